@@ -1,0 +1,97 @@
+"""What Batten tells a caller when it refuses a request, or answers with a caution."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class BattenError(Exception):
+    """A refusal. `detail` names the field, column or line, the cause and the way out."""
+
+    status = 422
+    code = "invalid-request"
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(detail)
+        self.detail = detail
+
+
+class ColumnError(BattenError):
+    """A column has the wrong type for its part in a request, whichever rows are used."""
+
+    code = "wrong-column-type"
+
+
+class UnknownColumnError(ColumnError):
+    code = "unknown-column"
+
+
+class DataError(BattenError):
+    """The rows at hand cannot support the fit that was asked for."""
+
+    code = "unsuitable-data"
+
+
+class FileError(BattenError):
+    code = "unreadable-file"
+
+
+class NotFoundError(BattenError):
+    status = 404
+    code = "not-found"
+
+
+class LimitError(BattenError):
+    status = 413
+    code = "too-large"
+
+
+class StoreError(BattenError):
+    status = 507
+    code = "store-failed"
+
+
+class Notice(BaseModel):
+    """A reason to treat a result with caution."""
+
+    code: Literal[
+        "rows-dropped",
+        "rows-skipped",
+        "ambiguous-date",
+        "ambiguous-number",
+        "extrapolation",
+        "unseen-level",
+        "constant-column",
+        "collinear",
+        "knots-moved",
+        "separation",
+        "few-events",
+        "not-converged",
+        "at-boundary",
+    ] = Field(description="Stable. Later releases may add codes.")
+    message: str
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message, cut short if it is long."""
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+
+
+def listed(texts: Sequence[str], most: int = 5) -> str:
+    shown = ", ".join(map(quoted, texts[:most]))
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def hint(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest of `choices`, or lists them if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(wrong[:200].casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {quoted(by_folded[nearest[0]])}?"
+    return f"Choose from {listed(list(by_folded.values()), most=12)}."

@@ -1,0 +1,25 @@
+"""The sizes past which Batten refuses a request. docs/api.md lists them for users."""
+
+from batten.errors import LimitError
+
+ROWS = 50_000_000
+COLUMNS = 100_000
+JSON_BYTES = 64 * 2**20
+PAGE_CELLS = 2_000_000
+NEW_ROWS = 1_000_000
+KNOTS = 500
+DEGREE = 20
+LEVELS = 1_000
+LAMBDAS = 1_000
+FOLDS = 1_000
+GROUPS = 20_000
+DESIGN_CELLS = 500_000_000
+DESIGN_RANK = 5_000
+RESULT_CELLS = 20_000_000
+# Squares of numbers within this factor of 1 neither overflow nor underflow when summed.
+MAGNITUDE = 1e100
+
+
+def require(count: int, limit: int, what: str, way_out: str) -> None:
+    if count > limit:
+        raise LimitError(f"{count:,} {what} is past the limit of {limit:,}. {way_out}")

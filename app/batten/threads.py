@@ -1,0 +1,50 @@
+"""Spreads independent pieces of one fit over the cores.
+
+All fits share one pool, and BLAS is held to one thread, so fits that run together do not oversubscribe the machine.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_POOL = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="batten")
+
+
+def spread(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """`[function(item) for item in items]`, with help from idle threads.
+
+    The caller works too and never waits for a helper that has not started, so calls may nest.
+    """
+    waiting: SimpleQueue[tuple[int, Item]] = SimpleQueue()
+    for entry in enumerate(items):
+        waiting.put(entry)
+    answers: dict[int, Answer] = {}
+    failures: dict[int, Exception] = {}
+
+    def work() -> None:
+        while not failures:
+            try:
+                position, item = waiting.get_nowait()
+            except Empty:
+                return
+            try:
+                answers[position] = function(item)
+            except Exception as error:
+                failures[position] = error
+
+    # The context carries NumPy's floating-point error state.
+    helpers = [_POOL.submit(copy_context().run, work) for _ in range(min(CORES, waiting.qsize()) - 1)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    if failures:
+        raise failures[min(failures)]
+    return [answers[position] for position in range(len(answers))]
