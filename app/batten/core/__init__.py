@@ -1,0 +1,1 @@
+"""Solvers: arrays in, arrays out. The only home of Numba."""

@@ -1,0 +1,78 @@
+"""Iteratively reweighted least squares with step halving: the one loop behind every logistic and Poisson fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.core.likelihood import Likelihood
+
+_ITERATIONS = 100
+_HALVINGS = 60
+_TOLERANCE = 1e-9
+
+
+class Iterate(NamedTuple):
+    """`coefficients` is anything linear in `eta` from which the penalty can be computed."""
+
+    coefficients: Floats
+    eta: Floats
+
+
+class Step(NamedTuple):
+    deviance: float
+    objective: float
+    halvings: int
+    change: float
+
+
+@dataclass(frozen=True)
+class Outcome:
+    iterate: Iterate
+    trace: list[Step]
+    status: Literal["converged", "separation", "not-converged"]
+
+
+def irls(
+    likelihood: Likelihood,
+    start: Iterate,
+    solve: Callable[[Iterate, Floats, Floats], Iterate | None],
+    penalty: Callable[[Floats], float] = lambda _: 0.0,
+) -> Outcome:
+    """Minimises deviance + penalty.
+
+    `solve(current, r, w)` returns the minimiser of Σ w (current.eta + r - eta)² + penalty, or None if it can tell
+    that `current` is optimal. Otherwise the loop ends when eta moves by less than 1e-9. If eta keeps moving while
+    the objective stands still, the optimum is at infinity: that is separation.
+    """
+    current = start
+    objective = likelihood.deviance(start.eta) + penalty(start.coefficients)
+    level = {"gaussian": 0.0, "binomial": min(likelihood.mean, 1 - likelihood.mean), "poisson": likelihood.mean}
+    floor = likelihood.total_weight * level[likelihood.family]
+    trace: list[Step] = []
+    stalls = 0
+    for _ in range(_ITERATIONS):
+        proposal = solve(current, *likelihood.working(current.eta))
+        if proposal is None:
+            return Outcome(current, trace, "converged")
+        noise = 1e-12 * (abs(objective) + floor)
+        for halvings in range(_HALVINGS):  # noqa: B007
+            deviance = likelihood.deviance(proposal.eta)
+            reached = deviance + penalty(proposal.coefficients)
+            if reached <= objective + noise:
+                break
+            proposal = Iterate(*((old + new) / 2 for old, new in zip(current, proposal, strict=True)))
+        else:
+            break
+        change = float(np.abs(proposal.eta - current.eta).max())
+        stalled = objective - reached <= 10 * noise and bool(trace) and change >= trace[-1].change / 2
+        stalls = stalls + 1 if stalled else 0
+        trace.append(Step(deviance, reached, halvings, change))
+        current, objective = proposal, reached
+        if change < _TOLERANCE and likelihood.family != "gaussian":
+            return Outcome(current, trace, "converged")
+        if stalls == 2:
+            return Outcome(current, trace, "separation" if change > 0.01 else "converged")
+    return Outcome(current, trace, "not-converged")

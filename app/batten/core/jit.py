@@ -1,0 +1,27 @@
+"""How kernels are compiled.
+
+Numba's cache does not notice an edit to a helper in another file, so a kernel and its helpers share a file.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Serial, cached and free of the GIL. Only fused multiply-add may change the arithmetic as written."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, which lets them use vector instructions."""
+    flags = {"contract", "reassoc"}
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that must dissolve into its caller's loop for that loop to be vectorised."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", fastmath={"contract"})(function))

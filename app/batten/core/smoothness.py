@@ -1,0 +1,239 @@
+"""Choosing a smoothing spline's λ: from a df, or as the optimum of a criterion. Searches run on ρ = log λ."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.polynomial import Chebyshev
+from scipy import optimize
+
+from batten.arrays import Floats, Ints
+from batten.core.filters import LANES
+from batten.core.smoother import Knots, Smoother
+from batten.core.spline_fit import SplineFit, SplineProblem
+
+Criterion = Literal["reml", "gcv", "loocv"]
+
+_NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
+# Up to this many rows, a logistic or Poisson scan runs IRLS at every λ.
+_FULL_SCAN_ROWS = 10_000
+
+
+class Profile(NamedTuple):
+    """A criterion along a grid of λ, largest first."""
+
+    lam: Floats
+    df: Floats
+    value: Floats
+
+
+def _window(low: float, high: float) -> Floats:
+    """Chebyshev points. Every summary is analytic within π of the real ρ axis, so over a window no wider than 4
+    the polynomial through one pass of the lanes is good to about nine digits."""
+    return (low + high) / 2 + (high - low) / 2 * _NODES
+
+
+def lambda_for_df(smoother: Smoother, df: float) -> float:
+    """The λ at which the linear smoother's trace is `df`, which lies strictly between 2 and the number of knots."""
+    m = len(smoother.w)
+    least, most = np.log(smoother.lambda_range())
+    guess = np.log(smoother.w.sum()) - 4 * np.log((df - 1) / 0.354)
+    low, high = guess - 1.5, guess + 1.5
+    while True:
+        rho = _window(low, high)
+        scores = smoother.scores(np.exp(rho))
+        # This is nearly linear in ρ, from end to end.
+        excess = np.log(np.maximum(scores.df - 2, 1e-300) / scores.slack) - np.log((df - 2) / (m - df))
+        above = int(np.count_nonzero(excess > 0))
+        if above == 0:
+            if low < least - 20:
+                return 0.0
+            low, high = max(low - 40, least - 21), low
+        elif above == LANES:
+            if high > most + 10:
+                return np.inf
+            low, high = high, most + 11
+        elif high - low > 4:
+            low, high = rho[above - 1] - 0.01, rho[above] + 0.01
+        else:
+            curve = Chebyshev.fit(rho, excess, LANES - 1)
+            return float(np.exp(optimize.brentq(curve, rho[0], rho[-1], xtol=1e-13)))
+
+
+def fit_by_df(problem: SplineProblem, df: float) -> SplineFit:
+    if df == len(problem.knots.x) > 2:
+        return problem.fit(0.0)
+    if df == 2 or problem.separable:
+        return problem.fit(np.inf)
+    fit = problem.fit(lambda_for_df(problem.smoother, df))
+    if fit.outcome is None or fit.lam in (0, np.inf):
+        return fit
+
+    # The working weights move with λ, so the trace is matched over converged fits.
+    def excess(rho: float) -> float:
+        nonlocal fit
+        fit = problem.fit(float(np.exp(rho)), fit)
+        return fit.df - df
+
+    rho, step = float(np.log(fit.lam)), 1.0 if fit.df > df else -1.0
+    for _ in range(100):
+        if excess(rho + step) * step <= 0:
+            return problem.fit(float(np.exp(optimize.brentq(excess, rho, rho + step, xtol=1e-10))))
+        if step < 0 and not _sound(fit):
+            break
+        rho += step
+    return fit
+
+
+def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[SplineFit, Profile | None]:
+    """The fit at the criterion's global minimum, and the criterion's curve unless there was nothing to choose."""
+    if len(problem.knots.x) == 2 or problem.separable or _is_line(problem):
+        return problem.fit(np.inf), None
+    if problem.likelihood.family == "gaussian":
+        lam, profile = _search_linear(problem, problem.w, problem.r, criterion)
+    else:
+        lam, profile = _search_generalised(problem, criterion)
+    return problem.fit(lam), profile
+
+
+def _is_line(problem: SplineProblem) -> bool:
+    """Whether the response is a straight line to rounding, when a criterion would only measure that rounding."""
+    if problem.likelihood.family != "gaussian":
+        return False
+    few = slice(None, None, max(len(problem.x) // 64, 1))
+    for rows in few, slice(None):
+        t, r = (problem.x[rows] - problem.x[0]) / problem.knots.span, problem.r[rows]
+        t, r = t - t.mean(), r - r.mean()
+        if t.any() and np.abs(r - t * (t @ r) / (t @ t)).max() > 1e-14 * np.abs(problem.likelihood.y[rows]).max():
+            return False
+    return True
+
+
+def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
+    """Scans the whole range of λ for weighted least squares on `y`, then refines every dip that could be the lowest."""
+    knots, n = problem.knots, problem.knots.rows
+    pooled = knots.pool(w, y)
+    m = len(pooled.w)
+    smoother = Knots.of(problem.x, pool=False).pool(w, y) if criterion == "loocv" and m < n else pooled
+    within = float(w @ (y - knots.to_rows(pooled.y)) ** 2) if m < n else 0.0
+
+    def measure(rho: Floats) -> Profile:
+        s = smoother.scores(np.exp(rho))
+        if criterion == "loocv":
+            value = s.press / n
+        elif criterion == "gcv":
+            value = n * (within + s.rss) / (n - m + s.slack) ** 2
+        elif problem.likelihood.family == "gaussian":
+            value = ((n - 2) * (1 + np.log(2 * np.pi * (within + s.penalised) / (n - 2))) + s.log_det) / 2
+        else:
+            value = (s.penalised + s.log_det) / 2
+        return Profile(np.exp(rho), s.df, value)
+
+    least, most = np.log(pooled.lambda_range())
+    step = 0.25 if len(smoother.w) <= 20_000 else 0.75 if len(smoother.w) <= 200_000 else 1.9
+    rho = np.linspace(most, least, LANES * int(np.ceil((most - least) / step / LANES)))
+    profile = measure(rho)
+    value = np.nan_to_num(profile.value, nan=np.inf)
+    best = [(value[0], np.inf), (value[-1], 0.0)]
+    for i in _dips(value):
+        window = measure(_window(rho[i + 1], rho[i - 1]))
+        if np.isfinite(window.value).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
+            curve = Chebyshev.fit(np.log(window.lam), window.value - value[i], LANES - 1)
+            grid = np.linspace(rho[i + 1], rho[i - 1], 40_001)
+            at = grid[np.argmin(curve(grid))]
+            best.append((value[i] + curve(at), float(np.exp(at))))
+    lowest = min(entry[0] for entry in best)
+    # Where the criterion is flat to rounding, the smoothest fit wins.
+    return max(lam for reached, lam in best if reached <= lowest + 1e-13 * abs(lowest)), profile
+
+
+def _dips(value: Floats) -> Ints:
+    """The few interior local minima of a grid that might, between its points, fall below its lowest value."""
+    inner = 1 + np.flatnonzero((value[1:-1] < value[:-2]) & (value[1:-1] <= value[2:]))
+    depth = (value[inner - 1] + value[inner + 1]) / 2 - value[inner]
+    hopeful = inner[value[inner] - depth <= value.min()]
+    return np.asarray(hopeful[np.argsort(value[hopeful])[:4]])
+
+
+def _sound(fit: SplineFit) -> bool:
+    return fit.outcome is not None and fit.outcome.status == "converged"
+
+
+class _Trials:
+    """Converged logistic or Poisson fits along ρ, each started from the one before."""
+
+    def __init__(self, problem: SplineProblem, criterion: Criterion) -> None:
+        self.problem, self.criterion = problem, criterion
+        self.latest: SplineFit | None = None
+        self.seen: dict[float, tuple[float, float]] = {}
+
+    def __call__(self, rho: float) -> float:
+        if rho not in self.seen:
+            self.latest = self.problem.fit(float(np.exp(rho)), self.latest)
+            value = getattr(self.latest, self.criterion)
+            self.seen[rho] = self.latest.df, value if np.isfinite(value) else np.inf
+        return self.seen[rho][1]
+
+    @property
+    def degenerate(self) -> bool:
+        fit = self.latest
+        assert fit is not None and fit.outcome is not None
+        return not _sound(fit) or self.problem.likelihood.splits(fit.outcome.iterate.eta)
+
+    def profile(self) -> Profile:
+        rho = sorted(self.seen, reverse=True)
+        df, value = np.array([self.seen[at] for at in rho]).T
+        return Profile(np.exp(rho), df, value)
+
+
+def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[float, Profile]:
+    """As λ falls, a binary fit's weights vanish and every criterion falls without end. That is no optimum, so the
+    scan stops once the curve splits the classes, and its last point counts only if nothing else comes close."""
+    trials = _Trials(problem, criterion)
+    least, most = np.log(problem.smoother.lambda_range())
+    if problem.knots.rows > _FULL_SCAN_ROWS:
+        _walk(trials, _guide(problem, criterion, most - 8), least, most)
+    else:
+        for rho in np.concatenate([np.arange(most, most - 8, -2.0), np.arange(most - 8, least, -0.7)]):
+            trials(float(rho))
+            if trials.degenerate or trials.seen[rho][0] > len(problem.knots.x) - 1e-2:
+                break
+    lam, df, value = trials.profile()
+    rho = np.log(lam)
+    best = [(value[0], np.inf)] if rho[0] >= most - 1e-9 and value[0] <= value[:2].min() else []
+    # With the falling end masked, a dip need only compete with the line and the other dips.
+    rising = len(value) - int(np.argmax(np.diff(value, prepend=-np.inf)[::-1] > 0))
+    for i in _dips(value[:rising]):
+        found = _minimum(trials, rho[i + 1], rho[i - 1])
+        best.append((trials(found), float(np.exp(found)) if df[i] > 2 + 1e-4 else np.inf))
+    saturated = df[-1] > len(problem.knots.x) - 1e-2
+    margin = 0.0 if saturated and len(problem.knots.x) < problem.knots.rows else 10.0 if criterion == "reml" else np.inf
+    if not best or value[-1] < min(best)[0] - margin:
+        best = [(value[-1], float(lam[-1]))]
+    return min(best)[1], Profile(lam, df, value)
+
+
+def _minimum(function: Callable[[float], float], low: float, high: float) -> float:
+    return float(optimize.minimize_scalar(function, bounds=(low, high), method="bounded", options={"xatol": 3e-4}).x)
+
+
+def _guide(problem: SplineProblem, criterion: Criterion, smoothest: float) -> float:
+    """A start for the search on many rows: the global optimum of the working linear model, taken twice."""
+    lam, _ = _search_linear(problem, problem.w, problem.r, "reml")
+    fit = problem.fit(min(lam, np.exp(smoothest)) or np.exp(smoothest))
+    assert fit.outcome is not None
+    eta = fit.outcome.iterate.eta
+    r, w = problem.likelihood.working(eta)
+    lam, _ = _search_linear(problem, w, eta + r - problem.level, criterion)
+    return float(np.log(min(lam or fit.lam, np.exp(smoothest))))
+
+
+def _walk(trials: _Trials, start: float, least: float, most: float) -> None:
+    """Tries λ on each side of `start` until the criterion has risen, a little further on smaller data."""
+    reach = 3 if trials.problem.knots.rows <= 200_000 else 1
+    for step, end in (1.0, most), (-1.0, least):
+        rho, rises = start, 0
+        trials(start)
+        while rises < reach and rho != end and (step > 0 or not trials.degenerate):
+            before, rho = trials(rho), float(np.clip(rho + step, least, most))
+            rises = rises + 1 if trials(rho) > before else 0
