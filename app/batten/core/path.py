@@ -1,0 +1,118 @@
+"""What every solver of deviance / (2 Σw) + λ (α ‖b‖₁ + (1 - α) ‖b‖² / 2) has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from batten.arrays import Floats, Ints
+from batten.core.likelihood import Likelihood
+
+_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The penalised coefficients b belong to (x - centre) / scale. A constant column has an `sd` of 0."""
+
+    centre: Floats
+    sd: Floats
+    scale: Floats
+
+    @classmethod
+    def of(cls, centre: Floats, variance: Floats, standardize: bool) -> "Scaling":
+        sd = np.sqrt(variance)
+        # A spread of a few units in the last place is rounding, such as 0.1 + 0.2 beside 0.3.
+        sd[sd <= 1e-15 * np.abs(centre)] = 0
+        return cls(centre, sd, np.where(sd > 0, sd if standardize else 1.0, np.inf))
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`values` are the non-zero b, in columns `index`. `level` is the link where every column is at its centre."""
+
+    lam: float
+    level: float
+    index: Ints
+    values: Floats
+    deviance: float
+    df: float
+    optimality: float
+    separated: bool = False
+
+
+class PathSolver(ABC):
+    """Solves one λ at a time, starting from the last answer."""
+
+    def __init__(self, alpha: float, scaling: Scaling, gradient: Floats, level: float, deviance: float) -> None:
+        self.alpha, self.scaling, self.null_gradient = alpha, scaling, gradient
+        self.steepest = float(np.abs(gradient).max())
+        self.lambda_max = self.steepest / alpha if alpha else np.inf
+        self.null = Solution(self.lambda_max, level, np.empty(0, np.int64), np.empty(0), deviance, 1.0, 0.0)
+
+    def solve(self, lam: float, with_df: bool = True) -> Solution:
+        """Without `with_df` the df may be NaN."""
+        null = self.null
+        if lam >= self.lambda_max:
+            return Solution(lam, null.level, null.index, null.values, null.deviance, 1.0, 0.0)
+        return self._solve(float(lam), with_df)
+
+    @abstractmethod
+    def _solve(self, lam: float, with_df: bool) -> Solution: ...
+
+    @abstractmethod
+    def curvature(self) -> Floats:
+        """The Hessian at the null model, in any orthonormal coordinates."""
+
+    def penalty(self, b: Floats) -> float:
+        return self.alpha * float(np.abs(b).sum()) + (1 - self.alpha) * float(b @ b) / 2
+
+    def tolerance(self, lam: float, b: Floats) -> float:
+        """The violation to stop at: small beside λ, and beside the penalty's gradient, which is free of units."""
+        pull = self.alpha + (1 - self.alpha) * float(np.abs(b).max(initial=0))
+        return _TOLERANCE * min(self.steepest, lam * min(pull, 1.0))
+
+    def optimality(self, violation: float, lam: float) -> float:
+        return violation / (lam or (self.lambda_max if self.alpha else self.steepest))
+
+    def grid(self, wide: bool) -> Floats:
+        if self.alpha:
+            return self.lambda_max * np.geomspace(1, 1e-2 if wide else 1e-4, 100)
+        # Ridge shrinks a direction of curvature d by d / (d + λ): from 1% in all, to 99% of the weakest.
+        hessian = self.curvature()
+        varies = np.diag(hessian) > 0
+        sd = np.sqrt(np.diag(hessian)[varies])
+        strengths = linalg.eigvalsh(hessian[np.ix_(varies, varies)] / np.outer(sd, sd))
+        weakest = strengths[strengths > 1e-10 * strengths[-1]][0] * sd.min() ** 2
+        return np.geomspace(100 * float(sd @ sd), weakest / 100, 100)
+
+    def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
+        """Solved from the largest λ down, and returned in the order given."""
+        solved = {i: self.solve(lambdas[i], with_df) for i in np.argsort(-lambdas, kind="stable").tolist()}
+        return [solved[i] for i in range(len(lambdas))]
+
+    def slopes(self, solutions: Sequence[Solution]) -> tuple[Ints, Floats]:
+        """The columns that any solution uses, and their coefficients (columns × solutions) in the data's units."""
+        used = np.unique(np.concatenate([solution.index for solution in solutions]))
+        slopes = np.zeros((len(used), len(solutions)))
+        for i, solution in enumerate(solutions):
+            slopes[np.searchsorted(used, solution.index), i] = solution.values / self.scaling.scale[solution.index]
+        return used, slopes
+
+    def links(self, solutions: Sequence[Solution], columns: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Blocks of rows of `columns`, each with its link (solutions × rows) before any offset."""
+        used, slopes = self.slopes(solutions)
+        levels, centre = np.array([[solution.level] for solution in solutions]), self.scaling.centre[used, None]
+        for first in range(0, columns.shape[1], 2048):
+            rows = slice(first, first + 2048)
+            yield rows, levels + slopes.T @ (columns[used, rows] - centre)
+
+    def deviances(self, solutions: Sequence[Solution], columns: Floats, likelihood: Likelihood) -> Floats:
+        """Of these solutions on other rows."""
+        total, everything = np.zeros(len(solutions)), np.arange(len(likelihood.y))
+        for rows, eta in self.links(solutions, columns):
+            part = likelihood.take(everything[rows])
+            total += part.unit_deviances(eta) @ part.w
+        return total
