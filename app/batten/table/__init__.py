@@ -1,0 +1,1 @@
+"""Typed tables, and reading them from bytes or JSON."""

@@ -1,0 +1,170 @@
+"""The typed table that every fit reads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from batten import limits
+from batten.arrays import Flags, Floats, Ints
+from batten.errors import ColumnError, UnknownColumnError, hint, quoted
+
+ColumnType = Literal["number", "category", "date", "datetime", "text"]
+Cell = float | str | None
+
+SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column of words: `codes` index `levels`, which are in code-point order, and -1 is missing."""
+
+    codes: NDArray[np.int32]
+    levels: Sequence[str]
+
+    @classmethod
+    def of(cls, words: pl.Series) -> "Labels":
+        levels = words.drop_nulls().unique().sort()
+        codes = words.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
+        return cls(codes.to_numpy(), levels.to_list())
+
+    def words(self) -> pl.Series:
+        return pl.Series([*self.levels, None], dtype=pl.String).gather(self.codes)
+
+    @property
+    def type(self) -> ColumnType:
+        """Words that mostly do not repeat, such as names, are text."""
+        present = int(np.count_nonzero(self.codes >= 0))
+        return "category" if len(self.levels) <= min(max(20, present // 2), limits.LEVELS) else "text"
+
+
+class Extent(NamedTuple):
+    """One entry per row of a table's block. `low` and `high` are NaN where every value is missing."""
+
+    missing: Ints
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Table:
+    """Numbers, dates (in days) and datetimes (in seconds) share one `block`, a row of it for each such column in the
+    order of `types`, with NaN for missing. `remarks` say why a column that looks like numbers or dates is text."""
+
+    types: Mapping[str, ColumnType]
+    block: Floats
+    labels: Mapping[str, Labels]
+    remarks: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return int(self.block.shape[1])
+
+    @cached_property
+    def slots(self) -> dict[str, int]:
+        return {name: slot for slot, name in enumerate(name for name in self.types if name not in self.labels)}
+
+    @cached_property
+    def extent(self) -> Extent:
+        low, high = self.block.min(axis=1, initial=np.inf), self.block.max(axis=1, initial=-np.inf)
+        missing, gappy = np.zeros(len(low), np.int64), np.flatnonzero(np.isnan(low))
+        if len(gappy):
+            part = self.block[gappy]
+            missing[gappy] = np.isnan(part).sum(axis=1)
+            low[gappy], high[gappy] = np.fmin.reduce(part, axis=1), np.fmax.reduce(part, axis=1)
+        return Extent(missing, low, high)
+
+    def type_of(self, name: str) -> ColumnType:
+        if name not in self.types:
+            raise UnknownColumnError(f"No column {quoted(name)}. {hint(name, self.types)}")
+        return self.types[name]
+
+    def numbers(self, name: str) -> Floats:
+        if self.type_of(name) in ("category", "text"):
+            levels = self.labels[name].levels
+            found = f"labels such as {quoted(levels[0])}" if levels else "labels"
+            raise ColumnError(self.remarks.get(name, f"Column {quoted(name)} holds {found}, and numbers are needed."))
+        column: Floats = self.block[self.slots[name]]
+        return column
+
+    def stack(self, names: Sequence[str]) -> Floats:
+        """Number columns as rows of a matrix, which is a view if they are neighbours."""
+        slots = np.array([self.slots[name] for name in names], dtype=np.int64)
+        if len(slots) and (np.diff(slots) == 1).all():
+            return self.block[slots[0] : slots[-1] + 1]
+        return self.block[slots]
+
+    def missing_count(self, name: str) -> int:
+        if name in self.labels:
+            return int(np.count_nonzero(self.labels[name].codes < 0))
+        return int(self.extent.missing[self.slots[name]])
+
+    def missing(self, names: Iterable[str]) -> Flags:
+        """The rows that lack a value in any of these columns."""
+        lacking = np.zeros(self.rows, dtype=bool)
+        for name in names:
+            if name in self.labels:
+                lacking |= self.labels[name].codes < 0
+            elif self.extent.missing[self.slots[name]]:
+                lacking |= np.isnan(self.block[self.slots[name]])
+        return lacking
+
+    def take(self, rows: Ints, names: Iterable[str] | None = None) -> "Table":
+        types = self.types if names is None else {name: self.types[name] for name in names}
+        slots = np.array([self.slots[name] for name in types if name not in self.labels], dtype=np.int64)
+        block = self.block.take(rows, axis=1) if names is None else self.block[slots[:, None], rows]
+        labels = {name: Labels(one.codes[rows], one.levels) for name, one in self.labels.items() if name in types}
+        return Table(types, np.ascontiguousarray(block), labels, self.remarks)
+
+    def levels(self, name: str) -> tuple[list[Cell], Ints]:
+        """The distinct values of any column in sorted order, and each row's place among them (-1 if missing)."""
+        kind = self.type_of(name)
+        values = self.labels[name].codes if name in self.labels else self.numbers(name)
+        present = ~self.missing([name])
+        distinct, inverse = np.unique(values[present], return_inverse=True)
+        codes = np.full(self.rows, -1)
+        codes[present] = inverse
+        if name in self.labels:
+            return [self.labels[name].levels[int(code)] for code in distinct], codes
+        return cells(distinct.astype(np.float64), kind), codes
+
+    def cells(self, name: str) -> list[Cell]:
+        if name in self.labels:
+            column = self.labels[name]
+            return [column.levels[code] if code >= 0 else None for code in column.codes.tolist()]
+        return cells(self.numbers(name), self.types[name])
+
+
+def cells(values: Floats, kind: ColumnType) -> list[Cell]:
+    """Values as JSON holds them. Dates that fall within a day, such as a knot's, come with their time."""
+    present = np.isfinite(values)
+    shown: list[Cell] = values.tolist()
+    if kind in ("date", "datetime"):
+        seconds = np.where(present, values, 0) * (SECONDS_A_DAY if kind == "date" else 1)
+        whole = np.floor(seconds)
+        micro = whole.astype(np.int64) * 10**6 + np.round((seconds - whole) * 1e6).astype(np.int64)
+        unit: Literal["D", "s", "us"] = "us" if (micro % 10**6).any() else "s"
+        if kind == "date" and not (seconds % SECONDS_A_DAY).any():
+            unit = "D"
+        shown = np.datetime_as_string(micro.astype("datetime64[us]"), unit=unit).tolist()
+    return shown if present.all() else [cell if there else None for cell, there in zip(shown, present, strict=True)]
+
+
+def label_of(cell: Cell | bool) -> str:
+    """How a value reads as a label: 2.0 is '2'."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, float | int):
+        return repr(float(cell) + 0.0).removesuffix(".0")
+    return str(cell)
+
+
+def assemble(columns: Mapping[str, tuple[ColumnType, Floats] | Labels], rows: int) -> Table:
+    types = {name: column.type if isinstance(column, Labels) else column[0] for name, column in columns.items()}
+    numbers = [column[1] for column in columns.values() if not isinstance(column, Labels)]
+    labels = {name: column for name, column in columns.items() if isinstance(column, Labels)}
+    return Table(types, np.array(numbers, dtype=np.float64).reshape(len(numbers), rows), labels)
