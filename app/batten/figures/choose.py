@@ -1,0 +1,40 @@
+"""Which figures a result gets."""
+
+from collections.abc import Sequence
+
+from batten.figures.curves import basis_figure, criterion_figure, curve_figure, derivative_figure
+from batten.figures.paths import cv_figure, information_figure, path_figure
+from batten.results import CurveFit, Figure, Fitted, PathFit, RegressionSplineFit, SmoothingSplineFit
+
+# More curves than this in one figure cannot be read.
+_GROUPS = 100
+
+
+def figures_for(fitted: Fitted) -> dict[str, Figure]:
+    result = fitted.result
+    if isinstance(result, PathFit):
+        scores = {"information": information_figure(result)} | ({"cv": cv_figure(result)} if result.cv else {})
+        return {"path": path_figure(result)} | scores
+    basis = {} if fitted.basis is None else {"basis": basis_figure(fitted.basis)}
+    return figures_together([(None, fitted)]) | basis
+
+
+def figures_together(groups: Sequence[tuple[str | None, Fitted]]) -> dict[str, Figure]:
+    """Curves of several groups on shared axes."""
+    results = [(name, fitted.result, fitted.scatter) for name, fitted in groups[:_GROUPS]]
+    curves = [(name, r.curve, points) for name, r, points in results if isinstance(r, CurveFit) and r.curve and points]
+    criteria = [
+        (name, r.criterion, r.df)
+        for name, r, _ in results
+        if isinstance(r, SmoothingSplineFit) and r.criterion and r.df
+    ]
+    figures = {}
+    if curves:
+        only = results[0][1]
+        knots = only.terms[0].knots if len(results) == 1 and isinstance(only, RegressionSplineFit) else []
+        figures["curve"] = curve_figure(curves, knots)
+        if curves[0][1].derivative:
+            figures["derivative"] = derivative_figure(curves)
+    if criteria:
+        figures["criterion"] = criterion_figure(criteria)
+    return figures

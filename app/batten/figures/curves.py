@@ -1,0 +1,134 @@
+"""Curves with their bands, criteria against df, and basis functions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten.arrays import Floats, Ints
+from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
+from batten.results import CriterionCurve, Curve, Figure, Scatter, Sketch, Values
+from batten.table.model import Cell, cells
+
+_POINTS = 4000
+_RUG = 600
+_BANDED_GROUPS = 12
+_SKETCHED = 60
+
+
+def _thinned(scatter: Scatter, most: int) -> Ints:
+    """A seeded sample of the rows, with the highest and lowest of each stretch of x so that outliers stay."""
+    count = len(scatter.x)
+    if count <= most:
+        return np.arange(count)
+    stretches = max(most // 40, 1)
+    stretch = ((scatter.x - scatter.x.min()) * (stretches / np.ptp(scatter.x))).astype(np.int64)
+    kept = [np.random.default_rng(0).choice(count, most - 2 * stretches, replace=False)]
+    for extreme, start in (np.maximum, -np.inf), (np.minimum, np.inf):
+        best = np.full(stretches + 1, start)
+        extreme.at(best, stretch, scatter.y)
+        rows = np.flatnonzero(scatter.y == best[stretch])
+        kept.append(rows[np.unique(stretch[rows], return_index=True)[1]])
+    return np.unique(np.concatenate(kept))
+
+
+def _band(x: Sequence[Cell], lower: Values, upper: Values, index: int, **more: Any) -> Trace:
+    known = [i for i, (low, high) in enumerate(zip(lower, upper, strict=True)) if finite(low) and finite(high)]
+    # One closed outline for each unbroken run of the grid.
+    runs = np.split(np.array(known, dtype=np.int64), np.flatnonzero(np.diff(known) > 1) + 1)
+    xs = [value for run in runs for value in (*(x[i] for i in run), *(x[i] for i in run[::-1]), None)]
+    ys = [value for run in runs for value in (*(upper[i] for i in run), *(lower[i] for i in run[::-1]), None)]
+    style = {"fill": "toself", "fillcolor": colour(index, 0.2), "line": {"width": 0}, "hoverinfo": "skip"}
+    return trace("band", xs[:-1], ys[:-1], **style, **more)
+
+
+def _line(x: Sequence[Cell], y: Values, lower: Values, upper: Values, index: int, **more: Any) -> Trace:
+    hover = "%{x}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})<extra></extra>"
+    ends = [list(pair) for pair in zip(lower, upper, strict=True)]
+    return trace(
+        "curve", x, y, line={"color": colour(index), "width": 2.5}, customdata=ends, hovertemplate=hover, **more
+    )
+
+
+def _x_axis(scatter: Scatter) -> dict[str, Any]:
+    return axis(scatter.x_name, **({"hoverformat": ".5~g"} if scatter.kind == "number" else {"type": "date"}))
+
+
+def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Sequence[Cell] = ()) -> Figure:
+    """One curve, or one for each named group."""
+    below: list[Trace] = []
+    bands: list[Trace] = []
+    lines: list[Trace] = []
+    drawn = total = 0
+    for index, (name, curve, scatter) in enumerate(fits):
+        rows = _thinned(scatter, max(_POINTS // len(fits), 40))
+        drawn, total = drawn + len(rows), total + len(scatter.x)
+        x, group = cells(scatter.x[rows], scatter.kind), {"legendgroup": str(index)}
+        ink = GREY if name is None else colour(index)
+        faint = float(np.clip(12 / np.sqrt(len(rows) * len(fits)), 0.25, 0.7))
+        marker = {"color": ink, "size": 6 if len(rows) * len(fits) < 1000 else 4, "opacity": faint}
+        hover = "%{x}, %{y:.5~g}<extra></extra>"
+        below.append(
+            trace("points", x, scatter.y[rows].tolist(), mode="markers", marker=marker, hovertemplate=hover, **group)
+        )
+        ticks = list(dict.fromkeys(x))
+        ticks = ticks[:: 1 + len(ticks) * len(fits) // _RUG]
+        tick = {"symbol": "line-ns-open", "color": ink, "size": 9, "opacity": 0.5}
+        below.append(
+            trace("rug", ticks, [0.5] * len(ticks), mode="markers", marker=tick, yaxis="y2", hoverinfo="skip", **group)
+        )
+        if len(fits) <= _BANDED_GROUPS:
+            bands.append(_band(curve.x, curve.lower, curve.upper, index, **group))
+        label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
+        lines.append(_line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
+    scatter = fits[0][2]
+    return figure(
+        below + bands + lines,
+        _x_axis(scatter) | {"anchor": "y2"},
+        axis(scatter.y_name, domain=[0.04, 1]),
+        yaxis2={"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True},
+        shapes=[upright("knot", knot) for knot in knots],
+        meta={"points_drawn": drawn, "points": total},
+    )
+
+
+def derivative_figure(fits: Sequence[tuple[str | None, Curve, Scatter]]) -> Figure:
+    traces = []
+    for index, (name, curve, _) in enumerate(fits):
+        if (slope := curve.derivative) is not None:
+            group = {"legendgroup": str(index)}
+            label = {"name": plain(name or "Derivative"), "showlegend": name is not None}
+            traces.append(_band(curve.x, slope.lower, slope.upper, index, **group))
+            traces.append(_line(curve.x, slope.estimate, slope.lower, slope.upper, index, **label, **group))
+    return figure(traces, _x_axis(fits[0][2]), axis("Derivative", zeroline=True, zerolinecolor=GREY))
+
+
+def criterion_figure(fits: Sequence[tuple[str | None, CriterionCurve, float]]) -> Figure:
+    """Each criterion around its chosen df. Several are shown as their excess over their own minimum."""
+    traces, shapes = [], []
+    for index, (name, criterion, chosen) in enumerate(fits):
+        df, values = np.array(criterion.df, dtype=float), np.array(criterion.values, dtype=float)
+        near = np.isfinite(values) & (df <= max(5 * chosen, 20))
+        if len(fits) > 1 and near.any():
+            values = values - values[near].min()
+        hover = "df %{x:.3g}: %{y:.6g}<extra></extra>"
+        style = {"line": {"color": colour(index), "width": 2}, "hovertemplate": hover, "name": plain(name or "")}
+        traces.append(trace("criterion", df[near].tolist(), values[near].tolist(), **style))
+        shapes.append(upright("chosen", chosen, "dash", colour(index)))
+    title = fits[0][1].name.upper() + (" above its minimum" if len(fits) > 1 else "")
+    return figure(traces, axis("Degrees of freedom", type="log"), axis(title), shapes=shapes)
+
+
+def basis_figure(sketch: Sketch) -> Figure:
+    """Functions of very different sizes, such as powers, are each scaled to a height of 1."""
+    values: Floats = sketch.values[:: 1 + len(sketch.values) // _SKETCHED]
+    names = sketch.names[:: 1 + len(sketch.values) // _SKETCHED]
+    heights = np.abs(values).max(axis=1, keepdims=True)
+    scaled = heights.max() > 1 + 1e-9 and len(values) > 1
+    rows = values / np.where(heights > 0, heights, 1) if scaled else values
+    traces = [
+        trace("basis", sketch.x, row.tolist(), name=plain(name), line={"color": colour(i), "width": 1.75})
+        for i, (name, row) in enumerate(zip(names, rows, strict=True))
+    ]
+    title = "Basis functions, each scaled to 1" if scaled else "Basis functions"
+    return figure(traces, axis(sketch.x_name), axis(title), shapes=[upright("knot", knot) for knot in sketch.knots])

@@ -1,0 +1,53 @@
+"""What all figures share. Each trace has a `meta.role`, by which a client can find and restyle it."""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from batten.results import Figure
+
+Trace = dict[str, Any]
+
+# Okabe and Ito's colours, which the colour-blind can tell apart, with two darker ones after them.
+PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#8c6d31"]
+GREY = "#7b8494"
+
+
+def plain(text: object) -> str:
+    """Plotly reads tags and %{...} in labels; this keeps a user's text as text."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{")
+
+
+def colour(index: int, opacity: float = 1.0) -> str:
+    red, green, blue = bytes.fromhex(PALETTE[index % len(PALETTE)][1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def finite(value: float | None) -> bool:
+    return value is not None and math.isfinite(value)
+
+
+def trace(role: str, x: Sequence[object], y: Sequence[object], **more: Any) -> Trace:
+    return {"type": "scatter", "mode": "lines", "meta": {"role": role}, "x": x, "y": y, "showlegend": False} | more
+
+
+def axis(title: str, **more: Any) -> dict[str, Any]:
+    return {"title": {"text": plain(title)}, "zeroline": False, "automargin": True, "gridcolor": "#8882"} | more
+
+
+def upright(role: str, x: object, dash: str = "dot", line: str = GREY) -> dict[str, Any]:
+    """A vertical line over the whole height."""
+    style = {"color": line, "width": 1.25, "dash": dash}
+    return {"type": "line", "name": role, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
+
+
+def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any) -> Figure:
+    layout = {
+        "xaxis": x,
+        "yaxis": y,
+        "hovermode": "closest",
+        "margin": {"l": 56, "r": 16, "t": 28, "b": 44},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+    }
+    return {"data": traces, "layout": layout | more}

@@ -1,0 +1,61 @@
+"""The list of methods. Routes, their documentation and the tests that every method must pass derive from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from batten.methods import path, regression_spline, smoothing_spline
+from batten.methods.request import FitRequest
+from batten.results import Fit, Fitted, PathFit, RegressionSplineFit, SmoothingSplineFit
+from batten.table.model import Table
+
+
+@dataclass(frozen=True)
+class Method:
+    """`columns` lists what a request reads besides its response, weights and offset. `example` is a request on the
+    penguins example, and must also work for each species on its own."""
+
+    name: str
+    summary: str
+    description: str
+    request: type[FitRequest]
+    result: type[Fit]
+    fit: Callable[[Any, Table], Fitted]
+    columns: Callable[[Any, Table], list[str]]
+    example: dict[str, Any]
+
+
+METHODS = [
+    Method(
+        "smoothing-spline",
+        "Fit a smoothing spline",
+        "Minimises deviance + λ ∫ f''(t)² dt over all functions, with t = x scaled to [0, 1]. Every distinct x is a "
+        "knot. λ is given, solved for from `df`, or chosen by REML (the default), GCV or leave-one-out.",
+        smoothing_spline.SmoothingSplineRequest,
+        SmoothingSplineFit,
+        smoothing_spline.fit,
+        smoothing_spline.columns,
+        {"x": "flipper_length_mm", "y": "body_mass_g", "at": {"flipper_length_mm": [195, 210]}},
+    ),
+    Method(
+        "regression-spline",
+        "Fit a regression spline",
+        "Fits one unpenalised term by least squares or maximum likelihood: a polynomial, a piecewise polynomial, a "
+        "spline on a few knots, or a transformation.",
+        regression_spline.RegressionSplineRequest,
+        RegressionSplineFit,
+        regression_spline.fit,
+        regression_spline.columns,
+        {"x": {"column": "flipper_length_mm", "kind": "natural", "df": 3}, "y": "body_mass_g"},
+    ),
+    Method(
+        "path",
+        "Fit a lasso, ridge or elastic-net path",
+        "Minimises deviance / (2 Σw) + λ P(b) at every λ of a grid, each to its optimum, and chooses one model.",
+        path.PathRequest,
+        PathFit,
+        path.fit,
+        path.columns,
+        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "cv": {"folds": 10}},
+    ),
+]
