@@ -1,0 +1,3 @@
+from batten.cli import main
+
+main(prog_name="batten")

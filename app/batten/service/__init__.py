@@ -1,0 +1,1 @@
+"""Running requests: finding their data, splitting it into groups, and adding figures."""

@@ -1,0 +1,43 @@
+"""The datasets that a request can name: those uploaded, and the examples."""
+
+from pathlib import Path
+from threading import Lock
+
+from batten.methods.request import Columns
+from batten.service.examples import EXAMPLES, Suggestion
+from batten.service.suggest import suggest
+from batten.store.datasets import DatasetStore
+from batten.table.describe import Dataset
+from batten.table.inline import read_inline
+from batten.table.model import Table
+from batten.table.read import read_file
+
+
+class Catalogue:
+    def __init__(self, store: DatasetStore) -> None:
+        self.store, self._lock = store, Lock()
+
+    def upload(self, name: str, file: Path) -> Dataset:
+        return self.store.add(name, read_file(file))
+
+    def describe(self, dataset_id: str) -> Dataset:
+        return self.store.describe(self._present(dataset_id))
+
+    def table(self, data: str | Columns) -> Table:
+        return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")
+
+    def delete(self, dataset_id: str) -> None:
+        self.store.delete(self._present(dataset_id))
+
+    def suggestion(self, dataset_id: str) -> Suggestion:
+        if dataset_id in EXAMPLES:
+            return EXAMPLES[dataset_id].suggestion
+        return suggest(dataset_id, self.describe(dataset_id).columns, self.table(dataset_id))
+
+    def _present(self, dataset_id: str) -> str:
+        """Stores an example on its first use."""
+        if example := EXAMPLES.get(dataset_id):
+            with self._lock:
+                if not self.store.has(dataset_id):
+                    self.store.add(example.title, read_file(example.file), dataset_id)
+        return dataset_id

@@ -1,0 +1,74 @@
+"""Runs one request on one table."""
+
+from typing import Any
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Ints
+from batten.errors import BattenError, ColumnError, DataError, Notice, counted, quoted
+from batten.figures.choose import figures_for, figures_together
+from batten.figures.curves import basis_figure
+from batten.methods import Method, basis
+from batten.methods.request import FitRequest
+from batten.methods.sample import columns_used
+from batten.results import BasisMatrix, Fit, Fitted, Group, Grouped, Problem, Rows
+from batten.table.model import Table, label_of
+from batten.threads import spread
+
+
+# What overflows or is undefined becomes NaN or infinity, which results write as null.
+@np.errstate(all="ignore")
+def run_fit(method: Method, request: FitRequest, table: Table) -> Fit:
+    fitted = method.fit(request, table)
+    if request.figures:
+        fitted.result.figures = figures_for(fitted)
+    return fitted.result
+
+
+@np.errstate(all="ignore")
+def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
+    result, sketch = basis.evaluate(request, table)
+    if request.figures:
+        result.figures = {} if sketch is None else {"basis": basis_figure(sketch)}
+    return result
+
+
+@np.errstate(all="ignore")
+def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> Grouped[Any]:
+    levels, codes = table.levels(by)
+    limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
+    if not levels:
+        raise DataError(f"Column {quoted(by)} has no values to group by.")
+    names = columns_used(request, method.columns(request, table))
+    for name in names:
+        table.type_of(name)
+    if by in names:
+        raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
+    at_rows = max(map(len, (request.at or {}).values()), default=0)
+    limits.require(len(levels) * at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'.")
+    order = np.argsort(codes, kind="stable")
+    ungrouped, *members = np.split(order, np.searchsorted(codes[order], np.arange(len(levels))))
+
+    def fit(rows: Ints) -> Fitted | BattenError:
+        try:
+            return method.fit(request, table.take(rows, names))
+        except DataError as error:
+            return error
+
+    outcomes = list(zip(levels, spread(fit, members), strict=True))
+    fitted = [(label_of(level), one) for level, one in outcomes if isinstance(one, Fitted)]
+    figures = figures_together(fitted) if request.figures else None
+    for _, one in fitted if request.figures and not figures else ():
+        one.result.figures = figures_for(one)
+    group, used = Group[method.result], sum(one.result.rows.used for _, one in fitted)  # type: ignore[name-defined]
+    message = f"Left out {counted(len(ungrouped), 'row')} with no value in {quoted(by)}."
+    return Grouped[method.result](  # type: ignore[name-defined]
+        groups=[
+            group(level=level, fit=one.result) if isinstance(one, Fitted) else group(level=level, error=Problem.of(one))
+            for level, one in outcomes
+        ],
+        rows=Rows(used=used, dropped=table.rows - used),
+        warnings=[Notice(code="rows-dropped", message=message)] if len(ungrouped) else [],
+        figures=figures,
+    )

@@ -1,0 +1,82 @@
+"""A sensible first fit for a table that nobody has described."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.errors import DataError
+from batten.service.examples import Suggestion
+from batten.table.describe import FEW, Column
+from batten.table.model import Table
+
+_RESPONSE = re.compile(
+    r"y|target|response|outcome|result|label|class|diagnosis|salary|wage|price|sales|yield|counts?", re.I
+)
+_AXIS = re.compile(r"x|t|(time|year|month|week|day|hour|age|dose|date)s?([ _(].*)?", re.I)
+_BOOKKEEPING = re.compile(r"(.*[ _.])?id|index|rows?|row_?names?|unnamed.*|folds?|w|weights|train", re.I)
+_PATH_FROM = 8
+_CV_CELLS = 2_000_000
+
+
+def suggest(dataset_id: str, columns: list[Column], table: Table) -> Suggestion:
+    varied = [
+        c for c in columns if c.get("distinct", FEW) > 1 and c["type"] != "text" and 2 * c["missing"] <= table.rows
+    ]
+    for usable in [c for c in varied if not _BOOKKEEPING.fullmatch(c["name"])], varied:
+        y = _response(usable)
+        others = [c for c in usable if c is not y]
+        if y is not None and others:
+            break
+    else:
+        raise DataError(
+            "A fit needs a column of numbers or two labels to explain, and another column to explain it by."
+        )
+    request: dict[str, Any] = {"data": dataset_id, "y": y["name"]}
+    if y.get("distinct") == 2:
+        request["family"] = "binomial"
+    axes = [c for c in others if c["type"] != "category" and c.get("distinct", FEW) > 2]
+    if not axes or (len(others) >= _PATH_FROM and all(c["type"] in ("number", "category") for c in axes)):
+        request["x"] = [c["name"] for c in others]
+        if len(others) * table.rows <= _CV_CELLS:
+            request["cv"] = {}
+        return Suggestion(method="path", request=request)
+    return Suggestion(method="smoothing-spline", request=request | {"x": _axis(axes, y, table)})
+
+
+def _response(columns: list[Column]) -> Column | None:
+    """By its name if that tells; else the last column if it has two values; else the last measurement."""
+    possible = [c for c in columns if c["type"] == "number" or (c["type"] == "category" and c["distinct"] == 2)]
+    named = [c for c in possible if _RESPONSE.fullmatch(c["name"])]
+    measured = [c for c in possible if c["type"] == "number" and not _AXIS.fullmatch(c["name"])]
+    binary = [c for c in possible[-1:] if c is columns[-1] and c.get("distinct") == 2]
+    continuous = [c for c in measured if "distinct" not in c]
+    return next((group[-1] for group in (named, binary, continuous, measured, possible) if group), None)
+
+
+def _axis(columns: list[Column], y: Column, table: Table) -> str:
+    """A date if there is one; else the column that best explains the response, with a lead for names like 'dose'."""
+    dates = [c for c in columns if c["type"] != "number"]
+    if dates:
+        return dates[0]["name"]
+    rows = np.arange(0, table.rows, 1 + table.rows // 20_000)
+    name = y["name"]
+    response = table.labels[name].codes[rows].astype(np.float64) if name in table.labels else table.numbers(name)[rows]
+
+    def merit(column: Column) -> float:
+        lead = (2 if _AXIS.fullmatch(column["name"]) else 1) * (0.5 if "distinct" in column else 1)
+        return lead * (0.01 + _explained(table.numbers(column["name"])[rows], response))
+
+    return max(columns, key=merit)["name"]
+
+
+@np.errstate(all="ignore")
+def _explained(x: Floats, y: Floats) -> float:
+    """The share of y's variance between eighths of x."""
+    both = ~(np.isnan(x) | np.isnan(y))
+    if both.sum() < 3:
+        return 0.0
+    x, y = x[both], y[both] - y[both].mean()
+    part = np.searchsorted(np.quantile(x, np.arange(1, 8) / 8), x)
+    return float(np.nan_to_num(np.nansum(np.bincount(part, y) ** 2 / np.bincount(part)) / (y @ y)))

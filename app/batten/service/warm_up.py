@@ -1,0 +1,17 @@
+"""Compiles the kernels, or loads them from their cache, by running small fits."""
+
+import numpy as np
+
+from batten.core.likelihood import Likelihood
+from batten.core.path_problem import PathProblem
+from batten.core.smoothness import fit_by_criterion
+from batten.core.spline_fit import SplineProblem
+
+
+@np.errstate(all="ignore")
+def warm_up() -> None:
+    x = np.linspace(0, 1, 12)
+    likelihood = Likelihood("gaussian", np.sin(5 * x), np.ones_like(x))
+    spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
+    spline.smoother.evaluate(spline.lam, x, [(0, True)])
+    PathProblem(np.array([x, x * x]), likelihood, 1.0, True).solver().solve(0.01)

@@ -1,0 +1,1 @@
+"""What outlives a restart: SQLite for the records, Parquet for the tables."""

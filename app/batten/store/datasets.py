@@ -1,0 +1,138 @@
+"""Stored datasets. A dataset never changes, so the recently used ones are also kept in memory."""
+
+import secrets
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+
+import polars as pl
+
+from batten.errors import NotFoundError, StoreError, quoted
+from batten.store.database import Database, publish
+from batten.table.describe import Dataset, DatasetEntry, describe_columns
+from batten.table.model import Table
+from batten.table.read import Reading
+from batten.table.typed import from_stored, to_frame
+
+# A draft may belong to an upload in another process; after this many seconds it cannot.
+_ABANDONED_AFTER = 3600
+
+
+class DatasetStore:
+    def __init__(self, database: Database, cache_bytes: int) -> None:
+        self._database, self._folder = database, database.directory / "datasets"
+        self._cache: OrderedDict[str, Table] = OrderedDict()
+        self._cache_bytes, self._lock = cache_bytes, Lock()
+        with database.failing_clearly():
+            self._folder.mkdir(exist_ok=True)
+            for file in self._folder.glob("*.draft"):
+                if time.time() - file.stat().st_mtime > _ABANDONED_AFTER:
+                    file.unlink()
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A scratch file beside the stored ones, gone afterwards unless it was published."""
+        path = self._folder / f"{secrets.token_hex(8)}.draft"
+        with self._database.failing_clearly():
+            try:
+                yield path
+            finally:
+                path.unlink(missing_ok=True)
+
+    def add(self, name: str, reading: Reading, dataset_id: str | None = None) -> Dataset:
+        table = reading.table
+        dataset = Dataset(
+            id=dataset_id or secrets.token_hex(8),
+            name=name,
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            rows=table.rows,
+            column_count=len(table.types),
+            columns=describe_columns(table),
+            format=reading.format,
+            warnings=reading.warnings,
+        )
+        target = self._path(dataset.id)
+        try:
+            with self.draft() as draft:
+                to_frame(table).write_parquet(draft, compression="uncompressed", statistics=False)
+                publish(draft, target)
+            with self._database.transaction() as connection:
+                row = (dataset.id, name, dataset.created, table.rows, len(table.types), dataset.model_dump_json())
+                connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?)", row)
+        except BaseException:
+            target.unlink(missing_ok=True)
+            raise
+        self._remember(dataset.id, table)
+        return dataset
+
+    def has(self, dataset_id: str) -> bool:
+        with self._database.transaction() as connection:
+            return bool(connection.execute("SELECT 1 FROM datasets WHERE id = ?", (dataset_id,)).fetchone())
+
+    def describe(self, dataset_id: str) -> Dataset:
+        with self._database.transaction() as connection:
+            row = connection.execute("SELECT description FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
+        if row is None:
+            raise _unknown(dataset_id)
+        return Dataset.model_validate_json(row[0])
+
+    def page(self, offset: int, limit: int) -> tuple[list[DatasetEntry], int]:
+        """Newest first, and how many there are in all."""
+        fields = list(DatasetEntry.model_fields)
+        with self._database.transaction() as connection:
+            query = f"SELECT {', '.join(fields)} FROM datasets ORDER BY rowid DESC LIMIT ? OFFSET ?"
+            rows = connection.execute(query, (limit, offset)).fetchall()
+            total = connection.execute("SELECT count(*) FROM datasets").fetchone()[0]
+        return [DatasetEntry(**dict(zip(fields, row, strict=True))) for row in rows], total
+
+    def table(self, dataset_id: str) -> Table:
+        with self._lock:
+            if dataset_id in self._cache:
+                self._cache.move_to_end(dataset_id)
+                return self._cache[dataset_id]
+        columns = self.describe(dataset_id).columns
+        try:
+            frame = pl.read_parquet(self._path(dataset_id), glob=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            self.describe(dataset_id)  # It may have been deleted a moment ago.
+            raise StoreError(
+                f"The file of dataset {quoted(dataset_id)} is missing or damaged. Upload it again."
+            ) from error
+        remarks = {column["name"]: column["remark"] for column in columns if "remark" in column}
+        table = from_stored(frame, {column["name"]: column["type"] for column in columns}, remarks)
+        self._remember(dataset_id, table)
+        return table
+
+    def delete(self, dataset_id: str) -> None:
+        with self._database.transaction() as connection:
+            if not connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,)).rowcount:
+                raise _unknown(dataset_id)
+        with self._lock:
+            self._cache.pop(dataset_id, None)
+            self._path(dataset_id).unlink(missing_ok=True)
+
+    def _path(self, dataset_id: str) -> Path:
+        return self._folder / f"{dataset_id}.parquet"
+
+    def _remember(self, dataset_id: str, table: Table) -> None:
+        with self._lock:
+            if self._path(dataset_id).exists():
+                self._cache[dataset_id] = table
+            # The newest stays whatever its size: it is about to be used.
+            while len(self._cache) > 1 and sum(map(_size, self._cache.values())) > self._cache_bytes:
+                self._cache.popitem(last=False)
+
+
+def _size(table: Table) -> int:
+    labels = sum(column.codes.nbytes + 80 * len(column.levels) for column in table.labels.values())
+    return table.block.nbytes + labels
+
+
+def _unknown(dataset_id: str) -> NotFoundError:
+    return NotFoundError(
+        f"No dataset has the id {quoted(dataset_id)}. Upload the file, and use the id that comes back."
+    )

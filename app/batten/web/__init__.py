@@ -1,0 +1,1 @@
+"""HTTP: routes, pages, problem JSON and limits. No statistics."""

@@ -1,0 +1,40 @@
+"""The dashboard's page shells and assets. Everything that the pages show, they fetch from the public API."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from fastapi.templating import Jinja2Templates
+
+router = APIRouter(include_in_schema=False)
+
+_TEMPLATES = Jinja2Templates(str(files("batten.templates")))
+_TEMPLATES.env.globals["version"] = version("batten")
+_PAGES = {"/": "home.html", "/curve": "curve.html", "/path": "path.html", "/docs": "docs.html"}
+
+
+def _installed(package: str) -> Path:
+    """A package's folder, without the time that importing it would take."""
+    spec = find_spec(package)
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
+
+
+def _add_page(path: str, template: str) -> None:
+    @router.get(path)
+    async def page(request: Request) -> Response:
+        return _TEMPLATES.TemplateResponse(request, template, {"root": request.scope.get("root_path", "")})
+
+
+for _path, _template in _PAGES.items():
+    _add_page(_path, _template)
+
+
+def install(app: FastAPI) -> None:
+    app.include_router(router)
+    app.mount("/vendor/plotly", StaticFiles(directory=_installed("plotly") / "package_data"))
+    app.mount("/vendor/swagger", StaticFiles(directory=_installed("fastapi_offline") / "static"))
+    app.mount("/static", StaticFiles(directory=str(files("batten.static"))))

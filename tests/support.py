@@ -1,0 +1,93 @@
+"""Helpers that tests share."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[1]
+
+
+def strict_json(reply):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(reply.content, parse_constant=refuse)
+
+
+def codes(result):
+    return [warning["code"] for warning in result["warnings"]]
+
+
+def close(got, want, tolerance):
+    """Agreement relative to the largest wanted magnitude."""
+    got, want = np.asarray(got, dtype=float), np.asarray(want, dtype=float)
+    np.testing.assert_allclose(got, want, rtol=0, atol=tolerance * np.abs(want).max(), equal_nan=False)
+
+
+class Api:
+    def __init__(self, client):
+        self.client = client
+
+    def send(self, route, **body):
+        body = {name.rstrip("_"): value for name, value in body.items()}
+        content = json.dumps(body, default=lambda array: array.tolist())
+        return self.client.post(f"/api/v1/{route}", content=content, headers={"Content-Type": "application/json"})
+
+    def post(self, route, **body):
+        reply = self.send(route, **body)
+        assert reply.status_code == 200, reply.text
+        return strict_json(reply)
+
+    def fit(self, method, data, **body):
+        return self.post(f"fits/{method}", data=data, **body)
+
+    def refusal(self, route, status=422, **body):
+        return problem(self.send(route, **body), status)
+
+    def get(self, route, **query):
+        reply = self.client.get(f"/api/v1/{route}", params=query)
+        assert reply.status_code == 200, reply.text
+        return strict_json(reply)
+
+    def send_file(self, content, **query):
+        return self.client.post("/api/v1/datasets", content=content, params=query)
+
+    def upload(self, content, **query):
+        reply = self.send_file(content.read_bytes() if isinstance(content, Path) else content, **query)
+        assert reply.status_code == 201, reply.text
+        return strict_json(reply)
+
+    def values(self, dataset):
+        return self.get(f"datasets/{dataset['id']}/rows", limit=100_000)["columns"]
+
+
+def problem(reply, status=422):
+    """The detail of a refusal, which must be well-formed problem JSON."""
+    assert reply.status_code == status, reply.text
+    assert reply.headers["content-type"] == "application/problem+json"
+    body = strict_json(reply)
+    assert body["status"] == status and body["code"] and isinstance(body["detail"], str)
+    return body["detail"]
+
+
+@contextmanager
+def running_server(data_dir, *flags, python=sys.executable):
+    command = [python, "-m", "batten", "serve", "--port", "0", "--no-browser", "--data-dir", str(data_dir), *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=data_dir) as process:
+        try:
+            url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
+            deadline = time.monotonic() + 300
+            while httpx.get(f"{url}/healthz", timeout=300, trust_env=False).status_code != 200:
+                assert time.monotonic() < deadline, "the server never became ready"
+                time.sleep(0.1)
+            yield url
+        finally:
+            process.terminate()
