@@ -116,7 +116,8 @@ def criterion_figure(fits: Sequence[tuple[str | None, CriterionCurve, float]]) -
         traces.append(trace("criterion", df[near].tolist(), values[near].tolist(), **style))
         shapes.append(upright("chosen", chosen, "dash", colour(index)))
     title = fits[0][1].name.upper() + (" above its minimum" if len(fits) > 1 else "")
-    return figure(traces, axis("Degrees of freedom", type="log"), axis(title), shapes=shapes)
+    ticks = [2, 3, *(step * 10**power for power in range(8) for step in (5, 10, 20))]
+    return figure(traces, axis("Degrees of freedom", type="log", tickvals=ticks), axis(title), shapes=shapes)
 
 
 def basis_figure(sketch: Sketch) -> Figure:
@@ -130,5 +131,11 @@ def basis_figure(sketch: Sketch) -> Figure:
         trace("basis", sketch.x, row.tolist(), name=plain(name), line={"color": colour(i), "width": 1.75})
         for i, (name, row) in enumerate(zip(names, rows, strict=True))
     ]
-    title = "Basis functions, each scaled to 1" if scaled else "Basis functions"
-    return figure(traces, axis(sketch.x_name), axis(title), shapes=[upright("knot", knot) for knot in sketch.knots])
+    title = "Value, each scaled to 1" if scaled else "Value"
+    return figure(
+        traces,
+        axis(sketch.x_name, showgrid=not sketch.knots),
+        axis(title),
+        shapes=[upright("knot", knot, line="#8887") for knot in sketch.knots],
+        meta={"functions_drawn": len(names), "functions": len(sketch.names)},
+    )

@@ -19,8 +19,11 @@ def _positive(fit: PathFit) -> tuple[Ints, list[float]]:
     return order, lambdas[order].tolist()
 
 
-def _lambda_axis() -> dict[str, Any]:
-    return axis("λ", type="log", autorange="reversed", exponentformat="power", hoverformat=".4~g")
+def _lambda_axis(lambdas: list[float]) -> dict[str, Any]:
+    # Plotly labels the steps within a decade with a bare 2 and 5, which read as values.
+    decades = math.log10(lambdas[0] / lambdas[-1]) if lambdas else 0
+    ticks = {"dtick": math.ceil(decades / 6)} if decades >= 1.5 else {}
+    return axis("λ", type="log", autorange="reversed", tickformat=".4~g", hoverformat=".4~g", **ticks)
 
 
 def _chosen_mark(fit: PathFit) -> list[dict[str, Any]]:
@@ -53,7 +56,7 @@ def path_figure(fit: PathFit) -> Figure:
         hover = f"{plain(names[j])}<br>λ %{{x}}: %{{y:.4g}}<extra></extra>"
         traces.append(trace("path", lambdas, paths[j].tolist(), name=plain(names[j]), line=line, hovertemplate=hover))
     labelled = ranked[:_LABELLED]
-    heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / 24) if labelled else np.empty(0)
+    heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / 19) if labelled else np.empty(0)
     for rank, (j, height) in enumerate(zip(labelled, heights, strict=True)):
         text = plain(names[j] if len(names[j]) <= 20 else names[j][:19] + "…")
         place = {"xref": "paper", "x": 1, "xanchor": "left", "y": float(height), "showarrow": False}
@@ -61,7 +64,7 @@ def path_figure(fit: PathFit) -> Figure:
     room = 24 + 6 * min(max((len(names[j]) for j in labelled), default=0), 20)
     return figure(
         traces,
-        _lambda_axis(),
+        _lambda_axis(lambdas),
         axis("Coefficient × the column's SD", zeroline=True, zerolinecolor=GREY),
         shapes=_chosen_mark(fit),
         annotations=notes,
@@ -83,8 +86,8 @@ def cv_figure(fit: PathFit) -> Figure:
     top = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
     return figure(
         [points],
-        _lambda_axis(),
-        axis("Held-out mean squared error" if fit.family == "gaussian" else "Held-out mean deviance"),
+        _lambda_axis(lambdas),
+        axis("Held-out squared error" if fit.family == "gaussian" else "Held-out deviance"),
         shapes=[upright(name, lam) for name, lam, _ in marks if lam] + _chosen_mark(fit),
         annotations=[
             {"name": n, "text": n, "x": math.log10(lam), "xanchor": side} | top for n, lam, side in marks if lam
@@ -105,4 +108,4 @@ def information_figure(fit: PathFit) -> Figure:
         )
         for index, name, values in ((0, "BIC", fit.bic), (2, "AIC", fit.aic))
     ]
-    return figure(traces, _lambda_axis(), axis("Information criterion"), shapes=_chosen_mark(fit))
+    return figure(traces, _lambda_axis(lambdas), axis("Information criterion"), shapes=_chosen_mark(fit))

@@ -33,7 +33,8 @@ def trace(role: str, x: Sequence[object], y: Sequence[object], **more: Any) -> T
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": plain(title)}, "zeroline": False, "automargin": True, "gridcolor": "#8882"} | more
+    style = {"zeroline": False, "automargin": True, "gridcolor": "#8882", "ticklabelstandoff": 4}
+    return {"title": {"text": plain(title)}} | style | more
 
 
 def upright(role: str, x: object, dash: str = "dot", line: str = GREY) -> dict[str, Any]:

@@ -1,0 +1,73 @@
+/** @import { Attributes, Criterion, Curves, Dataset, Figure, State } from "../types.js" */
+import { number } from "../lib/format.js";
+import { Latest } from "../lib/latest.js";
+import { Panel } from "../ui/panel.js";
+import { cssValue } from "../ui/theme.js";
+import { fitCurves, isSmoothing, requestOf } from "./request.js";
+import { CRITERIA } from "./settings.js";
+
+const TITLE = "Choosing the smoothness";
+
+/** The figure stops a little past the minimum. This carries a trace on to a df further out.
+ * @param {Attributes} trace @param {Criterion} criterion @param {number} reach
+ */
+function extended(trace, { df, values }, reach) {
+  if (!trace.x.length || reach <= Math.max(...trace.x)) return trace;
+  const shift = trace.y[0] - (values[df.indexOf(trace.x[0])] ?? 0);
+  const kept = df.flatMap((value, i) => (value <= reach && values[i] !== null ? [i] : []));
+  return { ...trace, x: kept.map((i) => df[i]), y: kept.map((i) => Number(values[i]) + shift) };
+}
+
+/** @param {Figure} figure @param {Criterion[]} criteria @param {number} df @returns {Figure} */
+function marked({ data, layout }, criteria, df) {
+  const mark = {
+    type: "line",
+    name: "current",
+    x0: df,
+    x1: df,
+    yref: "paper",
+    y0: 0,
+    y1: 1,
+    line: { color: cssValue("--contrast"), width: 1.75 },
+  };
+  return {
+    data: data.map((trace, i) => extended(trace, criteria[i], 1.5 * df)),
+    layout: { ...layout, shapes: [...layout.shapes, mark] },
+  };
+}
+
+/** The criterion against df. Only an automatic fit returns it, so that fit is kept, or fetched, while df is set by hand.
+ * @param {Dataset} dataset
+ */
+export function criterionPanel(dataset) {
+  const panel = new Panel("criterion");
+  const latest = new Latest((error) => panel.fail(TITLE, error));
+  /** @type {{key: string, curves: Curves} | undefined} */
+  let kept;
+
+  /** @param {Curves} automatic @param {State} state */
+  function draw({ fits, figures }, { df, select }) {
+    const name = (CRITERIA.find(([key]) => key === select) ?? CRITERIA[0])[1];
+    const best = fits.length > 1 ? "each group’s dashed line" : `the dashed line, df ${number(fits[0].df)}`;
+    const criteria = fits.flatMap(({ criterion }) => criterion ?? []);
+    const figure = figures?.criterion && (df ? marked(figures.criterion, criteria, Number(df)) : figures.criterion);
+    panel.show(
+      TITLE,
+      figure,
+      `${name} is lowest at ${best}. ${df ? "The solid line is your choice." : "Click to try another df."}`,
+    );
+  }
+
+  /** @param {Curves} curves @param {State} state */
+  function show(curves, state) {
+    latest.queue(async (signal) => {
+      if (!isSmoothing(state)) return panel.show(TITLE, undefined, "");
+      const automatic = { ...state, df: "", coverage: "", band: "", derivative: "" };
+      const key = JSON.stringify(requestOf(dataset, automatic));
+      if (!state.df) kept = { key, curves };
+      else if (kept?.key !== key) kept = { key, curves: await fitCurves(dataset, automatic, true, signal) };
+      draw(kept.curves, state);
+    });
+  }
+  return { node: panel.node, plot: panel.plot, show };
+}

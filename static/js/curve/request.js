@@ -1,0 +1,79 @@
+// From the curve page's state to its requests, and from their replies to one shape.
+/** @import { Body, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
+import { post } from "../lib/api.js";
+import { columnOf } from "../lib/columns.js";
+import { numeric, responseRequest } from "../response.js";
+
+/** Each method's name, and the settings of its term. The one with no key is the smoothing spline.
+ * @type {Map<string, {name: string, takes: string[]}>}
+ */
+export const METHODS = new Map([
+  ["", { name: "Smoothing spline", takes: [] }],
+  ["natural", { name: "Natural cubic spline", takes: ["knots"] }],
+  ["bspline", { name: "B-spline", takes: ["degree", "knots"] }],
+  ["truncated-power", { name: "Truncated power spline", takes: ["degree", "knots"] }],
+  ["piecewise", { name: "Piecewise polynomial", takes: ["degree", "continuity", "knots"] }],
+  ["polynomial", { name: "Polynomial", takes: ["degree"] }],
+  ["log", { name: "Logarithm", takes: [] }],
+  ["sqrt", { name: "Square root", takes: [] }],
+  ["exp", { name: "Exponential", takes: [] }],
+]);
+
+/** @param {State} state */
+export const isSmoothing = (state) => !state.method;
+
+/** @param {State} state @param {string} setting */
+export const takes = (state, setting) => METHODS.get(state.method ?? "")?.takes.includes(setting) ?? false;
+
+/** @param {Dataset} dataset @param {State} state */
+function typedKnots(dataset, { x, knots = "" }) {
+  const numbers = columnOf(dataset, x)?.type === "number";
+  const words = knots
+    .split(numbers ? /[\s,;]+/ : /[,;]/)
+    .map((word) => word.trim())
+    .filter(Boolean);
+  const wrong = words.find((word) => numbers && !Number.isFinite(Number(word)));
+  if (wrong) throw new Error(`The knot '${wrong}' is not a number. Separate knots with commas.`);
+  return numbers ? words.map(Number) : words;
+}
+
+/** A regression spline's term. @param {Dataset} dataset @param {State} state */
+export function termOf(dataset, state) {
+  /** @type {Body} */
+  const term = { column: state.x, kind: state.method };
+  for (const setting of ["degree", "continuity"]) if (takes(state, setting)) term[setting] = numeric(state[setting]);
+  if (!takes(state, "knots")) return term;
+  return state.knots ? { ...term, knots: typedKnots(dataset, state) } : { ...term, df: numeric(state.term_df) };
+}
+
+/** @param {Dataset} dataset @param {State} state @returns {Body} */
+export function requestOf(dataset, state) {
+  const shared = { ...responseRequest(dataset, state), by: state.by || undefined, coverage: numeric(state.coverage) };
+  if (!state.x) throw new Error("Choose a column of numbers or dates as x. For labels alone, use the Path page.");
+  if (!isSmoothing(state)) return { ...shared, x: termOf(dataset, state) };
+  const smoothness = state.df ? { df: Number(state.df) } : { select: state.select || "reml" };
+  return { ...shared, x: state.x, ...smoothness, band: state.band || undefined, derivative: numeric(state.derivative) };
+}
+
+/** @param {Grouped} reply @returns {Curves} */
+function ungrouped({ groups, ...reply }) {
+  const fits = groups.flatMap(({ level, fit }) => (fit ? [{ ...fit, label: String(level) }] : []));
+  const failures = groups.flatMap(({ level, error }) =>
+    error ? [{ code: "group-not-fitted", message: `${level}: ${error.detail}` }] : [],
+  );
+  if (!fits.length) throw new Error(`No group could be fitted. ${failures[0].message}`);
+  const cautions = fits.flatMap(({ label, warnings }) =>
+    warnings.map(({ code, message }) => ({ code, message: `${label}: ${message}` })),
+  );
+  return { ...reply, fits, warnings: [...failures, ...reply.warnings, ...cautions] };
+}
+
+/** @param {Dataset} dataset @param {State} state @param {boolean} figures @param {AbortSignal} signal @returns {Promise<Curves>} */
+export async function fitCurves(dataset, state, figures, signal) {
+  const route = `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline`;
+  const body = { ...requestOf(dataset, state), figures };
+  if (state.by) return ungrouped(await post(`${route}/grouped`, body, signal));
+  /** @type {CurveFit} */
+  const fit = await post(route, body, signal);
+  return { ...fit, fits: [{ ...fit, label: "" }] };
+}

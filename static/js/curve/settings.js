@@ -1,0 +1,139 @@
+/** @import { Dataset, State, Suggestion } from "../types.js" */
+/** @import { Options } from "../ui/fields.js" */
+import { columnOf, isAxis, isGrouping, isResponse } from "../lib/columns.js";
+import { percent } from "../lib/format.js";
+import { familyFields, weightsSection, withResponse } from "../response.js";
+import { choice, columnChoice, entry } from "../ui/fields.js";
+import { isSmoothing, METHODS, takes } from "./request.js";
+
+/** @type {Options} */
+export const CRITERIA = [
+  ["reml", "REML"],
+  ["gcv", "GCV"],
+  ["loocv", "Leave-one-out"],
+];
+const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
+
+/** @param {Dataset} dataset @param {State} state @param {Suggestion | undefined} suggestion @returns {State} */
+export function defaults(dataset, { y }, suggestion) {
+  const { x, by } = suggestion?.request ?? {};
+  if (typeof x === "string" && x !== y) return { x, by: by === y ? "" : by };
+  const axes = dataset.columns.filter((column) => isAxis(column) && column.name !== y);
+  return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
+}
+
+/** @param {State} state @returns {Options} */
+function continuities(state) {
+  const degree = Math.min(Number(state.degree || 3), 20);
+  const orders = Array.from({ length: degree }, (_, i) => degree - 1 - i);
+  /** @param {number} order */
+  const name = (order) => (order ? `Up to derivative ${order}` : "Value only");
+  /** @type {Options} */
+  const options = orders.map((order) => [String(order), name(order)]);
+  return [...options, ["-1", "None: may jump"]];
+}
+
+/** Choosing the other axis's column swaps the two, where both can take the other's place.
+ * @param {Dataset} dataset @param {State} state @param {State} change @returns {State}
+ */
+function withAxes(dataset, state, change) {
+  let { x, y } = { ...state, ...change };
+  if (x === y) {
+    const [oldX, oldY] = [columnOf(dataset, state.x), columnOf(dataset, state.y)];
+    if (change.x) y = oldX && isResponse(oldX) ? oldX.name : "";
+    else x = oldY && isAxis(oldY) ? oldY.name : "";
+  }
+  return {
+    x,
+    df: "",
+    ...(x === state.x ? {} : { knots: "" }),
+    ...(y === state.y ? {} : withResponse(dataset, y)),
+    by: state.by === x || state.by === y ? "" : state.by,
+  };
+}
+
+/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
+export function sections(dataset, store) {
+  const { columns } = dataset;
+  /** @param {string} setting */
+  const taking = (setting) => (/** @type {State} */ state) => takes(state, setting);
+  const data = [
+    columnChoice(
+      { key: "y", label: "Response (y)", changes: (y) => withAxes(dataset, store.state, { y }) },
+      columns.filter(isResponse),
+    ),
+    columnChoice(
+      { key: "x", label: "Predictor (x)", changes: (x) => withAxes(dataset, store.state, { x }) },
+      columns.filter(isAxis),
+    ),
+    columnChoice({ key: "by", label: "Group", changes: (by) => ({ by, df: "" }) }, columns.filter(isGrouping), "None"),
+    ...familyFields(dataset, { df: "" }),
+  ];
+  const method = [
+    choice(
+      { key: "method", label: "Method" },
+      [...METHODS].map(([key, { name }]) => [key, name]),
+    ),
+    choice(
+      {
+        key: "select",
+        label: "Smoothness",
+        when: isSmoothing,
+        value: (state) => (state.df ? "hand" : (state.select ?? "")),
+        changes: (select) => ({ select, df: "" }),
+      },
+      (state) => (state.df ? [...CRITERIA, ["hand", "Set by hand"]] : CRITERIA),
+    ),
+    entry(
+      {
+        key: "degree",
+        label: "Degree",
+        half: true,
+        when: taking("degree"),
+        changes: (degree) => ({ degree, continuity: "" }),
+      },
+      { min: "0", max: "20", placeholder: "3" },
+    ),
+    entry(
+      {
+        key: "term_df",
+        label: "Term’s df",
+        half: true,
+        when: taking("knots"),
+        changes: (term_df) => ({ term_df, knots: "" }),
+      },
+      { min: "1", max: "500", placeholder: "Auto" },
+    ),
+    choice({ key: "continuity", label: "Continuity at the knots", when: taking("continuity") }, continuities),
+    entry(
+      {
+        key: "knots",
+        label: "Knots",
+        help: "Type them with commas, or give a df to place them at quantiles. With neither, the quartiles.",
+        when: taking("knots"),
+        changes: (knots) => ({ knots, term_df: "" }),
+      },
+      { type: "text" },
+    ),
+  ];
+  const band = [
+    choice({ key: "coverage", label: "Coverage", value: (state) => state.coverage || "0.95" }, (state) =>
+      [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
+    ),
+    choice({ key: "band", label: "Band", when: isSmoothing }, [
+      ["", "Bayesian"],
+      ["frequentist", "Frequentist"],
+    ]),
+    choice({ key: "derivative", label: "Derivative", when: isSmoothing }, [
+      ["", "None"],
+      ["1", "First: the slope"],
+      ["2", "Second: the curvature"],
+    ]),
+  ];
+  return [
+    { title: "Data", fields: data },
+    { title: "Curve", fields: method },
+    { title: "Band and derivative", fields: band },
+    weightsSection(dataset),
+  ];
+}

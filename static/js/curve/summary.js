@@ -1,0 +1,100 @@
+// A curve fit in words and numbers.
+/** @import { CurveFit, Curves, State } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { counted, number, percent } from "../lib/format.js";
+import { stats, table } from "../ui/table.js";
+import { METHODS } from "./request.js";
+
+const LISTED = 200;
+
+/** @param {Curves} curves @param {State} state */
+export function titleOf({ fits: [fit] }, { x, y, by }) {
+  const response = fit.event === undefined ? y : `Probability that ${y} is ${fit.event},`;
+  return `${response} against ${x}${by ? `, for each ${by}` : ""}`;
+}
+
+/** @param {Curves} curves @param {State} state */
+export function captionOf({ fits, figures }, state) {
+  const [fit] = fits;
+  const { data = [], layout = {} } = figures?.curve ?? {};
+  const { points, points_drawn } = layout.meta ?? {};
+  /** @param {string} role */
+  const drawn = (role) => data.filter(({ meta }) => meta.role === role).length;
+  const kind = fit.band === "bayesian" ? " Bayesian" : fit.band ? " frequentist" : "";
+  const covered = fit.family === "binomial" ? "the probability" : "the mean";
+  return [
+    `${METHODS.get(state.method ?? "")?.name}.`,
+    drawn("band")
+      ? `The ${percent(fit.coverage)}${kind} band covers ${covered} at each x on its own, not new observations.`
+      : "Bands are left out for so many groups.",
+    layout.shapes?.length && "Dotted lines are knots.",
+    state.offset && "The curve and the points are shown at an offset of 0.",
+    drawn("curve") < fits.length && `Only the first ${drawn("curve")} of ${number(fits.length)} groups are drawn.`,
+    points_drawn < points &&
+      `A sample of ${number(points_drawn)} of the ${number(points)} points is drawn, extremes included; the fit uses all of them.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {CurveFit} fit @returns {[string, string][]} */
+function numbersOf({ df, lambda, sigma, deviance, aic, rows }) {
+  /** @type {[string, number | null | undefined][]} */
+  const all = [
+    ["df", df],
+    ["λ", lambda],
+    ["σ", sigma],
+    ["Deviance", deviance],
+    ["AIC", aic],
+    ["Rows used", rows.used],
+  ];
+  return all
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => [name, name === "λ" && value === null ? "∞" : number(value)]);
+}
+
+/** @param {Curves} curves @param {State} state */
+export function keyNumbers({ fits, rows }, { by }) {
+  if (!by) return stats(numbersOf(fits[0]));
+  return stats([
+    ["Groups", number(fits.length)],
+    ["Total df", number(fits.reduce((sum, { df }) => sum + df, 0))],
+    ["Rows used", number(rows.used)],
+  ]);
+}
+
+/** @param {Curves} curves @param {string} by */
+export function groupTable({ fits }, by) {
+  const listed = fits.slice(0, LISTED).map((fit) => ({ label: fit.label, numbers: new Map(numbersOf(fit)) }));
+  const names = [...new Set(listed.flatMap(({ numbers }) => [...numbers.keys()]))];
+  const rows = listed.map(({ label, numbers }) => [label, ...names.map((name) => numbers.get(name) ?? null)]);
+  const heading = { title: by, note: fits.length > LISTED ? `the first ${LISTED}` : "" };
+  return table("Each group’s fit", [heading, ...names.map((title) => ({ title, numeric: true }))], rows);
+}
+
+/** The IRLS traces of a logistic or Poisson fit. @param {Curves} curves @param {State} state */
+export function iterationDetails({ fits }, { by }) {
+  const traces = fits
+    .slice(0, LISTED)
+    .flatMap(({ label, iterations }) => (iterations ? [{ label, ...iterations }] : []));
+  if (!traces.length) return [];
+  const rows = traces.flatMap(({ label, deviance, objective, halvings, change }) =>
+    deviance.map((value, i) => [
+      by ? `${label}: ${i + 1}` : String(i + 1),
+      number(value, 8),
+      number(objective[i], 8),
+      number(change[i]),
+      String(halvings[i]),
+    ]),
+  );
+  const outcome = traces.every(({ converged }) => converged) ? "converged in" : "had not converged after";
+  const steps = counted(Math.max(...traces.map(({ deviance }) => deviance.length)), "iteration");
+  const headings = ["Deviance", "With penalty", "Largest change", "Halvings"].map((title) => ({
+    title,
+    numeric: true,
+  }));
+  return [
+    el("summary", {}, `IRLS ${outcome} ${by ? "at most " : ""}${steps}`),
+    table("Iterations", [{ title: "Iteration" }, ...headings], rows),
+  ];
+}

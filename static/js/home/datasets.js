@@ -1,0 +1,64 @@
+/** @import { DatasetEntry } from "../types.js" */
+import { datasetRoute, get, remove } from "../lib/api.js";
+import { button, el, find } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { Latest } from "../lib/latest.js";
+import { address } from "../lib/store.js";
+import { pager } from "../ui/pager.js";
+
+const PAGE = 6;
+
+/** @param {string} name @returns {Promise<boolean>} */
+function confirmed(name) {
+  const dialog = /** @type {HTMLDialogElement} */ (find("#confirm"));
+  find("#confirm-name").textContent = name;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue === "delete");
+  });
+}
+
+/** @param {DatasetEntry} dataset @param {() => void} onDelete */
+function row({ id, name, rows, column_count, created }, onDelete) {
+  const day = new Date(created).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return el(
+    "li",
+    {},
+    el("a", { href: address("curve", { data: id }), title: name }, name),
+    el("span", { className: "note" }, `${counted(rows, "row")} × ${counted(column_count, "column")}`),
+    el("time", { className: "note", dateTime: created }, day),
+    Object.assign(button("Delete", onDelete), { ariaLabel: `Delete ${name}` }),
+  );
+}
+
+/** @param {(error: unknown) => void} onError */
+export function listDatasets(onError) {
+  const latest = new Latest(onError);
+  const pages = pager("Datasets", PAGE, load);
+  find("#library").append(pages.node);
+
+  /** @param {DatasetEntry} dataset @param {number} offset */
+  async function discard({ id, name }, offset) {
+    if (!(await confirmed(name))) return;
+    await remove(datasetRoute(id)).catch(onError);
+    find("#library-title").focus();
+    load(offset);
+  }
+
+  /** @param {number} offset */
+  function load(offset) {
+    latest.run(async (signal) => {
+      /** @type {{datasets: DatasetEntry[], total: number}} */
+      const { datasets, total } = await get(`datasets?offset=${offset}&limit=${PAGE}`, signal);
+      if (!datasets.length && offset) return load(offset - PAGE);
+      find("#library").hidden = !total;
+      find("#datasets").replaceChildren(...datasets.map((dataset) => row(dataset, () => discard(dataset, offset))));
+      pages.show(offset, total);
+    });
+  }
+
+  load(0);
+  // Back may restore the page as it was before the last upload.
+  addEventListener("pageshow", (event) => event.persisted && load(0));
+}

@@ -1,0 +1,34 @@
+/** @import { Example } from "../types.js" */
+import { get } from "../lib/api.js";
+import { el, find } from "../lib/dom.js";
+import { addressOf } from "../lib/suggestion.js";
+import { announceCompiling, errorMessage } from "../ui/messages.js";
+import { listDatasets } from "./datasets.js";
+import { acceptUploads } from "./upload.js";
+
+/** @param {unknown} error */
+const report = (error) => find("#messages").replaceChildren(errorMessage("Something went wrong", error));
+
+/** @param {Example["suggestion"]} suggestion */
+function kindOf({ method, request }) {
+  if (method === "path") return "Lasso path";
+  if (request.by) return "Curves by group";
+  return request.family === "binomial" ? "Probability curve" : "Smoothing spline";
+}
+
+/** @param {Example} example */
+function card({ title, summary, credit, suggestion }) {
+  return el(
+    "li",
+    { className: "card" },
+    el("span", { className: "kind" }, kindOf(suggestion)),
+    el("a", { href: addressOf(suggestion) }, title),
+    el("p", {}, summary),
+    el("p", { className: "note" }, credit),
+  );
+}
+
+announceCompiling();
+acceptUploads();
+listDatasets(report);
+get("examples").then(({ examples }) => find("#examples").replaceChildren(...examples.map(card)), report);

@@ -1,0 +1,69 @@
+// The only module that talks to the server.
+
+export const ROOT = document.documentElement.dataset.root ?? "";
+const UNREACHABLE = "Batten did not answer. Check that it is still running, then try again.";
+
+/** @param {number} status @param {string} text */
+function parse(status, text) {
+  if (status >= 200 && status < 300) return text ? JSON.parse(text) : null;
+  let detail = `The server answered with status ${status}.`;
+  try {
+    detail = JSON.parse(text).detail ?? detail;
+  } catch {
+    // A proxy's error page is not problem JSON, and the status is all there is to tell.
+  }
+  throw new Error(detail);
+}
+
+/** @param {string} route @param {RequestInit} options */
+async function send(route, options) {
+  const reply = await fetch(`${ROOT}/api/v1/${route}`, options).catch(() => {
+    options.signal?.throwIfAborted();
+    throw new Error(UNREACHABLE);
+  });
+  const text = await reply.text();
+  options.signal?.throwIfAborted();
+  return parse(reply.status, text);
+}
+
+/** @param {string} route @param {AbortSignal} [signal] */
+export const get = (route, signal) => send(route, { signal });
+
+/** @param {string} route */
+export const remove = (route) => send(route, { method: "DELETE" });
+
+/** @param {string} route @param {object} body @param {AbortSignal} [signal] */
+export const post = (route, body, signal) =>
+  send(route, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+
+/** @param {string} id */
+export const datasetRoute = (id) => `datasets/${encodeURIComponent(id)}`;
+
+/**
+ * Uses XMLHttpRequest because fetch cannot report an upload's progress.
+ * @param {File} file @param {(share: number) => void} onProgress
+ * @returns {Promise<import("../types.js").Dataset>}
+ */
+export async function upload(file, onProgress) {
+  const request = new XMLHttpRequest();
+  await new Promise((resolve, reject) => {
+    request.open("POST", `${ROOT}/api/v1/datasets?${new URLSearchParams({ name: file.name.slice(0, 255) })}`);
+    request.setRequestHeader("Content-Type", "application/octet-stream");
+    request.upload.onprogress = (event) => onProgress(event.total ? event.loaded / event.total : 1);
+    request.onload = resolve;
+    request.onerror = () =>
+      reject(
+        new Error(
+          "The upload did not get through. Check that this is a file and not a folder, and that Batten is running.",
+        ),
+      );
+    request.send(file);
+  });
+  return parse(request.status, request.responseText);
+}
+
+export const isCompiling = () =>
+  fetch(`${ROOT}/healthz`).then(
+    (reply) => reply.status === 503,
+    () => false,
+  );

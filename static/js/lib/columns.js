@@ -1,0 +1,22 @@
+// Which columns can play which part.
+/** @import { Column, Dataset } from "../types.js" */
+
+/** @param {Column} column */
+export const isNumber = (column) => column.type === "number";
+/** @param {Column} column */
+export const isAxis = (column) => ["number", "date", "datetime"].includes(column.type);
+/** @param {Column} column */
+export const isPredictor = (column) => isNumber(column) || column.type === "category";
+/** @param {Column | undefined} column */
+export const isTwoValued = (column) => column?.distinct === 2 && isPredictor(column);
+/** @param {Column} column */
+export const isResponse = (column) => isNumber(column) || isTwoValued(column);
+/** @param {Column} column */
+export const isGrouping = (column) => column.type !== "text" && (column.distinct ?? 0) > 1;
+
+/** @param {Dataset} dataset @param {string | undefined} name */
+export const columnOf = (dataset, name) => dataset.columns.find((column) => column.name === name);
+
+/** The values of a two-valued column, in sorted order. @param {Column | undefined} column */
+export const outcomes = (column) =>
+  column && isTwoValued(column) ? (column.levels ?? [column.min, column.max]).map(String) : [];

@@ -1,0 +1,23 @@
+/** A number to so many significant digits, but never rounded within its whole part.
+ * @param {number | null | undefined} value
+ */
+export function number(value, digits = 4) {
+  if (value === null || value === undefined) return "–";
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e9)) return value.toExponential(digits - 2);
+  return value.toLocaleString(
+    "en-US",
+    size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+  );
+}
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} share */
+export const percent = (share) => `${number(100 * share, 6)}%`;
+
+/** A number as it is kept in a URL or a field.
+ * @param {number} value
+ */
+export const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));

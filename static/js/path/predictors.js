@@ -1,0 +1,38 @@
+// The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
+/** @import { Dataset, State } from "../types.js" */
+import { isPredictor } from "../lib/columns.js";
+
+/** @param {Dataset} dataset @param {Set<string>} names */
+export function encode({ columns }, names) {
+  /** @type {[number, number][]} */
+  const runs = [];
+  columns.forEach(({ name }, i) => {
+    if (!names.has(name)) return;
+    const last = runs.at(-1);
+    if (last?.[1] === i) last[1] = i + 1;
+    else runs.push([i + 1, i + 1]);
+  });
+  return runs.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join(",") || "none";
+}
+
+/** @param {Dataset} dataset @param {string} text */
+export function decode({ columns }, text = "") {
+  const runs = [...text.matchAll(/(\d+)(?:-(\d+))?/g)];
+  return new Set(
+    runs.flatMap(([, from, to = from]) => columns.slice(Number(from) - 1, Number(to)).map(({ name }) => name)),
+  );
+}
+
+/** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
+export function offered({ columns, rows }, { y, weights, offset, cv, fold }) {
+  const taken = [y, weights, offset, cv === "column" ? fold : undefined];
+  return columns
+    .filter((column) => isPredictor(column) && column.missing < rows && !taken.includes(column.name))
+    .map(({ name }) => name);
+}
+
+/** @param {Dataset} dataset @param {State} state */
+export function chosen(dataset, state) {
+  const names = decode(dataset, state.x);
+  return offered(dataset, state).filter((name) => names.has(name));
+}

@@ -1,0 +1,52 @@
+/** @import { Body, Dataset, State } from "../types.js" */
+import { numeric, responseRequest } from "../response.js";
+import { chosen } from "./predictors.js";
+
+/** The ways to choose a model. Those with a `value` need a number: the field of `chosen` that it sets.
+ * @type {Map<string, {name: string, value?: "lambda" | "df" | "bound" | "deviance"}>}
+ */
+export const RULES = new Map([
+  ["cv-1se", { name: "Cross-validation, one SE" }],
+  ["cv-min", { name: "Cross-validation, minimum" }],
+  ["bic", { name: "BIC" }],
+  ["aic", { name: "AIC" }],
+  ["lambda", { name: "A given λ", value: "lambda" }],
+  ["df", { name: "A given df", value: "df" }],
+  ["bound", { name: "A bound on the penalty", value: "bound" }],
+  ["max_rss", { name: "A residual sum of squares", value: "deviance" }],
+]);
+
+/** The rules that the other settings allow, the default first. @param {State} state */
+export const rulesFor = ({ cv, family }) =>
+  [...RULES.keys()].filter((rule) => !(cv === "off" && rule.startsWith("cv-")) && !(family && rule === "max_rss"));
+
+/** @param {State} state */
+export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.rule) ?? rulesFor(state)[0];
+
+/** @param {State} state */
+function foldsOf({ cv, fold, folds }) {
+  if (cv === "off") return undefined;
+  if (cv !== "column") return { folds: numeric(folds) };
+  if (!fold) throw new Error("Choose the column that holds the folds.");
+  return { column: fold };
+}
+
+/** @param {State} state */
+function choiceOf(state) {
+  const rule = ruleOf(state);
+  if (!RULES.get(rule)?.value) return { select: rule };
+  if (!state.value) throw new Error("Give a value for the rule that chooses the model.");
+  return { [rule]: Number(state.value) };
+}
+
+/** @param {Dataset} dataset @param {State} state @returns {Body} */
+export function requestOf(dataset, state) {
+  const response = responseRequest(dataset, state);
+  const x = chosen(dataset, state);
+  if (!x.length) throw new Error("Choose at least one predictor.");
+  const penalty = {
+    kind: state.penalty || "lasso",
+    alpha: state.penalty === "elastic-net" ? numeric(state.alpha) : undefined,
+  };
+  return { ...response, x, penalty, standardize: state.standardize !== "no", cv: foldsOf(state), ...choiceOf(state) };
+}

@@ -1,0 +1,69 @@
+/** @import { State } from "../types.js" */
+/** @import { Field } from "./fields.js" */
+import { button, el } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { matching } from "./fields.js";
+
+const LISTED = 200;
+
+/**
+ * Picks many names, with a filter. All and None act on every match, whether or not it is listed.
+ * @param {{label: string, offered: (state: State) => string[], chosen: (state: State) => string[], changes: (names: Set<string>) => State}} spec
+ * @returns {Field}
+ */
+export const checklist = (spec) => (set) => {
+  /** @type {string[]} */
+  let offered = [];
+  /** @type {string[]} */
+  let listed = [];
+  /** @type {Set<string>} */
+  let chosen = new Set();
+  const filter = el("input", {
+    className: "input",
+    type: "search",
+    placeholder: "Filter",
+    ariaLabel: `Filter the ${spec.label.toLowerCase()}`,
+    oninput: draw,
+  });
+  const list = el("div", { className: "checklist", role: "group", ariaLabel: spec.label });
+  const count = el("p", { className: "note" });
+
+  /** @param {string[]} names @param {boolean} on */
+  function mark(names, on) {
+    for (const name of names) chosen[on ? "add" : "delete"](name);
+    set(spec.changes(chosen));
+  }
+
+  /** @param {string} name */
+  function item(name) {
+    const box = el("input", { type: "checkbox", value: name, onchange: () => mark([name], box.checked) });
+    return el("label", { className: "check", title: name }, box, el("span", {}, name));
+  }
+
+  function draw() {
+    const matches = matching(offered, filter.value);
+    const first = matches.slice(0, LISTED);
+    // Rebuilding the same list would take the keyboard's focus away.
+    if (JSON.stringify(first) !== JSON.stringify(listed)) list.replaceChildren(...first.map(item));
+    listed = first;
+    for (const box of list.querySelectorAll("input")) box.checked = chosen.has(box.value);
+    const more = matches.length > LISTED ? ` Filter to reach those past the first ${LISTED}.` : "";
+    count.textContent = `${number(chosen.size)} of ${number(offered.length)} chosen.${matches.length ? more : " None match."}`;
+  }
+
+  const head = el(
+    "div",
+    { className: "row" },
+    el("span", { className: "name" }, spec.label),
+    button("All", () => mark(matching(offered, filter.value), true)),
+    button("None", () => mark(matching(offered, filter.value), false)),
+  );
+  return {
+    node: el("div", { className: "field" }, head, filter, list, count),
+    show(state) {
+      offered = spec.offered(state);
+      chosen = new Set(spec.chosen(state));
+      draw();
+    },
+  };
+};

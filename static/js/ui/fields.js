@@ -1,0 +1,111 @@
+// Controls. Each is built once, shows its part of the state, and reports changes; none keeps a setting of its own.
+/** @import { Column, State } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+
+/**
+ * @typedef {{node: HTMLElement, show: (state: State) => void}} Control
+ * @typedef {(set: (changes: State) => void) => Control} Field
+ * @typedef {[value: string, text: string][]} Options
+ * @typedef {object} Spec
+ * @property {string} key The setting's name in the state.
+ * @property {string} label
+ * @property {string} [help]
+ * @property {boolean} [half] Takes half a row.
+ * @property {(state: State) => boolean} [when] Whether it applies.
+ * @property {(state: State) => string} [value] What to show, if not simply the setting.
+ * @property {(value: string) => State} [changes] What a new value changes, if not only the setting.
+ */
+
+const LISTED = 300;
+
+/**
+ * @param {Spec} spec @param {HTMLInputElement | HTMLSelectElement} input
+ * @param {(value: string, state: State) => void} display @param {HTMLElement[]} [before]
+ * @returns {Field}
+ */
+function field(spec, input, display, before = []) {
+  return (set) => {
+    input.id = `field-${spec.key}`;
+    input.onchange = () => set(spec.changes?.(input.value) ?? { [spec.key]: input.value });
+    const help = el("p", { className: "note", id: `${input.id}-help` }, spec.help ?? "");
+    input.setAttribute("aria-describedby", help.id);
+    const label = el("label", { className: "name", htmlFor: input.id }, spec.label);
+    const node = el("div", { className: spec.half ? "field half" : "field" }, label, ...before, input, help);
+    /** @param {State} state */
+    const show = (state) => {
+      node.hidden = spec.when?.(state) === false;
+      if (!node.hidden) display(spec.value?.(state) ?? state[spec.key] ?? "", state);
+    };
+    return { node, show };
+  };
+}
+
+/** @param {HTMLSelectElement} select @param {Options} options @param {string} value */
+function fill(select, options, value) {
+  const same = options.length === select.length && options.every(([key], i) => select.options[i].value === key);
+  if (!same) select.replaceChildren(...options.map(([key, text]) => new Option(text, key)));
+  select.selectedIndex = Math.max(
+    options.findIndex(([key]) => key === value),
+    0,
+  );
+}
+
+/** The first option is the default. @param {Spec} spec @param {Options | ((state: State) => Options)} options */
+export function choice(spec, options) {
+  const select = el("select");
+  return field(spec, select, (value, state) => fill(select, Array.isArray(options) ? options : options(state), value));
+}
+
+/** @param {Spec} spec @param {Partial<HTMLInputElement>} attributes */
+export function entry(spec, attributes) {
+  const input = el("input", { className: "input", type: "number", autocomplete: "off", ...attributes });
+  return field(spec, input, (value) => {
+    input.value = value;
+  });
+}
+
+/** A setting that is on unless it is "no". @param {Spec} spec @returns {Field} */
+export const toggle = (spec) => (set) => {
+  const input = el("input", { type: "checkbox", onchange: () => set({ [spec.key]: input.checked ? "" : "no" }) });
+  const node = el("div", { className: "field" }, el("label", { className: "check" }, input, spec.label));
+  return {
+    node,
+    show: (state) => {
+      input.checked = state[spec.key] !== "no";
+    },
+  };
+};
+
+/** @param {string[]} names @param {string} text */
+export function matching(names, text) {
+  const wanted = text.trim().toLowerCase();
+  return names.filter((name) => name.toLowerCase().includes(wanted));
+}
+
+/**
+ * Picks a column. Of very many, it lists only the first that match a search, which keeps the page quick.
+ * @param {Spec} spec @param {Column[]} columns @param {string} [none] What having no column is called, if that is allowed.
+ */
+export function columnChoice(spec, columns, none) {
+  const names = columns.map(({ name }) => name);
+  const select = el("select");
+  const search = el("input", {
+    className: "input",
+    type: "search",
+    placeholder: `Search ${number(names.length)} columns`,
+    ariaLabel: `Search the columns for ${spec.label}`,
+    oninput: () => display(select.value),
+  });
+  /** @param {string} value */
+  function display(value) {
+    const listed = matching(names, search.value).slice(0, LISTED);
+    if (value && !listed.includes(value)) listed.unshift(value);
+    /** @type {Options} */
+    const options = listed.map((name) => [name, name]);
+    if (none || !value) options.unshift(["", none ?? "Choose a column"]);
+    fill(select, options, value);
+  }
+  const many = names.length > LISTED;
+  return field({ ...spec, half: spec.half && !many }, select, display, many ? [search] : []);
+}

@@ -1,0 +1,36 @@
+/** @import { State } from "../types.js" */
+/** @import { Field } from "./fields.js" */
+import { el } from "../lib/dom.js";
+
+/**
+ * @typedef {object} Section
+ * @property {string} title
+ * @property {Field[]} fields
+ * @property {(state: State) => boolean} [unfolded] Makes the section fold away, unless this says it is in use.
+ */
+
+/** Fills the form, and returns the function that shows a state in it.
+ * @param {HTMLElement} form @param {Section[]} sections @param {(changes: State) => void} set
+ */
+export function buildForm(form, sections, set) {
+  form.onsubmit = (event) => event.preventDefault();
+  const shows = sections.flatMap(({ title, fields, unfolded }) => {
+    const controls = fields.map((field) => field(set));
+    const body = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
+    const shows = controls.map(({ show }) => show);
+    if (!unfolded) {
+      form.append(el("section", {}, el("h2", {}, title), body));
+      return shows;
+    }
+    const details = form.appendChild(el("details", {}, el("summary", {}, title), body));
+    return [
+      ...shows,
+      (/** @type {State} */ state) => {
+        details.open ||= unfolded(state);
+      },
+    ];
+  });
+  return (/** @type {State} */ state) => {
+    for (const show of shows) show(state);
+  };
+}

@@ -1,0 +1,32 @@
+/** @import { Notice } from "../types.js" */
+import { isCompiling } from "../lib/api.js";
+import { el, find } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+
+const SHOWN = 3;
+
+/** @param {string} title @param {unknown} error */
+export function errorMessage(title, error) {
+  const detail = error instanceof Error ? error.message : String(error);
+  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detail);
+}
+
+/** @param {Notice} notice */
+function warningMessage({ code, message }) {
+  const title = code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
+  return el("p", { className: "message", role: "status" }, el("strong", {}, title), " ", message);
+}
+
+/** A long list is folded, so that it does not push the fit off the screen. @param {Notice[]} notices */
+export function warningMessages(notices) {
+  if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
+  const rest = el("div", { className: "messages" }, ...notices.slice(SHOWN).map(warningMessage));
+  const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));
+  return [...notices.slice(0, SHOWN).map(warningMessage), el("details", {}, summary, rest)];
+}
+
+export async function announceCompiling() {
+  const compiling = await isCompiling();
+  find("#warming").hidden = !compiling;
+  if (compiling) setTimeout(announceCompiling, 1500);
+}

@@ -1,0 +1,34 @@
+/** @import { Figure } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { errorMessage } from "./messages.js";
+import { Plot } from "./plot.js";
+
+/** A card with a title, a plot and a caption. A page makes as many as its result needs. */
+export class Panel {
+  plot = new Plot();
+  #title = el("h2");
+  #caption = el("p", { className: "note caption" });
+
+  /** @param {string} id @param {{tall?: boolean, above?: Node[], below?: Node[]}} [options] */
+  constructor(id, { tall = false, above = [], below = [] } = {}) {
+    const parts = [this.#title, ...above, this.plot.node, ...below, this.#caption];
+    this.node = el("section", { id, className: tall ? "card panel tall" : "card panel", hidden: true }, ...parts);
+  }
+
+  /** Without a figure the panel is hidden. @param {string} title @param {Figure | undefined} figure @param {string} caption */
+  show(title, figure, caption) {
+    this.node.hidden = !figure;
+    this.plot.node.hidden = false;
+    this.#title.textContent = title;
+    this.#caption.textContent = caption;
+    if (figure) this.plot.draw(figure);
+  }
+
+  /** @param {string} title @param {unknown} error */
+  fail(title, error) {
+    this.node.hidden = false;
+    this.plot.node.hidden = true;
+    this.#title.textContent = title;
+    this.#caption.replaceChildren(errorMessage("Not available", error));
+  }
+}

@@ -1,0 +1,33 @@
+import { el } from "../lib/dom.js";
+
+/** @typedef {{title: string, note?: string, hint?: string, numeric?: boolean}} Heading */
+
+/** A table in a box that the keyboard can scroll. A null cell is a missing value.
+ * @param {string} label @param {Heading[]} headings @param {(Node | string | null)[][]} rows
+ */
+export function table(label, headings, rows) {
+  const classes = headings.map(({ numeric }) => (numeric ? "numeric" : ""));
+  const head = headings.map(({ title, note, hint }, i) =>
+    el("th", { scope: "col", className: classes[i], title: hint ?? title }, title, note ? el("small", {}, note) : ""),
+  );
+  /** @param {Node | string | null} value @param {number} i */
+  const cell = (value, i) => {
+    const title = typeof value === "string" && value.length > 20 ? value : "";
+    return el("td", { className: classes[i], title }, value ?? el("span", { className: "missing" }, "–"));
+  };
+  const body = el("tbody", {}, ...rows.map((row) => el("tr", {}, ...row.map(cell))));
+  return el(
+    "div",
+    { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label },
+    el("table", {}, el("thead", {}, el("tr", {}, ...head)), body),
+  );
+}
+
+/** Key numbers, each under its name. @param {[string, string][]} entries */
+export function stats(entries) {
+  return el(
+    "dl",
+    { className: "stats" },
+    ...entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
+  );
+}

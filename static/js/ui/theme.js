@@ -1,0 +1,56 @@
+// Dresses the server's figures in the page's colours and type.
+/** @import { Attributes, Figure } from "../types.js" */
+
+export const DARK = matchMedia("(prefers-color-scheme: dark)");
+
+// The colours of the figures' palette that are too dim on a dark page, as "red,green,blue".
+const LIGHTER = new Map([
+  ["0,114,178", "108,180,236"],
+  ["213,94,0", "240,134,60"],
+  ["0,158,115", "52,196,152"],
+  ["86,180,233", "176,226,240"],
+  ["122,81,149", "178,140,214"],
+  ["140,109,49", "196,168,112"],
+]);
+
+/** @param {string} name */
+export const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+
+/** @param {string} colour */
+export const themed = (colour) =>
+  DARK.matches ? colour.replace(/\d+,\d+,\d+/, (rgb) => LIGHTER.get(rgb) ?? rgb) : colour;
+
+/** A copy with its colours themed. Plotly writes into what it is given, so the original must not reach it.
+ * @param {Attributes} attributes @returns {Attributes}
+ */
+function recoloured(attributes) {
+  /** @param {string} key @param {unknown} value */
+  const copy = (key, value) => {
+    if (typeof value === "string") return key.endsWith("color") ? themed(value) : value;
+    return value && typeof value === "object" && !Array.isArray(value) ? recoloured(value) : value;
+  };
+  return Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, copy(key, value)]));
+}
+
+/** @param {Figure} figure @returns {Figure} */
+export function dressed({ data, layout }) {
+  const [ink, soft, card, line, family] = ["--ink", "--soft", "--card", "--line", "font-family"].map(cssValue);
+  const own = recoloured(layout);
+  /** @param {Attributes} axis */
+  const styled = (axis) => ({ ...axis, gridcolor: line, title: { ...axis.title, standoff: 10, font: { size: 12.5 } } });
+  return {
+    data: data.map(recoloured),
+    layout: {
+      ...own,
+      xaxis: styled(own.xaxis),
+      yaxis: styled(own.yaxis),
+      shapes: (layout.shapes ?? []).map(recoloured),
+      annotations: (layout.annotations ?? []).map(recoloured),
+      font: { family, size: 11.5, color: soft },
+      paper_bgcolor: card,
+      plot_bgcolor: card,
+      hoverlabel: { bgcolor: card, bordercolor: soft, font: { family, color: ink } },
+      modebar: { bgcolor: card, color: soft, activecolor: ink },
+    },
+  };
+}

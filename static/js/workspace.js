@@ -1,0 +1,95 @@
+// What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
+/** @import { Dataset, Notice, State, Suggestion } from "./types.js" */
+import { datasetRoute, get, ROOT } from "./lib/api.js";
+import { find } from "./lib/dom.js";
+import { Latest } from "./lib/latest.js";
+import { address, Store } from "./lib/store.js";
+import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
+import { withResponse } from "./response.js";
+import { buildForm } from "./ui/form.js";
+import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
+import { preview } from "./ui/preview.js";
+
+/**
+ * @template {{warnings: Notice[]}} Result
+ * @typedef {object} Page
+ * @property {import("./ui/form.js").Section[]} sections
+ * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
+ * @property {(state: State, signal: AbortSignal) => Promise<Result>} fit
+ * @property {(result: Result, state: State) => void} render
+ * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] A quick redraw in mid-gesture.
+ */
+
+const main = find("#workspace");
+
+/** @param {"ready" | "failed"} status @param {HTMLElement[]} messages */
+function settle(status, messages) {
+  main.dataset.status = status;
+  main.ariaBusy = "false";
+  find("#messages").replaceChildren(...messages);
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  settle("failed", [errorMessage("No fit", error)]);
+  find("#messages").scrollIntoView({ block: "nearest" });
+}
+
+/** Each tab returns to where it was left, as long as the response is the same. @param {Store} store */
+function linkTabs({ page, state }) {
+  const { data, y, family, event, weights, offset } = state;
+  /** @param {string} tab */
+  const key = (tab) => JSON.stringify([tab, data, y]);
+  sessionStorage.setItem(key(page), address(page, state));
+  for (const link of find("#tabs").querySelectorAll("a")) {
+    const tab = link.dataset.page ?? page;
+    link.href = sessionStorage.getItem(key(tab)) ?? address(tab, { data, y, family, event, weights, offset });
+  }
+}
+
+/**
+ * @template {{warnings: Notice[]}} Result
+ * @param {Page<Result>} page @param {Store} store @param {unknown} unfit Why the table has no first fit, if it has none.
+ */
+function connect(page, store, unfit) {
+  const show = buildForm(find("#controls"), page.sections, (changes) => store.set(changes));
+  const latest = new Latest(fail);
+  const { sketch } = page;
+  store.onChange = (state, draft) => {
+    if (draft) return sketch && latest.queue((signal) => sketch(state, signal));
+    show(state);
+    linkTabs(store);
+    main.ariaBusy = "true";
+    latest.run(async (signal) => {
+      if (unfit && !state.y) throw unfit;
+      const result = await page.fit(state, signal);
+      signal.throwIfAborted();
+      settle("ready", warningMessages(result.warnings));
+      page.render(result, state);
+    });
+  };
+}
+
+/** @template {{warnings: Notice[]}} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
+export async function openWorkspace(create) {
+  const store = new Store(main.dataset.page ?? "");
+  const { data, x, y } = store.state;
+  if (!data) return location.replace(`${ROOT}/`);
+  announceCompiling();
+  try {
+    /** @type {Dataset} */
+    const dataset = await get(datasetRoute(data));
+    const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data)]);
+    const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
+    if (!y && suggestion && pageOf(suggestion) !== store.page) return location.replace(addressOf(suggestion));
+    document.title = `${dataset.name} · ${document.title}`;
+    find("#dataset-name").textContent = dataset.name;
+    const page = create(dataset, store);
+    find("#side").append(preview(dataset));
+    connect(page, store, unfit);
+    const response = y ? {} : withResponse(dataset, suggestion?.request.y);
+    store.start({ data, ...response, ...(x ? {} : page.defaults({ ...response, ...store.state }, suggestion)) });
+  } catch (error) {
+    settle("failed", [errorMessage("Cannot open this dataset", error)]);
+  }
+}
