@@ -1,0 +1,68 @@
+"""Drives the dashboard in Chromium. scripts/screenshots uses this too."""
+
+import os
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+_DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+_TRACES = """(graph, role) => graph.data.filter((trace) => trace.meta.role === role)
+  .map(({x, y, name, line}) => ({x, y, name, colour: line?.color}))"""
+
+
+def launch(playwright):
+    path = os.environ.get("BATTEN_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=path)
+
+
+class Dashboard:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def settled(self):
+        self.page.wait_for_selector("#workspace[aria-busy=false]")
+
+    def open(self, address):
+        self.page.goto(self.url + address)
+        self.settled()
+
+    def drop(self, content, name="table.csv"):
+        """Drops a file on the home page, well away from the drop zone."""
+        self.page.goto(self.url)
+        self.page.evaluate(_DROP, [content.name, content.read_text()] if isinstance(content, Path) else [name, content])
+
+    def start(self, content, name="table.csv"):
+        self.drop(content, name)
+        self.settled()
+
+    def choose(self, label, option):
+        self.page.get_by_label(label, exact=True).select_option(label=option)
+        self.settled()
+
+    def type(self, label, text):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(text)
+        field.press("Tab")
+        self.settled()
+
+    def setting(self, key):
+        return self.page.evaluate("(key) => new URLSearchParams(location.search).get(key)", key)
+
+    def number(self, name):
+        value = self.page.locator("#numbers div").filter(has=self.page.get_by_text(name, exact=True)).locator("dd")
+        return float(value.inner_text().replace(",", ""))
+
+    def traces(self, panel, role, layer="plot"):
+        graph = self.page.locator(f"#{panel} .{layer}.js-plotly-plot")
+        expect(graph).to_be_visible()
+        return graph.evaluate(_TRACES, role)
+
+    def marks(self, panel):
+        """The x of each upright line, by its name."""
+        shapes = self.page.locator(f"#{panel} .plot.js-plotly-plot").evaluate("(graph) => graph.layout.shapes")
+        return {shape["name"]: shape["x0"] for shape in shapes}

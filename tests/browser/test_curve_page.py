@@ -1,0 +1,111 @@
+import pytest
+from playwright.sync_api import expect
+from support import DATA, close
+
+
+def test_a_dropped_file_gets_the_curve_and_band_of_the_api(dashboard, page, rest):
+    dashboard.start(DATA / "mcycle.csv")
+    fit = rest.fit("smoothing-spline", dashboard.setting("data"), x="times", y="accel")
+    (curve,), (band,) = dashboard.traces("fit", "curve"), dashboard.traces("fit", "band")
+    close(curve["y"], fit["curve"]["mean"], 1e-12)
+    close(band["y"], fit["curve"]["upper"] + fit["curve"]["lower"][::-1], 1e-12)
+    for name, field in ("df", "df"), ("λ", "lambda"), ("σ", "sigma"), ("Deviance", "deviance"):
+        assert dashboard.number(name) == pytest.approx(fit[field], rel=5e-3)
+    expect(page.locator("#fit .point")).to_have_count(133 + fit["distinct"])
+    expect(page.locator("#preview th")).to_have_text(["timesnumber", "accelnumber", "wnumber"])
+    assert dashboard.marks("criterion")["chosen"] == pytest.approx(fit["df"])
+    assert len(dashboard.traces("basis", "basis")) == round(fit["df"]) - 1
+
+
+def test_the_slider_redraws_while_dragged_and_its_df_survives_reload_and_back(dashboard, page, rest):
+    dashboard.start(DATA / "mcycle.csv")
+    automatic, first_lambda = dashboard.number("df"), page.locator("#lambda").inner_text()
+    box = page.locator("#df-slider").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2, steps=10)
+    df = page.locator("#df-entry").input_value()
+    expect(page.locator("#numbers dd").first).to_have_text(df)
+    fit = rest.fit("smoothing-spline", dashboard.setting("data"), x="times", y="accel", df=float(df))
+    close(dashboard.traces("fit", "curve", "overlay")[0]["y"], fit["curve"]["mean"], 1e-12)
+    assert float(df) < automatic and page.locator("#lambda").inner_text() != first_lambda
+    assert float(page.locator("#lambda").inner_text().removeprefix("λ = ")) == pytest.approx(fit["lambda"], rel=5e-3)
+    page.mouse.up()
+    expect(page.locator("#fit .overlay")).to_be_hidden()
+    close(dashboard.traces("fit", "curve")[0]["y"], fit["curve"]["mean"], 1e-12)
+
+    page.reload()
+    dashboard.settled()
+    assert dashboard.marks("criterion") == pytest.approx({"chosen": automatic, "current": float(df)}, rel=1e-3)
+    page.get_by_role("button", name="Automatic").click()
+    dashboard.settled()
+    assert dashboard.number("df") == automatic
+    page.go_back()
+    expect(page.locator("#numbers dd").first).to_have_text(df)
+    page.locator("#df-slider").press("Home")
+    expect(page.locator("#lambda")).to_have_text("λ = ∞")
+
+
+def test_a_late_reply_does_not_overwrite_a_newer_one(dashboard, page):
+    dashboard.open("/curve?data=example-nile")
+    held = []
+    page.route("**/fits/smoothing-spline", lambda route: held.append(route), times=1)
+    with page.expect_request("**/fits/smoothing-spline"):
+        page.locator("#df-entry").fill("30")
+        page.locator("#df-entry").press("Enter")
+    dashboard.type("df", "5")
+    held[0].continue_()
+    page.wait_for_timeout(300)
+    assert dashboard.number("df") == 5
+
+
+def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, page):
+    rows = [f"{x},{(x * 7) % 5 + shift},{name}" for name, shift in (("a", 0), ("b", 9)) for x in range(30)]
+    dashboard.start("\n".join(["x,y,site", *rows, "1,1,lonely"]))
+    dashboard.choose("Group", "site")
+    curves = dashboard.traces("fit", "curve")
+    assert [curve["name"] for curve in curves] == ["a", "b"] and curves[0]["colour"] != curves[1]["colour"]
+    close(curves[1]["y"], [y + 9 for y in curves[0]["y"]], 1e-4)
+    expect(page.locator("#messages")).to_contain_text("Group not fitted lonely:")
+
+
+def test_a_two_valued_response_gives_the_probability_of_either_event(dashboard, page):
+    dashboard.start(DATA / "birthwt.csv")
+    page.get_by_role("link", name="Curve").click()
+    dashboard.settled()
+    dashboard.choose("Predictor (x)", "lwt")
+    dashboard.choose("Response (y)", "smoke")
+    expect(page.locator("#fit h2")).to_contain_text("Probability that smoke is 1")
+    expect(page.locator("#iterations summary")).to_contain_text("IRLS converged")
+    chance = dashboard.traces("fit", "curve")[0]["y"]
+    assert 0 < min(chance) < max(chance) < 1
+    dashboard.choose("Event", "0")
+    close(dashboard.traces("fit", "curve")[0]["y"], [1 - p for p in chance], 1e-3)
+
+
+def test_every_kind_of_curve_is_drawn_and_an_error_can_be_mended(dashboard, page, rest, refusals):
+    dashboard.start(DATA / "mcycle.csv")
+    data = dashboard.setting("data")
+    dashboard.choose("Derivative", "First: the slope")
+    slope = rest.fit("smoothing-spline", data, x="times", y="accel", derivative=1)["curve"]["derivative"]
+    close(dashboard.traces("derivative", "curve")[0]["y"], slope["estimate"], 1e-12)
+    kinds = {"Natural cubic spline": 5, "B-spline": 7, "Truncated power spline": 7, "Polynomial": 4, "Logarithm": 2}
+    for method, df in (kinds | {"Square root": 2, "Exponential": 2, "Piecewise polynomial": 7}).items():
+        dashboard.choose("Method", method)
+        assert dashboard.number("df") == df == 1 + len(dashboard.traces("basis", "basis"))
+    refusals.add(422)
+    dashboard.type("Knots", "15, 300")
+    expect(page.get_by_role("alert")).to_contain_text("300")
+    expect(page.locator("#fit")).to_be_hidden()
+    dashboard.type("Knots", "15, 30")
+    dashboard.type("Degree", "1")
+    dashboard.choose("Continuity at the knots", "None: may jump")
+    term = {"column": "times", "kind": "piecewise", "degree": 1, "continuity": -1, "knots": [15, 30]}
+    fit = rest.fit("regression-spline", data, x=term, y="accel")
+    close(dashboard.traces("fit", "curve")[0]["y"], fit["curve"]["mean"], 1e-12)
+
+
+def test_a_large_scatter_says_that_it_is_a_sample(dashboard, page):
+    dashboard.start("x,y\n" + "\n".join(f"{i},{i * 7919 % 101}" for i in range(6000)))
+    drawn = len(dashboard.traces("fit", "points")[0]["x"])
+    expect(page.locator("#fit .caption")).to_contain_text(f"A sample of {drawn:,} of the 6,000 points")

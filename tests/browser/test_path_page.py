@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from support import DATA, close
+
+
+def shown_coefficients(page):
+    rows = [row.split("\t") for row in page.locator("#model tbody tr").all_inner_texts()]
+    return {name: float(value.replace(",", "")) for name, value, *_ in rows if name != "Intercept"}
+
+
+def nonzero(fit):
+    return {name: value for name, value in fit["chosen"]["coefficients"].items() if value}
+
+
+def test_hitters_gets_a_cross_validated_path_and_a_click_chooses_lambda(dashboard, page, rest):
+    dashboard.start(DATA / "hitters.csv")
+    request = rest.get(f"datasets/{dashboard.setting('data')}/suggestion")["request"]
+    fit = rest.post("fits/path", **request)
+    close(dashboard.traces("score", "cv")[0]["y"], fit["cv"]["mean"], 1e-9)
+    marks = {"minimum": fit["cv"]["lambda_min"], "one SE": fit["cv"]["lambda_1se"], "chosen": fit["cv"]["lambda_1se"]}
+    assert dashboard.marks("score") == pytest.approx(marks)
+    assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
+    assert set(nonzero(fit)) <= set(page.locator("#paths .annotation-text").all_text_contents())
+
+    for panel, index in ("paths", 30), ("score", 60):
+        point = page.locator("#score .point").nth(index).bounding_box()
+        area = page.locator(f"#{panel} .nsewdrag").bounding_box()
+        with page.expect_response("**/fits/path"):
+            page.mouse.click(point["x"] + point["width"] / 2, area["y"] + 10)
+        dashboard.settled()
+        lam = float(dashboard.setting("value"))
+        assert lam == pytest.approx(fit["lambdas"][index], rel=0.03)
+        assert dashboard.marks("paths") == {"chosen": lam}
+        clicked = rest.post("fits/path", **request, lambda_=lam)
+        assert shown_coefficients(page) == pytest.approx(nonzero(clicked), rel=5e-3)
+
+
+def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, page, rest):
+    dashboard.start(DATA / "hitters.csv")
+    page.get_by_role("button", name="None").click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose at least one predictor")
+    page.get_by_label("Filter the predictors").fill("run")
+    page.get_by_role("button", name="All").click()
+    page.get_by_label("CRuns").uncheck()
+    dashboard.choose("Penalty", "Elastic net")
+    dashboard.type("Mix (α)", "0.3")
+    page.get_by_label("Standardise the predictors").uncheck()
+    dashboard.choose("Cross-validation", "Folds from a column")
+    dashboard.choose("Fold column", "fold")
+    dashboard.choose("Choose the model by", "Cross-validation, minimum")
+    for tab, title in ("Curve", "Salary against"), ("Path", "Elastic net path for Salary"):
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator("#primary h2").first).to_contain_text(title)
+    settings = {"penalty": {"kind": "elastic-net", "alpha": 0.3}, "standardize": False, "cv": {"column": "fold"}}
+    x = ["HmRun", "Runs", "CHmRun"]
+    fit = rest.fit("path", dashboard.setting("data"), y="Salary", x=x, select="cv-min", **settings)
+    assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
+    dashboard.choose("Cross-validation", "Off")
+    close(dashboard.traces("score", "information")[0]["y"], fit["bic"], 1e-9)
+
+
+def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest):
+    values = np.random.default_rng(0).normal(size=(25, 20_000)).round(2)
+    lines = [",".join(["y", *(f"v{j}" for j in range(20_000))])]
+    lines += [",".join(map(str, [5 * row[-1], *row])) for row in values]
+    data = rest.upload("\n".join(lines).encode())["id"]
+    dashboard.open(f"/path?data={data}&y=y&x=2-20001&cv=off")
+    assert next(iter(shown_coefficients(page))) == "v19999"
+    assert page.locator("#controls *").count() < 3000
+    page.locator("#preview").get_by_role("button", name="Next").click()
+    expect(page.locator("#preview th").first).to_have_text("v39number")
+    dashboard.open(f"/curve?data={data}&y=y&x=v0")
+    page.get_by_label("Search the columns for Predictor (x)").fill("v19998")
+    dashboard.choose("Predictor (x)", "v19998")
+    expect(page.locator("#fit h2")).to_have_text("y against v19998")
