@@ -165,6 +165,7 @@ class _Trials:
     def __init__(self, problem: SplineProblem, criterion: Criterion) -> None:
         self.problem, self.criterion = problem, criterion
         self.latest: SplineFit | None = None
+        self._null_deviance = problem.likelihood.deviance(np.array([problem.level]))
         self.seen: dict[float, tuple[float, float]] = {}
 
     def __call__(self, rho: float) -> float:
@@ -178,7 +179,8 @@ class _Trials:
     def degenerate(self) -> bool:
         fit = self.latest
         assert fit is not None and fit.outcome is not None
-        return not _sound(fit) or self.problem.likelihood.splits(fit.outcome.iterate.eta)
+        certain = fit.deviance < 0.01 * self._null_deviance
+        return not _sound(fit) or (certain and self.problem.likelihood.splits(fit.outcome.iterate.eta))
 
     def profile(self) -> Profile:
         rho = sorted(self.seen, reverse=True)
@@ -188,7 +190,7 @@ class _Trials:
 
 def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[float, Profile]:
     """As λ falls, a binary fit's weights vanish and every criterion falls without end. That is no optimum, so the
-    scan stops once the curve splits the classes, and its last point counts only if nothing else comes close."""
+    scan stops once the curve is all but certain of every row, and its last point counts only if nothing comes close."""
     trials = _Trials(problem, criterion)
     least, most = np.log(problem.smoother.lambda_range())
     if problem.knots.rows > _FULL_SCAN_ROWS:

@@ -13,7 +13,8 @@ Position = Annotated[Number | str, Field(description="A value of the column; an 
 class Spec(BaseModel):
     """Any part of a request. Unknown fields are refused."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # A length limit also makes Pydantic refuse strings that are not valid Unicode.
+    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
     def at_most_one(self, *names: str) -> None:
         given = [f"'{name.rstrip('_')}'" for name in names if getattr(self, name) is not None]

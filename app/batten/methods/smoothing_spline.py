@@ -119,10 +119,19 @@ def _choose(
     if distinct > 2 and (spline.lam == 0 or spline.residual_df < 0.05 * len(problem.x)):
         message = (
             f"{criterion.upper()} is lowest where the curve all but passes through the data, with df {spline.df:.4g}. "
-            "That is right only if there is almost no noise; otherwise choose another rule, or a df."
+            f"That is right only if there is almost no noise; otherwise {_other_dip(profile, spline.df)}."
         )
         sample.warnings.append(Notice(code="at-boundary", message=message))
     return spline, profile
+
+
+def _other_dip(profile: Profile | None, df: float) -> str:
+    if profile is not None:
+        value = np.concatenate([[np.inf], profile.value, [-np.inf]])
+        dips = (value[1:-1] < value[:-2]) & (value[1:-1] <= value[2:]) & (profile.df < 0.8 * df)
+        if dips.any():
+            return f"try its next dip, at a df of about {profile.df[dips][np.argmin(profile.value[dips])]:.2g}"
+    return "choose another rule, or a df"
 
 
 def _derivative(bands: Bands, estimate: Estimate, part: slice, frequentist: bool, new: NewRows | None) -> Derivative:

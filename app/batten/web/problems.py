@@ -96,6 +96,8 @@ def _sentence(request: Request, fault: Mapping[str, Any], body: Any) -> str:
         return (
             f"Unknown field {quoted(path)}. {advice if advice.startswith('Did') else 'The fields are listed at /docs.'}"
         )
+    if kind == "string_unicode":
+        return f"{quoted(path)} holds a string that is not valid Unicode."
     if kind == "missing":
         return f"The field {quoted(path)} is required."
     if kind == "union_tag_not_found":
