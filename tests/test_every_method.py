@@ -1,0 +1,181 @@
+"""What must hold for every method in the list."""
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import close, codes, problem, strict_json
+
+from batten.methods import METHODS
+
+# A request on the columns a, b and y, with its complexity fixed in a way that is free of units.
+REQUESTS = {
+    "smoothing-spline": {"x": "a"},
+    "regression-spline": {"x": {"column": "a", "kind": "natural", "df": 3}},
+    "path": {"x": ["a", "b"], "select": "aic"},
+}
+FAMILIES = ["gaussian", "binomial", "poisson"]
+pytestmark = pytest.mark.parametrize("method", [method.name for method in METHODS])
+
+
+def table(family="gaussian", seed=0, n=80):
+    rng = np.random.default_rng(seed)
+    a, b = rng.uniform(0, 3, n), rng.normal(size=n)
+    y = {
+        "gaussian": np.sin(2 * a) + b / 2 + rng.normal(size=n) / 2,
+        "binomial": 1.0 * (rng.uniform(size=n) < 0.5 + 0.3 * np.sin(2 * a)),
+        "poisson": 1.0 * rng.poisson(np.exp(1 + np.sin(2 * a))),
+    }[family]
+    return {"a": a, "b": b, "y": y}
+
+
+def predict(api, method, data, at, **more):
+    return np.array(api.fit(method, data, y="y", at=at, **REQUESTS[method], **more)["predictions"]["mean"])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@settings(max_examples=6)
+@given(seed=st.integers(0, 10**6), unit=st.sampled_from([1e-9, 1e9]))
+def test_order_and_units_change_nothing(api, method, family, seed, unit):
+    data = table(family, seed)
+    want = predict(api, method, data, data, family=family)
+    order = np.random.default_rng(seed).permutation(80)
+    shuffled = {name: data[name][order] for name in reversed(data)}
+    close(predict(api, method, shuffled, data, family=family), want, 1e-5)
+    y_unit = unit if family == "gaussian" else 1
+    moved = {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
+    close(predict(api, method, moved, moved, family=family) / y_unit, want, 1e-5)
+
+
+def test_missing_and_weightless_rows_are_dropped_and_counted(api, method):
+    data = table() | {"w": np.ones(80), "unused": [None] * 80}
+    gappy = {name: [*values, 1, 1, 1] for name, values in data.items()}
+    gappy["a"][-1], gappy["y"][-2], gappy["w"][-3] = None, float("nan"), 0
+    whole, fit = (api.fit(method, rows, y="y", weights="w", **REQUESTS[method]) for rows in (data, gappy))
+    assert (whole["warnings"], codes(fit), fit["rows"]) == ([], ["rows-dropped"], {"used": 80, "dropped": 3})
+    assert fit["deviance"] == whole["deviance"]
+
+
+def test_new_rows(api, method):
+    at = {"b": [0, 0, 0], "a": [1, None, 9], "extra": ["ignored"]}
+    fit = api.fit(method, table(), y="y", at=at, **REQUESTS[method])
+    assert [value is None for value in fit["predictions"]["mean"]] == [False, True, False]
+    assert codes(fit) == ["extrapolation"]
+    assert api.fit(method, table(), y="y", at={"a": [], "b": []}, **REQUESTS[method])["predictions"]["mean"] == []
+    assert "needs the column 'a'" in api.refusal(
+        f"fits/{method}", data=table(), y="y", at={"b": [1]}, **REQUESTS[method]
+    )
+
+
+def test_a_gaussian_offset_is_taken_from_the_response(api, method):
+    data = table() | {"o": np.arange(80.0)}
+    shifted = predict(api, method, data | {"y": data["y"] + data["o"]}, data, offset="o")
+    close(shifted - data["o"], predict(api, method, data, data), 1e-7)
+
+
+def test_the_event_is_the_later_label_unless_named(api, method):
+    data = table("binomial")
+    data["y"] = np.where(data["y"] == 1, "yes", "no")
+    assert api.fit(method, data, y="y", family="binomial", **REQUESTS[method])["event"] == "yes"
+    yes, no = (predict(api, method, data, data, family="binomial", event=event) for event in ("yes", "no"))
+    close(yes + no, np.ones(80), 1e-5)
+
+
+def test_each_group_is_fitted_on_its_own(api, method):
+    data = table() | {"g": [10] * 39 + [9] * 39 + [11, None]}
+    result = api.post(f"fits/{method}/grouped", data=data, y="y", by="g", figures=True, **REQUESTS[method])
+    assert [group["level"] for group in result["groups"]] == [9, 10, 11]
+    alone = api.fit(method, {name: values[39:78] for name, values in data.items()}, y="y", **REQUESTS[method])
+    assert {name: value for name, value in result["groups"][0]["fit"].items() if name != "figures"} == alone
+    assert set(result["groups"][2]) == {"level", "error"} and result["groups"][2]["error"]["status"] == 422
+    assert codes(result) == ["rows-dropped"]
+    assert "Did you mean 'y'" in api.refusal(f"fits/{method}/grouped", data=data, y="Y", by="g", **REQUESTS[method])
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_figures_are_valid_and_keep_names_as_text(api, method, family):
+    data = table(family)
+    data["<b>%{y}"] = data.pop("y")
+    assert "figures" not in api.fit(method, data, y="<b>%{y}", family=family, **REQUESTS[method])
+    figures = api.fit(method, data, y="<b>%{y}", family=family, figures=True, **REQUESTS[method])["figures"]
+    assert figures and "<b>%{y}" not in str([figure["layout"] for figure in figures.values()])
+    assert all(go.Figure(figure).data for figure in figures.values())
+
+
+@pytest.mark.parametrize(
+    ("change", "more", "words"),
+    [
+        ({"w": [-1] * 80}, {"weights": "w"}, "negative"),
+        ({"y": [None] * 80}, {}, "No row is left"),
+        ({"y": [1] * 79}, {}, "same length"),
+        ({"y": [1] * 79 + ["<0.5"]}, {}, "'<0.5' at position 79"),
+        ({"y": [1] * 79 + [float("inf")]}, {}, "infinite"),
+        ({"y": [1] * 79 + [1e200]}, {}, "Change its units"),
+        ({"y": ["no", "yes"] * 40}, {}, "'binomial'"),
+        ({"y": [1] * 80}, {"family": "binomial"}, "two values"),
+        ({"y": [0.2, 0.5] * 40}, {"family": "binomial"}, "trials"),
+        ({"y": ["no", "yes"] * 40}, {"family": "binomial", "event": "yess"}, "Did you mean 'yes'"),
+        ({}, {"family": "poisson"}, "counts of 0 or more"),
+        ({}, {"family": "gamma"}, "'family'"),
+        ({}, {"wieghts": "w"}, "Did you mean 'weights'"),
+    ],
+)
+def test_refusals_name_the_cause(api, method, change, more, words):
+    assert words in api.refusal(f"fits/{method}", data=table() | change, y="y", **REQUESTS[method], **more)
+
+
+NUMBERS = st.sampled_from([0, 0, 1, 1, 2, 3, -1, 0.5, 1e-9, 1e9, 1 + 1e-15, 1e-99, 1e99, -1e99, 5e-324, None])
+COLUMN = st.one_of(
+    *(
+        st.lists(cell, min_size=12, max_size=12)
+        for cell in (NUMBERS, st.integers(0, 1), st.integers(0, 9), st.floats(0, 5), st.sampled_from(["p", "q", None]))
+    )
+)
+TERM = st.one_of(
+    st.just("a"),
+    st.fixed_dictionaries({"column": st.just("a"), "kind": st.sampled_from(["log", "sqrt", "exp", "category"])}),
+    st.fixed_dictionaries(
+        {"column": st.just("a"), "kind": st.sampled_from(["bspline", "piecewise", "truncated-power", "polynomial"])},
+        optional={"degree": st.integers(0, 5)},
+    ),
+    st.fixed_dictionaries(
+        {"column": st.just("a"), "kind": st.just("natural")},
+        optional={"df": st.integers(1, 4), "boundary": st.tuples(NUMBERS, NUMBERS)},
+    ),
+)
+
+
+def one_field(**choices):
+    return st.one_of(st.just({}), *(st.fixed_dictionaries({name: values}) for name, values in choices.items()))
+
+
+SIZE = st.sampled_from([0, 1e-99, 1e-9, 0.1, 1, 2, 2.5, 3, 6, 1e99])
+OPTIONS = {
+    "smoothing-spline": st.tuples(
+        one_field(df=SIZE, lambda_=SIZE, select=st.sampled_from(["gcv", "loocv"])),
+        one_field(derivative=st.sampled_from([1, 2]), band=st.just("frequentist")),
+    ),
+    "regression-spline": st.tuples(one_field(x=TERM)),
+    "path": st.tuples(
+        one_field(x=st.tuples(TERM, st.just("b"))).map(lambda given: {"select": None} | given),
+        one_field(df=SIZE, lambda_=SIZE, bound=SIZE, max_rss=SIZE),
+        one_field(penalty=st.sampled_from([{"kind": "ridge"}, {"kind": "elastic-net"}])),
+        one_field(cv=st.just({"folds": 3}), standardize=st.just(False)),
+        one_field(lambdas=st.lists(SIZE, min_size=1, max_size=3)),
+    ),
+}
+
+
+@settings(max_examples=300)
+@given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
+def test_awkward_input_gives_a_fit_or_a_typed_error(api, method, columns, rows, draw):
+    data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
+    body = REQUESTS[method] | {"family": draw.draw(st.sampled_from(FAMILIES)), "figures": True, "at": data}
+    for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
+        body |= part
+    reply = api.send(f"fits/{method}", data=data, y="y", **body)
+    if reply.status_code == 200:
+        assert sum(strict_json(reply)["rows"].values()) == min(rows, 12)
+    else:
+        assert problem(reply)

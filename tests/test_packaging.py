@@ -1,0 +1,60 @@
+"""Installed outside the checkout, Batten brings its pages and examples with it."""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import httpx
+import pytest
+from support import ROOT, Api, running_server
+
+
+def run(*command, cwd=None):
+    return subprocess.run([str(part) for part in command], cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """A repository of what a user would clone, as it stands in the working tree."""
+    folder = tmp_path_factory.mktemp("source")
+    for name in "app", "static", "templates":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", "LICENSE":
+        shutil.copy(ROOT / name, folder)
+    for step in (
+        ["init"],
+        ["add", "."],
+        ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "All"],
+    ):
+        run("git", *step, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_batten_serves_everything(source, tmp_path, route):
+    pip = [sys.executable, "-m", "pip"]
+    target = f"git+{source.as_uri()}"
+    if route == "wheel":
+        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+        (target,) = tmp_path.glob("*.whl")
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env/bin/python"
+    run(*pip, "--python", python, "install", "--no-deps", target)
+    # The dependencies are borrowed. A path added this way does not bring the checkout's editable install with it.
+    (packages,) = tmp_path.glob("env/lib/python*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    assert str(packages) in run(python, "-c", "import batten.static; print(batten.static.__file__)", cwd=tmp_path)
+    assert "Batten" in run(tmp_path / "env/bin/batten", "--version")
+
+    with running_server(tmp_path, python=python) as url, httpx.Client(base_url=url, trust_env=False) as client:
+        assets = {f"/static/{file.relative_to(ROOT / 'static')}" for file in (ROOT / "static").rglob("*.js")}
+        for page in "/", "/curve", "/path", "/docs":
+            assets |= set(re.findall(r'(?:src|href)="(/[^"]+)"', client.get(page).raise_for_status().text))
+        assert [asset for asset in assets if client.get(asset).status_code != 200] == []
+        api = Api(client)
+        for example in api.get("examples")["examples"]:
+            assert api.get(f"datasets/{example['id']}")["rows"] >= 100
+        assert api.fit("smoothing-spline", "example-nile", x="year", y="volume", df=5)["df"] == pytest.approx(5)

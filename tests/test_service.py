@@ -1,0 +1,249 @@
+import io
+import re
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from datetime import date, datetime
+
+import httpx
+import polars as pl
+import pytest
+from fastapi.testclient import TestClient
+from support import DATA, ROOT, Api, problem, running_server
+
+from batten import limits
+from batten.errors import StoreError
+from batten.settings import Settings
+from batten.web import app as app_module
+from batten.web import fits
+from batten.web.app import create_app
+
+CSV = "x,y,g\n1,2.5,a\n2,,b\n3,4,a\n"
+
+
+def stored(folder):
+    return sorted(path.name for path in (folder / "datasets").iterdir())
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=5000))) as client:
+        yield Api(client)
+
+
+def test_a_dataset_is_described_listed_paged_and_deleted(fresh, tmp_path):
+    first = fresh.upload(CSV, name="first.csv")
+    second = fresh.client.post("/api/v1/datasets", files={"file": ("second.csv", CSV)}).json()
+    assert (first["name"], second["name"], first["rows"], first["warnings"]) == ("first.csv", "second.csv", 3, [])
+    assert (
+        first["columns"][1] | {"name": "y", "type": "number", "missing": 1, "min": 2.5, "max": 4, "mean": 3.25}
+        == first["columns"][1]
+    )
+    assert fresh.get(f"datasets/{first['id']}") == first
+    page = fresh.get("datasets", offset=1, limit=1)
+    assert ([entry["id"] for entry in page["datasets"]], page["total"]) == ([first["id"]], 2)
+    assert fresh.get(f"datasets/{first['id']}/rows", offset=1)["columns"] == {
+        "x": [2, 3],
+        "y": [None, 4],
+        "g": ["b", "a"],
+    }
+    for dataset in first, second:
+        assert fresh.client.delete(f"/api/v1/datasets/{dataset['id']}").status_code == 204
+    assert stored(tmp_path) == []
+    assert first["id"] in fresh.refusal("fits/path", 404, data=first["id"], y="y")
+
+
+def test_parquet_keeps_its_types(api):
+    frame = pl.DataFrame(
+        {
+            "^a.*$": [1, None],
+            "*": [0.1, float("nan")],
+            "day": [date(1969, 12, 31), None],
+            "time": [datetime(2024, 2, 29, 12, 0, 0, 250_000), None],
+            "flag": [True, None],
+            "word": ["NA", None],
+        }
+    )
+    frame.write_parquet(buffer := io.BytesIO())
+    dataset = api.upload(buffer.getvalue())
+    assert [column["type"] for column in dataset["columns"]] == [
+        "number",
+        "number",
+        "date",
+        "datetime",
+        "category",
+        "category",
+    ]
+    want = [1, 0.1, "1969-12-31", "2024-02-29T12:00:00.250000", "true", "NA"]
+    assert api.values(dataset) == {name: [value, None] for name, value in zip(frame.columns, want, strict=True)}
+
+
+@pytest.mark.parametrize(
+    ("content", "status", "words"),
+    [
+        (b"", 422, "empty"),
+        (b"x,y\n", 422, "no data rows"),
+        (b"PAR1 cut off", 422, "cannot be read"),
+        (b"1\n" * 3000, 413, "5,000 bytes"),
+    ],
+    ids=["empty", "header", "parquet", "large"],
+)
+def test_a_refused_upload_leaves_nothing(fresh, tmp_path, content, status, words):
+    # The second is sent in chunks, with no length declared.
+    for body in content, iter([content]):
+        assert words in problem(fresh.send_file(body), status)
+    assert (stored(tmp_path), fresh.get("datasets")["total"]) == ([], 0)
+
+
+def test_limits_are_refused(fresh, monkeypatch):
+    for name in "ROWS", "COLUMNS":
+        with monkeypatch.context() as patch:
+            patch.setattr(limits, name, 2)
+            assert f"3 {name.lower()} is past the limit of 2" in problem(fresh.send_file(CSV), 413)
+    data = {"x": list(range(2000)), "y": [0, 1] * 1000}
+    assert "levels" in fresh.refusal("fits/path", 413, data=data, y="y", x=[{"column": "x", "kind": "category"}])
+    assert "at most 1000" in fresh.refusal("fits/path", data=data, y="y", lambdas=[1] * 1001)
+    assert "500" in fresh.refusal("basis", data=data, x={"column": "x", "kind": "natural", "df": 501})
+
+
+def test_datasets_survive_a_restart(tmp_path):
+    def fit(url, data=None):
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            api = Api(client)
+            data = data or api.upload(DATA / "hitters.csv")["id"]
+            return data, api.get(f"datasets/{data}"), api.fit("path", data, y="Salary", cv={"column": "fold"})
+
+    with running_server(tmp_path) as url:
+        before = fit(url)
+    with running_server(tmp_path) as url:
+        assert fit(url, before[0]) == before
+
+
+def test_a_store_from_a_newer_batten_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "batten.db")) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    before = (tmp_path / "batten.db").read_bytes()
+    with pytest.raises(StoreError, match="format version 2"):
+        create_app(Settings(data_dir=tmp_path))
+    assert (tmp_path / "batten.db").read_bytes() == before
+
+
+def test_health_waits_for_the_kernels_while_pages_are_served(tmp_path, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(app_module, "warm_up", compiled.wait)
+    app = create_app(Settings(data_dir=tmp_path))
+    with TestClient(app) as client:
+        assert "compiling" in problem(client.get("/healthz"), 503)
+        assert client.get("/docs").status_code == 200
+        compiled.set()
+        assert app.state.context.ready.wait(60) and client.get("/healthz").status_code == 200
+
+
+def test_a_running_fit_does_not_block_other_requests(api, monkeypatch):
+    started, answered, run_fit, waits = threading.Event(), threading.Event(), fits.run_fit, []
+
+    def slow(*arguments):
+        started.set()
+        waits.append(answered.wait(30))
+        return run_fit(*arguments)
+
+    monkeypatch.setattr(fits, "run_fit", slow)
+    fit = threading.Thread(target=lambda: api.fit("smoothing-spline", "example-nile", x="year", y="volume"))
+    fit.start()
+    assert started.wait(30) and api.client.get("/healthz").status_code == 200
+    answered.set()
+    fit.join()
+    assert waits == [True]
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "words"),
+    [
+        ('{"data": ', "application/json", "not valid JSON"),
+        ('{"data": "x"}', "application/x-www-form-urlencoded", "Content-Type"),
+        ("[1]", "application/json", "JSON object"),
+        ('{"data": "x", "x": "a"}', "application/json", "'y' is required"),
+        ('{"data": "x", "x": "a", "y": "b", "df": NaN}', "application/json", "'df' should be a finite number"),
+        ('{"data": {"a": 1}, "x": "a", "y": "b"}', "application/json", "'data.a' should be a valid list"),
+        ('{"data": {"a": ["\\ud800"]}, "x": "a", "y": "b"}', "application/json", "Unicode"),
+        ('{"data": {"a": [1]}, "x": "a", "y": "\\ud800"}', "application/json", "Unicode"),
+        ('{"data": "\\ud800", "x": "a", "y": "b"}', "application/json", "Unicode"),
+        ('{"data": {"\\ud800": [1]}, "x": "a", "y": "b"}', "application/json", "Unicode"),
+    ],
+)
+def test_malformed_requests(api, content, kind, words):
+    assert words in problem(
+        api.client.post("/api/v1/fits/smoothing-spline", content=content, headers={"Content-Type": kind})
+    )
+
+
+def test_unknown_routes_and_parameters(api):
+    assert "/docs" in problem(api.client.get("/api/v1/nothing"), 404)
+    assert "GET" in problem(api.client.get("/api/v1/fits/path"), 405)
+    assert "Did you mean 'limit'" in problem(api.client.get("/api/v1/datasets?limt=1"))
+
+
+def test_every_route_has_a_description_and_an_example_that_works(api):
+    operations = [
+        (path, verb, one)
+        for path, verbs in api.client.get("/openapi.json").json()["paths"].items()
+        for verb, one in verbs.items()
+    ]
+    assert len(operations) >= 15
+    for path, verb, operation in operations:
+        assert operation["summary"] and operation["description"], path
+        for parameter in operation.get("parameters", []):
+            if parameter["required"]:
+                path = path.replace(f"{{{parameter['name']}}}", next(iter(parameter["examples"].values()))["value"])
+        body = {}
+        for kind, media in list(operation.get("requestBody", {}).get("content", {}).items())[:1]:
+            body = (
+                {"json": next(iter(media["examples"].values()))["value"]}
+                if "json" in kind
+                else {"content": media["example"]}
+            )
+        reply = api.client.request(verb, path, **body)
+        assert reply.is_success and str(reply.status_code) in operation["responses"], (path, reply.text)
+        assert not path.endswith("grouped") or all("fit" in group for group in reply.json()["groups"])
+
+
+def test_each_example_has_a_clean_first_fit(api):
+    examples = api.get("examples")["examples"]
+    assert len(examples) >= 5
+    for example in examples:
+        method, request = example["suggestion"].values()
+        result = api.post(f"fits/{method}{'/grouped' if 'by' in request else ''}", **request)
+        assert example["credit"] and result["rows"]["used"] >= 100 and result["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "method", "want"),
+    [
+        ("mcycle", "smoothing-spline", {"x": "times", "y": "accel"}),
+        ("discoveries", "smoothing-spline", {"x": "year", "y": "count"}),
+        ("hitters", "path", {"y": "Salary"}),
+    ],
+)
+def test_the_suggested_first_fit(api, file, method, want):
+    suggestion = api.get(f"datasets/{api.upload(DATA / f'{file}.csv')['id']}/suggestion")
+    assert suggestion["method"] == method and suggestion["request"] | want == suggestion["request"]
+    assert api.post(f"fits/{method}", **suggestion["request"])["rows"]["used"] >= 100
+
+
+def test_a_taken_port_is_a_clear_message(server, tmp_path):
+    command = [sys.executable, "-m", "batten", "serve", "--port", server.rsplit(":")[-1], "--data-dir", tmp_path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "Choose another --port" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_settings_limits_and_codes_are_documented(api):
+    text = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
+    assert [name for name in Settings.model_fields if f"BATTEN_{name.upper()}" not in text] == []
+    sizes = {
+        name: value for name, value in vars(limits).items() if re.fullmatch("[A-Z_]+", name) and type(value) is int
+    }
+    assert [name for name, value in sizes.items() if f"{value:,}" not in text] == []
+    notice = api.client.get("/openapi.json").json()["components"]["schemas"]["Notice"]
+    assert [code for code in notice["properties"]["code"]["enum"] if f"`{code}`" not in text] == []
