@@ -1,0 +1,27 @@
+# Rscript peers.R FILE COLUMNS CALL REPEATS
+# Reads a matrix of doubles whose last column is y, times CALL on it, and prints JSON.
+arguments <- commandArgs(trailingOnly = TRUE)
+values <- readBin(arguments[1], "double", file.size(arguments[1]) / 8)
+table <- matrix(values, ncol = as.integer(arguments[2]))
+y <- table[, ncol(table)]
+x <- table[, -ncol(table)]
+rm(values, table)
+suppressMessages({
+  library(glmnet)
+  library(mgcv)
+})
+
+call <- str2lang(arguments[3])
+seconds <- numeric()
+for (i in seq_len(as.integer(arguments[4]))) seconds[i] <- system.time(fit <- eval(call))[["elapsed"]]
+
+at <- seq(0.01, 0.99, length.out = 99)
+if (inherits(fit, "cv.glmnet")) fit <- fit$glmnet.fit
+answer <- if (inherits(fit, "glmnet")) {
+  list(lambdas = fit$lambda, intercepts = unname(fit$a0), slopes = t(as.matrix(fit$beta)))
+} else if (inherits(fit, "gam")) {
+  list(df = sum(fit$edf), link = as.vector(predict(fit, data.frame(x = at))))
+} else {
+  list(df = fit$df, link = predict(fit, at)$y)
+}
+cat(jsonlite::toJSON(c(list(seconds = median(seconds)), answer), digits = NA, auto_unbox = TRUE))

@@ -1,0 +1,29 @@
+"""The data that the benchmarks fit. Each function returns a matrix whose last column is y."""
+
+import numpy as np
+from scipy import special
+
+
+def wave_curve(x):
+    return np.sin(12 * (x + 0.2)) / (x + 0.2)
+
+
+def respond(rng, signal, noise, binary):
+    if binary:
+        return 1.0 * (rng.uniform(size=len(signal)) < special.expit(signal))
+    return signal + noise * rng.normal(size=len(signal))
+
+
+def wave(n, binary=False):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=n)
+    return np.column_stack([x, respond(rng, wave_curve(x), 1.0, binary)])
+
+
+def correlated(n, p, binary=False):
+    """Normal columns, each pair correlated 0.5, with slopes that alternate and decay."""
+    rng = np.random.default_rng(0)
+    x = (rng.normal(size=(n, p)) + rng.normal(size=(n, 1))) / np.sqrt(2)
+    j = np.arange(1, p + 1)
+    signal = x @ ((-1.0) ** j * np.exp(-j / 10))
+    return np.column_stack([x, respond(rng, signal, signal.std() / 3, binary)])
