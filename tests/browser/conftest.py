@@ -11,10 +11,13 @@ _REPORT_VIOLATIONS = "addEventListener('securitypolicyviolation', (e) => console
 
 # Playwright keeps an event loop running in this thread, so it must stop before tests elsewhere start their own.
 @pytest.fixture(scope="module")
-def chromium():
+def context():
+    """Shared, so that Plotly is downloaded and compiled once."""
     with sync_playwright() as playwright:
         browser = launch(playwright)
-        yield browser
+        context = browser.new_context(viewport={"width": 1440, "height": 1000})
+        context.add_init_script(_REPORT_VIOLATIONS)
+        yield context
         browser.close()
 
 
@@ -32,16 +35,14 @@ def refusals():
 
 
 @pytest.fixture
-def page(chromium, server, refusals):
+def page(context, server, refusals):
     """Fails the test on any console error, uncaught exception, CSP violation or request to another origin."""
-    context = chromium.new_context(viewport={"width": 1440, "height": 1000})
-    context.add_init_script(_REPORT_VIOLATIONS)
     page, faults, requests = context.new_page(), [], []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda request: requests.append(request.url))
     yield page
-    context.close()
+    page.close()
     assert [fault for fault in faults if not any(f"status of {status}" in fault for status in refusals)] == []
     assert [url for url in requests if not url.startswith((f"{server}/", "data:", "blob:"))] == []
 

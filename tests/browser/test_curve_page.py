@@ -109,3 +109,21 @@ def test_a_large_scatter_says_that_it_is_a_sample(dashboard, page):
     dashboard.start("x,y\n" + "\n".join(f"{i},{i * 7919 % 101}" for i in range(6000)))
     drawn = len(dashboard.traces("fit", "points")[0]["x"])
     expect(page.locator("#fit .caption")).to_contain_text(f"A sample of {drawn:,} of the 6,000 points")
+
+
+def test_counts_take_weights_an_offset_and_a_df_clicked_on_the_criterion(dashboard, page, rest):
+    dashboard.start("x,y,w,exposure\n" + "\n".join(f"{i},{i // 4 + i % 3},{1 + i % 4},{i % 5 / 9}" for i in range(40)))
+    dashboard.choose("Predictor (x)", "x")
+    dashboard.choose("Family", "Poisson: a count")
+    page.get_by_text("Weights and offset").click()
+    dashboard.choose("Weights", "w")
+    dashboard.choose("Offset", "exposure")
+    dashboard.choose("Coverage", "80%")
+    dashboard.choose("Band", "Frequentist")
+    page.locator("#criterion .nsewdrag").click()
+    dashboard.settled()
+    df = float(dashboard.setting("df"))
+    settings = {"family": "poisson", "weights": "w", "offset": "exposure", "coverage": 0.8, "band": "frequentist"}
+    curve = rest.fit("smoothing-spline", dashboard.setting("data"), x="x", y="y", df=df, **settings)["curve"]
+    close(dashboard.traces("fit", "band")[0]["y"], curve["upper"] + curve["lower"][::-1], 1e-12)
+    assert dashboard.marks("criterion")["current"] == df

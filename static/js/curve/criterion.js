@@ -28,7 +28,7 @@ function marked({ data, layout }, criteria, df) {
     yref: "paper",
     y0: 0,
     y1: 1,
-    line: { color: cssValue("--contrast"), width: 1.75 },
+    line: { color: cssValue("--ink"), width: 1.75 },
   };
   return {
     data: data.map((trace, i) => extended(trace, criteria[i], 1.5 * df)),

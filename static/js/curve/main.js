@@ -1,4 +1,5 @@
 /** @import { Curves, Figure, State } from "../types.js" */
+import { columnOf } from "../lib/columns.js";
 import { el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { Panel } from "../ui/panel.js";
@@ -9,6 +10,11 @@ import { fitCurves, isSmoothing } from "./request.js";
 import { defaults, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
 import { captionOf, groupTable, iterationDetails, keyNumbers, titleOf } from "./summary.js";
+
+const UNITS = new Map([
+  ["date", "day"],
+  ["datetime", "second"],
+]);
 
 /** The figure's curves and bands, moved to those of a newer fit. @param {Figure} figure @param {Curves} curves */
 function moved({ data }, { fits }) {
@@ -23,8 +29,8 @@ function moved({ data }, { fits }) {
 }
 
 /** @param {Figure | undefined} figure @param {State} state Zoom survives a refit of the same columns. */
-const zoomKept = (figure, { x, y, family, offset }) =>
-  figure && { ...figure, layout: { ...figure.layout, uirevision: JSON.stringify([x, y, family, offset]) } };
+const zoomKept = (figure, { x, y, by, family, offset }) =>
+  figure && { ...figure, layout: { ...figure.layout, uirevision: JSON.stringify([x, y, by, family, offset]) } };
 
 openWorkspace((dataset, store) => {
   const numbers = el("div", { id: "numbers" });
@@ -57,10 +63,11 @@ openWorkspace((dataset, store) => {
       const [{ family, coverage }] = curves.fits;
       fit.show(titleOf(curves, state), zoomKept(curves.figures?.curve, state), captionOf(curves, state));
       const scale = { binomial: " of the log odds", poisson: " of the log mean" }[family] ?? "";
+      const unit = UNITS.get(columnOf(dataset, state.x)?.type ?? "") ?? `unit of ${state.x}`;
       derivative.show(
         `${state.derivative === "2" ? "Second" : "First"} derivative${scale}`,
         curves.figures?.derivative,
-        `Per unit of ${state.x} (dates count in days, times in seconds), with a pointwise ${percent(coverage)} band.`,
+        `Per ${unit}, with a pointwise ${percent(coverage)} band.`,
       );
       iterations.replaceChildren(...iterationDetails(curves, state));
       iterations.hidden = !iterations.firstChild;

@@ -12,6 +12,8 @@ import { defaults, PENALTIES, sections } from "./settings.js";
  * @param {Figure} path @param {Figure} score @returns {Figure[]}
  */
 function aligned(path, score) {
+  // A phone has no width to spare for a margin that holds nothing.
+  if (matchMedia("(max-width: 760px)").matches) return [path, score];
   const lambdas = score.data[0].x;
   const range =
     lambdas.length > 1
@@ -60,7 +62,7 @@ openWorkspace((dataset, store) => {
       paths.show(`${penalty} path for ${state.y}`, above, pathCaption(path));
       score.show(cv ? "Cross-validation" : "Information criteria", below, scoreCaption(fit));
       numbers.replaceChildren(modelNumbers(fit));
-      model.replaceChildren(...modelParts(fit));
+      model.replaceChildren(...modelParts(fit, state.y));
     },
   };
 });

@@ -42,8 +42,8 @@ export function modelNumbers({ chosen, rows }) {
   ]);
 }
 
-/** @param {PathFit} fit */
-export function modelParts({ chosen, scales, family, event }) {
+/** @param {PathFit} fit @param {string | undefined} y */
+export function modelParts({ chosen, scales, family, event }, y) {
   const terms = Object.entries(chosen.coefficients).map(([name, value]) => ({
     name,
     value,
@@ -56,7 +56,7 @@ export function modelParts({ chosen, scales, family, event }) {
     .map(({ name, value, size }) => [name, number(value), bar(size, Math.abs(kept[0].size))]);
   const scale =
     {
-      binomial: ` Coefficients are log odds${event === undefined ? "" : ` of ${event}`}.`,
+      binomial: ` Coefficients are log odds${event === undefined ? "" : ` that ${y} is ${event}`}.`,
       poisson: " Coefficients are on the log scale.",
     }[family] ?? "";
   const cut = kept.length > LISTED ? ` The ${LISTED} largest are listed.` : "";

@@ -13,7 +13,7 @@ const CLEAR = "rgba(0,0,0,0)";
 
 /** One Plotly figure that follows the page's theme and its own width. */
 export class Plot {
-  /** @type {HTMLDivElement & {layout?: Attributes}} */
+  /** @type {HTMLDivElement & Partial<Figure>} */
   #graph = el("div", { className: "plot" });
   #overlay = el("div", { className: "overlay", hidden: true });
   node = el("div", { className: "plot-frame" }, this.#graph, this.#overlay);
@@ -66,10 +66,10 @@ export class Plot {
     if (this.#overlay.hidden) {
       const moving = new Set(traces.map(({ meta }) => meta.role));
       const still = data.map((trace) => (moving.has(trace.meta.role) ? { ...trace, x: [null], y: [null] } : trace));
-      this.#render({
-        data: still,
-        layout: { ...layout, xaxis: { ...layout.xaxis, ...x }, yaxis: { ...layout.yaxis, ...y } },
-      });
+      // Plotly keeps a user's zoom only as long as the figure does not name a range of its own.
+      const xaxis = shown.xaxis.autorange ? { ...layout.xaxis, ...x } : layout.xaxis;
+      const yaxis = shown.yaxis.autorange ? { ...layout.yaxis, ...y } : layout.yaxis;
+      this.#render({ data: still, layout: { ...layout, xaxis, yaxis } });
     }
     const [area, frame] = [this.#area(), this.node.getBoundingClientRect()];
     if (!area) return;
@@ -85,7 +85,9 @@ export class Plot {
       paper_bgcolor: CLEAR,
       plot_bgcolor: CLEAR,
     };
-    Plotly.react(this.#overlay, dressed({ data: traces, layout }).data, sheet, { staticPlot: true });
+    const off = new Set(this.#graph.data?.filter(({ visible }) => visible === "legendonly").map((t) => t.legendgroup));
+    const on = traces.filter(({ legendgroup }) => !off.has(legendgroup));
+    Plotly.react(this.#overlay, dressed({ data: on, layout }).data, sheet, { staticPlot: true });
   }
 
   /** Reports the x of a click anywhere within the axes; Plotly's own event fires only near a trace.

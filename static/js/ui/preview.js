@@ -9,7 +9,7 @@ import { errorMessage, warningMessages } from "./messages.js";
 import { pager } from "./pager.js";
 import { table } from "./table.js";
 
-const ROWS = 30;
+const ROWS = 50;
 const COLUMNS = 40;
 const DELIMITERS = new Map([
   [",", "commas"],
