@@ -62,7 +62,8 @@ def by_df(solver: PathSolver, solved: Sequence[Solution], df: float) -> Solution
         if low.df <= df:
             return low
         # In between, the df is at least that at `high`, less one for each column that leaves or changes sign.
-        leaving = len(np.setdiff1d(*((s.index + 1) * np.sign(s.values) for s in (high, low)), assume_unique=True))
+        before, after = ((s.index + 1) * np.sign(s.values) for s in (high, low))
+        leaving = len(np.setdiff1d(before, after, assume_unique=True))
         if high.df - leaving > df or high.lam < low.lam * (1 + 1e-10):
             return None
         middle = solver.solve(np.sqrt(high.lam) * np.sqrt(low.lam))

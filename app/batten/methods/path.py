@@ -249,7 +249,7 @@ def _choose(
         chosen = solutions[_lowest(scores[rule], np.array([solution.lam for solution in solutions]))]
     full = chosen.df > 0.98 * np.count_nonzero(solver.scaling.sd) + 1 and request.lambdas is None
     if 0 < chosen.lam == min(on_grid) < max(on_grid) and not full:
-        message = f"{rule} chose the smallest λ of the grid, so a smaller one may be better still. Extend 'lambdas'."
+        message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
         warnings.append(Notice(code="at-boundary", message=message))
     return chosen
 

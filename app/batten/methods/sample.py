@@ -36,7 +36,7 @@ class Sample:
         what = "the two classes" if self.likelihood.family == "binomial" else "the zero counts from the rest"
         message = (
             f"The predictors separate {what}, wholly or in part, so the data put no bound on how steep the fit is. "
-            "Its values there, and any band, are not to be trusted."
+            "Its values there are not to be trusted."
         )
         self.warnings.append(Notice(code="separation", message=message))
 
@@ -171,5 +171,5 @@ def _few_events(y: Floats, w: Floats) -> list[Notice]:
     # Whole weights are counts of trials. Others, such as survey weights, say nothing of how many were seen.
     trials = w if not (w % 1).any() else np.ones_like(w)
     rarer = min(float(trials @ y), float(trials @ (1 - y)))
-    message = f"The rarer class has only {rarer:.3g} cases, so the fit is uncertain and any band is rough."
+    message = f"The rarer class has only {counted(round(rarer), 'case')}, so the fit is uncertain."
     return [Notice(code="few-events", message=message)] if round(rarer, 6) < _FEW_EVENTS else []

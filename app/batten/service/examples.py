@@ -33,15 +33,6 @@ def _example(name: str, title: str, summary: str, credit: str, method: str, **re
 
 _EXAMPLES = [
     _example(
-        "seattle-weather",
-        "Seattle weather",
-        "Four years of daily highs: a curve through dates.",
-        "NOAA, public domain; from the vega_datasets package.",
-        "smoothing-spline",
-        x="date",
-        y="temp_max",
-    ),
-    _example(
         "penguins",
         "Palmer penguins",
         "Body mass against flipper length: one curve for each species.",
@@ -78,6 +69,15 @@ _EXAMPLES = [
         "smoothing-spline",
         x="year",
         y="volume",
+    ),
+    _example(
+        "seattle-weather",
+        "Seattle weather",
+        "Four years of daily highs: a curve through dates.",
+        "NOAA, public domain; from the vega_datasets package.",
+        "smoothing-spline",
+        x="date",
+        y="temp_max",
     ),
 ]
 EXAMPLES = {example.id: example for example in _EXAMPLES}
