@@ -248,3 +248,19 @@ def test_a_steep_curve_with_overlap_is_not_separation(api):
     fit = spline(api, x, rng.uniform(size=2000) < special.expit(x), at=[0], family="binomial")
     assert (fit["warnings"], fit["event"]) == ([], "true")
     assert 0.3 < fit["predictions"]["mean"][0] < 0.7
+
+
+@pytest.mark.parametrize("select", ["gcv", "loocv"])
+@pytest.mark.parametrize("n", [1000, 11_000])
+def test_sparse_counts_are_not_interpolated(api, select, n):
+    rng = np.random.default_rng(3)
+    x = rng.uniform(size=n)
+    fit = spline(api, x, rng.poisson(np.exp(np.sin(6 * x) - 3)), at=x[:200], family="poisson", select=select)
+    error = np.std(fit["predictions"]["link"] - np.sin(6 * x[:200]))
+    assert fit["df"] < 40 and (error < 0.5 or "at-boundary" in codes(fit))
+
+
+def test_a_single_count_is_separation(api):
+    assert "separation" in codes(
+        spline(api, np.arange(60), np.arange(60) // 30 * (np.arange(60) == 30), family="poisson")
+    )

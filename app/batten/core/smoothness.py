@@ -17,14 +17,17 @@ Criterion = Literal["reml", "gcv", "loocv"]
 _NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
 # Up to this many rows, a logistic or Poisson scan runs IRLS at every λ.
 _FULL_SCAN_ROWS = 10_000
+# A rougher fit whose log restricted likelihood is this far below the best is out of the question.
+_IMPLAUSIBLE = 10.0
 
 
 class Profile(NamedTuple):
-    """A criterion along a grid of λ, largest first."""
+    """A criterion along a grid of λ, largest first. `cut_short` says that it was still falling where the scan ended."""
 
     lam: Floats
     df: Floats
     value: Floats
+    cut_short: bool = False
 
 
 def _window(low: float, high: float) -> Floats:
@@ -166,13 +169,13 @@ class _Trials:
         self.problem, self.criterion = problem, criterion
         self.latest: SplineFit | None = None
         self._null_deviance = problem.likelihood.deviance(np.array([problem.level]))
-        self.seen: dict[float, tuple[float, float]] = {}
+        self.seen: dict[float, tuple[float, float, float]] = {}
 
     def __call__(self, rho: float) -> float:
         if rho not in self.seen:
             self.latest = self.problem.fit(float(np.exp(rho)), self.latest)
             value = getattr(self.latest, self.criterion)
-            self.seen[rho] = self.latest.df, value if np.isfinite(value) else np.inf
+            self.seen[rho] = self.latest.df, value if np.isfinite(value) else np.inf, self.latest.reml
         return self.seen[rho][1]
 
     @property
@@ -184,8 +187,12 @@ class _Trials:
 
     def profile(self) -> Profile:
         rho = sorted(self.seen, reverse=True)
-        df, value = np.array([self.seen[at] for at in rho]).T
-        return Profile(np.exp(rho), df, value)
+        df, value, reml = np.array([self.seen[at] for at in rho]).T
+        # On sparse counts and rare events, GCV and approximate leave-one-out have false dips at very rough fits.
+        end = len(rho)
+        if self.criterion != "reml" and np.isfinite(reml).any():
+            end = 1 + int(np.flatnonzero(reml <= np.nanmin(reml) + _IMPLAUSIBLE)[-1])
+        return Profile(np.exp(rho[:end]), df[:end], value[:end], end < len(rho))
 
 
 def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[float, Profile]:
@@ -194,13 +201,13 @@ def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[f
     trials = _Trials(problem, criterion)
     least, most = np.log(problem.smoother.lambda_range())
     if problem.knots.rows > _FULL_SCAN_ROWS:
-        _walk(trials, _guide(problem, criterion, most - 8), least, most)
+        _walk(trials, _guide(problem, most - 8), least, most)
     else:
         for rho in np.concatenate([np.arange(most, most - 8, -2.0), np.arange(most - 8, least, -0.7)]):
             trials(float(rho))
             if trials.degenerate or trials.seen[rho][0] > len(problem.knots.x) - 1e-2:
                 break
-    lam, df, value = trials.profile()
+    lam, df, value, trimmed = trials.profile()
     rho = np.log(lam)
     best = [(value[0], np.inf)] if rho[0] >= most - 1e-9 and value[0] <= value[:2].min() else []
     # With the falling end masked, a dip need only compete with the line and the other dips.
@@ -211,7 +218,7 @@ def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[f
     saturated = df[-1] > len(problem.knots.x) - 1e-2
     margin = 0.0 if saturated and len(problem.knots.x) < problem.knots.rows else 10.0 if criterion == "reml" else np.inf
     if not best or value[-1] < min(best)[0] - margin:
-        best = [(value[-1], float(lam[-1]))]
+        return float(lam[-1]), Profile(lam, df, value, trimmed)
     return min(best)[1], Profile(lam, df, value)
 
 
@@ -219,14 +226,14 @@ def _minimum(function: Callable[[float], float], low: float, high: float) -> flo
     return float(optimize.minimize_scalar(function, bounds=(low, high), method="bounded", options={"xatol": 3e-4}).x)
 
 
-def _guide(problem: SplineProblem, criterion: Criterion, smoothest: float) -> float:
-    """A start for the search on many rows: the global optimum of the working linear model, taken twice."""
+def _guide(problem: SplineProblem, smoothest: float) -> float:
+    """A start for the search on many rows: REML's global optimum on the working linear model, taken twice."""
     lam, _ = _search_linear(problem, problem.w, problem.r, "reml")
     fit = problem.fit(min(lam, np.exp(smoothest)) or np.exp(smoothest))
     assert fit.outcome is not None
     eta = fit.outcome.iterate.eta
     r, w = problem.likelihood.working(eta)
-    lam, _ = _search_linear(problem, w, eta + r - problem.level, criterion)
+    lam, _ = _search_linear(problem, w, eta + r - problem.level, "reml")
     return float(np.log(min(lam or fit.lam, np.exp(smoothest))))
 
 
@@ -236,6 +243,6 @@ def _walk(trials: _Trials, start: float, least: float, most: float) -> None:
     for step, end in (1.0, most), (-1.0, least):
         rho, rises = start, 0
         trials(start)
-        while rises < reach and rho != end and (step > 0 or not trials.degenerate):
+        while rises < reach and rho != end and (step > 0 or not (trials.degenerate or trials.profile().cut_short)):
             before, rho = trials(rho), float(np.clip(rho + step, least, most))
             rises = rises + 1 if trials(rho) > before else 0

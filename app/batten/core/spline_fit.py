@@ -23,6 +23,7 @@ class SplineFit:
     level: float
     smoother: Smoother
     outcome: Outcome | None = None
+    greatest_variance: float = 0.0
 
     @property
     def gcv(self) -> float:
@@ -102,7 +103,7 @@ class SplineProblem:
         slack = knots.to_rows(fitted.slack) + (knots.to_rows(smoother.w) - w) * variance
         loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
         reml = (deviance + float(f @ force) + fitted.log_det) / 2
-        return SplineFit(lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, outcome)
+        return SplineFit(lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, outcome, variance.max())
 
     def _degrees(self, lam: float, w: Floats, variance: Floats, slack: Floats) -> tuple[float, float]:
         """df and n - df, each summed from its own positive parts."""
