@@ -21,6 +21,13 @@ def api(tmp_path_factory):
         yield Api(client)
 
 
+@pytest.fixture
+def fresh(tmp_path):
+    """The application on an empty store in `tmp_path`, with a small upload limit."""
+    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=50_000))) as client:
+        yield Api(client)
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The address of a real `batten serve`."""

@@ -79,7 +79,8 @@ def problem(reply, status=422):
 
 
 @contextmanager
-def running_server(data_dir, *flags, python=sys.executable):
+def served(data_dir, *flags, python=sys.executable):
+    """The address and process id of a real `batten serve`."""
     command = [python, "-m", "batten", "serve", "--port", "0", "--no-browser", "--data-dir", str(data_dir), *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=data_dir) as process:
         try:
@@ -88,6 +89,12 @@ def running_server(data_dir, *flags, python=sys.executable):
             while httpx.get(f"{url}/healthz", timeout=300, trust_env=False).status_code != 200:
                 assert time.monotonic() < deadline, "the server never became ready"
                 time.sleep(0.1)
-            yield url
+            yield url, process.pid
         finally:
             process.terminate()
+
+
+@contextmanager
+def running_server(*arguments, **more):
+    with served(*arguments, **more) as (url, _):
+        yield url

@@ -82,6 +82,12 @@ def test_the_event_is_the_later_label_unless_named(api, method):
     close(yes + no, np.ones(80), 1e-5)
 
 
+def test_groups_share_one_event(api, method):
+    data = table() | {"g": ["a"] * 40 + ["b"] * 40, "y": ["l", "m"] * 20 + ["m", "z"] * 20}
+    body = {"y": "y", "by": "g", "family": "binomial"} | REQUESTS[method]
+    assert "'l', 'm', 'z'" in api.refusal(f"fits/{method}/grouped", data=data, **body)
+
+
 def test_each_group_is_fitted_on_its_own(api, method):
     data = table() | {"g": [10] * 39 + [9] * 39 + [11, None]}
     result = api.post(f"fits/{method}/grouped", data=data, y="y", by="g", figures=True, **REQUESTS[method])

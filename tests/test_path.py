@@ -251,3 +251,7 @@ def test_categories_and_new_rows(api):
 def test_separation(api, how):
     data = {"a": np.arange(40), "b": np.cos(np.arange(40)), "y": np.arange(40) >= 20}
     assert "separation" in codes(api.fit("path", data, y="y", family="binomial", **how))
+
+
+def test_an_unpenalised_wide_fit_says_that_it_is_one_of_many(api):
+    assert codes(path(api, simulate("gaussian", 20, 60), lambda_=0)) == ["collinear"]

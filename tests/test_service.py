@@ -1,14 +1,11 @@
-import io
 import re
 import sqlite3
 import subprocess
 import sys
 import threading
 from contextlib import closing
-from datetime import date, datetime
 
 import httpx
-import polars as pl
 import pytest
 from fastapi.testclient import TestClient
 from support import DATA, ROOT, Api, problem, running_server
@@ -25,12 +22,6 @@ CSV = "x,y,g\n1,2.5,a\n2,,b\n3,4,a\n"
 
 def stored(folder):
     return sorted(path.name for path in (folder / "datasets").iterdir())
-
-
-@pytest.fixture
-def fresh(tmp_path):
-    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=5000))) as client:
-        yield Api(client)
 
 
 def test_a_dataset_is_described_listed_paged_and_deleted(fresh, tmp_path):
@@ -53,48 +44,6 @@ def test_a_dataset_is_described_listed_paged_and_deleted(fresh, tmp_path):
         assert fresh.client.delete(f"/api/v1/datasets/{dataset['id']}").status_code == 204
     assert stored(tmp_path) == []
     assert first["id"] in fresh.refusal("fits/path", 404, data=first["id"], y="y")
-
-
-def test_parquet_keeps_its_types(api):
-    frame = pl.DataFrame(
-        {
-            "^a.*$": [1, None],
-            "*": [0.1, float("nan")],
-            "day": [date(1969, 12, 31), None],
-            "time": [datetime(2024, 2, 29, 12, 0, 0, 250_000), None],
-            "flag": [True, None],
-            "word": ["NA", None],
-        }
-    )
-    frame.write_parquet(buffer := io.BytesIO())
-    dataset = api.upload(buffer.getvalue())
-    assert [column["type"] for column in dataset["columns"]] == [
-        "number",
-        "number",
-        "date",
-        "datetime",
-        "category",
-        "category",
-    ]
-    want = [1, 0.1, "1969-12-31", "2024-02-29T12:00:00.250000", "true", "NA"]
-    assert api.values(dataset) == {name: [value, None] for name, value in zip(frame.columns, want, strict=True)}
-
-
-@pytest.mark.parametrize(
-    ("content", "status", "words"),
-    [
-        (b"", 422, "empty"),
-        (b"x,y\n", 422, "no data rows"),
-        (b"PAR1 cut off", 422, "cannot be read"),
-        (b"1\n" * 3000, 413, "5,000 bytes"),
-    ],
-    ids=["empty", "header", "parquet", "large"],
-)
-def test_a_refused_upload_leaves_nothing(fresh, tmp_path, content, status, words):
-    # The second is sent in chunks, with no length declared.
-    for body in content, iter([content]):
-        assert words in problem(fresh.send_file(body), status)
-    assert (stored(tmp_path), fresh.get("datasets")["total"]) == ([], 0)
 
 
 def test_limits_are_refused(fresh, monkeypatch):

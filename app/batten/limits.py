@@ -4,6 +4,7 @@ from batten.errors import LimitError
 
 ROWS = 50_000_000
 COLUMNS = 100_000
+SHEET_CELLS = 30_000_000
 JSON_BYTES = 64 * 2**20
 PAGE_CELLS = 2_000_000
 NEW_ROWS = 1_000_000

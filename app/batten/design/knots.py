@@ -47,6 +47,10 @@ def learn_spline(
     else:
         count = _DEFAULT_KNOTS if spec.df is None else _count(spec.df, base, each, name)
         knots = _quantiles(x[(x >= boundary[0]) & (x <= boundary[1])], count, boundary, name, warnings)
+    if np.diff([boundary[0], *knots, boundary[1]]).min() < 1 / limits.MAGNITUDE:
+        raise DataError(
+            f"Two knots of {quoted(name)} are less than {1 / limits.MAGNITUDE:g} apart. Move or rescale them."
+        )
     size = base + each * len(knots)
     limits.require(size, limits.KNOTS + limits.DEGREE, f"columns in {quoted(name)}", "Use fewer knots.")
     if size == 0:

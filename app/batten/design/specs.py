@@ -2,24 +2,12 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Strict, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
+from batten.spec import Number, Spec
 
-Number = Annotated[float, Strict(), Field(allow_inf_nan=False, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Position = Annotated[Number | str, Field(description="A value of the column; an ISO 8601 string for a date.")]
-
-
-class Spec(BaseModel):
-    """Any part of a request. Unknown fields are refused."""
-
-    # A length limit also makes Pydantic refuse strings that are not valid Unicode.
-    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
-
-    def at_most_one(self, *names: str) -> None:
-        given = [f"'{name.rstrip('_')}'" for name in names if getattr(self, name) is not None]
-        if len(given) > 1:
-            raise ValueError(f"{' and '.join(given)} were given together. Give only one of them.")
 
 
 class ColumnSpec(Spec):

@@ -1,8 +1,10 @@
 """A term learns from the fitting rows once, then gives its columns for any rows."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -91,8 +93,17 @@ class Indicators(Term):
     def codes(self, table: Table) -> Ints:
         """Each row's place in `levels`, or -1 for a level not seen in the fit."""
         found, codes = table.levels(self.column)
-        places = {level: place for place, level in enumerate(self.levels)}
-        return np.array([places.get(label_of(level), -1) for level in found], dtype=np.int64)[codes]
+        return np.array([self._place(label_of(level)) for level in found], dtype=np.int64)[codes]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """As in an upload, letter case and outer spaces do not matter, unless they tell two levels apart."""
+        folded = Counter(level.casefold() for level in self.levels)
+        loose = {level.casefold(): place for place, level in enumerate(self.levels) if folded[level.casefold()] == 1}
+        return loose | {level: place for place, level in enumerate(self.levels)}
+
+    def _place(self, label: str) -> int:
+        return self._places.get(label, self._places.get(label.strip().casefold(), -1))
 
     def basis(self, table: Table) -> Floats:
         codes = self.codes(table)
@@ -101,8 +112,7 @@ class Indicators(Term):
         return matrix
 
     def cautions(self, table: Table) -> list[Notice]:
-        known = set(self.levels)
-        unseen = [label for label in map(label_of, table.levels(self.column)[0]) if label not in known]
+        unseen = [label for label in map(label_of, table.levels(self.column)[0]) if self._place(label) < 0]
         message = f"The fit saw no {listed(unseen)} in {quoted(self.column)}, so those rows have no prediction."
         return [Notice(code="unseen-level", message=message)] if unseen else []
 

@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.design.specs import Spec
 from batten.errors import DataError, quoted
 from batten.methods.sample import Sample
+from batten.spec import Spec
 
 _DEFAULT_FOLDS = 10
 

@@ -50,14 +50,14 @@ def read_new_rows(
 
 def _matched(
     given: Table, raw: Sequence[object], name: str, wanted: ColumnType, field: str
-) -> tuple[ColumnType, Floats] | Labels:
+) -> tuple[ColumnType, Floats | Labels]:
     kind = given.types[name]
     if wanted in ("category", "text"):
         if name in given.labels:
-            return given.labels[name]
+            return wanted, given.labels[name]
         found = zip(raw, given.cells(name), strict=True)
         words = [None if cell is None else value if isinstance(value, str) else label_of(cell) for value, cell in found]
-        return Labels.of(pl.Series(words, dtype=pl.String))
+        return wanted, Labels.of(pl.Series(words, dtype=pl.String))
     if given.missing_count(name) == given.rows:
         return wanted, np.full(given.rows, np.nan)
     if kind == wanted:

@@ -13,7 +13,7 @@ from batten.core.path import PathSolver, Solution
 from batten.core.path_choice import by_df, reach
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
-from batten.design.specs import Number, Spec, TermSpec, columns_of
+from batten.design.specs import TermSpec, columns_of
 from batten.design.terms import Indicators
 from batten.errors import DataError, Notice, counted, listed, quoted
 from batten.methods.folds import FoldSpec, make_folds, summarise
@@ -21,6 +21,7 @@ from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample, draw_sample
 from batten.results import Chosen, CrossValidation, Fitted, PathFit, Predictions, Rule
+from batten.spec import Number, Spec
 from batten.table.model import Table
 from batten.threads import spread
 
@@ -107,6 +108,9 @@ def fit(request: PathRequest, table: Table) -> Fitted:
     sample = draw_sample(table, request, predictors, request.fold_columns)
     new = None if request.at is None else read_new_rows(request.at, table, predictors, request.offset)
     design = Design.learn(_terms(request, table), sample.table, sample.warnings)
+    if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
+        message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
+        sample.warnings.append(Notice(code="column-left-out", message=message))
     names, n = design.names, sample.rows.used
     limits.require(
         len(names) * len(request.lambdas or range(100)), limits.RESULT_CELLS, "coefficients", "Give fewer 'lambdas'."
@@ -234,7 +238,7 @@ def _choose(
         return by_df(solver, solutions, request.df)
     if (bound := request.bound) is not None:
         chosen = reach(solver, solutions, lambda solution: solver.penalty(solution.values) - bound)
-        if solver.penalty(chosen.values) < bound * (1 - 1e-6):
+        if solver.penalty(chosen.values) < bound * (1 - 1e-6) and not chosen.separated:
             message = f"The unpenalised fit has a penalty of {solver.penalty(chosen.values):.6g}, inside the 'bound'."
             warnings.append(Notice(code="at-boundary", message=message))
         return chosen
@@ -265,6 +269,13 @@ def _inspect_solutions(
         separated = sample.likelihood.splits(eta)
     if separated:
         sample.warn_separation()
+    varying = int(np.count_nonzero(solver.scaling.sd))
+    if chosen.lam == 0 and chosen.df < varying + 0.5 and all(w.code != "collinear" for w in sample.warnings):
+        message = (
+            f"The data determine only {chosen.df - 1:.0f} of the {varying:,} coefficients, so at λ = 0 this is one of "
+            "many fits that are equally good. Choose a λ above 0."
+        )
+        sample.warnings.append(Notice(code="collinear", message=message))
     loose = {s.lam: s.optimality for s in [*solutions, chosen] if not s.optimality <= _CONVERGED and not s.separated}
     if loose or (not folds <= _CONVERGED and not separated):
         where = f"at {counted(len(loose), 'value')} of λ" if loose else "in a fold of the cross-validation"

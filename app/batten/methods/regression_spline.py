@@ -9,7 +9,7 @@ from batten.core.least_squares import LinearFit, fit_linear
 from batten.core.likelihood import Likelihood
 from batten.design.bases import Natural, Pieces, Powers
 from batten.design.matrix import require_size
-from batten.design.specs import Number, TermSpec, columns_of
+from batten.design.specs import TermSpec, columns_of
 from batten.design.terms import Indicators, Shape, Term, learn_term
 from batten.errors import DataError, Notice, quoted
 from batten.methods.bands import Bands, scatter_of
@@ -18,6 +18,7 @@ from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import BandRequest
 from batten.methods.sample import Sample, draw_sample
 from batten.results import Comparison, Fitted, Interval, RegressionSplineFit, TermFit
+from batten.spec import Number
 from batten.table.model import Table, cells
 
 

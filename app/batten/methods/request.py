@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Field, Tag, WithJsonSchema
 
 from batten.core.likelihood import Family
-from batten.design.specs import Number, Spec, string_or_object
+from batten.design.specs import string_or_object
+from batten.spec import Number, Spec
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
 _Values = Annotated[

@@ -38,7 +38,8 @@ class Sample:
             f"The predictors separate {what}, wholly or in part, so the data put no bound on how steep the fit is. "
             "Its values there are not to be trusted."
         )
-        self.warnings.append(Notice(code="separation", message=message))
+        if all(warning.code != "separation" for warning in self.warnings):
+            self.warnings.append(Notice(code="separation", message=message))
 
     def report(self, outcome: Outcome | None) -> Iterations | None:
         """The trace of IRLS, with a warning if it did not end well."""
@@ -105,7 +106,7 @@ def columns_used(request: FitRequest, others: Sequence[str]) -> list[str]:
 def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], extras: Sequence[str] = ()) -> Sample:
     """`extras` are further columns that the request uses, such as its folds."""
     if request.y in predictors:
-        raise ColumnError(f"{quoted(request.y)} is the response 'y', so it cannot also be a predictor in 'x'.")
+        raise ColumnError(f"Column {quoted(request.y)} is the response, so it cannot also be a predictor.")
     if request.event is not None and request.family != "binomial":
         raise ColumnError("'event' belongs to a binary response. Set 'family' to 'binomial', or leave 'event' out.")
     table, rows, warnings = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
@@ -126,6 +127,12 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
         found = f"holds {y.min():g}" if y.min() < 0 else "is 0 in every row"
         raise DataError(f"The poisson family needs counts of 0 or more, not all 0, but {quoted(request.y)} {found}.")
     return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings)
+
+
+def require_one_event(table: Table, request: FitRequest) -> None:
+    """Groups that each held a different two of three labels would each model a different event."""
+    if request.family == "binomial":
+        _binary(complete_rows(table, [request.y])[0], request)
 
 
 def _numbers(table: Table, name: str, field: str) -> Floats:

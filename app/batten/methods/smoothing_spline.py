@@ -9,7 +9,6 @@ from batten.arrays import Floats
 from batten.core.smoother import Estimate
 from batten.core.smoothness import Profile, fit_by_criterion, fit_by_df
 from batten.core.spline_fit import SplineFit, SplineProblem
-from batten.design.specs import Number
 from batten.design.terms import extrapolation
 from batten.errors import DataError, Notice, quoted
 from batten.methods.bands import Bands, drawing_grid, scatter_of
@@ -17,6 +16,7 @@ from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import BandRequest
 from batten.methods.sample import Sample, draw_sample
 from batten.results import CriterionCurve, Derivative, Fitted, SmoothingSplineFit
+from batten.spec import Number
 from batten.table.model import Table
 
 
@@ -53,7 +53,8 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
     iterations = Sample(sample.table, problem.likelihood, sample.event, sample.rows, sample.warnings).report(
         spline.outcome
     )
-    if problem.separable and all(warning.code != "separation" for warning in sample.warnings):
+    # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
+    if problem.separable or (spline.outcome and spline.greatest_variance > 100**2):
         sample.warn_separation()
 
     bands = Bands.of(request.family, spline.deviance, spline.residual_df, request.coverage)
@@ -116,7 +117,13 @@ def _choose(
         return spline, None
     criterion = request.select or "reml"
     spline, profile = fit_by_criterion(problem, criterion)
-    if distinct > 2 and (spline.lam == 0 or spline.residual_df < 0.05 * len(problem.x)):
+    if profile is not None and profile.cut_short:
+        message = (
+            f"{criterion.upper()} keeps falling as the curve gets rougher, as on sparse counts and rare events. "
+            "This is the roughest fit that REML finds plausible; REML's own choice is safer."
+        )
+        sample.warnings.append(Notice(code="at-boundary", message=message))
+    elif distinct > 2 and (spline.lam == 0 or spline.residual_df < 0.05 * len(problem.x)):
         message = (
             f"{criterion.upper()} is lowest where the curve all but passes through the data, with df {spline.df:.4g}. "
             f"That is right only if there is almost no noise; otherwise {_other_dip(profile, spline.df)}."
@@ -148,5 +155,5 @@ def _criterion_curve(name: Literal["reml", "gcv", "loocv"], profile: Profile) ->
     log_df = np.log(profile.df)
     _, kept = np.unique(np.round(log_df / 0.004), return_index=True)
     kept.sort()
-    lam, df, value = (array[kept].tolist() for array in profile)
+    lam, df, value = (array[kept].tolist() for array in (profile.lam, profile.df, profile.value))
     return CriterionCurve(name=name, df=df, lambdas=lam, values=value)

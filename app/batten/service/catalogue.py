@@ -1,6 +1,5 @@
 """The datasets that a request can name: those uploaded, and the examples."""
 
-from pathlib import Path
 from threading import Lock
 
 from batten.methods.request import Columns
@@ -10,15 +9,15 @@ from batten.store.datasets import DatasetStore
 from batten.table.describe import Dataset
 from batten.table.inline import read_inline
 from batten.table.model import Table
-from batten.table.read import read_file
+from batten.table.options import ReadOptions
 
 
 class Catalogue:
     def __init__(self, store: DatasetStore) -> None:
         self.store, self._lock = store, Lock()
 
-    def upload(self, name: str, file: Path) -> Dataset:
-        return self.store.add(name, read_file(file))
+    def read_again(self, dataset_id: str, options: ReadOptions) -> Dataset:
+        return self.store.add_reading(self._present(dataset_id), options)
 
     def describe(self, dataset_id: str) -> Dataset:
         return self.store.describe(self._present(dataset_id))
@@ -39,5 +38,7 @@ class Catalogue:
         if example := EXAMPLES.get(dataset_id):
             with self._lock:
                 if not self.store.has(dataset_id):
-                    self.store.add(example.title, read_file(example.file), dataset_id)
+                    with self.store.draft() as draft:
+                        draft.write_bytes(example.file.read_bytes())
+                        self.store.add(example.title, draft, ReadOptions(), dataset_id)
         return dataset_id

@@ -11,7 +11,7 @@ from batten.figures.choose import figures_for, figures_together
 from batten.figures.curves import basis_figure
 from batten.methods import Method, basis
 from batten.methods.request import FitRequest
-from batten.methods.sample import columns_used
+from batten.methods.sample import columns_used, require_one_event
 from batten.results import BasisMatrix, Fit, Fitted, Group, Grouped, Problem, Rows
 from batten.table.model import Table, label_of
 from batten.threads import spread
@@ -45,6 +45,7 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
         table.type_of(name)
     if by in names:
         raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
+    require_one_event(table, request)
     at_rows = max(map(len, (request.at or {}).values()), default=0)
     limits.require(len(levels) * at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'.")
     order = np.argsort(codes, kind="stable")

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats
 from batten.errors import DataError
 from batten.service.examples import Suggestion
 from batten.table.describe import FEW, Column
@@ -17,6 +16,7 @@ _RESPONSE = re.compile(
 _AXIS = re.compile(r"x|t|(time|year|month|week|day|hour|age|dose|date)s?([ _(].*)?", re.I)
 _BOOKKEEPING = re.compile(r"(.*[ _.])?id|index|rows?|row_?names?|unnamed.*|folds?|w|weights|train", re.I)
 _PATH_FROM = 8
+_SAMPLE = 20_000
 _CV_CELLS = 2_000_000
 
 
@@ -42,7 +42,15 @@ def suggest(dataset_id: str, columns: list[Column], table: Table) -> Suggestion:
         if len(others) * table.rows <= _CV_CELLS:
             request["cv"] = {}
         return Suggestion(method="path", request=request)
-    return Suggestion(method="smoothing-spline", request=request | {"x": _axis(axes, y, table)})
+    x = _axis(axes, y, table)
+    # A response that was picked only for its place gives way if it would show nothing but noise.
+    noise = 20 / min(table.rows, _SAMPLE)
+    if "distinct" not in y and not _RESPONSE.fullmatch(y["name"]) and _explained(table, x, y["name"]) < noise:
+        rivals = [
+            c["name"] for c in axes if c["type"] == "number" and c["name"] != x and not _AXIS.fullmatch(c["name"])
+        ]
+        request["y"] = next((name for name in reversed(rivals) if _explained(table, x, name) > noise), y["name"])
+    return Suggestion(method="smoothing-spline", request=request | {"x": x})
 
 
 def _response(columns: list[Column]) -> Column | None:
@@ -60,21 +68,20 @@ def _axis(columns: list[Column], y: Column, table: Table) -> str:
     dates = [c for c in columns if c["type"] != "number"]
     if dates:
         return dates[0]["name"]
-    rows = np.arange(0, table.rows, 1 + table.rows // 20_000)
-    name = y["name"]
-    response = table.labels[name].codes[rows].astype(np.float64) if name in table.labels else table.numbers(name)[rows]
 
     def merit(column: Column) -> float:
         lead = (2 if _AXIS.fullmatch(column["name"]) else 1) * (0.5 if "distinct" in column else 1)
-        return lead * (0.01 + _explained(table.numbers(column["name"])[rows], response))
+        return lead * (0.01 + _explained(table, column["name"], y["name"]))
 
     return max(columns, key=merit)["name"]
 
 
 @np.errstate(all="ignore")
-def _explained(x: Floats, y: Floats) -> float:
+def _explained(table: Table, x_name: str, y_name: str) -> float:
     """The share of y's variance between eighths of x."""
-    both = ~(np.isnan(x) | np.isnan(y))
+    few = table.take(np.arange(0, table.rows, 1 + table.rows // _SAMPLE), [x_name, y_name])
+    x, y = few.numbers(x_name), few.labels[y_name].codes * 1.0 if y_name in few.labels else few.numbers(y_name)
+    both = ~few.missing([x_name, y_name])
     if both.sum() < 3:
         return 0.0
     x, y = x[both], y[both] - y[both].mean()

@@ -18,6 +18,8 @@ CREATE TABLE IF NOT EXISTS datasets (
     created TEXT NOT NULL,
     rows INTEGER NOT NULL,
     column_count INTEGER NOT NULL,
+    source TEXT,
+    original TEXT NOT NULL,
     description TEXT NOT NULL
 );
 PRAGMA user_version = {FORMAT_VERSION};

@@ -3,30 +3,34 @@
 import secrets
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import polars as pl
 
 from batten.errors import NotFoundError, StoreError, quoted
 from batten.store.database import Database, publish
+from batten.store.tables import read_table, write_table
 from batten.table.describe import Dataset, DatasetEntry, describe_columns
+from batten.table.interpret import Reading
 from batten.table.model import Table
-from batten.table.read import Reading
-from batten.table.typed import from_stored, to_frame
+from batten.table.options import ReadOptions
+from batten.table.read import read_file
+from batten.threads import spread
 
 # A draft may belong to an upload in another process; after this many seconds it cannot.
 _ABANDONED_AFTER = 3600
 
 
 class DatasetStore:
-    def __init__(self, database: Database, cache_bytes: int) -> None:
+    def __init__(self, database: Database, cache_bytes: int, max_bytes: int) -> None:
         self._database, self._folder = database, database.directory / "datasets"
         self._cache: OrderedDict[str, Table] = OrderedDict()
-        self._cache_bytes, self._lock = cache_bytes, Lock()
+        self._cache_bytes, self._max_bytes, self._lock = cache_bytes, max_bytes, Lock()
         with database.failing_clearly():
             self._folder.mkdir(exist_ok=True)
             for file in self._folder.glob("*.draft"):
@@ -43,30 +47,81 @@ class DatasetStore:
             finally:
                 path.unlink(missing_ok=True)
 
-    def add(self, name: str, reading: Reading, dataset_id: str | None = None) -> Dataset:
-        table = reading.table
-        dataset = Dataset(
-            id=dataset_id or secrets.token_hex(8),
-            name=name,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            rows=table.rows,
-            column_count=len(table.types),
-            columns=describe_columns(table),
-            format=reading.format,
-            warnings=reading.warnings,
-        )
-        target = self._path(dataset.id)
+    def add(self, name: str, file: Path, options: ReadOptions, dataset_id: str | None = None) -> Dataset:
+        """Stores the table in a draft, and keeps the draft as its original."""
+        reading, original = read_file(file, options, self._max_bytes), self._original(file.stem)
         try:
+            return self._insert(
+                dataset_id or file.stem, name, reading, options, None, file.stem, lambda: publish(file, original)
+            )
+        except BaseException:
+            original.unlink(missing_ok=True)
+            raise
+
+    def add_reading(self, source: str, options: ReadOptions) -> Dataset:
+        """Stores another reading of a dataset's original, which the two then share."""
+        with self._database.transaction() as connection:
+            row = connection.execute("SELECT name, original FROM datasets WHERE id = ?", (source,)).fetchone()
+        if row is None:
+            raise _unknown(source)
+        name, original = row
+        try:
+            reading = read_file(self._original(original), options, self._max_bytes)
+        except FileNotFoundError:
+            raise _unknown(source) from None
+        return self._insert(secrets.token_hex(8), name, reading, options, source, original, lambda: None)
+
+    def _insert(
+        self,
+        dataset_id: str,
+        name: str,
+        reading: Reading,
+        options: ReadOptions,
+        source: str | None,
+        original: str,
+        keep: Callable[[], None],
+    ) -> Dataset:
+        table, target = reading.table, self._path(dataset_id)
+
+        def write() -> None:
             with self.draft() as draft:
-                to_frame(table).write_parquet(draft, compression="uncompressed", statistics=False)
+                write_table(table, draft)
                 publish(draft, target)
-            with self._database.transaction() as connection:
-                row = (dataset.id, name, dataset.created, table.rows, len(table.types), dataset.model_dump_json())
-                connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?)", row)
+
+        try:
+            with self._database.failing_clearly():
+                tasks: list[Callable[[], Any]] = [write, keep, lambda: describe_columns(table, reading.facts)]
+                *_, columns = spread(lambda task: task(), tasks)
+            dataset = Dataset(
+                id=dataset_id,
+                name=name,
+                created=datetime.now(UTC).isoformat(timespec="seconds"),
+                rows=table.rows,
+                column_count=len(columns),
+                source=source,
+                columns=columns,
+                format=reading.format,
+                options=options,
+                warnings=reading.warnings,
+            )
+            row = (
+                dataset_id,
+                name,
+                dataset.created,
+                table.rows,
+                len(columns),
+                source,
+                original,
+                dataset.model_dump_json(),
+            )
+            with self._lock, self._database.transaction() as connection:
+                if not self._original(original).exists():
+                    raise _unknown(source or dataset_id)
+                connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         except BaseException:
             target.unlink(missing_ok=True)
             raise
-        self._remember(dataset.id, table)
+        self._remember(dataset_id, table)
         return dataset
 
     def has(self, dataset_id: str) -> bool:
@@ -96,24 +151,30 @@ class DatasetStore:
                 return self._cache[dataset_id]
         columns = self.describe(dataset_id).columns
         try:
-            frame = pl.read_parquet(self._path(dataset_id), glob=False)
+            table = read_table(self._path(dataset_id), columns)
         except (OSError, pl.exceptions.PolarsError) as error:
             self.describe(dataset_id)  # It may have been deleted a moment ago.
             raise StoreError(
                 f"The file of dataset {quoted(dataset_id)} is missing or damaged. Upload it again."
             ) from error
-        remarks = {column["name"]: column["remark"] for column in columns if "remark" in column}
-        table = from_stored(frame, {column["name"]: column["type"] for column in columns}, remarks)
         self._remember(dataset_id, table)
         return table
 
     def delete(self, dataset_id: str) -> None:
-        with self._database.transaction() as connection:
-            if not connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,)).rowcount:
-                raise _unknown(dataset_id)
         with self._lock:
+            with self._database.transaction() as connection:
+                row = connection.execute("SELECT original FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
+                if row is None:
+                    raise _unknown(dataset_id)
+                connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
+                shared = connection.execute("SELECT 1 FROM datasets WHERE original = ?", row).fetchone()
             self._cache.pop(dataset_id, None)
             self._path(dataset_id).unlink(missing_ok=True)
+            if not shared:
+                self._original(row[0]).unlink(missing_ok=True)
+
+    def _original(self, original: str) -> Path:
+        return self._folder / f"{original}.original"
 
     def _path(self, dataset_id: str) -> Path:
         return self._folder / f"{dataset_id}.parquet"

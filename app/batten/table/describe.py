@@ -1,6 +1,7 @@
 """What the API says about a dataset."""
 
-from typing import Annotated, Literal, NotRequired
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
 from pydantic import BaseModel, Field, SkipValidation
@@ -9,8 +10,40 @@ from typing_extensions import TypedDict
 from batten.arrays import Ints
 from batten.errors import Notice
 from batten.table.model import Cell, ColumnType, Table, cells
+from batten.table.options import Format, ReadOptions
 
 FEW = 20
+
+
+class Alternative(TypedDict):
+    choice: str
+    values: list[Cell]
+
+
+class Question(TypedDict):
+    """Some `cells` of an ambiguous column, and their values under each choice of the `option` that settles it."""
+
+    option: Literal["decimal", "date_order"]
+    cells: list[str]
+    readings: list[Alternative]
+
+
+class DirtyCell(TypedDict):
+    line: int
+    text: str
+
+
+class Dirty(TypedDict):
+    """The cells that keep a column from being of `type`: how many, and the first 20."""
+
+    type: ColumnType
+    count: int
+    cells: list[DirtyCell]
+
+
+class Merge(TypedDict):
+    level: str
+    spellings: list[str]
 
 
 class Column(TypedDict):
@@ -26,14 +59,9 @@ class Column(TypedDict):
     distinct: NotRequired[int]
     levels: NotRequired[list[str]]
     remark: NotRequired[str]
-
-
-class Format(BaseModel):
-    """How the file was read."""
-
-    kind: Literal["text", "parquet"]
-    encoding: str | None = None
-    delimiter: str | None = None
+    question: NotRequired[Question]
+    dirty: NotRequired[Dirty]
+    merged: NotRequired[list[Merge]]
 
 
 class DatasetEntry(BaseModel):
@@ -42,11 +70,13 @@ class DatasetEntry(BaseModel):
     created: str = Field(description="ISO 8601, in UTC.")
     rows: int
     column_count: int
+    source: str | None = Field(description="The dataset that this is another reading of, if any.")
 
 
 class Dataset(DatasetEntry):
     columns: Annotated[list[Column], SkipValidation]
     format: Format
+    options: ReadOptions = Field(description="What the caller set, as against what was detected.")
     warnings: list[Notice]
 
 
@@ -64,7 +94,7 @@ def _few_distinct(table: Table) -> Ints:
     return counts
 
 
-def describe_columns(table: Table) -> list[Column]:
+def describe_columns(table: Table, facts: Mapping[str, Any]) -> list[Column]:
     extent, distinct = table.extent, _few_distinct(table).tolist()
     with np.errstate(all="ignore"):
         total = table.block.sum(axis=1)
@@ -88,7 +118,29 @@ def describe_columns(table: Table) -> list[Column]:
                 column["min"], column["max"] = cells(np.array([extent.low[slot], extent.high[slot]]), kind)
             if distinct[slot] <= FEW:
                 column["distinct"] = distinct[slot]
-        if name in table.remarks:
-            column["remark"] = table.remarks[name]
+        column.update(facts.get(name, {}))
         columns.append(column)
     return columns
+
+
+class Histogram(BaseModel):
+    """`counts` are of equal bins from the column's `min` to its `max`, or of its commonest `labels`."""
+
+    name: str
+    counts: list[int]
+    labels: list[str] | None
+
+
+def histogram(table: Table, name: str) -> Histogram:
+    if name in table.labels:
+        column = table.labels[name]
+        counts = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:]
+        order = np.argsort(-counts, kind="stable")[:FEW].tolist()
+        return Histogram(name=name, counts=counts[order].tolist(), labels=[column.levels[i][:200] for i in order])
+    # Halved, since the range of two doubles may not be one.
+    values = table.numbers(name)[~table.missing([name])] / 2
+    span = float(np.ptp(values)) if len(values) else 0.0
+    if span == 0:
+        return Histogram(name=name, counts=[len(values)], labels=None)
+    bins = np.minimum(((values - values.min()) / span * FEW).astype(np.int64), FEW - 1)
+    return Histogram(name=name, counts=np.bincount(bins, minlength=FEW).tolist(), labels=None)

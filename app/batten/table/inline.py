@@ -38,7 +38,7 @@ def parse_moment(text: str) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats] | Labels:
+def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats | Labels]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
         return "number", _numbers(values, place)
@@ -48,7 +48,7 @@ def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats] |
     if kinds <= {int, float}:
         return "number", _numbers(words, place)
     if kinds == {bool}:
-        return Labels.of(pl.Series([None if word is None else label_of(bool(word)) for word in words]))
+        return "category", Labels.of(pl.Series([None if word is None else label_of(bool(word)) for word in words]))
     if kinds != {str}:
         usual = (int, float) if kinds & {int, float} else (str,) if str in kinds else (bool,)
         odd = next(i for i, word in enumerate(words) if word is not None and type(word) not in usual)
@@ -60,9 +60,10 @@ def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats] |
     if all(map(_ISO.match, texts)):
         return _moments(words, all(len(text) == 10 for text in texts), place)
     try:
-        return Labels.of(pl.Series(words, dtype=pl.String))
+        labels = Labels.of(pl.Series(words, dtype=pl.String))
     except (UnicodeError, TypeError):
         raise BattenError(f"{place} holds a string that is not valid Unicode.") from None
+    return labels.type, labels
 
 
 def _numbers(values: Sequence[object], place: str) -> Floats:

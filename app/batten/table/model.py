@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from batten import limits
 from batten.arrays import Flags, Floats, Ints
 from batten.errors import ColumnError, UnknownColumnError, hint, quoted
+from batten.threads import CORES, spread
 
 ColumnType = Literal["number", "category", "date", "datetime", "text"]
 Cell = float | str | None
 
 SECONDS_A_DAY = 86_400
+_LONG = 50_000
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,14 @@ class Labels:
     def words(self) -> pl.Series:
         return pl.Series([*self.levels, None], dtype=pl.String).gather(self.codes)
 
+    @staticmethod
+    def kind(levels: int, present: int) -> ColumnType:
+        """Words that mostly do not repeat, such as names, are text."""
+        return "category" if levels <= min(max(20, present // 2), limits.LEVELS) else "text"
+
     @property
     def type(self) -> ColumnType:
-        """Words that mostly do not repeat, such as names, are text."""
-        present = int(np.count_nonzero(self.codes >= 0))
-        return "category" if len(self.levels) <= min(max(20, present // 2), limits.LEVELS) else "text"
+        return self.kind(len(self.levels), int(np.count_nonzero(self.codes >= 0)))
 
 
 class Extent(NamedTuple):
@@ -163,8 +168,25 @@ def label_of(cell: Cell | bool) -> str:
     return str(cell)
 
 
-def assemble(columns: Mapping[str, tuple[ColumnType, Floats] | Labels], rows: int) -> Table:
-    types = {name: column.type if isinstance(column, Labels) else column[0] for name, column in columns.items()}
-    numbers = [column[1] for column in columns.values() if not isinstance(column, Labels)]
-    labels = {name: column for name, column in columns.items() if isinstance(column, Labels)}
-    return Table(types, np.array(numbers, dtype=np.float64).reshape(len(numbers), rows), labels)
+def assemble(
+    columns: Mapping[str, tuple[ColumnType, Floats | pl.Series | Labels]],
+    rows: int,
+    remarks: Mapping[str, str] | None = None,
+) -> Table:
+    labels = {name: values for name, (_, values) in columns.items() if isinstance(values, Labels)}
+    numbers = [values for _, values in columns.values() if not isinstance(values, Labels)]
+    block = np.empty((len(numbers), rows))
+
+    def fill(slots: Ints) -> None:
+        for slot in slots.tolist():
+            values = numbers[slot]
+            if isinstance(values, pl.Series):
+                # A chunk at a time, since joining them first would copy the column twice.
+                floats = values if values.dtype == pl.Float64 else values.cast(pl.Float64)
+                chunks = floats.get_chunks() if rows > _LONG else [floats]
+                np.concatenate([chunk.to_numpy() for chunk in chunks], out=block[slot])
+            else:
+                block[slot] = values
+
+    spread(fill, np.array_split(np.arange(len(numbers)), CORES if rows > _LONG else 1))
+    return Table({name: kind for name, (kind, _) in columns.items()}, block, labels, remarks or {})

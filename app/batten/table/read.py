@@ -1,43 +1,143 @@
-"""From an uploaded file to a table."""
+"""From an uploaded file to a table. What kind of file it is goes by its bytes, never by its name."""
 
-from dataclasses import dataclass
+import gzip
+import io
+import zipfile
+import zlib
+from dataclasses import replace
 from pathlib import Path
 
-import chardet
-import polars as pl
+import numpy as np
 
-from batten import limits
-from batten.errors import FileError, Notice
-from batten.table.describe import Format
-from batten.table.model import Table
-from batten.table.typed import from_frame
+from batten.errors import BattenError, FileError, LimitError, listed
+from batten.table import quick
+from batten.table.delimited import TextFile, detect_encoding
+from batten.table.grid import Ledger, gather
+from batten.table.interpret import Reading, interpret
+from batten.table.options import Format, ReadOptions
+from batten.table.parquet import read_parquet
+from batten.table.workbook import Workbook, require_compact
 
-_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "NULL"]
+_GZIP, _ZIP, _OLD_OFFICE, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    b"$FL2": "an SPSS file",
+    b"<stata_dta>": "a Stata file",
+    b"SQLite format 3": "a database",
+    b"{\\rtf": "a document",
+}
 
 
-@dataclass(frozen=True)
-class Reading:
-    table: Table
-    format: Format
-    warnings: list[Notice]
+def read_file(path: Path, options: ReadOptions, max_bytes: int) -> Reading:
+    """`max_bytes` is the most that an archive may unpack to."""
+    with path.open("rb") as file:
+        start = file.read(16)
+    packed = start.startswith((_GZIP, _ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
+    if not packed and options.sheet is None and path.stat().st_size >= quick.SMALLEST:
+        reading = _read_regular(path, options)
+        if reading is not None:
+            return reading
+    raw, archive = path.read_bytes(), None
+    if start.startswith(_GZIP):
+        raw, archive = _gunzip(raw, max_bytes), "gzip"
+    elif start.startswith(_ZIP) and (member := _unzip(raw, max_bytes)) is not None:
+        raw, archive = member, "zip"
+    if archive and (raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None)):
+        raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
+    reading = read_bytes(raw, options)
+    return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
 
 
-def read_file(path: Path) -> Reading:
-    raw = path.read_bytes()
+def _read_regular(path: Path, options: ReadOptions) -> Reading | None:
+    found = quick.read_regular(path, options)
+    if found is None:
+        return None
+    grid, form, ledger = found
+    reading = interpret(grid, options, form, ledger)
+    # Polars took any 'inf' or overlong identifier for a number.
+    extent = reading.table.extent
+    return None if (np.maximum(-extent.low, extent.high) >= 2**53).any() else reading
+
+
+def read_bytes(raw: bytes, options: ReadOptions) -> Reading:
+    for start, kind in _OTHER_KINDS.items():
+        if raw.startswith(start):
+            raise FileError(f"The file is {kind}, not a table. Export the table as CSV, as a workbook or as Parquet.")
     if not raw.strip():
         raise FileError("The file is empty.")
+    # A text file may start with a column named PAR1, but then text follows.
+    if raw.startswith(_PARQUET) and (
+        raw.endswith(_PARQUET) or raw[4:5] < b"\t" or (b"\t" < raw[4:5] < b" " and raw[4:5] not in b"\r\n")
+    ):
+        _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
+        return read_parquet(raw, options)
+    ledger = Ledger()
+    if raw.startswith((_ZIP, _OLD_OFFICE)):
+        _refuse_options(options, "a workbook", "encoding", "delimiter")
+        book = Workbook(raw, options.sheet)
+        records, form = book.records(), Format(kind="workbook", sheet=book.sheet, sheets=book.sheets)
+    else:
+        _refuse_options(options, "text", "sheet")
+        text = TextFile(raw, options.encoding or detect_encoding(raw), options)
+        records, form = text.records(ledger), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
+    grid, layout = gather(records, options, ledger)
+    form.header_row = layout.header.line if layout.header else 0
+    return interpret(grid, options, form, ledger)
+
+
+def _refuse_options(options: ReadOptions, kind: str, *names: str) -> None:
+    if given := [name for name in names if getattr(options, name) is not None]:
+        raise BattenError(f"The file is {kind}, to which {listed(given)} cannot apply. Leave that out.")
+
+
+def _require_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise LimitError(
+            f"The file unpacks to more than the limit of {max_bytes:,} bytes. "
+            "Send less, or raise BATTEN_MAX_UPLOAD_BYTES."
+        )
+
+
+def _gunzip(raw: bytes, max_bytes: int) -> bytes:
     try:
-        if raw.startswith(b"PAR1"):
-            frame, form = pl.read_parquet(raw), Format(kind="parquet")
-        else:
-            encoding = chardet.detect(raw, max_bytes=len(raw))["encoding"] or "utf-8"
-            text = raw.decode(encoding).encode()
-            frame = pl.read_csv(text, null_values=_MISSING, infer_schema_length=None, try_parse_dates=True)
-            form = Format(kind="text", encoding=encoding, delimiter=",")
-    except (pl.exceptions.PolarsError, UnicodeError) as error:
-        raise FileError(f"The file cannot be read: {str(error).splitlines()[0]}") from None
-    if not frame.height:
-        raise FileError("The file has a header but no data rows.")
-    limits.require(frame.height, limits.ROWS, "rows", "Split the file.")
-    limits.require(frame.width, limits.COLUMNS, "columns", "Split the file.")
-    return Reading(from_frame(frame, frame.columns), form, [])
+        # Measured first, so that a file past the limit takes no memory.
+        with gzip.open(io.BytesIO(raw)) as file:
+            _require_size(file.seek(max_bytes + 1), max_bytes)
+        return gzip.decompress(raw)
+    except (OSError, EOFError, zlib.error):
+        raise FileError("The gzip archive is damaged or cut off. Pack the file again.") from None
+
+
+def _unzip(raw: bytes, max_bytes: int) -> bytes | None:
+    """The one file that a zip archive holds, or None if the archive is a workbook."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            _require_size(sum(entry.file_size for entry in archive.infolist()), max_bytes)
+            names = [
+                name
+                for name in archive.namelist()
+                if not name.endswith(("/", ".DS_Store")) and not name.startswith("__MACOSX/")
+            ]
+            if "content.xml" in names or any(name.startswith("xl/") for name in names):
+                # This also holds each part to the size that it declares.
+                if archive.testzip():
+                    raise zipfile.BadZipFile
+                require_compact(archive)
+                return None
+            if "[Content_Types].xml" in names:
+                raise FileError("The file is a document or a presentation, not a table. Save the table as a workbook.")
+            if len(names) != 1:
+                raise FileError(
+                    f"The zip archive holds {len(names):,} files ({listed(names)}). Upload one table at a time."
+                )
+            return archive.read(names[0])
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError):
+        raise FileError("The workbook or zip archive is damaged or cut off. Save it again.") from None
+    except RuntimeError:
+        raise FileError("The zip archive has a password. Unpack it, and upload the table itself.") from None

@@ -50,7 +50,9 @@ def _prepare(context: Context) -> None:
 
 
 def create_app(settings: Settings) -> FastAPI:
-    context = Context(Catalogue(DatasetStore(Database(settings.data_dir), settings.cache_bytes)))
+    context = Context(
+        Catalogue(DatasetStore(Database(settings.data_dir), settings.cache_bytes, settings.max_upload_bytes))
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -1,21 +1,24 @@
 """Routes for datasets and examples."""
 
+import re
 from collections.abc import AsyncIterator
 from typing import Annotated
 
 import anyio
 import numpy as np
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Body, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
 
 from batten import limits
-from batten.design.specs import Spec
 from batten.errors import BattenError
 from batten.results import Cells
 from batten.service.examples import EXAMPLES, Example, Suggestion
-from batten.table.describe import Dataset, DatasetEntry
+from batten.spec import Spec
+from batten.table.describe import Dataset, DatasetEntry, Histogram, histogram
+from batten.table.model import Table
+from batten.table.options import FileOptions, ReadOptions
 from batten.web.context import Shared
 from batten.web.problems import documented
 
@@ -40,8 +43,19 @@ _UPLOAD_BODY = {
 }
 
 
-class UploadQuery(Spec):
+class UploadQuery(FileOptions):
     name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
+
+    def options(self) -> ReadOptions:
+        """In a query, `missing` may be repeated or be a list with commas. A number such as -9,9 stays whole."""
+        missing = [
+            part
+            for text in self.missing or []
+            for part in ([text] if re.fullmatch(r"-?\d+,\d+", text) else text.split(","))
+        ]
+        return ReadOptions(
+            **self.model_dump(exclude={"name", "missing"}), missing=None if self.missing is None else missing[:100]
+        )
 
 
 class Paging(Spec):
@@ -49,9 +63,20 @@ class Paging(Spec):
     limit: int = Field(100, ge=0, le=100_000)
 
 
-class RowsQuery(Paging):
-    column_offset: int = Field(0, ge=0, description="How many columns to pass over.")
-    column_limit: int | None = Field(None, ge=0, description="How many columns to give. Default: all.")
+class ColumnPaging(Spec):
+    column_offset: int = Field(0, ge=0, le=10**12, description="How many columns to pass over.")
+    column_limit: int | None = Field(None, ge=0, le=10**12, description="How many columns to give. Default: all.")
+
+    def names(self, table: Table) -> list[str]:
+        return list(table.types)[self.column_offset :][: self.column_limit]
+
+
+class RowsQuery(Paging, ColumnPaging):
+    pass
+
+
+class HistogramPage(BaseModel):
+    histograms: list[Histogram]
 
 
 class DatasetPage(BaseModel):
@@ -116,7 +141,7 @@ async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()
         except ClientDisconnect:
             raise BattenError("The upload was cut off. Send it again.") from None
         name = query.name or (own_name or "Untitled")[:255]
-        return await shared.answer(lambda: shared.catalogue.upload(name, draft), 201)
+        return await shared.answer(lambda: shared.catalogue.store.add(name, draft, query.options()), 201)
 
 
 @router.get("/datasets", summary="List datasets")
@@ -142,11 +167,36 @@ def delete_dataset(dataset_id: DatasetId, shared: Shared) -> None:
 def get_rows(dataset_id: DatasetId, query: Annotated[RowsQuery, Query()], shared: Shared) -> RowsPage:
     """A page of the table, as columns."""
     table = shared.catalogue.table(dataset_id)
-    names = list(table.types)[query.column_offset :][: query.column_limit]
+    names = query.names(table)
     rows = np.arange(min(query.offset, table.rows), min(query.offset + query.limit, table.rows))
     limits.require(len(rows) * len(names), limits.PAGE_CELLS, "cells", "Lower 'limit' or 'column_limit'.")
     page = table.take(rows, names)
     return RowsPage(columns={name: page.cells(name) for name in names}, total=table.rows)
+
+
+@router.get("/datasets/{id}/histograms", summary="Count each column's values", responses=documented(404))
+def get_histograms(dataset_id: DatasetId, query: Annotated[ColumnPaging, Query()], shared: Shared) -> HistogramPage:
+    """Twenty equal bins for numbers and dates, and the twenty commonest labels for the rest."""
+    table = shared.catalogue.table(dataset_id)
+    return HistogramPage(histograms=[histogram(table, name) for name in query.names(table)])
+
+
+_READING = Body(
+    openapi_examples={"year": {"summary": "Years as dates", "value": {"columns": {"year": {"type": "date"}}}}}
+)
+
+
+@router.post(
+    "/datasets/{id}/readings",
+    summary="Read a dataset's file another way",
+    status_code=201,
+    response_model=Dataset,
+    responses=documented(404, 413),
+)
+async def add_reading(dataset_id: DatasetId, options: Annotated[ReadOptions, _READING], shared: Shared) -> Response:
+    """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
+    whole set of options, so start from the first one's `options` to keep them."""
+    return await shared.answer(lambda: shared.catalogue.read_again(dataset_id, options), 201)
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))

@@ -1,0 +1,84 @@
+"""Uploaded Parquet, whose columns have their types already."""
+
+import io
+
+import numpy as np
+import polars as pl
+
+from batten import limits
+from batten.errors import FileError, quoted
+from batten.table.columns import Typed
+from batten.table.grid import Grid, Heading, unique_names
+from batten.table.interpret import Reading, finish, type_columns
+from batten.table.options import Format, ReadOptions
+from batten.table.spelling import EXACT
+
+
+def _typed(name: str, column: pl.Series) -> Typed | None:
+    """None for a column of words. A duration counts in seconds."""
+    dtype = column.dtype
+    if dtype.is_numeric() or dtype == pl.Null:
+        return Typed("number", column)
+    if dtype == pl.Date:
+        return Typed("date", column.to_physical())
+    if dtype == pl.Datetime:
+        return Typed("datetime", column.dt.epoch("us") / 1e6)
+    if dtype == pl.Duration:
+        return Typed("number", column.dt.total_microseconds() / 1e6)
+    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Time):
+        return None
+    raise FileError(f"Column {quoted(name)} holds values of type {dtype}. Save the file without it.")
+
+
+def _words(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric():
+        return (
+            EXACT
+            + (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_suffix(".0")
+        ).fill_null("")
+    return (column.dt.total_seconds() if column.dtype == pl.Duration else column).cast(pl.String).fill_null("")
+
+
+def read_parquet(raw: bytes, options: ReadOptions) -> Reading:
+    try:
+        width, rows = (
+            len(pl.read_parquet_schema(io.BytesIO(raw))),
+            pl.scan_parquet(raw).select(pl.len()).collect().item(),
+        )
+        limits.require(width, limits.COLUMNS, "columns", "Split the file.")
+        limits.require(rows, limits.ROWS, "rows", "Split the file.")
+        limits.require(rows * width, limits.DESIGN_CELLS, "cells", "Split the file.")
+        # Polars reads some names as patterns, so columns are reached by position alone.
+        columns = pl.read_parquet(raw).get_columns()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise FileError("The Parquet file is damaged or cut off, and cannot be read. Save it again.") from None
+    if not rows or not width:
+        raise FileError("The file has no data rows.")
+    names = unique_names([column.name for column in columns])
+    columns = [column.alias("c") for column in columns]
+    typed = [_typed(name, column) for name, column in zip(names, columns, strict=True)]
+    retyped = {name for name, own in options.columns.items() if own.type}
+    known = {
+        j: one
+        for j, one in enumerate(typed)
+        if one and names[j] not in retyped and not (options.missing and one.type == "number")
+    }
+    # Strings stay labels unless the caller says otherwise: the file chose that type.
+    labels = {name for name, one in zip(names, typed, strict=True) if one is None} - retyped
+    grid = Grid(
+        Heading(names, width, False),
+        1 + np.arange(rows),
+        lambda wanted: pl.concat([_words(columns[j]) for j in wanted]),
+        known,
+        labels,
+    )
+    form = Format(kind="parquet", missing=options.missing)
+    found = type_columns(grid, names, options.model_copy(update={"missing": options.missing or []}), form)
+    reading = finish(dict(zip(names, found, strict=True)), rows, form, options)
+    table = reading.table
+    for slot in np.flatnonzero(np.isinf(table.extent.low) | np.isinf(table.extent.high)).tolist():
+        row = int(np.argmax(np.isinf(table.block[slot]))) + 1
+        raise FileError(
+            f"Column {quoted(list(table.slots)[slot])} is infinite in row {row:,}. Make that value null, or a number."
+        )
+    return reading

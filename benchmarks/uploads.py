@@ -1,0 +1,76 @@
+"""A CSV upload, stored and synced, against `polars.read_csv` of the same file; and how uploads grow with their size."""
+
+import http.client
+import json
+import re
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import served
+
+REPEATS = 7
+
+
+def timed(function, *arguments):
+    start = time.perf_counter()
+    answer = function(*arguments)
+    return time.perf_counter() - start, answer
+
+
+def call(url, verb, route, file=None):
+    """The kernel sends the file, so that the client takes little of the cores that it shares with the server."""
+    connection = http.client.HTTPConnection(url.removeprefix("http://"))
+    connection.request(verb, f"/api/v1/{route}", headers={"Content-Length": str(file.stat().st_size if file else 0)})
+    if file:
+        with file.open("rb") as stream:
+            connection.sock.sendfile(stream)
+    body = connection.getresponse().read()
+    connection.close()
+    return body
+
+
+def memory(pid, field):
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+
+
+def measure(rows, columns):
+    """Batten's time, Polars's, and the memory that a fresh server adds for its first upload."""
+    values = np.random.default_rng(0).normal(size=(rows, columns))
+    with tempfile.TemporaryDirectory() as folder, served(folder) as (url, pid):
+        pl.DataFrame(values, orient="row").write_csv(file := Path(folder) / "table.csv")
+        ours, theirs, before, added = [], [], memory(pid, "VmRSS"), 0
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+        for _ in range(REPEATS):
+            seconds, body = timed(call, url, "POST", "datasets", file)
+            ours.append(seconds)
+            added = added or memory(pid, "VmHWM") - before
+            dataset = json.loads(body)
+            np.testing.assert_array_equal([column["max"] for column in dataset["columns"]], values.max(axis=0))
+            np.testing.assert_allclose(
+                [column["mean"] for column in dataset["columns"]], values.mean(axis=0), atol=1e-12
+            )
+            call(url, "DELETE", f"datasets/{dataset['id']}")
+            theirs.append(timed(pl.read_csv, file)[0])
+    return statistics.median(ours), statistics.median(theirs), added
+
+
+def main():
+    print("| CSV | Upload | `polars.read_csv` | Ratio | Memory added |\n|---|---|---|---|---|")
+    found = {}
+    for shape in (100_000, 10), (1_000_000, 10), (200, 20_000):
+        ours, theirs, added = found[shape] = measure(*shape)
+        size = f"{shape[0]:,} × {shape[1]:,}"
+        print(f"| {size} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× | {added / 1e6:.0f} MB |")
+    time_ratio, _, memory_ratio = np.divide(found[1_000_000, 10], found[100_000, 10])
+    print(f"\nTen times the rows: {time_ratio:.1f}× the time and {memory_ratio:.1f}× the added memory.")
+
+
+if __name__ == "__main__":
+    main()
