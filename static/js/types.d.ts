@@ -19,6 +19,57 @@ export interface Column {
   distinct?: number;
   levels?: string[];
   remark?: string;
+  question?: Question;
+  dirty?: Dirty;
+  merged?: Merge[];
+}
+export type Setting = "decimal" | "date_order";
+export interface Question {
+  option: Setting;
+  cells: string[];
+  readings: { choice: string; values: Cell[] }[];
+}
+export interface Dirty {
+  type: Column["type"];
+  count: number;
+  cells: { line: number; text: string }[];
+}
+export interface Merge {
+  level: string;
+  spellings: string[];
+}
+export interface Histogram {
+  name: string;
+  counts: number[];
+  labels: string[] | null;
+}
+/** An option that is null or absent is detected. */
+export interface FileOptions {
+  encoding?: string | null;
+  delimiter?: string | null;
+  decimal?: string | null;
+  header_row?: number | null;
+  date_order?: string | null;
+  sheet?: string | null;
+  missing?: string[] | null;
+}
+export interface ColumnOptions extends Pick<FileOptions, Setting> {
+  type?: string | null;
+  merge_labels?: boolean | null;
+}
+export interface ReadOptions extends FileOptions {
+  columns?: Record<string, ColumnOptions>;
+}
+export interface Skipped {
+  reason: string;
+  count: number;
+  lines: number[];
+  text: string;
+}
+export interface Format extends FileOptions {
+  kind: "text" | "workbook" | "parquet";
+  sheets: string[] | null;
+  lines: { total: number; header: number; data: number; skipped: Skipped[] } | null;
 }
 export interface DatasetEntry {
   id: string;
@@ -26,10 +77,12 @@ export interface DatasetEntry {
   created: string;
   rows: number;
   column_count: number;
+  source: string | null;
 }
 export interface Dataset extends DatasetEntry {
   columns: Column[];
-  format: { kind: string; encoding: string | null; delimiter: string | null };
+  format: Format;
+  options: ReadOptions;
   warnings: Notice[];
 }
 export interface Suggestion {

@@ -3,12 +3,14 @@
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { find } from "./lib/dom.js";
 import { Latest } from "./lib/latest.js";
-import { address, Store } from "./lib/store.js";
+import { Store } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
+import { linkTabs, rememberFit } from "./lib/tabs.js";
 import { withResponse } from "./response.js";
 import { buildForm } from "./ui/form.js";
 import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
 import { preview } from "./ui/preview.js";
+import { settle } from "./ui/status.js";
 
 /**
  * @template {{warnings: Notice[]}} Result
@@ -22,29 +24,10 @@ import { preview } from "./ui/preview.js";
 
 const main = find("#workspace");
 
-/** @param {"ready" | "failed"} status @param {HTMLElement[]} messages */
-function settle(status, messages) {
-  main.dataset.status = status;
-  main.ariaBusy = "false";
-  find("#messages").replaceChildren(...messages);
-}
-
 /** @param {unknown} error */
 function fail(error) {
   settle("failed", [errorMessage("No fit", error)]);
   find("#messages").scrollIntoView({ block: "nearest" });
-}
-
-/** Each tab returns to where it was left, as long as the response is the same. @param {Store} store */
-function linkTabs({ page, state }) {
-  const { data, y, family, event, weights, offset } = state;
-  /** @param {string} tab */
-  const key = (tab) => JSON.stringify([tab, data, y]);
-  sessionStorage.setItem(key(page), address(page, state));
-  for (const link of find("#tabs").querySelectorAll("a")) {
-    const tab = link.dataset.page ?? page;
-    link.href = sessionStorage.getItem(key(tab)) ?? address(tab, { data, y, family, event, weights, offset });
-  }
 }
 
 /**
@@ -58,7 +41,8 @@ function connect(page, store, unfit) {
   store.onChange = (state, draft) => {
     if (draft) return sketch && latest.queue((signal) => sketch(state, signal));
     show(state);
-    linkTabs(store);
+    rememberFit(store.page, state);
+    linkTabs(state);
     main.ariaBusy = "true";
     latest.run(async (signal) => {
       if (unfit && !state.y) throw unfit;

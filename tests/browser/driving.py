@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-_DROP = """([name, text]) => {
+_DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([text], name));
+  dataTransfer.items.add(new File([typeof content === "string" ? content : new Uint8Array(content)], name));
   document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 _TRACES = """(graph, role) => graph.data.filter((trace) => trace.meta.role === role)
@@ -34,7 +34,9 @@ class Dashboard:
     def drop(self, content, name="table.csv"):
         """Drops a file on the home page, well away from the drop zone."""
         self.page.goto(self.url)
-        self.page.evaluate(_DROP, [content.name, content.read_text()] if isinstance(content, Path) else [name, content])
+        if isinstance(content, Path):
+            name, content = content.name, content.read_text()
+        self.page.evaluate(_DROP, [name, content if isinstance(content, str) else list(content)])
 
     def start(self, content, name="table.csv"):
         self.drop(content, name)
@@ -42,6 +44,10 @@ class Dashboard:
 
     def choose(self, label, option):
         self.page.get_by_label(label, exact=True).select_option(label=option)
+        self.settled()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
         self.settled()
 
     def type(self, label, text):

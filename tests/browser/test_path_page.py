@@ -60,6 +60,13 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
     close(dashboard.traces("score", "information")[0]["y"], fit["bic"], 1e-9)
 
 
+def test_long_terms_leave_room_for_their_numbers(dashboard, page):
+    page.set_viewport_size({"width": 1400, "height": 900})
+    dashboard.open("/path?data=example-breast-cancer")
+    assert max(map(len, shown_coefficients(page))) >= 14
+    assert page.locator("#model .scroll").evaluate("(box) => box.scrollWidth - box.clientWidth") == 0
+
+
 def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest):
     values = np.random.default_rng(0).normal(size=(25, 20_000)).round(2)
     lines = [",".join(["y", *(f"v{j}" for j in range(20_000))])]
@@ -74,3 +81,12 @@ def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest
     page.get_by_label("Search the columns for Predictor (x)").fill("v19998")
     dashboard.choose("Predictor (x)", "v19998")
     expect(page.locator("#fit h2")).to_have_text("y against v19998")
+
+    dashboard.open(f"/table?data={data}")
+    assert page.locator("main *").count() < 3000
+    dashboard.press("Next")
+    expect(page.locator("#cards h3").first).to_have_text("v23")
+    page.get_by_label("Go to a column").fill("v19998")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Type of v19998")).to_be_visible()
+    expect(page.locator("#rows th").last).to_have_text("v19999number")

@@ -20,12 +20,13 @@ function confirmed(name) {
 }
 
 /** @param {DatasetEntry} dataset @param {() => void} onDelete */
-function row({ id, name, rows, column_count, created }, onDelete) {
+function row({ id, name, rows, column_count, created, source }, onDelete) {
   const day = new Date(created).toLocaleDateString(undefined, { dateStyle: "medium" });
   return el(
     "li",
     {},
     el("a", { href: address("curve", { data: id }), title: name }, name),
+    source ? el("span", { className: "tag" }, "Another reading") : "",
     el("span", { className: "note" }, `${counted(rows, "row")} × ${counted(column_count, "column")}`),
     el("time", { className: "note", dateTime: created }, day),
     Object.assign(button("Delete", onDelete), { ariaLabel: `Delete ${name}` }),

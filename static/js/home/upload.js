@@ -1,8 +1,12 @@
+/** @import { Dataset, State } from "../types.js" */
 import { upload } from "../lib/api.js";
 import { find } from "../lib/dom.js";
+import { isUndecided, plainly } from "../lib/reading.js";
 import { address } from "../lib/store.js";
 import { addressOf, suggestionFor } from "../lib/suggestion.js";
 import { errorMessage } from "../ui/messages.js";
+import { acceptPastes } from "./paste.js";
+import { retryForm } from "./retry.js";
 
 const input = /** @type {HTMLInputElement} */ (find("#file"));
 const progress = find("#progress");
@@ -15,8 +19,15 @@ function showProgress(name, share) {
   else find("progress").removeAttribute("value");
 }
 
-/** @param {FileList | null | undefined} files */
-async function send(files) {
+/** A fit would silently lack any column that awaits a decision, so those come first. @param {Dataset} dataset */
+async function firstPage({ id, columns }) {
+  if (columns.some(isUndecided)) return address("table", { data: id });
+  // Without a suggestion the curve page still shows the table, and says why there is no fit.
+  return suggestionFor(id).then(addressOf, () => address("curve", { data: id }));
+}
+
+/** @param {ArrayLike<File> | null | undefined} files @param {State} [options] */
+async function send(files, options = {}) {
   if (!files?.length || !progress.hidden) return;
   const refusal = find("#refusal");
   if (files.length > 1) return refusal.replaceChildren(errorMessage("Too many files", "Drop one at a time."));
@@ -24,11 +35,10 @@ async function send(files) {
   refusal.replaceChildren();
   showProgress(file.name, 0);
   try {
-    const { id } = await upload(file, (share) => showProgress(file.name, share));
-    // Without a suggestion the curve page still shows the table, and says why there is no fit.
-    location.assign(await suggestionFor(id).then(addressOf, () => address("curve", { data: id })));
+    location.assign(await firstPage(await upload(file, options, (share) => showProgress(file.name, share))));
   } catch (error) {
-    refusal.replaceChildren(errorMessage(`Cannot read ${file.name}`, error));
+    const retry = retryForm(file, error, options, (changed) => send([file], changed));
+    refusal.replaceChildren(errorMessage(`Cannot read ${file.name}`, plainly(error)), retry);
   }
   progress.hidden = true;
   // Otherwise choosing the same file again, once mended, would not count as a change.
@@ -38,6 +48,7 @@ async function send(files) {
 export function acceptUploads() {
   const zone = find("#drop");
   input.onchange = () => send(input.files);
+  acceptPastes(send);
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -45,6 +56,7 @@ export function acceptUploads() {
   });
   addEventListener("dragleave", (event) => event.relatedTarget || zone.classList.remove("over"));
   addEventListener("drop", (event) => {
+    if (event.target === find("#cells") && !event.dataTransfer?.files.length) return;
     event.preventDefault();
     zone.classList.remove("over");
     send(event.dataTransfer?.files);

@@ -3,16 +3,26 @@
 export const ROOT = document.documentElement.dataset.root ?? "";
 const UNREACHABLE = "Batten did not answer. Check that it is still running, then try again.";
 
+/** The server's "no". */
+export class Refusal extends Error {
+  /** @param {string} detail @param {string | undefined} code */
+  constructor(detail, code) {
+    super(detail);
+    this.code = code;
+  }
+}
+
 /** @param {number} status @param {string} text */
 function parse(status, text) {
   if (status >= 200 && status < 300) return text ? JSON.parse(text) : null;
   let detail = `The server answered with status ${status}.`;
+  let code;
   try {
-    detail = JSON.parse(text).detail ?? detail;
+    ({ detail = detail, code } = JSON.parse(text));
   } catch {
     // A proxy's error page is not problem JSON, and the status is all there is to tell.
   }
-  throw new Error(detail);
+  throw new Refusal(detail, code);
 }
 
 /** @param {string} route @param {RequestInit} options */
@@ -41,13 +51,16 @@ export const datasetRoute = (id) => `datasets/${encodeURIComponent(id)}`;
 
 /**
  * Uses XMLHttpRequest because fetch cannot report an upload's progress.
- * @param {File} file @param {(share: number) => void} onProgress
+ * @param {File} file @param {import("../types.js").State} options Those that are empty are detected.
+ * @param {(share: number) => void} onProgress
  * @returns {Promise<import("../types.js").Dataset>}
  */
-export async function upload(file, onProgress) {
+export async function upload(file, options, onProgress) {
+  const query = new URLSearchParams({ name: file.name.slice(0, 255) });
+  for (const [key, value] of Object.entries(options)) if (value) query.set(key, value);
   const request = new XMLHttpRequest();
   await new Promise((resolve, reject) => {
-    request.open("POST", `${ROOT}/api/v1/datasets?${new URLSearchParams({ name: file.name.slice(0, 255) })}`);
+    request.open("POST", `${ROOT}/api/v1/datasets?${query}`);
     request.setRequestHeader("Content-Type", "application/octet-stream");
     request.upload.onprogress = (event) => onProgress(event.total ? event.loaded / event.total : 1);
     request.onload = resolve;

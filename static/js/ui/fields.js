@@ -43,7 +43,9 @@ function field(spec, input, display, before = []) {
 
 /** @param {HTMLSelectElement} select @param {Options} options @param {string} value */
 function fill(select, options, value) {
-  const same = options.length === select.length && options.every(([key], i) => select.options[i].value === key);
+  const same =
+    options.length === select.length &&
+    options.every(([key, text], i) => select.options[i].value === key && select.options[i].textContent === text);
   if (!same) select.replaceChildren(...options.map(([key, text]) => new Option(text, key)));
   select.selectedIndex = Math.max(
     options.findIndex(([key]) => key === value),

@@ -1,34 +1,35 @@
-// The table as it was read: its columns and their types, its first rows, and the upload's warnings.
-/** @import { Cell, Column, Dataset } from "../types.js" */
-import { datasetRoute, get } from "../lib/api.js";
-import { isNumber } from "../lib/columns.js";
+// The table beside a fit: its columns and their types, its first rows, and what in it needs attention.
+/** @import { Column, Dataset } from "../types.js" */
 import { el } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
-import { errorMessage, warningMessages } from "./messages.js";
+import { description, isHeldByCells, namesOf, unitOf } from "../lib/reading.js";
+import { address } from "../lib/store.js";
+import { errorMessage } from "./messages.js";
 import { pager } from "./pager.js";
-import { table } from "./table.js";
+import { firstRows, rowsTitle } from "./rows.js";
 
-const ROWS = 50;
 const COLUMNS = 40;
-const DELIMITERS = new Map([
-  [",", "commas"],
-  [";", "semicolons"],
-  ["\t", "tabs"],
-  [" ", "spaces"],
-]);
+/** @type {[title: string, applies: (column: Column) => unknown, words: string][]} */
+const CONCERNS = [
+  ["Left as text", (column) => column.question, "There are two ways to read"],
+  ["Left as text", isHeldByCells, "Some cells cannot be read in"],
+  ["Treated as missing", (column) => column.dirty && !isHeldByCells(column), "Some cells of"],
+  ["Labels merged", (column) => column.merged, "Letter case and outer spaces are ignored in"],
+];
 
 /** @param {Dataset} dataset */
-function description({ rows, column_count, format }) {
-  const separator = format.delimiter && `split at ${DELIMITERS.get(format.delimiter) ?? format.delimiter}`;
-  const reading = format.kind === "text" ? [format.encoding?.toUpperCase(), separator] : [format.kind];
-  return [`${counted(rows, "row")} × ${counted(column_count, "column")}`, ...reading].filter(Boolean).join(" · ");
-}
-
-/** @param {Column} column */
-function heading(column) {
-  const note = column.missing ? `${column.type}, ${number(column.missing)} missing` : column.type;
-  return { title: column.name, note, hint: column.remark, numeric: isNumber(column) };
+function attention(dataset) {
+  const notes = CONCERNS.flatMap(([title, applies, words]) => {
+    const columns = dataset.columns.filter(applies);
+    return columns.length ? [[title, `${words} ${namesOf(columns)}.`]] : [];
+  });
+  const skipped = (dataset.format.lines?.skipped ?? [])
+    .filter(({ reason }) => reason !== "blank" && reason !== "separator-line")
+    .reduce((sum, { count }) => sum + count, 0);
+  if (skipped) notes.push(["Skipped", `${counted(skipped, unitOf(dataset))} of the file, not taken for data.`]);
+  const lines = notes.map(([title, text]) => el("p", {}, el("strong", {}, title), " ", text));
+  return el("div", { className: "message", role: "status", hidden: !notes.length }, ...lines);
 }
 
 /** @param {Dataset} dataset */
@@ -45,30 +46,27 @@ export function preview(dataset) {
   /** @param {number} offset */
   function load(offset) {
     latest.run(async (signal) => {
-      const query = `limit=${ROWS}&column_offset=${offset}&column_limit=${COLUMNS}`;
-      /** @type {{columns: Record<string, Cell[]>}} */
-      const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
-      // The order comes from the description: an object puts keys that look like numbers first.
-      const columns = dataset.columns.slice(offset, offset + COLUMNS);
-      const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) =>
-        columns.map(({ name }) => page.columns[name][i]?.toString() ?? null),
-      );
-      show(table("The first rows", columns.map(heading), rows));
+      show(await firstRows(dataset, offset, COLUMNS, signal));
       pages.show(offset, dataset.columns.length);
     });
   }
 
   load(0);
+  const link = el(
+    "a",
+    { className: "button quiet", href: address("table", { data: dataset.id }) },
+    "Check the reading",
+  );
   return el(
     "section",
     { id: "preview", className: "card panel preview" },
     el(
       "div",
       {},
-      el("h2", {}, dataset.rows > ROWS ? `The first ${ROWS} rows` : "The table"),
+      el("div", { className: "row" }, el("h2", {}, rowsTitle(dataset)), link),
       el("p", { className: "note" }, description(dataset)),
     ),
-    el("div", { className: "messages" }, ...warningMessages(dataset.warnings)),
+    attention(dataset),
     body,
     pages.node,
   );

@@ -1,0 +1,96 @@
+// How a file was read, in the page's words and not the API's.
+/** @import { Column, Dataset } from "../types.js" */
+import { counted, number } from "./format.js";
+
+/** The choices of each option that has a fixed few. */
+export const CHOICES = {
+  encoding: new Map([
+    ["utf-8", "UTF-8"],
+    ["utf-16", "UTF-16"],
+    ["cp1252", "Western, 1252"],
+    ["cp1250", "Central European, 1250"],
+    ["cp1251", "Cyrillic, 1251"],
+    ["cp1253", "Greek, 1253"],
+    ["cp1254", "Turkish, 1254"],
+    ["cp1257", "Baltic, 1257"],
+    ["mac-roman", "Mac Roman"],
+    ["cp932", "Japanese, 932"],
+    ["gb18030", "Chinese, GB 18030"],
+    ["big5", "Chinese, Big5"],
+    ["cp949", "Korean, 949"],
+  ]),
+  delimiter: new Map([
+    [",", "Commas"],
+    [";", "Semicolons"],
+    ["\t", "Tabs"],
+    ["|", "Pipes"],
+    [" ", "Spaces"],
+  ]),
+  decimal: new Map([
+    [".", "Decimal point"],
+    [",", "Decimal comma"],
+  ]),
+  date_order: new Map([
+    ["dmy", "Day first"],
+    ["mdy", "Month first"],
+  ]),
+};
+
+export const LABELS = {
+  sheet: "Sheet",
+  encoding: "Encoding",
+  delimiter: "Delimiter",
+  header_row: "Header row",
+  decimal: "Decimal mark",
+  date_order: "Date order",
+  missing: "Missing values",
+};
+
+/** @param {string} code */
+export const encodingName = (code) => CHOICES.encoding.get(code.replace(/-sig$/, "")) ?? code.toUpperCase();
+
+/** What places in the file are counted in. @param {Dataset} dataset */
+export const unitOf = ({ format }) => (format.kind === "text" ? "line" : "row");
+
+/** @param {Dataset} dataset */
+export function description({ rows, column_count, format }) {
+  const { kind, encoding, delimiter, sheet } = format;
+  return [
+    `${counted(rows, "row")} × ${counted(column_count, "column")}`,
+    kind === "parquet" && "Parquet",
+    sheet && `sheet “${sheet}”`,
+    encoding && encodingName(encoding),
+    delimiter && `split at ${CHOICES.delimiter.get(delimiter)?.toLowerCase() ?? delimiter}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** @param {Column} column */
+export const isHeldByCells = (column) => Boolean(column.dirty) && column.type === "text";
+
+/** Whether it stays text, and out of every fit, until the user decides. @param {Column} column */
+export const isUndecided = (column) => Boolean(column.question) || isHeldByCells(column);
+
+/** @param {Column[]} columns */
+export function namesOf(columns, most = 3) {
+  const names = columns.slice(0, most).map(({ name }) => `“${name}”`);
+  if (columns.length > most) names.push(`${number(columns.length - most)} more`);
+  return new Intl.ListFormat("en-GB").format(names);
+}
+
+// Only these phrases of a refusal name an option: any other quoted word may be the user's own.
+const ADVICE = /(?:\b[Ss]et |^)'(?:encoding|delimiter|header_row|sheet)'(?: or '\w+')?/g;
+/** @param {unknown} error */
+const detailOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** The options that a refusal suggests setting. @param {unknown} error @returns {string[]} */
+export const suggestedOptions = (error) =>
+  (detailOf(error).match(ADVICE) ?? []).flatMap((advice) => advice.match(/(?<=')\w+(?=')/g) ?? []);
+
+/** A refusal, with the options called as their controls are. @param {unknown} error */
+export const plainly = (error) =>
+  detailOf(error)
+    .replace("'header_row' to 0", "'header_row' to “No header”")
+    .replace(ADVICE, (advice) => advice.replace(/'(\w+)'/g, (_, option) => `the ${option.replace("_", " ")}`))
+    .replace(/^the /, "The ");

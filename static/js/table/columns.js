@@ -1,0 +1,70 @@
+// A card for each column: its type, its histogram, its range and its missing count.
+/** @import { Cell, Column, ColumnOptions, Dataset, Histogram } from "../types.js" */
+/** @import { Reread } from "./options.js" */
+import { button, el } from "../lib/dom.js";
+import { counted, number } from "../lib/format.js";
+import { isUndecided } from "../lib/reading.js";
+import { bars } from "./histogram.js";
+import { columnOptions, withColumns } from "./options.js";
+
+const TYPES = { number: "Number", category: "Category", date: "Date", datetime: "Date and time", text: "Text" };
+
+/** A whole number under 10,000 may be a year, which takes no comma. @param {Cell | undefined} value */
+function bound(value) {
+  if (typeof value === "string") return value.replace("T", " ");
+  return Number.isInteger(value) && Math.abs(value ?? 0) < 1e4 ? String(value) : number(value, 6);
+}
+
+/** @param {Column} column @param {Histogram} histogram */
+function range({ min, max, distinct }, { labels }) {
+  if (labels) {
+    const text = `${counted(distinct ?? 0, "label")}${labels.length ? `: ${labels.join(", ")}` : ""}`;
+    return el("p", { className: "range labels", title: text }, text);
+  }
+  if (min === null) return el("p", { className: "range" }, "No values");
+  const to = el("span", { className: "unseen" }, " to ");
+  return el("p", { className: "range" }, el("span", {}, bound(min)), to, el("span", {}, bound(max)));
+}
+
+/** @param {Dataset} dataset @param {number} offset @param {Histogram[]} histograms @param {Reread} reread */
+export function columnCards(dataset, offset, histograms, reread) {
+  const options = columnOptions(dataset);
+  return histograms.map((histogram, i) => {
+    const column = dataset.columns[offset + i];
+    const { name, type, missing, remark } = column;
+    const own = options.get(name);
+    const select = el(
+      "select",
+      { id: `type-${offset + i}`, ariaLabel: `Type of ${name}` },
+      new Option(own?.type ? "Detect" : `${TYPES[type]} (detected)`, ""),
+      ...Object.entries(TYPES).map(([value, text]) => new Option(text, value)),
+    );
+    select.value = own?.type ?? "";
+    select.onchange = () => change({ type: select.value || null });
+    /** @param {ColumnOptions} changes */
+    function change(changes) {
+      const wanted = withColumns(dataset, [column], () => changes);
+      reread(wanted, (message) => {
+        select.value = own?.type ?? "";
+        select.after(message);
+      });
+    }
+    const card = el(
+      "li",
+      { className: isUndecided(column) ? "column undecided" : "column" },
+      el("h3", { title: name }, name),
+      select,
+      bars(histogram),
+      range(column, histogram),
+      el(
+        "p",
+        { className: "note" },
+        missing ? `${number(missing)} of ${number(dataset.rows)} missing` : "None missing",
+      ),
+    );
+    if (isUndecided(column)) card.append(el("p", { className: "note caution" }, "Text until you decide, above"));
+    else if (remark) card.append(el("p", { className: "note" }, remark));
+    if (own?.merge_labels === false) card.append(button("Merge labels again", () => change({ merge_labels: null })));
+    return card;
+  });
+}

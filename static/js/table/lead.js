@@ -1,0 +1,35 @@
+// The top of the page: where the table stands, and the ways on to a fit.
+/** @import { Dataset } from "../types.js" */
+import { find } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { description, isUndecided } from "../lib/reading.js";
+import { address } from "../lib/store.js";
+import { pageOf, suggestionFor } from "../lib/suggestion.js";
+import { lastFit, linkTabs } from "../lib/tabs.js";
+import { withResponse } from "../response.js";
+
+/** Finds the fit that the user left, or else the suggested one, and returns the function that links to it.
+ * Without either, the curve page says why there is no fit.
+ * @param {Dataset} dataset
+ */
+export async function linkFits(dataset) {
+  const data = dataset.id;
+  const last = lastFit(data);
+  const suggestion = last ? undefined : await suggestionFor(data).catch(() => undefined);
+  return () => {
+    linkTabs(last?.state ?? { data, ...(suggestion && withResponse(dataset, suggestion.request.y)) });
+    const page = last?.page ?? (suggestion ? pageOf(suggestion) : "curve");
+    find("#continue").setAttribute("href", address(page, last?.state ?? { data }));
+  };
+}
+
+/** @param {Dataset} dataset */
+export function showLead(dataset) {
+  const open = dataset.columns.filter(isUndecided).length;
+  document.title = `${dataset.name} · Table · Batten`;
+  find("#dataset-name").textContent = dataset.name;
+  find("#verdict").textContent = open
+    ? `${counted(open, "column")} cannot be fitted until you decide how to read ${open > 1 ? "them" : "it"}`
+    : "The table is read";
+  find("#description").textContent = description(dataset) + (dataset.source ? " · another reading of the file" : "");
+}

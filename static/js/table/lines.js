@@ -1,0 +1,48 @@
+// What became of every line of the file.
+/** @import { Dataset, Skipped } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { unitOf } from "../lib/reading.js";
+import { stats, table } from "../ui/table.js";
+
+const REASONS = new Map([
+  ["blank", "Empty"],
+  ["separator-line", "Names the delimiter"],
+  ["title", "Above the header"],
+  ["units", "Units"],
+  ["repeated-header", "The header again"],
+  ["total", "A total"],
+  ["note", "A note"],
+]);
+
+/** Such as "1–3, 7". @param {Skipped} skipped */
+function places({ lines, count }) {
+  /** @type {number[][]} */
+  const runs = [];
+  for (const line of lines) {
+    const last = runs.at(-1);
+    if (last?.at(-1) === line - 1) last[1] = line;
+    else runs.push([line]);
+  }
+  const more = count > lines.length ? ` and ${number(count - lines.length)} more` : "";
+  return runs.map((run) => run.join("–")).join(", ") + more;
+}
+
+/** Nothing, for a file that has no lines. @param {Dataset} dataset */
+export function lineAccount(dataset) {
+  const { lines } = dataset.format;
+  if (!lines) return [];
+  const [whole, units] = unitOf(dataset) === "line" ? ["file", "Lines"] : ["sheet", "Rows"];
+  const headings = ["Skipped as", units, "The first of them"].map((title) => ({ title }));
+  const rows = lines.skipped.map((entry) => [REASONS.get(entry.reason) ?? entry.reason, places(entry), entry.text]);
+  return [
+    el("h2", {}, `Every ${unitOf(dataset)} of the ${whole}`),
+    stats([
+      ["In all", number(lines.total)],
+      ["Read as data", number(lines.data)],
+      ["Header", number(lines.header)],
+      ["Skipped", number(lines.total - lines.data - lines.header)],
+    ]),
+    rows.length ? table(`Skipped ${units.toLowerCase()}`, headings, rows) : "",
+  ];
+}

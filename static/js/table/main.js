@@ -1,0 +1,106 @@
+// The page that shows how a file was read. Each change makes a new dataset, and a step in the history.
+/** @import { Dataset, State } from "../types.js" */
+import { datasetRoute, get, ROOT } from "../lib/api.js";
+import { find } from "../lib/dom.js";
+import { Latest } from "../lib/latest.js";
+import { plainly } from "../lib/reading.js";
+import { Store } from "../lib/store.js";
+import { matching } from "../ui/fields.js";
+import { errorMessage } from "../ui/messages.js";
+import { pager } from "../ui/pager.js";
+import { firstRows, rowsTitle } from "../ui/rows.js";
+import { settle } from "../ui/status.js";
+import { columnCards } from "./columns.js";
+import { findings } from "./findings.js";
+import { linkFits, showLead } from "./lead.js";
+import { lineAccount } from "./lines.js";
+import { readAgain } from "./options.js";
+import { readingForm } from "./settings.js";
+
+const COLUMNS = 24;
+
+const main = find("#workspace");
+const search = /** @type {HTMLInputElement} */ (find("#search"));
+const store = new Store("table");
+const latest = new Latest((error) => settle("failed", [errorMessage("Cannot open this dataset", error)]));
+const pages = pager("Columns", COLUMNS, (offset) => store.set({ column: String(offset + 1) }));
+/** The one on show. @type {Dataset} */
+let dataset;
+/** @type {(() => void) | undefined} */
+let showForm;
+
+function clearRefusals() {
+  for (const message of main.querySelectorAll(".refusal")) message.remove();
+}
+
+/** @type {import("./options.js").Reread} */
+function reread(options, refuse) {
+  clearRefusals();
+  main.ariaBusy = "true";
+  latest.run(async (signal) => {
+    try {
+      store.set({ data: (await readAgain(dataset, options, signal)).id });
+    } catch (error) {
+      signal.throwIfAborted();
+      const message = errorMessage("Not changed", plainly(error));
+      message.classList.add("refusal");
+      refuse(message);
+      main.ariaBusy = "false";
+    }
+  });
+}
+
+/** Everything is fetched before anything is drawn, so that the page never mixes two readings.
+ * @param {State} state @param {AbortSignal} signal
+ */
+async function show({ data = "", column }, signal) {
+  /** @type {Dataset} */
+  const next = data === dataset?.id ? dataset : await get(datasetRoute(data), signal);
+  const total = next.columns.length;
+  const wanted = Math.min(Math.max(Number(column) || 1, 1), total) - 1;
+  const offset = Math.floor(wanted / COLUMNS) * COLUMNS;
+  const [{ histograms }, rows, link] = await Promise.all([
+    get(`${datasetRoute(data)}/histograms?column_offset=${offset}&column_limit=${COLUMNS}`, signal),
+    firstRows(next, offset, COLUMNS, signal),
+    next === dataset ? undefined : linkFits(next),
+  ]);
+  signal.throwIfAborted();
+  const focused = document.activeElement;
+  if (next !== dataset) {
+    dataset = next;
+    link?.();
+    showLead(dataset);
+    find("#findings").replaceChildren(...findings(dataset, reread));
+    find("#lines").replaceChildren(...lineAccount(dataset));
+    find("#rows h2").textContent = rowsTitle(dataset);
+  }
+  clearRefusals();
+  showForm ??= readingForm(() => dataset, reread);
+  showForm();
+  find("#cards").replaceChildren(...columnCards(dataset, offset, histograms, reread));
+  find("#rows > div").replaceWith(rows);
+  pages.show(offset, total);
+  search.hidden = total <= COLUMNS;
+  settle("ready", []);
+  // The keyboard keeps its place, or starts again from the top if its control has gone.
+  if (focused && (!focused.isConnected || focused.closest("[hidden]")))
+    (document.getElementById(focused.id) ?? find("#verdict")).focus({ preventScroll: true });
+}
+
+function goToColumn() {
+  const names = dataset.columns.map(({ name }) => name);
+  const text = search.value.trim();
+  const index = names.indexOf(names.includes(text) ? text : matching(names, text)[0]);
+  search.setCustomValidity(index < 0 ? "No column has that in its name." : "");
+  if (search.reportValidity()) store.set({ column: String(index + 1) });
+}
+
+find("#columns").append(pages.node);
+search.oninput = () => search.setCustomValidity("");
+search.onkeydown = (event) => void (event.key === "Enter" && goToColumn());
+store.onChange = (state) => {
+  main.ariaBusy = "true";
+  latest.run((signal) => show(state, signal));
+};
+if (store.state.data) store.start({});
+else location.replace(`${ROOT}/`);

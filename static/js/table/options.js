@@ -1,0 +1,61 @@
+// The options of a new reading, made from those of the present one.
+/** @import { Column, ColumnOptions, Dataset, ReadOptions, Setting } from "../types.js" */
+import { datasetRoute, post, Refusal } from "../lib/api.js";
+
+/**
+ * Reads the file again and shows the result. If that is refused, `refuse` gets the message to put beside its control.
+ * @typedef {(options: ReadOptions, refuse: (message: HTMLElement) => void) => void} Reread
+ */
+
+/** A Map, since a column may be named `__proto__` or `constructor`. @param {Dataset} dataset */
+export const columnOptions = ({ options }) => new Map(Object.entries(options.columns ?? {}));
+
+/** @param {object} options */
+const anySet = (options) => Object.values(options).some((value) => value !== null);
+
+/** @param {Dataset} dataset */
+export function isAdjusted(dataset) {
+  return anySet({ ...dataset.options, columns: null }) || columnOptions(dataset).size > 0;
+}
+
+/**
+ * @param {Dataset} dataset @param {Column[]} columns @param {(column: Column) => ColumnOptions} changes
+ * @returns {ReadOptions}
+ */
+export function withColumns(dataset, columns, changes) {
+  const all = columnOptions(dataset);
+  for (const column of columns) all.set(column.name, { ...all.get(column.name), ...changes(column) });
+  return { ...dataset.options, columns: Object.fromEntries([...all].filter(([, own]) => anySet(own))) };
+}
+
+/** @param {Dataset} dataset @param {string} key @param {unknown} value Null to detect it. @returns {ReadOptions} */
+export function withOption(dataset, key, value) {
+  // Another sheet is another table, with its own header and columns.
+  if (key === "sheet")
+    return { ...dataset.options, [key]: /** @type {string} */ (value), header_row: null, columns: {} };
+  // A column's own convention would override the file's.
+  const shared = key === "decimal" || key === "date_order";
+  return { ...withColumns(dataset, shared ? dataset.columns : [], () => ({ [key]: null })), [key]: value };
+}
+
+/** Answers for the whole file, unless that would overrule other columns that show their own convention.
+ * @param {Dataset} dataset @param {Setting} option @param {string} choice
+ */
+export function withAnswer(dataset, option, choice) {
+  const others = dataset.columns.some(({ dirty }) => dirty && (dirty.type === "number") === (option === "decimal"));
+  if (!dataset.format[option] && !others) return withOption(dataset, option, choice);
+  const asking = dataset.columns.filter(({ question }) => question?.option === option);
+  return withColumns(dataset, asking, () => ({ [option]: choice }));
+}
+
+/** @param {Dataset} dataset @param {ReadOptions} options @param {AbortSignal} signal @returns {Promise<Dataset>} */
+export async function readAgain({ id }, options, signal) {
+  const route = `${datasetRoute(id)}/readings`;
+  try {
+    return await post(route, options, signal);
+  } catch (error) {
+    // Another header, delimiter or encoding can rename the columns, and what was set for the old ones then lapses.
+    if (!(error instanceof Refusal && error.code === "unknown-column")) throw error;
+    return post(route, { ...options, columns: {} }, signal);
+  }
+}

@@ -1,0 +1,31 @@
+/** @import { Cell, Column, Dataset } from "../types.js" */
+import { datasetRoute, get } from "../lib/api.js";
+import { isNumber } from "../lib/columns.js";
+import { number } from "../lib/format.js";
+import { table } from "./table.js";
+
+const ROWS = 50;
+
+/** @param {Column} column */
+function heading(column) {
+  const note = column.missing ? `${column.type}, ${number(column.missing)} missing` : column.type;
+  return { title: column.name, note, numeric: isNumber(column) };
+}
+
+/** @param {Dataset} dataset */
+export const rowsTitle = ({ rows }) => (rows > ROWS ? `The first ${ROWS} rows` : "The table");
+
+/** The top of the table, for `count` columns from `offset`.
+ * @param {Dataset} dataset @param {number} offset @param {number} count @param {AbortSignal} signal
+ */
+export async function firstRows(dataset, offset, count, signal) {
+  const query = `limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
+  /** @type {{columns: Record<string, Cell[]>}} */
+  const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
+  // The order comes from the description: an object puts keys that look like numbers first.
+  const columns = dataset.columns.slice(offset, offset + count);
+  const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) =>
+    columns.map(({ name }) => page.columns[name][i]?.toString() ?? null),
+  );
+  return table("The first rows", columns.map(heading), rows);
+}

@@ -1,0 +1,51 @@
+from playwright.sync_api import expect
+from reading.forms import workbook
+
+CELLS = "dose\tresponse\r\n" + "".join(f"{i},5\t{i * i % 7 + i},25\r\n" for i in range(12))
+
+
+def test_cells_are_pasted_anywhere_or_into_the_text_area(dashboard, page):
+    def check():
+        expect(page.locator("#fit h2")).to_have_text("response against dose")
+        expect(page.locator("h1")).to_have_text("Pasted cells")
+        expect(page.locator("#preview tbody tr").nth(1).locator("td")).to_have_text(["1.5", "2.25"])
+
+    def copy():
+        page.goto(dashboard.url)
+        page.get_by_label("Paste cells", exact=True).fill(CELLS)
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.press("ControlOrMeta+x")
+
+    copy()
+    page.locator("h1").click()
+    page.keyboard.press("ControlOrMeta+v")
+    check()
+    copy()
+    page.keyboard.press("ControlOrMeta+v")
+    expect(page.locator("#cells")).to_have_value(CELLS.replace("\r", ""))
+    page.get_by_role("button", name="Read the cells").click()
+    check()
+
+
+def test_a_refused_file_is_tried_again_with_an_option(dashboard, page, refusals):
+    refusals.add(422)
+    page.goto(dashboard.url)
+    page.locator("#file").set_input_files({"name": "one.csv", "mimeType": "text/csv", "buffer": b"a,b\n"})
+    expect(page.get_by_role("alert")).to_contain_text("set the header row to “No header”")
+    page.get_by_label("Header row").select_option(label="Line 9")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.get_by_role("alert")).to_contain_text("The header row is 9")
+    page.get_by_label("Header row").select_option(label="No header")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#preview td")).to_have_text(["a", "b"])
+
+
+def test_a_refused_workbook_offers_another_sheet_and_a_pdf_nothing(dashboard, page, refusals):
+    refusals.add(422)
+    dashboard.drop("%PDF-1.7", "report.pdf")
+    expect(page.get_by_role("alert")).to_contain_text("a PDF")
+    expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+    dashboard.drop(workbook({"Cover": [["a", "b"]], "Data": [["x"], [1], [2]]}), "book.xlsx")
+    page.get_by_label("Sheet", exact=True).fill("Data")
+    page.keyboard.press("Enter")
+    expect(page.locator("#preview td")).to_have_text(["1", "2"])
