@@ -27,6 +27,19 @@ def test_cells_are_pasted_anywhere_or_into_the_text_area(dashboard, page):
     check()
 
 
+def test_one_column_from_a_spreadsheet_is_not_split_at_its_commas(dashboard, page, refusals):
+    refusals.add(422)
+    page.goto(dashboard.url)
+    paste = """(text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      clipboardData.setData("text/html", "<table></table>");
+      document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+    }"""
+    page.evaluate(paste, "1,5\n2,5\n3,25\n")
+    expect(page.locator("#preview td")).to_have_text(["1.5", "2.5", "3.25"])
+
+
 def test_a_refused_file_is_tried_again_with_an_option(dashboard, page, refusals):
     refusals.add(422)
     page.goto(dashboard.url)

@@ -62,7 +62,7 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
 
 def test_long_terms_leave_room_for_their_numbers(dashboard, page):
     page.set_viewport_size({"width": 1400, "height": 900})
-    dashboard.open("/path?data=example-breast-cancer")
+    dashboard.open("/path?data=example-breast-cancer&y=mean_radius&cv=off")
     assert max(map(len, shown_coefficients(page))) >= 14
     assert page.locator("#model .scroll").evaluate("(box) => box.scrollWidth - box.clientWidth") == 0
 

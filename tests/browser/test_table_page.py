@@ -31,7 +31,7 @@ def test_columns_detection_and_lines_are_shown(dashboard, page, rest):
     found = {"Delimiter": "Semicolons", "Header row": "Line 3", "Decimal mark": "Decimal comma", "Type of y": "Number"}
     for label, value in (found | {"Encoding": "UTF-8"}).items():
         expect(chosen(page, label)).to_have_text(f"{value} (detected)")
-    expect(page.locator("#cards .range")).to_have_text(["1 to 21", "1.5 to 4.5", "2 labels: a, b"])
+    expect(page.locator("#cards .range")).to_have_text(["1 to 21", "1.5 to 4.5", "2 labels: a · b"])
     expect(page.locator("#cards .note")).to_have_text(["None missing", "1 of 4 missing", "None missing"])
     for i, histogram in enumerate(rest.get(f"datasets/{data}/histograms")["histograms"]):
         heights = page.locator(".histogram").nth(i).locator("i").evaluate_all("(all) => all.map((i) => i.offsetHeight)")
@@ -141,13 +141,13 @@ def test_merged_labels_are_reached_from_the_fit_and_kept_apart(dashboard, page):
     )
     dashboard.choose("Response (y)", "x")
     fit = page.url
-    expect(page.locator("#preview .message")).to_contain_text("ignored in “gene”")
+    expect(page.locator("#preview .message")).to_contain_text("Labels merged “gene”")
     page.get_by_role("link", name="Check the reading").click()
     expect(page.locator(".merges li")).to_have_text("AA Aa are read as AA")
     expect(page.locator("#continue")).to_have_js_property("href", fit)
     dashboard.press("Keep them apart")
-    expect(page.locator("#cards .range").last).to_have_text("3 labels: AA, Aa, b")
+    expect(page.locator("#cards .range").last).to_have_text("3 labels: AA · Aa · b")
     dashboard.press("Merge labels again")
-    expect(page.locator("#cards .range").last).to_have_text("2 labels: AA, b")
+    expect(page.locator("#cards .range").last).to_have_text("2 labels: AA · b")
     page.get_by_role("link", name="Path").click()
     expect(page.locator("#primary h2").first).to_contain_text("path for y")

@@ -4,7 +4,7 @@ import { find } from "../lib/dom.js";
 /** @param {string} text */
 const asFile = (text) => new File([text], "Pasted cells");
 
-/** @param {(files: File[]) => void} send */
+/** @param {(files: File[], options?: import("../types.js").State) => void} send */
 export function acceptPastes(send) {
   const area = /** @type {HTMLTextAreaElement} */ (find("#cells"));
   find("#paste").onsubmit = (event) => {
@@ -19,6 +19,9 @@ export function acceptPastes(send) {
     // A spreadsheet adds a picture of the cells, and a file manager adds the file's name as text.
     const files = [...clipboardData.files].filter(({ type }) => !type.startsWith("image/"));
     const text = clipboardData.getData("text/plain");
-    send(files.length || !text.trim() ? files : [asFile(text)]);
+    if (files.length || !text.trim()) return send(files);
+    // A single column has no tab to show its delimiter, and would be split at its decimal commas.
+    const oneColumn = !text.includes("\t") && /<table/i.test(clipboardData.getData("text/html"));
+    send([asFile(text)], oneColumn ? { delimiter: "\t" } : {});
   });
 }

@@ -19,6 +19,9 @@ function bar(size, largest) {
   return el("span", {}, number(size, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
 }
 
+/** A long name may wrap after its separators. @param {string} name */
+const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
+
 /** @param {string[]} names */
 function folded(names) {
   const more = names.length > LISTED ? `, and ${number(names.length - LISTED)} more` : "";
@@ -53,7 +56,7 @@ export function modelParts({ chosen, scales, family, event }, y) {
   const zeros = terms.filter(({ value }) => value === 0).map(({ name }) => name);
   const rows = kept
     .slice(0, LISTED)
-    .map(({ name, value, size }) => [name, number(value), bar(size, Math.abs(kept[0].size))]);
+    .map(({ name, value, size }) => [term(name), number(value), bar(size, Math.abs(kept[0].size))]);
   const scale =
     {
       binomial: ` Coefficients are log odds${event === undefined ? "" : ` that ${y} is ${event}`}.`,

@@ -18,7 +18,7 @@ function bound(value) {
 /** @param {Column} column @param {Histogram} histogram */
 function range({ min, max, distinct }, { labels }) {
   if (labels) {
-    const text = `${counted(distinct ?? 0, "label")}${labels.length ? `: ${labels.join(", ")}` : ""}`;
+    const text = `${counted(distinct ?? 0, "label")}${labels.length ? `: ${labels.join(" · ")}` : ""}`;
     return el("p", { className: "range labels", title: text }, text);
   }
   if (min === null) return el("p", { className: "range" }, "No values");
@@ -62,7 +62,7 @@ export function columnCards(dataset, offset, histograms, reread) {
         missing ? `${number(missing)} of ${number(dataset.rows)} missing` : "None missing",
       ),
     );
-    if (isUndecided(column)) card.append(el("p", { className: "note caution" }, "Text until you decide, above"));
+    if (isUndecided(column)) card.append(el("p", { className: "note caution" }, "Text until you decide"));
     else if (remark) card.append(el("p", { className: "note" }, remark));
     if (own?.merge_labels === false) card.append(button("Merge labels again", () => change({ merge_labels: null })));
     return card;

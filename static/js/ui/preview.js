@@ -12,22 +12,22 @@ import { firstRows, rowsTitle } from "./rows.js";
 const COLUMNS = 40;
 /** @type {[title: string, applies: (column: Column) => unknown, words: string][]} */
 const CONCERNS = [
-  ["Left as text", (column) => column.question, "There are two ways to read"],
-  ["Left as text", isHeldByCells, "Some cells cannot be read in"],
-  ["Treated as missing", (column) => column.dirty && !isHeldByCells(column), "Some cells of"],
-  ["Labels merged", (column) => column.merged, "Letter case and outer spaces are ignored in"],
+  ["Ambiguous", (column) => column.question, ", left as text"],
+  ["Odd cells", isHeldByCells, ", left as text"],
+  ["Odd cells", (column) => column.dirty && !isHeldByCells(column), ", where they count as missing"],
+  ["Labels merged", (column) => column.merged, ""],
 ];
 
 /** @param {Dataset} dataset */
 function attention(dataset) {
   const notes = CONCERNS.flatMap(([title, applies, words]) => {
     const columns = dataset.columns.filter(applies);
-    return columns.length ? [[title, `${words} ${namesOf(columns)}.`]] : [];
+    return columns.length ? [[title, namesOf(columns) + words]] : [];
   });
   const skipped = (dataset.format.lines?.skipped ?? [])
     .filter(({ reason }) => reason !== "blank" && reason !== "separator-line")
     .reduce((sum, { count }) => sum + count, 0);
-  if (skipped) notes.push(["Skipped", `${counted(skipped, unitOf(dataset))} of the file, not taken for data.`]);
+  if (skipped) notes.push(["Skipped", `${counted(skipped, unitOf(dataset))} of the file`]);
   const lines = notes.map(([title, text]) => el("p", {}, el("strong", {}, title), " ", text));
   return el("div", { className: "message", role: "status", hidden: !notes.length }, ...lines);
 }
