@@ -13,6 +13,7 @@ from batten.methods import METHODS
 REQUESTS = {
     "smoothing-spline": {"x": "a"},
     "regression-spline": {"x": {"column": "a", "kind": "natural", "df": 3}},
+    "additive": {"x": [{"column": "a", "kind": "smooth", "k": 8}, "b"]},
     "path": {"x": ["a", "b"], "select": "aic"},
 }
 FAMILIES = ["gaussian", "binomial", "poisson"]

@@ -69,10 +69,16 @@ class Notice(BaseModel):
         "constant-column",
         "collinear",
         "knots-moved",
+        "basis-reduced",
+        "basis-too-small",
         "separation",
         "few-events",
         "not-converged",
         "at-boundary",
+        "autocorrelation",
+        "uneven-spread",
+        "overdispersion",
+        "after-selection",
     ] = Field(description="Stable. Later releases may add codes.")
     message: str
 

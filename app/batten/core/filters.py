@@ -13,7 +13,7 @@ Throughout, `h` has one more entry than there are knots: h[i] is the gap below k
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
+from batten.arrays import Flags, Floats, Ints
 from batten.core.jit import inlined, kernel
 
 State = tuple[float, float, float, float, float, float, float, float]
@@ -205,3 +205,19 @@ def states(h: Floats, w: Floats, y: Floats, q: float, knot: Ints, beyond: Floats
                     noises[point, j, k] = noise[j, k]
             _transform(noises[point], state, w[i], beyond[point], q)
     return found.reshape(-1, 8), noises
+
+
+@kernel
+def carried(h: Floats, w: Floats, q: float, fresh: Flags) -> Floats:
+    """At each knot, what has become of a unit of information on f and on f' (columns) given at the last `fresh` knot
+    below it. The posterior covariance of the two knots' states is this one's own covariance times that 2 × 2 matrix."""
+    found = np.zeros((len(w), 2, 2))
+    level = slope = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    for i in range(len(w)):
+        found[i, 0, 0], found[i, 1, 0], found[i, 0, 1], found[i, 1, 1] = level[4], level[5], slope[4], slope[5]
+        if fresh[i]:
+            j11, j12, j22, d = level[0], level[1], level[2], level[3]
+            level, slope = (j11, j12, j22, d, 1.0, 0.0, j22, -j12), (j11, j12, j22, d, 0.0, 1.0, -j12, j11)
+        level, _ = _advance(_observe(level, w[i], 0.0), h[i + 1], q)
+        slope, _ = _advance(_observe(slope, w[i], 0.0), h[i + 1], q)
+    return found

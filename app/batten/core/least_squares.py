@@ -1,45 +1,73 @@
 """Unpenalised fits by QR, for each family."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats, Ints
 from batten.core.irls import Iterate, Outcome, irls
 from batten.core.likelihood import Likelihood
 from batten.threads import spread
 
-# A direction this much weaker than the strongest, on columns of equal length, is taken as absent.
-_RANK_TOLERANCE = 1e-10
+# A column with less than this share of its length outside those before it is a combination of them.
+_ALIASED = 1e-9
+
+
+class Frame(NamedTuple):
+    """What the data say about some columns. `known` combines the `kept` ones into orthonormal columns. `unknowable`
+    spans the combinations, of columns divided by their `lengths`, that are 0 on every row."""
+
+    kept: Flags
+    known: Floats
+    unknowable: Floats
+    lengths: Floats
+
+    @classmethod
+    def of(cls, triangle: Floats) -> "Frame":
+        """Of two columns that say the same, the earlier is kept."""
+        lengths = np.linalg.norm(triangle, axis=0)
+        lengths[lengths == 0] = 1.0
+        scaled, k = triangle / lengths, len(lengths)
+        kept, basis, rank = np.zeros(k, bool), np.empty((k, len(triangle))), 0
+        for j, rest in enumerate(scaled.T):
+            for _ in range(2):
+                rest = rest - basis[:rank] @ rest @ basis[:rank]
+            if (size := np.linalg.norm(rest)) > _ALIASED:
+                kept[j], basis[rank], rank = True, rest / size, rank + 1
+        inverse = linalg.solve_triangular(basis[:rank] @ scaled[:, kept], np.eye(rank))
+        known, void = np.zeros((rank, k)), np.eye(k)[~kept]
+        known[:, kept], void[:, kept] = inverse.T, -(inverse @ basis[:rank] @ scaled[:, ~kept]).T
+        return cls(kept, known / lengths, np.linalg.qr(void.T)[0].T, lengths)
+
+    def undetermined(self, rows: Floats) -> Flags:
+        scaled = rows / self.lengths
+        return np.asarray(np.linalg.norm(scaled @ self.unknowable.T, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1))
 
 
 @dataclass(frozen=True)
 class LinearFit:
-    """`root`' `root` is the unscaled covariance of the coefficients. `unknowable` spans the directions that the data
-    say nothing about, and `lengths` are the columns' weighted lengths."""
+    """`root`' `root` is the unscaled covariance of the coefficients. With F the matrix that shrinks them, `df` is the
+    diagonal of F and `test_df` that of 2F - F²; both are 1 for an unpenalised column, and 0 for an aliased one."""
 
     coefficients: Floats
     root: Floats
-    unknowable: Floats
-    lengths: Floats
+    frame: Frame
     deviance: float
+    df: Floats
+    test_df: Floats
     outcome: Outcome | None = None
-
-    @property
-    def rank(self) -> int:
-        return len(self.root)
 
     def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
         """Values and unscaled variances of rows of the design; NaN where the data do not determine the value."""
         value, variance = rows @ self.coefficients, ((rows @ self.root.T) ** 2).sum(axis=1)
-        scaled = rows / self.lengths
-        unknown = np.linalg.norm(scaled @ self.unknowable.T, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1)
+        unknown = self.frame.undetermined(rows)
         value[unknown] = variance[unknown] = np.nan
         return value, variance
 
 
-def _triangle(columns: Floats, w: Floats, y: Floats) -> Floats:
+def triangle_of(columns: Floats, w: Floats, y: Floats) -> Floats:
     """R of √w [X y], from blocks of rows that fit in the cache."""
     k, n = columns.shape
     size = max(2**16 // (k + 1), 8 * k)
@@ -52,35 +80,34 @@ def _triangle(columns: Floats, w: Floats, y: Floats) -> Floats:
     return np.asarray(np.linalg.qr(np.vstack(spread(factor, range(0, n, size))), mode="r"))
 
 
-def fit_linear(columns: Floats, likelihood: Likelihood) -> LinearFit:
-    """Minimises the deviance over the span of `columns` (k × n), the first of which is all ones."""
-    k, n = columns.shape
-    level = likelihood.null_intercept()
-    start = Iterate(level * np.eye(1, k)[0], np.full(n, level))
-    r, w = likelihood.working(start.eta)
-    # The rank is settled once, at these weights: IRLS may later shrink a direction's weight without removing it.
-    triangle = _triangle(columns, w, r)
-    lengths = np.linalg.norm(triangle[:, :k], axis=0)
-    lengths[lengths == 0] = 1.0
-    _, strengths, directions = linalg.svd(triangle[:, :k] / lengths)
-    rank = int(np.count_nonzero(strengths > _RANK_TOLERANCE * strengths[0]))
-    known = directions[:rank] / lengths
+class LinearProblem:
+    """Minimises the deviance over any choice of `columns` (k × n) that starts with the first, which is all ones."""
 
-    def step(triangle: Floats) -> tuple[Floats, Floats]:
-        left, strengths, right = linalg.svd(triangle[:, :k] @ known.T, full_matrices=False)
-        root = (right @ known) / np.maximum(strengths, 1e-15 * strengths[0])[:, None]
-        return root.T @ (left.T @ triangle[:, k]), root
+    def __init__(self, columns: Floats, likelihood: Likelihood) -> None:
+        self._columns, self._likelihood, self._level = columns, likelihood, likelihood.null_intercept()
+        r, w = likelihood.working(np.full(columns.shape[1], self._level))
+        # Gaussian fits need nothing more. The others take their rank from it: IRLS may later shrink a direction's
+        # weight without removing it.
+        self._triangle = triangle_of(columns, w, r)
 
-    change, root = step(triangle)
-    if likelihood.family == "gaussian":
-        deviance = float(w @ (r - change @ columns) ** 2)
-        return LinearFit(start.coefficients + change, root, directions[rank:], lengths, deviance)
+    def fit(self, chosen: Ints) -> LinearFit:
+        frame = Frame.of(self._triangle[:, chosen])
+        start, df = self._level * np.eye(1, len(chosen))[0], frame.kept.astype(np.float64)
+        if self._likelihood.family == "gaussian":
+            whitened, y = self._triangle[:, chosen] @ frame.known.T, self._triangle[:, -1]
+            solution = np.linalg.lstsq(whitened, y)[0]
+            deviance = float(((y - whitened @ solution) ** 2).sum())
+            return LinearFit(start + solution @ frame.known, frame.known, frame, deviance, df, df)
+        columns, root = self._columns[chosen], frame.known
 
-    def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
-        nonlocal root
-        change, root = step(_triangle(columns, w, r))
-        return Iterate(current.coefficients + change, current.eta + change @ columns)
+        def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
+            nonlocal root
+            triangle = triangle_of(columns, w, r)
+            left, strengths, right = linalg.svd(triangle[:, :-1] @ frame.known.T, full_matrices=False)
+            root = (right @ frame.known) / np.maximum(strengths, 1e-15 * strengths[0])[:, None]
+            change = root.T @ (left.T @ triangle[:, -1])
+            return Iterate(current.coefficients + change, current.eta + change @ columns)
 
-    outcome = irls(likelihood, start, solve)
-    deviance = max(likelihood.deviance(outcome.iterate.eta), 0.0)
-    return LinearFit(outcome.iterate.coefficients, root, directions[rank:], lengths, deviance, outcome)
+        outcome = irls(self._likelihood, Iterate(start, np.full(columns.shape[1], self._level)), solve)
+        deviance = max(self._likelihood.deviance(outcome.iterate.eta), 0.0)
+        return LinearFit(outcome.iterate.coefficients, root, frame, deviance, df, df, outcome)

@@ -19,12 +19,6 @@ def inverse_link(family: Family, eta: Floats) -> Floats:
     return mean
 
 
-def critical_value(family: Family, coverage: float, residual_df: float) -> float:
-    """How many standard errors a two-sided interval spans each way."""
-    tail = (1 - coverage) / 2
-    return -float(special.stdtrit(residual_df, tail) if family == "gaussian" else special.ndtri(tail))
-
-
 @dataclass(frozen=True)
 class Likelihood:
     """A response with its weights and offset. Every `eta` below leaves the offset out."""
@@ -86,6 +80,13 @@ class Likelihood:
         # their product is unchanged.
         v = np.maximum(v, 1e-8 * np.abs(residual) + 1e-60)
         return residual / v, self.w * v
+
+    def weight_derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The first two derivatives of a binomial or Poisson working weight in eta."""
+        w = self.working(eta)[1]
+        if self.family == "poisson":
+            return w, w
+        return -w * np.tanh(self.link(eta) / 2), w * (1 - 6 * w / self.w)
 
     def null_intercept(self) -> float:
         """The intercept-only fit. For a binomial response with an offset it is only a start."""

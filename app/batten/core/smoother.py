@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
+from batten.arrays import Flags, Floats, Ints
 from batten.core import filters
 from batten.threads import spread
 
@@ -31,13 +31,6 @@ class Scores(NamedTuple):
     press: Floats
     penalised: Floats
     log_det: Floats
-
-
-class Estimate(NamedTuple):
-    """Values, and their variances in units of σ²."""
-
-    value: Floats
-    variance: Floats
 
 
 @dataclass(frozen=True)
@@ -105,30 +98,58 @@ class Smoother:
         unit = self._unit
         return Scores(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))
 
-    def evaluate(self, lam: float, at: Floats, orders: list[tuple[int, bool]]) -> list[Estimate]:
-        """For each (order, frequentist): that derivative at `at`, per unit of x, with that kind of variance.
+    def _sides(self, q: float, points: Floats, noisy: bool = False) -> tuple[Floats, Floats, Floats, list[Floats]]:
+        """Both filters' states at ascending points, the determinant of their sum, and their sampling covariances."""
+        (up, up_noise), (down, down_noise) = spread(lambda side: self._states(q, points, side, noisy), (False, True))
+        det = up[3] + down[3] + up[0] * down[2] + up[2] * down[0] + 2 * up[1] * down[1]
+        return up, down, det, [up_noise, down_noise]
+
+    def evaluate(self, lam: float, at: Floats, order: int, frequentist: bool) -> tuple[Floats, Floats]:
+        """A derivative at `at`, per unit of x, and its variance in units of σ².
 
         The second derivative has only a frequentist variance: under the prior it is white noise.
         """
         points, back = np.unique(at, return_inverse=True)
-        q, span = self._precision(lam), self.knots.span
-        noisy = any(frequentist for _, frequentist in orders)
-        (up, up_noise), (down, down_noise) = spread(lambda side: self._states(q, points, side, noisy), (False, True))
-        det = up[3] + down[3] + up[0] * down[2] + up[2] * down[0] + 2 * up[1] * down[1]
-        estimates = []
-        for order, frequentist in orders:
-            from_up, from_down = _functional(order, down, q) / det, (-1) ** order * _functional(order, up, q) / det
-            value = (from_up * up[4:]).sum(axis=0) + (from_down * down[4:]).sum(axis=0)
-            if frequentist:
-                variance = np.einsum("in,nij,jn->n", from_up, up_noise, from_up)
-                variance += np.einsum("in,nij,jn->n", from_down, down_noise, from_down)
-            else:
-                variance = (up[2 - 2 * order] + down[2 - 2 * order]) / det
-                if lam == 0 and len(self.w) > 2:
-                    variance[~np.isin(points, self.knots.x) | (order > 0)] = np.inf
-            unit = np.float64(span) ** order
-            estimates.append(Estimate(value[back] / unit, np.maximum(variance, 0)[back] / self._unit / unit / unit))
-        return estimates
+        q = self._precision(lam)
+        up, down, det, noises = self._sides(q, points, frequentist)
+        weights = _functional(order, down, q) / det, (-1) ** order * _functional(order, up, q) / det
+        value = (weights[0] * up[4:]).sum(axis=0) + (weights[1] * down[4:]).sum(axis=0)
+        if frequentist:
+            variance = sum(np.einsum("in,nij,jn->n", a, noise, a) for a, noise in zip(weights, noises, strict=True))
+        else:
+            variance = (up[2 - 2 * order] + down[2 - 2 * order]) / det
+            if lam == 0 and len(self.w) > 2:
+                variance[~np.isin(points, self.knots.x) | (order > 0)] = np.inf
+        unit = np.float64(self.knots.span) ** order
+        return value[back] / unit, np.maximum(variance, 0)[back] / self._unit / unit / unit
+
+    def _covariances(self, lam: float, points: Floats, fresh: Flags, mirrored: bool = False) -> Floats:
+        """The Bayesian covariance of (f, f') at each of ascending points with that at the last `fresh` one before it,
+        or with `mirrored` the next after it, where slopes have the opposite sign."""
+        q, step = self._precision(lam), -1 if mirrored else 1
+        up, down, det, _ = self._sides(q, points)
+        cross = step * (down[1] - up[1])
+        own = np.array([[up[2] + down[2], cross], [cross, up[0] + down[0]]]) / det / self._unit
+        # The points join the knots with no weight.
+        places = np.searchsorted(self.knots.x, points)
+        x, w = np.insert(self.knots.x, places, points), np.insert(self._w, places, 0.0)
+        places += np.arange(len(points))
+        marks = np.zeros(len(x), bool)
+        marks[places] = fresh
+        h = np.concatenate([[0], np.diff(x), [0]]) / self.knots.span
+        carried = filters.carried(h[::step].copy(), w[::step].copy(), q, marks[::step].copy())[::step][places]
+        return np.asarray(np.einsum("ijn,njk->nik", own, carried))
+
+    def neighbours(self, lam: float, points: Floats, order: int) -> Floats:
+        """The Bayesian covariance of f or f' at each of ascending points with that at the next."""
+        pairs = self._covariances(lam, points, np.ones(len(points), bool))[1:, order, order]
+        return np.asarray(pairs / np.float64(self.knots.span) ** (2 * order))
+
+    def with_point(self, lam: float, at: Floats, reference: float) -> Floats:
+        """The Bayesian covariance of f at each of `at` with f at `reference`; 0 at the reference itself."""
+        points, back = np.unique(np.append(at, reference), return_inverse=True)
+        sides = [self._covariances(lam, points, points == reference, mirrored)[:, 0, 0] for mirrored in (False, True)]
+        return np.asarray((sides[0] + sides[1])[back[:-1]])
 
     def _states(self, q: float, points: Floats, mirrored: bool, noisy: bool) -> tuple[Floats, Floats]:
         """One filter's states (8 × points) and covariances. A knot at a point counts for the upward filter."""

@@ -12,7 +12,8 @@ from batten.core.smoother import Knots, Pass, Smoother
 
 @dataclass(frozen=True)
 class SplineFit:
-    """The curve is `level` + `smoother` at `lam`. For the Gaussian family `outcome` is None and `reml` is NaN."""
+    """The curve is `level` + `smoother` at `lam`. `eta` and `leverage` are of the sorted rows. `reml` is
+    minus the log restricted likelihood, up to a constant. For the Gaussian family `outcome` is None."""
 
     lam: float
     df: float
@@ -22,6 +23,8 @@ class SplineFit:
     reml: float
     level: float
     smoother: Smoother
+    eta: Floats
+    leverage: Floats
     outcome: Outcome | None = None
     greatest_variance: float = 0.0
 
@@ -35,8 +38,8 @@ class SplineProblem:
     """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1]."""
 
     def __init__(self, x: Floats, likelihood: Likelihood) -> None:
-        order = np.argsort(x)
-        self.x, self.likelihood = x[order], likelihood.take(order)
+        self.order = np.argsort(x)
+        self.x, self.likelihood = x[self.order], likelihood.take(self.order)
         self.knots = Knots.of(self.x)
         self.level = self.likelihood.null_intercept()
         # The working problem of the null model. For the Gaussian family it is the whole problem, centred.
@@ -73,7 +76,10 @@ class SplineProblem:
             slack = knots.to_rows(slack) + (knots.to_rows(smoother.w) - self.w) * knots.to_rows(fitted.variance)
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
         loocv = float(self.w @ (left_out / slack) ** 2) / knots.rows
-        return SplineFit(lam, df, residual_df, float(self.w @ residual**2), loocv, np.nan, self.level, smoother)
+        weighted, eta = self.w * residual, self.level + self.r - residual
+        reml = ((knots.rows - 2) * np.log(weighted @ self.r) + fitted.log_det) / 2
+        deviance = float(weighted @ residual)
+        return SplineFit(lam, df, residual_df, deviance, loocv, reml, self.level, smoother, eta, 1 - slack)
 
     def _generalised(self, lam: float, near: SplineFit | None) -> SplineFit:
         knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
@@ -103,7 +109,9 @@ class SplineProblem:
         slack = knots.to_rows(fitted.slack) + (knots.to_rows(smoother.w) - w) * variance
         loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
         reml = (deviance + float(f @ force) + fitted.log_det) / 2
-        return SplineFit(lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, outcome, variance.max())
+        return SplineFit(
+            lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
+        )
 
     def _degrees(self, lam: float, w: Floats, variance: Floats, slack: Floats) -> tuple[float, float]:
         """df and n - df, each summed from its own positive parts."""

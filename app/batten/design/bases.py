@@ -1,13 +1,13 @@
 """Function spaces of one variable.
 
 Each has two bases, both without the intercept: the one that the user asked for (`shown`), and a well-conditioned one
-to solve in (`stable`). Both give one row per function and one column per point.
+to solve in (`stable`). Both give one row per function and one column per point, of a derivative if `order` says so.
 """
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from math import factorial
+from math import factorial, prod
 from typing import Literal
 
 import numpy as np
@@ -18,16 +18,22 @@ from scipy.interpolate import BSpline
 from batten.arrays import Floats
 
 
+def _power(x: Floats, power: float, order: int) -> Floats:
+    """A derivative of x to that power."""
+    factor = prod(power - j for j in range(order))
+    return factor * x ** (power - order) if factor else np.zeros_like(x)
+
+
 class Basis(ABC):
     @property
     @abstractmethod
     def size(self) -> int: ...
 
     @abstractmethod
-    def shown(self, x: Floats) -> Floats: ...
+    def shown(self, x: Floats, order: int = 0) -> Floats: ...
 
     @abstractmethod
-    def stable(self, x: Floats) -> Floats: ...
+    def stable(self, x: Floats, order: int = 0) -> Floats: ...
 
     @abstractmethod
     def convert(self, coefficients: Floats) -> Floats:
@@ -45,12 +51,15 @@ class Transform(Basis):
     def size(self) -> int:
         return 1
 
-    def shown(self, x: Floats) -> Floats:
-        function = {"linear": np.positive, "log": np.log, "sqrt": np.sqrt, "exp": np.exp}[self.kind]
-        return np.array([function(x)])
+    def shown(self, x: Floats, order: int = 0) -> Floats:
+        if self.kind == "exp":
+            return np.exp(x)[None]
+        if self.kind == "log":
+            return np.array([np.log(x) if order == 0 else -((-1 / x) ** order)])
+        return _power(x, 1 if self.kind == "linear" else 0.5, order)[None]
 
-    def stable(self, x: Floats) -> Floats:
-        return self.shown(x) - self.middle
+    def stable(self, x: Floats, order: int = 0) -> Floats:
+        return self.shown(x, order) - self.middle * (order == 0)
 
     def convert(self, coefficients: Floats) -> Floats:
         return np.array([-self.middle * coefficients[0], coefficients[0]])
@@ -84,14 +93,17 @@ class Powers(Basis):
     def size(self) -> int:
         return len(self.a)
 
-    def shown(self, x: Floats) -> Floats:
-        return x ** np.arange(1.0, self.size + 1)[:, None]
+    def shown(self, x: Floats, order: int = 0) -> Floats:
+        return np.array([_power(x, j + 1, order) for j in range(self.size)])
 
-    def stable(self, x: Floats) -> Floats:
+    def stable(self, x: Floats, order: int = 0) -> Floats:
         t, rows = (x - self.centre) / self.scale, np.zeros((self.size + 2, len(x)))
-        rows[1] = 1
-        for k in range(self.size):
-            rows[k + 2] = ((t - self.a[k]) * rows[k + 1] - self.b[k - 1] * rows[k]) / self.b[k]
+        for j in range(order + 1):
+            lower, rows = rows, np.zeros_like(rows)
+            rows[1] = j == 0
+            for k in range(self.size):
+                rows[k + 2] = (t - self.a[k]) * rows[k + 1] - self.b[k - 1] * rows[k] + j * lower[k + 1] / self.scale
+                rows[k + 2] /= self.b[k]
         return rows[2:]
 
     def convert(self, coefficients: Floats) -> Floats:
@@ -134,14 +146,14 @@ class Pieces(Basis):
         matrix: Floats = BSpline.design_matrix(x, self._sequence, self.degree, extrapolate=True).T.toarray(order="C")
         return matrix
 
-    def stable(self, x: Floats) -> Floats:
-        return self.all_splines(x)[1:]
+    def stable(self, x: Floats, order: int = 0) -> Floats:
+        return self.all_splines(x)[1:] if order == 0 else np.asarray(self.spline(np.eye(self.size + 1))(x, order).T[1:])
 
-    def shown(self, x: Floats) -> Floats:
+    def shown(self, x: Floats, order: int = 0) -> Floats:
         if not self.truncated:
-            return self.stable(x)
-        powers = [x**j for j in range(1, self.degree + 1)]
-        hinges = [np.where(x >= knot, (x - knot) ** j, 0.0) for knot in self.knots for j in self._broken]
+            return self.stable(x, order)
+        powers = [_power(x, j, order) for j in range(1, self.degree + 1)]
+        hinges = [np.where(x >= knot, _power(x - knot, j, order), 0.0) for knot in self.knots for j in self._broken]
         return np.array(powers + hinges)
 
     @property
@@ -188,20 +200,23 @@ class Natural(Basis):
         free = linalg.null_space(curvature / np.abs(curvature).max(axis=1, keepdims=True))
         return self._cubic.spline(np.vstack([np.zeros(self.size), free]))
 
-    def stable(self, x: Floats) -> Floats:
+    def stable(self, x: Floats, order: int = 0) -> Floats:
         inside = np.clip(x, *self.boundary)
+        if order:
+            return np.asarray(self._splines(inside, order).T)
         rows: Floats = self._splines.c.T @ self._cubic.all_splines(inside)
         for end, beyond in zip(self.boundary, (x < inside, x > inside), strict=True):
             rows[:, beyond] += np.outer(self._splines(end, 1), x[beyond] - end)
         return rows
 
-    def shown(self, x: Floats) -> Floats:
+    def shown(self, x: Floats, order: int = 0) -> Floats:
         low, high = self.boundary
         starts = np.concatenate([[low], self.knots])[:, None]
         inside = np.minimum(x, high)
         # Past the last knot the cubes and squares cancel, which leaves a line of slope 3 (ξ_{K-1} - ξₖ).
-        d = np.maximum(inside - starts, 0) ** 3 / (high - starts)
-        return np.vstack([x, d[:-1] - d[-1] + 3 * (starts[-1] - starts[:-1]) * (x - inside)])
+        d = _power(np.maximum(inside - starts, 0), 3, order) / (high - starts)
+        line = 3 * (starts[-1] - starts[:-1]) * (x - inside) * (order == 0)
+        return np.vstack([_power(x, 1, order), d[:-1] - d[-1] + line])
 
     def convert(self, coefficients: Floats) -> Floats:
         low, high = self.boundary

@@ -5,12 +5,15 @@ import numpy as np
 from batten import limits
 from batten.arrays import Floats
 from batten.design.bases import Natural, Pieces
-from batten.design.specs import NaturalSpec, PiecewiseSpec, Position, SplineSpec, name_of
+from batten.design.smooths import Periodic
+from batten.design.specs import NaturalSpec, PeriodicSpec, PiecewiseSpec, Position, SplineSpec, name_of
 from batten.errors import BattenError, DataError, Notice, counted, quoted
 from batten.table.inline import parse_moment
 from batten.table.model import SECONDS_A_DAY, ColumnType, cells, label_of
 
 _DEFAULT_KNOTS = 3
+# Harrell, Regression Modeling Strategies.
+_PRESETS = {"rcs-3": [0.1, 0.5, 0.9], "rcs-4": [0.05, 0.35, 0.65, 0.95], "rcs-5": [0.05, 0.275, 0.5, 0.725, 0.95]}
 
 
 def position(value: Position, column: str, kind: ColumnType) -> float:
@@ -33,6 +36,9 @@ def learn_spline(
     spec: SplineSpec | PiecewiseSpec | NaturalSpec, x: Floats, kind: ColumnType, warnings: list[Notice]
 ) -> Pieces | Natural:
     name, boundary = name_of(spec), (float(x.min()), float(x.max()))
+    if isinstance(spec, NaturalSpec) and spec.preset is not None:
+        knots = _quantiles(x, np.array(_PRESETS[spec.preset]), (-np.inf, np.inf), name, warnings)
+        return Natural(_apart(knots, name)[1:-1], (float(knots[0]), float(knots[-1])))
     if isinstance(spec, NaturalSpec):
         base, each = 1, 1
         if spec.boundary is not None:
@@ -46,11 +52,10 @@ def learn_spline(
         knots = _checked(np.sort([position(knot, spec.column, kind) for knot in spec.knots]), boundary, name, kind)
     else:
         count = _DEFAULT_KNOTS if spec.df is None else _count(spec.df, base, each, name)
-        knots = _quantiles(x[(x >= boundary[0]) & (x <= boundary[1])], count, boundary, name, warnings)
-    if np.diff([boundary[0], *knots, boundary[1]]).min() < 1 / limits.MAGNITUDE:
-        raise DataError(
-            f"Two knots of {quoted(name)} are less than {1 / limits.MAGNITUDE:g} apart. Move or rescale them."
+        knots = _quantiles(
+            x[(x >= boundary[0]) & (x <= boundary[1])], np.arange(1, count + 1) / (count + 1), boundary, name, warnings
         )
+    _apart(np.array([boundary[0], *knots, boundary[1]]), name)
     size = base + each * len(knots)
     limits.require(size, limits.KNOTS + limits.DEGREE, f"columns in {quoted(name)}", "Use fewer knots.")
     if size == 0:
@@ -58,6 +63,39 @@ def learn_spline(
     if isinstance(spec, NaturalSpec):
         return Natural(knots, boundary)
     return Pieces(knots, boundary, spec.degree, spec.degree - each, truncated=spec.kind != "bspline")
+
+
+def learn_periodic(spec: PeriodicSpec, x: Floats, kind: ColumnType, warnings: list[Notice]) -> Periodic:
+    name, period = name_of(spec), spec.period
+    if spec.knots is None:
+        # One period is taken to start at the least x, which is the first knot.
+        count, start = _DEFAULT_KNOTS if spec.df is None else spec.df, float(x.min())
+        inner = _quantiles((x - start) % period, np.arange(1, count + 1) / (count + 1), (0, period), name, warnings)
+        knots = start + np.append(0, inner)
+    else:
+        knots = np.sort([position(knot, spec.column, kind) for knot in spec.knots]).astype(np.float64)
+        if len(knots) < 2 or knots[-1] - knots[0] >= period:
+            raise BattenError(
+                f"{quoted(name)} needs at least 2 knots within one period of {period:g}. "
+                "Leave out the end of the period, which is its start again."
+            )
+        _checked(knots, (-np.inf, np.inf), name, kind)
+    _apart(np.append(knots - knots[0], period), name)
+    return Periodic(knots, period)
+
+
+def smooth_knots(x: Floats, k: int, column: str, warnings: list[Notice]) -> Floats:
+    distinct = np.unique(x)
+    if len(distinct) < k:
+        message = f"{quoted(column)} has only {len(distinct)} distinct values, so its k is that and not {k}."
+        warnings.append(Notice(code="basis-reduced", message=message))
+    return _apart(distinct if len(distinct) <= k else np.quantile(distinct, np.linspace(0, 1, k)), column)
+
+
+def _apart(knots: Floats, name: str) -> Floats:
+    if np.diff(knots).min() < max(1 / limits.MAGNITUDE, 1e-30 * np.ptp(knots)):
+        raise DataError(f"Two knots of {quoted(name)} are too close to tell apart. Move them, or transform the column.")
+    return knots
 
 
 def _count(df: int, base: int, each: int, name: str) -> int:
@@ -83,10 +121,10 @@ def _checked(knots: Floats, boundary: tuple[float, float], name: str, kind: Colu
     return knots.astype(np.float64)
 
 
-def _quantiles(x: Floats, count: int, boundary: tuple[float, float], name: str, warnings: list[Notice]) -> Floats:
+def _quantiles(x: Floats, levels: Floats, boundary: tuple[float, float], name: str, warnings: list[Notice]) -> Floats:
+    count = len(levels)
     if count == 0:
         return np.empty(0)
-    levels = np.arange(1, count + 1) / (count + 1)
     for moved in (False, True) if len(x) else ():
         knots: Floats = np.quantile(np.unique(x) if moved else x, levels)
         if (np.diff(np.concatenate([boundary[:1], knots, boundary[1:]])) > 0).all():

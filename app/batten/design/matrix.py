@@ -10,8 +10,9 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats
-from batten.design.specs import KnottedSpec, TermSpec, name_of
-from batten.design.terms import Block, Term, learn_term
+from batten.design.learn import learn_term
+from batten.design.specs import InteractionSpec, KnottedSpec, TermSpec, name_of, refuse_penalised
+from batten.design.terms import Block, Term
 from batten.errors import BattenError, Notice, quoted
 from batten.table.model import Table
 
@@ -34,6 +35,8 @@ class Design:
                 terms.append(Block.learn([name_of(spec) for spec in members], table))
                 kept.append(None)
             else:
+                for spec in members:
+                    refuse_penalised(spec)
                 terms += [learn_term(spec, table, warnings) for spec in members]
                 kept += members
         design = cls(terms, kept)
@@ -63,6 +66,8 @@ class Design:
 
 
 def _places_knots(spec: TermSpec | None) -> bool:
+    if isinstance(spec, InteractionSpec):
+        return any(map(_places_knots, spec.terms))
     return isinstance(spec, KnottedSpec) and spec.knots is None
 
 

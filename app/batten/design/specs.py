@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
+from batten.errors import BattenError
 from batten.spec import Number, Spec
 
 Position = Annotated[Number | str, Field(description="A value of the column; an ISO 8601 string for a date.")]
@@ -80,12 +81,62 @@ class NaturalSpec(KnottedSpec):
 
     kind: Literal["natural"]
     boundary: tuple[Position, Position] | None = Field(None, description="Default: the column's range.")
+    preset: Literal["rcs-3", "rcs-4", "rcs-5"] | None = Field(
+        None, description="A restricted cubic spline: that many knots, the boundary included, at Harrell's percentiles."
+    )
+
+    @model_validator(mode="after")
+    def _preset_alone(self) -> Self:
+        for other in "knots", "df", "boundary":
+            self.at_most_one("preset", other)
+        return self
 
 
-TermObject = Annotated[
-    CategorySpec | TransformSpec | PolynomialSpec | SplineSpec | PiecewiseSpec | NaturalSpec,
-    Field(discriminator="kind"),
-]
+class PeriodicSpec(KnottedSpec):
+    """A cubic spline that repeats. `knots` are all those of one period."""
+
+    kind: Literal["periodic"]
+    period: Number = Field(gt=0, description="In the column's units: days for dates, and seconds for datetimes.")
+
+
+class SmoothSpec(ColumnSpec):
+    """A penalised natural cubic spline, whose smoothness REML chooses. It is mgcv's `bs="cr"`."""
+
+    kind: Literal["smooth"]
+    k: int = Field(20, ge=3, le=limits.KNOTS, description="Knots, ends included, at quantiles of the distinct values.")
+    df: Number | None = Field(None, ge=1, description="Fixes its smoothness: from 1, a line, to k - 1.")
+    by: str | None = Field(None, description="A category, each of whose levels gets a smooth of its own.")
+    monotone: Literal["increasing", "decreasing"] | None = None
+
+
+class ColumnsSpec(Spec):
+    columns: list[str] = Field(min_length=1, max_length=50)
+    name: str | None = Field(None, min_length=1, description="Default: the columns, joined by colons.")
+
+    @model_validator(mode="after")
+    def _different(self) -> Self:
+        if len(set(self.columns)) < len(self.columns):
+            raise ValueError("'columns' names a column twice.")
+        return self
+
+
+class TaylorSpec(ColumnsSpec):
+    """Every monomial of the columns up to a total degree."""
+
+    kind: Literal["taylor"]
+    degree: int = Field(2, ge=1, le=limits.DEGREE)
+
+
+_Knots = Annotated[int, Field(ge=3, le=limits.KNOTS)]
+
+
+class TensorSpec(ColumnsSpec):
+    """A penalised surface over two columns, with a smoothing parameter for each axis. It is mgcv's `te`."""
+
+    kind: Literal["tensor"]
+    columns: list[str] = Field(min_length=2, max_length=2)
+    k: _Knots | tuple[_Knots, _Knots] = Field(5, description="Knots on each axis.")
+    df: Number | None = Field(None, ge=3, description="Fixes its smoothness, alike on both axes. 3 is bilinear.")
 
 
 def string_or_object(value: Any) -> str:
@@ -93,15 +144,46 @@ def string_or_object(value: Any) -> str:
     return "[string]" if isinstance(value, str) else "[object]"
 
 
-TermSpec = Annotated[
-    Annotated[str, Tag("[string]")] | Annotated[TermObject, Tag("[object]")],
+_Name = Annotated[str, Tag("[string]")]
+_Simple = CategorySpec | TransformSpec | PolynomialSpec | SplineSpec | PiecewiseSpec | NaturalSpec | PeriodicSpec
+_MemberSpec = Annotated[
+    _Name | Annotated[_Simple | TaylorSpec, Field(discriminator="kind"), Tag("[object]")],
     Discriminator(string_or_object),
 ]
 
 
+class InteractionSpec(Spec):
+    """The products of the columns of unpenalised terms. It does not bring those terms themselves."""
+
+    kind: Literal["interaction"]
+    terms: list[_MemberSpec] = Field(min_length=2, max_length=4)
+    name: str | None = Field(None, min_length=1, description="Default: the columns, joined by colons.")
+
+
+_Any = _Simple | TaylorSpec | InteractionSpec | SmoothSpec | TensorSpec
+TermSpec = Annotated[
+    _Name | Annotated[_Any, Field(discriminator="kind"), Tag("[object]")], Discriminator(string_or_object)
+]
+
+
 def columns_of(spec: TermSpec) -> list[str]:
-    return [spec] if isinstance(spec, str) else [spec.column]
+    if isinstance(spec, str):
+        return [spec]
+    if isinstance(spec, InteractionSpec):
+        return [column for member in spec.terms for column in columns_of(member)]
+    if isinstance(spec, ColumnsSpec):
+        return spec.columns
+    return [spec.column, spec.by] if isinstance(spec, SmoothSpec) and spec.by is not None else [spec.column]
 
 
 def name_of(spec: TermSpec) -> str:
-    return spec if isinstance(spec, str) else spec.name or spec.column
+    return spec if isinstance(spec, str) else spec.name or ":".join(columns_of(spec))
+
+
+def unnamed(spec: TermSpec) -> TermSpec:
+    return spec if isinstance(spec, str) else spec.model_copy(update={"name": None})
+
+
+def refuse_penalised(spec: TermSpec) -> None:
+    if isinstance(spec, SmoothSpec | TensorSpec):
+        raise BattenError(f"The kind '{spec.kind}' has a penalty of its own, so it belongs in fits/additive.")

@@ -8,29 +8,43 @@ from functools import cached_property
 
 import numpy as np
 
-from batten import limits
 from batten.arrays import Floats, Ints
-from batten.design.bases import Basis, Natural, Pieces, Powers, Transform
-from batten.design.knots import learn_spline, written
-from batten.design.specs import CategorySpec, PolynomialSpec, TermSpec, TransformSpec, name_of
-from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
+from batten.design.bases import Basis, Natural, Pieces, Transform
+from batten.design.knots import written
+from batten.design.smooths import Periodic, Smooth
+from batten.errors import Notice, counted, listed, quoted
 from batten.table.model import ColumnType, Table, label_of
 
 
 class Term(ABC):
-    """Matrices have a row for each of `names` and a column for each row of the table, which lacks no value."""
+    """Matrices have a row for each of `names` and a column for each row of the table, which lacks no value.
+
+    With an `order` they are that derivative `along` a column.
+    """
+
+    name: str
+
+    @property
+    @abstractmethod
+    def inputs(self) -> Sequence[str]:
+        """The table's columns that it reads."""
+
+    @property
+    def penalties(self) -> Sequence[Floats]:
+        """For each smoothing parameter, its diagonal penalty on the stable basis."""
+        return []
 
     @property
     @abstractmethod
     def names(self) -> Sequence[str]: ...
 
     @abstractmethod
-    def basis(self, table: Table) -> Floats:
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         """The columns as the user asked for them; NaN for a row on which they are undefined."""
 
-    def stable_basis(self, table: Table) -> Floats:
+    def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         """Columns that, with the intercept, span the same space and are well conditioned."""
-        return self.basis(table)
+        return self.basis(table, along, order)
 
     def convert(self, coefficients: Floats) -> Floats:
         """From coefficients of the stable basis to a constant followed by those of `basis`."""
@@ -67,8 +81,12 @@ class Block(Term):
     def names(self) -> Sequence[str]:
         return self.columns
 
-    def basis(self, table: Table) -> Floats:
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return table.stack(self.columns)
+
+    @property
+    def inputs(self) -> Sequence[str]:
+        return self.columns
 
     def cautions(self, table: Table) -> list[Notice]:
         values = self.basis(table)
@@ -80,15 +98,20 @@ class Block(Term):
 
 @dataclass(frozen=True)
 class Indicators(Term):
-    """`levels` starts with the baseline."""
+    """`levels` starts with the baseline, which has no column unless `first` is 0."""
 
     name: str
     column: str
     levels: Sequence[str]
+    first: int = 1
+
+    @property
+    def inputs(self) -> Sequence[str]:
+        return [self.column]
 
     @property
     def names(self) -> Sequence[str]:
-        return [f"{self.name}={level}" for level in self.levels[1:]]
+        return [f"{self.name}={level}" for level in self.levels[self.first :]]
 
     def codes(self, table: Table) -> Ints:
         """Each row's place in `levels`, or -1 for a level not seen in the fit."""
@@ -105,9 +128,9 @@ class Indicators(Term):
     def _place(self, label: str) -> int:
         return self._places.get(label, self._places.get(label.strip().casefold(), -1))
 
-    def basis(self, table: Table) -> Floats:
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         codes = self.codes(table)
-        matrix: Floats = (codes == np.arange(1, len(self.levels))[:, None]).astype(np.float64)
+        matrix: Floats = (codes == np.arange(self.first, len(self.levels))[:, None]) * float(order == 0)
         matrix[:, codes < 0] = np.nan
         return matrix
 
@@ -136,63 +159,37 @@ class Shape(Term):
 
     @property
     def knots(self) -> Floats:
-        return self.space.knots if isinstance(self.space, Pieces | Natural) else np.empty(0)
+        return self.space.knots if isinstance(self.space, Pieces | Natural | Smooth | Periodic) else np.empty(0)
 
-    def basis(self, table: Table) -> Floats:
-        return self.space.shown(table.numbers(self.column))
+    @property
+    def inputs(self) -> Sequence[str]:
+        return [self.column]
 
-    def stable_basis(self, table: Table) -> Floats:
-        return self.space.stable(table.numbers(self.column))
+    @property
+    def penalties(self) -> Sequence[Floats]:
+        return [self.space.roughness] if isinstance(self.space, Smooth) and self.space.roughness.any() else []
+
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return (
+            self.space.shown(table.numbers(self.column), order)
+            if order == 0 or along == self.column
+            else self._zeros(table)
+        )
+
+    def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return (
+            self.space.stable(table.numbers(self.column), order)
+            if order == 0 or along == self.column
+            else self._zeros(table)
+        )
+
+    def _zeros(self, table: Table) -> Floats:
+        return np.zeros((self.space.size, table.rows))
 
     def convert(self, coefficients: Floats) -> Floats:
         return self.space.convert(coefficients)
 
     def cautions(self, table: Table) -> list[Notice]:
+        if isinstance(self.space, Periodic):
+            return []
         return extrapolation(table.numbers(self.column), self.low, self.high, self.column, self.kind)
-
-
-def learn_term(spec: TermSpec, table: Table, warnings: list[Notice]) -> Indicators | Shape:
-    name, column = name_of(spec), spec if isinstance(spec, str) else spec.column
-    kind = table.type_of(column)
-    if isinstance(spec, CategorySpec) or (isinstance(spec, str) and kind == "category"):
-        return _learn_indicators(name, column, None if isinstance(spec, str) else spec.baseline, table)
-    if isinstance(spec, str) and kind == "text" and column not in table.remarks:
-        raise ColumnError(
-            f"Column {quoted(column)} is text: its values hardly repeat. "
-            "Leave it out, or use it as a term of the kind 'category'."
-        )
-    x = table.numbers(column)
-    low, high = float(x.min()), float(x.max())
-    space: Basis
-    if isinstance(spec, str | TransformSpec):
-        space = _learn_transform(Transform("linear" if isinstance(spec, str) else spec.kind), x, column)
-    elif low == high:
-        raise DataError(f"Column {quoted(column)} is {written(low, kind)} in every row, so no curve can follow it.")
-    elif isinstance(spec, PolynomialSpec):
-        space = Powers.on(x, spec.degree)
-    else:
-        space = learn_spline(spec, x, kind, warnings)
-    return Shape(name, column, kind, low, high, space)
-
-
-def _learn_transform(transform: Transform, x: Floats, column: str) -> Transform:
-    values = transform.shown(x)[0]
-    undefined = ~(np.abs(values) <= limits.MAGNITUDE)
-    if undefined.any():
-        needs = {"log": "above 0", "sqrt": "of 0 or more"}.get(transform.kind, "below 230")
-        raise DataError(
-            f"The kind '{transform.kind}' needs values {needs}, but column {quoted(column)} holds "
-            f"{x[undefined][0]:g} and fails that in {counted(int(undefined.sum()), 'row')}. Choose another kind."
-        )
-    return Transform(transform.kind, float(values[0] + (values - values[0]).mean()))
-
-
-def _learn_indicators(name: str, column: str, baseline: str | float | bool | None, table: Table) -> Indicators:
-    levels = [label_of(level) for level in table.levels(column)[0]]
-    limits.require(len(levels), limits.LEVELS, f"levels in {quoted(column)}", "Merge some, or leave the column out.")
-    if baseline is not None:
-        label = label_of(baseline)
-        if label not in levels:
-            raise BattenError(f"The 'baseline' {quoted(label)} is no level of {quoted(column)}. {hint(label, levels)}")
-        levels.insert(0, levels.pop(levels.index(label)))
-    return Indicators(name, column, levels)

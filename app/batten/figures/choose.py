@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from batten.figures.curves import basis_figure, criterion_figure, curve_figure, derivative_figure
 from batten.figures.paths import cv_figure, information_figure, path_figure
-from batten.results import CurveFit, Figure, Fitted, PathFit, RegressionSplineFit, SmoothingSplineFit
+from batten.results.common import Figure
+from batten.results.curves import CurveFit, RegressionSplineFit, SmoothingSplineFit
+from batten.results.fitted import Fitted
+from batten.results.paths import PathFit
 
 # More curves than this in one figure cannot be read.
 _GROUPS = 100

@@ -7,7 +7,9 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
-from batten.results import CriterionCurve, Curve, Figure, Scatter, Sketch, Values
+from batten.results.common import Figure, Values
+from batten.results.curves import CriterionCurve, Curve
+from batten.results.fitted import Scatter, Sketch
 from batten.table.model import Cell, cells
 
 _POINTS = 4000

@@ -7,7 +7,8 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.figures.style import GREY, axis, colour, figure, finite, plain, trace, upright
-from batten.results import Figure, PathFit
+from batten.results.common import Figure
+from batten.results.paths import PathFit
 
 _LABELLED = 12
 _DRAWN = 300

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from batten.results import Figure
+from batten.results.common import Figure
 
 Trace = dict[str, Any]
 

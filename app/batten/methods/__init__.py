@@ -4,9 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from batten.methods import path, regression_spline, smoothing_spline
+from batten.methods import additive, path, regression_spline, smoothing_spline
 from batten.methods.request import FitRequest
-from batten.results import Fit, Fitted, PathFit, RegressionSplineFit, SmoothingSplineFit
+from batten.results.common import Fit
+from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
+from batten.results.fitted import Fitted
+from batten.results.paths import PathFit
 from batten.table.model import Table
 
 
@@ -47,6 +50,17 @@ METHODS = [
         regression_spline.fit,
         regression_spline.columns,
         {"x": {"column": "flipper_length_mm", "kind": "natural", "df": 3}, "y": "body_mass_g"},
+    ),
+    Method(
+        "additive",
+        "Fit an additive model",
+        "Fits a sum of terms. The smoothness of all `smooth` and `tensor` terms is chosen together by REML. Each term "
+        "comes with its curve and tests, and `stepwise` selects among them.",
+        additive.AdditiveRequest,
+        AdditiveFit,
+        additive.fit,
+        additive.columns,
+        {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
     ),
     Method(
         "path",

@@ -1,45 +1,115 @@
-"""From a link and its variance to curves and predictions with their bands."""
+"""From a link and its variance to intervals, each labelled for what it covers."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy import special
 
 from batten.arrays import Floats
-from batten.core.likelihood import Family, critical_value, inverse_link
+from batten.core.likelihood import Family, inverse_link
+from batten.core.trend import Trend, simultaneous_critical
 from batten.methods.new_rows import NewRows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample
-from batten.results import Curve, Predictions, Scatter
-from batten.table.model import ColumnType, cells
+from batten.results.common import Band, Contrast, Derivative, Predictions, Values
+from batten.results.fitted import Scatter
+from batten.table.model import ColumnType, label_of
+
+_SCALES: dict[Family, Any] = {"gaussian": "difference", "binomial": "odds-ratio", "poisson": "rate-ratio"}
+
+
+def listing(values: Floats, new: NewRows | None = None) -> Values:
+    return values.tolist() if new is None else new.fill(values)
 
 
 @dataclass(frozen=True)
 class Bands:
+    """`residual_df` is infinite where σ is known to be 1."""
+
     family: Family
     sigma: float
-    critical: float
+    residual_df: float
+    coverage: float
 
     @classmethod
     def of(cls, family: Family, deviance: float, residual_df: float, coverage: float) -> "Bands":
-        sigma = 1.0 if family != "gaussian" else np.sqrt(deviance / residual_df) if residual_df > 0 else np.nan
-        return cls(family, float(sigma), critical_value(family, coverage, residual_df))
+        if family != "gaussian":
+            return cls(family, 1.0, np.inf, coverage)
+        return cls(family, float(np.sqrt(deviance / residual_df)) if residual_df > 0 else np.nan, residual_df, coverage)
 
-    def around(self, value: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
+    @cached_property
+    def critical(self) -> float:
+        return -float(special.stdtrit(self.residual_df, (1 - self.coverage) / 2))
+
+    @property
+    def percent(self) -> str:
+        return f"{100 * self.coverage:g}%"
+
+    def around(self, value: Floats, variance: Floats, critical: float | None = None) -> tuple[Floats, Floats, Floats]:
         """The standard error and the interval's two ends, on the scale of `value`."""
         se = self.sigma * np.sqrt(variance)
         se[np.isinf(se)] = np.nan
-        return se, value - self.critical * se, value + self.critical * se
+        reach = se * (self.critical if critical is None else critical)
+        return se, value - reach, value + reach
 
-    def curve(self, x: Floats, kind: ColumnType, link: Floats, variance: Floats, on_link: bool = False) -> Curve:
-        se, lower, upper = self.around(link, variance)
-        mean, lower, upper = (inverse_link("gaussian" if on_link else self.family, a) for a in (link, lower, upper))
-        return Curve(x=cells(x, kind), mean=mean.tolist(), se=se.tolist(), lower=lower.tolist(), upper=upper.tolist())
+    def wide(self, trend: Trend, x: Floats, order: int = 0) -> float:
+        """The critical value of a simultaneous band."""
+        return simultaneous_critical(trend, x, order, self.coverage, self.residual_df)
+
+    def simultaneous(self, lower: Floats, upper: Floats) -> Band:
+        covers = f"The whole curve at once, with {self.percent} confidence."
+        return Band(covers=covers, lower=lower.tolist(), upper=upper.tolist())
+
+    def prediction(self, link: Floats, variance: Floats, w: Floats | float, new: NewRows | None = None) -> Band:
+        """`w` is the weight of each new observation, or one weight for all."""
+        covers = f"A new observation at each x on its own, {self.percent} of the time."
+        if self.family == "gaussian":
+            _, lower, upper = self.around(link, variance + 1 / w)
+        else:
+            # The count is Poisson about an uncertain mean: a negative binomial with the same two moments.
+            size = 1 / np.expm1(variance).clip(min=1e-12)
+            odds = w * np.exp(link + variance / 2) / size
+            lower, upper = (_count_quantile(size, odds, (1 + side * self.coverage) / 2) / w for side in (-1, 1))
+            covers = covers.replace(", ", ", at least ")
+        if np.any(w != 1):
+            covers += f" Its weight is {w:.4g}, the median." if isinstance(w, float) else " Its weight is that in 'at'."
+        return Band(covers=covers, lower=listing(lower, new), upper=listing(upper, new))
+
+    def derivative(self, estimate: tuple[Floats, Floats], frequentist: bool, new: NewRows | None = None) -> Derivative:
+        value, se, lower, upper = (listing(array, new) for array in (estimate[0], *self.around(*estimate)))
+        return Derivative(
+            estimate=value, se=se, lower=lower, upper=upper, band="frequentist" if frequentist else "bayesian"
+        )
+
+    def compared(self, difference: Floats) -> Floats:
+        """A difference of links as users read it."""
+        return difference if self.family == "gaussian" else np.exp(difference)
+
+    def contrast(self, difference: Floats, variance: Floats, new: NewRows | None = None) -> Contrast:
+        _, lower, upper = self.around(difference, variance)
+        estimate, low, high = (listing(self.compared(array), new) for array in (difference, lower, upper))
+        return Contrast(estimate=estimate, lower=low, upper=high, scale=_SCALES[self.family])
 
     def predictions(self, new: NewRows, eta: Floats, variance: Floats) -> Predictions:
         link = eta + new.offset
         se, lower, upper = self.around(link, variance)
         mean, low, high = (new.fill(inverse_link(self.family, a)) for a in (link, lower, upper))
         return Predictions(mean=mean, link=new.fill(link), se=new.fill(se), lower=low, upper=high)
+
+
+def _count_quantile(size: Floats, odds: Floats, level: float) -> Floats:
+    """The least count whose negative binomial distribution function reaches `level`, by bisection."""
+    mean = size * odds
+    low, high = np.full_like(mean, -1), np.ceil(mean + np.sqrt(mean * (1 + odds) / (1 - level)))
+    for _ in range(64):
+        if not (high - low > 1).any():
+            break
+        middle = np.ceil((low + high) / 2)
+        enough = special.betaincc(middle + 1, size, odds / (1 + odds)) >= level
+        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+    return high
 
 
 def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = None) -> Floats:
@@ -52,14 +122,16 @@ def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = N
     return np.unique(np.concatenate([even, dense, [] if also is None else also]))
 
 
-def scatter_of(sample: Sample, request: FitRequest, column: str) -> Scatter:
+def scatter_of(sample: Sample, request: FitRequest, column: str, others: Floats | None = None) -> Scatter:
+    """`others` is each row's part of the link that the curve leaves out, besides the offset."""
     likelihood, y_name = sample.likelihood, request.y
-    y, offset = likelihood.y, likelihood.offset
+    y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
     if sample.event is not None:
-        event = f"{sample.event:g}" if isinstance(sample.event, float) else sample.event
-        y_name = f"Probability that {request.y} is {event}"
-    if offset is not None and likelihood.family == "gaussian":
-        y, y_name = y - offset, f"{request.y} - {request.offset}"
-    elif offset is not None and likelihood.family == "poisson":
-        y, y_name = y * np.exp(-offset), f"{request.y} / exp({request.offset})"
+        y_name = f"Probability that {request.y} is {label_of(sample.event)}"
+    if offset is not None and likelihood.family != "binomial":
+        gaussian = likelihood.family == "gaussian"
+        y = y - offset if gaussian else y * np.exp(-offset)
+        if request.offset is not None:
+            y_name = f"{request.y} - {request.offset}" if gaussian else f"{request.y} / exp({request.offset})"
+        y_name += "" if others is None else ", adjusted"
     return Scatter(column, y_name, sample.table.types[column], sample.table.numbers(column), y)

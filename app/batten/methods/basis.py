@@ -1,18 +1,23 @@
 """`POST basis`"""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import Field
 
 from batten import limits
 from batten.arrays import Floats
 from batten.design.bases import Natural, Pieces
+from batten.design.learn import learn_term
+from batten.design.smooths import Periodic
 from batten.design.specs import TermSpec, columns_of
-from batten.design.terms import Shape, learn_term
+from batten.design.terms import Shape
 from batten.methods.bands import drawing_grid
 from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import DataRequest
 from batten.methods.sample import complete_rows
-from batten.results import BasisMatrix, Sketch
+from batten.results.curves import BasisMatrix
+from batten.results.fitted import Sketch
 from batten.table.model import Table, cells
 
 
@@ -20,18 +25,19 @@ class BasisRequest(DataRequest):
     x: TermSpec = Field(description="The term, which learns its knots or levels from `data`.")
 
 
-def term_grid(term: Shape, table: Table) -> Floats:
-    """A drawing grid that holds the knots, and the point just before each where the term may jump."""
-    knots = term.knots
-    if term.kind != "number":
-        step = 1.0 if term.kind == "date" else 1e-3
-        knots = np.ceil(knots / step) * step
-        before = knots - step
-    else:
-        before = knots - np.maximum(1e-9 * (term.high - term.low), np.spacing(np.abs(knots)))
-    broken = isinstance(term.space, Pieces) and term.space.continuity < 0
-    also = np.clip(np.concatenate([knots, before]) if broken else knots, term.low, term.high)
-    return drawing_grid(np.sort(table.numbers(term.column)), term.kind, term.space.size, also)
+def term_grid(shapes: Sequence[Shape], table: Table) -> Floats:
+    """A drawing grid for terms of one column. It holds their knots, and the point just before any jump."""
+    x, kind = np.sort(table.numbers(shapes[0].column)), shapes[0].kind
+    step = {"date": 1.0, "datetime": 1e-3}.get(kind)
+    also, size = [], 0.0
+    for shape in shapes:
+        knots = shape.knots if step is None else np.ceil(shape.knots / step) * step
+        also.append(knots)
+        if isinstance(shape.space, Pieces) and shape.space.continuity < 0:
+            also.append(knots - (step or np.maximum(1e-9 * (x[-1] - x[0]), np.spacing(np.abs(knots)))))
+        turns = (x[-1] - x[0]) / shape.space.period if isinstance(shape.space, Periodic) else 1
+        size = max(size, shape.space.size * turns)
+    return drawing_grid(x, kind, size, np.concatenate(also).clip(x[0], x[-1]))
 
 
 def sketch(term: Shape, grid: Floats) -> Sketch:
@@ -41,10 +47,10 @@ def sketch(term: Shape, grid: Floats) -> Sketch:
 
 def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch | None]:
     names = columns_of(request.x)
-    used, rows, warnings = complete_rows(table, names)
+    used, rows, warnings, places = complete_rows(table, names)
     term = learn_term(request.x, used, warnings)
     if request.at is None:
-        new = NewRows(used, np.flatnonzero(~table.missing(names)), table.rows, np.zeros(used.rows))
+        new = NewRows(used, places, table.rows, np.zeros(used.rows))
     else:
         new = read_new_rows(request.at, table, names)
         warnings += term.cautions(new.table)
@@ -58,6 +64,7 @@ def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch |
     )
     if not isinstance(term, Shape):
         return result, None
+    result.knots = cells(term.knots, term.kind)
     if isinstance(term.space, Pieces | Natural):
-        result.knots, result.boundary = cells(term.knots, term.kind), cells(np.array(term.space.boundary), term.kind)
-    return result, sketch(term, term_grid(term, used)) if request.figures else None
+        result.boundary = cells(np.array(term.space.boundary), term.kind)
+    return result, sketch(term, term_grid([term], used)) if request.figures else None

@@ -10,7 +10,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.errors import ColumnError, hint, quoted
 from batten.methods.request import Columns
-from batten.results import Values
+from batten.results.common import Values
 from batten.table.inline import read_inline
 from batten.table.model import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 

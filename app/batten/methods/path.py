@@ -20,7 +20,9 @@ from batten.methods.folds import FoldSpec, make_folds, summarise
 from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample, draw_sample
-from batten.results import Chosen, CrossValidation, Fitted, PathFit, Predictions, Rule
+from batten.results.common import Predictions
+from batten.results.fitted import Fitted
+from batten.results.paths import Chosen, CrossValidation, PathFit, Rule
 from batten.spec import Number, Spec
 from batten.table.model import Table
 from batten.threads import spread

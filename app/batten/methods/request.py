@@ -34,7 +34,3 @@ class FitRequest(DataRequest):
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
-
-
-class BandRequest(FitRequest):
-    coverage: Number = Field(0.95, gt=0, lt=1, description="Of the pointwise band for the mean.")

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.core.irls import Outcome
 from batten.core.likelihood import Likelihood
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
 from batten.methods.request import FitRequest
-from batten.results import Iterations, Rows
+from batten.results.common import Rows
+from batten.results.curves import Iterations
 from batten.table.model import Cell, Table, label_of
 
 _FEW_EVENTS = 10
@@ -20,17 +21,19 @@ _FEW_EVENTS = 10
 
 @dataclass(frozen=True)
 class Sample:
-    """`table` holds complete rows only. A method adds its own cautions to `warnings`."""
+    """`table` holds the complete rows, which sat at `places` in the data. A method adds to `warnings`."""
 
     table: Table
     likelihood: Likelihood
     event: Cell
     rows: Rows
     warnings: list[Notice]
+    places: Ints
 
     def common(self) -> dict[str, Any]:
         """The fields that every result has."""
-        return {"family": self.likelihood.family, "event": self.event, "rows": self.rows, "warnings": self.warnings}
+        warnings = list({warning.message: warning for warning in self.warnings}.values())
+        return {"family": self.likelihood.family, "event": self.event, "rows": self.rows, "warnings": warnings}
 
     def warn_separation(self) -> None:
         what = "the two classes" if self.likelihood.family == "binomial" else "the zero counts from the rest"
@@ -59,8 +62,10 @@ class Sample:
         )
 
 
-def complete_rows(table: Table, names: Sequence[str], weights: str | None = None) -> tuple[Table, Rows, list[Notice]]:
-    """Drops the rows that lack one of `names` or have no weight."""
+def complete_rows(
+    table: Table, names: Sequence[str], weights: str | None = None
+) -> tuple[Table, Rows, list[Notice], Ints]:
+    """Drops the rows that lack one of `names` or have no weight. Also says which were kept."""
     for name in names:
         table.type_of(name)
     _check_magnitudes(table, names)
@@ -77,14 +82,14 @@ def complete_rows(table: Table, names: Sequence[str], weights: str | None = None
     if not table.rows:
         raise DataError("The data has no rows.")
     if not rows.dropped:
-        return table, rows, []
+        return table, rows, [], kept
     gappy = sorted((name for name in names if table.missing_count(name)), key=table.missing_count, reverse=True)
     causes = [f"{int(lacking.sum()):,} with no value in {listed(gappy)}"] if gappy else []
     causes += [f"{int(weightless.sum()):,} with a weight of 0"] if weightless.any() else []
     if not rows.used:
         raise DataError(f"No row is left to fit: {' and '.join(causes)}.")
     message = f"Left out {rows.dropped:,} of {table.rows:,} rows: {' and '.join(causes)}."
-    return table.take(kept, names), rows, [Notice(code="rows-dropped", message=message)]
+    return table.take(kept, names), rows, [Notice(code="rows-dropped", message=message)], kept
 
 
 def _check_magnitudes(table: Table, names: Sequence[str]) -> None:
@@ -109,7 +114,7 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
         raise ColumnError(f"Column {quoted(request.y)} is the response, so it cannot also be a predictor.")
     if request.event is not None and request.family != "binomial":
         raise ColumnError("'event' belongs to a binary response. Set 'family' to 'binomial', or leave 'event' out.")
-    table, rows, warnings = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
+    table, rows, warnings, places = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
     w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
     if offset is not None and request.family != "gaussian" and np.abs(offset).max() > 300:
@@ -126,7 +131,7 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
     if request.family == "poisson" and (y.min() < 0 or y.max() == 0):
         found = f"holds {y.min():g}" if y.min() < 0 else "is 0 in every row"
         raise DataError(f"The poisson family needs counts of 0 or more, not all 0, but {quoted(request.y)} {found}.")
-    return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings)
+    return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings, places)
 
 
 def require_one_event(table: Table, request: FitRequest) -> None:

@@ -1,26 +1,31 @@
 """`fits/smoothing-spline`"""
 
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from batten.arrays import Floats
-from batten.core.smoother import Estimate
+from batten.core.residuals import Residuals
 from batten.core.smoothness import Profile, fit_by_criterion, fit_by_df
 from batten.core.spline_fit import SplineFit, SplineProblem
+from batten.core.term_tests import curvature_test
+from batten.core.trend import SplineTrend
 from batten.design.terms import extrapolation
-from batten.errors import DataError, Notice, quoted
+from batten.errors import BattenError, DataError, Notice, quoted
+from batten.methods.answers import CurveRequest, View, predict, read_values
 from batten.methods.bands import Bands, drawing_grid, scatter_of
+from batten.methods.diagnostics import diagnose
 from batten.methods.new_rows import NewRows, read_new_rows
-from batten.methods.request import BandRequest
 from batten.methods.sample import Sample, draw_sample
-from batten.results import CriterionCurve, Derivative, Fitted, SmoothingSplineFit
+from batten.results.common import Predictions
+from batten.results.curves import Comparison, CriterionCurve, Curve, SmoothingSplineFit
+from batten.results.fitted import Fitted
 from batten.spec import Number
 from batten.table.model import Table
 
 
-class SmoothingSplineRequest(BandRequest):
+class SmoothingSplineRequest(CurveRequest):
     """Give at most one of `df`, `lambda` and `select`."""
 
     x: str = Field(description="A number or date column.")
@@ -28,7 +33,6 @@ class SmoothingSplineRequest(BandRequest):
     lambda_: Number | None = Field(None, alias="lambda", ge=0, description="For x scaled to [0, 1]. 0 interpolates.")
     select: Literal["reml", "gcv", "loocv"] | None = Field(None, description="The rule for λ. Default: reml.")
     band: Literal["bayesian", "frequentist"] = "bayesian"
-    derivative: Literal[0, 1, 2] | None = Field(None, description="1 or 2 adds it to `curve` and `predictions`.")
 
     @model_validator(mode="after")
     def _one_smoothness(self) -> Self:
@@ -47,38 +51,25 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
     if x.min() == x.max():
         raise DataError(f"A curve needs at least 2 distinct values of {quoted(request.x)}, and the rows used have 1.")
     new = None if request.at is None else read_new_rows(request.at, table, [request.x], request.offset)
+    if request.difference is not None:
+        raise BattenError("A 'difference' is between groups. Send this to fits/smoothing-spline/grouped with 'by'.")
     problem = SplineProblem(x, sample.likelihood)
     spline, profile = _choose(request, problem, sample)
-    # The trace refers to the sorted rows.
-    iterations = Sample(sample.table, problem.likelihood, sample.event, sample.rows, sample.warnings).report(
-        spline.outcome
-    )
+    # The fit refers to the sorted rows.
+    iterations = replace(sample, likelihood=problem.likelihood).report(spline.outcome)
     # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
-    if problem.separable or (spline.outcome and spline.greatest_variance > 100**2):
+    if problem.separable or spline.greatest_variance > 100**2:
         sample.warn_separation()
 
     bands = Bands.of(request.family, spline.deviance, spline.residual_df, request.coverage)
-    grid = drawing_grid(problem.knots.x, kind, spline.df)
-    points = grid if new is None else np.concatenate([grid, new.table.numbers(request.x)])
-    frequentist = request.band == "frequentist"
-    orders = [(0, frequentist)] + (
-        [(request.derivative, frequentist or request.derivative == 2)] if request.derivative else []
-    )
-    (link, variance), *slopes = spline.smoother.evaluate(spline.lam, points, orders)
-    link += spline.level
-    drawn, asked = slice(len(grid)), slice(len(grid), None)
-    curve = bands.curve(grid, kind, link[drawn], variance[drawn])
-    predictions = None
-    if new is not None:
-        sample.warnings.extend(extrapolation(points[asked], grid[0], grid[-1], request.x, kind))
-        predictions = bands.predictions(new, link[asked], variance[asked])
-    for slope in slopes:
-        curve.derivative = _derivative(bands, slope, drawn, orders[1][1], None)
-        if predictions is not None:
-            predictions.derivative = _derivative(bands, slope, asked, orders[1][1], new)
-
+    trend = SplineTrend(spline, request.band == "frequentist")
+    view = View(trend, drawing_grid(problem.knots.x, kind, spline.df), kind, bands)
+    curve, predictions = _evaluate(request, sample, view, new)
+    residuals = Residuals(problem.likelihood, spline.eta, spline.leverage, bands.sigma, spline.df)
     gaussian = request.family == "gaussian"
     result = SmoothingSplineFit(
+        diagnostics=diagnose(request, sample, residuals, {request.x: problem.x}, problem.order),
+        **view.answers(request),
         **sample.common(),
         df=spline.df,
         lambda_=spline.lam,
@@ -92,10 +83,40 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         band=request.band,
         curve=curve,
         criterion=None if profile is None else _criterion_curve(request.select or "reml", profile),
+        nonlinear=_against_line(request, problem, spline) if request.features or request.reference else None,
         iterations=iterations,
         predictions=predictions,
     )
-    return Fitted(result, scatter_of(sample, request, request.x))
+    return Fitted(result, scatter_of(sample, request, request.x), course=view.course)
+
+
+def _evaluate(
+    request: SmoothingSplineRequest, sample: Sample, view: View, new: NewRows | None
+) -> tuple[Curve, Predictions | None]:
+    trend, bands, curve = view.trend, view.bands, view.curve(request, sample)
+    x, predictions = np.empty(0) if new is None else new.table.numbers(request.x), None
+    if new is not None:
+        predictions = predict(request, sample, bands, new, *trend.estimate(x))
+        if order := request.derivative:
+            predictions.derivative = bands.derivative(trend.estimate(x, order), view.frequentist(order), new)
+    if request.reference is not None:
+        reference = float(read_values(request.reference, sample.table, [request.x], "reference").block[0, 0])
+        curve.contrast = bands.contrast(*trend.against(view.grid, reference))
+        if predictions is not None:
+            predictions.contrast = bands.contrast(*trend.against(x, reference), new)
+        x = np.append(x, reference)
+    sample.warnings.extend(extrapolation(x, view.grid[0], view.grid[-1], request.x, view.kind))
+    return curve, predictions
+
+
+def _against_line(request: SmoothingSplineRequest, problem: SplineProblem, spline: SplineFit) -> Comparison:
+    """The test is of REML's best curve, however this one was chosen."""
+    by_reml = request.df is None and request.lambda_ is None and request.select in (None, "reml")
+    best, line = spline if by_reml else fit_by_criterion(problem, "reml")[0], problem.fit(np.inf)
+    if best.lam == 0:
+        best = problem.fit(problem.smoother.lambda_range()[0])
+    aic = problem.likelihood.information(np.array(line.deviance), np.array(2.0), "aic")
+    return Comparison(deviance=line.deviance, aic=float(aic), p_value=curvature_test(line.reml - best.reml, 1))
 
 
 def _choose(
@@ -139,15 +160,6 @@ def _other_dip(profile: Profile | None, df: float) -> str:
         if dips.any():
             return f"try its next dip, at a df of about {profile.df[dips][np.argmin(profile.value[dips])]:.2g}"
     return "choose another rule, or a df"
-
-
-def _derivative(bands: Bands, estimate: Estimate, part: slice, frequentist: bool, new: NewRows | None) -> Derivative:
-    value = estimate.value[part]
-    arrays: tuple[Floats, ...] = (value, *bands.around(value, estimate.variance[part]))
-    values, se, lower, upper = (array.tolist() if new is None else new.fill(array) for array in arrays)
-    return Derivative(
-        estimate=values, se=se, lower=lower, upper=upper, band="frequentist" if frequentist else "bayesian"
-    )
 
 
 def _criterion_curve(name: Literal["reml", "gcv", "loocv"], profile: Profile) -> CriterionCurve:

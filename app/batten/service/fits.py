@@ -10,9 +10,13 @@ from batten.errors import BattenError, ColumnError, DataError, Notice, counted, 
 from batten.figures.choose import figures_for, figures_together
 from batten.figures.curves import basis_figure
 from batten.methods import Method, basis
+from batten.methods.answers import CurveRequest, group_differences
 from batten.methods.request import FitRequest
 from batten.methods.sample import columns_used, require_one_event
-from batten.results import BasisMatrix, Fit, Fitted, Group, Grouped, Problem, Rows
+from batten.results.common import Fit, Problem, Rows
+from batten.results.curves import BasisMatrix
+from batten.results.fitted import Fitted
+from batten.results.groups import Group, Grouped
 from batten.table.model import Table, label_of
 from batten.threads import spread
 
@@ -51,14 +55,20 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
     order = np.argsort(codes, kind="stable")
     ungrouped, *members = np.split(order, np.searchsorted(codes[order], np.arange(len(levels))))
 
+    # A difference is between these groups, unless it names a category within them.
+    across = isinstance(request, CurveRequest) and request.difference and request.difference.column in (None, by)
+    each = request.model_copy(update={"difference": None}) if across else request
+
     def fit(rows: Ints) -> Fitted | BattenError:
         try:
-            return method.fit(request, table.take(rows, names))
+            return method.fit(each, table.take(rows, names))
         except DataError as error:
             return error
 
     outcomes = list(zip(levels, spread(fit, members), strict=True))
     fitted = [(label_of(level), one) for level, one in outcomes if isinstance(one, Fitted)]
+    courses = [(level, one.course) for level, one in outcomes if isinstance(one, Fitted) and one.course]
+    differences = group_differences(request, courses) if across and isinstance(request, CurveRequest) else None
     figures = figures_together(fitted) if request.figures else None
     for _, one in fitted if request.figures and not figures else ():
         one.result.figures = figures_for(one)
@@ -72,4 +82,5 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
         rows=Rows(used=used, dropped=table.rows - used),
         warnings=[Notice(code="rows-dropped", message=message)] if len(ungrouped) else [],
         figures=figures,
+        differences=differences,
     )

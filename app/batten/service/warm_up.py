@@ -13,5 +13,6 @@ def warm_up() -> None:
     x = np.linspace(0, 1, 12)
     likelihood = Likelihood("gaussian", np.sin(5 * x), np.ones_like(x))
     spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
-    spline.smoother.evaluate(spline.lam, x, [(0, True)])
+    spline.smoother.evaluate(spline.lam, x, 0, True)
+    spline.smoother.neighbours(spline.lam, x, 0)
     PathProblem(np.array([x, x * x]), likelihood, 1.0, True).solver().solve(0.01)

@@ -12,7 +12,8 @@ import polars as pl
 from batten.arrays import Flags, Floats, Ints
 from batten.table.model import SECONDS_A_DAY, Labels
 
-MISSING = ["NA", "N/A", "#N/A", "NaN", "NULL"]
+# Not 'na' or 'Na', which can be labels.
+MISSING = ["NA", "N/A", "#N/A", "NaN", "NULL", "nan", "NAN", "null", "Null", "n/a", "N/a", "#n/a", "<NA>", "NaT"]
 # Marks a workbook's number cell, whose value owes nothing to any convention.
 EXACT = "\ue000"
 
@@ -76,10 +77,8 @@ class Moments(NamedTuple):
 
 
 def is_missing(words: pl.Series, spellings: Sequence[str] | None) -> pl.Series:
-    """For stripped words. 'na' and 'Na' are left out of the default, since they can be labels."""
-    if spellings is None:
-        return words.is_in(["", *MISSING, "nan", "NAN", "null", "Null", "n/a", "N/a", "#n/a", "<NA>", "NaT"])
-    return words.str.strip_prefix(EXACT).is_in(["", *(spelling.strip() for spelling in spellings)])
+    """For stripped words."""
+    return words.str.strip_prefix(EXACT).is_in(["", *map(str.strip, MISSING if spellings is None else spellings)])
 
 
 def _digits(mark: str, grouping: str) -> str:

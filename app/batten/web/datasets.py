@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from batten import limits
 from batten.errors import BattenError
-from batten.results import Cells
+from batten.results.common import Cells
 from batten.service.examples import EXAMPLES, Example, Suggestion
 from batten.spec import Spec
 from batten.table.describe import Dataset, DatasetEntry, Histogram, histogram

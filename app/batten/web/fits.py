@@ -7,7 +7,8 @@ from pydantic import Field, create_model
 
 from batten.methods import METHODS, Method
 from batten.methods.basis import BasisRequest
-from batten.results import BasisMatrix, Grouped
+from batten.results.curves import BasisMatrix
+from batten.results.groups import Grouped
 from batten.service.fits import run_basis, run_fit, run_grouped
 from batten.web.context import Shared
 from batten.web.problems import documented

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from batten.errors import BattenError, hint, quoted
-from batten.results import Problem
+from batten.results.common import Problem
 
 MEDIA_TYPE = "application/problem+json"
 

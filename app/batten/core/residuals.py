@@ -1,0 +1,143 @@
+"""Residuals, and three checks of what a band assumes.
+
+A check must be both significant at 1% and large enough to matter, so that big clean samples stay quiet too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats, Ints
+from batten.core.likelihood import Likelihood, inverse_link
+
+_LEVEL = 0.01
+# The checks look at no more rows than this, in runs of neighbours.
+_MOST_ROWS, _RUN = 50_000, 500
+
+
+class Check(NamedTuple):
+    size: float
+    p_value: float
+    failed: bool = False
+    axis: int = 0
+
+
+UNTESTED = Check(np.nan, np.nan)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """`sigma` is 1 for the binomial and Poisson families."""
+
+    likelihood: Likelihood
+    eta: Floats
+    leverage: Floats
+    sigma: float
+    df: float
+
+    def take(self, rows: Ints) -> "Residuals":
+        share = len(rows) / len(self.eta)
+        return Residuals(self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return inverse_link(self.likelihood.family, self.likelihood.link(self.eta))
+
+    @cached_property
+    def _scale(self) -> Floats:
+        return self.sigma * np.sqrt(np.where(self.leverage < 1 - 1e-8, 1 - self.leverage, np.nan))
+
+    @cached_property
+    def pearson(self) -> Floats:
+        """Standardised to variance 1; NaN for a row that the fit must pass through."""
+        r, w = self.likelihood.working(self.eta)
+        return np.asarray(r * np.sqrt(w) / self._scale)
+
+    @cached_property
+    def deviance(self) -> Floats:
+        size = np.sqrt(self.likelihood.w * self.likelihood.unit_deviances(self.eta).clip(min=0))
+        return np.asarray(np.sign(self.likelihood.y - self.mean) * size / self._scale)
+
+    @property
+    def informative(self) -> bool:
+        """Whether there is noise to examine, beyond rounding."""
+        y, w = self.likelihood.y[:1000], self.likelihood.w[:1000]
+        return len(self.eta) - self.df >= 10 and bool(self.sigma**2 > 1e-24 * np.mean(w * y * y) or self.sigma == 1)
+
+
+def _along(x: Floats) -> Ints:
+    order = np.arange(len(x)) if (x[1:] >= x[:-1]).all() else np.argsort(x)
+    if len(x) <= _MOST_ROWS:
+        return order
+    starts = np.linspace(0, len(x) - _RUN, _MOST_ROWS // _RUN).astype(np.int64)
+    return np.asarray(order[np.add.outer(starts, np.arange(_RUN)).ravel()])
+
+
+def _worst(checks: Sequence[Check], matters: float) -> Check:
+    """The most telling of several looks, with Bonferroni's correction."""
+    tested = [check._replace(axis=axis) for axis, check in enumerate(checks) if np.isfinite(check.p_value)]
+    if not tested:
+        return UNTESTED
+    worst = min(tested, key=lambda check: (check.size < matters, check.p_value))
+    p_value = min(worst.p_value * len(tested), 1.0)
+    return worst._replace(p_value=p_value, failed=bool(p_value < _LEVEL and worst.size >= matters))
+
+
+def autocorrelation(residuals: Residuals, axes: Sequence[Floats]) -> Check:
+    """The correlation of neighbouring residuals along any of `axes`, beyond what fitting alone would leave."""
+
+    def along(x: Floats) -> Check:
+        rows = _along(x)
+        part = residuals.take(rows)
+        # Rows at one x have no order, so they are pooled.
+        starts = np.flatnonzero(np.diff(x[rows], prepend=-np.inf))
+        e = np.add.reduceat(np.nan_to_num(part.pearson), starts) / np.sqrt(np.diff(starts, append=len(rows)))
+        if len(e) < 20 or 2 * part.df > len(e):
+            return UNTESTED
+        products, total = e[1:] * e[:-1], e @ e
+        size = float(products.sum() / total + (part.df if len(axes) == 1 else 2) / len(e))
+        spread = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
+        return Check(size, float(special.ndtr(-size / spread)))
+
+    return _worst([along(x) for x in axes], 0.1) if residuals.informative else UNTESTED
+
+
+def uneven_spread(residuals: Residuals, axes: Sequence[Floats]) -> Check:
+    """Levene's test over up to five stretches of each axis, and of the fit. The size is the ratio of their spreads."""
+    if residuals.likelihood.family != "gaussian" or not residuals.informative:
+        return UNTESTED
+    rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
+    rows = rows[residuals.leverage[rows] < 0.99]
+    part = residuals.take(rows)
+    size, stretches = np.abs(part.pearson), min(len(rows) // 12, 5)
+
+    def along(x: Floats) -> Check:
+        group = np.unique(np.searchsorted(np.quantile(x, np.arange(1, stretches) / stretches), x), return_inverse=True)[
+            1
+        ]
+        counts = np.bincount(group)
+        means, k = np.bincount(group, size) / counts, len(counts)
+        ratio = (counts @ (means - size.mean()) ** 2 / (k - 1)) / (((size - means[group]) ** 2).sum() / (len(x) - k))
+        return Check(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(x) - k, ratio)))
+
+    return _worst([along(x) for x in (*(axis[rows] for axis in axes), part.mean)], 1.5) if stretches > 1 else UNTESTED
+
+
+def overdispersion(residuals: Residuals) -> Check:
+    """Pearson's dispersion, with each row weighed by how much it can say. A response of only 0 and 1 cannot show it."""
+    likelihood = residuals.likelihood
+    binary = likelihood.family == "binomial" and not ((likelihood.y > 0) & (likelihood.y < 1)).any()
+    if likelihood.family == "gaussian" or binary or not residuals.informative:
+        return UNTESTED
+    part = residuals.take(np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS))
+    v = part.mean * (1 - part.mean) if likelihood.family == "binomial" else part.mean
+    kurtosis = (1 - 6 * v if likelihood.family == "binomial" else 1) / (part.likelihood.w * v)
+    usable = np.isfinite(part.pearson) & np.isfinite(kurtosis)
+    weight = 1 / np.maximum(2 + kurtosis[usable], 1)
+    dispersion, df = float(weight @ part.pearson[usable] ** 2 / weight.sum()), 2 * float(weight.sum())
+    df *= 1 - part.df / len(part.eta)
+    return _worst([Check(dispersion, float(special.chdtrc(df, df * dispersion)))], 1.2)

@@ -1,0 +1,36 @@
+"""`fits/additive`"""
+
+from pydantic import Field
+
+from batten import limits
+from batten.design.specs import TermSpec, columns_of
+from batten.errors import Notice
+from batten.methods.model import Model
+from batten.methods.report import Report, TermsRequest
+from batten.methods.sample import draw_sample
+from batten.methods.stepwise import StepwiseSpec, select_terms
+from batten.results.curves import AdditiveFit
+from batten.results.fitted import Fitted
+from batten.table.model import Table
+
+
+class AdditiveRequest(TermsRequest):
+    x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
+    stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
+
+
+def columns(request: AdditiveRequest, table: Table) -> list[str]:
+    return [column for term in request.x for column in columns_of(term)]
+
+
+def fit(request: AdditiveRequest, table: Table) -> Fitted:
+    model = Model(request.x, draw_sample(table, request, columns(request, table)))
+    if request.stepwise is None:
+        return Report(request, model, model.final(tuple(range(len(model.terms))))).fitted()
+    subset, steps = select_terms(model, request.stepwise)
+    message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
+    model.sample.warnings.append(Notice(code="after-selection", message=message))
+    fitted = Report(request, model, model.final(subset), stepwise=True).fitted()
+    assert isinstance(fitted.result, AdditiveFit)
+    fitted.result.stepwise = steps
+    return fitted

@@ -1,0 +1,203 @@
+"""A list of terms, any subset of which can be fitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.core.least_squares import LinearFit, LinearProblem
+from batten.core.penalised import PenalisedProblem, Trial
+from batten.core.reml import Smoothing, Target
+from batten.design.bases import Natural, Pieces, Powers
+from batten.design.learn import learn_term
+from batten.design.matrix import refuse_repeats, require_size
+from batten.design.products import Taylor, Varying
+from batten.design.smooths import Smooth
+from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, TensorSpec, TermSpec, name_of, unnamed
+from batten.design.terms import Indicators, Shape, Term
+from batten.errors import DataError, quoted
+from batten.methods.sample import Sample
+from batten.table.model import Table
+
+Subset = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`spans` place each term of the subset among the coefficients, and `parameters` among the smoothing parameters.
+    `free` is the penalised fit before any monotone constraint."""
+
+    spans: dict[int, slice]
+    columns: Ints
+    linear: LinearFit
+    parameters: dict[int, Ints]
+    smoothing: Smoothing | None = None
+    free: Trial | None = None
+    converged: bool = True
+
+    @property
+    def df(self) -> float:
+        return float(self.linear.df.sum())
+
+
+def _with_categories(specs: Sequence[TermSpec], table: Table) -> list[TermSpec]:
+    """Smooths by a category are centred, so the category itself must be in the model."""
+    whole = list(specs)
+    for by in dict.fromkeys(spec.by for spec in specs if isinstance(spec, SmoothSpec) and spec.by is not None):
+        plain = by in specs and (by in table.labels or len(table.levels(by)[0]) == 2)
+        if not plain and not any(isinstance(spec, CategorySpec) and spec.column == by for spec in specs):
+            taken = any(name_of(spec) == by for spec in specs)
+            whole.append(CategorySpec(kind="category", column=by, name=f"{by} levels" if taken else by))
+    return whole
+
+
+def _holds_line(term: Term) -> bool:
+    space = term.space if isinstance(term, Shape) else None
+    return (
+        isinstance(term, Taylor)
+        or isinstance(space, Natural | Powers)
+        or (isinstance(space, Pieces) and space.degree > 0)
+    )
+
+
+class Model:
+    """`matrix` has the intercept, each term's centred columns, and a line for each curved term to be compared with."""
+
+    def __init__(self, specs: Sequence[TermSpec], sample: Sample) -> None:
+        self.sample, self.likelihood, table = sample, sample.likelihood, sample.table
+        self.specs = _with_categories(specs, table)
+        refuse_repeats([name_of(spec) for spec in self.specs], "terms")
+        beside = [unnamed(spec) for spec in self.specs]
+        self.terms = [learn_term(spec, table, sample.warnings, beside) for spec in self.specs]
+        sizes = [len(term.names) for term in self.terms]
+        limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
+        require_size(table.rows, sum(sizes) + 1)
+        curved = [i for i, term in enumerate(self.terms) if _holds_line(term)]
+        ends = np.cumsum([1, *sizes, *(len(self.terms[i].inputs) for i in curved)])
+        ranges = [np.arange(start, end) for start, end in pairwise(ends)]
+        self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))
+        self.matrix, self.centres = np.ones((ends[-1], table.rows)), []
+        for term, own in zip(self.terms, self._own, strict=True):
+            block = term.stable_basis(table)
+            if not np.abs(block).max(initial=0) <= limits.MAGNITUDE:
+                raise DataError(f"The values of {quoted(term.name)} are too large to fit. Rescale its columns.")
+            self.centres.append(np.zeros(len(block)) if isinstance(term, Varying) else block.mean(axis=1))
+            self.matrix[own] = block - self.centres[-1][:, None]
+        for i, own in self._lines.items():
+            block = table.stack(self.terms[i].inputs)
+            self.matrix[own] = block - block.mean(axis=1, keepdims=True)
+        self._fits: dict[Subset, Fit] = {}
+
+    @cached_property
+    def _linear(self) -> LinearProblem:
+        return LinearProblem(self.matrix, self.likelihood)
+
+    @property
+    def null_deviance(self) -> float:
+        return LinearProblem(self.matrix[:1], self.likelihood).fit(np.arange(1)).deviance
+
+    def needs(self, i: int) -> set[int]:
+        """The terms that term i is built on, which stay for as long as it does."""
+        spec = self.specs[i]
+        if isinstance(spec, SmoothSpec) and spec.by is not None:
+            return {
+                j
+                for j, term in enumerate(self.terms)
+                if self.specs[j] == spec.by or (isinstance(term, Indicators) and term.column == spec.by)
+            }
+        if not isinstance(spec, InteractionSpec):
+            return set()
+        members = [unnamed(member) for member in spec.terms]
+        parts = (other.terms if isinstance(other, InteractionSpec) else [other] for other in self.specs)
+        return {
+            j for j, own in enumerate(parts) if len(own) < len(members) and all(unnamed(one) in members for one in own)
+        }
+
+    def removable(self, i: int, subset: Subset) -> bool:
+        return not any(i in self.needs(j) for j in subset)
+
+    def rows(self, fit: Fit, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        """The design, or a derivative of it, with a row for each of the table's."""
+        limits.require(table.rows * len(fit.columns), limits.DESIGN_CELLS, "cells for 'at'", "Send fewer rows.")
+        blocks = [self.term_rows(i, table, along, order) for i in fit.spans]
+        return np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks])
+
+    def term_rows(self, i: int, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return np.asarray(self.terms[i].stable_basis(table, along, order).T - self.centres[i] * (order == 0))
+
+    def design(self, fit: Fit) -> Floats:
+        whole = fit.columns[-1] == len(fit.columns) - 1
+        return self.matrix[: len(fit.columns)] if whole else self.matrix[fit.columns]
+
+    def fit(self, subset: Subset) -> Fit:
+        if subset not in self._fits:
+            # A penalised fit holds a copy of its columns, so only the numbers of those passed over are kept.
+            self._fits = {key: replace(fit, smoothing=None, free=None) for key, fit in self._fits.items()}
+            self._fits[subset] = self._fit({i: self._own[i] for i in subset})
+        return self._fits[subset]
+
+    def final(self, subset: Subset) -> Fit:
+        fit = self.fit(subset)
+        return self._fit({i: self._own[i] for i in subset}) if fit.parameters and fit.smoothing is None else fit
+
+    def with_line(self, subset: Subset, i: int) -> Fit | None:
+        """The fit with unpenalised term i made linear, if that is a special case of it."""
+        if i not in self._lines or len(self._lines[i]) == len(self._own[i]):
+            return None
+        return self._fit({j: self._lines[j] if j == i else self._own[j] for j in subset})
+
+    def _fit(self, parts: dict[int, Ints]) -> Fit:
+        columns, ends = (
+            np.concatenate([[0], *parts.values()]).astype(np.int64),
+            np.cumsum([1, *map(len, parts.values())]),
+        )
+        spans = {i: slice(int(start), int(end)) for i, start, end in zip(parts, ends, ends[1:], strict=False)}
+        owners = [i for i in parts for _ in self.terms[i].penalties]
+        if not owners:
+            return Fit(spans, columns, self._linear.fit(columns), {})
+        diagonals = np.zeros((len(owners), len(columns)))
+        parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
+        for i, own in parameters.items():
+            diagonals[own, spans[i]] = self.terms[i].penalties
+        problem = PenalisedProblem(self.matrix[columns], self.likelihood, diagonals)
+        if problem.unpenalised >= self.sample.rows.used:
+            raise DataError(f"{self.sample.rows.used} rows are too few to choose any smoothness for these terms.")
+        smoothing = Smoothing(problem, [target for i, own in parameters.items() for target in self._targets(i, own)])
+        searched, converged = smoothing.choose()
+        # The trace of IRLS, and any separation, are those of a fresh start.
+        free = problem.fit(searched.rho)
+        linear, constraints = problem.result(free), self._constraints(spans, len(columns))
+        if len(constraints):
+            bound = problem.result(problem.fit(free.rho, constraints=constraints))
+            linear = replace(linear, coefficients=bound.coefficients, deviance=bound.deviance, outcome=bound.outcome)
+        return Fit(spans, columns, linear, parameters, smoothing, free, converged)
+
+    def _targets(self, i: int, parameters: Ints) -> list[Target]:
+        spec, term = self.specs[i], self.terms[i]
+        if not isinstance(spec, SmoothSpec | TensorSpec) or spec.df is None:
+            return []
+        groups = np.split(parameters, len(parameters) if isinstance(term, Varying) else 1)
+        most = len(term.names) // len(groups)
+        if spec.df > most:
+            raise DataError(f"{quoted(term.name)} can have a 'df' of at most {most}. Lower it, or raise 'k'.")
+        return [Target(group, spec.df - (1 if isinstance(spec, SmoothSpec) else 3)) for group in groups]
+
+    def _constraints(self, spans: dict[int, slice], width: int) -> Floats:
+        blocks = [np.empty((0, width))]
+        for i, span in spans.items():
+            spec, term = self.specs[i], self.terms[i]
+            if isinstance(spec, SmoothSpec) and spec.monotone is not None:
+                shape = term.members[1] if isinstance(term, Varying) else term
+                assert isinstance(shape, Shape) and isinstance(shape.space, Smooth)
+                slopes = np.kron(np.eye(len(term.names) // shape.space.size), shape.space.slopes)
+                blocks.append(np.zeros((len(slopes), width)))
+                blocks[-1][:, span] = slopes if spec.monotone == "increasing" else -slopes
+        return np.vstack(blocks)
+
+    def information(self, fit: Fit, rule: Literal["aic", "bic"] = "aic") -> float:
+        return float(self.likelihood.information(np.array(fit.linear.deviance), np.array(fit.df), rule))

@@ -1,0 +1,113 @@
+"""The tests of each term of a fitted model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats
+from batten.core import term_tests
+from batten.design.learn import learn_term
+from batten.design.specs import SmoothSpec, TensorSpec
+from batten.errors import BattenError, Notice, quoted
+from batten.methods.bands import Bands
+from batten.methods.model import Fit, Model
+from batten.results.curves import BasisCheck, Comparison, WaldTest
+
+# The check of k uses no more rows than this: what so many cannot detect is too small to matter.
+_CHECKED_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class TermChecks:
+    model: Model
+    fit: Fit
+    bands: Bands
+
+    @cached_property
+    def eta(self) -> Floats:
+        return self.fit.linear.coefficients @ self.model.design(self.fit)
+
+    @cached_property
+    def working(self) -> tuple[Floats, Floats]:
+        return self.model.likelihood.working(self.eta)
+
+    def wald(self, span: slice) -> WaldTest:
+        linear, bands = self.fit.linear, self.bands
+        rank, root = float(linear.test_df[span].sum()), linear.root[:, span] * bands.sigma
+        if rank < 0.5 or not bands.sigma > 0:
+            return WaldTest(statistic=None, df=rank, p_value=None)
+        block = self.model.design(self.fit)[span] * np.sqrt(self.working[1])
+        gram = block @ block.T
+        size = np.sqrt(np.diag(gram)).clip(min=1e-300)
+        strengths, directions = np.linalg.eigh(gram / size / size[:, None])
+        metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
+        statistic, p_value = term_tests.wald_test(linear.coefficients[span], root, metric, rank, bands.residual_df)
+        return WaldTest(
+            statistic=statistic / rank if bands.family == "gaussian" else statistic, df=rank, p_value=p_value
+        )
+
+    def _against(self, simpler: Fit, df: float) -> Comparison:
+        gain = simpler.linear.deviance - self.fit.linear.deviance
+        p_value = term_tests.ratio_test(gain, df, self.bands.sigma**2, self.bands.residual_df)
+        return Comparison(deviance=simpler.linear.deviance, aic=self.model.information(simpler), p_value=p_value)
+
+    def drop(self, i: int, test: WaldTest, stepwise: bool) -> Comparison | None:
+        subset = tuple(self.fit.spans)
+        if not self.model.removable(i, subset) or (self.fit.parameters and not stepwise):
+            return None
+        simpler = self.model.fit(tuple(j for j in subset if j != i))
+        comparison = self._against(simpler, self.fit.df - simpler.df)
+        # Penalised models are not nested, so their deviances give no test.
+        return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
+
+    def nonlinear(self, i: int) -> Comparison | None:
+        model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
+        if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
+            smoothing, own = fit.smoothing, fit.parameters[i]
+            rho = fit.free.rho.copy()
+            rho[own] = smoothing.high[own]
+            line = smoothing.problem.fit(rho)
+            # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
+            if line.reml - fit.free.reml < 50 or model.sample.rows.used <= 5000:
+                line, _ = smoothing.choose(fit.free, own)
+            aic = model.likelihood.information(np.array(line.deviance), line.df.sum(), "aic")
+            p_value = term_tests.curvature_test(line.reml - fit.free.reml, len(own))
+            return Comparison(deviance=line.deviance, aic=float(aic), p_value=p_value)
+        simpler = model.with_line(subset, i) if model.removable(i, subset) else None
+        if simpler is None:
+            return None
+        extra = fit.linear.df[fit.spans[i]].sum() - simpler.linear.df[simpler.spans[i]].sum()
+        return self._against(simpler, float(extra) if fit.parameters else fit.df - simpler.df)
+
+    def basis(self, i: int) -> BasisCheck | None:
+        """Tests whether the same term with more knots explains the residuals."""
+        model, spec, sample = self.model, self.model.specs[i], self.model.sample
+        if not isinstance(spec, SmoothSpec | TensorSpec):
+            return None
+        asked = [spec.k] * len(getattr(spec, "columns", [0])) if isinstance(spec.k, int) else list(spec.k)
+        larger = (
+            min(2 * asked[0], limits.KNOTS) if isinstance(spec, SmoothSpec) else tuple(k + 1 + k // 2 for k in asked)
+        )
+        n = sample.rows.used
+        rows = (
+            np.arange(n)
+            if n <= _CHECKED_ROWS
+            else np.sort(np.random.default_rng(0).choice(n, _CHECKED_ROWS, replace=False))
+        )
+        table, (r, w) = sample.table.take(rows, model.terms[i].inputs), self.working
+        try:
+            added = learn_term(spec.model_copy(update={"k": larger}), table, []).stable_basis(table)
+        except BattenError:
+            return BasisCheck(k=asked, p_value=None, too_small=False)
+        columns = model.design(self.fit)[:, rows]
+        p_value = term_tests.added_columns_test(columns, added, w[rows], r[rows], self.bands.family != "gaussian")
+        too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
+        if too_small:
+            message = (
+                f"More knots find pattern that {quoted(model.terms[i].name)} misses. Raise its 'k', "
+                f"to {larger if isinstance(larger, int) else list(larger)} for a start."
+            )
+            sample.warnings.append(Notice(code="basis-too-small", message=message))
+        return BasisCheck(k=asked, p_value=p_value, too_small=too_small)

@@ -1,0 +1,90 @@
+"""The parts that every result is made of."""
+
+from http import HTTPStatus
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from batten.core.likelihood import Family
+from batten.errors import BattenError, Notice
+from batten.table.model import Cell
+
+Value = float | None
+# Long lists come straight from arrays, so they are not checked value by value.
+Values = Annotated[list[Value], SkipValidation]
+Cells = Annotated[list[Cell], SkipValidation]
+Figure = dict[str, Any]
+
+
+def optional(description: str | None = None) -> Any:
+    """A field that is left out of the JSON when it does not apply."""
+    return Field(None, description=description, exclude_if=lambda value: value is None)
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
+
+class Rows(Result):
+    used: int
+    dropped: int = Field(description="Rows with a missing value or a weight of 0.")
+
+
+class Band(Result):
+    covers: str = Field(description="What it covers, in words.")
+    lower: Values
+    upper: Values
+
+
+class Interval(Result):
+    estimate: Values
+    lower: Values
+    upper: Values
+
+
+class Derivative(Interval):
+    """On the link scale, per unit of x. The band is pointwise."""
+
+    se: Values
+    band: Literal["bayesian", "frequentist"]
+
+
+class Contrast(Interval):
+    """With a pointwise band."""
+
+    scale: Literal["difference", "odds-ratio", "rate-ratio"]
+
+
+class Predictions(Result):
+    """Lists in the order of `at`. A row with a missing value or an unseen level gets null."""
+
+    mean: Values = Field(description="On the response scale.")
+    link: Values
+    se: Values | None = optional("On the link scale.")
+    lower: Values | None = optional("The link's interval, mapped to the response scale.")
+    upper: Values | None = optional()
+    derivative: Derivative | None = optional()
+    contrast: Contrast | None = optional("Each row against itself with the values of `reference` put in.")
+    prediction: Band | None = optional("For a new observation.")
+
+
+class Fit(Result):
+    family: Family
+    event: str | float | None = optional("Binomial only: the label that counts as 1.")
+    rows: Rows
+    warnings: list[Notice]
+    predictions: Predictions | None = optional()
+    figures: dict[str, Figure] | None = optional("Plotly figures, by name.")
+
+
+class Problem(Result):
+    """RFC 9457 problem details."""
+
+    title: str
+    status: int
+    code: str = Field(description="Stable.")
+    detail: str
+
+    @classmethod
+    def of(cls, error: BattenError) -> "Problem":
+        return cls(title=HTTPStatus(error.status).phrase, status=error.status, code=error.code, detail=error.detail)

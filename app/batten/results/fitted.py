@@ -1,0 +1,66 @@
+"""A result, with what figures and comparisons need besides. None of this is sent."""
+
+from dataclasses import dataclass, field
+
+from batten.arrays import Floats, Ints
+from batten.core.trend import Trend
+from batten.results.common import (
+    Fit,
+)
+from batten.table.model import Cell, ColumnType
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The rows behind a curve, for drawing. `y` is on the curve's scale, with any offset taken out."""
+
+    x_name: str
+    y_name: str
+    kind: ColumnType
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True)
+class Partials:
+    """Some of the rows behind a term's panel: its number columns in `x`, each row's place among the term's levels if
+    it has a category, and the partial residuals."""
+
+    x_names: list[str]
+    kinds: list[ColumnType]
+    x: list[Floats]
+    level: Ints | None
+    residual: Floats
+
+
+@dataclass(frozen=True)
+class Course:
+    """A fitted curve over the `grid` on which it is drawn. `residual_df` is infinite where σ is known."""
+
+    trend: Trend
+    grid: Floats
+    kind: ColumnType
+    sigma: float
+    residual_df: float
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """Named functions of x on a grid, for drawing."""
+
+    x_name: str
+    x: list[Cell]
+    names: list[str]
+    values: Floats
+    knots: list[Cell]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`partials` has an entry for each of an additive result's terms, if figures were asked for."""
+
+    result: Fit
+    scatter: Scatter | None = None
+    basis: Sketch | None = None
+    course: Course | None = None
+    partials: list[Partials] = field(default_factory=list)
