@@ -1,7 +1,10 @@
 // The settings that every fit shares: the response, its family, weights and offset.
 /** @import { Body, Dataset, State } from "./types.js" */
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
+import { percent } from "./lib/format.js";
 import { choice, columnChoice } from "./ui/fields.js";
+
+const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
 
 /** What choosing a response changes. @param {Dataset} dataset @param {string | undefined} y @returns {State} */
 export const withResponse = (dataset, y) => ({
@@ -52,6 +55,11 @@ export function weightsSection(dataset) {
     ],
   };
 }
+
+export const coverageField = () =>
+  choice({ key: "coverage", label: "Coverage", value: (state) => state.coverage || "0.95" }, (state) =>
+    [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
+  );
 
 /** An empty setting is left out of the request; zero is a value. @param {string | undefined} text */
 export const numeric = (text) => (text ? Number(text) : undefined);

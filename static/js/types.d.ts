@@ -16,6 +16,7 @@ export interface Column {
   missing: number;
   min?: Cell;
   max?: Cell;
+  mean?: Value;
   distinct?: number;
   levels?: string[];
   remark?: string;
@@ -109,6 +110,7 @@ export interface Reply {
   rows: { used: number; dropped: number };
   warnings: Notice[];
   figures?: Figures;
+  differences?: Difference[];
 }
 export interface Fit extends Reply {
   family: string;
@@ -119,6 +121,72 @@ export interface Criterion {
   df: number[];
   values: Value[];
 }
+export interface Band {
+  covers: string;
+}
+export interface Stretch {
+  start: Cell;
+  end: Cell;
+}
+export interface Crossing {
+  x: Cell;
+  lower: Cell;
+  upper: Cell;
+}
+export interface Turn extends Crossing {
+  mean: Value;
+  sure: boolean;
+}
+export interface Difference {
+  level: Cell;
+  baseline: Cell;
+  simultaneous: Band;
+  above: Stretch[];
+  below: Stretch[];
+}
+export interface Check {
+  size: Value;
+  p_value: Value;
+}
+export interface Comparison {
+  deviance: Value;
+  aic: Value;
+  p_value: Value;
+}
+/** A term as it is asked for. The kind "linear" stands for the API's bare column name. */
+export interface Term {
+  kind: string;
+  column?: string;
+  columns?: string[];
+  terms?: string[];
+  by?: string;
+  k?: number;
+  df?: number;
+  degree?: number;
+  continuity?: number;
+  period?: number;
+  preset?: string;
+  monotone?: string;
+  baseline?: string;
+}
+export interface TermFit {
+  name: string;
+  columns: string[];
+  df: Value;
+  surface?: object;
+  coefficients?: { name: string }[];
+  test: { statistic: Value; p_value: Value };
+  drop: Comparison | null;
+  nonlinear: Comparison | null;
+  basis_check?: { k: number[]; p_value: Value; too_small: boolean };
+}
+export interface Step {
+  action: "start" | "add" | "drop";
+  term: string | null;
+  df: Value;
+  deviance: Value;
+  value: Value;
+}
 export interface CurveFit extends Fit {
   df: number;
   deviance: Value;
@@ -128,7 +196,25 @@ export interface CurveFit extends Fit {
   lambda?: Value;
   distinct?: number;
   band?: string;
-  curve: { x: Cell[]; mean: Value[]; lower: Value[]; upper: Value[] };
+  curve: {
+    x: Cell[];
+    mean: Value[];
+    lower: Value[];
+    upper: Value[];
+    covers: string;
+    simultaneous?: Band;
+    prediction?: Band;
+  };
+  predictions?: { contrast?: { scale: string; estimate: Value[]; lower: Value[]; upper: Value[] } };
+  nonlinear?: Comparison;
+  features?: { rising: Stretch[]; falling: Stretch[]; peaks: Turn[]; troughs: Turn[] };
+  inverse?: { y: number; crossings: Crossing[]; plausible: Stretch[] }[];
+  diagnostics?: { autocorrelation: Check; uneven_spread: Check; overdispersion: Check };
+  deviance_explained?: Value;
+  along?: string | null;
+  held?: Record<string, Cell>;
+  terms?: TermFit[];
+  stepwise?: { select: string; steps: Step[] };
   criterion?: Criterion;
   iterations?: { deviance: Value[]; objective: Value[]; halvings: number[]; change: Value[]; converged: boolean };
 }

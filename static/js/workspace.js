@@ -65,7 +65,9 @@ export async function openWorkspace(create) {
     const dataset = await get(datasetRoute(data));
     const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data)]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
-    if (!y && suggestion && pageOf(suggestion) !== store.page) return location.replace(addressOf(suggestion));
+    // No suggestion names the additive page, so whoever is there has asked for it.
+    const elsewhere = suggestion && store.page !== "additive" && pageOf(suggestion) !== store.page;
+    if (!y && elsewhere) return location.replace(addressOf(suggestion));
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
     const page = create(dataset, store);

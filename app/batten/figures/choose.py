@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+from batten.figures.answers import contrast_figure, differences_figure, marked
 from batten.figures.curves import basis_figure, criterion_figure, curve_figure, derivative_figure
+from batten.figures.diagnostics import diagnostic_figures
 from batten.figures.paths import cv_figure, information_figure, path_figure
+from batten.figures.terms import term_figures
+from batten.results.answers import Difference
 from batten.results.common import Figure
-from batten.results.curves import CurveFit, RegressionSplineFit, SmoothingSplineFit
+from batten.results.curves import AdditiveFit, CurveFit, RegressionSplineFit, SmoothingSplineFit
 from batten.results.fitted import Fitted
 from batten.results.paths import PathFit
 
@@ -19,10 +23,14 @@ def figures_for(fitted: Fitted) -> dict[str, Figure]:
         scores = {"information": information_figure(result)} | ({"cv": cv_figure(result)} if result.cv else {})
         return {"path": path_figure(result)} | scores
     basis = {} if fitted.basis is None else {"basis": basis_figure(fitted.basis)}
-    return figures_together([(None, fitted)]) | basis
+    if not isinstance(result, AdditiveFit):
+        return figures_together([(None, fitted)]) | basis
+    return figures_together([(None, fitted)], result.differences) | term_figures(result, fitted.partials) | basis
 
 
-def figures_together(groups: Sequence[tuple[str | None, Fitted]]) -> dict[str, Figure]:
+def figures_together(
+    groups: Sequence[tuple[str | None, Fitted]], differences: Sequence[Difference] | None = None
+) -> dict[str, Figure]:
     """Curves of several groups on shared axes."""
     results = [(name, fitted.result, fitted.scatter) for name, fitted in groups[:_GROUPS]]
     curves = [(name, r.curve, points) for name, r, points in results if isinstance(r, CurveFit) and r.curve and points]
@@ -31,11 +39,17 @@ def figures_together(groups: Sequence[tuple[str | None, Fitted]]) -> dict[str, F
         for name, r, _ in results
         if isinstance(r, SmoothingSplineFit) and r.criterion and r.df
     ]
-    figures = {}
+    checks = [(name, r.diagnostics) for name, r, _ in results if isinstance(r, CurveFit) and r.diagnostics]
+    figures = diagnostic_figures(checks) if checks else {}
     if curves:
+        drawn = [r for _, r, points in results if isinstance(r, CurveFit) and r.curve and points]
         only = results[0][1]
         knots = only.terms[0].knots if len(results) == 1 and isinstance(only, RegressionSplineFit) else []
-        figures["curve"] = curve_figure(curves, knots)
+        figures["curve"] = marked(curve_figure(curves, knots), drawn)
+        if curves[0][1].contrast:
+            figures["contrast"] = contrast_figure(curves)
+        if differences:
+            figures["differences"] = differences_figure(differences[:_GROUPS], curves)
         if curves[0][1].derivative:
             figures["derivative"] = derivative_figure(curves)
     if criteria:

@@ -7,14 +7,14 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
-from batten.results.common import Figure, Values
+from batten.results.common import Band, Figure, Values
 from batten.results.curves import CriterionCurve, Curve
 from batten.results.fitted import Scatter, Sketch
 from batten.table.model import Cell, cells
 
 _POINTS = 4000
 _RUG = 600
-_BANDED_GROUPS = 12
+BANDED_GROUPS = 12
 _SKETCHED = 60
 
 
@@ -34,17 +34,17 @@ def _thinned(scatter: Scatter, most: int) -> Ints:
     return np.unique(np.concatenate(kept))
 
 
-def _band(x: Sequence[Cell], lower: Values, upper: Values, index: int, **more: Any) -> Trace:
+def band(x: Sequence[Cell], lower: Values, upper: Values, index: int, role: str = "band", **more: Any) -> Trace:
     known = [i for i, (low, high) in enumerate(zip(lower, upper, strict=True)) if finite(low) and finite(high)]
     # One closed outline for each unbroken run of the grid.
     runs = np.split(np.array(known, dtype=np.int64), np.flatnonzero(np.diff(known) > 1) + 1)
     xs = [value for run in runs for value in (*(x[i] for i in run), *(x[i] for i in run[::-1]), None)]
     ys = [value for run in runs for value in (*(upper[i] for i in run), *(lower[i] for i in run[::-1]), None)]
     style = {"fill": "toself", "fillcolor": colour(index, 0.2), "line": {"width": 0}, "hoverinfo": "skip"}
-    return trace("band", xs[:-1], ys[:-1], **style, **more)
+    return trace(role, xs[:-1], ys[:-1], **(style | more))
 
 
-def _line(x: Sequence[Cell], y: Values, lower: Values, upper: Values, index: int, **more: Any) -> Trace:
+def line(x: Sequence[Cell], y: Values, lower: Values, upper: Values, index: int, **more: Any) -> Trace:
     hover = "%{x}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})<extra></extra>"
     ends = [list(pair) for pair in zip(lower, upper, strict=True)]
     return trace(
@@ -52,7 +52,14 @@ def _line(x: Sequence[Cell], y: Values, lower: Values, upper: Values, index: int
     )
 
 
-def _x_axis(scatter: Scatter) -> dict[str, Any]:
+def wider_band(x: Sequence[Cell], wider: Band, index: int, role: str, **more: Any) -> Trace:
+    """Outlined and fainter, to be told from the pointwise band within it."""
+    dash, opacity = ("dot", 0.05) if role == "prediction" else ("dash", 0.08)
+    style = {"fillcolor": colour(index, opacity), "line": {"width": 1, "dash": dash, "color": colour(index, 0.7)}}
+    return band(x, wider.lower, wider.upper, index, role, **style, **more)
+
+
+def x_axis(scatter: Scatter) -> dict[str, Any]:
     return axis(scatter.x_name, **({"hoverformat": ".5~g"} if scatter.kind == "number" else {"type": "date"}))
 
 
@@ -65,7 +72,8 @@ def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Seque
     for index, (name, curve, scatter) in enumerate(fits):
         rows = _thinned(scatter, max(_POINTS // len(fits), 40))
         drawn, total = drawn + len(rows), total + len(scatter.x)
-        x, group = cells(scatter.x[rows], scatter.kind), {"legendgroup": str(index)}
+        x = cells(scatter.x[rows], scatter.kind)
+        group: dict[str, Any] = {"legendgroup": str(index)}
         ink = GREY if name is None else colour(index)
         faint = float(np.clip(12 / np.sqrt(len(rows) * len(fits)), 0.25, 0.7))
         marker = {"color": ink, "size": 6 if len(rows) * len(fits) < 1000 else 4, "opacity": faint}
@@ -79,14 +87,16 @@ def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Seque
         below.append(
             trace("rug", ticks, [0.5] * len(ticks), mode="markers", marker=tick, yaxis="y2", hoverinfo="skip", **group)
         )
-        if len(fits) <= _BANDED_GROUPS:
-            bands.append(_band(curve.x, curve.lower, curve.upper, index, **group))
+        if len(fits) <= BANDED_GROUPS:
+            for role, wider in ("prediction", curve.prediction), ("simultaneous", curve.simultaneous):
+                bands.extend([wider_band(curve.x, wider, index, role, **group)] if wider else [])
+            bands.append(band(curve.x, curve.lower, curve.upper, index, **group))
         label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
-        lines.append(_line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
+        lines.append(line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
     scatter = fits[0][2]
     return figure(
         below + bands + lines,
-        _x_axis(scatter) | {"anchor": "y2"},
+        x_axis(scatter) | {"anchor": "y2"},
         axis(scatter.y_name, domain=[0.04, 1]),
         yaxis2={"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True},
         shapes=[upright("knot", knot) for knot in knots],
@@ -98,11 +108,11 @@ def derivative_figure(fits: Sequence[tuple[str | None, Curve, Scatter]]) -> Figu
     traces = []
     for index, (name, curve, _) in enumerate(fits):
         if (slope := curve.derivative) is not None:
-            group = {"legendgroup": str(index)}
+            group: dict[str, Any] = {"legendgroup": str(index)}
             label = {"name": plain(name or "Derivative"), "showlegend": name is not None}
-            traces.append(_band(curve.x, slope.lower, slope.upper, index, **group))
-            traces.append(_line(curve.x, slope.estimate, slope.lower, slope.upper, index, **label, **group))
-    return figure(traces, _x_axis(fits[0][2]), axis("Derivative", zeroline=True, zerolinecolor=GREY))
+            traces.append(band(curve.x, slope.lower, slope.upper, index, **group))
+            traces.append(line(curve.x, slope.estimate, slope.lower, slope.upper, index, **label, **group))
+    return figure(traces, x_axis(fits[0][2]), axis("Derivative", zeroline=True, zerolinecolor=GREY))
 
 
 def criterion_figure(fits: Sequence[tuple[str | None, CriterionCurve, float]]) -> Figure:

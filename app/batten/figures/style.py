@@ -43,6 +43,12 @@ def upright(role: str, x: object, dash: str = "dot", line: str = GREY) -> dict[s
     return {"type": "line", "name": role, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
 
 
+def level(role: str, y: float, dash: str = "dot") -> dict[str, Any]:
+    """A horizontal line over the whole width."""
+    style = {"color": GREY, "width": 1.25, "dash": dash}
+    return {"type": "line", "name": role, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1, "line": style}
+
+
 def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any) -> Figure:
     layout = {
         "xaxis": x,

@@ -69,9 +69,10 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
     fitted = [(label_of(level), one) for level, one in outcomes if isinstance(one, Fitted)]
     courses = [(level, one.course) for level, one in outcomes if isinstance(one, Fitted) and one.course]
     differences = group_differences(request, courses) if across and isinstance(request, CurveRequest) else None
-    figures = figures_together(fitted) if request.figures else None
-    for _, one in fitted if request.figures and not figures else ():
-        one.result.figures = figures_for(one)
+    figures = figures_together(fitted, differences) if request.figures else None
+    for _, one in fitted if request.figures else ():
+        if not figures or len(one.partials) > 1:
+            one.result.figures = figures_for(one)
     group, used = Group[method.result], sum(one.result.rows.used for _, one in fitted)  # type: ignore[name-defined]
     message = f"Left out {counted(len(ungrouped), 'row')} with no value in {quoted(by)}."
     return Grouped[method.result](  # type: ignore[name-defined]

@@ -13,7 +13,14 @@ router = APIRouter(include_in_schema=False)
 
 _TEMPLATES = Jinja2Templates(str(files("batten.templates")))
 _TEMPLATES.env.globals["version"] = version("batten")
-_PAGES = {"/": "home.html", "/curve": "curve.html", "/path": "path.html", "/table": "table.html", "/docs": "docs.html"}
+_PAGES = {
+    "/": "home.html",
+    "/curve": "curve.html",
+    "/additive": "additive.html",
+    "/path": "path.html",
+    "/table": "table.html",
+    "/docs": "docs.html",
+}
 
 
 def _installed(package: str) -> Path:

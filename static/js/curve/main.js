@@ -1,12 +1,14 @@
 /** @import { Curves, Figure, State } from "../types.js" */
+import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
 import { el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
+import { remembered } from "../lib/remembered.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
-import { fitCurves, isSmoothing } from "./request.js";
+import { fitCurves, isSmoothing, requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
 import { captionOf, groupTable, iterationDetails, keyNumbers, titleOf } from "./summary.js";
@@ -41,8 +43,15 @@ openWorkspace((dataset, store) => {
   const derivative = new Panel("derivative");
   const criterion = criterionPanel(dataset);
   const basis = basisPanel(dataset);
+  const recall = remembered();
+  const answers = answersCard(dataset, store, {
+    fit: (state, more, signal) => fitCurves(dataset, { ...state, derivative: "" }, true, signal, more),
+    columns: (_, { x, by }) => ({ x, axes: [], categories: by ? [by] : [] }),
+    ungrouped: "To compare groups, choose a Group among the settings.",
+  });
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
   find("#primary").append(fit.node, derivative.node);
+  find("#secondary").before(answers.node);
   find("#secondary").append(criterion.node, basis.node);
 
   /** @param {Curves} curves @param {State} state */
@@ -58,7 +67,7 @@ openWorkspace((dataset, store) => {
   return {
     sections: sections(dataset, store),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
-    fit: (state, signal) => fitCurves(dataset, state, true, signal),
+    fit: (state, signal) => recall(requestOf(dataset, state), () => fitCurves(dataset, state, true, signal)),
     render(/** @type {Curves} */ curves, state) {
       const [{ family, coverage }] = curves.fits;
       fit.show(titleOf(curves, state), zoomKept(curves.figures?.curve, state), captionOf(curves, state));
@@ -73,8 +82,10 @@ openWorkspace((dataset, store) => {
       iterations.hidden = !iterations.firstChild;
       showNumbers(curves, state);
       basis.show(curves, state);
+      answers.show(curves, state);
     },
     async sketch(state, signal) {
+      answers.lapse();
       const curves = await fitCurves(dataset, { ...state, derivative: "" }, false, signal);
       if (fit.plot.figure) fit.plot.overlay(moved(fit.plot.figure, curves));
       showNumbers(curves, state);

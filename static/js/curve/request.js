@@ -1,7 +1,7 @@
 // From the curve page's state to its requests, and from their replies to one shape.
 /** @import { Body, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
 import { post } from "../lib/api.js";
-import { columnOf } from "../lib/columns.js";
+import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 
 /** Each method's name, and the settings of its term. The one with no key is the smoothing spline.
@@ -9,7 +9,8 @@ import { numeric, responseRequest } from "../response.js";
  */
 export const METHODS = new Map([
   ["", { name: "Smoothing spline", takes: [] }],
-  ["natural", { name: "Natural cubic spline", takes: ["knots"] }],
+  ["natural", { name: "Natural cubic spline", takes: ["preset", "knots"] }],
+  ["periodic", { name: "Periodic spline", takes: ["period", "knots"] }],
   ["bspline", { name: "B-spline", takes: ["degree", "knots"] }],
   ["truncated-power", { name: "Truncated power spline", takes: ["degree", "knots"] }],
   ["piecewise", { name: "Piecewise polynomial", takes: ["degree", "continuity", "knots"] }],
@@ -18,6 +19,16 @@ export const METHODS = new Map([
   ["sqrt", { name: "Square root", takes: [] }],
   ["exp", { name: "Exponential", takes: [] }],
 ]);
+
+/** Restricted cubic splines, with their knots at the percentiles that medical papers use.
+ * @type {import("../ui/fields.js").Options}
+ */
+export const PRESETS = [
+  ["", "No preset"],
+  ["rcs-3", "Restricted cubic, 3 knots"],
+  ["rcs-4", "Restricted cubic, 4 knots"],
+  ["rcs-5", "Restricted cubic, 5 knots"],
+];
 
 /** @param {State} state */
 export const isSmoothing = (state) => !state.method;
@@ -42,6 +53,8 @@ export function termOf(dataset, state) {
   /** @type {Body} */
   const term = { column: state.x, kind: state.method };
   for (const setting of ["degree", "continuity"]) if (takes(state, setting)) term[setting] = numeric(state[setting]);
+  if (takes(state, "period")) term.period = numeric(state.period) ?? likelyPeriod(columnOf(dataset, state.x));
+  if (takes(state, "preset") && state.preset) return { ...term, preset: state.preset };
   if (!takes(state, "knots")) return term;
   return state.knots ? { ...term, knots: typedKnots(dataset, state) } : { ...term, df: numeric(state.term_df) };
 }
@@ -68,10 +81,12 @@ function ungrouped({ groups, ...reply }) {
   return { ...reply, fits, warnings: [...failures, ...reply.warnings, ...cautions] };
 }
 
-/** @param {Dataset} dataset @param {State} state @param {boolean} figures @param {AbortSignal} signal @returns {Promise<Curves>} */
-export async function fitCurves(dataset, state, figures, signal) {
+/** @param {Dataset} dataset @param {State} state @param {boolean} figures @param {AbortSignal} signal
+ * @param {Body} [more] Answers to ask for. @returns {Promise<Curves>}
+ */
+export async function fitCurves(dataset, state, figures, signal, more) {
   const route = `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline`;
-  const body = { ...requestOf(dataset, state), figures };
+  const body = { ...requestOf(dataset, state), figures, ...more };
   if (state.by) return ungrouped(await post(`${route}/grouped`, body, signal));
   /** @type {CurveFit} */
   const fit = await post(route, body, signal);

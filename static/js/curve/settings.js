@@ -1,10 +1,9 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { Options } from "../ui/fields.js" */
-import { columnOf, isAxis, isGrouping, isResponse } from "../lib/columns.js";
-import { percent } from "../lib/format.js";
-import { familyFields, weightsSection, withResponse } from "../response.js";
+import { columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
+import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
-import { isSmoothing, METHODS, takes } from "./request.js";
+import { isSmoothing, METHODS, PRESETS, takes } from "./request.js";
 
 /** @type {Options} */
 export const CRITERIA = [
@@ -12,7 +11,6 @@ export const CRITERIA = [
   ["gcv", "GCV"],
   ["loocv", "Leave-one-out"],
 ];
-const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
 
 /** @param {Dataset} dataset @param {State} state @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, { y }, suggestion) {
@@ -46,7 +44,7 @@ function withAxes(dataset, state, change) {
   return {
     x,
     df: "",
-    ...(x === state.x ? {} : { knots: "" }),
+    ...(x === state.x ? {} : { knots: "", period: "" }),
     ...(y === state.y ? {} : withResponse(dataset, y)),
     by: state.by === x || state.by === y ? "" : state.by,
   };
@@ -84,6 +82,25 @@ export function sections(dataset, store) {
       },
       (state) => (state.df ? [...CRITERIA, ["hand", "Set by hand"]] : CRITERIA),
     ),
+    choice(
+      {
+        key: "preset",
+        label: "Preset",
+        when: taking("preset"),
+        changes: (preset) => ({ preset, knots: "", term_df: "" }),
+      },
+      PRESETS,
+    ),
+    entry(
+      {
+        key: "period",
+        label: "Period",
+        half: true,
+        when: taking("period"),
+        value: (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x))),
+      },
+      { min: "0", step: "any" },
+    ),
     entry(
       {
         key: "degree",
@@ -100,7 +117,7 @@ export function sections(dataset, store) {
         label: "Term’s df",
         half: true,
         when: taking("knots"),
-        changes: (term_df) => ({ term_df, knots: "" }),
+        changes: (term_df) => ({ term_df, knots: "", preset: "" }),
       },
       { min: "1", max: "500", placeholder: "Auto" },
     ),
@@ -111,15 +128,13 @@ export function sections(dataset, store) {
         label: "Knots",
         help: "Type them with commas, or give a df to place them at quantiles. With neither, the quartiles.",
         when: taking("knots"),
-        changes: (knots) => ({ knots, term_df: "" }),
+        changes: (knots) => ({ knots, term_df: "", preset: "" }),
       },
       { type: "text" },
     ),
   ];
   const band = [
-    choice({ key: "coverage", label: "Coverage", value: (state) => state.coverage || "0.95" }, (state) =>
-      [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
-    ),
+    coverageField(),
     choice({ key: "band", label: "Band", when: isSmoothing }, [
       ["", "Bayesian"],
       ["frequentist", "Frequentist"],

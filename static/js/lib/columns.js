@@ -20,3 +20,12 @@ export const columnOf = (dataset, name) => dataset.columns.find((column) => colu
 /** The values of a two-valued column, in sorted order. @param {Column | undefined} column */
 export const outcomes = (column) =>
   column && isTwoValued(column) ? (column.levels ?? [column.min, column.max]).map(String) : [];
+
+/** A period to start from: a year for dates, a day for times, and otherwise the range, whole steps included.
+ * @param {Column | undefined} column
+ */
+export function likelyPeriod(column) {
+  if (column?.type !== "number") return column?.type === "date" ? 365.25 : 86400;
+  const range = Number(column.max) - Number(column.min);
+  return column.distinct === range + 1 ? range + 1 : Number(range.toPrecision(6));
+}

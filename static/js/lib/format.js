@@ -21,3 +21,6 @@ export const percent = (share) => `${number(100 * share, 6)}%`;
  * @param {number} value
  */
 export const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+
+/** @param {number | null} p */
+export const pValue = (p) => (p !== null && p < 0.001 ? "< 0.001" : number(p, 2));

@@ -4,6 +4,16 @@ import { el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 
 const SHOWN = 3;
+// Any other code reads well enough as it is.
+const TITLES = new Map([
+  ["basis-reduced", "Fewer knots"],
+  ["basis-too-small", "Too few knots"],
+  ["autocorrelation", "Correlated residuals"],
+  ["uneven-spread", "Uneven spread"],
+  ["overdispersion", "Overdispersed counts"],
+  ["after-selection", "After selection"],
+  ["collinear", "Overlapping terms"],
+]);
 
 /** @param {string} title @param {unknown} error */
 export function errorMessage(title, error) {
@@ -13,7 +23,7 @@ export function errorMessage(title, error) {
 
 /** @param {Notice} notice */
 function warningMessage({ code, message }) {
-  const title = code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
+  const title = TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
   return el("p", { className: "message", role: "status" }, el("strong", {}, title), " ", message);
 }
 

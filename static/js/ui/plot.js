@@ -6,6 +6,8 @@ const CONFIG = {
   showSendToCloud: false,
   displaylogo: false,
   showTips: false,
+  // Over a surface the wheel would otherwise stop scrolling the page.
+  scrollZoom: false,
   modeBarButtons: [["resetScale2d", "toImage"]],
   toImageButtonOptions: { filename: "batten", scale: 2 },
 };

@@ -38,12 +38,16 @@ export function dressed({ data, layout }) {
   const own = recoloured(layout);
   /** @param {Attributes} axis */
   const styled = (axis) => ({ ...axis, gridcolor: line, title: { ...axis.title, standoff: 10, font: { size: 12.5 } } });
+  /** @param {Attributes} scene */
+  const lit = (scene) => {
+    const axes = ["xaxis", "yaxis", "zaxis"].map((key) => [key, { ...scene[key], gridcolor: line, zeroline: false }]);
+    return { ...scene, ...Object.fromEntries(axes) };
+  };
   return {
     data: data.map(recoloured),
     layout: {
       ...own,
-      xaxis: styled(own.xaxis),
-      yaxis: styled(own.yaxis),
+      ...(own.scene ? { scene: lit(own.scene) } : { xaxis: styled(own.xaxis), yaxis: styled(own.yaxis) }),
       shapes: (layout.shapes ?? []).map(recoloured),
       annotations: (layout.annotations ?? []).map(recoloured),
       font: { family, size: 11.5, color: soft },

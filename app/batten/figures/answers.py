@@ -1,0 +1,118 @@
+"""What was read from a curve: marks on it, its contrast with a reference, and differences between groups."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten.figures.curves import BANDED_GROUPS, band, line, wider_band, x_axis
+from batten.figures.style import Trace, axis, colour, figure, level, plain, trace
+from batten.results.answers import Difference, Features, Inverse, Stretch
+from batten.results.common import Contrast, Figure
+from batten.results.curves import Curve, CurveFit
+from batten.results.fitted import Scatter
+from batten.table.model import Cell, label_of
+
+Curves = Sequence[tuple[str | None, Curve, Scatter]]
+
+_SCALES = {"difference": "Difference", "odds-ratio": "Odds ratio", "rate-ratio": "Rate ratio"}
+_GREEN, _ORANGE = 2, 1
+
+
+def _shaded(role: str, stretches: Sequence[Stretch], index: int) -> list[dict[str, Any]]:
+    style = {
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "layer": "below",
+        "fillcolor": colour(index, 0.12),
+        "line": {"width": 0},
+    }
+    return [{"type": "rect", "name": role, "x0": one.start, "x1": one.end} | style for one in stretches]
+
+
+def _marks(role: str, x: Sequence[Cell], y: Sequence[float | None], symbol: str, index: int) -> Trace:
+    marker = {"symbol": symbol, "size": 12, "color": colour(index), "line": {"width": 1.5, "color": "#fff"}}
+    hover = role.capitalize() + " at %{x}: %{y:.4g}<extra></extra>"
+    return trace(role, x, y, mode="markers", marker=marker, hovertemplate=hover, legendgroup=str(index))
+
+
+def _turns(features: Features, index: int) -> list[Trace]:
+    """Only the sure ones: every wiggle has a top."""
+    kinds = ("peak", features.peaks, "triangle-up"), ("trough", features.troughs, "triangle-down")
+    return [
+        _marks(role, [turn.x for turn in sure], [turn.mean for turn in sure], symbol, index)
+        for role, turns, symbol in kinds
+        if (sure := [turn for turn in turns if turn.sure])
+    ]
+
+
+def _crossings(inverse: Inverse, index: int) -> Trace:
+    x = [crossing.x for crossing in inverse.crossings]
+    return _marks("crossing", x, [inverse.y] * len(x), "circle", index)
+
+
+def marked(curves: Figure, fits: Sequence[CurveFit]) -> Figure:
+    """Adds peaks, troughs and crossings. Stretches are shaded only under a lone curve, as several would overlap."""
+    traces: list[Trace] = []
+    shapes = [level("target", inverse.y) for inverse in fits[0].inverse or []]
+    for index, fit in enumerate(fits):
+        traces += [_crossings(inverse, index) for inverse in fit.inverse or [] if inverse.crossings]
+        traces += _turns(fit.features, index) if fit.features else []
+        if fit.features and len(fits) == 1:
+            shapes += _shaded("rising", fit.features.rising, _GREEN) + _shaded("falling", fit.features.falling, _ORANGE)
+    layout = curves["layout"]
+    return {"data": curves["data"] + traces, "layout": layout | {"shapes": layout["shapes"] + shapes}}
+
+
+def _ratio_axis(title: str, contrasts: Sequence[Contrast]) -> dict[str, Any]:
+    # A band runs off to 0 or infinity where events are scarce, and would flatten the curve.
+    with np.errstate(all="ignore"):
+        logs = np.log10(np.array([v for one in contrasts for v in (*one.lower, *one.upper)], dtype=float))
+        middle = np.log10(np.array([1, *(v for one in contrasts for v in one.estimate)], dtype=float))
+    middle = middle[np.isfinite(middle)]
+    logs = np.append(logs[np.isfinite(logs)], middle).clip(middle.min() - 1.5, middle.max() + 1.5)
+    low, high = float(logs.min()) - 0.03, float(logs.max()) + 0.03
+    ticks: dict[str, Any] = {"dtick": math.ceil((high - low) / 7)}
+    if high - low < 3:
+        ticks = {"tickvals": [s * 10.0**p for p in range(-3, 4) for s in (1, 2, 5)]} if high - low > 1 else {}
+    return axis(title, type="log", range=[low, high], tickformat=".3~g", **ticks)
+
+
+def _effects(
+    traces: list[Trace], contrasts: Sequence[Contrast], scatter: Scatter, shapes: Sequence[dict[str, Any]] = ()
+) -> Figure:
+    title, ratio = _SCALES[contrasts[0].scale], contrasts[0].scale != "difference"
+    y = _ratio_axis(title, contrasts) if ratio else axis(title)
+    return figure(traces, x_axis(scatter), y, shapes=[level("no-effect", float(ratio), "solid"), *shapes])
+
+
+def contrast_figure(fits: Curves) -> Figure:
+    traces, contrasts = [], []
+    for index, (name, curve, _) in enumerate(fits):
+        if (one := curve.contrast) is not None:
+            group: dict[str, Any] = {"legendgroup": str(index)}
+            label = {"name": plain(name or _SCALES[one.scale]), "showlegend": name is not None}
+            if len(fits) <= BANDED_GROUPS:
+                traces.append(band(curve.x, one.lower, one.upper, index, **group))
+            traces.append(line(curve.x, one.estimate, one.lower, one.upper, index, **label, **group))
+            contrasts.append(one)
+    return _effects(traces, contrasts, fits[0][2])
+
+
+def differences_figure(differences: Sequence[Difference], fits: Curves) -> Figure:
+    """A group keeps the colour of its curve in `fits`, if it has one there."""
+    places = {name: index for index, (name, _, _) in enumerate(fits)}
+    traces = []
+    for place, one in enumerate(differences):
+        index = places.get(label_of(one.level), place)
+        group: dict[str, Any] = {"legendgroup": str(index)}
+        label = {"name": plain(f"{label_of(one.level)} against {label_of(one.baseline)}"), "showlegend": True}
+        if len(differences) <= BANDED_GROUPS:
+            traces.append(wider_band(one.x, one.simultaneous, index, "simultaneous", **group))
+            traces.append(band(one.x, one.lower, one.upper, index, **group))
+        traces.append(line(one.x, one.estimate, one.lower, one.upper, index, **label, **group))
+    first = differences[0]
+    shapes = _shaded("above", first.above, _GREEN) + _shaded("below", first.below, _ORANGE)
+    return _effects(traces, differences, fits[0][2], shapes if len(differences) == 1 else [])

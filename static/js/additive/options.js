@@ -1,0 +1,102 @@
+// The controls of one term.
+/** @import { Dataset, State, Term } from "../types.js" */
+/** @import { Field, Options, Spec } from "../ui/fields.js" */
+import { PRESETS } from "../curve/request.js";
+import { columnOf, isAxis, isGrouping } from "../lib/columns.js";
+import { numeric } from "../response.js";
+import { choice, columnChoice, entry } from "../ui/fields.js";
+import { asKind, columnsOf, KINDS, partners, termsOf, withTerms } from "./terms.js";
+
+/** @typedef {{dataset: Dataset, store: {state: State}, index: number}} Place */
+
+/** @param {Place} place @param {Term} term @param {Term[]} [added] */
+const replaced = ({ store, index }, term, added = []) =>
+  withTerms([...termsOf(store.state).with(index, term), ...added]);
+
+/** @param {Place} place @returns {Field} */
+export function kindField(place) {
+  const { dataset, store, index } = place;
+  const term = () => termsOf(store.state)[index];
+  const [name] = columnsOf(term());
+  const column = columnOf(dataset, name);
+  const kinds = [...KINDS].filter(([kind, { takes }]) => {
+    if (kind === term().kind) return true;
+    if (takes.includes("with") && !partners(dataset, store.state, name, kind).length) return false;
+    if (kind === "category") return column?.distinct !== undefined || column?.type === "category";
+    return kind === "interaction" || (column && isAxis(column));
+  });
+  return choice(
+    {
+      key: `kind-${index}`,
+      label: columnsOf(term()).join(term().by === undefined ? " × " : " by "),
+      value: () => term().kind,
+      changes: (kind) => replaced(place, asKind(dataset, store.state, term(), kind)),
+    },
+    kinds.map(([kind, { name }]) => [kind, name]),
+  );
+}
+
+/** @param {Place} place @returns {Field[]} */
+export function optionFields(place) {
+  const { dataset, store, index } = place;
+  const term = () => termsOf(store.state)[index];
+  const { kind } = term();
+  const [first] = columnsOf(term());
+  /** @param {keyof Term} key @param {string} label @param {(text: string) => Partial<Term>} read @returns {Spec} */
+  const spec = (key, label, read = (text) => ({ [key]: text || undefined })) => ({
+    key: `${key}-${index}`,
+    label,
+    value: () => String(term()[key] ?? ""),
+    changes: (text) => replaced(place, { ...term(), ...read(text) }),
+  });
+  /** @param {keyof Term} key @param {string} label @param {string} placeholder @param {Partial<Term>} [reset] */
+  const amount = (key, label, placeholder, reset) =>
+    entry(
+      { ...spec(key, label, (text) => ({ ...reset, [key]: numeric(text) })), half: true },
+      { placeholder, step: "any" },
+    );
+  /** Each level's smooth is centred, so the levels' own heights need a term too. @param {string} by */
+  const varied = (by) => {
+    const has = termsOf(store.state).some((one) => one.kind === "category" && one.column === by);
+    return replaced(place, { ...term(), by: by || undefined }, by && !has ? [{ kind: "category", column: by }] : []);
+  };
+  const levels = columnOf(dataset, first)?.levels ?? [];
+  const groupings = partners(dataset, store.state, first, "interaction").filter(isGrouping);
+  /** @type {Record<string, () => Field | []>} */
+  const fields = {
+    k: () => amount("k", "Knots (k)", kind === "tensor" ? "5" : "20"),
+    df: () => amount("df", "df", "Auto", { preset: undefined }),
+    degree: () => amount("degree", "Degree", kind === "taylor" ? "2" : "3", { continuity: undefined }),
+    continuity: () => amount("continuity", "Continuity", "Degree − 1"),
+    period: () => amount("period", "Period", ""),
+    preset: () =>
+      choice(
+        spec("preset", "Knots", (text) => ({ preset: text || undefined, df: undefined })),
+        PRESETS,
+      ),
+    baseline: () =>
+      levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],
+    monotone: () =>
+      choice({ ...spec("monotone", "Direction"), half: true }, [
+        ["", "Any"],
+        ["increasing", "Increasing"],
+        ["decreasing", "Decreasing"],
+      ]),
+    by: () =>
+      columnChoice(
+        { ...spec("by", "By"), half: true, changes: varied },
+        groupings.filter((column) => column.type === "category" || (column.distinct ?? 0) <= 12),
+        "None",
+      ),
+    with: () =>
+      columnChoice(
+        {
+          ...spec("columns", "With", (other) => ({ [kind === "interaction" ? "terms" : "columns"]: [first, other] })),
+          help: kind === "interaction" ? "The product alone. Add each column as a term too." : "",
+          value: () => columnsOf(term())[1],
+        },
+        partners(dataset, store.state, first, kind),
+      ),
+  };
+  return KINDS.get(kind)?.takes.flatMap((setting) => fields[setting]()) ?? [];
+}

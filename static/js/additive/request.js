@@ -1,0 +1,37 @@
+/** @import { Body, Curves, CurveFit, Dataset, State, Term } from "../types.js" */
+import { post } from "../lib/api.js";
+import { columnOf, isAxis } from "../lib/columns.js";
+import { numeric, responseRequest } from "../response.js";
+import { columnsOf, specsOf, termsOf } from "./terms.js";
+
+/** The model's columns: those that a curve can run along, and those that make groups. @param {Dataset} dataset @param {Term[]} terms */
+export function partsOf(dataset, terms) {
+  const labels = terms.map((term) => (term.kind === "category" ? term.column : term.by));
+  const names = [...new Set(terms.flatMap(columnsOf))];
+  const axes = names.filter((name) => {
+    const column = columnOf(dataset, name);
+    return column && isAxis(column) && !labels.includes(name);
+  });
+  return { axes, categories: names.filter((name) => !axes.includes(name)) };
+}
+
+/** @param {Dataset} dataset @param {State} state @returns {Body} */
+export function requestOf(dataset, state) {
+  const [response, terms] = [responseRequest(dataset, state), termsOf(state)];
+  if (!terms.length) throw new Error("Add at least one term.");
+  return {
+    ...response,
+    x: specsOf(terms),
+    along: partsOf(dataset, terms).axes.find((name) => name === state.along),
+    coverage: numeric(state.coverage),
+    stepwise: state.stepwise ? { direction: state.stepwise, select: state.select || undefined } : undefined,
+    figures: true,
+  };
+}
+
+/** @param {Body} body @param {AbortSignal} signal @returns {Promise<Curves>} */
+export async function fitModel(body, signal) {
+  /** @type {CurveFit} */
+  const fit = await post("fits/additive", body, signal);
+  return { ...fit, fits: [{ ...fit, label: "" }] };
+}

@@ -1,0 +1,50 @@
+/** @import { Dataset, State } from "../types.js" */
+import { columnOf, isResponse } from "../lib/columns.js";
+import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
+import { choice, columnChoice } from "../ui/fields.js";
+import { termList } from "./editor.js";
+import { columnsOf, firstTerms, isUsable, termFor, termsOf, withTerms } from "./terms.js";
+
+/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
+export function sections(dataset, store) {
+  /** A response cannot explain itself, so its terms go. @param {string} y */
+  function responding(y) {
+    const kept = termsOf(store.state).filter((term) => !columnsOf(term).includes(y));
+    return {
+      ...withResponse(dataset, y),
+      ...withTerms(kept.length ? kept : firstTerms(dataset, { ...store.state, y })),
+    };
+  }
+  /** @param {string} name */
+  function adding(name) {
+    const column = columnOf(dataset, name);
+    return withTerms([...termsOf(store.state), ...(column ? [termFor(dataset, column)] : [])]);
+  }
+  const data = [
+    columnChoice({ key: "y", label: "Response (y)", changes: responding }, dataset.columns.filter(isResponse)),
+    ...familyFields(dataset, {}),
+  ];
+  const terms = [
+    termList(dataset, store),
+    columnChoice({ key: "add", label: "Add a term", changes: adding }, dataset.columns.filter(isUsable)),
+  ];
+  const selection = [
+    choice({ key: "stepwise", label: "Stepwise" }, [
+      ["", "Off: keep every term"],
+      ["backward", "Backward"],
+      ["forward", "Forward"],
+      ["both", "Both ways"],
+    ]),
+    choice({ key: "select", label: "Choose terms by", when: (state) => Boolean(state.stepwise) }, [
+      ["", "AIC"],
+      ["bic", "BIC"],
+    ]),
+    coverageField(),
+  ];
+  return [
+    { title: "Data", fields: data },
+    { title: "Terms", fields: terms },
+    { title: "Selection and bands", fields: selection },
+    weightsSection(dataset),
+  ];
+}

@@ -1,0 +1,43 @@
+// What stepwise selection did, and what dropping each remaining term would cost.
+/** @import { CurveFit } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number, pValue } from "../lib/format.js";
+import { table } from "../ui/table.js";
+
+const ACTIONS = { start: "Start", add: "Add", drop: "Drop" };
+
+/** @param {string} title @param {string[]} titles @param {(string | null)[][]} rows @param {string} note */
+function card(title, titles, rows, note) {
+  const headings = titles.map((title, i) => ({ title, numeric: i > 0 }));
+  const parts = [el("h2", {}, title), table(title, headings, rows), el("p", { className: "note" }, note)];
+  return el("section", { className: "card panel" }, ...parts);
+}
+
+/** @param {CurveFit} fit */
+export function stepCards({ stepwise, terms = [], deviance, aic }) {
+  if (!stepwise) return [];
+  const criterion = stepwise.select.toUpperCase();
+  const steps = stepwise.steps.map((step) => [
+    `${ACTIONS[step.action]} ${step.term ?? ""}`.trim(),
+    number(step.df, 3),
+    number(step.deviance, 5),
+    number(step.value, 5),
+  ]);
+  const deletions = terms.flatMap(({ name, df, drop }) =>
+    drop ? [[name, number(df, 3), number(drop.deviance, 5), number(drop.aic, 5), pValue(drop.p_value)]] : [],
+  );
+  return [
+    card(
+      "Steps taken",
+      ["Step", "df", "Deviance", criterion],
+      steps,
+      `Each step is the move that lowers ${criterion} most. The search stops when none lowers it.`,
+    ),
+    card(
+      "Deletions",
+      ["Without", "df", "Deviance", "AIC", "p"],
+      [["(nothing)", null, number(deviance, 5), number(aic, 5), null], ...deletions],
+      "The chosen model, less one term at a time.",
+    ),
+  ];
+}

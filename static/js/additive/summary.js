@@ -1,0 +1,54 @@
+// The model's key numbers and its table of terms.
+/** @import { CurveFit, State, TermFit } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number, pValue } from "../lib/format.js";
+import { stats, table } from "../ui/table.js";
+
+/** @param {CurveFit} fit */
+function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
+  return stats([
+    ["df", number(df)],
+    ["Deviance", number(deviance)],
+    ["Explained", typeof share === "number" ? `${(100 * Math.max(share, 0)).toFixed(1)}%` : "–"],
+    ["AIC", number(aic)],
+    ...(sigma === undefined ? [] : [/** @type {[string, string]} */ (["σ", number(sigma)])]),
+    ["Rows used", number(rows.used)],
+  ]);
+}
+
+/** @param {TermFit} term */
+function basisVerdict({ basis_check: check }) {
+  if (!check) return null;
+  const k = check.k.join(" × ");
+  if (check.too_small) return el("strong", { className: "caution" }, `${k}: too small`);
+  return check.p_value === null ? k : `${k} (p ${pValue(check.p_value)})`;
+}
+
+/** @param {CurveFit} fit @param {State} state */
+export function summaryParts(fit, { y, family }) {
+  const headings = [
+    { title: "Term" },
+    { title: "df", numeric: true },
+    { title: family ? "χ²" : "F", numeric: true },
+    { title: "p: any effect", numeric: true },
+    { title: "p: non-linear", numeric: true },
+    { title: "Check of k", hint: "Whether more knots would find pattern in the residuals", numeric: true },
+  ];
+  const rows = (fit.terms ?? []).map((term) => [
+    term.name,
+    number(term.df, 3),
+    number(term.test.statistic, 3),
+    pValue(term.test.p_value),
+    term.nonlinear && pValue(term.nonlinear.p_value),
+    basisVerdict(term),
+  ]);
+  const note = rows.length
+    ? "Each test allows for the other terms, and is approximate for a smooth. A large p means that these data do not show an effect, not that there is none."
+    : "Selection kept no term, so the model is its intercept alone.";
+  return [
+    el("h2", {}, `Additive model for ${fit.event === undefined ? y : `the probability that ${y} is ${fit.event}`}`),
+    el("div", { id: "numbers" }, keyNumbers(fit)),
+    rows.length ? table("Terms", headings, rows) : "",
+    el("p", { className: "note" }, note),
+  ];
+}

@@ -1,0 +1,104 @@
+// The model's terms. In the URL, `x` is the API's own list of them, as JSON.
+/** @import { Column, Dataset, State, Term } from "../types.js" */
+import { columnOf, isAxis, likelyPeriod } from "../lib/columns.js";
+
+const SMOOTHS = 6;
+const OTHERS = 6;
+
+/** Each kind's name, and the settings that it takes. @type {Map<string, {name: string, takes: string[]}>} */
+export const KINDS = new Map([
+  ["linear", { name: "Linear", takes: [] }],
+  ["category", { name: "Category", takes: ["baseline"] }],
+  ["smooth", { name: "Smooth", takes: ["k", "df", "by", "monotone"] }],
+  ["natural", { name: "Natural spline", takes: ["preset", "df"] }],
+  ["polynomial", { name: "Polynomial", takes: ["degree"] }],
+  ["bspline", { name: "B-spline", takes: ["degree", "df"] }],
+  ["piecewise", { name: "Piecewise", takes: ["degree", "df", "continuity"] }],
+  ["periodic", { name: "Periodic", takes: ["period", "df"] }],
+  ["log", { name: "Logarithm", takes: [] }],
+  ["sqrt", { name: "Square root", takes: [] }],
+  ["exp", { name: "Exponential", takes: [] }],
+  ["tensor", { name: "Tensor surface", takes: ["with", "k", "df"] }],
+  ["interaction", { name: "Interaction", takes: ["with"] }],
+  ["taylor", { name: "Taylor surface", takes: ["with", "degree"] }],
+]);
+
+/** @param {Column} column */
+export const isUsable = (column) => column.type !== "text" && column.distinct !== 1;
+/** @param {Column} column */
+const isContinuous = (column) => isAxis(column) && (column.distinct ?? Infinity) >= 10;
+
+/** @param {Term} term @returns {string[]} */
+export const columnsOf = (term) =>
+  term.columns ?? term.terms ?? [term.column ?? "", ...(term.by === undefined ? [] : [term.by])];
+
+/** @param {State} state @returns {Term[]} */
+export function termsOf({ x }) {
+  try {
+    /** @type {Term[]} */
+    const terms = JSON.parse(x ?? "").map((/** @type {unknown} */ term) =>
+      typeof term === "string" ? { kind: "linear", column: term } : term,
+    );
+    return terms.filter((term) => KINDS.has(term.kind) && columnsOf(term).every((name) => typeof name === "string"));
+  } catch {
+    // A mangled address leaves an empty list, which the user can fill again.
+    return [];
+  }
+}
+
+/** @param {Term} term */
+const specOf = (term) => (term.kind === "linear" ? term.column : term);
+
+/** @param {Term[]} terms @returns {State} */
+export const withTerms = (terms) => ({ x: JSON.stringify(terms.map(specOf)) });
+
+/** The API refuses two terms of one name, so a later one is named for its kind too. @param {Term[]} terms */
+export function specsOf(terms) {
+  const names = terms.map((term) => columnsOf(term).join(":"));
+  const taken = new Set(names.filter((_, i) => terms[i].kind === "linear"));
+  return terms.map((term, i) => {
+    let name = names[i];
+    while (term.kind !== "linear" && taken.has(name)) name = `${name} (${term.kind})`;
+    taken.add(name);
+    return name === names[i] ? specOf(term) : { ...term, name };
+  });
+}
+
+/** The term that suits a column. @param {Dataset} dataset @param {Column} column @returns {Term} */
+export function termFor({ rows }, column) {
+  if (!isContinuous(column)) return { kind: isAxis(column) ? "linear" : "category", column: column.name };
+  const k = Math.min(rows < 1000 ? 10 : 20, column.distinct ?? Infinity);
+  return { kind: "smooth", column: column.name, ...(k < 20 ? { k } : {}) };
+}
+
+/** The columns that can go with a term's first. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */
+export const partners = ({ columns }, { y }, first, kind) =>
+  columns.filter((one) => isUsable(one) && ![y, first].includes(one.name) && (kind === "interaction" || isAxis(one)));
+
+/** @param {Dataset} dataset @param {State} state @param {Term} term @param {string} kind @returns {Term} */
+export function asKind(dataset, state, term, kind) {
+  const [name, second] = columnsOf(term);
+  if (KINDS.get(kind)?.takes.includes("with")) {
+    const open = partners(dataset, state, name, kind);
+    const other = open.find((one) => one.name === second) ?? open.find(isContinuous) ?? open[0];
+    return { kind, [kind === "interaction" ? "terms" : "columns"]: [name, other.name] };
+  }
+  return { kind, column: name, ...(kind === "periodic" ? { period: likelyPeriod(columnOf(dataset, name)) } : {}) };
+}
+
+/** A first model: no more than the rows can bear, and no column that is mostly missing or merely numbers the rows.
+ * @param {Dataset} dataset @param {State} state @returns {Term[]}
+ */
+export function firstTerms(dataset, { y, weights, offset }) {
+  const open = dataset.columns.filter((column) => isUsable(column) && ![y, weights, offset].includes(column.name));
+  const good = open.filter(
+    (column) =>
+      column.missing <= 0.3 * dataset.rows &&
+      !/^(id|index|folds?|row[._ ]?(names?)?)$|[._ ]id$/i.test(column.name) &&
+      (isAxis(column) || (column.distinct ?? Infinity) <= 12),
+  );
+  const room = Math.max(Math.floor(dataset.rows / 20), 1);
+  const smooths = good.filter(isContinuous).slice(0, Math.min(SMOOTHS, room));
+  const others = good.filter((column) => !isContinuous(column)).slice(0, Math.min(OTHERS, room));
+  return (good.length ? [...smooths, ...others] : open.slice(0, 1)).map((column) => termFor(dataset, column));
+}

@@ -1,0 +1,109 @@
+// The Answers card. It asks one question at a time, in a request of its own, so the page's fit never waits for it.
+/** @import { Body, Curves, Dataset, State } from "../types.js" */
+/** @import { Asked, Question } from "./questions.js" */
+import { columnOf } from "../lib/columns.js";
+import { el } from "../lib/dom.js";
+import { Latest } from "../lib/latest.js";
+import { Gallery } from "../ui/gallery.js";
+import { errorMessage, warningMessages } from "../ui/messages.js";
+import { questionFields } from "./fields.js";
+import { CHECKS, QUESTIONS, SHAPE } from "./questions.js";
+import { valuesFor } from "./values.js";
+import { heldAt } from "./words.js";
+
+const TOLD = 12;
+
+/**
+ * @typedef {object} Source What differs between the pages.
+ * @property {(state: State, more: Body, signal: AbortSignal) => Promise<Curves>} fit The page's fit, with more asked.
+ * @property {(curves: Curves, state: State) => {x?: string | null, axes: string[], categories: string[]}} columns
+ * @property {string} ungrouped How to get groups to compare.
+ */
+
+/** @param {string[]} texts */
+const paragraphs = (texts) => texts.filter(Boolean).map((text) => el("p", {}, text));
+
+/** @param {Question} question @param {Curves} reply @param {Asked} asked */
+function told({ each, all, note }, reply, asked) {
+  const groups = (each ? reply.fits.slice(0, TOLD) : []).flatMap((fit) => [
+    fit.label ? el("h3", {}, fit.label) : "",
+    ...paragraphs(each?.(fit, asked) ?? []),
+  ]);
+  const more = each && reply.fits.length > TOLD ? `Only the first ${TOLD} groups are described. ` : "";
+  return [
+    ...groups,
+    ...paragraphs(all?.(reply, asked) ?? []),
+    el("p", { className: "note" }, more + note(reply, asked)),
+  ];
+}
+
+/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {Source} source */
+export function answersCard(dataset, store, source) {
+  /** @type {Asked & import("./fields.js").Choices} */
+  let asked;
+  const tabs = [...QUESTIONS].map(([ask, { name }]) =>
+    el("button", { type: "button", value: ask, onclick: () => store.set({ ask }) }, name),
+  );
+  const controls = questionFields(() => asked).map((field) => field((changes) => store.set(changes)));
+  const text = el("div", { className: "sentences", ariaLive: "polite" });
+  const plots = new Gallery("answer");
+  const fields = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
+  const questions = el("div", { className: "questions", role: "group", ariaLabel: "Questions" }, ...tabs);
+  const node = el(
+    "section",
+    { id: "answers", className: "card panel fitted" },
+    el("header", {}, el("h2", {}, "Answers"), questions),
+    el("div", { className: "answer" }, el("div", {}, fields, text), plots.node),
+  );
+
+  /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] */
+  function say(words, figures = []) {
+    text.replaceChildren(...words);
+    plots.show(figures);
+    node.ariaBusy = "false";
+  }
+  const latest = new Latest((error) => say([errorMessage("No answer", error)]));
+
+  /** @param {Curves} curves @param {State} state */
+  function read(curves, state) {
+    const { x, axes, categories } = source.columns(curves, state);
+    const column = columnOf(dataset, x ?? undefined);
+    const between = categories.find((name) => name === state.between) ?? categories[0];
+    const levels = state.by ? curves.fits.map(({ label }) => label) : (columnOf(dataset, between)?.levels ?? []);
+    const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
+    const [names, baseline] = [{ x: x ?? "", y: state.y ?? "" }, levels.find((level) => level === state.baseline)];
+    return { state, column, names, curves, values, between, baseline, axes, categories, levels };
+  }
+
+  /** @param {Curves} curves @param {State} state */
+  function show(curves, state) {
+    asked = read(curves, state);
+    const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
+    for (const tab of tabs) tab.ariaPressed = String(QUESTIONS.get(tab.value) === question);
+    for (const control of controls) control.show(state);
+    node.ariaBusy = "true";
+    latest.run(async (signal) => {
+      if (!asked.column && question !== CHECKS)
+        return say(
+          paragraphs(["This is read from a curve, so it needs a number or date column that is in the model."]),
+        );
+      if (state.ask === "groups" && !asked.between) return say(paragraphs([source.ungrouped]));
+      const reply = await source.fit(state, question.request(asked), signal);
+      const compared = state.ask === "groups" ? asked.between : undefined;
+      const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
+      const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
+      const figures = question.plots(reply.figures ?? {}, asked);
+      say(
+        [...told(question, reply, asked), el("p", { className: "note" }, held), ...warningMessages(fresh)],
+        figures.flatMap(([title, figure]) => (figure ? [{ title, figure, caption: "" }] : [])),
+      );
+    });
+  }
+
+  /** For when the curve is on the move, and the answers are about the one before. */
+  function lapse() {
+    node.ariaBusy = "true";
+    latest.run(async () => {});
+  }
+  return { node, show, lapse };
+}

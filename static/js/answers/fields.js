@@ -1,0 +1,69 @@
+// The controls beside each question.
+/** @import { State } from "../types.js" */
+/** @import { Field, Options } from "../ui/fields.js" */
+/** @import { Asked } from "./questions.js" */
+import { choice, entry } from "../ui/fields.js";
+
+/** @typedef {{axes: string[], categories: string[], levels: string[]}} Choices */
+
+/** @param {string[]} names @returns {Options} */
+const listed = (names) => names.map((name) => [name, name]);
+
+/** @param {() => Asked & Choices} now @returns {Field[]} */
+export function questionFields(now) {
+  /** @param {string} ask */
+  const during = (ask) => (/** @type {State} */ state) => state.ask === ask && Boolean(now().column);
+  /** @param {"at" | "reference" | "target"} key @param {string} label @param {string} ask */
+  const value = (key, label, ask) =>
+    entry(
+      {
+        key,
+        label,
+        half: true,
+        when: during(ask),
+        value: () => now().values[key],
+        changes: (text) => ({ ...now().values.kept, [key]: text.trim() }),
+      },
+      key === "target" ? { step: "any" } : { type: "text" },
+    );
+  return [
+    choice(
+      {
+        key: "along",
+        label: "Read along",
+        when: ({ ask }) => ask !== "diagnostics" && now().axes.length > 0,
+        value: () => now().names.x,
+      },
+      () => listed(now().column ? now().axes : ["", ...now().axes]),
+    ),
+    value("at", "At", "compare"),
+    value("reference", "Against", "compare"),
+    value("target", "Value to reach", "reach"),
+    choice(
+      {
+        key: "between",
+        label: "Groups of",
+        half: true,
+        when: (state) => during("groups")(state) && !state.by && now().categories.length > 0,
+      },
+      () => listed(now().categories),
+    ),
+    choice(
+      { key: "baseline", label: "Baseline", half: true, when: (s) => during("groups")(s) && now().levels.length > 0 },
+      () => listed(now().levels),
+    ),
+    choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, ({ family }) =>
+      family === "binomial"
+        ? [
+            ["", "Simultaneous"],
+            ["pointwise", "Nothing"],
+          ]
+        : [
+            ["", "Simultaneous and prediction"],
+            ["simultaneous", "Simultaneous"],
+            ["prediction", "Prediction"],
+            ["pointwise", "Nothing"],
+          ],
+    ),
+  ];
+}

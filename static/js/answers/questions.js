@@ -1,0 +1,145 @@
+// Each question: what it adds to the fit's request, and how its reply is told and drawn.
+/** @import { Body, Column, CurveFit, Curves, Figure, State } from "../types.js" */
+import { percent } from "../lib/format.js";
+import { checks, comparison, crossings, gap, shape } from "./sentences.js";
+import { cellOf } from "./values.js";
+
+/**
+ * @typedef {object} Asked
+ * @property {State} state
+ * @property {Column | undefined} column The one that the curve runs along.
+ * @property {{x: string, y: string}} names
+ * @property {Curves} curves The page's own fit.
+ * @property {{at: string, reference: string, target: string, kept: State}} values
+ * @property {string | undefined} between The column whose groups are compared.
+ * @property {string | undefined} baseline
+ * @typedef {object} Question
+ * @property {string} name
+ * @property {(asked: Asked) => Body} request
+ * @property {(fit: CurveFit, asked: Asked) => string[]} [each] Said of each group's fit.
+ * @property {(reply: Curves, asked: Asked) => string[]} [all] Said once.
+ * @property {(reply: Curves, asked: Asked) => string} note
+ * @property {(figures: Record<string, Figure>, asked: Asked) => [string, Figure | undefined][]} plots
+ */
+
+/** @param {Asked} asked @param {string} text */
+const cell = ({ column }, text) => (column ? cellOf(column, text) : text);
+
+/** The wider bands that are asked for. A yes or a no has no prediction interval. @param {State} state */
+const wider = ({ bands, family }) =>
+  ["simultaneous", "prediction"].filter(
+    (kind) => (!bands || bands === kind) && !(kind === "prediction" && family === "binomial"),
+  );
+
+/** @param {Figure | undefined} figure @param {Asked} asked */
+function withUprights(figure, asked) {
+  const shapes = /** @type {const} */ (["reference", "at"]).map((name) => {
+    const x = cell(asked, asked.values[name]);
+    const line = { color: "#7b8494", width: 1.25, dash: name === "at" ? "dash" : "dot" };
+    return { type: "line", name, x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };
+  });
+  return figure && { ...figure, layout: { ...figure.layout, shapes: [...figure.layout.shapes, ...shapes] } };
+}
+
+/** @type {Question} */
+export const SHAPE = {
+  name: "Shape",
+  request: () => ({ features: true, derivative: 1 }),
+  each: (fit, { names }) => shape(fit, names),
+  note: ({ fits }) =>
+    `“Surely” holds for all of a curve’s stretches at once, with ${percent(fits[0].coverage)} confidence, so it is stricter than the slope’s pointwise band. Elsewhere the direction is undecided.${fits.length > 1 ? "" : " Green is a sure rise, and orange a sure fall."}`,
+  plots: ({ curve, derivative }, { state }) => [
+    ["Rises, falls and turns", curve],
+    [`Slope${{ binomial: " of the log odds", poisson: " of the log mean" }[state.family ?? ""] ?? ""}`, derivative],
+  ],
+};
+
+/** @type {Question} */
+const COMPARE = {
+  name: "Compare two values",
+  request(asked) {
+    const { state, names, values, curves } = asked;
+    const row = [
+      ...(state.offset ? [[state.offset, 0]] : []),
+      ...Object.entries(curves.fits[0].held ?? {}),
+      [names.x, cell(asked, values.at)],
+    ];
+    const at = Object.fromEntries(row.map(([name, value]) => [name, [value]]));
+    return { at, reference: { [names.x]: cell(asked, values.reference) } };
+  },
+  each: (fit, { names, values }) => comparison(fit, names, values.at, values.reference),
+  note: (_, { names, values }) =>
+    `The curve compares every ${names.x} with ${values.reference}, the dotted line, where its pointwise band closes. The level line is no effect.`,
+  plots: ({ contrast }, asked) => [[`Against ${asked.values.reference}`, withUprights(contrast, asked)]],
+};
+
+/** @type {Question} */
+const REACH = {
+  name: "Reach a value",
+  request: ({ values }) => ({ inverse: [Number(values.target)] }),
+  each: (fit, { names }) => crossings(fit, names),
+  note: () => "An interval is the stretch over which the pointwise band holds that value.",
+  plots: ({ curve }, { values }) => [[`Where the curve reaches ${values.target}`, curve]],
+};
+
+/** @type {Question} */
+const GROUPS = {
+  name: "Groups",
+  request: ({ between, baseline }) => ({ difference: { column: between, baseline } }),
+  all: ({ differences }, { names }) =>
+    differences?.length
+      ? differences.map((one) => gap(one, names.x))
+      : [`No group shares a stretch of ${names.x} with the baseline.`],
+  note({ differences, fits: [{ terms }] }, { state, names, between = "" }) {
+    const varies = state.by || terms?.some(({ columns }) => columns.includes(between) && columns.includes(names.x));
+    return [
+      differences?.length && `“Surely” is read from the dashed band. ${differences[0].simultaneous.covers}`,
+      "Groups are compared where both have data, with no allowance for making several comparisons.",
+      !varies && `This model makes the gap the same at every ${names.x}; a smooth by ${between} lets it vary.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  },
+  plots: ({ differences }) => [["Each group against the baseline", differences]],
+};
+
+/** @type {Question} */
+const BANDS = {
+  name: "Bands",
+  request: ({ state }) => ({ intervals: wider(state) }),
+  all: ({ fits: [{ curve }] }) => [
+    `Pointwise (shaded). ${curve.covers}`,
+    curve.simultaneous ? `Simultaneous (dashed). ${curve.simultaneous.covers}` : "",
+    curve.prediction ? `Prediction (dotted). ${curve.prediction.covers}` : "",
+  ],
+  note: ({ fits }) =>
+    fits.length > 12
+      ? "Bands are left out for so many groups."
+      : "Use the pointwise band for one x chosen beforehand, and the simultaneous band to judge the whole shape.",
+  plots: ({ curve }) => [["The curve and its bands", curve]],
+};
+
+/** @type {Question} */
+export const CHECKS = {
+  name: "Diagnostics",
+  request: () => ({ diagnostics: true }),
+  each: checks,
+  note: () =>
+    "Residuals should show no pattern, and the points should follow a dotted diagonal. A row with high leverage and a large residual pulls the fit. A check that finds nothing does not prove the model right.",
+  plots: ({ residuals, quantiles, leverage, calibration }) => [
+    ["Residuals against the fit", residuals],
+    ["Quantile plot", quantiles],
+    ["Leverage", leverage],
+    ["Calibration", calibration],
+  ],
+};
+
+/** By the value of `ask` in the URL. */
+export const QUESTIONS = new Map([
+  ["", SHAPE],
+  ["compare", COMPARE],
+  ["reach", REACH],
+  ["groups", GROUPS],
+  ["bands", BANDS],
+  ["diagnostics", CHECKS],
+]);

@@ -1,0 +1,107 @@
+// One fit's answers, in plain sentences.
+/** @import { Check, CurveFit, Difference, Turn } from "../types.js" */
+import { number, percent } from "../lib/format.js";
+import { curvature, joined, place, reach, spans, withP } from "./words.js";
+
+/** @typedef {{x: string, y: string}} Names */
+
+/** @param {CurveFit} fit @param {string} y */
+const subject = ({ event, family }, y) =>
+  family === "binomial" ? `the probability${event === undefined ? ` ${y}` : ` that ${y} is ${event}`}` : `mean ${y}`;
+
+/** @param {string} text */
+const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+
+/** @param {CurveFit} fit @param {string} x */
+function linearity({ nonlinear, terms, family }, x) {
+  const scale = { binomial: " on the log odds", poisson: " on the log mean" }[family] ?? "";
+  const tested = terms?.filter((term) => term.columns.includes(x) && term.nonlinear) ?? [];
+  if (tested.length < 2) return [curvature((nonlinear ?? tested[0]?.nonlinear)?.p_value, x + scale)];
+  return tested.map((term) => curvature(term.nonlinear?.p_value, `the term ${term.name}${scale}`));
+}
+
+/** @param {CurveFit} fit @param {Names} names */
+export function shape(fit, { x, y }) {
+  if (!fit.features) return [];
+  const { rising, falling, peaks, troughs } = fit.features;
+  const moves = [rising.length && `rises ${spans(rising)}`, falling.length && `falls ${spans(falling)}`];
+  const course = moves.filter(Boolean).join(", and surely ");
+  /** @param {string} kind @param {Turn[]} turns */
+  const sure = (kind, turns) =>
+    turns
+      .filter((turn) => turn.sure)
+      .slice(0, 4)
+      .map((turn) => `It has a ${kind} of ${number(turn.mean, 3)} at ${place(turn.x)} (plausibly ${reach(turn)}).`);
+  const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
+  return [
+    ...linearity(fit, x),
+    course
+      ? sentence(`along ${x}, ${subject(fit, y)} surely ${course}`)
+      : `There is no stretch of ${x} where the data are enough to be sure of a rise or a fall.`,
+    ...sure("peak", peaks),
+    ...sure("trough", troughs),
+    unsure ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.` : "",
+  ];
+}
+
+/** @param {CurveFit} fit @param {Names} names @param {string} at @param {string} reference */
+export function comparison(fit, { x, y }, at, reference) {
+  const contrast = fit.predictions?.contrast;
+  const [estimate, lower, upper] = [contrast?.estimate[0], contrast?.lower[0], contrast?.upper[0]];
+  if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
+  const none = contrast.scale === "difference" ? 0 : 1;
+  const what = {
+    "odds-ratio": `the odds ratio for ${y}${fit.event === undefined ? "" : ` being ${fit.event}`}`,
+    "rate-ratio": `the rate ratio for ${y}`,
+  }[contrast.scale];
+  const lead = `With ${x} at ${at} against ${reference}, ${what ?? `the difference in mean ${y}`} is ${number(estimate, 3)}`;
+  if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
+  return [
+    `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`,
+    lower <= none && none <= upper
+      ? `The interval includes ${none}, so the data allow no effect, as well as any other within it.`
+      : `The interval lies wholly ${lower > none ? "above" : "below"} ${none}, which would be no effect.`,
+  ];
+}
+
+/** @param {CurveFit} fit @param {Names} names */
+export function crossings(fit, { x, y }) {
+  return (fit.inverse ?? []).flatMap(({ y: target, crossings, plausible }) => {
+    if (!crossings.length)
+      return [
+        `The curve does not reach ${target} within the data.`,
+        plausible.length ? `Its band does, for ${x} ${spans(plausible)}, so that is not ruled out.` : "",
+      ];
+    const places = crossings.map((one) => `${place(one.x)} (${percent(fit.coverage)} interval ${reach(one)})`);
+    return sentence(`${subject(fit, y)} reaches ${target} with ${x} at ${joined(places)}`);
+  });
+}
+
+/** @param {Difference} difference @param {string} x */
+export function gap({ level, baseline, above, below }, x) {
+  const sides = [above.length && `higher for ${x} ${spans(above)}`, below.length && `lower for ${x} ${spans(below)}`];
+  const found = sides.filter(Boolean).join(", and ");
+  return found
+    ? `Against ${baseline}, ${level} is surely ${found}.`
+    : `These data do not show ${level} to differ from ${baseline} at any ${x}. That does not show them to be the same.`;
+}
+
+/** @param {CurveFit} fit */
+export function checks({ diagnostics, warnings }) {
+  if (!diagnostics) return [];
+  /** @type {[string, string, string, Check][]} */
+  const all = [
+    ["autocorrelation", "correlation between neighbouring residuals", "correlation", diagnostics.autocorrelation],
+    ["uneven-spread", "uneven spread in the residuals", "ratio of spreads", diagnostics.uneven_spread],
+    ["overdispersion", "more variation than the family allows", "dispersion", diagnostics.overdispersion],
+  ];
+  return all.flatMap(([code, fault, measure, { size, p_value }]) => {
+    if (p_value === null || size === null) return [];
+    const figures = `${measure} ${number(size, 2)}, ${withP(p_value)}`;
+    if (warnings.some((warning) => warning.code === code))
+      return `The check finds ${fault} (${figures}), so do not trust the band.`;
+    return p_value < 0.05
+      ? `There is a hint of ${fault} (${figures}), too slight for a warning.`
+      : `The check does not find ${fault} (${figures}).`;
+  });
+}
