@@ -56,6 +56,13 @@ class Dashboard:
         field.press("Tab")
         self.settled()
 
+    def answer(self, question=None):
+        """The sentences of the Answers card, once they are in."""
+        if question:
+            self.press(question)
+        self.page.wait_for_selector("#answers[aria-busy=false]")
+        return " ".join(self.page.locator("#answers .sentences").inner_text().split())
+
     def setting(self, key):
         return self.page.evaluate("(key) => new URLSearchParams(location.search).get(key)", key)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from batten.figures.style import Trace, axis, figure, plain, trace
 from batten.results.common import Figure
 from batten.results.curves import Surface
@@ -28,7 +30,11 @@ def _format(kind: str) -> dict[str, Any]:
 
 def contour_figure(surface: Surface, rows: Partials, title: str) -> Figure:
     bar = {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
-    style = {"zmid": 0, "colorbar": bar, "line": {"width": 0.5, "color": "#0005"}, "hoverongaps": False}
+    heights = _heights("contour", surface)
+    # Plotly's own `zmid` does not centre the colours of a contour map.
+    reach = float(np.nan_to_num(np.abs(np.array(heights["z"], dtype=float)), posinf=0).max()) or 1.0
+    scale = {"zmin": -reach, "zmax": reach, "ncontours": 20, "colorbar": bar}
+    style = scale | {"line": {"width": 0.5, "color": "#0005"}, "hoverongaps": False}
     x, y = (cells(values, kind) for values, kind in zip(rows.x, rows.kinds, strict=True))
     marker = {"color": "#1b242e", "size": 3, "opacity": 0.4}
     points = trace("points", x, y, mode="markers", marker=marker, hoverinfo="skip")
@@ -36,17 +42,20 @@ def contour_figure(surface: Surface, rows: Partials, title: str) -> Figure:
         axis(name, range=[grid[0], grid[-1]], showgrid=False, **_format(kind))
         for name, kind, grid in zip(rows.x_names, rows.kinds, (surface.x, surface.y), strict=True)
     )
-    return figure([_heights("contour", surface) | style, points], across, up)
+    return figure([heights | style, points], across, up)
 
 
-def surface_figure(surface: Surface, rows: Partials, title: str) -> Figure:
-    x, y = ({"title": {"text": plain(name)}} | _format(k) for name, k in zip(rows.x_names, rows.kinds, strict=True))
+def surface_figure(surface: Surface, rows: Partials) -> Figure:
+    def edge(name: str) -> dict[str, Any]:
+        return {"title": {"text": plain(name), "font": {"size": 12}}, "nticks": 5, "tickfont": {"size": 10}}
+
+    x, y = (edge(name) | _format(kind) for name, kind in zip(rows.x_names, rows.kinds, strict=True))
     scene = {
         "xaxis": x,
         "yaxis": y,
-        "zaxis": {"title": {"text": title}},
+        "zaxis": edge(""),
         "aspectratio": {"x": 1, "y": 1, "z": 0.7},
-        "camera": {"eye": {"x": -1.3, "y": -1.45, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.2}},
+        "camera": {"eye": {"x": -1.4, "y": -1.55, "z": 0.85}, "center": {"x": 0, "y": 0, "z": -0.2}},
     }
     layout = {"scene": scene, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}
     return {"data": [_heights("surface", surface) | {"cmid": 0, "showscale": False}], "layout": layout}

@@ -15,6 +15,7 @@ from batten.results.fitted import Partials, Scatter
 
 _LINKS = {"gaussian": "Effect", "binomial": "Effect on the log odds", "poisson": "Effect on the log mean"}
 _LEVELS = 60
+_MARGIN = {"l": 44, "r": 8, "t": 16, "b": 44}
 
 
 def term_figures(fit: AdditiveFit, partials: Sequence[Partials]) -> dict[str, Figure]:
@@ -24,7 +25,7 @@ def term_figures(fit: AdditiveFit, partials: Sequence[Partials]) -> dict[str, Fi
         key = f"term:{term.name}"
         if term.surface:
             figures[key] = contour_figure(term.surface, rows, title)
-            figures[f"surface:{term.name}"] = surface_figure(term.surface, rows, title)
+            figures[f"surface:{term.name}"] = surface_figure(term.surface, rows)
         elif term.curve or term.levels:
             figures[key] = _curves_figure(term, rows, title)
         elif term.coefficients and len(term.columns) == 1:
@@ -54,6 +55,7 @@ def _curves_figure(term: TermFit, rows: Partials, title: str) -> Figure:
     fits: list[tuple[str | None, Curve, Scatter]] = [(None, term.curve, scatter(slice(None)))] if term.curve else []
     fits += [(one.level, one.curve, scatter(rows.level == code)) for code, one in enumerate(term.levels or [])]
     panel = curve_figure(fits)
+    panel["layout"]["margin"] = _MARGIN
     for points in (one for one in panel["data"] if one["meta"]["role"] == "points"):
         points["marker"] |= {"size": 4, "opacity": min(points["marker"]["opacity"], 0.4)}
     return _framed(panel, [end for _, curve, _ in fits for end in (*curve.lower, *curve.upper)], rows.residual)
@@ -88,5 +90,5 @@ def _category_figure(term: TermFit, coefficients: Sequence[Coefficient], rows: P
     ]
     levels = axis(term.columns[0], tickvals=places, ticktext=names, range=[-0.5, len(names) - 0.5], showgrid=False)
     meta = {"levels_drawn": len(names), "levels": len(term.coefficients or []) + 1}
-    panel = figure(traces, levels, axis(title), shapes=[level("zero", 0)], meta=meta)
+    panel = figure(traces, levels, axis(title), shapes=[level("zero", 0)], meta=meta, margin=_MARGIN)
     return _framed(panel, [*lower, *upper], rows.residual[shown])

@@ -31,7 +31,9 @@ export function stepCards({ stepwise, terms = [], deviance, aic }) {
       "Steps taken",
       ["Step", "df", "Deviance", criterion],
       steps,
-      `Each step is the move that lowers ${criterion} most. The search stops when none lowers it.`,
+      steps.length > 1
+        ? `Each step is the move that lowers ${criterion} most. The search stops when none lowers it.`
+        : `No move lowers ${criterion}, so the search stayed where it began.`,
     ),
     card(
       "Deletions",

@@ -10,7 +10,7 @@ export const KINDS = new Map([
   ["linear", { name: "Linear", takes: [] }],
   ["category", { name: "Category", takes: ["baseline"] }],
   ["smooth", { name: "Smooth", takes: ["k", "df", "by", "monotone"] }],
-  ["natural", { name: "Natural spline", takes: ["preset", "df"] }],
+  ["natural", { name: "Natural", takes: ["preset", "df"] }],
   ["polynomial", { name: "Polynomial", takes: ["degree"] }],
   ["bspline", { name: "B-spline", takes: ["degree", "df"] }],
   ["piecewise", { name: "Piecewise", takes: ["degree", "df", "continuity"] }],
@@ -18,9 +18,9 @@ export const KINDS = new Map([
   ["log", { name: "Logarithm", takes: [] }],
   ["sqrt", { name: "Square root", takes: [] }],
   ["exp", { name: "Exponential", takes: [] }],
-  ["tensor", { name: "Tensor surface", takes: ["with", "k", "df"] }],
+  ["tensor", { name: "Tensor", takes: ["with", "k", "df"] }],
   ["interaction", { name: "Interaction", takes: ["with"] }],
-  ["taylor", { name: "Taylor surface", takes: ["with", "degree"] }],
+  ["taylor", { name: "Taylor", takes: ["with", "degree"] }],
 ]);
 
 /** @param {Column} column */
@@ -94,11 +94,13 @@ export function firstTerms(dataset, { y, weights, offset }) {
   const good = open.filter(
     (column) =>
       column.missing <= 0.3 * dataset.rows &&
-      !/^(id|index|folds?|row[._ ]?(names?)?)$|[._ ]id$/i.test(column.name) &&
+      !/^(id(num)?|index|folds?|row[._ ]?(names?)?)$|[._ ]id$/i.test(column.name) &&
       (isAxis(column) || (column.distinct ?? Infinity) <= 12),
   );
   const room = Math.max(Math.floor(dataset.rows / 20), 1);
-  const smooths = good.filter(isContinuous).slice(0, Math.min(SMOOTHS, room));
+  const continuous = good.filter(isContinuous);
+  // Leaving out only the last one or two would look like a verdict on them.
+  const smooths = continuous.slice(0, Math.min(continuous.length > SMOOTHS + 2 ? SMOOTHS : Infinity, room));
   const others = good.filter((column) => !isContinuous(column)).slice(0, Math.min(OTHERS, room));
   return (good.length ? [...smooths, ...others] : open.slice(0, 1)).map((column) => termFor(dataset, column));
 }

@@ -9,9 +9,10 @@ import { errorMessage, warningMessages } from "../ui/messages.js";
 import { questionFields } from "./fields.js";
 import { CHECKS, QUESTIONS, SHAPE } from "./questions.js";
 import { valuesFor } from "./values.js";
-import { heldAt } from "./words.js";
+import { heldAt, placesOn } from "./words.js";
 
 const TOLD = 12;
+const DOUBTS = ["autocorrelation", "uneven-spread", "overdispersion", "after-selection", "separation", "not-converged"];
 
 /**
  * @typedef {object} Source What differs between the pages.
@@ -71,7 +72,8 @@ export function answersCard(dataset, store, source) {
     const between = categories.find((name) => name === state.between) ?? categories[0];
     const levels = state.by ? curves.fits.map(({ label }) => label) : (columnOf(dataset, between)?.levels ?? []);
     const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
-    const [names, baseline] = [{ x: x ?? "", y: state.y ?? "" }, levels.find((level) => level === state.baseline)];
+    const names = { x: x ?? "", y: state.y ?? "", ...placesOn(column) };
+    const baseline = levels.find((level) => level === state.baseline);
     return { state, column, names, curves, values, between, baseline, axes, categories, levels };
   }
 
@@ -92,9 +94,12 @@ export function answersCard(dataset, store, source) {
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
+      const doubted = question !== CHECKS && curves.warnings.some(({ code }) => DOUBTS.includes(code));
+      const doubt = doubted ? "The fit carries a warning, so this may sound surer than it is." : "";
+      const notes = [held, doubt].map((note) => el("p", { className: "note" }, note));
       const figures = question.plots(reply.figures ?? {}, asked);
       say(
-        [...told(question, reply, asked), el("p", { className: "note" }, held), ...warningMessages(fresh)],
+        [...told(question, reply, asked), ...notes, ...warningMessages(fresh)],
         figures.flatMap(([title, figure]) => (figure ? [{ title, figure, caption: "" }] : [])),
       );
     });

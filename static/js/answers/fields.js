@@ -33,6 +33,7 @@ export function questionFields(now) {
         label: "Read along",
         when: ({ ask }) => ask !== "diagnostics" && now().axes.length > 0,
         value: () => now().names.x,
+        changes: (along) => ({ along, at: "", reference: "" }),
       },
       () => listed(now().column ? now().axes : ["", ...now().axes]),
     ),

@@ -8,7 +8,7 @@ import { cellOf } from "./values.js";
  * @typedef {object} Asked
  * @property {State} state
  * @property {Column | undefined} column The one that the curve runs along.
- * @property {{x: string, y: string}} names
+ * @property {import("./sentences.js").Names} names
  * @property {Curves} curves The page's own fit.
  * @property {{at: string, reference: string, target: string, kept: State}} values
  * @property {string | undefined} between The column whose groups are compared.
@@ -88,7 +88,7 @@ const GROUPS = {
   request: ({ between, baseline }) => ({ difference: { column: between, baseline } }),
   all: ({ differences }, { names }) =>
     differences?.length
-      ? differences.map((one) => gap(one, names.x))
+      ? differences.map((one) => gap(one, names))
       : [`No group shares a stretch of ${names.x} with the baseline.`],
   note({ differences, fits: [{ terms }] }, { state, names, between = "" }) {
     const varies = state.by || terms?.some(({ columns }) => columns.includes(between) && columns.includes(names.x));

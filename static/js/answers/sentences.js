@@ -1,9 +1,11 @@
 // One fit's answers, in plain sentences.
 /** @import { Check, CurveFit, Difference, Turn } from "../types.js" */
 import { number, percent } from "../lib/format.js";
-import { curvature, joined, place, reach, spans, withP } from "./words.js";
+import { curvature, withP } from "./words.js";
 
-/** @typedef {{x: string, y: string}} Names */
+/** @typedef {{x: string, y: string} & ReturnType<typeof import("./words.js").placesOn>} Names */
+
+const LISTED = 6;
 
 /** @param {CurveFit} fit @param {string} y */
 const subject = ({ event, family }, y) =>
@@ -21,25 +23,34 @@ function linearity({ nonlinear, terms, family }, x) {
 }
 
 /** @param {CurveFit} fit @param {Names} names */
-export function shape(fit, { x, y }) {
+export function shape(fit, { x, y, place, spans, reach }) {
   if (!fit.features) return [];
   const { rising, falling, peaks, troughs } = fit.features;
-  const moves = [rising.length && `rises ${spans(rising)}`, falling.length && `falls ${spans(falling)}`];
-  const course = moves.filter(Boolean).join(", and surely ");
+  const moves = [
+    rising.length && `rises as ${x} goes ${spans(rising)}`,
+    falling.length && `falls as ${x} goes ${spans(falling)}`,
+  ];
+  const course = moves.filter(Boolean).join(". It surely ");
   /** @param {string} kind @param {Turn[]} turns */
   const sure = (kind, turns) =>
     turns
       .filter((turn) => turn.sure)
-      .slice(0, 4)
-      .map((turn) => `It has a ${kind} of ${number(turn.mean, 3)} at ${place(turn.x)} (plausibly ${reach(turn)}).`);
+      .slice(0, LISTED)
+      .map(
+        (turn) =>
+          `It has a ${kind} of ${number(turn.mean, 3)} with ${x} at ${place(turn.x)} (plausibly ${reach(turn)}).`,
+      );
   const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
   return [
     ...linearity(fit, x),
     course
-      ? sentence(`along ${x}, ${subject(fit, y)} surely ${course}`)
+      ? sentence(`${subject(fit, y)} surely ${course}`)
       : `There is no stretch of ${x} where the data are enough to be sure of a rise or a fall.`,
     ...sure("peak", peaks),
     ...sure("trough", troughs),
+    [peaks, troughs].some((turns) => turns.filter((turn) => turn.sure).length > LISTED)
+      ? "The plot marks further peaks or troughs."
+      : "",
     unsure ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.` : "",
   ];
 }
@@ -59,13 +70,13 @@ export function comparison(fit, { x, y }, at, reference) {
   return [
     `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`,
     lower <= none && none <= upper
-      ? `The interval includes ${none}, so the data allow no effect, as well as any other within it.`
-      : `The interval lies wholly ${lower > none ? "above" : "below"} ${none}, which would be no effect.`,
+      ? `The interval includes ${none}, so these data do not show an effect. Nor do they rule out one within it.`
+      : `The interval lies wholly ${lower > none ? "above" : "below"} ${none}, the value for no effect.`,
   ];
 }
 
 /** @param {CurveFit} fit @param {Names} names */
-export function crossings(fit, { x, y }) {
+export function crossings(fit, { x, y, place, spans, reach }) {
   return (fit.inverse ?? []).flatMap(({ y: target, crossings, plausible }) => {
     if (!crossings.length)
       return [
@@ -73,12 +84,15 @@ export function crossings(fit, { x, y }) {
         plausible.length ? `Its band does, for ${x} ${spans(plausible)}, so that is not ruled out.` : "",
       ];
     const places = crossings.map((one) => `${place(one.x)} (${percent(fit.coverage)} interval ${reach(one)})`);
-    return sentence(`${subject(fit, y)} reaches ${target} with ${x} at ${joined(places)}`);
+    const lead = `${subject(fit, y)} reaches ${target}`;
+    if (places.length < 3) return sentence(`${lead} with ${x} at ${places.join(" and ")}`);
+    const some = places.length > LISTED ? `, of which these are the first ${LISTED}` : "";
+    return [sentence(`${lead} at ${places.length} values of ${x}${some}`), ...places.slice(0, LISTED)];
   });
 }
 
-/** @param {Difference} difference @param {string} x */
-export function gap({ level, baseline, above, below }, x) {
+/** @param {Difference} difference @param {Names} names */
+export function gap({ level, baseline, above, below }, { x, spans }) {
   const sides = [above.length && `higher for ${x} ${spans(above)}`, below.length && `lower for ${x} ${spans(below)}`];
   const found = sides.filter(Boolean).join(", and ");
   return found

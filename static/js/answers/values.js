@@ -12,6 +12,7 @@ function round(value, range) {
 
 /** Halfway from the column's middle to one of its ends. @param {Column} column @param {"min" | "max"} end */
 function within(column, end) {
+  if (column.distinct === 2) return String(column[end]);
   if (column.type === "number")
     return round((Number(column.mean) + Number(column[end])) / 2, Number(column.max) - Number(column.min));
   /** @param {unknown} text */

@@ -1,12 +1,8 @@
 // Numbers, places and evidence, as they read in a sentence.
-/** @import { Cell, Stretch, Value } from "../types.js" */
+/** @import { Cell, Column, Stretch, Value } from "../types.js" */
 import { number, pValue } from "../lib/format.js";
 
 const LISTED = 6;
-
-/** A value of a column. Years and the like take no comma. @param {Cell} x */
-export const place = (x) =>
-  typeof x === "string" ? x : Math.abs(x ?? 0) < 1e4 ? number(x, 3).replace(",", "") : number(x, 3);
 
 /** @param {string[]} parts */
 export function joined(parts) {
@@ -14,15 +10,25 @@ export function joined(parts) {
   return new Intl.ListFormat("en-GB").format(shown);
 }
 
-/** @param {Stretch[]} stretches */
-export const spans = (stretches) => joined(stretches.map(({ start, end }) => `from ${place(start)} to ${place(end)}`));
-
-/** An interval of x, whose ends may run out of the data. @param {{lower: Cell, upper: Cell}} ends */
-export const reach = ({ lower, upper }) =>
-  `${lower === null ? "the start of the data" : place(lower)} to ${upper === null ? "the end of the data" : place(upper)}`;
+/** Words for places along a column, with enough digits to tell them apart within its range. @param {Column | undefined} column */
+export function placesOn(column) {
+  const [low, high] = [Number(column?.min), Number(column?.max)];
+  const spare = Math.floor(Math.log10(Math.max(-low, high) / (high - low)));
+  const digits = 3 + Math.min(Math.max(spare || 0, 0), 12);
+  /** Years and the like take no comma. @param {Cell} x */
+  const place = (x) => (typeof x === "string" ? x : number(x, digits).replace(/^(-?\d),(?=\d{3}(\.|$))/, "$1"));
+  return {
+    place,
+    /** @param {Stretch[]} stretches */
+    spans: (stretches) => joined(stretches.map(({ start, end }) => `from ${place(start)} to ${place(end)}`)),
+    /** An interval whose ends may run out of the data. @param {{lower: Cell, upper: Cell}} ends */
+    reach: ({ lower, upper }) =>
+      `${lower === null ? "the start of the data" : place(lower)} to ${upper === null ? "the end of the data" : place(upper)}`,
+  };
+}
 
 /** @param {number} p */
-export const withP = (p) => (p < 0.001 ? "p < 0.001" : `p = ${pValue(p)}`);
+export const withP = (p) => (p < 0.001 ? "p\u00a0<\u00a00.001" : `p\u00a0=\u00a0${pValue(p)}`);
 
 /** @param {Value | undefined} p @param {string} x */
 export function curvature(p, x) {
@@ -37,5 +43,5 @@ export function heldAt(held = {}, except) {
   const parts = Object.entries(held).flatMap(([name, value]) =>
     name === except ? [] : `${name} at ${typeof value === "number" ? Number(value.toPrecision(6)) : value}`,
   );
-  return parts.length ? `The other columns are held fixed: ${joined(parts)}.` : "";
+  return parts.length ? `The other columns are held fixed: ${new Intl.ListFormat("en-GB").format(parts)}.` : "";
 }

@@ -43,6 +43,8 @@ openWorkspace((dataset, store) => {
   const derivative = new Panel("derivative");
   const criterion = criterionPanel(dataset);
   const basis = basisPanel(dataset);
+  /** @type {Curves | undefined} What the plots hold, which a new question leaves as it is. */
+  let shown;
   const recall = remembered();
   const answers = answersCard(dataset, store, {
     fit: (state, more, signal) => fitCurves(dataset, { ...state, derivative: "" }, true, signal, more),
@@ -69,6 +71,9 @@ openWorkspace((dataset, store) => {
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     fit: (state, signal) => recall(requestOf(dataset, state), () => fitCurves(dataset, state, true, signal)),
     render(/** @type {Curves} */ curves, state) {
+      answers.show(curves, state);
+      if (curves === shown) return;
+      shown = curves;
       const [{ family, coverage }] = curves.fits;
       fit.show(titleOf(curves, state), zoomKept(curves.figures?.curve, state), captionOf(curves, state));
       const scale = { binomial: " of the log odds", poisson: " of the log mean" }[family] ?? "";
@@ -82,9 +87,9 @@ openWorkspace((dataset, store) => {
       iterations.hidden = !iterations.firstChild;
       showNumbers(curves, state);
       basis.show(curves, state);
-      answers.show(curves, state);
     },
     async sketch(state, signal) {
+      shown = undefined;
       answers.lapse();
       const curves = await fitCurves(dataset, { ...state, derivative: "" }, false, signal);
       if (fit.plot.figure) fit.plot.overlay(moved(fit.plot.figure, curves));

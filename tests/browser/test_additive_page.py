@@ -1,0 +1,69 @@
+import json
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+from support import DATA, close
+
+
+def address(data, y, terms, **more):
+    return "/additive?" + urlencode({"data": data, "y": y, "x": json.dumps(terms)} | more)
+
+
+def test_a_first_model_needs_no_click_and_its_terms_can_be_edited(dashboard, page, rest):
+    dashboard.open("/additive?data=example-nile")
+    first = {"kind": "smooth", "column": "year", "k": 10}
+    assert json.loads(dashboard.setting("x")) == [first]
+    fit = rest.fit("additive", "example-nile", x=[first], y="volume")
+    close(dashboard.traces("term-1", "curve")[0]["y"], fit["terms"][0]["curve"]["mean"], 1e-9)
+    assert len(dashboard.traces("term-1", "points")[0]["x"]) == 100
+    dashboard.choose("year", "Natural")
+    dashboard.choose("Knots", "Restricted cubic, 5 knots")
+    assert dashboard.number("df") == 5
+    dashboard.type("df", "2")
+    assert dashboard.number("df") == 3
+    dashboard.press("Remove year")
+    expect(page.get_by_role("alert")).to_contain_text("Add at least one term")
+    page.go_back()
+    expect(page.locator("#numbers dd").first).to_have_text("3")
+
+
+def test_stepwise_and_an_odds_ratio_agree_with_the_api(dashboard, page, rest):
+    data = rest.upload(DATA / "birthwt.csv")["id"]
+    terms = ["lwt", "ftv", "ht", {"kind": "category", "column": "race"}]
+    dashboard.open(address(data, "low", terms, family="binomial", ask="compare", at=150, reference=100))
+    dashboard.choose("Stepwise", "Backward")
+    at = {"lwt": [150], "ht": [0], "race": ["white"]}
+    fit = rest.fit("additive", data, x=terms, y="low", family="binomial", stepwise={}, at=at, reference={"lwt": 100})
+    steps, deletions = (page.get_by_role("region", name=name) for name in ("Steps taken", "Deletions"))
+    expect(steps.locator("td:first-child")).to_have_text(["Start", "Drop ftv"])
+    expect(deletions.locator("td:first-child")).to_have_text(["(nothing)", "lwt", "ht", "race"])
+    expect(page.locator("#term-3 .xtick")).to_have_text(["black", "other", "white"])
+    assert dashboard.number("AIC") == pytest.approx(fit["aic"], rel=1e-3)
+    ratio, answer = fit["predictions"]["contrast"]["estimate"][0], dashboard.answer()
+    assert f"With lwt at 150 against 100, the odds ratio for low being 1 is {ratio:.3g}" in answer
+    assert "held fixed: ht at 0 and race at white" in answer
+    dashboard.choose("Read along", "ht")
+    assert "With ht at 1 against 0" in dashboard.answer()
+
+
+def test_surfaces_and_groups_are_drawn_on_a_phone_and_hostile_names_stay_text(dashboard, page, rest):
+    x, z, group, levels = "<img src=x>", "%{y}", "<b>g</b>", ["<a>0</a>", "<i>%{x}</i>"]
+    rows = [f"{i},{i * 7 % 23},{levels[i % 2]},{i * i % 7 + 9 * (i % 2)}" for i in range(80)]
+    data = rest.upload("\n".join([f"{x},{z},{group},__proto__", *rows]).encode())["id"]
+    page.set_viewport_size({"width": 390, "height": 800})
+    dashboard.open(address(data, "__proto__", [{"kind": "smooth", "column": x, "k": 5}], ask="groups"))
+    assert "add a category" in dashboard.answer()
+    page.locator("#term-list summary").click()
+    dashboard.choose("By", group)
+    expect(page.locator("#term-1 .legendtext")).to_have_text(levels)
+    expect(page.locator("#term-2 .xtick")).to_have_text(levels)
+    assert f"Against {levels[0]}, {levels[1]} is surely higher for {x} from 1 to 78." in dashboard.answer()
+
+    dashboard.choose(f"{x} by {group}", "Tensor")
+    expect(page.locator("#summary td:first-child")).to_have_text([f"{x}:{z}", group])
+    expect(page.locator("#term-1 .contourfill path").first).to_be_attached()
+    expect(page.locator("#term-1 .xtitle, #term-1 .ytitle")).to_have_text([x, z])
+    expect(page.locator("#term-2 .gl-container canvas")).to_be_visible()
+    expect(page.locator("main img, main b, main i, .no-webgl")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
