@@ -63,6 +63,8 @@ class Notice(BaseModel):
         "ambiguous-number",
         "dirty-cells",
         "labels-merged",
+        "totals-kept",
+        "formulas-not-calculated",
         "column-left-out",
         "extrapolation",
         "unseen-level",

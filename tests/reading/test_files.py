@@ -7,11 +7,18 @@ from datetime import date, datetime
 
 import polars as pl
 import pytest
+import xlsxwriter
 from reading.forms import workbook
 from support import codes, problem, strict_json
 
 CSV = b"x,y\n1,2.5\n2,3.5\n"
-BOOK = workbook({"Cover": [["About"]], "First": [["x", "y"], [1, 2.5], [2, 3.5]], "Second": [["z", "w"], [7, 8]]})
+BOOK = workbook(
+    {
+        "Cover": [["Author", "Me"], ["Source", "A survey"]],
+        "First": [["x", "y"], [1, 2.5], [2, 3.5]],
+        "Second": [["z", "w"], [7, 8]],
+    }
+)
 
 
 def zipped(**members):
@@ -177,3 +184,21 @@ def test_histograms(api):
     dataset = api.upload("x,g,k\n0,a,1\n1,b,1\n20,b,1\nNA,,1\n")
     x, g, k = api.get(f"datasets/{dataset['id']}/histograms")["histograms"]
     assert (x["counts"], g["counts"], g["labels"], k["counts"]) == ([1, 1] + [0] * 17 + [1], [2, 1], ["b", "a"], [4])
+
+
+@pytest.mark.parametrize(("saved", "want"), [(0, ["formulas-not-calculated"]), (4, [])])
+def test_formulas_give_their_saved_values(api, saved, want):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "y"])
+        sheet.write(1, 0, 2)
+        sheet.write_formula(1, 1, "=A2*2", None, saved)
+    dataset = api.upload(file.getvalue())
+    assert (api.values(dataset)["y"], codes(dataset)) == ([saved], want)
+
+
+def test_an_infinite_value_in_parquet_is_a_dirty_cell(api):
+    pl.DataFrame({"x": [1.5, float("inf"), 1e-12]}).write_parquet(file := io.BytesIO())
+    dataset = api.upload(file.getvalue())
+    assert dataset["columns"][0]["dirty"]["cells"] == [{"line": 2, "text": "inf"}]
+    assert api.values(again(api, dataset, columns={"x": {"type": "number"}})) == {"x": [1.5, None, 1e-12]}

@@ -59,6 +59,20 @@ def test_what_is_not_data_is_skipped_and_accounted_for(api, text, lines):
         (",x\n2024-01-01,5\n2024-01-02,6\n", {"column_1": ["2024-01-01", "2024-01-02"], "x": [5, 6]}),
         ("land,2020,2021\nPeru,5,4\nChad,7,9\n", {"land": ["Peru", "Chad"], "2020": [5, 7], "2021": [4, 9]}),
         ("nm,400,410\n1,0.5,0.6\n2,0.7,0.8\n", {"nm": [1, 2], "400": [0.5, 0.7], "410": [0.6, 0.8]}),
+        (
+            '"x" "g"\n"1" 1.5 "5\\" pipe"\n"2" 2.5 "b"\n',
+            {"row_name": ["1", "2"], "x": [1.5, 2.5], "g": ['5" pipe', "b"]},
+        ),
+        ('"g"\t"x"\n"say \\"hi\\""\t1\n"C:\\"\t2\n', {"g": ['say "hi"', "C:\\"], "x": [1, 2]}),
+        (
+            "t x\n2024-01-01 10:00 3\n2024-01-01 11:00 4\n",
+            {"t": ["2024-01-01T10:00:00", "2024-01-01T11:00:00"], "x": [3, 4]},
+        ),
+        ("Time (s)  Temp (C)\n1  2.5\n2  3.5\n", {"Time (s)": [1, 2], "Temp (C)": [2.5, 3.5]}),
+        (
+            "City        Pop   Area\nNew York    8.3   302\nBoston            48\nLos Angeles 3.9   469\n",
+            {"City": ["New York", "Boston", "Los Angeles"], "Pop": [8.3, None, 3.9], "Area": [302, 48, 469]},
+        ),
         ("a,1\nb,2\n", {"column_1": ["a", "b"], "column_2": [1, 2]}),
         ("g,y\nm,NA\nf,2\nm,3\n", {"g": ["m", "f", "m"], "y": [None, 2, 3]}),
         ("g,y\nTotal,1\nPart,2\nTotal,3\n", {"g": ["Total", "Part", "Total"], "y": [1, 2, 3]}),
@@ -81,6 +95,7 @@ def test_names_and_shapes(api, text, want):
         (["1,23,456.5", "1 234.5", "1'234"], [123456.5, 1234.5, 1234]),
         (["$1,234", "($5)", "-$7", "$-8"], [1234, -5, -7, -8]),
         (["12,5 €", "1.000 €", "3"], [12.5, 1000, 3]),
+        (['" $1,234.00 "', '" $-   "', '" $   7.00 "'], [1234, 0, 7]),
         (["12.3%", "-4 %", "0"], [0.123, -0.04, 0]),
         (["−1.5", "2.5-", "+3", "１２．５"], [-1.5, -2.5, 3, 12.5]),
         (["1,5E-12", "2e3", "1,2×10^3"], [1.5e-12, 2000, 1200]),
@@ -114,6 +129,8 @@ def test_spellings(api, cells, want):
         (["$1", "$2", "€3"], "€3"),
         (["10%", "20%", "30"], "30"),
         (["2024-02-27", "2024-02-28", "2024-02-30"], "2024-02-30"),
+        (["2024-01-01", "2024-01-03", "24-01-02"], "24-01-02"),
+        (["01/02/2024", "13/02/2024", "02/14/2024"], "02/14/2024"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "01/15/2024"),
         (["2024-01-01 10:00+02:00", "2024-01-02 10:00+02:00", "2024-01-03 10:00"], "2024-01-03 10:00"),
     ],
@@ -133,6 +150,11 @@ def test_a_type_is_judged_on_every_row(api):
 def test_an_ambiguous_column_is_a_question(api):
     for cells, option, readings in (
         (["1.234", "5"], "decimal", {".": [1.234], ",": [1234]}),
+        (
+            ["24/01/15", "24/01/16"],
+            "date_order",
+            {"dmy": ["2015-01-24", "2016-01-24"], "ymd": ["2024-01-15", "2024-01-16"]},
+        ),
         (["01/02/2024"], "date_order", {"dmy": ["2024-02-01"], "mdy": ["2024-01-02"]}),
     ):
         dataset, described, _ = column(api, cells)
@@ -143,7 +165,7 @@ def test_an_ambiguous_column_is_a_question(api):
         assert {one["choice"]: one["values"] for one in question["readings"]} == readings
         assert api.refusal("fits/smoothing-spline", data=dataset["id"], x="v", y="n") == described["remark"]
         for choice, want in readings.items():
-            assert column(api, cells, **{option: choice})[2][:1] == want
+            assert column(api, cells, **{option: choice})[2][: len(want)] == want
 
 
 def test_another_column_settles_it(api):
@@ -209,3 +231,36 @@ def test_long_identifiers_keep_their_digits(api):
 )
 def test_refusals_name_the_cause_and_the_line(api, text, words):
     assert words in problem(api.send_file(text))
+
+
+@pytest.mark.parametrize(
+    ("above", "lines"),
+    [
+        ("a,b,c\ngrams,psig,cells\n", {"units": [2]}),
+        ("TOA5,Site,CR1000,Std,Table\na,b,c\nTS,RN,Volts\n,Min,Avg\n", {"title": [1], "units": [3, 4]}),
+    ],
+)
+def test_rows_that_describe_the_columns_do_not_name_them(api, above, lines):
+    dataset = api.upload(above + "1,2,3\n2,3,4\n3,4,6\n")
+    assert (api.values(dataset)["c"], skipped(dataset)) == ([3, 4, 6], lines)
+
+
+def test_words_in_the_first_rows_are_dirty_cells_and_not_a_header(api):
+    dataset = api.upload("name,score\nAnn,absent\nBob,ill\n" + "".join(f"p{i},{i}\n" for i in range(40)))
+    assert (dataset["rows"], [cell["line"] for cell in dataset["columns"][1]["dirty"]["cells"]]) == (42, [2, 3])
+
+
+def test_a_second_table_does_not_replace_the_first(api):
+    assert api.values(api.upload("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n"))["a"][:2] == ["1", "3"]
+
+
+def test_totals_with_other_labels(api):
+    for label in "All", "Total sales":
+        dataset = api.upload(f"item,x\nA,1\nB,2\nC,4\n{label},7\n")
+        assert (dataset["columns"][0]["levels"], skipped(dataset)) == (["A", "B", "C"], {"total": [5]})
+    dataset = api.upload("region,x\nA,1\nB,2\nA Total,3\nC,4\nD,5\n")
+    assert codes(dataset) == ["totals-kept"] and "line 4" in dataset["warnings"][0]["message"]
+
+
+def test_a_stated_decimal_comma_is_not_a_delimiter(api):
+    assert api.values(api.upload("1,5\n2,25\n", decimal=",")) == {"column_1": [1.5, 2.25]}

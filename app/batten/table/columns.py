@@ -19,7 +19,7 @@ from batten.table.spelling import Moments, Vocabulary
 Setting = Literal["decimal", "date_order"]
 Conventions = Mapping[Setting, str | None]
 # In the order of the rows of a reading.
-CHOICES: dict[Setting, Sequence[str]] = {"decimal": (".", ","), "date_order": ("dmy", "mdy")}
+CHOICES: dict[Setting, Sequence[str]] = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd")}
 _SHOWN = 20
 
 
@@ -71,7 +71,7 @@ class TextColumn:
         """The convention under which more of its cells can be read."""
         if self.setting is None:
             return None
-        first, second = ~np.isnan(self.readings) @ self.counts
+        first, second = ~np.isnan(self.readings[:2]) @ self.counts
         return None if first == second else CHOICES[self.setting][int(second > first)]
 
     @cached_property
@@ -89,10 +89,17 @@ class TextColumn:
         """`given` are the caller's conventions for the whole file, and `inferred` those that its columns show."""
         assert self.setting is not None
         choices = CHOICES[self.setting]
-        choice = getattr(self.options, self.setting) or given[self.setting] or self.evidence or inferred[self.setting]
-        if choice is None and self._differs.any():
-            return self._question(self.setting)
-        values = self.readings[choices.index(choice or choices[0])].copy()
+        stated = getattr(self.options, self.setting) or given[self.setting]
+        choice = stated or self.evidence or inferred[self.setting]
+        row = choices.index(choice or choices[0])
+        # Cells that contradict each other are dirty under either choice, so there is nothing to ask.
+        contradicts = self.options.type is None and (np.isnan(self.readings[0]) != np.isnan(self.readings[1])).any()
+        rivals = [0, 1] if choice is None and self._differs.any() and not contradicts else [row]
+        if not stated and self.setting == "date_order" and self._year_may_lead(self.readings[row]):
+            rivals.append(2)
+        if len(rivals) > 1:
+            return self._question(self.setting, rivals)
+        values = self.readings[row].copy()
         values[self._misfits(values)] = np.nan
         dirty, kind = self.present & np.isnan(values), self._kind(values)
         used = (self.setting, choice) if choice and (self.evidence or self._differs.any()) else None
@@ -103,6 +110,13 @@ class TextColumn:
             remark += "Set its type to number to round them."
             return self.as_labels("text", remark=remark)
         return Typed(kind, self._in_units(values, kind)[self.back], convention=used)
+
+    def _year_may_lead(self, usual: Floats) -> bool:
+        """Whether dates such as 24/01/15 all read with the year first, and only so make sense or lie close together."""
+        other, usual = self.readings[2][self.present], usual[self.present]
+        if not len(other) or np.isnan(other).any() or (other == usual).any():
+            return False
+        return bool(np.isnan(usual).any() or 4 * np.ptp(other) < np.ptp(usual))
 
     def _kind(self, values: Floats) -> ColumnType:
         if self.setting == "decimal":
@@ -118,6 +132,11 @@ class TextColumn:
         """Cells that can be read, but not on the scale of the rest: another currency, a lost %, a lost offset."""
         read = ~np.isnan(values)
         if self.setting == "date_order":
+            # Among dates that start with their year, 24-01-02 has lost its century, and is not in 2002.
+            words = self.words.words.gather(self.ids).str
+            short = words.contains(r"^\d\d[-/.]\d\d?[-/.]\d\d\b").to_numpy()
+            if short.any() and self.counts @ words.contains(r"^\d{4}").to_numpy() > self.counts @ short:
+                return np.asarray(short & (values != self.readings[2]))
             scales = self._moments.zoned[self.ids].astype(np.int64)
             read &= self._moments.timed[self.ids]
         elif (percent := self.words.numbers.percent[self.ids]).any():
@@ -133,16 +152,17 @@ class TextColumn:
         long = self.ids[np.abs(values) >= 2**53]
         return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[0-9]+$").all())
 
-    def _question(self, setting: Setting) -> Typed:
-        rows = np.flatnonzero(self._differs[self.back])
+    def _question(self, setting: Setting, rivals: list[int]) -> Typed:
+        differs = self._differs if rivals[1] == 1 else self.present & (self.readings[rivals[0]] != self.readings[2])
+        rows = np.flatnonzero(differs[self.back])
         shown = np.array(list(dict.fromkeys(self.back[rows[:200]].tolist()))[:3])
-        texts, kind = self._texts(shown), self._kind(self.readings[0])
-        readings = [cells(self._in_units(reading[shown], kind), kind) for reading in self.readings]
-        first, second = (f"{r[0]:.15g}" if isinstance(r[0], float) else r[0] for r in readings)
-        choices = CHOICES[setting]
+        texts, kind = self._texts(shown), self._kind(self.readings[rivals[-1]])
+        readings = [cells(self._in_units(reading[shown], kind), kind) for reading in self.readings[rivals]]
+        meanings = " or ".join(f"{r[0]:.15g}" if isinstance(r[0], float) else r[0] or "no date" for r in readings)
+        choices = [CHOICES[setting][i] for i in rivals]
         message = (
-            f"Column {quoted(self.name)} can be read two ways: {quoted(texts[0])} on {self.unit} {self.lines[rows[0]]} "
-            f"is {first} or {second}. It stays text until you set '{setting}' to '{choices[0]}' or '{choices[1]}'."
+            f"Column {quoted(self.name)} is ambiguous: {quoted(texts[0])} on {self.unit} {self.lines[rows[0]]} "
+            f"is {meanings}. It stays text until you set '{setting}' to {' or '.join(map(quoted, choices))}."
         )
         options = [{"choice": choice, "values": values} for choice, values in zip(choices, readings, strict=True)]
         typed = self.as_labels(

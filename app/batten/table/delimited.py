@@ -12,6 +12,7 @@ import chardet
 import polars as pl
 
 from batten.errors import FileError
+from batten.table.aligned import choose_splitter, one_word_each
 from batten.table.grid import Ledger
 from batten.table.layout import Record
 from batten.table.options import FileOptions
@@ -22,8 +23,7 @@ ENCODINGS += ["cp932", "gb18030", "cp949", "big5"]
 _DELIMITERS = "\t;|, "
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_CELLS = 100, 100_000, 12
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.I)
-_SPACED = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)', re.ASCII)
-_ALIGNED = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+(?: \S+)*)', re.ASCII)
+_ESCAPED_QUOTE = re.compile(r'\\"(?=[^\t\r\n])')
 _MARKUP = re.compile(r'\s*(?:(?P<JSON>\{\s*"|\[\s*[\[{])|<(?:\?xml|!doctype|html|table))', re.I)
 
 
@@ -48,10 +48,6 @@ def _lines(raw: bytes, encoding: str) -> Iterator[str]:
         raise FileError(f"The file is not valid {encoding}. Set 'encoding' to the one that it was saved in.") from None
 
 
-def _split(line: str, pattern: re.Pattern[str]) -> list[str]:
-    return [plain or inner.replace('""', '"') for inner, plain in pattern.findall(line)]
-
-
 class TextFile:
     def __init__(self, raw: bytes, encoding: str, options: FileOptions) -> None:
         self._raw, self.encoding = raw, encoding
@@ -71,16 +67,11 @@ class TextFile:
             )
         if any("\0" in line for line in sample):
             raise FileError(f"The file is not {encoding} text. Set 'encoding', or save it as CSV or as a workbook.")
-        # A value may hold single spaces if wider gaps divide the rows more evenly.
-        self._pattern = (
-            max((_SPACED, _ALIGNED), key=lambda pattern: _evenness([_split(line, pattern) for line in sample[:50]]))
-            if size < 10 * _SAMPLE_CHARACTERS
-            else _SPACED
-        )
+        self._spaced = choose_splitter(sample)
         declared = self._declared[1] if self._declared and self._declared[1] not in '"\r\0' else None
-        self.delimiter = options.delimiter or declared or self._detect(sample)
+        self.delimiter = options.delimiter or declared or self._detect(sample, options)
 
-    def _detect(self, sample: list[str]) -> str | None:
+    def _detect(self, sample: list[str], options: FileOptions) -> str | None:
         """The delimiter that gives the most even rows, and leaves the most digits inside whole numbers and dates.
 
         None means a single column, which wins only if no line but a number or a date holds a likelier delimiter.
@@ -101,14 +92,18 @@ class TextFile:
         merits = {mark: _evenness(rows) * (1 + 2 * wholeness(rows)) for mark, rows in splits.items()}
         if " " in merits:
             # Spaces turn up in any file, so they need the clearer case; in a column of phrases they have none.
-            phrases = wholeness(splits[" "]) < 0.3 and self._pattern is _SPACED
+            phrases = wholeness(splits[" "]) < 0.3 and self._spaced is one_word_each
             merits[" "] *= 0 if phrases else 0.85
         best = max(merits, key=merits.__getitem__, default=None)
         if best is None or merits[best] < 0.15:
             return None
         header, *rest = (row[0] for row in alone)
         divided = [row[0] for row in alone if best in row[0]]
-        if best in ", " and all(line in values for line in divided) and header not in values:
+        if (
+            best in ", "
+            and all(line in values for line in divided)
+            and (header not in values or options.decimal == best)
+        ):
             return None
         if best == " " and wholeness([[line] for line in rest]) > 0.9 and len(splits[" "][0]) != len(splits[" "][-1]):
             return None
@@ -116,7 +111,7 @@ class TextFile:
 
     def _trial(self, sample: list[str], mark: str) -> list[list[str]]:
         if mark == " ":
-            return [_split(line, self._pattern) for line in sample]
+            return [self._spaced(line) for line in sample]
         rows: list[list[str]] = []
         # A quote left open runs past the longest field allowed, which is no reason to stop looking.
         with suppress(csv.Error):
@@ -129,7 +124,10 @@ class TextFile:
             ledger.skip(Record(1, 1, [next(lines)]), "separator-line")
             start = 2
         if self.delimiter == " ":
-            return (Record(i, 1, _split(line, self._pattern)) for i, line in enumerate(lines, start))
+            return (Record(i, 1, self._spaced(line)) for i, line in enumerate(lines, start))
+        if self.delimiter == "\t":
+            # R's write.table puts a backslash before a quote inside quotes. At a cell's end it is a folder's name.
+            lines = (_ESCAPED_QUOTE.sub('""', line) if '\\"' in line and line[0] == '"' else line for line in lines)
         return _quoted_records(lines, self.delimiter or "\0", start)
 
 

@@ -16,6 +16,7 @@ from batten.table.layout import Record
 from batten.table.model import ColumnType, Labels, Table, assemble, label_of
 from batten.table.options import ColumnOptions, Format, ReadOptions
 from batten.table.spelling import MISSING, Vocabulary, encode, is_missing
+from batten.table.totals import ends_in_sums, kept_totals, without_last_row
 from batten.threads import spread
 
 _STACK_CELLS = 1_000_000
@@ -113,17 +114,6 @@ def _is_empty(column: Typed) -> bool:
     return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
 
 
-def _ends_in_sums(table: Table) -> bool:
-    """Whether the last row has no label, and only repeats what each column adds up to."""
-    last = table.block[:, -1]
-    first, given = next(iter(table.types)), ~np.isnan(last)
-    if table.rows < 4 or table.missing_count(first) != 1 or not table.missing([first])[-1] or not last[given].any():
-        return False
-    with np.errstate(all="ignore"):
-        sums = np.allclose(np.nansum(table.block[given, :-1], axis=1), last[given], rtol=1e-6, atol=0)
-    return sums and all(labels.codes[-1] < 0 for labels in table.labels.values())
-
-
 def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger) -> Reading:
     given, row_names = grid.heading.given, grid.heading.row_names
     names = unique_names(given, row_names)
@@ -145,16 +135,16 @@ def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger) ->
         raise FileError("The file has no data rows: every cell is missing.")
     reading = finish(kept, len(grid.lines), form, options)
     table = reading.table
-    if _ends_in_sums(table):
+    if ends_in_sums(table):
         ledger.data -= 1
         ledger.skip(
             Record(int(grid.lines[-1]), 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total"
         )
-        table = table.take(np.arange(table.rows - 1))
+        table = without_last_row(table)
     form = reading.format.model_copy(
         update={"lines": ledger.lines(), "missing": MISSING if options.missing is None else options.missing}
     )
-    return Reading(table, form, ledger.warnings() + reading.warnings, reading.facts)
+    return Reading(table, form, ledger.warnings() + kept_totals(table, grid.lines) + reading.warnings, reading.facts)
 
 
 def finish(columns: Mapping[str, Typed], rows: int, form: Format, options: ReadOptions) -> Reading:

@@ -108,7 +108,7 @@ class _Head:
     """The first rows that are not blank, and what their cells hold."""
 
     def __init__(self, rows: Sequence[Record], options: FileOptions) -> None:
-        self.rows = rows
+        self.rows, self.spaced = rows, options.delimiter == " "
         self.kinds = kinds = kinds_of(rows, min(max(len(row.cells) for row in rows), _COLUMNS), options)
         self.filled, values = (kinds != BLANK).sum(axis=1), (kinds == VALUE).sum(axis=1)
         # The later rows that hold values show what a row of data looks like.
@@ -185,20 +185,36 @@ class _Head:
         fractions = any("." in cell for row in self.rows[i + 1 : i + 3] for cell in row.cells)
         return years or (len(numbers) >= 3 and numbers == list(range(len(numbers))) and fractions)
 
+    def _under_names(self, lower: int) -> bool:
+        """Of two rows of words, whether the upper one is the header, and not a title that happens to be as wide."""
+        upper = lower - 1
+        fits = self.width - 1 <= len(self.rows[upper].cells) <= self.width + 1
+        if self.after_gap(lower) or not fits or self.filled[upper] < self.filled[lower]:
+            return False
+        if self.units(lower) or self.filled[lower] < min(self.filled[upper], self.used):
+            return True
+        # A title may well have one comma, or as many words as there are columns.
+        prose = self.spaced or self.rows[upper].cells[0].startswith("#") or self.used == self.valued.sum() <= 2
+        return not prose
+
+    def described(self, i: int) -> bool:
+        """Whether a row under the header says more about the columns, and is no row of data."""
+        wordy = i < self.first_data and self.words[i] >= 2 and not self.values[i]
+        return self.units(i) or bool(wordy and ABSENT not in self.kinds[i] and self.names(i))
+
     def header(self) -> int | None:
         if not self.valued.any():
             return next((i for i in range(len(self.rows)) if self.full(i)), 0)
         first = self.first_data
         # Lines such as "Samples,12" pass for data, but a blank line and a header below them show what they are.
         for i in range(first + 1, min(len(self.rows) // 2 + 1, 40)):
+            if (self.kinds[i - 1, :2] == VALUE).all():
+                break
             if self.after_gap(i) and self.names(i) and all(self.rows[i].cells != row.cells for row in self.rows[:i]):
                 return i
         named = [i for i in range(first) if self.names(i)]
-        if len(named) > 1 and named[-1] == named[-2] + 1 and not self.after_gap(named[-1]):
-            upper, lower = named[-2:]
-            wide = self.filled[upper] >= self.filled[lower] and len(self.rows[upper].cells) >= self.width - 1
-            if wide and (self.units(lower) or self.filled[lower] < min(self.filled[upper], self.used)):
-                named.pop()
+        while len(named) > 1 and named[-1] == named[-2] + 1 and self._under_names(named[-1]):
+            named.pop()
         if (
             named
             and self.filled[named[-1]] >= min(self.used - 1, 0.75 * self.used)
@@ -228,6 +244,6 @@ def find_layout(rows: Sequence[Record], options: FileOptions) -> Layout:
         start = next((i for i in range(head.first_data) if head.fits(i) and not lone[i]), head.first_data)
         return Layout(None, [(row, "title") for row in rows[:start]], start, head.width, head.valued, rows)
     above: list[tuple[Record, Reason]] = [(row, "title") for row in rows[:place]]
-    if head.units(place + 1 - skip):
-        above.append((rows[place + 1], "units"))
+    while head.described(len(above) + 1 - skip):
+        above.append((rows[len(above) + 1], "units"))
     return Layout(rows[place], above, len(above) + 1, head.width, head.valued, rows)

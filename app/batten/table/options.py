@@ -9,7 +9,7 @@ from batten.spec import Spec
 from batten.table.model import ColumnType
 
 Decimal = Literal[".", ","]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 _NOT_CHARACTER_SETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7"}
@@ -24,7 +24,7 @@ class FileOptions(Spec):
     )
     decimal: Decimal | None = Field(None, description="The decimal mark.")
     header_row: int | None = Field(None, ge=0, description="The line that holds the names, from 1; 0 if there is none.")
-    date_order: DateOrder | None = Field(None, description="Day first or month first.")
+    date_order: DateOrder | None = Field(None, description="Day, month or a two-digit year first.")
     sheet: str | None = Field(None, description="A workbook's sheet, by name or by number from 1.")
     missing: Annotated[list[str], Field(max_length=100)] | None = Field(
         None, description="The spellings of a missing value, in place of the default. An empty cell is always missing."

@@ -1,6 +1,8 @@
 """Uploaded Parquet, whose columns have their types already."""
 
 import io
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -73,12 +75,12 @@ def read_parquet(raw: bytes, options: ReadOptions) -> Reading:
         labels,
     )
     form = Format(kind="parquet", missing=options.missing)
-    found = type_columns(grid, names, options.model_copy(update={"missing": options.missing or []}), form)
-    reading = finish(dict(zip(names, found, strict=True)), rows, form, options)
-    table = reading.table
-    for slot in np.flatnonzero(np.isinf(table.extent.low) | np.isinf(table.extent.high)).tolist():
-        row = int(np.argmax(np.isinf(table.block[slot]))) + 1
-        raise FileError(
-            f"Column {quoted(list(table.slots)[slot])} is infinite in row {row:,}. Make that value null, or a number."
-        )
-    return reading
+    options = options.model_copy(update={"missing": options.missing or []})
+    reading = finish(dict(zip(names, type_columns(grid, names, options, form), strict=True)), rows, form, options)
+    extent = reading.table.extent
+    infinite = set(compress(reading.table.slots, np.isinf(extent.low) | np.isinf(extent.high)))
+    if not infinite:
+        return reading
+    # As text, an infinite value is a dirty cell like any other.
+    grid = replace(grid, known={j: one for j, one in known.items() if names[j] not in infinite})
+    return finish(dict(zip(names, type_columns(grid, names, options, form), strict=True)), rows, form, options)

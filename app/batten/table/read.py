@@ -16,7 +16,7 @@ from batten.table.grid import Ledger, gather
 from batten.table.interpret import Reading, interpret
 from batten.table.options import Format, ReadOptions
 from batten.table.parquet import read_parquet
-from batten.table.workbook import Workbook, require_compact
+from batten.table.workbook import Workbook
 
 _GZIP, _ZIP, _OLD_OFFICE, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _OTHER_KINDS = {
@@ -77,18 +77,20 @@ def read_bytes(raw: bytes, options: ReadOptions) -> Reading:
     ):
         _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
         return read_parquet(raw, options)
-    ledger = Ledger()
+    ledger, cautions = Ledger(), []
     if raw.startswith((_ZIP, _OLD_OFFICE)):
         _refuse_options(options, "a workbook", "encoding", "delimiter")
         book = Workbook(raw, options.sheet)
+        cautions = book.warnings
         records, form = book.records(), Format(kind="workbook", sheet=book.sheet, sheets=book.sheets)
     else:
         _refuse_options(options, "text", "sheet")
         text = TextFile(raw, options.encoding or detect_encoding(raw), options)
         records, form = text.records(ledger), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
-    grid, layout = gather(records, options, ledger)
+    grid, layout = gather(records, options.model_copy(update={"delimiter": form.delimiter}), ledger)
     form.header_row = layout.header.line if layout.header else 0
-    return interpret(grid, options, form, ledger)
+    reading = interpret(grid, options, form, ledger)
+    return replace(reading, warnings=cautions + reading.warnings)
 
 
 def _refuse_options(options: ReadOptions, kind: str, *names: str) -> None:
@@ -128,7 +130,6 @@ def _unzip(raw: bytes, max_bytes: int) -> bytes | None:
                 # This also holds each part to the size that it declares.
                 if archive.testzip():
                     raise zipfile.BadZipFile
-                require_compact(archive)
                 return None
             if "[Content_Types].xml" in names:
                 raise FileError("The file is a document or a presentation, not a table. Save the table as a workbook.")

@@ -69,7 +69,7 @@ class Numbers(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """`readings` has a row for day first and one for month first, in seconds, with NaN where that reading fails."""
+    """`readings` has a row each for day, month and year first, in seconds, with NaN where that reading fails."""
 
     readings: Floats
     timed: Flags
@@ -90,6 +90,8 @@ def _digits(mark: str, grouping: str) -> str:
 
 def read_numbers(words: pl.Series) -> Numbers:
     cleaned = words.str.strip_prefix(EXACT).str.replace_many(_SIGNS)
+    # The accounting format writes zero as a dash.
+    cleaned = cleaned.str.replace(r"^(\p{Sc}) *-$|^- *(\p{Sc})$", "${1}0${2}").str.replace(r"(\p{Sc}) {2,}", "${1} ")
     parts = cleaned.str.extract_groups(_NUMBER).struct.unnest().with_columns(exact=words.str.starts_with(EXACT))
     lead, digits, marks = pl.col("lead"), pl.col("digits"), pl.col("lead") + pl.col("trail")
     opened, percent = marks.str.count_matches("(", literal=True), marks.str.contains("%", literal=True)
@@ -119,28 +121,27 @@ def read_numbers(words: pl.Series) -> Numbers:
     )
 
 
-def _days(text: str, forms: Sequence[re.Pattern[str]]) -> tuple[float, float]:
-    """Days since 1970, day first and month first."""
+def _days(text: str, forms: Sequence[re.Pattern[str]]) -> tuple[float, ...]:
+    """Days since 1970, with the day, the month and the year first."""
     text = " ".join(text.lower().split())
     text = text[weekday.end() :] if (weekday := _WEEKDAY.match(text)) else text
     match = next(filter(None, (form.fullmatch(text) for form in forms)), None)
     if match is None:
-        return np.nan, np.nan
+        return np.nan, np.nan, np.nan
     parts = match.groupdict()
-    year = int(parts["y"])
-    if len(parts["y"]) == 2:
-        year += 1900 if year >= 69 else 2000
 
-    def count(month: str | int, day: str | int) -> float:
+    def count(month: str | int, day: str | int, year: str = parts["y"]) -> float:
+        century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
         try:
-            return date(year, int(month), int(day)).toordinal() - _EPOCH
+            return date(century + int(year), int(month), int(day)).toordinal() - _EPOCH
         except ValueError:
             return np.nan
 
     if "a" in parts:
-        return count(parts["b"], parts["a"]), count(parts["a"], parts["b"])
+        a, b, c = parts["a"], parts["b"], parts["y"]
+        return count(b, a), count(a, b), count(b, c, a) if len(a) == len(c) == 2 else np.nan
     days = count(_MONTH_NUMBERS.get(parts["name"], 0) if "name" in parts else parts.get("m", 1), parts.get("d") or 1)
-    return days, days
+    return days, days, days
 
 
 def read_moments(words: pl.Series, compact: bool = False) -> Moments:
@@ -150,7 +151,7 @@ def read_moments(words: pl.Series, compact: bool = False) -> Moments:
         words.str.contains(_DATE_LIKE) & words.str.len_bytes().is_between(6, 60) & words.str.contains("[^0-9,+]")
     )
     places = np.flatnonzero(likely.to_numpy())
-    readings, timed, zoned = np.full((2, len(words)), np.nan), np.zeros(len(words), bool), np.zeros(len(words), bool)
+    readings, timed, zoned = np.full((3, len(words)), np.nan), np.zeros(len(words), bool), np.zeros(len(words), bool)
     if not len(places):
         return Moments(readings, timed, zoned)
     hour, minute, east, more = (pl.col(name).cast(pl.Int64) for name in ("hour", "minute", "east", "more"))

@@ -4,26 +4,29 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from batten import limits
-from batten.errors import FileError, hint, quoted
+from batten.errors import FileError, Notice, hint, quoted
 from batten.table.layout import Record
 from batten.table.model import label_of
 from batten.table.spelling import EXACT
 
+_FORMULA_RESULT = re.compile(rb"</f>(?:<v>([^<]*)</v>|<v ?/>|</c>)")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
-def require_compact(archive: zipfile.ZipFile) -> None:
+def _inspect(archive: zipfile.ZipFile) -> list[Notice]:
     """A sheet is loaded as a full rectangle, so one stray cell far from the table could exhaust the memory."""
+    results: set[bytes] = set()
     for name in archive.namelist():
         if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
             letters, rows = set(), 0
             with archive.open(name) as sheet:
                 while chunk := sheet.read(2**22):
+                    results |= {b"0" if value in (b"", b"0") else b"" for value in _FORMULA_RESULT.findall(chunk)}
                     if cells := _FILLED_CELL.findall(chunk):
                         letters |= {cell[0] for cell in cells}
                         rows = max(rows, int(cells[-1][1][:10]))
@@ -31,20 +34,37 @@ def require_compact(archive: zipfile.ZipFile) -> None:
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[:5])))
             way_out = f"It reaches cell {last[:5].decode()}{rows}. Clear any stray cells, or save it as CSV."
             limits.require(rows * columns, limits.SHEET_CELLS, "cells in a sheet", way_out)
+    message = (
+        "Every formula in the workbook has a saved value of 0 or none, as when a program writes it without "
+        "calculating. Open it in a spreadsheet and save it again."
+    )
+    return [Notice(code="formulas-not-calculated", message=message)] if results == {b"0"} else []
+
+
+def _promise(sheet: CalamineSheet) -> tuple[int, int]:
+    """How much a sheet looks like data: its rows with numbers, and its size, each counted up to 2."""
+    numbered = sum(any(type(value) in (int, float) for value in row) for row in sheet.to_python(nrows=100))
+    return min(numbered, 2), min(sheet.height, sheet.width, 2)
 
 
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if isinstance(value, float | int):
         return EXACT + label_of(value)
     return value.isoformat() if isinstance(value, date | datetime | time) else str(value)
 
 
 class Workbook:
-    """With no sheet named, it takes the first visible one that holds a table of two rows and two columns."""
+    """With no sheet named, it takes the first visible one that holds a table with numbers."""
 
     def __init__(self, raw: bytes, sheet: str | None) -> None:
+        self.warnings = []
+        if zipfile.is_zipfile(io.BytesIO(raw)) and raw.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+                self.warnings = _inspect(archive)
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
             entries = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
@@ -53,9 +73,9 @@ class Workbook:
             best = None
             for name in visible if sheet is None else [self._named(sheet)]:
                 loaded = book.get_sheet_by_name(name)
-                if best is None or min(loaded.height, loaded.width, 2) > min(best.height, best.width, 2):
+                if best is None or _promise(loaded) > _promise(best):
                     best = loaded
-                if min(best.height, best.width) >= 2:
+                if _promise(best) == (2, 2):
                     break
             if best is None or not best.height:
                 raise FileError("The workbook is empty." if sheet is None else f"The sheet {quoted(sheet)} is empty.")
