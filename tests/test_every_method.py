@@ -158,12 +158,30 @@ def one_field(**choices):
 
 
 SIZE = st.sampled_from([0, 1e-99, 1e-9, 0.1, 1, 2, 2.5, 3, 6, 1e99])
+PENALISED = st.just({"kind": "tensor", "columns": ["a", "w"]}) | st.fixed_dictionaries(
+    {"column": st.just("a"), "kind": st.just("smooth")},
+    optional={"by": st.just("w"), "df": SIZE, "monotone": st.just("increasing")},
+)
+EVERY_ANSWER = {
+    "intervals": ["simultaneous"],
+    "features": True,
+    "inverse": [0.5],
+    "reference": {"a": 1},
+    "diagnostics": True,
+}
+ANSWERS = st.sampled_from([{}, EVERY_ANSWER, {"intervals": ["prediction"]}])
 OPTIONS = {
     "smoothing-spline": st.tuples(
         one_field(df=SIZE, lambda_=SIZE, select=st.sampled_from(["gcv", "loocv"])),
         one_field(derivative=st.sampled_from([1, 2]), band=st.just("frequentist")),
+        ANSWERS,
     ),
-    "regression-spline": st.tuples(one_field(x=TERM)),
+    "regression-spline": st.tuples(one_field(x=TERM), ANSWERS),
+    "additive": st.tuples(
+        one_field(x=st.tuples(TERM | PENALISED, st.just("b"))),
+        one_field(stepwise=st.sampled_from([{}, {"direction": "forward"}])),
+        ANSWERS,
+    ),
     "path": st.tuples(
         one_field(x=st.tuples(TERM, st.just("b"))).map(lambda given: {"select": None} | given),
         one_field(df=SIZE, lambda_=SIZE, bound=SIZE, max_rss=SIZE),

@@ -91,7 +91,8 @@ def test_the_fit_is_the_maximum_likelihood_one(api, data, name, family):
     close(fit["predictions"]["mean"], mean, 1e-8)
     close(fit["predictions"]["se"], fit.get("sigma", 1) * np.linalg.norm(design @ root, axis=1), 1e-7)
     close([fit["intercept"], *fit["coefficients"].values()], beta, 1e-7)
-    assert (fit["df"], fit["warnings"]) == (len(beta), [])
+    # Some of these terms are too stiff for the data, which shows in their residuals.
+    assert fit["df"] == len(beta) and set(codes(fit)) <= {"autocorrelation", "overdispersion"}
 
 
 def test_aic_is_minus_twice_the_log_likelihood_plus_twice_the_df(api):

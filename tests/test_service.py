@@ -8,7 +8,7 @@ from contextlib import closing
 import httpx
 import pytest
 from fastapi.testclient import TestClient
-from support import DATA, ROOT, Api, problem, running_server
+from support import DATA, ROOT, Api, codes, problem, running_server
 
 from batten import limits
 from batten.errors import StoreError
@@ -158,13 +158,15 @@ def test_every_route_has_a_description_and_an_example_that_works(api):
         assert not path.endswith("grouped") or all("fit" in group for group in reply.json()["groups"])
 
 
-def test_each_example_has_a_clean_first_fit(api):
+def test_each_example_has_a_first_fit(api):
     examples = api.get("examples")["examples"]
     assert len(examples) >= 5
     for example in examples:
         method, request = example["suggestion"].values()
         result = api.post(f"fits/{method}{'/grouped' if 'by' in request else ''}", **request)
-        assert example["credit"] and result["rows"]["used"] >= 100 and result["warnings"] == []
+        assert example["credit"] and result["rows"]["used"] >= 100
+        # The noise of the two time series is correlated, and the other examples are clean.
+        assert codes(result)[:1] == ["autocorrelation"] * (request.get("x") in ("year", "date"))
 
 
 @pytest.mark.parametrize(

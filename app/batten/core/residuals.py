@@ -135,9 +135,13 @@ def overdispersion(residuals: Residuals) -> Check:
         return UNTESTED
     part = residuals.take(np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS))
     v = part.mean * (1 - part.mean) if likelihood.family == "binomial" else part.mean
-    kurtosis = (1 - 6 * v if likelihood.family == "binomial" else 1) / (part.likelihood.w * v)
-    usable = np.isfinite(part.pearson) & np.isfinite(kurtosis)
+    w, squares = part.likelihood.w, part.pearson**2
+    # Weights on rates are exposures. On whole counts they repeat a row, and leave its variance alone.
+    if likelihood.family == "poisson" and not (part.likelihood.y % 1).any():
+        w, squares = np.minimum(w, 1), squares / np.maximum(w, 1)
+    kurtosis = (1 - 6 * v if likelihood.family == "binomial" else 1) / (w * v)
+    usable = np.isfinite(squares) & np.isfinite(kurtosis)
     weight = 1 / np.maximum(2 + kurtosis[usable], 1)
-    dispersion, df = float(weight @ part.pearson[usable] ** 2 / weight.sum()), 2 * float(weight.sum())
+    dispersion, df = float(weight @ squares[usable] / weight.sum()), 2 * float(weight.sum())
     df *= 1 - part.df / len(part.eta)
     return _worst([Check(dispersion, float(special.chdtrc(df, df * dispersion)))], 1.2)

@@ -26,11 +26,11 @@ def columns(request: AdditiveRequest, table: Table) -> list[str]:
 def fit(request: AdditiveRequest, table: Table) -> Fitted:
     model = Model(request.x, draw_sample(table, request, columns(request, table)))
     if request.stepwise is None:
-        return Report(request, model, model.final(tuple(range(len(model.terms))))).fitted()
+        return Report(request, model, model.fit(tuple(range(len(model.terms))))).fitted()
     subset, steps = select_terms(model, request.stepwise)
     message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
     model.sample.warnings.append(Notice(code="after-selection", message=message))
-    fitted = Report(request, model, model.final(subset), stepwise=True).fitted()
+    fitted = Report(request, model, model.fit(subset), stepwise=True).fitted()
     assert isinstance(fitted.result, AdditiveFit)
     fitted.result.stepwise = steps
     return fitted

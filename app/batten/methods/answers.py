@@ -199,7 +199,7 @@ class View:
 
     def _inverse(self, y: float, level: float, grid: Floats) -> Inverse:
         heights = self.trend.estimate(grid)[0]
-        slack = 1e-6 * float(np.nanmax(heights) - np.nanmin(heights))
+        slack = 1e-6 * float(np.fmax.reduce(heights) - np.fmin.reduce(heights))
         x = self._sides(0, level, 0, grid)[0]
         # A jump past y is no crossing, and an end of the range is one only if the curve is at y there.
         x = x[np.abs(self.trend.estimate(x)[0] - level) <= np.where(np.isin(x, grid[[0, -1]]), 1e-6 * slack, slack)]

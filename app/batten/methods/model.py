@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,11 @@ from batten.table.model import Table
 Subset = tuple[int, ...]
 
 
+class Score(NamedTuple):
+    deviance: float
+    df: float
+
+
 @dataclass(frozen=True)
 class Fit:
     """`spans` place each term of the subset among the coefficients, and `parameters` among the smoothing parameters.
@@ -43,6 +48,10 @@ class Fit:
     @property
     def df(self) -> float:
         return float(self.linear.df.sum())
+
+    @property
+    def score(self) -> Score:
+        return Score(self.linear.deviance, self.df)
 
 
 def _with_categories(specs: Sequence[TermSpec], table: Table) -> list[TermSpec]:
@@ -91,7 +100,7 @@ class Model:
         for i, own in self._lines.items():
             block = table.stack(self.terms[i].inputs)
             self.matrix[own] = block - block.mean(axis=1, keepdims=True)
-        self._fits: dict[Subset, Fit] = {}
+        self._scores: dict[Subset, Score] = {}
 
     @cached_property
     def _linear(self) -> LinearProblem:
@@ -135,15 +144,12 @@ class Model:
         return self.matrix[: len(fit.columns)] if whole else self.matrix[fit.columns]
 
     def fit(self, subset: Subset) -> Fit:
-        if subset not in self._fits:
-            # A penalised fit holds a copy of its columns, so only the numbers of those passed over are kept.
-            self._fits = {key: replace(fit, smoothing=None, free=None) for key, fit in self._fits.items()}
-            self._fits[subset] = self._fit({i: self._own[i] for i in subset})
-        return self._fits[subset]
+        return self._fit({i: self._own[i] for i in subset})
 
-    def final(self, subset: Subset) -> Fit:
-        fit = self.fit(subset)
-        return self._fit({i: self._own[i] for i in subset}) if fit.parameters and fit.smoothing is None else fit
+    def score(self, subset: Subset) -> Score:
+        if subset not in self._scores:
+            self._scores[subset] = self.fit(subset).score
+        return self._scores[subset]
 
     def with_line(self, subset: Subset, i: int) -> Fit | None:
         """The fit with unpenalised term i made linear, if that is a special case of it."""
@@ -199,5 +205,5 @@ class Model:
                 blocks[-1][:, span] = slopes if spec.monotone == "increasing" else -slopes
         return np.vstack(blocks)
 
-    def information(self, fit: Fit, rule: Literal["aic", "bic"] = "aic") -> float:
-        return float(self.likelihood.information(np.array(fit.linear.deviance), np.array(fit.df), rule))
+    def information(self, score: Score, rule: Literal["aic", "bic"] = "aic") -> float:
+        return float(self.likelihood.information(np.array(score.deviance), np.array(score.df), rule))

@@ -31,7 +31,7 @@ def fit(request: RegressionSplineRequest, table: Table) -> Fitted:
     model = Model([request.x], sample)
     (term,) = model.terms
     _require_support(term, sample.table)
-    whole = model.final((0,))
+    whole = model.fit((0,))
     fitted, stable = Report(request, model, whole).fitted(), whole.linear.coefficients
     shown = term.convert(stable[1:]) * (1 if whole.linear.frame.kept.all() else np.nan)
     result = RegressionSplineFit(

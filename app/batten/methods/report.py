@@ -157,7 +157,7 @@ class Report:
             df=fit.df,
             deviance=fit.linear.deviance,
             deviance_explained=float(1 - np.float64(fit.linear.deviance) / model.null_deviance),
-            aic=model.information(fit),
+            aic=model.information(fit.score),
             sigma=self._bands.sigma if request.family == "gaussian" else None,
             coverage=request.coverage,
             along=self._along,

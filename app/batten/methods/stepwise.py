@@ -18,9 +18,9 @@ def select_terms(model: Model, spec: StepwiseSpec) -> tuple[Subset, Stepwise]:
     everything = tuple(range(len(model.terms)))
 
     def move(action: Literal["start", "add", "drop"], term: int | None, subset: Subset) -> tuple[Move, Subset]:
-        fit, name = model.fit(subset), None if term is None else model.terms[term].name
-        value = model.information(fit, spec.select)
-        return Move(action=action, term=name, df=fit.df, deviance=fit.linear.deviance, value=value), subset
+        score, name = model.score(subset), None if term is None else model.terms[term].name
+        value = model.information(score, spec.select)
+        return Move(action=action, term=name, df=score.df, deviance=score.deviance, value=value), subset
 
     steps = []
     taken, subset = move("start", None, () if spec.direction == "forward" else everything)

@@ -12,7 +12,7 @@ from batten.design.learn import learn_term
 from batten.design.specs import SmoothSpec, TensorSpec
 from batten.errors import BattenError, Notice, quoted
 from batten.methods.bands import Bands
-from batten.methods.model import Fit, Model
+from batten.methods.model import Fit, Model, Score
 from batten.results.curves import BasisCheck, Comparison, WaldTest
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
@@ -48,16 +48,16 @@ class TermChecks:
             statistic=statistic / rank if bands.family == "gaussian" else statistic, df=rank, p_value=p_value
         )
 
-    def _against(self, simpler: Fit, df: float) -> Comparison:
-        gain = simpler.linear.deviance - self.fit.linear.deviance
+    def _against(self, simpler: Score, df: float) -> Comparison:
+        gain = simpler.deviance - self.fit.linear.deviance
         p_value = term_tests.ratio_test(gain, df, self.bands.sigma**2, self.bands.residual_df)
-        return Comparison(deviance=simpler.linear.deviance, aic=self.model.information(simpler), p_value=p_value)
+        return Comparison(deviance=simpler.deviance, aic=self.model.information(simpler), p_value=p_value)
 
     def drop(self, i: int, test: WaldTest, stepwise: bool) -> Comparison | None:
         subset = tuple(self.fit.spans)
         if not self.model.removable(i, subset) or (self.fit.parameters and not stepwise):
             return None
-        simpler = self.model.fit(tuple(j for j in subset if j != i))
+        simpler = self.model.score(tuple(j for j in subset if j != i))
         comparison = self._against(simpler, self.fit.df - simpler.df)
         # Penalised models are not nested, so their deviances give no test.
         return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
@@ -72,14 +72,14 @@ class TermChecks:
             # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
             if line.reml - fit.free.reml < 50 or model.sample.rows.used <= 5000:
                 line, _ = smoothing.choose(fit.free, own)
-            aic = model.likelihood.information(np.array(line.deviance), line.df.sum(), "aic")
+            aic = model.information(Score(line.deviance, float(line.df.sum())))
             p_value = term_tests.curvature_test(line.reml - fit.free.reml, len(own))
-            return Comparison(deviance=line.deviance, aic=float(aic), p_value=p_value)
+            return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
         simpler = model.with_line(subset, i) if model.removable(i, subset) else None
         if simpler is None:
             return None
         extra = fit.linear.df[fit.spans[i]].sum() - simpler.linear.df[simpler.spans[i]].sum()
-        return self._against(simpler, float(extra) if fit.parameters else fit.df - simpler.df)
+        return self._against(simpler.score, float(extra) if fit.parameters else fit.df - simpler.df)
 
     def basis(self, i: int) -> BasisCheck | None:
         """Tests whether the same term with more knots explains the residuals."""

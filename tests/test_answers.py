@@ -1,0 +1,228 @@
+"""The answers that all three curve methods give."""
+
+import dense
+import numpy as np
+import pytest
+from scipy import special, stats
+from support import close, codes
+
+TERMS = {
+    "smoothing-spline": "x",
+    "regression-spline": {"column": "x", "kind": "natural", "df": 8},
+    "additive": [{"column": "x", "kind": "smooth"}],
+}
+every_method = pytest.mark.parametrize("method", TERMS)
+X = np.linspace(0, 10, 300)
+
+
+def noisy(mean, sd=0.3, seed=0):
+    return {"x": X, "y": mean + sd * np.random.default_rng(seed).normal(size=len(X))}
+
+
+def fit(api, method, data, **more):
+    return api.fit(method, data, x=TERMS[method], y="y", **more)
+
+
+def predicted(api, method, data, x, **more):
+    return fit(api, method, data, at={"x": x}, **more)["predictions"]
+
+
+@every_method
+def test_features(api, method):
+    data = noisy(np.sin(X))
+    features = fit(api, method, data, features=True)["features"]
+    peaks, troughs = ([turn for turn in features[key] if turn["sure"]] for key in ("peaks", "troughs"))
+    for turn, true in zip(peaks + troughs, np.pi * np.array([0.5, 2.5, 1.5]), strict=True):
+        assert turn["lower"] < turn["x"] < turn["upper"] and abs(turn["x"] - true) < 0.25
+        got = predicted(api, method, data, [turn["lower"], turn["x"], turn["upper"]], derivative=1)
+        slope = got["derivative"]
+        assert np.minimum(np.abs(slope["lower"]), np.abs(slope["upper"]))[::2].max() < 1e-7 > abs(slope["estimate"][1])
+        close(turn["mean"], got["mean"][1], 1e-12)
+    for key, sign in ("rising", 1), ("falling", -1):
+        assert len(features[key]) >= 2
+        assert all((sign * np.cos(np.linspace(one["start"], one["end"]))).min() > 0 for one in features[key])
+
+
+@every_method
+def test_noise_has_no_sure_features(api, method):
+    features = fit(api, method, noisy(0), features=True)["features"]
+    assert features["rising"] == features["falling"] == [] == [turn for turn in features["peaks"] if turn["sure"]]
+
+
+@every_method
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_inverse_prediction(api, method, family):
+    data = noisy(0.5 + np.sin(X))
+    if family == "binomial":
+        data["y"] = np.random.default_rng(1).uniform(size=300) < special.expit(3 * np.sin(X))
+    found, never = fit(api, method, data, family=family, inverse=[0.7, 0.999999 if family == "binomial" else 9])[
+        "inverse"
+    ]
+    inner = [one for one in found["crossings"] if one["x"] > 1]
+    assert len(inner) == 3 and never["crossings"] == []
+    for one in inner:
+        got = predicted(api, method, data, [one["lower"], one["x"], one["upper"]], family=family)
+        ends = np.minimum(np.abs(np.subtract(got["lower"], 0.7)), np.abs(np.subtract(got["upper"], 0.7)))
+        assert max(abs(got["mean"][1] - 0.7), *ends[::2]) < 1e-8
+
+
+def test_the_inverse_of_a_line_is_fiellers_interval(api):
+    data = noisy(1 + 0.2 * X, 1)
+    (crossing,) = api.fit("regression-spline", data, x="x", y="y", inverse=[2])["inverse"][0]["crossings"]
+    (b, a), cov = np.polyfit(X, data["y"], 1, cov=True)
+    t2 = stats.t.ppf(0.975, 298) ** 2
+    roots = np.roots([b * b - t2 * cov[0, 0], 2 * (b * (a - 2) - t2 * cov[0, 1]), (a - 2) ** 2 - t2 * cov[1, 1]])
+    close([crossing["lower"], crossing["x"], crossing["upper"]], [roots.min(), (2 - a) / b, roots.max()], 1e-9)
+
+
+def test_a_jump_is_no_crossing_and_dates_stay_dates(api):
+    term = {"column": "x", "kind": "piecewise", "degree": 0, "knots": [5]}
+    assert (
+        api.fit("regression-spline", noisy(X >= 5, 0.1), x=term, y="y", inverse=[0.5])["inverse"][0]["crossings"] == []
+    )
+    data = {"x": (np.datetime64("2024-01-01") + np.arange(61)).astype(str), "y": -((np.arange(61) - 30) ** 2)}
+    found = api.fit(
+        "regression-spline", data, x={"column": "x", "kind": "polynomial"}, y="y", features=True, inverse=[-100]
+    )
+    assert [peak["x"] for peak in found["features"]["peaks"]] == ["2024-01-31"]
+    assert [one["x"] for one in found["inverse"][0]["crossings"]] == ["2024-01-21", "2024-02-10"]
+
+
+def joint_covariance(x, lam, points, band):
+    knots = np.union1d(x, points)
+    q, r = dense.penalty_parts((knots - x.min()) / np.ptp(x))
+    weight = np.diag(np.isin(knots, x) * 1.0)
+    v = np.linalg.inv(weight + lam * q @ np.linalg.solve(r, q.T))
+    places = np.searchsorted(knots, points)
+    return (v if band == "bayesian" else v @ weight @ v)[np.ix_(places, places)]
+
+
+@pytest.mark.parametrize("band", ["bayesian", "frequentist"])
+def test_a_smoothing_splines_contrast_uses_the_whole_covariance(api, band):
+    data, at = {name: values[::10] for name, values in noisy(np.sin(X)).items()}, [-1, 0, 2.5, 4.2, X[200], 11]
+    got = fit(api, "smoothing-spline", data, lambda_=1e-3, band=band, at={"x": at}, reference={"x": 4.2})
+    v, mean, contrast = (
+        joint_covariance(data["x"], 1e-3, at, band),
+        got["predictions"]["mean"],
+        got["predictions"]["contrast"],
+    )
+    se = got["sigma"] * np.sqrt(np.abs(np.diag(v) + v[3, 3] - 2 * v[3]))
+    close(contrast["estimate"], np.subtract(mean, mean[3]), 1e-12)
+    close(np.subtract(contrast["upper"], contrast["estimate"]), stats.t.ppf(0.975, 30 - got["df"]) * se, 1e-6)
+
+
+@pytest.mark.parametrize("band", ["bayesian", "frequentist"])
+def test_a_simultaneous_band_holds_95_percent_of_curves_drawn_from_its_own_covariance(api, band):
+    rng, x = np.random.default_rng(0), np.arange(101.0)
+    data = {"x": x, "y": rng.poisson(5, 101)}
+    got = fit(api, "smoothing-spline", data, lambda_=1e-3, band=band, intervals=["simultaneous"])
+    curve, v = got["curve"], joint_covariance(x, 1e-3, x, band)
+    critical = (curve["simultaneous"]["upper"][0] - curve["mean"][0]) / curve["se"][0]
+    draws = rng.multivariate_normal(0 * x, v, 40_000, method="eigh", check_valid="ignore") / np.sqrt(np.diag(v))
+    studentised = np.abs(draws).max(axis=1) / np.sqrt(rng.chisquare(101 - got["df"], 40_000) / (101 - got["df"]))
+    assert 0.947 < np.mean(studentised < critical) < 0.962 and "whole curve" in curve["simultaneous"]["covers"]
+
+
+def test_a_prediction_interval_is_the_textbooks(api):
+    data = noisy(X) | {"w": np.full(300, 4.0)}
+    got = api.fit(
+        "regression-spline", data, x="x", y="y", weights="w", intervals=["prediction"], at={"x": [2, 2], "w": [4, 1]}
+    )
+    sigma = np.sqrt(np.polyfit(X, data["y"], 1, full=True)[1][0] / 298)
+    want = stats.t.ppf(0.975, 298) * sigma * np.sqrt(np.array([1, 4]) + 1 / 300 + 9 / (300 * X.var()))
+    close(np.subtract(got["predictions"]["prediction"]["upper"], got["predictions"]["mean"]), want, 1e-10)
+    assert "weight is 4" in got["curve"]["prediction"]["covers"]
+
+
+def test_a_count_is_predicted_by_poisson_quantiles_once_its_mean_is_known(api):
+    data = {"x": [0, 1] * 20_000, "y": [7, 300] * 20_000}
+    band = api.fit(
+        "regression-spline", data, x="x", y="y", family="poisson", intervals=["prediction"], at={"x": [0, 1]}
+    )
+    band = band["predictions"]["prediction"]
+    assert [band["lower"], band["upper"]] == np.array(stats.poisson.interval(0.95, [7, 300])).tolist()
+    assert "0 or 1" in api.refusal(
+        "fits/smoothing-spline", data=data, x="x", y="y", family="binomial", intervals=["prediction"]
+    )
+
+
+def two_groups():
+    first, second = noisy(np.sin(X)), noisy(np.sin(X) + np.maximum(X - 6, 0) ** 2 / 4, 0.5, 1)
+    return {"x": [*X, *X[30:]], "y": [*first["y"], *second["y"][30:]], "g": ["a"] * 300 + ["b"] * 270}
+
+
+@every_method
+def test_the_difference_of_groups_fitted_apart(api, method):
+    body = {"data": two_groups(), "x": TERMS[method], "y": "y", "by": "g"}
+    (found,) = api.post(f"fits/{method}/grouped", **body, difference={})["differences"]
+    assert (found["level"], found["baseline"], found["x"][0], found["below"]) == ("b", "a", X[30], [])
+    assert [(6 < one["start"] < 8, one["end"]) for one in found["above"]] == [(True, 10)]
+    a, b = (
+        group["fit"]["predictions"]
+        for group in api.post(f"fits/{method}/grouped", **body, at={"x": found["x"]})["groups"]
+    )
+    close(found["estimate"], np.subtract(b["mean"], a["mean"]), 1e-12)
+    close(found["se"], np.hypot(a["se"], b["se"]), 1e-12)
+
+
+def test_the_difference_of_groups_in_one_model_is_their_contrast(api):
+    body = {"x": [{"column": "x", "kind": "smooth", "by": "g"}], "y": "y"}
+    (found,) = api.fit("additive", two_groups(), **body, difference={"baseline": "b"})["differences"]
+    at = {"x": found["x"], "g": ["a"] * len(found["x"])}
+    contrast = api.fit("additive", two_groups(), **body, at=at, reference={"g": "b"})["predictions"]["contrast"]
+    assert (found["level"], found["above"], len(found["below"])) == ("a", [], 1)
+    close([found["estimate"], found["lower"]], [contrast["estimate"], contrast["lower"]], 1e-10)
+
+
+def test_an_additive_curve_holds_the_other_columns(api):
+    data = two_groups() | {"z": np.arange(570) % 11}
+    body = {"x": ["z", {"column": "x", "kind": "smooth"}, "g"], "y": "y"}
+    assert api.fit("additive", data, **body)["held"] == {"z": 5, "g": "a"}
+    got = api.fit("additive", data, **body, hold={"g": "b"}, at={"x": [0], "z": [5], "g": ["b"]})
+    assert got["along"] == "x" and got["curve"]["mean"][0] == pytest.approx(got["predictions"]["mean"][0])
+
+
+@every_method
+def test_diagnostics(api, method):
+    order = np.random.default_rng(0).permutation(300)
+    data = {name: [None, *values[order]] for name, values in noisy(np.sin(X)).items()}
+    got = fit(api, method, data, diagnostics=True, at=data)
+    found, mean = got["diagnostics"], got["predictions"]["mean"][1:]
+    leverage = (np.array(got["predictions"]["se"][1:]) / got["sigma"]) ** 2
+    assert found["row"] == list(range(2, 302))
+    close([found["fitted"], found["leverage"]], [mean, leverage], 1e-9)
+    close(found["residual"], np.subtract(data["y"][1:], mean) / got["sigma"] / np.sqrt(1 - leverage), 1e-9)
+    assert found["quantiles"]["observed"] == sorted(found["residual"]) and "calibration" not in found
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_a_right_model_has_normal_quantile_residuals_and_is_calibrated(api, family):
+    rng, x = np.random.default_rng(2), np.linspace(-2, 2, 1500)
+    y = rng.poisson(np.exp(x - 1)) if family == "poisson" else rng.uniform(size=1500) < special.expit(x)
+    found = api.fit("regression-spline", {"x": x, "y": y}, x="x", y="y", family=family, diagnostics=True)["diagnostics"]
+    assert stats.kstest(found["quantiles"]["observed"], "norm").pvalue > 0.05
+    if family == "binomial":
+        table = found["calibration"]
+        close(table["observed"], y.reshape(10, -1).mean(axis=1), 1e-12)
+        close(
+            [table["lower"][0], table["upper"][0]],
+            stats.binomtest(y[:150].sum(), 150).proportion_ci(method="wilson"),
+            1e-9,
+        )
+
+
+@every_method
+def test_each_warning_fires_on_its_own_fault(api, method):
+    rng, x = np.random.default_rng(3), np.linspace(0, 10, 2000)
+    noise, rate = rng.normal(size=2001), np.exp(1 + np.sin(x))
+    for y, family, want in [
+        (np.sin(x) + noise[1:], "gaussian", []),
+        (rng.poisson(rate), "poisson", []),
+        (np.sin(x) + noise[1:] + 0.4 * noise[:-1], "gaussian", ["autocorrelation"]),
+        (np.sin(x) + noise[1:] * (1 + x / 5), "gaussian", ["uneven-spread"]),
+        (rng.poisson(rate * rng.gamma(4, 0.25, 2000)), "poisson", ["overdispersion"]),
+    ]:
+        # Correlated noise also looks like pattern that more knots would find.
+        assert [
+            code for code in codes(fit(api, method, {"x": x, "y": y}, family=family)) if code != "basis-too-small"
+        ] == want
