@@ -58,6 +58,8 @@ def test_a_refused_workbook_offers_another_sheet_and_a_pdf_nothing(dashboard, pa
     dashboard.drop("%PDF-1.7", "report.pdf")
     expect(page.get_by_role("alert")).to_contain_text("a PDF")
     expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+    # Left to itself, the reader finds the sheet with data.
+    page.route("**/datasets?name=*", lambda route: route.continue_(url=f"{route.request.url}&sheet=Cover"), times=1)
     dashboard.drop(workbook({"Cover": [["a", "b"]], "Data": [["x"], [1], [2]]}), "book.xlsx")
     page.get_by_label("Sheet", exact=True).fill("Data")
     page.keyboard.press("Enter")

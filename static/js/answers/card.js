@@ -95,7 +95,7 @@ export function answersCard(dataset, store, source) {
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
       const doubted = question !== CHECKS && curves.warnings.some(({ code }) => DOUBTS.includes(code));
-      const doubt = doubted ? "The fit carries a warning, so this may sound surer than it is." : "";
+      const doubt = doubted ? "Mind the warning above: this may be overconfident." : "";
       const notes = [held, doubt].map((note) => el("p", { className: "note" }, note));
       const figures = question.plots(reply.figures ?? {}, asked);
       say(

@@ -41,6 +41,8 @@ export function shape(fit, { x, y, place, spans, reach }) {
           `It has a ${kind} of ${number(turn.mean, 3)} with ${x} at ${place(turn.x)} (plausibly ${reach(turn)}).`,
       );
   const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
+  const [top] = peaks.some((turn) => turn.sure) ? [] : peaks.toSorted((a, b) => Number(b.mean) - Number(a.mean));
+  const highest = top ? ` The highest is a peak of ${number(top.mean, 3)} with ${x} at ${place(top.x)}.` : "";
   return [
     ...linearity(fit, x),
     course
@@ -51,7 +53,9 @@ export function shape(fit, { x, y, place, spans, reach }) {
     [peaks, troughs].some((turns) => turns.filter((turn) => turn.sure).length > LISTED)
       ? "The plot marks further peaks or troughs."
       : "",
-    unsure ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.` : "",
+    unsure
+      ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} without a sure slope on both sides, left unmarked.${highest}`
+      : "",
   ];
 }
 
