@@ -44,6 +44,20 @@ def test_features(api, method):
 
 
 @every_method
+def test_a_peak_can_be_sure_where_no_slope_is(api, method):
+    rng = np.random.default_rng(0)
+    data = {"x": X, "y": rng.uniform(size=300) < special.expit(2 * np.sin(X / 1.6 - 1.5))}
+    features = fit(api, method, data, family="binomial", features=True)["features"]
+    assert [abs(turn["x"] - 4.9) < 1 for turn in features["peaks"] if turn["sure"]] == [True]
+
+
+@every_method
+def test_noise_seldom_has_a_sure_turn(api, method):
+    found = (fit(api, method, noisy(0, seed=seed), features=True)["features"] for seed in range(60))
+    assert sum(any(turn["sure"] for turn in one["peaks"] + one["troughs"]) for one in found) <= 3
+
+
+@every_method
 def test_noise_has_no_sure_features(api, method):
     features = fit(api, method, noisy(0), features=True)["features"]
     assert features["rising"] == features["falling"] == [] == [turn for turn in features["peaks"] if turn["sure"]]

@@ -53,7 +53,7 @@ def test_every_curve_method_draws_its_answers(api, method, x, family):
         assert traces(figures["curve"], role)[0]["y"] == curve[role]["upper"] + curve[role]["lower"][::-1]
     assert traces(figures["curve"], "crossing")[0]["x"] == [one["x"] for one in fit["inverse"][0]["crossings"]]
     falling = [{"start": shape["x0"], "end": shape["x1"]} for shape in shapes(figures["curve"], "falling")]
-    assert falling == fit["features"]["falling"] and (falling or family == "binomial")
+    assert falling == fit["features"]["falling"] and (falling or (method, family) == ("smoothing-spline", "binomial"))
     peaks = [x for trace in traces(figures["curve"], "peak") for x in trace["x"]]
     assert peaks == [peak["x"] for peak in fit["features"]["peaks"] if peak["sure"]]
     ratio = family != "gaussian"

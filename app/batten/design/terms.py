@@ -59,7 +59,7 @@ def extrapolation(x: Floats, low: float, high: float, column: str, kind: ColumnT
     outside = int(np.count_nonzero((x < low) | (x > high)))
     message = (
         f"{quoted(column)} was fitted from {written(low, kind)} to {written(high, kind)}; "
-        f"{counted(outside, 'new row')} {'lies' if outside == 1 else 'lie'} outside that range."
+        f"{counted(outside, 'value')} asked for {'lies' if outside == 1 else 'lie'} outside that range."
     )
     return [Notice(code="extrapolation", message=message)] if outside else []
 

@@ -63,7 +63,7 @@ def _curves_figure(term: TermFit, rows: Partials, title: str) -> Figure:
 
 def _category_figure(term: TermFit, coefficients: Sequence[Coefficient], rows: Partials, title: str) -> Figure:
     """Each level against the baseline, which comes first."""
-    names = [plain(name) for name in ("(baseline)", *(c.name.removeprefix(f"{term.name}=") for c in coefficients))]
+    names = [plain(name) for name in (term.baseline, *(c.name.removeprefix(f"{term.name}=") for c in coefficients))]
     estimate, lower, upper = (
         np.array([0, *(getattr(one, field) for one in coefficients)], dtype=float)
         for field in ("estimate", "lower", "upper")

@@ -23,6 +23,7 @@ from batten.results.fitted import Course
 from batten.spec import Number, Spec
 from batten.table.model import Cell, ColumnType, Table, cells, label_of
 
+_TRIED_TURNS = 30
 Given = dict[str, Number | str | bool]
 
 
@@ -172,16 +173,27 @@ class View:
         before, after = moving[:-1][turning], moving[1:][turning]
         return (edges[before + 1] + edges[after]) / 2, signs[before]
 
+    def _stands_out(self, x: float, kind: float, critical: float, grid: Floats) -> bool:
+        """Whether, on each side of a peak, the curve is surely lower somewhere before it is as high again."""
+        change, variance = self.trend.against(grid, x)
+        lower = kind * change < -critical * self.bands.sigma * np.sqrt(variance)
+        sides = (np.flatnonzero(grid < x)[::-1], np.flatnonzero(grid > x))
+        return all(lower[side][np.cumsum(kind * change[side] > 0) == 0].any() for side in sides)
+
     def _features(self) -> Features:
         x, kinds = self._turns()
         grid = np.union1d(self.grid, x)
-        sure = self._sides(1, 0, self.bands.wide(self.trend, self.grid, 1), grid)
+        wide = self.bands.wide(self.trend, self.grid, 1)
+        sure = self._sides(1, 0, wide, grid)
         unsure, link = self._sides(1, 0, self.bands.critical, grid), self.trend.estimate(x)[0]
         certain, moving = np.zeros(len(x), bool), np.flatnonzero(sure[1])
         for before, after in pairwise(moving):
             between = np.flatnonzero((x >= sure[0][before]) & (x <= sure[0][after + 1]) & (kinds == sure[1][before]))
             if sure[1][before] != sure[1][after] and len(between):
                 certain[between[np.argmax(kinds[between] * link[between])]] = True
+        # A difference over some distance is better known than any slope. Each takes a pass, so only a few are tried.
+        for i in np.flatnonzero(~certain)[np.argsort(-(kinds * link)[~certain])[:_TRIED_TURNS]]:
+            certain[i] = self._stands_out(x[i], kinds[i], wide, grid)
         turns = [
             Turn(x=self._cell(at), mean=mean, sure=known, **self._about(at, unsure))
             for at, mean, known in zip(x, self._mean(link), certain.tolist(), strict=True)

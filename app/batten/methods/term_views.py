@@ -109,6 +109,7 @@ class TermView:
             levels=self._levels(shapes[0], categories[0]) if shape == (1, 1) else None,
             surface=self._surface(*shapes) if shape == (2, 0) else None,
             coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
+            baseline=term.levels[0] if isinstance(term, Indicators) else None,
             test=test,
             drop=checks.drop(self.index, test, stepwise),
             nonlinear=checks.nonlinear(self.index),

@@ -18,7 +18,7 @@ class Turn(Result):
     mean: Value
     lower: Cell
     upper: Cell
-    sure: bool = Field(description="Whether it is the extreme between a sure rise and a sure fall.")
+    sure: bool = Field(description="Whether the curve surely rises to it and surely falls after, or the reverse.")
 
 
 class Features(Result):

@@ -128,6 +128,7 @@ class TermFit(Result):
     curve: Curve | None = Field(description="The term's part of the link, centred over the rows used.")
     levels: list[LevelCurve] | None = optional("In place of `curve`, for a term of one number and one category.")
     surface: Surface | None = optional("In place of `curve`, for a term of two numbers.")
+    baseline: str | None = optional("Of a category: the level that its coefficients are against.")
     coefficients: list[Coefficient] | None = optional("Of a category, or a term of one column.")
     test: WaldTest
     drop: Comparison | None = Field(description="The model without this term; for penalised models only in stepwise.")

@@ -43,7 +43,7 @@ openWorkspace((dataset, store) => {
       if (curves !== shown) {
         summary.replaceChildren(...summaryParts(fit, state));
         steps.replaceChildren(...stepCards(fit));
-        panels.show(termPanels(dataset, fit));
+        panels.show(termPanels(fit));
         legend.hidden = panels.node.hidden;
         legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. Dots are partial residuals, of a sample if there are many rows, and ticks show where the data lie.`;
       }

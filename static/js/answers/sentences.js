@@ -54,7 +54,7 @@ export function shape(fit, { x, y, place, spans, reach }) {
       ? "The plot marks further peaks or troughs."
       : "",
     unsure
-      ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} without a sure slope on both sides, left unmarked.${highest}`
+      ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.${highest}`
       : "",
   ];
 }

@@ -33,6 +33,7 @@ export const CHOICES = {
   date_order: new Map([
     ["dmy", "Day first"],
     ["mdy", "Month first"],
+    ["ymd", "Year first"],
   ]),
 };
 

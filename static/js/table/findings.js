@@ -43,7 +43,7 @@ function question(dataset, columns, action) {
   const title =
     option === "decimal"
       ? `Which is the decimal mark in ${namesOf(columns)}?`
-      : `Does the day or the month come first in ${namesOf(columns)}?`;
+      : `Which part of the date comes first in ${namesOf(columns)}?`;
   const scope =
     columns.length > 1
       ? `These cells are from “${columns[0].name}”, and your answer holds for all ${number(columns.length)} columns.`
