@@ -240,3 +240,72 @@ def test_each_warning_fires_on_its_own_fault(api, method):
         assert [
             code for code in codes(fit(api, method, {"x": x, "y": y}, family=family)) if code != "basis-too-small"
         ] == want
+
+
+def three_groups():
+    rng = np.random.default_rng(0)
+    g = np.repeat(["a", "b", "c"], 100)
+    x, z = rng.uniform(0, 10, 300), rng.uniform(size=300) + (g == "b")
+    return {"x": x, "g": g, "z": z, "y": np.sin(x) + 3 * z + rng.normal(size=300) * 0.3}
+
+
+WAVE = {"column": "x", "kind": "smooth"}
+
+
+def test_groups_that_follow_one_model_do_not_differ_whatever_their_covariates(api):
+    result = api.post("fits/additive/grouped", data=three_groups(), y="y", x=[WAVE, "z"], by="g", difference={})
+    assert len({group["fit"]["held"]["z"] for group in result["groups"]}) == 1
+    # Held at their own medians of z, the groups a and b would be 3 apart.
+    assert all(abs(np.mean(one["estimate"])) < 0.3 for one in result["differences"])
+
+
+def test_groups_with_no_common_range_are_named(api):
+    data = three_groups()
+    data["x"] = data["x"] + 20 * (data["g"] == "c")
+    apart = api.post("fits/smoothing-spline/grouped", data=data, y="y", x="x", by="g", difference={})
+    together = api.fit("additive", data, y="y", x=[WAVE | {"by": "g"}, "z"], difference={})
+    for result in apart, together:
+        assert [one["level"] for one in result["differences"]] == ["b"] and "no-overlap" in codes(result)
+
+
+def test_a_smooth_by_a_category_keeps_to_each_level_s_range(api):
+    data = three_groups()
+    data["x"] = np.where(data["g"] == "a", data["x"] / 2, data["x"])
+    body = {"y": "y", "x": [WAVE | {"by": "g"}, "z"], "hold": {"g": "a"}}
+    inside, outside = (api.fit("additive", data, at={"x": [8], "z": [1], "g": [g]}, **body) for g in "ba")
+    assert "extrapolation" not in codes(inside) and "extrapolation" in codes(outside)
+    assert inside["curve"]["x"][-1] == data["x"][:100].max()
+
+
+def test_a_curve_is_found_even_if_its_df_is_fixed_far_too_high(api):
+    data = three_groups()
+    data["y"] = data["y"] - np.sin(data["x"]) + (data["x"] - 5) ** 2 / 50
+    fit = api.fit("additive", data, y="y", x=[WAVE | {"k": 40, "df": 38}, "z"])
+    assert fit["terms"][0]["nonlinear"]["p_value"] < 1e-6
+
+
+def test_spread_that_differs_by_level_is_noticed(api):
+    data = three_groups()
+    data["y"] = 5 * np.sin(data["x"]) + np.random.default_rng(1).normal(size=300) * np.where(data["g"] == "c", 1, 0.3)
+    (warning,) = api.fit("additive", data, y="y", x=[WAVE, "g"])["warnings"]
+    assert warning["code"] == "uneven-spread" and "'g'" in warning["message"]
+
+
+def test_data_that_go_against_monotone_say_so(api):
+    data, x = three_groups(), [WAVE | {"monotone": "increasing"}, "z"]
+    fit = api.fit("additive", data, y="y", x=x)
+    assert "at-boundary" in codes(fit) and "basis-too-small" not in codes(fit) and fit["terms"][0]["nonlinear"] is None
+    assert codes(api.fit("additive", data | {"y": data["y"] + data["x"]}, y="y", x=x)) == []
+
+
+def test_a_reference_that_selection_drops_is_named(api):
+    data = three_groups() | {"idle": np.tile([0, 1, 2], 100)}
+    fit = api.fit("additive", data, y="y", x=[WAVE, "z", "idle"], stepwise={"select": "bic"}, reference={"idle": 1})
+    assert "column-left-out" in codes(fit)
+
+
+def test_what_cannot_be_held_or_varied_by_is_refused(api):
+    body = {"data": three_groups(), "y": "y"}
+    assert "'hold'" in api.refusal("fits/additive", x=[WAVE, "z"], along="x", hold={"x": 1}, **body)
+    assert api.fit("additive", x=[WAVE, "z"], hold={"x": 1}, **body)["along"] == "z"
+    assert "needs a category" in api.refusal("fits/additive", x=[WAVE | {"by": "z"}], **body)

@@ -81,6 +81,7 @@ class Notice(BaseModel):
         "uneven-spread",
         "overdispersion",
         "after-selection",
+        "no-overlap",
     ] = Field(description="Stable. Later releases may add codes.")
     message: str
 

@@ -106,8 +106,9 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Floats]) -> Check:
     return _worst([along(x) for x in axes], 0.1) if residuals.informative else UNTESTED
 
 
-def uneven_spread(residuals: Residuals, axes: Sequence[Floats]) -> Check:
-    """Levene's test over up to five stretches of each axis, and of the fit. The size is the ratio of their spreads."""
+def uneven_spread(residuals: Residuals, axes: Sequence[Floats], categories: Sequence[Ints]) -> Check:
+    """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
+    The size is the ratio of their spreads."""
     if residuals.likelihood.family != "gaussian" or not residuals.informative:
         return UNTESTED
     rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
@@ -115,16 +116,23 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Floats]) -> Check:
     part = residuals.take(rows)
     size, stretches = np.abs(part.pearson), min(len(rows) // 12, 5)
 
-    def along(x: Floats) -> Check:
-        group = np.unique(np.searchsorted(np.quantile(x, np.arange(1, stretches) / stretches), x), return_inverse=True)[
-            1
-        ]
+    def between(codes: Ints) -> Check:
+        enough = np.bincount(codes)[codes] >= 5
+        own, group = size[enough], np.unique(codes[enough], return_inverse=True)[1]
         counts = np.bincount(group)
-        means, k = np.bincount(group, size) / counts, len(counts)
-        ratio = (counts @ (means - size.mean()) ** 2 / (k - 1)) / (((size - means[group]) ** 2).sum() / (len(x) - k))
-        return Check(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(x) - k, ratio)))
+        if (k := len(counts)) < 2:
+            return UNTESTED
+        means = np.bincount(group, own) / counts
+        ratio = (counts @ (means - own.mean()) ** 2 / (k - 1)) / (((own - means[group]) ** 2).sum() / (len(own) - k))
+        return Check(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(own) - k, ratio)))
 
-    return _worst([along(x) for x in (*(axis[rows] for axis in axes), part.mean)], 1.5) if stretches > 1 else UNTESTED
+    def cut(x: Floats) -> Ints:
+        return np.searchsorted(np.quantile(x, np.arange(1, stretches) / stretches), x)
+
+    if stretches < 2:
+        return UNTESTED
+    groupings = [*(cut(axis[rows]) for axis in axes), *(codes[rows] for codes in categories), cut(part.mean)]
+    return _worst([between(codes) for codes in groupings], 1.5)
 
 
 def overdispersion(residuals: Residuals) -> Check:

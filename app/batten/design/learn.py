@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 from math import comb, prod
 
 import numpy as np
+from scipy import ndimage
 
 from batten import limits
 from batten.arrays import Floats
@@ -18,6 +19,9 @@ from batten.design.specs import TermSpec, name_of, unnamed
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, quoted
 from batten.table.model import Table, label_of
+
+# A number column with more distinct values than this is not a set of codes.
+_MOST_CODES = 50
 
 
 def learn_term(spec: TermSpec, table: Table, warnings: list[Notice], beside: Collection[TermSpec] = ()) -> Term:
@@ -84,10 +88,18 @@ def _learn_smooth(spec: specs.SmoothSpec, table: Table, warnings: list[Notice]) 
     shape = _shape(name, spec.column, table, space)
     if spec.by is None:
         return shape
+    if spec.by == spec.column or (spec.by not in table.labels and len(table.levels(spec.by)[0]) > _MOST_CODES):
+        raise ColumnError(
+            f"'by' needs a category, and {quoted(spec.by)} has too many values to be one. For a curve that changes "
+            "with a number, use the kind 'tensor'."
+        )
     levels = replace(learn_indicators(spec.by, spec.by, None, table), first=0)
     _require_width(len(levels.names) * space.size, name)
     diagonals = [np.outer(row, penalty).ravel() for row in np.eye(len(levels.names)) for penalty in shape.penalties]
-    return Varying(name, [levels, shape], nested=True, diagonals=diagonals)
+    ranges = [
+        extreme(x, levels.codes(table), np.arange(len(levels.names))) for extreme in (ndimage.minimum, ndimage.maximum)
+    ]
+    return Varying(name, [levels, shape], nested=True, diagonals=diagonals, ranges=np.array(ranges))
 
 
 def _learn_tensor(spec: specs.TensorSpec, table: Table, warnings: list[Notice]) -> Product:

@@ -10,7 +10,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.design.terms import Indicators, Shape, Term
-from batten.errors import Notice
+from batten.errors import Notice, counted, quoted
 from batten.table.model import Table
 
 
@@ -72,7 +72,25 @@ class Product(Compound):
 
 @dataclass(frozen=True)
 class Varying(Product):
-    """A smooth for each level of a category, each with its own smoothing parameter."""
+    """A smooth for each level of a category, each with its own smoothing parameter. `ranges` has each level's least
+    x, then its greatest."""
+
+    ranges: Floats = field(default_factory=lambda: np.empty((2, 0)))
+
+    def ranges_of(self, table: Table) -> Floats:
+        """For each row's level; NaN for one that the fit did not see."""
+        category = self.members[0]
+        assert isinstance(category, Indicators)
+        return np.pad(self.ranges, [(0, 0), (0, 1)], constant_values=np.nan)[:, category.codes(table)]
+
+    def cautions(self, table: Table) -> list[Notice]:
+        (by, column), (low, high), found = self.inputs, self.ranges_of(table), super().cautions(table)
+        outside = int(np.count_nonzero((table.numbers(column) < low) | (table.numbers(column) > high)))
+        message = (
+            f"In {counted(outside, 'row')} asked for, {quoted(column)} lies outside the range that its level of "
+            f"{quoted(by)} had in the fit."
+        )
+        return [*found, Notice(code="extrapolation", message=message)] if outside else found
 
     @property
     def levels(self) -> Sequence[str]:

@@ -6,9 +6,10 @@ from batten import limits
 from batten.design.specs import TermSpec, columns_of
 from batten.errors import Notice
 from batten.methods.model import Model
-from batten.methods.report import Report, TermsRequest
+from batten.methods.report import Report
 from batten.methods.sample import draw_sample
 from batten.methods.stepwise import StepwiseSpec, select_terms
+from batten.methods.viewpoint import TermsRequest
 from batten.results.curves import AdditiveFit
 from batten.results.fitted import Fitted
 from batten.table.model import Table
@@ -17,6 +18,10 @@ from batten.table.model import Table
 class AdditiveRequest(TermsRequest):
     x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
     stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
+
+    @property
+    def specs(self) -> list[TermSpec]:
+        return self.x
 
 
 def columns(request: AdditiveRequest, table: Table) -> list[str]:

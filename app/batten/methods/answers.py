@@ -1,5 +1,6 @@
 """What users ask of a curve. Every method that fits one answers in the same way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, Self
@@ -11,7 +12,7 @@ from scipy import special
 from batten.arrays import Floats
 from batten.core.likelihood import inverse_link
 from batten.core.trend import Gap, SplineTrend, Trend, sign_changes
-from batten.errors import BattenError, ColumnError, DataError, hint, quoted
+from batten.errors import BattenError, ColumnError, DataError, Notice, hint, listed, quoted
 from batten.methods.bands import Bands
 from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import FitRequest
@@ -241,12 +242,20 @@ class View:
         )
 
 
+def uncompared(levels: Sequence[str], baseline: str, compared: Sequence[str]) -> list[Notice]:
+    apart = [level for level in levels if level != baseline and level not in compared]
+    message = f"There is no difference for {listed(apart)}: its range of x does not overlap that of {quoted(baseline)}."
+    return [Notice(code="no-overlap", message=message)] if apart else []
+
+
 def overlap(grid: Floats, low: float, high: float) -> Floats:
     return np.union1d(grid[(grid > low) & (grid < high)], [low, high]) if low < high else np.empty(0)
 
 
 @np.errstate(all="ignore")
-def group_differences(request: CurveRequest, groups: list[tuple[Cell, Course]]) -> list[Difference]:
+def group_differences(
+    request: CurveRequest, groups: list[tuple[Cell, Course]]
+) -> tuple[list[Difference], list[Notice]]:
     """Between curves that were fitted apart. A group whose x does not overlap the baseline's is left out."""
     assert request.difference is not None
     if len(groups) < 2:
@@ -264,4 +273,5 @@ def group_differences(request: CurveRequest, groups: list[tuple[Cell, Course]]) 
             gap = Gap(one.trend, base.trend, (one.sigma**2, base.sigma**2))
             bands = Bands(request.family, 1.0, df if df < 1e100 else np.inf, request.coverage)
             differences.append(View(gap, grid, one.kind, bands).difference(level, baseline))
-    return differences
+    labels, compared = [label_of(level) for level, _ in groups], [label_of(one.level) for one in differences]
+    return differences, uncompared(labels, label_of(baseline), compared)

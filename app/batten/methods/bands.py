@@ -109,7 +109,7 @@ def _count_quantile(size: Floats, odds: Floats, level: float) -> Floats:
         middle = np.ceil((low + high) / 2)
         enough = special.betaincc(middle + 1, size, odds / (1 + odds)) >= level
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-    return high
+    return np.abs(high)
 
 
 def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = None) -> Floats:

@@ -17,11 +17,20 @@ _SHOWN, _EXTREMES = 2000, 50
 
 
 def diagnose(
-    request: CurveRequest, sample: Sample, residuals: Residuals, axes: dict[str, Floats], order: Ints | None = None
+    request: CurveRequest,
+    sample: Sample,
+    residuals: Residuals,
+    axes: dict[str, Floats],
+    order: Ints | None = None,
+    categories: dict[str, Ints] | None = None,
 ) -> Diagnostics | None:
     """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the sample."""
-    names, x = list(axes), list(axes.values())
-    found = checks.autocorrelation(residuals, x), checks.uneven_spread(residuals, x), checks.overdispersion(residuals)
+    names, x, codes = [*axes, *(categories or {})], list(axes.values()), list((categories or {}).values())
+    found = (
+        checks.autocorrelation(residuals, x),
+        checks.uneven_spread(residuals, x, codes),
+        checks.overdispersion(residuals),
+    )
     if all(warning.code != "separation" for warning in sample.warnings):
         sample.warnings.extend(_warnings(names, *found))
     if not request.diagnostics:
@@ -57,7 +66,7 @@ def _warnings(
     if spread.failed:
         along = quoted(names[spread.axis]) if spread.axis < len(names) else "the fit"
         message = (
-            f"The spread of the residuals changes along {along}, by a factor of {spread.size:.2g}. The band is too "
+            f"The spread of the residuals changes with {along}, by a factor of {spread.size:.2g}. The band is too "
             "narrow where they are wide, and too wide elsewhere. Try weights, or the logarithm of the response."
         )
         warnings.append(Notice(code="uneven-spread", message=message))

@@ -106,7 +106,7 @@ class Model:
     def _linear(self) -> LinearProblem:
         return LinearProblem(self.matrix, self.likelihood)
 
-    @property
+    @cached_property
     def null_deviance(self) -> float:
         return LinearProblem(self.matrix[:1], self.likelihood).fit(np.arange(1)).deviance
 
@@ -177,7 +177,7 @@ class Model:
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
         free = problem.fit(searched.rho)
-        linear, constraints = problem.result(free), self._constraints(spans, len(columns))
+        linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
             bound = problem.result(problem.fit(free.rho, constraints=constraints))
             linear = replace(linear, coefficients=bound.coefficients, deviance=bound.deviance, outcome=bound.outcome)
@@ -193,7 +193,7 @@ class Model:
             raise DataError(f"{quoted(term.name)} can have a 'df' of at most {most}. Lower it, or raise 'k'.")
         return [Target(group, spec.df - (1 if isinstance(spec, SmoothSpec) else 3)) for group in groups]
 
-    def _constraints(self, spans: dict[int, slice], width: int) -> Floats:
+    def constraints(self, spans: dict[int, slice], width: int) -> Floats:
         blocks = [np.empty((0, width))]
         for i, span in spans.items():
             spec, term = self.specs[i], self.terms[i]

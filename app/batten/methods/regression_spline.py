@@ -10,8 +10,9 @@ from batten.design.terms import Shape, Term
 from batten.errors import DataError, quoted
 from batten.methods.basis import sketch, term_grid
 from batten.methods.model import Model
-from batten.methods.report import Report, TermsRequest
+from batten.methods.report import Report
 from batten.methods.sample import draw_sample
+from batten.methods.viewpoint import TermsRequest
 from batten.results.curves import RegressionSplineFit
 from batten.results.fitted import Fitted
 from batten.table.model import Table
@@ -19,6 +20,10 @@ from batten.table.model import Table
 
 class RegressionSplineRequest(TermsRequest):
     x: TermSpec = Field(description="One unpenalised term.")
+
+    @property
+    def specs(self) -> list[TermSpec]:
+        return [self.x]
 
 
 def columns(request: RegressionSplineRequest, table: Table) -> list[str]:

@@ -4,37 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from pydantic import Field
 
 from batten.arrays import Floats
 from batten.core.penalised import PenalisedProblem
 from batten.core.residuals import Residuals
 from batten.core.trend import LinearTrend
-from batten.design.bases import Transform
-from batten.design.terms import Indicators, Shape
-from batten.errors import BattenError, ColumnError, DataError, Notice, hint, listed, quoted
-from batten.methods.answers import CurveRequest, Given, View, overlap, predict, read_values
+from batten.design.products import Varying
+from batten.errors import BattenError, ColumnError, Notice, hint, listed
+from batten.methods.answers import View, overlap, predict, uncompared
 from batten.methods.bands import Bands, scatter_of
 from batten.methods.basis import term_grid
 from batten.methods.diagnostics import diagnose
 from batten.methods.model import Fit, Model
 from batten.methods.new_rows import read_new_rows
 from batten.methods.term_checks import TermChecks
-from batten.methods.term_views import TermView, leaves, level_rows, overlaid, spread_out
+from batten.methods.term_views import TermView, level_rows, overlaid, spread_out
+from batten.methods.viewpoint import TermsRequest, Viewpoint
 from batten.results.answers import Difference
 from batten.results.common import Predictions
 from batten.results.curves import AdditiveFit
 from batten.results.fitted import Fitted
-from batten.table.model import Table, assemble
-
-
-class TermsRequest(CurveRequest):
-    along: str | None = Field(
-        None, description="The column for `curve` and the answers. Default: that of `reference`, or the first curved."
-    )
-    hold: Given | None = Field(
-        None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
-    )
+from batten.table.model import Table, label_of
 
 
 @dataclass(frozen=True)
@@ -50,87 +40,27 @@ class Report:
         return Bands.of(self.request.family, self.fit.linear.deviance, spare, self.request.coverage)
 
     @cached_property
-    def _leaves(self) -> list[Shape | Indicators]:
-        return [leaf for i in self.fit.spans for leaf in leaves(self.model.terms[i])]
-
-    @cached_property
-    def _categories(self) -> dict[str, Indicators]:
-        return {leaf.column: leaf for leaf in self._leaves if isinstance(leaf, Indicators)}
-
-    @cached_property
-    def _shapes(self) -> list[Shape]:
-        """Those that a curve can run along, the curved ones first."""
-        shapes = [
-            s for s in self._leaves if isinstance(s, Shape) and s.column not in self._categories and s.low < s.high
-        ]
-        return sorted(shapes, key=lambda shape: isinstance(shape.space, Transform) and shape.space.kind == "linear")
-
-    @cached_property
-    def _inputs(self) -> list[str]:
-        """All the columns of the request's terms, those that selection left out included."""
-        return list(dict.fromkeys(column for term in self.model.terms for column in term.inputs))
-
-    @cached_property
-    def _along(self) -> str | None:
-        request, choices = self.request, [shape.column for shape in self._shapes]
-        if (
-            request.along is not None
-            and request.along not in choices
-            and not (self.stepwise and request.along in self._inputs)
-        ):
-            advice = hint(request.along, choices) if choices else ""
-            raise ColumnError(
-                f"'along' needs a number or date column of the model, and {quoted(request.along)} is none. {advice}"
-            )
-        if request.along is not None:
-            return request.along if request.along in choices else None
-        if (
-            not choices
-            and not self.stepwise
-            and (request.features or request.inverse or request.difference or request.derivative)
-        ):
-            raise DataError(
-                "These answers are read from a curve, and the model has no number or date column to draw one along."
-            )
-        return next((column for column in [*(request.reference or {}), *choices] if column in choices), None)
-
-    def _given(self, values: Given, field: str) -> Table:
-        """One row of values for the model's columns."""
-        row = read_values(values, self.model.sample.table, self._inputs, field)
-        for caution in (found for leaf in self._leaves if leaf.column in values for found in leaf.cautions(row)):
-            if caution.code == "unseen-level":
-                raise DataError(f"In '{field}': {caution.message.split(', so')[0]}.")
-            self.model.sample.warnings.append(Notice(code=caution.code, message=f"In '{field}': {caution.message}"))
-        return row
-
-    @cached_property
-    def _held(self) -> Table:
-        table, parts = self.model.sample.table, {}
-        for column in dict.fromkeys(leaf.column for leaf in self._leaves):
-            if column in self._categories:
-                codes = self._categories[column].codes(table)
-                row = int(np.argmax(codes == np.argmax(np.bincount(codes))))
-            else:
-                row = int(np.argpartition(table.numbers(column), (table.rows - 1) // 2)[(table.rows - 1) // 2])
-            one = table.take(np.array([row]), [column])
-            parts[column] = (table.types[column], one.labels[column] if column in one.labels else one.numbers(column))
-        return (
-            overlaid(assemble(parts, 1), self._given(self.request.hold, "hold"))
-            if self.request.hold
-            else assemble(parts, 1)
-        )
+    def _from(self) -> Viewpoint:
+        kept = list(self.fit.spans) if self.stepwise else None
+        return Viewpoint.of(self.request, self.model.sample, self.model.terms, kept)
 
     def _rows(self, row: Table, x: Floats, order: int) -> Floats:
-        assert self._along is not None
-        return self.model.rows(self.fit, spread_out(row, len(x), {self._along: x}), self._along, order)
+        assert self._from.along is not None
+        return self.model.rows(self.fit, spread_out(row, len(x), {self._from.along: x}), self._from.along, order)
 
     @cached_property
     def _view(self) -> View | None:
-        if self._along is None:
+        if self._from.along is None:
             return None
-        shapes = [shape for shape in self._shapes if shape.column == self._along]
-        trend = LinearTrend(lambda x, order: self._rows(self._held, x, order), self.fit.linear)
-        return View(trend, term_grid(shapes, self.model.sample.table), shapes[0].kind, self._bands)
+        shapes = [shape for shape in self._from.shapes if shape.column == self._from.along]
+        trend = LinearTrend(lambda x, order: self._rows(self._from.held, x, order), self.fit.linear)
+        grid = term_grid(shapes, self.model.sample.table)
+        # A level's own smooth says nothing beyond that level's rows.
+        for term in self._from.terms:
+            if isinstance(term, Varying) and term.members[1].inputs == [self._from.along]:
+                within = overlap(grid, *term.ranges_of(self._from.held)[:, 0])
+                grid = within if len(within) else grid
+        return View(trend, grid, shapes[0].kind, self._bands)
 
     def fitted(self) -> Fitted:
         request, model, fit, sample, view = self.request, self.model, self.fit, self.model.sample, self._view
@@ -138,11 +68,17 @@ class Report:
         variances = PenalisedProblem.variances(fit.linear.root, model.design(fit))
         self._warn(float(variances.max()))
         residuals = Residuals(model.likelihood, checks.eta, variances * checks.working[1], self._bands.sigma, fit.df)
-        axes = {shape.column: sample.table.numbers(shape.column) for shape in self._shapes[:10]}
+        axes = {shape.column: sample.table.numbers(shape.column) for shape in self._from.shapes[:10]}
+        categories = {name: one.codes(sample.table) for name, one in list(self._from.categories.items())[:10]}
         views = [TermView(checks, i, request) for i in fit.spans]
-        reference = None if request.reference is None else self._given(request.reference, "reference")
+        reference = None if request.reference is None else self._from.given(request.reference, "reference")
+        if lost := [name for name in request.reference or {} if name not in self._from.held.types]:
+            message = (
+                f"Selection left out {listed(lost)}, so this model has no effect of it to compare with 'reference'."
+            )
+            sample.warnings.append(Notice(code="column-left-out", message=message))
         curve = None if view is None else view.curve(request, sample)
-        if view and curve and reference and list(reference.types) == [self._along]:
+        if view and curve and reference and list(reference.types) == [self._from.along]:
             curve.contrast = self._bands.contrast(*view.trend.against(view.grid, float(reference.block[0, 0])))
         elif reference and request.at is None and not self.stepwise:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
@@ -150,8 +86,10 @@ class Report:
             terms=[one.describe(self.stepwise) for one in views],
             predictions=self._predictions(reference),
             differences=self._differences(view) if view and request.difference else None,
-            diagnostics=diagnose(request, sample, residuals, axes),
-            held={name: self._held.cells(name)[0] for name in self._held.types if name != self._along} if view else {},
+            diagnostics=diagnose(request, sample, residuals, axes, categories=categories),
+            held={name: self._from.held.cells(name)[0] for name in self._from.held.types if name != self._from.along}
+            if view
+            else {},
             **(view.answers(request) if view else {}),
             **sample.common(),
             df=fit.df,
@@ -160,19 +98,21 @@ class Report:
             aic=model.information(fit.score),
             sigma=self._bands.sigma if request.family == "gaussian" else None,
             coverage=request.coverage,
-            along=self._along,
+            along=self._from.along,
             curve=curve,
             iterations=iterations,
         )
         partials = [one.partials() for one in views] if request.figures else []
-        if view is None or self._along is None:
+        if view is None or self._from.along is None:
             return Fitted(result, partials=partials)
         others = None
-        if request.figures and len(self._held.types) > 1:
+        if request.figures and len(self._from.held.types) > 1:
             others = checks.eta - np.interp(
-                sample.table.numbers(self._along), view.grid, view.trend.estimate(view.grid)[0]
+                sample.table.numbers(self._from.along), view.grid, view.trend.estimate(view.grid)[0]
             )
-        return Fitted(result, scatter_of(sample, request, self._along, others), course=view.course, partials=partials)
+        return Fitted(
+            result, scatter_of(sample, request, self._from.along, others), course=view.course, partials=partials
+        )
 
     def _warn(self, greatest_variance: float) -> None:
         model, fit, sample = self.model, self.fit, self.model.sample
@@ -198,13 +138,17 @@ class Report:
         request, model, linear, sample = self.request, self.model, self.fit.linear, self.model.sample
         if request.at is None:
             return None
-        needed = list(self._held.types) or [name for name in request.at if name in self._inputs][:1] or self._inputs[:1]
+        needed = (
+            list(self._from.held.types)
+            or [name for name in request.at if name in self._from.inputs][:1]
+            or self._from.inputs[:1]
+        )
         new = read_new_rows(request.at, sample.table, needed, request.offset)
-        sample.warnings.extend(caution for leaf in self._leaves for caution in leaf.cautions(new.table))
+        sample.warnings.extend(caution for term in self._from.terms for caution in term.cautions(new.table))
         rows = model.rows(self.fit, new.table)
         predictions = predict(request, sample, self._bands, new, *linear.evaluate(rows))
-        if request.derivative and self._along is not None:
-            slopes = model.rows(self.fit, new.table, self._along, request.derivative)
+        if request.derivative and self._from.along is not None:
+            slopes = model.rows(self.fit, new.table, self._from.along, request.derivative)
             predictions.derivative = self._bands.derivative(linear.evaluate(slopes), False, new)
         if reference is not None:
             against = model.rows(self.fit, overlaid(new.table, reference))
@@ -213,20 +157,29 @@ class Report:
 
     def _differences(self, view: View) -> list[Difference]:
         spec, table = self.request.difference, self.model.sample.table
-        assert spec is not None and self._along is not None
-        column = next(iter(self._categories)) if spec.column is None and len(self._categories) == 1 else spec.column
-        if column is None or column not in self._categories:
-            if self.stepwise and column in self._inputs:
+        assert spec is not None and self._from.along is not None
+        column = (
+            next(iter(self._from.categories))
+            if spec.column is None and len(self._from.categories) == 1
+            else spec.column
+        )
+        if column is None or column not in self._from.categories:
+            if self.stepwise and column in self._from.inputs:
                 return []
-            advice = hint(column or "", self._categories) if self._categories else "Add one, or use the route /grouped."
+            advice = (
+                hint(column or "", self._from.categories)
+                if self._from.categories
+                else "Add one, or use the route /grouped."
+            )
             raise ColumnError(f"'difference' needs the 'column' of a category in the model. {advice}")
-        category, x = self._categories[column], table.numbers(self._along)
+        category, x = self._from.categories[column], table.numbers(self._from.along)
         members, base = level_rows(category, table), spec.baseline_among(list(category.levels))
-        settings = [overlaid(self._held, table.take(rows[:1], [column])) for rows in members]
-        differences = []
+        settings = [overlaid(self._from.held, table.take(rows[:1], [column])) for rows in members]
+        shapes = [shape for shape in self._from.shapes if shape.column == self._from.along]
+        whole, differences = term_grid(shapes, table), []
         for rows, row in zip(members, settings, strict=True):
             both = x[rows], x[members[base]]
-            grid = overlap(view.grid, max(part.min() for part in both), min(part.max() for part in both))
+            grid = overlap(whole, max(part.min() for part in both), min(part.max() for part in both))
             if row is not settings[base] and len(grid):
 
                 def gap(x: Floats, order: int, row: Table = row) -> Floats:
@@ -234,4 +187,6 @@ class Report:
 
                 between = View(LinearTrend(gap, self.fit.linear), grid, view.kind, self._bands)
                 differences.append(between.difference(row.cells(column)[0], settings[base].cells(column)[0]))
+        compared = [label_of(one.level) for one in differences]
+        self.model.sample.warnings.extend(uncompared(category.levels, category.levels[base], compared))
         return differences

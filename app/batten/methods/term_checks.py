@@ -8,6 +8,7 @@ import numpy as np
 from batten import limits
 from batten.arrays import Floats
 from batten.core import term_tests
+from batten.core.reml import Smoothing
 from batten.design.learn import learn_term
 from batten.design.specs import SmoothSpec, TensorSpec
 from batten.errors import BattenError, Notice, quoted
@@ -62,18 +63,43 @@ class TermChecks:
         # Penalised models are not nested, so their deviances give no test.
         return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
 
+    def contradicted(self, i: int) -> bool:
+        """Whether term i is monotone, and the data clearly go against that. If so it warns."""
+        model, fit, spec = self.model, self.fit, self.model.specs[i]
+        if not isinstance(spec, SmoothSpec) or spec.monotone is None or fit.smoothing is None or fit.free is None:
+            return False
+        bound = fit.smoothing.problem.fit(
+            fit.free.rho, constraints=model.constraints({i: fit.spans[i]}, len(fit.columns))
+        )
+        scale = fit.free.deviance / self.bands.residual_df if self.bands.family == "gaussian" else 1.0
+        df = float(fit.linear.df[fit.spans[i]].sum())
+        if not term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001:
+            return False
+        message = (
+            f"The data clearly go against {quoted(model.terms[i].name)} being {spec.monotone}, so its curve is held "
+            "flat where they turn the other way, and its band and tests are not to be trusted. Leave out 'monotone'."
+        )
+        model.sample.warnings.append(Notice(code="at-boundary", message=message))
+        return True
+
     def nonlinear(self, i: int) -> Comparison | None:
         model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
         if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
-            smoothing, own = fit.smoothing, fit.parameters[i]
+            if self.contradicted(i):
+                return None
+            smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
+            # The test is of REML's best curve, however smooth this one was made.
+            if not smoothing.free[own].all():
+                others = [target for target in smoothing.targets if target.parameters[0] not in own]
+                best, _ = Smoothing(smoothing.problem, others).choose()
             rho = fit.free.rho.copy()
             rho[own] = smoothing.high[own]
             line = smoothing.problem.fit(rho)
             # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
-            if line.reml - fit.free.reml < 50 or model.sample.rows.used <= 5000:
+            if line.reml - best.reml < 50 or model.sample.rows.used <= 5000:
                 line, _ = smoothing.choose(fit.free, own)
             aic = model.information(Score(line.deviance, float(line.df.sum())))
-            p_value = term_tests.curvature_test(line.reml - fit.free.reml, len(own))
+            p_value = term_tests.curvature_test(line.reml - best.reml, len(own))
             return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
         simpler = model.with_line(subset, i) if model.removable(i, subset) else None
         if simpler is None:
@@ -104,6 +130,12 @@ class TermChecks:
         columns = model.design(self.fit)[:, rows]
         p_value = term_tests.added_columns_test(columns, added, w[rows], r[rows], self.bands.family != "gaussian")
         too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
+        # With no noise left, any pattern in the residuals is rounding.
+        too_small = (
+            too_small
+            and model.null_deviance > self.fit.linear.deviance > 1e-20 * model.null_deviance
+            and not self.contradicted(i)
+        )
         if too_small:
             message = (
                 f"More knots find pattern that {quoted(model.terms[i].name)} misses. Raise its 'k', "

@@ -13,6 +13,7 @@ from batten.methods import Method, basis
 from batten.methods.answers import CurveRequest, group_differences
 from batten.methods.request import FitRequest
 from batten.methods.sample import columns_used, require_one_event
+from batten.methods.viewpoint import TermsRequest, shared_by_groups
 from batten.results.common import Fit, Problem, Rows
 from batten.results.curves import BasisMatrix
 from batten.results.fitted import Fitted
@@ -58,6 +59,8 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
     # A difference is between these groups, unless it names a category within them.
     across = isinstance(request, CurveRequest) and request.difference and request.difference.column in (None, by)
     each = request.model_copy(update={"difference": None}) if across else request
+    if across and isinstance(each, TermsRequest):
+        each = shared_by_groups(each, table, method.columns(request, table))
 
     def fit(rows: Ints) -> Fitted | BattenError:
         try:
@@ -68,7 +71,9 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
     outcomes = list(zip(levels, spread(fit, members), strict=True))
     fitted = [(label_of(level), one) for level, one in outcomes if isinstance(one, Fitted)]
     courses = [(level, one.course) for level, one in outcomes if isinstance(one, Fitted) and one.course]
-    differences = group_differences(request, courses) if across and isinstance(request, CurveRequest) else None
+    differences, apart = (
+        group_differences(request, courses) if across and isinstance(request, CurveRequest) else (None, [])
+    )
     figures = figures_together(fitted, differences) if request.figures else None
     for _, one in fitted if request.figures else ():
         if not figures or len(one.partials) > 1:
@@ -81,7 +86,7 @@ def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> G
             for level, one in outcomes
         ],
         rows=Rows(used=used, dropped=table.rows - used),
-        warnings=[Notice(code="rows-dropped", message=message)] if len(ungrouped) else [],
+        warnings=[Notice(code="rows-dropped", message=message), *apart] if len(ungrouped) else apart,
         figures=figures,
         differences=differences,
     )

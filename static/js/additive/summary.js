@@ -43,7 +43,7 @@ export function summaryParts(fit, { y, family }) {
     basisVerdict(term),
   ]);
   const note = rows.length
-    ? "Each test allows for the other terms, and is approximate for a smooth. A large p means that these data do not show an effect, not that there is none."
+    ? "Each test allows for the other terms, and is approximate for a smooth. A smooth by a category is tested over all its levels together. A large p means that these data do not show an effect, not that there is none."
     : "Selection kept no term, so the model is its intercept alone.";
   return [
     el("h2", {}, `Additive model for ${fit.event === undefined ? y : `the probability that ${y} is ${fit.event}`}`),

@@ -19,10 +19,10 @@ function aligned(path, score) {
     lambdas.length > 1
       ? { autorange: false, range: [Math.log10(lambdas[0]) + 0.05, Math.log10(lambdas.at(-1)) - 0.02] }
       : {};
-  const margin = { ...path.layout.margin, l: 64 };
+  const margin = { ...path.layout.margin, l: 76 };
   return [path, score].map(({ data, layout }) => ({
     data,
-    layout: { ...layout, margin, xaxis: { ...layout.xaxis, ...range } },
+    layout: { ...layout, margin, xaxis: { ...layout.xaxis, ...range }, yaxis: { ...layout.yaxis, automargin: false } },
   }));
 }
 
