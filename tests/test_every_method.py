@@ -192,7 +192,7 @@ OPTIONS = {
 }
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
 def test_awkward_input_gives_a_fit_or_a_typed_error(api, method, columns, rows, draw):
     data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}

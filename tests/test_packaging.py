@@ -34,7 +34,9 @@ def source(tmp_path_factory):
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_batten_serves_everything(source, tmp_path, route):
+def test_an_installed_batten_serves_everything(source, tmp_path, route, monkeypatch):
+    # A new install would compile every kernel again, which other tests cover.
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     pip = [sys.executable, "-m", "pip"]
     target = f"git+{source.as_uri()}"
     if route == "wheel":

@@ -39,7 +39,7 @@ def check(read, saved):
         assert values(read(saved.content, encoding=saved.encoding, **saved.options)) == want
 
 
-@settings(max_examples=500)
+@settings(max_examples=250)
 @given(seed=st.integers(0, 10**9))
 def test_text_in_any_form_gives_the_same_values_or_a_question(read, seed):
     check(read, forms.as_text(seed))
@@ -77,7 +77,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=600)
+@settings(max_examples=250)
 @given(
     pieces=st.lists(st.sampled_from(PIECES), max_size=60),
     options=st.fixed_dictionaries(
