@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from batten.methods import additive, path, regression_spline, smoothing_spline
+from batten.methods import additive, path, predictors, regression_spline, smoothing_spline
 from batten.methods.request import FitRequest
 from batten.results.common import Fit
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
@@ -69,7 +69,7 @@ METHODS = [
         path.PathRequest,
         PathFit,
         path.fit,
-        path.columns,
+        predictors.columns,
         {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "cv": {"folds": 10}},
     ),
 ]

@@ -8,9 +8,11 @@ import polars as pl
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.errors import ColumnError, hint, quoted
+from batten.core.likelihood import Family, inverse_link
+from batten.errors import ColumnError, Notice, hint, quoted
 from batten.methods.request import Columns
-from batten.results.common import Values
+from batten.results.common import Predictions, Values
+from batten.results.predictors import Predictor
 from batten.table.inline import read_inline
 from batten.table.model import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 
@@ -69,3 +71,10 @@ def _matched(
     raise ColumnError(
         f"In '{field}', column {quoted(name)} must hold {needs}, but it holds {quoted(label_of(example))}."
     )
+
+
+def predict_means(predictor: Predictor, new: NewRows, family: Family, warnings: list[Notice]) -> Predictions:
+    """For a method that has no bands."""
+    warnings += predictor.cautions(new.table)
+    link = predictor.link(new.table) + new.offset
+    return Predictions(mean=new.fill(inverse_link(family, link)), link=new.fill(link))

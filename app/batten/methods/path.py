@@ -8,21 +8,19 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.core.likelihood import inverse_link
 from batten.core.path import PathSolver, Solution
 from batten.core.path_choice import by_df, reach
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
-from batten.design.specs import TermSpec, columns_of
 from batten.design.terms import Indicators
 from batten.errors import DataError, Notice, counted, listed, quoted
 from batten.methods.folds import FoldSpec, make_folds, summarise
-from batten.methods.new_rows import NewRows, read_new_rows
-from batten.methods.request import FitRequest
-from batten.methods.sample import Sample, draw_sample
-from batten.results.common import Predictions
+from batten.methods.new_rows import predict_means
+from batten.methods.predictors import ListRequest, prepare
+from batten.methods.sample import Sample
 from batten.results.fitted import Fitted
 from batten.results.paths import Chosen, CrossValidation, PathFit, Rule
+from batten.results.predictors import LinearPredictor
 from batten.spec import Number, Spec
 from batten.table.model import Table
 from batten.threads import spread
@@ -49,19 +47,15 @@ class ElasticNet(Spec):
     alpha: Number = Field(0.5, ge=0, le=1)
 
 
-class PathRequest(FitRequest):
+class PathRequest(ListRequest):
     """Give at most one of `select`, `lambda`, `df`, `bound` and `max_rss`."""
 
-    x: list[TermSpec] | None = Field(
-        None, min_length=1, description="Default: every number and category column that has no other part."
-    )
     penalty: Annotated[Lasso | Ridge | ElasticNet, Field(discriminator="kind")] = Lasso(kind="lasso")
     standardize: bool = Field(True, description="Penalise coefficients of columns scaled to variance 1.")
     lambdas: list[Annotated[Number, Field(ge=0)]] | None = Field(
         None, min_length=1, max_length=limits.LAMBDAS, description="The grid. Default: 100 log-spaced values."
     )
     solver: Literal["auto"] = "auto"
-    cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
     select: Literal["cv-min", "cv-1se", "aic", "bic"] | None = Field(
         None, description="Default: cv-1se with `cv` or when columns exceed half the rows, else bic."
     )
@@ -81,38 +75,10 @@ class PathRequest(FitRequest):
     def alpha(self) -> float:
         return self.penalty.alpha if isinstance(self.penalty, ElasticNet) else float(isinstance(self.penalty, Lasso))
 
-    @property
-    def fold_columns(self) -> list[str]:
-        return [] if self.cv is None else self.cv.columns
-
-
-def _terms(request: PathRequest, table: Table) -> Sequence[TermSpec]:
-    if request.x is not None:
-        return request.x
-    taken = {request.y, request.weights, request.offset, getattr(request, "by", None), *request.fold_columns}
-    usable = [name for name, kind in table.types.items() if kind in ("number", "category") and name not in taken]
-    terms = [name for name in usable if table.missing_count(name) < table.rows]
-    if not terms:
-        raise DataError(f"The data has no number or category column besides {quoted(request.y)} to use as 'x'.")
-    return terms
-
-
-def _predictors(request: PathRequest, table: Table) -> list[str]:
-    return [column for term in _terms(request, table) for column in columns_of(term)]
-
-
-def columns(request: PathRequest, table: Table) -> list[str]:
-    return [*_predictors(request, table), *request.fold_columns]
-
 
 def fit(request: PathRequest, table: Table) -> Fitted:
-    predictors = _predictors(request, table)
-    sample = draw_sample(table, request, predictors, request.fold_columns)
-    new = None if request.at is None else read_new_rows(request.at, table, predictors, request.offset)
-    design = Design.learn(_terms(request, table), sample.table, sample.warnings)
-    if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
-        message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
-        sample.warnings.append(Notice(code="column-left-out", message=message))
+    sample, new = prepare(request, table)
+    design = Design.learn(request.terms(table), sample.table, sample.warnings)
     names, n = design.names, sample.rows.used
     limits.require(
         len(names) * len(request.lambdas or range(100)), limits.RESULT_CELLS, "coefficients", "Give fewer 'lambdas'."
@@ -149,9 +115,12 @@ def fit(request: PathRequest, table: Table) -> Fitted:
         cv=cv,
         chosen=_describe(chosen, rule, solver, names),
     )
+    predictor = LinearPredictor(
+        design, chosen.level, solver.scaling.centre, np.array(list(result.chosen.coefficients.values()))
+    )
     if new is not None:
-        result.predictions = _predict(design, solver, chosen, new, request, result.warnings)
-    return Fitted(result)
+        result.predictions = predict_means(predictor, new, request.family, result.warnings)
+    return Fitted(result, predictor=predictor, df=chosen.df)
 
 
 def _rule(request: PathRequest, columns: int, rows: int) -> Rule:
@@ -298,15 +267,3 @@ def _describe(chosen: Solution, rule: Rule, solver: PathSolver, names: list[str]
         intercept=chosen.level - float(solver.scaling.centre @ slopes),
         coefficients=dict(zip(names, slopes.tolist(), strict=True)),
     )
-
-
-def _predict(
-    design: Design, solver: PathSolver, chosen: Solution, new: NewRows, request: PathRequest, warnings: list[Notice]
-) -> Predictions:
-    limits.require(new.table.rows * len(design.names), limits.DESIGN_CELLS, "cells for 'at'", "Send fewer rows.")
-    warnings += [caution for term in design.terms for caution in term.cautions(new.table)]
-    matrix, link = design.matrix(new.table), new.offset.copy()
-    for rows, eta in solver.links([chosen], matrix):
-        link[rows] += eta[0]
-    link[np.isnan(matrix).any(axis=0)] = np.nan
-    return Predictions(mean=new.fill(inverse_link(request.family, link)), link=new.fill(link))

@@ -1,0 +1,51 @@
+"""Requests whose `x` is a list that may be left out, and which may cross-validate."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from batten.design.specs import TermSpec, columns_of
+from batten.errors import DataError, Notice, listed, quoted
+from batten.methods.folds import FoldSpec
+from batten.methods.new_rows import NewRows, read_new_rows
+from batten.methods.request import FitRequest
+from batten.methods.sample import Sample, draw_sample
+from batten.table.model import Table
+
+
+class ListRequest(FitRequest):
+    x: list[TermSpec] | None = Field(
+        None, min_length=1, description="Default: every number and category column that has no other part."
+    )
+    cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
+
+    @property
+    def fold_columns(self) -> list[str]:
+        return [] if self.cv is None else self.cv.columns
+
+    def terms(self, table: Table) -> Sequence[TermSpec]:
+        if self.x is not None:
+            return self.x
+        taken = {self.y, self.weights, self.offset, getattr(self, "by", None), *self.fold_columns}
+        usable = [name for name, kind in table.types.items() if kind in ("number", "category") and name not in taken]
+        terms = [name for name in usable if table.missing_count(name) < table.rows]
+        if not terms:
+            raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
+        return terms
+
+    def predictors(self, table: Table) -> list[str]:
+        return [column for term in self.terms(table) for column in columns_of(term)]
+
+
+def columns(request: ListRequest, table: Table) -> list[str]:
+    return [*request.predictors(table), *request.fold_columns]
+
+
+def prepare(request: ListRequest, table: Table) -> tuple[Sample, NewRows | None]:
+    """The rows to fit, and those of `at`."""
+    predictors = request.predictors(table)
+    sample = draw_sample(table, request, predictors, request.fold_columns)
+    if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
+        message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
+        sample.warnings.append(Notice(code="column-left-out", message=message))
+    return sample, None if request.at is None else read_new_rows(request.at, table, predictors, request.offset)
