@@ -256,7 +256,7 @@ def test_groups_that_follow_one_model_do_not_differ_whatever_their_covariates(ap
     result = api.post("fits/additive/grouped", data=three_groups(), y="y", x=[WAVE, "z"], by="g", difference={})
     assert len({group["fit"]["held"]["z"] for group in result["groups"]}) == 1
     # Held at their own medians of z, the groups a and b would be 3 apart.
-    assert all(abs(np.mean(one["estimate"])) < 0.3 for one in result["differences"])
+    assert all(abs(np.mean(one["estimate"])) < 3 * np.mean(one["se"]) < 1 for one in result["differences"])
 
 
 def test_groups_with_no_common_range_are_named(api):

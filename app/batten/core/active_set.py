@@ -165,6 +165,46 @@ def _solve(
     return k, worst
 
 
+@summing_kernel
+def solve_afresh(gram: Floats, c: Floats, l1: float, b: Floats) -> None:
+    """A small lasso, written into `b`."""
+    room, largest = len(c) + 1, 0.0
+    for j in range(len(c)):
+        b[j], largest = 0.0, max(largest, abs(c[j]))
+    _solve(gram, c, l1, 0.0, 1e-13 * largest, b, np.empty((room, room)), np.empty(room, np.int64), int(np.int64(0)))
+
+
+class Factor:
+    """The Cholesky factor of the cross-products of at most `room` columns, which come and go."""
+
+    def __init__(self, room: int) -> None:
+        self._factor, self._order, self._size = np.empty((room + 1, room + 1)), np.empty(room + 1, np.int64), 0
+
+    @property
+    def columns(self) -> Ints:
+        return self._order[: self._size].copy()
+
+    def add(self, column: int, cross: Floats, own: float) -> bool:
+        """`cross` is with those that are in. A column that is a combination of them stays out."""
+        k, row = self._size, np.array(cross)
+        _forward(self._factor, k, row)
+        pivot = own - float(row @ row)
+        if pivot <= _DEPENDENT * own or k + 1 == len(self._order):
+            return False
+        self._factor[k, :k], self._factor[k, k], self._order[k], self._size = row, np.sqrt(pivot), column, k + 1
+        return True
+
+    def remove(self, place: int) -> None:
+        _remove(self._factor, self._order, self._size, place)
+        self._size -= 1
+
+    def solve(self, right: Floats) -> Floats:
+        x = np.array(right)
+        _forward(self._factor, self._size, x)
+        _backward(self._factor, self._size, x)
+        return x
+
+
 class ActiveSet:
     """Keeps its factor between calls for as long as G and l2 stay the same. G may gain rows and columns."""
 

@@ -1,17 +1,15 @@
 """Gaussian paths for tall data, which never touch the rows once their cross-products are known."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats
 from batten.core.active_set import ActiveSet, violations
 from batten.core.moments import Moments
-from batten.core.path import PathSolver, Scaling, Solution
+from batten.core.path import ElasticPath, Scaling, Solution
 
 
-class GramPath(PathSolver):
+class GramPath(ElasticPath):
     def __init__(self, moments: Moments, alpha: float, standardize: bool) -> None:
         self._moments = moments
         covariance = moments.cross / moments.weight
@@ -45,13 +43,4 @@ class GramPath(PathSolver):
         deviance = max(self.null.deviance - self._moments.weight * float(b @ (c + gradient + l2 * b)), 0.0)
         index = np.flatnonzero(b)
         optimality = self.optimality(float(excess.max()), lam)
-        return Solution(lam, self.null.level, index, b[index], deviance, 1 + df, optimality)
-
-    def deviances_on(self, solutions: Sequence[Solution], other: Moments) -> Floats:
-        """Residual sums of squares on other rows, from their moments alone."""
-        used, slopes = self.slopes(solutions)
-        kept, signed = np.append(used, -1), np.vstack([-slopes, np.ones(len(solutions))])
-        bias = (other.shift - self._moments.shift)[kept] @ signed
-        spread = (signed * (other.cross[np.ix_(kept, kept)] @ signed)).sum(axis=0)
-        total: Floats = np.maximum(spread, 0) + other.weight * bias**2
-        return total
+        return Solution(lam, self.null.level, index, b[index], deviance, 1 + df, self.penalty(b), optimality)

@@ -1,16 +1,18 @@
-"""What every solver of deviance / (2 Σw) + λ (α ‖b‖₁ + (1 - α) ‖b‖² / 2) has in common."""
+"""What every solver of deviance / (2 Σw) + λ P(b) has in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
 from batten.core.likelihood import Likelihood
+from batten.core.moments import Moments
 
-_TOLERANCE = 1e-9
+TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Scaling:
 
 @dataclass(frozen=True)
 class Solution:
-    """`values` are the non-zero b, in columns `index`. `level` is the link where every column is at its centre."""
+    """`values` are the non-zero b, in columns `index`. `level` is the link where every column is at its centre.
+    `bound` is P(b), and `iterations` are those of a first-order solver."""
 
     lam: float
     level: float
@@ -39,24 +42,33 @@ class Solution:
     values: Floats
     deviance: float
     df: float
+    bound: float
     optimality: float
     separated: bool = False
+    iterations: int = 0
+
+
+class Trace(NamedTuple):
+    iterations: list[int]
+    seconds: list[float]
+    objective: list[float]
+    optimality: list[float]
 
 
 class PathSolver(ABC):
-    """Solves one λ at a time, starting from the last answer."""
+    """Solves one λ at a time, starting from an earlier answer. The λ of `null` is the smallest at which it is the
+    optimum, and `gradient` is the negative gradient there. With `jumps` the path is not continuous in λ."""
 
-    def __init__(self, alpha: float, scaling: Scaling, gradient: Floats, level: float, deviance: float) -> None:
-        self.alpha, self.scaling, self.null_gradient = alpha, scaling, gradient
-        self.steepest = float(np.abs(gradient).max())
-        self.lambda_max = self.steepest / alpha if alpha else np.inf
-        self.null = Solution(self.lambda_max, level, np.empty(0, np.int64), np.empty(0), deviance, 1.0, 0.0)
+    jumps = False
+
+    def __init__(self, scaling: Scaling, gradient: Floats, null: Solution) -> None:
+        self.scaling, self.null_gradient, self.null, self.lambda_max = scaling, gradient, null, null.lam
+        self.steepest, self.sparse = float(np.abs(gradient).max()), bool(null.lam < np.inf)
 
     def solve(self, lam: float, with_df: bool = True) -> Solution:
         """Without `with_df` the df may be NaN."""
-        null = self.null
         if lam >= self.lambda_max:
-            return Solution(lam, null.level, null.index, null.values, null.deviance, 1.0, 0.0)
+            return replace(self.null, lam=lam)
         return self._solve(float(lam), with_df)
 
     @abstractmethod
@@ -66,19 +78,11 @@ class PathSolver(ABC):
     def curvature(self) -> Floats:
         """The Hessian at the null model, in any orthonormal coordinates."""
 
-    def penalty(self, b: Floats) -> float:
-        return self.alpha * float(np.abs(b).sum()) + (1 - self.alpha) * float(b @ b) / 2
-
-    def tolerance(self, lam: float, b: Floats) -> float:
-        """The violation to stop at: small beside λ, and beside the penalty's gradient, which is free of units."""
-        pull = self.alpha + (1 - self.alpha) * float(np.abs(b).max(initial=0))
-        return _TOLERANCE * min(self.steepest, lam * min(pull, 1.0))
-
     def optimality(self, violation: float, lam: float) -> float:
-        return violation / (lam or (self.lambda_max if self.alpha else self.steepest))
+        return violation and violation / (lam or (self.lambda_max if self.sparse else self.steepest))
 
     def grid(self, wide: bool) -> Floats:
-        if self.alpha:
+        if self.sparse:
             return self.lambda_max * np.geomspace(1, 1e-2 if wide else 1e-4, 100)
         # Ridge shrinks a direction of curvature d by d / (d + λ): from 1% in all, to 99% of the weakest.
         hessian = self.curvature()
@@ -116,3 +120,29 @@ class PathSolver(ABC):
             part = likelihood.take(everything[rows])
             total += part.unit_deviances(eta) @ part.w
         return total
+
+    def deviances_on(self, solutions: Sequence[Solution], own: Moments, other: Moments) -> Floats:
+        """Residual sums of squares on other rows, from their moments and those of the rows that were fitted."""
+        used, slopes = self.slopes(solutions)
+        kept, signed = np.append(used, -1), np.vstack([-slopes, np.ones(len(solutions))])
+        bias = (other.shift - own.shift)[kept] @ signed
+        spread = (signed * (other.cross[np.ix_(kept, kept)] @ signed)).sum(axis=0)
+        total: Floats = np.maximum(spread, 0) + other.weight * bias**2
+        return total
+
+
+class ElasticPath(PathSolver):
+    """P(b) = α ‖b‖₁ + (1 - α) ‖b‖² / 2"""
+
+    def __init__(self, alpha: float, scaling: Scaling, gradient: Floats, level: float, deviance: float) -> None:
+        self.alpha, lambda_max = alpha, float(np.abs(gradient).max()) / alpha if alpha else np.inf
+        null = Solution(lambda_max, level, np.empty(0, np.int64), np.empty(0), deviance, 1.0, 0.0, 0.0)
+        super().__init__(scaling, gradient, null)
+
+    def penalty(self, b: Floats) -> float:
+        return self.alpha * float(np.abs(b).sum()) + (1 - self.alpha) * float(b @ b) / 2
+
+    def tolerance(self, lam: float, b: Floats) -> float:
+        """The violation to stop at: small beside λ, and beside the penalty's gradient, which is free of units."""
+        pull = self.alpha + (1 - self.alpha) * float(np.abs(b).max(initial=0))
+        return TOLERANCE * min(self.steepest, lam * min(pull, 1.0))

@@ -15,7 +15,7 @@ _DECADES = 12
 def _ladder(solver: PathSolver, solved: Sequence[Solution]) -> list[Solution]:
     """The solutions at positive λ, largest first, under one that is the null model or as near to it as matters."""
     rungs = sorted((s for s in solved if 0 < s.lam < solver.lambda_max), key=lambda s: -s.lam)
-    top = solver.lambda_max if solver.alpha else max(solver.grid(False)[0], *(s.lam for s in solved)) * 10.0**_DECADES
+    top = solver.lambda_max if solver.sparse else max(solver.grid(False)[0], *(s.lam for s in solved)) * 10.0**_DECADES
     return [solver.solve(top), *rungs]
 
 
@@ -25,8 +25,13 @@ def _below(solver: PathSolver, start: float) -> Iterator[Solution]:
     return (solver.solve(lam) for lam in np.geomspace(start, floor, min(steps, 2 * _DECADES) + 1)[1:])
 
 
-def reach(solver: PathSolver, solved: Sequence[Solution], excess: Callable[[Solution], float]) -> Solution:
-    """The solution at which `excess`, which rises as λ falls, is 0; or the end of the path that comes nearest."""
+def reach(
+    solver: PathSolver, solved: Sequence[Solution], excess: Callable[[Solution], float], past: bool = False
+) -> Solution:
+    """The solution at which `excess`, which rises as λ falls, is 0; or the end of the path that comes nearest.
+
+    If the path jumps over 0, it is the one just before that, or just `past` it.
+    """
     if excess(solver.null) >= 0:
         return solver.null
     rungs = _ladder(solver, solved)
@@ -34,22 +39,30 @@ def reach(solver: PathSolver, solved: Sequence[Solution], excess: Callable[[Solu
         return rungs[0]
     for high, low in pairwise(chain(rungs, _below(solver, rungs[-1].lam))):
         if excess(low) >= 0:
-            return _root(solver, high, low, excess)
+            return _root(solver, high, low, excess, past)
     free = solver.solve(0.0)
-    return _root(solver, solver.solve(low.lam), free, excess) if excess(free) > 0 else free
+    return _root(solver, solver.solve(low.lam), free, excess, past) if excess(free) > 0 else free
 
 
-def _root(solver: PathSolver, high: Solution, low: Solution, excess: Callable[[Solution], float]) -> Solution:
+def _root(
+    solver: PathSolver, high: Solution, low: Solution, excess: Callable[[Solution], float], past: bool
+) -> Solution:
     known = {high.lam: high, low.lam: low}
-    lam = optimize.brentq(
-        lambda lam: excess(known.get(lam) or solver.solve(lam)), low.lam, high.lam, xtol=1e-300, rtol=1e-12, disp=False
-    )
-    return solver.solve(lam)
+
+    def measure(lam: float) -> float:
+        known[lam] = known.get(lam) or solver.solve(lam)
+        return excess(known[lam])
+
+    lam = optimize.brentq(measure, low.lam, high.lam, xtol=1e-300, rtol=1e-12, disp=False)
+    if not solver.jumps:
+        return known[lam]
+    allowed = (one for one in known.values() if (excess(one) >= 0 if past else excess(one) <= 0))
+    return min(allowed, key=lambda one: abs(one.lam - lam))
 
 
 def by_df(solver: PathSolver, solved: Sequence[Solution], df: float) -> Solution:
     """The smallest λ whose df is at most `df`. With an l1 part df jumps, and falls again when a column leaves."""
-    if solver.alpha == 0:
+    if not solver.sparse:
         return reach(solver, solved, lambda solution: solution.df - df)
     rungs = _ladder(solver, solved)
     if rungs[-1].df <= df + 5:

@@ -1,6 +1,7 @@
 """Picks the solver that suits the data's shape, for the whole data and for each fold."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,10 +9,14 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.core.general_path import GeneralPath
 from batten.core.gram_path import GramPath
+from batten.core.lars import LarsPath
 from batten.core.likelihood import Likelihood
+from batten.core.losses import GramLoss, RowLoss
 from batten.core.moments import Moments, merge, moments
-from batten.core.path import PathSolver, Solution
+from batten.core.path import ElasticPath, PathSolver, Solution
+from batten.core.recipe import Recipe
 from batten.core.row_path import RowPath, standardised
 from batten.threads import spread
 
@@ -19,7 +24,7 @@ from batten.threads import spread
 _SPARE_CELLS = 2**25
 
 
-class WideRidge(PathSolver):
+class WideRidge(ElasticPath):
     """Ridge is unchanged by rotation, so on wide data it is solved along the few axes that the rows span."""
 
     def __init__(self, columns: Floats, likelihood: Likelihood, standardize: bool) -> None:
@@ -27,7 +32,7 @@ class WideRidge(PathSolver):
         axes, strengths, _ = linalg.svd(z * np.sqrt(likelihood.w), full_matrices=False)
         rank = max(int(np.count_nonzero(strengths > 1e-13 * strengths[0])), 1)
         self._axes = axes[:, :rank] * (scaling.sd > 0)[:, None]
-        self._inner = inner = PathProblem(self._axes.T @ z, likelihood, 0.0, False).solver()
+        self._inner = inner = PathProblem(self._axes.T @ z, likelihood, Recipe(0.0, False)).solver()
         super().__init__(0.0, scaling, self._axes @ inner.null_gradient, inner.null.level, inner.null.deviance)
 
     def curvature(self) -> Floats:
@@ -43,14 +48,39 @@ class WideRidge(PathSolver):
         return replace(found, index=np.flatnonzero(b), values=b[b != 0], optimality=optimality)
 
 
+Rows = tuple[Floats, Likelihood]
+
+
+def _solver(data: Moments | Rows, recipe: Recipe) -> PathSolver:
+    if recipe.adaptive is not None:
+        recipe = replace(recipe, factors=_adaptive_factors(data, recipe, recipe.adaptive))
+    if not recipe.elastic:
+        loss = GramLoss(data, recipe.standardize) if isinstance(data, Moments) else RowLoss(*data, recipe.standardize)
+        return (LarsPath if recipe.solver == "lars" else GeneralPath)(loss, recipe)
+    if isinstance(data, Moments):
+        return GramPath(data, recipe.alpha, recipe.standardize)
+    if recipe.alpha == 0 and len(data[0]) > len(data[1].y):
+        return WideRidge(*data, recipe.standardize)
+    return RowPath(*data, recipe.alpha, recipe.standardize)
+
+
+def _adaptive_factors(data: Moments | Rows, recipe: Recipe, power: float) -> Floats:
+    """Zou's (2006) weights, divided by the least of them so that λ keeps its units."""
+    solver = _solver(data, recipe.ridge)
+    pilot, size = solver.solve(recipe.pilot, False), np.zeros(len(solver.null_gradient))
+    size[pilot.index] = np.abs(pilot.values)
+    if recipe.groups is not None:
+        size = np.sqrt(np.bincount(recipe.groups, size**2) / np.bincount(recipe.groups))[recipe.groups]
+    weights = np.fmin((size.max() / size) ** power, 1e12)
+    return np.asarray(weights if recipe.factors is None else weights * recipe.factors)
+
+
 class PathProblem:
     """`columns` is p × n. `folds` lists the rows of each fold, if there will be cross-validation on these columns."""
 
-    def __init__(
-        self, columns: Floats, likelihood: Likelihood, alpha: float, standardize: bool, folds: Sequence[Ints] = ()
-    ) -> None:
+    def __init__(self, columns: Floats, likelihood: Likelihood, recipe: Recipe, folds: Sequence[Ints] = ()) -> None:
         self.columns, self.likelihood = np.ascontiguousarray(columns), likelihood
-        self.alpha, self.standardize, self.folds = alpha, standardize, folds
+        self.recipe, self.folds = recipe, folds
         p, n = columns.shape
         self._by_gram = likelihood.family == "gaussian" and p <= n
         self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
@@ -63,30 +93,42 @@ class PathProblem:
     def _parts(self) -> list[Moments]:
         return spread(self._moments, self.folds)
 
-    def solver(self) -> PathSolver:
+    @cached_property
+    def _data(self) -> Moments | Rows:
         if self._by_gram:
-            return GramPath(merge(self._parts) if self._by_parts else self._moments(), self.alpha, self.standardize)
-        if self.alpha == 0 and len(self.columns) > len(self.likelihood.y):
-            return WideRidge(self.columns, self.likelihood, self.standardize)
-        return RowPath(self.columns, self.likelihood, self.alpha, self.standardize)
+            return merge(self._parts) if self._by_parts else self._moments()
+        return self.columns, self.likelihood
+
+    def following(self, recipe: Recipe) -> "PathProblem":
+        """The same rows, whose cross-products are not formed again."""
+        other = copy(self)
+        other.recipe, other._data = recipe, self._data
+        if self._by_parts:
+            other._parts = self._parts
+        return other
+
+    def solver(self) -> PathSolver:
+        return _solver(self._data, self.recipe)
+
+    def _rest(self, fold: int) -> Moments:
+        return merge(self._parts[:fold] + self._parts[fold + 1 :])
+
+    def without(self, fold: int) -> PathSolver:
+        if self._by_parts:
+            return _solver(self._rest(fold), self.recipe)
+        train = np.delete(np.arange(len(self.likelihood.y)), self.folds[fold])
+        return PathProblem(self.columns.take(train, axis=1), self.likelihood.take(train), self.recipe).solver()
 
     def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
         """The fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits."""
-        solver: PathSolver
-        if self._by_parts:
-            solver = GramPath(merge(self._parts[:fold] + self._parts[fold + 1 :]), self.alpha, self.standardize)
-            solutions = solver.path(lambdas, with_df=False)
-            deviances = solver.deviances_on(solutions, self._parts[fold])
-        else:
-            test = self.folds[fold]
-            train = np.delete(np.arange(len(self.likelihood.y)), test)
-            rest = PathProblem(
-                self.columns.take(train, axis=1), self.likelihood.take(train), self.alpha, self.standardize
-            )
-            solver = rest.solver()
-            solutions = solver.path(lambdas, with_df=False)
+        rest, test = self._rest(fold) if self._by_parts else None, self.folds[fold]
+        solver = self.without(fold) if rest is None else _solver(rest, self.recipe)
+        solutions = solver.path(lambdas, with_df=False)
+        if rest is None:
             deviances = solver.deviances(solutions, self.columns.take(test, axis=1), self.likelihood.take(test))
-        return deviances, max(solution.optimality for solution in solutions)
+        else:
+            deviances = solver.deviances_on(solutions, rest, self._parts[fold])
+        return deviances, max((one.optimality for one in solutions if not one.separated), default=0.0)
 
     def twins(self, solver: PathSolver) -> tuple[int, int] | None:
         """Two columns that are the same up to shift and scale, found among those equally correlated with y."""

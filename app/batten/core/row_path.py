@@ -12,7 +12,7 @@ from batten.core.dual_newton import dual_newton, dual_trace
 from batten.core.irls import Iterate, irls
 from batten.core.likelihood import Likelihood
 from batten.core.moments import moments
-from batten.core.path import PathSolver, Scaling, Solution
+from batten.core.path import ElasticPath, Scaling, Solution
 
 _ROUNDS = 200
 
@@ -27,7 +27,7 @@ def standardised(columns: Floats, w: Floats, standardize: bool) -> tuple[Floats,
     return z, scaling
 
 
-class _Curvature:
+class Curvature:
     """The Hessian on the working set at some working weights, with the intercept profiled out.
 
     It may lag behind the fit. The gradient is always exact, so a stale Hessian costs steps and never accuracy.
@@ -49,7 +49,7 @@ class _Curvature:
         self.matrix[old:new, :new], self.matrix[:new, old:new] = border, border.T
 
 
-class RowPath(PathSolver):
+class RowPath(ElasticPath):
     """The columns are kept permuted so that the working set is the first `_size` of them."""
 
     def __init__(self, columns: Floats, likelihood: Likelihood, alpha: float, standardize: bool) -> None:
@@ -64,7 +64,7 @@ class RowPath(PathSolver):
         self._reach = float(np.sqrt(self._likelihood.w @ (y * y)))
         self._order, self._size = np.arange(len(columns)), 0
         self._sd = scaling.sd / scaling.scale
-        self._curvature: _Curvature | None = None
+        self._curvature: Curvature | None = None
         self._fit = self._null_model()
         r, self._null_weights = self._likelihood.working(self._fit.eta)
         self._gradient = self._z @ (self._null_weights * r)
@@ -108,7 +108,17 @@ class RowPath(PathSolver):
         df = 1 + self._trace(active, w, lam - l1) if with_df else np.nan
         level, deviance = self._shift + float(self._fit.coefficients[0]), self._likelihood.deviance(self._fit.eta)
         optimality = self.optimality(worst, lam)
-        return Solution(lam, level, self._order[active], b[active], deviance * self._total, df, optimality, separated)
+        return Solution(
+            lam,
+            level,
+            self._order[active],
+            b[active],
+            deviance * self._total,
+            df,
+            self.penalty(b),
+            optimality,
+            separated,
+        )
 
     def _violations(self, gradient: Floats, score: Floats, w: Floats, lam: float, fit: Floats) -> tuple[Floats, float]:
         """How far each of the first columns is from optimal beyond rounding, and the worst, intercept included."""
@@ -151,11 +161,11 @@ class RowPath(PathSolver):
         """Whether so many columns are active that a system in the rows is the smaller one."""
         return l2 > 0 and active > max(len(self._likelihood.y), 100) * 1.2
 
-    def _hessian(self, w: Floats, slow: bool) -> _Curvature:
+    def _hessian(self, w: Floats, slow: bool) -> Curvature:
         z = self._z[: self._size]
         cheap = len(w) * self._size**2 < 5e6
         if self._curvature is None or (self._likelihood.family != "gaussian" and (slow or cheap)):
-            self._curvature = _Curvature(z, w)
+            self._curvature = Curvature(z, w)
         elif len(self._curvature.mean) < self._size:
             self._curvature.extend(z)
         return self._curvature

@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.design.learn import learn_term
 from batten.design.specs import InteractionSpec, KnottedSpec, TermSpec, name_of, refuse_penalised
 from batten.design.terms import Block, Term
@@ -47,6 +47,15 @@ class Design:
     @cached_property
     def names(self) -> list[str]:
         return [name for term in self.terms for name in term.names]
+
+    @cached_property
+    def spans(self) -> dict[str, Ints]:
+        """The columns of each term, by its name."""
+        sizes: dict[str, int] = {}
+        for term in self.terms:
+            sizes |= dict.fromkeys(term.names, 1) if isinstance(term, Block) else {term.name: len(term.names)}
+        ends = np.cumsum(list(sizes.values())).tolist()
+        return {name: np.arange(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
 
     @property
     def places_knots(self) -> bool:

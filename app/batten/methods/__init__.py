@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from batten.methods import additive, path, predictors, regression_spline, smoothing_spline
+from batten.methods import additive, lars, path, predictors, regression_spline, smoothing_spline
+from batten.methods.path_request import PathRequest
 from batten.methods.request import FitRequest
 from batten.results.common import Fit
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
 from batten.results.fitted import Fitted
-from batten.results.paths import PathFit
+from batten.results.paths import LarsFit, PathFit
 from batten.table.model import Table
 
 
@@ -64,12 +65,23 @@ METHODS = [
     ),
     Method(
         "path",
-        "Fit a lasso, ridge or elastic-net path",
-        "Minimises deviance / (2 Σw) + λ P(b) at every λ of a grid, each to its optimum, and chooses one model.",
-        path.PathRequest,
+        "Fit a penalised path",
+        "Minimises deviance / (2 Σw) + λ P(b) at every λ of a grid, each to its optimum, and chooses one model. P is "
+        "the lasso, ridge, elastic net, lq, group lasso or Tikhonov penalty.",
+        PathRequest,
         PathFit,
         path.fit,
         predictors.columns,
         {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "cv": {"folds": 10}},
+    ),
+    Method(
+        "lars",
+        "Follow a path by least angles",
+        "The exact piecewise-linear path of least angle regression, the lasso or forward stagewise, corner by corner.",
+        lars.LarsRequest,
+        LarsFit,
+        lars.fit,
+        predictors.columns,
+        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "variant": "lar"},
     ),
 ]

@@ -4,6 +4,7 @@ import numpy as np
 
 from batten.core.likelihood import Likelihood
 from batten.core.path_problem import PathProblem
+from batten.core.recipe import Recipe
 from batten.core.smoothness import fit_by_criterion
 from batten.core.spline_fit import SplineProblem
 
@@ -15,4 +16,6 @@ def warm_up() -> None:
     spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
     spline.smoother.evaluate(spline.lam, x, 0, True)
     spline.smoother.neighbours(spline.lam, x, 0)
-    PathProblem(np.array([x, x * x]), likelihood, 1.0, True).solver().solve(0.01)
+    for recipe in Recipe(), Recipe(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"), Recipe(solver="lars"):
+        PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
+    PathProblem(np.array([x, x * x]), likelihood, Recipe(0.0, q=0.5)).solver().solve(0.001)
