@@ -15,8 +15,10 @@ REQUESTS = {
     "regression-spline": {"x": {"column": "a", "kind": "natural", "df": 3}},
     "additive": {"x": [{"column": "a", "kind": "smooth", "k": 8}, "b"]},
     "path": {"x": ["a", "b"], "select": "aic"},
+    "lars": {"x": ["a", "b"], "select": "aic"},
 }
 FAMILIES = ["gaussian", "binomial", "poisson"]
+GAUSSIAN_ONLY = ["lars"]
 pytestmark = pytest.mark.parametrize("method", [method.name for method in METHODS])
 
 
@@ -31,6 +33,11 @@ def table(family="gaussian", seed=0, n=80):
     return {"a": a, "b": b, "y": y}
 
 
+def require(method, family):
+    if method in GAUSSIAN_ONLY and family != "gaussian":
+        pytest.skip("It is for the gaussian family.")
+
+
 def predict(api, method, data, at, **more):
     return np.array(api.fit(method, data, y="y", at=at, **REQUESTS[method], **more)["predictions"]["mean"])
 
@@ -39,6 +46,7 @@ def predict(api, method, data, at, **more):
 @settings(max_examples=6)
 @given(seed=st.integers(0, 10**6), unit=st.sampled_from([1e-9, 1e9]))
 def test_order_and_units_change_nothing(api, method, family, seed, unit):
+    require(method, family)
     data = table(family, seed)
     want = predict(api, method, data, data, family=family)
     order = np.random.default_rng(seed).permutation(80)
@@ -76,6 +84,7 @@ def test_a_gaussian_offset_is_taken_from_the_response(api, method):
 
 
 def test_the_event_is_the_later_label_unless_named(api, method):
+    require(method, "binomial")
     data = table("binomial")
     data["y"] = np.where(data["y"] == 1, "yes", "no")
     assert api.fit(method, data, y="y", family="binomial", **REQUESTS[method])["event"] == "yes"
@@ -84,6 +93,7 @@ def test_the_event_is_the_later_label_unless_named(api, method):
 
 
 def test_groups_share_one_event(api, method):
+    require(method, "binomial")
     data = table() | {"g": ["a"] * 40 + ["b"] * 40, "y": ["l", "m"] * 20 + ["m", "z"] * 20}
     body = {"y": "y", "by": "g", "family": "binomial"} | REQUESTS[method]
     assert "'l', 'm', 'z'" in api.refusal(f"fits/{method}/grouped", data=data, **body)
@@ -102,6 +112,7 @@ def test_each_group_is_fitted_on_its_own(api, method):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_figures_are_valid_and_keep_names_as_text(api, method, family):
+    require(method, family)
     data = table(family)
     data["<b>%{y}"] = data.pop("y")
     assert "figures" not in api.fit(method, data, y="<b>%{y}", family=family, **REQUESTS[method])
@@ -129,6 +140,7 @@ def test_figures_are_valid_and_keep_names_as_text(api, method, family):
     ],
 )
 def test_refusals_name_the_cause(api, method, change, more, words):
+    require(method, more.get("family", "gaussian"))
     assert words in api.refusal(f"fits/{method}", data=table() | change, y="y", **REQUESTS[method], **more)
 
 
@@ -170,6 +182,14 @@ EVERY_ANSWER = {
     "diagnostics": True,
 }
 ANSWERS = st.sampled_from([{}, EVERY_ANSWER, {"intervals": ["prediction"]}])
+PENALTY = st.sampled_from(
+    [
+        *({"kind": kind} for kind in ("ridge", "elastic-net", "group-lasso")),
+        *({"kind": "lq", "q": q} for q in (0.5, 1.5)),
+        {"kind": "group-lasso", "groups": [["a", "b"]], "alpha": 0.5, "orthonormalize": True},
+        {"kind": "tikhonov", "difference": 1},
+    ]
+)
 OPTIONS = {
     "smoothing-spline": st.tuples(
         one_field(df=SIZE, lambda_=SIZE, select=st.sampled_from(["gcv", "loocv"])),
@@ -185,9 +205,24 @@ OPTIONS = {
     "path": st.tuples(
         one_field(x=st.tuples(TERM, st.just("b"))).map(lambda given: {"select": None} | given),
         one_field(df=SIZE, lambda_=SIZE, bound=SIZE, max_rss=SIZE),
-        one_field(penalty=st.sampled_from([{"kind": "ridge"}, {"kind": "elastic-net"}])),
+        one_field(penalty=PENALTY),
+        one_field(
+            penalty_factors=st.fixed_dictionaries({"b": SIZE}),
+            signs=st.just({"b": "negative"}),
+            adaptive=st.just(1),
+            relax=st.sampled_from([0, [0.5, 1]]),
+            stability=st.just({"resamples": 2}),
+            solver=st.sampled_from(["coordinate-descent", "lars", "fista"]),
+            trace=st.just(True),
+        ),
         one_field(cv=st.just({"folds": 3}), standardize=st.just(False)),
         one_field(lambdas=st.lists(SIZE, min_size=1, max_size=3)),
+    ),
+    "lars": st.tuples(
+        one_field(x=st.tuples(TERM, st.just("b"))).map(lambda given: {"select": None} | given),
+        one_field(df=SIZE, lambda_=SIZE, bound=SIZE, max_rss=SIZE),
+        one_field(variant=st.sampled_from(["lar", "stagewise"])) | st.just({"variant": "stagewise", "step": 0.1}),
+        one_field(cv=st.just({"folds": 3}), standardize=st.just(False)),
     ),
 }
 
@@ -196,7 +231,8 @@ OPTIONS = {
 @given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
 def test_awkward_input_gives_a_fit_or_a_typed_error(api, method, columns, rows, draw):
     data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
-    body = REQUESTS[method] | {"family": draw.draw(st.sampled_from(FAMILIES)), "figures": True, "at": data}
+    family = "gaussian" if method in GAUSSIAN_ONLY else draw.draw(st.sampled_from(FAMILIES))
+    body = REQUESTS[method] | {"family": family, "figures": True, "at": data}
     for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
         body |= part
     reply = api.send(f"fits/{method}", data=data, y="y", **body)

@@ -2,36 +2,16 @@
 
 import numpy as np
 import pytest
+from paths import MEAN, chosen, design, simulate, slopes
 from scipy import special
 from support import DATA, close, codes
 
-MEAN = {"gaussian": lambda eta: eta, "binomial": special.expit, "poisson": np.exp}
 PENALTIES = {1.0: {"kind": "lasso"}, 0.0: {"kind": "ridge"}}
-
-
-def simulate(family, n, p, seed=0):
-    rng = np.random.default_rng(seed)
-    z = rng.normal(size=(n, p)) + rng.normal(size=(n, 1))
-    offset = rng.normal(0, 0.3, n)
-    eta = z @ ((-1) ** np.arange(p) * np.exp(-np.arange(p) / 3)) / 2 + offset
-    y = {
-        "gaussian": lambda: eta + rng.normal(size=n),
-        "binomial": lambda: (rng.uniform(size=n) < special.expit(eta)) * 1.0,
-        "poisson": lambda: rng.poisson(np.exp(eta)) * 1.0,
-    }[family]()
-    x = z * rng.uniform(0.2, 5, p) + rng.normal(0, 10, p)
-    return {f"x{j}": x[:, j] for j in range(p)} | {"y": y, "w": rng.uniform(0.2, 3, n), "o": offset}
 
 
 def path(api, data, family="gaussian", alpha=1.0, **more):
     penalty = PENALTIES.get(alpha, {"kind": "elastic-net", "alpha": alpha})
     return api.fit("path", data, y="y", weights="w", offset="o", family=family, penalty=penalty, **more)
-
-
-def design(data):
-    names = [name for name in data if name.startswith("x")]
-    x, w = np.column_stack([data[name] for name in names]), data["w"] / data["w"].sum()
-    return names, x, w, np.sqrt(w @ (x - w @ x) ** 2)
 
 
 def violation(data, family, alpha, standardize, lam, intercept, beta):
@@ -42,14 +22,6 @@ def violation(data, family, alpha, standardize, lam, intercept, beta):
     pull = score @ (x - w @ x) / scale - lam * (1 - alpha) * b
     off = np.where(b == 0, np.abs(pull) - lam * alpha, np.abs(pull - lam * alpha * np.sign(b)))
     return max(off.max(), abs(score.sum()))
-
-
-def slopes(fit, names):
-    return np.array([fit["coefficients"].get(name, [0] * len(fit["lambdas"])) for name in names]).T
-
-
-def chosen(fit, names):
-    return np.array([fit["chosen"]["coefficients"][name] for name in names])
 
 
 @pytest.mark.parametrize("standardize", [True, False])

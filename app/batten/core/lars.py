@@ -115,41 +115,42 @@ class LarsPath(GeneralPath):
         yield self._corner(0.0, b, factor.columns, steps)
 
     def _stepped(self, size: float) -> Iterator[Corner]:
-        """It ends when a step would not lower the residual sum of squares. λ rises now and then, so only the points
-        at which it is the lowest so far are kept, and at most some hundreds of those."""
-        loss, most = self._loss, _FIXED_STEPS
-        g, counts, rows = self._origin.gradient.copy(), np.zeros(len(loss.variance)), {}
-        lows: list[tuple[float, int]] = []
-        moves: list[tuple[int, float]] = []
+        """It ends when a step would not lower the residual sum of squares. λ rises now and then, so the fit at a λ is
+        the first to reach it. Some hundreds of those stand in for corners."""
+        loss, g, rows = self._loss, self._origin.gradient.copy(), {}
+        columns: list[int] = []
+        ways, peaks = [], []
         while True:
             j = int(np.argmax(np.abs(g)))
-            if not lows or abs(g[j]) < lows[-1][0]:
-                lows.append((abs(float(g[j])), len(moves)))
-            if abs(g[j]) <= size * loss.variance[j] / 2 or len(moves) == most:
-                self.finished = bool(abs(g[j]) <= size * loss.variance[j] / 2)
+            peaks.append(abs(float(g[j])))
+            self.finished = bool(peaks[-1] <= size * loss.variance[j] / 2)
+            if self.finished or len(columns) == _FIXED_STEPS:
                 break
             if j not in rows:
                 rows[j] = size * loss.times(loss.placed(np.array([j]), np.ones(1)))
-            moves.append((j, float(np.sign(g[j]))))
-            g -= moves[-1][1] * rows[j]
-        kept = [lows[i] for i in np.unique(np.linspace(0, len(lows) - 1, _KEPT).round().astype(np.int64))]
-        for (lam, start), (_, end) in zip(kept, [*kept[1:], kept[-1]], strict=True):
-            b = size * counts
-            for j, way in moves[start:end]:
-                counts[j] += way
-            yield self._corner(lam, b, np.flatnonzero((b != 0) | (counts != 0)), start)
+            columns.append(j)
+            ways.append(np.sign(g[j]))
+            g -= ways[-1] * rows[j]
+        self._moves, self._lows = (np.array(columns, np.int64), np.array(ways)), np.minimum.accumulate(peaks)
+        records = np.unique(-self._lows, return_index=True)[1]
+        kept = records[np.unique(np.linspace(0, len(records) - 1, _KEPT).round().astype(np.int64))].tolist()
+        for start, end in zip(kept, [*kept[1:], kept[-1]], strict=True):
+            yield self._corner(peaks[start], self._after(start), np.unique(self._moves[0][:end]), start)
+
+    def _after(self, steps: int) -> Floats:
+        columns, ways = self._moves
+        return np.asarray((self._recipe.step or 0.0) * np.bincount(columns[:steps], ways[:steps], len(self._free)))
 
     def _at(self, corner: Corner) -> Floats:
         return self._loss.placed(corner.columns, corner.values)
 
     def _optimum(self, lam: float) -> Point:
+        if self._recipe.step is not None:
+            steps = int(np.searchsorted(-self._lows, -max(lam, self._lows[-1])))
+            return self._loss.at(self._loss.origin, self._after(steps))
         place = min(bisect_left(self.corners, -lam, key=lambda corner: -corner.lam), len(self.corners) - 1)
         above, below = self.corners[max(place - 1, 0)], self.corners[place]
-        share = (
-            (lam - below.lam) / (above.lam - below.lam)
-            if self._recipe.step is None and above.lam > lam > below.lam
-            else 0
-        )
+        share = (lam - below.lam) / (above.lam - below.lam) if above.lam > lam > below.lam else 0
         return self._loss.at(self._loss.origin, (1 - share) * self._at(below) + share * self._at(above))
 
     def _violation(self, point: Point, lam: float, among: Flags | None = None) -> float:

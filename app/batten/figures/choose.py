@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from batten.figures.answers import contrast_figure, differences_figure, marked
 from batten.figures.curves import basis_figure, criterion_figure, curve_figure, derivative_figure
 from batten.figures.diagnostics import diagnostic_figures
-from batten.figures.paths import cv_figure, information_figure, path_figure
+from batten.figures.paths import path_figures
 from batten.figures.terms import term_figures
 from batten.results.answers import Difference
 from batten.results.common import Figure
@@ -20,8 +20,7 @@ _GROUPS = 100
 def figures_for(fitted: Fitted) -> dict[str, Figure]:
     result = fitted.result
     if isinstance(result, PathFit):
-        scores = {"information": information_figure(result)} | ({"cv": cv_figure(result)} if result.cv else {})
-        return {"path": path_figure(result)} | scores
+        return path_figures(result)
     basis = {} if fitted.basis is None else {"basis": basis_figure(fitted.basis)}
     if not isinstance(result, AdditiveFit):
         return figures_together([(None, fitted)]) | basis

@@ -24,6 +24,10 @@ def colour(index: int, opacity: float = 1.0) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def held_out_title(family: str) -> str:
+    return "Held-out squared error" if family == "gaussian" else "Held-out deviance"
+
+
 def finite(value: float | None) -> bool:
     return value is not None and math.isfinite(value)
 

@@ -83,5 +83,5 @@ def summarise(deviances: Floats, weights: Floats) -> tuple[Floats, Floats]:
     share, means = weights / weights.sum(), deviances / weights[:, None]
     mean = share @ means
     # Scaled first: squares of squared errors can overflow.
-    unit = np.where(mean > 0, mean, 1.0)
+    unit = np.where(mean != 0, np.abs(mean), 1.0)
     return mean, unit * np.sqrt(share @ ((means - mean) / unit) ** 2 / (len(weights) - 1))

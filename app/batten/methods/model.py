@@ -22,6 +22,7 @@ from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, Tenso
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import DataError, quoted
 from batten.methods.sample import Sample
+from batten.results.predictors import Predictor
 from batten.table.model import Table
 
 Subset = tuple[int, ...]
@@ -207,3 +208,12 @@ class Model:
 
     def information(self, score: Score, rule: Literal["aic", "bic"] = "aic") -> float:
         return float(self.likelihood.information(np.array(score.deviance), np.array(score.df), rule))
+
+
+@dataclass(frozen=True)
+class TermsPredictor(Predictor):
+    model: Model
+    fit: Fit
+
+    def link(self, table: Table) -> Floats:
+        return self.fit.linear.evaluate(self.model.rows(self.fit, table))[0]

@@ -1,6 +1,6 @@
 """From a fit of some terms to its result: the curve, the answers, the predictions and the warnings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,7 @@ from batten.methods.answers import View, overlap, predict, uncompared
 from batten.methods.bands import Bands, scatter_of
 from batten.methods.basis import term_grid
 from batten.methods.diagnostics import diagnose
-from batten.methods.model import Fit, Model
+from batten.methods.model import Fit, Model, TermsPredictor
 from batten.methods.new_rows import read_new_rows
 from batten.methods.term_checks import TermChecks
 from batten.methods.term_views import TermView, level_rows, overlaid, spread_out
@@ -103,16 +103,15 @@ class Report:
             iterations=iterations,
         )
         partials = [one.partials() for one in views] if request.figures else []
+        fitted = Fitted(result, partials=partials, predictor=TermsPredictor(model, fit), df=fit.df)
         if view is None or self._from.along is None:
-            return Fitted(result, partials=partials)
+            return fitted
         others = None
         if request.figures and len(self._from.held.types) > 1:
             others = checks.eta - np.interp(
                 sample.table.numbers(self._from.along), view.grid, view.trend.estimate(view.grid)[0]
             )
-        return Fitted(
-            result, scatter_of(sample, request, self._from.along, others), course=view.course, partials=partials
-        )
+        return replace(fitted, scatter=scatter_of(sample, request, self._from.along, others), course=view.course)
 
     def _warn(self, greatest_variance: float) -> None:
         model, fit, sample = self.model, self.fit, self.model.sample

@@ -21,6 +21,7 @@ from batten.methods.sample import Sample, draw_sample
 from batten.results.common import Predictions
 from batten.results.curves import Comparison, CriterionCurve, Curve, SmoothingSplineFit
 from batten.results.fitted import Fitted
+from batten.results.predictors import CurvePredictor
 from batten.spec import Number
 from batten.table.model import Table
 
@@ -87,7 +88,8 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         iterations=iterations,
         predictions=predictions,
     )
-    return Fitted(result, scatter_of(sample, request, request.x), course=view.course)
+    scatter, predictor = scatter_of(sample, request, request.x), CurvePredictor(request.x, trend)
+    return Fitted(result, scatter, course=view.course, predictor=predictor, df=spline.df)
 
 
 def _evaluate(

@@ -7,6 +7,7 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats
+from batten.core.trend import Trend
 from batten.design.matrix import Design
 from batten.errors import Notice
 from batten.table.model import Table
@@ -21,6 +22,15 @@ class Predictor(ABC):
 
     def cautions(self, table: Table) -> list[Notice]:
         return []
+
+
+@dataclass(frozen=True)
+class CurvePredictor(Predictor):
+    column: str
+    trend: Trend
+
+    def link(self, table: Table) -> Floats:
+        return self.trend.estimate(table.numbers(self.column))[0]
 
 
 @dataclass(frozen=True)

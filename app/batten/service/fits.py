@@ -9,12 +9,16 @@ from batten.arrays import Ints
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, quoted
 from batten.figures.choose import figures_for, figures_together
 from batten.figures.curves import basis_figure
+from batten.figures.ranking import ranking_figure
 from batten.methods import Method, basis
 from batten.methods.answers import CurveRequest, group_differences
+from batten.methods.compare import compare
+from batten.methods.compare_request import CompareRequest
 from batten.methods.request import FitRequest
 from batten.methods.sample import columns_used, require_one_event
 from batten.methods.viewpoint import TermsRequest, shared_by_groups
 from batten.results.common import Fit, Problem, Rows
+from batten.results.comparison import Ranking
 from batten.results.curves import BasisMatrix
 from batten.results.fitted import Fitted
 from batten.results.groups import Group, Grouped
@@ -36,6 +40,14 @@ def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
     result, sketch = basis.evaluate(request, table)
     if request.figures:
         result.figures = {} if sketch is None else {"basis": basis_figure(sketch)}
+    return result
+
+
+@np.errstate(all="ignore")
+def run_comparison(request: CompareRequest, table: Table) -> Ranking:
+    result = compare(request, table)
+    if request.figures:
+        result.figures = {"ranking": ranking_figure(result)}
     return result
 
 

@@ -1,4 +1,4 @@
-"""Routes that fit: two for each method, and `basis`."""
+"""Routes that fit: two for each method, `compare` and `basis`."""
 
 from typing import Annotated, Any
 
@@ -7,9 +7,11 @@ from pydantic import Field, create_model
 
 from batten.methods import METHODS, Method
 from batten.methods.basis import BasisRequest
+from batten.methods.compare_request import CompareRequest
+from batten.results.comparison import Ranking
 from batten.results.curves import BasisMatrix
 from batten.results.groups import Grouped
-from batten.service.fits import run_basis, run_fit, run_grouped
+from batten.service.fits import run_basis, run_comparison, run_fit, run_grouped
 from batten.web.context import Shared
 from batten.web.problems import documented
 
@@ -53,6 +55,21 @@ def _add_routes(method: Method) -> None:
 
 for _method in METHODS:
     _add_routes(_method)
+
+_COMPARE_EXAMPLE = {
+    "y": "body_mass_g",
+    "fits": [
+        {"name": "One curve", "method": "smoothing-spline", "request": {"x": "flipper_length_mm"}},
+        {"name": "Lasso", "method": "path", "request": {"select": "cv-min"}},
+    ],
+}
+
+
+@router.post("/compare", summary="Compare fits on the same folds", response_model=Ranking)
+async def compare_fits(request: Annotated[CompareRequest, _body(_COMPARE_EXAMPLE)], shared: Shared) -> Response:
+    """Scores several fits on the same rows and folds. All tuning, knots and scaling are redone inside each fold."""
+    return await shared.answer(lambda: run_comparison(request, shared.catalogue.table(request.data)))
+
 
 _BASIS_EXAMPLE = {"x": {"column": "flipper_length_mm", "kind": "bspline", "df": 6}, "at": {"flipper_length_mm": [200]}}
 

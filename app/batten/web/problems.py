@@ -70,7 +70,7 @@ def _path(location: Sequence[str | int], body: Any) -> str:
             continue
         path += f"[{step}]" if isinstance(step, int) else f".{step}"
         if isinstance(node, dict):
-            node = node.get(step)
+            node = node.get(step, {})
         elif isinstance(node, list) and isinstance(step, int) and step < len(node):
             node = node[step]
     return path.removeprefix(".")

@@ -1,0 +1,133 @@
+"""`compare`: each fit is made again without each fold, tuning and all, and scored on that fold."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from batten.arrays import Flags, Floats, Ints
+from batten.core.least_squares import LinearProblem
+from batten.errors import BattenError, DataError, Notice, counted
+from batten.methods.compare_request import CompareRequest, Entry
+from batten.methods.folds import make_folds, summarise
+from batten.methods.predictors import ListRequest
+from batten.methods.sample import Sample, draw_sample
+from batten.results.common import Problem
+from batten.results.comparison import Contestant, HeldOut, Ranking, Score
+from batten.table.model import Table
+from batten.threads import spread
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """`links` has each row's, from the fit that left it out."""
+
+    links: Floats
+    df: float
+    seconds: float
+    warnings: list[Notice]
+
+
+def compare(request: CompareRequest, table: Table) -> Ranking:
+    entries = [_with_predictors(entry, request, table) for entry in request.fits]
+    read = [column for entry in entries for column in entry.fitter.columns(entry.request, table)]
+    sample = draw_sample(table, request, list(dict.fromkeys(read)), request.cv.columns)
+    folds = make_folds(request.cv, sample)
+    outcomes = [_try(entry, sample, folds) for entry in entries]
+    trials = {name: one for name, one in zip(request.names, outcomes, strict=True) if isinstance(one, _Trial)}
+    if not trials:
+        assert isinstance(outcomes[0], BattenError)
+        raise outcomes[0]
+    scored = _scorable(list(trials.values()), sample)
+    held = [rows[scored[rows]] for rows in folds if scored[rows].any()]
+    if len(held) < 2:
+        raise DataError("Too few held-out rows can be predicted by every fit. Leave out categories with rare levels.")
+    likelihood = sample.likelihood
+    weights = np.array([likelihood.w[rows].sum() for rows in held])
+
+    def deviances(links: Floats) -> Floats:
+        each = likelihood.w * likelihood.unit_deviances(links)
+        return np.array([each[rows].sum() for rows in held])
+
+    def summary(totals: Floats) -> HeldOut:
+        mean, se = summarise(totals[:, None], weights)
+        return HeldOut(mean=mean[0], se=se[0], folds=(totals / weights).tolist())
+
+    totals = {name: deviances(trial.links) for name, trial in trials.items()}
+    order = sorted(totals, key=lambda name: float(np.nan_to_num(totals[name].sum(), nan=np.inf)))
+    fits = []
+    for name, entry, outcome in zip(request.names, entries, outcomes, strict=True):
+        fits.append(Contestant(name=name, method=entry.method))
+        if isinstance(outcome, BattenError):
+            fits[-1].error = Problem.of(outcome)
+            continue
+        fits[-1].score = Score(
+            rank=order.index(name) + 1,
+            held_out=summary(totals[name]),
+            difference=summary(totals[name] - totals[order[0]]),
+            df=outcome.df,
+            seconds=outcome.seconds,
+            warnings=[warning for warning in outcome.warnings if warning not in sample.warnings],
+        )
+    null = summary(deviances(_null_links(sample, folds)))
+    return Ranking(**sample.common(), folds=len(held), best=order[0], null=null, fits=fits)
+
+
+def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
+    """Default predictors leave out the columns that make the comparison's folds. If those keep groups together, so
+    do the random folds that a fit asks for."""
+    own = entry.request
+    if not isinstance(own, ListRequest):
+        return entry
+    x = own.x or own.model_copy(update={"cv": request.cv}).terms(table)
+    x = [term for term in x if own.x or term not in own.fold_columns]
+    cv = own.cv
+    if cv is not None and not cv.columns:
+        cv = cv.model_copy(update={"group": request.cv.group})
+    return entry.model_copy(update={"request": own.model_copy(update={"x": x, "cv": cv})})
+
+
+def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenError:
+    table, links, troubled = sample.table, np.empty(sample.table.rows), []
+
+    def leave_out(fold: int) -> None:
+        try:
+            fitted = entry.fitter.fit(entry.request, table.take(np.delete(np.arange(table.rows), folds[fold])))
+        except DataError as error:
+            raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
+        assert fitted.predictor is not None
+        links[folds[fold]] = fitted.predictor.link(table.take(folds[fold]))
+        if any(warning.code == "not-converged" for warning in fitted.result.warnings):
+            troubled.append(fold)
+
+    try:
+        began = perf_counter()
+        whole = entry.fitter.fit(entry.request, table)
+        seconds = perf_counter() - began
+        spread(leave_out, range(len(folds)))
+    except BattenError as error:
+        return error
+    if (lost := int(np.isnan(links).sum())) > table.rows / 2:
+        return DataError(f"It cannot predict {lost:,} of {table.rows:,} rows without having seen them.")
+    message = f"The fit did not converge in {counted(len(troubled), 'fold')}."
+    warnings = whole.result.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
+    return _Trial(links, whole.df, seconds, warnings)
+
+
+def _scorable(trials: list[_Trial], sample: Sample) -> Flags:
+    scored = np.asarray(~np.isnan([trial.links for trial in trials]).any(axis=0))
+    if not scored.all():
+        message = (
+            f"No fit is scored on {counted(int((~scored).sum()), 'row')} that some fit cannot predict from the other "
+            "folds, as when a level occurs in one fold only."
+        )
+        sample.warnings.append(Notice(code="unseen-level", message=message))
+    return scored
+
+
+def _null_links(sample: Sample, folds: list[Ints]) -> Floats:
+    links = np.empty(sample.table.rows)
+    for rows in folds:
+        rest = sample.likelihood.take(np.delete(np.arange(len(links)), rows))
+        links[rows] = LinearProblem(np.ones((1, len(rest.y))), rest).fit(np.arange(1)).coefficients[0]
+    return links

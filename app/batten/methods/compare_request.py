@@ -1,0 +1,79 @@
+"""The request of `compare`."""
+
+from typing import Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from batten import limits
+from batten.errors import hint, quoted
+from batten.methods import METHODS, Method
+from batten.methods.folds import FoldSpec
+from batten.methods.request import FitRequest
+from batten.spec import Spec
+
+_METHODS = {method.name: method for method in METHODS}
+_SHARED = "y", "family", "event", "weights", "offset"
+
+
+class Entry(Spec):
+    name: str | None = Field(None, min_length=1, description="Default: the method, numbered if it comes again.")
+    method: str = Field(json_schema_extra={"enum": list(_METHODS)})
+    request: Any = Field({}, description="As for `fits/{method}`, without the fields that all the fits share.")
+
+    @property
+    def fitter(self) -> Method:
+        return _METHODS[self.method]
+
+    @field_validator("method")
+    @classmethod
+    def _known(cls, method: str) -> str:
+        if method not in _METHODS:
+            raise ValueError(f"No method {quoted(method)}. {hint(method, _METHODS)}")
+        return method
+
+    @field_validator("request", mode="plain", json_schema_input_type=dict[str, Any])
+    @classmethod
+    def _of_its_method(cls, request: Any, info: ValidationInfo) -> Any:
+        method = info.data.get("method")
+        return request if method is None else _METHODS[method].request.model_validate(request)
+
+
+class CompareRequest(FitRequest):
+    fits: list[Entry] = Field(min_length=1, max_length=limits.CANDIDATES)
+    cv: FoldSpec = Field(FoldSpec(), description="The folds on which all are scored. A fit's own `cv` only tunes it.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share(cls, body: Any) -> Any:
+        if not isinstance(body, dict) or not isinstance(body.get("fits"), list):
+            return body
+        shared = {name: body[name] for name in _SHARED if name in body}
+
+        def completed(place: int, entry: Any) -> Any:
+            if not isinstance(entry, dict) or not isinstance(own := entry.get("request", {}), dict):
+                return entry
+            for name in own.keys() & {"data", *_SHARED}:
+                if own[name] != body.get(name, "gaussian" if name == "family" else None):
+                    raise ValueError(
+                        f"'fits[{place}].request' has another '{name}'. All fits share that: give it once."
+                    )
+            return entry | {"request": {"y": ""} | own | shared | {"data": "", "at": None, "figures": False}}
+
+        return body | {"fits": [completed(place, entry) for place, entry in enumerate(body["fits"])]}
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if self.at is not None:
+            raise ValueError("A comparison makes no predictions. Send 'at' to the method that you choose.")
+        for name in self.names:
+            if self.names.count(name) > 1:
+                raise ValueError(f"Two of the 'fits' are named {quoted(name)}. Give each its own 'name'.")
+        return self
+
+    @property
+    def names(self) -> list[str]:
+        unnamed = [entry.method for entry in self.fits if entry.name is None]
+        return [
+            entry.name or (f"{entry.method} {place}" if unnamed.count(entry.method) > 1 else entry.method)
+            for place, entry in enumerate(self.fits, 1)
+        ]
