@@ -234,9 +234,32 @@ export interface PathFit extends Fit {
     df: Value;
     deviance: Value;
     bound: Value;
+    rss?: number;
+    prior?: { distribution: string; rate: Value };
+    q?: number;
+    relax?: number;
     intercept: Value;
     coefficients: Record<string, Value>;
   };
+  stability?: { resamples: number; shares: Record<string, number> };
+  traces?: { solver: string; converged: boolean; iterations: number[] }[];
+  steps?: { action: string; column: string }[];
+}
+export interface HeldOut {
+  mean: Value;
+  se: Value;
+}
+export interface Score {
+  rank: number;
+  held_out: HeldOut;
+  difference: HeldOut;
+  df: Value;
+  warnings: Notice[];
+}
+export interface Ranking extends Fit {
+  folds: number;
+  null: HeldOut;
+  fits: { name: string; score?: Score; error?: { detail: string } }[];
 }
 
 declare global {

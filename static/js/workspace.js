@@ -65,8 +65,8 @@ export async function openWorkspace(create) {
     const dataset = await get(datasetRoute(data));
     const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data)]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
-    // No suggestion names the additive page, so whoever is there has asked for it.
-    const elsewhere = suggestion && store.page !== "additive" && pageOf(suggestion) !== store.page;
+    // No suggestion names the other pages, so whoever is on one has asked for it.
+    const elsewhere = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
     if (!y && elsewhere) return location.replace(addressOf(suggestion));
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;

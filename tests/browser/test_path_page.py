@@ -90,3 +90,26 @@ def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest
     page.keyboard.press("Enter")
     expect(page.get_by_label("Type of v19998")).to_be_visible()
     expect(page.locator("#rows th").last).to_have_text("v19999number")
+
+
+def test_groups_factors_signs_and_the_solvers_reach_the_fit(dashboard, page, rest):
+    dashboard.open("/path?data=example-diabetes&y=progression&x=1-6&cv=off&penalty=group-lasso&trace=yes")
+    page.get_by_text("Single terms", exact=True).click()
+    dashboard.type("Penalty factor", "0")
+    dashboard.choose("Term", "cholesterol")
+    dashboard.type("Group", "fats")
+    dashboard.choose("Term", "ldl")
+    dashboard.type("Group", "fats")
+    dashboard.choose("Term", "sex")
+    dashboard.choose("Sign", "Positive or 0")
+    request = {"penalty": {"kind": "group-lasso", "groups": [["cholesterol", "ldl"]]}, "penalty_factors": {"age": 0}}
+    x = ["age", "sex", "bmi", "blood_pressure", "cholesterol", "ldl"]
+    fit = rest.fit("path", "example-diabetes", y="progression", x=x, signs={"sex": "positive"}, **request)
+    assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
+    assert "cholesterol + ldl" in [line["name"] for line in dashboard.traces("companion", "path")]
+    assert [line["name"] for line in dashboard.traces("extra-1", "trace")] == ["coordinate-descent", "ista", "fista"]
+
+    dashboard.choose("Penalty", "Least angle")
+    fit = rest.fit("lars", "example-diabetes", y="progression", x=x, variant="lar")
+    assert {line["name"]: line["y"] for line in dashboard.traces("companion", "path")} == fit["correlations"]
+    expect(page.locator("#extra-panels")).to_be_hidden()

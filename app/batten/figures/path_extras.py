@@ -7,7 +7,7 @@ from batten.figures.style import axis, colour, figure, held_out_title, plain, tr
 from batten.results.common import Figure
 from batten.results.paths import Candidate, PathFit, SolverTrace, Stability
 
-_BARS = 25
+_BARS = 20
 _SOLVERS = ["coordinate-descent", "lars", "ista", "fista"]
 # A log axis has no place for 0.
 _FLOOR = 1e-12
@@ -49,12 +49,17 @@ def _stability(stability: Stability) -> Figure:
     bars = {
         "type": "bar",
         "meta": {"role": "stability"},
-        "x": [plain(name) for name, _ in shown],
-        "y": [share for _, share in shown],
+        "orientation": "h",
+        "x": [share for _, share in shown],
+        "y": [plain(name) for name, _ in shown],
         "marker": {"color": colour(0)},
-        "hovertemplate": "%{x}: %{y:.0%}<extra></extra>",
+        "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
     }
-    return figure([bars], axis("", type="category"), axis("Selected", range=[0, 1.02], tickformat=".0%"))
+    return figure(
+        [bars],
+        axis("Selected", range=[0, 1.02], tickformat=".0%"),
+        axis("", type="category", autorange="reversed", dtick=1),
+    )
 
 
 def _traces(traces: Sequence[SolverTrace], against: Literal["iterations", "seconds"]) -> Figure:

@@ -1,6 +1,6 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
 /** @import { Column, Dataset, State, Term } from "../types.js" */
-import { columnOf, isAxis, likelyPeriod } from "../lib/columns.js";
+import { columnOf, isAxis, isContinuous, likelyPeriod } from "../lib/columns.js";
 
 const SMOOTHS = 6;
 const OTHERS = 6;
@@ -25,8 +25,6 @@ export const KINDS = new Map([
 
 /** @param {Column} column */
 export const isUsable = (column) => column.type !== "text" && column.distinct !== 1;
-/** @param {Column} column */
-const isContinuous = (column) => isAxis(column) && (column.distinct ?? Infinity) >= 10;
 
 /** @param {Term} term @returns {string[]} */
 export const columnsOf = (term) =>

@@ -5,6 +5,8 @@
 export const isNumber = (column) => column.type === "number";
 /** @param {Column} column */
 export const isAxis = (column) => ["number", "date", "datetime"].includes(column.type);
+/** Whether it has enough values for a curve. @param {Column} column */
+export const isContinuous = (column) => isAxis(column) && (column.distinct ?? Infinity) >= 10;
 /** @param {Column} column */
 export const isPredictor = (column) => isNumber(column) || column.type === "category";
 /** @param {Column | undefined} column */

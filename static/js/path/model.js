@@ -6,6 +6,13 @@ import { stats, table } from "../ui/table.js";
 import { RULES } from "./request.js";
 
 const LISTED = 300;
+const PRIORS = new Map([
+  ["laplace", "a Laplace"],
+  ["normal", "a normal"],
+  ["laplace-normal", "a Laplace × normal"],
+  ["exponential-power", "an exponential-power"],
+  ["group-laplace", "a groupwise Laplace"],
+]);
 const HEADINGS = [
   { title: "Term" },
   { title: "Coefficient", numeric: true },
@@ -38,11 +45,23 @@ export function modelNumbers({ chosen, rows }) {
   const values = Object.values(chosen.coefficients);
   return stats([
     ["λ", chosen.lambda === null ? "∞" : number(chosen.lambda)],
+    ...(chosen.q === undefined ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
     ["df", number(chosen.df)],
     ["Not zero", `${number(values.filter(Boolean).length)} of ${number(values.length)}`],
     ["Deviance", number(chosen.deviance)],
     ["Rows used", number(rows.used)],
   ]);
+}
+
+/** The same model by its bound, its residuals and its prior. @param {PathFit["chosen"]} chosen */
+function forms({ bound, rss, prior, relax, q }) {
+  const residuals = rss === undefined ? "" : `, and its residual sum of squares ${number(rss)}`;
+  const belief = prior?.rate
+    ? ` It is the posterior mode under ${PRIORS.get(prior.distribution)} prior, in proportion to exp(−${number(prior.rate, 3)} × penalty).`
+    : "";
+  const refit = relax === undefined ? "" : ` The selected columns are refitted at ${number(relax)} × λ.`;
+  const local = q !== undefined && q < 1 ? " Below q = 1 the optimum is a local one, and a better may exist." : "";
+  return `Its penalty is ${number(bound)}${residuals}.${belief}${refit}${local}`;
 }
 
 /** @param {PathFit} fit @param {string | undefined} y */
@@ -72,5 +91,6 @@ export function modelParts({ chosen, scales, family, event }, y) {
     ),
     table("Coefficients", HEADINGS, [...rows, [el("em", {}, "Intercept"), number(chosen.intercept), ""]]),
     zeros.length ? folded(zeros) : "",
+    el("p", { className: "note", id: "forms" }, forms(chosen)),
   ];
 }

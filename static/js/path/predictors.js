@@ -1,6 +1,6 @@
 // The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
 /** @import { Dataset, State } from "../types.js" */
-import { isPredictor } from "../lib/columns.js";
+import { isContinuous, isPredictor } from "../lib/columns.js";
 
 /** @param {Dataset} dataset @param {Set<string>} names */
 export function encode({ columns }, names) {
@@ -25,11 +25,14 @@ export function decode({ columns }, text = "") {
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
 export function offered({ columns, rows }, { y, weights, offset, cv, fold }) {
-  const taken = [y, weights, offset, cv === "column" ? fold : undefined];
+  const taken = [y, weights, offset, cv === "column" || cv === "group" ? fold : undefined];
   return columns
     .filter((column) => isPredictor(column) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);
 }
+
+/** @param {Dataset} dataset */
+export const curvable = ({ columns }) => new Set(columns.filter(isContinuous).map(({ name }) => name));
 
 /** @param {Dataset} dataset @param {State} state */
 export function chosen(dataset, state) {

@@ -1,6 +1,7 @@
 /** @import { Body, Dataset, State } from "../types.js" */
 import { numeric, responseRequest } from "../response.js";
-import { chosen } from "./predictors.js";
+import { penaltyRequest } from "./penalty.js";
+import { chosen, curvable } from "./predictors.js";
 
 /** The ways to choose a model. Those with a `value` need a number: the field of `chosen` that it sets.
  * @type {Map<string, {name: string, value?: "lambda" | "df" | "bound" | "deviance"}>}
@@ -42,11 +43,10 @@ function choiceOf(state) {
 /** @param {Dataset} dataset @param {State} state @returns {Body} */
 export function requestOf(dataset, state) {
   const response = responseRequest(dataset, state);
-  const x = chosen(dataset, state);
-  if (!x.length) throw new Error("Choose at least one predictor.");
-  const penalty = {
-    kind: state.penalty || "lasso",
-    alpha: state.penalty === "elastic-net" ? numeric(state.alpha) : undefined,
-  };
-  return { ...response, x, penalty, standardize: state.standardize !== "no", cv: foldsOf(state), ...choiceOf(state) };
+  const names = chosen(dataset, state);
+  if (!names.length) throw new Error("Choose at least one predictor.");
+  const curved = state.curves ? curvable(dataset) : new Set();
+  const x = names.map((column) => (curved.has(column) ? { kind: "natural", column, df: 4 } : column));
+  const model = { ...penaltyRequest(state, names), standardize: state.standardize !== "no" };
+  return { ...response, x, ...model, cv: foldsOf(state), ...choiceOf(state) };
 }

@@ -4,15 +4,9 @@ import { rounded } from "../lib/format.js";
 import { familyFields, weightsSection, withResponse } from "../response.js";
 import { checklist } from "../ui/checklist.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
+import { expertSections, penaltyFields, termsSection } from "./penalty-settings.js";
 import { chosen, encode, offered } from "./predictors.js";
 import { RULES, ruleOf, rulesFor } from "./request.js";
-
-/** @type {import("../ui/fields.js").Options} */
-export const PENALTIES = [
-  ["", "Lasso"],
-  ["ridge", "Ridge"],
-  ["elastic-net", "Elastic net"],
-];
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
@@ -22,16 +16,10 @@ export function defaults(dataset, suggestion) {
   return { x: encode(dataset, new Set(names)), cv: request && !request.cv ? "off" : "" };
 }
 
-/** @param {Dataset} dataset @param {() => PathFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
-export function sections(dataset, current) {
-  /** A rule that needs a number starts from the model on show. @param {string} rule */
-  function withRule(rule) {
-    const field = RULES.get(rule)?.value;
-    const value = field && current()?.chosen[field];
-    return { rule, value: typeof value === "number" ? rounded(value, 6) : "" };
-  }
-  const reset = { rule: "", value: "" };
-  const data = [
+/** The response and a list of predictors. @param {Dataset} dataset @param {State} reset What a new response resets. */
+export const dataSection = (dataset, reset) => ({
+  title: "Data",
+  fields: [
     columnChoice(
       { key: "y", label: "Response (y)", changes: (y) => ({ ...withResponse(dataset, y), ...reset }) },
       dataset.columns.filter(isResponse),
@@ -43,18 +31,25 @@ export function sections(dataset, current) {
       chosen: (state) => chosen(dataset, state),
       changes: (names) => ({ x: encode(dataset, names) }),
     }),
-  ];
+  ],
+});
+
+/** @param {Dataset} dataset @param {{state: State}} store @param {() => PathFit | undefined} current The fit on show.
+ * @returns {import("../ui/form.js").Section[]}
+ */
+export function sections(dataset, store, current) {
+  /** A rule that needs a number starts from the model on show. @param {string} rule */
+  function withRule(rule) {
+    const field = RULES.get(rule)?.value;
+    const value = field && current()?.chosen[field];
+    return { rule, value: typeof value === "number" ? rounded(value, 6) : "" };
+  }
   const model = [
-    choice({ key: "penalty", label: "Penalty" }, PENALTIES),
-    entry(
-      {
-        key: "alpha",
-        label: "Mix (α)",
-        help: "0 is ridge, and 1 is the lasso.",
-        when: ({ penalty }) => penalty === "elastic-net",
-      },
-      { min: "0", max: "1", step: "0.05", placeholder: "0.5" },
-    ),
+    ...penaltyFields(),
+    choice({ key: "curves", label: "Number columns enter as" }, [
+      ["", "Straight lines"],
+      ["yes", "Natural splines, 4 df"],
+    ]),
     toggle({ key: "standardize", label: "Standardise the predictors" }),
     choice({ key: "cv", label: "Cross-validation" }, [
       ["", "Random folds"],
@@ -74,5 +69,11 @@ export function sections(dataset, current) {
       { min: "0", step: "any" },
     ),
   ];
-  return [{ title: "Data", fields: data }, { title: "Model", fields: model }, weightsSection(dataset)];
+  return [
+    dataSection(dataset, { rule: "", value: "" }),
+    { title: "Model", fields: model },
+    termsSection(dataset, store),
+    ...expertSections(),
+    weightsSection(dataset),
+  ];
 }

@@ -67,17 +67,23 @@ export function entry(spec, attributes) {
   });
 }
 
-/** A setting that is on unless it is "no". @param {Spec} spec @returns {Field} */
-export const toggle = (spec) => (set) => {
-  const input = el("input", { type: "checkbox", onchange: () => set({ [spec.key]: input.checked ? "" : "no" }) });
-  const node = el("div", { className: "field" }, el("label", { className: "check" }, input, spec.label));
-  return {
-    node,
-    show: (state) => {
-      input.checked = state[spec.key] !== "no";
-    },
+/** A box that starts ticked, unless told otherwise. @param {Spec} spec @returns {Field} */
+export const toggle =
+  (spec, ticked = true) =>
+  (set) => {
+    const changed = ticked ? "no" : "yes";
+    const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
+    const input = el("input", { type: "checkbox", onchange });
+    const help = spec.help ? el("p", { className: "note" }, spec.help) : "";
+    const node = el("div", { className: "field" }, el("label", { className: "check" }, input, spec.label), help);
+    return {
+      node,
+      show: (state) => {
+        node.hidden = spec.when?.(state) === false;
+        input.checked = (state[spec.key] === changed) !== ticked;
+      },
+    };
   };
-};
 
 /** @param {string[]} names @param {string} text */
 export function matching(names, text) {

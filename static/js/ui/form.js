@@ -6,6 +6,7 @@ import { el } from "../lib/dom.js";
  * @typedef {object} Section
  * @property {string} title
  * @property {Field[]} fields
+ * @property {(state: State) => boolean} [when] Whether a section that folds applies.
  * @property {(state: State) => boolean} [unfolded] Makes the section fold away, unless this says it is in use.
  */
 
@@ -14,7 +15,7 @@ import { el } from "../lib/dom.js";
  */
 export function buildForm(form, sections, set) {
   form.onsubmit = (event) => event.preventDefault();
-  const shows = sections.flatMap(({ title, fields, unfolded }) => {
+  const shows = sections.flatMap(({ title, fields, when, unfolded }) => {
     const controls = fields.map((field) => field(set));
     const body = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
     const shows = controls.map(({ show }) => show);
@@ -26,6 +27,7 @@ export function buildForm(form, sections, set) {
     return [
       ...shows,
       (/** @type {State} */ state) => {
+        details.hidden = when?.(state) === false;
         details.open ||= unfolded(state);
       },
     ];

@@ -27,6 +27,8 @@ function recoloured(attributes) {
   /** @param {string} key @param {unknown} value */
   const copy = (key, value) => {
     if (typeof value === "string") return key.endsWith("color") ? themed(value) : value;
+    if (key === "color" && Array.isArray(value))
+      return value.map((one) => (typeof one === "string" ? themed(one) : one));
     return value && typeof value === "object" && !Array.isArray(value) ? recoloured(value) : value;
   };
   return Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, copy(key, value)]));

@@ -1,0 +1,149 @@
+// The controls of the penalty, of single terms, and of the solver.
+/** @import { Dataset, State } from "../types.js" */
+/** @import { Field } from "../ui/fields.js" */
+/** @import { TermSettings } from "./penalty.js" */
+import { choice, entry, toggle } from "../ui/fields.js";
+import { isLars, POWERS, penaltiesFor, penaltyOf, selects, solversFor, termFields, termSettings } from "./penalty.js";
+import { chosen } from "./predictors.js";
+
+const LISTED = 1000;
+const SHARE = { min: "0", max: "1", step: "0.05" };
+
+/** @param {string} kind */
+const is = (kind) => (/** @type {State} */ state) => penaltyOf(state)[0] === kind;
+
+/** @returns {Field[]} */
+export const penaltyFields = () => [
+  choice({ key: "penalty", label: "Penalty" }, penaltiesFor),
+  entry(
+    { key: "alpha", label: "Mix (α)", help: "0 is ridge, and 1 is the lasso.", when: is("elastic-net") },
+    { ...SHARE, placeholder: "0.5" },
+  ),
+  entry(
+    { key: "q", label: "Power (q)", help: "Above 0, up to 2. Of several, the best is found.", when: is("lq") },
+    { type: "text", placeholder: POWERS },
+  ),
+  entry(
+    {
+      key: "within",
+      label: "Sparsity within groups (α)",
+      help: "A category or a spline is a group. Make others under Single terms.",
+      when: is("group-lasso"),
+    },
+    { ...SHARE, placeholder: "0" },
+  ),
+  toggle({ key: "orthonormalize", label: "Orthonormalise each group", when: is("group-lasso") }, false),
+  choice(
+    {
+      key: "difference",
+      label: "Penalise",
+      help: "Of coefficients, in the order of the columns.",
+      when: is("tikhonov"),
+    },
+    [
+      ["", "First differences"],
+      ["2", "Second differences"],
+      ["3", "Third differences"],
+      ["matrix", "A given matrix"],
+    ],
+  ),
+  entry(
+    {
+      key: "matrix",
+      label: "Matrix (Γ)",
+      help: "A number for each column, and ; between rows.",
+      when: (state) => is("tikhonov")(state) && state.difference === "matrix",
+    },
+    { type: "text", placeholder: "1, -1, 0; 0, 1, -1" },
+  ),
+  entry(
+    { key: "step", label: "Step", help: "In units of y for one SD of a column.", when: is("lars-stagewise") },
+    { min: "0", step: "any", placeholder: "The limit of small steps" },
+  ),
+];
+
+/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section} */
+export function termsSection(dataset, store) {
+  /** @param {State} state */
+  function termOf(state) {
+    const names = chosen(dataset, state);
+    return names.find((name) => name === state.term) ?? names[0];
+  }
+  /** @param {keyof TermSettings} key @param {string} label @param {string} [help] */
+  const spec = (key, label, help) => ({
+    key,
+    label,
+    help,
+    when: (/** @type {State} */ state) => termFields(state).includes(key),
+    value: (/** @type {State} */ state) => termSettings(state).get(termOf(state))?.[key] ?? "",
+    changes(/** @type {string} */ value) {
+      const [settings, term] = [termSettings(store.state), termOf(store.state)];
+      settings.set(term, { ...settings.get(term), [key]: value || undefined });
+      const kept = [...settings].filter(([, own]) => Object.values(own).some(Boolean));
+      return { terms: kept.length ? JSON.stringify(kept) : "" };
+    },
+  });
+  /** @param {State} state @returns {import("../ui/fields.js").Options} */
+  function terms(state) {
+    const [settings, fields] = [termSettings(state), termFields(state)];
+    return chosen(dataset, state)
+      .slice(0, LISTED)
+      .map((name) => {
+        const own = fields.flatMap((key) => (settings.get(name)?.[key] ? [`${key} ${settings.get(name)?.[key]}`] : []));
+        return [name, own.length ? `${name}: ${own.join(", ")}` : name];
+      });
+  }
+  return {
+    title: "Single terms",
+    when: (state) => termFields(state).length > 0,
+    unfolded: (state) => Boolean(state.terms),
+    fields: [
+      choice({ key: "term", label: "Term" }, terms),
+      entry(spec("factor", "Penalty factor", "0 keeps the term in."), { min: "0", step: "any", placeholder: "1" }),
+      choice(spec("sign", "Sign"), [
+        ["", "Either"],
+        ["positive", "Positive or 0"],
+        ["negative", "Negative or 0"],
+      ]),
+      entry(spec("group", "Group", "Terms with one name here enter together."), {
+        type: "text",
+        placeholder: "Its own",
+      }),
+    ],
+  };
+}
+
+/** @returns {import("../ui/form.js").Section[]} */
+export const expertSections = () => [
+  {
+    title: "Refinements",
+    when: (state) => !isLars(state) && !is("tikhonov")(state),
+    unfolded: (state) => Boolean(state.adaptive || state.relax || state.stability),
+    fields: [
+      choice({ key: "adaptive", label: "Adaptive", help: "Penalises less what a first fit finds large." }, [
+        ["", "Off"],
+        ["1", "Power 1"],
+        ["2", "Power 2"],
+      ]),
+      choice(
+        { key: "relax", label: "Relaxed", help: "Refits the selected columns with less penalty.", when: selects },
+        [
+          ["", "Off"],
+          ["0", "No penalty"],
+          ["0.5", "Half the penalty"],
+          ["cv", "By cross-validation"],
+        ],
+      ),
+      toggle({ key: "stability", label: "Show which choices are luck", when: selects }, false),
+    ],
+  },
+  {
+    title: "Solver",
+    when: (state) => !isLars(state),
+    unfolded: (state) => Boolean(state.solver || state.trace),
+    fields: [
+      choice({ key: "solver", label: "Algorithm", help: "All reach the same optimum." }, solversFor),
+      toggle({ key: "trace", label: "Show the way to the optimum" }, false),
+    ],
+  },
+];

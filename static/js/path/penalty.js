@@ -1,0 +1,114 @@
+// The part of a request that says which path to follow, and how.
+/** @import { Body, State } from "../types.js" */
+import { numeric } from "../response.js";
+
+/** @type {import("../ui/fields.js").Options} */
+const PENALTIES = [
+  ["", "Lasso"],
+  ["ridge", "Ridge"],
+  ["elastic-net", "Elastic net"],
+  ["group-lasso", "Group lasso"],
+  ["lq", "Lq"],
+  ["tikhonov", "Tikhonov"],
+];
+/** @type {import("../ui/fields.js").Options} */
+const VARIANTS = [
+  ["lars-lasso", "Lasso by LARS"],
+  ["lars-lar", "Least angle"],
+  ["lars-stagewise", "Forward stagewise"],
+];
+export const POWERS = "0.5, 1, 1.5, 2";
+
+/** @param {State} state */
+export const penaltiesFor = ({ family }) => (family ? PENALTIES : [...PENALTIES, ...VARIANTS]);
+/** Its key and its name. @param {State} state */
+export const penaltyOf = (state) => penaltiesFor(state).find(([key]) => key === state.penalty) ?? PENALTIES[0];
+/** @param {State} state */
+export const isLars = (state) => penaltyOf(state)[0].startsWith("lars-");
+
+/** @param {string} text @param {string} what */
+function numbers(text, what) {
+  const values = text.match(/[^\s,]+/g)?.map(Number) ?? [];
+  if (!values.length || values.some(Number.isNaN)) throw new Error(`${what} needs numbers with commas between them.`);
+  return values;
+}
+
+/** @param {State} state */
+const powers = ({ q }) => (q || POWERS).split(/[\s,]+/).map(Number);
+
+/** Whether the penalty sets coefficients to 0. @param {State} state */
+export function selects(state) {
+  const [kind] = penaltyOf(state);
+  if (kind === "lq") return powers(state).every((q) => q <= 1);
+  return ["", "group-lasso"].includes(kind) || (kind === "elastic-net" && numeric(state.alpha) !== 0);
+}
+
+/** @param {State} state @returns {import("../ui/fields.js").Options} */
+export function solversFor(state) {
+  const [kind] = penaltyOf(state);
+  /** @type {import("../ui/fields.js").Options} */
+  const solvers = [
+    ["", "Automatic"],
+    ["coordinate-descent", "Coordinate descent"],
+    ["ista", "ISTA"],
+    ["fista", "FISTA"],
+    ["lars", "LARS"],
+  ];
+  if (kind === "lq" && powers(state).some((q) => q < 1)) return solvers.slice(0, 2);
+  return kind || state.family ? solvers.slice(0, 4) : solvers;
+}
+
+/** @typedef {{factor?: string, sign?: string, group?: string}} TermSettings */
+/** @param {State} state @returns {Map<string, TermSettings>} */
+export const termSettings = (state) => new Map(JSON.parse(state.terms || "[]"));
+
+/** The settings of single terms that the penalty can use. @param {State} state @returns {(keyof TermSettings)[]} */
+export function termFields(state) {
+  const [kind] = penaltyOf(state);
+  if (isLars(state)) return [];
+  if (kind === "tikhonov") return state.difference === "matrix" ? [] : ["factor"];
+  if (kind !== "group-lasso") return ["factor", "sign"];
+  return state.orthonormalize ? ["factor", "group"] : ["factor", "sign", "group"];
+}
+
+/** @param {State} state @param {string[]} names @param {keyof TermSettings} field @returns {[string, string][]} */
+function given(state, names, field) {
+  const settings = termFields(state).includes(field) ? termSettings(state) : new Map();
+  return names
+    .map((name) => /** @type {[string, string]} */ ([name, settings.get(name)?.[field]]))
+    .filter(([, v]) => v);
+}
+
+/** @param {State} state @param {string[]} names */
+function penalty(state, names) {
+  const kind = penaltyOf(state)[0] || "lasso";
+  if (kind === "elastic-net") return { kind, alpha: numeric(state.alpha) };
+  if (kind === "lq") return { kind, q: numbers(state.q || POWERS, "The power q") };
+  if (kind === "group-lasso") {
+    const members = Map.groupBy(given(state, names, "group"), ([, group]) => group).values();
+    const groups = [...members].map((group) => group.map(([name]) => name));
+    return { kind, groups, alpha: numeric(state.within), orthonormalize: Boolean(state.orthonormalize) };
+  }
+  if (kind !== "tikhonov") return { kind };
+  if (state.difference !== "matrix") return { kind, difference: Number(state.difference || 1) };
+  const rows = (state.matrix ?? "").split(";").filter((row, i) => row.trim() || !i);
+  return { kind, matrix: rows.map((row) => numbers(row, "Each row of the matrix")) };
+}
+
+/** @param {State} state @param {string[]} names The terms in the model. @returns {Body} */
+export function penaltyRequest(state, names) {
+  const [kind] = penaltyOf(state);
+  if (isLars(state)) {
+    return { variant: kind.replace("lars-", ""), step: kind === "lars-stagewise" ? numeric(state.step) : undefined };
+  }
+  const relax = state.relax === "cv" ? [0, 0.25, 0.5, 0.75, 1] : numeric(state.relax);
+  return {
+    penalty: penalty(state, names),
+    penalty_factors: Object.fromEntries(given(state, names, "factor").map(([name, value]) => [name, Number(value)])),
+    signs: Object.fromEntries(given(state, names, "sign")),
+    adaptive: kind === "tikhonov" ? undefined : numeric(state.adaptive),
+    ...(selects(state) ? { relax, stability: state.stability ? {} : undefined } : {}),
+    solver: solversFor(state).find(([key]) => key === state.solver)?.[0] || undefined,
+    trace: Boolean(state.trace),
+  };
+}
