@@ -1,0 +1,66 @@
+"""The terms that a subset search chooses among."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.core.likelihood import Likelihood
+from batten.core.subset_models import Model, null_model
+from batten.design.matrix import Design
+from batten.design.specs import TermSpec, name_of
+from batten.design.stable import StableDesign
+from batten.errors import DataError, Notice, listed, quoted
+from batten.methods.sample import Sample
+from batten.table.model import Table
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`places` are those of the usable terms among the design's, and `names` their names."""
+
+    design: StableDesign
+    places: Ints
+    names: list[str]
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum([0, *np.diff(self.design.starts)[self.places]])
+
+    @property
+    def columns(self) -> Ints:
+        """Their columns' places in the design."""
+        widths = np.diff(self.design.starts)
+        return np.flatnonzero(np.repeat(np.isin(np.arange(len(widths)), self.places), widths))
+
+    def null_model(self, matrix: Floats, likelihood: Likelihood) -> Model:
+        """`matrix` has all the design's columns."""
+        return null_model(np.ascontiguousarray(matrix[self.columns]), self.starts, likelihood)
+
+    def relearn(self, table: Table) -> "Pool":
+        return Pool(self.design.relearn(table), self.places, self.names)
+
+
+def learn_pool(specs: Sequence[TermSpec], sample: Sample) -> tuple[Pool, Floats]:
+    """Leaves out the terms that no model could use. Also gives the design's matrix."""
+    design, n = StableDesign.of(Design.learn(specs, sample.table, sample.warnings)), sample.rows.used
+    names, matrix, widths = [name_of(spec) for spec in specs], design.matrix(sample.table), np.diff(design.starts)
+    low, high, owners = matrix.min(axis=1), matrix.max(axis=1), np.repeat(np.arange(len(names)), widths)
+    if (huge := ~(np.maximum(-low, high) <= limits.MAGNITUDE)).any():
+        raise DataError(f"The values of {quoted(names[owners[huge][0]])} are too large to fit. Rescale its columns.")
+    varying = np.bincount(owners[low < high], minlength=len(names))
+    if not varying.any():
+        raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
+    usable = (varying > 0) & (varying < n - 1)
+    if not usable.any():
+        raise DataError(f"{n} rows are too few: any of the terms, with the intercept, has a coefficient for every row.")
+    if constant := [names[t] for t in np.flatnonzero(varying == 0)]:
+        message = f"Left out {listed(constant)}: the same in every row used."
+        sample.warnings.append(Notice(code="constant-column", message=message))
+    if wide := [names[t] for t in np.flatnonzero(varying >= n - 1)]:
+        message = f"Left out {listed(wide)}: a coefficient for every row would fit any response exactly."
+        sample.warnings.append(Notice(code="column-left-out", message=message))
+    places = np.flatnonzero(usable)
+    return Pool(design, places, [names[t] for t in places]), matrix
