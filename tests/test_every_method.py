@@ -16,6 +16,7 @@ REQUESTS = {
     "additive": {"x": [{"column": "a", "kind": "smooth", "k": 8}, "b"]},
     "path": {"x": ["a", "b"], "select": "aic"},
     "lars": {"x": ["a", "b"], "select": "aic"},
+    "subset": {"x": [{"column": "a", "kind": "natural", "df": 3}, "b"], "select": "aic"},
 }
 FAMILIES = ["gaussian", "binomial", "poisson"]
 GAUSSIAN_ONLY = ["lars"]
@@ -223,6 +224,12 @@ OPTIONS = {
         one_field(df=SIZE, lambda_=SIZE, bound=SIZE, max_rss=SIZE),
         one_field(variant=st.sampled_from(["lar", "stagewise"])) | st.just({"variant": "stagewise", "step": 0.1}),
         one_field(cv=st.just({"folds": 3}), standardize=st.just(False)),
+    ),
+    "subset": st.tuples(
+        one_field(x=st.tuples(TERM, st.just("b"), st.just("w"))).map(lambda given: {"x": ["a", "b"]} | given),
+        one_field(select=st.sampled_from(["cp", "cv-1se"]), size=st.integers(0, 3)).map(lambda c: {"select": None} | c),
+        one_field(search=st.sampled_from(["forward", "backward", "swap"])),
+        one_field(cv=st.just({"folds": 3}), max_size=st.just(1), time_limit=st.just(1e-9)),
     ),
 }
 

@@ -82,6 +82,7 @@ class Notice(BaseModel):
         "overdispersion",
         "after-selection",
         "no-overlap",
+        "time-limit",
     ] = Field(description="Stable. Later releases may add codes.")
     message: str
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from batten.methods import additive, lars, path, predictors, regression_spline, smoothing_spline
+from batten.methods import additive, lars, path, predictors, regression_spline, smoothing_spline, subset
 from batten.methods.path_request import PathRequest
 from batten.methods.request import FitRequest
 from batten.results.common import Fit
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
 from batten.results.fitted import Fitted
 from batten.results.paths import LarsFit, PathFit
+from batten.results.subsets import SubsetFit
 from batten.table.model import Table
 
 
@@ -83,5 +84,16 @@ METHODS = [
         lars.fit,
         predictors.columns,
         {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "variant": "lar"},
+    ),
+    Method(
+        "subset",
+        "Find the best subset of terms",
+        "Finds the subset of each size with the least deviance, by branch and bound, or a good one by forward, "
+        "backward or swap search, and chooses one size. A term enters whole.",
+        subset.SubsetRequest,
+        SubsetFit,
+        subset.fit,
+        predictors.columns,
+        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"},
     ),
 ]

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from batten.core.branch_and_bound import Tree
 from batten.core.likelihood import Likelihood
 from batten.core.path_problem import PathProblem
+from batten.core.projection import Candidates
 from batten.core.recipe import Recipe
 from batten.core.smoothness import fit_by_criterion
 from batten.core.spline_fit import SplineProblem
@@ -19,3 +21,4 @@ def warm_up() -> None:
     for recipe in Recipe(), Recipe(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"), Recipe(solver="lars"):
         PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
     PathProblem(np.array([x, x * x]), likelihood, Recipe(0.0, q=0.5)).solver().solve(0.001)
+    Tree(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()

@@ -18,6 +18,7 @@ _PAGES = {
     "/curve": "curve.html",
     "/additive": "additive.html",
     "/path": "path.html",
+    "/subset": "subset.html",
     "/compare": "compare.html",
     "/table": "table.html",
     "/docs": "docs.html",
