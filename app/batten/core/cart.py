@@ -37,7 +37,7 @@ class Tree:
     def lambdas(self) -> Floats:
         """The least λ of each subtree, from the root alone down to 0 for the whole tree."""
         values = np.unique(self.collapse)[::-1]
-        return values[np.append(True, values[1:] < values[:-1] * (1 - _TIE))]
+        return np.asarray(values[np.append(True, values[1:] < values[:-1] * (1 - _TIE))])
 
     @property
     def gains(self) -> Floats:

@@ -92,5 +92,5 @@ class Forest:
             nodes = self.children[nodes, beyond.astype(np.int64)]
 
     def _send(self, value: Floats, x: Floats, w: Floats, free: Flags) -> tuple[Floats, Floats]:
-        x, cut = np.require(x, requirements="CW"), self.threshold + self.slack
+        x, cut = np.require(x, requirements=["C", "W"]), self.threshold + self.slack
         return _walk(self.roots, self.column, cut, self.children, value, x, w, free)

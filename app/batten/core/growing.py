@@ -60,7 +60,7 @@ class Grower:
     @classmethod
     def on(cls, x: Floats, shape: Shape) -> "Grower":
         ranks = np.column_stack([np.unique(values, return_inverse=True)[1].astype(np.float32) for values in x])
-        return cls(np.require(x, requirements="CW"), ranks, shape)
+        return cls(np.require(x, requirements=["C", "W"]), ranks, shape)
 
     def grow(
         self, rows: Ints, target: Floats, w: Floats, amounts: Floats, ties: np.random.RandomState, poisson: bool = False

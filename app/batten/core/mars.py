@@ -26,6 +26,7 @@ _EXACT = 1e-18
 _NEGLIGIBLE = 1e-5
 # The chance that a run of like-signed errors attracts a knot, in Friedman's equations 43 and 45.
 _RISK = 0.05
+_CLEARLY_LESS = 0.8
 _THREADED_CELLS = 20_000
 
 
@@ -36,11 +37,14 @@ def _scan(x: Floats, order: Ints, b: Floats, q: Floats, r: Floats, end: int, spa
 
     `q` (rows × terms) is orthonormal, `r` is orthogonal to it, and `order` sorts each column downwards. As t moves
     down, every inner product of h is updated from running sums. A knot has `end` rows on each side, and is `span`
-    rows from the last one tried.
+    rows from the last one tried, unless one in between leaves clearly less: noise seldom does that, and a kink does.
     """
     (p, n), m = x.shape, q.shape[1]
     found = np.zeros((p, 3))
     qu, qb, qh = np.zeros(m), np.zeros(m), np.zeros(m)
+    rss = 0.0
+    for i in range(n):
+        rss += r[i] * r[i]
     for j in range(p):
         for k in range(m):
             qu[k] = qb[k] = qh[k] = 0.0
@@ -62,8 +66,9 @@ def _scan(x: Floats, order: Ints, b: Floats, q: Floats, r: Floats, end: int, spa
         if nonzero >= end or active == n:
             found[j, 0] = ur * ur * inverse
         bb = br = hb = hh = hr = 0.0
-        t, above, tried, holder = 1.0, 0, -span, 0
-        pending = 0.0
+        t, above, tried, holder, finest_holder = 1.0, 0, -span, 0, 0
+        pending = finest = 0.0
+        spaced = False
         for i in order[j]:
             if b[i] == 0:
                 continue
@@ -71,8 +76,10 @@ def _scan(x: Floats, order: Ints, b: Floats, q: Floats, r: Floats, end: int, spa
                 # Only now is it known how many rows lie below the last knot.
                 if active - above < end:
                     break
-                if pending > found[j, 1] * (1 + _TIE):
+                if spaced and pending > found[j, 1] * (1 + _TIE):
                     found[j, 1], found[j, 2] = pending, holder
+                if pending > finest * (1 + _TIE):
+                    finest, finest_holder = pending, holder
                 gap, t, pending = t - x[j, i], x[j, i], 0.0
                 hh += gap * (2 * hb + gap * bb)
                 hb += gap * bb
@@ -83,13 +90,17 @@ def _scan(x: Floats, order: Ints, b: Floats, q: Floats, r: Floats, end: int, spa
                     rest -= qh[k] * qh[k]
                     hu -= qh[k] * qu[k]
                 rest -= hu * hu * inverse
-                if above >= end and above - tried >= span and rest > _SPANNED * hh:
-                    pending, holder, tried = (hr - hu * ur * inverse) ** 2 / rest, i, above
+                if above >= end and rest > _SPANNED * hh:
+                    pending, holder, spaced = (hr - hu * ur * inverse) ** 2 / rest, i, above - tried >= span
+                    tried = above if spaced else tried
             above += 1
             bb += b[i] * b[i]
             br += b[i] * r[i]
             for k in range(m):
                 qb[k] += b[i] * q[i, k]
+        left = rss - found[j, 0]
+        if left - finest < _CLEARLY_LESS * (left - found[j, 1]):
+            found[j, 1], found[j, 2] = finest, finest_holder
     return found
 
 
@@ -141,7 +152,7 @@ class Mars:
             rises = np.maximum(_rises(triangle)[1:], _EXACT * total)
             weakest = int(np.flatnonzero(rises <= rises.min() * (1 + _TIE))[-1])
             products = products[:weakest] + products[weakest + 1 :]
-            triangle = np.linalg.qr(np.delete(triangle, weakest + 1, axis=1), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.delete(triangle, weakest + 1, axis=1), mode="r"))
 
     def _forward(self, y: Floats, w: Floats) -> list[Product]:
         low, units, n = self.x.min(axis=1), self.units, len(y)
@@ -221,5 +232,5 @@ def _rises(triangle: Floats) -> Floats:
 def rise_without(triangle: Floats, dropped: Sequence[int]) -> float:
     """The same for several columns at once."""
     kept = np.delete(np.arange(len(triangle) - 1), dropped)
-    moved = np.linalg.qr(triangle[:, [*kept, *dropped, -1]], mode="r")
+    moved = np.asarray(np.linalg.qr(triangle[:, [*kept, *dropped, -1]], mode="r"))
     return float((moved[len(kept) : -1, -1] ** 2).sum())

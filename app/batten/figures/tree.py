@@ -9,7 +9,7 @@ from batten.figures.style import GREY, axis, colour, figure, plain, trace
 from batten.results.adaptive import Node, Split
 from batten.results.common import Figure
 
-_LEAVES = 14
+_LEAVES = 12
 
 
 def shortened(text: str, most: int) -> str:
@@ -70,7 +70,8 @@ def tree_figure(nodes: Sequence[Node]) -> Figure:
     notes: list[dict[str, Any]] = []
     for node, split in opened.items():
         (across, down), (left, _), (right, _) = places[node], places[split.yes], places[split.no]
-        branches += [(left, down + 1), (left, down), (right, down), (right, down + 1), (None, None)]
+        # A branch stops at the edge of its child, since a leaf's colour lets it show through.
+        branches += [(left, down + 0.88), (left, down), (right, down), (right, down + 0.88), (None, None)]
         box = {"bgcolor": "#eef1f5", "bordercolor": GREY, "font": {"size": 11, "color": "#1b242e"}, "borderpad": 3}
         hover = f"{_condition(split, 80)}<br>{nodes[node].rows:,} rows"
         notes.append({"name": "split", "x": across, "y": down, "text": _condition(split, 20), "hovertext": hover} | box)

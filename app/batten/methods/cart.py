@@ -1,6 +1,7 @@
 """`fits/cart`"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from batten.arrays import Floats, Ints
 from batten.core.cart import Tree
 from batten.core.growing import Grower, Shape
 from batten.core.likelihood import inverse_link
+from batten.design.inputs import Inputs
 from batten.methods.adaptive import Training
 from batten.methods.trees import TreesRequest, folds_of, validation
 from batten.results.adaptive import CartFit, CartSize, ChosenSize, Node, SizeRule, Split
@@ -58,7 +60,7 @@ def fit(request: CartRequest, table: Table) -> Fitted:
         size = cv.size_min if rule == "cv-min" else cv.size_1se
         if cv.size_min == sizes[-1] > 0.9 * most:
             training.warn("The largest tree grown did best, so a larger may be better still. Raise 'max_size'.")
-    tree = whole.pruned(lambdas[sizes.index(size)])
+    tree = _on_whole_days(whole.pruned(lambdas[sizes.index(size)]), training.inputs)
     splits, inputs = tree.forest.column >= 0, training.inputs
     worth = np.bincount(inputs.owner[tree.forest.column[splits]], tree.gains[splits].clip(0), len(inputs.columns))
     predictor, common = training.report(tree.forest, worth.astype(np.float64))
@@ -85,6 +87,13 @@ def _held_out(training: Training, grower: Grower, folds: Sequence[Ints], lambdas
     return np.array(spread(score, folds))
 
 
+def _on_whole_days(tree: Tree, inputs: Inputs) -> Tree:
+    """A threshold at noon parts dates just as that day does."""
+    forest = tree.forest
+    dated = np.isin(forest.column, [row for row, kind in enumerate(inputs.kinds) if kind == "date"])
+    return replace(tree, forest=replace(forest, threshold=np.where(dated, forest.threshold // 1, forest.threshold)))
+
+
 def _nodes(tree: Tree, training: Training) -> list[Node]:
     forest, inputs, gains = tree.forest, training.inputs, tree.gains
     link = forest.level + forest.value
@@ -94,6 +103,10 @@ def _nodes(tree: Tree, training: Training) -> list[Node]:
         row, (low, high) = int(forest.column[node]), forest.children[node].tolist()
         column, level = inputs.columns[inputs.owner[row]], inputs.levels[row]
         if level is not None:
+            levels = inputs.categories[inputs.owner[row] - len(inputs.kinds)].levels
+            # Either of two levels makes the same split, and a tree reads better if it always names the same one.
+            if len(levels) == 2 and level == levels[1]:
+                level, low, high = levels[0], high, low
             return Split(column=column, levels=[level], gain=gains[node], yes=high, no=low)
         threshold = inputs.cell(row, forest.threshold[node])
         return Split(column=column, threshold=threshold, gain=gains[node], yes=low, no=high)

@@ -22,7 +22,8 @@ from batten.results.fitted import Fitted
 from batten.spec import Number
 from batten.table.model import Table
 
-_GROWN = 30
+# A longer forward pass on few rows finds more noise than GCV can prune.
+_FEWEST, _MOST, _ROWS_A_TERM = 20, 40, 100
 
 
 class MarsRequest(AdaptiveRequest):
@@ -30,7 +31,10 @@ class MarsRequest(AdaptiveRequest):
 
     degree: int = Field(2, ge=1, le=limits.MARS_DEGREE, description="The most columns in a term; 1 is additive.")
     max_size: int | None = Field(
-        None, ge=1, le=limits.TERMS, description=f"The terms of the forward pass. Default: {_GROWN}, or `size`."
+        None,
+        ge=1,
+        le=limits.TERMS,
+        description="The terms of the forward pass. Default: a hundredth of the rows, from 20 to 40; or `size`.",
     )
     knot_cost: Number | None = Field(
         None, ge=0, le=100, description="The df that GCV charges for a knot. Default: 3, or 2 at degree 1."
@@ -88,7 +92,8 @@ def fit(request: MarsRequest, table: Table) -> Fitted:
 
 
 def _searcher(request: MarsRequest, training: Training) -> Mars:
-    most, n = request.max_size or max(_GROWN, request.size or 0), training.sample.rows.used
+    n = training.sample.rows.used
+    most = request.max_size or max(_FEWEST, min(n // _ROWS_A_TERM, _MOST), request.size or 0)
     cost = (2.0 if request.degree == 1 else 3.0) if request.knot_cost is None else request.knot_cost
     mars = Mars(training.x, training.inputs.owner, request.degree, most, cost)
     if mars.df(1) >= n:

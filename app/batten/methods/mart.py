@@ -51,7 +51,7 @@ def fit(request: MartRequest, table: Table) -> Fitted:
     training = Training.of(request, table)
     folds, own, n = folds_of(request, training, _FOLDS), training.likelihood, training.sample.rows.used
     share = request.subsample or min(0.5, _DRAWN_ROWS / n)
-    _require_size(request, training.x, share, len(folds))
+    _require_size(request, training, share, len(folds))
     grower = Grower.on(training.x, Shape(request.min_leaf_rows, request.max_depth))
 
     def start(held_out: Ints) -> Booster:
@@ -87,14 +87,16 @@ def fit(request: MartRequest, table: Table) -> Fitted:
     return Fitted(result, predictor=predictor)
 
 
-def _require_size(request: MartRequest, x: Floats, share: float, folds: int) -> None:
-    columns, n = x.shape
+def _require_size(request: MartRequest, training: Training, share: float, folds: int) -> None:
+    columns, n = training.x.shape
     drawn = min(max(round(share * n), 2 * request.min_leaf_rows), n)
     trees = max(request.max_size if folds else 0, request.size or 0)
     steps = (drawn * columns * request.max_depth + n + _OVERHEAD) * trees * (folds + 1)
     way_out = "Lower 'max_size', 'subsample' or the folds, give a 'size', or use fewer columns."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)
     limits.require(n * folds, limits.ADAPTIVE_CELLS, "rows over all folds", "Use fewer folds.")
+    if training.new is not None:
+        limits.require(training.new.count * trees, limits.TREE_STEPS, "trees times rows of 'at'", "Send fewer rows.")
 
 
 def _held_out(

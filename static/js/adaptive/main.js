@@ -1,0 +1,112 @@
+/** @import { Figure, State } from "../types.js" */
+/** @import { AdaptiveFit } from "./types.js" */
+import { post } from "../lib/api.js";
+import { el, find } from "../lib/dom.js";
+import { counted, number } from "../lib/format.js";
+import { Gallery } from "../ui/gallery.js";
+import { Panel } from "../ui/panel.js";
+import { stats } from "../ui/table.js";
+import { openWorkspace } from "../workspace.js";
+import { modelParts } from "./model.js";
+import { METHODS, methodOf, requestOf } from "./request.js";
+import { defaults, sections } from "./settings.js";
+
+/** @param {AdaptiveFit} fit @param {string} unit */
+function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, unit) {
+  const place = sizes.findIndex(({ size }) => size === chosen.size);
+  const heldOut = family === "gaussian" ? "Held-out squared error" : "Held-out deviance";
+  return stats([
+    [unit, number(chosen.size)],
+    cv ? [heldOut, number(cv.mean[place])] : ["GCV", number(sizes[place].gcv)],
+    ["Deviance explained", deviance_explained === null ? "–" : `${Math.max(100 * deviance_explained, 0).toFixed(1)}%`],
+    ["Rows used", number(rows.used)],
+  ]);
+}
+
+/** @param {AdaptiveFit} fit */
+function scoreCaption({ cv }) {
+  const lead = cv
+    ? `The mean over ${cv.folds} folds, ± one standard error. The minimum is at ${number(cv.size_min)}, and the smallest size within one standard error of it is ${number(cv.size_1se)}.`
+    : "The error of each pruned model, with a charge for its terms and knots. Lower is better.";
+  return `${lead} The solid upright line is the chosen model: click anywhere to move it.`;
+}
+
+/** @param {Figure | undefined} tree */
+function treeCaption(tree) {
+  const { leaves, leaves_drawn } = tree?.layout.meta ?? {};
+  const some =
+    leaves_drawn < leaves ? ` Of its ${number(leaves)} leaves only the strongest splits are drawn; ⋮ marks more.` : "";
+  return `A row that meets a condition goes left. Each leaf gives its prediction and its rows.${some}`;
+}
+
+/** @param {AdaptiveFit} fit @param {State} state */
+function dependenceCaption({ partial_dependence: { length }, importance, family, event }, state) {
+  if (!length) return "The chosen model is a constant: it uses no predictor.";
+  const what = {
+    binomial: `log odds${event === undefined ? "" : ` that ${state.y} is ${event}`}`,
+    poisson: "log of the mean",
+  }[family];
+  const used = importance.filter(({ share }) => share).length;
+  const some = length < used ? ` The ${length} most important of ${counted(used, "predictor")} are drawn.` : "";
+  return `The ${what ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
+}
+
+/** @param {AdaptiveFit} fit */
+const dependencePanels = ({ partial_dependence, figures = {} }) =>
+  partial_dependence.map(({ column }) => {
+    const figure = figures[`partial-dependence:${column}`];
+    const { levels, levels_drawn } = figure.layout.meta ?? {};
+    return { title: column, figure, caption: levels_drawn < levels ? `The first ${levels_drawn} levels.` : "" };
+  });
+
+/** @param {Panel} panel @param {Record<string, number>} sizes Read by the style sheet. */
+function resize({ node }, sizes) {
+  for (const [name, size] of Object.entries(sizes)) node.style.setProperty(`--${name}`, String(size));
+}
+
+openWorkspace((dataset, store) => {
+  /** @type {AdaptiveFit | undefined} */
+  let current;
+  const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), el("p", { className: "note" })];
+  const [tree, score, importance] = ["tree", "score", "importance"].map((id) => new Panel(id));
+  const curves = new Gallery("dependence");
+  const model = el("section", { id: "model", className: "card panel fitted" });
+  score.plot.onPick((x) => {
+    const [nearest] = [...(current?.sizes ?? [])].sort((a, b) => Math.abs(a.size - x) - Math.abs(b.size - x));
+    if (nearest) store.set({ rule: "size", size: String(nearest.size) });
+  });
+  importance.node.classList.add("fitted");
+  find("#primary").append(
+    el("section", { className: "card panel" }, title, numbers),
+    tree.node,
+    el("section", { id: "dependence", className: "card panel" }, el("h2", {}, "Partial dependence"), curves.node, note),
+    score.node,
+  );
+  find("#side").append(importance.node);
+
+  return {
+    sections: sections(dataset, () => current),
+    defaults: (_, suggestion) => defaults(dataset, suggestion),
+    fit: (state, signal) => post(`fits/${methodOf(state)}`, { ...requestOf(dataset, state), figures: true }, signal),
+    render(/** @type {AdaptiveFit} */ fit, state) {
+      current = fit;
+      const [{ name, unit }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];
+      title.textContent = `${name} for ${state.y}`;
+      numbers.replaceChildren(modelNumbers(fit, unit));
+      if (figures.tree)
+        resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
+      tree.show("The tree", figures.tree, treeCaption(figures.tree));
+      curves.show(dependencePanels(fit));
+      note.textContent = dependenceCaption(fit, state);
+      score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));
+      const { columns, columns_drawn } = figures.importance.layout.meta;
+      resize(importance, { bars: columns_drawn });
+      const some = columns_drawn < columns ? `The first ${columns_drawn} of ${number(columns)} predictors.` : "";
+      importance.show("Importance", fit.partial_dependence.length ? figures.importance : undefined, some);
+      model.replaceChildren(...modelParts(fit));
+      model.hidden = !model.firstChild;
+      // Terms need the width; leaves are read beside their tree.
+      (fit.terms ? score : importance).node.after(model);
+    },
+  };
+});

@@ -1,0 +1,76 @@
+// The chosen model as a table: the terms of MARS, or the leaves of a tree.
+/** @import { AdaptiveFit, Split, TreeNode } from "./types.js" */
+import { el } from "../lib/dom.js";
+import { number, rounded } from "../lib/format.js";
+import { table } from "../ui/table.js";
+
+/** @typedef {{split: Split, met: boolean}} Step */
+
+const LISTED = 300;
+
+/** @param {string} title @param {string} note @param {HTMLElement} body */
+const parts = (title, note, body) => [el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note)), body];
+
+/** @param {string[]} texts */
+const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
+
+/** @param {AdaptiveFit} fit @param {NonNullable<AdaptiveFit["terms"]>} terms */
+function termParts({ intercept, family }, terms) {
+  const headings = [
+    { title: "Term" },
+    { title: "Coefficient", numeric: true },
+    { title: "Share", hint: "What the fit would lose without it, against the other terms", numeric: true },
+  ];
+  const rows = [...terms]
+    .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
+    .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
+  const scale = { binomial: " They add up to the log odds.", poisson: " They add up to the log of the mean." }[family];
+  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(intercept), ""]]);
+  return parts("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`, body);
+}
+
+/** One condition for each column on the way to a leaf. Later splits are the tighter. @param {Step[]} steps */
+function conditions(steps) {
+  /** @param {Step} step */
+  const cut = ({ split: { threshold } }) => (typeof threshold === "number" ? rounded(threshold, 10) : threshold);
+  return [...new Set(steps.map(({ split }) => split.column))].map((column) => {
+    const [yes, no] = [true, false].map((side) => steps.filter((s) => s.split.column === column && s.met === side));
+    const [upper, lower] = [yes.at(-1), no.at(-1)];
+    if (upper?.split.levels) return `${column} is ${upper.split.levels.join(" or ")}`;
+    if (lower?.split.levels) return `${column} is not ${no.flatMap(({ split }) => split.levels).join(" or ")}`;
+    if (!upper) return `${column} > ${lower && cut(lower)}`;
+    return `${lower ? `${cut(lower)} < ` : ""}${column} ≤ ${cut(upper)}`;
+  });
+}
+
+/** @param {TreeNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: TreeNode, steps: Step[]}[]} */
+function leaves(nodes, place, steps) {
+  const { split } = nodes[place];
+  if (!split) return [{ node: nodes[place], steps }];
+  return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
+}
+
+/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
+function leafParts({ family }, nodes) {
+  const headings = [
+    { title: "Where" },
+    { title: "Rows", numeric: true },
+    { title: family === "binomial" ? "Probability" : "Mean", numeric: true },
+  ];
+  const all = leaves(nodes, 0, []);
+  const rows = all
+    .slice(0, LISTED)
+    .map(({ node, steps }) => [
+      steps.length ? lines(conditions(steps)) : "Everywhere",
+      number(node.rows),
+      number(node.mean),
+    ]);
+  const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
+  return parts("The leaves", `From the tree’s left to its right.${cut}`, table("Leaves", headings, rows));
+}
+
+/** Boosted trees are too many to list, and get nothing. @param {AdaptiveFit} fit */
+export function modelParts(fit) {
+  if (fit.terms) return termParts(fit, fit.terms);
+  return fit.nodes ? leafParts(fit, fit.nodes) : [];
+}
