@@ -84,6 +84,8 @@ class Training:
         """The predictor, and the fields that the three results have. `worth` is each column's importance."""
         predictor, own, columns = AdaptivePredictor(self.inputs, model), self.likelihood, self.inputs.columns
         deviance = max(own.deviance(model.link(self.x)), 0.0)
+        if not np.isfinite(deviance):
+            raise DataError("The fit overflowed: the response, weights or offset span too wide a range. Check them.")
         null = own.deviance(np.full(len(own.y), null_level(own)))
         share, asked = shares(worth), self.request.partial_dependence
         ranked = np.argsort(-share.round(12), kind="stable").tolist()

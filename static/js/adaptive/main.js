@@ -1,4 +1,4 @@
-/** @import { Figure, State } from "../types.js" */
+/** @import { State } from "../types.js" */
 /** @import { AdaptiveFit } from "./types.js" */
 import { post } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
@@ -31,12 +31,13 @@ function scoreCaption({ cv }) {
   return `${lead} The solid upright line is the chosen model: click anywhere to move it.`;
 }
 
-/** @param {Figure | undefined} tree */
-function treeCaption(tree) {
-  const { leaves, leaves_drawn } = tree?.layout.meta ?? {};
+/** @param {AdaptiveFit} fit @param {State} state */
+function treeCaption({ figures, event }, { y }) {
+  const { leaves, leaves_drawn } = figures?.tree?.layout.meta ?? {};
+  const value = event === undefined ? "its prediction" : `the probability that ${y} is ${event},`;
   const some =
     leaves_drawn < leaves ? ` Of its ${number(leaves)} leaves only the strongest splits are drawn; ⋮ marks more.` : "";
-  return `A row that meets a condition goes left. Each leaf gives its prediction and its rows.${some}`;
+  return `A row that meets a condition goes left. Each leaf gives ${value} and its rows.${some}`;
 }
 
 /** @param {AdaptiveFit} fit @param {State} state */
@@ -95,7 +96,7 @@ openWorkspace((dataset, store) => {
       numbers.replaceChildren(modelNumbers(fit, unit));
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
-      tree.show("The tree", figures.tree, treeCaption(figures.tree));
+      tree.show("The tree", figures.tree, treeCaption(fit, state));
       curves.show(dependencePanels(fit));
       note.textContent = dependenceCaption(fit, state);
       score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));
