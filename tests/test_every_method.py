@@ -17,6 +17,9 @@ REQUESTS = {
     "path": {"x": ["a", "b"], "select": "aic"},
     "lars": {"x": ["a", "b"], "select": "aic"},
     "subset": {"x": [{"column": "a", "kind": "natural", "df": 3}, "b"], "select": "aic"},
+    "mars": {"x": ["a", "b"]},
+    "cart": {"x": ["a", "b"], "min_leaf_rows": 3, "cv": {"folds": 3}},
+    "mart": {"x": ["a", "b"], "min_leaf_rows": 3, "size": 8},
 }
 FAMILIES = ["gaussian", "binomial", "poisson"]
 GAUSSIAN_ONLY = ["lars"]
@@ -191,6 +194,7 @@ PENALTY = st.sampled_from(
         {"kind": "tikhonov", "difference": 1},
     ]
 )
+PLAIN = one_field(x=st.just([{"column": "a", "kind": "category"}, "b"]))
 OPTIONS = {
     "smoothing-spline": st.tuples(
         one_field(df=SIZE, lambda_=SIZE, select=st.sampled_from(["gcv", "loocv"])),
@@ -230,6 +234,13 @@ OPTIONS = {
         one_field(select=st.sampled_from(["cp", "cv-1se"]), size=st.integers(0, 3)).map(lambda c: {"select": None} | c),
         one_field(search=st.sampled_from(["forward", "backward", "swap"])),
         one_field(cv=st.just({"folds": 3}), max_size=st.just(1), time_limit=st.just(1e-9)),
+    ),
+    "mars": st.tuples(PLAIN, one_field(degree=st.just(1), knot_cost=SIZE, size=st.integers(0, 4))),
+    "cart": st.tuples(PLAIN, one_field(min_leaf_rows=st.just(1), size=st.integers(1, 4), cv=st.none())),
+    "mart": st.tuples(
+        PLAIN,
+        one_field(min_leaf_rows=st.just(1), learning_rate=SIZE),
+        st.sampled_from([{}, {"size": None, "max_size": 2}]),
     ),
 }
 

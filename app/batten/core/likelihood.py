@@ -57,9 +57,9 @@ class Likelihood:
             return (self.y - link) ** 2
         if self.family == "binomial":
             return 2 * (np.log1p(np.exp(-np.abs(link))) + link * ((link > 0) - self.y) - self._entropy)
-        # Written in log(μ / y), so that large counts keep their digits.
+        # Written in log(μ / y), so that large counts keep their digits. For a tiny y that would overflow.
         excess = link - self._log_y
-        return 2 * np.where(self.y > 0, self.y * (np.expm1(excess) - excess), np.exp(link))
+        return 2 * np.where(self.y > 1e-200, self.y * (np.expm1(excess) - excess), np.exp(link))
 
     def deviance(self, eta: Floats) -> float:
         return float(self.w @ self.unit_deviances(eta))

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from batten.figures.adaptive import adaptive_figures
 from batten.figures.answers import contrast_figure, differences_figure, marked
 from batten.figures.curves import basis_figure, criterion_figure, curve_figure, derivative_figure
 from batten.figures.diagnostics import diagnostic_figures
 from batten.figures.paths import path_figures
 from batten.figures.subsets import subset_figures
 from batten.figures.terms import term_figures
+from batten.results.adaptive import AdaptiveFit
 from batten.results.answers import Difference
 from batten.results.common import Figure
 from batten.results.curves import AdditiveFit, CurveFit, RegressionSplineFit, SmoothingSplineFit
@@ -23,6 +25,8 @@ def figures_for(fitted: Fitted) -> dict[str, Figure]:
     result = fitted.result
     if isinstance(result, SubsetFit):
         return subset_figures(result)
+    if isinstance(result, AdaptiveFit):
+        return adaptive_figures(result)
     if isinstance(result, PathFit):
         return path_figures(result)
     basis = {} if fitted.basis is None else {"basis": basis_figure(fitted.basis)}

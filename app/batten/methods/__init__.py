@@ -4,9 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from batten.methods import additive, lars, path, predictors, regression_spline, smoothing_spline, subset
+from batten.methods import (
+    additive,
+    cart,
+    lars,
+    mars,
+    mart,
+    path,
+    predictors,
+    regression_spline,
+    smoothing_spline,
+    subset,
+)
 from batten.methods.path_request import PathRequest
 from batten.methods.request import FitRequest
+from batten.results.adaptive import CartFit, MarsFit, MartFit
 from batten.results.common import Fit
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
 from batten.results.fitted import Fitted
@@ -29,6 +41,8 @@ class Method:
     columns: Callable[[Any, Table], list[str]]
     example: dict[str, Any]
 
+
+_LIST = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
 
 METHODS = [
     Method(
@@ -73,7 +87,7 @@ METHODS = [
         PathFit,
         path.fit,
         predictors.columns,
-        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "cv": {"folds": 10}},
+        _LIST | {"cv": {"folds": 10}},
     ),
     Method(
         "lars",
@@ -83,7 +97,7 @@ METHODS = [
         LarsFit,
         lars.fit,
         predictors.columns,
-        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g", "variant": "lar"},
+        _LIST | {"variant": "lar"},
     ),
     Method(
         "subset",
@@ -94,6 +108,37 @@ METHODS = [
         SubsetFit,
         subset.fit,
         predictors.columns,
-        {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"},
+        _LIST,
+    ),
+    Method(
+        "mars",
+        "Fit multivariate adaptive regression splines",
+        "Adds pairs of hinge functions and their products in a forward pass, then prunes them by GCV.",
+        mars.MarsRequest,
+        MarsFit,
+        mars.fit,
+        predictors.columns,
+        _LIST,
+    ),
+    Method(
+        "cart",
+        "Fit a pruned tree",
+        "Grows a tree, then prunes it to the subtree that minimises deviance / Σw + λ × leaves, with λ chosen by "
+        "cross-validation.",
+        cart.CartRequest,
+        CartFit,
+        cart.fit,
+        predictors.columns,
+        _LIST,
+    ),
+    Method(
+        "mart",
+        "Fit boosted trees",
+        "Adds small trees, each fitted to what the others left. Their number is chosen by cross-validation.",
+        mart.MartRequest,
+        MartFit,
+        mart.fit,
+        predictors.columns,
+        _LIST,
     ),
 ]

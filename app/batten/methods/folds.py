@@ -74,7 +74,7 @@ def _require_both_classes(folds: Sequence[Ints], sample: Sample) -> None:
             what = "case of one class" if family == "binomial" else "count above 0"
             raise DataError(
                 f"One fold holds every {what}, so the fit without that fold is impossible. "
-                "Use other folds, or choose the model by 'bic' or 'lambda' with no 'cv'."
+                "Use other folds, or choose the model without cross-validation."
             )
 
 

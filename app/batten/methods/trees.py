@@ -40,10 +40,7 @@ def folds_of(request: TreesRequest, training: Training, default: int) -> list[In
     if own.family == "binomial" and own.y[0] > 0.5:
         # Folds are dealt one class after the other. This way they do not depend on which class is the event.
         sample = replace(sample, likelihood=replace(own, y=1 - own.y))
-    try:
-        return make_folds(request.cv or FoldSpec(folds=min(default, n)), sample)
-    except DataError as error:
-        raise DataError(error.detail.replace("'bic' or 'lambda'", "'size'")) from None
+    return make_folds(request.cv or FoldSpec(folds=min(default, n)), sample)
 
 
 def validation(training: Training, folds: Sequence[Ints], deviances: Floats, sizes: Sequence[int]) -> SizeValidation:

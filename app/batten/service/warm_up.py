@@ -3,7 +3,9 @@
 import numpy as np
 
 from batten.core.branch_and_bound import Tree
+from batten.core.growing import compile_trees
 from batten.core.likelihood import Likelihood
+from batten.core.mars import Mars
 from batten.core.path_problem import PathProblem
 from batten.core.projection import Candidates
 from batten.core.recipe import Recipe
@@ -22,3 +24,5 @@ def warm_up() -> None:
         PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
     PathProblem(np.array([x, x * x]), likelihood, Recipe(0.0, q=0.5)).solver().solve(0.001)
     Tree(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()
+    Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
+    compile_trees()

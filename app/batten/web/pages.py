@@ -19,6 +19,7 @@ _PAGES = {
     "/additive": "additive.html",
     "/path": "path.html",
     "/subset": "subset.html",
+    "/adaptive": "adaptive.html",
     "/compare": "compare.html",
     "/table": "table.html",
     "/docs": "docs.html",

@@ -1,9 +1,9 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { AdaptiveFit } from "./types.js" */
-import { isGrouping, isResponse } from "../lib/columns.js";
+import { isGrouping } from "../lib/columns.js";
 import { encode } from "../path/predictors.js";
-import { familyFields, weightsSection, withResponse } from "../response.js";
-import { checklist } from "../ui/checklist.js";
+import { dataSection } from "../path/settings.js";
+import { weightsSection } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { chosen, defaultFolds, METHODS, methodOf, offered, RULES, ruleOf, rulesFor } from "./request.js";
 
@@ -52,19 +52,6 @@ function sizeFields(current) {
 
 /** @param {Dataset} dataset @param {() => AdaptiveFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
 export function sections(dataset, current) {
-  const data = [
-    columnChoice(
-      { key: "y", label: "Response (y)", changes: (y) => ({ ...withResponse(dataset, y), ...RESET }) },
-      dataset.columns.filter(isResponse),
-    ),
-    ...familyFields(dataset, RESET),
-    checklist({
-      label: "Predictors",
-      offered: (state) => offered(dataset, state),
-      chosen: (state) => chosen(dataset, state),
-      changes: (names) => ({ x: encode(dataset, names) }),
-    }),
-  ];
   const model = [
     choice({ key: "method", label: "Method", changes: (method) => ({ method, max_size: "", ...RESET }) }, [
       ["mars", "MARS: hinge functions"],
@@ -83,5 +70,5 @@ export function sections(dataset, current) {
       dataset.columns.filter(isGrouping),
     ),
   ];
-  return [{ title: "Data", fields: data }, { title: "Model", fields: model }, weightsSection(dataset)];
+  return [dataSection(dataset, RESET, { offered, chosen }), { title: "Model", fields: model }, weightsSection(dataset)];
 }

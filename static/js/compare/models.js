@@ -37,7 +37,14 @@ export function suitable(dataset, state) {
   };
   /** @param {string} method @param {string} name */
   const adaptive = (method, name) => {
-    return { key: method, name, method, request: { x }, page: "adaptive", state: { x: state.x, method } };
+    return {
+      key: method,
+      name,
+      method,
+      request: { x, partial_dependence: [] },
+      page: "adaptive",
+      state: { x: state.x, method },
+    };
   };
   const smooths = x.map((column) => (curved.has(column) ? { kind: "smooth", column, k: curves > 3 ? 6 : 10 } : column));
   /** @type {[boolean, Model][]} */

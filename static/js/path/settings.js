@@ -17,7 +17,7 @@ export function defaults(dataset, suggestion) {
 }
 
 /** The response and a list of predictors. @param {Dataset} dataset @param {State} reset What a new response resets. */
-export const dataSection = (dataset, reset) => ({
+export const dataSection = (dataset, reset, predictors = { offered, chosen }) => ({
   title: "Data",
   fields: [
     columnChoice(
@@ -27,8 +27,8 @@ export const dataSection = (dataset, reset) => ({
     ...familyFields(dataset, reset),
     checklist({
       label: "Predictors",
-      offered: (state) => offered(dataset, state),
-      chosen: (state) => chosen(dataset, state),
+      offered: (state) => predictors.offered(dataset, state),
+      chosen: (state) => predictors.chosen(dataset, state),
       changes: (names) => ({ x: encode(dataset, names) }),
     }),
   ],

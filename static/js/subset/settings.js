@@ -1,9 +1,9 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { SubsetFit } from "./types.js" */
-import { isGrouping, isResponse } from "../lib/columns.js";
-import { chosen, encode, offered } from "../path/predictors.js";
-import { familyFields, weightsSection, withResponse } from "../response.js";
-import { checklist } from "../ui/checklist.js";
+import { isGrouping } from "../lib/columns.js";
+import { encode, offered } from "../path/predictors.js";
+import { dataSection } from "../path/settings.js";
+import { weightsSection } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { cvOf, RULES, ruleOf, rulesFor, SEARCHES, searchesFor, searchOf } from "./request.js";
 
@@ -28,19 +28,6 @@ export function defaults(dataset, suggestion) {
 
 /** @param {Dataset} dataset @param {() => SubsetFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
 export function sections(dataset, current) {
-  const data = [
-    columnChoice(
-      { key: "y", label: "Response (y)", changes: (y) => withResponse(dataset, y) },
-      dataset.columns.filter(isResponse),
-    ),
-    ...familyFields(dataset, {}),
-    checklist({
-      label: "Predictors",
-      offered: (state) => offered(dataset, state),
-      chosen: (state) => chosen(dataset, state),
-      changes: (names) => ({ x: encode(dataset, names) }),
-    }),
-  ];
   /** A given size starts from the model on show. @param {string} rule */
   const withRule = (rule) => ({ rule, size: rule === "size" ? String(current()?.chosen.size ?? 1) : "" });
   const search = [
@@ -68,5 +55,5 @@ export function sections(dataset, current) {
       dataset.columns.filter(isGrouping),
     ),
   ];
-  return [{ title: "Data", fields: data }, { title: "Model", fields: search }, weightsSection(dataset)];
+  return [dataSection(dataset, {}), { title: "Model", fields: search }, weightsSection(dataset)];
 }
