@@ -8,6 +8,7 @@ x <- table[, -ncol(table)]
 rm(values, table)
 suppressMessages({
   library(glmnet)
+  library(leaps)
   library(mgcv)
 })
 
@@ -19,6 +20,8 @@ at <- seq(0.01, 0.99, length.out = 99)
 if (inherits(fit, "cv.glmnet")) fit <- fit$glmnet.fit
 answer <- if (inherits(fit, "glmnet")) {
   list(lambdas = fit$lambda, intercepts = unname(fit$a0), slopes = t(as.matrix(fit$beta)))
+} else if (inherits(fit, "regsubsets")) {
+  list(rss = summary(fit)$rss)
 } else if (inherits(fit, "gam")) {
   list(df = sum(fit$edf), link = as.vector(predict(fit, data.frame(x = at))))
 } else {

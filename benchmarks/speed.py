@@ -20,7 +20,7 @@ import httpx
 import numpy as np
 import polars as pl
 from scipy import special
-from workloads import correlated, wave
+from workloads import correlated, unrelated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
@@ -57,6 +57,7 @@ ROWS = [
     lasso("10-fold lasso", 100_000, 200, {"cv": {}}, "cv.glmnet(x, y)"),
     lasso("10-fold lasso", 5_000, 1_000, {"cv": {}}, "cv.glmnet(x, y)"),
     lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')"),
+    Row("Best subsets, 1,000 × 40", partial(unrelated, 1000, 40), "subset", {}, "regsubsets(x, y, nvmax = 40)"),
 ]
 
 
@@ -102,6 +103,10 @@ def measure(api, row, repeats, folder):
             for side, b in ((fit, slopes), (peer, peer["slopes"]))
         )
         return seconds, peer["seconds"], f"optimality {ours:.0e}; R's {theirs:.0e}", ours <= 1e-6
+    if row.method == "subset":
+        seconds, fit = run_batten(api, table, "subset", row.request, repeats)
+        gap = np.abs(np.array([size["rss"] for size in fit["sizes"][1:]]) / peer["rss"] - 1).max()
+        return seconds, peer["seconds"], f"each size's RSS within {gap:.0e} of R's", fit["proved"] and gap < 1e-9
     seconds, fit = run_batten(api, table, row.method, row.request | {"x": "x0", "at": {"x0": AT}}, repeats)
     # R thins the knots and stops its search sooner, so the two agree only to a fraction of a standard error.
     gap = np.sqrt(np.mean(((np.array(fit["predictions"]["link"]) - peer["link"]) / fit["predictions"]["se"]) ** 2))

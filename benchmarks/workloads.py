@@ -27,3 +27,10 @@ def correlated(n, p, binary=False):
     j = np.arange(1, p + 1)
     signal = x @ ((-1.0) ** j * np.exp(-j / 10))
     return np.column_stack([x, respond(rng, signal, signal.std() / 3, binary)])
+
+
+def unrelated(n, p):
+    """With nothing to find, a search can rule out the least."""
+    table = correlated(n, p)
+    table[:, -1] = np.random.default_rng(1).normal(size=n)
+    return table
