@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 _DROP = """([name, content]) => {
@@ -74,6 +75,13 @@ class Dashboard:
         graph = self.page.locator(f"#{panel} .{layer}.js-plotly-plot")
         expect(graph).to_be_visible()
         return graph.evaluate(_TRACES, role)
+
+    def barriers(self):
+        """What axe finds serious or critical on the page as it stands."""
+        self.page.wait_for_function("() => document.getAnimations().every((one) => one.playState !== 'running')")
+        found = Axe().run(self.page).response["violations"]
+        serious = [one for one in found if one["impact"] in ("serious", "critical")]
+        return [(one["id"], node["html"][:120]) for one in serious for node in one["nodes"]]
 
     def marks(self, panel):
         """The x of each upright line, by its name."""
