@@ -99,3 +99,23 @@ def test_a_grouped_result_draws_its_differences_in_the_groups_colours(api):
     assert set(figures) >= SHARED and gap["y"] == result["differences"][0]["estimate"]
     assert gap["line"]["color"] == traces(figures["curve"], "curve")[1]["line"]["color"]
     assert len(shapes(figures["differences"], "above")) == len(result["differences"][0]["above"]) > 0
+
+
+def test_a_log_axis_bins_in_logs_and_counts_what_it_cannot_show(api):
+    rng = np.random.default_rng(0)
+    data = {"x": np.append(rng.lognormal(0, 2, 9000), [0, -1]), "y": rng.normal(size=9002)}
+    plain, logged = (
+        api.fit("smoothing-spline", data, x="x", y="y", df=4, figures=True, log_axes=a) for a in ([], ["x"])
+    )
+    figure = logged["figures"]["curve"]
+    assert plain["curve"] == logged["curve"] and go.Figure(figure).layout.xaxis.type == "log"
+    assert np.ptp(np.diff(np.log(figure["data"][0]["x"]))) < 1e-9 and figure["layout"]["meta"]["points_off_axis"] == 2
+
+
+def test_every_row_of_a_large_scatter_is_in_the_density_or_a_point(api):
+    rng = np.random.default_rng(1)
+    x, y = rng.uniform(size=30_000), np.append(rng.normal(size=29_998), [1e6, -9])
+    figure = api.fit("smoothing-spline", {"x": x, "y": y}, x="x", y="y", df=4, figures=True)["figures"]["curve"]
+    [density], [points] = traces(figure, "density"), traces(figure, "points")
+    assert density["meta"]["points"] + len(points["y"]) == 30_000 and {1e6, -9} <= set(points["y"])
+    assert max(np.abs(density["y"])) < 4

@@ -105,10 +105,12 @@ def test_every_kind_of_curve_is_drawn_and_an_error_can_be_mended(dashboard, page
     close(dashboard.traces("fit", "curve")[0]["y"], fit["curve"]["mean"], 1e-12)
 
 
-def test_a_large_scatter_says_that_it_is_a_sample(dashboard, page):
-    dashboard.start("x,y\n" + "\n".join(f"{i},{i * 7919 % 101}" for i in range(6000)))
-    drawn = len(dashboard.traces("fit", "points")[0]["x"])
-    expect(page.locator("#fit .caption")).to_contain_text(f"A sample of {drawn:,} of the 6,000 points")
+def test_a_large_scatter_is_a_density_with_its_outlier_in_view(dashboard, page):
+    dashboard.start("x,y\n" + "\n".join(f"{i},{i * 7919 % 21}" for i in range(20_000)) + "\n77.5,400")
+    [points] = dashboard.traces("fit", "points")
+    assert (77.5, 400) in zip(points["x"], points["y"], strict=True) and len(points["x"]) < 2000
+    assert len(dashboard.traces("fit", "density")) == 1
+    expect(page.locator("#fit .caption")).to_contain_text("Shading shows where the rows crowd")
 
 
 def test_counts_take_weights_an_offset_and_a_df_clicked_on_the_criterion(dashboard, page, rest):

@@ -5,33 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
+from batten.arrays import Floats
+from batten.figures.scatters import drawable, scatter_traces
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
 from batten.results.common import Band, Figure, Values
 from batten.results.curves import CriterionCurve, Curve
 from batten.results.fitted import Scatter, Sketch
-from batten.table.model import Cell, cells
+from batten.table.model import Cell
 
-_POINTS = 4000
-_RUG = 600
 BANDED_GROUPS = 12
 _SKETCHED = 60
-
-
-def _thinned(scatter: Scatter, most: int) -> Ints:
-    """A seeded sample of the rows, with the highest and lowest of each stretch of x so that outliers stay."""
-    count = len(scatter.x)
-    if count <= most:
-        return np.arange(count)
-    stretches = max(most // 40, 1)
-    stretch = ((scatter.x - scatter.x.min()) * (stretches / np.ptp(scatter.x))).astype(np.int64)
-    kept = [np.random.default_rng(0).choice(count, most - 2 * stretches, replace=False)]
-    for extreme, start in (np.maximum, -np.inf), (np.minimum, np.inf):
-        best = np.full(stretches + 1, start)
-        extreme.at(best, stretch, scatter.y)
-        rows = np.flatnonzero(scatter.y == best[stretch])
-        kept.append(rows[np.unique(stretch[rows], return_index=True)[1]])
-    return np.unique(np.concatenate(kept))
 
 
 def band(x: Sequence[Cell], lower: Values, upper: Values, index: int, role: str = "band", **more: Any) -> Trace:
@@ -63,30 +46,22 @@ def x_axis(scatter: Scatter) -> dict[str, Any]:
     return axis(scatter.x_name, **({"hoverformat": ".5~g"} if scatter.kind == "number" else {"type": "date"}))
 
 
+def _log(parts: Sequence[Floats]) -> dict[str, Any]:
+    """The range is that of the points: a band that nears 0 would otherwise stretch it over many decades."""
+    logs = np.log10(np.concatenate(parts))
+    low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 1.0)
+    margin = 0.05 * (high - low) or 0.1
+    ticks = {"dtick": int(np.ceil((high - low) / 8))} if high - low > 2 else {}
+    return {"type": "log", "range": [float(low - margin), float(high + margin)], "minorloglabels": "complete"} | ticks
+
+
 def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Sequence[Cell] = ()) -> Figure:
     """One curve, or one for each named group."""
-    below: list[Trace] = []
+    below, meta = scatter_traces([scatter for *_, scatter in fits], fits[0][0] is not None)
     bands: list[Trace] = []
     lines: list[Trace] = []
-    drawn = total = 0
-    for index, (name, curve, scatter) in enumerate(fits):
-        rows = _thinned(scatter, max(_POINTS // len(fits), 40))
-        drawn, total = drawn + len(rows), total + len(scatter.x)
-        x = cells(scatter.x[rows], scatter.kind)
+    for index, (name, curve, _) in enumerate(fits):
         group: dict[str, Any] = {"legendgroup": str(index)}
-        ink = GREY if name is None else colour(index)
-        faint = float(np.clip(12 / np.sqrt(len(rows) * len(fits)), 0.25, 0.7))
-        marker = {"color": ink, "size": 6 if len(rows) * len(fits) < 1000 else 4, "opacity": faint}
-        hover = "%{x}, %{y:.5~g}<extra></extra>"
-        below.append(
-            trace("points", x, scatter.y[rows].tolist(), mode="markers", marker=marker, hovertemplate=hover, **group)
-        )
-        ticks = list(dict.fromkeys(x))
-        ticks = ticks[:: 1 + len(ticks) * len(fits) // _RUG]
-        tick = {"symbol": "line-ns-open", "color": ink, "size": 9, "opacity": 0.5}
-        below.append(
-            trace("rug", ticks, [0.5] * len(ticks), mode="markers", marker=tick, yaxis="y2", hoverinfo="skip", **group)
-        )
         if len(fits) <= BANDED_GROUPS:
             for role, wider in ("prediction", curve.prediction), ("simultaneous", curve.simultaneous):
                 bands.extend([wider_band(curve.x, wider, index, role, **group)] if wider else [])
@@ -96,11 +71,13 @@ def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Seque
     scatter = fits[0][2]
     return figure(
         below + bands + lines,
-        x_axis(scatter) | {"anchor": "y2"},
-        axis(scatter.y_name, domain=[0.04, 1]),
+        x_axis(scatter) | {"anchor": "y2"} | (_log([drawable(one).x for *_, one in fits]) if scatter.log_x else {}),
+        axis(
+            scatter.y_name, domain=[0.04, 1], **(_log([drawable(one).y for *_, one in fits]) if scatter.log_y else {})
+        ),
         yaxis2={"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True},
         shapes=[upright("knot", knot) for knot in knots],
-        meta={"points_drawn": drawn, "points": total},
+        meta=meta,
     )
 
 

@@ -68,9 +68,7 @@ class Training:
         x = inputs.matrix(sample.table)
         _require_variation(request, sample, inputs, x)
         order = np.lexsort([own.w, own.link(np.zeros(len(own.y))), own.y, *x[::-1]])
-        sample = replace(
-            sample, table=sample.table.take(order), likelihood=own.take(order), places=sample.places[order]
-        )
+        sample = replace(sample, table=sample.table.take(order), likelihood=own.take(order))
         return cls(request, sample, new, inputs, x.take(order, axis=1))
 
     @property

@@ -52,6 +52,7 @@ class CurveRequest(FitRequest):
     inverse: list[Number] | None = Field(None, max_length=20, description="Values of the mean to find x for.")
     difference: DifferenceSpec | None = Field(None, description="Adds each group's curve against a baseline's.")
     diagnostics: bool = Field(False, description="Adds residuals, leverage, quantiles and calibration.")
+    log_axes: list[Literal["x", "y"]] = Field([], description="Of the figure `curve`. The fit is not changed.")
 
     @model_validator(mode="after")
     def _answerable(self) -> Self:

@@ -1,5 +1,6 @@
 """From a link and its variance to intervals, each labelled for what it covers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ from scipy import special
 from batten.arrays import Floats
 from batten.core.likelihood import Family, inverse_link
 from batten.core.trend import Trend, simultaneous_critical
+from batten.errors import DataError, quoted
 from batten.methods.new_rows import NewRows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample
@@ -122,7 +124,9 @@ def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = N
     return np.unique(np.concatenate([even, dense, [] if also is None else also]))
 
 
-def scatter_of(sample: Sample, request: FitRequest, column: str, others: Floats | None = None) -> Scatter:
+def scatter_of(
+    sample: Sample, request: FitRequest, column: str, logs: Sequence[str], others: Floats | None = None
+) -> Scatter:
     """`others` is each row's part of the link that the curve leaves out, besides the offset."""
     likelihood, y_name = sample.likelihood, request.y
     y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
@@ -134,4 +138,8 @@ def scatter_of(sample: Sample, request: FitRequest, column: str, others: Floats 
         if request.offset is not None:
             y_name = f"{request.y} - {request.offset}" if gaussian else f"{request.y} / exp({request.offset})"
         y_name += "" if others is None else ", adjusted"
-    return Scatter(column, y_name, sample.table.types[column], sample.table.numbers(column), y)
+    x, kind = sample.table.numbers(column), sample.table.types[column]
+    for axis, name, values in ("x", column, x), ("y", request.y, y):
+        if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
+            raise DataError(f"'log_axes' needs numbers above 0, and {quoted(name)} has none.")
+    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs)

@@ -52,7 +52,7 @@ class CompareRequest(FitRequest):
         def completed(place: int, entry: Any) -> Any:
             if not isinstance(entry, dict) or not isinstance(own := entry.get("request", {}), dict):
                 return entry
-            for name in own.keys() & {"data", *_SHARED}:
+            for name in own.keys() & {"data", "where", *_SHARED}:
                 if own[name] != body.get(name, "gaussian" if name == "family" else None):
                     raise ValueError(
                         f"'fits[{place}].request' has another '{name}'. All fits share that: give it once."

@@ -36,7 +36,7 @@ def diagnose(
     if not request.diagnostics:
         return None
     rows = _shown(residuals)
-    numbers = sample.places[rows if order is None else order[rows]] + 1
+    numbers = sample.table.places(rows if order is None else order[rows]) + 1
     rows = rows[np.argsort(numbers)]
     serial, spread, dispersion = (Check(size=check.size, p_value=check.p_value) for check in found)
     return Diagnostics(

@@ -111,7 +111,9 @@ class Report:
             others = checks.eta - np.interp(
                 sample.table.numbers(self._from.along), view.grid, view.trend.estimate(view.grid)[0]
             )
-        return replace(fitted, scatter=scatter_of(sample, request, self._from.along, others), course=view.course)
+        return replace(
+            fitted, scatter=scatter_of(sample, request, self._from.along, request.log_axes, others), course=view.course
+        )
 
     def _warn(self, greatest_variance: float) -> None:
         model, fit, sample = self.model, self.fit, self.model.sample

@@ -4,8 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import Discriminator, Field, Tag, WithJsonSchema
 
+from batten import limits
 from batten.core.likelihood import Family
 from batten.design.specs import string_or_object
+from batten.methods.where import Clause
 from batten.spec import Number, Spec
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
@@ -22,6 +24,7 @@ Data = Annotated[
 
 class DataRequest(Spec):
     data: Data
+    where: list[Clause] = Field([], max_length=limits.CONDITIONS, description="Only rows that meet all are used.")
     at: Columns | None = Field(None, description="New rows, as inline columns matched by name.")
     figures: bool = Field(False, description="Adds Plotly figures.")
 

@@ -21,14 +21,13 @@ _FEW_EVENTS = 10
 
 @dataclass(frozen=True)
 class Sample:
-    """`table` holds the complete rows, which sat at `places` in the data. A method adds to `warnings`."""
+    """`table` holds the complete rows. A method adds to `warnings`."""
 
     table: Table
     likelihood: Likelihood
     event: Cell
     rows: Rows
     warnings: list[Notice]
-    places: Ints
 
     def common(self) -> dict[str, Any]:
         """The fields that every result has."""
@@ -75,7 +74,8 @@ def complete_rows(
         w = table.numbers(weights)
         if (w < 0).any():
             row = int(np.argmax(w < 0))
-            raise DataError(f"Weights cannot be negative, but {quoted(weights)} is {w[row]:g} in row {row + 1:,}.")
+            number = table.places(np.array([row]))[0] + 1
+            raise DataError(f"Weights cannot be negative, but {quoted(weights)} is {w[row]:g} in row {number:,}.")
         weightless = (w == 0) & ~lacking
     kept = np.flatnonzero(~(lacking | weightless))
     rows = Rows(used=len(kept), dropped=table.rows - len(kept))
@@ -114,7 +114,7 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
         raise ColumnError(f"Column {quoted(request.y)} is the response, so it cannot also be a predictor.")
     if request.event is not None and request.family != "binomial":
         raise ColumnError("'event' belongs to a binary response. Set 'family' to 'binomial', or leave 'event' out.")
-    table, rows, warnings, places = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
+    table, rows, warnings, _ = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
     w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
     if offset is not None and request.family != "gaussian" and np.abs(offset).max() > 300:
@@ -131,7 +131,7 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
     if request.family == "poisson" and (y.min() < 0 or y.max() == 0):
         found = f"holds {y.min():g}" if y.min() < 0 else "is 0 in every row"
         raise DataError(f"The poisson family needs counts of 0 or more, not all 0, but {quoted(request.y)} {found}.")
-    return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings, places)
+    return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings)
 
 
 def require_one_event(table: Table, request: FitRequest) -> None:

@@ -88,7 +88,7 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         iterations=iterations,
         predictions=predictions,
     )
-    scatter, predictor = scatter_of(sample, request, request.x), CurvePredictor(request.x, trend)
+    scatter, predictor = scatter_of(sample, request, request.x, request.log_axes), CurvePredictor(request.x, trend)
     return Fitted(result, scatter, course=view.course, predictor=predictor, df=spline.df)
 
 

@@ -83,7 +83,7 @@ class Quantiles(Result):
 class Diagnostics(Result):
     """Of every row up to 2,000; beyond that a sample, with the most extreme."""
 
-    row: list[int] = Field(description="Its place in the data, or in its group, from 1.")
+    row: list[int] = Field(description="Its place in the data, from 1.")
     fitted: Values
     residual: Values = Field(description="Standardised deviance residuals.")
     leverage: Values

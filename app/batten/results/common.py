@@ -28,6 +28,7 @@ class Result(BaseModel):
 class Rows(Result):
     used: int
     dropped: int = Field(description="Rows with a missing value or a weight of 0.")
+    filtered: int | None = optional("Rows that `where` left out. They are not among the dropped.")
 
 
 class Band(Result):

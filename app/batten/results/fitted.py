@@ -18,6 +18,8 @@ class Scatter:
     kind: ColumnType
     x: Floats
     y: Floats
+    log_x: bool = False
+    log_y: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from batten.methods import Method, basis
 from batten.methods.answers import CurveRequest, group_differences
 from batten.methods.compare import compare
 from batten.methods.compare_request import CompareRequest
-from batten.methods.request import FitRequest
+from batten.methods.request import DataRequest, FitRequest
 from batten.methods.sample import columns_used, require_one_event
 from batten.methods.viewpoint import TermsRequest, shared_by_groups
+from batten.methods.where import filtered
 from batten.results.common import Fit, Problem, Rows
 from batten.results.comparison import Ranking
 from batten.results.curves import BasisMatrix
@@ -26,10 +27,15 @@ from batten.table.model import Table, label_of
 from batten.threads import spread
 
 
+def _count(rows: Rows, request: DataRequest, whole: Table, kept: Table) -> None:
+    rows.filtered = whole.rows - kept.rows if request.where else None
+
+
 # What overflows or is undefined becomes NaN or infinity, which results write as null.
 @np.errstate(all="ignore")
 def run_fit(method: Method, request: FitRequest, table: Table) -> Fit:
-    fitted = method.fit(request, table)
+    fitted = method.fit(request, kept := filtered(table, request.where))
+    _count(fitted.result.rows, request, table, kept)
     if request.figures:
         fitted.result.figures = figures_for(fitted)
     return fitted.result
@@ -37,7 +43,8 @@ def run_fit(method: Method, request: FitRequest, table: Table) -> Fit:
 
 @np.errstate(all="ignore")
 def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
-    result, sketch = basis.evaluate(request, table)
+    result, sketch = basis.evaluate(request, kept := filtered(table, request.where))
+    _count(result.rows, request, table, kept)
     if request.figures:
         result.figures = {} if sketch is None else {"basis": basis_figure(sketch)}
     return result
@@ -45,7 +52,8 @@ def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
 
 @np.errstate(all="ignore")
 def run_comparison(request: CompareRequest, table: Table) -> Ranking:
-    result = compare(request, table)
+    result = compare(request, kept := filtered(table, request.where))
+    _count(result.rows, request, table, kept)
     if request.figures:
         result.figures = {"ranking": ranking_figure(result)}
     return result
@@ -53,6 +61,12 @@ def run_comparison(request: CompareRequest, table: Table) -> Ranking:
 
 @np.errstate(all="ignore")
 def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> Grouped[Any]:
+    result = _fit_groups(method, request, by, kept := filtered(table, request.where))
+    _count(result.rows, request, table, kept)
+    return result
+
+
+def _fit_groups(method: Method, request: FitRequest, by: str, table: Table) -> Grouped[Any]:
     levels, codes = table.levels(by)
     limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
     if not levels:

@@ -58,12 +58,14 @@ class Extent(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     """Numbers, dates (in days) and datetimes (in seconds) share one `block`, a row of it for each such column in the
-    order of `types`, with NaN for missing. `remarks` say why a column that looks like numbers or dates is text."""
+    order of `types`, with NaN for missing. `remarks` say why a column that looks like numbers or dates is text.
+    If it was taken from another table, `origin` has each row's place in the first of that line."""
 
     types: Mapping[str, ColumnType]
     block: Floats
     labels: Mapping[str, Labels]
     remarks: Mapping[str, str] = field(default_factory=dict)
+    origin: Ints | None = None
 
     @property
     def rows(self) -> int:
@@ -123,7 +125,11 @@ class Table:
         slots = np.array([self.slots[name] for name in types if name not in self.labels], dtype=np.int64)
         block = self.block.take(rows, axis=1) if names is None else self.block[slots[:, None], rows]
         labels = {name: Labels(one.codes[rows], one.levels) for name, one in self.labels.items() if name in types}
-        return Table(types, np.ascontiguousarray(block), labels, self.remarks)
+        return Table(types, np.ascontiguousarray(block), labels, self.remarks, self.places(rows))
+
+    def places(self, rows: Ints) -> Ints:
+        """Where these rows are in the data as it was given."""
+        return rows if self.origin is None else self.origin[rows]
 
     def levels(self, name: str) -> tuple[list[Cell], Ints]:
         """The distinct values of any column in sorted order, and each row's place among them (-1 if missing)."""

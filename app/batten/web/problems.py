@@ -66,7 +66,11 @@ def _path(location: Sequence[str | int], body: Any) -> str:
     path, node = "", body
     for step in location:
         is_tag = isinstance(node, dict) and step == node.get("kind") and step not in node
-        if is_tag or step in ("[string]", "[object]") or (node is not body and not isinstance(node, dict | list)):
+        if (
+            is_tag
+            or step in ("[string]", "[object]", "[not]", "[any]")
+            or (node is not body and not isinstance(node, dict | list))
+        ):
             continue
         path += f"[{step}]" if isinstance(step, int) else f".{step}"
         if isinstance(node, dict):

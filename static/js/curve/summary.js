@@ -17,7 +17,7 @@ export function titleOf({ fits: [fit] }, { x, y, by }) {
 export function captionOf({ fits, figures }, state) {
   const [fit] = fits;
   const { data = [], layout = {} } = figures?.curve ?? {};
-  const { points, points_drawn } = layout.meta ?? {};
+  const { density, points_off_axis } = layout.meta ?? {};
   /** @param {string} role */
   const drawn = (role) => data.filter(({ meta }) => meta.role === role).length;
   const kind = fit.band === "bayesian" ? " Bayesian" : fit.band ? " frequentist" : "";
@@ -30,8 +30,8 @@ export function captionOf({ fits, figures }, state) {
     layout.shapes?.length && "Dotted lines are knots.",
     state.offset && "The curve and the points are shown at an offset of 0.",
     drawn("curve") < fits.length && `Only the first ${drawn("curve")} of ${number(fits.length)} groups are drawn.`,
-    points_drawn < points &&
-      `A sample of ${number(points_drawn)} of the ${number(points)} points is drawn, extremes included; the fit uses all of them.`,
+    density && "Shading shows where the rows crowd, and dots are those that stand apart.",
+    points_off_axis && `A log axis cannot show ${counted(points_off_axis, "point")} at 0 or less; the fit uses them.`,
   ]
     .filter(Boolean)
     .join(" ");
