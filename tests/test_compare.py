@@ -81,3 +81,27 @@ def test_all_fits_share_their_rows(api):
 )
 def test_refusals(api, fits, words):
     assert words in api.refusal("compare", data=with_folds("gaussian"), y="y", fits=fits)
+
+
+def subjects():
+    """Near copies of each subject's row, with a response that no predictor explains."""
+    rng = np.random.default_rng(0)
+    own = np.repeat(rng.normal(size=(30, 13)), 6, axis=0) + 0.01 * rng.normal(size=(180, 13))
+    return {f"x{j}": own[:, j] for j in range(12)} | {"y": own[:, 12], "s": [f"P{i // 6}" for i in range(180)]}
+
+
+@pytest.mark.parametrize("method", ["path", "lars", "subset", "cart"])
+def test_whole_groups_are_kept_in_the_folds_that_a_rule_implies(api, method):
+    rule = {"select": "cv-min"}
+    fits = [{"method": method, "request": rule | cv} for cv in ({}, {"cv": {"group": "s"}})]
+    result = api.post("compare", data=subjects(), y="y", cv={"group": "s", "folds": 3}, fits=fits)
+    implied, given = (fit["score"]["held_out"] for fit in result["fits"])
+    assert implied == given
+    close(result["null"]["difference"]["folds"], np.subtract(result["null"]["folds"], given["folds"]), 1e-12)
+
+
+def test_a_predictor_that_is_also_the_group_is_named(api):
+    fits = [{"method": "additive", "request": {"x": ["x0", "s"]}}]
+    assert "levels of 's' occur in no other" in api.refusal(
+        "compare", data=subjects(), y="y", cv={"group": "s"}, fits=fits
+    )

@@ -107,3 +107,12 @@ def test_separation_and_a_short_forward_pass_are_reported(api):
     x = np.arange(60.0)
     assert codes(api.fit("mars", {"x": x, "y": 1 * (x > 29)}, y="y", family="binomial")) == ["separation"]
     assert codes(api.fit("mars", {"x": x, "y": np.sin(x / 9)}, y="y", max_size=2)) == ["at-boundary"]
+
+
+def test_noise_draws_no_knots_on_neighbouring_rows(api):
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        data = {"x": np.arange(200.0), "y": rng.normal(size=200)}
+        fit = api.fit("mars", data, x=["x"], y="y", degree=1, size=12, max_size=12)
+        knots = {factor["knot"] for term in fit["terms"] for factor in term["factors"] if factor["kind"] != "linear"}
+        assert np.diff(sorted(knots)).min() >= 3

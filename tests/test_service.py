@@ -183,6 +183,18 @@ def test_the_suggested_first_fit(api, file, method, want):
     assert api.post(f"fits/{method}", **suggestion["request"])["rows"]["used"] >= 100
 
 
+def test_a_suggestion_keeps_to_what_is_settled(api):
+    rows = "".join(
+        f"{i},{i % 7},{i * 37 % 101},{'yes' if i * 37 % 101 > 50 else 'no'},{i % 7 + i / 900}\n" for i in range(90)
+    )
+    route = f"datasets/{api.upload(f'id,a,b,sick,size{chr(10)}{rows}')['id']}/suggestion"
+    asked = [{"family": "binomial"}, {"y": "b", "method": "path"}, {"y": "a", "method": "smoothing-spline"}]
+    found = [api.get(route, **wish)["request"] for wish in asked]
+    assert [(one["y"], one["x"]) for one in found] == [("sick", "b"), ("b", ["a", "sick", "size"]), ("a", "size")]
+    assert "two values" in problem(api.client.get("/api/v1/datasets/example-nile/suggestion?family=binomial"))
+    assert "'nope'" in problem(api.client.get(f"/api/v1/{route}?y=nope"))
+
+
 def test_a_taken_port_is_a_clear_message(server, tmp_path):
     command = [sys.executable, "-m", "batten", "serve", "--port", server.rsplit(":")[-1], "--data-dir", tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)

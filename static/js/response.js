@@ -2,6 +2,7 @@
 /** @import { Body, Dataset, State } from "./types.js" */
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
+import { whereOf } from "./rows/where.js";
 import { choice, columnChoice } from "./ui/fields.js";
 
 const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
@@ -18,11 +19,19 @@ export function familyFields(dataset, reset) {
   /** @param {State} state */
   const events = (state) => (state.family === "binomial" ? outcomes(columnOf(dataset, state.y)).reverse() : []);
   return [
-    choice({ key: "family", label: "Family", changes: (family) => ({ ...reset, family, event: "" }) }, [
-      ["", "Gaussian: a measurement"],
-      ["binomial", "Binomial: a yes or no"],
-      ["poisson", "Poisson: a count"],
-    ]),
+    choice(
+      {
+        key: "family",
+        label: "Family",
+        help: "What kind of thing the response is.",
+        changes: (family) => ({ ...reset, family, event: "" }),
+      },
+      [
+        ["", "Gaussian: a measurement"],
+        ["binomial", "Binomial: a yes or no"],
+        ["poisson", "Poisson: a count"],
+      ],
+    ),
     choice(
       {
         key: "event",
@@ -57,8 +66,14 @@ export function weightsSection(dataset) {
 }
 
 export const coverageField = () =>
-  choice({ key: "coverage", label: "Coverage", value: (state) => state.coverage || "0.95" }, (state) =>
-    [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
+  choice(
+    {
+      key: "coverage",
+      label: "Coverage",
+      help: "How often a band should hold the truth.",
+      value: (state) => state.coverage || "0.95",
+    },
+    (state) => [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
   );
 
 /** An empty setting is left out of the request; zero is a value. @param {string | undefined} text */
@@ -70,6 +85,7 @@ export function responseRequest(dataset, state) {
   const event = columnOf(dataset, state.y)?.type === "number" ? numeric(state.event) : state.event || undefined;
   return {
     data: dataset.id,
+    where: whereOf(state),
     y: state.y,
     family: state.family || undefined,
     event,

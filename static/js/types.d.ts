@@ -6,6 +6,33 @@ export type Body = Record<string, unknown>;
 /** A page's settings, as in its URL. A setting that is absent has its default. */
 export type State = Record<string, string | undefined>;
 
+/** A request. Without a body it is a GET. */
+export interface Call {
+  route: string;
+  body?: Body;
+}
+/** A table to download: its headings, then its rows. */
+export type Sheet = (Cell | undefined)[][];
+export type KeyNumbers = [name: string, value: string][];
+/** A result in words. */
+export interface Story {
+  /** What was fitted, as a phrase that can open a sentence. */
+  model: string;
+  shows: string;
+  careful: string;
+  methods: string;
+}
+export interface Condition {
+  column: string;
+  in?: Cell[];
+  at_least?: Cell;
+  above?: Cell;
+  at_most?: Cell;
+  below?: Cell;
+  missing?: boolean;
+}
+export type Clause = Partial<Condition> & { not?: Condition[]; any?: Condition[] };
+
 export interface Notice {
   code: string;
   message: string;
@@ -107,7 +134,7 @@ export interface Figure {
 export type Figures = Record<string, Figure>;
 
 export interface Reply {
-  rows: { used: number; dropped: number };
+  rows: { used: number; dropped: number; filtered?: number };
   warnings: Notice[];
   figures?: Figures;
   differences?: Difference[];
@@ -115,10 +142,19 @@ export interface Reply {
 export interface Fit extends Reply {
   family: string;
   event?: string | number;
+  predictions?: Predictions;
+}
+export interface Predictions {
+  mean: Value[];
+  lower?: Value[];
+  upper?: Value[];
+  prediction?: { lower: Value[]; upper: Value[] };
+  contrast?: { scale: string; estimate: Value[]; lower: Value[]; upper: Value[] };
 }
 export interface Criterion {
   name: string;
   df: number[];
+  lambdas: Value[];
   values: Value[];
 }
 export interface Band {
@@ -174,7 +210,10 @@ export interface TermFit {
   columns: string[];
   df: Value;
   surface?: object;
-  coefficients?: { name: string }[];
+  knots: Cell[];
+  curve: CurveFit["curve"] | null;
+  levels?: { level: string; curve: CurveFit["curve"] }[];
+  coefficients?: { name: string; estimate: Value; se: Value; lower: Value; upper: Value }[];
   test: { statistic: Value; p_value: Value };
   drop: Comparison | null;
   nonlinear: Comparison | null;
@@ -195,17 +234,18 @@ export interface CurveFit extends Fit {
   aic?: Value;
   lambda?: Value;
   distinct?: number;
+  boundary?: Cell[];
   band?: string;
   curve: {
     x: Cell[];
     mean: Value[];
+    se: Value[];
     lower: Value[];
     upper: Value[];
     covers: string;
     simultaneous?: Band;
     prediction?: Band;
   };
-  predictions?: { contrast?: { scale: string; estimate: Value[]; lower: Value[]; upper: Value[] } };
   nonlinear?: Comparison;
   features?: { rising: Stretch[]; falling: Stretch[]; peaks: Turn[]; troughs: Turn[] };
   inverse?: { y: number; crossings: Crossing[]; plausible: Stretch[] }[];
@@ -227,7 +267,15 @@ export interface Curves extends Reply {
 }
 export interface PathFit extends Fit {
   scales: Record<string, Value>;
-  cv?: { folds: number; lambda_min: number; lambda_1se: number };
+  lambdas: number[];
+  intercepts: Value[];
+  coefficients: Record<string, Value[]>;
+  df: Value[];
+  deviance: Value[];
+  bounds: Value[];
+  aic: Value[];
+  bic: Value[];
+  cv?: { folds: number; mean: Value[]; se: Value[]; lambda_min: number; lambda_1se: number };
   chosen: {
     by: string;
     lambda: Value;
@@ -241,6 +289,7 @@ export interface PathFit extends Fit {
     intercept: Value;
     coefficients: Record<string, Value>;
   };
+  factors?: object;
   stability?: { resamples: number; shares: Record<string, number> };
   traces?: { solver: string; converged: boolean; iterations: number[] }[];
   steps?: { action: string; column: string }[];
@@ -258,13 +307,14 @@ export interface Score {
 }
 export interface Ranking extends Fit {
   folds: number;
-  null: HeldOut;
+  null: HeldOut & { difference: HeldOut };
   fits: { name: string; score?: Score; error?: { detail: string } }[];
 }
 
 declare global {
   const Plotly: {
     react(node: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
+    toImage(figure: Figure, options: Attributes): Promise<string>;
     Plots: { resize(node: HTMLElement): Promise<unknown> };
   };
 }

@@ -1,81 +1,134 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
-/** @import { Dataset, Notice, State, Suggestion } from "./types.js" */
-import { datasetRoute, get, ROOT } from "./lib/api.js";
+/** @import { Call, Dataset, KeyNumbers, Reply, Sheet, State, Story, Suggestion } from "./types.js" */
+import { datasetRoute, get, post, ROOT } from "./lib/api.js";
 import { find } from "./lib/dom.js";
 import { Latest } from "./lib/latest.js";
-import { Store } from "./lib/store.js";
+import { answerTo } from "./lib/questions.js";
+import { remembered } from "./lib/remembered.js";
+import { Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
 import { linkTabs, rememberFit } from "./lib/tabs.js";
+import { predictionsCard } from "./predict/card.js";
 import { withResponse } from "./response.js";
+import { rowsSection } from "./rows/section.js";
+import { storyCard } from "./story/card.js";
+import { linkQuestions } from "./story/questions.js";
 import { buildForm } from "./ui/form.js";
 import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
 import { preview } from "./ui/preview.js";
-import { settle } from "./ui/status.js";
+import { blame, settle, working } from "./ui/status.js";
 
 /**
- * @template {{warnings: Notice[]}} Result
+ * @template {Reply} Result
  * @typedef {object} Page
- * @property {import("./ui/form.js").Section[]} sections
+ * @property {import("./ui/form.js").Section[]} sections The first is the data's.
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
- * @property {(state: State, signal: AbortSignal) => Promise<Result>} fit
- * @property {(result: Result, state: State) => void} render
+ * @property {(state: State) => Call} request Without `figures`.
+ * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
+ * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
+ * @property {(result: Result, state: State) => KeyNumbers} numbers
+ * @property {(result: Result, state: State) => Story} story
+ * @property {(result: Result, state: State) => [name: string, make: () => Sheet][]} sheets
+ * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] A quick redraw in mid-gesture.
  */
 
+/** @template {Reply} Result @typedef {(dataset: Dataset, store: Store) => Page<Result>} Maker */
+
 const main = find("#workspace");
 
-/** @param {unknown} error */
-function fail(error) {
-  settle("failed", [errorMessage("No fit", error)]);
-  find("#messages").scrollIntoView({ block: "nearest" });
-}
-
 /**
- * @template {{warnings: Notice[]}} Result
- * @param {Page<Result>} page @param {Store} store @param {unknown} unfit Why the table has no first fit, if it has none.
+ * @template {Reply} Result
+ * @param {Page<Result>} page @param {Dataset} dataset @param {Store} store
+ * @param {unknown} unfit Why the table has no first fit, if it has none.
  */
-function connect(page, store, unfit) {
-  const show = buildForm(find("#controls"), page.sections, (changes) => store.set(changes));
-  const latest = new Latest(fail);
-  const { sketch } = page;
+function connect(page, dataset, store, unfit) {
+  /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
+  let [touched, cause] = [];
+  const show = buildForm(
+    find("#controls"),
+    page.sections.toSpliced(1, 0, rowsSection(dataset, store)),
+    (changes, control) => {
+      touched = control;
+      store.set(changes);
+    },
+  );
+  const latest = new Latest((error) => blame(error, cause, store.undoable));
+  const { sketch, inputs, read = (/** @type {Result} */ reply) => reply } = page;
+  const story = storyCard(page, dataset, store);
+  const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, read });
+  /** @type {ReturnType<typeof remembered<Result>>} */
+  const recall = remembered();
+
+  /** @param {Call} call @param {AbortSignal} signal */
+  const fit = (call, signal) =>
+    recall(call, async () =>
+      read(/** @type {never} */ (await post(call.route, { ...call.body, figures: true }, signal))),
+    );
+
+  /** A pinned fit that fails must not take the page's own with it. @param {State} state @param {AbortSignal} signal */
+  async function pinnedTo({ pin }, signal) {
+    if (!pin) return undefined;
+    const state = stateOf(pin);
+    try {
+      return { state, result: await fit(page.request(state), signal) };
+    } catch (error) {
+      return { state, error };
+    }
+  }
+
   store.onChange = (state, draft) => {
+    if (draft) story.lapse();
     if (draft) return sketch && latest.queue((signal) => sketch(state, signal));
+    [cause, touched] = [touched, undefined];
     show(state);
     rememberFit(store.page, state);
     linkTabs(state);
-    main.ariaBusy = "true";
+    linkQuestions(store.page, state);
+    working(store.undoable);
     latest.run(async (signal) => {
       if (unfit && !state.y) throw unfit;
-      const result = await page.fit(state, signal);
+      const result = await fit(page.request(state), signal);
+      const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings));
-      page.render(result, state);
+      story.show(result, state, pinned);
+      page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
+      predictions?.show(state);
     });
   };
 }
 
-/** @template {{warnings: Notice[]}} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
+/** What a first fit on this page must keep to. Without a response, any method's will do. @param {Store} store */
+const wishOf = ({ page, state: { y } }) => (y ? { y, method: page === "curve" ? "smoothing-spline" : "path" } : {});
+
+/** @template {Reply} Result @param {Maker<Result>} create */
 export async function openWorkspace(create) {
   const store = new Store(main.dataset.page ?? "");
-  const { data, x, y } = store.state;
+  const { data, question } = store.state;
   if (!data) return location.replace(`${ROOT}/`);
   announceCompiling();
+  working(false);
   try {
     /** @type {Dataset} */
     const dataset = await get(datasetRoute(data));
-    const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data)]);
+    document.title = `${dataset.name} · ${document.title}`;
+    find("#dataset-name").textContent = dataset.name;
+    linkTabs(store.state);
+    linkQuestions(store.page, store.state);
+    if (question) store.state = await answerTo(dataset, store.state);
+    const { x, y } = store.state;
+    const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data, wishOf(store))]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
     // No suggestion names the other pages, so whoever is on one has asked for it.
     const elsewhere = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
     if (!y && elsewhere) return location.replace(addressOf(suggestion));
-    document.title = `${dataset.name} · ${document.title}`;
-    find("#dataset-name").textContent = dataset.name;
     const page = create(dataset, store);
     find("#side").append(preview(dataset));
-    connect(page, store, unfit);
+    connect(page, dataset, store, unfit);
     const response = y ? {} : withResponse(dataset, suggestion?.request.y);
     store.start({ data, ...response, ...(x ? {} : page.defaults({ ...response, ...store.state }, suggestion)) });
   } catch (error) {
-    settle("failed", [errorMessage("Cannot open this dataset", error)]);
+    settle("failed", [errorMessage(question ? "No answer from this table" : "Cannot open this dataset", error)]);
   }
 }

@@ -1,5 +1,7 @@
 """Drives the dashboard in Chromium. scripts/screenshots uses this too."""
 
+import csv
+import io
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +16,16 @@ _DROP = """([name, content]) => {
 }"""
 _TRACES = """(graph, role) => graph.data.filter((trace) => trace.meta.role === role)
   .map(({x, y, name, line}) => ({x, y, name, colour: line?.color}))"""
+_SPOT = """(graph, [x, y]) => {
+  const [{xaxis, yaxis}, {left, top}] = [graph._fullLayout, graph.getBoundingClientRect()];
+  return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + (y === null ? yaxis._length / 2 : yaxis.d2p(y))];
+}"""
+
+
+def as_csv(columns):
+    text = io.StringIO()
+    csv.writer(text).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return text.getvalue()
 
 
 def launch(playwright):
@@ -43,8 +55,14 @@ class Dashboard:
         self.drop(content, name)
         self.settled()
 
+    def field(self, label):
+        """A setting, with its section unfolded."""
+        field = self.page.get_by_label(label, exact=True)
+        field.evaluate("(field) => field.closest('#controls > details')?.setAttribute('open', '')")
+        return field
+
     def choose(self, label, option):
-        self.page.get_by_label(label, exact=True).select_option(label=option)
+        self.field(label).select_option(label=option)
         self.settled()
 
     def press(self, name):
@@ -52,7 +70,7 @@ class Dashboard:
         self.settled()
 
     def type(self, label, text):
-        field = self.page.get_by_label(label, exact=True)
+        field = self.field(label)
         field.fill(text)
         field.press("Tab")
         self.settled()
@@ -64,6 +82,9 @@ class Dashboard:
         self.page.wait_for_selector("#answers[aria-busy=false]")
         return " ".join(self.page.locator("#answers .sentences").inner_text().split())
 
+    def summary(self):
+        return self.page.locator("#story .summary").inner_text()
+
     def setting(self, key):
         return self.page.evaluate("(key) => new URLSearchParams(location.search).get(key)", key)
 
@@ -71,8 +92,27 @@ class Dashboard:
         value = self.page.locator("#numbers div").filter(has=self.page.get_by_text(name, exact=True)).locator("dd")
         return float(value.inner_text().replace(",", ""))
 
-    def traces(self, panel, role, layer="plot"):
-        graph = self.page.locator(f"#{panel} .{layer}.js-plotly-plot")
+    def download(self, name, within="body"):
+        with self.page.expect_download() as started:
+            self.page.locator(within).get_by_role("button", name=name, exact=True).click()
+        return started.value.path().read_bytes()
+
+    def spot(self, panel, x, y=None):
+        """Where a point of a plot is in the window, by Plotly's own reckoning. Without y, halfway up."""
+        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
+        graph.scroll_into_view_if_needed()
+        return graph.evaluate(_SPOT, [x, y])
+
+    def drag(self, start, end, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        if release:
+            self.page.mouse.up()
+            self.settled()
+
+    def traces(self, panel, role):
+        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
         expect(graph).to_be_visible()
         return graph.evaluate(_TRACES, role)
 

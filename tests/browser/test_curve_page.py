@@ -27,7 +27,14 @@ def test_the_slider_redraws_while_dragged_and_its_df_survives_reload_and_back(da
     df = page.locator("#df-entry").input_value()
     expect(page.locator("#numbers dd").first).to_have_text(df)
     fit = rest.fit("smoothing-spline", dashboard.setting("data"), x="times", y="accel", df=float(df))
-    close(dashboard.traces("fit", "curve", "overlay")[0]["y"], fit["curve"]["mean"], 1e-12)
+    frame, drawn = (
+        page.locator("#fit .plot-frame").bounding_box(),
+        page.locator("#fit .overlay .curve").get_attribute("points"),
+    )
+    for i in 0, 60, -1:
+        x, y = map(float, drawn.split()[i].split(","))
+        spot = dashboard.spot("fit", fit["curve"]["x"][i], fit["curve"]["mean"][i])
+        assert [frame["x"] + x, frame["y"] + y] == pytest.approx(spot, abs=0.05)
     assert float(df) < automatic and page.locator("#lambda").inner_text() != first_lambda
     assert float(page.locator("#lambda").inner_text().removeprefix("λ = ")) == pytest.approx(fit["lambda"], rel=5e-3)
     page.mouse.up()

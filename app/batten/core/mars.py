@@ -90,9 +90,11 @@ def _scan(x: Floats, order: Ints, b: Floats, q: Floats, r: Floats, end: int, spa
                     rest -= qh[k] * qh[k]
                     hu -= qh[k] * qu[k]
                 rest -= hu * hu * inverse
+                # A knot that the model already has keeps its turn, or the next row would get it.
+                spaced = above >= end and above - tried >= span
+                tried = above if spaced else tried
                 if above >= end and rest > _SPANNED * hh:
-                    pending, holder, spaced = (hr - hu * ur * inverse) ** 2 / rest, i, above - tried >= span
-                    tried = above if spaced else tried
+                    pending, holder = (hr - hu * ur * inverse) ** 2 / rest, i
             above += 1
             bb += b[i] * b[i]
             br += b[i] * r[i]

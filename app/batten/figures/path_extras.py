@@ -21,6 +21,7 @@ def extra_figures(fit: PathFit) -> dict[str, Figure]:
         figures["stability"] = _stability(fit.stability)
     if fit.traces:
         figures["trace-iterations"] = _traces(fit.traces, "iterations")
+        figures["trace-objective"] = _traces(fit.traces, "iterations", objective=True)
         figures["trace-seconds"] = _traces(fit.traces, "seconds")
     return figures
 
@@ -62,12 +63,20 @@ def _stability(stability: Stability) -> Figure:
     )
 
 
-def _traces(traces: Sequence[SolverTrace], against: Literal["iterations", "seconds"]) -> Figure:
+def _traces(
+    traces: Sequence[SolverTrace], against: Literal["iterations", "seconds"], objective: bool = False
+) -> Figure:
+    best = min(value or 0.0 for one in traces for value in one.objective)
+
+    def heights(one: SolverTrace) -> list[float]:
+        values = [((value or 0.0) - best) / (best or 1.0) for value in one.objective] if objective else one.optimality
+        return [max(value or 0.0, _FLOOR) for value in values[1:]]
+
     lines = [
         trace(
             "trace",
             getattr(one, against)[1:],
-            [max(value or 0.0, _FLOOR) for value in one.optimality[1:]],
+            heights(one),
             name=one.solver,
             mode="lines+markers",
             marker={"size": 3},
@@ -76,5 +85,9 @@ def _traces(traces: Sequence[SolverTrace], against: Literal["iterations", "secon
         )
         for one in traces
     ]
-    x = axis(against.capitalize(), type="log", dtick=1, exponentformat="power")
-    return figure(lines, x, axis("Violation of optimality / λ", type="log", exponentformat="power"))
+    # Ticks at whole decades alone would leave a shorter range with none.
+    places = [place for line in lines for place in line["x"] if place] or [1]
+    ticks = {"dtick": 1} if max(places) >= 100 * min(places) else {"minorloglabels": "complete", "nticks": 5}
+    x = axis(against.capitalize(), type="log", exponentformat="power", **ticks)
+    title = "Objective’s relative excess" if objective else "Violation of optimality / λ"
+    return figure(lines, x, axis(title, type="log", exponentformat="power"))

@@ -25,11 +25,20 @@ def _number(value: float | None, digits: int, spread: float) -> str:
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"
 
 
-def _condition(split: Split, most: int) -> str:
+def _condition(split: Split, most: int, digits: int) -> str:
     if split.levels is not None:
         return f"{shortened(split.column, most)}<br>is {shortened(', '.join(split.levels), most)}"
     cut = split.threshold
-    return f"{shortened(split.column, most)}<br>≤ {cut.replace('T', ' ') if isinstance(cut, str) else f'{cut:.10g}'}"
+    return (
+        f"{shortened(split.column, most)}<br>≤ {cut.replace('T', ' ') if isinstance(cut, str) else f'{cut:.{digits}g}'}"
+    )
+
+
+def _digits(split: Split, opened: dict[int, Split]) -> int:
+    """Enough to keep a threshold's whole part, and to tell it from the others drawn for its column."""
+    cuts = {one.threshold for one in opened.values() if one.column == split.column and isinstance(one.threshold, float)}
+    least = max([5, *(len(f"{abs(cut):.0f}") + 1 for cut in cuts if abs(cut) < 1e11)])
+    return next((digits for digits in range(least, 17) if len({f"{cut:.{digits}g}" for cut in cuts}) == len(cuts)), 17)
 
 
 def _opened(nodes: Sequence[Node]) -> dict[int, Split]:
@@ -73,8 +82,9 @@ def tree_figure(nodes: Sequence[Node]) -> Figure:
         # A branch stops at the edge of its child, since a leaf's colour lets it show through.
         branches += [(left, down + 0.88), (left, down), (right, down), (right, down + 0.88), (None, None)]
         box = {"bgcolor": "#eef1f5", "bordercolor": GREY, "font": {"size": 11, "color": "#1b242e"}, "borderpad": 3}
-        hover = f"{_condition(split, 80)}<br>{nodes[node].rows:,} rows"
-        notes.append({"name": "split", "x": across, "y": down, "text": _condition(split, 20), "hovertext": hover} | box)
+        hover = f"{_condition(split, 80, 12)}<br>{nodes[node].rows:,} rows"
+        text = _condition(split, 20, _digits(split, opened))
+        notes.append({"name": "split", "x": across, "y": down, "text": text, "hovertext": hover} | box)
     for node in ends:
         one, (across, down) = nodes[node], places[node]
         text = f"<b>{_number(one.mean, 3, spread)}</b><br>n = {one.rows:,}" + ("<br>⋮" if one.split else "")
@@ -91,6 +101,6 @@ def tree_figure(nodes: Sequence[Node]) -> Figure:
         axis("", visible=False, fixedrange=True, range=[-0.6, len(ends) - 0.4]),
         axis("", visible=False, fixedrange=True, range=[depth + 0.3, -0.3]),
         annotations=[note | {"showarrow": False} for note in notes],
-        margin={"l": 4, "r": 4, "t": 12, "b": 44},
+        margin={"l": 12, "r": 12, "t": 12, "b": 44},
         meta={"leaves_drawn": len(ends), "leaves": sum(one.split is None for one in nodes), "depth": depth},
     )

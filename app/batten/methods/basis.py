@@ -11,14 +11,14 @@ from batten.design.bases import Natural, Pieces
 from batten.design.learn import learn_term
 from batten.design.smooths import Periodic
 from batten.design.specs import TermSpec, columns_of
-from batten.design.terms import Shape
+from batten.design.terms import Shape, Term
 from batten.methods.bands import drawing_grid
 from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import DataRequest
 from batten.methods.sample import complete_rows
 from batten.results.curves import BasisMatrix
 from batten.results.fitted import Sketch
-from batten.table.model import Table, cells
+from batten.table.model import Cell, Table, cells
 
 
 class BasisRequest(DataRequest):
@@ -65,6 +65,11 @@ def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch |
     if not isinstance(term, Shape):
         return result, None
     result.knots = cells(term.knots, term.kind)
-    if isinstance(term.space, Pieces | Natural):
-        result.boundary = cells(np.array(term.space.boundary), term.kind)
+    result.boundary = boundary_of(term)
     return result, sketch(term, term_grid([term], used)) if request.figures else None
+
+
+def boundary_of(term: Term) -> list[Cell]:
+    if isinstance(term, Shape) and isinstance(term.space, Pieces | Natural):
+        return cells(np.array(term.space.boundary), term.kind)
+    return []

@@ -7,13 +7,13 @@ import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
 from batten.core.least_squares import LinearProblem
-from batten.errors import BattenError, DataError, Notice, counted
+from batten.errors import BattenError, DataError, Notice, counted, listed
 from batten.methods.compare_request import CompareRequest, Entry
 from batten.methods.folds import make_folds, summarise
 from batten.methods.predictors import ListRequest
 from batten.methods.sample import Sample, draw_sample
 from batten.results.common import Problem
-from batten.results.comparison import Contestant, HeldOut, Ranking, Score
+from batten.results.comparison import Baseline, Contestant, HeldOut, Ranking, Score
 from batten.table.model import Table
 from batten.threads import spread
 
@@ -69,22 +69,20 @@ def compare(request: CompareRequest, table: Table) -> Ranking:
             seconds=outcome.seconds,
             warnings=[warning for warning in outcome.warnings if warning not in sample.warnings],
         )
-    null = summary(deviances(_null_links(sample, folds)))
+    plain = deviances(_null_links(sample, folds))
+    null = Baseline(**dict(summary(plain)), difference=summary(plain - totals[order[0]]))
     return Ranking(**sample.common(), folds=len(held), best=order[0], null=null, fits=fits)
 
 
 def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
     """Default predictors leave out the columns that make the comparison's folds. If those keep groups together, so
-    do the random folds that a fit asks for."""
+    do the random folds that tune a fit."""
     own = entry.request
     if not isinstance(own, ListRequest):
         return entry
     x = own.x or own.model_copy(update={"cv": request.cv}).terms(table)
     x = [term for term in x if own.x or term not in own.fold_columns]
-    cv = own.cv
-    if cv is not None and not cv.columns:
-        cv = cv.model_copy(update={"group": request.cv.group})
-    return entry.model_copy(update={"request": own.model_copy(update={"x": x, "cv": cv})})
+    return entry.model_copy(update={"request": own.model_copy(update={"x": x}).keeping_together(request.cv.group)})
 
 
 def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenError:
@@ -108,10 +106,19 @@ def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenErro
     except BattenError as error:
         return error
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:
-        return DataError(f"It cannot predict {lost:,} of {table.rows:,} rows without having seen them.")
+        read = [name for name in entry.fitter.columns(entry.request, table) if _unseen(table, name, folds)]
+        cause = f", since their levels of {listed(read)} occur in no other fold. Leave that out of 'x'" if read else ""
+        return DataError(f"It cannot predict {lost:,} of {table.rows:,} held-out rows{cause}.")
     message = f"The fit did not converge in {counted(len(troubled), 'fold')}."
     warnings = whole.result.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
     return _Trial(links, whole.df, seconds, warnings)
+
+
+def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
+    """Whether some label of this column is confined to one fold."""
+    if name not in table.labels:
+        return False
+    return bool((np.bincount(np.concatenate([np.unique(table.labels[name].codes[rows]) for rows in folds])) == 1).any())
 
 
 def _scorable(trials: list[_Trial], sample: Sample) -> Flags:

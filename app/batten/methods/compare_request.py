@@ -27,6 +27,8 @@ class Entry(Spec):
     @field_validator("method")
     @classmethod
     def _known(cls, method: str) -> str:
+        if method in ("lasso", "ridge", "elastic-net", "group-lasso", "lq", "tikhonov"):
+            raise ValueError(f"{quoted(method)} is a penalty. Give it as 'penalty.kind' of the method 'path'.")
         if method not in _METHODS:
             raise ValueError(f"No method {quoted(method)}. {hint(method, _METHODS)}")
         return method

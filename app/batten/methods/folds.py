@@ -12,8 +12,6 @@ from batten.errors import DataError, quoted
 from batten.methods.sample import Sample
 from batten.spec import Spec
 
-_DEFAULT_FOLDS = 10
-
 
 class FoldSpec(Spec):
     """Random folds (stratified for a binomial response), given folds, or random folds of whole groups."""
@@ -34,7 +32,7 @@ class FoldSpec(Spec):
         return [name for name in (self.column, self.group) if name is not None]
 
 
-def make_folds(spec: FoldSpec, sample: Sample) -> list[Ints]:
+def make_folds(spec: FoldSpec, sample: Sample, default: int = 10) -> list[Ints]:
     """The rows of each fold."""
     if spec.column is not None:
         levels, fold = sample.table.levels(spec.column)
@@ -42,19 +40,19 @@ def make_folds(spec: FoldSpec, sample: Sample) -> list[Ints]:
         if len(levels) < 2:
             raise DataError(f"Cross-validation needs at least 2 folds, but {quoted(spec.column)} has one value.")
     else:
-        fold = _deal(spec, sample)
+        fold = _deal(spec, sample, default)
     order = np.argsort(fold, kind="stable")
     folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
     _require_both_classes(folds, sample)
     return folds
 
 
-def _deal(spec: FoldSpec, sample: Sample) -> Ints:
+def _deal(spec: FoldSpec, sample: Sample, default: int) -> Ints:
     """Shuffles rows or groups and deals them round the folds, one class after the other."""
     y = sample.likelihood.y
     unit = np.arange(len(y)) if spec.group is None else sample.table.levels(spec.group)[1]
     units = int(unit.max()) + 1
-    count = min(_DEFAULT_FOLDS, units) if spec.folds is None else spec.folds
+    count = min(default, units) if spec.folds is None else spec.folds
     if not 2 <= count <= units:
         what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
         raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")

@@ -13,7 +13,7 @@ from batten.core.path_problem import PathProblem
 from batten.core.recipe import Recipe, Variant
 from batten.design.matrix import Design
 from batten.errors import DataError, Notice
-from batten.methods.folds import FoldSpec, make_folds
+from batten.methods.folds import make_folds
 from batten.methods.path_checks import inspect_columns, require_variation
 from batten.methods.path_report import PathReport
 from batten.methods.path_request import ChoiceRequest
@@ -48,7 +48,7 @@ def fit(request: LarsRequest, table: Table) -> Fitted:
     limits.require(min(len(names), n), limits.LARS_RANK, "as the smaller of rows and columns", "Use fits/path.")
     require_variation(request.y, sample, len(names))
     rule = request.rule(2 * len(names) > n)
-    folds = make_folds(request.cv or FoldSpec(), sample) if request.cv or rule.startswith("cv") else []
+    folds = make_folds(request.folding, sample) if request.cv or rule.startswith("cv") else []
     recipe = Recipe(standardize=request.standardize, solver="lars", variant=request.variant, step=request.step)
     problem = PathProblem(design.matrix(sample.table), sample.likelihood, recipe, folds)
     solver = problem.solver()
@@ -63,6 +63,9 @@ def fit(request: LarsRequest, table: Table) -> Fitted:
         advice = "" if request.step is None else " Take a longer 'step', or leave it out for the limit."
         message = f"The path was cut off after {end.steps:,} steps, at λ = {end.lam:.4g}.{advice}"
         sample.warnings.append(Notice(code="not-converged", message=message))
+    elif request.step is not None and request.lambda_ is not None and request.lambda_ < end.lam:
+        message = f"Steps of {request.step:g} get no nearer than λ = {end.lam:.4g}. This is the model there."
+        sample.warnings.append(Notice(code="at-boundary", message=message))
     lambdas = np.array([corner.lam for corner in corners])
     fitted = PathReport(request, rule, sample, design, problem, solver, lambdas).fitted(new)
     assert isinstance(fitted.result, PathFit)

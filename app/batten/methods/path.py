@@ -10,7 +10,7 @@ from batten.core.general_path import GeneralPath
 from batten.core.path import PathSolver
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
-from batten.methods.folds import FoldSpec, make_folds
+from batten.methods.folds import make_folds
 from batten.methods.path_checks import CONVERGED, inspect_columns, require_variation
 from batten.methods.path_report import PathReport
 from batten.methods.path_request import PathRequest
@@ -38,7 +38,7 @@ def fit(request: PathRequest, table: Table) -> Fitted:
         )
     rule = request.rule(2 * p > n or len(recipes) > 1)
     wanted = request.cv or rule.startswith("cv") or len(recipes) > 1
-    folds = make_folds(request.cv or FoldSpec(), sample) if wanted else []
+    folds = make_folds(request.folding, sample) if wanted else []
     first = PathProblem(design.matrix(sample.table), sample.likelihood, recipes[0], folds)
     pilot = _pilot(first, design, sample) if request.adaptive else 0.0
 

@@ -1,8 +1,9 @@
 """Requests whose `x` is a list that may be left out, and which may cross-validate."""
 
 from collections.abc import Sequence
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from batten.design.specs import TermSpec, columns_of
 from batten.errors import DataError, Notice, listed, quoted
@@ -18,10 +19,23 @@ class ListRequest(FitRequest):
         None, min_length=1, description="Default: every number and category column that has no other part."
     )
     cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
+    _together: str | None = PrivateAttr(None)
+
+    def keeping_together(self, group: str | None) -> Self:
+        """The same request, whose random folds, asked for or implied, keep each level of a column whole."""
+        copied = self.model_copy()
+        copied._together = group
+        return copied
+
+    @property
+    def folding(self) -> FoldSpec:
+        """The folds, should any be needed."""
+        cv = self.cv or FoldSpec()
+        return cv if cv.columns else cv.model_copy(update={"group": self._together})
 
     @property
     def fold_columns(self) -> list[str]:
-        return [] if self.cv is None else self.cv.columns
+        return self.folding.columns
 
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from batten.design.specs import TermSpec, columns_of, refuse_penalised
 from batten.design.terms import Shape, Term
 from batten.errors import DataError, quoted
-from batten.methods.basis import sketch, term_grid
+from batten.methods.basis import boundary_of, sketch, term_grid
 from batten.methods.model import Model
 from batten.methods.report import Report
 from batten.methods.sample import draw_sample
@@ -41,6 +41,7 @@ def fit(request: RegressionSplineRequest, table: Table) -> Fitted:
     shown = term.convert(stable[1:]) * (1 if whole.linear.frame.kept.all() else np.nan)
     result = RegressionSplineFit(
         **dict(fitted.result),
+        boundary=boundary_of(term),
         intercept=stable[0] - model.centres[0] @ stable[1:] + shown[0],
         coefficients=dict(zip(term.names, shown[1:].tolist(), strict=True)),
     )

@@ -13,7 +13,7 @@ from batten.core.subset_models import Model
 from batten.core.subset_search import Budget, Search, search
 from batten.core.subset_steps import moves
 from batten.errors import DataError, Notice, counted, listed, quoted
-from batten.methods.folds import FoldSpec, make_folds
+from batten.methods.folds import make_folds
 from batten.methods.new_rows import predict_means
 from batten.methods.predictors import ListRequest, prepare
 from batten.methods.sample import Sample
@@ -74,7 +74,7 @@ def fit(request: SubsetRequest, table: Table) -> Fitted:
     sample, new = prepare(request, table)
     pool, matrix = learn_pool(request.terms(table), sample)
     _require_feasible(request, sample, pool)
-    folds = make_folds(request.cv or FoldSpec(), sample) if request.validates else []
+    folds = make_folds(request.folding, sample) if request.validates else []
     null = pool.null_model(matrix, sample.likelihood)
     if not np.isfinite([null.deviance, null.problem.level]).all():
         raise DataError("The weights or offsets are too uneven for even the intercept to be fitted. Rescale them.")

@@ -11,7 +11,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.errors import DataError, counted
 from batten.methods.adaptive import AdaptiveRequest, Training
-from batten.methods.folds import FoldSpec, make_folds, summarise
+from batten.methods.folds import make_folds, summarise
 from batten.results.adaptive import SizeValidation
 
 
@@ -40,7 +40,7 @@ def folds_of(request: TreesRequest, training: Training, default: int) -> list[In
     if own.family == "binomial" and own.y[0] > 0.5:
         # Folds are dealt one class after the other. This way they do not depend on which class is the event.
         sample = replace(sample, likelihood=replace(own, y=1 - own.y))
-    return make_folds(request.cv or FoldSpec(folds=min(default, n)), sample)
+    return make_folds(request.folding, sample, default)
 
 
 def validation(training: Training, folds: Sequence[Ints], deviances: Floats, sizes: Sequence[int]) -> SizeValidation:

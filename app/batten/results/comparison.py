@@ -15,6 +15,10 @@ class HeldOut(Result):
     folds: Values = Field(description="The mean in each fold.")
 
 
+class Baseline(HeldOut):
+    difference: HeldOut = Field(description="Its excess over the best fit, paired fold by fold.")
+
+
 class Score(Result):
     rank: int = Field(description="1 is the best.")
     held_out: HeldOut
@@ -38,6 +42,6 @@ class Ranking(Result):
     warnings: list[Notice]
     folds: int
     best: str = Field(description="The name of the fit with the least held-out deviance.")
-    null: HeldOut = Field(description="Of the model with an intercept alone.")
+    null: Baseline = Field(description="Of the model with an intercept alone.")
     fits: list[Contestant] = Field(description="In the order of the request.")
     figures: dict[str, Figure] | None = optional("Plotly figures, by name.")

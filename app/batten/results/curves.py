@@ -169,6 +169,7 @@ class AdditiveFit(CurveFit):
 
 
 class RegressionSplineFit(AdditiveFit):
+    boundary: Cells = Field(description="The two boundary knots of a spline; otherwise empty.")
     intercept: Value
     coefficients: dict[str, Value] = Field(description="In the basis that `POST basis` gives.")
 

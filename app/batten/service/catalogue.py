@@ -4,7 +4,7 @@ from threading import Lock
 
 from batten.methods.request import Columns
 from batten.service.examples import EXAMPLES, Suggestion
-from batten.service.suggest import suggest
+from batten.service.suggest import Wish, suggest
 from batten.store.datasets import DatasetStore
 from batten.table.describe import Dataset
 from batten.table.inline import read_inline
@@ -28,10 +28,10 @@ class Catalogue:
     def delete(self, dataset_id: str) -> None:
         self.store.delete(self._present(dataset_id))
 
-    def suggestion(self, dataset_id: str) -> Suggestion:
-        if dataset_id in EXAMPLES:
+    def suggestion(self, dataset_id: str, wish: Wish) -> Suggestion:
+        if dataset_id in EXAMPLES and wish.granted_by(EXAMPLES[dataset_id].suggestion):
             return EXAMPLES[dataset_id].suggestion
-        return suggest(dataset_id, self.describe(dataset_id).columns, self.table(dataset_id))
+        return suggest(dataset_id, self.describe(dataset_id).columns, self.table(dataset_id), wish)
 
     def _present(self, dataset_id: str) -> str:
         """Stores an example on its first use."""

@@ -1,12 +1,14 @@
 """A sensible first fit for a table that nobody has described."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from batten.errors import DataError
 from batten.service.examples import Suggestion
+from batten.spec import Spec
 from batten.table.describe import FEW, Column
 from batten.table.model import Table
 
@@ -20,32 +22,57 @@ _SAMPLE = 20_000
 _CV_CELLS = 2_000_000
 
 
-def suggest(dataset_id: str, columns: list[Column], table: Table) -> Suggestion:
+class Wish(Spec):
+    """What is settled already. The suggestion fills in the rest."""
+
+    y: str | None = Field(None, description="The response.")
+    family: Literal["gaussian", "binomial"] | None = Field(
+        None, description="Without `y`: whether to look for a measurement or for a column of two values."
+    )
+    method: Literal["smoothing-spline", "path"] | None = Field(None, description="A curve needs a number or date as x.")
+
+    def granted_by(self, suggestion: Suggestion) -> bool:
+        own = {"method": suggestion.method, "family": "gaussian"} | suggestion.request
+        return all(own[name] == value for name, value in self.model_dump(exclude_none=True).items())
+
+    def responses(self, usable: list[Column], columns: list[Column]) -> list[Column]:
+        if self.y is not None:
+            return [c for c in columns if c["name"] == self.y]
+        return [c for c in usable if self.family is None or (c.get("distinct") == 2) == (self.family == "binomial")]
+
+
+def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) -> Suggestion:
+    if wish.y is not None:
+        table.type_of(wish.y)
     varied = [
         c for c in columns if c.get("distinct", FEW) > 1 and c["type"] != "text" and 2 * c["missing"] <= table.rows
     ]
     for usable in [c for c in varied if not _BOOKKEEPING.fullmatch(c["name"])], varied:
-        y = _response(usable)
+        y = _response(wish.responses(usable, columns))
         others = [c for c in usable if c is not y]
         if y is not None and others:
             break
     else:
+        kinds = {None: "numbers or two labels", "gaussian": "numbers", "binomial": "two values, such as yes and no,"}
         raise DataError(
-            "A fit needs a column of numbers or two labels to explain, and another column to explain it by."
+            f"A fit needs a column of {kinds[wish.family]} to explain, and another column to explain it by."
         )
     request: dict[str, Any] = {"data": dataset_id, "y": y["name"]}
     if y.get("distinct") == 2:
         request["family"] = "binomial"
     axes = [c for c in others if c["type"] != "category" and c.get("distinct", FEW) > 2]
-    if not axes or (len(others) >= _PATH_FROM and all(c["type"] in ("number", "category") for c in axes)):
-        request["x"] = [c["name"] for c in others]
+    terms = [c for c in others if c["type"] in ("number", "category")]
+    wide = len(others) >= _PATH_FROM and all(c["type"] == "number" for c in axes)
+    if not axes or (wide if wish.method is None else wish.method == "path" and terms):
+        request["x"] = [c["name"] for c in terms or others]
         if len(others) * table.rows <= _CV_CELLS:
             request["cv"] = {}
         return Suggestion(method="path", request=request)
     x = _axis(axes, y, table)
     # A response that was picked only for its place gives way if it would show nothing but noise.
     noise = 20 / min(table.rows, _SAMPLE)
-    if "distinct" not in y and not _RESPONSE.fullmatch(y["name"]) and _explained(table, x, y["name"]) < noise:
+    by_place = wish.y is None and "distinct" not in y and not _RESPONSE.fullmatch(y["name"])
+    if by_place and _explained(table, x, y["name"]) < noise:
         rivals = [
             c["name"] for c in axes if c["type"] == "number" and c["name"] != x and not _AXIS.fullmatch(c["name"])
         ]

@@ -15,6 +15,7 @@ from batten import limits
 from batten.errors import BattenError
 from batten.results.common import Cells
 from batten.service.examples import EXAMPLES, Example, Suggestion
+from batten.service.suggest import Wish
 from batten.spec import Spec
 from batten.table.describe import Dataset, DatasetEntry, Histogram, histogram
 from batten.table.model import Table
@@ -200,10 +201,10 @@ async def add_reading(dataset_id: DatasetId, options: Annotated[ReadOptions, _RE
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))
-def get_suggestion(dataset_id: DatasetId, shared: Shared) -> Suggestion:
+def get_suggestion(dataset_id: DatasetId, wish: Annotated[Wish, Query()], shared: Shared) -> Suggestion:
     """The fit that the dashboard opens with, guessed from the columns' names, types and values. The guess may improve
     from one release to the next."""
-    return shared.catalogue.suggestion(dataset_id)
+    return shared.catalogue.suggestion(dataset_id, wish)
 
 
 @router.get("/examples", summary="List the example datasets")

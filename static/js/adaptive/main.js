@@ -1,26 +1,28 @@
-/** @import { State } from "../types.js" */
+/** @import { KeyNumbers, State } from "../types.js" */
 /** @import { AdaptiveFit } from "./types.js" */
-import { post } from "../lib/api.js";
+
 import { el, find } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { withPinned } from "../story/pin.js";
 import { Gallery } from "../ui/gallery.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { modelParts } from "./model.js";
-import { METHODS, methodOf, requestOf } from "./request.js";
+import { chosen, METHODS, methodOf, requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
+import { sheetsOf, storyOf } from "./story.js";
 
-/** @param {AdaptiveFit} fit @param {string} unit */
-function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, unit) {
+/** @param {AdaptiveFit} fit @param {State} state @returns {KeyNumbers} */
+function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, state) {
   const place = sizes.findIndex(({ size }) => size === chosen.size);
   const heldOut = family === "gaussian" ? "Held-out squared error" : "Held-out deviance";
-  return stats([
-    [unit, number(chosen.size)],
+  return [
+    [METHODS[methodOf(state)].unit, number(chosen.size)],
     cv ? [heldOut, number(cv.mean[place])] : ["GCV", number(sizes[place].gcv)],
     ["Deviance explained", deviance_explained === null ? "–" : `${Math.max(100 * deviance_explained, 0).toFixed(1)}%`],
     ["Rows used", number(rows.used)],
-  ]);
+  ];
 }
 
 /** @param {AdaptiveFit} fit */
@@ -52,10 +54,11 @@ function dependenceCaption({ partial_dependence: { length }, importance, family,
   return `The ${what ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
-/** @param {AdaptiveFit} fit */
-const dependencePanels = ({ partial_dependence, figures = {} }) =>
+/** @param {AdaptiveFit} fit @param {AdaptiveFit | undefined} pinned */
+const dependencePanels = ({ partial_dependence, figures = {} }, pinned) =>
   partial_dependence.map(({ column }) => {
-    const figure = figures[`partial-dependence:${column}`];
+    const name = `partial-dependence:${column}`;
+    const figure = withPinned(figures[name], pinned?.figures?.[name]);
     const { levels, levels_drawn } = figure.layout.meta ?? {};
     return { title: column, figure, caption: levels_drawn < levels ? `The first ${levels_drawn} levels.` : "" };
   });
@@ -65,7 +68,8 @@ function resize({ node }, sizes) {
   for (const [name, size] of Object.entries(sizes)) node.style.setProperty(`--${name}`, String(size));
 }
 
-openWorkspace((dataset, store) => {
+/** @type {import("../workspace.js").Maker<AdaptiveFit>} */
+const create = (dataset, store) => {
   /** @type {AdaptiveFit | undefined} */
   let current;
   const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), el("p", { className: "note" })];
@@ -88,16 +92,20 @@ openWorkspace((dataset, store) => {
   return {
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
-    fit: (state, signal) => post(`fits/${methodOf(state)}`, { ...requestOf(dataset, state), figures: true }, signal),
-    render(/** @type {AdaptiveFit} */ fit, state) {
+    request: (state) => requestOf(dataset, state),
+    numbers: modelNumbers,
+    story: storyOf,
+    sheets: sheetsOf,
+    inputs: (state) => chosen(dataset, state),
+    render(fit, state, pinned) {
       current = fit;
-      const [{ name, unit }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];
+      const [{ name }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];
       title.textContent = `${name} for ${state.y}`;
-      numbers.replaceChildren(modelNumbers(fit, unit));
+      numbers.replaceChildren(stats(modelNumbers(fit, state)));
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));
-      curves.show(dependencePanels(fit));
+      curves.show(dependencePanels(fit, pinned));
       note.textContent = dependenceCaption(fit, state);
       score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));
       const { columns, columns_drawn } = figures.importance.layout.meta;
@@ -110,4 +118,6 @@ openWorkspace((dataset, store) => {
       (fit.terms ? score : importance).node.after(model);
     },
   };
-});
+};
+
+openWorkspace(create);

@@ -2,14 +2,12 @@
 /** @import { AdaptiveFit, Split, TreeNode } from "./types.js" */
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
+import { heading } from "../ui/coefficients.js";
 import { table } from "../ui/table.js";
 
 /** @typedef {{split: Split, met: boolean}} Step */
 
 const LISTED = 300;
-
-/** @param {string} title @param {string} note @param {HTMLElement} body */
-const parts = (title, note, body) => [el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note)), body];
 
 /** @param {string[]} texts */
 const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
@@ -26,7 +24,7 @@ function termParts({ intercept, family }, terms) {
     .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
   const scale = { binomial: " They add up to the log odds.", poisson: " They add up to the log of the mean." }[family];
   const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(intercept), ""]]);
-  return parts("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`, body);
+  return [heading("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`), body];
 }
 
 /** One condition for each column on the way to a leaf. Later splits are the tighter. @param {Step[]} steps */
@@ -66,8 +64,14 @@ function leafParts({ family }, nodes) {
       number(node.mean),
     ]);
   const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
-  return parts("The leaves", `From the tree’s left to its right.${cut}`, table("Leaves", headings, rows));
+  return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
 }
+
+/** @param {TreeNode[]} nodes @returns {import("../types.js").Sheet} */
+export const leafSheet = (nodes) => [
+  ["where", "rows", "prediction"],
+  ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),
+];
 
 /** Boosted trees are too many to list, and get nothing. @param {AdaptiveFit} fit */
 export function modelParts(fit) {

@@ -1,4 +1,5 @@
-/** @import { Body, Dataset, State } from "../types.js" */
+/** @import { Call, Dataset, State } from "../types.js" */
+import { foldColumn, foldsOf } from "../folds.js";
 import { isAxis, isPredictor } from "../lib/columns.js";
 import { decode } from "../path/predictors.js";
 import { numeric, responseRequest } from "../response.js";
@@ -10,7 +11,6 @@ export const METHODS = {
   mart: {
     name: "Boosted trees",
     unit: "Trees",
-
     rules: ["cv-min", "cv-1se"],
     numbers: ["max_depth", "learning_rate", "min_leaf_rows", "max_size"],
   },
@@ -33,11 +33,11 @@ export const rulesFor = (state) => [...METHODS[methodOf(state)].rules, "size"];
 export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.rule) ?? rulesFor(state)[0];
 
 /** @param {State} state */
-const foldColumn = (state) => (methodOf(state) !== "mars" && state.cv === "column" ? state.fold : undefined);
+export const validates = (state) => methodOf(state) !== "mars";
 
 /** The columns that could be predictors, dates among them, and have no other part. @param {Dataset} dataset @param {State} state */
 export function offered({ columns, rows }, state) {
-  const taken = [state.y, state.weights, state.offset, foldColumn(state)];
+  const taken = [state.y, state.weights, state.offset, validates(state) ? foldColumn(state) : undefined];
   return columns
     .filter((column) => (isPredictor(column) || isAxis(column)) && column.missing < rows)
     .map(({ name }) => name)
@@ -53,20 +53,14 @@ export function chosen(dataset, state) {
 /** @param {State} state */
 export const defaultFolds = (state) => (methodOf(state) === "mart" ? 5 : 10);
 
-/** Folds are sent with a given size too, so that the curve stays to click on. @param {State} state */
-function foldsOf(state) {
-  if (methodOf(state) === "mars") return undefined;
-  if (state.cv !== "column") return { folds: numeric(state.folds) ?? defaultFolds(state) };
-  if (!state.fold) throw new Error("Choose the column that holds the folds.");
-  return { column: state.fold };
-}
-
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const [response, x, rule] = [responseRequest(dataset, state), chosen(dataset, state), ruleOf(state)];
   if (!x.length) throw new Error("Choose at least one predictor.");
   if (rule === "size" && !state.size) throw new Error("Give a size.");
   const numbers = Object.fromEntries(METHODS[methodOf(state)].numbers.map((key) => [key, numeric(state[key])]));
   const choice = rule === "size" ? { size: Number(state.size) } : { select: rule };
-  return { ...response, x, ...numbers, cv: foldsOf(state), ...choice };
+  // Folds are sent with a given size too, so that the curve stays to click on.
+  const cv = validates(state) ? foldsOf(state, defaultFolds(state)) : undefined;
+  return { route: `fits/${methodOf(state)}`, body: { ...response, x, ...numbers, cv, ...choice } };
 }

@@ -18,7 +18,7 @@ export interface AdaptiveFit extends Fit {
   deviance: Value;
   deviance_explained: Value;
   importance: { column: string; share: Value }[];
-  partial_dependence: { column: string }[];
+  partial_dependence: { column: string; x: Cell[]; link: Value[] }[];
   sizes: { size: number; gcv?: Value }[];
   cv?: { folds: number; mean: Value[]; size_min: number; size_1se: number };
   intercept?: Value;

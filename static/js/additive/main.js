@@ -1,27 +1,28 @@
 /** @import { Curves } from "../types.js" */
 import { answersCard } from "../answers/card.js";
+import { curvesOf } from "../curve/request.js";
 import { el, find } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
-import { remembered } from "../lib/remembered.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
 import { termPanels } from "./panels.js";
-import { fitModel, partsOf, requestOf } from "./request.js";
+import { partsOf, requestOf } from "./request.js";
 import { sections } from "./settings.js";
 import { stepCards } from "./steps.js";
-import { summaryParts } from "./summary.js";
-import { firstTerms, termsOf, withTerms } from "./terms.js";
+import { sheetsOf, storyOf } from "./story.js";
+import { keyNumbers, summaryParts } from "./summary.js";
+import { columnsOf, firstTerms, termsOf, withTerms } from "./terms.js";
 
-openWorkspace((dataset, store) => {
-  /** @type {Curves | undefined} */
-  let shown;
-  const recall = remembered();
+/** @type {import("../workspace.js").Maker<Curves>} */
+const create = (dataset, store) => {
+  /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
+  let shown = [];
   const summary = el("section", { id: "summary", className: "card panel" });
   const steps = el("div", { id: "steps", className: "panels" });
   const panels = new Gallery("term");
   const legend = el("p", { className: "note" });
   const answers = answersCard(dataset, store, {
-    fit: (state, more, signal) => fitModel({ ...requestOf(dataset, state), ...more }, signal),
+    request: (state) => requestOf(dataset, state),
     columns({ fits: [fit] }, state) {
       const kept = new Set(fit.terms?.flatMap(({ columns }) => columns));
       const { axes, categories } = partsOf(dataset, termsOf(state));
@@ -34,21 +35,25 @@ openWorkspace((dataset, store) => {
   return {
     sections: sections(dataset, store),
     defaults: (state) => withTerms(firstTerms(dataset, state)),
-    fit(state, signal) {
-      const body = requestOf(dataset, state);
-      return recall(body, () => fitModel(body, signal));
-    },
-    render(/** @type {Curves} */ curves, state) {
+    request: (state) => requestOf(dataset, state),
+    read: curvesOf,
+    numbers: ({ fits: [fit] }) => keyNumbers(fit),
+    story: storyOf,
+    sheets: sheetsOf,
+    inputs: (state) => termsOf(state).flatMap(columnsOf),
+    render(curves, state, pinned) {
       const [fit] = curves.fits;
-      if (curves !== shown) {
+      if (curves !== shown[0] || pinned !== shown[1]) {
         summary.replaceChildren(...summaryParts(fit, state));
         steps.replaceChildren(...stepCards(fit));
-        panels.show(termPanels(fit));
+        panels.show(termPanels(fit, pinned?.fits[0]));
         legend.hidden = panels.node.hidden;
         legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. Dots are partial residuals, of a sample if there are many rows, and ticks show where the data lie.`;
       }
-      shown = curves;
+      shown = [curves, pinned];
       answers.show(curves, state);
     },
   };
-});
+};
+
+openWorkspace(create);

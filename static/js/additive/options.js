@@ -9,6 +9,18 @@ import { asKind, columnsOf, KINDS, partners, termsOf, withTerms } from "./terms.
 
 /** @typedef {{dataset: Dataset, store: {state: State}, index: number}} Place */
 
+const HELP = new Map([
+  ["k", "Caps how much it can bend."],
+  ["df", "Fixes how much it bends."],
+  ["degree", "3 is cubic."],
+  ["continuity", "Derivatives that must match."],
+  ["period", "Days, for dates."],
+  ["preset", "At the percentiles that medical papers use."],
+  ["baseline", "The level that the others are set against."],
+  ["monotone", "Forbids a turn."],
+  ["by", "A curve for each level."],
+]);
+
 /** @param {Place} place @param {Term} term @param {Term[]} [added] */
 const replaced = ({ store, index }, term, added = []) =>
   withTerms([...termsOf(store.state).with(index, term), ...added]);
@@ -46,6 +58,7 @@ export function optionFields(place) {
   const spec = (key, label, read = (text) => ({ [key]: text || undefined })) => ({
     key: `${key}-${index}`,
     label,
+    help: HELP.get(key),
     value: () => String(term()[key] ?? ""),
     changes: (text) => replaced(place, { ...term(), ...read(text) }),
   });

@@ -1,6 +1,7 @@
 // A title, a figure and a caption for each term.
 /** @import { CurveFit, Figure, TermFit } from "../types.js" */
 import { counted, number } from "../lib/format.js";
+import { withPinned } from "../story/pin.js";
 
 /** @param {TermFit} term @param {Figure} figure */
 function captionOf(term, { layout: { meta = {} } }) {
@@ -15,12 +16,20 @@ function captionOf(term, { layout: { meta = {} } }) {
     .join(" ");
 }
 
-/** @param {CurveFit} fit */
-export function termPanels({ terms = [], figures = {} }) {
+/** @param {CurveFit} fit @param {CurveFit | undefined} pinned */
+export function termPanels({ terms = [], figures = {} }, pinned) {
   return terms.flatMap((term) => {
     const [flat, solid] = [figures[`term:${term.name}`], figures[`surface:${term.name}`]];
     return [
-      ...(flat ? [{ title: term.name, figure: flat, caption: captionOf(term, flat) }] : []),
+      ...(flat
+        ? [
+            {
+              title: term.name,
+              figure: withPinned(flat, pinned?.figures?.[`term:${term.name}`]),
+              caption: captionOf(term, flat),
+            },
+          ]
+        : []),
       ...(solid
         ? [{ title: `${term.name} in 3-D`, figure: solid, caption: "The height is the effect. Drag to turn it." }]
         : []),

@@ -1,5 +1,4 @@
-/** @import { Body, Curves, CurveFit, Dataset, State, Term } from "../types.js" */
-import { post } from "../lib/api.js";
+/** @import { Call, Dataset, State, Term } from "../types.js" */
 import { columnOf, isAxis } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 import { columnsOf, specsOf, termsOf } from "./terms.js";
@@ -15,23 +14,16 @@ export function partsOf(dataset, terms) {
   return { axes, categories: names.filter((name) => !axes.includes(name)) };
 }
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const [response, terms] = [responseRequest(dataset, state), termsOf(state)];
   if (!terms.length) throw new Error("Add at least one term.");
-  return {
+  const body = {
     ...response,
     x: specsOf(terms),
     along: partsOf(dataset, terms).axes.find((name) => name === state.along),
     coverage: numeric(state.coverage),
     stepwise: state.stepwise ? { direction: state.stepwise, select: state.select || undefined } : undefined,
-    figures: true,
   };
-}
-
-/** @param {Body} body @param {AbortSignal} signal @returns {Promise<Curves>} */
-export async function fitModel(body, signal) {
-  /** @type {CurveFit} */
-  const fit = await post("fits/additive", body, signal);
-  return { ...fit, fits: [{ ...fit, label: "" }] };
+  return { route: "fits/additive", body };
 }

@@ -29,22 +29,25 @@ export function sections(dataset, store) {
     columnChoice({ key: "add", label: "Add a term", changes: adding }, dataset.columns.filter(isUsable)),
   ];
   const selection = [
-    choice({ key: "stepwise", label: "Stepwise" }, [
+    choice({ key: "stepwise", label: "Stepwise", help: "Drops or adds whole terms, one at a time." }, [
       ["", "Off: keep every term"],
       ["backward", "Backward"],
       ["forward", "Forward"],
       ["both", "Both ways"],
     ]),
-    choice({ key: "select", label: "Choose terms by", when: (state) => Boolean(state.stepwise) }, [
-      ["", "AIC"],
-      ["bic", "BIC"],
-    ]),
+    choice(
+      { key: "select", label: "Choose terms by", help: "BIC keeps fewer.", when: (state) => Boolean(state.stepwise) },
+      [
+        ["", "AIC"],
+        ["bic", "BIC"],
+      ],
+    ),
     coverageField(),
   ];
   return [
     { title: "Data", fields: data },
     { title: "Terms", fields: terms },
-    { title: "Selection and bands", fields: selection },
+    { title: "Selection and bands", fields: selection, unfolded: (state) => Boolean(state.stepwise || state.coverage) },
     weightsSection(dataset),
   ];
 }

@@ -1,19 +1,19 @@
 // The model's key numbers and its table of terms.
-/** @import { CurveFit, State, TermFit } from "../types.js" */
+/** @import { CurveFit, KeyNumbers, State, TermFit } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
 import { stats, table } from "../ui/table.js";
 
-/** @param {CurveFit} fit */
-function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
-  return stats([
+/** @param {CurveFit} fit @returns {KeyNumbers} */
+export function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
+  return [
     ["df", number(df)],
     ["Deviance", number(deviance)],
     ["Explained", typeof share === "number" ? `${(100 * Math.max(share, 0)).toFixed(1)}%` : "–"],
     ["AIC", number(aic)],
     ...(sigma === undefined ? [] : [/** @type {[string, string]} */ (["σ", number(sigma)])]),
     ["Rows used", number(rows.used)],
-  ]);
+  ];
 }
 
 /** @param {TermFit} term */
@@ -47,7 +47,7 @@ export function summaryParts(fit, { y, family }) {
     : "Selection kept no term, so the model is its intercept alone.";
   return [
     el("h2", {}, `Additive model for ${fit.event === undefined ? y : `the probability that ${y} is ${fit.event}`}`),
-    el("div", { id: "numbers" }, keyNumbers(fit)),
+    el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
     el("p", { className: "note" }, note),
   ];

@@ -1,9 +1,13 @@
 // The Answers card. It asks one question at a time, in a request of its own, so the page's fit never waits for it.
-/** @import { Body, Curves, Dataset, State } from "../types.js" */
+/** @import { Call, Curves, Dataset, State } from "../types.js" */
 /** @import { Asked, Question } from "./questions.js" */
+import { curvesOf } from "../curve/request.js";
+import { post } from "../lib/api.js";
 import { columnOf } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
+import { remembered } from "../lib/remembered.js";
+import { declareCall } from "../story/drawer.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
 import { questionFields } from "./fields.js";
@@ -16,7 +20,7 @@ const DOUBTS = ["autocorrelation", "uneven-spread", "overdispersion", "after-sel
 
 /**
  * @typedef {object} Source What differs between the pages.
- * @property {(state: State, more: Body, signal: AbortSignal) => Promise<Curves>} fit The page's fit, with more asked.
+ * @property {(state: State) => Call} request The page's own, to which a question adds.
  * @property {(curves: Curves, state: State) => {x?: string | null, axes: string[], categories: string[]}} columns
  * @property {string} ungrouped How to get groups to compare.
  */
@@ -63,6 +67,7 @@ export function answersCard(dataset, store, source) {
     plots.show(figures);
     node.ariaBusy = "false";
   }
+  const recall = remembered();
   const latest = new Latest((error) => say([errorMessage("No answer", error)]));
 
   /** @param {Curves} curves @param {State} state */
@@ -85,12 +90,16 @@ export function answersCard(dataset, store, source) {
     for (const control of controls) control.show(state);
     node.ariaBusy = "true";
     latest.run(async (signal) => {
+      declareCall("The answer", undefined);
       if (!asked.column && question !== CHECKS)
         return say(
           paragraphs(["This is read from a curve, so it needs a number or date column that is in the model."]),
         );
       if (state.ask === "groups" && !asked.between) return say(paragraphs([source.ungrouped]));
-      const reply = await source.fit(state, question.request(asked), signal);
+      const { route, body } = source.request(state);
+      const call = { route, body: { ...body, ...question.request(asked) } };
+      declareCall("The answer", call);
+      const reply = curvesOf(await recall(call, () => post(route, { ...call.body, figures: true }, signal)));
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));

@@ -1,14 +1,7 @@
 // Numbers, places and evidence, as they read in a sentence.
 /** @import { Cell, Column, Stretch, Value } from "../types.js" */
 import { number, pValue } from "../lib/format.js";
-
-const LISTED = 6;
-
-/** @param {string[]} parts */
-export function joined(parts) {
-  const shown = parts.length > LISTED ? [...parts.slice(0, LISTED), `${parts.length - LISTED} more`] : parts;
-  return new Intl.ListFormat("en-GB").format(shown);
-}
+import { joined } from "../lib/prose.js";
 
 /** Words for places along a column, with enough digits to tell them apart within its range. @param {Column | undefined} column */
 export function placesOn(column) {

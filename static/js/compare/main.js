@@ -1,17 +1,17 @@
 /** @import { Dataset, Ranking, State } from "../types.js" */
-import { post } from "../lib/api.js";
-import { isGrouping } from "../lib/columns.js";
+import { BY_COLUMN, foldFields, foldsOf } from "../folds.js";
 import { button, el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { address } from "../lib/store.js";
+import { carried } from "../lib/tabs.js";
 import { chosen } from "../path/predictors.js";
 import { dataSection, defaults } from "../path/settings.js";
-import { numeric, responseRequest, weightsSection } from "../response.js";
-import { choice, columnChoice, entry } from "../ui/fields.js";
+import { responseRequest, weightsSection } from "../response.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
 import { picked, suitable } from "./models.js";
-import { rankingParts, verdict } from "./results.js";
+import { rankingParts } from "./results.js";
+import { keyNumbers, sheetsOf, storyOf } from "./story.js";
 
 /** @param {Dataset} dataset @returns {import("../ui/fields.js").Field} */
 const modelList = (dataset) => (set) => {
@@ -33,58 +33,52 @@ const modelList = (dataset) => (set) => {
   };
 };
 
-/** @param {Dataset} dataset */
-const foldsSection = (dataset) => ({
-  title: "Folds",
-  fields: [
-    choice({ key: "cv", label: "Hold out" }, [
-      ["", "Random rows"],
-      ["group", "Whole groups of a column"],
-      ["column", "Each value of a column"],
-    ]),
-    columnChoice({ key: "fold", label: "Column", when: ({ cv }) => Boolean(cv) }, dataset.columns.filter(isGrouping)),
-    entry({ key: "folds", label: "Folds", when: ({ cv }) => cv !== "column" }, { min: "2", placeholder: "10" }),
-  ],
-});
-
 /** @param {Dataset} dataset @param {State} state */
 function requestOf(dataset, state) {
   const [response, models] = [responseRequest(dataset, state), picked(dataset, state)];
   if (!chosen(dataset, state).length) throw new Error("Choose at least one predictor.");
   if (!models.length) throw new Error("Choose at least one model.");
-  if (state.cv && !state.fold) throw new Error("Choose the column that makes the folds.");
-  const folds = state.cv === "column" ? undefined : numeric(state.folds);
-  const cv = { folds, ...(state.cv ? { [state.cv]: state.fold } : {}) };
-  return { ...response, cv, fits: models.map(({ name, method, request }) => ({ name, method, request })) };
+  const fits = models.map(({ name, method, request }) => ({ name, method, request }));
+  return { route: "compare", body: { ...response, cv: foldsOf(state), fits } };
 }
 
-openWorkspace((dataset, store) => {
-  const sentence = el("p", { id: "verdict" });
+/** @type {import("../workspace.js").Maker<Ranking>} */
+const create = (dataset, store) => {
   const all = button("Try them all", () => store.set({ models: "all" }), "primary");
-  const plot = new Panel("ranking", { above: [el("div", { className: "row" }, sentence, all)] });
+  const plot = new Panel("ranking", { below: [el("div", { className: "tools" }, all)] });
   const details = el("section", { id: "scores", className: "card panel" });
+  const folds = foldFields(
+    dataset,
+    () => [["", "Random folds"], ...BY_COLUMN],
+    () => true,
+  );
   find("#primary").append(plot.node, details);
 
   return {
     sections: [
       dataSection(dataset, {}),
       { title: "Models", fields: [modelList(dataset)] },
-      foldsSection(dataset),
+      { title: "Held-out rows", fields: folds },
       weightsSection(dataset),
     ],
     defaults: (_, suggestion) => ({ x: defaults(dataset, suggestion).x }),
-    fit: (state, signal) => post("compare", { ...requestOf(dataset, state), figures: true }, signal),
-    render(/** @type {Ranking} */ result, state) {
-      const { data, y, family, event, weights, offset } = state;
+    request: (state) => requestOf(dataset, state),
+    numbers: keyNumbers,
+    story: (result, state) => storyOf(result, state, chosen(dataset, state)),
+    sheets: sheetsOf,
+    render(result, state) {
       const models = new Map(picked(dataset, state).map((model) => [model.name, model]));
+      // A model tuned on other folds than in the ranking would be another model.
+      const groups = state.cv === "group" ? { cv: state.cv, fold: state.fold } : {};
       /** @param {string} name */
       const addressOf = (name) =>
-        address(models.get(name)?.page ?? "", { data, y, family, event, weights, offset, ...models.get(name)?.state });
+        address(models.get(name)?.page ?? "", { ...carried(state), ...groups, ...models.get(name)?.state });
       all.hidden = models.size === suitable(dataset, state).length;
-      sentence.textContent = verdict(result, y);
       const caption = `On the same ${number(result.rows.used)} rows and ${result.folds} folds, each model tuned afresh inside every fold. The bars are ± one standard error of the difference from the best.`;
-      plot.show(`Which model predicts ${y} best?`, result.figures?.ranking, caption);
+      plot.show(`Which model predicts ${state.y} best?`, result.figures?.ranking, caption);
       details.replaceChildren(...rankingParts(result, addressOf));
     },
   };
-});
+};
+
+openWorkspace(create);

@@ -1,6 +1,6 @@
 // The models that suit a table, each as a request and as the state of its own page.
 /** @import { Body, Dataset, State } from "../types.js" */
-import { chosen, curvable } from "../path/predictors.js";
+import { chosen, curvable, encode } from "../path/predictors.js";
 
 /** @typedef {{key: string, name: string, method: string, request: Body, page: string, state: State}} Model */
 
@@ -13,18 +13,20 @@ export function suitable(dataset, state) {
   const levels = new Map(dataset.columns.map((one) => [one.name, one.type === "category" ? (one.distinct ?? 2) : 2]));
   const columns = x.reduce((total, name) => total + (levels.get(name) ?? 2) - 1, 0);
   const curves = x.filter((name) => curved.has(name)).length;
+  // The column that makes the folds is no predictor, on a model's own page either.
+  const listed = encode(dataset, new Set(x));
   const search = !state.family && x.length <= 25 ? "exhaustive" : "forward";
 
   /** @param {string} key @param {string} name @param {Body[] | string[] | (Body | string)[]} terms */
   const additive = (key, name, terms) => {
-    const listed = terms.map((term) => (typeof term === "string" ? { kind: plainKind(term), column: term } : term));
+    const specs = terms.map((term) => (typeof term === "string" ? { kind: plainKind(term), column: term } : term));
     return {
       key,
       name,
       method: "additive",
       request: { x: terms },
       page: "additive",
-      state: { x: JSON.stringify(listed) },
+      state: { x: JSON.stringify(specs) },
     };
   };
   /** @param {string} name */
@@ -32,7 +34,7 @@ export function suitable(dataset, state) {
     dataset.columns.find((one) => one.name === name)?.type === "category" ? "category" : "linear";
   /** @param {string} key @param {string} name @param {Body} request @param {State} own */
   const path = (key, name, request, own) => {
-    const shown = { x: state.x, rule: "cv-min", folds: "5", ...own };
+    const shown = { x: listed, rule: "cv-min", folds: "5", ...own };
     return { key, name, method: "path", request: { x, ...TUNED, ...request }, page: "path", state: shown };
   };
   /** @param {string} method @param {string} name */
@@ -43,7 +45,7 @@ export function suitable(dataset, state) {
       method,
       request: { x, partial_dependence: [] },
       page: "adaptive",
-      state: { x: state.x, method },
+      state: { x: listed, method },
     };
   };
   const smooths = x.map((column) => (curved.has(column) ? { kind: "smooth", column, k: curves > 3 ? 6 : 10 } : column));
@@ -57,7 +59,11 @@ export function suitable(dataset, state) {
     [true, path("lasso", "Lasso", {}, {})],
     [true, path("ridge", "Ridge", { penalty: { kind: "ridge" } }, { penalty: "ridge" })],
     [x.length > 1, path("net", "Elastic net", { penalty: { kind: "elastic-net" } }, { penalty: "elastic-net" })],
-    [x.length > 2 && columns <= 300, path("relaxed", "Relaxed lasso", { relax: 0.5 }, { relax: "0.5" })],
+    // Outside the Gaussian family it would take longer than all the rest.
+    [
+      !state.family && x.length > 2 && columns <= 300,
+      path("relaxed", "Relaxed lasso", { relax: 0.5 }, { relax: "0.5" }),
+    ],
     [
       x.length > 1 && x.length <= 100,
       {
@@ -66,7 +72,7 @@ export function suitable(dataset, state) {
         method: "subset",
         request: { x, search },
         page: "subset",
-        state: { x: state.x, search },
+        state: { x: listed, search },
       },
     ],
     [columns <= 200, adaptive("mars", "MARS")],

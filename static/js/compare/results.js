@@ -1,5 +1,5 @@
-// A comparison in words and as a table.
-/** @import { Ranking, Score } from "../types.js" */
+// A comparison as a table.
+/** @import { Ranking } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "../ui/table.js";
@@ -13,23 +13,8 @@ const HEADINGS = [
 ];
 
 /** @param {Ranking} result */
-const ranked = ({ fits }) =>
+export const ranked = ({ fits }) =>
   fits.flatMap(({ name, score }) => (score ? [{ name, score }] : [])).sort((a, b) => a.score.rank - b.score.rank);
-
-/** @param {Score} score */
-const isClose = ({ difference: { mean, se } }) => mean !== null && mean <= 2 * (se ?? 0);
-
-/** @param {Ranking} result @param {string | undefined} y */
-export function verdict(result, y) {
-  const [best, ...rest] = ranked(result);
-  const gain = 1 - (best.score.held_out.mean ?? Number.NaN) / (result.null.mean ?? Number.NaN);
-  if (!(gain > 0)) return `None of these models predicts ${y} on unseen rows better than its mean does.`;
-  const lead = `${best.name} predicts ${y} best, with ${number(100 * gain, 3)}% less error on unseen rows than the mean alone.`;
-  const close = rest.filter(({ score }) => isClose(score)).map(({ name }) => name);
-  if (!close.length) return rest.length ? `${lead} It leads every other by more than two standard errors.` : lead;
-  const names = new Intl.ListFormat("en-GB").format(close);
-  return `${lead} ${names} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
-}
 
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {

@@ -3,6 +3,7 @@ import { post } from "../lib/api.js";
 import { columnOf } from "../lib/columns.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
+import { whereOf } from "../rows/where.js";
 import { Panel } from "../ui/panel.js";
 import { isSmoothing, termOf } from "./request.js";
 
@@ -47,7 +48,11 @@ export function basisPanel(dataset) {
           };
       // One row in `at` keeps the matrix out of the reply.
       const at = { [state.x ?? ""]: [columnOf(dataset, state.x)?.min] };
-      const { figures } = await post("basis", { data: dataset.id, x: term, at, figures: true }, signal);
+      const { figures } = await post(
+        "basis",
+        { data: dataset.id, where: whereOf(state), x: term, at, figures: true },
+        signal,
+      );
       panel.show(isSmoothing(state) ? "A basis of similar flexibility" : TITLE, figures.basis, caption);
     });
   }

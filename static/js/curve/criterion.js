@@ -2,7 +2,6 @@
 import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { Panel } from "../ui/panel.js";
-import { cssValue } from "../ui/theme.js";
 import { fitCurves, isSmoothing, requestOf } from "./request.js";
 import { CRITERIA } from "./settings.js";
 
@@ -28,7 +27,7 @@ function marked({ data, layout }, criteria, df) {
     yref: "paper",
     y0: 0,
     y1: 1,
-    line: { color: cssValue("--ink"), width: 1.75 },
+    line: { color: "#7b8494", width: 2.25 },
   };
   return {
     data: data.map((trace, i) => extended(trace, criteria[i], 1.5 * df)),
@@ -62,10 +61,11 @@ export function criterionPanel(dataset) {
   function show(curves, state) {
     latest.queue(async (signal) => {
       if (!isSmoothing(state)) return panel.show(TITLE, undefined, "");
-      const automatic = { ...state, df: "", coverage: "", band: "", derivative: "" };
+      const automatic = { ...state, df: "", coverage: "", band: "", derivative: "", log_x: "", log_y: "" };
       const key = JSON.stringify(requestOf(dataset, automatic));
       if (!state.df) kept = { key, curves };
-      else if (kept?.key !== key) kept = { key, curves: await fitCurves(dataset, automatic, true, signal) };
+      else if (kept?.key !== key)
+        kept = { key, curves: await fitCurves(requestOf(dataset, automatic), { figures: true }, signal) };
       draw(kept.curves, state);
     });
   }

@@ -3,14 +3,18 @@ import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
 import { el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
-import { remembered } from "../lib/remembered.js";
+import { withPinned } from "../story/pin.js";
 import { Panel } from "../ui/panel.js";
+import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
-import { fitCurves, isSmoothing, requestOf } from "./request.js";
-import { defaults, sections } from "./settings.js";
+import { knotHandles } from "./knots.js";
+import { curvesOf, fitCurves, isSmoothing, requestOf } from "./request.js";
+import { boxSelection } from "./selection.js";
+import { defaults, logFields, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
+import { sheetsOf, storyOf } from "./story.js";
 import { captionOf, groupTable, iterationDetails, keyNumbers, titleOf } from "./summary.js";
 
 const UNITS = new Map([
@@ -30,70 +34,89 @@ function moved({ data }, { fits }) {
   });
 }
 
-/** @param {Figure | undefined} figure @param {State} state Zoom survives a refit of the same columns. */
-const zoomKept = (figure, { x, y, by, family, offset }) =>
-  figure && { ...figure, layout: { ...figure.layout, uirevision: JSON.stringify([x, y, by, family, offset]) } };
+/** Zoom survives a refit of the same rows and columns. @param {Figure} figure @param {State} state @returns {Figure} */
+const zoomKept = ({ data, layout }, { x, y, by, family, offset, where, log_x, log_y }) => ({
+  data,
+  layout: { ...layout, uirevision: JSON.stringify([x, y, by, family, offset, where, log_x, log_y]) },
+});
 
-openWorkspace((dataset, store) => {
+/** @type {import("../workspace.js").Maker<Curves>} */
+const create = (dataset, store) => {
   const numbers = el("div", { id: "numbers" });
   const groups = el("div", { id: "groups" });
   const iterations = el("details", { id: "iterations" });
   const slider = dfSlider(store);
   const fit = new Panel("fit", { tall: true, above: [numbers], below: [slider.node, groups, iterations] });
+  const [knots, selection] = [knotHandles(dataset, store, fit.plot), boxSelection(dataset, store, fit.plot)];
+  const logs = logFields(dataset).map((field) => field((changes) => store.set(changes)));
   const derivative = new Panel("derivative");
   const criterion = criterionPanel(dataset);
   const basis = basisPanel(dataset);
-  /** @type {Curves | undefined} What the plots hold, which a new question leaves as it is. */
-  let shown;
-  const recall = remembered();
+  /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
+  let shown = [];
+  /** @param {State} state */
+  const plainRequest = (state) => requestOf(dataset, { ...state, derivative: "" });
   const answers = answersCard(dataset, store, {
-    fit: (state, more, signal) => fitCurves(dataset, { ...state, derivative: "" }, true, signal, more),
+    request: plainRequest,
     columns: (_, { x, by }) => ({ x, axes: [], categories: by ? [by] : [] }),
     ungrouped: "To compare groups, choose a Group among the settings.",
   });
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
+  fit.plot.node.after(
+    el("div", { className: "tools" }, ...logs.map(({ node }) => node), selection.toggle, knots.node),
+    selection.bar,
+  );
   find("#primary").append(fit.node, derivative.node);
   find("#secondary").before(answers.node);
   find("#secondary").append(criterion.node, basis.node);
 
   /** @param {Curves} curves @param {State} state */
   function showNumbers(curves, state) {
-    numbers.replaceChildren(keyNumbers(curves, state));
+    numbers.replaceChildren(stats(keyNumbers(curves, state)));
     groups.hidden = !state.by;
     groups.replaceChildren(state.by ? groupTable(curves, state.by) : "");
     slider.node.hidden = !isSmoothing(state);
     slider.show(curves, state);
-    criterion.show(curves, state);
+  }
+
+  /** @param {Curves} curves @param {State} state */
+  function showDerivative({ fits: [{ family, coverage }], figures }, state) {
+    const scale = { binomial: " of the log odds", poisson: " of the log mean" }[family] ?? "";
+    const unit = UNITS.get(columnOf(dataset, state.x)?.type ?? "") ?? `unit of ${state.x}`;
+    const title = `${state.derivative === "2" ? "Second" : "First"} derivative${scale}`;
+    derivative.show(title, figures?.derivative, `Per ${unit}, with a pointwise ${percent(coverage)} band.`);
   }
 
   return {
     sections: sections(dataset, store),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
-    fit: (state, signal) => recall(requestOf(dataset, state), () => fitCurves(dataset, state, true, signal)),
-    render(/** @type {Curves} */ curves, state) {
+    request: (state) => requestOf(dataset, state),
+    read: curvesOf,
+    numbers: keyNumbers,
+    story: (curves, state) => storyOf(dataset, curves, state),
+    sheets: sheetsOf,
+    inputs: ({ x = "" }) => [x],
+    render(curves, state, pinned) {
+      for (const { show } of logs) show(state);
       answers.show(curves, state);
-      if (curves === shown) return;
-      shown = curves;
-      const [{ family, coverage }] = curves.fits;
-      fit.show(titleOf(curves, state), zoomKept(curves.figures?.curve, state), captionOf(curves, state));
-      const scale = { binomial: " of the log odds", poisson: " of the log mean" }[family] ?? "";
-      const unit = UNITS.get(columnOf(dataset, state.x)?.type ?? "") ?? `unit of ${state.x}`;
-      derivative.show(
-        `${state.derivative === "2" ? "Second" : "First"} derivative${scale}`,
-        curves.figures?.derivative,
-        `Per ${unit}, with a pointwise ${percent(coverage)} band.`,
-      );
+      if (curves === shown[0] && pinned === shown[1]) return;
+      shown = [curves, pinned];
+      const figure = curves.figures?.curve && zoomKept(withPinned(curves.figures.curve, pinned?.figures?.curve), state);
+      fit.show(titleOf(curves, state), figure, captionOf(curves, state));
+      showDerivative(curves, state);
       iterations.replaceChildren(...iterationDetails(curves, state));
       iterations.hidden = !iterations.firstChild;
       showNumbers(curves, state);
-      basis.show(curves, state);
+      for (const part of [knots, selection, criterion, basis]) part.show(curves, state);
     },
     async sketch(state, signal) {
-      shown = undefined;
-      answers.lapse();
-      const curves = await fitCurves(dataset, { ...state, derivative: "" }, false, signal);
+      if (shown.length) answers.lapse();
+      shown = [];
+      const curves = await fitCurves(plainRequest(state), {}, signal);
       if (fit.plot.figure) fit.plot.overlay(moved(fit.plot.figure, curves));
       showNumbers(curves, state);
     },
   };
-});
+};
+
+openWorkspace(create);

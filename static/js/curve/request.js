@@ -1,5 +1,5 @@
 // From the curve page's state to its requests, and from their replies to one shape.
-/** @import { Body, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
+/** @import { Body, Call, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
 import { post } from "../lib/api.js";
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
@@ -9,7 +9,7 @@ import { numeric, responseRequest } from "../response.js";
  */
 export const METHODS = new Map([
   ["", { name: "Smoothing spline", takes: [] }],
-  ["natural", { name: "Natural cubic spline", takes: ["preset", "knots"] }],
+  ["natural", { name: "Natural cubic spline", takes: ["preset", "knots", "boundary"] }],
   ["periodic", { name: "Periodic spline", takes: ["period", "knots"] }],
   ["bspline", { name: "B-spline", takes: ["degree", "knots"] }],
   ["truncated-power", { name: "Truncated power spline", takes: ["degree", "knots"] }],
@@ -36,8 +36,9 @@ export const isSmoothing = (state) => !state.method;
 /** @param {State} state @param {string} setting */
 export const takes = (state, setting) => METHODS.get(state.method ?? "")?.takes.includes(setting) ?? false;
 
-/** @param {Dataset} dataset @param {State} state */
-function typedKnots(dataset, { x, knots = "" }) {
+/** @param {Dataset} dataset @param {State} state @param {string} knots */
+function typedKnots(dataset, { x }, knots) {
+  if (knots.trim().toLowerCase() === "none") return [];
   const numbers = columnOf(dataset, x)?.type === "number";
   const words = knots
     .split(numbers ? /[\s,;]+/ : /[,;]/)
@@ -55,18 +56,31 @@ export function termOf(dataset, state) {
   for (const setting of ["degree", "continuity"]) if (takes(state, setting)) term[setting] = numeric(state[setting]);
   if (takes(state, "period")) term.period = numeric(state.period) ?? likelyPeriod(columnOf(dataset, state.x));
   if (takes(state, "preset") && state.preset) return { ...term, preset: state.preset };
+  if (takes(state, "boundary") && state.boundary) term.boundary = typedKnots(dataset, state, state.boundary);
   if (!takes(state, "knots")) return term;
-  return state.knots ? { ...term, knots: typedKnots(dataset, state) } : { ...term, df: numeric(state.term_df) };
+  return state.knots
+    ? { ...term, knots: typedKnots(dataset, state, state.knots) }
+    : { ...term, df: numeric(state.term_df) };
 }
 
 /** @param {Dataset} dataset @param {State} state @returns {Body} */
-export function requestOf(dataset, state) {
-  const shared = { ...responseRequest(dataset, state), by: state.by || undefined, coverage: numeric(state.coverage) };
+function bodyOf(dataset, state) {
+  const logs = ["x", "y"].filter(
+    (axis) => state[`log_${axis}`] && (axis === "y" || columnOf(dataset, state.x)?.type === "number"),
+  );
+  const shown = { coverage: numeric(state.coverage), log_axes: logs.length ? logs : undefined };
+  const shared = { ...responseRequest(dataset, state), by: state.by || undefined, ...shown };
   if (!state.x) throw new Error("Choose a column of numbers or dates as x. For labels alone, use the Path page.");
   if (!isSmoothing(state)) return { ...shared, x: termOf(dataset, state) };
   const smoothness = state.df ? { df: Number(state.df) } : { select: state.select || "reml" };
   return { ...shared, x: state.x, ...smoothness, band: state.band || undefined, derivative: numeric(state.derivative) };
 }
+
+/** @param {Dataset} dataset @param {State} state @returns {Call} */
+export const requestOf = (dataset, state) => ({
+  route: `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline${state.by ? "/grouped" : ""}`,
+  body: bodyOf(dataset, state),
+});
 
 /** @param {Grouped} reply @returns {Curves} */
 function ungrouped({ groups, ...reply }) {
@@ -81,14 +95,10 @@ function ungrouped({ groups, ...reply }) {
   return { ...reply, fits, warnings: [...failures, ...reply.warnings, ...cautions] };
 }
 
-/** @param {Dataset} dataset @param {State} state @param {boolean} figures @param {AbortSignal} signal
- * @param {Body} [more] Answers to ask for. @returns {Promise<Curves>}
- */
-export async function fitCurves(dataset, state, figures, signal, more) {
-  const route = `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline`;
-  const body = { ...requestOf(dataset, state), figures, ...more };
-  if (state.by) return ungrouped(await post(`${route}/grouped`, body, signal));
-  /** @type {CurveFit} */
-  const fit = await post(route, body, signal);
-  return { ...fit, fits: [{ ...fit, label: "" }] };
-}
+/** @param {CurveFit | Grouped} reply @returns {Curves} */
+export const curvesOf = (reply) =>
+  "groups" in reply ? ungrouped(reply) : { ...reply, fits: [{ ...reply, label: "" }] };
+
+/** @param {Call} call @param {Body} more @param {AbortSignal} signal */
+export const fitCurves = async ({ route, body }, more, signal) =>
+  curvesOf(await post(route, { ...body, ...more }, signal));

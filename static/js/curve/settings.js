@@ -2,7 +2,7 @@
 /** @import { Options } from "../ui/fields.js" */
 import { columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
-import { choice, columnChoice, entry } from "../ui/fields.js";
+import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
 import { isSmoothing, METHODS, PRESETS, takes } from "./request.js";
 
 /** @type {Options} */
@@ -44,11 +44,32 @@ function withAxes(dataset, state, change) {
   return {
     x,
     df: "",
-    ...(x === state.x ? {} : { knots: "", period: "" }),
-    ...(y === state.y ? {} : withResponse(dataset, y)),
+    ...(x === state.x ? {} : { knots: "", boundary: "", period: "", log_x: "" }),
+    ...(y === state.y ? {} : { ...withResponse(dataset, y), log_y: "" }),
     by: state.by === x || state.by === y ? "" : state.by,
   };
 }
+
+/** They change the plot, and not the fit. @param {Dataset} dataset */
+export const logFields = (dataset) => [
+  toggle(
+    {
+      key: "log_x",
+      label: "Log x",
+      when: ({ x }) => columnOf(dataset, x)?.type === "number" && Number(columnOf(dataset, x)?.max) > 0,
+    },
+    false,
+  ),
+  toggle(
+    {
+      key: "log_y",
+      label: "Log y",
+      when: ({ y, family, log_y }) =>
+        Boolean(log_y) || (family !== "binomial" && Number(columnOf(dataset, y)?.max) > 0),
+    },
+    false,
+  ),
+];
 
 /** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
 export function sections(dataset, store) {
@@ -64,18 +85,23 @@ export function sections(dataset, store) {
       { key: "x", label: "Predictor (x)", changes: (x) => withAxes(dataset, store.state, { x }) },
       columns.filter(isAxis),
     ),
-    columnChoice({ key: "by", label: "Group", changes: (by) => ({ by, df: "" }) }, columns.filter(isGrouping), "None"),
+    columnChoice(
+      { key: "by", label: "Group", help: "One curve for each of its values.", changes: (by) => ({ by, df: "" }) },
+      columns.filter(isGrouping),
+      "None",
+    ),
     ...familyFields(dataset, { df: "" }),
   ];
   const method = [
     choice(
-      { key: "method", label: "Method" },
+      { key: "method", label: "Method", help: "A smoothing spline finds its own shape. The others take yours." },
       [...METHODS].map(([key, { name }]) => [key, name]),
     ),
     choice(
       {
         key: "select",
         label: "Smoothness",
+        help: "The rule that picks the df. REML is the steadiest.",
         when: isSmoothing,
         value: (state) => (state.df ? "hand" : (state.select ?? "")),
         changes: (select) => ({ select, df: "" }),
@@ -86,8 +112,9 @@ export function sections(dataset, store) {
       {
         key: "preset",
         label: "Preset",
+        help: "Knots at the percentiles that medical papers use.",
         when: taking("preset"),
-        changes: (preset) => ({ preset, knots: "", term_df: "" }),
+        changes: (preset) => ({ preset, knots: "", boundary: "", term_df: "" }),
       },
       PRESETS,
     ),
@@ -95,7 +122,7 @@ export function sections(dataset, store) {
       {
         key: "period",
         label: "Period",
-        half: true,
+        help: "In units of x: days for dates, seconds for times.",
         when: taking("period"),
         value: (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x))),
       },
@@ -105,6 +132,7 @@ export function sections(dataset, store) {
       {
         key: "degree",
         label: "Degree",
+        help: "3 is cubic.",
         half: true,
         when: taking("degree"),
         changes: (degree) => ({ degree, continuity: "" }),
@@ -115,40 +143,69 @@ export function sections(dataset, store) {
       {
         key: "term_df",
         label: "Term’s df",
+        help: "More bends more.",
         half: true,
         when: taking("knots"),
         changes: (term_df) => ({ term_df, knots: "", preset: "" }),
       },
       { min: "1", max: "500", placeholder: "Auto" },
     ),
-    choice({ key: "continuity", label: "Continuity at the knots", when: taking("continuity") }, continuities),
+    choice(
+      {
+        key: "continuity",
+        label: "Continuity at the knots",
+        help: "How smoothly the pieces must join.",
+        when: taking("continuity"),
+      },
+      continuities,
+    ),
     entry(
       {
         key: "knots",
         label: "Knots",
-        help: "Type them with commas, or give a df to place them at quantiles. With neither, the quartiles.",
+        help: "Drag them on the plot, or type them with commas. A df puts them at quantiles.",
         when: taking("knots"),
         changes: (knots) => ({ knots, term_df: "", preset: "" }),
       },
       { type: "text" },
     ),
+    entry(
+      {
+        key: "boundary",
+        label: "Boundary knots",
+        help: "The curve is straight beyond these two.",
+        when: taking("boundary"),
+        changes: (boundary) => ({ boundary, preset: "" }),
+      },
+      { type: "text", placeholder: "The ends of the data" },
+    ),
   ];
   const band = [
     coverageField(),
-    choice({ key: "band", label: "Band", when: isSmoothing }, [
-      ["", "Bayesian"],
-      ["frequentist", "Frequentist"],
-    ]),
-    choice({ key: "derivative", label: "Derivative", when: isSmoothing }, [
-      ["", "None"],
-      ["1", "First: the slope"],
-      ["2", "Second: the curvature"],
-    ]),
+    choice(
+      { key: "band", label: "Band", help: "The Bayesian band allows for the bias of smoothing.", when: isSmoothing },
+      [
+        ["", "Bayesian"],
+        ["frequentist", "Frequentist"],
+      ],
+    ),
+    choice(
+      { key: "derivative", label: "Derivative", help: "Adds a plot of how fast the curve changes.", when: isSmoothing },
+      [
+        ["", "None"],
+        ["1", "First: the slope"],
+        ["2", "Second: the curvature"],
+      ],
+    ),
   ];
   return [
     { title: "Data", fields: data },
     { title: "Curve", fields: method },
-    { title: "Band and derivative", fields: band },
+    {
+      title: "Band and derivative",
+      fields: band,
+      unfolded: (state) => Boolean(state.coverage || state.band || state.derivative),
+    },
     weightsSection(dataset),
   ];
 }

@@ -1,8 +1,8 @@
 // A curve fit in words and numbers.
-/** @import { CurveFit, Curves, State } from "../types.js" */
+/** @import { CurveFit, Curves, KeyNumbers, State } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number, percent } from "../lib/format.js";
-import { stats, table } from "../ui/table.js";
+import { table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
 const LISTED = 200;
@@ -37,7 +37,7 @@ export function captionOf({ fits, figures }, state) {
     .join(" ");
 }
 
-/** @param {CurveFit} fit @returns {[string, string][]} */
+/** @param {CurveFit} fit @returns {KeyNumbers} */
 function numbersOf({ df, lambda, sigma, deviance, aic, rows }) {
   /** @type {[string, number | null | undefined][]} */
   const all = [
@@ -53,14 +53,14 @@ function numbersOf({ df, lambda, sigma, deviance, aic, rows }) {
     .map(([name, value]) => [name, name === "λ" && value === null ? "∞" : number(value)]);
 }
 
-/** @param {Curves} curves @param {State} state */
+/** @param {Curves} curves @param {State} state @returns {KeyNumbers} */
 export function keyNumbers({ fits, rows }, { by }) {
-  if (!by) return stats(numbersOf(fits[0]));
-  return stats([
+  if (!by) return numbersOf(fits[0]);
+  return [
     ["Groups", number(fits.length)],
     ["Total df", number(fits.reduce((sum, { df }) => sum + df, 0))],
     ["Rows used", number(rows.used)],
-  ]);
+  ];
 }
 
 /** @param {Curves} curves @param {string} by */

@@ -5,6 +5,7 @@ import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
 import { pager } from "../ui/pager.js";
+import { answerLink } from "./questions.js";
 
 const PAGE = 6;
 
@@ -25,7 +26,7 @@ function row({ id, name, rows, column_count, created, source }, onDelete) {
   return el(
     "li",
     {},
-    el("a", { href: address("curve", { data: id }), title: name }, name),
+    el("a", { href: answerLink(id) ?? address("curve", { data: id }), title: name }, name),
     source ? el("span", { className: "tag" }, "Another reading") : "",
     el("span", { className: "note" }, `${counted(rows, "row")} × ${counted(column_count, "column")}`),
     el("time", { className: "note", dateTime: created }, day),
@@ -33,7 +34,7 @@ function row({ id, name, rows, column_count, created, source }, onDelete) {
   );
 }
 
-/** @param {(error: unknown) => void} onError */
+/** Returns the function that lists them again. @param {(error: unknown) => void} onError */
 export function listDatasets(onError) {
   const latest = new Latest(onError);
   const pages = pager("Datasets", PAGE, load);
@@ -62,4 +63,5 @@ export function listDatasets(onError) {
   load(0);
   // Back may restore the page as it was before the last upload.
   addEventListener("pageshow", (event) => event.persisted && load(0));
+  return () => load(0);
 }

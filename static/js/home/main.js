@@ -4,6 +4,7 @@ import { el, find } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";
 import { announceCompiling, errorMessage } from "../ui/messages.js";
 import { listDatasets } from "./datasets.js";
+import { offerQuestions } from "./questions.js";
 import { acceptUploads } from "./upload.js";
 
 /** @param {unknown} error */
@@ -30,5 +31,5 @@ function card({ title, summary, credit, suggestion }) {
 
 announceCompiling();
 acceptUploads();
-listDatasets(report);
+offerQuestions(listDatasets(report));
 get("examples").then(({ examples }) => find("#examples").replaceChildren(...examples.map(card)), report);

@@ -2,10 +2,11 @@
 import { upload } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { isUndecided, plainly } from "../lib/reading.js";
-import { address } from "../lib/store.js";
+import { address, stateOf } from "../lib/store.js";
 import { addressOf, suggestionFor } from "../lib/suggestion.js";
 import { errorMessage } from "../ui/messages.js";
 import { acceptPastes } from "./paste.js";
+import { answerLink } from "./questions.js";
 import { retryForm } from "./retry.js";
 
 const input = /** @type {HTMLInputElement} */ (find("#file"));
@@ -21,9 +22,9 @@ function showProgress(name, share) {
 
 /** A fit would silently lack any column that awaits a decision, so those come first. @param {Dataset} dataset */
 async function firstPage({ id, columns }) {
-  if (columns.some(isUndecided)) return address("table", { data: id });
+  if (columns.some(isUndecided)) return address("table", { data: id, question: stateOf(location.search).question });
   // Without a suggestion the curve page still shows the table, and says why there is no fit.
-  return suggestionFor(id).then(addressOf, () => address("curve", { data: id }));
+  return answerLink(id) ?? suggestionFor(id).then(addressOf, () => address("curve", { data: id }));
 }
 
 /** @param {ArrayLike<File> | null | undefined} files @param {State} [options] */

@@ -25,9 +25,12 @@ function parse(status, text) {
   throw new Refusal(detail, code);
 }
 
+/** @param {string} route */
+export const urlOf = (route) => `${location.origin}${ROOT}/api/v1/${route}`;
+
 /** @param {string} route @param {RequestInit} options */
 async function send(route, options) {
-  const reply = await fetch(`${ROOT}/api/v1/${route}`, options).catch(() => {
+  const reply = await fetch(urlOf(route), options).catch(() => {
     options.signal?.throwIfAborted();
     throw new Error(UNREACHABLE);
   });
@@ -60,7 +63,7 @@ export async function upload(file, options, onProgress) {
   for (const [key, value] of Object.entries(options)) if (value) query.set(key, value);
   const request = new XMLHttpRequest();
   await new Promise((resolve, reject) => {
-    request.open("POST", `${ROOT}/api/v1/datasets?${query}`);
+    request.open("POST", urlOf(`datasets?${query}`));
     request.setRequestHeader("Content-Type", "application/octet-stream");
     request.upload.onprogress = (event) => onProgress(event.total ? event.loaded / event.total : 1);
     request.onload = resolve;

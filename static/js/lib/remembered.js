@@ -1,13 +1,18 @@
-/** Repeats the last result while the key stays the same, so that a setting outside the request costs no refit.
+const KEPT = 6;
+
+/** Keeps the last few results, so that Back, a pinned fit and a setting outside the request cost no refit.
  * @template Result
  * @returns {(key: unknown, compute: () => Promise<Result>) => Promise<Result>}
  */
 export function remembered() {
-  /** @type {{key: string, result: Result} | undefined} */
-  let last;
+  /** @type {Map<string, Result>} */
+  const results = new Map();
   return async (request, compute) => {
     const key = JSON.stringify(request);
-    if (last?.key !== key) last = { key, result: await compute() };
-    return last.result;
+    const result = results.get(key) ?? (await compute());
+    results.delete(key);
+    results.set(key, result);
+    if (results.size > KEPT) results.delete([...results.keys()][0]);
+    return result;
   };
 }

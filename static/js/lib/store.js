@@ -1,19 +1,26 @@
 /** @import { State } from "../types.js" */
 import { ROOT } from "./api.js";
 
-/** @param {string} page @param {State} state */
-export function address(page, state) {
+/** @param {State} state */
+export function queryOf(state) {
   const query = new URLSearchParams();
   for (const [key, value] of Object.entries(state)) if (value) query.set(key, value);
-  return `${ROOT}/${page}?${query}`;
+  return String(query);
 }
 
-/** @returns {State} */
-const fromUrl = () => Object.fromEntries(new URLSearchParams(location.search));
+/** @param {string} query @returns {State} */
+export const stateOf = (query) => Object.fromEntries(new URLSearchParams(query));
+
+/** @param {string} page @param {State} state */
+export const address = (page, state) => `${ROOT}/${page}?${queryOf(state)}`;
+
+const fromUrl = () => stateOf(location.search);
 
 /** A page's one state object, kept in its URL so that reload and Back work. */
 export class Store {
   state = fromUrl();
+  /** Whether Back would undo the last change. */
+  undoable = false;
   /** @type {(state: State, draft: boolean) => void} */
   onChange = () => {};
 
@@ -22,6 +29,7 @@ export class Store {
     this.page = page;
     addEventListener("popstate", () => {
       this.state = fromUrl();
+      this.undoable = false;
       this.onChange(this.state, false);
     });
   }
@@ -30,7 +38,10 @@ export class Store {
   set(changes) {
     this.state = { ...this.state, ...changes };
     const url = address(this.page, this.state);
-    if (url !== location.pathname + location.search) history.pushState(null, "", url);
+    if (url !== location.pathname + location.search) {
+      history.pushState(null, "", url);
+      this.undoable = true;
+    }
     this.onChange(this.state, false);
   }
 

@@ -1,9 +1,9 @@
-/** @import { Suggestion } from "../types.js" */
+/** @import { State, Suggestion } from "../types.js" */
 import { datasetRoute, get } from "./api.js";
-import { address } from "./store.js";
+import { address, queryOf } from "./store.js";
 
-/** @param {string} id @returns {Promise<Suggestion>} */
-export const suggestionFor = (id) => get(`${datasetRoute(id)}/suggestion`);
+/** @param {string} id @param {State} [wish] What is settled. @returns {Promise<Suggestion>} */
+export const suggestionFor = (id, wish = {}) => get(`${datasetRoute(id)}/suggestion?${queryOf(wish)}`);
 
 /** @param {Suggestion} suggestion */
 export const pageOf = (suggestion) => (suggestion.method === "path" ? "path" : "curve");

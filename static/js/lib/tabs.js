@@ -1,25 +1,39 @@
 // The links between a dataset's pages.
 /** @import { State } from "../types.js" */
 import { find } from "./dom.js";
-import { address } from "./store.js";
+import { address, queryOf, stateOf } from "./store.js";
 
 /** @param {(string | undefined)[]} parts */
 const key = (...parts) => JSON.stringify(parts);
 
 /** @param {string} page @param {State} state */
 export function rememberFit(page, state) {
-  sessionStorage.setItem(key(page, state.data, state.y), address(page, state));
+  sessionStorage.setItem(key(page, state.data, state.y), queryOf(state));
   sessionStorage.setItem(key(state.data), JSON.stringify({ page, state }));
 }
 
 /** @param {string} data @returns {{page: string, state: State} | null} */
 export const lastFit = (data) => JSON.parse(sessionStorage.getItem(key(data)) ?? "null");
 
-/** Each tab returns to where it was left, as long as the response is the same. @param {State} state */
-export function linkTabs({ data, y, family, event, weights, offset }) {
+/** The settings that go with the user from page to page. @param {State} state @returns {State} */
+export const carried = ({ data, y, family, event, weights, offset, where }) => ({
+  data,
+  y,
+  family,
+  event,
+  weights,
+  offset,
+  where,
+});
+
+/** Each tab returns to where it was left, as long as the response is the same. The rows are always those of this page.
+ * @param {State} state
+ */
+export function linkTabs(state) {
+  const { data, y, where } = state;
   for (const link of find("#tabs").querySelectorAll("a")) {
     const tab = link.dataset.page ?? "";
-    const fresh = address(tab, tab === "table" ? { data } : { data, y, family, event, weights, offset });
-    link.href = sessionStorage.getItem(key(tab, data, y)) ?? fresh;
+    const left = sessionStorage.getItem(key(tab, data, y));
+    link.href = address(tab, tab === "table" ? { data } : left ? { ...stateOf(left), where } : carried(state));
   }
 }

@@ -38,6 +38,7 @@ export function extras(fit) {
     ["stability", "How often each term is selected", stabilityCaption(fit)],
     ["candidates", "Penalties tried", "Each at its best λ, ± one standard error. The path is that of the lowest."],
     ["trace-iterations", "Progress by iteration", traceCaption(fit)],
+    ["trace-objective", "The objective", "How far each solver is above the least value that any reached."],
     ["trace-seconds", "Progress in time", "An iteration costs more in some solvers than in others."],
   ].flatMap(([name, title, caption]) => (fit.figures?.[name] ? [{ title, figure: fit.figures[name], caption }] : []));
 }

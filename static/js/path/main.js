@@ -1,15 +1,20 @@
-/** @import { Figure, PathFit } from "../types.js" */
-import { post } from "../lib/api.js";
+/** @import { Figure, PathFit, State } from "../types.js" */
+
 import { el, find } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
+import { withPinned } from "../story/pin.js";
 import { Gallery } from "../ui/gallery.js";
+import { Handles } from "../ui/handles.js";
 import { Panel } from "../ui/panel.js";
+import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { companion, extras } from "./extras.js";
 import { modelNumbers, modelParts } from "./model.js";
-import { isLars, penaltyOf } from "./penalty.js";
+import { penaltyOf } from "./penalty.js";
+import { chosen } from "./predictors.js";
 import { requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
+import { nearest, sheetsOf, storyOf } from "./story.js";
 
 /** Gives figures the path's margins and range, so that a λ is at the same place in all.
  * @param {Figure} path @param {Figure} score @param {Figure[]} others @returns {Figure[]}
@@ -34,7 +39,7 @@ function aligned(path, score, ...others) {
 function pathCaption({ layout: { meta } }) {
   const some =
     meta.paths_drawn < meta.paths ? ` The ${meta.paths_drawn} largest of ${number(meta.paths)} paths are drawn.` : "";
-  return `The penalty weakens from left to right. The solid upright line is the chosen model: click anywhere to move it.${some}`;
+  return `The penalty weakens from left to right. The upright line is the chosen model: drag it, or click.${some}`;
 }
 
 /** @param {PathFit} fit */
@@ -43,36 +48,75 @@ function scoreCaption({ cv }) {
   return `The mean over ${cv.folds} folds, ± one standard error. The minimum is at λ = ${number(cv.lambda_min)}, and the simplest model within one standard error of it at λ = ${number(cv.lambda_1se)}.`;
 }
 
-openWorkspace((dataset, store) => {
-  /** @type {PathFit | undefined} */
+/** The model at the path's nearest λ, which needs no request. @param {PathFit} fit @param {number} lambda @returns {PathFit} */
+function along(fit, lambda) {
+  const i = nearest(fit, lambda);
+  const names = Object.keys(fit.chosen.coefficients);
+  const coefficients = Object.fromEntries(
+    names.map((name) => [name, Object.hasOwn(fit.coefficients, name) ? fit.coefficients[name][i] : 0]),
+  );
+  const { q, relax } = fit.chosen;
+  const numbers = { lambda: fit.lambdas[i], df: fit.df[i], deviance: fit.deviance[i], bound: fit.bounds[i] };
+  return { ...fit, chosen: { by: "lambda", q, relax, ...numbers, intercept: fit.intercepts[i], coefficients } };
+}
+
+/** @type {import("../workspace.js").Maker<PathFit>} */
+const create = (dataset, store) => {
+  /** @type {PathFit} */
   let current;
+  /** @type {PathFit | undefined} */
+  let beside;
   const numbers = el("div", { id: "numbers" });
   const paths = new Panel("paths", { tall: true, above: [numbers] });
-  const [beside, score, gallery] = [new Panel("companion"), new Panel("score"), new Gallery("extra")];
+  const [second, score, gallery] = [new Panel("companion"), new Panel("score"), new Gallery("extra")];
   const model = el("section", { id: "model", className: "card panel fitted" });
-  for (const { plot } of [paths, beside, score]) {
-    plot.onPick((lambda) => store.set({ rule: "lambda", value: rounded(Math.max(lambda, 0)) }));
-  }
-  find("#primary").append(paths.node, beside.node, score.node);
+  /** @param {number | string} lambda */
+  const choosing = (lambda) => ({ rule: "lambda", value: rounded(Math.max(Number(lambda), 0)) });
+  const handle = new Handles(paths.plot, {
+    label: () => "λ",
+    move: (_, lambda, done) => store[done ? "set" : "draft"](choosing(lambda)),
+  });
+  for (const { plot } of [paths, second, score]) plot.onPick((lambda) => store.set(choosing(lambda)));
+  find("#primary").append(paths.node, second.node, score.node);
   find("#secondary").append(gallery.node);
   find("#side").append(model);
+
+  /** @param {PathFit} fit @param {State} state */
+  function showModel(fit, { y }) {
+    numbers.replaceChildren(stats(modelNumbers(fit)));
+    model.replaceChildren(...modelParts(fit, y, beside));
+  }
 
   return {
     sections: sections(dataset, store, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
-    fit: (state, signal) =>
-      post(isLars(state) ? "fits/lars" : "fits/path", { ...requestOf(dataset, state), figures: true }, signal),
-    render(/** @type {PathFit} */ fit, state) {
-      current = fit;
+    request: (state) => requestOf(dataset, state),
+    numbers: modelNumbers,
+    story: (fit, state) => storyOf(dataset, fit, state),
+    sheets: sheetsOf,
+    inputs: (state) => chosen(dataset, state),
+    render(fit, state, pinned) {
+      const unchanged = fit === current && pinned === beside;
+      [current, beside] = [fit, pinned];
+      showModel(fit, state);
       const { path, cv, information } = fit.figures ?? {};
+      const drawn = fit.lambdas.filter((lambda) => lambda || path.layout.xaxis.type !== "log");
+      // A λ beyond the path is held at its end, where it can still be grasped.
+      handle.show([Math.min(Math.max(fit.chosen.lambda ?? Infinity, Math.min(...drawn)), Math.max(...drawn))]);
+      if (unchanged) return;
       const { title, figure, caption } = companion(fit);
-      const [above, below, between] = aligned(path, cv ?? information, ...(figure ? [figure] : []));
+      const [above, below, between] = aligned(
+        path,
+        cv ? withPinned(cv, pinned?.figures?.cv) : information,
+        ...(figure ? [figure] : []),
+      );
       paths.show(`${penaltyOf(state)[1]} path for ${state.y}`, above, pathCaption(path));
-      beside.show(title, between, caption);
+      second.show(title, between, caption);
       gallery.show(extras(fit));
       score.show(cv ? "Cross-validation" : "Information criteria", below, scoreCaption(fit));
-      numbers.replaceChildren(modelNumbers(fit));
-      model.replaceChildren(...modelParts(fit, state.y));
     },
+    sketch: async (state) => showModel(along(current, Number(state.value)), state),
   };
-});
+};
+
+openWorkspace(create);

@@ -1,8 +1,9 @@
 // The chosen model's table.
-/** @import { PathFit } from "../types.js" */
+/** @import { KeyNumbers, PathFit } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
-import { stats, table } from "../ui/table.js";
+import { coefficientScale } from "../story/words.js";
+import { coefficientTable, heading } from "../ui/coefficients.js";
 import { RULES } from "./request.js";
 
 const LISTED = 300;
@@ -13,11 +14,7 @@ const PRIORS = new Map([
   ["exponential-power", "an exponential-power"],
   ["group-laplace", "a groupwise Laplace"],
 ]);
-const HEADINGS = [
-  { title: "Term" },
-  { title: "Coefficient", numeric: true },
-  { title: "Per SD", hint: "The coefficient times its column’s standard deviation", numeric: true },
-];
+const PER_SD = { title: "Per SD", hint: "The coefficient times its column’s standard deviation", numeric: true };
 
 /** @param {number} size @param {number} largest */
 function bar(size, largest) {
@@ -25,9 +22,6 @@ function bar(size, largest) {
   fill.style.width = `${(100 * Math.abs(size)) / largest}%`;
   return el("span", {}, number(size, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
 }
-
-/** A long name may wrap after its separators. @param {string} name */
-const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
 
 /** @param {string[]} names */
 function folded(names) {
@@ -40,17 +34,17 @@ function folded(names) {
   );
 }
 
-/** @param {PathFit} fit */
+/** @param {PathFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, rows }) {
   const values = Object.values(chosen.coefficients);
-  return stats([
+  return [
     ["λ", chosen.lambda === null ? "∞" : number(chosen.lambda)],
     ...(chosen.q === undefined ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
     ["df", number(chosen.df)],
     ["Not zero", `${number(values.filter(Boolean).length)} of ${number(values.length)}`],
     ["Deviance", number(chosen.deviance)],
     ["Rows used", number(rows.used)],
-  ]);
+  ];
 }
 
 /** The same model by its bound, its residuals and its prior. @param {PathFit["chosen"]} chosen */
@@ -64,32 +58,22 @@ function forms({ bound, rss, prior, relax, q }) {
   return `Its penalty is ${number(bound)}${residuals}.${belief}${refit}${local}`;
 }
 
-/** @param {PathFit} fit @param {string | undefined} y */
-export function modelParts({ chosen, scales, family, event }, y) {
-  const terms = Object.entries(chosen.coefficients).map(([name, value]) => ({
-    name,
-    value,
-    size: (value ?? 0) * (scales[name] ?? 0),
-  }));
-  const kept = terms.filter(({ value }) => value !== 0).sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
-  const zeros = terms.filter(({ value }) => value === 0).map(({ name }) => name);
-  const rows = kept
-    .slice(0, LISTED)
-    .map(({ name, value, size }) => [term(name), number(value), bar(size, Math.abs(kept[0].size))]);
-  const scale =
-    {
-      binomial: ` Coefficients are log odds${event === undefined ? "" : ` that ${y} is ${event}`}.`,
-      poisson: " Coefficients are on the log scale.",
-    }[family] ?? "";
+/** The columns in the model, the largest for a standard deviation first. @param {PathFit} fit */
+export const keptColumns = ({ chosen, scales }) =>
+  Object.entries(chosen.coefficients)
+    .flatMap(([name, value]) => (value === 0 ? [] : { name, size: (value ?? 0) * (scales[name] ?? 0) }))
+    .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
+
+/** @param {PathFit} fit @param {string | undefined} y @param {PathFit} [pinned] */
+export function modelParts(fit, y, pinned) {
+  const [{ chosen }, kept] = [fit, keptColumns(fit)];
+  const sizes = new Map(kept.slice(0, LISTED).map(({ name, size }) => [name, size]));
+  const zeros = Object.keys(chosen.coefficients).filter((name) => chosen.coefficients[name] === 0);
   const cut = kept.length > LISTED ? ` The ${LISTED} largest are listed.` : "";
+  const cell = (/** @type {string} */ name) => bar(sizes.get(name) ?? 0, Math.abs(kept[0].size));
   return [
-    el(
-      "div",
-      {},
-      el("h2", {}, "The chosen model"),
-      el("p", { className: "note" }, `${RULES.get(chosen.by)?.name}.${scale}${cut}`),
-    ),
-    table("Coefficients", HEADINGS, [...rows, [el("em", {}, "Intercept"), number(chosen.intercept), ""]]),
+    heading("The chosen model", `${RULES.get(chosen.by)?.name}.${coefficientScale(fit, y)}${cut}`),
+    coefficientTable([...sizes.keys()], chosen, pinned?.chosen, { heading: PER_SD, cell }),
     zeros.length ? folded(zeros) : "",
     el("p", { className: "note", id: "forms" }, forms(chosen)),
   ];

@@ -14,7 +14,7 @@ const is = (kind) => (/** @type {State} */ state) => penaltyOf(state)[0] === kin
 
 /** @returns {Field[]} */
 export const penaltyFields = () => [
-  choice({ key: "penalty", label: "Penalty" }, penaltiesFor),
+  choice({ key: "penalty", label: "Penalty", help: "The lasso drops columns. Ridge shrinks them all." }, penaltiesFor),
   entry(
     { key: "alpha", label: "Mix (α)", help: "0 is ridge, and 1 is the lasso.", when: is("elastic-net") },
     { ...SHARE, placeholder: "0.5" },
@@ -32,7 +32,15 @@ export const penaltyFields = () => [
     },
     { ...SHARE, placeholder: "0" },
   ),
-  toggle({ key: "orthonormalize", label: "Orthonormalise each group", when: is("group-lasso") }, false),
+  toggle(
+    {
+      key: "orthonormalize",
+      label: "Orthonormalise each group",
+      help: "The fit then ignores how a group is coded.",
+      when: is("group-lasso"),
+    },
+    false,
+  ),
   choice(
     {
       key: "difference",
@@ -100,7 +108,7 @@ export function termsSection(dataset, store) {
     fields: [
       choice({ key: "term", label: "Term" }, terms),
       entry(spec("factor", "Penalty factor", "0 keeps the term in."), { min: "0", step: "any", placeholder: "1" }),
-      choice(spec("sign", "Sign"), [
+      choice(spec("sign", "Sign", "Forbids an effect in the other direction."), [
         ["", "Either"],
         ["positive", "Positive or 0"],
         ["negative", "Negative or 0"],
@@ -134,7 +142,15 @@ export const expertSections = () => [
           ["cv", "By cross-validation"],
         ],
       ),
-      toggle({ key: "stability", label: "Show which choices are luck", when: selects }, false),
+      toggle(
+        {
+          key: "stability",
+          label: "Show which choices are luck",
+          help: "Repeats the selection on halves of the rows.",
+          when: selects,
+        },
+        false,
+      ),
     ],
   },
   {
@@ -143,7 +159,7 @@ export const expertSections = () => [
     unfolded: (state) => Boolean(state.solver || state.trace),
     fields: [
       choice({ key: "solver", label: "Algorithm", help: "All reach the same optimum." }, solversFor),
-      toggle({ key: "trace", label: "Show the way to the optimum" }, false),
+      toggle({ key: "trace", label: "Show the way to the optimum", help: "Plots each solver’s progress." }, false),
     ],
   },
 ];

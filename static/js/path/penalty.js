@@ -95,20 +95,28 @@ function penalty(state, names) {
   return { kind, matrix: rows.map((row) => numbers(row, "Each row of the matrix")) };
 }
 
+/** @param {[string, unknown][]} entries */
+const ifAny = (entries) => (entries.length ? Object.fromEntries(entries) : undefined);
+
 /** @param {State} state @param {string[]} names The terms in the model. @returns {Body} */
 export function penaltyRequest(state, names) {
   const [kind] = penaltyOf(state);
   if (isLars(state)) {
     return { variant: kind.replace("lars-", ""), step: kind === "lars-stagewise" ? numeric(state.step) : undefined };
   }
+  const weighted = given(state, names, "factor").find(([, value]) => ![0, 1].includes(Number(value)));
+  if (kind === "tikhonov" && weighted)
+    throw new Error(
+      `Tikhonov takes a penalty factor of 0 or 1 only. Change that of ${weighted[0]} under Single terms.`,
+    );
   const relax = state.relax === "cv" ? [0, 0.25, 0.5, 0.75, 1] : numeric(state.relax);
   return {
     penalty: penalty(state, names),
-    penalty_factors: Object.fromEntries(given(state, names, "factor").map(([name, value]) => [name, Number(value)])),
-    signs: Object.fromEntries(given(state, names, "sign")),
+    penalty_factors: ifAny(given(state, names, "factor").map(([name, value]) => [name, Number(value)])),
+    signs: ifAny(given(state, names, "sign")),
     adaptive: kind === "tikhonov" ? undefined : numeric(state.adaptive),
     ...(selects(state) ? { relax, stability: state.stability ? {} : undefined } : {}),
     solver: solversFor(state).find(([key]) => key === state.solver)?.[0] || undefined,
-    trace: Boolean(state.trace),
+    trace: state.trace ? true : undefined,
   };
 }

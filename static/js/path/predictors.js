@@ -1,5 +1,6 @@
 // The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
 /** @import { Dataset, State } from "../types.js" */
+import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
 
 /** @param {Dataset} dataset @param {Set<string>} names */
@@ -24,8 +25,8 @@ export function decode({ columns }, text = "") {
 }
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
-export function offered({ columns, rows }, { y, weights, offset, cv, fold }) {
-  const taken = [y, weights, offset, cv === "column" || cv === "group" ? fold : undefined];
+export function offered({ columns, rows }, state) {
+  const taken = [state.y, state.weights, state.offset, foldColumn(state)];
   return columns
     .filter((column) => isPredictor(column) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);

@@ -1,6 +1,7 @@
-/** @import { Body, Dataset, State } from "../types.js" */
-import { numeric, responseRequest } from "../response.js";
-import { penaltyRequest } from "./penalty.js";
+/** @import { Call, Dataset, State } from "../types.js" */
+import { foldsOf } from "../folds.js";
+import { responseRequest } from "../response.js";
+import { isLars, penaltyRequest } from "./penalty.js";
 import { chosen, curvable } from "./predictors.js";
 
 /** The ways to choose a model. Those with a `value` need a number: the field of `chosen` that it sets.
@@ -25,14 +26,6 @@ export const rulesFor = ({ cv, family }) =>
 export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.rule) ?? rulesFor(state)[0];
 
 /** @param {State} state */
-function foldsOf({ cv, fold, folds }) {
-  if (cv === "off") return undefined;
-  if (cv !== "column") return { folds: numeric(folds) };
-  if (!fold) throw new Error("Choose the column that holds the folds.");
-  return { column: fold };
-}
-
-/** @param {State} state */
 function choiceOf(state) {
   const rule = ruleOf(state);
   if (!RULES.get(rule)?.value) return { select: rule };
@@ -40,13 +33,17 @@ function choiceOf(state) {
   return { [rule]: Number(state.value) };
 }
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const response = responseRequest(dataset, state);
   const names = chosen(dataset, state);
   if (!names.length) throw new Error("Choose at least one predictor.");
   const curved = state.curves ? curvable(dataset) : new Set();
   const x = names.map((column) => (curved.has(column) ? { kind: "natural", column, df: 4 } : column));
-  const model = { ...penaltyRequest(state, names), standardize: state.standardize !== "no" };
-  return { ...response, x, ...model, cv: foldsOf(state), ...choiceOf(state) };
+  const model = { ...penaltyRequest(state, names), standardize: state.standardize === "no" ? false : undefined };
+  const cv = state.cv === "off" ? undefined : foldsOf(state);
+  return {
+    route: isLars(state) ? "fits/lars" : "fits/path",
+    body: { ...response, x, ...model, cv, ...choiceOf(state) },
+  };
 }

@@ -1,5 +1,6 @@
 /** @import { Dataset, PathFit, State, Suggestion } from "../types.js" */
-import { isGrouping, isResponse } from "../lib/columns.js";
+import { BY_COLUMN, foldFields } from "../folds.js";
+import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
 import { familyFields, weightsSection, withResponse } from "../response.js";
 import { checklist } from "../ui/checklist.js";
@@ -46,32 +47,49 @@ export function sections(dataset, store, current) {
   }
   const model = [
     ...penaltyFields(),
-    choice({ key: "curves", label: "Number columns enter as" }, [
-      ["", "Straight lines"],
-      ["yes", "Natural splines, 4 df"],
-    ]),
-    toggle({ key: "standardize", label: "Standardise the predictors" }),
-    choice({ key: "cv", label: "Cross-validation" }, [
-      ["", "Random folds"],
-      ["column", "Folds from a column"],
-      ["off", "Off"],
-    ]),
-    entry({ key: "folds", label: "Folds", when: ({ cv }) => !cv }, { min: "2", placeholder: "10" }),
-    columnChoice(
-      { key: "fold", label: "Fold column", when: ({ cv }) => cv === "column" },
-      dataset.columns.filter(isGrouping),
-    ),
-    choice({ key: "rule", label: "Choose the model by", value: ruleOf, changes: withRule }, (state) =>
-      rulesFor(state).map((rule) => [rule, RULES.get(rule)?.name ?? rule]),
+    choice(
+      {
+        key: "rule",
+        label: "Choose the model by",
+        help: "“One SE” takes the simplest model that predicts about as well as the best.",
+        value: ruleOf,
+        changes: withRule,
+      },
+      (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule)?.name ?? rule]),
     ),
     entry(
       { key: "value", label: "Value", when: (state) => Boolean(RULES.get(ruleOf(state))?.value) },
       { min: "0", step: "any" },
     ),
   ];
+  const columns = [
+    choice(
+      {
+        key: "curves",
+        label: "Number columns enter as",
+        help: "Splines let an effect bend. They go well with the group lasso.",
+      },
+      [
+        ["", "Straight lines"],
+        ["yes", "Natural splines, 4 df"],
+      ],
+    ),
+    toggle({
+      key: "standardize",
+      label: "Standardise the predictors",
+      help: "Otherwise the penalty depends on each column’s units.",
+    }),
+  ];
+  const folds = foldFields(
+    dataset,
+    () => [["", "Random folds"], ...BY_COLUMN, ["off", "Off"]],
+    ({ cv }) => cv !== "off",
+  );
   return [
     dataSection(dataset, { rule: "", value: "" }),
     { title: "Model", fields: model },
+    { title: "Held-out rows", fields: folds, unfolded: (state) => Boolean(state.cv || state.folds) },
+    { title: "Columns", fields: columns, unfolded: (state) => Boolean(state.curves || state.standardize) },
     termsSection(dataset, store),
     ...expertSections(),
     weightsSection(dataset),

@@ -1,12 +1,15 @@
 /** @import { Figure } from "../types.js" */
 /** @import { SubsetFit } from "./types.js" */
-import { post } from "../lib/api.js";
+
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { chosen } from "../path/predictors.js";
 import { Panel } from "../ui/panel.js";
+import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
+import { sheetsOf, storyOf } from "./story.js";
 import { modelNumbers, modelParts, stepParts } from "./tables.js";
 
 /** Gives the figures one margin, wide enough for the terms' names, so that a size is at the same place in each.
@@ -46,7 +49,8 @@ const validationOf = (cv, figure) => [
   `The mean over ${cv.folds} folds, each with a search of its own, ± one standard error. The minimum is at size ${cv.size_min}, and the smallest size within one standard error of it is ${cv.size_1se}.`,
 ];
 
-openWorkspace((dataset, store) => {
+/** @type {import("../workspace.js").Maker<SubsetFit>} */
+const create = (dataset, store) => {
   /** @type {SubsetFit | undefined} */
   let current;
   const numbers = el("div", { id: "numbers" });
@@ -65,8 +69,12 @@ openWorkspace((dataset, store) => {
   return {
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
-    fit: (state, signal) => post("fits/subset", { ...requestOf(dataset, state), figures: true }, signal),
-    render(/** @type {SubsetFit} */ fit, state) {
+    request: (state) => requestOf(dataset, state),
+    numbers: modelNumbers,
+    story: storyOf,
+    sheets: sheetsOf,
+    inputs: (state) => chosen(dataset, state),
+    render(fit, state, pinned) {
       current = fit;
       const figures = fit.figures ?? {};
       const [title, figure, caption] = scoreOf(fit);
@@ -86,10 +94,12 @@ openWorkspace((dataset, store) => {
       else validation.node.hidden = true;
       const lack = fit.family === "gaussian" ? "Residual sum of squares" : "Deviance";
       deviance.show(lack, deviances, "It never rises as terms are added, so it cannot choose the size.");
-      numbers.replaceChildren(modelNumbers(fit));
-      model.replaceChildren(...modelParts(fit, state.y));
+      numbers.replaceChildren(stats(modelNumbers(fit)));
+      model.replaceChildren(...modelParts(fit, state.y, pinned));
       steps.hidden = !fit.steps?.length;
       steps.replaceChildren(...stepParts(fit));
     },
   };
-});
+};
+
+openWorkspace(create);

@@ -1,4 +1,5 @@
-/** @import { Body, Dataset, State } from "../types.js" */
+/** @import { Call, Dataset, State } from "../types.js" */
+import { foldsOf } from "../folds.js";
 import { chosen } from "../path/predictors.js";
 import { numeric, responseRequest } from "../response.js";
 
@@ -31,25 +32,18 @@ export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.r
 export const cvOf = (state) => state.cv || (ruleOf(state).startsWith("cv-") ? "random" : "");
 
 /** @param {State} state */
-function foldsOf(state) {
-  if (!cvOf(state)) return undefined;
-  if (state.cv !== "column") return { folds: numeric(state.folds) };
-  if (!state.fold) throw new Error("Choose the column that holds the folds.");
-  return { column: state.fold };
-}
-
-/** @param {State} state */
 function choiceOf(state) {
   if (ruleOf(state) !== "size") return { select: ruleOf(state) };
   if (!state.size) throw new Error("Give the number of terms.");
   return { size: Number(state.size) };
 }
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const response = responseRequest(dataset, state);
   const x = chosen(dataset, state);
   if (!x.length) throw new Error("Choose at least one predictor.");
   const limits = { max_size: numeric(state.largest), time_limit: numeric(state.seconds) };
-  return { ...response, x, search: searchOf(state), cv: foldsOf(state), ...choiceOf(state), ...limits };
+  const cv = cvOf(state) ? foldsOf(state) : undefined;
+  return { route: "fits/subset", body: { ...response, x, search: searchOf(state), cv, ...choiceOf(state), ...limits } };
 }

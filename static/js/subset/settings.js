@@ -1,10 +1,10 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { SubsetFit } from "./types.js" */
-import { isGrouping } from "../lib/columns.js";
+import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, offered } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";
 import { weightsSection } from "../response.js";
-import { choice, columnChoice, entry } from "../ui/fields.js";
+import { choice, entry } from "../ui/fields.js";
 import { cvOf, RULES, ruleOf, rulesFor, SEARCHES, searchesFor, searchOf } from "./request.js";
 
 // Past this many predictors an exhaustive search may not finish.
@@ -31,29 +31,45 @@ export function sections(dataset, current) {
   /** A given size starts from the model on show. @param {string} rule */
   const withRule = (rule) => ({ rule, size: rule === "size" ? String(current()?.chosen.size ?? 1) : "" });
   const search = [
-    choice({ key: "search", label: "Search", value: searchOf }, (state) =>
-      searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
+    choice(
+      { key: "search", label: "Search", help: "Only an exhaustive search is sure to find the best.", value: searchOf },
+      (state) => searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
     ),
-    entry({ key: "largest", label: "Largest size", half: true }, { min: "1", placeholder: "All" }),
-    entry({ key: "seconds", label: "Time limit (s)", half: true }, { min: "0", step: "any", placeholder: "30" }),
-    choice({ key: "rule", label: "Choose the size by", value: ruleOf, changes: withRule }, (state) =>
-      rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
+    choice(
+      {
+        key: "rule",
+        label: "Choose the size by",
+        help: "BIC keeps fewer terms than AIC.",
+        value: ruleOf,
+        changes: withRule,
+      },
+      (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
     ),
     entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
-    choice({ key: "cv", label: "Cross-validation", value: cvOf }, (state) => {
-      /** @type {import("../ui/fields.js").Options} */
-      const options = [
-        ["", "Off"],
-        ["random", "Random folds"],
-        ["column", "Folds from a column"],
-      ];
-      return options.slice(ruleOf(state).startsWith("cv-") ? 1 : 0);
-    }),
-    entry({ key: "folds", label: "Folds", when: (state) => cvOf(state) === "random" }, { min: "2", placeholder: "10" }),
-    columnChoice(
-      { key: "fold", label: "Fold column", when: ({ cv }) => cv === "column" },
-      dataset.columns.filter(isGrouping),
+  ];
+  const limits = [
+    entry(
+      { key: "largest", label: "Largest size", help: "No subset of more terms is tried." },
+      { min: "1", placeholder: "All" },
+    ),
+    entry(
+      { key: "seconds", label: "Time limit (s)", help: "Then the best so far is given." },
+      { min: "0", step: "any", placeholder: "30" },
     ),
   ];
-  return [dataSection(dataset, {}), { title: "Model", fields: search }, weightsSection(dataset)];
+  /** @type {import("../ui/fields.js").Options} */
+  const ways = [["", "Off"], ["random", "Random folds"], ...BY_COLUMN];
+  const folds = foldFields(
+    dataset,
+    (state) => ways.slice(ruleOf(state).startsWith("cv-") ? 1 : 0),
+    (state) => Boolean(cvOf(state)),
+    { value: cvOf },
+  );
+  return [
+    dataSection(dataset, {}),
+    { title: "Model", fields: search },
+    { title: "Held-out rows", fields: folds, unfolded: (state) => Boolean(cvOf(state)) },
+    { title: "Limits", fields: limits, unfolded: (state) => Boolean(state.largest || state.seconds) },
+    weightsSection(dataset),
+  ];
 }

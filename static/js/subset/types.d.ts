@@ -25,6 +25,6 @@ export interface SubsetFit extends Fit {
   term_names: string[];
   sizes: Subset[];
   steps?: SubsetStep[];
-  cv?: { folds: number; size_min: number; size_1se: number };
+  cv?: { folds: number; mean: Value[]; size_min: number; size_1se: number };
   chosen: Subset & { by: string; intercept: Value; coefficients: Record<string, Value> };
 }

@@ -2,8 +2,9 @@
 /** @import { Dataset } from "../types.js" */
 import { find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { asking } from "../lib/questions.js";
 import { description, isUndecided } from "../lib/reading.js";
-import { address } from "../lib/store.js";
+import { address, stateOf } from "../lib/store.js";
 import { pageOf, suggestionFor } from "../lib/suggestion.js";
 import { lastFit, linkTabs } from "../lib/tabs.js";
 import { withResponse } from "../response.js";
@@ -19,7 +20,11 @@ export async function linkFits(dataset) {
   return () => {
     linkTabs(last?.state ?? { data, ...(suggestion && withResponse(dataset, suggestion.request.y)) });
     const page = last?.page ?? (suggestion ? pageOf(suggestion) : "curve");
-    find("#continue").setAttribute("href", address(page, last?.state ?? { data }));
+    const { question } = stateOf(location.search);
+    find("#continue").setAttribute(
+      "href",
+      question ? asking(question, { data }) : address(page, last?.state ?? { data }),
+    );
   };
 }
 

@@ -5,6 +5,7 @@ import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
 import { plainly } from "../lib/reading.js";
 import { Store } from "../lib/store.js";
+import { CODE, declareCall, drawer } from "../story/drawer.js";
 import { matching } from "../ui/fields.js";
 import { errorMessage } from "../ui/messages.js";
 import { pager } from "../ui/pager.js";
@@ -70,6 +71,7 @@ async function show({ data = "", column }, signal) {
     dataset = next;
     link?.();
     showLead(dataset);
+    declareCall("The dataset", { route: datasetRoute(data) });
     find("#findings").replaceChildren(...findings(dataset, reread));
     find("#lines").replaceChildren(...lineAccount(dataset));
     find("#rows h2").textContent = rowsTitle(dataset);
@@ -95,6 +97,7 @@ function goToColumn() {
   if (search.reportValidity()) store.set({ column: String(index + 1) });
 }
 
+find("#request").append(...drawer(CODE).nodes);
 find("#columns").append(pages.node);
 search.oninput = () => search.setCustomValidity("");
 search.onkeydown = (event) => void (event.key === "Enter" && goToColumn());

@@ -11,12 +11,16 @@ import { el } from "../lib/dom.js";
  */
 
 /** Fills the form, and returns the function that shows a state in it.
- * @param {HTMLElement} form @param {Section[]} sections @param {(changes: State) => void} set
+ * @param {HTMLElement} form @param {Section[]} sections @param {(changes: State, control: HTMLElement) => void} set
  */
 export function buildForm(form, sections, set) {
   form.onsubmit = (event) => event.preventDefault();
   const shows = sections.flatMap(({ title, fields, when, unfolded }) => {
-    const controls = fields.map((field) => field(set));
+    const controls = fields.map((field) => {
+      /** @type {import("./fields.js").Control} */
+      const control = field((changes) => set(changes, control.node));
+      return control;
+    });
     const body = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
     const shows = controls.map(({ show }) => show);
     if (!unfolded) {

@@ -1,5 +1,6 @@
 /** @import { Figure } from "../types.js" */
-import { el } from "../lib/dom.js";
+import { save } from "../export/save.js";
+import { button, el } from "../lib/dom.js";
 import { errorMessage } from "./messages.js";
 import { Plot } from "./plot.js";
 
@@ -7,19 +8,29 @@ import { Plot } from "./plot.js";
 export class Panel {
   plot = new Plot();
   #title = el("h2");
+  #downloads = /** @type {const} */ (["svg", "png"]).map((format) =>
+    Object.assign(
+      button(format.toUpperCase(), async () =>
+        save(this.#title.textContent ?? "", format, await this.plot.image(format)),
+      ),
+      { title: `Download this figure as ${format.toUpperCase()}` },
+    ),
+  );
+  #tools = el("div", { className: "tools" }, ...this.#downloads);
   #caption = el("p", { className: "note caption" });
 
   /** @param {string} id @param {{tall?: boolean, above?: Node[], below?: Node[]}} [options] */
   constructor(id, { tall = false, above = [], below = [] } = {}) {
-    const parts = [this.#title, ...above, this.plot.node, ...below, this.#caption];
+    const head = el("div", { className: "panel-head" }, this.#title, this.#tools);
+    const parts = [head, ...above, this.plot.node, ...below, this.#caption];
     this.node = el("section", { id, className: tall ? "card panel tall" : "card panel", hidden: true }, ...parts);
   }
 
   /** Without a figure the panel is hidden. @param {string} title @param {Figure | undefined} figure @param {string} caption */
   show(title, figure, caption) {
     this.node.hidden = !figure;
-    this.plot.node.hidden = false;
-    this.#title.textContent = title;
+    this.plot.node.hidden = this.#tools.hidden = false;
+    this.#title.textContent = this.plot.node.ariaLabel = title;
     this.#caption.textContent = caption;
     if (figure) this.plot.draw(figure);
   }
@@ -27,7 +38,7 @@ export class Panel {
   /** @param {string} title @param {unknown} error */
   fail(title, error) {
     this.node.hidden = false;
-    this.plot.node.hidden = true;
+    this.plot.node.hidden = this.#tools.hidden = true;
     this.#title.textContent = title;
     this.#caption.replaceChildren(errorMessage("Not available", error));
   }

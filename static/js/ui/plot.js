@@ -1,5 +1,7 @@
 /** @import { Attributes, Figure } from "../types.js" */
 import { el } from "../lib/dom.js";
+import { sheetOf } from "./overlay.js";
+import { scaleOf } from "./scale.js";
 import { DARK, dressed } from "./theme.js";
 
 const CONFIG = {
@@ -8,23 +10,29 @@ const CONFIG = {
   showTips: false,
   // Over a surface the wheel would otherwise stop scrolling the page.
   scrollZoom: false,
-  modeBarButtons: [["resetScale2d", "toImage"]],
-  toImageButtonOptions: { filename: "batten", scale: 2 },
+  modeBarButtons: [["resetScale2d"]],
 };
-const CLEAR = "rgba(0,0,0,0)";
+/** @type {WeakMap<Element, Plot>} */
+const PLOTS = new WeakMap();
 
-/** One Plotly figure that follows the page's theme and its own width. */
+/** One Plotly figure that follows the page's theme and its own width. Its frame fires `drawn` whenever the axes may have moved. */
 export class Plot {
-  /** @type {HTMLDivElement & Partial<Figure>} */
+  /** @type {HTMLDivElement & Partial<Figure> & {on?: (event: string, listener: () => void) => void}} */
   #graph = el("div", { className: "plot" });
   #overlay = el("div", { className: "overlay", hidden: true });
-  node = el("div", { className: "plot-frame" }, this.#graph, this.#overlay);
+  node = el("div", { className: "plot-frame", role: "figure" }, this.#graph, this.#overlay);
   /** @type {Figure | null} */
   figure = null;
   #pickable = false;
   #width = 0;
 
+  /** The plot whose frame this is. @param {Element} node */
+  static at(node) {
+    return PLOTS.get(node);
+  }
+
   constructor() {
+    PLOTS.set(this.node, this);
     DARK.addEventListener("change", () => this.figure && this.draw(this.figure));
     new ResizeObserver(() => {
       const width = this.#graph.clientWidth;
@@ -47,49 +55,71 @@ export class Plot {
     Object.assign(layout, { width: this.#width, height: this.#graph.clientHeight });
     // On a touch screen a drag must scroll the page.
     if (this.#pickable || matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
-    Plotly.react(this.#graph, data, layout, CONFIG);
+    const first = !this.#graph.layout;
+    Plotly.react(this.#graph, data, layout, CONFIG).then(() => this.#announce());
+    if (first) this.#graph.on?.("plotly_relayout", () => this.#announce());
   }
 
-  /** The rectangle within the axes. */
-  #area() {
-    return this.#graph.querySelector(".nsewdrag")?.getBoundingClientRect();
+  #announce() {
+    this.node.dispatchEvent(new Event("drawn"));
   }
 
-  /**
-   * Draws traces on a clear sheet over the figure, in place of its own traces of the same roles, until the next `draw`.
-   * Redrawing thousands of points for each step of a drag would be too slow.
+  /** The axes as drawn, in pixels from the frame's corner. */
+  scales() {
+    const [area, shown] = [this.#graph.querySelector(".nsewdrag")?.getBoundingClientRect(), this.#graph.layout];
+    if (!area?.width || !shown) return undefined;
+    const { left, top } = this.node.getBoundingClientRect();
+    return {
+      x: scaleOf(shown.xaxis, area.left - left, area.right - left),
+      y: scaleOf(shown.yaxis, area.bottom - top, area.top - top),
+    };
+  }
+
+  /** Where the pointer is, in the pixels of `scales`. @param {MouseEvent} event */
+  pointer({ clientX, clientY }) {
+    const { left, top } = this.node.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  /** The figure with the axes' ranges as they stand. @param {Figure} figure @param {(axis: Attributes) => boolean} [which] */
+  #framed({ data, layout }, which = () => true) {
+    const held = ["xaxis", "yaxis"].flatMap((name) => {
+      const axis = this.#graph.layout?.[name];
+      return axis?.range && which(axis) ? [[name, { ...layout[name], range: [...axis.range], autorange: false }]] : [];
+    });
+    return { data, layout: { ...layout, ...Object.fromEntries(held) } };
+  }
+
+  /** Draws traces over the figure, in place of its own traces of the same roles, until the next `draw`.
    * @param {Attributes[]} traces
    */
   overlay(traces) {
-    const shown = this.#graph.layout;
-    if (!this.figure || !shown) return;
-    const { data, layout } = this.figure;
-    const [x, y] = [shown.xaxis, shown.yaxis].map(({ range, type }) => ({ range: [...range], type, autorange: false }));
+    if (!this.figure) return;
     if (this.#overlay.hidden) {
       const moving = new Set(traces.map(({ meta }) => meta.role));
-      const still = data.map((trace) => (moving.has(trace.meta.role) ? { ...trace, x: [null], y: [null] } : trace));
+      const data = this.figure.data.map((trace) =>
+        moving.has(trace.meta.role) ? { ...trace, x: [null], y: [null] } : trace,
+      );
       // Plotly keeps a user's zoom only as long as the figure does not name a range of its own.
-      const xaxis = shown.xaxis.autorange ? { ...layout.xaxis, ...x } : layout.xaxis;
-      const yaxis = shown.yaxis.autorange ? { ...layout.yaxis, ...y } : layout.yaxis;
-      this.#render({ data: still, layout: { ...layout, xaxis, yaxis } });
+      this.#render(this.#framed({ data, layout: this.figure.layout }, ({ autorange }) => autorange));
     }
-    const [area, frame] = [this.#area(), this.node.getBoundingClientRect()];
-    if (!area) return;
-    this.#overlay.hidden = false;
-    Object.assign(this.#overlay.style, { left: `${area.left - frame.left}px`, top: `${area.top - frame.top}px` });
-    const sheet = {
-      width: area.width,
-      height: area.height,
-      margin: { l: 0, r: 0, t: 0, b: 0 },
-      xaxis: { ...x, visible: false },
-      yaxis: { ...y, visible: false },
-      showlegend: false,
-      paper_bgcolor: CLEAR,
-      plot_bgcolor: CLEAR,
-    };
+    const scales = this.scales();
+    if (!scales) return;
     const off = new Set(this.#graph.data?.filter(({ visible }) => visible === "legendonly").map((t) => t.legendgroup));
-    const on = traces.filter(({ legendgroup }) => !off.has(legendgroup));
-    Plotly.react(this.#overlay, dressed({ data: on, layout }).data, sheet, { staticPlot: true });
+    this.#overlay.replaceChildren(
+      sheetOf(
+        traces.filter(({ legendgroup }) => !off.has(legendgroup)),
+        scales,
+      ),
+    );
+    this.#overlay.hidden = false;
+  }
+
+  /** The figure as zoomed, in the light theme, as a data URL. @param {"svg" | "png"} format */
+  image(format) {
+    const figure = dressed(this.#framed(this.figure ?? { data: [], layout: {} }), true);
+    const size = { width: Math.max(this.#width, 640), height: Math.max(this.#graph.clientHeight, 300) };
+    return Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 3 : 1 });
   }
 
   /** Reports the x of a click anywhere within the axes; Plotly's own event fires only near a trace.
@@ -97,12 +127,11 @@ export class Plot {
    */
   onPick(pick) {
     this.#pickable = true;
-    this.#graph.addEventListener("click", ({ clientX, clientY, target }) => {
-      const [area, axis] = [this.#area(), this.#graph.layout?.xaxis];
-      if (!area || !axis || (target instanceof Element && target.closest(".modebar"))) return;
-      if (clientX < area.left || clientX > area.right || clientY < area.top || clientY > area.bottom) return;
-      const place = axis.range[0] + ((clientX - area.left) / area.width) * (axis.range[1] - axis.range[0]);
-      pick(axis.type === "log" ? 10 ** place : place);
+    this.#graph.addEventListener("click", (event) => {
+      const [scales, { x, y }] = [this.scales(), this.pointer(event)];
+      if (!scales || (event.target instanceof Element && event.target.closest(".modebar"))) return;
+      if (x >= scales.x.from && x <= scales.x.to && y >= scales.y.to && y <= scales.y.from)
+        pick(Number(scales.x.value(x)));
     });
   }
 }

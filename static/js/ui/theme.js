@@ -13,6 +13,9 @@ const LIGHTER = new Map([
   ["140,109,49", "196,168,112"],
 ]);
 
+// Downloads are for white pages, whatever the theme.
+const PAPER = ["#1b242e", "#404a56", "#ffffff", "#e2e3df", "Helvetica, Arial, sans-serif"];
+
 /** @param {string} name */
 export const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -21,23 +24,27 @@ export const themed = (colour) =>
   DARK.matches ? colour.replace(/\d+,\d+,\d+/, (rgb) => LIGHTER.get(rgb) ?? rgb) : colour;
 
 /** A copy with its colours themed. Plotly writes into what it is given, so the original must not reach it.
- * @param {Attributes} attributes @returns {Attributes}
+ * @param {Attributes} attributes @param {(colour: string) => string} paint @returns {Attributes}
  */
-function recoloured(attributes) {
+function recoloured(attributes, paint) {
   /** @param {string} key @param {unknown} value */
   const copy = (key, value) => {
-    if (typeof value === "string") return key.endsWith("color") ? themed(value) : value;
+    if (typeof value === "string") return key.endsWith("color") ? paint(value) : value;
     if (key === "color" && Array.isArray(value))
-      return value.map((one) => (typeof one === "string" ? themed(one) : one));
-    return value && typeof value === "object" && !Array.isArray(value) ? recoloured(value) : value;
+      return value.map((one) => (typeof one === "string" ? paint(one) : one));
+    return value && typeof value === "object" && !Array.isArray(value) ? recoloured(value, paint) : value;
   };
   return Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, copy(key, value)]));
 }
 
 /** @param {Figure} figure @returns {Figure} */
-export function dressed({ data, layout }) {
-  const [ink, soft, card, line, family] = ["--ink", "--soft", "--card", "--line", "font-family"].map(cssValue);
-  const own = recoloured(layout);
+export function dressed({ data, layout }, forPaper = false) {
+  const [ink, soft, card, line, family] = forPaper
+    ? PAPER
+    : ["--ink", "--soft", "--card", "--line", "font-family"].map(cssValue);
+  /** @param {Attributes} attributes */
+  const copy = (attributes) => recoloured(attributes, forPaper ? String : themed);
+  const own = copy(layout);
   /** @param {Attributes} axis */
   const styled = (axis) => ({ ...axis, gridcolor: line, title: { ...axis.title, standoff: 10, font: { size: 12.5 } } });
   /** @param {Attributes} scene */
@@ -46,12 +53,12 @@ export function dressed({ data, layout }) {
     return { ...scene, ...Object.fromEntries(axes) };
   };
   return {
-    data: data.map(recoloured),
+    data: data.map(copy),
     layout: {
       ...own,
       ...(own.scene ? { scene: lit(own.scene) } : { xaxis: styled(own.xaxis), yaxis: styled(own.yaxis) }),
-      shapes: (layout.shapes ?? []).map(recoloured),
-      annotations: (layout.annotations ?? []).map(recoloured),
+      shapes: (layout.shapes ?? []).map(copy),
+      annotations: (layout.annotations ?? []).map(copy),
       font: { family, size: 11.5, color: soft },
       paper_bgcolor: card,
       plot_bgcolor: card,

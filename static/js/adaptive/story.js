@@ -1,0 +1,80 @@
+// MARS or trees in plain sentences, and as tables to download.
+/** @import { Sheet, State, Story } from "../types.js" */
+/** @import { AdaptiveFit } from "./types.js" */
+import { byRecords } from "../export/csv.js";
+import { foldsText } from "../folds.js";
+import { counted, number } from "../lib/format.js";
+import { joined, prose } from "../lib/prose.js";
+import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
+import { leafSheet } from "./model.js";
+import { methodOf } from "./request.js";
+
+/** Its short name, its name in a methods section, and its size. @param {number} size @param {State} state */
+const wordsOf = (size, state) =>
+  ({
+    mars: [
+      "a MARS model",
+      `multivariate adaptive regression splines, with at most ${counted(Number(state.degree || 2), "predictor")} in a term`,
+      counted(size, "term"),
+    ],
+    cart: [
+      "a pruned tree",
+      `a tree pruned by cost and complexity, with at least ${counted(Number(state.min_leaf_rows || 5), "row")} in a leaf`,
+      size === 1 ? "1 leaf" : `${size} leaves`,
+    ],
+    mart: [
+      "a sum of boosted trees",
+      `gradient-boosted trees of depth ${state.max_depth || 3}, with a learning rate of ${state.learning_rate || 0.1}`,
+      counted(size, "tree"),
+    ],
+  })[methodOf(state)];
+
+/** @param {AdaptiveFit} fit @param {State} state @returns {Story} */
+export function storyOf(fit, state) {
+  const { chosen, cv, importance, sizes } = fit;
+  const [name, method, size] = wordsOf(chosen.size, state);
+  const used = importance.filter(({ share }) => share);
+  const leading = used.slice(0, 3).map(({ column, share }) => `${column} (${number(100 * Number(share), 2)}%)`);
+  /** @param {number} wanted */
+  const error = (wanted) => cv?.mean[sizes.findIndex((one) => one.size === wanted)];
+  return {
+    model: `${name} for ${outcome(fit, state)} on ${counted(importance.length, "predictor")}`,
+    shows: used.length
+      ? prose(
+          `It has ${size} and uses ${counted(used.length, "predictor")}, led by ${joined(leading)}.`,
+          heldOutGain(error(chosen.size), error(methodOf(state) === "cart" ? 1 : 0)),
+        )
+      : "It uses no predictor: the model is a constant.",
+    careful:
+      "Other rows could give other splits and shares, and the deviance explained is on the rows fitted, so it flatters.",
+    methods: prose(
+      `We modelled ${outcome(fit, state)} on ${joined(
+        importance.map(({ column }) => column),
+        30,
+      )} by ${method}.`,
+      likelihood(fit, state),
+      `Its size, ${size}, was chosen ${chosenBy(chosen.by, cv)}.`,
+      cv && foldsText(state),
+    ),
+  };
+}
+
+/** @param {AdaptiveFit} fit @returns {[string, () => Sheet][]} */
+export function sheetsOf({ importance, partial_dependence, terms, intercept, nodes }) {
+  const dependence = () => [
+    ["column", "value", "link"],
+    ...partial_dependence.flatMap(({ column, x, link }) => x.map((value, i) => [column, value, link[i]])),
+  ];
+  /** @type {[string, () => Sheet][]} */
+  const sheets = [
+    ["Importance", () => byRecords(importance, ["column", "share"])],
+    ["Partial dependence", dependence],
+  ];
+  if (terms)
+    sheets.push([
+      "Terms",
+      () => [...byRecords(terms, ["name", "coefficient", "share"]), ["(intercept)", intercept, null]],
+    ]);
+  if (nodes) sheets.push(["Leaves", () => leafSheet(nodes)]);
+  return sheets;
+}

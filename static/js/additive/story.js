@@ -1,0 +1,83 @@
+// An additive model in plain sentences, and as tables to download.
+/** @import { Curves, Sheet, State, Story, Term, TermFit } from "../types.js" */
+import { curveSheet } from "../curve/story.js";
+import { byRecords } from "../export/csv.js";
+import { counted, number, percent } from "../lib/format.js";
+import { joined, prose } from "../lib/prose.js";
+import { likelihood, outcome } from "../story/words.js";
+import { columnsOf, KINDS, termsOf } from "./terms.js";
+
+/** @param {TermFit[]} terms */
+const named = (terms) => joined(terms.map(({ name }) => name));
+/** @param {{p_value: number | null} | null} test */
+const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
+
+/** @param {Term} term */
+function described(term) {
+  const { kind, k, df, degree, period, preset, monotone, by } = term;
+  const name = {
+    smooth: "penalised cubic regression spline",
+    tensor: "penalised tensor product",
+    natural: "natural cubic spline",
+  }[kind];
+  const settings = Object.entries({ k, df, degree, period, by }).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key} ${value}`,
+  );
+  const words = [name ?? KINDS.get(kind)?.name.toLowerCase(), ...settings, preset, monotone].filter(Boolean);
+  return `${columnsOf({ ...term, by: undefined }).join(" × ")} (${words.join(", ")})`;
+}
+
+/** @param {Curves} curves @param {State} state @returns {Story} */
+export function storyOf({ fits: [fit] }, state) {
+  const [terms, asked] = [fit.terms ?? [], termsOf(state)];
+  const clear = terms.filter(({ test }) => isClear(test));
+  const curved = clear.filter(({ nonlinear }) => isClear(nonlinear));
+  const direction = state.stepwise === "both" ? "in both directions" : state.stepwise;
+  return {
+    model: `an additive model for ${outcome(fit, state)} with ${counted(terms.length, "term")}`,
+    shows: prose(
+      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${fit.family === "gaussian" ? "variance" : "deviance"}.`,
+      clear.length
+        ? `The data show an effect (p < 0.05) of ${named(clear)}${curved.length ? `, and it is curved for ${named(curved)}` : ""}.`
+        : "No term shows a clear effect.",
+    ),
+    careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
+    methods: prose(
+      `We modelled ${outcome(fit, state)} with an additive model of ${joined(asked.map(described), 40)}.`,
+      likelihood(fit, state),
+      asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df === undefined) &&
+        "Smoothing parameters were chosen together by restricted maximum likelihood (REML).",
+      state.stepwise &&
+        `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${
+          joined(
+            terms.map(({ name }) => name),
+            40,
+          ) || "no term"
+        }.`,
+      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals, and terms were tested by Wald tests.`,
+    ),
+  };
+}
+
+/** @param {Curves} curves @returns {[string, () => Sheet][]} */
+export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
+  const tests = terms.map(({ name, df, test, nonlinear }) => ({
+    ...test,
+    term: name,
+    df,
+    p_nonlinear: nonlinear?.p_value,
+  }));
+  const coefficients = terms.flatMap((term) => term.coefficients ?? []);
+  const curves = terms.flatMap(({ name, curve, levels = curve ? [{ level: "", curve }] : [] }) =>
+    levels.map((one) =>
+      curveSheet(one.curve, "x").map((row, i) => [...(i ? [name, one.level] : ["term", "level"]), ...row]),
+    ),
+  );
+  /** @type {[string, () => Sheet][]} */
+  const sheets = [["Terms", () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"])]];
+  if (coefficients.length)
+    sheets.push(["Coefficients", () => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])]);
+  if (curves.length) sheets.push(["Curves", () => curves.flatMap((rows, i) => rows.slice(i ? 1 : 0))]);
+  if (stepwise) sheets.push(["Steps", () => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])]);
+  return sheets;
+}

@@ -1,0 +1,70 @@
+// A comparison in plain sentences, and as a table to download.
+/** @import { KeyNumbers, Ranking, Sheet, State, Story } from "../types.js" */
+import { foldsText } from "../folds.js";
+import { counted, number } from "../lib/format.js";
+import { joined, prose } from "../lib/prose.js";
+import { outcome } from "../story/words.js";
+import { ranked } from "./results.js";
+
+/** @param {import("../types.js").HeldOut} difference */
+const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
+
+/** @param {Ranking} result @param {string | undefined} y */
+function verdict(result, y) {
+  const [best, ...rest] = ranked(result);
+  const gain = 1 - (best.score.held_out.mean ?? Number.NaN) / (result.null.mean ?? Number.NaN);
+  if (!(gain > 0.001)) return `None of these models predicts ${y} on unseen rows better than its mean does.`;
+  const lead = `${best.name} predicts ${y} best, with ${number(100 * gain, 3)}% less error on unseen rows than the mean alone.`;
+  if (isClose(result.null.difference))
+    return `${lead} That gain is within two standard errors of none, so it may be luck.`;
+  const close = rest.filter(({ score }) => isClose(score.difference)).map(({ name }) => name);
+  if (!close.length) return rest.length ? `${lead} It leads every other by more than two standard errors.` : lead;
+  return `${lead} ${joined(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
+}
+
+/** @param {Ranking} result @returns {KeyNumbers} */
+export function keyNumbers(result) {
+  const [{ name, score }] = ranked(result);
+  return [
+    ["Best", name],
+    ["Its held-out error", number(score.held_out.mean)],
+    ["The mean alone", number(result.null.mean)],
+    ["Rows used", number(result.rows.used)],
+  ];
+}
+
+/** @param {Ranking} result @param {State} state @param {string[]} predictors @returns {Story} */
+export const storyOf = (result, state, predictors) => ({
+  model: `a comparison of ${counted(result.fits.length, "model")} for ${outcome(result, state)}`,
+  shows: verdict(result, state.y),
+  careful: prose(
+    "The winner’s error is a little optimistic, since it was picked for being lowest.",
+    !state.cv && "If rows belong together, hold out whole groups.",
+  ),
+  methods: prose(
+    `We compared ${counted(result.fits.length, "model")} (${joined(
+      result.fits.map(({ name }) => name),
+      20,
+    )}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
+    `by held-out ${result.family === "gaussian" ? "squared error" : `${result.family} deviance`} in ${result.folds}-fold cross-validation.`,
+    "All shared the same rows and folds, and all tuning was repeated inside each fold.",
+    foldsText(state),
+    "Differences from the best model were paired by fold.",
+  ),
+});
+
+/** @param {Ranking} result @returns {[string, () => Sheet][]} */
+export function sheetsOf(result) {
+  const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df } }) => [
+    rank,
+    name,
+    held_out.mean,
+    held_out.se,
+    difference.mean,
+    difference.se,
+    df,
+  ]);
+  return [
+    ["Ranking", () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows]],
+  ];
+}

@@ -1,0 +1,118 @@
+// A box drawn round points becomes a filter on the rows.
+/** @import { Condition, Curves, Dataset, State } from "../types.js" */
+import { columnOf, isNumber, outcomes } from "../lib/columns.js";
+import { button, el } from "../lib/dom.js";
+import { clausesOf, clauseText, withClauses } from "../rows/where.js";
+
+const SMALLEST = 4;
+
+/** What the box's height asks of the response, or null if it can hold no point.
+ * @param {Dataset} dataset @param {State} state @param {Curves} curves @param {number} low @param {number} high
+ * @returns {Condition[] | null}
+ */
+function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family }] }, low, high) {
+  // With an offset the heights drawn are not the column's values.
+  if (offset && family !== "binomial") return [];
+  if (event === undefined) return [{ column: y, at_least: low, at_most: high }];
+  const column = columnOf(dataset, y);
+  const held = outcomes(column).filter((value) => {
+    const height = Number(value === String(event));
+    return low <= height && height <= high;
+  });
+  if (held.length !== 1) return held.length ? [] : null;
+  return [{ column: y, in: column && isNumber(column) ? held.map(Number) : held }];
+}
+
+/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {import("../ui/plot.js").Plot} plot */
+export function boxSelection(dataset, store, plot) {
+  /** @type {Curves} */
+  let shown;
+  /** @type {Condition[]} */
+  let conditions = [];
+  let corner = { x: 0, y: 0 };
+  const box = el("div", { className: "box", hidden: true });
+  const sheet = el("div", { className: "selecting", hidden: true }, box);
+  const toggle = button("Select points", () => select(Boolean(sheet.hidden)));
+  const words = el("p");
+  const actions = el(
+    "div",
+    { className: "tools" },
+    button("Leave these out", () => filter([{ not: conditions }]), ""),
+    button("Keep only these", () => filter(conditions), ""),
+  );
+  const bar = el("div", { className: "slider", role: "status", hidden: true }, words, actions);
+  plot.node.append(sheet);
+
+  /** @param {boolean} on */
+  function select(on) {
+    toggle.ariaPressed = String(on);
+    sheet.hidden = bar.hidden = !on;
+    box.hidden = actions.hidden = true;
+    words.textContent = "Drag a box round the points. With the keyboard, use Rows among the settings.";
+  }
+
+  /** @param {import("../types.js").Clause[]} clauses */
+  function filter(clauses) {
+    store.set(withClauses([...clausesOf(store.state), ...clauses]));
+    toggle.focus();
+  }
+
+  /** @param {PointerEvent} event */
+  function edges(event) {
+    const { x, y } = plot.pointer(event);
+    return {
+      left: Math.min(x, corner.x),
+      right: Math.max(x, corner.x),
+      top: Math.min(y, corner.y),
+      bottom: Math.max(y, corner.y),
+    };
+  }
+
+  sheet.onpointerdown = (event) => {
+    select(true);
+    corner = plot.pointer(event);
+    sheet.setPointerCapture(event.pointerId);
+  };
+  sheet.onpointermove = (event) => {
+    if (!sheet.hasPointerCapture(event.pointerId)) return;
+    const { left, right, top, bottom } = edges(event);
+    box.hidden = false;
+    Object.assign(box.style, {
+      left: `${left}px`,
+      top: `${top}px`,
+      width: `${right - left}px`,
+      height: `${bottom - top}px`,
+    });
+  };
+  sheet.onpointerup = (event) => {
+    const [{ left, right, top, bottom }, scales] = [edges(event), plot.scales()];
+    if (!scales || Math.min(right - left, bottom - top) < SMALLEST) return select(true);
+    const { x = "" } = store.state;
+    const [from, to] = [left, right].map(scales.x.value);
+    const heights = heightConditions(
+      dataset,
+      store.state,
+      shown,
+      Number(scales.y.value(bottom)),
+      Number(scales.y.value(top)),
+    );
+    // A day is drawn at its midnight, so the box holds the days after its left edge's, up to its right edge's.
+    const days = columnOf(dataset, x)?.type === "date" && {
+      above: String(from).slice(0, 10),
+      at_most: String(to).slice(0, 10),
+    };
+    conditions = [{ column: x, ...(days || { at_least: from, at_most: to }) }, ...(heights ?? [])];
+    actions.hidden = !heights;
+    words.textContent = heights
+      ? `The rows where ${clauseText({ not: conditions })}:`
+      : "The points lie at 0 and 1, and this box reaches neither.";
+  };
+  addEventListener("keydown", ({ key }) => key === "Escape" && select(false));
+
+  /** @param {Curves} curves */
+  function show(curves) {
+    shown = curves;
+    select(false);
+  }
+  return { toggle, bar, show };
+}

@@ -1,0 +1,132 @@
+// A curve fit in plain sentences, and as tables to download.
+/** @import { CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
+import { placesOn } from "../answers/words.js";
+import { byColumns } from "../export/csv.js";
+import { columnOf } from "../lib/columns.js";
+import { counted, number, percent } from "../lib/format.js";
+import { joined, prose } from "../lib/prose.js";
+import { likelihood, outcome } from "../story/words.js";
+import { isSmoothing, METHODS, takes } from "./request.js";
+
+const RULES = new Map([
+  ["gcv", "generalised cross-validation"],
+  ["loocv", "leave-one-out cross-validation"],
+]);
+
+/** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
+ * @param {CurveFit} fit @param {string | undefined} x @param {(x: import("../types.js").Cell) => string} place
+ */
+function course({ curve }, x, place) {
+  const points = curve.x.flatMap((at, i) =>
+    curve.mean[i] === null
+      ? []
+      : { at, mean: curve.mean[i], low: curve.lower[i] ?? curve.mean[i], high: curve.upper[i] ?? curve.mean[i] },
+  );
+  if (!points.length) return "";
+  const [first, last] = [points[0], points[points.length - 1]];
+  const sorted = points.toSorted((a, b) => a.mean - b.mean);
+  const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
+  if (Math.max(...points.map(({ low }) => low)) <= Math.min(...points.map(({ high }) => high)))
+    return `A level line fits within the band, so the curve shows no clear change with ${x}.`;
+  const digits = 3 + Math.max(Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean))), 0);
+  /** @param {number} mean */
+  const value = (mean) => number(mean, Math.min(digits, 12));
+  const turns = [
+    top.low > Math.max(first.high, last.high) && `a high of ${value(top.mean)} at ${place(top.at)}`,
+    bottom.high < Math.min(first.low, last.low) && `a low of ${value(bottom.mean)} at ${place(bottom.at)}`,
+  ].filter(Boolean);
+  return `As ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
+}
+
+/** @param {Curves} curves @param {State} state */
+function groupCourses({ fits }, { x }) {
+  /** @param {CurveFit} fit */
+  const change = ({ curve: { lower, upper } }) =>
+    Number(Number(lower.at(-1)) > Number(upper[0])) - Number(Number(upper.at(-1)) < Number(lower[0]));
+  const parts = /** @type {const} */ ([
+    [1, "higher"],
+    [-1, "lower"],
+    [0, "not clearly higher or lower"],
+  ]).flatMap(([sign, words]) => {
+    const labels = fits.filter((fit) => change(fit) === sign).map(({ label }) => label);
+    return labels.length ? `${words} for ${joined(labels)}` : [];
+  });
+  return `From a group’s least ${x} to its greatest, the curve ends ${parts.join("; ")}.`;
+}
+
+/** @param {Curves} curves @param {State} state @param {(x: import("../types.js").Cell) => string} place */
+function flexibility({ fits: [fit] }, state, place) {
+  const df = state.by ? "" : `, giving ${number(fit.df, 3)} effective degrees of freedom with the intercept`;
+  if (isSmoothing(state) && state.df)
+    return `It had a knot at every distinct value, and its effective degrees of freedom were set to ${state.df}.`;
+  if (isSmoothing(state))
+    return `It had a knot at every distinct value, and its smoothness was chosen by ${RULES.get(state.select ?? "") ?? "restricted maximum likelihood (REML)"}${df}.`;
+  const knots = fit.terms?.[0].knots ?? [];
+  const placed = state.knots ? "placed by hand" : "placed by quantile";
+  const own = state.by && !state.knots;
+  return prose(
+    takes(state, "degree") && `Its degree was ${state.degree || 3}.`,
+    takes(state, "continuity") && state.continuity && `Its order of continuity at the knots was ${state.continuity}.`,
+    takes(state, "knots") &&
+      `It had ${counted(knots.length, state.method === "periodic" ? "knot" : "interior knot")}${knots.length ? `, ${placed}${own ? "" : ` (${joined(knots.map(place), 20)})`}` : ""}.`,
+    state.method === "natural" &&
+      fit.boundary &&
+      !state.by &&
+      `Its boundary knots were ${joined(fit.boundary.map(place))}.`,
+  );
+}
+
+/** @param {Dataset} dataset @param {Curves} curves @param {State} state @returns {Story} */
+export function storyOf(dataset, curves, state) {
+  const [[fit], { x, by }] = [curves.fits, state];
+  const { place } = placesOn(columnOf(dataset, x));
+  const name = METHODS.get(state.method ?? "")?.name.replace(/^(?!B-)./, (letter) => letter.toLowerCase()) ?? "";
+  const kind = `${/^e/.test(name) ? "an" : "a"} ${name}${["log", "sqrt", "exp"].includes(state.method ?? "") ? " curve" : ""}`;
+  const band = `${percent(fit.coverage)} ${fit.band === "bayesian" ? "Bayesian " : ""}`;
+  return {
+    model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
+    shows: by ? groupCourses(curves, state) : course(fit, x, place),
+    careful: `The band covers the ${fit.family === "binomial" ? "probability" : "mean"}, not single rows, and the curve allows for no other column.`,
+    methods: prose(
+      `We modelled ${outcome(fit, state)} as a function of ${x} with ${kind}${by ? `, separately for each level of ${by}` : ""}.`,
+      flexibility(curves, state, place),
+      likelihood(fit, state),
+      `Bands are pointwise ${band}confidence intervals${fit.family === "gaussian" ? "" : ", computed on the scale of the link"}.`,
+    ),
+  };
+}
+
+/** @param {CurveFit["curve"]} curve @param {string} x */
+export const curveSheet = (curve, x) =>
+  byColumns([
+    [x, curve.x],
+    ["estimate", curve.mean],
+    ["lower", curve.lower],
+    ["upper", curve.upper],
+    ["se_of_link", curve.se],
+  ]);
+
+/** @param {Curves} curves @param {State} state @returns {[string, () => Sheet][]} */
+export function sheetsOf({ fits }, { x = "", by }) {
+  /** One table for all groups, with the group first. @param {(fit: CurveFit) => Sheet} make */
+  const stacked = (make) => () =>
+    by
+      ? [
+          [by, ...make(fits[0])[0]],
+          ...fits.flatMap((fit) =>
+            make(fit)
+              .slice(1)
+              .map((row) => [fit.label, ...row]),
+          ),
+        ]
+      : make(fits[0]);
+  /** @param {CurveFit} fit */
+  const numbers = ({ rows, df, lambda, sigma, deviance, aic }) => [
+    ["rows", "df", "lambda", "sigma", "deviance", "aic"],
+    [rows.used, df, lambda, sigma, deviance, aic],
+  ];
+  return [
+    ["Curve", stacked(({ curve }) => curveSheet(curve, x))],
+    ["Key numbers", stacked(numbers)],
+  ];
+}

@@ -1,0 +1,43 @@
+// A request as code that runs as it stands.
+/** @import { Call } from "../types.js" */
+import { urlOf } from "../lib/api.js";
+
+const WIDTH = 100;
+const PYTHON = new Map([
+  ["true", "True"],
+  ["false", "False"],
+  ["null", "None"],
+]);
+
+/** JSON's strings and numbers are Python's too. @param {unknown} value @param {Map<string, string>} words @returns {string} */
+function literal(value, words, indent = "") {
+  if (value === null || typeof value !== "object") return words.get(JSON.stringify(value)) ?? JSON.stringify(value);
+  const [inner, listed] = [`${indent}    `, Array.isArray(value)];
+  const parts = Object.entries(value).map(
+    ([key, item]) => (listed ? "" : `${JSON.stringify(key)}: `) + literal(item, words, inner),
+  );
+  const [open, close] = listed ? "[]" : "{}";
+  const line = parts.join(", ");
+  if (indent && (inner + line).length < WIDTH - 20) return open + line + close;
+  const flat = listed && Object.values(value).every((item) => item === null || typeof item !== "object");
+  return `${open}\n${inner}${flat ? line : parts.join(`,\n${inner}`)}\n${indent}${close}`;
+}
+
+/** As it is sent: without what is undefined. @param {object} body */
+const sent = (body) => JSON.parse(JSON.stringify(body));
+
+/** The shell expands nothing in a quoted here-document, and no line of JSON can end one. @param {Call} call */
+export function asCurl({ route, body }) {
+  const command = `curl -sS '${urlOf(route).replaceAll("'", "%27")}'`;
+  if (!body) return command;
+  return `${command} \\\n  -H 'Content-Type: application/json' --data-binary @- <<'JSON'\n${literal(sent(body), new Map())}\nJSON`;
+}
+
+/** @param {Call} call */
+export function asPython({ route, body }) {
+  const url = JSON.stringify(urlOf(route));
+  const request = body
+    ? `body = ${literal(sent(body), PYTHON)}\nrequest = Request(\n    ${url},\n    json.dumps(body).encode(),\n    {"Content-Type": "application/json"},\n)`
+    : `request = Request(${url})`;
+  return `import json\nfrom urllib.request import Request, urlopen\n\n${request}\nwith urlopen(request) as reply:\n    result = json.load(reply)\nprint(json.dumps(result, indent=2))`;
+}

@@ -1,0 +1,12 @@
+// The joints of sentences.
+
+const LISTED = 6;
+
+/** @param {string[]} parts */
+export function joined(parts, most = LISTED) {
+  const shown = parts.length > most ? [...parts.slice(0, most), `${parts.length - most} more`] : parts;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
+/** Runs sentences together, passing over those that do not apply. @param {unknown[]} sentences */
+export const prose = (...sentences) => sentences.filter(Boolean).join(" ");

@@ -1,0 +1,73 @@
+// The four questions that a user may start from, and the fit that answers each.
+/** @import { Dataset, State } from "../types.js" */
+import { columnOf, isTwoValued } from "./columns.js";
+import { address } from "./store.js";
+import { suggestionFor } from "./suggestion.js";
+import { carried } from "./tabs.js";
+
+/** By the value of `question` in a URL. `family` is the kind of response that the question needs.
+ * @type {Map<string, {text: string, gives: string, page: string, example: string, family?: string}>}
+ */
+export const QUESTIONS = new Map([
+  [
+    "change",
+    {
+      text: "How does y change with x?",
+      gives: "A smooth curve with its band, and where it rises, falls and peaks.",
+      page: "curve",
+      example: "example-penguins",
+      family: "gaussian",
+    },
+  ],
+  [
+    "chance",
+    {
+      text: "What is the chance of an event?",
+      gives: "A probability curve for a yes or no, with odds ratios.",
+      page: "curve",
+      example: "example-breast-cancer",
+      family: "binomial",
+    },
+  ],
+  [
+    "columns",
+    {
+      text: "Which columns matter?",
+      gives: "A cross-validated lasso, which keeps the columns that help to predict.",
+      page: "path",
+      example: "example-diabetes",
+    },
+  ],
+  [
+    "best",
+    {
+      text: "Which model predicts best?",
+      gives: "Several models, ranked by their error on rows that they never saw.",
+      page: "compare",
+      example: "example-diabetes",
+    },
+  ],
+]);
+
+/** The link that asks a question. `answerTo` resolves it once the dataset is known.
+ * @param {string} question @param {State} state
+ */
+export const asking = (question, state) =>
+  address(QUESTIONS.get(question)?.page ?? "curve", { ...carried(state), question });
+
+/** The question that a page answers as it stands, if any. @param {string} page @param {State} state */
+export const questionOf = (page, { family }) =>
+  [...QUESTIONS].find(
+    ([, one]) => one.page === page && (!one.family || (one.family === "binomial") === (family === "binomial")),
+  )?.[0];
+
+/** The response stays if it suits the question; otherwise the best that does is found.
+ * @param {Dataset} dataset @param {State} state @returns {Promise<State>}
+ */
+export async function answerTo(dataset, state) {
+  const { family } = QUESTIONS.get(state.question ?? "") ?? {};
+  const binomial = state.family === "binomial" || isTwoValued(columnOf(dataset, state.y));
+  if (state.y && (!family || binomial === (family === "binomial"))) return carried(state);
+  const { request } = await suggestionFor(dataset.id, { family, method: family && "smoothing-spline" });
+  return { data: dataset.id, where: state.where, y: request.y, family: request.family };
+}

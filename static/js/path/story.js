@@ -1,0 +1,118 @@
+// A path in plain sentences, and as tables to download.
+/** @import { Dataset, PathFit, Sheet, State, Story } from "../types.js" */
+import { byColumns } from "../export/csv.js";
+import { foldsText } from "../folds.js";
+import { counted, number } from "../lib/format.js";
+import { joined, prose } from "../lib/prose.js";
+import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
+import { coefficientSheet } from "../ui/coefficients.js";
+import { keptColumns } from "./model.js";
+import { isLars, penaltyOf, selects, termSettings } from "./penalty.js";
+import { chosen } from "./predictors.js";
+
+const NAMES = new Map([
+  ["", "a lasso"],
+  ["ridge", "a ridge regression"],
+  ["elastic-net", "an elastic net"],
+  ["group-lasso", "a group lasso"],
+  ["lq", "an Lq-penalised regression"],
+  ["tikhonov", "a Tikhonov regression"],
+  ["lars-lasso", "a lasso by LARS"],
+  ["lars-lar", "a least angle regression"],
+  ["lars-stagewise", "a forward stagewise regression"],
+]);
+
+/** The place on the path nearest to λ. @param {PathFit} fit @param {number} lambda */
+export function nearest({ lambdas }, lambda) {
+  const gaps = lambdas.map((one) => Math.abs(one - lambda));
+  return Math.max(gaps.indexOf(Math.min(...gaps)), 0);
+}
+
+/** @param {PathFit} fit @param {State} state */
+function findings(fit, state) {
+  const [kept, all] = [keptColumns(fit), Object.keys(fit.chosen.coefficients).length];
+  if (!kept.length) return "The chosen model keeps no column: it is the intercept alone.";
+  const strongest = kept.slice(0, 3).map(({ name, size }) => `${name} (${size > 0 ? "positive" : "negative"})`);
+  const count =
+    selects(state) || isLars(state)
+      ? `It keeps ${number(kept.length)} of ${counted(all, "column")}.`
+      : "It shrinks the coefficients, and drops none.";
+  const empty = fit.df.findIndex((df) => Number(df) < 1.01);
+  return prose(
+    count,
+    `The strongest ${kept.length > 1 ? "are" : "is"} ${joined(strongest)}.`,
+    fit.chosen.by.startsWith("cv-") &&
+      heldOutGain(fit.cv?.mean[nearest(fit, fit.chosen.lambda ?? Infinity)], fit.cv?.mean[empty]),
+  );
+}
+
+/** @param {PathFit} fit @param {State} state */
+function refinements({ chosen: { q, relax }, factors }, state) {
+  const [kind] = penaltyOf(state);
+  const own = [...termSettings(state)].map(
+    ([name, settings]) =>
+      `${name} (${Object.entries(settings)
+        .map((pair) => pair.join(" "))
+        .join(", ")})`,
+  );
+  return prose(
+    kind === "elastic-net" && `Its mixing parameter α was ${state.alpha || 0.5}.`,
+    kind === "group-lasso" &&
+      Number(state.within) > 0 &&
+      `A share ${state.within} of the penalty acted on single coefficients.`,
+    kind === "group-lasso" && state.orthonormalize && "Each group was orthonormalised.",
+    kind === "tikhonov" &&
+      `The penalty was on ${state.difference === "matrix" ? "a given matrix times" : `differences of order ${state.difference || 1} of`} the coefficients.`,
+    kind === "lars-stagewise" && state.step && `The step was ${state.step}.`,
+    q !== undefined && `The power q was ${q}.`,
+    state.curves && "Continuous predictors entered as natural cubic splines with 4 degrees of freedom.",
+    state.standardize === "no"
+      ? "Predictors were not standardised."
+      : "Predictors were standardised for the penalty, and coefficients are in their own units.",
+    factors && `Adaptive weights of power ${state.adaptive} came from a first fit.`,
+    relax !== undefined && `The selected columns were refitted at ${relax} times the penalty (relaxed).`,
+    own.length && !isLars(state) && `Some terms had settings of their own: ${joined(own, 20)}.`,
+  );
+}
+
+/** @param {Dataset} dataset @param {PathFit} fit @param {State} state @returns {Story} */
+export function storyOf(dataset, fit, state) {
+  const [name, names] = [NAMES.get(penaltyOf(state)[0]), chosen(dataset, state)];
+  return {
+    model: `${name} for ${outcome(fit, state)} on ${counted(names.length, "predictor")}`,
+    shows: findings(fit, state),
+    careful: `Coefficients are shrunk towards 0 and are not causal effects${selects(state) || isLars(state) ? "; among correlated columns, which one is kept can be luck" : ""}.`,
+    methods: prose(
+      `We modelled ${outcome(fit, state)} by ${name} on ${joined(names, 30)}.`,
+      likelihood(fit, state),
+      refinements(fit, state),
+      `The penalty λ = ${fit.chosen.lambda === null ? "∞" : number(fit.chosen.lambda)} was chosen ${chosenBy(fit.chosen.by, fit.cv)}, and left ${counted(keptColumns(fit).length, "non-zero coefficient")}.`,
+      fit.cv && foldsText(state),
+    ),
+  };
+}
+
+/** @param {PathFit} fit @returns {[string, () => Sheet][]} */
+export function sheetsOf(fit) {
+  const path = () =>
+    byColumns([
+      ["lambda", fit.lambdas],
+      ["df", fit.df],
+      ["deviance", fit.deviance],
+      ["aic", fit.aic],
+      ["bic", fit.bic],
+      ["held_out", fit.cv?.mean],
+      ["held_out_se", fit.cv?.se],
+      ["(intercept)", fit.intercepts],
+      ...Object.entries(fit.coefficients),
+    ]);
+  /** @type {[string, () => Sheet][]} */
+  const sheets = [
+    ["Coefficients", () => coefficientSheet(fit.chosen)],
+    ["Path", path],
+  ];
+  const { stability } = fit;
+  return stability
+    ? [...sheets, ["Selection shares", () => [["term", "share"], ...Object.entries(stability.shares)]]]
+    : sheets;
+}

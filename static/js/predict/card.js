@@ -1,0 +1,133 @@
+// The Predictions card. It sends the page's request again, with the new rows as `at`.
+/** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
+import { saveCsv } from "../export/csv.js";
+import { post, upload } from "../lib/api.js";
+import { columnOf } from "../lib/columns.js";
+import { button, el, find } from "../lib/dom.js";
+import { counted, percent } from "../lib/format.js";
+import { Latest } from "../lib/latest.js";
+import { prose } from "../lib/prose.js";
+import { remembered } from "../lib/remembered.js";
+import { declareCall } from "../story/drawer.js";
+import { outcome } from "../story/words.js";
+import { errorMessage, warningMessages } from "../ui/messages.js";
+import { linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
+import { typedColumns, typedGrid, typedRows, withRows } from "./typed.js";
+import { uploadedColumns } from "./uploaded.js";
+
+const TYPED = 60;
+
+/**
+ * @param {Dataset} dataset @param {import("../lib/store.js").Store} store
+ * @param {{request: (state: State) => Call, inputs: (state: State) => string[], read: (reply: never) => Reply}} page
+ */
+export function predictionsCard(dataset, store, page) {
+  /** @type {Sheet} */
+  let sheet = [];
+  const add = button(
+    "Type a row",
+    () => store.set(withRows([...typedRows(store.state), typedRows(store.state).at(-1) ?? {}])),
+    "",
+  );
+  const file = el("input", { id: "new-file", type: "file", hidden: true });
+  const download = button("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet), "");
+  const grid = typedGrid(store, () => add.focus());
+  const [results, note] = [el("div", { className: "messages" }), el("p", { className: "note" })];
+  const tools = el(
+    "div",
+    { className: "tools" },
+    add,
+    button("Upload rows", () => file.click(), ""),
+    file,
+    download,
+  );
+  const head = el("div", { className: "panel-head" }, el("h2", {}, "Predictions"), tools);
+  const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
+  find("#content").append(node);
+  /** @type {ReturnType<typeof remembered<Reply>>} */
+  const recall = remembered();
+
+  /** @param {Node[]} parts @param {string} words */
+  function say(parts, words, answered = false) {
+    results.replaceChildren(...parts);
+    note.textContent = words;
+    download.hidden = !answered;
+    node.ariaBusy = "false";
+    if (answered) return;
+    grid.answer(() => []);
+    declareCall("Predictions", undefined);
+  }
+  const latest = new Latest((error) => say([errorMessage("No predictions", error)], ""));
+
+  file.onchange = () => {
+    const [chosen] = file.files ?? [];
+    file.value = "";
+    if (!chosen) return;
+    node.ariaBusy = "true";
+    latest.run(async (signal) => {
+      const { id } = await upload(chosen, {}, (share) =>
+        note.replaceChildren(`Uploading ${chosen.name}: ${Math.round(100 * share)}%`),
+      );
+      signal.throwIfAborted();
+      store.set({ new: "", new_data: id });
+    });
+  };
+
+  /** @param {State} state @param {string[]} needed @param {import("../types.js").Column[]} typed @param {AbortSignal} signal */
+  async function predict(state, needed, typed, signal) {
+    const { name, columns } = state.new_data
+      ? await uploadedColumns(state.new_data, needed, signal)
+      : { name: "", columns: typedColumns(state, typed) };
+    const { route, body } = page.request(state);
+    const banded = ["curve", "additive"].includes(store.page);
+    const sent = columns.filter(([key]) => needed.includes(key) || key === state.weights);
+    /** @param {number} [count] */
+    const asked = (count) => ({
+      ...body,
+      at: Object.fromEntries(
+        (sent.length ? sent : columns.slice(0, 20)).map(([key, cells]) => [key, cells.slice(0, count)]),
+      ),
+      intervals: banded && state.family !== "binomial" ? ["prediction"] : undefined,
+    });
+    const reply = await recall([route, asked()], async () =>
+      page.read(/** @type {never} */ (await post(route, asked(), signal))),
+    );
+    const fits = /** @type {Curves} */ (reply).fits ?? [/** @type {Fit} */ (reply)];
+    const groups = columns.find(([key]) => key === state.by)?.[1];
+    const lines = linesOf(fits, groups);
+    sheet = sheetOf(lines, columns, groups ? undefined : state.by);
+    grid.answer((i) => wordsOf(lines[i]));
+    declareCall("Predictions", { route, body: asked(name ? SHOWN : undefined) });
+    const cautions = warningMessages(
+      reply.warnings.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)),
+    );
+    const words = prose(
+      `A prediction is ${fits[0].family === "binomial" ? "" : "the mean of "}${outcome(fits[0], state)}.`,
+      banded ? `Intervals are ${percent(fits[0].coverage)}.` : "This method gives no interval.",
+      lines.some(({ values }) => typeof values[0] !== "number") &&
+        "A row with a missing value, or a label that the fit never saw, gets none.",
+      name && `${name} has ${counted(columns[0][1].length, "row")}.`,
+      name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
+    );
+    say([...(name ? [resultTable(sheet, lines[0].values.length)] : []), ...cautions], words, true);
+  }
+
+  /** @param {State} state */
+  function show(state) {
+    const needed = [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
+    add.hidden = needed.length > TYPED;
+    const typed = add.hidden ? [] : [...needed, state.by].flatMap((name) => columnOf(dataset, name) ?? []);
+    grid.show(add.hidden ? {} : state, typed);
+    const any = state.new_data || (typed.length && typedRows(state).length);
+    node.ariaBusy = "true";
+    node.classList.toggle("idle", !any);
+    latest.run(async (signal) => {
+      if (any) return predict(state, needed, typed, signal);
+      say(
+        [],
+        `Ask this model about new rows. A file needs ${needed.length > 1 ? "the predictors, under the same names" : `a column ${needed[0]}`}.`,
+      );
+    });
+  }
+  return { show };
+}

@@ -1,0 +1,62 @@
+// New rows beside their predictions.
+/** @import { Cell, Fit, Sheet, Value } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { table } from "../ui/table.js";
+
+/** @typedef {{row: number, group: string, values: (Value | undefined)[]}} Line */
+
+export const SHOWN = 50;
+const NAMES = ["prediction", "mean_lower", "mean_upper", "observation_lower", "observation_upper"];
+
+/** A line for each row, from its own group's fit. Without groups of their own, rows get a line for every fit.
+ * @param {(Fit & {label?: string})[]} fits @param {Cell[] | undefined} groups @returns {Line[]}
+ */
+export function linesOf(fits, groups) {
+  const parts = fits.map(({ predictions: p }) =>
+    [p?.mean, p?.lower, p?.upper, p?.prediction?.lower, p?.prediction?.upper].filter(Boolean),
+  );
+  /** @param {number} row @param {number} index */
+  const line = (row, index) => ({
+    row,
+    group: fits[index]?.label ?? "",
+    values: parts[0].map((_, k) => parts[index]?.[k]?.[row]),
+  });
+  const places = new Map(fits.map(({ label }, i) => [label, i]));
+  return (parts[0][0] ?? []).flatMap((_, row) =>
+    groups ? line(row, places.get(String(groups[row])) ?? -1) : fits.map((_, i) => line(row, i)),
+  );
+}
+
+/** @param {Line[]} lines @param {[string, Cell[]][]} columns @param {string | undefined} by A column to add for the groups. @returns {Sheet} */
+export const sheetOf = (lines, columns, by) => [
+  [...columns.map(([name]) => name), ...(by ? [by] : []), ...NAMES.slice(0, lines[0].values.length)],
+  ...lines.map(({ row, group, values }) => [
+    ...columns.map(([, cells]) => cells[row]),
+    ...(by ? [group] : []),
+    ...values,
+  ]),
+];
+
+/** @param {Line} line */
+export function wordsOf({ values: [mean, ...ends] }) {
+  const spans = ["Mean", "New observation"].flatMap((name, i) =>
+    typeof ends[2 * i] === "number"
+      ? el("small", {}, `${name}: ${number(ends[2 * i])} to ${number(ends[2 * i + 1])}`)
+      : [],
+  );
+  return [el("strong", {}, number(mean)), ...spans];
+}
+
+/** The first lines, with the predictions first. @param {Sheet} sheet @param {number} count How many of its last columns are predictions. */
+export function resultTable([names, ...rows], count) {
+  /** @template T @param {T[]} cells */
+  const turned = (cells) => [...cells.slice(-count), ...cells.slice(0, -count).slice(0, 30)];
+  const headings = turned(names).map((name, i) => ({ title: String(name), numeric: i < count }));
+  const lines = rows
+    .slice(0, SHOWN)
+    .map((row) =>
+      turned(row).map((cell, i) => (i < count && typeof cell === "number" ? number(cell) : (cell?.toString() ?? null))),
+    );
+  return table("Predictions", headings, lines);
+}

@@ -1,0 +1,97 @@
+// New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
+/** @import { Cell, Column, State } from "../types.js" */
+import { isNumber } from "../lib/columns.js";
+import { button, el } from "../lib/dom.js";
+import { rounded } from "../lib/format.js";
+import { table } from "../ui/table.js";
+
+/** @param {State} state @returns {Record<string, string>[]} */
+export function typedRows(state) {
+  try {
+    return JSON.parse(state.new || "[]").map((/** @type {object} */ row) => ({ ...row }));
+  } catch {
+    // A mangled address leaves an empty grid, which the user can fill again.
+    return [];
+  }
+}
+
+/** @param {Record<string, string>[]} rows @returns {State} */
+export const withRows = (rows) => ({ new: rows.length ? JSON.stringify(rows) : "", new_data: "" });
+
+/** A value to start from. A column of few values is more likely codes than measurements. @param {Column} column */
+const typical = ({ levels, mean, min, max, distinct }) =>
+  levels?.[0] ??
+  (typeof mean === "number" && !distinct
+    ? rounded(mean, Number(max) - Number(min) < Math.abs(mean) / 10 ? 8 : 3)
+    : String(min ?? ""));
+
+/** @param {Record<string, string>} row @param {Column} column */
+const textOf = (row, column) => (Object.hasOwn(row, column.name) ? String(row[column.name]) : typical(column));
+
+/** @param {State} state @param {Column[]} columns @returns {[string, Cell[]][]} */
+export const typedColumns = (state, columns) =>
+  columns.map((column) => [
+    column.name,
+    typedRows(state).map((row) => {
+      const text = textOf(row, column);
+      return text ? (isNumber(column) && Number.isFinite(Number(text)) ? Number(text) : text) : null;
+    }),
+  ]);
+
+/** @param {import("../lib/store.js").Store} store @param {() => void} onRemove */
+export function typedGrid(store, onRemove) {
+  const node = el("div", { className: "typed" });
+  /** @type {(HTMLInputElement | HTMLSelectElement)[][]} */
+  let fields = [];
+  /** @type {HTMLOutputElement[]} */
+  let outputs = [];
+  let built = "";
+
+  /** @param {Column} column @param {number} index */
+  function field(column, index) {
+    const { name, levels = [], distinct } = column;
+    const input =
+      levels.length && levels.length === distinct
+        ? el("select", {}, ...levels.map((level) => new Option(level, level)))
+        : el("input", { className: "input", type: isNumber(column) ? "number" : "text", step: "any" });
+    input.ariaLabel = `${name} in new row ${index + 1}`;
+    input.onchange = () => {
+      const rows = typedRows(store.state);
+      store.set(withRows(rows.with(index, { ...rows[index], [name]: input.value })));
+    };
+    return input;
+  }
+
+  /** @param {number} index */
+  function remover(index) {
+    const remove = button("×", () => {
+      store.set(withRows(typedRows(store.state).toSpliced(index, 1)));
+      onRemove();
+    });
+    return Object.assign(remove, { ariaLabel: `Remove new row ${index + 1}` });
+  }
+
+  /** @param {State} state @param {Column[]} columns */
+  function show(state, columns) {
+    const rows = typedRows(state);
+    // The grid is rebuilt only when its shape changes, so that typing and tabbing are not interrupted.
+    const outline = JSON.stringify([rows.length, columns.map(({ name }) => name)]);
+    if (outline !== built) {
+      built = outline;
+      fields = rows.map((_, i) => columns.map((column) => field(column, i)));
+      outputs = rows.map(() => el("output"));
+      const headings = [{ title: "Row" }, ...columns.map(({ name }) => ({ title: name })), { title: "Prediction" }];
+      const lines = fields.map((own, i) => [el("span", {}, String(i + 1), remover(i)), ...own, outputs[i]]);
+      node.replaceChildren(rows.length ? table("New rows", headings, lines) : "");
+    }
+    for (const [i, own] of fields.entries())
+      for (const [j, input] of own.entries())
+        if (input !== document.activeElement || input.localName === "select") input.value = textOf(rows[i], columns[j]);
+  }
+
+  /** @param {(index: number) => (Node | string)[]} words */
+  function answer(words) {
+    for (const [i, output] of outputs.entries()) output.replaceChildren(...words(i));
+  }
+  return { node, show, answer };
+}

@@ -1,0 +1,85 @@
+// The controls that say which values of one column a condition matches.
+/** @import { Column, Condition } from "../types.js" */
+import { el } from "../lib/dom.js";
+
+/** @typedef {{node: HTMLElement, show: (condition: Condition) => void}} Tests */
+
+/** @param {Column} column @param {(changes: Partial<Condition>) => void} change @returns {Tests} */
+export function rangeTests(column, change) {
+  const type = { date: "date", datetime: "datetime-local" }[String(column.type)] ?? "number";
+  const ends = /** @type {const} */ ([
+    ["at_least", "From", column.min],
+    ["at_most", "To", column.max],
+  ]).map(([key, name, end]) => {
+    const input = el("input", {
+      className: "input",
+      type,
+      step: "any",
+      placeholder: String(end ?? ""),
+      ariaLabel: `${name}: ${column.name}`,
+    });
+    const commit = () =>
+      change({ [key]: input.value ? (type === "number" ? input.valueAsNumber : input.value) : undefined });
+    // A date field reports a change at each digit of its year.
+    input[type === "number" ? "onchange" : "onblur"] = commit;
+    input.onkeydown = ({ key }) => void (key === "Enter" && type !== "number" && commit());
+    return {
+      key,
+      input,
+      node: el(
+        "label",
+        { className: type === "number" ? "field half" : "field" },
+        el("span", { className: "note" }, name),
+        input,
+      ),
+    };
+  });
+  return {
+    node: el("div", { className: "fields" }, ...ends.map(({ node }) => node)),
+    show(condition) {
+      for (const { key, input } of ends) input.value = String(condition[key] ?? "").replace(/Z$/, "");
+    },
+  };
+}
+
+/** A dataset lists a column's first labels only, so any other is typed.
+ * @param {Column} column @param {(changes: Partial<Condition>) => void} change @returns {Tests}
+ */
+export function labelTests(column, change) {
+  const levels = column.levels ?? [];
+  const list = el("div", { className: "checklist", role: "group", ariaLabel: `Values of ${column.name}` });
+  const other = el("input", {
+    className: "input",
+    placeholder: "Another value",
+    ariaLabel: `Another value of ${column.name}`,
+    hidden: column.distinct === levels.length,
+  });
+  const boxes = () => [...list.querySelectorAll("input")];
+  const node = el("div", { className: "field" }, list, other);
+  node.onchange = () => {
+    const labels = [
+      ...boxes().flatMap(({ checked, value }) => (checked ? value : [])),
+      ...(other.value ? [other.value] : []),
+    ];
+    other.value = "";
+    change({ in: labels.length ? [...new Set(labels)] : undefined });
+  };
+  return {
+    node,
+    show(condition) {
+      const chosen = condition.in?.map(String) ?? [];
+      for (const value of new Set([...levels, ...chosen]))
+        if (!boxes().some((box) => box.value === value))
+          list.append(
+            el(
+              "label",
+              { className: "check", title: value },
+              el("input", { type: "checkbox", value }),
+              el("span", {}, value),
+            ),
+          );
+      list.hidden = !list.firstChild;
+      for (const box of boxes()) box.checked = chosen.includes(box.value);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+// The card that opens every result: what it says, and the ways to take it elsewhere.
+/** @import { Dataset, Reply, State } from "../types.js" */
+import { asCurl } from "../export/code.js";
+import { saveCsv } from "../export/csv.js";
+import { saveReport } from "../export/report.js";
+import { button, el, find } from "../lib/dom.js";
+import { prose } from "../lib/prose.js";
+import { address } from "../lib/store.js";
+import { filterText } from "../rows/where.js";
+import { errorMessage } from "../ui/messages.js";
+import { CODE, copyable, declareCall, drawer } from "./drawer.js";
+import { pinning, sideBySide } from "./pin.js";
+import { methodsOf, summaryOf } from "./words.js";
+
+/**
+ * @template {Reply} Result
+ * @param {import("../workspace.js").Page<Result>} page @param {Dataset} dataset @param {import("../lib/store.js").Store} store
+ */
+export function storyCard(page, dataset, store) {
+  /** @typedef {{state: State, result?: Result, error?: unknown}} Pinned */
+  /** @type {{result: Result, state: State, model: string, summary: string, methods: string}} */
+  let shown;
+  const node = find("#story");
+  const text = el("p", { className: "summary" });
+  const beside = el("section", { id: "pinned", className: "card panel fitted", hidden: true });
+  const pin = button("Pin this fit", () => store.set(pinning(store.state)), "");
+  pin.title = "Keeps it in view while you try another";
+  const unpin = button("Unpin", () => {
+    store.set({ pin: "" });
+    pin.focus();
+  });
+
+  /** @param {HTMLButtonElement} trigger */
+  async function report(trigger) {
+    const { model, summary, methods, state } = shown;
+    trigger.ariaBusy = "true";
+    await saveReport(`${dataset.name}: ${model}`, { summary, methods, code: asCurl(page.request(state)) }).catch(
+      (error) => trigger.after(errorMessage("No report", error)),
+    );
+    trigger.ariaBusy = null;
+  }
+
+  function downloads() {
+    const whole = button("Report (HTML)", () => report(whole), "");
+    const sheets = page
+      .sheets(shown.result, shown.state)
+      .map(([name, make]) => button(`${name} (CSV)`, () => saveCsv(`${dataset.name} ${name}`, make()), ""));
+    const note =
+      "The report is one file with every figure and table on this page. Each figure also has its own SVG and PNG buttons.";
+    return [el("div", { className: "tools" }, whole, ...sheets), el("p", { className: "note" }, note)];
+  }
+
+  const leaves = drawer(
+    [["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]], ["Download", downloads], ...CODE],
+    [pin],
+  );
+  node.append(text, ...leaves.nodes);
+  find("#side").prepend(beside);
+
+  /** @param {Result} result @param {State} state @param {Pinned} pinned */
+  function comparison(result, state, { state: own, result: other, error }) {
+    const head = el(
+      "div",
+      { className: "row" },
+      el("h2", {}, "The pinned fit"),
+      el(
+        "div",
+        { className: "tools" },
+        el("a", { className: "button quiet", href: address(store.page, own) }, "Open it"),
+        unpin,
+      ),
+    );
+    if (!other) return [head, errorMessage("The pinned fit failed", error)];
+    if (other === result)
+      return [head, el("p", {}, "This fit is pinned. Change a setting to compare the next with it.")];
+    const alike =
+      ["y", "family", "weights", "where"].every((key) => (own[key] ?? "") === (state[key] ?? "")) &&
+      other.rows.used === result.rows.used;
+    const note = prose(
+      `Pinned: ${page.story(other, own).model}.`,
+      filterText(own),
+      !alike &&
+        "The two differ in their rows, weights or response, so their deviances and criteria cannot be compared.",
+    );
+    return [
+      head,
+      sideBySide(page.numbers(result, state), page.numbers(other, own)),
+      el("p", { className: "note" }, note),
+    ];
+  }
+
+  /** @param {Result} result @param {State} state @param {Pinned | undefined} pinned */
+  function show(result, state, pinned) {
+    const story = page.story(result, state);
+    const [fitted, shows, careful] = summaryOf(story, result, dataset, state);
+    shown = {
+      result,
+      state,
+      model: story.model,
+      summary: prose(fitted, shows, careful),
+      methods: methodsOf(story, result, dataset, state),
+    };
+    text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${careful}`);
+    node.ariaBusy = "false";
+    declareCall("The fit", page.request(state));
+    leaves.refresh();
+    beside.hidden = !pinned;
+    beside.replaceChildren(...(pinned ? comparison(result, state, pinned) : []));
+  }
+
+  /** For when the fit is on the move, and the words are about the one before. */
+  function lapse() {
+    node.ariaBusy = "true";
+  }
+  return { show, lapse };
+}

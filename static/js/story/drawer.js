@@ -1,0 +1,70 @@
+// A row of buttons, each of which opens its own text or list below it.
+/** @import { Call } from "../types.js" */
+import { asCurl, asPython } from "../export/code.js";
+import { button, el } from "../lib/dom.js";
+
+/** The requests behind what the page shows, by what each is for. The first is the page's own. @type {Map<string, Call>} */
+const calls = new Map();
+
+/** @param {string} name @param {Call | undefined} call None withdraws it. */
+export function declareCall(name, call) {
+  if (call) calls.set(name, call);
+  else calls.delete(name);
+  dispatchEvent(new Event("calls"));
+}
+
+/** @param {string} text @param {"p" | "pre"} tag @param {string} label */
+export function copyable(text, tag, label) {
+  const block = el(tag, { className: "copy", tabIndex: 0, role: "region", ariaLabel: label }, text);
+  const copy = button(
+    "Copy",
+    async () => {
+      getSelection()?.selectAllChildren(block);
+      // Browsers lend their clipboard only to pages on HTTPS or this machine.
+      copy.textContent = await Promise.resolve(navigator.clipboard?.writeText(text) ?? Promise.reject()).then(
+        () => "Copied",
+        () => "Press Ctrl+C",
+      );
+    },
+    "",
+  );
+  return el("div", { className: "copyable" }, block, copy);
+}
+
+/** @param {(call: Call) => string} write */
+const code = (write) => () =>
+  [...calls].flatMap(([name, call]) => [
+    calls.size > 1 ? el("h3", {}, name) : "",
+    copyable(write(call), "pre", `${name}, as code`),
+  ]);
+
+/** @typedef {[name: string, content: () => (Node | string)[]]} Leaf */
+/** @type {Leaf[]} */
+export const CODE = [
+  ["curl", code(asCurl)],
+  ["Python", code(asPython)],
+];
+
+/** @param {Leaf[]} leaves @param {Node[]} [more] Further buttons for the row. */
+export function drawer(leaves, more = []) {
+  let open = -1;
+  const pane = el("div", { id: "drawer", hidden: true });
+  const buttons = leaves.map(([name], i) =>
+    button(
+      name,
+      () => {
+        open = open === i ? -1 : i;
+        refresh();
+      },
+      "",
+    ),
+  );
+  function refresh() {
+    for (const [i, one] of buttons.entries()) one.ariaExpanded = String(i === open);
+    pane.hidden = open < 0;
+    pane.replaceChildren(...(leaves[open]?.[1]() ?? []));
+  }
+  addEventListener("calls", () => CODE.includes(leaves[open]) && refresh());
+  refresh();
+  return { nodes: [el("div", { className: "tools" }, ...buttons, ...more), pane], refresh };
+}

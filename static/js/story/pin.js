@@ -1,0 +1,43 @@
+// A pinned fit, beside the current one. In the URL, `pin` is the pinned view's own query.
+/** @import { Figure, KeyNumbers, State } from "../types.js" */
+import { queryOf } from "../lib/store.js";
+import { table } from "../ui/table.js";
+
+const ROLES = ["curve", "dependence", "cv"];
+const GREY = "#7b8494";
+
+/** @param {State} state @returns {State} */
+export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "" }) });
+
+/** Adds the pinned figure's lines, dashed, if it has the same axes. @param {Figure} figure @param {Figure | undefined} pinned @returns {Figure} */
+export function withPinned(figure, pinned) {
+  if (
+    !pinned ||
+    ["xaxis", "yaxis"].some((axis) => figure.layout[axis]?.title?.text !== pinned.layout[axis]?.title?.text)
+  )
+    return figure;
+  const lines = pinned.data.filter(
+    ({ meta, x, mode }) => ROLES.includes(meta.role) && x.length && (mode !== "markers" || meta.role === "cv"),
+  );
+  const traces = lines.map(({ x, y, line }, i) => ({
+    type: "scatter",
+    mode: "lines",
+    meta: { role: "pinned" },
+    name: "Pinned",
+    legendgroup: "pinned",
+    showlegend: !i,
+    x,
+    y,
+    line: { color: GREY, width: 2, dash: "dash", shape: line?.shape },
+    hovertemplate: "Pinned: %{y:.4g}<extra></extra>",
+  }));
+  return { data: [...figure.data, ...traces], layout: { ...figure.layout, showlegend: true } };
+}
+
+/** @param {KeyNumbers} current @param {KeyNumbers} pinned */
+export function sideBySide(current, pinned) {
+  const names = [...new Set([...current, ...pinned].map(([name]) => name))];
+  const rows = names.map((name) => [name, ...[current, pinned].map((numbers) => new Map(numbers).get(name) ?? null)]);
+  const headings = [{ title: "Number" }, ...["This", "Pinned"].map((title) => ({ title, numeric: true }))];
+  return table("This fit against the pinned one", headings, rows);
+}

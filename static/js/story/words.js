@@ -1,0 +1,66 @@
+// The sentences that every kind of fit shares.
+/** @import { Dataset, Fit, Reply, State, Story } from "../types.js" */
+import { counted, number } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
+import { filterText } from "../rows/where.js";
+
+/** What the model predicts. @param {Fit} fit @param {State} state */
+export const outcome = ({ event }, { y = "" }) => (event === undefined ? y : `the probability that ${y} is ${event}`);
+
+/** @param {Fit} fit @param {State} state */
+export const likelihood = ({ family, event }, { y }) =>
+  ({
+    binomial: `The response was taken as binomial, with a logit link${event === undefined ? "" : ` and ${y} = ${event} as the event`}.`,
+    poisson: "The response was taken as Poisson, with a log link.",
+  })[family] ?? "The loss was squared error.";
+
+/** @param {Fit} fit @param {string | undefined} y */
+export const coefficientScale = ({ family, event }, y) =>
+  ({
+    binomial: ` Coefficients are log odds${event === undefined ? "" : ` that ${y} is ${event}`}.`,
+    poisson: " Coefficients are on the log scale.",
+  })[family] ?? "";
+
+/** How a model was chosen, to follow "chosen". @param {string} rule @param {{folds: number} | undefined} cv */
+export const chosenBy = (rule, cv) =>
+  ({
+    "cv-min": `by the lowest error in ${cv?.folds}-fold cross-validation`,
+    "cv-1se": `by ${cv?.folds}-fold cross-validation, as the simplest model within one standard error of the lowest error`,
+    aic: "by AIC",
+    bic: "by BIC",
+    cp: "by Mallows’s Cp",
+    gcv: "by generalised cross-validation",
+  })[rule] ?? "by hand";
+
+/** @param {number | null | undefined} error @param {number | null | undefined} base That of a model with no predictor. */
+export function heldOutGain(error, base) {
+  if (typeof error !== "number" || !base) return "";
+  const gain = 100 * (1 - error / base);
+  return gain >= 0.5
+    ? `On rows held out, its error is ${number(gain, gain > 99 ? 4 : 2)}% less than with no predictor.`
+    : "On rows held out, it predicts no better than with no predictor.";
+}
+
+/** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
+export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset, state) {
+  const count =
+    rows.used === dataset.rows ? `all ${number(rows.used)}` : `${number(rows.used)} of the ${number(dataset.rows)}`;
+  const heed =
+    warnings.length && `Mind the ${warnings.length > 1 ? counted(warnings.length, "warning") : "warning"} below.`;
+  return [prose(`This is ${model}, fitted to ${count} rows.`, filterText(state)), shows, prose(careful, heed)];
+}
+
+/** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
+export const methodsOf = ({ methods }, { rows }, dataset, state) =>
+  prose(
+    methods,
+    state.weights && `Rows were weighted by ${state.weights}.`,
+    state.offset && `The column ${state.offset} entered as an offset.`,
+    filterText(state),
+    `Of ${counted(dataset.rows, "row")},`,
+    rows.filtered && `${number(rows.filtered)} did not pass that filter,`,
+    rows.dropped &&
+      `${number(rows.dropped)} could not be used, as for a missing value${state.weights ? " or a weight of 0" : ""},`,
+    `${rows.filtered || rows.dropped ? `and ${number(rows.used)}` : "all"} entered the analysis.`,
+    `Computations used Batten ${document.documentElement.dataset.version}.`,
+  );

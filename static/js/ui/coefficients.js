@@ -1,0 +1,48 @@
+// The table of a linear model's coefficients.
+/** @import { Value } from "../types.js" */
+import { el } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { table } from "./table.js";
+
+/** @typedef {{intercept: Value, coefficients: Record<string, Value>}} Linear */
+
+/** @param {string} title @param {string} note */
+export const heading = (title, note) => el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note));
+
+/** A long name may wrap after its separators. @param {string} name */
+const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
+
+/** With a pinned model, its coefficients take the last column, and its own terms are listed too.
+ * @param {string[]} names @param {Linear} model @param {Linear | undefined} pinned
+ * @param {{heading: import("./table.js").Heading, cell: (name: string) => Node}} [more]
+ */
+export function coefficientTable(names, model, pinned, more) {
+  /** @param {Linear} one @param {string} name */
+  const value = ({ coefficients }, name) => number(Object.hasOwn(coefficients, name) ? coefficients[name] : 0);
+  const others = Object.entries(pinned?.coefficients ?? {})
+    .flatMap(([name, size]) => (size ? name : []))
+    .slice(0, 300);
+  const last = pinned
+    ? { heading: { title: "Pinned", numeric: true }, cell: (/** @type {string} */ name) => value(pinned, name) }
+    : more;
+  const rows = [...new Set([...names, ...others])].map((name) => [
+    term(name),
+    value(model, name),
+    ...(last ? [last.cell(name)] : []),
+  ]);
+  return table(
+    "Coefficients",
+    [{ title: "Term" }, { title: "Coefficient", numeric: true }, ...(last ? [last.heading] : [])],
+    [
+      ...rows,
+      [el("em", {}, "Intercept"), number(model.intercept), ...(last ? [pinned ? number(pinned.intercept) : ""] : [])],
+    ],
+  );
+}
+
+/** @param {Linear} model @returns {import("../types.js").Sheet} */
+export const coefficientSheet = ({ intercept, coefficients }) => [
+  ["term", "coefficient"],
+  ["(intercept)", intercept],
+  ...Object.entries(coefficients),
+];

@@ -1,0 +1,91 @@
+"""Predictions, code, figures, tables and the report, with names that would like to be markup or formulas."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from urllib.parse import urlencode
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from browser.driving import as_csv
+from playwright.sync_api import expect
+from support import close
+
+TAG, TEMPLATE, FORMULA, SHELL = "<img src=x>", "%{y}", "=1+1", "it's $(true) \\ \"q\""
+RNG = np.random.default_rng(0)
+X, Z = RNG.uniform(0, 10, (2, 80))
+LABELS = np.tile(["@a;=2", "<b>b</b>"], 40)
+TABLE = {TAG: X, SHELL: Z, FORMULA: LABELS, TEMPLATE: 3 * X + Z + 5 * (LABELS == LABELS[0]) + RNG.normal(size=80)}
+
+
+@pytest.fixture
+def visit(dashboard, rest):
+    data = rest.upload(as_csv(TABLE))["id"]
+    return lambda page, **state: dashboard.open(f"/{page}?" + urlencode({"data": data, "y": TEMPLATE} | state))
+
+
+def rows_of(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_typed_and_uploaded_rows_get_predictions(visit, dashboard, page):
+    visit("curve", x=TAG, by=FORMULA, df=2)
+    lines = {label: np.polyfit(X[LABELS == label], TABLE[TEMPLATE][LABELS == label], 1) for label in LABELS[:2]}
+    dashboard.press("Type a row")
+    dashboard.type(f"{TAG} in new row 1", "12")
+    dashboard.choose(f"{FORMULA} in new row 1", LABELS[0])
+    page.reload()
+    expect(page.locator("#predictions output strong")).to_have_text(f"{np.polyval(lines[LABELS[0]], 12):.4g}")
+    expect(page.locator("#predictions .message")).to_contain_text("Extrapolation")
+
+    new = as_csv({"name": ["-cmd", "b", "c"], FORMULA: [LABELS[1], LABELS[0], "other"], TAG: [1.5, 2.5, 3]})
+    page.locator("#new-file").set_input_files({"name": "new.csv", "mimeType": "text/csv", "buffer": new.encode()})
+    expect(page.locator("#predictions")).to_contain_text("new.csv has 3 rows")
+    head, *rows = rows_of(dashboard.download("Predictions (CSV)"))
+    assert head[:4] == ["name", "'=1+1", TAG, "prediction"] and [rows[0][0], rows[1][1]] == ["'-cmd", "'@a;'=2"]
+    close([float(row[3]) for row in rows[:2]], [np.polyval(lines[LABELS[1]], 1.5), np.polyval(lines[LABELS[0]], 2.5)], 1e-9)
+    assert rows[2][3:] == [""] * 5
+
+
+@pytest.mark.parametrize("name", ["curve", "additive", "path", "subset", "adaptive", "compare"])
+def test_a_pages_code_runs_and_its_downloads_keep_text_as_text(visit, dashboard, page, name):
+    own = {"curve": {"x": TAG, "by": FORMULA}, "compare": {"models": "linear"}}.get(name, {})
+    visit(name, where=json.dumps([{"column": SHELL, "at_most": 9}]), new="[{}]", **own)
+    page.wait_for_selector("#content [aria-busy=true]", state="detached")
+    for language, command in ("curl", ["sh", "-c"]), ("Python", [sys.executable, "-c"]):
+        dashboard.press(language)
+        blocks = page.locator("#drawer pre").all_text_contents()
+        assert len(blocks) == {"curve": 3, "additive": 3, "compare": 1}.get(name, 2)
+        for code in blocks:
+            done = subprocess.run([*command, code], capture_output=True, check=True, env=os.environ | {"no_proxy": "*"})
+            assert json.loads(done.stdout)["rows"]["used"] == (Z <= 9).sum()
+
+    dashboard.press("Download")
+    for label in page.locator("#drawer button", has_text="(CSV)").all_inner_texts():
+        rows = rows_of(dashboard.download(label, "#drawer"))
+        assert len(rows) > 1 and len({len(row) for row in rows}) == 1
+        for cell in (part for row in rows for cell in row for part in cell.split(";") if part.startswith(tuple("=+-@"))):
+            assert np.isfinite(float(cell))
+
+    report, requests = page.context.new_page(), []
+    report.on("request", lambda request: requests.append(request.url))
+    report.set_content(dashboard.download("Report (HTML)").decode())
+    assert TEMPLATE in report.locator("h1").inner_text() and dashboard.summary() in report.inner_text("main")
+    assert report.locator("script, b, img:not([src^='data:image/svg'])").count() == 0 and requests == []
+    widths = report.evaluate("() => [...document.images].map((image) => image.naturalWidth)")
+    assert len(widths) == page.locator(".plot-frame:visible").count() and min(widths) >= 640
+    assert page.locator("#content :is(img, b)").count() == 0
+    report.close()
+
+
+def test_a_figure_is_saved_light_with_its_names_as_text(visit, dashboard, page):
+    page.emulate_media(color_scheme="dark")
+    visit("curve", x=TAG, by=FORMULA)
+    picture = ElementTree.fromstring(dashboard.download("SVG", "#fit"))
+    texts = {"".join(node.itertext()) for node in picture.findall(".//{*}text")}
+    assert {TAG, TEMPLATE, *LABELS} <= texts and "rgb(255, 255, 255)" in picture.find("{*}rect").get("style")
+    assert dashboard.download("PNG", "#fit").startswith(b"\x89PNG")
