@@ -13,6 +13,7 @@ router = APIRouter(include_in_schema=False)
 
 _TEMPLATES = Jinja2Templates(str(files("batten.templates")))
 _TEMPLATES.env.globals["version"] = version("batten")
+_LESSONS = ["pieces", "smoother", "bias-variance", "irls", "penalties", "solvers"]
 _PAGES = {
     "/": "home.html",
     "/curve": "curve.html",
@@ -23,6 +24,8 @@ _PAGES = {
     "/compare": "compare.html",
     "/table": "table.html",
     "/docs": "docs.html",
+    "/learn": "learn/index.html",
+    **{f"/learn/{lesson}": f"learn/{lesson}.html" for lesson in _LESSONS},
 }
 
 

@@ -1,0 +1,33 @@
+/** @import { Writer } from "../types.js" */
+import { button, el } from "../../lib/dom.js";
+
+/** Buttons that walk through the steps. How many there are is known only once they have been run. */
+export class Stepper {
+  keys = ["step"];
+  #step = 1;
+  #count = 1;
+  #place = el("span", { className: "value" });
+  /** @type {HTMLButtonElement[]} */
+  #buttons = [];
+
+  /** @param {Writer} writer */
+  build(writer) {
+    /** @param {number} by */
+    const move = (by) => () => {
+      const step = this.#step + by;
+      if (step >= 1 && step <= this.#count) writer.set({ step: String(step) });
+    };
+    this.#buttons = [button("Step back", move(-1), ""), button("Next step", move(1), "forward")];
+    const node = el("div", { className: "stepper" }, this.#buttons[0], this.#place, this.#buttons[1]);
+    return { node, show() {} };
+  }
+
+  /** @param {number} step @param {number} count */
+  reached(step, count) {
+    [this.#step, this.#count] = [step, count];
+    this.#place.textContent = `${step} of ${count}`;
+    // A button that is truly disabled would drop the keyboard's focus.
+    this.#buttons[0].ariaDisabled = String(step === 1);
+    this.#buttons[1].ariaDisabled = String(step === count);
+  }
+}

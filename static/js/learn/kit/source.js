@@ -1,0 +1,135 @@
+// The choice of a dataset and its columns.
+/** @import { Column, Dataset, DatasetEntry, Example, State } from "../../types.js" */
+/** @import { Control, Options } from "../../ui/fields.js" */
+/** @import { Writer } from "../types.js" */
+import { datasetRoute, get } from "../../lib/api.js";
+import { isContinuous } from "../../lib/columns.js";
+import { el } from "../../lib/dom.js";
+import { choice, columnChoice } from "../../ui/fields.js";
+import { Cache } from "./cache.js";
+
+const LISTED = 500;
+/** @type {Cache<Dataset>} */
+const datasets = new Cache();
+/** @type {Cache<{examples: Example[], datasets: DatasetEntry[]}>} */
+const lists = new Cache();
+
+const catalogue = () =>
+  lists.get("all", async () => {
+    const [{ examples }, { datasets }] = await Promise.all([get("examples"), get(`datasets?limit=${LISTED}`)]);
+    return { examples, datasets };
+  });
+
+/** The first wanted name that is among the columns. @param {Column[]} columns @param {unknown[]} wanted */
+const firstOf = (columns, wanted) => wanted.map((name) => columns.find((one) => one.name === name)).find(Boolean);
+
+/** The setting of `data`, `y` and, for a curve, `x`. */
+export class Source {
+  keys = ["data", "x", "y"];
+
+  /**
+   * @param {object} spec
+   * @param {Options} [spec.simulated] Data that the lesson makes itself.
+   * @param {string} spec.initial
+   * @param {(column: Column) => boolean} spec.isResponse
+   * @param {string} spec.needs What a dataset must have, in words.
+   * @param {boolean} spec.curve Whether one predictor is chosen too.
+   */
+  constructor(spec) {
+    this.spec = { simulated: [], ...spec };
+  }
+
+  /** @param {State} state */
+  id(state) {
+    return state.data || this.spec.initial;
+  }
+
+  /** The dataset and its columns: those in the state if they suit, else an example's own, else a guess.
+   * @param {State} state
+   */
+  async #choose(state) {
+    const id = this.id(state);
+    const [dataset, { examples }] = await Promise.all([datasets.get(id, () => get(datasetRoute(id))), catalogue()]);
+    const usual = examples.find((example) => example.id === id)?.suggestion.request;
+    const [ys, xs] = [dataset.columns.filter(this.spec.isResponse), dataset.columns.filter(isContinuous)];
+    const y = firstOf(ys, [state.y, usual?.y]) ?? ys.at(-1);
+    const others = xs.filter((column) => column !== y);
+    return { dataset, ys, xs: others, y, x: firstOf(others, [state.x, usual?.x]) ?? others.at(0) };
+  }
+
+  /** @param {State} state */
+  async read(state) {
+    const { dataset, x, y } = await this.#choose(state);
+    if (!y || (!x && this.spec.curve)) {
+      throw new Error(`This page needs ${this.spec.needs}. Choose another dataset than ${dataset.name}.`);
+    }
+    return { dataset, x: x ?? y, y };
+  }
+
+  /** @param {Writer} writer */
+  build(writer) {
+    const { simulated, curve } = this.spec;
+    /** @param {State} changes */
+    const set = (changes) => writer.set(changes);
+    /** @type {Options} */
+    let options = simulated;
+    /** @type {State} */
+    let latest = {};
+    /** @param {State} state @returns {Options} */
+    const listed = (state) =>
+      options.some(([id]) => id === this.id(state)) ? options : [...options, [this.id(state), this.id(state)]];
+    /** @param {string} data */
+    const changes = (data) => ({ data, x: "", y: "" });
+    const data = choice({ key: "data", label: "Data", value: (state) => this.id(state), changes }, listed)(set);
+    const [yHolder, xHolder] = ["y", "x"].map(() => el("div", { className: "contents" }));
+    /** @type {Map<HTMLElement, {key: string, control: Control}>} */
+    const built = new Map();
+
+    /** A list is rebuilt only when its columns change, so that it keeps the focus.
+     * @param {HTMLElement} holder @param {string} key @param {string} label @param {Column[]} columns @param {Column} [chosen]
+     */
+    const offer = (holder, key, label, columns, chosen) => {
+      const names = JSON.stringify(columns.map(({ name }) => name));
+      let one = built.get(holder);
+      if (one?.key !== names) {
+        one = { key: names, control: columnChoice({ key, label }, columns)(set) };
+        built.set(holder, one);
+        holder.replaceChildren(one.control.node);
+      }
+      holder.hidden = !chosen;
+      one.control.show({ [key]: chosen?.name });
+    };
+
+    /** @param {State} state */
+    const fill = async (state) => {
+      const { examples, datasets } = await catalogue();
+      const own = datasets.filter(({ id }) => !examples.some((example) => example.id === id));
+      options = [...simulated];
+      for (const { id, title } of examples) options.push([id, title]);
+      for (const { id, name } of own) options.push([id, name]);
+      data.show(latest);
+      if (simulated.some(([id]) => id === this.id(state))) return;
+      const { ys, xs, x, y } = await this.#choose(state);
+      if (state !== latest) return;
+      offer(yHolder, "y", "Response (y)", ys, y);
+      if (curve) offer(xHolder, "x", "Predictor (x)", xs, x);
+    };
+
+    let [shownId, shownKey] = ["", ""];
+    return {
+      node: el("div", { className: "contents" }, data.node, yHolder, xHolder),
+      /** @param {State} state */
+      show: (state) => {
+        const key = JSON.stringify([this.id(state), state.x, state.y]);
+        if (key === shownKey) return;
+        if (this.id(state) !== shownId) yHolder.hidden = xHolder.hidden = true;
+        [shownId, shownKey, latest] = [this.id(state), key, state];
+        data.show(state);
+        // The exhibit meets the same failure and reports it. Here it only means that the next state tries again.
+        fill(state).catch(() => {
+          shownKey = "";
+        });
+      },
+    };
+  }
+}

@@ -1,0 +1,76 @@
+// Five solvers' progress on one lasso problem.
+/** @import { Column, Dataset } from "../../types.js" */
+/** @import { Path } from "../types.js" */
+import { post } from "../../lib/api.js";
+import { isNumber } from "../../lib/columns.js";
+import { number } from "../../lib/format.js";
+import { sum } from "../maths/vectors.js";
+
+const MOST_COLUMNS = 30;
+const NAMES = { lars: "LARS", "coordinate-descent": "Coordinate descent", ista: "ISTA", fista: "FISTA" };
+
+/** @typedef {{name: string, iterations: number[], objective: number[], seconds?: number}} Runner */
+
+/** @param {Dataset} dataset @param {Column} y */
+export function problemOf(dataset, y) {
+  const usable = dataset.columns.filter(
+    (column) => column !== y && isNumber(column) && column.min !== column.max && column.missing <= 0.3 * dataset.rows,
+  );
+  if (usable.length < 2) {
+    throw new Error(
+      `A race needs two columns of numbers besides ${y.name}. Choose another dataset than ${dataset.name}.`,
+    );
+  }
+  const x = usable.slice(0, MOST_COLUMNS).map(({ name }) => name);
+  const which = x.length < usable.length ? `the first ${x.length} of ${number(usable.length)}` : x.length;
+  return { request: { data: dataset.id, y: y.name, x }, columns: `${which} columns of numbers` };
+}
+
+/** The coefficients of the scaled columns, along a path. @param {Path} path */
+export const scaledPaths = (path) =>
+  Object.entries(path.coefficients).map(([name, values]) => ({
+    name,
+    b: values.map((one) => one * path.scales[name]),
+  }));
+
+/** The last listed fit that the solver passes on its way down to λ. @param {Path} path @param {number} lambda */
+export function lastFit({ lambdas }, lambda) {
+  const reached = lambdas.findIndex((one) => one <= lambda);
+  return reached < 0 ? lambdas.length - 1 : reached;
+}
+
+/** The API lists only some of its steps, so they are counted from how far the coefficients moved in between.
+ * @param {Path} path @param {number} step @param {number} lambda @returns {Runner}
+ */
+function stagewiseRunner(path, step, lambda) {
+  const [columns, listed] = [scaledPaths(path), path.bounds.slice(0, lastFit(path, lambda) + 1)];
+  let steps = 0;
+  return {
+    name: "Stagewise",
+    iterations: listed.map((_, i) => {
+      steps += i && Math.round(sum(columns.map(({ b }) => Math.abs(b[i] - b[i - 1]))) / step);
+      return steps;
+    }),
+    objective: listed.map((bound, i) => path.deviance[i] / (2 * path.rows.used) + lambda * bound),
+  };
+}
+
+/** λ and stagewise's step are given as shares of the λ at which the first column enters.
+ * @param {object} request @param {{lambda: number, step: number}} shares @param {AbortSignal} signal
+ */
+export async function run(request, shares, signal) {
+  /** @type {Path} */
+  const lars = await post("fits/lars", { ...request, df: 1 }, signal);
+  const [lambda, step] = [shares.lambda * lars.lambda_max, shares.step * lars.lambda_max];
+  /** @type {Path[]} */
+  const [lasso, stagewise] = await Promise.all([
+    post("fits/path", { ...request, lambda, lambdas: [lambda], trace: true }, signal),
+    post("fits/lars", { ...request, lambda, variant: "stagewise", step }, signal),
+  ]);
+  /** @type {Runner[]} */
+  const traced = Object.entries(NAMES).flatMap(([key, name]) =>
+    lasso.traces.filter(({ solver }) => solver === key).map((one) => ({ ...one, name, seconds: one.seconds.at(-1) })),
+  );
+  const optimum = lasso.chosen.deviance / (2 * lasso.rows.used) + lambda * lasso.chosen.bound;
+  return { lambda, optimum, lasso, lars, stagewise, runners: [...traced, stagewiseRunner(stagewise, step, lambda)] };
+}
