@@ -16,6 +16,8 @@ export interface Setting {
 export interface Job {
   signal: AbortSignal;
   progress(done: number, total: number): void;
+  /** Shows what long work has found so far. */
+  preview(view: View): void;
 }
 /** What an exhibit has worked out. `draw` is called only if nothing newer has been asked for. */
 export interface View {
@@ -57,11 +59,12 @@ export interface Path extends Omit<PathFit, "chosen" | "traces" | "scales"> {
   coefficients: Record<string, number[]>;
   scales: Record<string, number>;
   chosen: { intercept: number; coefficients: Record<string, number>; deviance: number; bound: number };
-  traces: { solver: string; converged: boolean; iterations: number[]; seconds: number[]; objective: number[] }[];
+  traces: { solver: string; converged: boolean; iterations: number[]; objective: number[] }[];
 }
-/** A penalty as the API takes it, and its value P(b). */
+/** A penalty as the API takes it, its value P(b), and the places of the zeros in b at which it has a corner. */
 export interface Penalty {
   name: string;
   request: Attributes;
   value(b: number[]): number;
+  corners(b: number[]): number[];
 }

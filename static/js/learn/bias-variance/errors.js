@@ -69,7 +69,7 @@ export const errors = {
             .filter(({ df }) => SHOWN.includes(df))
             .map((row) => [
               String(row.df),
-              ...[1, row.squaredBias, row.variance, row.error, row.loocv].map((one) => one.toFixed(3)),
+              ...[1, row.squaredBias, row.variance, row.error, row.loocv].map((one) => one.toFixed(4)),
             ]),
           "Noise, squared bias and variance add up to the expected error.",
         );

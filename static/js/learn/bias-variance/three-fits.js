@@ -4,17 +4,17 @@ import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { axis, colour, DASHED, dots, figure, line } from "../kit/figures.js";
 import { newSample, seedOf } from "../kit/settings.js";
-import { argmin, spaced } from "../maths/vectors.js";
-import { exactly, fitOf, miss, responses, SHOWN, truth, x } from "./experiment.js";
+import { argmin } from "../maths/vectors.js";
+import { exactly, fitOf, grid, miss, onGrid, responses, SHOWN, truth, x } from "./experiment.js";
 
+const MARGIN = { l: 20, r: 6, t: 12, b: 44 };
 const panels = SHOWN.map((df) => new Panel(`df-${df}`, { tall: true }));
-const grid = spaced(0, 1, 201);
 
 /** @param {{average: number[], variances: number[]}} exact */
 function band({ average, variances }) {
   const [lower, upper] = [-2, 2].map((reach) => average.map((value, i) => value + reach * Math.sqrt(variances[i])));
   const filled = { fill: "toself", fillcolor: colour(0, 0.18), hovertemplate: "", hoverinfo: "skip" };
-  return line("band", [...x, ...x.toReversed()], [...lower, ...upper.toReversed()], { width: 0 }, filled);
+  return line("band", [...grid, ...grid.toReversed()], [...lower, ...upper.toReversed()], { width: 0 }, filled);
 }
 
 /** @type {Exhibit} */
@@ -35,19 +35,19 @@ export const threeFits = {
         `In sample ${seed}, the mean squared distance from the truth is ${first}, ${second} and ${third}, so df ` +
         `${SHOWN[argmin(misses)]} comes closest. On average over all samples, df ` +
         `${SHOWN[argmin(exact.map(({ error }) => error))]} does.`,
-      note: "Dashed: the truth. Solid: this sample’s fit. Band: the average fit, give or take two standard deviations.",
+      note: "Dots: y. Dashed: the truth. Solid: this sample’s fit. Band: the average fit, give or take two standard deviations.",
       draw() {
         panels.forEach((panel, i) => {
           const traces = [
             band(exact[i]),
             dots("data", x, responses(seed), { size: 4 }),
             line("truth", grid, grid.map(truth), { color: colour(1), width: 1.75, dash: DASHED }),
-            line("fit", x, fits[i].predictions.mean, { color: colour(0) }),
+            line("fit", grid, onGrid(fits[i].predictions.mean), { color: colour(0) }),
           ];
           panel.show(
             `df ${SHOWN[i]}`,
-            figure(traces, axis("x"), axis("y", { range: [-6, 6] }), { margin: { l: 36, r: 6, t: 24, b: 44 } }),
-            `Squared bias ${number(exact[i].squaredBias, 3)}, variance ${number(exact[i].variance, 3)}.`,
+            figure(traces, axis("x", { range: [0, 1] }), axis("", { range: [-5.5, 5.5] }), { margin: MARGIN }),
+            `Squared bias ${exact[i].squaredBias.toFixed(4)}, variance ${exact[i].variance.toFixed(4)}.`,
           );
         });
       },

@@ -15,6 +15,7 @@ export const source = new Source({
   ],
   initial: "events",
   isResponse: (column) => isTwoValued(column) || (isNumber(column) && Number(column.min) >= 0),
+  prefers: isTwoValued,
   needs: "a response with two values or with counts, and a column of numbers or dates with at least 10 values",
   curve: true,
 });

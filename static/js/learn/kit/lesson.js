@@ -52,7 +52,11 @@ class Stage {
   /** @param {AbortSignal} signal @returns {Job} */
   #job(signal) {
     this.#progress.removeAttribute("value");
-    return { signal, progress: (value, max) => signal.aborted || Object.assign(this.#progress, { max, value }) };
+    return {
+      signal,
+      progress: (value, max) => signal.aborted || Object.assign(this.#progress, { max, value }),
+      preview: (view) => signal.aborted || this.#draw(view),
+    };
   }
 
   /** @param {View} view */

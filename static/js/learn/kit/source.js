@@ -32,11 +32,12 @@ export class Source {
    * @param {Options} [spec.simulated] Data that the lesson makes itself.
    * @param {string} spec.initial
    * @param {(column: Column) => boolean} spec.isResponse
+   * @param {(column: Column) => boolean} [spec.prefers] The responses to guess first.
    * @param {string} spec.needs What a dataset must have, in words.
    * @param {boolean} spec.curve Whether one predictor is chosen too.
    */
   constructor(spec) {
-    this.spec = { simulated: [], ...spec };
+    this.spec = { simulated: [], prefers: spec.isResponse, ...spec };
   }
 
   /** @param {State} state */
@@ -52,7 +53,8 @@ export class Source {
     const [dataset, { examples }] = await Promise.all([datasets.get(id, () => get(datasetRoute(id))), catalogue()]);
     const usual = examples.find((example) => example.id === id)?.suggestion.request;
     const [ys, xs] = [dataset.columns.filter(this.spec.isResponse), dataset.columns.filter(isContinuous)];
-    const y = firstOf(ys, [state.y, usual?.y]) ?? ys.at(-1);
+    const likely = ys.some(this.spec.prefers) ? ys.filter(this.spec.prefers) : ys;
+    const y = firstOf(ys, [state.y]) ?? firstOf(likely, [usual?.y]) ?? likely.at(-1);
     const others = xs.filter((column) => column !== y);
     return { dataset, ys, xs: others, y, x: firstOf(others, [state.x, usual?.x]) ?? others.at(0) };
   }

@@ -21,15 +21,19 @@ export function excessLoss(b, z, rho) {
   return dot(gap, gap) / 2 + rho * gap[0] * gap[1];
 }
 
-/** The engine's coefficients, for each of several least-squares solutions.
- * @param {number[][]} solutions @param {number} rho @param {Penalty} penalty @param {number} lambda @param {AbortSignal} signal
+/** The engine's coefficients: for each least-squares solution, one list at each λ.
+ * @param {number[][]} solutions @param {number} rho @param {Penalty} penalty @param {number[]} lambdas
+ * @param {AbortSignal} signal
  */
-export async function penalised(solutions, rho, penalty, lambda, signal) {
-  const options = { penalty: penalty.request, lambda, lambdas: [lambda], standardize: false };
+export async function penalised(solutions, rho, penalty, lambdas, signal) {
+  const options = { penalty: penalty.request, lambdas, standardize: false };
   // The engine refuses a response that no column explains. No penalty would move its zeros anyway.
   const sent = solutions.filter((z) => z.some(Boolean));
   const tables = sent.map((z) => tableFor(z, rho));
   /** @type {Path[]} */
   const fits = sent.length ? await fitEach("path", tables, options, signal) : [];
-  return solutions.map((z) => z.map((_, j) => fits[sent.indexOf(z)]?.chosen.coefficients[`b${j + 1}`] ?? 0));
+  return solutions.map((z) => {
+    const paths = fits[sent.indexOf(z)]?.coefficients ?? {};
+    return lambdas.map((_, k) => z.map((_, j) => paths[`b${j + 1}`]?.[k] ?? 0));
+  });
 }

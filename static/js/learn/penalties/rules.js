@@ -16,7 +16,8 @@ const PRECISION = 4;
 const PARTNER = 1;
 const Z = spaced(0, 3, 61);
 const [lambda, q, alpha] = [LAMBDA, Q, ALPHA].map(slider);
-const [rulesPanel, priorsPanel] = ["thresholds", "priors"].map((id) => new Panel(id, { tall: true }));
+const [rulesPanel, priorsPanel] = ["thresholds", "priors"].map((id) => new Panel(id));
+for (const { node } of [rulesPanel, priorsPanel]) node.classList.add("square");
 /** @type {Cache<number[]>} */
 const cache = new Cache();
 
@@ -26,21 +27,12 @@ const inCompany = (penalty, value) => (penalty === GROUP ? [value, PARTNER] : [v
 /** The engine's coefficient at each of Z. @param {Penalty} penalty @param {number} strength @param {AbortSignal} signal */
 function ruleOf(penalty, strength, signal) {
   const solutions = Z.map((z) => inCompany(penalty, z));
-  const make = async () => (await penalised(solutions, 0, penalty, strength, signal)).map(([b]) => b);
+  const make = async () => (await penalised(solutions, 0, penalty, [strength], signal)).map(([[b]]) => b);
   return cache.get([penalty.request, strength], make, signal);
 }
 
-/** An odd function from its right half, with a gap where it jumps. @param {number[]} values @param {number} jump */
-function mirrored(values, jump) {
-  const right = values.flatMap((value, i) => (i === jump ? [null, value] : [value]));
-  return [
-    ...right
-      .slice(1)
-      .map((value) => value && -value)
-      .reverse(),
-    ...right,
-  ];
-}
+/** With a gap where the rule jumps, so that the jump is not drawn as a wall. @param {number[]} values @param {number} jump */
+const parted = (values, jump) => values.flatMap((value, i) => (i === jump ? [null, value] : [value]));
 
 /** The density proportional to exp(-rate P(b)). @param {Penalty} penalty @param {number} rate */
 function priorOf(penalty, rate) {
@@ -65,17 +57,17 @@ export const rules = {
       finding:
         `A least-squares coefficient of 2 becomes ${lasso} under the lasso, ${ridge} under ridge, ${net} under the ` +
         `elastic net, ${power} with q = ${q.read(state)}, and ${group} in a group.`,
-      note: `In the group, the other coefficient is ${PARTNER}: before shrinking for the rule, and as given for the prior.`,
+      note: `The group has a second coefficient: its z is ${PARTNER} in the rule, and its b is ${PARTNER} in the prior. The first reaches 0 only when both do.`,
       draw() {
         const drawn = curves.map((curve, i) => {
           const jump = i === 3 && q.read(state) < 1 ? curve.findIndex((b) => b > 0) : -1;
-          return line("rule", mirrored(Z, jump), mirrored(curve, jump), pen(i), { name: penalties[i].name });
+          return line("rule", parted(Z, jump), parted(curve, jump), pen(i), { name: penalties[i].name });
         });
-        const same = line("same", [-3, 3], [-3, 3], { color: GREY, width: 0.75 });
+        const same = line("same", [0, 3], [0, 3], { color: GREY, width: 0.75 });
         rulesPanel.show(
           "Thresholding rules",
           figure([same, ...drawn], axis("Least-squares coefficient z"), axis("Penalised coefficient")),
-          `Each curve is ${Z.length} fits by the engine, and their mirror image. The thin diagonal is no penalty.`,
+          `Each z is one fit by the engine, and a negative z only changes the sign. The thin diagonal is no penalty.`,
         );
         const b = spaced(-2.5, 2.5, 501);
         const priors = penalties.map((penalty, i) =>

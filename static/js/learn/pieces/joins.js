@@ -107,7 +107,10 @@ export const joins = {
           "The least-squares fit. Dotted lines mark the knots.",
         );
         /** @param {number} j */
-        const tint = (j) => (bsplines || j > d ? colour(j - d + 5) : GREY);
+        const tint = (j) => {
+          if (bsplines) return colour(j);
+          return j > d ? colour(Math.floor((j - d - 1) / (d - c))) : GREY;
+        };
         const curves = functions.map((values, j) =>
           line("basis", parted(grid), parted(values), { color: tint(j), width: 1.75 }),
         );
@@ -116,7 +119,7 @@ export const joins = {
           figure(curves, across, axis("Value"), { shapes }),
           bsplines
             ? `Each is above 0 on at most ${d + 1} pieces, and together they add up to 1.`
-            : "Grey: the powers of x. In colour: those that start at a knot. Each is scaled to reach 1.",
+            : "Grey: the powers of x. Each knot adds those of one colour. All are scaled to reach 1.",
         );
       },
     };

@@ -1,11 +1,11 @@
 // Which q predicts best, as the sample grows.
-/** @import { Exhibit } from "../types.js" */
+/** @import { Exhibit, View } from "../types.js" */
 import { el } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { Cache } from "../kit/cache.js";
 import { inTurn } from "../kit/engine.js";
-import { axis, figure, line, pen } from "../kit/figures.js";
+import { axis, figure, line, padded, pen } from "../kit/figures.js";
 import { menu, newSample, seedOf } from "../kit/settings.js";
 import { numeric, Sheet } from "../kit/sheet.js";
 import { argmin, mean, minus, sum } from "../maths/vectors.js";
@@ -13,6 +13,7 @@ import { coefficients, excessErrors } from "./simulation.js";
 
 const SIZES = [20, 40, 80, 160, 320];
 const POWERS = [0.5, 1, 1.5, 2];
+const TICKS = [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5];
 const truth = menu({ key: "truth", label: "True coefficients" }, [
   ["sparse", "Two large, ten zero"],
   ["fading", "Fading away"],
@@ -42,6 +43,54 @@ function verdict(errors) {
   return { means, best, clear };
 }
 
+/** @typedef {ReturnType<typeof verdict>} Verdict */
+
+/** @param {Verdict} verdict @param {number} rows */
+function told({ means, best, clear }, rows) {
+  const lead = clear ? "" : ", though its lead could be luck";
+  return `With ${rows} rows q = ${POWERS[best]} does best, with an excess error of ${number(means[best], 3)}${lead}.`;
+}
+
+/** @param {Verdict[]} verdicts Those of the first few sizes, or of all. @param {number} samples @returns {View} */
+function viewOf(verdicts, samples) {
+  /** @param {string} role @param {(means: number[], k: number) => number} value */
+  const curves = (role, value) =>
+    POWERS.map((q, k) => {
+      const marker = { size: 7, symbol: ["circle", "square", "diamond", "triangle-up"][k] };
+      const values = verdicts.map(({ means }) => value(means, k));
+      return line(role, SIZES, values, pen(k), { name: `q = ${q}`, mode: "lines+markers", marker });
+    });
+  const ends = new Set([0, verdicts.length - 1]);
+  return {
+    finding: [...ends].map((i) => told(verdicts[i], SIZES[i])).join(" "),
+    draw() {
+      const across = axis("Rows", { type: "log", tickvals: SIZES, range: padded(SIZES.map(Math.log10)) });
+      const excess = curves("excess", (means, k) => means[k]);
+      errorPanel.show(
+        "Every q learns",
+        figure(excess, across, axis("Excess error", { type: "log", tickvals: TICKS })),
+        `The mean of ${samples} samples at each size.`,
+      );
+      const ratios = curves("ratio", (means, k) => means[k] / means[POWERS.indexOf(1)]);
+      ratioPanel.show(
+        "Some learn sooner",
+        figure(ratios, across, axis("Excess error / the lasso’s")),
+        "Below 1 is better than the lasso.",
+      );
+      sheet.show(
+        "Excess error",
+        numeric("Rows", ...POWERS.map((q) => `q = ${q}`), "Lead"),
+        verdicts.map(({ means, best, clear }, i) => [
+          String(SIZES[i]),
+          ...means.map((value, k) => el(k === best ? "strong" : "span", {}, value.toFixed(3))),
+          clear ? "Clear" : "Could be luck",
+        ]),
+        "The best is in bold. Its lead is clear if it beats each of the others by two standard errors.",
+      );
+    },
+  };
+}
+
 /** @type {Exhibit} */
 export const bestQ = {
   id: "best-q",
@@ -49,57 +98,14 @@ export const bestQ = {
   parts: [errorPanel.node, ratioPanel.node, sheet.node],
   async prepare(state, job) {
     const shared = { beta: coefficients(truth.read(state)), seed: seedOf(state), repeats: Number(repeats.read(state)) };
-    const trials = SIZES.flatMap((rows) => POWERS.map((q) => ({ ...shared, rows, q })));
-    const errors = await inTurn(trials, job, (trial) =>
-      cache.get(trial, () => excessErrors(trial, job.signal), job.signal),
-    );
-    const verdicts = SIZES.map((rows) => verdict(errors.filter((_, i) => trials[i].rows === rows)));
-    /** @param {number} i */
-    const told = (i) => {
-      const { means, best, clear } = verdicts[i];
-      const lead = clear ? "" : ", though its lead could be luck";
-      return `With ${SIZES[i]} rows q = ${POWERS[best]} does best, with an excess error of ${number(means[best], 3)}${lead}.`;
-    };
-    /** @param {string} role @param {(means: number[], k: number) => number} value */
-    const curves = (role, value) =>
-      POWERS.map((q, k) => {
-        const marker = { size: 7, symbol: ["circle", "square", "diamond", "triangle-up"][k] };
-        const values = verdicts.map(({ means }) => value(means, k));
-        return line(role, SIZES, values, pen(k), { name: `q = ${q}`, mode: "lines+markers", marker });
-      });
-    return {
-      finding: `${told(0)} ${told(SIZES.length - 1)}`,
-      draw() {
-        const across = axis("Rows", { type: "log", tickvals: SIZES });
-        errorPanel.show(
-          "Every q learns",
-          figure(
-            curves("excess", (means, k) => means[k]),
-            across,
-            axis("Excess error", { type: "log", dtick: "D2" }),
-          ),
-          `The mean of ${shared.repeats} samples at each size.`,
-        );
-        ratioPanel.show(
-          "Some learn sooner",
-          figure(
-            curves("ratio", (means, k) => means[k] / means[POWERS.indexOf(1)]),
-            across,
-            axis("Excess error / the lasso’s"),
-          ),
-          "Below 1 is better than the lasso.",
-        );
-        sheet.show(
-          "Excess error",
-          [...numeric("Rows", ...POWERS.map((q) => `q = ${q}`)), { title: "Lead" }],
-          verdicts.map(({ means, best, clear }, i) => [
-            String(SIZES[i]),
-            ...means.map((value, k) => el(k === best ? "strong" : "span", {}, value.toFixed(3))),
-            clear ? "Clear" : "Could be luck",
-          ]),
-          "The best is in bold. Its lead is clear if it beats each of the others by two standard errors.",
-        );
-      },
-    };
+    /** @type {Verdict[]} */
+    const verdicts = [];
+    await inTurn(SIZES, job, async (rows) => {
+      if (verdicts.length) job.preview(viewOf(verdicts, shared.repeats));
+      const trials = POWERS.map((q) => ({ ...shared, rows, q }));
+      const errors = trials.map((trial) => cache.get(trial, () => excessErrors(trial, job.signal), job.signal));
+      verdicts.push(verdict(await Promise.all(errors)));
+    });
+    return viewOf(verdicts, shared.repeats);
   },
 };

@@ -10,6 +10,15 @@ import { Source } from "../kit/source.js";
 import { problemOf, run, scaledPaths } from "./runners.js";
 
 const [FINISH, FLOOR] = [1e-9, 1e-12];
+const FINISH_LINE = {
+  type: "line",
+  xref: "paper",
+  x0: 0,
+  x1: 1,
+  y0: FINISH,
+  y1: FINISH,
+  line: { color: GREY, width: 1 },
+};
 const SHARES = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3];
 const source = new Source({
   initial: "example-diabetes",
@@ -19,7 +28,7 @@ const source = new Source({
 });
 const strength = slider({
   key: "strength",
-  label: "λ",
+  label: "Strength λ",
   min: 0,
   max: SHARES.length - 1,
   initial: 2,
@@ -72,34 +81,29 @@ export const race = {
       return { ...runner, gaps, needed: runner.iterations.find((_, i) => gaps[i] <= FINISH) };
     });
     const kept = Object.values(lasso.chosen.coefficients).filter(Boolean).length;
-    const finished = results.filter(({ needed }) => needed).map(({ name, needed }) => `${number(needed)} for ${name}`);
+    const [winner, ...rest] = results
+      .filter(({ needed }) => needed)
+      .sort((a, b) => Number(a.needed) - Number(b.needed));
+    const first = winner ? ` ${winner.name} finishes in ${counted(Number(winner.needed), "iteration")}.` : "";
+    const later = rest.map(({ name, needed }) => ` ${name} takes ${number(needed)}.`);
     const short = results
       .filter(({ needed }) => !needed)
       .map(({ name, gaps }) => ` ${name} stops with ${number(gaps.at(-1), 3)} of the gap left.`);
     return {
       finding:
-        `At λ = ${number(lambda, 3)} the lasso keeps ${kept} of ${counted(request.x.length, "column")}. ` +
-        `The iterations that leave a billionth of the gap are ${new Intl.ListFormat("en-GB").format(finished)}.${short.join("")}`,
+        `At λ = ${number(lambda, 3)} the lasso keeps ${kept} of ${counted(request.x.length, "column")}.` +
+        [first, ...later, ...short].join(""),
       note: `Fits ${y.name} on ${columns} in ${counted(lasso.rows.used, "row")} of ${dataset.name}.`,
       warnings: [...lasso.warnings, ...stagewise.warnings.filter(({ code }) => code === "not-converged")],
       draw() {
         const traces = results.map(({ name, iterations, gaps }, i) =>
           line("gap", iterations.slice(1), gaps.slice(1), pen(i), { name, mode: i ? "lines" : "lines+markers" }),
         );
-        const finish = {
-          type: "line",
-          xref: "paper",
-          x0: 0,
-          x1: 1,
-          y0: FINISH,
-          y1: FINISH,
-          line: { color: GREY, width: 1 },
-        };
         const down = axis("Share of the gap left", { type: "log", exponentformat: "power", dtick: 3 });
         gapPanel.show(
           "The way to the optimum",
-          figure(traces, axis("Iterations", { type: "log", dtick: 1 }), down, { shapes: [finish] }),
-          "The gap is the objective less its optimum. The grey line is the finish.",
+          figure(traces, axis("Iterations", { type: "log", dtick: 1 }), down, { shapes: [FINISH_LINE] }),
+          "The gap is the objective less its optimum. The grey line, at a billionth of the first gap, is the finish.",
         );
         pathsPanel.show(
           "The two that follow a path",
@@ -108,15 +112,15 @@ export const race = {
         );
         sheet.show(
           "At the finish",
-          [{ title: "Solver" }, ...numeric("Iterations to finish", "Final gap", "Milliseconds in all")],
-          results.map(({ name, needed, gaps, seconds }) => [
+          [{ title: "Solver" }, { title: "One iteration" }, ...numeric("Iterations to finish", "Final gap")],
+          results.map(({ name, move, needed, gaps }) => [
             name,
+            move,
             needed ? number(needed) : null,
             gaps.at(-1) === FLOOR ? `< ${FLOOR}` : number(gaps.at(-1), 3),
-            seconds === undefined ? null : number(1000 * seconds, 2),
           ]),
-          "Progress is recorded at intervals, so long counts are up to a tenth too high. Stagewise is not timed, and " +
-            "its count misses steps that undo each other.",
+          "Iterations differ in cost, so the fewest need not be the quickest. Long runs are recorded at intervals, " +
+            "and their counts are approximate.",
         );
       },
     };

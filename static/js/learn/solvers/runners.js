@@ -7,9 +7,14 @@ import { number } from "../../lib/format.js";
 import { sum } from "../maths/vectors.js";
 
 const MOST_COLUMNS = 30;
-const NAMES = { lars: "LARS", "coordinate-descent": "Coordinate descent", ista: "ISTA", fista: "FISTA" };
+const TRACED = [
+  { solver: "lars", name: "LARS", move: "Goes to the next corner" },
+  { solver: "coordinate-descent", name: "Coordinate descent", move: "Sweeps the columns" },
+  { solver: "ista", name: "ISTA", move: "Steps, then thresholds" },
+  { solver: "fista", name: "FISTA", move: "Does the same, with momentum" },
+];
 
-/** @typedef {{name: string, iterations: number[], objective: number[], seconds?: number}} Runner */
+/** @typedef {{name: string, move: string, iterations: number[], objective: number[]}} Runner `move` is what one iteration does. */
 
 /** @param {Dataset} dataset @param {Column} y */
 export function problemOf(dataset, y) {
@@ -34,7 +39,7 @@ export const scaledPaths = (path) =>
   }));
 
 /** The last listed fit that the solver passes on its way down to λ. @param {Path} path @param {number} lambda */
-export function lastFit({ lambdas }, lambda) {
+function lastFit({ lambdas }, lambda) {
   const reached = lambdas.findIndex((one) => one <= lambda);
   return reached < 0 ? lambdas.length - 1 : reached;
 }
@@ -47,6 +52,7 @@ function stagewiseRunner(path, step, lambda) {
   let steps = 0;
   return {
     name: "Stagewise",
+    move: "Moves one coefficient by ε",
     iterations: listed.map((_, i) => {
       steps += i && Math.round(sum(columns.map(({ b }) => Math.abs(b[i] - b[i - 1]))) / step);
       return steps;
@@ -68,8 +74,8 @@ export async function run(request, shares, signal) {
     post("fits/lars", { ...request, lambda, variant: "stagewise", step }, signal),
   ]);
   /** @type {Runner[]} */
-  const traced = Object.entries(NAMES).flatMap(([key, name]) =>
-    lasso.traces.filter(({ solver }) => solver === key).map((one) => ({ ...one, name, seconds: one.seconds.at(-1) })),
+  const traced = TRACED.flatMap((entry) =>
+    lasso.traces.filter(({ solver }) => solver === entry.solver).map((trace) => ({ ...trace, ...entry })),
   );
   const optimum = lasso.chosen.deviance / (2 * lasso.rows.used) + lambda * lasso.chosen.bound;
   return { lambda, optimum, lasso, lars, stagewise, runners: [...traced, stagewiseRunner(stagewise, step, lambda)] };
