@@ -164,9 +164,7 @@ def test_bias_and_variance_are_exact_and_only_the_estimate_follows_the_sample(da
         bias, variance = np.mean((s @ f - f) ** 2), np.mean((s**2).sum(axis=1))
         left_out = np.mean(((y - s @ y) / (1 - np.diag(s))) ** 2)
         shown = page.locator("#sums tbody tr").nth(row).locator("td").all_text_contents()
-        assert list(map(float, shown)) == pytest.approx(
-            [df, 1, bias, variance, 1 + bias + variance, left_out], abs=2e-4
-        )
+        assert list(map(float, shown)) == pytest.approx([df, bias, variance, 1 + bias + variance, left_out], abs=2e-4)
         [(grid, curve)] = points(dashboard, f"df-{df}", "fit")
         close(curve, interpolate.CubicSpline(x, s @ y, bc_type="natural")(grid), 1e-3)
     assert dashboard.barriers() == []

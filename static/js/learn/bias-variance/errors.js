@@ -64,14 +64,14 @@ export const errors = {
         );
         sheet.show(
           "The three fits in numbers",
-          numeric("df", "Noise", "Squared bias", "Variance", "Expected error", "Leave-one-out"),
+          numeric("df", "Squared bias", "Variance", "Expected error", "Leave-one-out"),
           rows
             .filter(({ df }) => SHOWN.includes(df))
             .map((row) => [
               String(row.df),
-              ...[1, row.squaredBias, row.variance, row.error, row.loocv].map((one) => one.toFixed(4)),
+              ...[row.squaredBias, row.variance, row.error, row.loocv].map((one) => one.toFixed(4)),
             ]),
-          "Noise, squared bias and variance add up to the expected error.",
+          "The expected error is the squared bias, the variance and 1 for the noise.",
         );
       },
     };

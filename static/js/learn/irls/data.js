@@ -10,7 +10,7 @@ import { BINOMIAL, POISSON } from "./families.js";
 
 export const source = new Source({
   simulated: [
-    ["events", "Simulated yes or no"],
+    ["events", "Simulated events"],
     ["counts", "Simulated counts"],
   ],
   initial: "events",

@@ -6,6 +6,7 @@
 const PALETTE = ["0,114,178", "213,94,0", "0,158,115", "204,121,167", "230,159,0", "86,180,233"];
 const DASHES = ["solid", "9px,4px", "2px,3px", "10px,3px,2px,3px", "5px,3px"];
 export const GREY = "rgba(123,132,148,1)";
+const FAINT = "rgba(123,132,148,0.6)";
 export const DASHED = DASHES[4];
 
 /** @param {number} index */
@@ -37,7 +38,7 @@ export const line = (role, x, y, style, more = {}) =>
 
 /** @param {string} role @param {Values} x @param {Values} y @param {Attributes} [style] @param {Attributes} [more] */
 export const dots = (role, x, y, style = {}, more = {}) =>
-  trace(role, x, y, { mode: "markers", marker: { size: 5, color: "rgba(123,132,148,0.55)", ...style }, ...more });
+  trace(role, x, y, { mode: "markers", marker: { size: 5, color: FAINT, opacity: 1, ...style }, ...more });
 
 /** @param {string} title @param {Attributes} [more] */
 export const axis = (title, more = {}) => ({

@@ -4,7 +4,7 @@
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { Board } from "../kit/board.js";
-import { axis, figure, line, pen, upright } from "../kit/figures.js";
+import { axis, figure, line, padded, pen, upright } from "../kit/figures.js";
 import { store } from "../kit/lesson.js";
 import { menu, slider, within } from "../kit/settings.js";
 import { transposed } from "../maths/matrices.js";
@@ -77,7 +77,7 @@ const listed = (values) => `(${values.map((value) => number(value || 0, 3).repla
 /** @param {number[][]} path One list of coefficients for each of LAMBDAS. @param {number} strength */
 function pathFigure(path, strength) {
   const traces = transposed(path).map((b, j) => line("path", LAMBDAS, b, pen(j), { name: SYMBOLS[j] }));
-  const up = axis("Coefficient", { rangemode: "tozero" });
+  const up = axis("Coefficient", { range: padded([-0.1, 0.1, ...path.flat()], 0.04) });
   return figure(traces, axis("λ"), up, { shapes: [upright("lambda", strength)] });
 }
 

@@ -112,12 +112,12 @@ export const race = {
         );
         sheet.show(
           "At the finish",
-          [{ title: "Solver" }, { title: "One iteration" }, ...numeric("Iterations to finish", "Final gap")],
+          [{ title: "Solver" }, ...numeric("Iterations to finish", "Final gap"), { title: "One iteration" }],
           results.map(({ name, move, needed, gaps }) => [
             name,
-            move,
             needed ? number(needed) : null,
             gaps.at(-1) === FLOOR ? `< ${FLOOR}` : number(gaps.at(-1), 3),
+            move,
           ]),
           "Iterations differ in cost, so the fewest need not be the quickest. Long runs are recorded at intervals, " +
             "and their counts are approximate.",

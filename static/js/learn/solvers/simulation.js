@@ -7,7 +7,7 @@ import { dot, indices, spaced, sum } from "../maths/vectors.js";
 
 const COLUMNS = indices(12);
 const SIGNAL = 2;
-const LAMBDAS = spaced(Math.log(3), Math.log(0.002), 24).map(Math.exp);
+const LAMBDAS = spaced(Math.log(3), Math.log(0.002), 16).map(Math.exp);
 
 /** @type {Record<string, (j: number) => number>} */
 const SHAPES = { sparse: (j) => Number(j < 2), fading: (j) => 0.6 ** j, dense: () => 1 };
