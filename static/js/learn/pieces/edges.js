@@ -9,6 +9,7 @@ import { slider } from "../kit/settings.js";
 import { extent, spaced } from "../maths/vectors.js";
 
 const [INSIDE, OUTSIDE] = [121, 20];
+const LAST = OUTSIDE + INSIDE - 1;
 const NAMES = ["Natural spline", "Cubic spline", "Polynomial"];
 const size = slider({ key: "parameters", label: "Parameters of each fit", min: 5, max: 10, initial: 7 });
 const [fitsPanel, variancePanel] = ["beyond", "variance"].map((id) => new Panel(id, { tall: true }));
@@ -24,7 +25,8 @@ export const edges = {
     const sample = await curveSample(state, { most: 400 }, signal);
     const [low, high] = extent(sample.x);
     const reach = ((high - low) * OUTSIDE) / (INSIDE - 1);
-    const grid = spaced(low - reach, high + reach, INSIDE + 2 * OUTSIDE);
+    // The last x must be met exactly: with skewed x, a polynomial's variance explodes within a rounding error of it.
+    const grid = spaced(low - reach, high + reach, INSIDE + 2 * OUTSIDE).with(LAST, high);
     const df = size.read(state) - 1;
     const terms = [
       { kind: "natural", df },
@@ -37,7 +39,7 @@ export const edges = {
     const variances = fits.map(unitVariance);
     /** @param {number} i */
     const at = (i) => variances.map((variance) => number(variance[i], 3));
-    const [edge, beyond] = [at(OUTSIDE + INSIDE - 1), at(grid.length - 1)];
+    const [edge, beyond] = [at(LAST), at(grid.length - 1)];
     const [across, shapes] = [axis(sample.xName), [upright("low", low), upright("high", high)]];
     return {
       finding: variances.flat().every(Number.isFinite)

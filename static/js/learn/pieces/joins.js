@@ -75,6 +75,13 @@ export const joins = {
   async prepare(state, { signal }) {
     const sample = await curveSample(state, { most: 400 }, signal);
     const [d, c, count] = [degree.read(state), Number(continuity.read(state)), knotCount.read(state)];
+    const [parameters, distinct] = [d + 1 + count * (d - c), new Set(sample.x).size];
+    if (parameters > distinct) {
+      throw new Error(
+        `These pieces have ${parameters} parameters, but ${sample.xName} has only ${distinct} different values. ` +
+          "Take fewer knots or a lower degree, or make the pieces agree in more.",
+      );
+    }
     const knots = knotsFor(sample.x, count);
     const grids = pieceGrids(sample.x, knots);
     const [grid, term] = [grids.flat(), { kind: "piecewise", column: "x", degree: d, continuity: c, knots }];

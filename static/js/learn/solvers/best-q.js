@@ -102,9 +102,12 @@ export const bestQ = {
     const verdicts = [];
     await inTurn(SIZES, job, async (rows) => {
       if (verdicts.length) job.preview(viewOf(verdicts, shared.repeats));
-      const trials = POWERS.map((q) => ({ ...shared, rows, q }));
-      const errors = trials.map((trial) => cache.get(trial, () => excessErrors(trial, job.signal), job.signal));
-      verdicts.push(verdict(await Promise.all(errors)));
+      const errors = [];
+      for (const q of POWERS) {
+        const trial = { ...shared, rows, q };
+        errors.push(await cache.get(trial, () => excessErrors(trial, job.signal), job.signal));
+      }
+      verdicts.push(verdict(errors));
     });
     return viewOf(verdicts, shared.repeats);
   },
