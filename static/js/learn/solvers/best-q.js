@@ -79,7 +79,7 @@ function viewOf(verdicts, samples) {
       );
       sheet.show(
         "Excess error",
-        numeric("Rows", ...POWERS.map((q) => `q = ${q}`), "Lead"),
+        numeric("Rows", ...POWERS.map((q) => `q\u00a0=\u00a0${q}`), "Lead"),
         verdicts.map(({ means, best, clear }, i) => [
           String(SIZES[i]),
           ...means.map((value, k) => el(k === best ? "strong" : "span", {}, value.toFixed(3))),
