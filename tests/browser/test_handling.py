@@ -103,7 +103,10 @@ def test_a_slow_reply_shows_progress_and_never_overwrites_a_newer_one(dashboard,
     dashboard.start(as_csv(BENT))
     dashboard.answer()
     held = []
-    page.route("**/fits/smoothing-spline", lambda route: held.append(route) if route.request.post_data_json.get("df") == 5 else route.continue_())
+    page.route(
+        "**/fits/smoothing-spline",
+        lambda route: held.append(route) if route.request.post_data_json.get("df") == 5 else route.continue_(),
+    )
     page.locator("#df-entry").fill("5")
     page.locator("#df-entry").press("Enter")
     expect(page.locator("#working")).to_contain_text("Fitting")

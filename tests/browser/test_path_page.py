@@ -45,7 +45,7 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
     page.get_by_label("CRuns").uncheck()
     dashboard.choose("Penalty", "Elastic net")
     dashboard.type("Mix (α)", "0.3")
-    page.get_by_label("Standardise the predictors").uncheck()
+    dashboard.field("Standardise the predictors").uncheck()
     dashboard.choose("Cross-validation", "Folds from a column")
     dashboard.choose("Fold column", "fold")
     dashboard.choose("Choose the model by", "Cross-validation, minimum")

@@ -17,7 +17,14 @@ def plants():
     rng = np.random.default_rng(3)
     dose, heat, noise = rng.uniform(0, 10, (3, 200))
     wilted = np.where(heat + rng.logistic(size=200) > 5, "yes", "no")
-    return {"id": range(200), "dose": dose, "heat": heat, "shade": noise, "wilted": wilted, "growth": 2 * dose + rng.normal(size=200)}
+    return {
+        "id": range(200),
+        "dose": dose,
+        "heat": heat,
+        "shade": noise,
+        "wilted": wilted,
+        "growth": 2 * dose + rng.normal(size=200),
+    }
 
 
 @pytest.mark.parametrize(("question", "scheme"), list(zip(QUESTIONS, ["light", "dark", "dark", "light"], strict=True)))
@@ -25,7 +32,9 @@ def test_a_question_asked_before_the_drop_gets_its_answer(dashboard, page, serve
     page.emulate_media(color_scheme=scheme)
     page.goto(server)
     page.get_by_role("button", name=question).click()
-    page.locator("#file").set_input_files({"name": "plants.csv", "mimeType": "text/csv", "buffer": as_csv(plants()).encode()})
+    page.locator("#file").set_input_files(
+        {"name": "plants.csv", "mimeType": "text/csv", "buffer": as_csv(plants()).encode()}
+    )
     dashboard.settled()
     path, words = QUESTIONS[question]
     assert path in page.url and "fitted to all 200 rows" in dashboard.summary() and words in dashboard.summary()

@@ -15,11 +15,11 @@ from browser.driving import as_csv
 from playwright.sync_api import expect
 from support import close
 
-TAG, TEMPLATE, FORMULA, SHELL = "<img src=x>", "%{y}", "=1+1", "it's $(true) \\ \"q\""
+TAG, TEMPLATE, FORMULA, SHELL = "<img src=x>", "%{y}", "=1+1", 'it\'s $(true) \\ "q"'
 RNG = np.random.default_rng(0)
 X, Z = RNG.uniform(0, 10, (2, 80))
 LABELS = np.tile(["@a;=2", "<b>b</b>"], 40)
-TABLE = {TAG: X, SHELL: Z, FORMULA: LABELS, TEMPLATE: 3 * X + Z + 5 * (LABELS == LABELS[0]) + RNG.normal(size=80)}
+TABLE = {TAG: X, SHELL: Z, FORMULA: LABELS, TEMPLATE: 3 * X + Z + 5 * (LABELS[0] == LABELS) + RNG.normal(size=80)}
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def rows_of(content):
 
 def test_typed_and_uploaded_rows_get_predictions(visit, dashboard, page):
     visit("curve", x=TAG, by=FORMULA, df=2)
-    lines = {label: np.polyfit(X[LABELS == label], TABLE[TEMPLATE][LABELS == label], 1) for label in LABELS[:2]}
+    lines = {label: np.polyfit(X[label == LABELS], TABLE[TEMPLATE][label == LABELS], 1) for label in LABELS[:2]}
     dashboard.press("Type a row")
     dashboard.type(f"{TAG} in new row 1", "12")
     dashboard.choose(f"{FORMULA} in new row 1", LABELS[0])
@@ -47,7 +47,11 @@ def test_typed_and_uploaded_rows_get_predictions(visit, dashboard, page):
     expect(page.locator("#predictions")).to_contain_text("new.csv has 3 rows")
     head, *rows = rows_of(dashboard.download("Predictions (CSV)"))
     assert head[:4] == ["name", "'=1+1", TAG, "prediction"] and [rows[0][0], rows[1][1]] == ["'-cmd", "'@a;'=2"]
-    close([float(row[3]) for row in rows[:2]], [np.polyval(lines[LABELS[1]], 1.5), np.polyval(lines[LABELS[0]], 2.5)], 1e-9)
+    close(
+        [float(row[3]) for row in rows[:2]],
+        [np.polyval(lines[LABELS[1]], 1.5), np.polyval(lines[LABELS[0]], 2.5)],
+        1e-9,
+    )
     assert rows[2][3:] == [""] * 5
 
 
@@ -68,8 +72,8 @@ def test_a_pages_code_runs_and_its_downloads_keep_text_as_text(visit, dashboard,
     for label in page.locator("#drawer button", has_text="(CSV)").all_inner_texts():
         rows = rows_of(dashboard.download(label, "#drawer"))
         assert len(rows) > 1 and len({len(row) for row in rows}) == 1
-        for cell in (part for row in rows for cell in row for part in cell.split(";") if part.startswith(tuple("=+-@"))):
-            assert np.isfinite(float(cell))
+        parts = [part for row in rows for cell in row for part in cell.split(";")]
+        assert np.isfinite([float(part) for part in parts if part.startswith(tuple("=+-@"))]).all()
 
     report, requests = page.context.new_page(), []
     report.on("request", lambda request: requests.append(request.url))

@@ -74,6 +74,7 @@ const create = (dataset, store) => {
   const choosing = (lambda) => ({ rule: "lambda", value: rounded(Math.max(Number(lambda), 0)) });
   const handle = new Handles(paths.plot, {
     label: () => "λ",
+    jumps: true,
     move: (_, lambda, done) => store[done ? "set" : "draft"](choosing(lambda)),
   });
   for (const { plot } of [paths, second, score]) plot.onPick((lambda) => store.set(choosing(lambda)));

@@ -92,18 +92,23 @@ export function predictionsCard(dataset, store, page) {
     const reply = await recall([route, asked()], async () =>
       page.read(/** @type {never} */ (await post(route, asked(), signal))),
     );
+    /** @type {(Fit & {label?: string, coverage?: number})[]} */
     const fits = /** @type {Curves} */ (reply).fits ?? [/** @type {Fit} */ (reply)];
     const groups = columns.find(([key]) => key === state.by)?.[1];
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
     grid.answer((i) => wordsOf(lines[i]));
     declareCall("Predictions", { route, body: asked(name ? SHOWN : undefined) });
-    const cautions = warningMessages(
-      reply.warnings.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)),
+    const used = new Set(lines.map(({ group }) => group));
+    const notices = fits.flatMap(({ label = "", warnings }) =>
+      used.has(label)
+        ? warnings.map(({ code, message }) => ({ code, message: label ? `${label}: ${message}` : message }))
+        : [],
     );
+    const cautions = warningMessages(notices.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)));
     const words = prose(
       `A prediction is ${fits[0].family === "binomial" ? "" : "the mean of "}${outcome(fits[0], state)}.`,
-      banded ? `Intervals are ${percent(fits[0].coverage)}.` : "This method gives no interval.",
+      banded ? `Intervals are ${percent(Number(fits[0].coverage))}.` : "This method gives no interval.",
       lines.some(({ values }) => typeof values[0] !== "number") &&
         "A row with a missing value, or a label that the fit never saw, gets none.",
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,

@@ -17,7 +17,7 @@ import { number } from "../lib/format.js";
  * @property {(value: string) => State} [changes] What a new value changes, if not only the setting.
  */
 
-const LISTED = 300;
+const LISTED = 200;
 
 /**
  * @param {Spec} spec @param {HTMLInputElement | HTMLSelectElement} input

@@ -9,6 +9,7 @@ import { el } from "../lib/dom.js";
  * @property {(index: number) => [Place, Place]} [limits] It stays between these, on an axis that rises.
  * @property {(index: number, place: Place, done: boolean) => void} move
  * @property {(index: number) => void} [remove]
+ * @property {boolean} [jumps] Whether it goes to where it is pressed, as it would on a click beside it.
  */
 
 const STEPS = new Map([
@@ -92,7 +93,10 @@ export class Handles {
     handle.onfocus = () => {
       this.last = index;
     };
-    handle.onpointerdown = ({ pointerId }) => handle.setPointerCapture(pointerId);
+    handle.onpointerdown = (event) => {
+      handle.setPointerCapture(event.pointerId);
+      if (this.grip.jumps) this.#move(index, this.plot.pointer(event).x);
+    };
     handle.onpointermove = (event) => {
       if (handle.hasPointerCapture(event.pointerId)) this.#move(index, this.plot.pointer(event).x);
     };

@@ -30,7 +30,8 @@ export class Panel {
   show(title, figure, caption) {
     this.node.hidden = !figure;
     this.plot.node.hidden = this.#tools.hidden = false;
-    this.#title.textContent = this.plot.node.ariaLabel = title;
+    this.#title.textContent = title;
+    this.plot.node.ariaLabel = `Plot: ${title}`;
     this.#caption.textContent = caption;
     if (figure) this.plot.draw(figure);
   }
