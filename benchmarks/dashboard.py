@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from playwright.sync_api import sync_playwright
 from uploads import call, timed
@@ -36,8 +37,10 @@ DRAG = """(seconds) => new Promise((resolve) => {
 })"""
 
 
-def written(folder, rows):
-    pl.DataFrame(wave(rows)).write_csv(file := Path(folder) / f"{rows}.csv")
+def written(folder, rows, columns=2):
+    others = np.random.default_rng(1).normal(size=(rows, columns - 2))
+    names = ["x", "y", *(f"z{j}" for j in range(columns - 2))]
+    pl.DataFrame(np.c_[wave(rows), others], names, orient="row").write_csv(file := Path(folder) / f"{rows}.csv")
     return file
 
 
@@ -65,16 +68,20 @@ def main():
             dashboard.page.reload(wait_until="networkidle")
             dashboard.answer()
             rates.append(dashboard.page.evaluate(DRAG, 1.5))
-        print(f"The df slider on 100,000 rows: {statistics.median(rates):.0f} new curves a second.")
+        print(f"The df slider on 100,000 rows: {statistics.median(rates):.0f} new curves a second.\n")
 
-        file, uploads, waits = written(folder, 1_000_000), [], []
-        for _ in range(REPEATS):
-            seconds, body = timed(call, url, "POST", "datasets", file)
-            uploads.append(seconds)
-            waits.append(first_curve(dashboard, file))
-            assert json.loads(body)["rows"] == dashboard.number("Rows used") == 1_000_000
-        upload, wait = statistics.median(uploads), statistics.median(waits)
-        print(f"1,000,000 rows to the first curve: {wait:.2f} s, {wait / upload:.1f}× the upload's {upload:.2f} s.")
+        print("| CSV | To the first curve | Upload alone | Ratio |\n|---|---|---|---|")
+        for columns in 2, 5, 8:
+            file, uploads, waits = written(folder, 1_000_000, columns), [], []
+            for _ in range(REPEATS):
+                seconds, body = timed(call, url, "POST", "datasets", file)
+                uploads.append(seconds)
+                waits.append(first_curve(dashboard, file))
+                assert json.loads(body)["rows"] == dashboard.number("Rows used") == 1_000_000
+                for dataset in json.loads(body)["id"], dashboard.setting("data"):
+                    call(url, "DELETE", f"datasets/{dataset}")
+            upload, wait = statistics.median(uploads), statistics.median(waits)
+            print(f"| 1,000,000 × {columns} | {wait:.2f} s | {upload:.2f} s | {wait / upload:.1f}× |")
 
 
 if __name__ == "__main__":

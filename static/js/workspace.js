@@ -30,7 +30,8 @@ import { blame, settle, working } from "./ui/status.js";
  * @property {(result: Result, state: State) => Story} story
  * @property {(result: Result, state: State) => [name: string, make: () => Sheet][]} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
- * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] A quick redraw in mid-gesture.
+ * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
+ * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] One that needs a request.
  */
 
 /** @template {Reply} Result @typedef {(dataset: Dataset, store: Store) => Page<Result>} Maker */
@@ -78,8 +79,11 @@ function connect(page, dataset, store, unfit) {
   }
 
   store.onChange = (state, draft) => {
-    if (draft) story.lapse();
-    if (draft) return sketch && latest.queue((signal) => sketch(state, signal));
+    if (draft) {
+      story.lapse();
+      page.follow?.(state);
+      return sketch && latest.queue((signal) => sketch(state, signal));
+    }
     [cause, touched] = [touched, undefined];
     show(state);
     rememberFit(store.page, state);

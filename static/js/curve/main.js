@@ -1,7 +1,7 @@
 /** @import { Curves, Figure, State } from "../types.js" */
 import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
-import { el, find } from "../lib/dom.js";
+import { afterPaint, el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
 import { Panel } from "../ui/panel.js";
@@ -10,7 +10,8 @@ import { openWorkspace } from "../workspace.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
 import { knotHandles } from "./knots.js";
-import { curvesOf, fitCurves, isSmoothing, requestOf } from "./request.js";
+import { motion } from "./motion.js";
+import { curvesOf, isSmoothing, requestOf } from "./request.js";
 import { boxSelection } from "./selection.js";
 import { defaults, logFields, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
@@ -21,18 +22,6 @@ const UNITS = new Map([
   ["date", "day"],
   ["datetime", "second"],
 ]);
-
-/** The figure's curves and bands, moved to those of a newer fit. @param {Figure} figure @param {Curves} curves */
-function moved({ data }, { fits }) {
-  return data.flatMap((trace) => {
-    const curve = fits[Number(trace.legendgroup)]?.curve;
-    if (!curve) return [];
-    const { x, mean, lower, upper } = curve;
-    if (trace.meta.role === "band")
-      return [{ ...trace, x: [...x, ...x.toReversed()], y: [...upper, ...lower.toReversed()] }];
-    return trace.meta.role === "curve" ? [{ ...trace, x, y: mean }] : [];
-  });
-}
 
 /** Zoom survives a refit of the same rows and columns. @param {Figure} figure @param {State} state @returns {Figure} */
 const zoomKept = ({ data, layout }, { x, y, by, family, offset, where, log_x, log_y }) => ({
@@ -54,6 +43,7 @@ const create = (dataset, store) => {
   const basis = basisPanel(dataset);
   /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
   let shown = [];
+  let latest = store.state;
   /** @param {State} state */
   const plainRequest = (state) => requestOf(dataset, { ...state, derivative: "" });
   const answers = answersCard(dataset, store, {
@@ -61,6 +51,7 @@ const create = (dataset, store) => {
     columns: (_, { x, by }) => ({ x, axes: [], categories: by ? [by] : [] }),
     ungrouped: "To compare groups, choose a Group among the settings.",
   });
+  const drag = motion(fit.plot, plainRequest, showNumbers);
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
   fit.plot.node.after(
     el("div", { className: "tools" }, ...logs.map(({ node }) => node), selection.toggle, knots.node),
@@ -97,9 +88,9 @@ const create = (dataset, store) => {
     sheets: sheetsOf,
     inputs: ({ x = "" }) => [x],
     render(curves, state, pinned) {
+      latest = state;
       for (const { show } of logs) show(state);
-      answers.show(curves, state);
-      if (curves === shown[0] && pinned === shown[1]) return;
+      if (curves === shown[0] && pinned === shown[1]) return answers.show(curves, state);
       shown = [curves, pinned];
       const figure = curves.figures?.curve && zoomKept(withPinned(curves.figures.curve, pinned?.figures?.curve), state);
       fit.show(titleOf(curves, state), figure, captionOf(curves, state));
@@ -107,15 +98,22 @@ const create = (dataset, store) => {
       iterations.replaceChildren(...iterationDetails(curves, state));
       iterations.hidden = !iterations.firstChild;
       showNumbers(curves, state);
-      for (const part of [knots, selection, criterion, basis]) part.show(curves, state);
+      drag.reset(curves, state);
+      for (const part of [knots, selection]) part.show(curves, state);
+      // The curve is painted before the other plots and their requests compete with it.
+      answers.lapse();
+      afterPaint(() => {
+        if (shown[0] !== curves) return;
+        answers.show(curves, latest);
+        for (const part of [criterion, basis]) part.show(curves, state);
+      });
     },
-    async sketch(state, signal) {
+    follow(state) {
       if (shown.length) answers.lapse();
       shown = [];
-      const curves = await fitCurves(plainRequest(state), {}, signal);
-      if (fit.plot.figure) fit.plot.overlay(moved(fit.plot.figure, curves));
-      showNumbers(curves, state);
+      drag.follow(state);
     },
+    sketch: drag.fetchNext,
   };
 };
 

@@ -19,3 +19,6 @@ export function find(selector) {
 /** @param {string} text @param {() => void} onclick @param {string} [kind] */
 export const button = (text, onclick, kind = "quiet") =>
   el("button", { type: "button", className: `button ${kind}`, onclick }, text);
+
+/** @param {() => void} work */
+export const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work));

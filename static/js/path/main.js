@@ -116,7 +116,7 @@ const create = (dataset, store) => {
       gallery.show(extras(fit));
       score.show(cv ? "Cross-validation" : "Information criteria", below, scoreCaption(fit));
     },
-    sketch: async (state) => showModel(along(current, Number(state.value)), state),
+    follow: (state) => showModel(along(current, Number(state.value)), state),
   };
 };
 

@@ -1,0 +1,64 @@
+// The curve while a slider or a knot is being dragged.
+/** @import { Call, Curves, Figure, State } from "../types.js" */
+/** @import { Outline } from "./ladder.js" */
+import { Ladder } from "./ladder.js";
+import { fitCurves, isSmoothing } from "./request.js";
+
+/** The figure's curves and bands, moved to new outlines. @param {Figure} figure @param {Outline[]} outlines */
+function moved({ data }, outlines) {
+  return data.flatMap((trace) => {
+    const outline = outlines[Number(trace.legendgroup)];
+    if (!outline) return [];
+    const { x, mean, lower, upper } = outline;
+    if (trace.meta.role === "band")
+      return [{ ...trace, x: [...x, ...x.toReversed()], y: [...upper, ...lower.toReversed()] }];
+    return trace.meta.role === "curve" ? [{ ...trace, x, y: mean }] : [];
+  });
+}
+
+/**
+ * @param {import("../ui/plot.js").Plot} plot @param {(state: State) => Call} request
+ * @param {(curves: Curves, state: State) => void} onFit Gets each exact fit of a place that the drag has been.
+ */
+export function motion(plot, request, onFit) {
+  let ladder = new Ladder();
+  let [df, heading, most] = [0, 0, 2];
+
+  /** @param {Outline[]} outlines */
+  const draw = (outlines) => plot.figure && plot.overlay(moved(plot.figure, outlines));
+
+  /** @param {Curves} curves The fit at rest. @param {State} state */
+  function reset(curves, state) {
+    ladder = new Ladder();
+    [df, heading] = [Number(state.df) || curves.fits[0].df, 0];
+    most = Math.min(...curves.fits.map(({ distinct }) => distinct ?? 2));
+    if (state.df || !state.by) ladder.add(df, curves);
+  }
+
+  /** At once, from the fits in hand. @param {State} state */
+  function follow(state) {
+    if (!isSmoothing(state)) return;
+    [df, heading] = [Number(state.df), Math.sign(Number(state.df) - df)];
+    const outlines = ladder.at(df);
+    if (outlines.length) draw(outlines);
+  }
+
+  /** @param {State} state @param {AbortSignal} signal */
+  async function fetchNext(state, signal) {
+    if (!isSmoothing(state)) {
+      const curves = await fitCurves(request(state), {}, signal);
+      draw(curves.fits.map(({ curve }) => curve));
+      return onFit(curves, state);
+    }
+    const own = Number(state.df);
+    for (const wanted of new Set([ladder.wanted(own, heading, most), own])) {
+      // The slider has moved on, and the next call is waiting.
+      if (df !== own) return;
+      const curves = ladder.exact(wanted) ?? (await fitCurves(request({ ...state, df: String(wanted) }), {}, signal));
+      if (!ladder.exact(wanted)) ladder.add(wanted, curves);
+      draw(ladder.at(df));
+      if (wanted === own) onFit(curves, state);
+    }
+  }
+  return { reset, follow, fetchNext };
+}
