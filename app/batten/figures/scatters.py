@@ -12,7 +12,7 @@ from batten.results.fitted import Scatter
 from batten.table.model import cells
 
 _POINTS = 4000
-_LONE = 1200
+_LONE = 700
 _RUG = 600
 _BINS = 140, 70
 # More densities than this hide each other.
@@ -100,7 +100,7 @@ def scatter_traces(scatters: Sequence[Scatter], grouped: bool) -> tuple[list[Tra
         style = {"mode": "markers", "marker": marker, "hovertemplate": "%{x}, %{y:.5~g}<extra></extra>"}
         traces.append(trace("points", cells(scatter.x[rows], scatter.kind), scatter.y[rows].tolist(), **style, **group))
         ticks = np.unique(scatter.x[:: 1 + len(scatter.x) // _POINTS])
-        marks = cells(ticks[:: 1 + len(ticks) * len(scatters) // _RUG], scatter.kind)
+        marks = cells(ticks[:: 1 + len(ticks) * len(scatters) // (_RUG // 4 if dense else _RUG)], scatter.kind)
         style = {"mode": "markers", "marker": {"symbol": "line-ns-open", "color": ink, "size": 9, "opacity": 0.5}}
         traces.append(trace("rug", marks, [0.5] * len(marks), yaxis="y2", hoverinfo="skip", **style, **group))
     return traces, {"points": total, "points_drawn": drawn, "points_off_axis": total - shown, "density": dense}
