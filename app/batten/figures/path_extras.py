@@ -1,5 +1,6 @@
 """What a path can be asked for besides itself: its rival penalties, its stability and its solvers' traces."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -85,9 +86,9 @@ def _traces(
         )
         for one in traces
     ]
-    # Ticks at whole decades alone would leave a shorter range with none.
+    # The axis runs out to whole decades, since only those have ticks.
     places = [place for line in lines for place in line["x"] if place] or [1]
-    ticks = {"dtick": 1} if max(places) >= 100 * min(places) else {"minorloglabels": "complete", "nticks": 5}
-    x = axis(against.capitalize(), type="log", exponentformat="power", **ticks)
+    ends = [math.floor(math.log10(min(places))) - 0.05, math.ceil(math.log10(max(places))) + 0.05]
+    x = axis(against.capitalize(), type="log", exponentformat="power", dtick=1, range=ends)
     title = "Objective’s relative excess" if objective else "Violation of optimality / λ"
     return figure(lines, x, axis(title, type="log", exponentformat="power"))
