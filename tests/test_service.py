@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from datetime import date, timedelta
 
 import httpx
 import pytest
@@ -193,6 +194,13 @@ def test_a_suggestion_keeps_to_what_is_settled(api):
     assert [(one["y"], one["x"]) for one in found] == [("sick", "b"), ("b", ["a", "sick", "size"]), ("a", "size")]
     assert "two values" in problem(api.client.get("/api/v1/datasets/example-nile/suggestion?family=binomial"))
     assert "'nope'" in problem(api.client.get(f"/api/v1/{route}?y=nope"))
+
+
+def test_a_date_is_the_suggested_axis_only_if_the_response_changes_with_it(api):
+    for trend, want in (0, "lead"), (0.02, "visit"):
+        rows = [f"{date(2024, 1, 1) + timedelta(i)},{i * 37 % 11},{i * 37 % 11 + trend * i}" for i in range(400)]
+        dataset = api.upload("\n".join(["visit,lead,y", *rows]))
+        assert api.get(f"datasets/{dataset['id']}/suggestion")["request"]["x"] == want
 
 
 def test_a_taken_port_is_a_clear_message(server, tmp_path):

@@ -14,6 +14,7 @@ def test_a_box_leaves_out_an_outlier_and_back_restores_it(dashboard, page):
     dashboard.start(as_csv({"x": X, "y": np.where(X == 30, 200, 2 * X + np.sin(9 * X))}))
     dashboard.press("Select points")
     dashboard.drag(dashboard.spot("fit", 25, 205), dashboard.spot("fit", 35, 150))
+    expect(page.locator("#fit")).to_contain_text("1 point where x is from 25 to 35")
     dashboard.press("Leave these out")
     assert dashboard.traces("fit", "points")[0]["x"] == X[X != 30].tolist()
     assert "fitted to 59 of the 60 rows. Rows where x is from 25 to 35 and y is from" in dashboard.summary()

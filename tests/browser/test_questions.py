@@ -40,7 +40,7 @@ def test_a_question_asked_before_the_drop_gets_its_answer(dashboard, page, serve
     assert path in page.url and "fitted to all 200 rows" in dashboard.summary() and words in dashboard.summary()
     expect(page.get_by_role("link", name=question)).to_have_attribute("aria-current", "true")
     dashboard.press("Methods")
-    assert "Of 200 rows, all entered the analysis" in page.locator("#drawer").inner_text()
+    assert "The analysis used all 200 rows" in page.locator("#drawer").inner_text()
     page.wait_for_load_state("networkidle")
     assert dashboard.barriers() == []
     page.set_viewport_size({"width": 390, "height": 800})

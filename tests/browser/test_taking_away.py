@@ -93,3 +93,10 @@ def test_a_figure_is_saved_light_with_its_names_as_text(visit, dashboard, page):
     texts = {"".join(node.itertext()) for node in picture.findall(".//{*}text")}
     assert {TAG, TEMPLATE, *LABELS} <= texts and "rgb(255, 255, 255)" in picture.find("{*}rect").get("style")
     assert dashboard.download("PNG", "#fit").startswith(b"\x89PNG")
+
+
+def test_a_file_that_lacks_a_predictor_is_refused_and_not_kept(visit, page, rest):
+    visit("curve", x=TAG)
+    page.locator("#new-file").set_input_files({"name": "lacking.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2"})
+    expect(page.locator("#predictions")).to_contain_text(f"lacking.csv lacks {TAG}. Its columns are a and b.")
+    assert "lacking.csv" not in [dataset["name"] for dataset in rest.get("datasets")["datasets"]]

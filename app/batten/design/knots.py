@@ -76,7 +76,7 @@ def learn_periodic(spec: PeriodicSpec, x: Floats, kind: ColumnType, warnings: li
         knots = np.sort([position(knot, spec.column, kind) for knot in spec.knots]).astype(np.float64)
         if len(knots) < 2 or knots[-1] - knots[0] >= period:
             raise BattenError(
-                f"{quoted(name)} needs at least 2 knots within one period of {period:g}. "
+                f"{quoted(name)} needs 2 or more knots, all within one period of {period:g}. "
                 "Leave out the end of the period, which is its start again."
             )
         _checked(knots, (-np.inf, np.inf), name, kind)

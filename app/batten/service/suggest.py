@@ -70,7 +70,7 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) ->
         return Suggestion(method="path", request=request)
     x = _axis(axes, y, table)
     # A response that was picked only for its place gives way if it would show nothing but noise.
-    noise = 20 / min(table.rows, _SAMPLE)
+    noise = _noise(table)
     by_place = wish.y is None and "distinct" not in y and not _RESPONSE.fullmatch(y["name"])
     if by_place and _explained(table, x, y["name"]) < noise:
         rivals = [
@@ -90,14 +90,21 @@ def _response(columns: list[Column]) -> Column | None:
     return next((group[-1] for group in (named, binary, continuous, measured, possible) if group), None)
 
 
+def _noise(table: Table) -> float:
+    """More than `_explained` gives by chance."""
+    return 20 / min(table.rows, _SAMPLE)
+
+
 def _axis(columns: list[Column], y: Column, table: Table) -> str:
-    """A date if there is one; else the column that best explains the response, with a lead for names like 'dose'."""
-    dates = [c for c in columns if c["type"] != "number"]
-    if dates:
-        return dates[0]["name"]
+    """A date with which the response changes; else the column that best explains it, with a lead for names like
+    'dose'."""
+    for column in columns:
+        if column["type"] != "number" and _explained(table, column["name"], y["name"]) > _noise(table):
+            return column["name"]
 
     def merit(column: Column) -> float:
-        lead = (2 if _AXIS.fullmatch(column["name"]) else 1) * (0.5 if "distinct" in column else 1)
+        likely = column["type"] != "number" or _AXIS.fullmatch(column["name"])
+        lead = (2 if likely else 1) * (0.5 if "distinct" in column else 1)
         return lead * (0.01 + _explained(table, column["name"], y["name"]))
 
     return max(columns, key=merit)["name"]

@@ -34,7 +34,7 @@ export function storyOf({ fits: [fit] }, state) {
   const curved = clear.filter(({ nonlinear }) => isClear(nonlinear));
   const direction = state.stepwise === "both" ? "in both directions" : state.stepwise;
   return {
-    model: `an additive model for ${outcome(fit, state)} with ${counted(terms.length, "term")}`,
+    model: `an additive model of ${counted(terms.length, "term")} for ${outcome(fit, state)}`,
     shows: prose(
       `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${fit.family === "gaussian" ? "variance" : "deviance"}.`,
       clear.length

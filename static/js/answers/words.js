@@ -9,7 +9,10 @@ export function placesOn(column) {
   const spare = Math.floor(Math.log10(Math.max(-low, high) / (high - low)));
   const digits = 3 + Math.min(Math.max(spare || 0, 0), 12);
   /** Years and the like take no comma. @param {Cell} x */
-  const place = (x) => (typeof x === "string" ? x : number(x, digits).replace(/^(-?\d),(?=\d{3}(\.|$))/, "$1"));
+  const place = (x) =>
+    typeof x === "string"
+      ? x.slice(0, column?.type === "date" ? 10 : undefined)
+      : number(x, digits).replace(/^(-?\d),(?=\d{3}(\.|$))/, "$1");
   return {
     place,
     /** @param {Stretch[]} stretches */

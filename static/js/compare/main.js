@@ -64,7 +64,15 @@ const create = (dataset, store) => {
     defaults: (_, suggestion) => ({ x: defaults(dataset, suggestion).x }),
     request: (state) => requestOf(dataset, state),
     numbers: keyNumbers,
-    story: (result, state) => storyOf(result, state, chosen(dataset, state)),
+    story(result, state) {
+      const untried = suitable(dataset, state).filter(({ name }) => result.fits.every((fit) => fit.name !== name));
+      return storyOf(
+        result,
+        state,
+        chosen(dataset, state),
+        untried.map(({ name }) => name),
+      );
+    },
     sheets: sheetsOf,
     render(result, state) {
       const models = new Map(picked(dataset, state).map((model) => [model.name, model]));

@@ -4,7 +4,7 @@ import { chosen, curvable, encode } from "../path/predictors.js";
 
 /** @typedef {{key: string, name: string, method: string, request: Body, page: string, state: State}} Model */
 
-const QUICK = "linear,lasso,ridge";
+const QUICK = "linear,additive,lasso,ridge";
 const TUNED = { select: "cv-min", cv: { folds: 5 } };
 
 /** @param {Dataset} dataset @param {State} state @returns {Model[]} */

@@ -4,6 +4,8 @@ import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "../ui/table.js";
 
+// No band is drawn here.
+const OF_BANDS = ["uneven-spread", "overdispersion", "autocorrelation"];
 const HEADINGS = [
   { title: "Rank", numeric: true },
   { title: "Model" },
@@ -28,9 +30,10 @@ export function rankingParts(result, addressOf) {
     score.df === null ? null : number(score.df, 3),
   ]);
   const remarks = result.fits.flatMap(({ name, score, error }) =>
-    (error ? [`Not ranked. ${error.detail}`] : (score?.warnings ?? []).map(({ message }) => message)).map((text) =>
-      el("p", { className: "note" }, el("strong", {}, `${name}: `), text),
-    ),
+    (error
+      ? [`Not ranked. ${error.detail}`]
+      : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
+    ).map((text) => el("p", { className: "note" }, el("strong", {}, `${name}: `), text)),
   );
   return [
     el("h2", {}, "The ranking"),

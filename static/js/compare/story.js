@@ -33,11 +33,12 @@ export function keyNumbers(result) {
   ];
 }
 
-/** @param {Ranking} result @param {State} state @param {string[]} predictors @returns {Story} */
-export const storyOf = (result, state, predictors) => ({
+/** @param {Ranking} result @param {State} state @param {string[]} predictors @param {string[]} untried @returns {Story} */
+export const storyOf = (result, state, predictors, untried) => ({
   model: `a comparison of ${counted(result.fits.length, "model")} for ${outcome(result, state)}`,
   shows: verdict(result, state.y),
   careful: prose(
+    untried.length && `Not tried: ${joined(untried, 10)}.`,
     "The winner’s error is a little optimistic, since it was picked for being lowest.",
     !state.cv && "If rows belong together, hold out whole groups.",
   ),

@@ -1,7 +1,10 @@
 // A box drawn round points becomes a filter on the rows.
 /** @import { Condition, Curves, Dataset, State } from "../types.js" */
+/** @import { Scale } from "../ui/scale.js" */
+
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
 import { clausesOf, clauseText, withClauses } from "../rows/where.js";
 
 const SMALLEST = 4;
@@ -68,6 +71,30 @@ export function boxSelection(dataset, store, plot) {
     };
   }
 
+  /** A density does not say how many rows are under the box.
+   * @param {{x: Scale, y: Scale}} scales @param {ReturnType<typeof edges>} box
+   */
+  function counting({ x, y }, { left, right, top, bottom }) {
+    const { data = [], layout = {} } = plot.figure ?? {};
+    if (layout.meta?.points_drawn !== layout.meta?.points || store.state.offset) return "The rows";
+    /** @type {number[][]} */
+    const points = data
+      .filter(({ meta }) => meta.role === "points")
+      .flatMap((trace) =>
+        trace.y.map((/** @type {number} */ height, /** @type {number} */ i) => [x.pixel(trace.x[i]), y.pixel(height)]),
+      );
+    const [from, to, high, low] = [
+      x.pixel(x.value(left)),
+      x.pixel(x.value(right)),
+      y.pixel(y.value(top)),
+      y.pixel(y.value(bottom)),
+    ];
+    return counted(
+      points.filter(([across, down]) => across >= from && across <= to && down >= high && down <= low).length,
+      "point",
+    );
+  }
+
   sheet.onpointerdown = (event) => {
     select(true);
     corner = plot.pointer(event);
@@ -104,7 +131,7 @@ export function boxSelection(dataset, store, plot) {
     conditions = [{ column: x, ...(days || { at_least: from, at_most: to }) }, ...(heights ?? [])];
     actions.hidden = !heights;
     words.textContent = heights
-      ? `The rows where ${clauseText({ not: conditions })}:`
+      ? `${counting(scales, edges(event))} where ${clauseText({ not: conditions })}:`
       : "The points lie at 0 and 1, and this box reaches neither.";
   };
   addEventListener("keydown", ({ key }) => key === "Escape" && select(false));

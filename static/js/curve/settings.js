@@ -94,7 +94,13 @@ export function sections(dataset, store) {
   ];
   const method = [
     choice(
-      { key: "method", label: "Method", help: "A smoothing spline finds its own shape. The others take yours." },
+      {
+        key: "method",
+        label: "Method",
+        help: "A smoothing spline finds its own shape. The others take yours.",
+        // A periodic spline's knots lie within one period, and so mean something else.
+        changes: (method) => ([method, store.state.method].includes("periodic") ? { method, knots: "" } : { method }),
+      },
       [...METHODS].map(([key, { name }]) => [key, name]),
     ),
     choice(

@@ -6,8 +6,10 @@ import { columnOf } from "../lib/columns.js";
 import { counted, number, percent } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
 import { likelihood, outcome } from "../story/words.js";
-import { isSmoothing, METHODS, takes } from "./request.js";
+import { isSmoothing, METHODS, takes, termOf } from "./request.js";
 
+const TOLD = 3;
+const TRANSFORMS = ["log", "sqrt", "exp"];
 const RULES = new Map([
   ["gcv", "generalised cross-validation"],
   ["loocv", "leave-one-out cross-validation"],
@@ -27,7 +29,7 @@ function course({ curve }, x, place) {
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
   if (Math.max(...points.map(({ low }) => low)) <= Math.min(...points.map(({ high }) => high)))
-    return `A level line fits within the band, so the curve shows no clear change with ${x}.`;
+    return `the curve shows no clear change with ${x}: a level line fits within its band.`;
   const digits = 3 + Math.max(Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean))), 0);
   /** @param {number} mean */
   const value = (mean) => number(mean, Math.min(digits, 12));
@@ -35,23 +37,33 @@ function course({ curve }, x, place) {
     top.low > Math.max(first.high, last.high) && `a high of ${value(top.mean)} at ${place(top.at)}`,
     bottom.high < Math.min(first.low, last.low) && `a low of ${value(bottom.mean)} at ${place(bottom.at)}`,
   ].filter(Boolean);
-  return `As ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
+  return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }
 
-/** @param {Curves} curves @param {State} state */
-function groupCourses({ fits }, { x }) {
-  /** @param {CurveFit} fit */
-  const change = ({ curve: { lower, upper } }) =>
-    Number(Number(lower.at(-1)) > Number(upper[0])) - Number(Number(upper.at(-1)) < Number(lower[0]));
-  const parts = /** @type {const} */ ([
-    [1, "higher"],
-    [-1, "lower"],
-    [0, "not clearly higher or lower"],
-  ]).flatMap(([sign, words]) => {
-    const labels = fits.filter((fit) => change(fit) === sign).map(({ label }) => label);
-    return labels.length ? `${words} for ${joined(labels)}` : [];
+/** @param {Curves} curves @param {State} state @param {(x: import("../types.js").Cell) => string} place */
+function courses({ fits }, { x, by, offset }, place) {
+  const told = fits.slice(0, TOLD).map((fit) => {
+    const words = course(fit, x, place);
+    return words && (by ? `For ${fit.label}, ${words}` : words.charAt(0).toUpperCase() + words.slice(1));
   });
-  return `From a group’s least ${x} to its greatest, the curve ends ${parts.join("; ")}.`;
+  const perUnit = fits[0].family === "poisson" ? `rates per unit of exp(${offset})` : `for ${offset} at 0`;
+  return prose(
+    ...told,
+    fits.length > TOLD && `These are the first ${TOLD} of ${number(fits.length)} groups.`,
+    offset && `Its values are ${perUnit}.`,
+  );
+}
+
+/** The formula or period, where the name leaves it open. @param {Dataset} dataset @param {State} state */
+function form(dataset, state) {
+  if (state.method === "periodic") {
+    const unit = { date: " days", datetime: " seconds" }[String(columnOf(dataset, state.x)?.type)] ?? "";
+    return `Its period was ${termOf(dataset, state).period}${unit}.`;
+  }
+  return (
+    TRANSFORMS.includes(state.method ?? "") &&
+    `The ${state.family ? "link" : "mean"} was a + b ${state.method}(${state.x}).`
+  );
 }
 
 /** @param {Curves} curves @param {State} state @param {(x: import("../types.js").Cell) => string} place */
@@ -62,7 +74,11 @@ function flexibility({ fits: [fit] }, state, place) {
   if (isSmoothing(state))
     return `It had a knot at every distinct value, and its smoothness was chosen by ${RULES.get(state.select ?? "") ?? "restricted maximum likelihood (REML)"}${df}.`;
   const knots = fit.terms?.[0].knots ?? [];
-  const placed = state.knots ? "placed by hand" : "placed by quantile";
+  const placed = state.knots
+    ? "placed by hand"
+    : state.method === "periodic"
+      ? "placed automatically"
+      : "placed by quantile";
   const own = state.by && !state.knots;
   return prose(
     takes(state, "degree") && `Its degree was ${state.degree || 3}.`,
@@ -81,14 +97,15 @@ export function storyOf(dataset, curves, state) {
   const [[fit], { x, by }] = [curves.fits, state];
   const { place } = placesOn(columnOf(dataset, x));
   const name = METHODS.get(state.method ?? "")?.name.replace(/^(?!B-)./, (letter) => letter.toLowerCase()) ?? "";
-  const kind = `${/^e/.test(name) ? "an" : "a"} ${name}${["log", "sqrt", "exp"].includes(state.method ?? "") ? " curve" : ""}`;
+  const kind = `${/^e/.test(name) ? "an" : "a"} ${name}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
   const band = `${percent(fit.coverage)} ${fit.band === "bayesian" ? "Bayesian " : ""}`;
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
-    shows: by ? groupCourses(curves, state) : course(fit, x, place),
+    shows: courses(curves, state, place),
     careful: `The band covers the ${fit.family === "binomial" ? "probability" : "mean"}, not single rows, and the curve allows for no other column.`,
     methods: prose(
       `We modelled ${outcome(fit, state)} as a function of ${x} with ${kind}${by ? `, separately for each level of ${by}` : ""}.`,
+      form(dataset, state),
       flexibility(curves, state, place),
       likelihood(fit, state),
       `Bands are pointwise ${band}confidence intervals${fit.family === "gaussian" ? "" : ", computed on the scale of the link"}.`,

@@ -4,7 +4,7 @@ import { byColumns } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
-import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
+import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
 import { keptColumns } from "./model.js";
 import { isLars, penaltyOf, selects, termSettings } from "./penalty.js";
@@ -35,7 +35,7 @@ function findings(fit, state) {
   const strongest = kept.slice(0, 3).map(({ name, size }) => `${name} (${size > 0 ? "positive" : "negative"})`);
   const count =
     selects(state) || isLars(state)
-      ? `It keeps ${number(kept.length)} of ${counted(all, "column")}.`
+      ? `It keeps ${number(kept.length)} of ${counted(all, "coefficient")}.`
       : "It shrinks the coefficients, and drops none.";
   const empty = fit.df.findIndex((df) => Number(df) < 1.01);
   return prose(
@@ -65,7 +65,7 @@ function refinements({ chosen: { q, relax }, factors }, state) {
       `The penalty was on ${state.difference === "matrix" ? "a given matrix times" : `differences of order ${state.difference || 1} of`} the coefficients.`,
     kind === "lars-stagewise" && state.step && `The step was ${state.step}.`,
     q !== undefined && `The power q was ${q}.`,
-    state.curves && "Continuous predictors entered as natural cubic splines with 4 degrees of freedom.",
+    `Continuous predictors entered ${state.curves ? "as natural cubic splines with 4 degrees of freedom" : "linearly"}, and categories as indicators.`,
     state.standardize === "no"
       ? "Predictors were not standardised."
       : "Predictors were standardised for the penalty, and coefficients are in their own units.",
@@ -78,15 +78,19 @@ function refinements({ chosen: { q, relax }, factors }, state) {
 /** @param {Dataset} dataset @param {PathFit} fit @param {State} state @returns {Story} */
 export function storyOf(dataset, fit, state) {
   const [name, names] = [NAMES.get(penaltyOf(state)[0]), chosen(dataset, state)];
+  const sparse = selects(state) || isLars(state);
   return {
     model: `${name} for ${outcome(fit, state)} on ${counted(names.length, "predictor")}`,
     shows: findings(fit, state),
-    careful: `Coefficients are shrunk towards 0 and are not causal effects${selects(state) || isLars(state) ? "; among correlated columns, which one is kept can be luck" : ""}.`,
+    careful: prose(
+      `Coefficients are shrunk towards 0${sparse ? ", and which of two correlated columns is kept can be luck" : ""}.`,
+      !state.curves && STRAIGHT,
+    ),
     methods: prose(
       `We modelled ${outcome(fit, state)} by ${name} on ${joined(names, 30)}.`,
       likelihood(fit, state),
       refinements(fit, state),
-      `The penalty λ = ${fit.chosen.lambda === null ? "∞" : number(fit.chosen.lambda)} was chosen ${chosenBy(fit.chosen.by, fit.cv)}, and left ${counted(keptColumns(fit).length, "non-zero coefficient")}.`,
+      `The penalty λ = ${fit.chosen.lambda === null ? "∞" : number(fit.chosen.lambda)} was chosen ${chosenBy(fit.chosen.by, fit.cv)}${sparse ? `, and left ${counted(keptColumns(fit).length, "non-zero coefficient")}` : ""}.`,
       fit.cv && foldsText(state),
     ),
   };

@@ -1,7 +1,7 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
 /** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
 import { saveCsv } from "../export/csv.js";
-import { post, upload } from "../lib/api.js";
+import { post } from "../lib/api.js";
 import { columnOf } from "../lib/columns.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
@@ -13,7 +13,7 @@ import { outcome } from "../story/words.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
 import { linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
 import { typedColumns, typedGrid, typedRows, withRows } from "./typed.js";
-import { uploadedColumns } from "./uploaded.js";
+import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 const TYPED = 60;
 
@@ -47,6 +47,9 @@ export function predictionsCard(dataset, store, page) {
   /** @type {ReturnType<typeof remembered<Reply>>} */
   const recall = remembered();
 
+  /** @param {State} state */
+  const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
+
   /** @param {Node[]} parts @param {string} words */
   function say(parts, words, answered = false) {
     results.replaceChildren(...parts);
@@ -65,7 +68,7 @@ export function predictionsCard(dataset, store, page) {
     if (!chosen) return;
     node.ariaBusy = "true";
     latest.run(async (signal) => {
-      const { id } = await upload(chosen, {}, (share) =>
+      const id = await uploadRows(chosen, neededBy(store.state), (share) =>
         note.replaceChildren(`Uploading ${chosen.name}: ${Math.round(100 * share)}%`),
       );
       signal.throwIfAborted();
@@ -84,9 +87,7 @@ export function predictionsCard(dataset, store, page) {
     /** @param {number} [count] */
     const asked = (count) => ({
       ...body,
-      at: Object.fromEntries(
-        (sent.length ? sent : columns.slice(0, 20)).map(([key, cells]) => [key, cells.slice(0, count)]),
-      ),
+      at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
       intervals: banded && state.family !== "binomial" ? ["prediction"] : undefined,
     });
     const reply = await recall([route, asked()], async () =>
@@ -114,12 +115,16 @@ export function predictionsCard(dataset, store, page) {
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );
-    say([...(name ? [resultTable(sheet, lines[0].values.length)] : []), ...cautions], words, true);
+    say(
+      [...(name ? [resultTable(sheet, lines[0].values.length, [...needed, state.by])] : []), ...cautions],
+      words,
+      true,
+    );
   }
 
   /** @param {State} state */
   function show(state) {
-    const needed = [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
+    const needed = neededBy(state);
     add.hidden = needed.length > TYPED;
     const typed = add.hidden ? [] : [...needed, state.by].flatMap((name) => columnOf(dataset, name) ?? []);
     grid.show(add.hidden ? {} : state, typed);

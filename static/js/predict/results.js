@@ -48,10 +48,18 @@ export function wordsOf({ values: [mean, ...ends] }) {
   return [el("strong", {}, number(mean)), ...spans];
 }
 
-/** The first lines, with the predictions first. @param {Sheet} sheet @param {number} count How many of its last columns are predictions. */
-export function resultTable([names, ...rows], count) {
+/** The first lines: the predictions, then the file's first column, which may name its rows, and the model's own.
+ * @param {Sheet} sheet @param {number} count How many of its last columns are predictions. @param {(Cell | undefined)[]} used
+ */
+export function resultTable([names, ...rows], count, used) {
   /** @template T @param {T[]} cells */
-  const turned = (cells) => [...cells.slice(-count), ...cells.slice(0, -count).slice(0, 30)];
+  const turned = (cells) => [
+    ...cells.slice(-count),
+    ...cells
+      .slice(0, -count)
+      .filter((_, i) => !i || used.includes(names[i]))
+      .slice(0, 30),
+  ];
   const headings = turned(names).map((name, i) => ({ title: String(name), numeric: i < count }));
   const lines = rows
     .slice(0, SHOWN)

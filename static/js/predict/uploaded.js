@@ -1,10 +1,46 @@
 // New rows from a file, which is read as any dataset is. In the URL, `new_data` is its id.
 /** @import { Cell, Dataset } from "../types.js" */
-import { datasetRoute, get } from "../lib/api.js";
+import { datasetRoute, get, remove, upload } from "../lib/api.js";
 import { number } from "../lib/format.js";
+import { joined } from "../lib/prose.js";
 
 const ROWS = 100_000;
 const CELLS = 2_000_000;
+
+/** @param {Dataset} dataset @param {string[]} needed */
+function requireUsable({ name, rows, columns }, needed) {
+  if (rows > ROWS || rows * columns.length > CELLS)
+    throw new Error(
+      `This page predicts up to ${number(ROWS)} rows and ${number(CELLS)} cells. Split ${name}, or use the API.`,
+    );
+  const names = new Set(columns.map((column) => column.name));
+  const absent = needed.filter((one) => !names.has(one));
+  if (absent.length) throw new Error(`${name} lacks ${joined(absent)}. Its columns are ${joined([...names])}.`);
+  for (const column of columns.filter((one) => needed.includes(one.name) && one.type === "text")) {
+    if (column.question)
+      throw new Error(
+        `In ${name}, ${column.name} has cells such as ${column.question.cells[0]} that can be read two ways. Write dates like 2024-12-31, and numbers without grouping marks.`,
+      );
+    if (column.dirty)
+      throw new Error(
+        `In ${name}, ${column.name} has cells that are not ${column.dirty.type}s, such as ${column.dirty.cells[0].text} on line ${column.dirty.cells[0].line}. Mend or empty them.`,
+      );
+  }
+}
+
+/** A file that cannot serve is not kept.
+ * @param {File} file @param {string[]} needed @param {(share: number) => void} onProgress
+ */
+export async function uploadRows(file, needed, onProgress) {
+  const dataset = await upload(file, {}, onProgress);
+  try {
+    requireUsable(dataset, needed);
+  } catch (error) {
+    await remove(datasetRoute(dataset.id));
+    throw error;
+  }
+  return dataset.id;
+}
 
 /** All its columns, so that predictions can be downloaded beside them.
  * @param {string} id @param {string[]} needed @param {AbortSignal} signal
@@ -12,13 +48,8 @@ const CELLS = 2_000_000;
  */
 export async function uploadedColumns(id, needed, signal) {
   /** @type {Dataset} */
-  const { name, rows, columns } = await get(datasetRoute(id), signal);
-  if (rows > ROWS || rows * columns.length > CELLS)
-    throw new Error(
-      `This page predicts up to ${number(ROWS)} rows and ${number(CELLS)} cells. Split ${name}, or use the API.`,
-    );
-  const doubtful = columns.find((column) => needed.includes(column.name) && column.remark && column.type === "text");
-  if (doubtful) throw new Error(`${doubtful.remark} Mend it in the file, and upload that.`);
+  const dataset = await get(datasetRoute(id), signal);
+  requireUsable(dataset, needed);
   const page = await get(`${datasetRoute(id)}/rows?limit=${ROWS}`, signal);
-  return { name, columns: columns.map((column) => [column.name, page.columns[column.name]]) };
+  return { name: dataset.name, columns: dataset.columns.map(({ name }) => [name, page.columns[name]]) };
 }

@@ -52,7 +52,7 @@ export function storyCard(page, dataset, store) {
 
   const leaves = drawer(
     [["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]], ["Download", downloads], ...CODE],
-    [pin],
+    [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
   node.append(text, ...leaves.nodes);
   find("#side").prepend(beside);

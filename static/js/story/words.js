@@ -41,13 +41,22 @@ export function heldOutGain(error, base) {
     : "On rows held out, it predicts no better than with no predictor.";
 }
 
+/** @param {Reply["rows"]} rows @param {Dataset} dataset */
+const usedOf = ({ used }, { rows }) =>
+  used === rows ? `all ${number(used)}` : `${number(used)} of the ${number(rows)}`;
+
+export const STRAIGHT =
+  "Numbers enter as straight lines, so a curved effect can be missed: the Additive page finds those.";
+
 /** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
 export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset, state) {
-  const count =
-    rows.used === dataset.rows ? `all ${number(rows.used)}` : `${number(rows.used)} of the ${number(dataset.rows)}`;
   const heed =
     warnings.length && `Mind the ${warnings.length > 1 ? counted(warnings.length, "warning") : "warning"} below.`;
-  return [prose(`This is ${model}, fitted to ${count} rows.`, filterText(state)), shows, prose(careful, heed)];
+  return [
+    prose(`This is ${model}, fitted to ${usedOf(rows, dataset)} rows.`, filterText(state)),
+    shows,
+    prose(careful, heed),
+  ];
 }
 
 /** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
@@ -57,10 +66,9 @@ export const methodsOf = ({ methods }, { rows }, dataset, state) =>
     state.weights && `Rows were weighted by ${state.weights}.`,
     state.offset && `The column ${state.offset} entered as an offset.`,
     filterText(state),
-    `Of ${counted(dataset.rows, "row")},`,
-    rows.filtered && `${number(rows.filtered)} did not pass that filter,`,
+    rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&
-      `${number(rows.dropped)} could not be used, as for a missing value${state.weights ? " or a weight of 0" : ""},`,
-    `${rows.filtered || rows.dropped ? `and ${number(rows.used)}` : "all"} entered the analysis.`,
+      `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
+    `The analysis used ${usedOf(rows, dataset)} rows.`,
     `Computations used Batten ${document.documentElement.dataset.version}.`,
   );

@@ -3,9 +3,9 @@
 /** @import { SubsetFit } from "./types.js" */
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
-import { counted, number } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
-import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
+import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
 
 const NAMES = new Map([
@@ -23,13 +23,14 @@ export function storyOf(fit, state) {
     model: `${name} for ${outcome(fit, state)} among ${counted(term_names.length, "predictor")}`,
     shows: prose(
       chosen.size
-        ? `It keeps ${number(chosen.size)}: ${joined(chosen.term_names, 10)}.`
+        ? `It keeps ${counted(chosen.size, "predictor")}: ${joined(chosen.term_names, 10)}.`
         : "It keeps none: the model is the intercept alone.",
       chosen.size && heldOutGain(cv?.mean[chosen.size], cv?.mean[0]),
     ),
     careful: prose(
       "Terms picked for fitting these rows look stronger than they are.",
       !proved && "A better subset of this size may exist.",
+      STRAIGHT,
     ),
     methods: prose(
       `We modelled ${outcome(fit, state)} by ${name} among ${joined(term_names, 30)}.`,

@@ -19,6 +19,8 @@ const STEPS = new Map([
   ["ArrowUp", 0.01],
   ["PageDown", -0.1],
   ["PageUp", 0.1],
+  ["Home", -1],
+  ["End", 1],
 ]);
 
 export class Handles {

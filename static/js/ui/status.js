@@ -38,7 +38,11 @@ export function settle(status, messages) {
  * @param {unknown} error @param {HTMLElement | undefined} control @param {boolean} undoable
  */
 export function blame(error, control, undoable) {
-  const message = errorMessage("No fit", error);
+  const detail = error instanceof Error ? error.message : String(error);
+  const message = errorMessage(
+    "No fit",
+    detail.replace(/^No row meets 'where\[(\d+)]'/, (_, i) => `No row passes filter ${Number(i) + 1} under Rows`),
+  );
   settle("failed", [message, ...(undoable ? [el("p", {}, undo())] : [])]);
   if (!control?.checkVisibility()) return message.scrollIntoView({ block: "nearest" });
   const note = control.appendChild(el("p", { className: "blame" }, message.lastChild?.textContent ?? ""));
