@@ -24,6 +24,7 @@ def test_hitters_gets_a_cross_validated_path_and_a_click_chooses_lambda(dashboar
     assert set(nonzero(fit)) <= set(page.locator("#paths .annotation-text").all_text_contents())
 
     for panel, index in ("paths", 30), ("score", 60):
+        page.locator(f"#{panel}").scroll_into_view_if_needed()
         point = page.locator("#score .point").nth(index).bounding_box()
         area = page.locator(f"#{panel} .nsewdrag").bounding_box()
         with page.expect_response("**/fits/path"):

@@ -20,7 +20,7 @@ BLANK, ABSENT, VALUE, WORD = range(4)
 _COLUMNS = 100
 
 _NO_VALUE = re.compile(
-    r"[<>≤≥~]=? ?\S.*|[-–—?.*]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
+    r"[<>≤≥~]=? ?([^\w\s]{0,2}\d.*|[a-z.]{2,5}|(det|lim).*)|[-–—?.*]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
     r"|b\.?[dq]\.?l\.?|lo[dq]|missing|unknown|pending|tbd",
     re.I,
 )

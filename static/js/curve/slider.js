@@ -70,7 +70,7 @@ export function dfSlider(store) {
     range.valueAsNumber = most > 2 ? (STEPS * Math.log(df / 2)) / Math.log(most / 2) : 0;
     range.ariaValueText = rounded(df);
     typed.value = state.df || (fits.length > 1 ? "" : rounded(df));
-    typed.placeholder = "Varies";
+    typed.placeholder = "Auto";
   }
   return { node, show, clamped };
 }
