@@ -1,6 +1,5 @@
 """A design for unpenalised fits, which may use any basis of a term and so use the best conditioned."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.design.matrix import Design
-from batten.design.terms import Block
 from batten.table.model import Table
 
 
@@ -27,14 +25,10 @@ class StableDesign(Design):
         parts = [term.stable_basis(table) for term in self.terms]
         return parts[0] if len(parts) == 1 else np.vstack(parts)
 
-    def _widths(self) -> Iterator[int]:
-        for term in self.terms:
-            yield from [1] * len(term.names) if isinstance(term, Block) else [len(term.names)]
-
     @cached_property
     def starts(self) -> Ints:
         """Term t of the request has the columns from `starts[t]` up to `starts[t + 1]`."""
-        return np.cumsum([0, *self._widths()])
+        return np.cumsum([0, *map(len, self.spans.values())])
 
     def shown(self, slopes: Floats) -> tuple[float, Floats]:
         """The same function as a constant, and a coefficient for each of `names`."""

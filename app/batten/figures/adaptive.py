@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import Trace, axis, colour, figure, plain, trace, upright
-from batten.figures.tree import shortened, tree_figure
+from batten.figures.style import Trace, axis, colour, figure, held_out_title, plain, shortened, trace, upright
+from batten.figures.tree import tree_figure
 from batten.results.adaptive import AdaptiveFit, CartFit, MarsFit, MartFit, PartialDependence
 from batten.results.common import Figure
 
@@ -93,5 +93,5 @@ def _score_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
     outline = np.append(mean + se, (mean - se)[::-1]).tolist()
     band = trace("band", sizes + sizes[::-1], outline, fill="toself", fillcolor=colour(0, 0.15), hoverinfo="skip")
     rules = [upright("minimum", fit.cv.size_min), upright("one SE", fit.cv.size_1se)]
-    y = axis("Held-out squared error" if fit.family == "gaussian" else "Held-out deviance")
+    y = axis(held_out_title(fit.family))
     return {"cv": figure([band | {"line": {"width": 0}}, score("cv", fit.cv.mean)], x, y, shapes=rules + marks)}

@@ -11,7 +11,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.figures.path_extras import extra_figures
-from batten.figures.style import GREY, axis, colour, figure, finite, held_out_title, plain, trace, upright
+from batten.figures.style import GREY, axis, colour, figure, finite, held_out_title, plain, shortened, trace, upright
 from batten.results.common import Figure, Values
 from batten.results.paths import LarsFit, PathFit
 
@@ -78,7 +78,7 @@ def _lines(fit: PathFit, title: str, names: list[str], values: Floats, weights: 
     labelled = ranked[:_LABELLED]
     heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / 19) if labelled else np.empty(0)
     for rank, (j, height) in enumerate(zip(labelled, heights, strict=True)):
-        text = plain(names[j] if len(names[j]) <= 20 else names[j][:19] + "…")
+        text = shortened(names[j], 20)
         place = {"xref": "paper", "x": 1, "xanchor": "left", "y": float(height), "showarrow": False}
         notes.append({"name": "label", "text": text, "font": {"color": colour(rank), "size": 11}} | place)
     room = 24 + 6 * min(max((len(names[j]) for j in labelled), default=0), 20)

@@ -19,6 +19,10 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "&#37;{")
 
 
+def shortened(text: str, most: int) -> str:
+    return plain(text if len(text) <= most else text[: most - 1] + "…")
+
+
 def colour(index: int, opacity: float = 1.0) -> str:
     red, green, blue = bytes.fromhex(PALETTE[index % len(PALETTE)][1:])
     return f"rgba({red},{green},{blue},{opacity})"

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from batten.figures.style import axis, colour, figure, finite, plain, trace, upright
+from batten.figures.style import axis, colour, figure, finite, held_out_title, plain, shortened, trace, upright
 from batten.results.common import Figure, Value
 from batten.results.subsets import SubsetFit
 
@@ -55,7 +55,7 @@ def _members_figure(fit: SubsetFit) -> Figure:
         )
 
     others = [size for size in range(len(fit.sizes)) if size != fit.chosen.size]
-    labels = [plain(name if len(name) <= 24 else name[:23] + "…") for name in names]
+    labels = [shortened(name, 24) for name in names]
     y = axis("", range=[max(len(names), 1) - 0.5, -0.5], tickvals=list(range(len(names))), ticktext=labels)
     traces = [squares("subset", others, 0), squares("chosen", [fit.chosen.size], 1)]
     return _by_size(fit, traces, y, meta={"terms_drawn": len(names), "terms": len(fit.term_names)})
@@ -80,7 +80,7 @@ def _cp_figure(fit: SubsetFit) -> Figure:
 
 def _cv_figure(fit: SubsetFit) -> Figure:
     assert fit.cv is not None
-    name = "Held-out squared error" if fit.family == "gaussian" else "Held-out deviance"
+    name = held_out_title(fit.family)
     bars = {"type": "data", "array": fit.cv.se, "color": "#8886", "thickness": 1, "width": 0}
     marks = [("minimum", fit.cv.size_min, "left"), ("one SE", fit.cv.size_1se, "right")]
     top = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}

@@ -5,15 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import GREY, axis, colour, figure, plain, trace
+from batten.figures.style import GREY, axis, colour, figure, shortened, trace
 from batten.results.adaptive import Node, Split
 from batten.results.common import Figure
 
 _LEAVES = 12
-
-
-def shortened(text: str, most: int) -> str:
-    return plain(text if len(text) <= most else text[: most - 1] + "…")
 
 
 def _number(value: float | None, digits: int, spread: float) -> str:

@@ -14,10 +14,11 @@ from batten.core.hinges import Hinges
 from batten.core.likelihood import Likelihood
 from batten.design.inputs import Inputs
 from batten.design.specs import CategorySpec
-from batten.errors import ColumnError, DataError, Notice, hint, listed, quoted
+from batten.errors import ColumnError, DataError, Notice, hint, quoted
 from batten.methods.new_rows import NewRows, predict_means
 from batten.methods.predictors import ListRequest, prepare
 from batten.methods.sample import Sample
+from batten.methods.variation import require_varying_predictor, require_varying_response, warn_of_constants
 from batten.results.adaptive import Importance, PartialDependence
 from batten.results.adaptive_predictor import AdaptivePredictor
 from batten.table.model import Table, cells
@@ -138,12 +139,6 @@ def _grid(x: Floats, model: Hinges | Forest, j: int) -> Floats:
 
 def _require_variation(request: AdaptiveRequest, sample: Sample, inputs: Inputs, x: Floats) -> None:
     varies = np.bincount(inputs.owner, np.ptp(x, axis=1) > 0) > 0
-    if not varies.any():
-        raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
-    own = sample.likelihood
-    y = own.y - own.offset if own.family == "gaussian" and own.offset is not None else own.y
-    if y.min() == y.max() and (own.family == "gaussian" or own.offset is None):
-        raise DataError(f"The response {quoted(request.y)} is the same in every row used, so there is nothing to fit.")
-    if constant := [name for name, used in zip(inputs.columns, varies, strict=True) if not used]:
-        message = f"Left out {listed(constant)}: the same in every row used."
-        sample.warnings.append(Notice(code="constant-column", message=message))
+    require_varying_predictor(bool(varies.any()))
+    require_varying_response(request.y, sample)
+    warn_of_constants([name for name, used in zip(inputs.columns, varies, strict=True) if not used], sample)

@@ -80,8 +80,9 @@ def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Ent
     own = entry.request
     if not isinstance(own, ListRequest):
         return entry
-    x = own.x or own.model_copy(update={"cv": request.cv}).terms(table)
-    x = [term for term in x if own.x or term not in own.fold_columns]
+    x, taken = own.x, own.fold_columns
+    if x is None:
+        x = [term for term in own.model_copy(update={"cv": request.cv}).terms(table) if term not in taken]
     return entry.model_copy(update={"request": own.model_copy(update={"x": x}).keeping_together(request.cv.group)})
 
 

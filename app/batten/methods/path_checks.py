@@ -7,19 +7,16 @@ from batten.core.path import PathSolver, Solution
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
 from batten.design.terms import Indicators
-from batten.errors import DataError, Notice, counted, listed, quoted
+from batten.errors import DataError, Notice, counted, quoted
 from batten.methods.sample import Sample
+from batten.methods.variation import require_varying_predictor, require_varying_response, warn_of_constants
 
 CONVERGED = 1e-6
 
 
 def require_variation(y_name: str, sample: Sample, columns: int) -> None:
-    likelihood = sample.likelihood
-    if not columns:
-        raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
-    y = likelihood.y - likelihood.offset if likelihood.offset is not None else likelihood.y
-    if y.min() == y.max() and (likelihood.offset is None or likelihood.family == "gaussian"):
-        raise DataError(f"The response {quoted(y_name)} is the same in every row used, so there is nothing to fit.")
+    require_varying_predictor(columns > 0)
+    require_varying_response(y_name, sample)
 
 
 def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, sample: Sample) -> None:
@@ -27,8 +24,7 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, sa
     if not np.isfinite(sd).all() or sd.max() > limits.MAGNITUDE:
         name = names[int(np.argmax(np.nan_to_num(sd, nan=np.inf)))]
         raise DataError(f"The values of {quoted(name)} are too large to fit. Rescale it, or use the kind 'bspline'.")
-    if not sd.any():
-        raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
+    require_varying_predictor(bool(sd.any()))
     if solver.null.separated:
         raise DataError("The terms that have no penalty separate the response on their own, so there is no path.")
     if solver.steepest == 0:
@@ -40,9 +36,7 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, sa
         )
     constant = [names[j] for j in np.flatnonzero(sd == 0)]
     constant += [term.name for term in design.terms if isinstance(term, Indicators) and not term.names]
-    if constant:
-        message = f"Left out {listed(constant)}: the same in every row used."
-        sample.warnings.append(Notice(code="constant-column", message=message))
+    warn_of_constants(constant, sample)
     if (recipe.alpha == 1 or recipe.q < 1 or recipe.groups is not None) and (twins := problem.twins(solver)):
         message = (
             f"{quoted(names[twins[0]])} and {quoted(names[twins[1]])} are the same up to their units, so which of "

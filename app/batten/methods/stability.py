@@ -16,7 +16,7 @@ from batten.threads import spread
 def selection_shares(
     request: PathRequest, sample: Sample, design: Design, problem: PathProblem, lam: float
 ) -> Stability:
-    spec, group = request.stability, request.cv.group if request.cv else None
+    spec, group = request.stability, request.folding.group
     assert spec is not None
     owner = np.repeat(np.arange(len(design.spans)), [len(span) for span in design.spans.values()])
 

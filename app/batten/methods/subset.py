@@ -12,13 +12,14 @@ from batten.core.least_squares import LinearProblem
 from batten.core.subset_models import Model
 from batten.core.subset_search import Budget, Search, search
 from batten.core.subset_steps import moves
-from batten.errors import DataError, Notice, counted, listed, quoted
+from batten.errors import DataError, Notice, counted, listed
 from batten.methods.folds import make_folds
 from batten.methods.new_rows import predict_means
 from batten.methods.predictors import ListRequest, prepare
 from batten.methods.sample import Sample
 from batten.methods.subset_folds import cross_validate
 from batten.methods.subset_terms import Pool, learn_pool
+from batten.methods.variation import require_varying_response
 from batten.results.fitted import Fitted
 from batten.results.predictors import LinearPredictor
 from batten.results.subsets import ChosenSubset, Subset, SubsetFit, SubsetRule, SubsetStep, SubsetValidation
@@ -108,15 +109,13 @@ def fit(request: SubsetRequest, table: Table) -> Fitted:
 
 
 def _require_feasible(request: SubsetRequest, sample: Sample, pool: Pool) -> None:
-    likelihood, p = sample.likelihood, len(pool.columns)
-    y = likelihood.y - likelihood.offset if likelihood.offset is not None else likelihood.y
-    if y.min() == y.max() and (likelihood.offset is None or likelihood.family == "gaussian"):
-        raise DataError(f"The response {quoted(request.y)} is the same in every row used, so there is nothing to fit.")
+    require_varying_response(request.y, sample)
+    p = len(pool.columns)
     if request.kind == "exhaustive" or (request.kind == "backward" and request.family != "gaussian"):
         what = "an exhaustive search" if request.kind == "exhaustive" else f"a {request.family} backward search"
         limits.require(p, limits.SEARCH_COLUMNS, f"columns for {what}", "Set 'search' to 'forward'.")
     what = "as the smaller of a subset search's rows and columns"
-    limits.require(min(p, len(y)), limits.MODEL_COLUMNS, what, "Use fewer terms, or 'fits/path'.")
+    limits.require(min(p, sample.rows.used), limits.MODEL_COLUMNS, what, "Use fewer terms, or 'fits/path'.")
     if request.size is not None and request.size > len(pool.names):
         raise DataError(f"'size' is {request.size:,}, but the search has {counted(len(pool.names), 'usable term')}.")
 

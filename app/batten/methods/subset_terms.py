@@ -14,6 +14,7 @@ from batten.design.specs import TermSpec, name_of
 from batten.design.stable import StableDesign
 from batten.errors import DataError, Notice, listed, quoted
 from batten.methods.sample import Sample
+from batten.methods.variation import require_varying_predictor, warn_of_constants
 from batten.table.model import Table
 
 
@@ -51,14 +52,11 @@ def learn_pool(specs: Sequence[TermSpec], sample: Sample) -> tuple[Pool, Floats]
     if (huge := ~(np.maximum(-low, high) <= limits.MAGNITUDE)).any():
         raise DataError(f"The values of {quoted(names[owners[huge][0]])} are too large to fit. Rescale its columns.")
     varying = np.bincount(owners[low < high], minlength=len(names))
-    if not varying.any():
-        raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
+    require_varying_predictor(bool(varying.any()))
     usable = (varying > 0) & (varying < n - 1)
     if not usable.any():
         raise DataError(f"{n} rows are too few: any of the terms, with the intercept, has a coefficient for every row.")
-    if constant := [names[t] for t in np.flatnonzero(varying == 0)]:
-        message = f"Left out {listed(constant)}: the same in every row used."
-        sample.warnings.append(Notice(code="constant-column", message=message))
+    warn_of_constants([names[t] for t in np.flatnonzero(varying == 0)], sample)
     if wide := [names[t] for t in np.flatnonzero(varying >= n - 1)]:
         message = f"Left out {listed(wide)}: a coefficient for every row would fit any response exactly."
         sample.warnings.append(Notice(code="column-left-out", message=message))
