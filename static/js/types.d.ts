@@ -154,7 +154,6 @@ export interface Predictions {
 export interface Criterion {
   name: string;
   df: number[];
-  lambdas: Value[];
   values: Value[];
 }
 export interface Band {

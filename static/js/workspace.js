@@ -1,10 +1,10 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 /** @import { Call, Dataset, KeyNumbers, Reply, Sheet, State, Story, Suggestion } from "./types.js" */
 import { datasetRoute, get, post, ROOT } from "./lib/api.js";
+import { Cache } from "./lib/cache.js";
 import { find } from "./lib/dom.js";
 import { Latest } from "./lib/latest.js";
 import { answerTo } from "./lib/questions.js";
-import { remembered } from "./lib/remembered.js";
 import { Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
 import { linkTabs, rememberFit } from "./lib/tabs.js";
@@ -58,13 +58,15 @@ function connect(page, dataset, store, unfit) {
   const { sketch, inputs, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
   const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, read });
-  /** @type {ReturnType<typeof remembered<Result>>} */
-  const recall = remembered();
+  /** Enough for Back and a pinned fit. @type {Cache<Result>} */
+  const fits = new Cache(6);
 
   /** @param {Call} call @param {AbortSignal} signal */
   const fit = (call, signal) =>
-    recall(call, async () =>
-      read(/** @type {never} */ (await post(call.route, { ...call.body, figures: true }, signal))),
+    fits.get(
+      call,
+      async () => read(/** @type {never} */ (await post(call.route, { ...call.body, figures: true }, signal))),
+      signal,
     );
 
   /** A pinned fit that fails must not take the page's own with it. @param {State} state @param {AbortSignal} signal */

@@ -1,7 +1,7 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { AdaptiveFit } from "./types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
-import { encode } from "../path/predictors.js";
+import { encode, firstNames } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";
 import { weightsSection } from "../response.js";
 import { choice, entry } from "../ui/fields.js";
@@ -11,9 +11,7 @@ const RESET = { rule: "", size: "" };
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
-  const request = suggestion?.request;
-  // The response is listed too, so that it becomes a predictor when another column takes its place.
-  const names = Array.isArray(request?.x) ? [...request.x, request.y] : offered(dataset, {});
+  const names = firstNames(suggestion, offered(dataset, {}));
   return { method: "mars", x: encode(dataset, new Set(names)) };
 }
 

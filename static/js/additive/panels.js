@@ -1,19 +1,19 @@
 // A title, a figure and a caption for each term.
 /** @import { CurveFit, Figure, TermFit } from "../types.js" */
+
 import { counted, number } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
 import { withPinned } from "../story/pin.js";
 
 /** @param {TermFit} term @param {Figure} figure */
 function captionOf(term, { layout: { meta = {} } }) {
-  return [
+  return prose(
     `df ${number(term.df, 3)}.`,
     term.surface && "Dots are rows. It is blank far from the data.",
     meta.levels && "Each level against the first.",
     meta.levels_drawn < meta.levels && `Only the first ${meta.levels_drawn} levels are drawn.`,
     meta.points_beyond && `${counted(meta.points_beyond, "far residual")} off the plot.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 /** @param {CurveFit} fit @param {CurveFit | undefined} pinned */

@@ -1,7 +1,9 @@
 // The model's key numbers and its table of terms.
 /** @import { CurveFit, KeyNumbers, State, TermFit } from "../types.js" */
+
 import { el } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
+import { outcome } from "../story/words.js";
 import { stats, table } from "../ui/table.js";
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */
@@ -46,7 +48,7 @@ export function summaryParts(fit, { y, family }) {
     ? "Each test allows for the other terms, and is approximate for a smooth. A smooth by a category is tested over all its levels together. A large p means that these data do not show an effect, not that there is none."
     : "Selection kept no term, so the model is its intercept alone.";
   return [
-    el("h2", {}, `Additive model for ${fit.event === undefined ? y : `the probability that ${y} is ${fit.event}`}`),
+    el("h2", {}, `Additive model for ${outcome(fit, { y })}`),
     el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
     el("p", { className: "note" }, note),

@@ -3,10 +3,10 @@
 /** @import { Asked, Question } from "./questions.js" */
 import { curvesOf } from "../curve/request.js";
 import { post } from "../lib/api.js";
+import { Cache } from "../lib/cache.js";
 import { columnOf } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
-import { remembered } from "../lib/remembered.js";
 import { declareCall } from "../story/drawer.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -67,7 +67,7 @@ export function answersCard(dataset, store, source) {
     plots.show(figures);
     node.ariaBusy = "false";
   }
-  const recall = remembered();
+  const replies = new Cache(6);
   const latest = new Latest((error) => say([errorMessage("No answer", error)]));
 
   /** @param {Curves} curves @param {State} state */
@@ -99,7 +99,9 @@ export function answersCard(dataset, store, source) {
       const { route, body } = source.request(state);
       const call = { route, body: { ...body, ...question.request(asked) } };
       declareCall("The answer", call);
-      const reply = curvesOf(await recall(call, () => post(route, { ...call.body, figures: true }, signal)));
+      const reply = curvesOf(
+        await replies.get(call, () => post(route, { ...call.body, figures: true }, signal), signal),
+      );
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));

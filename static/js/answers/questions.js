@@ -1,6 +1,9 @@
 // Each question: what it adds to the fit's request, and how its reply is told and drawn.
 /** @import { Body, Column, CurveFit, Curves, Figure, State } from "../types.js" */
+
 import { percent } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
+import { GREY } from "../ui/theme.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
 import { cellOf } from "./values.js";
 
@@ -35,7 +38,7 @@ const wider = ({ bands, family }) =>
 function withUprights(figure, asked) {
   const shapes = /** @type {const} */ (["reference", "at"]).map((name) => {
     const x = cell(asked, asked.values[name]);
-    const line = { color: "#7b8494", width: 1.25, dash: name === "at" ? "dash" : "dot" };
+    const line = { color: GREY, width: 1.25, dash: name === "at" ? "dash" : "dot" };
     return { type: "line", name, x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };
   });
   return figure && { ...figure, layout: { ...figure.layout, shapes: [...figure.layout.shapes, ...shapes] } };
@@ -92,13 +95,11 @@ const GROUPS = {
       : [`No group shares a stretch of ${names.x} with the baseline.`],
   note({ differences, fits: [{ terms }] }, { state, names, between = "" }) {
     const varies = state.by || terms?.some(({ columns }) => columns.includes(between) && columns.includes(names.x));
-    return [
+    return prose(
       differences?.length && `“Surely” is read from the dashed band. ${differences[0].simultaneous.covers}`,
       "Groups are compared where both have data, with no allowance for making several comparisons.",
       !varies && `This model makes the gap the same at every ${names.x}; a smooth by ${between} lets it vary.`,
-    ]
-      .filter(Boolean)
-      .join(" ");
+    );
   },
   plots: ({ differences }) => [["Each group against the baseline", differences]],
 };

@@ -1,5 +1,6 @@
 // The values that a question is asked about: as typed, or else round ones within the data.
 /** @import { Column, Curves, State } from "../types.js" */
+import { moment } from "../lib/format.js";
 
 const KEYS = ["at", "reference", "target"];
 
@@ -15,10 +16,8 @@ function within(column, end) {
   if (column.distinct === 2) return String(column[end]);
   if (column.type === "number")
     return round((Number(column.mean) + Number(column[end])) / 2, Number(column.max) - Number(column.min));
-  /** @param {unknown} text */
-  const time = (text) => Date.parse(String(text).replace(/(T[\d:.]+)$/, "$1Z"));
-  const middle = (time(column.min) + time(column.max)) / 2;
-  return new Date((middle + time(column[end])) / 2).toISOString().slice(0, column.type === "date" ? 10 : 19);
+  const middle = (moment(column.min) + moment(column.max)) / 2;
+  return new Date((middle + moment(column[end])) / 2).toISOString().slice(0, column.type === "date" ? 10 : 19);
 }
 
 /** @param {Curves} curves */

@@ -1,7 +1,9 @@
 /** @import { Attributes, Criterion, Curves, Dataset, Figure, State } from "../types.js" */
+
 import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { Panel } from "../ui/panel.js";
+import { GREY } from "../ui/theme.js";
 import { fitCurves, isSmoothing, requestOf } from "./request.js";
 import { CRITERIA } from "./settings.js";
 
@@ -27,7 +29,7 @@ function marked({ data, layout }, criteria, df) {
     yref: "paper",
     y0: 0,
     y1: 1,
-    line: { color: "#7b8494", width: 2.25 },
+    line: { color: GREY, width: 2.25 },
   };
   return {
     data: data.map((trace, i) => extended(trace, criteria[i], 1.5 * df)),

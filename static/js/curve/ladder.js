@@ -1,6 +1,7 @@
 // The curves of one drag of the df slider. On many rows a fit takes longer than a frame, so those that have come in
 // are kept as rungs, and a frame between two rungs is blended from them. A slider at rest gets its exact fit.
 /** @import { Curves, CurveFit, Value } from "../types.js" */
+import { moment } from "../lib/format.js";
 
 /** @typedef {Pick<CurveFit["curve"], "x" | "mean" | "lower" | "upper">} Outline */
 
@@ -10,8 +11,7 @@ const REACH = 0.7;
 /** One outline's values at the other's x. Grids differ with df, and both are sorted. @param {Outline} from @param {Outline} onto */
 function regridded(from, onto) {
   /** @param {Outline} outline */
-  const places = ({ x }) =>
-    x.map((one) => (typeof one === "string" ? Date.parse(one.replace(/(T[\d:.]+)$/, "$1Z")) : Number(one)));
+  const places = ({ x }) => x.map((one) => (typeof one === "string" ? moment(one) : Number(one)));
   const xs = places(from);
   let j = 0;
   const steps = places(onto).map((x) => {

@@ -1,5 +1,5 @@
 // From the curve page's state to its requests, and from their replies to one shape.
-/** @import { Body, Call, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
+/** @import { Body, Call, CurveFit, Curves, Dataset, Grouped, Notice, State } from "../types.js" */
 import { post } from "../lib/api.js";
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
@@ -82,6 +82,10 @@ export const requestOf = (dataset, state) => ({
   body: bodyOf(dataset, state),
 });
 
+/** A group's warnings say whose they are. @param {{label?: string, warnings: Notice[]}} fit */
+export const labelledWarnings = ({ label, warnings }) =>
+  warnings.map(({ code, message }) => ({ code, message: label ? `${label}: ${message}` : message }));
+
 /** @param {Grouped} reply @returns {Curves} */
 function ungrouped({ groups, ...reply }) {
   const fits = groups.flatMap(({ level, fit }) => (fit ? [{ ...fit, label: String(level) }] : []));
@@ -89,10 +93,7 @@ function ungrouped({ groups, ...reply }) {
     error ? [{ code: "group-not-fitted", message: `${level}: ${error.detail}` }] : [],
   );
   if (!fits.length) throw new Error(`No group could be fitted. ${failures[0].message}`);
-  const cautions = fits.flatMap(({ label, warnings }) =>
-    warnings.map(({ code, message }) => ({ code, message: `${label}: ${message}` })),
-  );
-  return { ...reply, fits, warnings: [...failures, ...reply.warnings, ...cautions] };
+  return { ...reply, fits, warnings: [...failures, ...reply.warnings, ...fits.flatMap(labelledWarnings)] };
 }
 
 /** @param {CurveFit | Grouped} reply @returns {Curves} */

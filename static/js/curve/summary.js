@@ -1,7 +1,9 @@
 // A curve fit in words and numbers.
 /** @import { CurveFit, Curves, KeyNumbers, State } from "../types.js" */
+
 import { el } from "../lib/dom.js";
 import { counted, number, percent } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
 import { table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
@@ -22,7 +24,7 @@ export function captionOf({ fits, figures }, state) {
   const drawn = (role) => data.filter(({ meta }) => meta.role === role).length;
   const kind = fit.band === "bayesian" ? " Bayesian" : fit.band ? " frequentist" : "";
   const covered = fit.family === "binomial" ? "the probability" : "the mean";
-  return [
+  return prose(
     `${METHODS.get(state.method ?? "")?.name}.`,
     drawn("band")
       ? `The ${percent(fit.coverage)}${kind} band covers ${covered} at each x on its own, not new observations.`
@@ -32,9 +34,7 @@ export function captionOf({ fits, figures }, state) {
     drawn("curve") < fits.length && `Only the first ${drawn("curve")} of ${number(fits.length)} groups are drawn.`,
     density && "Shading shows where the rows crowd, and dots are those that stand apart.",
     points_off_axis && `A log axis cannot show ${counted(points_off_axis, "point")} at 0 or less; the fit uses them.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */

@@ -12,6 +12,9 @@ export class Refusal extends Error {
   }
 }
 
+/** @param {unknown} error */
+export const detailOf = (error) => (error instanceof Error ? error.message : String(error));
+
 /** @param {number} status @param {string} text */
 function parse(status, text) {
   if (status >= 200 && status < 300) return text ? JSON.parse(text) : null;

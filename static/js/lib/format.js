@@ -24,3 +24,14 @@ export const rounded = (value, digits = 4) => String(Number(value.toPrecision(di
 
 /** @param {number | null} p */
 export const pValue = (p) => (p !== null && p < 0.001 ? "< 0.001" : number(p, 2));
+
+/** Milliseconds, from the API's time or Plotly's, which has a space for the T. One with no zone is read as UTC, so that
+ * the reader's summer time does not move it.
+ * @param {unknown} text
+ */
+export const moment = (text) =>
+  Date.parse(
+    String(text)
+      .replace(" ", "T")
+      .replace(/(T[\d:.]+)$/, "$1Z"),
+  );

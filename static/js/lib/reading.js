@@ -1,5 +1,6 @@
 // How a file was read, in the page's words and not the API's.
 /** @import { Column, Dataset } from "../types.js" */
+import { detailOf } from "./api.js";
 import { counted, number } from "./format.js";
 
 /** The choices of each option that has a fixed few. */
@@ -82,8 +83,6 @@ export function namesOf(columns, most = 3) {
 
 // Only these phrases of a refusal name an option: any other quoted word may be the user's own.
 const ADVICE = /(?:\b[Ss]et |^)'(?:encoding|delimiter|header_row|sheet)'(?: or '\w+')?/g;
-/** @param {unknown} error */
-const detailOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** The options that a refusal suggests setting. @param {unknown} error @returns {string[]} */
 export const suggestedOptions = (error) =>

@@ -40,3 +40,10 @@ export function chosen(dataset, state) {
   const names = decode(dataset, state.x);
   return offered(dataset, state).filter((name) => names.has(name));
 }
+
+/** The suggested predictors, or else all that are offered. The response is listed too, so that it becomes a predictor
+ * when another column takes its place.
+ * @param {import("../types.js").Suggestion | undefined} suggestion @param {string[]} all
+ */
+export const firstNames = (suggestion, all) =>
+  Array.isArray(suggestion?.request.x) ? [...suggestion.request.x, suggestion.request.y] : all;

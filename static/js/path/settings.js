@@ -6,14 +6,13 @@ import { familyFields, weightsSection, withResponse } from "../response.js";
 import { checklist } from "../ui/checklist.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
 import { expertSections, penaltyFields, termsSection } from "./penalty-settings.js";
-import { chosen, encode, offered } from "./predictors.js";
+import { chosen, encode, firstNames, offered } from "./predictors.js";
 import { RULES, ruleOf, rulesFor } from "./request.js";
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
   const request = suggestion?.method === "path" ? suggestion.request : undefined;
-  // The response is listed too, so that it becomes a predictor when another column takes its place.
-  const names = Array.isArray(request?.x) ? [...request.x, request.y] : offered(dataset, {});
+  const names = firstNames(suggestion, offered(dataset, {}));
   return { x: encode(dataset, new Set(names)), cv: request && !request.cv ? "off" : "" };
 }
 

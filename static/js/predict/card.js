@@ -1,13 +1,14 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
 /** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
+import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { post } from "../lib/api.js";
+import { Cache } from "../lib/cache.js";
 import { columnOf } from "../lib/columns.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { prose } from "../lib/prose.js";
-import { remembered } from "../lib/remembered.js";
 import { declareCall } from "../story/drawer.js";
 import { outcome } from "../story/words.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -44,8 +45,8 @@ export function predictionsCard(dataset, store, page) {
   const head = el("div", { className: "panel-head" }, el("h2", {}, "Predictions"), tools);
   const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
   find("#content").append(node);
-  /** @type {ReturnType<typeof remembered<Reply>>} */
-  const recall = remembered();
+  /** @type {Cache<Reply>} */
+  const replies = new Cache(6);
 
   /** @param {State} state */
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
@@ -90,22 +91,18 @@ export function predictionsCard(dataset, store, page) {
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
       intervals: banded && state.family !== "binomial" ? ["prediction"] : undefined,
     });
-    const reply = await recall([route, asked()], async () =>
-      page.read(/** @type {never} */ (await post(route, asked(), signal))),
-    );
+    const whole = asked();
+    const send = async () => page.read(/** @type {never} */ (await post(route, whole, signal)));
+    const reply = await replies.get([route, whole], send, signal);
     /** @type {(Fit & {label?: string, coverage?: number})[]} */
     const fits = /** @type {Curves} */ (reply).fits ?? [/** @type {Fit} */ (reply)];
     const groups = columns.find(([key]) => key === state.by)?.[1];
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
     grid.answer((i) => wordsOf(lines[i]));
-    declareCall("Predictions", { route, body: asked(name ? SHOWN : undefined) });
+    declareCall("Predictions", { route, body: name ? asked(SHOWN) : whole });
     const used = new Set(lines.map(({ group }) => group));
-    const notices = fits.flatMap(({ label = "", warnings }) =>
-      used.has(label)
-        ? warnings.map(({ code, message }) => ({ code, message: label ? `${label}: ${message}` : message }))
-        : [],
-    );
+    const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
     const cautions = warningMessages(notices.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)));
     const words = prose(
       `A prediction is ${fits[0].family === "binomial" ? "" : "the mean of "}${outcome(fits[0], state)}.`,

@@ -1,6 +1,6 @@
 // The filter on rows. In the URL, `where` is the API's own list of clauses, as JSON.
 /** @import { Clause, Condition, State } from "../types.js" */
-import { joined } from "../lib/prose.js";
+import { joined, prose } from "../lib/prose.js";
 
 const TESTS = /** @type {const} */ ([
   ["at_least", "at least"],
@@ -56,10 +56,8 @@ export function filterText(state) {
       .filter(({ not }) => Boolean(not) === out)
       .map(clauseText),
   );
-  return [
+  return prose(
     kept.length && `Only rows where ${kept.join(", and where ")} were kept.`,
     left.length && `Rows where ${left.join(", or where ")} were left out.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }

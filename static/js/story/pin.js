@@ -1,10 +1,11 @@
 // A pinned fit, beside the current one. In the URL, `pin` is the pinned view's own query.
 /** @import { Figure, KeyNumbers, State } from "../types.js" */
+
 import { queryOf } from "../lib/store.js";
 import { table } from "../ui/table.js";
+import { GREY } from "../ui/theme.js";
 
 const ROLES = ["curve", "dependence", "cv"];
-const GREY = "#7b8494";
 
 /** @param {State} state @returns {State} */
 export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "" }) });

@@ -1,7 +1,7 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { SubsetFit } from "./types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
-import { encode, offered } from "../path/predictors.js";
+import { encode, firstNames, offered } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";
 import { weightsSection } from "../response.js";
 import { choice, entry } from "../ui/fields.js";
@@ -12,9 +12,7 @@ const PRACTICAL = 40;
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
-  const request = suggestion?.method === "path" ? suggestion.request : undefined;
-  // The response is listed too, so that it becomes a predictor when another column takes its place.
-  const names = Array.isArray(request?.x) ? [...request.x, request.y] : offered(dataset, {});
+  const names = firstNames(suggestion, offered(dataset, {}));
   const count = names.length - 1;
   // With so few rows for each column, BIC would choose a model that fits the noise.
   const wide = 2 * count > dataset.rows;

@@ -1,5 +1,5 @@
 /** @import { Notice } from "../types.js" */
-import { isCompiling } from "../lib/api.js";
+import { detailOf, isCompiling } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 
@@ -17,8 +17,7 @@ const TITLES = new Map([
 
 /** @param {string} title @param {unknown} error */
 export function errorMessage(title, error) {
-  const detail = error instanceof Error ? error.message : String(error);
-  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detail);
+  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detailOf(error));
 }
 
 /** @param {Notice} notice */

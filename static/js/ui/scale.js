@@ -1,28 +1,21 @@
 // Between a Plotly axis's values and the screen.
 /** @import { Attributes, Cell } from "../types.js" */
+import { moment } from "../lib/format.js";
 
 /** @typedef {{pixel: (value: Cell) => number, value: (pixel: number) => number | string, from: number, to: number}} Scale */
-
-/** Plotly writes times with a space, and without a zone. @param {Cell} text */
-const time = (text) =>
-  Date.parse(
-    String(text)
-      .replace(" ", "T")
-      .replace(/(T[\d:.]+)$/, "$1Z"),
-  );
 
 /** `from` and `to` are the pixels of the ends of its range. Values are given to no more digits than a pixel can tell.
  * @param {Attributes} axis @param {number} from @param {number} to @returns {Scale}
  */
 export function scaleOf({ type, range }, from, to) {
-  const [low, high] = type === "date" ? range.map(time) : range;
+  const [low, high] = type === "date" ? range.map(moment) : range;
   const step = (high - low) / (to - from);
   return {
     from,
     to,
     pixel(value) {
       if (value === null) return Number.NaN;
-      const place = type === "date" ? time(value) : type === "log" ? Math.log10(Number(value)) : Number(value);
+      const place = type === "date" ? moment(value) : type === "log" ? Math.log10(Number(value)) : Number(value);
       return from + (place - low) / step;
     },
     value(pixel) {

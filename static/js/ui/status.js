@@ -1,4 +1,5 @@
 // Whether a dataset's page is busy, ready or failed.
+import { detailOf } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { errorMessage } from "./messages.js";
 
@@ -38,14 +39,14 @@ export function settle(status, messages) {
  * @param {unknown} error @param {HTMLElement | undefined} control @param {boolean} undoable
  */
 export function blame(error, control, undoable) {
-  const detail = error instanceof Error ? error.message : String(error);
-  const message = errorMessage(
-    "No fit",
-    detail.replace(/^No row meets 'where\[(\d+)]'/, (_, i) => `No row passes filter ${Number(i) + 1} under Rows`),
+  const detail = detailOf(error).replace(
+    /^No row meets 'where\[(\d+)]'/,
+    (_, i) => `No row passes filter ${Number(i) + 1} under Rows`,
   );
+  const message = errorMessage("No fit", detail);
   settle("failed", [message, ...(undoable ? [el("p", {}, undo())] : [])]);
   if (!control?.checkVisibility()) return message.scrollIntoView({ block: "nearest" });
-  const note = control.appendChild(el("p", { className: "blame" }, message.lastChild?.textContent ?? ""));
+  const note = control.appendChild(el("p", { className: "blame" }, detail));
   const inputs = control.querySelectorAll("input, select");
   if (inputs.length === 1) inputs[0].ariaInvalid = "true";
   note.scrollIntoView({ block: "nearest" });

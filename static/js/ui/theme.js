@@ -13,11 +13,13 @@ const LIGHTER = new Map([
   ["140,109,49", "196,168,112"],
 ]);
 
+/** The server's neutral colour, which suits both themes and paper. */
+export const GREY = "#7b8494";
 // Downloads are for white pages, whatever the theme.
 const PAPER = ["#1b242e", "#404a56", "#ffffff", "#e2e3df", "Helvetica, Arial, sans-serif"];
 
 /** @param {string} name */
-export const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
 /** @param {string} colour */
 export const themed = (colour) =>

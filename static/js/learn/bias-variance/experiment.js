@@ -1,6 +1,6 @@
 // A known curve, samples from it, and the exact behaviour of a smoothing spline on them.
 /** @import { SplineFit } from "../types.js" */
-import { Cache } from "../kit/cache.js";
+import { Cache } from "../../lib/cache.js";
 import { fitCurve, unitVariance } from "../kit/engine.js";
 import { Random } from "../maths/random.js";
 import { extent, mean, minus, spaced } from "../maths/vectors.js";

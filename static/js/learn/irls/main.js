@@ -1,9 +1,10 @@
 /** @import { Exhibit, Sample } from "../types.js" */
 /** @import { Family } from "./families.js" */
 /** @import { Run } from "./steps.js" */
+
+import { Cache } from "../../lib/cache.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { Cache } from "../kit/cache.js";
 import { axis, colour, DASHED, dots, figure, GREY, line, padded } from "../kit/figures.js";
 import { openLesson } from "../kit/lesson.js";
 import { slider, within } from "../kit/settings.js";

@@ -2,11 +2,11 @@
 /** @import { Cell, Column, Dataset, State } from "../../types.js" */
 /** @import { Sample } from "../types.js" */
 import { datasetRoute, get } from "../../lib/api.js";
+import { Cache } from "../../lib/cache.js";
 import { isNumber } from "../../lib/columns.js";
-import { number } from "../../lib/format.js";
+import { moment, number } from "../../lib/format.js";
 import { Random } from "../maths/random.js";
 import { spaced, thinned } from "../maths/vectors.js";
-import { Cache } from "./cache.js";
 import { Source } from "./source.js";
 
 const WHOLE = 50_000;
@@ -27,11 +27,6 @@ function cellsOf(dataset, column, signal) {
     (await get(`${datasetRoute(dataset.id)}/rows?${query}&offset=${Math.round(start)}`, signal)).columns[column.name];
   return cache.get([dataset.id, column.name], async () => (await Promise.all(starts.map(block))).flat(), signal);
 }
-
-/** Milliseconds. A time with no zone is read as UTC, so that the reader's summer time does not move it.
- * @param {Cell | undefined} cell
- */
-const moment = (cell) => Date.parse(/T[\d:.]+$/.test(String(cell)) ? `${cell}Z` : String(cell));
 
 /**
  * The complete rows in order of x, thinned evenly. A date becomes days, and a label becomes 1 if it is the `event`.

@@ -3,10 +3,10 @@
 /** @import { Control, Options } from "../../ui/fields.js" */
 /** @import { Writer } from "../types.js" */
 import { datasetRoute, get } from "../../lib/api.js";
+import { Cache } from "../../lib/cache.js";
 import { isContinuous } from "../../lib/columns.js";
 import { el } from "../../lib/dom.js";
 import { choice, columnChoice } from "../../ui/fields.js";
-import { Cache } from "./cache.js";
 
 const LISTED = 500;
 /** @type {Cache<Dataset>} */

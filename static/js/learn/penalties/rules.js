@@ -1,8 +1,9 @@
 // What each penalty does to one coefficient, and the prior that it stands for.
 /** @import { Exhibit, Penalty } from "../types.js" */
+
+import { Cache } from "../../lib/cache.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { Cache } from "../kit/cache.js";
 import { inTurn } from "../kit/engine.js";
 import { axis, figure, GREY, line, pen } from "../kit/figures.js";
 import { slider } from "../kit/settings.js";

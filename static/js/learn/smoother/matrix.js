@@ -2,7 +2,7 @@
 /** @import { State } from "../../types.js" */
 /** @import { Matrix, Sample, SplineFit } from "../types.js" */
 import { post } from "../../lib/api.js";
-import { Cache } from "../kit/cache.js";
+import { Cache } from "../../lib/cache.js";
 import { fitCurve, fitEach } from "../kit/engine.js";
 import { curveSample } from "../kit/sample.js";
 import { slider } from "../kit/settings.js";

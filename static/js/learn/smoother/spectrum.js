@@ -1,8 +1,9 @@
 // The eigenvalues and eigenvectors of the smoother matrix.
 /** @import { Exhibit, Matrix, Sample } from "../types.js" */
+
+import { Cache } from "../../lib/cache.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { Cache } from "../kit/cache.js";
 import { axis, colour, DASHED, dots, figure, GREY, line } from "../kit/figures.js";
 import { curveSource } from "../kit/sample.js";
 import { eigen, orthonormal, times } from "../maths/matrices.js";

@@ -1,9 +1,10 @@
 // Which q predicts best, as the sample grows.
 /** @import { Exhibit, View } from "../types.js" */
+
+import { Cache } from "../../lib/cache.js";
 import { el } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { Cache } from "../kit/cache.js";
 import { inTurn } from "../kit/engine.js";
 import { axis, figure, line, padded, pen } from "../kit/figures.js";
 import { menu, newSample, seedOf } from "../kit/settings.js";

@@ -1,9 +1,12 @@
-const KEPT = 60;
-
-/** Keeps recent results, so that exhibits can share them and a slider can return to them. @template Value */
+/** Keeps recent results, so that returning to a request, or sharing it, costs no refit. @template Value */
 export class Cache {
   /** @type {Map<string, {result: Promise<Value>, signal?: AbortSignal}>} */
   #entries = new Map();
+
+  /** @param {number} [kept] */
+  constructor(kept = 60) {
+    this.kept = kept;
+  }
 
   /** @param {unknown} key @param {() => Promise<Value>} make @param {AbortSignal} [signal] The one that `make` obeys.
    * @returns {Promise<Value>}
@@ -13,7 +16,7 @@ export class Cache {
     const entry = this.#entries.get(name) ?? { result: make(), signal };
     this.#entries.delete(name);
     this.#entries.set(name, entry);
-    for (const old of [...this.#entries.keys()].slice(0, -KEPT)) this.#entries.delete(old);
+    for (const old of [...this.#entries.keys()].slice(0, -this.kept)) this.#entries.delete(old);
     try {
       return await entry.result;
     } catch (error) {
