@@ -20,6 +20,12 @@ def test_a_box_leaves_out_an_outlier_and_back_restores_it(dashboard, page):
     assert "fitted to 59 of the 60 rows. Rows where x is from 25 to 35 and y is from" in dashboard.summary()
     page.go_back()
     expect(page.locator("#story")).to_contain_text("all 60 rows")
+    page.get_by_label("Log y").check()
+    dashboard.settled()
+    dashboard.press("Select points")
+    dashboard.drag(dashboard.spot("fit", 20.5, 150), dashboard.spot("fit", 40.5, 10))
+    dashboard.press("Keep only these")
+    assert dashboard.traces("fit", "points")[0]["x"] == [x for x in range(21, 41) if x != 30]
 
 
 def test_a_box_on_dates_and_labels_keeps_the_points_inside_it(dashboard):

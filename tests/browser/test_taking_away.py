@@ -86,6 +86,23 @@ def test_a_pages_code_runs_and_its_downloads_keep_text_as_text(visit, dashboard,
     report.close()
 
 
+def test_the_methods_are_copied_by_keyboard_and_the_table_page_has_its_request(visit, dashboard, page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit("curve", x=TAG, df=3)
+    page.get_by_role("button", name="Methods").press("Enter")
+    while page.evaluate("document.activeElement.textContent") != "Copy":
+        assert page.evaluate("document.activeElement.closest('#story') !== null")
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert f"We modelled {TEMPLATE} as a function of {TAG}" in copied and "were set to 3." in copied
+    visit("table")
+    dashboard.press("curl")
+    command = ["sh", "-c", page.locator("#drawer pre").inner_text()]
+    assert json.loads(subprocess.check_output(command, env=os.environ | {"no_proxy": "*"}))["rows"] == 80
+
+
 def test_a_figure_is_saved_light_with_its_names_as_text(visit, dashboard, page):
     page.emulate_media(color_scheme="dark")
     visit("curve", x=TAG, by=FORMULA)
