@@ -87,6 +87,10 @@ class Notice(BaseModel):
     message: str
 
 
+def within(field: str, notice: Notice) -> Notice:
+    return Notice(code=notice.code, message=f"In '{field}': {notice.message}")
+
+
 def quoted(text: str) -> str:
     """A user's text for a message, cut short if it is long."""
     return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"

@@ -1,12 +1,24 @@
 """The base of everything that a caller sends."""
 
+import re
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, Strict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
 
 from batten import limits
 
 Number = Annotated[float, Strict(), Field(allow_inf_nan=False, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+
+
+def _addressable(name: str) -> str:
+    if "/" in name or "\\" in name or not name.strip(".") or name != name.strip() or not name.isprintable():
+        raise ValueError("A model's name is part of its address: no slashes, line breaks, outer spaces or bare dots.")
+    if re.fullmatch("[0-9a-f]{16}", name):
+        raise ValueError("This name would be taken for a model's id. Choose another.")
+    return name
+
+
+ModelName = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_addressable)]
 
 
 class Spec(BaseModel):

@@ -13,7 +13,7 @@ Throughout, `h` has one more entry than there are knots: h[i] is the gap below k
 
 import numpy as np
 
-from batten.arrays import Flags, Floats, Ints
+from batten.arrays import Flags, Floats
 from batten.core.jit import inlined, kernel
 
 State = tuple[float, float, float, float, float, float, float, float]
@@ -21,6 +21,7 @@ State = tuple[float, float, float, float, float, float, float, float]
 LANES = 16
 _STATE = 8 * LANES
 _BLOCK = 128
+_STRIDE = 16
 _HUGE = 2.0**300
 
 
@@ -181,30 +182,85 @@ def _transform(noise: Floats, state: State, w: float, h: float, q: float) -> Non
             noise[j, k] += fresh[j] * fresh[k] / w
 
 
-@kernel
-def states(h: Floats, w: Floats, y: Floats, q: float, knot: Ints, beyond: Floats, noisy: bool) -> tuple[Floats, Floats]:
-    """The upward filter's state at points that lie `beyond` past a `knot` (ascending; -1 is below them all).
+@inlined
+def _pass(h: Floats, w: Floats, y: Floats, q: float, side: int, k: int, state: State, noise: Floats) -> State:
+    """Carries the upward (`side` 0) or downward filter over its knot number k, and `noise` with it unless empty."""
+    i = len(w) - 1 - k if side else k
+    if len(noise):
+        _transform(noise, state, w[i], h[i + 1 - side], q)
+    return _advance(_observe(state, w[i], y[i]), h[i + 1 - side], q)[0]
 
-    With `noisy`, also the sampling covariance of (η, μ) there when each y has variance 1 / w.
+
+@kernel
+def milestones(h: Floats, w: Floats, y: Floats, q: float, side: int, noisy: bool) -> Floats:
+    """One filter's state before every `_STRIDE`th knot. With `noisy`, each is followed by the sampling covariance of
+    (η, μ) when each y has variance 1 / w."""
+    size = 4 if noisy else 0
+    found, noise = np.empty(((len(w) + _STRIDE - 1) // _STRIDE, 8 + 4 * size)), np.zeros((size, 4))
+    state = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    for k in range(len(w)):
+        if k % _STRIDE == 0:
+            _store(found[k // _STRIDE], 0, 1, state)
+            for j in range(4 * size):
+                found[k // _STRIDE, 8 + j] = noise[j // 4, j % 4]
+        state = _pass(h, w, y, q, side, k, state, noise)
+    return found
+
+
+@kernel
+def evaluate(
+    x: Floats, h: Floats, w: Floats, y: Floats, q: float, ups: Floats, downs: Floats, points: Floats, order: int
+) -> Floats:
+    """The curve at any points, from both filters' `milestones`. A knot at a point counts for the upward filter.
+
+    Rows: that derivative; its sampling variance, if the milestones are noisy; and the Bayesian variance of f, its
+    covariance with f', and the variance of f'.
     """
-    found, noises = np.zeros(8 * len(knot)), np.zeros((len(knot) if noisy else 0, 4, 4))
-    state, noise = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), np.zeros((4, 4))
-    i = 0
-    for point in range(len(knot)):
-        if knot[point] < 0:
-            continue
-        while i < knot[point]:
-            if noisy:
-                _transform(noise, state, w[i], h[i + 1], q)
-            state, _ = _advance(_observe(state, w[i], y[i]), h[i + 1], q)
-            i += 1
-        _store(found, 8 * point, 1, _advance(_observe(state, w[i], y[i]), beyond[point], q)[0])
-        if noisy:
+    m, size = len(w), (ups.shape[1] - 8) // 4
+    found, states, noises = np.zeros((5, len(points))), np.empty(16), np.empty((2, size, 4))
+    for p in range(len(points)):
+        below = np.searchsorted(x, points[p], side="right")
+        for side in range(2):
+            behind, noise = m - below if side else below, noises[side]
+            last = max(behind - 1, 0)
+            stone = (downs if side else ups)[last // _STRIDE]
+            state = _load(stone, 0, 1)
+            for j in range(4 * size):
+                noise[j // 4, j % 4] = stone[8 + j]
+            for k in range(last - last % _STRIDE, last):
+                state = _pass(h, w, y, q, side, k, state, noise)
+            if behind:
+                i = below - 1 + side
+                beyond = abs(points[p] - x[i]) / (x[-1] - x[0])
+                if size:
+                    _transform(noise, state, w[i], beyond, q)
+                state = _advance(_observe(state, w[i], y[i]), beyond, q)[0]
+            _store(states, 8 * side, 1, state)
+        up, down = _load(states, 0, 1), _load(states, 8, 1)
+        det = _join(up, down)[1]
+        for side in range(2):
+            weights, sign = _functional(order, up if side else down, q), -1.0 if side and order == 1 else 1.0
             for j in range(4):
-                for k in range(4):
-                    noises[point, j, k] = noise[j, k]
-            _transform(noises[point], state, w[i], beyond[point], q)
-    return found.reshape(-1, 8), noises
+                found[0, p] += sign * weights[j] / det * states[8 * side + 4 + j]
+                for k in range(size):
+                    found[1, p] += weights[j] / det * noises[side, j, k] * (weights[k] / det)
+        found[2, p], found[3, p], found[4, p] = (
+            (up[2] + down[2]) / det,
+            (down[1] - up[1]) / det,
+            (up[0] + down[0]) / det,
+        )
+    return found
+
+
+@inlined
+def _functional(order: int, other: State, q: float) -> tuple[float, float, float, float]:
+    """Weights on one filter's (η, μ) that give det × a derivative of f, given the other filter's state."""
+    j11, j12, j22, d = other[0], other[1], other[2], other[3]
+    if order == 0:
+        return j22, j12, 1.0, 0.0
+    if order == 1:
+        return j12, j11, 0.0, 1.0
+    return 0.0, -q * d, q * j12, -q * j22
 
 
 @kernel

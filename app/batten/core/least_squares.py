@@ -41,15 +41,30 @@ class Frame(NamedTuple):
         known[:, kept], void[:, kept] = inverse.T, -(inverse @ basis[:rank] @ scaled[:, ~kept]).T
         return cls(kept, known / lengths, np.linalg.qr(void.T)[0].T, lengths)
 
-    def undetermined(self, rows: Floats) -> Flags:
-        scaled = rows / self.lengths
-        return np.asarray(np.linalg.norm(scaled @ self.unknowable.T, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1))
+
+@dataclass(frozen=True)
+class LinearEstimate:
+    """`root`' `root` is the unscaled covariance of the coefficients. `unknowable` and `lengths` are a `Frame`'s."""
+
+    coefficients: Floats
+    root: Floats
+    unknowable: Floats
+    lengths: Floats
+
+    def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Values and unscaled variances of rows of the design; NaN where the data do not determine the value."""
+        value, variance = rows @ self.coefficients, ((rows @ self.root.T) ** 2).sum(axis=1)
+        if len(self.unknowable):
+            scaled = rows / self.lengths
+            unknown = np.linalg.norm(scaled @ self.unknowable.T, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1)
+            value[unknown] = variance[unknown] = np.nan
+        return value, variance
 
 
 @dataclass(frozen=True)
 class LinearFit:
-    """`root`' `root` is the unscaled covariance of the coefficients. With F the matrix that shrinks them, `df` is the
-    diagonal of F and `test_df` that of 2F - F²; both are 1 for an unpenalised column, and 0 for an aliased one."""
+    """With F the matrix that shrinks the coefficients, `df` is the diagonal of F and `test_df` that of 2F - F²; both
+    are 1 for an unpenalised column, and 0 for an aliased one."""
 
     coefficients: Floats
     root: Floats
@@ -59,12 +74,12 @@ class LinearFit:
     test_df: Floats
     outcome: Outcome | None = None
 
+    @property
+    def estimate(self) -> LinearEstimate:
+        return LinearEstimate(self.coefficients, self.root, self.frame.unknowable, self.frame.lengths)
+
     def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
-        """Values and unscaled variances of rows of the design; NaN where the data do not determine the value."""
-        value, variance = rows @ self.coefficients, ((rows @ self.root.T) ** 2).sum(axis=1)
-        unknown = self.frame.undetermined(rows)
-        value[unknown] = variance[unknown] = np.nan
-        return value, variance
+        return self.estimate.evaluate(rows)
 
 
 def triangle_of(columns: Floats, w: Floats, y: Floats) -> Floats:

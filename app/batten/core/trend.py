@@ -9,7 +9,7 @@ from scipy import optimize, special
 
 from batten.arrays import Floats
 from batten.core.least_squares import LinearFit
-from batten.core.spline_fit import SplineFit
+from batten.core.spline_curve import SplineCurve
 
 
 class Trend(ABC):
@@ -49,28 +49,30 @@ class LinearTrend(Trend):
 
 @dataclass(frozen=True)
 class SplineTrend(Trend):
-    fit: SplineFit
+    curve: SplineCurve
+    level: float
     frequentist: bool
 
     def estimate(self, x: Floats, order: int = 0) -> tuple[Floats, Floats]:
-        value, variance = self.fit.smoother.evaluate(self.fit.lam, x, order, self.frequentist or order == 2)
-        return value + self.fit.level * (order == 0), variance
+        value, variance = self.curve.evaluate(x, order, self.frequentist or order == 2)
+        return value + self.level * (order == 0), variance
 
-    def _covariance(self, bayesian: Callable[[float], Floats]) -> Floats:
-        lam, step = self.fit.lam, 1e-4
+    def _covariance(self, bayesian: Callable[[SplineCurve], Floats]) -> Floats:
+        lam, step = self.curve.lam, 1e-4
         if lam == 0:
-            return bayesian(lam) * np.nan
+            return bayesian(self.curve) * np.nan
         if not self.frequentist or lam == np.inf:
-            return bayesian(lam)
+            return bayesian(self.curve)
         # VWV is the derivative of λV in λ.
-        return ((1 + step) * bayesian(lam * (1 + step)) - (1 - step) * bayesian(lam * (1 - step))) / (2 * step)
+        above, below = (t * bayesian(SplineCurve(self.curve.smoother, lam * t)) for t in (1 + step, 1 - step))
+        return (above - below) / (2 * step)
 
     def neighbours(self, x: Floats, order: int = 0) -> Floats:
-        return self._covariance(lambda lam: self.fit.smoother.neighbours(lam, x, order))
+        return self._covariance(lambda curve: curve.neighbours(x, order))
 
     def against(self, x: Floats, reference: float) -> tuple[Floats, Floats]:
         value, variance = self.estimate(np.append(x, reference))
-        shared = self._covariance(lambda lam: self.fit.smoother.with_point(lam, x, reference))
+        shared = self._covariance(lambda curve: curve.with_point(x, reference))
         spread = np.maximum(variance[:-1] + variance[-1] - 2 * shared, 0)
         return value[:-1] - value[-1], np.where(x == reference, 0.0, spread)
 

@@ -179,10 +179,20 @@ class Pieces(Basis):
 @dataclass(frozen=True)
 class Natural(Basis):
     """Natural cubic splines. With ξ₁..ξ_K all the knots and dₖ = ((x - ξₖ)₊³ - (x - ξ_K)₊³) / (ξ_K - ξₖ), they are
-    shown as x and dₖ - d_{K-1} (The Elements of Statistical Learning, 5.4 and 5.5)."""
+    shown as x and dₖ - d_{K-1} (The Elements of Statistical Learning, 5.4 and 5.5).
+
+    Each column of `mixes` is a stable function, as a combination of the B-splines after the first.
+    """
 
     knots: Floats
     boundary: tuple[float, float]
+    mixes: Floats
+
+    @classmethod
+    def on(cls, knots: Floats, boundary: tuple[float, float]) -> "Natural":
+        """With the combinations that have no curvature at either end."""
+        curvature = Pieces(knots, boundary, 3, 2, truncated=True).spline(np.eye(len(knots) + 4))(boundary, 2)[:, 1:]
+        return cls(knots, boundary, linalg.null_space(curvature / np.abs(curvature).max(axis=1, keepdims=True)))
 
     @property
     def size(self) -> int:
@@ -194,11 +204,7 @@ class Natural(Basis):
 
     @cached_property
     def _splines(self) -> BSpline:
-        """The combinations of B-splines that vanish at the lower end and have no curvature at either end."""
-        count = self._cubic.size + 1
-        curvature = self._cubic.spline(np.eye(count))(self.boundary, 2)[:, 1:]
-        free = linalg.null_space(curvature / np.abs(curvature).max(axis=1, keepdims=True))
-        return self._cubic.spline(np.vstack([np.zeros(self.size), free]))
+        return self._cubic.spline(np.vstack([np.zeros(self.size), self.mixes]))
 
     def stable(self, x: Floats, order: int = 0) -> Floats:
         inside = np.clip(x, *self.boundary)

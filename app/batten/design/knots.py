@@ -38,7 +38,7 @@ def learn_spline(
     name, boundary = name_of(spec), (float(x.min()), float(x.max()))
     if isinstance(spec, NaturalSpec) and spec.preset is not None:
         knots = _quantiles(x, np.array(_PRESETS[spec.preset]), (-np.inf, np.inf), name, warnings)
-        return Natural(_apart(knots, name)[1:-1], (float(knots[0]), float(knots[-1])))
+        return Natural.on(_apart(knots, name)[1:-1], (float(knots[0]), float(knots[-1])))
     if isinstance(spec, NaturalSpec):
         base, each = 1, 1
         if spec.boundary is not None:
@@ -61,7 +61,7 @@ def learn_spline(
     if size == 0:
         raise BattenError(f"{quoted(name)} has degree 0 and no knots, so it is a constant. Give it a knot.")
     if isinstance(spec, NaturalSpec):
-        return Natural(knots, boundary)
+        return Natural.on(knots, boundary)
     return Pieces(knots, boundary, spec.degree, spec.degree - each, truncated=spec.kind != "bspline")
 
 

@@ -44,19 +44,25 @@ class Smooth(Basis):
     def size(self) -> int:
         return len(self.roughness)
 
-    def _through(self, values: Floats, x: Floats, order: int) -> Floats:
-        spline, inside = CubicSpline(self.knots, values, bc_type="natural"), x.clip(self.knots[0], self.knots[-1])
+    @cached_property
+    def _splines(self) -> CubicSpline:
+        return CubicSpline(self.knots, self.values, bc_type="natural")
+
+    def _extended(self, spline: CubicSpline, x: Floats, order: int) -> Floats:
+        inside = x.clip(self.knots[0], self.knots[-1])
         rows, beyond = spline(inside, order), x != inside
-        if order == 0:
+        if order == 0 and beyond.any():
             rows[beyond] += spline(inside[beyond], 1) * (x - inside)[beyond, None]
         return np.asarray(rows.T)
 
     def stable(self, x: Floats, order: int = 0) -> Floats:
-        return self._through(self.values, x, order)
+        return self._extended(self._splines, x, order)
 
     def shown(self, x: Floats, order: int = 0) -> Floats:
         """The splines that are 1 at one knot and 0 at the others."""
-        return self._through(np.eye(len(self.knots))[:, -self.size :], x, order)
+        return self._extended(
+            CubicSpline(self.knots, np.eye(len(self.knots))[:, -self.size :], bc_type="natural"), x, order
+        )
 
     def convert(self, coefficients: Floats) -> Floats:
         heights = self.values @ coefficients

@@ -15,12 +15,14 @@ from batten.core.likelihood import Likelihood
 from batten.design.inputs import Inputs
 from batten.design.specs import CategorySpec
 from batten.errors import ColumnError, DataError, Notice, hint, quoted
-from batten.methods.new_rows import NewRows, predict_means
+from batten.methods.new_rows import NewRows
+from batten.methods.predicting import predict
 from batten.methods.predictors import ListRequest, prepare
 from batten.methods.sample import Sample
 from batten.methods.variation import require_varying_predictor, require_varying_response, warn_of_constants
 from batten.results.adaptive import Importance, PartialDependence
 from batten.results.adaptive_predictor import AdaptivePredictor
+from batten.results.equation import Equation
 from batten.table.model import Table, cells
 
 _CURVES = 12
@@ -89,7 +91,7 @@ class Training:
         share, asked = shares(worth), self.request.partial_dependence
         ranked = np.argsort(-share.round(12), kind="stable").tolist()
         drawn = [j for j in ranked[:_CURVES] if share[j] > 0] if asked is None else map(columns.index, asked)
-        predictions = self.new and predict_means(predictor, self.new, own.family, self.sample.warnings)
+        predictions = self.new and predict(Equation(predictor), self.new, own.family, self.sample.warnings)
         return predictor, self.sample.common() | {
             "predictions": predictions,
             "deviance": deviance,

@@ -18,8 +18,8 @@ from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample
 from batten.results.answers import Crossing, Difference, Features, Inverse, Stretch, Turn
-from batten.results.common import Predictions
 from batten.results.curves import Curve
+from batten.results.equation import Asked
 from batten.results.fitted import Course
 from batten.spec import Number, Spec
 from batten.table.model import Cell, ColumnType, Table, cells, label_of
@@ -54,6 +54,13 @@ class CurveRequest(FitRequest):
     diagnostics: bool = Field(False, description="Adds residuals, leverage, quantiles and calibration.")
     log_axes: list[Literal["x", "y"]] = Field([], description="Of the figure `curve`. The fit is not changed.")
 
+    def asked(self, reference: Table | None) -> Asked:
+        return Asked(self.coverage, "prediction" in self.intervals, self.derivative or 0, reference)
+
+    def new_rows(self, table: Table, predictors: Sequence[str]) -> NewRows | None:
+        weights = self.weights if "prediction" in self.intervals else None
+        return None if self.at is None else read_new_rows(self.at, table.types, predictors, self.offset, weights)
+
     @model_validator(mode="after")
     def _answerable(self) -> Self:
         if "prediction" in self.intervals and self.family == "binomial":
@@ -69,26 +76,10 @@ def read_values(given: Given, table: Table, known: list[str], field: str) -> Tab
     """One row that holds some of a model's columns."""
     for name in given.keys() - set(known):
         raise ColumnError(f"'{field}' names {quoted(name)}, which the model does not use. {hint(name, known or [''])}")
-    row = read_new_rows({name: [value] for name, value in given.items()}, table, list(given), field=field).table
+    row = read_new_rows({name: [value] for name, value in given.items()}, table.types, list(given), field=field).table
     if not row.rows:
         raise BattenError(f"'{field}' has an empty value.")
     return row
-
-
-def predict(
-    request: CurveRequest, sample: Sample, bands: Bands, new: NewRows, eta: Floats, variance: Floats
-) -> Predictions:
-    predictions = bands.predictions(new, eta, variance)
-    if "prediction" in request.intervals:
-        w: Floats | float = float(np.median(sample.likelihood.w))
-        if request.at is not None and request.weights is not None and request.weights in request.at:
-            given = read_new_rows(request.at, sample.table, [request.weights])
-            if given.count != new.count:
-                raise BattenError(f"In 'at', {quoted(request.weights)} needs as many values as the other columns.")
-            w = np.array(given.fill(given.table.numbers(request.weights)), dtype=float)[new.places]
-            w[w <= 0] = np.nan
-        predictions.prediction = bands.prediction(eta + new.offset, variance, w, new)
-    return predictions
 
 
 @dataclass(frozen=True)
@@ -121,7 +112,7 @@ class View:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
-            curve.prediction = bands.prediction(link, variance, float(np.median(sample.likelihood.w)))
+            curve.prediction = bands.prediction(link, variance, sample.typical_weight)
         if order := request.derivative:
             curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.frequentist(order))
         return curve

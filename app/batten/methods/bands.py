@@ -16,6 +16,7 @@ from batten.methods.new_rows import NewRows
 from batten.methods.request import FitRequest
 from batten.methods.sample import Sample
 from batten.results.common import Band, Contrast, Derivative, Predictions, Values
+from batten.results.equation import Noise
 from batten.results.fitted import Scatter
 from batten.table.model import ColumnType, label_of
 
@@ -44,6 +45,9 @@ class Bands:
     @cached_property
     def critical(self) -> float:
         return -float(special.stdtrit(self.residual_df, (1 - self.coverage) / 2))
+
+    def noise(self, sample: Sample) -> Noise:
+        return Noise(self.sigma, self.residual_df, sample.typical_weight)
 
     @property
     def percent(self) -> str:
@@ -76,7 +80,9 @@ class Bands:
             lower, upper = (_count_quantile(size, odds, (1 + side * self.coverage) / 2) / w for side in (-1, 1))
             covers = covers.replace(", ", ", at least ")
         if np.any(w != 1):
-            covers += f" Its weight is {w:.4g}, the median." if isinstance(w, float) else " Its weight is that in 'at'."
+            covers += (
+                f" Its weight is {w:.4g}, the median." if isinstance(w, float) else " Its weight is the row's own."
+            )
         return Band(covers=covers, lower=listing(lower, new), upper=listing(upper, new))
 
     def derivative(self, estimate: tuple[Floats, Floats], frequentist: bool, new: NewRows | None = None) -> Derivative:

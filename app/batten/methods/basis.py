@@ -52,7 +52,7 @@ def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch |
     if request.at is None:
         new = NewRows(used, places, table.rows, np.zeros(used.rows))
     else:
-        new = read_new_rows(request.at, table, names)
+        new = read_new_rows(request.at, table.types, names)
         warnings += term.cautions(new.table)
     limits.require(
         new.count * len(term.names), limits.RESULT_CELLS, "cells in the matrix", "Ask for fewer rows in 'at'."

@@ -16,6 +16,7 @@ from batten.design.inputs import Inputs
 from batten.methods.adaptive import Training
 from batten.methods.trees import TreesRequest, folds_of, validation
 from batten.results.adaptive import CartFit, CartSize, ChosenSize, Node, SizeRule, Split
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.table.model import Table
 from batten.threads import spread
@@ -72,7 +73,7 @@ def fit(request: CartRequest, table: Table) -> Fitted:
         sizes=[CartSize(size=leaves, lambda_=lam, deviance=deviance) for leaves, lam, deviance in path],
         cv=cv,
     )
-    return Fitted(result, predictor=predictor)
+    return Fitted(result, Equation(predictor))
 
 
 def _held_out(training: Training, grower: Grower, folds: Sequence[Ints], lambdas: Floats) -> Floats:

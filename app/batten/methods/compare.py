@@ -94,8 +94,7 @@ def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenErro
             fitted = entry.fitter.fit(entry.request, table.take(np.delete(np.arange(table.rows), folds[fold])))
         except DataError as error:
             raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
-        assert fitted.predictor is not None
-        links[folds[fold]] = fitted.predictor.link(table.take(folds[fold]))
+        links[folds[fold]] = fitted.equation.predictor.link(table.take(folds[fold]))
         if any(warning.code == "not-converged" for warning in fitted.result.warnings):
             troubled.append(fold)
 

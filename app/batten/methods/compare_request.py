@@ -67,6 +67,8 @@ class CompareRequest(FitRequest):
     def _distinct(self) -> Self:
         if self.at is not None:
             raise ValueError("A comparison makes no predictions. Send 'at' to the method that you choose.")
+        if self.save_as is not None or any(entry.request.save_as for entry in self.fits):
+            raise ValueError("A comparison saves no model. Send 'save_as' to the method that you choose.")
         for name in self.names:
             if self.names.count(name) > 1:
                 raise ValueError(f"Two of the 'fits' are named {quoted(name)}. Give each its own 'name'.")

@@ -18,6 +18,7 @@ from batten.errors import DataError, counted
 from batten.methods.adaptive import AdaptiveRequest, Training, shares
 from batten.methods.folds import FoldSpec
 from batten.results.adaptive import ChosenSize, MarsFactor, MarsFit, MarsSize, MarsTerm
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.spec import Number
 from batten.table.model import Table
@@ -88,7 +89,7 @@ def fit(request: MarsRequest, table: Table) -> Fitted:
         terms=[_term(inputs, *parts) for parts in zip(products, model.coefficients, term_shares, strict=True)],
         sizes=[MarsSize(size=size, df=one.df, rss=one.rss, gcv=one.gcv) for size, one in enumerate(models)],
     )
-    return Fitted(result, predictor=predictor, df=chosen.df)
+    return Fitted(result, Equation(predictor), df=chosen.df)
 
 
 def _searcher(request: MarsRequest, training: Training) -> Mars:

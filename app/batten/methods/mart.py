@@ -16,6 +16,7 @@ from batten.core.likelihood import Likelihood
 from batten.methods.adaptive import Training
 from batten.methods.trees import TreesRequest, folds_of, validation
 from batten.results.adaptive import ChosenSize, MartFit, MartSize, SizeRule
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.spec import Number
 from batten.table.model import Table
@@ -84,7 +85,7 @@ def fit(request: MartRequest, table: Table) -> Fitted:
         sizes=[MartSize(size=count, deviance=path[count] if count <= size else None) for count in tried],
         cv=cv,
     )
-    return Fitted(result, predictor=predictor)
+    return Fitted(result, Equation(predictor))
 
 
 def _require_size(request: MartRequest, training: Training, share: float, folds: int) -> None:

@@ -22,7 +22,7 @@ from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, Tenso
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import DataError, quoted
 from batten.methods.sample import Sample
-from batten.results.predictors import Predictor
+from batten.results.predictors import TermsPredictor
 from batten.table.model import Table
 
 Subset = tuple[int, ...]
@@ -131,11 +131,9 @@ class Model:
     def removable(self, i: int, subset: Subset) -> bool:
         return not any(i in self.needs(j) for j in subset)
 
-    def rows(self, fit: Fit, table: Table, along: str | None = None, order: int = 0) -> Floats:
-        """The design, or a derivative of it, with a row for each of the table's."""
-        limits.require(table.rows * len(fit.columns), limits.DESIGN_CELLS, "cells for 'at'", "Send fewer rows.")
-        blocks = [self.term_rows(i, table, along, order) for i in fit.spans]
-        return np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks])
+    def predictor(self, fit: Fit, along: str | None) -> TermsPredictor:
+        terms, centres = [self.terms[i] for i in fit.spans], [self.centres[i] for i in fit.spans]
+        return TermsPredictor(terms, centres, fit.linear.estimate, along)
 
     def term_rows(self, i: int, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return np.asarray(self.terms[i].stable_basis(table, along, order).T - self.centres[i] * (order == 0))
@@ -208,12 +206,3 @@ class Model:
 
     def information(self, score: Score, rule: Literal["aic", "bic"] = "aic") -> float:
         return float(self.likelihood.information(np.array(score.deviance), np.array(score.df), rule))
-
-
-@dataclass(frozen=True)
-class TermsPredictor(Predictor):
-    model: Model
-    fit: Fit
-
-    def link(self, table: Table) -> Floats:
-        return self.fit.linear.evaluate(self.model.rows(self.fit, table))[0]

@@ -9,11 +9,13 @@ from batten.core.path import PathSolver, Solution
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
 from batten.errors import Notice
-from batten.methods.new_rows import NewRows, predict_means
+from batten.methods.new_rows import NewRows
 from batten.methods.path_checks import inspect_solutions
 from batten.methods.path_request import ChoiceRequest
 from batten.methods.path_selection import by_value, cross_validate, lowest
+from batten.methods.predicting import predict
 from batten.methods.sample import Sample
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.paths import Chosen, CrossValidation, Distribution, PathFit, Prior, Rule
 from batten.results.predictors import LinearPredictor
@@ -65,10 +67,10 @@ class PathReport:
             chosen=self._describe(chosen),
         )
         coefficients = np.array(list(result.chosen.coefficients.values()))
-        predictor = LinearPredictor(self.design, chosen.level, solver.scaling.centre, coefficients)
+        predictor = LinearPredictor(self.design.terms, chosen.level, solver.scaling.centre, coefficients)
         if new is not None:
-            result.predictions = predict_means(predictor, new, self.request.family, result.warnings)
-        return Fitted(result, predictor=predictor, df=chosen.df)
+            result.predictions = predict(Equation(predictor), new, self.request.family, result.warnings)
+        return Fitted(result, Equation(predictor), df=chosen.df)
 
     def _best(self, solutions: list[Solution], scores: dict[str, Floats], cv: CrossValidation | None) -> Solution:
         rule, lambdas = self.rule, self.lambdas

@@ -62,4 +62,4 @@ def prepare(request: ListRequest, table: Table) -> tuple[Sample, NewRows | None]
     if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
         message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
         sample.warnings.append(Notice(code="column-left-out", message=message))
-    return sample, None if request.at is None else read_new_rows(request.at, table, predictors, request.offset)
+    return sample, None if request.at is None else read_new_rows(request.at, table.types, predictors, request.offset)

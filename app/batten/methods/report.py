@@ -11,20 +11,22 @@ from batten.core.residuals import Residuals
 from batten.core.trend import LinearTrend
 from batten.design.products import Varying
 from batten.errors import BattenError, ColumnError, Notice, hint, listed
-from batten.methods.answers import View, overlap, predict, uncompared
+from batten.methods.answers import View, overlap, uncompared
 from batten.methods.bands import Bands, scatter_of
 from batten.methods.basis import term_grid
 from batten.methods.diagnostics import diagnose
-from batten.methods.model import Fit, Model, TermsPredictor
-from batten.methods.new_rows import read_new_rows
+from batten.methods.model import Fit, Model
+from batten.methods.predicting import predict
 from batten.methods.term_checks import TermChecks
-from batten.methods.term_views import TermView, level_rows, overlaid, spread_out
+from batten.methods.term_views import TermView, level_rows
 from batten.methods.viewpoint import TermsRequest, Viewpoint
 from batten.results.answers import Difference
-from batten.results.common import Predictions
 from batten.results.curves import AdditiveFit
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
+from batten.results.predictors import TermsPredictor
 from batten.table.model import Table, label_of
+from batten.table.overlay import overlaid, spread_out
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,13 @@ class Report:
         kept = list(self.fit.spans) if self.stepwise else None
         return Viewpoint.of(self.request, self.model.sample, self.model.terms, kept)
 
+    @cached_property
+    def _predictor(self) -> TermsPredictor:
+        return self.model.predictor(self.fit, self._from.along)
+
     def _rows(self, row: Table, x: Floats, order: int) -> Floats:
         assert self._from.along is not None
-        return self.model.rows(self.fit, spread_out(row, len(x), {self._from.along: x}), self._from.along, order)
+        return self._predictor.rows(spread_out(row, len(x), {self._from.along: x}), order)
 
     @cached_property
     def _view(self) -> View | None:
@@ -80,11 +86,13 @@ class Report:
         curve = None if view is None else view.curve(request, sample)
         if view and curve and reference and list(reference.types) == [self._from.along]:
             curve.contrast = self._bands.contrast(*view.trend.against(view.grid, float(reference.block[0, 0])))
-        elif reference and request.at is None and not self.stepwise:
+        elif reference and request.at is None and request.save_as is None and not self.stepwise:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
+        equation = Equation(self._predictor, self._bands.noise(sample), request.asked(reference))
+        new = request.new_rows(sample.table, self._predictor.columns)
         result = AdditiveFit(
             terms=[one.describe(self.stepwise) for one in views],
-            predictions=self._predictions(reference),
+            predictions=new and predict(equation, new, request.family, sample.warnings),
             differences=self._differences(view) if view and request.difference else None,
             diagnostics=diagnose(request, sample, residuals, axes, categories=categories),
             held={name: self._from.held.cells(name)[0] for name in self._from.held.types if name != self._from.along}
@@ -103,7 +111,7 @@ class Report:
             iterations=iterations,
         )
         partials = [one.partials() for one in views] if request.figures else []
-        fitted = Fitted(result, partials=partials, predictor=TermsPredictor(model, fit), df=fit.df)
+        fitted = Fitted(result, equation, partials=partials, df=fit.df)
         if view is None or self._from.along is None:
             return fitted
         others = None
@@ -134,27 +142,6 @@ class Report:
                 "prediction that depends on it is null."
             )
             sample.warnings.append(Notice(code="collinear", message=message))
-
-    def _predictions(self, reference: Table | None) -> Predictions | None:
-        request, model, linear, sample = self.request, self.model, self.fit.linear, self.model.sample
-        if request.at is None:
-            return None
-        needed = (
-            list(self._from.held.types)
-            or [name for name in request.at if name in self._from.inputs][:1]
-            or self._from.inputs[:1]
-        )
-        new = read_new_rows(request.at, sample.table, needed, request.offset)
-        sample.warnings.extend(caution for term in self._from.terms for caution in term.cautions(new.table))
-        rows = model.rows(self.fit, new.table)
-        predictions = predict(request, sample, self._bands, new, *linear.evaluate(rows))
-        if request.derivative and self._from.along is not None:
-            slopes = model.rows(self.fit, new.table, self._from.along, request.derivative)
-            predictions.derivative = self._bands.derivative(linear.evaluate(slopes), False, new)
-        if reference is not None:
-            against = model.rows(self.fit, overlaid(new.table, reference))
-            predictions.contrast = self._bands.contrast(*linear.evaluate(rows - against), new)
-        return predictions
 
     def _differences(self, view: View) -> list[Difference]:
         spec, table = self.request.difference, self.model.sample.table

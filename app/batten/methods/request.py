@@ -8,7 +8,7 @@ from batten import limits
 from batten.core.likelihood import Family
 from batten.design.specs import string_or_object
 from batten.methods.where import Clause
-from batten.spec import Number, Spec
+from batten.spec import ModelName, Number, Spec
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
 _Values = Annotated[
@@ -37,3 +37,4 @@ class FitRequest(DataRequest):
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
+    save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,11 @@ class Sample:
     event: Cell
     rows: Rows
     warnings: list[Notice]
+
+    @cached_property
+    def typical_weight(self) -> float:
+        w = self.likelihood.w
+        return float(w[0] if w.min() == w.max() else np.median(w))
 
     def common(self) -> dict[str, Any]:
         """The fields that every result has."""

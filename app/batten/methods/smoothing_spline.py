@@ -8,18 +8,18 @@ from pydantic import Field, model_validator
 
 from batten.core.residuals import Residuals
 from batten.core.smoothness import Profile, fit_by_criterion, fit_by_df
+from batten.core.spline_curve import SplineCurve
 from batten.core.spline_fit import SplineFit, SplineProblem
 from batten.core.term_tests import curvature_test
 from batten.core.trend import SplineTrend
-from batten.design.terms import extrapolation
-from batten.errors import BattenError, DataError, Notice, quoted
-from batten.methods.answers import CurveRequest, View, predict, read_values
+from batten.errors import BattenError, DataError, Notice, quoted, within
+from batten.methods.answers import CurveRequest, View, read_values
 from batten.methods.bands import Bands, drawing_grid, scatter_of
 from batten.methods.diagnostics import diagnose
-from batten.methods.new_rows import NewRows, read_new_rows
+from batten.methods.predicting import predict
 from batten.methods.sample import Sample, draw_sample
-from batten.results.common import Predictions
-from batten.results.curves import Comparison, CriterionCurve, Curve, SmoothingSplineFit
+from batten.results.curves import Comparison, CriterionCurve, SmoothingSplineFit
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.predictors import CurvePredictor
 from batten.spec import Number
@@ -51,7 +51,7 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
     x, kind = sample.table.numbers(request.x), table.types[request.x]
     if x.min() == x.max():
         raise DataError(f"A curve needs at least 2 distinct values of {quoted(request.x)}, and the rows used have 1.")
-    new = None if request.at is None else read_new_rows(request.at, table, [request.x], request.offset)
+    new = request.new_rows(table, [request.x])
     if request.difference is not None:
         raise BattenError("A 'difference' is between groups. Send this to fits/smoothing-spline/grouped with 'by'.")
     problem = SplineProblem(x, sample.likelihood)
@@ -63,9 +63,15 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         sample.warn_separation()
 
     bands = Bands.of(request.family, spline.deviance, spline.residual_df, request.coverage)
-    trend = SplineTrend(spline, request.band == "frequentist")
+    trend = SplineTrend(SplineCurve(spline.smoother, spline.lam), spline.level, request.band == "frequentist")
     view = View(trend, drawing_grid(problem.knots.x, kind, spline.df), kind, bands)
-    curve, predictions = _evaluate(request, sample, view, new)
+    predictor, curve = CurvePredictor(request.x, kind, trend), view.curve(request, sample)
+    reference = None if request.reference is None else read_values(request.reference, table, [request.x], "reference")
+    if reference is not None:
+        curve.contrast = bands.contrast(*trend.against(view.grid, float(reference.block[0, 0])))
+        sample.warnings.extend(within("reference", caution) for caution in predictor.cautions(reference))
+    equation = Equation(predictor, bands.noise(sample), request.asked(reference))
+    predictions = new and predict(equation, new, request.family, sample.warnings)
     residuals = Residuals(problem.likelihood, spline.eta, spline.leverage, bands.sigma, spline.df)
     gaussian = request.family == "gaussian"
     result = SmoothingSplineFit(
@@ -88,27 +94,8 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         iterations=iterations,
         predictions=predictions,
     )
-    scatter, predictor = scatter_of(sample, request, request.x, request.log_axes), CurvePredictor(request.x, trend)
-    return Fitted(result, scatter, course=view.course, predictor=predictor, df=spline.df)
-
-
-def _evaluate(
-    request: SmoothingSplineRequest, sample: Sample, view: View, new: NewRows | None
-) -> tuple[Curve, Predictions | None]:
-    trend, bands, curve = view.trend, view.bands, view.curve(request, sample)
-    x, predictions = np.empty(0) if new is None else new.table.numbers(request.x), None
-    if new is not None:
-        predictions = predict(request, sample, bands, new, *trend.estimate(x))
-        if order := request.derivative:
-            predictions.derivative = bands.derivative(trend.estimate(x, order), view.frequentist(order), new)
-    if request.reference is not None:
-        reference = float(read_values(request.reference, sample.table, [request.x], "reference").block[0, 0])
-        curve.contrast = bands.contrast(*trend.against(view.grid, reference))
-        if predictions is not None:
-            predictions.contrast = bands.contrast(*trend.against(x, reference), new)
-        x = np.append(x, reference)
-    sample.warnings.extend(extrapolation(x, view.grid[0], view.grid[-1], request.x, view.kind))
-    return curve, predictions
+    scatter = scatter_of(sample, request, request.x, request.log_axes)
+    return Fitted(result, equation, scatter, course=view.course, df=spline.df)
 
 
 def _against_line(request: SmoothingSplineRequest, problem: SplineProblem, spline: SplineFit) -> Comparison:

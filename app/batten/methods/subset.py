@@ -14,12 +14,13 @@ from batten.core.subset_search import Budget, Search, search
 from batten.core.subset_steps import moves
 from batten.errors import DataError, Notice, counted, listed
 from batten.methods.folds import make_folds
-from batten.methods.new_rows import predict_means
+from batten.methods.predicting import predict
 from batten.methods.predictors import ListRequest, prepare
 from batten.methods.sample import Sample
 from batten.methods.subset_folds import cross_validate
 from batten.methods.subset_terms import Pool, learn_pool
 from batten.methods.variation import require_varying_response
+from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.predictors import LinearPredictor
 from batten.results.subsets import ChosenSubset, Subset, SubsetFit, SubsetRule, SubsetStep, SubsetValidation
@@ -104,8 +105,8 @@ def fit(request: SubsetRequest, table: Table) -> Fitted:
         deviance=chosen.deviance,
     )
     if new is not None:
-        result.predictions = predict_means(predictor, new, request.family, result.warnings)
-    return Fitted(result, predictor=predictor, df=chosen.df)
+        result.predictions = predict(Equation(predictor), new, request.family, result.warnings)
+    return Fitted(result, Equation(predictor), df=chosen.df)
 
 
 def _require_feasible(request: SubsetRequest, sample: Sample, pool: Pool) -> None:
@@ -249,4 +250,4 @@ def _refit(
         intercept=level - float(centre @ slopes) + constant,
         coefficients={design.names[j]: shown[j] for j in own},
     )
-    return LinearPredictor(design, level, centre, slopes), chosen
+    return LinearPredictor(design.terms, level, centre, slopes, stable=True), chosen

@@ -1,6 +1,6 @@
 """Each term of a fitted model, evaluated for drawing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +17,8 @@ from batten.methods.basis import term_grid
 from batten.methods.term_checks import TermChecks
 from batten.results.curves import Coefficient, LevelCurve, Surface, TermFit
 from batten.results.fitted import Partials
-from batten.table.model import Labels, Table, assemble, cells
+from batten.table.model import Table, cells
+from batten.table.overlay import spread_out
 
 _SURFACE, _PARTIALS, _LEVEL_CURVES = 41, 1500, 50
 
@@ -28,22 +29,6 @@ def leaves(term: Term) -> Iterator[Shape | Indicators]:
             yield from leaves(member)
     elif isinstance(term, Shape | Indicators):
         yield term
-
-
-def spread_out(row: Table, count: int, numbers: Mapping[str, Floats] | None = None) -> Table:
-    """One row repeated, with some of its number columns varying."""
-    table = row.take(np.zeros(count, np.int64))
-    for name, values in (numbers or {}).items():
-        table.block[table.slots[name]] = values
-    return table
-
-
-def overlaid(table: Table, row: Table) -> Table:
-    """The table with the columns of a one-row table put into every row."""
-    repeated = spread_out(row, table.rows)
-    sources = {name: repeated if name in row.types else table for name in table.types}
-    parts: dict[str, Floats | Labels] = {n: s.labels[n] if n in s.labels else s.numbers(n) for n, s in sources.items()}
-    return assemble({name: (table.types[name], values) for name, values in parts.items()}, table.rows)
 
 
 def level_rows(category: Indicators, table: Table) -> list[np.typing.NDArray[np.int64]]:

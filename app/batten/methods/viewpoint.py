@@ -11,11 +11,12 @@ from batten.design.bases import Transform
 from batten.design.learn import learn_term
 from batten.design.specs import TermSpec
 from batten.design.terms import Indicators, Shape, Term
-from batten.errors import BattenError, ColumnError, DataError, Notice, hint, quoted
+from batten.errors import BattenError, ColumnError, DataError, Notice, hint, quoted, within
 from batten.methods.answers import CurveRequest, Given, read_values
 from batten.methods.sample import Sample, columns_used, complete_rows
-from batten.methods.term_views import leaves, overlaid
+from batten.methods.term_views import leaves
 from batten.table.model import Table, assemble
+from batten.table.overlay import overlaid
 
 
 class TermsRequest(CurveRequest):
@@ -97,7 +98,7 @@ class Viewpoint:
         for caution in (found for leaf in self.leaves if leaf.column in values for found in leaf.cautions(row)):
             if caution.code == "unseen-level":
                 raise DataError(f"In '{field}': {caution.message.split(', so')[0]}.")
-            self.warnings.append(Notice(code=caution.code, message=f"In '{field}': {caution.message}"))
+            self.warnings.append(within(field, caution))
         return row
 
     @cached_property

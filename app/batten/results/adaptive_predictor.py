@@ -18,6 +18,10 @@ class AdaptivePredictor(Predictor):
     inputs: Inputs
     model: Hinges | Forest
 
+    @property
+    def columns(self) -> list[str]:
+        return self.inputs.columns
+
     def link(self, table: Table) -> Floats:
         x = self.inputs.matrix(table)
         return np.where(np.isnan(x).any(axis=0), np.nan, self.model.link(x))

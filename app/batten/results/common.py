@@ -69,6 +69,12 @@ class Predictions(Result):
     prediction: Band | None = optional("For a new observation.")
 
 
+class Saved(Result):
+    id: str = Field(description="Names this version for as long as it exists.")
+    name: str
+    version: int = Field(description="Counts from 1 for each name, and is never used twice.")
+
+
 class Fit(Result):
     family: Family
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
@@ -76,6 +82,7 @@ class Fit(Result):
     warnings: list[Notice]
     predictions: Predictions | None = optional()
     figures: dict[str, Figure] | None = optional("Plotly figures, by name.")
+    model: Saved | None = optional("What `save_as` stored.")
 
 
 class Problem(Result):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from batten.arrays import Floats, Ints
 from batten.core.trend import Trend
 from batten.results.common import Fit
-from batten.results.predictors import Predictor
+from batten.results.equation import Equation
 from batten.table.model import Cell, ColumnType
 
 
@@ -59,12 +59,12 @@ class Sketch:
 @dataclass(frozen=True)
 class Fitted:
     """`partials` has an entry for each of an additive result's terms, if figures were asked for. `df` is that of
-    the `predictor`, or NaN if the method has no such notion."""
+    the `equation`, or NaN if the method has no such notion."""
 
     result: Fit
+    equation: Equation
     scatter: Scatter | None = None
     basis: Sketch | None = None
     course: Course | None = None
     partials: list[Partials] = field(default_factory=list)
-    predictor: Predictor | None = None
     df: float = float("nan")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from batten.errors import Notice
 from batten.results.answers import Difference
-from batten.results.common import Figure, Fit, Problem, Result, Rows, optional
+from batten.results.common import Figure, Fit, Problem, Result, Rows, Saved, optional
 from batten.table.model import Cell
 
 Each = TypeVar("Each", bound=Fit)
@@ -24,3 +24,4 @@ class Grouped(Result, Generic[Each]):
     warnings: list[Notice] = Field(description="About the grouping. Each fit carries its own.")
     figures: dict[str, Figure] | None = optional("Plotly figures with all the groups together.")
     differences: list[Difference] | None = optional()
+    model: Saved | None = optional("What `save_as` stored: one model that predicts by group.")

@@ -10,6 +10,7 @@ from batten.core.path_problem import PathProblem
 from batten.core.projection import Candidates
 from batten.core.recipe import Recipe
 from batten.core.smoothness import fit_by_criterion
+from batten.core.spline_curve import SplineCurve
 from batten.core.spline_fit import SplineProblem
 
 
@@ -18,8 +19,7 @@ def warm_up() -> None:
     x = np.linspace(0, 1, 12)
     likelihood = Likelihood("gaussian", np.sin(5 * x), np.ones_like(x))
     spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
-    spline.smoother.evaluate(spline.lam, x, 0, True)
-    spline.smoother.neighbours(spline.lam, x, 0)
+    SplineCurve(spline.smoother, spline.lam).neighbours(x, 0)
     for recipe in Recipe(), Recipe(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"), Recipe(solver="lars"):
         PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
     PathProblem(np.array([x, x * x]), likelihood, Recipe(0.0, q=0.5)).solver().solve(0.001)
