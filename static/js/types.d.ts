@@ -44,6 +44,8 @@ export interface Column {
   min?: Cell;
   max?: Cell;
   mean?: Value;
+  /** Only a saved model's inputs have one. */
+  typical?: Cell;
   distinct?: number;
   levels?: string[];
   remark?: string;
@@ -292,6 +294,13 @@ export interface PathFit extends Fit {
   stability?: { resamples: number; shares: Record<string, number> };
   traces?: { solver: string; converged: boolean; iterations: number[] }[];
   steps?: { action: string; column: string }[];
+}
+export interface Job {
+  id: string;
+  status: "queued" | "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+  progress: number;
+  result?: unknown;
+  error?: { detail: string; code: string };
 }
 export interface HeldOut {
   mean: Value;

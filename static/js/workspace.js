@@ -1,8 +1,9 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 /** @import { Call, Dataset, KeyNumbers, Reply, Sheet, State, Story, Suggestion } from "./types.js" */
-import { datasetRoute, get, post, ROOT } from "./lib/api.js";
+import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { find } from "./lib/dom.js";
+import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
 import { answerTo } from "./lib/questions.js";
 import { Store, stateOf } from "./lib/store.js";
@@ -54,7 +55,7 @@ function connect(page, dataset, store, unfit) {
       store.set(changes);
     },
   );
-  const latest = new Latest((error) => blame(error, cause, store.undoable));
+  const latest = new Latest((error) => blame(error, cause, store));
   const { sketch, inputs, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
   const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, read });
@@ -65,7 +66,7 @@ function connect(page, dataset, store, unfit) {
   const fit = (call, signal) =>
     fits.get(
       call,
-      async () => read(/** @type {never} */ (await post(call.route, { ...call.body, figures: true }, signal))),
+      async () => read(/** @type {never} */ (await compute(call.route, { ...call.body, figures: true }, signal))),
       signal,
     );
 

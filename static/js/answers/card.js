@@ -2,10 +2,10 @@
 /** @import { Call, Curves, Dataset, State } from "../types.js" */
 /** @import { Asked, Question } from "./questions.js" */
 import { curvesOf } from "../curve/request.js";
-import { post } from "../lib/api.js";
 import { Cache } from "../lib/cache.js";
 import { columnOf } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
+import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { declareCall } from "../story/drawer.js";
 import { Gallery } from "../ui/gallery.js";
@@ -68,7 +68,7 @@ export function answersCard(dataset, store, source) {
     node.ariaBusy = "false";
   }
   const replies = new Cache(6);
-  const latest = new Latest((error) => say([errorMessage("No answer", error)]));
+  const latest = new Latest((error) => say([errorMessage("No answer", error, () => store.set({}))]));
 
   /** @param {Curves} curves @param {State} state */
   function read(curves, state) {
@@ -100,7 +100,7 @@ export function answersCard(dataset, store, source) {
       const call = { route, body: { ...body, ...question.request(asked) } };
       declareCall("The answer", call);
       const reply = curvesOf(
-        await replies.get(call, () => post(route, { ...call.body, figures: true }, signal), signal),
+        await replies.get(call, () => compute(route, { ...call.body, figures: true }, signal), signal),
       );
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);

@@ -1,7 +1,8 @@
 // From the curve page's state to its requests, and from their replies to one shape.
 /** @import { Body, Call, CurveFit, Curves, Dataset, Grouped, Notice, State } from "../types.js" */
-import { post } from "../lib/api.js";
+
 import { columnOf, likelyPeriod } from "../lib/columns.js";
+import { compute } from "../lib/jobs.js";
 import { numeric, responseRequest } from "../response.js";
 
 /** Each method's name, and the settings of its term. The one with no key is the smoothing spline.
@@ -102,4 +103,4 @@ export const curvesOf = (reply) =>
 
 /** @param {Call} call @param {Body} more @param {AbortSignal} signal */
 export const fitCurves = async ({ route, body }, more, signal) =>
-  curvesOf(await post(route, { ...body, ...more }, signal));
+  curvesOf(await compute(route, { ...body, ...more }, signal));

@@ -1,6 +1,6 @@
 // A request as code that runs as it stands.
 /** @import { Call } from "../types.js" */
-import { urlOf } from "../lib/api.js";
+import { GUARDED, urlOf } from "../lib/api.js";
 
 const WIDTH = 100;
 const PYTHON = new Map([
@@ -26,11 +26,15 @@ function literal(value, words, indent = "") {
 /** As it is sent: without what is undefined. @param {object} body */
 const sent = (body) => JSON.parse(JSON.stringify(body));
 
+/** @param {object} body */
+export const jsonText = (body) => literal(sent(body), new Map());
+
 /** The shell expands nothing in a quoted here-document, and no line of JSON can end one. @param {Call} call */
 export function asCurl({ route, body }) {
-  const command = `curl -sS '${urlOf(route).replaceAll("'", "%27")}'`;
+  const token = GUARDED ? ' \\\n  -H "Authorization: Bearer $BATTEN_TOKEN"' : "";
+  const command = `curl -sS '${urlOf(route).replaceAll("'", "%27")}'${token}`;
   if (!body) return command;
-  return `${command} \\\n  -H 'Content-Type: application/json' --data-binary @- <<'JSON'\n${literal(sent(body), new Map())}\nJSON`;
+  return `${command} \\\n  -H 'Content-Type: application/json' --data-binary @- <<'JSON'\n${jsonText(body)}\nJSON`;
 }
 
 /** @param {Call} call */
@@ -39,5 +43,6 @@ export function asPython({ route, body }) {
   const request = body
     ? `body = ${literal(sent(body), PYTHON)}\nrequest = Request(\n    ${url},\n    json.dumps(body).encode(),\n    {"Content-Type": "application/json"},\n)`
     : `request = Request(${url})`;
-  return `import json\nfrom urllib.request import Request, urlopen\n\n${request}\nwith urlopen(request) as reply:\n    result = json.load(reply)\nprint(json.dumps(result, indent=2))`;
+  const token = GUARDED ? '\nrequest.add_header("Authorization", "Bearer " + os.environ["BATTEN_TOKEN"])' : "";
+  return `import json\n${GUARDED ? "import os\n" : ""}from urllib.request import Request, urlopen\n\n${request}${token}\nwith urlopen(request) as reply:\n    result = json.load(reply)\nprint(json.dumps(result, indent=2))`;
 }

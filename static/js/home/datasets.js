@@ -4,21 +4,11 @@ import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
+import { confirmed } from "../ui/confirm.js";
 import { pager } from "../ui/pager.js";
 import { answerLink } from "./questions.js";
 
 const PAGE = 6;
-
-/** @param {string} name @returns {Promise<boolean>} */
-function confirmed(name) {
-  const dialog = /** @type {HTMLDialogElement} */ (find("#confirm"));
-  find("#confirm-name").textContent = name;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "delete");
-  });
-}
 
 /** @param {DatasetEntry} dataset @param {() => void} onDelete */
 function row({ id, name, rows, column_count, created, source }, onDelete) {

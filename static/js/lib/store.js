@@ -53,10 +53,15 @@ export class Store {
     this.onChange(this.state, true);
   }
 
+  /** Rewrites the present step of the history, and redraws nothing. @param {State} changes */
+  replace(changes) {
+    this.state = { ...this.state, ...changes };
+    history.replaceState(null, "", address(this.page, this.state));
+  }
+
   /** Fills in what the URL left out, without a step in the history. @param {State} defaults */
   start(defaults) {
-    this.state = { ...defaults, ...this.state };
-    history.replaceState(null, "", address(this.page, this.state));
+    this.replace({ ...defaults, ...this.state });
     this.onChange(this.state, false);
   }
 }

@@ -2,21 +2,19 @@
 /** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
-import { post } from "../lib/api.js";
 import { Cache } from "../lib/cache.js";
 import { columnOf } from "../lib/columns.js";
 import { button, el, find } from "../lib/dom.js";
-import { counted, percent } from "../lib/format.js";
+import { counted } from "../lib/format.js";
+import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { prose } from "../lib/prose.js";
 import { declareCall } from "../story/drawer.js";
-import { outcome } from "../story/words.js";
+import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
-import { typedColumns, typedGrid, typedRows, withRows } from "./typed.js";
+import { BANDED, intervalsOf, legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
+import { TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
-
-const TYPED = 60;
 
 /**
  * @param {Dataset} dataset @param {import("../lib/store.js").Store} store
@@ -25,28 +23,18 @@ const TYPED = 60;
 export function predictionsCard(dataset, store, page) {
   /** @type {Sheet} */
   let sheet = [];
-  const add = button(
-    "Type a row",
-    () => store.set(withRows([...typedRows(store.state), typedRows(store.state).at(-1) ?? {}])),
-    "",
-  );
-  const file = el("input", { id: "new-file", type: "file", hidden: true });
+  const add = button("Type a row", () => store.set(withAnotherRow(store.state)), "");
+  const chooser = fileButton("Upload rows", "new-file", take);
   const download = button("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet), "");
   const grid = typedGrid(store, () => add.focus());
   const [results, note] = [el("div", { className: "messages" }), el("p", { className: "note" })];
-  const tools = el(
-    "div",
-    { className: "tools" },
-    add,
-    button("Upload rows", () => file.click(), ""),
-    file,
-    download,
-  );
+  const tools = el("div", { className: "tools" }, add, ...chooser, download);
   const head = el("div", { className: "panel-head" }, el("h2", {}, "Predictions"), tools);
   const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
   find("#content").append(node);
   /** @type {Cache<Reply>} */
   const replies = new Cache(6);
+  const banded = BANDED.includes(store.page);
 
   /** @param {State} state */
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
@@ -61,12 +49,10 @@ export function predictionsCard(dataset, store, page) {
     grid.answer(() => []);
     declareCall("Predictions", undefined);
   }
-  const latest = new Latest((error) => say([errorMessage("No predictions", error)], ""));
+  const latest = new Latest((error) => say([errorMessage("No predictions", error, () => store.set({}))], ""));
 
-  file.onchange = () => {
-    const [chosen] = file.files ?? [];
-    file.value = "";
-    if (!chosen) return;
+  /** @param {File} chosen */
+  function take(chosen) {
     node.ariaBusy = "true";
     latest.run(async (signal) => {
       const id = await uploadRows(chosen, neededBy(store.state), (share) =>
@@ -75,7 +61,7 @@ export function predictionsCard(dataset, store, page) {
       signal.throwIfAborted();
       store.set({ new: "", new_data: id });
     });
-  };
+  }
 
   /** @param {State} state @param {string[]} needed @param {import("../types.js").Column[]} typed @param {AbortSignal} signal */
   async function predict(state, needed, typed, signal) {
@@ -83,16 +69,15 @@ export function predictionsCard(dataset, store, page) {
       ? await uploadedColumns(state.new_data, needed, signal)
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
-    const banded = ["curve", "additive"].includes(store.page);
     const sent = columns.filter(([key]) => needed.includes(key) || key === state.weights);
     /** @param {number} [count] */
     const asked = (count) => ({
       ...body,
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
-      intervals: banded && state.family !== "binomial" ? ["prediction"] : undefined,
+      intervals: intervalsOf(banded, state.family),
     });
     const whole = asked();
-    const send = async () => page.read(/** @type {never} */ (await post(route, whole, signal)));
+    const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));
     const reply = await replies.get([route, whole], send, signal);
     /** @type {(Fit & {label?: string, coverage?: number})[]} */
     const fits = /** @type {Curves} */ (reply).fits ?? [/** @type {Fit} */ (reply)];
@@ -105,10 +90,7 @@ export function predictionsCard(dataset, store, page) {
     const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
     const cautions = warningMessages(notices.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)));
     const words = prose(
-      `A prediction is ${fits[0].family === "binomial" ? "" : "the mean of "}${outcome(fits[0], state)}.`,
-      banded ? `Intervals are ${percent(Number(fits[0].coverage))}.` : "This method gives no interval.",
-      lines.some(({ values }) => typeof values[0] !== "number") &&
-        "A row with a missing value, or a label that the fit never saw, gets none.",
+      legendOf(fits[0], state, lines),
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );

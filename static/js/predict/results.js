@@ -1,7 +1,9 @@
 // New rows beside their predictions.
-/** @import { Cell, Fit, Sheet, Value } from "../types.js" */
+/** @import { Cell, Fit, Sheet, State, Value } from "../types.js" */
 import { el } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { number, percent } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
+import { outcome } from "../story/words.js";
 import { table } from "../ui/table.js";
 
 /** @typedef {{row: number, group: string, values: (Value | undefined)[]}} Line */
@@ -9,8 +11,23 @@ import { table } from "../ui/table.js";
 export const SHOWN = 50;
 const NAMES = ["prediction", "mean_lower", "mean_upper", "observation_lower", "observation_upper"];
 
+/** The pages whose fits have bands. */
+export const BANDED = ["curve", "additive"];
+
+/** The intervals to ask for, beside that of the mean. @param {boolean} banded @param {string | undefined} family */
+export const intervalsOf = (banded, family) => (banded && family !== "binomial" ? ["prediction"] : undefined);
+
+/** What the numbers are. @param {Pick<Fit, "family" | "event"> & {coverage?: Value}} fit @param {State} state @param {Line[]} lines */
+export const legendOf = (fit, state, lines) =>
+  prose(
+    `A prediction is ${fit.family === "binomial" ? "" : "the mean of "}${outcome(fit, state)}.`,
+    lines[0].values.length > 1 ? `Intervals are ${percent(Number(fit.coverage))}.` : "This method gives no interval.",
+    lines.some(({ values }) => typeof values[0] !== "number") &&
+      "A row with a missing value, or a label that the fit never saw, gets none.",
+  );
+
 /** A line for each row, from its own group's fit. Without groups of their own, rows get a line for every fit.
- * @param {(Fit & {label?: string})[]} fits @param {Cell[] | undefined} groups @returns {Line[]}
+ * @param {(Pick<Fit, "predictions"> & {label?: string})[]} fits @param {Cell[] | undefined} groups @returns {Line[]}
  */
 export function linesOf(fits, groups) {
   const parts = fits.map(({ predictions: p }) =>

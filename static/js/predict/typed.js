@@ -5,6 +5,9 @@ import { button, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
 import { table } from "../ui/table.js";
 
+/** With more columns than this, rows come only from a file. */
+export const TYPED = 60;
+
 /** @param {State} state @returns {Record<string, string>[]} */
 export function typedRows(state) {
   try {
@@ -18,15 +21,19 @@ export function typedRows(state) {
 /** @param {Record<string, string>[]} rows @returns {State} */
 export const withRows = (rows) => ({ new: rows.length ? JSON.stringify(rows) : "", new_data: "" });
 
+/** One more row, like the last. @param {State} state */
+export const withAnotherRow = (state) => withRows([...typedRows(state), typedRows(state).at(-1) ?? {}]);
+
 /** A value to start from. A column of few values is more likely codes than measurements. @param {Column} column */
-const typical = ({ levels, mean, min, max, distinct }) =>
+const startOf = ({ typical, levels, mean, min, max, distinct }) =>
+  typical?.toString() ??
   levels?.[0] ??
   (typeof mean === "number" && !distinct
     ? rounded(mean, Number(max) - Number(min) < Math.abs(mean) / 10 ? 8 : 3)
     : String(min ?? ""));
 
 /** @param {Record<string, string>} row @param {Column} column */
-const textOf = (row, column) => (Object.hasOwn(row, column.name) ? String(row[column.name]) : typical(column));
+const textOf = (row, column) => (Object.hasOwn(row, column.name) ? String(row[column.name]) : startOf(column));
 
 /** @param {State} state @param {Column[]} columns @returns {[string, Cell[]][]} */
 export const typedColumns = (state, columns) =>
@@ -38,7 +45,7 @@ export const typedColumns = (state, columns) =>
     }),
   ]);
 
-/** @param {import("../lib/store.js").Store} store @param {() => void} onRemove */
+/** @param {Pick<import("../lib/store.js").Store, "state" | "set">} store @param {() => void} onRemove */
 export function typedGrid(store, onRemove) {
   const node = el("div", { className: "typed" });
   /** @type {(HTMLInputElement | HTMLSelectElement)[][]} */

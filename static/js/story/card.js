@@ -10,6 +10,7 @@ import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
 import { CODE, copyable, declareCall, drawer } from "./drawer.js";
 import { pinning, sideBySide } from "./pin.js";
+import { saveForm } from "./save.js";
 import { methodsOf, summaryOf } from "./words.js";
 
 /**
@@ -50,8 +51,17 @@ export function storyCard(page, dataset, store) {
     return [el("div", { className: "tools" }, whole, ...sheets), el("p", { className: "note" }, note)];
   }
 
+  /** A page that cannot predict has no one model to save. */
+  const saving = page.inputs && saveForm(dataset, store.page);
+  /** @type {import("./drawer.js").Leaf[]} */
+  const keeping = saving ? [["Save as a model", () => [saving(page.request(shown.state), shown.state)]]] : [];
   const leaves = drawer(
-    [["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]], ["Download", downloads], ...CODE],
+    [
+      ["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]],
+      ["Download", downloads],
+      ...CODE,
+      ...keeping,
+    ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
   node.append(text, ...leaves.nodes);

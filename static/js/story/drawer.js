@@ -45,9 +45,8 @@ export const CODE = [
   ["Python", code(asPython)],
 ];
 
-/** @param {Leaf[]} leaves @param {Node[]} [more] Further buttons for the row. */
-export function drawer(leaves, more = []) {
-  let open = -1;
+/** @param {Leaf[]} leaves @param {Node[]} [more] Further buttons for the row. @param {number} [open] The leaf to start with. */
+export function drawer(leaves, more = [], open = -1) {
   const pane = el("div", { id: "drawer", hidden: true });
   const buttons = leaves.map(([name], i) =>
     button(
@@ -55,6 +54,7 @@ export function drawer(leaves, more = []) {
       () => {
         open = open === i ? -1 : i;
         refresh();
+        pane.querySelector("input")?.select();
       },
       "",
     ),

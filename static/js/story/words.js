@@ -4,7 +4,7 @@ import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { filterText } from "../rows/where.js";
 
-/** What the model predicts. @param {Fit} fit @param {State} state */
+/** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
 export const outcome = ({ event }, { y = "" }) => (event === undefined ? y : `the probability that ${y} is ${event}`);
 
 /** @param {Fit} fit @param {State} state */

@@ -1,6 +1,6 @@
 /** @import { Notice } from "../types.js" */
-import { detailOf, isCompiling } from "../lib/api.js";
-import { el, find } from "../lib/dom.js";
+import { detailOf, Interruption, isCompiling } from "../lib/api.js";
+import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 
 const SHOWN = 3;
@@ -15,10 +15,15 @@ const TITLES = new Map([
   ["collinear", "Overlapping terms"],
 ]);
 
-/** @param {string} title @param {unknown} error */
-export function errorMessage(title, error) {
-  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detailOf(error));
+/** @param {string} title @param {unknown} error @param {() => void} [retry] Offered if it could help. */
+export function errorMessage(title, error, retry) {
+  const again = retry && error instanceof Interruption ? button("Try again", retry, "") : "";
+  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detailOf(error), again);
 }
+
+/** @param {string} title @param {(Node | string)[]} words */
+export const doneMessage = (title, ...words) =>
+  el("p", { className: "message done" }, el("strong", {}, title), " ", ...words);
 
 /** @param {Notice} notice */
 function warningMessage({ code, message }) {

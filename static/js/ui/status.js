@@ -1,50 +1,64 @@
 // Whether a dataset's page is busy, ready or failed.
-import { detailOf } from "../lib/api.js";
+import { detailOf, Interruption } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { errorMessage } from "./messages.js";
+import { undoButton, workingPill } from "./pill.js";
 
-let clock = 0;
-
-const undo = () => button("Undo the change", () => history.back());
+const showWait = workingPill();
 
 function clear() {
-  clearInterval(clock);
-  find("#working").replaceChildren();
   for (const node of document.querySelectorAll(".blame")) node.remove();
   for (const node of document.querySelectorAll("[aria-invalid]")) node.ariaInvalid = null;
 }
 
-/** After a second, the page counts the time. @param {boolean} undoable */
+/** @param {boolean} undoable */
 export function working(undoable) {
   clear();
   find("#workspace").ariaBusy = "true";
-  const [start, elapsed] = [performance.now(), el("span", { ariaHidden: "true" })];
-  clock = setInterval(() => {
-    if (!elapsed.isConnected)
-      find("#working").append(el("progress", { ariaLabel: "Fitting" }), "Fitting", elapsed, undoable ? undo() : "");
-    elapsed.textContent = `${Math.round((performance.now() - start) / 1000)} s`;
-  }, 1000);
+  document.querySelector("#stopped")?.remove();
+  showWait({ started: performance.now(), undoable });
 }
 
 /** @param {"ready" | "failed"} status @param {HTMLElement[]} messages */
 export function settle(status, messages) {
   clear();
+  showWait(undefined);
   const main = find("#workspace");
   main.dataset.status = status;
   main.ariaBusy = "false";
   find("#messages").replaceChildren(...messages);
 }
 
-/** Fails the fit, and says why beside the control whose change led to it.
- * @param {unknown} error @param {HTMLElement | undefined} control @param {boolean} undoable
+/** Nothing is wrong with the settings, so the same fit is offered again.
+ * @param {Interruption} error @param {import("../lib/store.js").Store} store
  */
-export function blame(error, control, undoable) {
+function stopped(error, store) {
+  const again = button("Fit again", () => store.set({}), "");
+  const why =
+    error.code === "cancelled"
+      ? el(
+          "p",
+          { className: "message", role: "status" },
+          el("strong", {}, "Cancelled"),
+          " The fit was stopped. Fit it again, or change a setting.",
+        )
+      : errorMessage("No fit", error);
+  const ways = el("div", { className: "tools" }, again, store.undoable ? undoButton("") : "");
+  settle("failed", [el("div", { id: "stopped", className: "messages" }, why, ways)]);
+  if (error.code === "cancelled") again.focus();
+}
+
+/** Fails the fit, and says why beside the control whose change led to it.
+ * @param {unknown} error @param {HTMLElement | undefined} control @param {import("../lib/store.js").Store} store
+ */
+export function blame(error, control, store) {
+  if (error instanceof Interruption) return stopped(error, store);
   const detail = detailOf(error).replace(
     /^No row meets 'where\[(\d+)]'/,
     (_, i) => `No row passes filter ${Number(i) + 1} under Rows`,
   );
   const message = errorMessage("No fit", detail);
-  settle("failed", [message, ...(undoable ? [el("p", {}, undo())] : [])]);
+  settle("failed", [message, ...(store.undoable ? [el("p", {}, undoButton())] : [])]);
   if (!control?.checkVisibility()) return message.scrollIntoView({ block: "nearest" });
   const note = control.appendChild(el("p", { className: "blame" }, detail));
   const inputs = control.querySelectorAll("input, select");

@@ -1,14 +1,18 @@
 // The shapes of request that several lessons send.
 /** @import { Body } from "../../types.js" */
 /** @import { Job, SplineFit } from "../types.js" */
-import { post } from "../../lib/api.js";
+import { compute } from "../../lib/jobs.js";
 
 /** Fits y on x, and predicts at new x.
  * @param {string} method @param {{x: number[], y: number[], w?: number[]}} rows @param {number[]} at
  * @param {Body} options @param {AbortSignal} signal @returns {Promise<SplineFit>}
  */
 export const fitCurve = (method, { x, y, w }, at, options, signal) =>
-  post(`fits/${method}`, { data: { x, y, w }, x: "x", y: "y", weights: w && "w", at: { x: at }, ...options }, signal);
+  compute(
+    `fits/${method}`,
+    { data: { x, y, w }, x: "x", y: "y", weights: w && "w", at: { x: at }, ...options },
+    signal,
+  );
 
 /** One fit for each table, all in one request. Every table has the same columns, among them `y`.
  * @template Fit
@@ -19,7 +23,7 @@ export async function fitEach(method, tables, options, signal) {
   const stacked = Object.keys(tables[0]).map((name) => [name, tables.flatMap((table) => table[name])]);
   const data = { ...Object.fromEntries(stacked), table: tables.flatMap(({ y }, i) => y.map(() => i)) };
   /** @type {{groups: {fit?: Fit, error?: {detail: string}}[]}} */
-  const { groups } = await post(`fits/${method}/grouped`, { data, y: "y", by: "table", ...options }, signal);
+  const { groups } = await compute(`fits/${method}/grouped`, { data, y: "y", by: "table", ...options }, signal);
   return groups.map(({ fit, error }) => {
     if (!fit) throw new Error(error?.detail);
     return fit;

@@ -1,9 +1,10 @@
 // Five solvers' progress on one lasso problem.
 /** @import { Column, Dataset } from "../../types.js" */
 /** @import { Path } from "../types.js" */
-import { post } from "../../lib/api.js";
+
 import { isNumber } from "../../lib/columns.js";
 import { number } from "../../lib/format.js";
+import { compute } from "../../lib/jobs.js";
 import { sum } from "../maths/vectors.js";
 
 const MOST_COLUMNS = 30;
@@ -66,12 +67,12 @@ function stagewiseRunner(path, step, lambda) {
  */
 export async function run(request, shares, signal) {
   /** @type {Path} */
-  const lars = await post("fits/lars", { ...request, df: 1 }, signal);
+  const lars = await compute("fits/lars", { ...request, df: 1 }, signal);
   const [lambda, step] = [shares.lambda * lars.lambda_max, shares.step * lars.lambda_max];
   /** @type {Path[]} */
   const [lasso, stagewise] = await Promise.all([
-    post("fits/path", { ...request, lambda, lambdas: [lambda], trace: true }, signal),
-    post("fits/lars", { ...request, lambda, variant: "stagewise", step }, signal),
+    compute("fits/path", { ...request, lambda, lambdas: [lambda], trace: true }, signal),
+    compute("fits/lars", { ...request, lambda, variant: "stagewise", step }, signal),
   ]);
   /** @type {Runner[]} */
   const traced = TRACED.flatMap((entry) =>

@@ -1,0 +1,69 @@
+// What a model is, what it needs, and where it came from.
+/** @import { Cell } from "../types.js" */
+/** @import { Input, Model } from "./types.js" */
+import { jsonText } from "../export/code.js";
+import { el } from "../lib/dom.js";
+import { counted, number } from "../lib/format.js";
+import { joined } from "../lib/prose.js";
+import { address } from "../lib/store.js";
+import { copyable } from "../story/drawer.js";
+import { pager } from "../ui/pager.js";
+import { table } from "../ui/table.js";
+import { when } from "./words.js";
+
+const INPUTS = 12;
+const FAMILIES = new Map([
+  ["gaussian", "a measurement (Gaussian)"],
+  ["binomial", "a yes or no (binomial)"],
+  ["poisson", "a count (Poisson)"],
+]);
+
+/** @param {Cell | undefined} cell */
+const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
+
+/** @param {Model} model */
+export function originParts({ y, family, event, weights, rows, data, fitted, batten_version, request }) {
+  const source = data.id
+    ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
+    : "Sent with the request";
+  const dropped = rows.dropped ? `, ${number(rows.dropped)} dropped` : "";
+  /** @type {[string, Node | string | null | undefined][]} */
+  const facts = [
+    ["Response", `${y}, ${FAMILIES.get(family) ?? family}`],
+    ["Event", event?.toString()],
+    ["Weights", weights],
+    ["Data", source],
+    ["Rows", `${number(rows.used)} used of ${number(data.rows)}${dropped}`],
+    ["Data hash", el("code", {}, data.hash)],
+    ["Fitted", `${when(fitted)}, by Batten ${batten_version}`],
+  ];
+  const pairs = facts.flatMap(([name, value]) => (value ? [el("dt", {}, name), el("dd", {}, value)] : []));
+  return [
+    el("h3", {}, "How it was fitted"),
+    el("dl", { className: "facts" }, ...pairs),
+    el("details", {}, el("summary", {}, "The request"), copyable(jsonText(request), "pre", "The request")),
+  ];
+}
+
+/** @param {Model} model */
+export function inputParts({ inputs, by, offset }) {
+  const title = el("h3", {}, `Needs ${inputs.length ? counted(inputs.length, "column") : "no column"}`);
+  if (!inputs.length) return [title, el("p", { className: "note" }, "It gives every row the same prediction.")];
+  const headings = ["Column", "Type", "Fitted on", "Typical"].map((title) => ({ title }));
+  /** @param {Input} input */
+  const row = ({ name, type, levels, min, max, typical }) => [
+    name,
+    name === by ? "group" : name === offset ? "offset" : type,
+    levels ? joined(levels) : shown(min) && `${shown(min)} to ${shown(max)}`,
+    shown(typical),
+  ];
+  const holder = el("div");
+  const pages = pager("Columns", INPUTS, turn);
+  /** @param {number} start */
+  function turn(start) {
+    holder.replaceChildren(table("Inputs", headings, inputs.slice(start, start + INPUTS).map(row)));
+    pages.show(start, inputs.length);
+  }
+  turn(0);
+  return [title, holder, pages.node];
+}

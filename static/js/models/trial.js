@@ -1,0 +1,120 @@
+// Predictions from a saved model, for typed rows and for a file.
+/** @import { Column, Sheet } from "../types.js" */
+/** @import { Input, Model, Predicted } from "./types.js" */
+import { saveCsv } from "../export/csv.js";
+import { modelRoute, post, postFile } from "../lib/api.js";
+import { button, el } from "../lib/dom.js";
+import { counted, rounded } from "../lib/format.js";
+import { Latest } from "../lib/latest.js";
+import { prose } from "../lib/prose.js";
+import { intervalsOf, legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
+import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
+import { declareCall } from "../story/drawer.js";
+import { fileButton } from "../ui/file.js";
+import { errorMessage, warningMessages } from "../ui/messages.js";
+
+/** @typedef {import("../lib/store.js").Store} Store */
+
+/** @param {Input} input @returns {Column} */
+function columnOf(input) {
+  const { typical, levels } = input;
+  const start = typeof typical === "number" && !levels && !Number.isInteger(typical) ? rounded(typical, 8) : typical;
+  return { ...input, typical: start, distinct: levels?.length, missing: 0 };
+}
+
+/** @param {Model} model @param {Predicted} reply */
+function read({ y, family, event, coverage }, reply) {
+  const lines = linesOf([reply], undefined);
+  return { lines, legend: legendOf({ family, event: event ?? undefined, coverage }, { y }, lines) };
+}
+
+/** A name reads better in code than an id, but an address cannot hold one that is all dots. @param {Model} model */
+const publicRoute = ({ id, name, version }) =>
+  /^\.+$/.test(name) ? `${modelRoute(id)}/predict` : `${modelRoute(name)}/predict?version=${version}`;
+
+/** @param {Model} model @param {Store} store */
+function typedTrial(model, store) {
+  const columns = model.inputs.map(columnOf);
+  const typable = columns.length <= TYPED;
+  /** The grid is never empty: it starts with one typical row. @type {Pick<Store, "state" | "set">} */
+  const rows = {
+    get state() {
+      return { new: store.state.new || "[{}]" };
+    },
+    set: (changes) => store.set(changes),
+  };
+  const add = button("Add a row", () => store.set(withAnotherRow(rows.state)), "");
+  add.hidden = !typable;
+  const grid = typedGrid(rows, () => add.focus());
+  const results = el("div", { className: "messages" });
+  const latest = new Latest((error) => {
+    grid.answer(() => []);
+    results.replaceChildren(errorMessage("No predictions", error, show));
+  });
+
+  function show() {
+    // A model with no input has no column to count the rows by.
+    const data = columns.length
+      ? Object.fromEntries(typedColumns(rows.state, columns))
+      : JSON.parse(rows.state.new ?? "");
+    const body = { data, intervals: intervalsOf(model.bands, model.family) };
+    declareCall("Predictions", { route: publicRoute(model), body });
+    if (!typable)
+      return results.replaceChildren(
+        el("p", { className: "note" }, "There are too many columns to type. Upload a file that has them."),
+      );
+    grid.show(rows.state, columns);
+    latest.run(async (signal) => {
+      /** @type {Predicted} */
+      const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
+      const { lines, legend } = read(model, reply);
+      grid.answer((i) => wordsOf(lines[i]));
+      results.replaceChildren(...warningMessages(reply.warnings), el("p", { className: "note" }, legend));
+    });
+  }
+  return { add, nodes: [grid.node, results], show };
+}
+
+/** The file is not kept, on the server or in the URL. @param {Model} model */
+function fileTrial(model) {
+  const node = el("div", { id: "file-results", className: "messages" });
+  const latest = new Latest((error) => node.replaceChildren(errorMessage("No predictions for this file", error)));
+
+  /** @param {File} file @param {AbortSignal} signal */
+  async function predict(file, signal) {
+    node.replaceChildren(el("p", { className: "note", role: "status" }, `Predicting ${file.name}…`));
+    /** @type {Predicted} */
+    const reply = await postFile(`${modelRoute(model.id)}/predict?echo=true`, file, "application/octet-stream", signal);
+    const { lines, legend } = read(model, reply);
+    /** @type {Sheet} */
+    const sheet = sheetOf(lines, Object.entries(reply.columns ?? {}), undefined);
+    const download = button(
+      "Predictions (CSV)",
+      () => saveCsv(`${file.name.replace(/\.\w+$/, "")} predictions`, sheet),
+      "",
+    );
+    const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
+    node.replaceChildren(
+      el("div", { className: "row" }, el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
+      resultTable(
+        sheet,
+        lines[0].values.length,
+        model.inputs.map(({ name }) => name),
+      ),
+      ...warningMessages(reply.warnings),
+      el("p", { className: "note" }, prose(legend, more)),
+    );
+  }
+  return {
+    node,
+    chooser: fileButton("Upload rows", "new-file", (file) => latest.run((signal) => predict(file, signal))),
+  };
+}
+
+/** @param {Model} model @param {Store} store */
+export function trial(model, store) {
+  const [typed, uploaded] = [typedTrial(model, store), fileTrial(model)];
+  const tools = el("div", { className: "tools" }, typed.add, ...uploaded.chooser);
+  const head = el("div", { className: "panel-head" }, el("h3", {}, "Try it"), tools);
+  return { parts: [head, ...typed.nodes, uploaded.node], show: typed.show };
+}

@@ -1,0 +1,17 @@
+const METHODS = new Map([
+  ["smoothing-spline", "Smoothing spline"],
+  ["regression-spline", "Regression spline"],
+  ["additive", "Additive model"],
+  ["path", "Penalised regression"],
+  ["lars", "LARS"],
+  ["subset", "Subset regression"],
+  ["mars", "MARS"],
+  ["cart", "Tree"],
+  ["mart", "Boosted trees"],
+]);
+
+/** @param {import("./types.js").Entry} model */
+export const kindOf = ({ method, y }) => `${METHODS.get(method) ?? method} for ${y}`;
+
+/** @param {string} time */
+export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
