@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def api(tmp_path_factory):
     """The application in this process."""
     app = create_app(Settings(data_dir=tmp_path_factory.mktemp("data")))
-    with TestClient(app) as client:
+    with TestClient(app, "http://localhost") as client:
         assert app.state.context.ready.wait(300)
         yield Api(client)
 
@@ -24,7 +24,7 @@ def api(tmp_path_factory):
 @pytest.fixture
 def fresh(tmp_path):
     """The application on an empty store in `tmp_path`, with a small upload limit."""
-    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=50_000))) as client:
+    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=50_000)), "http://localhost") as client:
         yield Api(client)
 
 

@@ -1,6 +1,6 @@
 """What Batten tells a caller when it refuses a request, or answers with a caution."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Literal
 
@@ -12,6 +12,7 @@ class BattenError(Exception):
 
     status = 422
     code = "invalid-request"
+    headers: Mapping[str, str] = {}
 
     def __init__(self, detail: str) -> None:
         super().__init__(detail)
@@ -46,6 +47,45 @@ class NotFoundError(BattenError):
 class LimitError(BattenError):
     status = 413
     code = "too-large"
+
+
+class ModelError(BattenError):
+    code = "invalid-model"
+
+
+class AccessError(BattenError):
+    status = 403
+    code = "forbidden"
+
+
+class TokenError(BattenError):
+    status = 401
+    code = "unauthorized"
+    headers: Mapping[str, str] = {"WWW-Authenticate": "Bearer"}
+
+
+class BusyError(BattenError):
+    status = 429
+    code = "busy"
+
+    def __init__(self, detail: str, retry_after: int) -> None:
+        super().__init__(detail)
+        self.headers = {"Retry-After": str(retry_after)}
+
+
+class CancelledError(BattenError):
+    status = 409
+    code = "cancelled"
+
+
+class InterruptError(BattenError):
+    status = 503
+    code = "interrupted"
+
+
+class InternalError(BattenError):
+    status = 500
+    code = "internal-error"
 
 
 class StoreError(BattenError):

@@ -10,6 +10,8 @@ from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
+from batten import progress
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -17,8 +19,8 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _POOL = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="batten")
 
 
-def spread(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
-    """`[function(item) for item in items]`, with help from idle threads.
+def spread(function: Callable[[Item], Answer], items: Iterable[Item], share: float = 0.0) -> list[Answer]:
+    """`[function(item) for item in items]`, with help from idle threads. The items make up a `share` of progress.
 
     The caller works too and never waits for a helper that has not started, so calls may nest.
     """
@@ -27,6 +29,7 @@ def spread(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[An
         waiting.put(entry)
     answers: dict[int, Answer] = {}
     failures: dict[int, Exception] = {}
+    each = progress.reserve(share) / max(waiting.qsize(), 1)
 
     def work() -> None:
         while not failures:
@@ -35,11 +38,12 @@ def spread(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[An
             except Empty:
                 return
             try:
-                answers[position] = function(item)
+                with progress.stage(each):
+                    answers[position] = function(item)
             except Exception as error:
                 failures[position] = error
 
-    # The context carries NumPy's floating-point error state.
+    # The context carries NumPy's floating-point error state, and the progress.
     helpers = [_POOL.submit(copy_context().run, work) for _ in range(min(CORES, waiting.qsize()) - 1)]
     work()
     for helper in helpers:

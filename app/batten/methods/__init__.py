@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+from pydantic import Field, create_model
 
 from batten.methods import (
     additive,
     cart,
+    footprints,
     lars,
     mars,
     mart,
@@ -29,8 +33,9 @@ from batten.table.model import Table
 
 @dataclass(frozen=True)
 class Method:
-    """`columns` lists what a request reads besides its response, weights and offset. `example` is a request on the
-    penguins example, and must also work for each species on its own."""
+    """`columns` lists what a request reads besides its response, weights and offset. `memory` estimates the bytes
+    that it needs for so many of a table's rows. `example` is a request on the penguins example,
+    and must also work for each species on its own."""
 
     name: str
     summary: str
@@ -39,7 +44,13 @@ class Method:
     result: type[Fit]
     fit: Callable[[Any, Table], Fitted]
     columns: Callable[[Any, Table], list[str]]
+    memory: Callable[[Any, Table, int], float]
     example: dict[str, Any]
+
+    @cached_property
+    def grouped_request(self) -> type[FitRequest]:
+        by = Field(description="A column. Each of its levels is fitted on its own.")
+        return create_model(f"Grouped{self.request.__name__}", __base__=self.request, by=(str, by))
 
 
 _LIST = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
@@ -54,6 +65,7 @@ METHODS = [
         SmoothingSplineFit,
         smoothing_spline.fit,
         smoothing_spline.columns,
+        footprints.smoothing_spline,
         {"x": "flipper_length_mm", "y": "body_mass_g", "at": {"flipper_length_mm": [195, 210]}},
     ),
     Method(
@@ -65,6 +77,7 @@ METHODS = [
         RegressionSplineFit,
         regression_spline.fit,
         regression_spline.columns,
+        footprints.additive,
         {"x": {"column": "flipper_length_mm", "kind": "natural", "df": 3}, "y": "body_mass_g"},
     ),
     Method(
@@ -76,6 +89,7 @@ METHODS = [
         AdditiveFit,
         additive.fit,
         additive.columns,
+        footprints.additive,
         {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
     ),
     Method(
@@ -87,6 +101,7 @@ METHODS = [
         PathFit,
         path.fit,
         predictors.columns,
+        footprints.path,
         _LIST | {"cv": {"folds": 10}},
     ),
     Method(
@@ -97,6 +112,7 @@ METHODS = [
         LarsFit,
         lars.fit,
         predictors.columns,
+        footprints.path,
         _LIST | {"variant": "lar"},
     ),
     Method(
@@ -108,6 +124,7 @@ METHODS = [
         SubsetFit,
         subset.fit,
         predictors.columns,
+        footprints.subset,
         _LIST,
     ),
     Method(
@@ -118,6 +135,7 @@ METHODS = [
         MarsFit,
         mars.fit,
         predictors.columns,
+        footprints.mars,
         _LIST,
     ),
     Method(
@@ -129,6 +147,7 @@ METHODS = [
         CartFit,
         cart.fit,
         predictors.columns,
+        footprints.trees,
         _LIST,
     ),
     Method(
@@ -139,6 +158,7 @@ METHODS = [
         MartFit,
         mart.fit,
         predictors.columns,
+        footprints.trees,
         _LIST,
     ),
 ]

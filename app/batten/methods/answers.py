@@ -24,6 +24,7 @@ from batten.results.fitted import Course
 from batten.spec import Number, Spec
 from batten.table.model import Cell, ColumnType, Table, cells, label_of
 
+NO_BINARY_INTERVAL = "A new binary observation is 0 or 1, so it has no 'prediction' interval. Leave that out."
 _TRIED_TURNS = 30
 Given = dict[str, Number | str | bool]
 
@@ -64,7 +65,7 @@ class CurveRequest(FitRequest):
     @model_validator(mode="after")
     def _answerable(self) -> Self:
         if "prediction" in self.intervals and self.family == "binomial":
-            raise ValueError("A new binary observation is 0 or 1, so it has no 'prediction' interval. Leave that out.")
+            raise ValueError(NO_BINARY_INTERVAL)
         for y in self.inverse or [] if self.family != "gaussian" else []:
             if y <= 0 or (y >= 1 and self.family == "binomial"):
                 reach = "a probability between 0 and 1" if self.family == "binomial" else "a mean above 0"

@@ -11,10 +11,8 @@ from batten.methods.where import Clause
 from batten.spec import ModelName, Number, Spec
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
-_Values = Annotated[
-    list[Any], WithJsonSchema({"type": "array", "items": {"type": ["number", "string", "boolean", "null"]}})
-]
-Columns = dict[str, _Values]
+Value = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean", "null"]})]
+Columns = dict[str, list[Value]]
 Data = Annotated[
     Annotated[str, Tag("[string]")] | Annotated[Columns, Tag("[object]")],
     Discriminator(string_or_object),

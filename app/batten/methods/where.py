@@ -100,13 +100,18 @@ Clause = Annotated[
 ]
 
 
-def filtered(table: Table, where: Sequence[Clause]) -> Table:
-    if not where:
-        return table
+def meeting(table: Table, where: Sequence[Clause]) -> Flags:
     kept = np.ones(table.rows, bool)
     for place, clause in enumerate(where):
         kept &= clause.met(table)
         if table.rows and not kept.any():
             earlier = " and the conditions before it" if place else ""
             raise DataError(f"No row meets 'where[{place}]'{earlier}. Loosen the filter.")
+    return kept
+
+
+def filtered(table: Table, where: Sequence[Clause]) -> Table:
+    if not where:
+        return table
+    kept = meeting(table, where)
     return table if kept.all() else table.take(np.flatnonzero(kept))

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from batten.core.likelihood import Family
+from batten.design.terms import Indicators
 from batten.errors import Notice
-from batten.results.predictors import Predictor
-from batten.table.model import Cell, ColumnType, Table
+from batten.results.predictors import CurvePredictor, Predictor
+from batten.table.model import Cell, ColumnType, Table, label_of
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,13 @@ class Model:
     weights: str | None
     by: str | None
     equations: Sequence[Equation]
+
+    @cached_property
+    def groups(self) -> Indicators:
+        """Finds each row's equation, in a model with `by`."""
+        return Indicators(str(self.by), str(self.by), [label_of(one.level) for one in self.equations], 0)
+
+    @cached_property
+    def quick(self) -> bool:
+        """Whether a few rows surely take no time. A smoothing spline's contrast is a pass over its knots."""
+        return not any(one.asked.reference for one in self.equations if isinstance(one.predictor, CurvePredictor))

@@ -1,15 +1,17 @@
 """Results of fitting each group on its own."""
 
+from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from pydantic import Field
 
-from batten.errors import Notice
+from batten.errors import Notice, counted, quoted
 from batten.results.answers import Difference
 from batten.results.common import Figure, Fit, Problem, Result, Rows, Saved, optional
-from batten.table.model import Cell
+from batten.table.model import Cell, label_of
 
 Each = TypeVar("Each", bound=Fit)
+_NAMED_GROUPS = 5
 
 
 class Group(Result, Generic[Each]):
@@ -25,3 +27,21 @@ class Grouped(Result, Generic[Each]):
     figures: dict[str, Figure] | None = optional("Plotly figures with all the groups together.")
     differences: list[Difference] | None = optional()
     model: Saved | None = optional("What `save_as` stored: one model that predicts by group.")
+
+
+def grouped_warnings(groups: Sequence[tuple[Cell, Sequence[Notice]]]) -> list[Notice]:
+    """Each with its group's level, if it has one. After a few groups with one code, the rest are counted."""
+    if len(groups) == 1 and groups[0][0] is None:
+        return list({warning.message: warning for warning in groups[0][1]}.values())
+    by_code: dict[str, dict[str, list[Notice]]] = {}
+    for level, warnings in groups:
+        for warning in warnings:
+            by_code.setdefault(warning.code, {}).setdefault(label_of(level), []).append(warning)
+    found = []
+    for levels in by_code.values():
+        for label, own in list(levels.items())[:_NAMED_GROUPS]:
+            found += [Notice(code=one.code, message=f"For {quoted(label)}: {one.message}") for one in own]
+        if len(levels) > _NAMED_GROUPS:
+            more = counted(len(levels) - _NAMED_GROUPS, "more group")
+            found.append(Notice(code=found[-1].code, message=f"The same goes for {more}."))
+    return list({warning.message + warning.code: warning for warning in found}.values())

@@ -1,9 +1,12 @@
 """The datasets that a request can name: those uploaded, and the examples."""
 
+from collections.abc import Callable
 from threading import Lock
 
 from batten.methods.request import Columns
+from batten.saved.document import Source
 from batten.service.examples import EXAMPLES, Suggestion
+from batten.service.saving import source_of
 from batten.service.suggest import Wish, suggest
 from batten.store.datasets import DatasetStore
 from batten.table.describe import Dataset
@@ -25,6 +28,13 @@ class Catalogue:
     def table(self, data: str | Columns) -> Table:
         return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")
 
+    def source(self, data: str | Columns, table: Table) -> Callable[[], Source]:
+        """The name is read now, since the dataset may be deleted while it is fitted."""
+        if not isinstance(data, str):
+            return lambda: source_of(table, None, None)
+        name = self.describe(data).name
+        return lambda: source_of(table, data, name)
+
     def delete(self, dataset_id: str) -> None:
         self.store.delete(self._present(dataset_id))
 
@@ -38,7 +48,7 @@ class Catalogue:
         if example := EXAMPLES.get(dataset_id):
             with self._lock:
                 if not self.store.has(dataset_id):
-                    with self.store.draft() as draft:
+                    with self.store.folder.draft() as draft:
                         draft.write_bytes(example.file.read_bytes())
                         self.store.add(example.title, draft, ReadOptions(), dataset_id)
         return dataset_id

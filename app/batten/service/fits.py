@@ -1,5 +1,7 @@
 """Runs one request on one table."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,13 +20,24 @@ from batten.methods.request import DataRequest, FitRequest
 from batten.methods.sample import columns_used, require_one_event
 from batten.methods.viewpoint import TermsRequest, shared_by_groups
 from batten.methods.where import filtered
-from batten.results.common import Fit, Problem, Rows
+from batten.progress import reserve, stage
+from batten.results.common import Fit, Problem, Rows, Saved
 from batten.results.comparison import Ranking
 from batten.results.curves import BasisMatrix
 from batten.results.fitted import Fitted
 from batten.results.groups import Group, Grouped
-from batten.table.model import Table, label_of
+from batten.saved.document import Document, Source
+from batten.service.saving import document_of
+from batten.table.model import Cell, Table, label_of
 from batten.threads import spread
+
+
+@dataclass(frozen=True)
+class Keeper:
+    """Where `save_as` puts a model, and what the model is to say of its data."""
+
+    add: Callable[[Document], Saved]
+    source: Callable[[], Source]
 
 
 def _count(rows: Rows, request: DataRequest, whole: Table, kept: Table) -> None:
@@ -33,12 +46,21 @@ def _count(rows: Rows, request: DataRequest, whole: Table, kept: Table) -> None:
 
 # What overflows or is undefined becomes NaN or infinity, which results write as null.
 @np.errstate(all="ignore")
-def run_fit(method: Method, request: FitRequest, table: Table) -> Fit:
-    fitted = method.fit(request, kept := filtered(table, request.where))
-    _count(fitted.result.rows, request, table, kept)
-    if request.figures:
-        fitted.result.figures = figures_for(fitted)
-    return fitted.result
+def run_fit(method: Method, request: FitRequest, table: Table, keeper: Keeper | None = None) -> Fit | Grouped[Any]:
+    """A request with `by` is fitted for each group."""
+    kept, by = filtered(table, request.where), getattr(request, "by", None)
+    result: Fit | Grouped[Any]
+    with stage(reserve(0.95)):
+        if by is None:
+            fits: list[tuple[Cell, Fitted]] = [(None, method.fit(request, kept))]
+            result = fits[0][1].result
+            result.figures = figures_for(fits[0][1]) if request.figures else None
+        else:
+            result, fits = _fit_groups(method, request, by, kept)
+    _count(result.rows, request, table, kept)
+    if keeper is not None:
+        result.model = keeper.add(document_of(method, request, fits, kept, keeper.source()))
+    return result
 
 
 @np.errstate(all="ignore")
@@ -59,14 +81,9 @@ def run_comparison(request: CompareRequest, table: Table) -> Ranking:
     return result
 
 
-@np.errstate(all="ignore")
-def run_grouped(method: Method, request: FitRequest, by: str, table: Table) -> Grouped[Any]:
-    result = _fit_groups(method, request, by, kept := filtered(table, request.where))
-    _count(result.rows, request, table, kept)
-    return result
-
-
-def _fit_groups(method: Method, request: FitRequest, by: str, table: Table) -> Grouped[Any]:
+def _fit_groups(
+    method: Method, request: FitRequest, by: str, table: Table
+) -> tuple[Grouped[Any], list[tuple[Cell, Fitted]]]:
     levels, codes = table.levels(by)
     limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
     if not levels:
@@ -92,9 +109,9 @@ def _fit_groups(method: Method, request: FitRequest, by: str, table: Table) -> G
         try:
             return method.fit(each, table.take(rows, names))
         except DataError as error:
-            return error
+            return error.with_traceback(None)
 
-    outcomes = list(zip(levels, spread(fit, members), strict=True))
+    outcomes = list(zip(levels, spread(fit, members, 0.95), strict=True))
     fitted = [(label_of(level), one) for level, one in outcomes if isinstance(one, Fitted)]
     courses = [(level, one.course) for level, one in outcomes if isinstance(one, Fitted) and one.course]
     differences, apart = (
@@ -106,7 +123,7 @@ def _fit_groups(method: Method, request: FitRequest, by: str, table: Table) -> G
             one.result.figures = figures_for(one)
     group, used = Group[method.result], sum(one.result.rows.used for _, one in fitted)  # type: ignore[name-defined]
     message = f"Left out {counted(len(ungrouped), 'row')} with no value in {quoted(by)}."
-    return Grouped[method.result](  # type: ignore[name-defined]
+    result = Grouped[method.result](  # type: ignore[name-defined]
         groups=[
             group(level=level, fit=one.result) if isinstance(one, Fitted) else group(level=level, error=Problem.of(one))
             for level, one in outcomes
@@ -116,3 +133,4 @@ def _fit_groups(method: Method, request: FitRequest, by: str, table: Table) -> G
         figures=figures,
         differences=differences,
     )
+    return result, [(level, one) for level, one in outcomes if isinstance(one, Fitted)]

@@ -1,17 +1,18 @@
 """The data directory and its SQLite database. docs/architecture.md describes the format."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from batten.errors import StoreError
 
 FORMAT_VERSION = 1
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS datasets (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
@@ -22,26 +23,62 @@ CREATE TABLE IF NOT EXISTS datasets (
     original TEXT NOT NULL,
     description TEXT NOT NULL
 );
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
+CREATE TABLE IF NOT EXISTS models (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    created TEXT NOT NULL,
+    method TEXT NOT NULL,
+    y TEXT NOT NULL,
+    family TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    UNIQUE (name, version)
+);
+CREATE TABLE IF NOT EXISTS model_names (name TEXT PRIMARY KEY, last_version INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS jobs (
+    id TEXT PRIMARY KEY,
+    created TEXT NOT NULL,
+    ended TEXT,
+    progress REAL NOT NULL DEFAULT 0,
+    error TEXT
+);
 """
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Database:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
+        self._claim = FileLock(directory / "batten.lock", blocking=False, thread_local=False)
         with self.failing_clearly():
             directory.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(directory / "batten.db", timeout=30)) as connection:
+                found = connection.execute("PRAGMA user_version").fetchone()[0]
+        if found > FORMAT_VERSION:
+            raise StoreError(
+                f"The data directory {directory} has format version {found}, and this Batten reads up to "
+                f"{FORMAT_VERSION}. Upgrade Batten, or choose another --data-dir. Nothing was changed."
+            )
         with self.transaction() as connection:
-            found = connection.execute("PRAGMA user_version").fetchone()[0]
-            if found > FORMAT_VERSION:
-                raise StoreError(
-                    f"The data directory {directory} has format version {found}, and this Batten reads up to "
-                    f"{FORMAT_VERSION}. Upgrade Batten, or choose another --data-dir. Nothing was changed."
-                )
+            connection.executescript(_SCHEMA)
             if found == 0:
-                connection.execute("PRAGMA journal_mode = WAL")
-                connection.executescript(_SCHEMA)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def claim(self) -> None:
+        """A server remembers what is stored, and clears up after a crash, so it must be the only one."""
+        with self.failing_clearly():
+            try:
+                self._claim.acquire()
+            except Timeout:
+                raise StoreError(
+                    f"Another Batten is serving {self.directory}. Use that one, or choose another --data-dir."
+                ) from None
+
+    def release(self) -> None:
+        self._claim.release()
 
     @contextmanager
     def failing_clearly(self) -> Iterator[None]:
@@ -49,24 +86,20 @@ class Database:
             yield
         except (OSError, sqlite3.Error) as error:
             cause = getattr(error, "strerror", None) or error
-            raise StoreError(f"Batten cannot use its data directory {self.directory}: {cause}.") from error
+            raise StoreError(
+                f"Batten cannot use its data directory {self.directory}: {cause}. What was stored before is unharmed."
+            ) from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self.failing_clearly(), closing(sqlite3.connect(self.directory / "batten.db", timeout=30)) as connection:
+            # Unlike a write-ahead log, this needs no space to read. And it keeps its space, so a full disk can be
+            # freed by deleting something.
+            connection.execute("PRAGMA journal_mode = PERSIST")
             connection.execute("PRAGMA synchronous = FULL")
             with connection:
                 yield connection
 
-
-def publish(draft: Path, target: Path) -> None:
-    """Gives a finished file its name, so that after a crash it is there whole or not at all."""
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    draft.replace(target)
-    if os.name == "posix":
-        folder = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    def has(self, query: str, *values: str) -> bool:
+        with self.transaction() as connection:
+            return connection.execute(query, values).fetchone() is not None

@@ -1,11 +1,7 @@
-"""Stored datasets. A dataset never changes, so the recently used ones are also kept in memory."""
+"""Stored datasets."""
 
 import secrets
-import time
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections.abc import Callable
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -13,7 +9,10 @@ from typing import Any
 import polars as pl
 
 from batten.errors import NotFoundError, StoreError, quoted
-from batten.store.database import Database, publish
+from batten.progress import checkpoint
+from batten.store.database import Database, now
+from batten.store.folder import Folder, publish
+from batten.store.recent import Recent
 from batten.store.tables import read_table, write_table
 from batten.table.describe import Dataset, DatasetEntry, describe_columns
 from batten.table.interpret import Reading
@@ -22,41 +21,24 @@ from batten.table.options import ReadOptions
 from batten.table.read import read_file
 from batten.threads import spread
 
-# A draft may belong to an upload in another process; after this many seconds it cannot.
-_ABANDONED_AFTER = 3600
-
 
 class DatasetStore:
     def __init__(self, database: Database, cache_bytes: int, max_bytes: int) -> None:
-        self._database, self._folder = database, database.directory / "datasets"
-        self._cache: OrderedDict[str, Table] = OrderedDict()
-        self._cache_bytes, self._max_bytes, self._lock = cache_bytes, max_bytes, Lock()
-        with database.failing_clearly():
-            self._folder.mkdir(exist_ok=True)
-            for file in self._folder.glob("*.draft"):
-                if time.time() - file.stat().st_mtime > _ABANDONED_AFTER:
-                    file.unlink()
+        self._database, self.folder = database, Folder(database, "datasets", self._wanted)
+        self._recent: Recent[Table] = Recent(cache_bytes)
+        self.max_bytes, self._lock = max_bytes, Lock()
 
-    @contextmanager
-    def draft(self) -> Iterator[Path]:
-        """A scratch file beside the stored ones, gone afterwards unless it was published."""
-        path = self._folder / f"{secrets.token_hex(8)}.draft"
-        with self._database.failing_clearly():
-            try:
-                yield path
-            finally:
-                path.unlink(missing_ok=True)
+    def _wanted(self, file: Path) -> bool:
+        column = "original" if file.suffix == ".original" else "id"
+        return self._database.has(f"SELECT 1 FROM datasets WHERE {column} = ?", file.stem)
 
     def add(self, name: str, file: Path, options: ReadOptions, dataset_id: str | None = None) -> Dataset:
         """Stores the table in a draft, and keeps the draft as its original."""
-        reading, original = read_file(file, options, self._max_bytes), self._original(file.stem)
-        try:
+        reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
+        with self.folder.changing(original):
             return self._insert(
                 dataset_id or file.stem, name, reading, options, None, file.stem, lambda: publish(file, original)
             )
-        except BaseException:
-            original.unlink(missing_ok=True)
-            raise
 
     def add_reading(self, source: str, options: ReadOptions) -> Dataset:
         """Stores another reading of a dataset's original, which the two then share."""
@@ -66,7 +48,7 @@ class DatasetStore:
             raise _unknown(source)
         name, original = row
         try:
-            reading = read_file(self._original(original), options, self._max_bytes)
+            reading = read_file(self._original(original), options, self.max_bytes)
         except FileNotFoundError:
             raise _unknown(source) from None
         return self._insert(secrets.token_hex(8), name, reading, options, source, original, lambda: None)
@@ -84,18 +66,17 @@ class DatasetStore:
         table, target = reading.table, self._path(dataset_id)
 
         def write() -> None:
-            with self.draft() as draft:
+            with self.folder.draft() as draft:
                 write_table(table, draft)
                 publish(draft, target)
 
-        try:
-            with self._database.failing_clearly():
-                tasks: list[Callable[[], Any]] = [write, keep, lambda: describe_columns(table, reading.facts)]
-                *_, columns = spread(lambda task: task(), tasks)
+        with self.folder.changing(target):
+            tasks: list[Callable[[], Any]] = [write, keep, lambda: describe_columns(table, reading.facts)]
+            *_, columns = spread(lambda task: task(), tasks)
             dataset = Dataset(
                 id=dataset_id,
                 name=name,
-                created=datetime.now(UTC).isoformat(timespec="seconds"),
+                created=now(),
                 rows=table.rows,
                 column_count=len(columns),
                 source=source,
@@ -114,19 +95,16 @@ class DatasetStore:
                 original,
                 dataset.model_dump_json(),
             )
+            checkpoint()
             with self._lock, self._database.transaction() as connection:
                 if not self._original(original).exists():
                     raise _unknown(source or dataset_id)
                 connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-        except BaseException:
-            target.unlink(missing_ok=True)
-            raise
         self._remember(dataset_id, table)
         return dataset
 
     def has(self, dataset_id: str) -> bool:
-        with self._database.transaction() as connection:
-            return bool(connection.execute("SELECT 1 FROM datasets WHERE id = ?", (dataset_id,)).fetchone())
+        return self._database.has("SELECT 1 FROM datasets WHERE id = ?", dataset_id)
 
     def describe(self, dataset_id: str) -> Dataset:
         with self._database.transaction() as connection:
@@ -145,10 +123,9 @@ class DatasetStore:
         return [DatasetEntry(**dict(zip(fields, row, strict=True))) for row in rows], total
 
     def table(self, dataset_id: str) -> Table:
-        with self._lock:
-            if dataset_id in self._cache:
-                self._cache.move_to_end(dataset_id)
-                return self._cache[dataset_id]
+        return self._recent.fetch(dataset_id, lambda: self._load(dataset_id))
+
+    def _load(self, dataset_id: str) -> Table:
         columns = self.describe(dataset_id).columns
         try:
             table = read_table(self._path(dataset_id), columns)
@@ -164,28 +141,23 @@ class DatasetStore:
         with self._lock:
             with self._database.transaction() as connection:
                 row = connection.execute("SELECT original FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
-                if row is None:
-                    raise _unknown(dataset_id)
+            if row is None:
+                raise _unknown(dataset_id)
+            files = self._path(dataset_id), self._original(row[0])
+            with self.folder.changing(*files), self._database.transaction() as connection:
                 connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
-                shared = connection.execute("SELECT 1 FROM datasets WHERE original = ?", row).fetchone()
-            self._cache.pop(dataset_id, None)
-            self._path(dataset_id).unlink(missing_ok=True)
-            if not shared:
-                self._original(row[0]).unlink(missing_ok=True)
+            self._recent.drop(dataset_id)
 
     def _original(self, original: str) -> Path:
-        return self._folder / f"{original}.original"
+        return self.folder.path / f"{original}.original"
 
     def _path(self, dataset_id: str) -> Path:
-        return self._folder / f"{dataset_id}.parquet"
+        return self.folder.path / f"{dataset_id}.parquet"
 
     def _remember(self, dataset_id: str, table: Table) -> None:
         with self._lock:
             if self._path(dataset_id).exists():
-                self._cache[dataset_id] = table
-            # The newest stays whatever its size: it is about to be used.
-            while len(self._cache) > 1 and sum(map(_size, self._cache.values())) > self._cache_bytes:
-                self._cache.popitem(last=False)
+                self._recent.put(dataset_id, table, _size(table))
 
 
 def _size(table: Table) -> int:

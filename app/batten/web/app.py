@@ -1,25 +1,29 @@
 """Puts the application together."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from threading import Thread, Timer
 from typing import Literal
 
-from fastapi import FastAPI, HTTPException
+from anyio import to_thread
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
-from batten.service.catalogue import Catalogue
+from batten.logs import log
 from batten.service.warm_up import warm_up
 from batten.settings import Settings
-from batten.store.database import Database
-from batten.store.datasets import DatasetStore
-from batten.web import datasets, fits, pages, problems
-from batten.web.context import Context, Shared
+from batten.web import datasets, fits, jobs, models, pages, predictions, problems, sign_in
+from batten.web.access import Access
+from batten.web.context import Context, context_of
+from batten.web.envelope import Envelope
 from batten.web.guards import Guards
+from batten.web.metrics import Metrics
 
+_VERSION = version("batten")
 _COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes under a minute."
 _DESCRIPTION = """Splines and regularised regression. Upload a table, then send its id as `data` to a fit.
 
@@ -32,15 +36,15 @@ class Health(BaseModel):
     version: str
 
 
-async def health(shared: Shared) -> Health:
-    """200 once the kernels are compiled and a fit would be quick; 503 before."""
-    if not shared.ready.is_set():
+async def health(request: Request) -> Health:
+    """200 once the kernels are compiled and a fit would be quick; 503 before. It needs no token."""
+    if not context_of(request).ready.is_set():
         raise HTTPException(503, _COMPILING, {"Retry-After": "1"})
-    return Health(status="ok", version=version("batten"))
+    return Health(status="ok", version=_VERSION)
 
 
 def _prepare(context: Context) -> None:
-    slow = Timer(2, logging.getLogger("uvicorn.error").warning, [_COMPILING])
+    slow = Timer(2, log.warning, [_COMPILING])
     slow.start()
     try:
         warm_up()
@@ -49,31 +53,58 @@ def _prepare(context: Context) -> None:
     context.ready.set()
 
 
+def _declare_token(app: FastAPI) -> None:
+    """So that /docs offers to send it. `Guards` does the checking."""
+    plain = app.openapi
+
+    def with_token() -> dict[str, object]:
+        document = plain()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}, {}]}
+
+    app.openapi = with_token  # type: ignore[method-assign]
+
+
 def create_app(settings: Settings) -> FastAPI:
-    context = Context(
-        Catalogue(DatasetStore(Database(settings.data_dir), settings.cache_bytes, settings.max_upload_bytes))
-    )
+    context = Context.open(settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with threadpool_limits(1, "blas"):
             Thread(target=_prepare, args=[context], daemon=True).start()
             yield
+            await to_thread.run_sync(context.close)
 
     app = FastAPI(
         title="Batten",
-        version=version("batten"),
+        version=_VERSION,
         description=_DESCRIPTION,
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
+        responses=problems.documented(401, 403),
     )
-    app.state.context = context
-    app.add_middleware(Guards, max_upload_bytes=settings.max_upload_bytes)
+    app.state.context, metrics = context, Metrics(context.queue)
+    app.add_middleware(Guards, access=Access(settings), settings=settings)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["Authorization", "Prefer", "X-Request-ID"],
+            expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
+        )
+    app.add_middleware(Envelope, root=settings.root_path, metrics=metrics)
     problems.install(app)
-    app.include_router(datasets.router, prefix="/api/v1")
-    app.include_router(fits.router, prefix="/api/v1")
+    # Routes are tried in order, so those that must be quickest come first.
     app.get("/healthz", tags=["Service"], summary="Check readiness", responses=problems.documented(503))(health)
+    for routes in predictions, datasets, fits, models, jobs:
+        app.include_router(routes.router, prefix="/api/v1")
+    app.get("/metrics", tags=["Service"], summary="Read metrics", response_class=PlainTextResponse)(
+        metrics.read_metrics
+    )
+    app.include_router(sign_in.router)
     pages.install(app)
+    _declare_token(app)
     return app

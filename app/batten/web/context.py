@@ -1,34 +1,114 @@
-"""What routes share, and how they leave the event loop."""
+"""What routes share, and how their work leaves the event loop."""
 
+import asyncio
+import re
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from threading import Event
-from typing import Annotated
+from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
+from batten.errors import BattenError, CancelledError
 from batten.service.catalogue import Catalogue
+from batten.service.jobs import Jobs
+from batten.service.queue import Queue, Task
+from batten.settings import Settings
+from batten.store.database import Database
+from batten.store.datasets import DatasetStore
+from batten.store.jobs import JobStore
+from batten.store.models import ModelStore
 from batten.threads import CORES
+
+JSON = "application/json"
+
+
+def encoded(result: BaseModel) -> bytes:
+    return result.__pydantic_serializer__.to_json(result)
 
 
 @dataclass(frozen=True)
 class Context:
+    settings: Settings
+    database: Database
     catalogue: Catalogue
+    models: ModelStore
+    jobs: Jobs
+    queue: Queue
     ready: Event = field(default_factory=Event)
-    # Heavy work has its own queue, so that pages and small requests never wait behind it for a thread.
-    workers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
+    # Each kind of work has its own threads, so that none waits behind another.
+    preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
+    predictors: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(4 * CORES))
 
-    async def answer(self, work: Callable[[], BaseModel], status: int = 200) -> Response:
-        """Runs `work` on a thread, where its result is also turned into JSON."""
-        body = await to_thread.run_sync(lambda: work().model_dump_json(), limiter=self.workers)
-        return Response(body, status, media_type="application/json")
+    @classmethod
+    def open(cls, settings: Settings) -> "Context":
+        database = Database(settings.data_dir)
+        database.claim()
+        datasets = DatasetStore(database, settings.cache_bytes, settings.max_upload_bytes)
+        models, jobs = ModelStore(database, settings.cache_bytes // 4), JobStore(database)
+        for store in datasets, models, jobs:
+            store.folder.recover()
+        queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes)
+        return cls(settings, database, Catalogue(datasets), models, Jobs(jobs), queue)
+
+    def close(self) -> None:
+        self.queue.stop()
+        self.database.release()
+
+    async def answer(self, request: Request, prepare: Callable[[], Task], status: int = 200) -> Response:
+        """Queues the task. A caller who prefers that gets a job; one who hangs up cancels the work."""
+        work, patience = self.queue.join(), _patience(request) if status == 200 else None
+        try:
+            self.queue.submit(work, await to_thread.run_sync(prepare, limiter=self.preparers))
+            if patience != 0 and not await _stays_for(request, work.outcome, patience):
+                raise CancelledError("The caller hung up.")
+            if patience == 0 or not work.outcome.done():
+                job = await to_thread.run_sync(self.jobs.adopt, work)
+                place = f"{request.scope.get('root_path', '')}/api/v1/jobs/{job.id}"
+                return Response(encoded(job), 202, {"Location": place, "Preference-Applied": "respond-async"}, JSON)
+        except BaseException:
+            self.queue.cancel(work)
+            raise
+        outcome = work.outcome.result()
+        if isinstance(outcome, BattenError):
+            raise outcome
+        return Response(outcome, status, media_type=JSON)
+
+
+def _patience(request: Request) -> float | None:
+    """The seconds after which the caller would rather have a job (RFC 7240), or None to wait for the answer."""
+    preferences = ",".join(request.headers.getlist("prefer")).lower()
+    if not re.search(r"(^|,)\s*respond-async\s*($|[,;])", preferences):
+        return None
+    wait = re.search(r"\bwait\s*=\s*(\d{1,6}(\.\d+)?)", preferences)
+    return float(wait[1]) if wait else 0.0
+
+
+async def _stays_for(request: Request, future: Future[Any], seconds: float | None) -> bool:
+    """Waits for the future, or that long. False if the caller left first. The body must have been read."""
+
+    async def leaves() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    leaving = asyncio.ensure_future(leaves())
+    try:
+        await asyncio.wait([asyncio.wrap_future(future), leaving], timeout=seconds, return_when="FIRST_COMPLETED")
+        return not leaving.done()
+    finally:
+        leaving.cancel()
+
+
+def context_of(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
 
 
 async def _context(request: Request) -> Context:
-    context: Context = request.app.state.context
-    return context
+    return context_of(request)
 
 
 Shared = Annotated[Context, Depends(_context)]

@@ -1,67 +1,32 @@
 """Routes for datasets and examples."""
 
-import re
-from collections.abc import AsyncIterator
 from typing import Annotated
 
-import anyio
 import numpy as np
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from pydantic import BaseModel, Field
-from starlette.datastructures import UploadFile
-from starlette.requests import ClientDisconnect
 
 from batten import limits
-from batten.errors import BattenError
 from batten.results.common import Cells
 from batten.service.examples import EXAMPLES, Example, Suggestion
+from batten.service.queue import Task
 from batten.service.suggest import Wish
 from batten.spec import Spec
 from batten.table.describe import Dataset, DatasetEntry, Histogram, histogram
 from batten.table.model import Table
-from batten.table.options import FileOptions, ReadOptions
-from batten.web.context import Shared
+from batten.table.options import ReadOptions
+from batten.web.context import Shared, encoded
+from batten.web.paging import Paging
 from batten.web.problems import documented
+from batten.web.uploads import UPLOAD_BODY, FileQuery, receive_file
 
 router = APIRouter(tags=["Datasets"], responses=documented(422))
 
 DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": "example-nile"}})]
 
-_CHUNK = 2**22
-_UPLOAD_BODY = {
-    "required": True,
-    "content": {
-        "text/csv": {"schema": {"type": "string"}, "example": "dose,response\n1,2.1\n2,3.9\n4,6.2\n8,7.4\n16,7.9\n"},
-        "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
-        "multipart/form-data": {
-            "schema": {
-                "type": "object",
-                "properties": {"file": {"type": "string", "format": "binary"}},
-                "required": ["file"],
-            }
-        },
-    },
-}
 
-
-class UploadQuery(FileOptions):
+class UploadQuery(FileQuery):
     name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
-
-    def options(self) -> ReadOptions:
-        """In a query, `missing` may be repeated or be a list with commas. A number such as -9,9 stays whole."""
-        missing = [
-            part
-            for text in self.missing or []
-            for part in ([text] if re.fullmatch(r"-?\d+,\d+", text) else text.split(","))
-        ]
-        return ReadOptions(
-            **self.model_dump(exclude={"name", "missing"}), missing=None if self.missing is None else missing[:100]
-        )
-
-
-class Paging(Spec):
-    offset: int = Field(0, ge=0, le=10**12)
-    limit: int = Field(100, ge=0, le=100_000)
 
 
 class ColumnPaging(Spec):
@@ -94,55 +59,22 @@ class ExampleList(BaseModel):
     examples: list[Example]
 
 
-async def _save(chunks: AsyncIterator[bytes], target: anyio.Path) -> None:
-    """Writes in large pieces: each write is a trip to another thread."""
-    async with await target.open("wb") as file:
-        waiting: list[bytes] = []
-        size = 0
-        async for chunk in chunks:
-            waiting.append(chunk)
-            size += len(chunk)
-            if size >= _CHUNK:
-                await file.writelines(waiting)
-                waiting, size = [], 0
-        await file.writelines(waiting)
-
-
-async def _receive(request: Request, target: anyio.Path) -> str | None:
-    """Saves the uploaded bytes, and returns the file's own name if it came with one."""
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        await _save(request.stream(), target)
-        return None
-    async with request.form(max_files=1) as form:
-        part = form.get("file")
-        if not isinstance(part, UploadFile) or len(form) > 1:
-            raise BattenError("A multipart upload holds one part: the file, named 'file'. Options go in the query.")
-
-        async def chunks() -> AsyncIterator[bytes]:
-            while chunk := await part.read(_CHUNK):
-                yield chunk
-
-        await _save(chunks(), target)
-        return part.filename
-
-
 @router.post(
     "/datasets",
     summary="Upload a table",
     status_code=201,
     response_model=Dataset,
-    responses=documented(413),
-    openapi_extra={"requestBody": _UPLOAD_BODY},
+    responses=documented(413, 429, 503, 507),
+    openapi_extra={"requestBody": UPLOAD_BODY},
 )
 async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()], shared: Shared) -> Response:
     """Send the file as the multipart part `file`, or as the raw body with `?name=`. Its `id` is `data` in a fit."""
-    with shared.catalogue.store.draft() as draft:
-        try:
-            own_name = await _receive(request, anyio.Path(draft))
-        except ClientDisconnect:
-            raise BattenError("The upload was cut off. Send it again.") from None
+    store = shared.catalogue.store
+    with store.folder.draft() as draft:
+        own_name = await receive_file(request, draft)
         name = query.name or (own_name or "Untitled")[:255]
-        return await shared.answer(lambda: shared.catalogue.store.add(name, draft, query.options()), 201)
+        task = Task(lambda: encoded(store.add(name, draft, query.options())))
+        return await shared.answer(request, lambda: task, 201)
 
 
 @router.get("/datasets", summary="List datasets")
@@ -192,12 +124,16 @@ _READING = Body(
     summary="Read a dataset's file another way",
     status_code=201,
     response_model=Dataset,
-    responses=documented(404, 413),
+    responses=documented(404, 413, 429, 503, 507),
 )
-async def add_reading(dataset_id: DatasetId, options: Annotated[ReadOptions, _READING], shared: Shared) -> Response:
+async def add_reading(
+    request: Request, dataset_id: DatasetId, options: Annotated[ReadOptions, _READING], shared: Shared
+) -> Response:
     """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
     whole set of options, so start from the first one's `options` to keep them."""
-    return await shared.answer(lambda: shared.catalogue.read_again(dataset_id, options), 201)
+    return await shared.answer(
+        request, lambda: Task(lambda: encoded(shared.catalogue.read_again(dataset_id, options))), 201
+    )
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))

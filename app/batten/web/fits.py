@@ -2,59 +2,73 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Response
-from pydantic import Field, create_model
+from fastapi import APIRouter, Body, Request, Response
 
 from batten.methods import METHODS, Method
 from batten.methods.basis import BasisRequest
 from batten.methods.compare_request import CompareRequest
+from batten.methods.request import FitRequest
 from batten.results.comparison import Ranking
 from batten.results.curves import BasisMatrix
 from batten.results.groups import Grouped
-from batten.service.fits import run_basis, run_comparison, run_fit, run_grouped
-from batten.web.context import Shared
+from batten.results.jobs import Job
+from batten.service import memory
+from batten.service.fits import Keeper, run_basis, run_comparison, run_fit
+from batten.service.queue import Task
+from batten.web.context import Context, Shared, encoded
 from batten.web.problems import documented
 
-router = APIRouter(tags=["Fits"], responses=documented(404, 413, 422))
+router = APIRouter(
+    tags=["Fits"],
+    responses={202: {"model": Job, "description": "A job, as preferred."}} | documented(404, 413, 422, 429, 503, 507),
+)
 
 _DATA = {"data": "example-penguins"}
+_PREFER = {
+    "parameters": [
+        {
+            "name": "Prefer",
+            "in": "header",
+            "required": False,
+            "schema": {"type": "string"},
+            "description": "`respond-async` answers 202 with a job. `respond-async, wait=5` does so only after 5 s.",
+        }
+    ]
+}
 
 
 def _body(example: dict[str, Any]) -> Any:
     return Body(openapi_examples={"penguins": {"summary": "On the penguins example", "value": _DATA | example}})
 
 
-def _add_routes(method: Method) -> None:
-    by = Field(description="A column. Each of its levels is fitted on its own.")
-    grouped_request = create_model(f"Grouped{method.request.__name__}", __base__=method.request, by=(str, by))
-    single_body, grouped_body = _body(method.example), _body(method.example | {"by": "species"})
+def _fitting(method: Method, body: FitRequest, shared: Context) -> Task:
+    table = shared.catalogue.table(body.data)
+    keeper = None if body.save_as is None else Keeper(shared.models.add, shared.catalogue.source(body.data, table))
+    return Task(lambda: encoded(run_fit(method, body, table, keeper)), memory.for_fit(method, body, table))
 
-    async def single(request: Annotated[method.request, single_body], shared: Shared) -> Response:  # type: ignore[name-defined]
-        return await shared.answer(lambda: run_fit(method, request, shared.catalogue.table(request.data)))
 
-    async def grouped(request: Annotated[grouped_request, grouped_body], shared: Shared) -> Response:
-        body: Any = request
-        return await shared.answer(lambda: run_grouped(method, body, body.by, shared.catalogue.table(body.data)))
+def _add_route(method: Method, grouped: bool) -> None:
+    model = method.grouped_request if grouped else method.request
+    example = _body(method.example | ({"by": "species"} if grouped else {}))
 
-    name = f"fit_{method.name.replace('-', '_')}"
+    async def fit(request: Request, body: Annotated[model, example], shared: Shared) -> Response:  # type: ignore[valid-type]
+        return await shared.answer(request, lambda: _fitting(method, body, shared))
+
     router.post(
-        f"/fits/{method.name}",
-        name=name,
-        summary=method.summary,
-        description=method.description,
-        response_model=method.result,
-    )(single)
-    router.post(
-        f"/fits/{method.name}/grouped",
-        name=f"{name}_grouped",
-        summary=f"{method.summary} for each group",
-        description="The same fit for each level of `by`. A group that cannot be fitted has `error` in place of `fit`.",
-        response_model=Grouped[method.result],  # type: ignore[name-defined]
-    )(grouped)
+        f"/fits/{method.name}{'/grouped' * grouped}",
+        name=f"fit_{method.name.replace('-', '_')}{'_grouped' * grouped}",
+        summary=method.summary + " for each group" * grouped,
+        description="The same fit for each level of `by`. A group that cannot be fitted has `error` in place of `fit`."
+        if grouped
+        else method.description,
+        response_model=Grouped[method.result] if grouped else method.result,  # type: ignore[name-defined]
+        openapi_extra=_PREFER,
+    )(fit)
 
 
 for _method in METHODS:
-    _add_routes(_method)
+    _add_route(_method, grouped=False)
+    _add_route(_method, grouped=True)
 
 _COMPARE_EXAMPLE = {
     "y": "body_mass_g",
@@ -65,16 +79,30 @@ _COMPARE_EXAMPLE = {
 }
 
 
-@router.post("/compare", summary="Compare fits on the same folds", response_model=Ranking)
-async def compare_fits(request: Annotated[CompareRequest, _body(_COMPARE_EXAMPLE)], shared: Shared) -> Response:
+@router.post("/compare", summary="Compare fits on the same folds", response_model=Ranking, openapi_extra=_PREFER)
+async def compare_fits(
+    request: Request, body: Annotated[CompareRequest, _body(_COMPARE_EXAMPLE)], shared: Shared
+) -> Response:
     """Scores several fits on the same rows and folds. All tuning, knots and scaling are redone inside each fold."""
-    return await shared.answer(lambda: run_comparison(request, shared.catalogue.table(request.data)))
+
+    def prepare() -> Task:
+        table = shared.catalogue.table(body.data)
+        return Task(lambda: encoded(run_comparison(body, table)), memory.for_comparison(body, table))
+
+    return await shared.answer(request, prepare)
 
 
 _BASIS_EXAMPLE = {"x": {"column": "flipper_length_mm", "kind": "bspline", "df": 6}, "at": {"flipper_length_mm": [200]}}
 
 
-@router.post("/basis", summary="Evaluate a term's basis", response_model=BasisMatrix)
-async def evaluate_basis(request: Annotated[BasisRequest, _body(_BASIS_EXAMPLE)], shared: Shared) -> Response:
+@router.post("/basis", summary="Evaluate a term's basis", response_model=BasisMatrix, openapi_extra=_PREFER)
+async def evaluate_basis(
+    request: Request, body: Annotated[BasisRequest, _body(_BASIS_EXAMPLE)], shared: Shared
+) -> Response:
     """The columns that a term stands for, at the rows of `at` or else of `data`. Knots are learnt from `data`."""
-    return await shared.answer(lambda: run_basis(request, shared.catalogue.table(request.data)))
+
+    def prepare() -> Task:
+        table = shared.catalogue.table(body.data)
+        return Task(lambda: encoded(run_basis(body, table)), memory.for_basis(body, table))
+
+    return await shared.answer(request, prepare)

@@ -1,28 +1,55 @@
-"""What applies to every request: a limit on its body, and headers that keep pages to their own origin."""
+"""What a request must pass before it reaches a route: the token, and a limit on its body."""
 
-from starlette.datastructures import Headers, MutableHeaders
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from batten import limits
+from batten.errors import AccessError, TokenError
+from batten.settings import Settings
+from batten.web.access import Access
+from batten.web.problems import refusal
 
-POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
+_FORM_BYTES = 16_384
 
 
 class Guards:
     """Starlette's own body limit answers in plain text, and does not say what the limit is."""
 
-    def __init__(self, app: ASGIApp, max_upload_bytes: int) -> None:
-        self.app, self.max_upload_bytes = app, max_upload_bytes
+    def __init__(self, app: ASGIApp, access: Access, settings: Settings) -> None:
+        self.app, self.access, self.settings = app, access, settings
+
+    def _limit(self, path: str, headers: Headers) -> tuple[int, str]:
+        if not path.startswith("/api/"):
+            return _FORM_BYTES, ""
+        file = path.endswith("/predict") and "json" not in headers.get("content-type", "").lower()
+        if file or path.rstrip("/") in ("/api/v1/datasets", "/api/v1/models"):
+            return self.settings.max_upload_bytes, "Send a smaller file, or raise BATTEN_MAX_UPLOAD_BYTES."
+        return limits.JSON_BYTES, "Upload the data as a dataset, and send its id."
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            await self.app(scope, receive, send)
-            return
-        limit, way_out = limits.JSON_BYTES, "Upload the data as a dataset, and send its id."
-        if scope["path"].rstrip("/").endswith("/datasets"):
-            limit, way_out = self.max_upload_bytes, "Send a smaller file, or raise BATTEN_MAX_UPLOAD_BYTES."
-        declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
+            return await self.app(scope, receive, send)
+        root, headers, method = self.settings.root_path, Headers(scope=scope), scope["method"]
+        path = scope["path"].removeprefix(root)
+        try:
+            self.access.check_host(headers)
+            self.access.check_origin(headers, method, path)
+            self.access.check_token(headers, method, path)
+        except (AccessError, TokenError) as error:
+            answer = refusal(error)
+            if (
+                isinstance(error, TokenError)
+                and "text/html" in headers.get("accept", "")
+                and not path.startswith("/api/")
+            ):
+                wanted = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".rstrip("?")
+                answer = RedirectResponse(f"{root}/sign-in?{urlencode({'next': wanted})}", 303)
+            return await answer(scope, receive, send)
+        (limit, way_out), declared, received = self._limit(path, headers), int(headers.get("content-length", 0)), 0
 
         async def receive_within_limit() -> Message:
             nonlocal received
@@ -31,15 +58,6 @@ class Guards:
                 received += len(message.get("body", b""))
                 if received <= limit:
                     return message
-            raise HTTPException(413, f"The request is larger than the limit of {limit:,} bytes. {way_out}")
+            raise HTTPException(413, f"The request is larger than the limit of {limit:,} bytes. {way_out}".rstrip())
 
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = POLICY
-                headers["X-Content-Type-Options"] = "nosniff"
-                # Without this a browser may keep running an older release's scripts.
-                headers["Cache-Control"] = "no-cache"
-            await send(message)
-
-        await self.app(scope, receive_within_limit, send_with_headers)
+        return await self.app(scope, receive_within_limit, send)

@@ -9,6 +9,8 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
+from batten.web.context import context_of
+
 router = APIRouter(include_in_schema=False)
 
 _TEMPLATES = Jinja2Templates(str(files("batten.templates")))
@@ -23,6 +25,7 @@ _PAGES = {
     "/adaptive": "adaptive.html",
     "/compare": "compare.html",
     "/table": "table.html",
+    "/models": "models.html",
     "/docs": "docs.html",
     "/learn": "learn/index.html",
     **{f"/learn/{lesson}": f"learn/{lesson}.html" for lesson in _LESSONS},
@@ -36,10 +39,16 @@ def _installed(package: str) -> Path:
     return Path(spec.origin).parent
 
 
+def render(request: Request, template: str, status: int = 200, **more: str) -> Response:
+    settings = context_of(request).settings
+    values = {"root": settings.root_path, "guarded": settings.token is not None, **more}
+    return _TEMPLATES.TemplateResponse(request, template, values, status)
+
+
 def _add_page(path: str, template: str) -> None:
     @router.get(path)
     async def page(request: Request) -> Response:
-        return _TEMPLATES.TemplateResponse(request, template, {"root": request.scope.get("root_path", "")})
+        return render(request, template)
 
 
 for _path, _template in _PAGES.items():

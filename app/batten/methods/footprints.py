@@ -1,0 +1,88 @@
+"""Estimates of the memory that a fit adds to its table's, made before it starts.
+
+They are in bytes, for `n` of a table's rows, and err on the high side. A test holds them to measured peaks.
+"""
+
+from collections.abc import Sequence
+from math import comb, prod
+
+from batten import limits
+from batten.design import specs
+from batten.design.specs import TermSpec
+from batten.methods.predictors import ListRequest
+from batten.methods.request import FitRequest
+from batten.methods.viewpoint import TermsRequest
+from batten.table.model import Table
+from batten.threads import CORES
+
+
+def _levels(column: str, table: Table) -> int:
+    count = len(table.labels[column].levels if column in table.labels else table.levels(column)[0])
+    return min(count, limits.LEVELS)
+
+
+def width(spec: TermSpec, table: Table) -> int:
+    """About how many columns a term has."""
+    if isinstance(spec, str):
+        return _levels(spec, table) if spec in table.labels else 1
+    if isinstance(spec, specs.CategorySpec):
+        return _levels(spec.column, table)
+    if isinstance(spec, specs.SmoothSpec):
+        size = spec.k * (1 if spec.by is None else _levels(spec.by, table))
+    elif isinstance(spec, specs.TensorSpec):
+        size = spec.k**2 if isinstance(spec.k, int) else prod(spec.k)
+    elif isinstance(spec, specs.TaylorSpec):
+        size = comb(len(spec.columns) + spec.degree, spec.degree)
+    elif isinstance(spec, specs.InteractionSpec):
+        size = prod(width(member, table) for member in spec.terms)
+    elif isinstance(spec, specs.KnottedSpec):
+        degree = getattr(spec, "degree", 1)
+        each = 1 if (continuity := getattr(spec, "continuity", None)) is None else degree - continuity
+        size = spec.df or degree + each * len(spec.knots or range(3))
+    else:
+        size = getattr(spec, "degree", 1)
+    # A wider term is refused in its own words, before it takes any memory.
+    return min(size, limits.MODEL_COLUMNS)
+
+
+def _width(terms: Sequence[TermSpec], table: Table) -> int:
+    return sum(width(spec, table) for spec in terms)
+
+
+def smoothing_spline(request: FitRequest, table: Table, n: int) -> float:
+    return n * (280 if request.family == "gaussian" else 520)
+
+
+def additive(request: TermsRequest, table: Table, n: int) -> float:
+    p = min(_width(request.specs, table), limits.MODEL_COLUMNS)
+    return n * (56 * p + 300) + 8 * p * p * (12 + 3 * len(request.specs))
+
+
+def path(request: ListRequest, table: Table, n: int) -> float:
+    terms = request.terms(table)
+    p, gram = _width(terms, table), request.family == "gaussian"
+    side, validates = (
+        min(p, n, limits.DESIGN_RANK),
+        request.cv is not None or 2 * p > n or str(getattr(request, "select", "")).startswith("cv"),
+    )
+    made = any(not isinstance(spec, str) or spec in table.labels for spec in terms)
+    copies = (
+        (3 if made else 1.2) + (0 if gram and p <= n else 2) + (validates and (made or not gram or p > n)) * 3 * CORES
+    )
+    return 8 * n * p * copies + 200 * n + 8 * side * side * (8 + validates * (10 + 4 * CORES)) + 5_000 * p
+
+
+def subset(request: ListRequest, table: Table, n: int) -> float:
+    p, validates = _width(request.terms(table), table), getattr(request, "validates", False)
+    return (48 * n * p + 200 * n) * (1 + validates * CORES) + 32 * min(p, limits.SEARCH_COLUMNS) ** 3
+
+
+def mars(request: ListRequest, table: Table, n: int) -> float:
+    size = getattr(request, "max_size", None) or 100
+    return n * (48 * _width(request.terms(table), table) + 24 * min(size, n) + 200)
+
+
+def trees(request: ListRequest, table: Table, n: int) -> float:
+    return n * (
+        (32 + 16 * CORES) * _width(request.terms(table), table) + 300 + 200 * CORES + 32 * (request.folding.folds or 10)
+    )

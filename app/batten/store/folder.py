@@ -1,0 +1,72 @@
+"""Files that belong to rows of the database, and are there whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from batten.store.database import Database
+
+
+class Folder:
+    """`wanted` says whether a row refers to a file."""
+
+    def __init__(self, database: Database, name: str, wanted: Callable[[Path], bool]) -> None:
+        self._database, self.path, self._wanted = database, database.directory / name, wanted
+        with database.failing_clearly():
+            self.path.mkdir(exist_ok=True)
+
+    def recover(self) -> None:
+        """Ends what a crash cut off. Only marked files are judged, so a lost database takes no file with it."""
+        with self._database.failing_clearly():
+            for draft in self.path.glob("*.draft"):
+                draft.unlink()
+            for mark in self.path.glob("*.changing"):
+                self._settle(mark)
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A scratch file beside the stored ones, gone afterwards unless it was published."""
+        path = self.path / f"{secrets.token_hex(8)}.draft"
+        with self._database.failing_clearly():
+            try:
+                yield path
+            finally:
+                path.unlink(missing_ok=True)
+
+    @contextmanager
+    def changing(self, *files: Path) -> Iterator[None]:
+        """For adding or removing the row of these files. Afterwards, or after a crash, those with no row go."""
+        marks = [file.with_name(f"{file.name}.{secrets.token_hex(4)}.changing") for file in files]
+        with self._database.failing_clearly():
+            try:
+                for mark in marks:
+                    mark.touch()
+                yield
+            finally:
+                for mark in marks:
+                    self._settle(mark)
+
+    def _settle(self, mark: Path) -> None:
+        file = mark.with_suffix("").with_suffix("")
+        if not self._wanted(file):
+            file.unlink(missing_ok=True)
+        mark.unlink(missing_ok=True)
+
+    def write(self, target: Path, content: bytes) -> None:
+        with self.draft() as draft:
+            draft.write_bytes(content)
+            publish(draft, target)
+
+
+def publish(draft: Path, target: Path) -> None:
+    """Gives a finished file its name."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)
+    folder = os.open(target.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

@@ -1,0 +1,86 @@
+"""Who may call: hosts, origins and tokens."""
+
+import hmac
+import re
+import time
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.requests import cookie_parser
+
+from batten.errors import AccessError, TokenError, quoted
+from batten.settings import Settings
+
+COOKIE = "batten-session"
+SESSION_SECONDS = 7 * 86_400
+
+_OPEN = re.compile(r"/(healthz|sign-in|sign-out|static/.*)")
+_PREDICT = re.compile(r"/api/v1/models/[^/]+/predict")
+
+
+def _is_address(name: str) -> bool:
+    try:
+        return bool(ip_address(name.strip("[]")))
+    except ValueError:
+        return False
+
+
+def _same(given: str, secret: str | None) -> bool:
+    return secret is not None and hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+
+
+class Access:
+    def __init__(self, settings: Settings) -> None:
+        self._token = settings.token.get_secret_value() if settings.token else None
+        self._predict_token = settings.predict_token.get_secret_value() if settings.predict_token else None
+        self._hosts = {"localhost", "127.0.0.1", settings.host.lower(), *settings.allowed_hosts}
+        self._origins = set(settings.cors_origins)
+        self._any_host = bool(self._token and not settings.on_loopback and not settings.allowed_hosts)
+
+    def check_host(self, headers: Headers) -> None:
+        """A site can point its own name at this machine, and so share its origin. It cannot move an address."""
+        name = re.sub(r":\d*$", "", headers.get("host", "localhost")).lower().rstrip(".")
+        if not (self._any_host or name in self._hosts or _is_address(name)):
+            raise AccessError(f"Batten does not answer to the name {quoted(name)}. Add it to BATTEN_ALLOWED_HOSTS.")
+
+    def check_origin(self, headers: Headers, method: str, path: str) -> None:
+        """Browsers say which page a request comes from. Other callers send neither header."""
+        origin, site = headers.get("origin"), headers.get("sec-fetch-site")
+        if site in ("same-origin", "none") or origin in self._origins:
+            return
+        if site is None and (origin is None or origin.partition("://")[2].lower() == headers.get("host", "").lower()):
+            return
+        # Another site may link to a page.
+        if (
+            origin is not None
+            or method != "GET"
+            or path.startswith("/api/")
+            or headers.get("sec-fetch-mode") != "navigate"
+        ):
+            raise AccessError(
+                f"A page at {quoted(origin or 'another site')} may not call Batten. Add it to BATTEN_CORS_ORIGINS."
+            )
+
+    def check_token(self, headers: Headers, method: str, path: str) -> None:
+        if self._token is None or _OPEN.fullmatch(path):
+            return
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            if not self._signed_in(cookie_parser(headers.get("cookie", "")).get(COOKIE, "")):
+                raise TokenError("This Batten has a token. Send the header 'Authorization: Bearer TOKEN', or sign in.")
+        elif _same(given.strip(), self._predict_token):
+            if method != "POST" or not _PREDICT.fullmatch(path):
+                raise AccessError("This token may only predict: POST /api/v1/models/{id}/predict.")
+        elif not _same(given.strip(), self._token):
+            raise TokenError("The token is wrong.")
+
+    def sign_in(self, given: str) -> str | None:
+        """The session's cookie, if this is the token. A new token ends every session."""
+        return self._session(int(time.time()) + SESSION_SECONDS) if _same(given.strip(), self._token) else None
+
+    def _session(self, until: int) -> str:
+        return f"{until}.{hmac.digest(str(self._token).encode(), f'session until {until}'.encode(), 'sha256').hex()}"
+
+    def _signed_in(self, cookie: str) -> bool:
+        until = re.match(r"[0-9]{1,12}", cookie)
+        return until is not None and int(until[0]) > time.time() and _same(cookie, self._session(int(until[0])))
