@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from batten.export import javascript, python, sql, workbook
+from batten.export.convert import convert
+from batten.export.limits import NUMBERS
 from batten.results.equation import Model
 
 CodeFormat = Literal["python", "javascript", "sql", "xlsx"]
@@ -9,4 +12,10 @@ Dialect = Literal["postgresql", "sqlite"]
 
 
 def export_code(model: Model, form: CodeFormat, dialect: Dialect) -> bytes:
-    raise NotImplementedError
+    """Only SQL has a `dialect`."""
+    formula = convert(model, NUMBERS[form])
+    if form == "xlsx":
+        return workbook.write(formula)
+    if form == "sql":
+        return sql.write(formula, sqlite=dialect == "sqlite").encode()
+    return (python.write(formula) if form == "python" else javascript.write(formula)).encode()

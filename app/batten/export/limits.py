@@ -1,0 +1,15 @@
+"""The sizes past which a model is not exported. docs/export.md lists them for users."""
+
+from batten import limits
+
+NUMBERS = {"python": 1_000_000, "javascript": 1_000_000, "sql": 100_000, "xlsx": 200_000}
+GROUPS = 1_000
+SPLINE_KNOTS = 2_000_000
+# PostgreSQL allows a query 1,664 columns.
+SQL_COLUMNS = 1_500
+SHEET_COLUMNS = 2_000
+CELL_CHARACTERS = 32_767
+
+
+def require(count: int, limit: int, what: str) -> None:
+    limits.require(count, limit, what, "Export the model as JSON, or fit a smaller one.")
