@@ -15,7 +15,11 @@ from batten.table.model import SECONDS_A_DAY, ColumnType
 ROW = "{row}"
 TABLES = "Tables"
 _SERIAL_OF_1970 = 25_569
-_MEANS = {"gaussian": "{0}", "binomial": "EXP(MIN({0},0))/(1+EXP(-ABS({0})))", "poisson": "EXP({0})"}
+_MEANS = {
+    "gaussian": "{0}",
+    "binomial": "EXP(MIN({0},0))/(1+EXP(-ABS({0})))",
+    "poisson": "IF({0}<709.78,EXP({0}),NA())",
+}
 _WRITE = Arithmetic(lambda value: repr(float(value)).upper().removesuffix(".0"))
 
 
@@ -95,8 +99,9 @@ class Cells:
     def _lookup(self, lookup: Lookup) -> str:
         x = self._inputs[lookup.column]
         keys, values = self._table(f"Levels of {lookup.column}", ["level", "value"], list(lookup.values.items()))
-        # MATCH and VLOOKUP would ignore case, and take * and ? for wildcards.
-        same = f"EXACT({keys},{x})" if isinstance(next(iter(lookup.values)), str) else f"({keys}={x})"
+        # MATCH and VLOOKUP would ignore case, and take * and ? for wildcards. Joining "" makes the range an array
+        # in every engine.
+        same = f'EXACT({keys}&"",{x})' if isinstance(next(iter(lookup.values)), str) else f"({keys}={x})"
         return f"IF(SUMPRODUCT({same}*1)=1,SUMPRODUCT({same}*{values}),NA())"
 
     def _curve(self, curve: Curve) -> str:

@@ -38,13 +38,13 @@ def write(formula: Formula) -> bytes:
     return content.getvalue()
 
 
-def _text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+def _text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     limits.require(len(text), limits.CELL_CHARACTERS, "characters in a cell")
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own XML, and not escape it.
-        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *style)
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
     else:
-        sheet.write_string(row, column, text, *style)
+        sheet.write_string(row, column, text, style)
 
 
 def _write_rows(book: Any, formula: Formula, cells: Cells) -> None:
@@ -77,11 +77,11 @@ def _write_rows(book: Any, formula: Formula, cells: Cells) -> None:
 
 
 def _write_tables(book: Any, lines: Sequence[Line]) -> None:
-    sheet, bold = book.add_worksheet(TABLES), book.add_format({"bold": True})
+    sheet, bold, plain = book.add_worksheet(TABLES), book.add_format({"bold": True}), book.add_format()
     sheet.set_column(0, 23, 20)
     for row, line in enumerate(lines):
         for column, value in enumerate(line.cells):
             if isinstance(value, str):
-                _text(sheet, row, column, value, bold if line.heading else None)
+                _text(sheet, row, column, value, bold if line.heading else plain)
             else:
                 sheet.write_number(row, column, _Exact(value))
