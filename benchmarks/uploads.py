@@ -43,7 +43,8 @@ def memory(pid, field):
 def measure(rows, columns):
     """Batten's time, Polars's, and the memory that a fresh server adds for its first upload."""
     values = np.random.default_rng(0).normal(size=(rows, columns))
-    with tempfile.TemporaryDirectory() as folder, served(folder) as (url, pid):
+    with tempfile.TemporaryDirectory() as folder, served(folder) as (url, server):
+        pid = server.pid
         pl.DataFrame(values, orient="row").write_csv(file := Path(folder) / "table.csv")
         ours, theirs, before, added = [], [], memory(pid, "VmRSS"), 0
         Path(f"/proc/{pid}/clear_refs").write_text("5")

@@ -1,10 +1,6 @@
 import pytest
-from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, settings
-from support import Api, running_server
-
-from batten.settings import Settings
-from batten.web.app import create_app
+from support import application, running_server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -15,17 +11,16 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def api(tmp_path_factory):
     """The application in this process."""
-    app = create_app(Settings(data_dir=tmp_path_factory.mktemp("data")))
-    with TestClient(app, "http://localhost") as client:
-        assert app.state.context.ready.wait(300)
-        yield Api(client)
+    with application(tmp_path_factory.mktemp("data")) as api:
+        assert api.client.app.state.context.ready.wait(300)
+        yield api
 
 
 @pytest.fixture
 def fresh(tmp_path):
     """The application on an empty store in `tmp_path`, with a small upload limit."""
-    with TestClient(create_app(Settings(data_dir=tmp_path, max_upload_bytes=50_000)), "http://localhost") as client:
-        yield Api(client)
+    with application(tmp_path, max_upload_bytes=50_000) as api:
+        yield api
 
 
 @pytest.fixture(scope="session")

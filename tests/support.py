@@ -5,11 +5,15 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import numpy as np
+from fastapi.testclient import TestClient
+
+from batten.settings import Settings
+from batten.web.app import create_app
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]
@@ -78,18 +82,34 @@ def problem(reply, status=422):
     return body["detail"]
 
 
+def eventually(condition, seconds=60):
+    """Waits for it. A server that is not listening yet counts as false."""
+    deadline = time.monotonic() + seconds
+    while True:
+        with suppress(httpx.ConnectError):
+            if condition():
+                return
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.02)
+
+
 @contextmanager
-def served(data_dir, *flags, python=sys.executable):
-    """The address and process id of a real `batten serve`."""
+def application(data_dir, **settings):
+    """The application in this process."""
+    with TestClient(create_app(Settings(data_dir=data_dir, **settings)), "http://localhost") as client:
+        yield Api(client)
+
+
+@contextmanager
+def served(data_dir, *flags, python=sys.executable, ready=True, log="warning"):
+    """The address and process of a real `batten serve`."""
     command = [python, "-m", "batten", "serve", "--port", "0", "--no-browser", "--data-dir", str(data_dir), *flags]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=data_dir) as process:
+    with subprocess.Popen([*command, "--log-level", log], stdout=subprocess.PIPE, text=True, cwd=data_dir) as process:
         try:
             url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
-            deadline = time.monotonic() + 300
-            while httpx.get(f"{url}/healthz", timeout=300, trust_env=False).status_code != 200:
-                assert time.monotonic() < deadline, "the server never became ready"
-                time.sleep(0.1)
-            yield url, process.pid
+            with httpx.Client(timeout=300, trust_env=False) as client:
+                eventually(lambda: client.get(f"{url}/healthz").status_code == 200 or not ready, 300)
+            yield url, process
         finally:
             process.terminate()
 

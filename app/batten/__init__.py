@@ -1,4 +1,4 @@
 """Batten: splines and regularised regression behind a dashboard and a REST API.
 
-The HTTP API and the `batten` command are the public interface. No module of this package is.
+The HTTP API, the `batten` command and `batten.client` are the public interface. No other module is.
 """

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from batten.errors import hint, quoted
+from batten.errors import BattenError, hint, quoted
+
+Checked = TypeVar("Checked", bound=BaseModel)
 
 
 def _path(location: Sequence[str | int], body: Any) -> str:
@@ -65,3 +67,10 @@ def complaint(fault: Mapping[str, Any], body: Any = None, model: type[BaseModel]
     given = fault.get("input")
     shown = f", but it is {json.dumps(given)[:80]}" if isinstance(given, str | int | float | None) else ""
     return f"{quoted(path)} {rule[0].lower()}{rule[1:]}{shown}."
+
+
+def checked(model: type[Checked], given: dict[str, Any]) -> Checked:
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        raise BattenError(complaint(error.errors()[0], given, model)) from None

@@ -26,16 +26,21 @@ def _most_of_the_memory() -> int:
     return int(0.7 * min(whole, int(limit) if limit.isdigit() else whole))
 
 
-class Settings(BaseSettings):
+class Allowance(BaseSettings):
+    """The settings that also hold without a server."""
+
     model_config = SettingsConfigDict(env_prefix="BATTEN_", env_ignore_empty=True)
 
+    max_upload_bytes: int = Field(10**9, gt=0)
+    memory_bytes: int = Field(default_factory=_most_of_the_memory, gt=0)
+
+
+class Settings(Allowance):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     data_dir: Path = Field(default_factory=lambda: user_data_path("batten", appauthor=False))
     no_browser: bool = False
-    max_upload_bytes: int = Field(10**9, gt=0)
     cache_bytes: int = Field(2 * 10**9, ge=0)
-    memory_bytes: int = Field(default_factory=_most_of_the_memory, gt=0)
     workers: int = Field(2 * CORES, ge=1)
     queue_length: int = Field(32, ge=0)
     token: SecretStr | None = None

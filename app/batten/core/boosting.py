@@ -9,6 +9,7 @@ from batten.core.forest import Forest
 from batten.core.growing import Grower
 from batten.core.least_squares import LinearProblem
 from batten.core.likelihood import Likelihood
+from batten.progress import checkpoint
 
 # A leaf whose rows are all predicted surely, one of them wrongly, would otherwise take a step without bound.
 _LOGIT_STEP = 4.0
@@ -29,20 +30,21 @@ class Booster:
     ) -> None:
         self._grower, self._likelihood, self._training, self._rate = grower, likelihood, training, rate
         self._drawn = min(max(round(share * len(training)), 2 * grower.shape.min_leaf_rows), len(training))
-        self._random, self._ties = np.random.default_rng(seed), np.random.RandomState(0)
+        self._random = np.random.default_rng(seed)
         self.level = null_level(likelihood.take(training))
         self.eta = np.full(len(likelihood.y), self.level)
         self.gains = np.zeros(len(grower.x))
 
     def step(self) -> Forest:
         """The next tree. `gains` adds up, by column, the squared error that the splits remove from its target."""
+        checkpoint()
         rows = np.sort(self._random.choice(self._training, self._drawn, replace=False, shuffle=False))
         own = self._likelihood.take(rows)
         residual, curvature = own.working(self.eta[rows])
         # Counts are weighted by their means. The same for classes would chase the few rows that are surely wrong.
         w = own.w if own.family == "binomial" else curvature
         gradient = residual * curvature
-        tree, sums = self._grower.grow(rows, gradient / w, w, np.array([gradient, curvature, w]), self._ties)
+        tree, sums = self._grower.grow(rows, gradient / w, w, np.array([gradient, curvature, w]))
         tree = replace(tree, value=self._rate * self._bounded(sums[0] / sums[1]))
         self.eta += tree.link(self._grower.x)
         splits = np.flatnonzero(tree.column >= 0)

@@ -90,7 +90,7 @@ def _with_values(grower: Grower, likelihood: Likelihood, rows: Ints) -> tuple[Fo
         level, exposure = -float(offset.max()), np.maximum(np.exp(offset - offset.max()), 1e-100)
         target, weight = y / exposure, w * exposure
     amounts = np.array([np.ones(len(y)), w, weight, weight * target, w * (1 - y)])
-    forest, sums = grower.grow(rows, target, weight, amounts, np.random.RandomState(0), family == "poisson")
+    forest, sums = grower.grow(rows, target, weight, amounts, family == "poisson")
     counts, weights, sizes, events, others = sums
     case = min(1.0, float(w.mean()))
     if family == "gaussian":

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats
+from batten.progress import checkpoint
 
 
 def _centred(z: Floats, w: Floats) -> tuple[Floats, Floats]:
@@ -29,6 +30,7 @@ def dual_newton(z: Floats, w: Floats, y: Floats, l1: float, l2: float, start: Fl
     r = target - start @ a
     value, b = measure(r)
     for _ in range(100):
+        checkpoint()
         active = a[b != 0]
         factor = linalg.cho_factor(active.T @ active / l2 + np.eye(len(r)))
         slope = r - target + b @ a

@@ -14,6 +14,7 @@ from batten.core.path import TOLERANCE, PathSolver, Solution, Trace
 from batten.core.proximal import Penalty
 from batten.core.quadratic import Quadratic, hat_trace
 from batten.core.recipe import Recipe
+from batten.progress import checkpoint
 
 # Up to this many columns, a working set would save nothing.
 _FEW = 300
@@ -159,6 +160,7 @@ class GeneralPath(PathSolver):
         everything = len(point.b) <= _FEW or not self._recipe.sparse
         inside, first = self._whole((point.b != 0) | self._free | everything), True
         while True:
+            checkpoint()
             urgency = np.zeros(len(inside)) if everything else self._urgency(point, lam) * ~inside
             wanted = np.argsort(-urgency)[: min(np.count_nonzero(urgency > 0), max(50, int(inside.sum())))]
             if not first and (point.separated or not len(wanted)):

@@ -1,12 +1,11 @@
-"""Grows one tree with scikit-learn.
+"""Grows one tree, always splitting the leaf that gains the most (Breiman et al. 1984).
 
-Its trees work in single precision and with absolute tolerances, so it sees only the columns' ranks and a rescaled
-target. Thresholds and values are then worked out here, in the data's own units.
+Each column's rows are sorted once. A node is the same stretch of every column's list, and a split keeps each side in
+order, so that no node sorts again.
 """
 
 from dataclasses import dataclass
-from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,33 +13,126 @@ from numpy.typing import NDArray
 from batten.arrays import Floats, Ints
 from batten.core.forest import Forest
 from batten.core.jit import kernel
+from batten.progress import checkpoint
+from batten.threads import spread
 
-_Ranks = NDArray[np.float32]
-_IMPORTING = Lock()
+_Places = NDArray[np.int32]
 _SLACK = 1e-9
+# Gains this close are tied, so that the same split wins in any units: the first column's lowest.
+_TIE = 1e-10
+# A kernel cannot be cancelled, so it returns after about this many values.
+_SLICE = 5_000_000
+# The columns of the table of nodes. A leaf's `_COLUMN` and `_CUT` are those of its best split, once it is searched.
+_START, _END, _DEPTH, _COLUMN, _CUT, _LEFT = range(6)
 
 
 @kernel
-def _survey(
-    column: Ints, cut: Floats, children: Ints, ranks: _Ranks, x: Floats, rows: Ints, amounts: Floats
-) -> tuple[Floats, Floats]:
-    """For each node, the nearest values on the two sides of its `cut`, and the sums of its rows' `amounts`."""
-    nearest, sums = np.empty((2, len(column))), np.zeros((len(amounts), len(column)))
-    for node in range(len(column)):
-        nearest[0, node], nearest[1, node] = -np.inf, np.inf
-    for place in range(len(rows)):
-        i, node = rows[place], 0
-        while True:
-            for k in range(len(amounts)):
-                sums[k, node] += amounts[k, place]
-            j = column[node]
-            if j < 0:
-                break
-            if ranks[i, j] <= cut[node]:
-                nearest[0, node], node = max(nearest[0, node], x[j, i]), children[node, 0]
+def _select(order: _Places, chosen: NDArray[np.bool_], lists: _Places) -> None:
+    """`lists` has a spare place at the end of each row."""
+    for j in range(len(order)):
+        count = 0
+        for i in order[j]:
+            lists[j, count] = i
+            count += chosen[i]
+
+
+@kernel
+def _search(x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, poisson: bool) -> float:
+    """Writes the node's best split into it, and returns the gain; -1 if it has none."""
+    start, m = node[_START], node[_END] - node[_START]
+    total, weight, low, high = 0.0, 0.0, np.inf, -np.inf
+    for i in lists[0, start : start + m]:
+        total, weight, low, high = total + w[i] * t[i], weight + w[i], min(low, t[i]), max(high, t[i])
+    if m < 2 * least or high - low <= 1e-13 * max(abs(low), abs(high)):
+        return -1.0
+    mean, scatter = total / weight, 0.0
+    for i in lists[0, start : start + m]:
+        scatter += w[i] * (t[i] - mean) ** 2
+    best, tie, origin = -np.inf, _TIE * scatter / (mean if poisson else 1.0), 0.0 if poisson else mean
+    # Each side has its own sums: the whole less one side would lose a light side to rounding.
+    above = np.empty((m, 2))
+    for j in range(len(x)):
+        rows, values = lists[j, start : start + m], x[j]
+        v, s = 0.0, 0.0
+        for k in range(m - 1, least - 1, -1):
+            v, s = v + w[rows[k]], s + w[rows[k]] * (t[rows[k]] - origin)
+            above[k, 0], above[k, 1] = v, s
+        v, s = 0.0, 0.0
+        for k in range(1, m - least + 1):
+            i = rows[k - 1]
+            v, s = v + w[i], s + w[i] * (t[i] - origin)
+            if k >= least and values[i] < values[rows[k]]:
+                u, r = above[k, 0], above[k, 1]
+                if poisson:
+                    gain = (s * np.log(s / v / mean) if s else 0.0) + (r * np.log(r / u / mean) if r else 0.0)
+                else:
+                    gain = s * s / v + r * r / u
+                if gain > best + tie:
+                    best, node[_COLUMN], node[_CUT] = gain, j, start + k
+    return max(best, 0.0) if best > -np.inf else -1.0
+
+
+@kernel
+def _divide(lists: _Places, node: Ints, first: NDArray[np.bool_]) -> None:
+    start, cut, end = node[_START], node[_CUT], node[_END]
+    for k in range(start, end):
+        first[lists[node[_COLUMN], k]] = k < cut
+    rest = np.empty(end - cut + 1, np.int32)
+    for rows in lists:
+        left, right = start, 0
+        for k in range(start, end):
+            i = rows[k]
+            rows[left], rest[right] = i, i
+            left, right = left + first[i], right + 1 - first[i]
+        for k in range(end - cut):
+            rows[cut + k] = rest[k]
+
+
+@kernel
+def _grow(
+    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, t: Floats, w: Floats, shape: Ints
+) -> bool:
+    """Goes on from where it stopped, and says whether it is done. `counts` has the nodes made and those searched.
+    `facts` has each node's gain, and the nearest values on the two sides of its split."""
+    least, deepest, poisson = shape[0], shape[1], shape[2] == 1
+    first, work = np.empty(x.shape[1], np.bool_), 0
+    while work < _SLICE:
+        made, searched = counts[0], counts[1]
+        if made + 2 > len(nodes):
+            return True
+        if searched < made:
+            node = nodes[searched]
+            facts[searched, 0] = _search(x, lists, node, t, w, least, poisson) if node[_DEPTH] < deepest else -1.0
+            counts[1] += 1
+        else:
+            place = 0
+            for k in range(made):
+                place = k if facts[k, 0] > facts[place, 0] + _TIE * abs(facts[place, 0]) else place
+            if facts[place, 0] < 0:
+                return True
+            node = nodes[place]
+            j, cut = node[_COLUMN], node[_CUT]
+            facts[place, 0], facts[place, 1], facts[place, 2] = -1.0, x[j, lists[j, cut - 1]], x[j, lists[j, cut]]
+            _divide(lists, node, first)
+            nodes[made, _START], nodes[made, _END], nodes[made, _DEPTH] = node[_START], cut, node[_DEPTH] + 1
+            nodes[made + 1, _START], nodes[made + 1, _END], nodes[made + 1, _DEPTH] = cut, node[_END], node[_DEPTH] + 1
+            node[_LEFT], counts[0] = made, made + 2
+        work += len(x) * (node[_END] - node[_START])
+    return False
+
+
+@kernel
+def _sums(rows: _Places, nodes: Ints, amounts: Floats) -> Floats:
+    sums = np.zeros((len(amounts), len(nodes)))
+    for k in range(len(amounts)):
+        for place in range(len(nodes) - 1, -1, -1):
+            left, start, end = nodes[place, _LEFT], nodes[place, _START], nodes[place, _END]
+            if left > 0:
+                sums[k, place] = sums[k, left] + sums[k, left + 1]
             else:
-                nearest[1, node], node = min(nearest[1, node], x[j, i]), children[node, 1]
-    return nearest, sums
+                for i in range(start, end):
+                    sums[k, place] += amounts[k, rows[i]]
+    return sums
 
 
 class Shape(NamedTuple):
@@ -51,62 +143,37 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Grower:
-    """`x` is columns × rows, and `ranks` rows × columns."""
+    """`x` is columns × rows, and `order` sorts each column."""
 
     x: Floats
-    ranks: _Ranks
+    order: _Places
     shape: Shape
 
     @classmethod
     def on(cls, x: Floats, shape: Shape) -> "Grower":
-        ranks = np.column_stack([np.unique(values, return_inverse=True)[1].astype(np.float32) for values in x])
-        return cls(np.require(x, requirements=["C", "W"]), ranks, shape)
+        order = np.array(spread(lambda values: np.argsort(values, kind="stable").astype(np.int32), x))
+        return cls(np.require(x, requirements=["C", "W"]), order, shape)
 
     def grow(
-        self, rows: Ints, target: Floats, w: Floats, amounts: Floats, ties: np.random.RandomState, poisson: bool = False
+        self, rows: Ints, target: Floats, w: Floats, amounts: Floats, poisson: bool = False
     ) -> tuple[Forest, Floats]:
         """A tree with values of 0 that splits `target` by squared error or Poisson deviance, and each node's sums of
-        `amounts` (k × rows). `ties` orders the columns, of which the first wins a tie."""
-        sklearn = _scikit_learn()
-        learner = sklearn.tree.DecisionTreeRegressor(
-            criterion="poisson" if poisson else "squared_error",
-            min_samples_leaf=self.shape.min_leaf_rows,
-            max_depth=self.shape.max_depth,
-            max_leaf_nodes=self.shape.max_leaves,
-            random_state=ties,
-        )
-        # The small constant lets it split off a leaf of zero counts. The large one clears its tolerance for purity.
-        seen = _rounded(target) + 1e-12 if poisson else _rounded(target - np.median(target)) * 2.0**60
-        with sklearn.config_context(skip_parameter_validation=True):
-            learner.fit(self.ranks[rows], seen, None if w.min() == w.max() else _rounded(w), check_input=False)
-        tree = learner.tree_
-        children = np.column_stack([tree.children_left, tree.children_right]).astype(np.int64)
-        return self._measured(np.maximum(tree.feature, -1, dtype=np.int64), tree.threshold, children, rows, amounts)
-
-    def _measured(
-        self, column: Ints, cut: Floats, children: Ints, rows: Ints, amounts: Floats
-    ) -> tuple[Forest, Floats]:
-        """Moves each `cut` between two ranks to midway between their values."""
-        nearest, sums = _survey(column, cut.copy(), children, self.ranks, self.x, rows, amounts)
-        low, high = np.where(column >= 0, nearest, 0.0)
+        `amounts` (k × rows). Each of those has an entry for each of `rows`."""
+        (p, n), (least, deepest, most) = self.x.shape, self.shape
+        chosen, placed = np.zeros(n, bool), np.zeros((2 + len(amounts), n))
+        chosen[rows], placed[2:, rows] = True, amounts
+        placed[0, rows], placed[1, rows] = target / (np.abs(target).max() or 1.0), w / w.max()
+        _select(self.order, chosen, lists := np.empty((p, len(rows) + 1), np.int32))
+        room = 2 * min(most or len(rows), 2**deepest, len(rows)) - 1
+        nodes, facts, counts = np.zeros((room, 6), np.int64), np.zeros((room, 3)), np.array([1, 0])
+        nodes[0, _END] = len(rows)
+        while not _grow(self.x, lists, nodes, facts, counts, placed[0], placed[1], np.array([least, deepest, poisson])):
+            checkpoint()
+        nodes, (_, low, high) = nodes[: counts[0]], facts[: counts[0]].T
+        split = nodes[:, _LEFT] > 0
+        column = np.where(split, nodes[:, _COLUMN], -1)
+        children = np.where(split[:, None], nodes[:, _LEFT, None] + np.arange(2), -1)
         middle, slack = (low + high) / 2, _SLACK * (high - low)
         threshold = np.where(middle + slack < high, middle, low)
-        return Forest(0.0, np.zeros(1, np.int64), column, threshold, slack, children, np.zeros(len(column))), sums
-
-
-def compile_trees() -> None:
-    """Runs the kernels on a tree of one leaf, which needs no scikit-learn."""
-    x, leaf = np.zeros((2, 2)), np.full(1, -1)
-    Grower.on(x, Shape(1, 1))._measured(leaf, np.zeros(1), np.full((1, 2), -1), np.arange(2), x)[0].link(x)
-
-
-def _scikit_learn() -> Any:
-    """It takes a second to import, which a server that grows no trees is spared."""
-    with _IMPORTING:
-        import sklearn.tree
-    return sklearn
-
-
-def _rounded(values: Floats) -> Floats:
-    """Shares of the largest, to seven digits: the same numbers in any units, so that ties fall the same way."""
-    return (values / (np.abs(values).max() or 1.0)).astype(np.float32).astype(np.float64)
+        tree = Forest(0.0, np.zeros(1, np.int64), column, threshold, slack, children, np.zeros(len(column)))
+        return tree, _sums(lists[0], nodes, placed[2:])

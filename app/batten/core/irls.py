@@ -8,6 +8,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.core.likelihood import Likelihood
+from batten.progress import checkpoint
 
 _ITERATIONS = 100
 _HALVINGS = 60
@@ -54,6 +55,7 @@ def irls(
     trace: list[Step] = []
     stalls = 0
     for _ in range(_ITERATIONS):
+        checkpoint()
         proposal = solve(current, *likelihood.working(current.eta))
         if proposal is None:
             return Outcome(current, trace, "converged")

@@ -18,6 +18,7 @@ from batten.core.general_path import GeneralPath
 from batten.core.losses import Loss, Point
 from batten.core.path import Trace
 from batten.core.recipe import Recipe
+from batten.progress import advance, checkpoint
 
 _TIE = 1e-10
 _FIXED_STEPS = 20_000
@@ -84,6 +85,7 @@ class LarsPath(GeneralPath):
         usable, d, s = ~self._free & (loss.variance > 0), np.zeros(len(b)), np.zeros(len(b))
         arrived, before, steps = np.zeros(len(b), bool), None, 0
         while lam > 0:
+            advance(0.5 / loss.rank)
             tied = usable & (arrived | ((np.abs(g) >= f * lam * (1 - _TIE)) & (g * sign >= 0)))
             s = np.where(d != 0, s, np.sign(g) * f)
             tied |= usable & (d != 0)
@@ -121,6 +123,7 @@ class LarsPath(GeneralPath):
         columns: list[int] = []
         ways, peaks = [], []
         while True:
+            checkpoint()
             j = int(np.argmax(np.abs(g)))
             peaks.append(abs(float(g[j])))
             self.finished = bool(peaks[-1] <= size * loss.variance[j] / 2)

@@ -15,6 +15,7 @@ from batten.arrays import Floats, Ints
 from batten.core.hinges import Factor, Product, evaluate
 from batten.core.jit import summing_kernel
 from batten.core.least_squares import triangle_of
+from batten.progress import advance, checkpoint
 from batten.threads import spread
 
 # A candidate with less than this share of its squared length outside the model is already in it.
@@ -147,6 +148,7 @@ class Mars:
         triangle = triangle_of(self.basis(products), w, y)
         total, models = float((triangle[1:, -1] ** 2).sum()), []
         while True:
+            checkpoint()
             rss, size = max(float(triangle[-1, -1] ** 2), _EXACT * total), len(products)
             models.append(Pruned(products, rss, self.df(size), self.gcv(rss, size)))
             if not products:
@@ -166,6 +168,7 @@ class Mars:
         total, products = float(r @ r), list[Product]()
 
         def scan(parent: Product) -> Floats:
+            checkpoint()
             b = root * evaluate(parent, self.x, units)
             found = _scan(scaled, order, b, q, r, *self._spans(int(np.count_nonzero(b)), bool(parent)))
             found[np.isin(self.owner, [self.owner[factor.column] for factor in parent])] = 0
@@ -173,6 +176,7 @@ class Mars:
 
         # The bound on the size leaves the residuals a degree of freedom.
         while (room := min(self.max_size, n - 2) - len(products)) > 0 and r @ r > _EXACT * total:
+            advance(min(2 / room, 0.1))
             parents = [product for product in [(), *products] if len(product) < self.degree]
             found = np.array(spread(scan, parents) if scaled.size > _THREADED_CELLS else list(map(scan, parents)))
             step = self._best_step(found, float(r @ r), len(products), room)

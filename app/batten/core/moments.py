@@ -11,6 +11,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.core.jit import summing_kernel
+from batten.progress import checkpoint
 from batten.threads import spread
 
 _BLOCK = 512
@@ -74,6 +75,7 @@ def moments(columns: Floats, y: Floats, w: Floats, rows: Ints | None = None) -> 
         weights, shifts = np.empty(len(blocks)), np.empty((len(blocks), p + 1))
         cross, firsts, buffer = np.zeros((p + 1, p + 1)), np.empty(p + 1), np.empty((p + 1) * len(blocks[0]))
         for b, block in enumerate(blocks):
+            checkpoint()
             weight, out = w[block], buffer[: (p + 1) * len(block)].reshape(p + 1, -1)
             weights[b] = weight.sum()
             share, root = weight / weights[b], np.sqrt(weight)

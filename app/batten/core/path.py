@@ -11,6 +11,7 @@ from scipy import linalg
 from batten.arrays import Floats, Ints
 from batten.core.likelihood import Likelihood
 from batten.core.moments import Moments
+from batten.progress import checkpoint, counting
 
 TOLERANCE = 1e-9
 
@@ -67,6 +68,7 @@ class PathSolver(ABC):
 
     def solve(self, lam: float, with_df: bool = True) -> Solution:
         """Without `with_df` the df may be NaN."""
+        checkpoint()
         if lam >= self.lambda_max:
             return replace(self.null, lam=lam)
         return self._solve(float(lam), with_df)
@@ -94,7 +96,9 @@ class PathSolver(ABC):
 
     def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
         """Solved from the largest λ down, and returned in the order given."""
-        solved = {i: self.solve(lambdas[i], with_df) for i in np.argsort(-lambdas, kind="stable").tolist()}
+        solved = {
+            i: self.solve(lambdas[i], with_df) for i in counting(np.argsort(-lambdas, kind="stable").tolist(), 1.0)
+        }
         return [solved[i] for i in range(len(lambdas))]
 
     def slopes(self, solutions: Sequence[Solution]) -> tuple[Ints, Floats]:
@@ -110,6 +114,7 @@ class PathSolver(ABC):
         used, slopes = self.slopes(solutions)
         levels, centre = np.array([[solution.level] for solution in solutions]), self.scaling.centre[used, None]
         for first in range(0, columns.shape[1], 2048):
+            checkpoint()
             rows = slice(first, first + 2048)
             yield rows, levels + slopes.T @ (columns[used, rows] - centre)
 

@@ -14,6 +14,7 @@ from batten.arrays import Floats
 from batten.core.irls import Iterate, Outcome, irls
 from batten.core.least_squares import Frame, LinearFit, triangle_of
 from batten.core.likelihood import Likelihood
+from batten.progress import checkpoint
 from batten.threads import spread
 
 _BLOCK = 2048
@@ -69,6 +70,7 @@ class PenalisedProblem:
 
     def _cross(self, w: Floats) -> Floats:
         def part(first: int) -> Floats:
+            checkpoint()
             block, weight = self._x[:, first : first + _BLOCK], w[first : first + _BLOCK]
             if weight.min() < 0:
                 return (block * weight) @ block.T

@@ -12,9 +12,12 @@ from batten.arrays import Floats
 from batten.core import proximal
 from batten.core.active_set import ROUNDING
 from batten.core.proximal import Penalty
+from batten.progress import checkpoint
 
 FirstOrder = Literal["coordinate-descent", "ista", "fista"]
 _ROUNDS = 200
+# A kernel cannot be cancelled, so one call makes no more than about this many multiplications.
+_PRODUCTS = 200_000_000
 
 
 def _factor(matrix: Floats, jitter: float) -> tuple[Floats, Floats] | None:
@@ -87,7 +90,8 @@ class Quadratic:
         `growth` times as many as so far."""
         ahead, t, done = b.copy(), float(solver == "fista"), 0
         while True:
-            count = max(int(growth * done), 1)
+            checkpoint()
+            count = max(min(int(growth * done), _PRODUCTS // (len(b) ** 2 + 1)), 1)
             if solver == "coordinate-descent":
                 proximal.sweep(self.gram, self.penalty, lam, self._block_bounds, c - self.gram @ b, b, count)
             else:
@@ -101,6 +105,7 @@ class Quadratic:
         best, stalls, convex = np.inf, 0, self.penalty.q >= 1
         for turn in range(_ROUNDS):
             for _ in range(len(b)):
+                checkpoint()
                 if not self._newton(c, lam, b):
                     break
             worst, before = self.worst(c, lam, b), b != 0

@@ -8,6 +8,7 @@ from scipy import optimize
 
 from batten.arrays import Flags, Floats, Ints
 from batten.core.penalised import PenalisedProblem, Trial, inverse_root
+from batten.progress import advance
 
 # How far ρ may go past the values at which its penalty matches the data.
 _REACH = 18.0
@@ -73,6 +74,7 @@ class Smoothing:
     def _newton(self, trial: Trial, free: Flags) -> tuple[Trial, bool]:
         problem = self.problem
         for _ in range(100 if free.any() else 0):
+            advance(0.15)
             if trial.deviance < 1e-3 * problem.null_deviance and problem.likelihood.splits(trial.outcome.iterate.eta):
                 break
             gradient, hessian = problem.derivatives(trial)

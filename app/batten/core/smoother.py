@@ -93,7 +93,7 @@ class Smoother:
 
     def scores(self, lambdas: Floats) -> Scores:
         lanes = np.resize(self.unit / lambdas, (-(-len(lambdas) // filters.LANES), filters.LANES))
-        parts = spread(lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q), lanes)
+        parts = spread(lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q), lanes, 0.3)
         df, slack, rss, press, penalised, log_det = np.hstack(parts)[:, : len(lambdas)]
         unit = self.unit
         return Scores(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))

@@ -11,6 +11,7 @@ from batten.arrays import Floats, Ints
 from batten.core.filters import LANES
 from batten.core.smoother import Knots, Smoother
 from batten.core.spline_fit import SplineFit, SplineProblem
+from batten.progress import advance
 
 Criterion = Literal["reml", "gcv", "loocv"]
 
@@ -173,6 +174,7 @@ class _Trials:
 
     def __call__(self, rho: float) -> float:
         if rho not in self.seen:
+            advance(0.08)
             self.latest = self.problem.fit(float(np.exp(rho)), self.latest)
             value = getattr(self.latest, self.criterion)
             self.seen[rho] = self.latest.df, value if np.isfinite(value) else np.inf, self.latest.reml

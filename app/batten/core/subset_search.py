@@ -15,6 +15,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.core.branch_and_bound import Tree
 from batten.core.subset_models import Model, Squares
+from batten.progress import advance, checkpoint
 
 Search = Literal["exhaustive", "forward", "backward", "swap"]
 
@@ -34,6 +35,7 @@ class Budget:
         return self._end - time.monotonic()
 
     def up(self) -> bool:
+        checkpoint()
         self.spent = self.spent or self.left <= 0
         return self.spent
 
@@ -152,7 +154,7 @@ def _exhaustive(null: Model, largest: int, budget: Budget) -> Iterator[Model]:
         for model in _swap(null, len(seeds) - 1, budget):
             tree.offer(model.terms, model.projection.rss)
         while not budget.up() and not tree.advance():
-            pass
+            advance(0.002)
     # What is left settles ties, and cannot undo a proof, so it has a clock of its own.
     ties, greedy = Budget(budget.left), {terms for terms, _ in seeds}
     found = accumulate(map(tree.best, range(1, len(seeds))), _moved_to, initial=null)

@@ -85,7 +85,7 @@ def _held_out(training: Training, grower: Grower, folds: Sequence[Ints], lambdas
         tree = Tree.grow(grower, own, np.delete(np.arange(len(own.y)), rows))
         return tree.held_out(training.x[:, rows], own.take(rows), middles)
 
-    return np.array(spread(score, folds))
+    return np.array(spread(score, folds, 0.95))
 
 
 def _on_whole_days(tree: Tree, inputs: Inputs) -> Tree:

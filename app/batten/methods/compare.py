@@ -12,6 +12,7 @@ from batten.methods.compare_request import CompareRequest, Entry
 from batten.methods.folds import make_folds, summarise
 from batten.methods.predictors import ListRequest
 from batten.methods.sample import Sample, draw_sample
+from batten.progress import reserve, stage
 from batten.results.common import Problem
 from batten.results.comparison import Baseline, Contestant, HeldOut, Ranking, Score
 from batten.table.model import Table
@@ -33,7 +34,10 @@ def compare(request: CompareRequest, table: Table) -> Ranking:
     read = [column for entry in entries for column in entry.fitter.columns(entry.request, table)]
     sample = draw_sample(table, request, list(dict.fromkeys(read)), request.cv.columns)
     folds = make_folds(request.cv, sample)
-    outcomes = [_try(entry, sample, folds) for entry in entries]
+    outcomes, each = [], reserve(0.98) / len(entries)
+    for entry in entries:
+        with stage(each):
+            outcomes.append(_try(entry, sample, folds))
     trials = {name: one for name, one in zip(request.names, outcomes, strict=True) if isinstance(one, _Trial)}
     if not trials:
         assert isinstance(outcomes[0], BattenError)
@@ -100,9 +104,10 @@ def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenErro
 
     try:
         began = perf_counter()
-        whole = entry.fitter.fit(entry.request, table)
+        with stage(reserve(1 / (1 + len(folds)))):
+            whole = entry.fitter.fit(entry.request, table)
         seconds = perf_counter() - began
-        spread(leave_out, range(len(folds)))
+        spread(leave_out, range(len(folds)), 1.0)
     except BattenError as error:
         return error
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:

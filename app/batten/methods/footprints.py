@@ -58,18 +58,29 @@ def additive(request: TermsRequest, table: Table, n: int) -> float:
     return n * (56 * p + 300) + 8 * p * p * (12 + 3 * len(request.specs))
 
 
+def _is_view(request: ListRequest, table: Table) -> bool:
+    """Whether the design is a part of the table as it lies."""
+    slots = [table.slots.get(spec, -2) if isinstance(spec, str) else -2 for spec in request.terms(table)]
+    return (
+        slots == list(range(max(slots[0], 0), slots[0] + len(slots)))
+        and not table.extent.missing.any()
+        and request.weights is None
+    )
+
+
 def path(request: ListRequest, table: Table, n: int) -> float:
-    terms = request.terms(table)
-    p, gram = _width(terms, table), request.family == "gaussian"
-    side, validates = (
-        min(p, n, limits.DESIGN_RANK),
-        request.cv is not None or 2 * p > n or str(getattr(request, "select", "")).startswith("cv"),
+    p, rule = _width(request.terms(table), table), getattr(request, "select", None) or ""
+    side, on_rows = min(p, n, limits.DESIGN_RANK), request.family != "gaussian" or p > n
+    validates = request.cv is not None or rule.startswith("cv") or (2 * p > n and not rule)
+    resamples = validates or getattr(request, "stability", None) is not None
+    knotted = any(not isinstance(spec, str) for spec in request.x or ())
+    copies = 3 * (not _is_view(request, table)) + 2 * on_rows + 3 * CORES * (resamples and (on_rows or knotted))
+    return (
+        8 * n * p * copies
+        + (300 if on_rows else 120) * n
+        + 8 * side**2 * (8 + resamples * (10 + 4 * CORES))
+        + 3_000 * p
     )
-    made = any(not isinstance(spec, str) or spec in table.labels for spec in terms)
-    copies = (
-        (3 if made else 1.2) + (0 if gram and p <= n else 2) + (validates and (made or not gram or p > n)) * 3 * CORES
-    )
-    return 8 * n * p * copies + 200 * n + 8 * side * side * (8 + validates * (10 + 4 * CORES)) + 5_000 * p
 
 
 def subset(request: ListRequest, table: Table, n: int) -> float:

@@ -15,6 +15,7 @@ from batten.core.growing import Grower, Shape
 from batten.core.likelihood import Likelihood
 from batten.methods.adaptive import Training
 from batten.methods.trees import TreesRequest, folds_of, validation
+from batten.progress import counting
 from batten.results.adaptive import ChosenSize, MartFit, MartSize, SizeRule
 from batten.results.equation import Equation
 from batten.results.fitted import Fitted
@@ -71,7 +72,7 @@ def fit(request: MartRequest, table: Table) -> Fitted:
             )
     booster = start(np.empty(0, np.int64))
     trees, path = [Forest.constant(booster.level)], [own.deviance(booster.eta)]
-    for _ in range(size):
+    for _ in counting(range(size)):
         trees.append(booster.step())
         path.append(own.deviance(booster.eta))
     predictor, common = training.report(
@@ -115,7 +116,7 @@ def _held_out(
             deviances[k].append(scorers[k].deviance(boosters[k].eta[folds[k]]))
 
     while True:
-        spread(advance, range(len(folds)))
+        spread(advance, range(len(folds)), 0.1)
         total = np.sum(deviances, axis=0)
         # The second term ends a fit that is closing in on no error at all.
         best = int(np.argmax(total <= total.min() * (1 + _PROGRESS) + 1e-9 * total[0]))

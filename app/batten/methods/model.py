@@ -22,6 +22,7 @@ from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, Tenso
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import DataError, quoted
 from batten.methods.sample import Sample
+from batten.progress import checkpoint
 from batten.results.predictors import TermsPredictor
 from batten.table.model import Table
 
@@ -93,6 +94,7 @@ class Model:
         self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))
         self.matrix, self.centres = np.ones((ends[-1], table.rows)), []
         for term, own in zip(self.terms, self._own, strict=True):
+            checkpoint()
             block = term.stable_basis(table)
             if not np.abs(block).max(initial=0) <= limits.MAGNITUDE:
                 raise DataError(f"The values of {quoted(term.name)} are too large to fit. Rescale its columns.")
@@ -157,6 +159,7 @@ class Model:
         return self._fit({j: self._lines[j] if j == i else self._own[j] for j in subset})
 
     def _fit(self, parts: dict[int, Ints]) -> Fit:
+        checkpoint()
         columns, ends = (
             np.concatenate([[0], *parts.values()]).astype(np.int64),
             np.cumsum([1, *map(len, parts.values())]),

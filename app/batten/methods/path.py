@@ -20,6 +20,7 @@ from batten.methods.predictors import prepare
 from batten.methods.recipes import groups_of, recipes_of
 from batten.methods.sample import Sample
 from batten.methods.stability import selection_shares
+from batten.progress import reserve, stage
 from batten.results.fitted import Fitted
 from batten.results.paths import Candidate, CrossValidation, PathFit, PenaltyGroup, SolverTrace
 from batten.table.model import Table
@@ -50,7 +51,8 @@ def fit(request: PathRequest, table: Table) -> Fitted:
         lambdas = solver.grid(wide=p > n) if request.lambdas is None else np.array(request.lambdas)
         reports.append(PathReport(request, rule, sample, design, problem, solver, lambdas, request.lambdas is None))
     report, candidates = _contest(request, reports) if len(reports) > 1 else (reports[0], None)
-    fitted = report.fitted(new)
+    with stage(reserve(0.3 if request.stability or request.trace else 1.0)):
+        fitted = report.fitted(new)
     assert isinstance(fitted.result, PathFit)
     _add_extras(request, report, fitted.result)
     fitted.result.candidates = candidates
@@ -85,9 +87,10 @@ def _contest(request: PathRequest, reports: list[PathReport]) -> tuple[PathRepor
     """The penalty with the least held-out deviance, each at its own best λ unless `lambda` is given."""
     validated: list[tuple[CrossValidation, float]] = []
     candidates = []
-    for one in reports:
+    for place, one in enumerate(reports):
         lambdas = one.lambdas if request.lambda_ is None else np.array([request.lambda_])
-        validated.append(cross_validate(one.design, one.problem, one.sample, lambdas))
+        with stage(reserve(1 / (len(reports) - place + 0.2))):
+            validated.append(cross_validate(one.design, one.problem, one.sample, lambdas))
         cv = validated[-1][0]
         best, relax = lambdas.tolist().index(cv.lambda_min), one.problem.recipe.relax if request.relax else None
         q = _q(request, one.problem)

@@ -15,6 +15,7 @@ from batten.methods.path_request import ChoiceRequest
 from batten.methods.path_selection import by_value, cross_validate, lowest
 from batten.methods.predicting import predict
 from batten.methods.sample import Sample
+from batten.progress import reserve, stage
 from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.paths import Chosen, CrossValidation, Distribution, PathFit, Prior, Rule
@@ -37,7 +38,8 @@ class PathReport:
 
     def fitted(self, new: NewRows | None) -> Fitted:
         sample, solver, names, lambdas = self.sample, self.solver, self.design.names, self.lambdas
-        solutions = solver.path(lambdas)
+        with stage(reserve(1 / (1 + len(self.problem.folds) * (self.validated is None)))):
+            solutions = solver.path(lambdas)
         df, deviance = (np.array([getattr(s, field) for s in solutions]) for field in ("df", "deviance"))
         scores = {name: sample.likelihood.information(deviance, df, name) for name in ("aic", "bic")}
         cv, fold_optimality = None, 0.0

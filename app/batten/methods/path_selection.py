@@ -30,7 +30,7 @@ def cross_validate(
         matrix = design.relearn(training).matrix(sample.table)
         return PathProblem(matrix, sample.likelihood, problem.recipe, folds).held_out(fold, lambdas)
 
-    deviances, optimality = zip(*spread(held_out, range(len(folds))), strict=True)
+    deviances, optimality = zip(*spread(held_out, range(len(folds)), 0.95), strict=True)
     mean, se = summarise(np.array(deviances), np.array([sample.likelihood.w[rows].sum() for rows in folds]))
     ranked = np.nan_to_num(mean, nan=np.inf)
     best = lowest(ranked, lambdas)

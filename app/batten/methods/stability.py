@@ -34,5 +34,5 @@ def selection_shares(
         return found
 
     seeds = np.random.default_rng(spec.seed).integers(2**62, size=spec.resamples // 2).tolist()
-    shares = np.mean(spread(selected, seeds), axis=(0, 1))
+    shares = np.mean(spread(selected, seeds, 0.95), axis=(0, 1))
     return Stability(resamples=spec.resamples, shares=dict(zip(design.spans, shares.tolist(), strict=True)))

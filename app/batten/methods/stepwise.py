@@ -3,6 +3,7 @@
 from typing import Literal
 
 from batten.methods.model import Model, Subset
+from batten.progress import advance
 from batten.results.curves import Move, Step, Stepwise
 from batten.spec import Spec
 
@@ -25,6 +26,7 @@ def select_terms(model: Model, spec: StepwiseSpec) -> tuple[Subset, Stepwise]:
     steps = []
     taken, subset = move("start", None, () if spec.direction == "forward" else everything)
     while True:
+        advance(0.2)
         options = []
         if spec.direction != "forward":
             options += [

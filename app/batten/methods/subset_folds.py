@@ -40,7 +40,7 @@ def cross_validate(
                 deviances[len(model.terms)] = likelihood.deviance(level + slopes @ x[kept])
         return deviances, not share.spent
 
-    deviances, finished = zip(*spread(held_out, range(len(folds))), strict=True)
+    deviances, finished = zip(*spread(held_out, range(len(folds)), 0.9), strict=True)
     mean, se = summarise(np.array(deviances), np.array([sample.likelihood.w[rows].sum() for rows in folds]))
     ranked = np.nan_to_num(mean, nan=np.inf, posinf=np.inf)
     # Exact fits differ only by rounding, which must not decide among them.

@@ -36,7 +36,7 @@ from batten.threads import spread
 class Keeper:
     """Where `save_as` puts a model, and what the model is to say of its data."""
 
-    add: Callable[[Document], Saved]
+    add: Callable[[Document], Saved | None]
     source: Callable[[], Source]
 
 

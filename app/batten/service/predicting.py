@@ -23,7 +23,7 @@ from batten.saved.document import Document
 from batten.spec import Number, Spec
 from batten.table.interpret import Reading
 from batten.table.model import Table
-from batten.table.options import ColumnOptions, ReadOptions
+from batten.table.options import ColumnOptions, Format, ReadOptions
 from batten.table.read import read_file
 
 Part = TypeVar("Part", bound=BaseModel)
@@ -77,7 +77,18 @@ def read_rows(file: Path, model: Model, options: ReadOptions, max_bytes: int) ->
         columns = dict.fromkeys(labels, ColumnOptions(type="category", merge_labels=False))
         reading = read_file(file, options.model_copy(update={"columns": columns}), max_bytes)
     # A column that the model needs and cannot read is an error, and the others do not matter.
-    return replace(reading, warnings=[one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")])
+    warnings = [one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")]
+    return replace(reading, warnings=[*warnings, *_gaps(reading.format)])
+
+
+def _gaps(form: Format) -> list[Notice]:
+    """A blank line among the rows is nothing to a fit, but it shifts the predictions after it."""
+    for blank in (one for one in form.lines.skipped if one.reason == "blank") if form.lines else ():
+        inner = [line for line in blank.lines if line > (form.header_row or 0)]
+        if form.lines and inner and len(inner) + blank.count - len(blank.lines) <= form.lines.total - inner[0]:
+            message = f"Blank lines, from line {inner[0]:,} on, are no rows, and have no place among the predictions."
+            return [Notice(code="rows-skipped", message=message)]
+    return []
 
 
 @np.errstate(all="ignore")
@@ -147,7 +158,7 @@ def _woven(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
 
 
 @np.errstate(all="ignore")
-def prove(document: Document) -> None:
+def prove(document: Document) -> Model:
     """Refuses a document from elsewhere unless each of its equations can be evaluated."""
     model = document.restore()
     row: Columns = {one.name: [one.typical] for one in document.inputs} or {"": [0]}
@@ -156,3 +167,4 @@ def prove(document: Document) -> None:
             _predict(model, equation, row, Bands())
     except (BattenError, ValueError, ArithmeticError) as error:
         raise ModelError("The model cannot predict for its own 'typical' row. Export it again.") from error
+    return model

@@ -14,7 +14,11 @@ def write_table(table: Table, path: Path) -> None:
         table.labels[name].words().alias(f"c{j}") if name in table.labels else pl.Series(f"c{j}", table.numbers(name))
         for j, name in enumerate(table.types)
     ]
-    pl.DataFrame(columns).write_parquet(path, compression="uncompressed", statistics=False)
+    try:
+        pl.DataFrame(columns).write_parquet(path, compression="uncompressed", statistics=False)
+    except pl.exceptions.ComputeError as error:
+        # This is how Polars reports a full disk.
+        raise OSError(str(error).rpartition("error: ")[2].split(" (os ")[0]) from error
 
 
 def read_table(path: Path, columns: Sequence[Column]) -> Table:

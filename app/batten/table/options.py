@@ -26,7 +26,7 @@ class FileOptions(Spec):
     header_row: int | None = Field(None, ge=0, description="The line that holds the names, from 1; 0 if there is none.")
     date_order: DateOrder | None = Field(None, description="Day, month or a two-digit year first.")
     sheet: str | None = Field(None, description="A workbook's sheet, by name or by number from 1.")
-    missing: Annotated[list[str], Field(max_length=100)] | None = Field(
+    missing: Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)] | None = Field(
         None, description="The spellings of a missing value, in place of the default. An empty cell is always missing."
     )
 

@@ -48,8 +48,9 @@ def _prepare(context: Context) -> None:
     slow.start()
     try:
         warm_up()
-    finally:
-        slow.cancel()
+    except Exception:
+        log.exception("a kernel failed to start, and the fits that need it will fail")
+    slow.cancel()
     context.ready.set()
 
 

@@ -53,7 +53,8 @@ class Envelope:
             if not status:
                 await answer(scope, receive, send_with_headers)
         # The route's pattern, since an address may hold a model's name.
-        route = getattr(scope.get("route"), "path_format", None) or "other"
+        pattern = getattr(scope.get("route"), "path_format", None)
+        route = "other" if pattern is None else "/api/v1" * path.startswith("/api/v1/") + pattern
         method, seconds = scope["method"] if scope["method"] in _METHODS else "OTHER", perf_counter() - began
         self.metrics.count(method, route, status, seconds)
         quiet = not path.startswith("/api/") and (status < 400 or path == "/healthz")

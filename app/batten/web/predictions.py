@@ -1,15 +1,15 @@
 """The route that predicts. A one-row call is mostly overhead, so it reads its own query and body."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
 from pydantic_core import from_json
 
 from batten import limits
-from batten.complaints import complaint
+from batten.complaints import checked
 from batten.errors import BattenError, Notice
 from batten.methods.request import Columns
 from batten.results.common import Saved
@@ -23,7 +23,6 @@ from batten.web.uploads import UPLOAD_BODY, FileQuery, receive_file
 
 router = APIRouter(tags=["Models"])
 
-Checked = TypeVar("Checked", bound=BaseModel)
 # A body this small is answered sooner than a thread could be handed it.
 _SMALL_BYTES = 16_384
 _SMALL_ROWS = 32
@@ -31,13 +30,6 @@ _SMALL_ROWS = 32
 
 class PredictQuery(FileQuery, Version):
     echo: bool = Field(False, description="Adds the rows of a file or dataset, as they were read.")
-
-
-def _checked(model: type[Checked], given: dict[str, Any]) -> Checked:
-    try:
-        return model.model_validate(given)
-    except ValidationError as error:
-        raise BattenError(complaint(error.errors()[0], given, model)) from None
 
 
 def _parsed(text: bytes) -> PredictRequest:
@@ -49,7 +41,7 @@ def _parsed(text: bytes) -> PredictRequest:
         raise BattenError(NOT_AN_OBJECT)
     if "data" not in body:
         raise BattenError("""The field 'data' is required. Send {"data": {"column": [values]}}.""")
-    return _checked(PredictRequest, body)
+    return checked(PredictRequest, body)
 
 
 def _reply(saved: Saved, model: Model, rows: Columns | Table, bands: Bands, echo: bool, read: list[Notice]) -> bytes:
@@ -103,7 +95,7 @@ async def predict(request: Request) -> Response:
     """Send JSON, or a file as for an upload. The bands and warnings are those that the fit would have given for `at`.
     Predictions never wait behind fits."""
     shared, key, given = context_of(request), request.path_params["id"], request.query_params
-    query = _checked(PredictQuery, {name: given.getlist(name) if name == "missing" else given[name] for name in given})
+    query = checked(PredictQuery, {name: given.getlist(name) if name == "missing" else given[name] for name in given})
 
     async def aside(work: Callable[[Saved, Model], bytes]) -> Response:
         def run() -> bytes:

@@ -1,0 +1,44 @@
+"""`batten serve`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Context, Option
+
+from batten.cli.terminal import failing_clearly
+from batten.settings import Settings
+
+
+def _option(meaning: str, default: str) -> Any:
+    return Option(help=meaning, show_default=default)
+
+
+def serve(
+    context: Context,
+    host: Annotated[str | None, _option("The address to listen on.", "127.0.0.1")] = None,
+    port: Annotated[int | None, _option("0 takes any free port.", "8000")] = None,
+    data_dir: Annotated[Path | None, _option("Where datasets and models are kept.", "per user")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")] = False,
+    max_upload_bytes: Annotated[int | None, _option("The largest upload.", "1 GB")] = None,
+    cache_bytes: Annotated[int | None, _option("Memory for recent datasets.", "2 GB")] = None,
+    memory_bytes: Annotated[int | None, _option("Memory for the fits under way.", "70% of all")] = None,
+    workers: Annotated[int | None, _option("Fits and uploads at once.", "twice the cores")] = None,
+    queue_length: Annotated[int | None, _option("How many more may wait.", "32")] = None,
+    allow_no_token: Annotated[bool, Option("--allow-no-token", help="Listen beyond loopback without a token.")] = False,
+    allowed_hosts: Annotated[str | None, _option("Further names that it answers to, with commas.", "none")] = None,
+    cors_origins: Annotated[str | None, _option("Sites whose pages may call it, with commas.", "none")] = None,
+    root_path: Annotated[str | None, _option("Its path prefix behind a proxy.", "none")] = None,
+    log_level: Annotated[str | None, _option("debug, info, warning or error.", "info")] = None,
+    shutdown_seconds: Annotated[float | None, _option("How long work may go on after a signal.", "8")] = None,
+) -> None:
+    """Run the dashboard and the API. Each option is also a variable, such as BATTEN_DATA_DIR.
+
+    BATTEN_TOKEN guards both, and BATTEN_PREDICT_TOKEN may only predict.
+    """
+    with failing_clearly():
+        settings = Settings(
+            **{name: value for name, value in context.params.items() if value is not None and value is not False}
+        )
+        from batten.web.server import run
+
+        run(settings)

@@ -1,0 +1,91 @@
+"""Fitting and predicting on files, with no server and no store."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
+
+from batten.complaints import checked
+from batten.errors import BattenError, Notice, hint, quoted
+from batten.methods import METHODS
+from batten.results.common import Fit
+from batten.results.groups import Grouped, grouped_warnings
+from batten.saved.document import Document, read_document
+from batten.service import memory
+from batten.service.fits import Keeper, run_fit
+from batten.service.predicting import Bands, predict_rows, prove, read_rows
+from batten.service.queue import require_memory
+from batten.service.saving import source_of
+from batten.settings import Allowance
+from batten.table.model import Cell, label_of
+from batten.table.options import ReadOptions
+from batten.table.read import read_file
+
+# A spreadsheet may split a line at semicolons or tabs, whatever the quotes say, so a cell can start after those too.
+_FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
+
+
+def fit_file(
+    method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]
+) -> tuple[Fit | Grouped[Any], Document | None, list[Notice]]:
+    """The result, the model if `fields` has `save_as`, and every warning, those about the file first."""
+    methods, allowed = {method.name: method for method in METHODS}, Allowance()
+    if method_name not in methods:
+        raise BattenError(f"No method {quoted(method_name)}. {hint(method_name, methods)}")
+    method, documents = methods[method_name], list[Document]()
+    if (
+        method_name in ("smoothing-spline", "regression-spline")
+        and isinstance(x := fields.get("x"), list)
+        and len(x) == 1
+    ):
+        fields = fields | {"x": x[0]}
+    request = checked(method.grouped_request if "by" in fields else method.request, fields | {"data": file.name})
+    read = read_file(file, checked(ReadOptions, reading), allowed.max_upload_bytes)
+    require_memory(memory.for_fit(method, request, read.table), allowed.memory_bytes)
+    keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name))
+    with threadpool_limits(1, "blas"):
+        result = run_fit(method, request, read.table, None if request.save_as is None else keeper)
+    warnings = [*read.warnings, *result.warnings]
+    if isinstance(result, Grouped):
+        warnings += grouped_warnings([(one.level, one.fit.warnings) for one in result.groups if one.fit])
+    return result, documents[0] if documents else None, warnings
+
+
+def predict_file(
+    model_file: Path, file: Path, bands: dict[str, Any], reading: dict[str, Any]
+) -> tuple[dict[str, list[Cell]], list[Notice]]:
+    """The file's columns followed by the predictions, and the warnings."""
+    model = prove(read_document(model_file.read_bytes()))
+    read = read_rows(file, model, checked(ReadOptions, reading), Allowance().max_upload_bytes)
+    predictions, warnings = predict_rows(model, read.table, checked(Bands, bands))
+    columns = {name: read.table.cells(name) for name in read.table.types}
+    for name, values in _lists(predictions):
+        while name in columns:
+            name = f"predicted_{name}"
+        columns[name] = values
+    return columns, [*read.warnings, *warnings]
+
+
+def _lists(part: BaseModel, prefix: str = "") -> Iterator[tuple[str, list[Cell]]]:
+    for name, value in part:
+        if isinstance(value, BaseModel):
+            yield from _lists(value, f"{name}_")
+        elif isinstance(value, list):
+            yield prefix + name, value
+
+
+def write_csv(columns: dict[str, list[Cell]], target: TextIO) -> None:
+    """Numbers keep every digit. Text that a spreadsheet would run gets an apostrophe."""
+
+    def field(cell: Cell) -> str:
+        if isinstance(cell, str):
+            return _FORMULA_START.sub(r"\1'", cell)
+        return "" if cell is None or cell - cell != 0 else label_of(cell)
+
+    writer = csv.writer(target, lineterminator="\n")
+    writer.writerow(map(field, columns))
+    writer.writerows(map(field, row) for row in zip(*columns.values(), strict=True))

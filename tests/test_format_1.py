@@ -1,0 +1,36 @@
+"""What a released Batten stored and exported must open for ever. Never change or remake the files that this reads."""
+
+import json
+import shutil
+
+import pytest
+from saved_cases import assert_same
+from support import DATA, application
+
+FOLDER = DATA / "format-1"
+RECORD = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory):
+    with application(shutil.copytree(FOLDER / "data", tmp_path_factory.mktemp("old") / "data")) as api:
+        yield api
+
+
+def test_the_datasets_open_whole(old):
+    for dataset_id, columns in RECORD["datasets"].items():
+        assert old.values({"id": dataset_id}) == columns
+        assert old.send(f"datasets/{dataset_id}/readings").status_code == 201
+
+
+def test_the_job_is_on_record(old):
+    assert old.get(f"jobs/{RECORD['job']}")["result"]["df"] == pytest.approx(3)
+
+
+def test_stored_and_exported_models_answer_as_their_fits_did(old):
+    for name, want in RECORD["predictions"].items():
+        assert_same(old.post(f"models/{name}/predict", data=RECORD["at"])["predictions"], want)
+        exported = (FOLDER / "exported" / f"{name.replace(' ', '-')}.json").read_bytes()
+        model = old.client.post("/api/v1/models", content=exported).json()
+        assert model["version"] == 2
+        assert_same(old.post(f"models/{model['id']}/predict", data=RECORD["at"])["predictions"], want)
