@@ -6,7 +6,7 @@ from typing import Any
 
 from batten.export import limits
 from batten.export.cells import ROW, TABLES, Cells, Line
-from batten.export.formula import Formula
+from batten.export.formula import Formula, is_label
 from batten.export.header import header
 
 _ROWS = 100
@@ -52,13 +52,13 @@ def _write_rows(book: Any, formula: Formula, cells: Cells) -> None:
     for row, line in enumerate(lines):
         _text(sheet, row, 0, line, book.add_format({"bold": row == 0}))
     top = len(lines) + 1
-    rows, heading = range(top + 1, top + 1 + _ROWS), book.add_format(_HEADING)
+    rows = range(top + 1, top + 1 + _ROWS)
     fills = {
         kind: book.add_format({"num_format": shown, "bg_color": "#FFF9DB", "border": 1, "border_color": "#D9D9D9"})
         for kind, shown in _SHOWN.items()
     }
     for column, (name, kind) in enumerate(formula.columns.items()):
-        _text(sheet, top, column, name, heading)
+        _text(sheet, top, column, name, book.add_format(_HEADING | {"align": "left" if is_label(kind) else "right"}))
         for row in rows:
             sheet.write_blank(row, column, None, fills[kind])
     for first, steps, look in ((len(formula.columns), cells.answers, {}), (cells.first_step, cells.steps, _WORKING)):
