@@ -1,6 +1,6 @@
 // The saved models. In the URL, `model` is a version's id, or a name for its newest version, and `new` the typed rows.
 /** @import { Entry, Model } from "./types.js" */
-import { get, modelRoute, postFile, remove } from "../lib/api.js";
+import { get, modelRoute, postFile, Refusal, remove } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
 import { Store } from "../lib/store.js";
@@ -16,13 +16,16 @@ import { trial } from "./trial.js";
 import { versionChoice, versionsOf } from "./versions.js";
 import { kindOf } from "./words.js";
 
+const GONE = "No model is at this address. It may have been deleted.";
+
 const store = new Store("models");
 const [main, messages] = [find("#content"), find("#messages")];
 const versionField = versionChoice(store);
 const list = modelList(open, () => load(false));
 const latest = new Latest((error) => {
+  const gone = error instanceof Refusal && error.code === "not-found";
   present(undefined);
-  messages.replaceChildren(errorMessage("Cannot open this model", error, () => load()));
+  messages.replaceChildren(errorMessage("Cannot open this model", gone ? GONE : error, () => load()));
 });
 /** @type {{model: Model, versions: Entry[], predict: () => void} | undefined} */
 let shown;
@@ -30,13 +33,13 @@ let shown;
 /** @param {string} model */
 function open(model) {
   store.set({ model, new: "" });
-  find("#model").scrollIntoView({ block: "nearest" });
+  find("#title").scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Model | undefined} model @param {Entry[]} [versions] */
 function present(model, versions = []) {
   main.ariaBusy = "false";
-  find("#model").hidden = !model;
+  find("#version").hidden = !model;
   document.title = `${model ? `${model.name} · ` : ""}Models · Batten`;
   list.mark(model?.name);
   if (!model) {

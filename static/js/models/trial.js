@@ -2,7 +2,7 @@
 /** @import { Column, Sheet } from "../types.js" */
 /** @import { Input, Model, Predicted } from "./types.js" */
 import { saveCsv } from "../export/csv.js";
-import { modelRoute, post, postFile } from "../lib/api.js";
+import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { counted, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
@@ -23,14 +23,16 @@ function columnOf(input) {
 }
 
 /** @param {Model} model @param {Predicted} reply */
-function read({ y, family, event, coverage }, reply) {
+function read({ y, family, event, coverage, warnings }, reply) {
   const lines = linesOf([reply], undefined);
-  return { lines, legend: legendOf({ family, event: event ?? undefined, coverage }, { y }, lines) };
+  // The model's own warnings are on the page already.
+  const fresh = reply.warnings.filter(({ message }) => warnings.every((old) => old.message !== message));
+  return {
+    lines,
+    cautions: warningMessages(fresh),
+    legend: legendOf({ family, event: event ?? undefined, coverage }, { y }, lines),
+  };
 }
-
-/** A name reads better in code than an id, but an address cannot hold one that is all dots. @param {Model} model */
-const publicRoute = ({ id, name, version }) =>
-  /^\.+$/.test(name) ? `${modelRoute(id)}/predict` : `${modelRoute(name)}/predict?version=${version}`;
 
 /** @param {Model} model @param {Store} store */
 function typedTrial(model, store) {
@@ -58,7 +60,7 @@ function typedTrial(model, store) {
       ? Object.fromEntries(typedColumns(rows.state, columns))
       : JSON.parse(rows.state.new ?? "");
     const body = { data, intervals: intervalsOf(model.bands, model.family) };
-    declareCall("Predictions", { route: publicRoute(model), body });
+    declareCall("Predictions", { route: `${modelRoute(model.name)}/predict?version=${model.version}`, body });
     if (!typable)
       return results.replaceChildren(
         el("p", { className: "note" }, "There are too many columns to type. Upload a file that has them."),
@@ -67,9 +69,9 @@ function typedTrial(model, store) {
     latest.run(async (signal) => {
       /** @type {Predicted} */
       const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
-      const { lines, legend } = read(model, reply);
+      const { lines, cautions, legend } = read(model, reply);
       grid.answer((i) => wordsOf(lines[i]));
-      results.replaceChildren(...warningMessages(reply.warnings), el("p", { className: "note" }, legend));
+      results.replaceChildren(...cautions, el("p", { className: "note" }, legend));
     });
   }
   return { add, nodes: [grid.node, results], show };
@@ -78,14 +80,16 @@ function typedTrial(model, store) {
 /** The file is not kept, on the server or in the URL. @param {Model} model */
 function fileTrial(model) {
   const node = el("div", { id: "file-results", className: "messages" });
-  const latest = new Latest((error) => node.replaceChildren(errorMessage("No predictions for this file", error)));
+  const latest = new Latest((error) =>
+    node.replaceChildren(errorMessage("No predictions", detailOf(error).replace(/^'data'/, "The file"))),
+  );
 
   /** @param {File} file @param {AbortSignal} signal */
   async function predict(file, signal) {
     node.replaceChildren(el("p", { className: "note", role: "status" }, `Predicting ${file.name}…`));
     /** @type {Predicted} */
     const reply = await postFile(`${modelRoute(model.id)}/predict?echo=true`, file, "application/octet-stream", signal);
-    const { lines, legend } = read(model, reply);
+    const { lines, cautions, legend } = read(model, reply);
     /** @type {Sheet} */
     const sheet = sheetOf(lines, Object.entries(reply.columns ?? {}), undefined);
     const download = button(
@@ -101,7 +105,7 @@ function fileTrial(model) {
         lines[0].values.length,
         model.inputs.map(({ name }) => name),
       ),
-      ...warningMessages(reply.warnings),
+      ...cautions,
       el("p", { className: "note" }, prose(legend, more)),
     );
   }

@@ -2,7 +2,7 @@
 /** @import { Call, Dataset, State } from "../types.js" */
 /** @import { Listing, Saved } from "../models/types.js" */
 import { slug } from "../export/save.js";
-import { get } from "../lib/api.js";
+import { detailOf, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
@@ -74,7 +74,7 @@ export function saveForm(dataset, page) {
       const { model } = await compute(call.route, { ...call.body, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));
     } catch (error) {
-      outcome.replaceChildren(errorMessage("Not saved", error));
+      outcome.replaceChildren(errorMessage("Not saved", detailOf(error).replace(/^In 'save_as': /, "")));
     }
     form.ariaBusy = null;
     check();
