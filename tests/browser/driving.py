@@ -38,7 +38,7 @@ class Dashboard:
         self.page, self.url = page, url
 
     def settled(self):
-        self.page.wait_for_selector("#workspace[aria-busy=false]")
+        self.page.wait_for_selector("main[aria-busy=false]")
 
     def open(self, address):
         self.page.goto(self.url + address)
@@ -81,6 +81,14 @@ class Dashboard:
             self.press(question)
         self.page.wait_for_selector("#answers[aria-busy=false]")
         return " ".join(self.page.locator("#answers .sentences").inner_text().split())
+
+    def save_as(self, name):
+        """Saves the page's fit, and gives the words that report it."""
+        if not self.page.get_by_label("Model name").is_visible():
+            self.press("Save as a model")
+        self.page.get_by_label("Model name").fill(name)
+        self.page.get_by_label("Model name").press("Enter")
+        return self.page.locator(".saving .message").inner_text()
 
     def summary(self):
         return self.page.locator("#story .summary").inner_text()
