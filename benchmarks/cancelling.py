@@ -29,7 +29,7 @@ WORK = [
     ("lars", correlated, [5000, 900], {}),
     ("subset", unrelated, [1000, 150], {}),
     ("mars", correlated, [10**5, 20], {"degree": 2}),
-    ("cart", correlated, [10**6, 20], {}),
+    ("cart", correlated, [10**6, 10], {}),
     ("mart", correlated, [10**5, 20], {"subsample": 1, "max_size": 30}),
 ]
 

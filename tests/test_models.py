@@ -169,3 +169,11 @@ def test_a_damaged_model_is_refused_or_still_answers(api):
             if reply.status_code == 201:
                 assert api.send("models/damaged/predict", data=AT).status_code in (200, 422), (name, key, node[key])
     assert set(statuses) == {201, 422}
+
+
+@pytest.mark.parametrize("method", ["additive", "path"])
+def test_a_category_of_one_level_knows_no_other(api, method):
+    fit = api.fit(
+        method, TABLE | {"site": ["here"] * 120}, x=["a", "site"], y="y", at={"a": [2, 2], "site": ["here", "there"]}
+    )
+    assert [value is None for value in fit["predictions"]["mean"]] == [False, True]

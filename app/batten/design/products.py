@@ -1,6 +1,6 @@
 """Terms whose columns are products: interactions, surfaces, smooths by a category, and Taylor expansions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -29,6 +29,14 @@ class Compound(Term):
 
     def cautions(self, table: Table) -> list[Notice]:
         return [caution for member in self.members for caution in member.cautions(table)]
+
+
+def leaves(term: Term) -> Iterator[Shape | Indicators]:
+    if isinstance(term, Compound):
+        for member in term.members:
+            yield from leaves(member)
+    elif isinstance(term, Shape | Indicators):
+        yield term
 
 
 @dataclass(frozen=True)
@@ -111,7 +119,7 @@ class Taylor(Compound):
         return [f"{self.name}[{i + 1}]" for i in range(len(self.powers))]
 
     @cached_property
-    def _frames(self) -> list[tuple[float, float]]:
+    def frames(self) -> list[tuple[float, float]]:
         return [((one.low + one.high) / 2, (one.high - one.low) / 2 or 1.0) for one in self.members]
 
     def _rows(self, table: Table, along: str | None, order: int, frames: Sequence[tuple[float, float]]) -> Floats:
@@ -126,14 +134,14 @@ class Taylor(Compound):
         return self._rows(table, along, order, [(0.0, 1.0)] * len(self.members))
 
     def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
-        return self._rows(table, along, order, self._frames)
+        return self._rows(table, along, order, self.frames)
 
     def convert(self, coefficients: Floats) -> Floats:
         places = {powers: place for place, powers in enumerate([(0,) * len(self.members), *self.powers])}
         shown = np.zeros(len(places))
         for coefficient, powers in zip(coefficients, self.powers, strict=True):
             for lower in product(*(range(power + 1) for power in powers)):
-                parts = zip(powers, lower, np.array(self._frames), strict=True)
+                parts = zip(powers, lower, np.array(self.frames), strict=True)
                 shown[places[lower]] += coefficient * prod(
                     comb(a, b) * (-c) ** (a - b) / s**a for a, b, (c, s) in parts
                 )

@@ -97,7 +97,7 @@ class Expansion:
                 yield Summand(prod(part.coefficient for part in parts), [part.factors[0] for part in parts])
 
     def _taylor(self, term: Taylor, weights: Floats) -> Iterator[Summand]:
-        frames = term._frames if self.stable else [(0.0, 1.0)] * len(term.members)
+        frames = term.frames if self.stable else [(0.0, 1.0)] * len(term.members)
         bases = [
             Power(one.column, centre, reach(one.low, one.high, centre), scale)
             for one, (centre, scale) in zip(term.members, frames, strict=True)

@@ -1,6 +1,5 @@
 """Each term of a fitted model, evaluated for drawing."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from scipy import ndimage
 from batten.arrays import Floats
 from batten.core.least_squares import Frame, LinearFit, triangle_of
 from batten.core.trend import LinearTrend
-from batten.design.products import Compound, Varying
+from batten.design.products import Varying, leaves
 from batten.design.terms import Indicators, Shape, Term
 from batten.methods.answers import CurveRequest, View
 from batten.methods.basis import term_grid
@@ -21,14 +20,6 @@ from batten.table.model import Table, cells
 from batten.table.overlay import spread_out
 
 _SURFACE, _PARTIALS, _LEVEL_CURVES = 41, 1500, 50
-
-
-def leaves(term: Term) -> Iterator[Shape | Indicators]:
-    if isinstance(term, Compound):
-        for member in term.members:
-            yield from leaves(member)
-    elif isinstance(term, Shape | Indicators):
-        yield term
 
 
 def level_rows(category: Indicators, table: Table) -> list[np.typing.NDArray[np.int64]]:

@@ -9,12 +9,12 @@ from pydantic import Field
 
 from batten.design.bases import Transform
 from batten.design.learn import learn_term
+from batten.design.products import leaves
 from batten.design.specs import TermSpec
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import BattenError, ColumnError, DataError, Notice, hint, quoted, within
 from batten.methods.answers import CurveRequest, Given, read_values
 from batten.methods.sample import Sample, columns_used, complete_rows
-from batten.methods.term_views import leaves
 from batten.table.model import Table, assemble
 from batten.table.overlay import overlaid
 

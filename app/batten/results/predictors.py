@@ -11,7 +11,8 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.core.least_squares import LinearEstimate
 from batten.core.trend import SplineTrend
-from batten.design.terms import Term, extrapolation
+from batten.design.products import leaves
+from batten.design.terms import Indicators, Term, extrapolation
 from batten.errors import Notice
 from batten.table.model import ColumnType, Table
 from batten.table.overlay import overlaid
@@ -87,6 +88,17 @@ class _OfTerms(Predictor):
     def cautions(self, table: Table) -> list[Notice]:
         return [caution for term in self.terms for caution in term.cautions(table)]
 
+    @cached_property
+    def categories(self) -> list[Indicators]:
+        return [leaf for term in self.terms for leaf in leaves(term) if isinstance(leaf, Indicators)]
+
+    def _known(self, table: Table, values: Floats) -> Floats:
+        """A category of one level has no column to carry the NaN of an unseen one."""
+        for category in self.categories:
+            if len(category.levels) == 1:
+                values[category.codes(table) < 0] = np.nan
+        return values
+
 
 @dataclass(frozen=True)
 class TermsPredictor(_OfTerms, BandedPredictor):
@@ -104,7 +116,7 @@ class TermsPredictor(_OfTerms, BandedPredictor):
             term.stable_basis(table, self.along, order).T - centre * (order == 0)
             for term, centre in zip(self.terms, self.centres, strict=True)
         ]
-        return np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks])
+        return self._known(table, np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks]))
 
     def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
         return self.linear.evaluate(self.rows(table, order))
@@ -132,4 +144,4 @@ class LinearPredictor(_OfTerms):
         parts, used = [(term.stable_basis if self.stable else term.basis)(table) for term in self.terms], self._used
         matrix = parts[0] if len(parts) == 1 else np.vstack(parts)
         link = self.level + self.slopes[used] @ (matrix[used] - self.centre[used, None])
-        return np.where(np.isnan(matrix).any(axis=0), np.nan, link)
+        return self._known(table, np.where(np.isnan(matrix).any(axis=0), np.nan, link))

@@ -15,7 +15,6 @@ from batten.errors import DataError, ModelError
 from batten.methods import Method
 from batten.methods.request import FitRequest
 from batten.methods.sample import columns_used, complete_rows
-from batten.methods.term_views import leaves
 from batten.results.adaptive_predictor import AdaptivePredictor
 from batten.results.equation import Equation
 from batten.results.fitted import Fitted
@@ -91,8 +90,7 @@ def document_of(
 def _categories(predictor: Predictor) -> Sequence[Indicators]:
     if isinstance(predictor, AdaptivePredictor):
         return predictor.inputs.categories
-    terms = predictor.terms if isinstance(predictor, TermsPredictor | LinearPredictor) else []
-    return [leaf for term in terms for leaf in leaves(term) if isinstance(leaf, Indicators)]
+    return predictor.categories if isinstance(predictor, TermsPredictor | LinearPredictor) else []
 
 
 def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset: str | None) -> Iterator[Input]:

@@ -110,6 +110,6 @@ def export_model(key: ModelKey, query: Annotated[ExportQuery, Query()], shared: 
         content = export_code(shared.models.load(saved), query.format, query.dialect)
     # Python can import a file with such a name.
     stem = re.sub(r"\W+", "_", saved.name).strip("_")[:60] or "model"
-    name = quote(f"{stem}_v{saved.version}.{extension}")
+    name = quote(f"{stem}_v{saved.version}{f'_{query.dialect}' * (query.format == 'sql')}.{extension}")
     disposition = f"attachment; filename*=UTF-8''{name}" if "%" in name else f'attachment; filename="{name}"'
     return Response(content, headers={"Content-Disposition": disposition}, media_type=kind)
