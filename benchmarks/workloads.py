@@ -20,6 +20,15 @@ def wave(n, binary=False):
     return np.column_stack([x, respond(rng, wave_curve(x), 1.0, binary)])
 
 
+def four(n, binary=False):
+    """Gu and Wahba's additive test function, with a fourth column that has no effect."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(n, 4))
+    a, b, c, _ = x.T
+    f = 2 * np.sin(np.pi * a) + np.exp(2 * b) + 0.2 * c**11 * (10 * (1 - c)) ** 6 + 10 * (10 * c) ** 3 * (1 - c) ** 10
+    return np.column_stack([x, respond(rng, (f - 8) / 2 if binary else f, 2.0, binary)])
+
+
 def correlated(n, p, binary=False):
     """Normal columns, each pair correlated 0.5, with slopes that alternate and decay."""
     rng = np.random.default_rng(0)

@@ -58,6 +58,7 @@ def test_tokens_guard_every_route(tmp_path, monkeypatch):
             for path, verb in ((path, verb) for path, verbs in paths.items() for verb in verbs if path != "/healthz"):
                 reply = client.request(verb, path.replace("{id}", "line"), json={"data": {"x": [1]}})
                 assert reply.status_code == (predicting if path.endswith("predict") else usual), path
+        assert "may not read" in api.refusal("models/line/predict", 403, data="example-nile")
         del client.headers["Authorization"]
         assert client.get("/healthz").status_code in (200, 503)
 

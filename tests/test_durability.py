@@ -87,3 +87,11 @@ def test_a_store_from_a_newer_batten_is_refused_untouched(tmp_path):
 def test_a_directory_has_one_server(fresh, tmp_path):
     with pytest.raises(StoreError, match="Another Batten"):
         create_app(Settings(data_dir=tmp_path))
+
+
+def test_a_directory_that_lost_its_database_is_refused(tmp_path):
+    with application(tmp_path) as api:
+        api.fit("regression-spline", LINE, x="x", y="y", save_as="line")
+    (tmp_path / "batten.db").unlink()
+    with pytest.raises(StoreError, match="but no batten"):
+        create_app(Settings(data_dir=tmp_path))

@@ -177,3 +177,26 @@ def test_a_category_of_one_level_knows_no_other(api, method):
         method, TABLE | {"site": ["here"] * 120}, x=["a", "site"], y="y", at={"a": [2, 2], "site": ["here", "there"]}
     )
     assert [value is None for value in fit["predictions"]["mean"]] == [False, True]
+
+
+def test_a_files_other_columns_come_back_as_written_and_na_may_be_a_level(api):
+    data = {"g": ["NA", "EU"] * 2, "y": [1, 3, 1, 3]}
+    key = api.fit("regression-spline", data, x="g", y="y", save_as="regions")["model"]["id"]
+    reply = send_rows(
+        api, key, "id;g;note;z\n00123;EU;AA;-1,5\n00124;NA;Aa;1,10\n7;N/A;NA;2\n", echo=True, coverage=0.5
+    ).json()
+    assert reply["predictions"]["mean"] == [pytest.approx(3), pytest.approx(1), None]
+    assert reply["columns"] == {
+        "id": ["00123", "00124", "7"],
+        "g": ["EU", "NA", None],
+        "note": ["AA", "Aa", "NA"],
+        "z": [-1.5, "1,10", "2"],
+    }
+
+
+def test_exported_code_takes_a_boolean_however_the_file_spelt_it(api):
+    api.fit(
+        "regression-spline", api.upload("flag,y\nTrue,3\nFalse,1\nTrue,3\n")["id"], x="flag", y="y", save_as="flags"
+    )
+    exec(api.client.get("/api/v1/models/flags/export?format=python").text, module := {})
+    assert [module["predict"]({"flag": flag})["mean"] for flag in (True, "True", False)] == pytest.approx([3, 3, 1])

@@ -125,3 +125,8 @@ def test_the_seeds_and_not_the_order_of_rows_decide_subsamples_and_folds(api):
 
     assert scores(data) == scores(backwards)
     assert scores(data, seed=1) != scores(data) != scores(data, cv={"folds": 5, "seed": 1})
+
+
+def test_bounds_on_fields_hold(api):
+    assert "learning_rate" in api.refusal("fits/mart", data=sample()[1], y="y", learning_rate=0)
+    assert "600" in api.refusal("fits/subset", data=sample()[1], y="y", time_limit=601)

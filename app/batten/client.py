@@ -132,7 +132,7 @@ class Client:
             return dict(job["result"])
 
     def predict(self, model: str, data: _Data, *, version: int | None = None, **fields: Any) -> Prediction:
-        """`model` is an id or a name. `fields` may be `coverage` and `intervals`, or for a file how to read it."""
+        """`model` is an id or a name. `fields` may be `coverage` and `intervals`, and for a file how to read it."""
         route = f"{_model(model)}/predict"
         if file := _file(data):
             return cast(Prediction, self._send("POST", route, file, version=version, **fields).json())

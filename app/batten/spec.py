@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
 
 from batten import limits
 
+# A plain field's own `ge` and `le` would lose to these, so a field that has them is a strict float.
 Number = Annotated[float, Strict(), Field(allow_inf_nan=False, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 
 

@@ -34,7 +34,7 @@ def convert(model: Model, most_numbers: int) -> Formula:
     group = None
     if model.by is not None:
         keys = (key_of(label_of(equation.level), model.types[model.by]) for equation in model.equations)
-        group = Lookup(model.by, {key: place for place, key in enumerate(keys)})
+        group = Lookup.of(model.by, {key: place for place, key in enumerate(keys)})
     used = {model.by, *(factor.column for link in links for factor in link.factors)}
     return Formula(model, {name: kind for name, kind in model.types.items() if name in used}, links, group)
 

@@ -65,6 +65,12 @@ class Lookup:
     column: str
     values: Mapping[Key, float]
 
+    @classmethod
+    def of(cls, column: str, values: Mapping[Key, float]) -> "Lookup":
+        """A file may spell a boolean True or TRUE, and every format reads a real one as true."""
+        spelt = {key.lower(): value for key, value in values.items() if isinstance(key, str)}
+        return cls(column, {**{word: spelt[word] for word in ("false", "true") if word in spelt}, **values})
+
 
 Factor = Power | Hinge | Function | Curve | Lookup
 

@@ -62,7 +62,7 @@ class Expansion:
 
     def lookup(self, term: Indicators, values: Floats) -> Lookup:
         keys = (key_of(level, self.types[term.column]) for level in term.levels)
-        return Lookup(term.column, dict(zip(keys, values.tolist(), strict=True)))
+        return Lookup.of(term.column, dict(zip(keys, values.tolist(), strict=True)))
 
     def _combined(self, term: Term, weights: Floats) -> Summand:
         """A combination of the columns of a term that reads one column."""

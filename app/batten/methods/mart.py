@@ -39,7 +39,7 @@ class MartRequest(TreesRequest):
     size: int | None = Field(None, ge=0, le=limits.TREES, description="The number of trees.")
     max_size: int = Field(1_000, ge=1, le=limits.TREES, description="The most trees that cross-validation tries.")
     max_depth: int = Field(3, ge=1, le=limits.BOOSTED_DEPTH, description="1 gives an additive model.")
-    learning_rate: Number = Field(0.1, ge=1e-4, le=1)
+    learning_rate: float = Field(0.1, ge=1e-4, le=1, strict=True)
     subsample: Number | None = Field(
         None,
         gt=0,

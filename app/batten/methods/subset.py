@@ -24,7 +24,6 @@ from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.predictors import LinearPredictor
 from batten.results.subsets import ChosenSubset, Subset, SubsetFit, SubsetRule, SubsetStep, SubsetValidation
-from batten.spec import Number
 from batten.table.model import Table
 
 
@@ -37,8 +36,8 @@ class SubsetRequest(ListRequest):
     select: Literal["bic", "aic", "cp", "cv-min", "cv-1se"] | None = Field(None, description="Default: bic.")
     size: int | None = Field(None, ge=0, strict=True, description="Chooses the subset with this many terms.")
     max_size: int | None = Field(None, ge=1, strict=True, description="The largest size to look for.")
-    time_limit: Number = Field(
-        30, gt=0, le=limits.SEARCH_SECONDS, description="Seconds, after which the best so far is returned."
+    time_limit: float = Field(
+        30, gt=0, le=limits.SEARCH_SECONDS, strict=True, description="Seconds, after which the best so far is returned."
     )
 
     @model_validator(mode="after")

@@ -1,6 +1,6 @@
 """All that a fit needs to answer about new rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -56,6 +56,7 @@ class Model:
     weights: str | None
     by: str | None
     equations: Sequence[Equation]
+    levels: Mapping[str, Set[str]] = field(default_factory=dict)
 
     @cached_property
     def groups(self) -> Indicators:

@@ -1,5 +1,6 @@
 """A whole model as one JSON document."""
 
+from codecs import BOM_UTF8
 from typing import Annotated, Literal
 
 import numpy as np
@@ -172,10 +173,12 @@ class Document(Facts, _Heading):
             self.weights,
             self.by,
             equations,
+            {one.name: set(one.levels) for one in self.inputs if one.levels},
         )
 
 
 def read_document(text: bytes) -> Document:
+    text = text.removeprefix(BOM_UTF8)
     try:
         document = Document.model_validate_json(text)
         found = document.format_version

@@ -32,7 +32,7 @@ def require(condition: object, fault: str) -> None:
 
 
 def vector(values: list[float], size: int, field: str) -> Floats:
-    require(len(values) == size, f"'{field}' has {len(values):,} numbers where {size:,} belong")
+    require(len(values) == size, f"'{field}' has a length of {len(values):,}, not {size:,}")
     return np.array(values, dtype=np.float64)
 
 

@@ -17,7 +17,8 @@ from batten.results.groups import Grouped, grouped_warnings
 from batten.saved.document import Document, read_document
 from batten.service import memory
 from batten.service.fits import Keeper, run_fit
-from batten.service.predicting import Bands, predict_rows, prove, read_rows
+from batten.service.new_files import read_new_file
+from batten.service.predicting import Bands, predict_rows, prove
 from batten.service.queue import require_memory
 from batten.service.saving import source_of
 from batten.settings import Allowance
@@ -60,9 +61,9 @@ def predict_file(
 ) -> tuple[dict[str, list[Cell]], list[Notice]]:
     """The file's columns followed by the predictions, and the warnings."""
     model = prove(read_document(model_file.read_bytes()))
-    read = read_rows(file, model, checked(ReadOptions, reading), Allowance().max_upload_bytes)
+    read = read_new_file(file, model, checked(ReadOptions, reading), Allowance().max_upload_bytes, echo=True)
     predictions, warnings = predict_rows(model, read.table, checked(Bands, bands))
-    columns = {name: read.table.cells(name) for name in read.table.types}
+    columns = read.columns()
     for name, values in _lists(predictions):
         while name in columns:
             name = f"predicted_{name}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -21,10 +20,7 @@ from batten.results.equation import Equation, Model
 from batten.results.groups import grouped_warnings
 from batten.saved.document import Document
 from batten.spec import Number, Spec
-from batten.table.interpret import Reading
 from batten.table.model import Table
-from batten.table.options import ColumnOptions, Format, ReadOptions
-from batten.table.read import read_file
 
 Part = TypeVar("Part", bound=BaseModel)
 _Rows = list[dict[str, Value]]
@@ -54,7 +50,9 @@ class Predicted(Result):
     model: Saved = Field(description="The version that answered.")
     predictions: Predictions
     warnings: list[Notice] = Field(description="About these rows, and those of the fit that bear on any prediction.")
-    columns: dict[str, Cells] | None = optional("With `echo`: the new rows, as they were read.")
+    columns: dict[str, Cells] | None = optional(
+        "With `echo`: the file's. Those that the model does not use are text, as written."
+    )
 
 
 def as_columns(rows: _Rows, model: Model) -> Columns:
@@ -62,33 +60,6 @@ def as_columns(rows: _Rows, model: Model) -> Columns:
     names = dict.fromkeys(name for row in rows for name in row) if rows else model.types
     limits.require(len(names) * len(rows), limits.RESULT_CELLS, "cells in 'data'", "Give every row the same keys.")
     return {name: [row.get(name) for row in rows] for name in names}
-
-
-def read_rows(file: Path, model: Model, options: ReadOptions, max_bytes: int) -> Reading:
-    """A few new rows cannot show that 007 is a label, or that two spellings are two levels. The model can."""
-    reading = read_file(file, options, max_bytes)
-    merged = any(warning.code == "labels-merged" for warning in reading.warnings)
-    labels = [
-        name
-        for name, kind in model.types.items()
-        if kind in ("category", "text") and name in reading.table.types and (merged or name not in reading.table.labels)
-    ]
-    if labels:
-        columns = dict.fromkeys(labels, ColumnOptions(type="category", merge_labels=False))
-        reading = read_file(file, options.model_copy(update={"columns": columns}), max_bytes)
-    # A column that the model needs and cannot read is an error, and the others do not matter.
-    warnings = [one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")]
-    return replace(reading, warnings=[*warnings, *_gaps(reading.format)])
-
-
-def _gaps(form: Format) -> list[Notice]:
-    """A blank line among the rows is nothing to a fit, but it shifts the predictions after it."""
-    for blank in (one for one in form.lines.skipped if one.reason == "blank") if form.lines else ():
-        inner = [line for line in blank.lines if line > (form.header_row or 0)]
-        if form.lines and inner and len(inner) + blank.count - len(blank.lines) <= form.lines.total - inner[0]:
-            message = f"Blank lines, from line {inner[0]:,} on, are no rows, and have no place among the predictions."
-            return [Notice(code="rows-skipped", message=message)]
-    return []
 
 
 @np.errstate(all="ignore")

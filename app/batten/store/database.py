@@ -55,6 +55,13 @@ class Database:
         self._claim = FileLock(directory / "batten.lock", blocking=False, thread_local=False)
         with self.failing_clearly():
             directory.mkdir(parents=True, exist_ok=True)
+            if not (directory / "batten.db").exists() and any(
+                any(directory.glob(files)) for files in ("models/" + "?" * 16 + ".json", "datasets/*.original")
+            ):
+                raise StoreError(
+                    f"{directory} has Batten's files but no batten.db, so versions would count from 1 again. Restore "
+                    "that file; or choose another --data-dir, and import the files in models/ there."
+                )
             with closing(sqlite3.connect(directory / "batten.db", timeout=30)) as connection:
                 found = connection.execute("PRAGMA user_version").fetchone()[0]
         if found > FORMAT_VERSION:

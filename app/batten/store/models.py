@@ -71,7 +71,9 @@ class ModelStore:
             names = [name for (name,) in connection.execute("SELECT DISTINCT name FROM models LIMIT 1000")]
         if rows:
             kept = ", ".join(str(row[2]) for row in reversed(rows[:10]))
-            raise NotFoundError(f"The model {quoted(key)} has no version {version}. Its latest are {kept}.")
+            raise NotFoundError(
+                f"The model {quoted(key)} has no version {version}. It has {'… ' * (len(rows) > 10)}{kept}."
+            )
         advice = hint(key, names) if names else ""
         advice = advice if advice.startswith("Did") else "GET models lists them."
         raise NotFoundError(f"No model has the id or name {quoted(key)}. {advice}")

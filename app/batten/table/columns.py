@@ -186,7 +186,7 @@ class TextColumn:
         opening = f"Column {quoted(self.name)} has {counted(len(rows), 'cell')} unlike its {kind}s: {places}."
         if self.options.type is None:
             message = f"{opening} It stays text until you treat them as missing: list them in 'missing', or set "
-            message += f"its type to {kind}."
+            message += f"its type to {kind}. If it holds labels, set its type to category."
             typed = self.as_labels("text", remark=message, **facts)
         elif np.isnan(values).all():
             raise FileError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")

@@ -61,9 +61,10 @@ class Access:
                 f"A page at {quoted(origin or 'another site')} may not call Batten. Add it to BATTEN_CORS_ORIGINS."
             )
 
-    def check_token(self, headers: Headers, method: str, path: str) -> None:
+    def check_token(self, headers: Headers, method: str, path: str) -> bool:
+        """Returns whether the caller may only predict."""
         if self._token is None or _OPEN.fullmatch(path):
-            return
+            return False
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             if not self._signed_in(cookie_parser(headers.get("cookie", "")).get(COOKIE, "")):
@@ -71,8 +72,10 @@ class Access:
         elif _same(given.strip(), self._predict_token):
             if method != "POST" or not _PREDICT.fullmatch(path):
                 raise AccessError("This token may only predict: POST /api/v1/models/{id}/predict.")
+            return True
         elif not _same(given.strip(), self._token):
             raise TokenError("The token is wrong.")
+        return False
 
     def sign_in(self, given: str) -> str | None:
         """The session's cookie, if this is the token. A new token ends every session."""

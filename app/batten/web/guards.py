@@ -38,7 +38,7 @@ class Guards:
         try:
             self.access.check_host(headers)
             self.access.check_origin(headers, method, path)
-            self.access.check_token(headers, method, path)
+            scope["predict_only"] = self.access.check_token(headers, method, path)
         except (AccessError, TokenError) as error:
             answer = refusal(error)
             if (

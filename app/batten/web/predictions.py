@@ -1,22 +1,24 @@
 """The route that predicts. A one-row call is mostly overhead, so it reads its own query and body."""
 
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 from pydantic_core import from_json
 
-from batten import limits
 from batten.complaints import checked
-from batten.errors import BattenError, Notice
+from batten.errors import AccessError, BattenError, StoreError, quoted
 from batten.methods.request import Columns
 from batten.results.common import Saved
 from batten.results.equation import Model
-from batten.service.predicting import Bands, Predicted, PredictRequest, as_columns, predict_rows, read_rows
+from batten.service.new_files import read_new_file
+from batten.service.predicting import Bands, Predicted, PredictRequest, as_columns, predict_rows
 from batten.table.model import Table
-from batten.web.context import JSON, Context, context_of, encoded
+from batten.web.context import JSON, context_of, encoded
 from batten.web.models import Version
 from batten.web.problems import NOT_AN_OBJECT, documented
 from batten.web.uploads import UPLOAD_BODY, FileQuery, receive_file
@@ -29,7 +31,9 @@ _SMALL_ROWS = 32
 
 
 class PredictQuery(FileQuery, Version):
-    echo: bool = Field(False, description="Adds the rows of a file or dataset, as they were read.")
+    echo: bool = Field(False, description="Adds a file's columns to the answer.")
+    coverage: float | None = Field(None, gt=0, lt=1, description="For a file, as in a JSON body.")
+    intervals: Literal["prediction"] | None = Field(None, description="For a file, as in a JSON body.")
 
 
 def _parsed(text: bytes) -> PredictRequest:
@@ -41,28 +45,32 @@ def _parsed(text: bytes) -> PredictRequest:
         raise BattenError(NOT_AN_OBJECT)
     if "data" not in body:
         raise BattenError("""The field 'data' is required. Send {"data": {"column": [values]}}.""")
+    if "version" in body:
+        raise BattenError("'version' belongs in the query, as in ?version=1.")
     return checked(PredictRequest, body)
 
 
-def _reply(saved: Saved, model: Model, rows: Columns | Table, bands: Bands, echo: bool, read: list[Notice]) -> bytes:
-    predictions, warnings = predict_rows(model, rows, bands)
-    result = Predicted(model=saved, predictions=predictions, warnings=read + warnings)
-    if echo and isinstance(rows, Table):
-        limits.require(rows.rows * len(rows.types), limits.RESULT_CELLS, "cells to 'echo'", "Send fewer rows.")
-        result.columns = {name: rows.cells(name) for name in rows.types}
-    return encoded(result)
+def _from_json(saved: Saved, model: Model, body: PredictRequest, request: Request) -> bytes:
+    rows: Columns | Table
+    if isinstance(body.data, str):
+        if request.scope["predict_only"]:
+            raise AccessError("This token may not read datasets. Send the rows themselves.")
+        rows = context_of(request).catalogue.table(body.data)
+    else:
+        rows = as_columns(body.data, model) if isinstance(body.data, list) else body.data
+    predictions, warnings = predict_rows(model, rows, body)
+    return encoded(Predicted(model=saved, predictions=predictions, warnings=warnings))
 
 
-def _from_json(saved: Saved, model: Model, body: PredictRequest, echo: bool, shared: Context) -> bytes:
-    data = body.data
-    rows = (
-        shared.catalogue.table(data)
-        if isinstance(data, str)
-        else as_columns(data, model)
-        if isinstance(data, list)
-        else data
-    )
-    return _reply(saved, model, rows, body, echo, [])
+def _from_file(saved: Saved, model: Model, file: Path, query: PredictQuery, max_bytes: int) -> bytes:
+    with file.open("rb") as stream:
+        if stream.read(64).lstrip().startswith((b'{"', b"[{")):
+            raise BattenError(NOT_AN_OBJECT)
+    new = read_new_file(file, model, query.options(), max_bytes, query.echo)
+    bands = Bands(coverage=query.coverage, intervals=[query.intervals] if query.intervals else None)
+    predictions, warnings = predict_rows(model, new.table, bands)
+    columns = new.columns() if query.echo else None
+    return encoded(Predicted(model=saved, predictions=predictions, warnings=new.warnings + warnings, columns=columns))
 
 
 def _is_quick(model: Model, body: PredictRequest) -> bool:
@@ -105,21 +113,19 @@ async def predict(request: Request) -> Response:
         return Response(await to_thread.run_sync(run, limiter=shared.predictors), media_type=JSON)
 
     if "json" in request.headers.get("content-type", "").lower():
+        for name in given.keys() - {"version"}:
+            raise BattenError(f"{quoted(name)} in the query is for a file, and this body is JSON.")
         text = await request.body()
         if len(text) <= _SMALL_BYTES and shared.ready.is_set() and (found := shared.models.at_hand(key, query.version)):
             body = _parsed(text)
             if _is_quick(found[1], body):
-                return Response(_from_json(*found, body, query.echo, shared), media_type=JSON)
-        return await aside(lambda saved, model: _from_json(saved, model, _parsed(text), query.echo, shared))
+                return Response(_from_json(*found, body, request), media_type=JSON)
+        return await aside(lambda saved, model: _from_json(saved, model, _parsed(text), request))
 
-    with shared.models.folder.draft() as draft:
-        await receive_file(request, draft)
-
-        def from_file(saved: Saved, model: Model) -> bytes:
-            with draft.open("rb") as file:
-                if file.read(64).lstrip().startswith((b'{"', b"[{")):
-                    raise BattenError(NOT_AN_OBJECT)
-            reading = read_rows(draft, model, query.options(), shared.settings.max_upload_bytes)
-            return _reply(saved, model, reading.table, Bands(), query.echo, reading.warnings)
-
-        return await aside(from_file)
+    # Not in the data directory, which may be full.
+    with TemporaryDirectory(prefix="batten-") as folder:
+        try:
+            await receive_file(request, file := Path(folder) / "rows")
+        except OSError as error:
+            raise StoreError(f"The file cannot be held in {folder}: {error.strerror}. Send its rows as JSON.") from None
+        return await aside(lambda saved, model: _from_file(saved, model, file, query, shared.settings.max_upload_bytes))
