@@ -5,6 +5,7 @@ import pytest
 from scipy import interpolate, stats
 from support import DATA, close, codes
 
+from batten.core.columns import Dense
 from batten.core.likelihood import Likelihood
 from batten.core.penalised import PenalisedProblem
 
@@ -87,7 +88,9 @@ def test_remls_derivatives_are_exact(family):
     diagonals = np.pad(
         rng.uniform(1, 30, (3, 7)) * [[1] * 4 + [0] * 3, [0, 0, 1, 1, 1, 0, 0], [0] * 5 + [1] * 2], [(0, 0), (2, 0)]
     )
-    problem = PenalisedProblem(columns, Likelihood(family, ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"]), diagonals)
+    problem = PenalisedProblem(
+        Dense(columns), Likelihood(family, ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"]), diagonals
+    )
     rho, steps = np.array([0.5, 2.0, 1.0]), 1e-4 * np.eye(3)
     gradient, hessian = problem.derivatives(problem.fit(rho))
     sides = [[problem.fit(rho + side * step) for step in steps] for side in (1, -1)]

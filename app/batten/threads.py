@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -16,20 +17,34 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_WORTH_A_THREAD = 10_000
 _POOL = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="batten")
 
 
-def spread(function: Callable[[Item], Answer], items: Iterable[Item], share: float = 0.0) -> list[Answer]:
+def blocks(count: int, most: int) -> list[slice]:
+    """Even parts of a range. They depend on the data alone, so that sums round the same on every machine."""
+    pieces = max(-(-count // most), 1)
+    return [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+
+
+def spread(
+    function: Callable[[Item], Answer], items: Iterable[Item], share: float = 0.0, size: float = inf
+) -> list[Answer]:
     """`[function(item) for item in items]`, with help from idle threads. The items make up a `share` of progress.
 
+    `size` is the rows that each item passes over, if those may be too few to be worth waking a thread.
     The caller works too and never waits for a helper that has not started, so calls may nest.
     """
+    items = list(items)
+    if not share and (len(items) == 1 or size < _WORTH_A_THREAD):
+        progress.checkpoint()
+        return [function(item) for item in items]
     waiting: SimpleQueue[tuple[int, Item]] = SimpleQueue()
     for entry in enumerate(items):
         waiting.put(entry)
     answers: dict[int, Answer] = {}
     failures: dict[int, Exception] = {}
-    each = progress.reserve(share) / max(waiting.qsize(), 1)
+    each = progress.reserve(share) / max(len(items), 1)
 
     def work() -> None:
         while not failures:
@@ -44,7 +59,10 @@ def spread(function: Callable[[Item], Answer], items: Iterable[Item], share: flo
                 failures[position] = error
 
     # The context carries NumPy's floating-point error state, and the progress.
-    helpers = [_POOL.submit(copy_context().run, work) for _ in range(min(CORES, waiting.qsize()) - 1)]
+    helpers = [
+        _POOL.submit(copy_context().run, work)
+        for _ in range(min(CORES, len(items)) - 1 if size >= _WORTH_A_THREAD else 0)
+    ]
     work()
     for helper in helpers:
         if not helper.cancel():

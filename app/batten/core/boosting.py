@@ -7,19 +7,12 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.core.forest import Forest
 from batten.core.growing import Grower
-from batten.core.least_squares import LinearProblem
+from batten.core.least_squares import null_level
 from batten.core.likelihood import Likelihood
 from batten.progress import checkpoint
 
 # A leaf whose rows are all predicted surely, one of them wrongly, would otherwise take a step without bound.
 _LOGIT_STEP = 4.0
-
-
-def null_level(likelihood: Likelihood) -> float:
-    """The intercept-only fit."""
-    if likelihood.family != "binomial" or likelihood.offset is None:
-        return likelihood.null_intercept()
-    return float(LinearProblem(np.ones((1, len(likelihood.y))), likelihood).fit(np.arange(1)).coefficients[0])
 
 
 class Booster:

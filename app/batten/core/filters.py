@@ -78,25 +78,38 @@ def _store(a: Floats, at: int, step: int, state: State) -> None:
 
 
 @kernel
-def smooth(h: Floats, w: Floats, y: Floats, q: float) -> tuple[Floats, Floats, Floats, float]:
-    """At each knot: y - f, the variance V, and 1 - wV. Also log det(W + λK) - log det⁺(λK), up to a constant."""
-    m = len(w)
-    residual, variance, slack = np.empty(m), np.empty(m), np.empty(m)
-    downs = np.empty(8 * m)
-    down = up = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    for i in range(m - 1, -1, -1):
-        _store(downs, 8 * i, 1, down)
-        down, _ = _advance(_observe(down, w[i], y[i]), h[i], q)
+def smooth(
+    h: Floats, w: Floats, y: Floats, q: float, ups: Floats, downs: Floats, first: int, last: int, out: Floats
+) -> float:
+    """The fit from both filters' `milestones`, over the stretches between those numbered `first` and `last`.
+
+    The rows of `out` get y - f, the variance V, and 1 - wV. What is returned adds up, over all the stretches, to
+    log det(W + λK) - log det⁺(λK) and a constant.
+    """
+    below, above = np.empty(8 * _STRIDE), np.empty(8 * _STRIDE)
     product, log_det = 1.0, 0.0
-    for i in range(m):
-        a, d, mean = _join(up, _load(downs, 8 * i, 1))
-        r = 1 / (d + w[i] * a)
-        residual[i], variance[i], slack[i] = (y[i] * d - mean) * r, a * r, d * r
-        up, s = _advance(_observe(up, w[i], y[i]), h[i + 1], q)
-        product *= s
-        if product > _HUGE:
-            product, log_det = 1.0, log_det + np.log(product)
-    return residual, variance, slack, log_det + np.log(product) + np.log(up[3])
+    for stretch in range(first, last):
+        start = stretch * _STRIDE
+        count = min(_STRIDE, len(w) - start)
+        up, down = _load(ups[stretch], 0, 1), _load(downs[stretch], 0, 1)
+        # A step waits for the one before it, so the two filters take theirs side by side.
+        for k in range(count):
+            i, j = start + k, start + count - 1 - k
+            _store(below, 8 * k, 1, up)
+            _store(above, 8 * (count - 1 - k), 1, down)
+            up, s = _advance(_observe(up, w[i], y[i]), h[i + 1], q)
+            down, _ = _advance(_observe(down, w[j], y[j]), h[j], q)
+            product *= s
+            if product > _HUGE:
+                product, log_det = 1.0, log_det + np.log(product)
+        for k in range(count):
+            i = start + k
+            a, d, mean = _join(_load(below, 8 * k, 1), _load(above, 8 * k, 1))
+            r = 1 / (d + w[i] * a)
+            out[0, i], out[1, i], out[2, i] = (y[i] * d - mean) * r, a * r, d * r
+        if start + count == len(w):
+            log_det += np.log(up[3])
+    return float(log_det + np.log(product))
 
 
 @kernel
@@ -182,29 +195,31 @@ def _transform(noise: Floats, state: State, w: float, h: float, q: float) -> Non
             noise[j, k] += fresh[j] * fresh[k] / w
 
 
-@inlined
-def _pass(h: Floats, w: Floats, y: Floats, q: float, side: int, k: int, state: State, noise: Floats) -> State:
-    """Carries the upward (`side` 0) or downward filter over its knot number k, and `noise` with it unless empty."""
-    i = len(w) - 1 - k if side else k
-    if len(noise):
-        _transform(noise, state, w[i], h[i + 1 - side], q)
-    return _advance(_observe(state, w[i], y[i]), h[i + 1 - side], q)[0]
-
-
 @kernel
-def milestones(h: Floats, w: Floats, y: Floats, q: float, side: int, noisy: bool) -> Floats:
-    """One filter's state before every `_STRIDE`th knot. With `noisy`, each is followed by the sampling covariance of
-    (η, μ) when each y has variance 1 / w."""
-    size = 4 if noisy else 0
-    found, noise = np.empty(((len(w) + _STRIDE - 1) // _STRIDE, 8 + 4 * size)), np.zeros((size, 4))
+def milestones(h: Floats, w: Floats, y: Floats, q: float, side: int, found: Floats) -> None:
+    """The upward (`side` 0) or downward filter's state as it enters each stretch of `_STRIDE` knots.
+
+    If the rows of `found` have room, each state is followed by the sampling covariance of (η, μ) when each y has
+    variance 1 / w.
+    """
+    m, noisy, noise = len(w), found.shape[1] > 8, np.zeros((4, 4))
     state = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    for k in range(len(w)):
-        if k % _STRIDE == 0:
-            _store(found[k // _STRIDE], 0, 1, state)
-            for j in range(4 * size):
-                found[k // _STRIDE, 8 + j] = noise[j // 4, j % 4]
-        state = _pass(h, w, y, q, side, k, state, noise)
-    return found
+    for turn in range(len(found)):
+        stretch = len(found) - 1 - turn if side else turn
+        start, end = stretch * _STRIDE, min(stretch * _STRIDE + _STRIDE, m)
+        _store(found[stretch], 0, 1, state)
+        for j in range(16 if noisy else 0):
+            found[stretch, 8 + j] = noise[j // 4, j % 4]
+        for k in range(end - start):
+            i = np.uint64(end - 1 - k if side else start + k)
+            gap = h[i + np.uint64(1 - side)]
+            if noisy:
+                _transform(noise, state, w[i], gap, q)
+            state = _advance(_observe(state, w[i], y[i]), gap, q)[0]
+
+
+def room_for_milestones(knots: int, noisy: bool) -> Floats:
+    return np.empty((2, -(-knots // _STRIDE), 24 if noisy else 8))
 
 
 @kernel
@@ -221,20 +236,17 @@ def evaluate(
     for p in range(len(points)):
         below = np.searchsorted(x, points[p], side="right")
         for side in range(2):
-            behind, noise = m - below if side else below, noises[side]
-            last = max(behind - 1, 0)
-            stone = (downs if side else ups)[last // _STRIDE]
-            state = _load(stone, 0, 1)
+            nearest, noise = below - 1 + side, noises[side]
+            stretch = min(max(nearest, 0), m - 1) // _STRIDE
+            stone = (downs if side else ups)[stretch]
+            state, entry = _load(stone, 0, 1), min(stretch * _STRIDE + (_STRIDE - 1) * side, m - 1)
             for j in range(4 * size):
                 noise[j // 4, j % 4] = stone[8 + j]
-            for k in range(last - last % _STRIDE, last):
-                state = _pass(h, w, y, q, side, k, state, noise)
-            if behind:
-                i = below - 1 + side
-                beyond = abs(points[p] - x[i]) / (x[-1] - x[0])
+            for i in range(entry, nearest + 1 - 2 * side, 1 - 2 * side):
+                gap = abs(points[p] - x[i]) / (x[-1] - x[0]) if i == nearest else h[i + 1 - side]
                 if size:
-                    _transform(noise, state, w[i], beyond, q)
-                state = _advance(_observe(state, w[i], y[i]), beyond, q)[0]
+                    _transform(noise, state, w[i], gap, q)
+                state = _advance(_observe(state, w[i], y[i]), gap, q)[0]
             _store(states, 8 * side, 1, state)
         up, down = _load(states, 0, 1), _load(states, 8, 1)
         det = _join(up, down)[1]

@@ -2,17 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
-
-import numpy as np
+from typing import Literal, NamedTuple, Protocol
 
 from batten.arrays import Floats
-from batten.core.likelihood import Likelihood
+from batten.core.likelihood import Family
 from batten.progress import checkpoint
 
 _ITERATIONS = 100
 _HALVINGS = 60
 _TOLERANCE = 1e-9
+
+
+class Loss(Protocol):
+    """A `Likelihood`, or something that stands for one. `floor` is the size below which its deviance is rounding."""
+
+    @property
+    def family(self) -> Family: ...
+
+    @property
+    def floor(self) -> float: ...
+
+    def deviance(self, eta: Floats) -> float: ...
+
+    def working(self, eta: Floats) -> tuple[Floats, Floats]: ...
+
+    def distance(self, old: Floats, new: Floats) -> float: ...
 
 
 class Iterate(NamedTuple):
@@ -37,7 +51,7 @@ class Outcome:
 
 
 def irls(
-    likelihood: Likelihood,
+    likelihood: Loss,
     start: Iterate,
     solve: Callable[[Iterate, Floats, Floats], Iterate | None],
     penalty: Callable[[Floats], float] = lambda _: 0.0,
@@ -50,8 +64,6 @@ def irls(
     """
     current = start
     objective = likelihood.deviance(start.eta) + penalty(start.coefficients)
-    level = {"gaussian": 0.0, "binomial": min(likelihood.mean, 1 - likelihood.mean), "poisson": likelihood.mean}
-    floor = likelihood.total_weight * level[likelihood.family]
     trace: list[Step] = []
     stalls = 0
     for _ in range(_ITERATIONS):
@@ -59,7 +71,7 @@ def irls(
         proposal = solve(current, *likelihood.working(current.eta))
         if proposal is None:
             return Outcome(current, trace, "converged")
-        noise = 1e-12 * (abs(objective) + floor)
+        noise = 1e-12 * (abs(objective) + likelihood.floor)
         for halvings in range(_HALVINGS):  # noqa: B007
             deviance = likelihood.deviance(proposal.eta)
             reached = deviance + penalty(proposal.coefficients)
@@ -68,7 +80,7 @@ def irls(
             proposal = Iterate(*((old + new) / 2 for old, new in zip(current, proposal, strict=True)))
         else:
             break
-        change = float(np.abs(proposal.eta - current.eta).max())
+        change = likelihood.distance(current.eta, proposal.eta)
         stalled = objective - reached <= 10 * noise and bool(trace) and change >= trace[-1].change / 2
         stalls = stalls + 1 if stalled else 0
         trace.append(Step(deviance, reached, halvings, change))

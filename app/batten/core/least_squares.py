@@ -126,3 +126,10 @@ class LinearProblem:
         outcome = irls(self._likelihood, Iterate(start, np.full(columns.shape[1], self._level)), solve)
         deviance = max(self._likelihood.deviance(outcome.iterate.eta), 0.0)
         return LinearFit(outcome.iterate.coefficients, root, frame, deviance, df, df, outcome)
+
+
+def null_level(likelihood: Likelihood) -> float:
+    """The intercept-only fit."""
+    if likelihood.family != "binomial" or likelihood.offset is None:
+        return likelihood.null_intercept()
+    return float(LinearProblem(np.ones((1, len(likelihood.y))), likelihood).fit(np.arange(1)).coefficients[0])

@@ -8,8 +8,10 @@ import numpy as np
 from scipy import special
 
 from batten.arrays import Flags, Floats, Ints
+from batten.threads import blocks, spread
 
 Family = Literal["gaussian", "binomial", "poisson"]
+_BLOCK = 65_536
 
 
 def inverse_link(family: Family, eta: Floats) -> Floats:
@@ -28,8 +30,19 @@ class Likelihood:
     w: Floats
     offset: Floats | None = None
 
-    def take(self, rows: Ints | Flags) -> "Likelihood":
-        return Likelihood(self.family, self.y[rows], self.w[rows], None if self.offset is None else self.offset[rows])
+    def take(self, rows: Ints | Flags | slice) -> "Likelihood":
+        y = self.y[rows]
+        w = self.w[: len(y)] if len(y) <= len(self.w) and self._even else self.w[rows]
+        return Likelihood(self.family, y, w, None if self.offset is None else self.offset[rows])
+
+    @cached_property
+    def _even(self) -> bool:
+        return bool((self.w == self.w[:1]).all())
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, "Likelihood"]]:
+        """Each step of a formula is a pass, so many rows are worked on in blocks that stay in the cache."""
+        return [(rows, self.take(rows)) for rows in blocks(len(self.y), _BLOCK)]
 
     def link(self, eta: Floats) -> Floats:
         return eta if self.offset is None else eta + self.offset
@@ -43,8 +56,19 @@ class Likelihood:
         return float(self.w @ self.y) / self.total_weight
 
     @cached_property
+    def floor(self) -> float:
+        if self.family == "gaussian":
+            return 0.0
+        return self.total_weight * (self.mean if self.family == "poisson" else min(self.mean, 1 - self.mean))
+
+    def distance(self, old: Floats, new: Floats) -> float:
+        moved = new - old
+        return float(np.abs(moved, out=moved).max())
+
+    @cached_property
     def _entropy(self) -> Floats:
-        entropy: Floats = special.entr(self.y) + special.entr(1 - self.y)
+        entropy, shares = np.zeros(len(self.y)), np.flatnonzero((self.y > 0) & (self.y < 1))
+        entropy[shares] = special.entr(self.y[shares]) + special.entr(1 - self.y[shares])
         return entropy
 
     @cached_property
@@ -62,6 +86,8 @@ class Likelihood:
         return 2 * np.where(self.y > 1e-200, self.y * (np.expm1(excess) - excess), np.exp(link))
 
     def deviance(self, eta: Floats) -> float:
+        if len(eta) > _BLOCK:
+            return sum(spread(lambda block: block[1].deviance(eta[block[0]]), self._blocks))
         return float(self.w @ self.unit_deviances(eta))
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
@@ -69,10 +95,19 @@ class Likelihood:
         link = self.link(eta)
         if self.family == "gaussian":
             return self.y - link, self.w
+        if len(eta) > _BLOCK:
+            r, w = np.empty((2, len(eta)))
+
+            def fill(block: tuple[slice, Likelihood]) -> None:
+                r[block[0]], w[block[0]] = block[1].working(eta[block[0]])
+
+            spread(fill, self._blocks)
+            return r, w
         if self.family == "binomial":
             odds = np.exp(-np.abs(link))
-            rarer = odds / (1 + odds)
-            residual, v = np.where(link > 0, self.y - 1 + rarer, self.y - rarer), rarer / (1 + odds)
+            commoner = 1 / (1 + odds)
+            rarer = odds * commoner
+            residual, v = self.y - ~np.signbit(link) + np.copysign(rarer, link), rarer * commoner
         else:
             v = np.exp(link)
             residual = self.y - v
@@ -102,7 +137,10 @@ class Likelihood:
         if self.family != "binomial":
             return False
         link = self.link(eta)
-        return bool(link[self.y < 1].max() < link[self.y > 0].min())
+        for rows in slice(None, None, max(len(link) // 256, 1)), slice(None):
+            if link[rows][self.y[rows] < 1].max(initial=-np.inf) >= link[rows][self.y[rows] > 0].min(initial=np.inf):
+                return False
+        return not np.isnan(link).any()
 
     def minus_twice_log(self, deviance: Floats) -> Floats:
         """-2 log likelihood as in R's `logLik`; the Gaussian variance is at its maximum."""
@@ -111,8 +149,10 @@ class Likelihood:
             return np.asarray(n * (np.log(2 * np.pi * deviance / n) + 1) - np.log(w).sum())
         if self.family == "poisson":
             return deviance - 2 * float(w @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
+        shares = (y > 0) & (y < 1)
+        y, w = y[shares], w[shares]
         ways = special.gammaln(w + 1) - special.gammaln(w * y + 1) - special.gammaln(w * (1 - y) + 1)
-        return deviance - 2 * float(ways.sum() - w @ self._entropy)
+        return deviance - 2 * float(ways.sum() - self.w @ self._entropy)
 
     def information(self, deviance: Floats, df: Floats, criterion: Literal["aic", "bic"]) -> Floats:
         """R's `AIC` or `BIC`, in which the Gaussian variance counts as a parameter."""

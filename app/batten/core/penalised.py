@@ -4,39 +4,41 @@ Minimises deviance + β'Sβ, where S = Σ exp(ρₖ) diag(dₖ). Terms come in b
 log det⁺ S is a plain sum and a huge ρ costs no accuracy. The derivatives follow Wood (2011).
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import linalg, optimize
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
+from batten.core.columns import Columns, Compact, Dense
 from batten.core.irls import Iterate, Outcome, irls
 from batten.core.least_squares import Frame, LinearFit, triangle_of
 from batten.core.likelihood import Likelihood
-from batten.progress import checkpoint
-from batten.threads import spread
+from batten.core.sums import Block, Expanded, HeldRows, Point, Summed, measure
 
-_BLOCK = 2048
+# On this many rows the working weights hardly move with ρ. A search may then plan as if they stood still.
+MANY_ROWS = 20_000
 
 
 def inverse_root(hessian: Floats) -> Floats:
     """A lower triangle R with R'R the inverse. The slight ridge lets it survive separation."""
     size = np.sqrt(np.diag(hessian))
-    factor = linalg.cholesky(hessian / size / size[:, None] + 1e-15 * len(size) * np.eye(len(size)), lower=True)
+    factor = np.linalg.cholesky(hessian / size / size[:, None] + 1e-15 * len(size) * np.eye(len(size)))
     return np.asarray(linalg.lapack.dtrtri(factor, lower=True)[0] / size)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A converged fit. `penalties` are the exp(ρₖ) dₖ, `gram` is X'WX, and `reml` is to be minimised."""
+    """A converged fit. `penalties` are the exp(ρₖ) dₖ, and `reml` is to be minimised."""
 
     rho: Floats
     penalties: Floats
     outcome: Outcome
+    point: Point
     deviance: float
     objective: float
-    gram: Floats
     root: Floats
     reml: float
 
@@ -49,121 +51,146 @@ class Trial:
         return np.asarray(1 - np.diag(self.inverse) * self.penalties.sum(axis=0))
 
 
+def _frame(columns: Columns, free: Flags, w: Floats) -> tuple[Frame, Columns]:
+    """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
+    if isinstance(columns, Compact):
+        gram = columns.take(np.flatnonzero(free)).cross(w)
+        size = np.sqrt(np.diag(gram))
+        if size.all() and np.linalg.eigvalsh(gram / size / size[:, None])[0] > 1e-5:
+            return Frame.of(linalg.cholesky(gram)), columns
+    matrix = columns.matrix()
+    return Frame.of(triangle_of(matrix[free], w, w)[:, :-1]), Dense(matrix)
+
+
+def _weight_sums(b: Floats, root: Floats, moves: Floats, block: Block) -> tuple[Floats, Floats, Floats]:
+    """What the change of the working weights adds to REML's derivatives. `moves` are those of b in each ρ."""
+    columns, likelihood = block
+    (w1, w2), variances = likelihood.weight_derivatives(columns.times(b)), columns.variances(root)
+    drifts = np.array([columns.times(move) for move in moves]).reshape(len(moves), len(w1))
+    crosses = np.array([columns.cross(w1 * drift) for drift in drifts])
+    return columns.against(variances * w1), crosses, (drifts * (variances * w2)) @ drifts.T
+
+
+def _extremes(b: Floats, block: Block) -> tuple[float, float]:
+    link, y = block.likelihood.link(block.columns.times(b)), block.likelihood.y
+    return link[y < 1].max(initial=-np.inf), link[y > 0].min(initial=np.inf)
+
+
 class PenalisedProblem:
-    """`columns` is p × n, and starts with the intercept. `diagonals` has a row dₖ for each smoothing parameter.
+    """`columns` start with the intercept. `diagonals` has a row dₖ for each smoothing parameter.
 
     It works in coordinates of its own: the unpenalised columns made orthonormal, and then the penalised ones.
     """
 
-    def __init__(self, columns: Floats, likelihood: Likelihood, diagonals: Floats) -> None:
-        self.likelihood, (p, n) = likelihood, columns.shape
+    def __init__(self, columns: Columns, likelihood: Likelihood, diagonals: Floats) -> None:
+        self.likelihood, self._columns, (p, self.n) = likelihood, columns, columns.shape
         level = likelihood.null_intercept()
-        r, w = likelihood.working(np.full(n, level))
         self._free = free = np.asarray(~diagonals.any(axis=0))
-        self._frame = Frame.of(triangle_of(columns[free], w, r)[:, :-1])
+        self._frame, columns = _frame(columns, free, likelihood.working(np.full(self.n, level))[1])
         self.unpenalised = rank = len(self._frame.known)
         self.lift = np.vstack([self._frame.known @ np.eye(p)[free], np.eye(p)[~free]])
-        self._x = np.vstack([self._frame.known @ columns[free], columns[~free]])
+        self.rows = HeldRows.of(columns, likelihood).mixed(self.lift)
         self.diagonals = np.hstack([np.zeros((len(diagonals), rank)), diagonals[:, ~free]])
-        self._null = Iterate(level / self.lift[0, 0] * np.eye(1, len(self._x))[0], np.full(n, level))
-        self.null_deviance, self.null_gram = likelihood.deviance(self._null.eta), self._cross(w)
+        self.null = measure(self.rows, level / self.lift[0, 0] * np.eye(1, len(self.lift))[0])
+        self._loss = (Expanded if likelihood.family == "gaussian" else Summed)(self.rows, likelihood, self.null)
 
-    def _cross(self, w: Floats) -> Floats:
-        def part(first: int) -> Floats:
-            checkpoint()
-            block, weight = self._x[:, first : first + _BLOCK], w[first : first + _BLOCK]
-            if weight.min() < 0:
-                return (block * weight) @ block.T
-            block = block * np.sqrt(weight)
-            return block @ block.T
+    @property
+    def weights_move(self) -> bool:
+        return not isinstance(self._loss, Expanded)
 
-        def total(starts: range) -> Floats:
-            return sum(map(part, starts), np.zeros((len(self._x), len(self._x))))
+    def frozen(self, point: Point) -> "PenalisedProblem":
+        """IRLS's working model there, which takes no pass over the rows."""
+        other = copy(self)
+        other._loss = Expanded(self.rows, self.likelihood, point)
+        return other
 
-        starts = range(0, len(w), _BLOCK)
-        return np.asarray(sum(spread(total, [starts[i::4] for i in range(min(4, len(starts)))])))
+    def fit(
+        self, rho: Floats, start: Point | None = None, constraints: Floats | None = None, rest: float = 1e-10
+    ) -> Trial:
+        """Each row of `constraints`, times the coefficients in the caller's coordinates, is kept at 0 or more.
+        IRLS ends when its next step would move the link by less than `rest`, on average."""
+        penalties, loss = np.exp(rho)[:, None] * self.diagonals, self._loss
+        s, root, steps = penalties.sum(axis=0), np.empty(0), 0
+        loss.current = start = start or self.null
 
-    def fit(self, rho: Floats, near: Trial | None = None, constraints: Floats | None = None) -> Trial:
-        """Each row of `constraints`, times the coefficients in the caller's coordinates, is kept at 0 or more."""
-        penalties = np.exp(rho)[:, None] * self.diagonals
-        s, gaussian = penalties.sum(axis=0), self.likelihood.family == "gaussian"
-        gram, root, steps = self.null_gram, np.empty(0), 0
-
-        def solve(now: Iterate, r: Floats, w: Floats) -> Iterate | None:
-            nonlocal gram, root, steps
+        def solve(now: Iterate, gradient: Floats, gram: Floats) -> Iterate | None:
+            nonlocal root, steps
             steps += 1
-            # A second Gaussian step only refines the first.
-            if gaussian and steps > 2:
+            # With fixed weights, a second step only refines the first.
+            if steps > 2 and not self.weights_move:
                 return None
-            if not gaussian or steps == 1:
-                gram = gram if gaussian else near.gram if near and steps == 1 else self._cross(w)
+            if steps == 1 or self.weights_move:
                 root = inverse_root(gram + np.diag(s))
-            b = now.coefficients + root @ (self._x @ (w * r) - s * now.coefficients) @ root
+            b = now.coefficients + root @ (gradient - s * now.coefficients) @ root
             if constraints is not None:
                 pushes = root @ self.lift @ constraints.T
                 pushes /= np.linalg.norm(pushes, axis=0)
                 b += pushes @ optimize.nnls(pushes, -linalg.solve_triangular(root.T, b), maxiter=100 * len(b))[0] @ root
-            return Iterate(b, b @ self._x)
+            # The step's size is known before the pass that would take it.
+            step = b - now.coefficients
+            settled = self.weights_move and steps > 1 and step @ self.null.gram @ step < (rest / self.lift[0, 0]) ** 2
+            return None if settled else Iterate(b, b)
 
-        outcome = irls(
-            self.likelihood, near.outcome.iterate if near else self._null, solve, lambda b: float(s @ (b * b))
-        )
-        b, eta = outcome.iterate
-        deviance = max(self.likelihood.deviance(eta), 0.0)
+        outcome = irls(loss, Iterate(start.b, start.b), solve, lambda b: float(s @ (b * b)))
+        point = loss.at(outcome.iterate.coefficients)
+        deviance = max(point.deviance, 0.0)
         # Below this floor a Gaussian fit is exact, and what is left is rounding.
-        objective = deviance + float(s @ (b * b)) + 1e-28 * self.null_deviance + 1e-300
-        fit = self._spare * np.log(objective) if gaussian else objective
+        objective = deviance + float(s @ point.b**2) + 1e-28 * self.null.deviance + 1e-300
+        fit = self._spare * np.log(objective) if self.likelihood.family == "gaussian" else objective
         reml = (fit - 2 * np.log(np.diag(root)).sum() - np.log(s[self.unpenalised :]).sum()) / 2
-        return Trial(rho, penalties, outcome, deviance, objective, gram, root, float(reml))
+        return Trial(rho, penalties, outcome, point, deviance, objective, root, float(reml))
 
     @property
     def _spare(self) -> int:
-        return len(self.likelihood.y) - self.unpenalised
+        return self.n - self.unpenalised
+
+    def separated(self, trial: Trial) -> bool:
+        if self.likelihood.family != "binomial" or not self.weights_move or trial.deviance >= 1e-3 * self.null.deviance:
+            return False
+        others, events = zip(*self.rows.map(partial(_extremes, trial.point.b)), strict=True)
+        return bool(max(others) < min(events))
 
     def derivatives(self, trial: Trial) -> tuple[Floats, Floats]:
-        """The gradient and Hessian of `reml` in ρ."""
-        (b, eta), inverse, s = trial.outcome.iterate, trial.inverse, trial.penalties
+        """The gradient and Hessian of `reml` in ρ. On `MANY_ROWS` the Hessian leaves out the change of the weights,
+        which would cost a cross-product for each ρ."""
+        b, inverse, s = trial.point.b, trial.inverse, trial.penalties
         moves = -(s * b) @ inverse
         first = s @ (b * b)
         second = np.diag(first) + 2 * (s * b) @ moves.T
-        # The changes of H = X'WX + S, and the traces of H⁻¹ times its second derivatives.
-        changes, curvature = [np.diag(row) for row in s], np.diag(s @ np.diag(inverse))
+        # With H = X'WX + S: the traces of H⁻¹ times its changes, times its second derivatives, and of their products.
+        traces = s @ np.diag(inverse)
+        curvature, products = np.diag(traces), s @ inverse**2 @ s.T
         if self.likelihood.family == "gaussian":
             first, second = first / trial.objective, second / trial.objective
             first, second = self._spare * first, self._spare * (second - np.outer(first, first))
-        else:
-            w1, w2 = self.likelihood.weight_derivatives(eta)
-            drifts, spread_ = moves @ self._x, self.variances(trial.root, self._x)
-            changes = [change + self._cross(w1 * drift) for change, drift in zip(changes, drifts, strict=True)]
-            pull = self._x @ (spread_ * w1)
-            back = inverse @ pull
-            mixed = (s * back) @ moves.T
-            curvature += (drifts * (spread_ * w2 - w1 * (back @ self._x))) @ drifts.T
-            curvature += np.diag(moves @ pull) - mixed - mixed.T
-        ratios = np.array([trial.root @ change @ trial.root.T for change in changes])
-        flat = ratios.reshape(len(s), -1)
+        elif self.weights_move:
+            wanted = moves if self.n < MANY_ROWS else moves[:0]
+            parts = self.rows.map(partial(_weight_sums, b, trial.root, wanted))
+            pull, crosses, bends = (np.sum(own, axis=0) for own in zip(*parts, strict=True))
+            traces += moves @ pull
+            if len(wanted):
+                back = inverse @ pull
+                mixed = (s * back) @ moves.T
+                curvature += bends - (back @ crosses) @ moves.T + np.diag(moves @ pull) - mixed - mixed.T
+                ratios = np.array(
+                    [trial.root @ (np.diag(d) + cross) @ trial.root.T for d, cross in zip(s, crosses, strict=True)]
+                )
+                products = ratios.reshape(len(s), -1) @ ratios.reshape(len(s), -1).T
         shares = s[:, self.unpenalised :] / s[:, self.unpenalised :].sum(axis=0)
-        gradient = first + np.trace(ratios, axis1=1, axis2=2) - shares.sum(axis=1)
-        hessian = second + curvature - flat @ flat.T - np.diag(shares.sum(axis=1)) + shares @ shares.T
+        gradient = first + traces - shares.sum(axis=1)
+        hessian = second + curvature - products - np.diag(shares.sum(axis=1)) + shares @ shares.T
         return gradient / 2, hessian / 2
-
-    @staticmethod
-    def variances(root: Floats, columns: Floats) -> Floats:
-        blocks = (columns[:, first : first + _BLOCK] for first in range(0, columns.shape[1], _BLOCK))
-        return np.concatenate(spread(lambda block: ((root @ block) ** 2).sum(axis=0), blocks))
 
     def result(self, trial: Trial) -> LinearFit:
         """In the caller's coordinates."""
         free, inner, rank = self._free, self._frame, self.unpenalised
         kept, lengths, unknowable = ~free, np.ones(len(free)), np.zeros((len(inner.unknowable), len(free)))
         kept[free], lengths[free], unknowable[:, free] = inner.kept, inner.lengths, inner.unknowable
-        lengths[~free] = np.sqrt(np.diag(self.null_gram)[rank:]).clip(min=inner.lengths[0])
+        lengths[~free] = np.sqrt(np.diag(self.null.gram)[rank:]).clip(min=inner.lengths[0])
         shrinkage = trial.inverse * trial.penalties.sum(axis=0)
         df, test_df = kept.astype(np.float64), kept.astype(np.float64)
         df[~free], test_df[~free] = trial.df[rank:], 1 - (shrinkage * shrinkage.T).sum(axis=1)[rank:]
-        outcome = None if self.likelihood.family == "gaussian" else trial.outcome
-        frame, coefficients = (
-            Frame(kept, self.lift, unknowable, lengths),
-            trial.outcome.iterate.coefficients @ self.lift,
-        )
+        frame, coefficients, outcome = Frame(kept, self.lift, unknowable, lengths), trial.point.b @ self.lift, None
+        if self.likelihood.family != "gaussian":
+            outcome = replace(trial.outcome, iterate=Iterate(coefficients, self._columns.times(coefficients)))
         return LinearFit(coefficients, trial.root @ self.lift, frame, trial.deviance, df, test_df, outcome)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import optimize
 
 from batten.arrays import Flags, Floats, Ints
-from batten.core.penalised import PenalisedProblem, Trial, inverse_root
+from batten.core.penalised import MANY_ROWS, PenalisedProblem, Trial, inverse_root
+from batten.core.sums import Point, measure
 from batten.progress import advance
 
 # How far ρ may go past the values at which its penalty matches the data.
@@ -25,7 +26,7 @@ class Target(NamedTuple):
 class Smoothing:
     def __init__(self, problem: PenalisedProblem, targets: Sequence[Target]) -> None:
         self.problem, self.targets = problem, targets
-        strengths = np.diag(problem.null_gram)
+        strengths = np.diag(problem.null.gram)
         strengths = strengths.clip(min=1e-6 * np.median(strengths[problem.unpenalised :]) + 1e-300)
         matched = [np.log(strengths[d > 0] / d[d > 0]) for d in problem.diagonals]
         self.start = np.array([np.median(values) for values in matched])
@@ -42,15 +43,34 @@ class Smoothing:
         targets = [target for target in self.targets if straight is None or target.parameters[0] not in straight]
         if straight is not None:
             rho[straight], free[straight] = self.high[straight], False
-        trial = self.problem.fit(rho, near if straight is None else None)
+        start = near.point if near and np.array_equal(near.rho, rho) else None
+        if near is None and self.problem.weights_move and self.problem.n >= MANY_ROWS:
+            rho, start = self._rehearse(rho, free)
+        trial = self.problem.fit(rho, start)
         # A term's df moves a little with the other terms and the working weights, so the two searches take turns.
         for _ in range(50):
             if targets:
-                trial = self.problem.fit(self._matched(trial, targets), trial)
-            trial, converged = self._newton(trial, free)
+                trial = self.problem.fit(self._matched(trial, targets), trial.point)
+            trial, converged = self._newton(self.problem, trial, free)
             if not targets or np.abs(self._matched(trial, targets) - trial.rho).max() < 1e-7:
                 return trial, converged
         return trial, False
+
+    def _rehearse(self, rho: Floats, free: Flags) -> tuple[Floats, Point]:
+        """A start for the exact search, at one pass a round: ρ is chosen on the working model at each step of IRLS."""
+        point, first = self.problem.null, rho
+        for _ in range(10):
+            working = self.problem.frozen(point)
+            trial = self._newton(working, working.fit(rho, point), free)[0]
+            after, s = measure(self.problem.rows, trial.point.b, point.b), trial.penalties.sum(axis=0)
+            if not after.deviance + s @ after.b**2 < point.deviance + s @ point.b**2:
+                break
+            rho, point = trial.rho, after
+            if after.moved < 0.01:
+                break
+        # An early, crude model may have sent a term out to where the criterion is flat, so the last starts afresh.
+        working = self.problem.frozen(point)
+        return self._newton(working, working.fit(first, point), free)[0].rho, point
 
     def _matched(self, trial: Trial, targets: Sequence[Target]) -> Floats:
         """ρ with each target met in turn, at these working weights."""
@@ -59,7 +79,7 @@ class Smoothing:
         def excess(shift: float, parameters: Ints, df: float) -> float:
             rho[parameters] = self.start[parameters] + shift
             s = np.exp(rho) @ diagonals
-            shrunk = (inverse_root(trial.gram + np.diag(s)) ** 2).sum(axis=0) * s
+            shrunk = (inverse_root(trial.point.gram + np.diag(s)) ** 2).sum(axis=0) * s
             return float((1 - shrunk)[diagonals[parameters].any(axis=0)].sum()) - df
 
         for target in targets:
@@ -71,11 +91,10 @@ class Smoothing:
                 excess(optimize.brentq(excess, low, high, args=tuple(target), xtol=1e-9), *target)
         return rho
 
-    def _newton(self, trial: Trial, free: Flags) -> tuple[Trial, bool]:
-        problem = self.problem
+    def _newton(self, problem: PenalisedProblem, trial: Trial, free: Flags) -> tuple[Trial, bool]:
         for _ in range(100 if free.any() else 0):
-            advance(0.15)
-            if trial.deviance < 1e-3 * problem.null_deviance and problem.likelihood.splits(trial.outcome.iterate.eta):
+            advance(0.15 if problem is self.problem else 0.0)
+            if problem.separated(trial):
                 break
             gradient, hessian = problem.derivatives(trial)
             blocked = np.where(gradient < 0, trial.rho >= self.high, trial.rho <= self.low)
@@ -88,9 +107,9 @@ class Smoothing:
             # Near a straight line the criterion levels off like exp(-ρ), where Newton's steps stay at 1.
             step[(np.abs(step - 1) < 0.05) & (np.abs(gradient) < 0.02)] = 5
             step *= min(1, 5 / np.abs(step).max())
-            noise = 1e-13 * (abs(trial.reml) + len(problem.likelihood.y))
+            noise = 1e-13 * (abs(trial.reml) + problem.n)
             for _ in range(12):
-                tried = problem.fit(np.clip(trial.rho + step, self.low, self.high), trial)
+                tried = problem.fit(np.clip(trial.rho + step, self.low, self.high), trial.point)
                 if tried.reml <= trial.reml + noise:
                     break
                 step /= 2

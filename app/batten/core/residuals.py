@@ -13,6 +13,8 @@ from scipy import special
 
 from batten.arrays import Floats, Ints
 from batten.core.likelihood import Likelihood, inverse_link
+from batten.core.ordering import sort_rows
+from batten.threads import spread
 
 _LEVEL = 0.01
 # The checks look at no more rows than this, in runs of neighbours.
@@ -69,11 +71,17 @@ class Residuals:
         return len(self.eta) - self.df >= 10 and bool(self.sigma**2 > 1e-24 * np.mean(w * y * y) or self.sigma == 1)
 
 
-def _along(x: Floats) -> Ints:
-    order = np.arange(len(x)) if (x[1:] >= x[:-1]).all() else np.argsort(x)
-    if len(x) <= _MOST_ROWS:
+class Axis(NamedTuple):
+    """A column, and the order of the rows by it."""
+
+    x: Floats
+    order: Ints
+
+
+def _along(order: Ints) -> Ints:
+    if len(order) <= _MOST_ROWS:
         return order
-    starts = np.linspace(0, len(x) - _RUN, _MOST_ROWS // _RUN).astype(np.int64)
+    starts = np.linspace(0, len(order) - _RUN, _MOST_ROWS // _RUN).astype(np.int64)
     return np.asarray(order[np.add.outer(starts, np.arange(_RUN)).ravel()])
 
 
@@ -87,26 +95,28 @@ def _worst(checks: Sequence[Check], matters: float) -> Check:
     return worst._replace(p_value=p_value, failed=bool(p_value < _LEVEL and worst.size >= matters))
 
 
-def autocorrelation(residuals: Residuals, axes: Sequence[Floats]) -> Check:
+def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> Check:
     """The correlation of neighbouring residuals along any of `axes`, beyond what fitting alone would leave."""
 
-    def along(x: Floats) -> Check:
-        rows = _along(x)
+    def along(axis: Axis) -> Check:
+        x, rows = axis.x, _along(axis.order)
         part = residuals.take(rows)
         # Rows at one x have no order, so they are pooled.
         starts = np.flatnonzero(np.diff(x[rows], prepend=-np.inf))
-        e = np.add.reduceat(np.nan_to_num(part.pearson), starts) / np.sqrt(np.diff(starts, append=len(rows)))
+        e = np.where(np.isnan(part.pearson), 0.0, part.pearson)
+        if len(starts) < len(rows):
+            e = np.add.reduceat(e, starts) / np.sqrt(np.diff(starts, append=len(rows)))
         if len(e) < 20 or 2 * part.df > len(e):
             return UNTESTED
         products, total = e[1:] * e[:-1], e @ e
         size = float(products.sum() / total + (part.df if len(axes) == 1 else 2) / len(e))
-        spread = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
-        return Check(size, float(special.ndtr(-size / spread)))
+        error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
+        return Check(size, float(special.ndtr(-size / error)))
 
-    return _worst([along(x) for x in axes], 0.1) if residuals.informative else UNTESTED
+    return _worst(spread(along, axes, size=len(residuals.eta)), 0.1) if residuals.informative else UNTESTED
 
 
-def uneven_spread(residuals: Residuals, axes: Sequence[Floats], categories: Sequence[Ints]) -> Check:
+def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> Check:
     """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
     The size is the ratio of their spreads."""
     if residuals.likelihood.family != "gaussian" or not residuals.informative:
@@ -117,8 +127,9 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Floats], categories: Sequ
     size, stretches = np.abs(part.pearson), min(len(rows) // 12, 5)
 
     def between(codes: Ints) -> Check:
-        enough = np.bincount(codes)[codes] >= 5
-        own, group = size[enough], np.unique(codes[enough], return_inverse=True)[1]
+        enough, own, group = np.bincount(codes) >= 5, size, codes
+        if not enough.all():
+            own, group = size[enough[codes]], (np.cumsum(enough) - 1)[codes[enough[codes]]]
         counts = np.bincount(group)
         if (k := len(counts)) < 2:
             return UNTESTED
@@ -126,13 +137,15 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Floats], categories: Sequ
         ratio = (counts @ (means - own.mean()) ** 2 / (k - 1)) / (((own - means[group]) ** 2).sum() / (len(own) - k))
         return Check(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(own) - k, ratio)))
 
-    def cut(x: Floats) -> Ints:
-        return np.searchsorted(np.quantile(x, np.arange(1, stretches) / stretches), x)
+    def cut(x: Floats, order: Ints, among: Ints | slice) -> Ints:
+        edges = x[order[np.arange(1, stretches) * (len(x) - 1) // stretches]]
+        return np.asarray((x[among] > edges[:, None]).sum(axis=0))
 
     if stretches < 2:
         return UNTESTED
-    groupings = [*(cut(axis[rows]) for axis in axes), *(codes[rows] for codes in categories), cut(part.mean)]
-    return _worst([between(codes) for codes in groupings], 1.5)
+    by_fit = cut(part.mean, sort_rows(part.mean)[0], slice(None))
+    groupings = [*(cut(*axis, rows) for axis in axes), *(codes[rows] for codes in categories), by_fit]
+    return _worst(spread(between, groupings, size=len(rows)), 1.5)
 
 
 def overdispersion(residuals: Residuals) -> Check:

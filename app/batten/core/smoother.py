@@ -7,7 +7,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.core import filters
-from batten.threads import spread
+from batten.threads import blocks, spread
 
 # Below this λ, relative to the mean weight, the filter's products would leave the range of a double.
 _LEAST_LAMBDA = 1e-100
@@ -45,7 +45,8 @@ class Knots:
     @classmethod
     def of(cls, x: Floats, pool: bool = True) -> "Knots":
         """Without `pool`, tied rows stay apart with gaps of 0."""
-        starts = np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1]])) if pool else np.arange(len(x))
+        fresh = np.concatenate([[True], x[1:] != x[:-1]])
+        starts = np.flatnonzero(fresh) if pool and not fresh.all() else np.arange(len(x))
         distinct = x if len(starts) == len(x) else x[starts]
         # Differences come before scaling: timestamps a millisecond apart keep their gap.
         gaps = np.zeros(len(distinct) + 1)
@@ -74,6 +75,7 @@ class Smoother:
         self.knots, self.w, self.y = knots, w, y
         self.unit = float(w.mean())
         self.scaled_w = w if self.unit == 1 else w / self.unit
+        self._kept: tuple[tuple[float, bool], Floats] | None = None
 
     def lambda_range(self) -> tuple[float, float]:
         """From a λ that all but interpolates to one that all but gives the straight line."""
@@ -86,14 +88,32 @@ class Smoother:
         least = 1e-13 * self.lambda_range()[0] / self.unit if lam < 1e-20 * self.unit else 0.0
         return 1 / max(lam / self.unit, least, _LEAST_LAMBDA)
 
+    def milestones(self, lam: float, noisy: bool = False) -> Floats:
+        """Of both filters. The last that were asked for are kept."""
+        if (kept := self._kept) is None or kept[0] != (lam, noisy):
+            data, found = (
+                (self.knots.gaps, self.scaled_w, self.y, self.precision(lam)),
+                filters.room_for_milestones(len(self.w), noisy),
+            )
+            spread(lambda side: filters.milestones(*data, side, found[side]), (0, 1), size=len(self.w))
+            kept = self._kept = (lam, noisy), found
+        return kept[1]
+
     def at_knots(self, lam: float) -> Pass:
-        residual, variance, slack, log_det = filters.smooth(self.knots.gaps, self.scaled_w, self.y, self.precision(lam))
-        variance /= self.unit
-        return Pass(residual, variance, slack, log_det + 2 * np.log(self.unit))
+        data, (ups, downs) = (self.knots.gaps, self.scaled_w, self.y, self.precision(lam)), self.milestones(lam)
+        out = np.empty((3, len(self.w)))
+        parts = spread(
+            lambda part: filters.smooth(*data, ups, downs, part.start, part.stop, out), blocks(len(ups), 4096)
+        )
+        if self.unit != 1:
+            out[1] /= self.unit
+        return Pass(out[0], out[1], out[2], sum(parts) + 2 * np.log(self.unit))
 
     def scores(self, lambdas: Floats) -> Scores:
         lanes = np.resize(self.unit / lambdas, (-(-len(lambdas) // filters.LANES), filters.LANES))
-        parts = spread(lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q), lanes, 0.3)
+        parts = spread(
+            lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q), lanes, 0.3, size=10 * len(self.w)
+        )
         df, slack, rss, press, penalised, log_det = np.hstack(parts)[:, : len(lambdas)]
         unit = self.unit
         return Scores(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))

@@ -1,6 +1,7 @@
 """Choosing a smoothing spline's λ: from a df, or as the optimum of a criterion. Searches run on ρ = log λ."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class Profile(NamedTuple):
     cut_short: bool = False
 
 
-def _window(low: float, high: float) -> Floats:
+def chebyshev_points(low: float, high: float) -> Floats:
     """Chebyshev points. Every summary is analytic within π of the real ρ axis, so over a window no wider than 4
     the polynomial through one pass of the lanes is good to about nine digits."""
     return (low + high) / 2 + (high - low) / 2 * _NODES
@@ -44,7 +45,7 @@ def lambda_for_df(smoother: Smoother, df: float) -> float:
     guess = np.log(smoother.w.sum()) - 4 * np.log((df - 1) / 0.354)
     low, high = guess - 1.5, guess + 1.5
     while True:
-        rho = _window(low, high)
+        rho = chebyshev_points(low, high)
         scores = smoother.scores(np.exp(rho))
         # This is nearly linear in ρ, from end to end.
         excess = np.log(np.maximum(scores.df - 2, 1e-300) / scores.slack) - np.log((df - 2) / (m - df))
@@ -83,20 +84,25 @@ def fit_by_df(problem: SplineProblem, df: float) -> SplineFit:
     for _ in range(100):
         if excess(rho + step) * step <= 0:
             return problem.fit(float(np.exp(optimize.brentq(excess, rho, rho + step, xtol=1e-10))))
-        if step < 0 and not _sound(fit):
+        if step < 0 and not sound(fit):
             break
         rho += step
     return fit
 
 
+def only_a_line(problem: SplineProblem) -> bool:
+    """Whether there is nothing to choose."""
+    return len(problem.knots.x) == 2 or problem.separable or _is_line(problem)
+
+
 def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[SplineFit, Profile | None]:
     """The fit at the criterion's global minimum, and the criterion's curve unless there was nothing to choose."""
-    if len(problem.knots.x) == 2 or problem.separable or _is_line(problem):
+    if only_a_line(problem):
         return problem.fit(np.inf), None
     if problem.likelihood.family == "gaussian":
         lam, profile = _search_linear(problem, problem.w, problem.r, criterion)
     else:
-        lam, profile = _search_generalised(problem, criterion)
+        lam, profile = search_generalised(problem, criterion, problem.knots.rows > _FULL_SCAN_ROWS)
     return problem.fit(lam), profile
 
 
@@ -113,34 +119,51 @@ def _is_line(problem: SplineProblem) -> bool:
     return True
 
 
+@dataclass(frozen=True)
+class Measure:
+    """A least-squares criterion on n rows, along ρ. `within` is their sum of squares about the knots' means."""
+
+    smoother: Smoother
+    n: int
+    within: float
+    criterion: Criterion
+    known_scale: bool
+
+    def __call__(self, rho: Floats) -> Profile:
+        s, n = self.smoother.scores(np.exp(rho)), self.n
+        if self.criterion == "loocv":
+            value = s.press / n
+        elif self.criterion == "gcv":
+            value = n * (self.within + s.rss) / (n - len(self.smoother.w) + s.slack) ** 2
+        elif self.known_scale:
+            value = (s.penalised + s.log_det) / 2
+        else:
+            value = ((n - 2) * (1 + np.log(2 * np.pi * (self.within + s.penalised) / (n - 2))) + s.log_det) / 2
+        return Profile(np.exp(rho), s.df, value)
+
+
 def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
-    """Scans the whole range of λ for weighted least squares on `y`, then refines every dip that could be the lowest."""
     knots, n = problem.knots, problem.knots.rows
     pooled = knots.pool(w, y)
     m = len(pooled.w)
     smoother = Knots.of(problem.x, pool=False).pool(w, y) if criterion == "loocv" and m < n else pooled
     within = float(w @ (y - knots.to_rows(pooled.y)) ** 2) if m < n else 0.0
+    return scan(
+        Measure(smoother, n, within, criterion, problem.likelihood.family != "gaussian"), m, *pooled.lambda_range()
+    )
 
-    def measure(rho: Floats) -> Profile:
-        s = smoother.scores(np.exp(rho))
-        if criterion == "loocv":
-            value = s.press / n
-        elif criterion == "gcv":
-            value = n * (within + s.rss) / (n - m + s.slack) ** 2
-        elif problem.likelihood.family == "gaussian":
-            value = ((n - 2) * (1 + np.log(2 * np.pi * (within + s.penalised) / (n - 2))) + s.log_det) / 2
-        else:
-            value = (s.penalised + s.log_det) / 2
-        return Profile(np.exp(rho), s.df, value)
 
-    least, most = np.log(pooled.lambda_range())
-    step = 0.25 if len(smoother.w) <= 20_000 else 0.75 if len(smoother.w) <= 200_000 else 1.9
+def scan(measure: Measure, m: int, lowest_lambda: float, highest_lambda: float) -> tuple[float, Profile]:
+    """Scans a range of λ for `m` distinct knots, then refines every dip that could be the lowest. The two ends of the
+    range count as 0 and infinity."""
+    least, most, count = np.log(lowest_lambda), np.log(highest_lambda), len(measure.smoother.w)
+    step = 0.25 if count <= 20_000 else 0.75 if count <= 200_000 else 1.9
     rho = np.linspace(most, least, LANES * int(np.ceil((most - least) / step / LANES)))
     profile = measure(rho)
     value = np.nan_to_num(profile.value, nan=np.inf)
     best = [(value[0], np.inf), (value[-1], 0.0)]
     for i in _dips(value):
-        window = measure(_window(rho[i + 1], rho[i - 1]))
+        window = measure(chebyshev_points(rho[i + 1], rho[i - 1]))
         if np.isfinite(window.value).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
             curve = Chebyshev.fit(np.log(window.lam), window.value - value[i], LANES - 1)
             grid = np.linspace(rho[i + 1], rho[i - 1], 40_001)
@@ -159,11 +182,11 @@ def _dips(value: Floats) -> Ints:
     return np.asarray(hopeful[np.argsort(value[hopeful])[:4]])
 
 
-def _sound(fit: SplineFit) -> bool:
+def sound(fit: SplineFit) -> bool:
     return fit.outcome is not None and fit.outcome.status == "converged"
 
 
-class _Trials:
+class Trials:
     """Converged logistic or Poisson fits along ρ, each started from the one before."""
 
     def __init__(self, problem: SplineProblem, criterion: Criterion) -> None:
@@ -185,7 +208,7 @@ class _Trials:
         fit = self.latest
         assert fit is not None and fit.outcome is not None
         certain = fit.deviance < 0.01 * self._null_deviance
-        return not _sound(fit) or (certain and self.problem.likelihood.splits(fit.outcome.iterate.eta))
+        return not sound(fit) or (certain and self.problem.likelihood.splits(fit.outcome.iterate.eta))
 
     def profile(self) -> Profile:
         rho = sorted(self.seen, reverse=True)
@@ -197,12 +220,12 @@ class _Trials:
         return Profile(np.exp(rho[:end]), df[:end], value[:end], end < len(rho))
 
 
-def _search_generalised(problem: SplineProblem, criterion: Criterion) -> tuple[float, Profile]:
+def search_generalised(problem: SplineProblem, criterion: Criterion, many_rows: bool) -> tuple[float, Profile]:
     """As λ falls, a binary fit's weights vanish and every criterion falls without end. That is no optimum, so the
     scan stops once the curve is all but certain of every row, and its last point counts only if nothing comes close."""
-    trials = _Trials(problem, criterion)
+    trials = Trials(problem, criterion)
     least, most = np.log(problem.smoother.lambda_range())
-    if problem.knots.rows > _FULL_SCAN_ROWS:
+    if many_rows:
         _walk(trials, _guide(problem, most - 8), least, most)
     else:
         for rho in np.concatenate([np.arange(most, most - 8, -2.0), np.arange(most - 8, least, -0.7)]):
@@ -239,7 +262,7 @@ def _guide(problem: SplineProblem, smoothest: float) -> float:
     return float(np.log(min(lam or fit.lam, np.exp(smoothest))))
 
 
-def _walk(trials: _Trials, start: float, least: float, most: float) -> None:
+def _walk(trials: Trials, start: float, least: float, most: float) -> None:
     """Tries λ on each side of `start` until the criterion has risen, a little further on smaller data."""
     reach = 3 if trials.problem.knots.rows <= 200_000 else 1
     for step, end in (1.0, most), (-1.0, least):

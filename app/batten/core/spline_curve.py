@@ -8,7 +8,6 @@ import numpy as np
 from batten.arrays import Flags, Floats
 from batten.core import filters
 from batten.core.smoother import Smoother
-from batten.threads import spread
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,7 @@ class SplineCurve:
 
     smoother: Smoother
     lam: float
-    _milestones: dict[bool, list[Floats]] = field(default_factory=dict)
+    _milestones: dict[bool, Floats] = field(default_factory=dict)
 
     @cached_property
     def _q(self) -> float:
@@ -27,7 +26,7 @@ class SplineCurve:
         smoother = self.smoother
         data = smoother.knots.gaps, smoother.scaled_w, smoother.y, self._q
         if noisy not in self._milestones:
-            self._milestones[noisy] = spread(lambda side: filters.milestones(*data, side, noisy), (0, 1))
+            self._milestones[noisy] = smoother.milestones(self.lam, noisy)
         ups, downs = self._milestones[noisy]
         return filters.evaluate(smoother.knots.x, *data, ups, downs, np.array(points, dtype=np.float64), order)
 

@@ -1,13 +1,18 @@
 """Smoothing-spline fits at a given λ, for each family."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
 from batten.core.irls import Iterate, Outcome, irls
 from batten.core.likelihood import Likelihood
+from batten.core.ordering import sort_rows
 from batten.core.smoother import Knots, Pass, Smoother
+from batten.threads import spread
 
 
 @dataclass(frozen=True)
@@ -34,32 +39,38 @@ class SplineFit:
         return rows * self.deviance / self.residual_df**2 if self.residual_df > 0 else np.nan
 
 
+def _ends(flags: Flags) -> list[int]:
+    return [int(flags.argmax()), -1 - int(flags[::-1].argmax())]
+
+
 class SplineProblem:
     """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1]."""
 
     def __init__(self, x: Floats, likelihood: Likelihood) -> None:
-        self.order = np.argsort(x)
-        self.x, self.likelihood = x[self.order], likelihood.take(self.order)
-        self.knots = Knots.of(self.x)
+        self.order, self.x = sort_rows(x)
+        tasks: list[Callable[[], Any]] = [lambda: likelihood.take(self.order), lambda: Knots.of(self.x)]
+        done = spread(lambda task: task(), tasks, size=len(x))
+        self.likelihood: Likelihood = done[0]
+        self.knots: Knots = done[1]
         self.level = self.likelihood.null_intercept()
         # The working problem of the null model. For the Gaussian family it is the whole problem, centred.
         self.r, self.w = self.likelihood.working(np.broadcast_to(self.level, len(x)))
         self.smoother = self.knots.pool(self.w, self.r)
 
-    @property
+    @cached_property
     def separable(self) -> bool:
         """Whether a straight line, which costs no penalty, can improve the fit without end."""
         x, y = self.x, self.likelihood.y
         if self.likelihood.family == "gaussian":
             return False
-        events = x[y > 0]
+        events = x[_ends(y > 0)]
         if self.likelihood.family == "poisson":
             return bool(events[0] == x[-1] or events[-1] == x[0])
-        others = x[y < 1]
+        others = x[_ends(y < 1)]
         return bool(others[-1] <= events[0] or events[-1] <= others[0])
 
-    def fit(self, lam: float, near: SplineFit | None = None) -> SplineFit:
-        """`near` is a fit from which IRLS may start."""
+    def fit(self, lam: float, near: SplineFit | Floats | None = None) -> SplineFit:
+        """`near` is a fit from which IRLS may start, or a close guess at each row's link."""
         if self.likelihood.family == "gaussian":
             return self._gaussian(lam)
         return self._generalised(lam, near)
@@ -67,7 +78,7 @@ class SplineProblem:
     def _gaussian(self, lam: float) -> SplineFit:
         knots, smoother = self.knots, self.smoother
         fitted = smoother.at_knots(lam)
-        residual, slack = fitted.residual * (lam > 0), fitted.slack
+        residual, slack = fitted.residual if lam else np.zeros(len(knots.x)), fitted.slack
         left_out = fitted.residual
         if len(knots.x) < knots.rows:
             within = self.r - knots.to_rows(smoother.y)
@@ -81,7 +92,7 @@ class SplineProblem:
         deviance = float(weighted @ residual)
         return SplineFit(lam, df, residual_df, deviance, loocv, reml, self.level, smoother, eta, 1 - slack)
 
-    def _generalised(self, lam: float, near: SplineFit | None) -> SplineFit:
+    def _generalised(self, lam: float, near: SplineFit | Floats | None) -> SplineFit:
         knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
         last: tuple[Smoother, Pass, Floats, Floats] | None = None
 
@@ -91,13 +102,19 @@ class SplineProblem:
             smoother = knots.pool(w, current.eta + r)
             fitted = smoother.at_knots(lam)
             last = smoother, fitted, r, w
-            f = smoother.y - fitted.residual
-            return Iterate(np.array([f, smoother.w * fitted.residual]), knots.to_rows(f))
+            pair = np.empty((2, m))
+            np.subtract(smoother.y, fitted.residual, out=pair[0])
+            np.multiply(smoother.w, fitted.residual, out=pair[1])
+            return Iterate(pair, knots.to_rows(pair[0]))
 
-        start = Iterate(np.array([np.full(m, self.level), np.zeros(m)]), np.full(knots.rows, self.level))
-        if near is not None and near.outcome is not None and 0 < near.lam < np.inf and lam < np.inf:
+        if isinstance(near, np.ndarray):
+            # A guess has no penalty to be judged by, so the first step from it is taken on trust.
+            start = solve(Iterate(np.empty(0), near), *likelihood.working(near))
+        elif near is not None and near.outcome is not None and 0 < near.lam < np.inf and lam < np.inf:
             coefficients, eta = near.outcome.iterate
             start = Iterate(coefficients * np.array([[1.0], [lam / near.lam]]), eta)
+        else:
+            start = Iterate(np.array([np.full(m, self.level), np.zeros(m)]), np.full(knots.rows, self.level))
         outcome = irls(likelihood, start, solve, lambda pair: float(pair[0] @ pair[1]))
         assert last is not None
         smoother, fitted, r, w = last
@@ -106,7 +123,9 @@ class SplineProblem:
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
         # One Newton step towards the fit without a row; for the Gaussian family this is the exact formula.
         variance = knots.to_rows(fitted.variance)
-        slack = knots.to_rows(fitted.slack) + (knots.to_rows(smoother.w) - w) * variance
+        slack = knots.to_rows(fitted.slack)
+        if m < knots.rows:
+            slack = slack + (knots.to_rows(smoother.w) - w) * variance
         loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
         reml = (deviance + float(f @ force) + fitted.log_det) / 2
         return SplineFit(

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from batten.arrays import Floats
-from batten.core.least_squares import Frame, triangle_of
+from batten.core.columns import Columns
 
 
 def _tail(statistic: Floats, df: float, residual_df: float) -> Floats:
@@ -56,14 +56,20 @@ def wald_test(
     return float(base), float(np.mean(tails) / weights.sum())
 
 
-def added_columns_test(columns: Floats, added: Floats, w: Floats, r: Floats, known_scale: bool) -> float:
-    """Whether `added` explain working residuals `r` beyond what `columns`, unpenalised, could."""
-    triangle = triangle_of(np.vstack([columns, added]), w, r)
-    frame = Frame.of(triangle[:, :-1])
-    effects = frame.known @ (triangle[:, :-1].T @ triangle[:, -1])
-    old, spare = int(frame.kept[: len(columns)].sum()), len(r) - len(effects)
-    if spare <= 0:
+def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool) -> float:
+    """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could."""
+    gram = columns.cross(w)
+    size = np.sqrt(np.diag(gram)).clip(min=1e-150)
+    gram, pull = gram / size / size[:, None], columns.against(w * r) / size
+
+    def whitener(cross: Floats, least: float) -> Floats:
+        strengths, directions = np.linalg.eigh(cross)
+        return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
+
+    first = whitener(gram[:old, :old], 1e-9)
+    shared, known = first @ gram[:old, old:], first @ pull[:old]
+    added = whitener(gram[old:, old:] - shared.T @ shared, 1e-6) @ (pull[old:] - known @ shared)
+    if (spare := len(r) - len(known) - len(added)) <= 0:
         return np.nan
-    scale = max(float(triangle[:, -1] @ triangle[:, -1] - effects @ effects), 0) / spare
-    gain, extra = float(effects[old:] @ effects[old:]), len(effects) - old
-    return ratio_test(gain, extra, max(scale, 1.0) if known_scale else scale, spare)
+    scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
+    return ratio_test(float(added @ added), len(added), max(scale, 1.0) if known_scale else scale, spare)

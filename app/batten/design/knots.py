@@ -3,13 +3,14 @@
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
+from batten.core.ordering import sort_rows
 from batten.design.bases import Natural, Pieces
 from batten.design.smooths import Periodic
 from batten.design.specs import NaturalSpec, PeriodicSpec, PiecewiseSpec, Position, SplineSpec, name_of
 from batten.errors import BattenError, DataError, Notice, counted, quoted
 from batten.table.inline import parse_moment
-from batten.table.model import SECONDS_A_DAY, ColumnType, cells, label_of
+from batten.table.model import SECONDS_A_DAY, ColumnType, Table, cells, label_of
 
 _DEFAULT_KNOTS = 3
 # Harrell, Regression Modeling Strategies.
@@ -84,12 +85,23 @@ def learn_periodic(spec: PeriodicSpec, x: Floats, kind: ColumnType, warnings: li
     return Periodic(knots, period)
 
 
-def smooth_knots(x: Floats, k: int, column: str, warnings: list[Notice]) -> Floats:
-    distinct = np.unique(x)
+def ascending(table: Table, column: str) -> tuple[Ints, Floats]:
+    """The order of the rows by a column, and its values in that order."""
+    known = {} if table.orders is None else table.orders
+    if column not in known:
+        known[column] = sort_rows(table.numbers(column))
+    return known[column]
+
+
+def smooth_knots(table: Table, k: int, column: str, warnings: list[Notice]) -> Floats:
+    ordered = ascending(table, column)[1]
+    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
     if len(distinct) < k:
         message = f"{quoted(column)} has only {len(distinct)} distinct values, so its k is that and not {k}."
         warnings.append(Notice(code="basis-reduced", message=message))
-    return _apart(distinct if len(distinct) <= k else np.quantile(distinct, np.linspace(0, 1, k)), column)
+    # These are the quantiles, since the values are in order already.
+    places = np.linspace(0, len(distinct) - 1, min(k, len(distinct)))
+    return _apart(np.interp(places, np.arange(len(distinct), dtype=np.float64), distinct), column)
 
 
 def _apart(knots: Floats, name: str) -> Floats:

@@ -84,7 +84,7 @@ def _learn_taylor(spec: specs.TaylorSpec, table: Table) -> Taylor:
 
 def _learn_smooth(spec: specs.SmoothSpec, table: Table, warnings: list[Notice]) -> Term:
     name, x = name_of(spec), _varying(spec.column, table)
-    space = Smooth.on(smooth_knots(x, spec.k, spec.column, warnings)).centred(x)
+    space = Smooth.on(smooth_knots(table, spec.k, spec.column, warnings)).centred(x)
     shape = _shape(name, spec.column, table, space)
     if spec.by is None:
         return shape
@@ -107,7 +107,9 @@ def _learn_tensor(spec: specs.TensorSpec, table: Table, warnings: list[Notice]) 
     sizes = (spec.k, spec.k) if isinstance(spec.k, int) else spec.k
     _require_width(prod(sizes) - 1, name_of(spec))
     pairs = list(zip(spec.columns, sizes, strict=True))
-    first, second = spaces = [Smooth.on(smooth_knots(_varying(c, table), k, c, warnings)) for c, k in pairs]
+    for column in spec.columns:
+        _varying(column, table)
+    first, second = spaces = [Smooth.on(smooth_knots(table, k, c, warnings)) for c, k in pairs]
     diagonals = np.repeat(first.roughness, second.size)[1:], np.tile(second.roughness, first.size)[1:]
     members = [_shape(column, column, table, space) for column, space in zip(spec.columns, spaces, strict=True)]
     return Product(name_of(spec), members, nested=True, skip=1, diagonals=[d for d in diagonals if d.any()])

@@ -8,6 +8,7 @@ from scipy import linalg
 from scipy.interpolate import BSpline, CubicSpline
 
 from batten.arrays import Floats
+from batten.core.columns import Compact
 from batten.design.bases import Basis
 
 
@@ -38,7 +39,13 @@ class Smooth(Basis):
 
     def centred(self, x: Floats) -> "Smooth":
         """Without the constant, and summing to 0 over `x`."""
-        return replace(self, values=(self.values - self.stable(x).mean(axis=1))[:, 1:], roughness=self.roughness[1:])
+        means = self.compact(x).against(np.ones(len(x))) / len(x)
+        return replace(self, values=(self.values - means)[:, 1:], roughness=self.roughness[1:])
+
+    def compact(self, x: Floats) -> Compact:
+        """The stable basis, for x within the knots."""
+        pieces = self._splines.c[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
+        return Compact.spline(self.knots, x, pieces)
 
     @property
     def size(self) -> int:

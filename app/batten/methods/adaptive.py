@@ -8,9 +8,9 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.arrays import Floats
-from batten.core.boosting import null_level
 from batten.core.forest import Forest
 from batten.core.hinges import Hinges
+from batten.core.least_squares import null_level
 from batten.core.likelihood import Likelihood
 from batten.design.inputs import Inputs
 from batten.design.specs import CategorySpec

@@ -8,6 +8,7 @@ from pydantic import Field
 from batten import limits
 from batten.arrays import Floats
 from batten.design.bases import Natural, Pieces
+from batten.design.knots import ascending
 from batten.design.learn import learn_term
 from batten.design.smooths import Periodic
 from batten.design.specs import TermSpec, columns_of
@@ -27,7 +28,7 @@ class BasisRequest(DataRequest):
 
 def term_grid(shapes: Sequence[Shape], table: Table) -> Floats:
     """A drawing grid for terms of one column. It holds their knots, and the point just before any jump."""
-    x, kind = np.sort(table.numbers(shapes[0].column)), shapes[0].kind
+    x, kind = ascending(table, shapes[0].column)[1], shapes[0].kind
     step = {"date": 1.0, "datetime": 1e-3}.get(kind)
     also, size = [], 0.0
     for shape in shapes:

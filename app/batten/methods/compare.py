@@ -6,7 +6,7 @@ from time import perf_counter
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.core.least_squares import LinearProblem
+from batten.core.least_squares import null_level
 from batten.errors import BattenError, DataError, Notice, counted, listed
 from batten.methods.compare_request import CompareRequest, Entry
 from batten.methods.folds import make_folds, summarise
@@ -141,5 +141,5 @@ def _null_links(sample: Sample, folds: list[Ints]) -> Floats:
     links = np.empty(sample.table.rows)
     for rows in folds:
         rest = sample.likelihood.take(np.delete(np.arange(len(links)), rows))
-        links[rows] = LinearProblem(np.ones((1, len(rest.y))), rest).fit(np.arange(1)).coefficients[0]
+        links[rows] = null_level(rest)
     return links

@@ -7,7 +7,7 @@ from scipy import special
 
 from batten.arrays import Floats, Ints
 from batten.core import residuals as checks
-from batten.core.residuals import Residuals
+from batten.core.residuals import Axis, Residuals
 from batten.errors import Notice, quoted
 from batten.methods.answers import CurveRequest
 from batten.methods.sample import Sample
@@ -20,7 +20,7 @@ def diagnose(
     request: CurveRequest,
     sample: Sample,
     residuals: Residuals,
-    axes: dict[str, Floats],
+    axes: dict[str, Axis],
     order: Ints | None = None,
     categories: dict[str, Ints] | None = None,
 ) -> Diagnostics | None:

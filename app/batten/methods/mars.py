@@ -7,9 +7,8 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.arrays import Floats
-from batten.core.boosting import null_level
 from batten.core.hinges import Factor, Hinges, Product
-from batten.core.least_squares import LinearFit, LinearProblem, triangle_of
+from batten.core.least_squares import LinearFit, LinearProblem, null_level, triangle_of
 from batten.core.likelihood import Likelihood
 from batten.core.mars import Mars, Pruned, rise_without
 from batten.design.inputs import Inputs

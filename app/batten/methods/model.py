@@ -10,21 +10,24 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.core.least_squares import LinearFit, LinearProblem
+from batten.core.columns import Columns, Dense, join
+from batten.core.least_squares import LinearFit, LinearProblem, null_level
 from batten.core.penalised import PenalisedProblem, Trial
 from batten.core.reml import Smoothing, Target
 from batten.design.bases import Natural, Pieces, Powers
+from batten.design.centred import centred_columns
 from batten.design.learn import learn_term
 from batten.design.matrix import refuse_repeats, require_size
 from batten.design.products import Taylor, Varying
 from batten.design.smooths import Smooth
 from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, TensorSpec, TermSpec, name_of, unnamed
 from batten.design.terms import Indicators, Shape, Term
-from batten.errors import DataError, quoted
+from batten.errors import DataError, Notice, quoted
 from batten.methods.sample import Sample
 from batten.progress import checkpoint
 from batten.results.predictors import TermsPredictor
 from batten.table.model import Table
+from batten.threads import spread
 
 Subset = tuple[int, ...]
 
@@ -77,14 +80,17 @@ def _holds_line(term: Term) -> bool:
 
 
 class Model:
-    """`matrix` has the intercept, each term's centred columns, and a line for each curved term to be compared with."""
+    """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with."""
 
     def __init__(self, specs: Sequence[TermSpec], sample: Sample) -> None:
         self.sample, self.likelihood, table = sample, sample.likelihood, sample.table
         self.specs = _with_categories(specs, table)
         refuse_repeats([name_of(spec) for spec in self.specs], "terms")
         beside = [unnamed(spec) for spec in self.specs]
-        self.terms = [learn_term(spec, table, sample.warnings, beside) for spec in self.specs]
+        noticed: list[list[Notice]] = [[] for _ in self.specs]
+        pairs = zip(self.specs, noticed, strict=True)
+        self.terms = spread(lambda pair: learn_term(pair[0], table, pair[1], beside), pairs, size=table.rows)
+        sample.warnings.extend(notice for own in noticed for notice in own)
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)
@@ -92,26 +98,21 @@ class Model:
         ends = np.cumsum([1, *sizes, *(len(self.terms[i].inputs) for i in curved)])
         ranges = [np.arange(start, end) for start, end in pairwise(ends)]
         self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))
-        self.matrix, self.centres = np.ones((ends[-1], table.rows)), []
-        for term, own in zip(self.terms, self._own, strict=True):
-            checkpoint()
-            block = term.stable_basis(table)
-            if not np.abs(block).max(initial=0) <= limits.MAGNITUDE:
-                raise DataError(f"The values of {quoted(term.name)} are too large to fit. Rescale its columns.")
-            self.centres.append(np.zeros(len(block)) if isinstance(term, Varying) else block.mean(axis=1))
-            self.matrix[own] = block - self.centres[-1][:, None]
-        for i, own in self._lines.items():
-            block = table.stack(self.terms[i].inputs)
-            self.matrix[own] = block - block.mean(axis=1, keepdims=True)
+        parts = spread(lambda term: centred_columns(term, table), self.terms, size=table.rows)
+        self.centres = [centre for _, centre in parts]
+        self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
+        lines = [table.stack(self.terms[i].inputs) for i in curved]
+        centred = [Dense(line - line.mean(axis=1, keepdims=True)) for line in lines]
+        self.columns = join([Dense(np.ones((1, table.rows))), *(own for own, _ in parts), *centred])
         self._scores: dict[Subset, Score] = {}
 
     @cached_property
     def _linear(self) -> LinearProblem:
-        return LinearProblem(self.matrix, self.likelihood)
+        return LinearProblem(self.columns.matrix(), self.likelihood)
 
     @cached_property
     def null_deviance(self) -> float:
-        return LinearProblem(self.matrix[:1], self.likelihood).fit(np.arange(1)).deviance
+        return self.likelihood.deviance(np.full(self.sample.table.rows, null_level(self.likelihood)))
 
     def needs(self, i: int) -> set[int]:
         """The terms that term i is built on, which stay for as long as it does."""
@@ -140,9 +141,8 @@ class Model:
     def term_rows(self, i: int, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return np.asarray(self.terms[i].stable_basis(table, along, order).T - self.centres[i] * (order == 0))
 
-    def design(self, fit: Fit) -> Floats:
-        whole = fit.columns[-1] == len(fit.columns) - 1
-        return self.matrix[: len(fit.columns)] if whole else self.matrix[fit.columns]
+    def design(self, fit: Fit) -> Columns:
+        return self.columns.take(fit.columns)
 
     def fit(self, subset: Subset) -> Fit:
         return self._fit({i: self._own[i] for i in subset})
@@ -172,7 +172,7 @@ class Model:
         parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
         for i, own in parameters.items():
             diagonals[own, spans[i]] = self.terms[i].penalties
-        problem = PenalisedProblem(self.matrix[columns], self.likelihood, diagonals)
+        problem = PenalisedProblem(self.columns.take(columns), self.likelihood, diagonals)
         if problem.unpenalised >= self.sample.rows.used:
             raise DataError(f"{self.sample.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = Smoothing(problem, [target for i, own in parameters.items() for target in self._targets(i, own)])

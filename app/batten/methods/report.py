@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from batten.arrays import Floats
-from batten.core.penalised import PenalisedProblem
-from batten.core.residuals import Residuals
+from batten.core.residuals import Axis, Residuals
 from batten.core.trend import LinearTrend
+from batten.design.knots import ascending
 from batten.design.products import Varying
 from batten.errors import BattenError, ColumnError, Notice, hint, listed
 from batten.methods.answers import View, overlap, uncompared
@@ -71,10 +71,13 @@ class Report:
     def fitted(self) -> Fitted:
         request, model, fit, sample, view = self.request, self.model, self.fit, self.model.sample, self._view
         iterations, checks = sample.report(fit.linear.outcome), TermChecks(model, fit, self._bands)
-        variances = PenalisedProblem.variances(fit.linear.root, model.design(fit))
+        variances = checks.variances
         self._warn(float(variances.max()))
         residuals = Residuals(model.likelihood, checks.eta, variances * checks.working[1], self._bands.sigma, fit.df)
-        axes = {shape.column: sample.table.numbers(shape.column) for shape in self._from.shapes[:10]}
+        axes = {
+            shape.column: Axis(sample.table.numbers(shape.column), ascending(sample.table, shape.column)[0])
+            for shape in self._from.shapes[:10]
+        }
         categories = {name: one.codes(sample.table) for name, one in list(self._from.categories.items())[:10]}
         views = [TermView(checks, i, request) for i in fit.spans]
         reference = None if request.reference is None else self._from.given(request.reference, "reference")
@@ -130,7 +133,7 @@ class Report:
         if not fit.converged:
             message = "The search for the smoothing parameters stopped before it converged."
             sample.warnings.append(Notice(code="not-converged", message=message))
-        constant = [i for i, span in fit.spans.items() if not np.ptp(model.design(fit)[span], axis=1).any()]
+        constant = [i for i in fit.spans if model.constant[i]]
         if constant:
             message = f"Left out {listed([model.terms[i].name for i in constant])}: the same in every row used."
             sample.warnings.append(Notice(code="constant-column", message=message))

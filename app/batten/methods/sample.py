@@ -137,7 +137,7 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
     if request.family == "poisson" and (y.min() < 0 or y.max() == 0):
         found = f"holds {y.min():g}" if y.min() < 0 else "is 0 in every row"
         raise DataError(f"The poisson family needs counts of 0 or more, not all 0, but {quoted(request.y)} {found}.")
-    return Sample(table, Likelihood(request.family, y, w, offset), event, rows, warnings)
+    return Sample(table.for_one_fit(), Likelihood(request.family, y, w, offset), event, rows, warnings)
 
 
 def require_one_event(table: Table, request: FitRequest) -> None:
@@ -166,6 +166,8 @@ def _binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
             raise DataError(f"{quoted(name)} holds proportions. Give each row's number of trials as 'weights'.")
         if shares:
             return y, None
+        if (y.min(), y.max()) == (0, 1):
+            return y, 1.0
     levels, codes = table.levels(name)
     labels = [label_of(level) for level in levels]
     if len(levels) != 2:
@@ -187,7 +189,7 @@ def _binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
 
 def _few_events(y: Floats, w: Floats) -> list[Notice]:
     # Whole weights are counts of trials. Others, such as survey weights, say nothing of how many were seen.
-    trials = w if not (w % 1).any() else np.ones_like(w)
+    trials = w if (w == np.floor(w)).all() else np.ones_like(w)
     rarer = min(float(trials @ y), float(trials @ (1 - y)))
     message = f"The rarer class has only {counted(round(rarer), 'case')}, so the fit is uncertain."
     return [Notice(code="few-events", message=message)] if round(rarer, 6) < _FEW_EVENTS else []

@@ -6,8 +6,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from batten.core.residuals import Residuals
-from batten.core.smoothness import Profile, fit_by_criterion, fit_by_df
+from batten.core.guided import fit_by_criterion, fit_by_df
+from batten.core.residuals import Axis, Residuals
+from batten.core.smoothness import Profile
 from batten.core.spline_curve import SplineCurve
 from batten.core.spline_fit import SplineFit, SplineProblem
 from batten.core.term_tests import curvature_test
@@ -75,7 +76,9 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
     residuals = Residuals(problem.likelihood, spline.eta, spline.leverage, bands.sigma, spline.df)
     gaussian = request.family == "gaussian"
     result = SmoothingSplineFit(
-        diagnostics=diagnose(request, sample, residuals, {request.x: problem.x}, problem.order),
+        diagnostics=diagnose(
+            request, sample, residuals, {request.x: Axis(problem.x, np.arange(len(x)))}, problem.order
+        ),
         **view.answers(request),
         **sample.common(),
         df=spline.df,

@@ -6,15 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.core import term_tests
+from batten.core.columns import Columns, Compact, join
+from batten.core.penalised import MANY_ROWS
 from batten.core.reml import Smoothing
+from batten.design.centred import centred_columns
 from batten.design.learn import learn_term
 from batten.design.specs import SmoothSpec, TensorSpec
 from batten.errors import BattenError, Notice, quoted
 from batten.methods.bands import Bands
 from batten.methods.model import Fit, Model, Score
 from batten.results.curves import BasisCheck, Comparison, WaldTest
+from batten.threads import blocks, spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
 _CHECKED_ROWS = 10_000
@@ -27,8 +31,28 @@ class TermChecks:
     bands: Bands
 
     @cached_property
+    def design(self) -> Columns:
+        return self.model.design(self.fit)
+
+    @cached_property
     def eta(self) -> Floats:
-        return self.fit.linear.coefficients @ self.model.design(self.fit)
+        return self.design.times(self.fit.linear.coefficients)
+
+    @cached_property
+    def variances(self) -> Floats:
+        parts = blocks(len(self.eta), 16_384)
+        return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
+
+    @cached_property
+    def _whole_gram(self) -> Floats | None:
+        """For a compact design, any part costs as much."""
+        return self.design.cross(self.working[1]) if isinstance(self.design, Compact) else None
+
+    @cached_property
+    def _checked(self) -> tuple[Ints, Columns]:
+        n = self.model.sample.rows.used
+        rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
+        return rows, self.design.on(rows)
 
     @cached_property
     def working(self) -> tuple[Floats, Floats]:
@@ -39,8 +63,9 @@ class TermChecks:
         rank, root = float(linear.test_df[span].sum()), linear.root[:, span] * bands.sigma
         if rank < 0.5 or not bands.sigma > 0:
             return WaldTest(statistic=None, df=rank, p_value=None)
-        block = self.model.design(self.fit)[span] * np.sqrt(self.working[1])
-        gram = block @ block.T
+        gram = (
+            self.design.take(span).cross(self.working[1]) if self._whole_gram is None else self._whole_gram[span, span]
+        )
         size = np.sqrt(np.diag(gram)).clip(min=1e-300)
         strengths, directions = np.linalg.eigh(gram / size / size[:, None])
         metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
@@ -94,10 +119,11 @@ class TermChecks:
                 best, _ = Smoothing(smoothing.problem, others).choose()
             rho = fit.free.rho.copy()
             rho[own] = smoothing.high[own]
-            line = smoothing.problem.fit(rho)
+            many = model.sample.rows.used >= MANY_ROWS
+            line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
             # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
             if line.reml - best.reml < 50 or model.sample.rows.used <= 5000:
-                line, _ = smoothing.choose(fit.free, own)
+                line, _ = smoothing.choose(line, own)
             aic = model.information(Score(line.deviance, float(line.df.sum())))
             p_value = term_tests.curvature_test(line.reml - best.reml, len(own))
             return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
@@ -116,19 +142,14 @@ class TermChecks:
         larger = (
             min(2 * asked[0], limits.KNOTS) if isinstance(spec, SmoothSpec) else tuple(k + 1 + k // 2 for k in asked)
         )
-        n = sample.rows.used
-        rows = (
-            np.arange(n)
-            if n <= _CHECKED_ROWS
-            else np.sort(np.random.default_rng(0).choice(n, _CHECKED_ROWS, replace=False))
-        )
+        rows, columns = self._checked
         table, (r, w) = sample.table.take(rows, model.terms[i].inputs), self.working
         try:
-            added = learn_term(spec.model_copy(update={"k": larger}), table, []).stable_basis(table)
+            added = centred_columns(learn_term(spec.model_copy(update={"k": larger}), table, []), table)[0]
         except BattenError:
             return BasisCheck(k=asked, p_value=None, too_small=False)
-        columns = model.design(self.fit)[:, rows]
-        p_value = term_tests.added_columns_test(columns, added, w[rows], r[rows], self.bands.family != "gaussian")
+        both, known_scale = join([columns, added]), self.bands.family != "gaussian"
+        p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale)
         too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
         # With no noise left, any pattern in the residuals is rounding.
         too_small = (

@@ -55,7 +55,7 @@ class TermView:
         size = span.stop - span.start + 1
         frame = Frame(np.ones(size, bool), np.eye(size), np.empty((0, size)), np.ones(size))
         if not linear.frame.kept[span].all() and not self._term.penalties:
-            columns = self.checks.model.design(self.checks.fit)[[0, *range(span.start, span.stop)]]
+            columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
             frame = Frame.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
         root = np.pad(linear.root[:, span], [(0, 0), (1, 0)])
         return replace(linear, coefficients=np.append(0, linear.coefficients[span]), root=root, frame=frame)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from batten.design.bases import Transform
+from batten.design.knots import ascending
 from batten.design.learn import learn_term
 from batten.design.products import leaves
 from batten.design.specs import TermSpec
@@ -109,7 +110,7 @@ class Viewpoint:
                 codes = self.categories[column].codes(table)
                 row = int(np.argmax(codes == np.argmax(np.bincount(codes))))
             else:
-                row = int(np.argpartition(table.numbers(column), (table.rows - 1) // 2)[(table.rows - 1) // 2])
+                row = int(ascending(table, column)[0][(table.rows - 1) // 2])
             one = table.take(np.array([row]), [column])
             parts[column] = (table.types[column], one.labels[column] if column in one.labels else one.numbers(column))
         typical = assemble(parts, 1)

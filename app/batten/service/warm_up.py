@@ -3,6 +3,7 @@
 import numpy as np
 
 from batten.core.branch_and_bound import Tree
+from batten.core.columns import Compact, Dense, join
 from batten.core.growing import Grower, Shape
 from batten.core.likelihood import Likelihood
 from batten.core.mars import Mars
@@ -24,5 +25,7 @@ def warm_up() -> None:
         PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
     PathProblem(np.array([x, x * x]), likelihood, Recipe(0.0, q=0.5)).solver().solve(0.001)
     Tree(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()
+    compact = join([Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4))), Dense(x[None])])
+    compact.variances(compact.cross(x))
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
     Grower.on(x[None], Shape(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])

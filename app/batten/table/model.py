@@ -1,7 +1,7 @@
 """The typed table that every fit reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -66,6 +66,7 @@ class Table:
     labels: Mapping[str, Labels]
     remarks: Mapping[str, str] = field(default_factory=dict)
     origin: Ints | None = None
+    orders: dict[str, tuple[Ints, Floats]] | None = None
 
     @property
     def rows(self) -> int:
@@ -84,6 +85,12 @@ class Table:
             missing[gappy] = np.isnan(part).sum(axis=1)
             low[gappy], high[gappy] = np.fmin.reduce(part, axis=1), np.fmax.reduce(part, axis=1)
         return Extent(missing, low, high)
+
+    def for_one_fit(self) -> "Table":
+        """The same table, with room to keep its columns' sorted `orders` for as long as the fit takes."""
+        table = replace(self, orders={})
+        vars(table).update(slots=self.slots, extent=self.extent)
+        return table
 
     def type_of(self, name: str) -> ColumnType:
         if name not in self.types:

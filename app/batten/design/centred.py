@@ -1,0 +1,28 @@
+"""A term's stable basis on the rows that it was learnt from, centred."""
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats
+from batten.core.columns import Columns, Dense
+from batten.design.products import Varying
+from batten.design.smooths import Smooth
+from batten.design.terms import Shape, Term
+from batten.errors import DataError, quoted
+from batten.table.model import Table
+
+# With fewer rows than this for each knot, mapping a smooth's powers to its columns costs more than it saves.
+ROWS_PER_KNOT = 200
+
+
+def centred_columns(term: Term, table: Table) -> tuple[Columns, Floats]:
+    """The columns, and the means that were taken from them."""
+    if isinstance(term, Shape) and isinstance(term.space, Smooth) and table.rows >= ROWS_PER_KNOT * len(term.knots):
+        spline = term.space.compact(table.numbers(term.column))
+        centre = spline.against(np.ones(table.rows)) / table.rows
+        return spline.less(centre), centre
+    block = term.stable_basis(table)
+    if not np.abs(block).max(initial=0) <= limits.MAGNITUDE:
+        raise DataError(f"The values of {quoted(term.name)} are too large to fit. Rescale its columns.")
+    centre = np.zeros(len(block)) if isinstance(term, Varying) else block.mean(axis=1)
+    return Dense(block - centre[:, None]), centre
