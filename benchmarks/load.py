@@ -19,7 +19,7 @@ from workloads import correlated, wave
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import served
 
-CLIENTS, SECONDS = 50, int(sys.argv[1]) if len(sys.argv) > 1 else 120
+CLIENTS, SECONDS = 50, 120
 FITS = {
     "smoothing-spline": {"x": "x0"},
     "additive": {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]},
@@ -95,32 +95,21 @@ def main():
         large = caller.call("POST", "datasets", as_csv(wave(10**6)))["id"]
         caller.call("POST", "fits/smoothing-spline", {"data": large, "x": "x0", "y": "y", "df": 12, "save_as": "large"})
 
-        def timed(model):
-            columns = {name: ROW[name] for name in list(ROW)[: {"path": 20, "additive": 4}.get(model, 1)]}
-            caller.call(*(("POST", f"models/{model}/predict", {"data": columns}) if model else ("GET", "/healthz")))
+        def timed(route, body=None):
+            caller.call("POST" if body else "GET", route, body)
             return caller.seconds
-
-        print("| Call | Median | 99th percentile | Median, against `/healthz` |\n|---|---|---|---|")
-        names = {
-            "": "`GET /healthz`",
-            "large": "A spline of 1,000,000 knots",
-            "additive": "Four smooths",
-            "path": "A lasso of 20 columns",
-        }
-        alone = np.array([[timed(model) for model in names] for _ in range(3000)])[100:].T
-        for name, seconds in zip(names.values(), alone, strict=True):
-            print(f"| {name} | {summary(seconds)} | {np.median(seconds) / np.median(alone[0]):.1f}× |")
 
         seconds, sizes = [], []
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             load = pool.submit(crowd, url, file, dataset["id"], known)
             while not load.done():
-                seconds.append([timed("large"), timed("")])
+                seconds.append([timed("models/large/predict", {"data": {"x0": [0.3]}}), timed("/healthz")])
                 sizes.append(memory(server.pid, "VmRSS") / 1e6)
                 time.sleep(0.02)
             counts = load.result()
-        for name, own in zip(("The spline", "`GET /healthz`"), np.array(seconds).T, strict=True):
-            print(f"| {name}, under load | {summary(own)} | |")
+        print("| Under load | Median | 99th percentile |\n|---|---|---|")
+        for name, own in zip(("A spline of 1,000,000 knots", "`GET /healthz`"), np.array(seconds).T, strict=True):
+            print(f"| {name} | {summary(own)} |")
         quarters = [f"{np.median(part):.0f}" for part in np.array_split(sizes, 4)]
         print(f"\nAnswers, all right: {dict(counts)}. Memory in each quarter of the run: {', '.join(quarters)} MB.")
 

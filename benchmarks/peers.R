@@ -6,6 +6,8 @@ table <- matrix(values, ncol = as.integer(arguments[2]))
 y <- table[, ncol(table)]
 x <- table[, -ncol(table)]
 rm(values, table)
+columns <- function(x) setNames(as.data.frame(x), paste0("x", seq_len(NCOL(x)) - 1))
+frame <- if (NCOL(x) <= 4) cbind(columns(x), y = y)
 suppressMessages({
   library(glmnet)
   library(leaps)
@@ -23,7 +25,7 @@ answer <- if (inherits(fit, "glmnet")) {
 } else if (inherits(fit, "regsubsets")) {
   list(rss = summary(fit)$rss)
 } else if (inherits(fit, "gam")) {
-  list(df = sum(fit$edf), link = as.vector(predict(fit, data.frame(x = at))))
+  list(df = sum(fit$edf), link = as.vector(predict(fit, columns(matrix(at, length(at), NCOL(x))))))
 } else {
   list(df = fit$df, link = predict(fit, at)$y)
 }

@@ -1,4 +1,4 @@
-"""One REST call on a warm server against R's call on data that it already holds, with both answers checked.
+"""One REST call on a warm server against a peer's call on data that it already holds, with every answer checked.
 
 Each timed call is the first fit of a freshly uploaded dataset. Times are medians, and only their ratio matters.
 """
@@ -19,8 +19,9 @@ from pathlib import Path
 import httpx
 import numpy as np
 import polars as pl
+from chart import chart
 from scipy import special
-from workloads import correlated, unrelated, wave
+from workloads import correlated, four, unrelated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
@@ -29,43 +30,89 @@ AT = np.linspace(0.01, 0.99, 99)
 LOGISTIC = {"family": "binomial"}
 
 
+HERE = Path(__file__).parent
+PATIENCE = 60
+
+
 @dataclass(frozen=True)
 class Row:
+    """`peer` is R's call. Batten `must` be so many times as fast. `others` are Python's peers for the same job."""
+
     name: str
     data: partial
     method: str
     request: dict
     peer: str
+    must: float
+    aim: float
+    others: tuple = ()
 
 
-def spline(name, request, peer):
+def spline(name, request, *rest):
     data = partial(wave, 10**6, binary="family" in request)
-    return Row(f"Smoothing spline, 1,000,000 rows, {name}", data, "smoothing-spline", request, peer)
+    return Row(f"Smoothing spline, 1,000,000 rows, {name}", data, "smoothing-spline", request | {"x": "x0"}, *rest)
 
 
-def lasso(name, n, p, request, peer):
-    return Row(f"{name}, {n:,} × {p:,}", partial(correlated, n, p, binary="family" in request), "path", request, peer)
+def additive(name, request, family):
+    smooths = " + ".join(f"s(x{j}, bs = 'cr', k = 20)" for j in range(4))
+    terms = {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]}
+    data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {smooths}, {family}, frame, discrete = TRUE)"
+    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | terms, call, 1.5, 5, ("mgcv-rust",))
 
 
+def lasso(name, n, p, request, *rest):
+    return Row(f"{name}, {n:,} × {p:,}", partial(correlated, n, p, binary="family" in request), "path", request, *rest)
+
+
+PATHS = "scikit-learn", "adelie", "skglm"
 ROWS = [
-    spline("GCV", {"select": "gcv"}, "smooth.spline(x, y)"),
-    spline("df 12", {"df": 12}, "smooth.spline(x, y, df = 12)"),
-    spline("logistic, REML", LOGISTIC, "bam(y ~ s(x, bs = 'cr', k = 40), family = binomial, discrete = TRUE)"),
-    lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)"),
-    lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)"),
-    lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)"),
-    lasso("10-fold lasso", 100_000, 200, {"cv": {}}, "cv.glmnet(x, y)"),
-    lasso("10-fold lasso", 5_000, 1_000, {"cv": {}}, "cv.glmnet(x, y)"),
-    lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')"),
-    Row("Best subsets, 1,000 × 40", partial(unrelated, 1000, 40), "subset", {}, "regsubsets(x, y, nvmax = 40)"),
+    spline("GCV", {"select": "gcv"}, "smooth.spline(x, y)", 5, 20),
+    spline("df 12", {"df": 12}, "smooth.spline(x, y, df = 12)", 8, 20),
+    spline(
+        "logistic",
+        LOGISTIC,
+        "bam(y ~ s(x0, bs = 'cr', k = 40), binomial, frame, discrete = TRUE)",
+        1,
+        4,
+        ("mgcv-rust",),
+    ),
+    additive("Gaussian", {}, "gaussian"),
+    additive("logistic", LOGISTIC, "binomial"),
+    lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)", 5, 12, PATHS),
+    lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)", 1.5, 4, PATHS),
+    lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)", 1, 4, PATHS),
+    lasso("10-fold lasso", 100_000, 200, {"cv": {}}, "cv.glmnet(x, y)", 25, 80, ("scikit-learn",)),
+    lasso("10-fold lasso", 5_000, 1_000, {"cv": {}}, "cv.glmnet(x, y)", 4, 15, ("scikit-learn",)),
+    lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')", 2, 6, ("adelie",)),
+    Row(
+        "Best subsets, 1,000 × 40",
+        partial(unrelated, 1000, 40),
+        "subset",
+        {},
+        "regsubsets(x, y, nvmax = 40)",
+        10,
+        100,
+        ("abess",),
+    ),
 ]
 
 
-def run_peer(table, call, repeats, folder):
-    table.T.tofile(folder / "table")
-    script = Path(__file__).with_name("peers.R")
-    command = [os.environ["RSCRIPT"], script, folder / "table", str(table.shape[1]), call, str(repeats)]
+def run_r(file, columns, call, repeats):
+    command = [os.environ["RSCRIPT"], HERE / "peers.R", file, str(columns), call, str(repeats)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def run_other(peer, file, columns, job):
+    """Its answer, or why there is none."""
+    command = [HERE / f".peers-{peer}/bin/python", HERE / "peers.py", peer, file, str(columns), json.dumps(job)]
+    try:
+        return json.loads(
+            subprocess.run(command, check=True, capture_output=True, timeout=PATIENCE).stdout.splitlines()[-1]
+        )
+    except subprocess.TimeoutExpired:
+        return f"over {PATIENCE} s"
+    except (subprocess.CalledProcessError, FileNotFoundError):
+        return "did not run"
 
 
 def run_batten(api, table, method, request, repeats):
@@ -90,50 +137,80 @@ def worst_violation(table, lambdas, intercepts, slopes, binary):
     return (np.where(slopes == 0, np.abs(pull) - lam, np.abs(pull - lam * np.sign(slopes))) / lam).max()
 
 
-def measure(api, row, repeats, folder):
-    """The two times, a sentence on accuracy, and whether Batten's answer is right."""
-    table = row.data()
-    peer = run_peer(table, row.peer, repeats, folder)
-    if row.method == "path":
-        seconds, fit = run_batten(api, table, "path", row.request | {"lambdas": peer["lambdas"]}, repeats)
-        zeros = [0] * len(fit["lambdas"])
-        slopes = np.array([fit["coefficients"].get(f"x{j}", zeros) for j in range(table.shape[1] - 1)]).T
-        ours, theirs = (
-            worst_violation(table, side["lambdas"], side["intercepts"], np.array(b), "family" in row.request)
-            for side, b in ((fit, slopes), (peer, peer["slopes"]))
+def fault(row, table, fit, answer):
+    """How far an answer is from right, in words and as a share of what Batten is allowed. Curves and subsets have no
+    certificate of their own, so a peer's are held against Batten's `fit`."""
+    if "slopes" in answer:
+        parts = answer["lambdas"], answer["intercepts"], np.array(answer["slopes"])
+        worst = worst_violation(table, *parts, "family" in row.request)
+        return f"optimality {worst:.0e}", worst / 1e-6
+    if "rss" in answer:
+        gap = np.abs(np.array([size["rss"] for size in fit["sizes"][1:]]) / answer["rss"] - 1).max()
+        return f"RSS within {gap:.0e}", gap / 1e-9 if fit["proved"] else np.inf
+    if "link" in answer:
+        # The peers thin the knots or bin the rows, so they agree only to a fraction of a standard error.
+        gap = np.sqrt(
+            np.mean(((np.array(fit["predictions"]["link"]) - answer["link"]) / fit["predictions"]["se"]) ** 2)
         )
-        return seconds, peer["seconds"], f"optimality {ours:.0e}; R's {theirs:.0e}", ours <= 1e-6
-    if row.method == "subset":
-        seconds, fit = run_batten(api, table, "subset", row.request, repeats)
-        gap = np.abs(np.array([size["rss"] for size in fit["sizes"][1:]]) / peer["rss"] - 1).max()
-        return seconds, peer["seconds"], f"each size's RSS within {gap:.0e} of R's", fit["proved"] and gap < 1e-9
-    seconds, fit = run_batten(api, table, row.method, row.request | {"x": "x0", "at": {"x0": AT}}, repeats)
-    # R thins the knots and stops its search sooner, so the two agree only to a fraction of a standard error.
-    gap = np.sqrt(np.mean(((np.array(fit["predictions"]["link"]) - peer["link"]) / fit["predictions"]["se"]) ** 2))
-    return seconds, peer["seconds"], f"df {fit['df']:.2f}; R's {peer['df']:.2f}; curves {gap:.2f} SE apart", gap < 1
+        return f"{gap:.2f} SE from Batten", gap
+    return "not checked", 0
+
+
+def measure(api, row, repeats, file):
+    """Batten's time and accuracy, whether that is right, and each peer's time and accuracy."""
+    table = row.data()
+    table.T.tofile(file)
+    p, r = table.shape[1] - 1, run_r(file, table.shape[1], row.peer, 1 if row.must >= 10 else repeats)
+    more = {"path": {"lambdas": r.get("lambdas")}, "subset": {}}.get(
+        row.method, {"at": {f"x{j}": AT for j in range(p)}}
+    )
+    seconds, fit = run_batten(api, table, row.method, row.request | more, repeats)
+    theirs, error = fault(row, table, fit, r)
+    ours = "proved best" if row.method == "subset" else ""
+    if row.method == "path":
+        slopes = np.array([fit["coefficients"].get(f"x{j}", [0] * len(fit["lambdas"])) for j in range(p)]).T
+        ours, error = fault(row, table, fit, fit | {"slopes": slopes})
+    elif "df" in r:
+        ours, theirs = f"df {fit['df']:.2f}", f"df {r['df']:.2f}, {theirs}"
+    job = {
+        "lambdas": r.get("lambdas"),
+        "cv": "cv" in row.request,
+        "binary": "family" in row.request,
+        "repeats": repeats,
+    }
+    peers = {row.peer.split("(")[0]: (r["seconds"], theirs)}
+    for peer in row.others:
+        found = run_other(peer, file, table.shape[1], job | {"k": 40 if p == 1 else 20})
+        peers[peer] = (None, found) if isinstance(found, str) else (found["seconds"], fault(row, table, fit, found)[0])
+    return seconds, ours, error <= 1, peers
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("match", nargs="?", default="", help="only rows whose name holds this text")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    wrong = []
+    failed, ratios, others = [], [], []
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(folder) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=600) as client,
     ):
-        print("| Workload | Peer | Batten | Peer's time | Faster by | Accuracy |\n|---|---|---|---|---|---|")
+        print("| Workload | Batten | R | Faster by | Must | Aim | Batten's answer | R's |\n" + "|---" * 8 + "|")
         for row in (row for row in ROWS if arguments.match in row.name):
-            ours, theirs, accuracy, right = measure(Api(client), row, arguments.repeats, Path(folder))
-            peer = row.peer.split("(")[0]
-            print(
-                f"| {row.name} | `{peer}` | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f}× | {accuracy} |",
-                flush=True,
-            )
-            wrong += [] if right else [row.name]
-    return f"Wrong answers: {wrong}" if wrong else 0
+            ours, accuracy, right, peers = measure(Api(client), row, arguments.repeats, Path(folder) / "table")
+            (call, (theirs, own)), *rest = peers.items()
+            ratios.append((row.name, theirs / ours, row.must, row.aim))
+            times = f"{ours:.2f} s | `{call}` {theirs:.2f} s | **{theirs / ours:.1f}×** | {row.must:g}× | {row.aim:g}×"
+            print(f"| {row.name} | {times} | {accuracy} | {own} |", flush=True)
+            for peer, (seconds, words) in rest:
+                cells = f"{words} | | " if seconds is None else f"{seconds:.2f} s | {seconds / ours:.1f}× | {words}"
+                others.append(f"| {row.name} | {peer} | {cells} |")
+            failed += [] if right and theirs / ours >= row.must else [row.name]
+    print("\n| Workload | Peer | Its time | Batten is faster by | Its answer |\n" + "|---" * 5 + "|", *others, sep="\n")
+    if not arguments.match:
+        (HERE.parent / "docs/images/speed.svg").write_text(chart(ratios), encoding="utf-8")
+    return f"Wrong or too slow: {failed}" if failed else 0
 
 
 if __name__ == "__main__":

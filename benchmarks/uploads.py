@@ -71,7 +71,9 @@ def main():
         print(f"| {size} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× | {added / 1e6:.0f} MB |")
     time_ratio, _, memory_ratio = np.divide(found[1_000_000, 10], found[100_000, 10])
     print(f"\nTen times the rows: {time_ratio:.1f}× the time and {memory_ratio:.1f}× the added memory.")
+    slow = any(ours > 3 * theirs for ours, theirs, _ in list(found.values())[1:])
+    return "Too slow, or too large." if slow or time_ratio > 13 or memory_ratio > 11 else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -101,10 +101,12 @@ def application(data_dir, **settings):
 
 
 @contextmanager
-def served(data_dir, *flags, python=sys.executable, ready=True, log="warning"):
+def served(data_dir, *flags, python=sys.executable, ready=True, log="warning", errors=None):
     """The address and process of a real `batten serve`."""
     command = [python, "-m", "batten", "serve", "--port", "0", "--no-browser", "--data-dir", str(data_dir), *flags]
-    with subprocess.Popen([*command, "--log-level", log], stdout=subprocess.PIPE, text=True, cwd=data_dir) as process:
+    with subprocess.Popen(
+        [*command, "--log-level", log], stdout=subprocess.PIPE, stderr=errors, text=True, cwd=data_dir
+    ) as process:
         try:
             url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
             with httpx.Client(timeout=300, trust_env=False) as client:

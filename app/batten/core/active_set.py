@@ -15,15 +15,32 @@ from batten.core.jit import summing_kernel
 ROUNDING = 8 * float(np.finfo(np.float64).eps)
 # A column with less than this share of its variance outside the active ones is a combination of them.
 _DEPENDENT = 1e-12
+_UNKNOWN = np.empty(0)
 
 
 @summing_kernel
-def _forward(factor: Floats, k: int, x: Floats) -> None:
-    for i in range(k):
+def _forward_from(factor: Floats, first: int, k: int, x: Floats) -> None:
+    for i in range(first, k):
         row, total = factor[i], 0.0
         for j in range(i):
             total += row[j] * x[j]
         x[i] = (x[i] - total) / row[i]
+
+
+@summing_kernel
+def _forward(factor: Floats, k: int, x: Floats) -> None:
+    _forward_from(factor, k - k, k, x)
+
+
+@summing_kernel
+def _forward_four(factor: Floats, k: int, x: Floats) -> None:
+    """A large factor waits on memory, so four right-hand sides take little longer than one."""
+    a, b, c, d = x[0], x[1], x[2], x[3]
+    for i in range(k):
+        row, s, t, u, v = factor[i], 0.0, 0.0, 0.0, 0.0
+        for j in range(i):
+            s, t, u, v = s + row[j] * a[j], t + row[j] * b[j], u + row[j] * c[j], v + row[j] * d[j]
+        a[i], b[i], c[i], d[i] = (a[i] - s) / row[i], (b[i] - t) / row[i], (c[i] - u) / row[i], (d[i] - v) / row[i]
 
 
 @summing_kernel
@@ -36,12 +53,12 @@ def _backward(factor: Floats, k: int, x: Floats) -> None:
 
 
 @summing_kernel
-def _append(gram: Floats, l2: float, factor: Floats, order: Ints, k: int, column: int) -> bool:
-    """Writes row k of the factor, and says whether the column is independent enough to stay."""
+def _append(gram: Floats, l2: float, factor: Floats, order: Ints, k: int, column: int, known: Floats) -> bool:
+    """Writes row k of the factor, whose start may be `known`. Says whether the column is independent enough to stay."""
     row = factor[k]
     for i in range(k):
-        row[i] = gram[column, order[i]]
-    _forward(factor, k, row)
+        row[i] = known[i] if i < len(known) else gram[column, order[i]]
+    _forward_from(factor, len(known), k, row)
     pivot = whole = gram[column, column] + l2
     for i in range(k):
         pivot -= row[i] * row[i]
@@ -66,16 +83,33 @@ def _remove(factor: Floats, order: Ints, k: int, place: int) -> None:
 @summing_kernel
 def violations(gram: Floats, c: Floats, l1: float, l2: float, b: Floats) -> tuple[Floats, Floats]:
     """The negative gradient of the smooth part, and by how much more than rounding each column is from optimal."""
+    return _judge(gram, c, l1, l2, b, _product(gram, b))
+
+
+@summing_kernel
+def _product(gram: Floats, b: Floats) -> Floats:
+    """Gb, four rows at a time, so that the sum is read and written less often than G is read."""
+    active, total = np.flatnonzero(b), np.zeros(len(b))
+    for first in range(0, len(active) - 3, 4):
+        e, f, g, h = active[first], active[first + 1], active[first + 2], active[first + 3]
+        r, s, t, u, be, bf, bg, bh = gram[e], gram[f], gram[g], gram[h], b[e], b[f], b[g], b[h]
+        for i in range(len(b)):
+            total[i] += be * r[i] + bf * s[i] + bg * t[i] + bh * u[i]
+    for j in active[len(active) - len(active) % 4 :]:
+        row, value = gram[j], b[j]
+        for i in range(len(b)):
+            total[i] += value * row[i]
+    return total
+
+
+@summing_kernel
+def _judge(gram: Floats, c: Floats, l1: float, l2: float, b: Floats, product: Floats) -> tuple[Floats, Floats]:
     p = len(c)
-    gradient, excess, size = c.copy(), np.empty(p), 0.0
+    gradient, excess, size = np.empty(p), np.empty(p), 0.0
     for j in range(p):
-        value, row = b[j], gram[j]
-        if value != 0:
-            size += abs(value) * np.sqrt(row[j])
-            for i in range(p):
-                gradient[i] -= value * row[i]
+        size += abs(b[j]) * np.sqrt(gram[j, j])
     for j in range(p):
-        gradient[j] -= l2 * b[j]
+        gradient[j] = c[j] - product[j] - l2 * b[j]
         off = abs(gradient[j]) - l1 if b[j] == 0 else abs(gradient[j] - l1 * np.sign(b[j]))
         excess[j] = max(off - ROUNDING * (abs(c[j]) + np.sqrt(gram[j, j]) * size), 0.0)
     return gradient, excess
@@ -125,20 +159,31 @@ def _descend(l1: float, b: Floats, signs: Floats, gradient: Floats, factor: Floa
 
 @summing_kernel
 def _solve(
-    gram: Floats, c: Floats, l1: float, l2: float, tolerance: float, b: Floats, factor: Floats, order: Ints, k: int
-) -> tuple[int, float]:
-    """The first `k` of `order` are already factored. Returns the new k and the largest violation."""
+    gram: Floats,
+    c: Floats,
+    l1: float,
+    l2: float,
+    tolerance: float,
+    b: Floats,
+    factor: Floats,
+    order: Ints,
+    k: int,
+    product: Floats,
+) -> tuple[int, float, Floats]:
+    """The first `k` of `order` are already factored, and `product` is Gb or empty. Returns the new k, the largest
+    violation, and Gb or again nothing."""
     p = len(c)
-    idle, worst = 0, np.inf
+    idle, worst, wanted, ahead = 0, np.inf, np.empty(p, np.int64), np.empty((4, p + 1))
     for turn in range(50 + 5 * p):
         inside = np.zeros(p, np.bool_)
         for i in range(k):
             inside[order[i]] = True
         for j in range(p):
             if b[j] != 0 and not inside[j]:
-                inside[j] = _append(gram, l2, factor, order, k, j)
-                k, b[j] = k + inside[j], b[j] * inside[j]
-        gradient, excess = violations(gram, c, l1, l2, b)
+                inside[j] = _append(gram, l2, factor, order, k, j, ahead[0, :0])
+                k, b[j], product = k + inside[j], b[j] * inside[j], product[:0]
+        product = product if len(product) else _product(gram, b)
+        gradient, excess = _judge(gram, c, l1, l2, b, product)
         worst, signs, before = 0.0, np.sign(b), k
         for j in range(p):
             worst = max(worst, excess[j])
@@ -149,20 +194,29 @@ def _solve(
             break
         exchanged = False
         # The first turn settles the columns that are already in, so that the violations seen next are real.
-        for _ in range(max(16, k // 2) if turn else 0):
+        count, known = 0, k
+        while count < (max(16, k // 2) if turn else 0):
             j = int(np.argmax(excess))
-            if excess[j] <= tolerance:
+            if not excess[j] > tolerance:
                 break
-            excess[j] = 0.0
-            if _append(gram, l2, factor, order, k, j):
+            wanted[count], excess[j], count = j, 0.0, count + 1
+        for place in range(count):
+            j = wanted[place]
+            if place % 4 == 0:
+                for side in range(4):
+                    for i in range(k):
+                        ahead[side, i] = gram[wanted[min(place + side, count - 1)], order[i]]
+                _forward_four(factor, k, ahead)
+                known = k
+            if _append(gram, l2, factor, order, k, j, ahead[place % 4, :known]):
                 k += 1
             elif k == before and l1 > 0 and _exchange(gram, b, factor, order, k, j, signs[j]):
                 exchanged = True
-                k -= not _append(gram, l2, factor, order, k - 1, j)
+                k -= not _append(gram, l2, factor, order, k - 1, j, ahead[0, :0])
                 break
         idle = 0 if exchanged or k > before else idle + 1
-        k = _descend(l1, b, signs, gradient, factor, order, k)
-    return k, worst
+        k, product = _descend(l1, b, signs, gradient, factor, order, k), product[:0]
+    return k, worst, product
 
 
 @summing_kernel
@@ -171,7 +225,18 @@ def solve_afresh(gram: Floats, c: Floats, l1: float, b: Floats) -> None:
     room, largest = len(c) + 1, 0.0
     for j in range(len(c)):
         b[j], largest = 0.0, max(largest, abs(c[j]))
-    _solve(gram, c, l1, 0.0, 1e-13 * largest, b, np.empty((room, room)), np.empty(room, np.int64), int(np.int64(0)))
+    _solve(
+        gram,
+        c,
+        l1,
+        0.0,
+        1e-13 * largest,
+        b,
+        np.empty((room, room)),
+        np.empty(room, np.int64),
+        int(np.int64(0)),
+        np.empty(0),
+    )
 
 
 class Factor:
@@ -212,8 +277,11 @@ class ActiveSet:
         self._factor, self._order = np.empty((0, 0)), np.empty(0, np.int64)
         self._size, self._l2 = 0, 0.0
 
-    def solve(self, gram: Floats, c: Floats, l1: float, l2: float, tolerance: float, b: Floats) -> float:
-        """Improves `b` in place, and returns the largest violation that is left. `gram` may be longer than `c`."""
+    def solve(
+        self, gram: Floats, c: Floats, l1: float, l2: float, tolerance: float, b: Floats, product: Floats = _UNKNOWN
+    ) -> tuple[float, Floats]:
+        """Improves `b` in place. Returns the largest violation that is left, and Gb, which spares the next call a pass
+        as its `product`. `gram` may be longer than `c`."""
         if l2 != self._l2:
             self._size, self._l2 = 0, l2
         if len(self._order) <= len(c):
@@ -221,8 +289,10 @@ class ActiveSet:
             factor, order = np.empty((room, room)), np.empty(room, np.int64)
             factor[:k, :k], order[:k] = self._factor[:k, :k], self._order[:k]
             self._factor, self._order = factor, order
-        self._size, worst = _solve(gram, c, l1, l2, tolerance, b, self._factor, self._order, self._size)
-        return worst
+        self._size, worst, product = _solve(
+            gram, c, l1, l2, tolerance, b, self._factor, self._order, self._size, product
+        )
+        return worst, product if len(product) else _product(gram, b)
 
     def trace(self) -> float:
         """tr G (G + l2)⁻¹ on the active columns."""

@@ -17,7 +17,7 @@ class GramPath(ElasticPath):
         self._gram = covariance[:-1, :-1] / scaling.scale / scaling.scale[:, None]
         gradient = covariance[-1, :-1] / scaling.scale
         super().__init__(alpha, scaling, gradient, float(moments.mean[-1]), float(moments.cross[-1, -1]))
-        self._b, self._active = np.zeros(len(gradient)), ActiveSet()
+        self._b, self._product, self._active = np.zeros(len(gradient)), np.zeros(len(gradient)), ActiveSet()
         self._eigen: tuple[Floats, Floats] | None = None
         # One eigendecomposition gives all of ridge, but only if no column is too small beside another to show in it.
         sizes = np.diag(self._gram)[scaling.sd > 0]
@@ -32,15 +32,17 @@ class GramPath(ElasticPath):
     def _solve(self, lam: float, with_df: bool) -> Solution:
         b, c, l1, l2 = self._b, self.null_gradient, lam * self.alpha, lam * (1 - self.alpha)
         if self._eigen is None:
-            self._active.solve(self._gram, c, l1, l2, self.tolerance(lam, b), b)
+            worst, self._product = self._active.solve(self._gram, c, l1, l2, self.tolerance(lam, b), b, self._product)
+            gradient = c - self._product - l2 * b
             df = self._active.trace() if with_df else np.nan
         else:
             strengths, directions = self._eigen
             b = directions @ (c @ directions / (strengths + l2))
             b += directions @ (violations(self._gram, c, l1, l2, b)[0] @ directions / (strengths + l2))
             df = float((strengths / (strengths + l2)).sum())
-        gradient, excess = violations(self._gram, c, l1, l2, b)
+            gradient, excess = violations(self._gram, c, l1, l2, b)
+            worst = float(excess.max())
         deviance = max(self.null.deviance - self._moments.weight * float(b @ (c + gradient + l2 * b)), 0.0)
         index = np.flatnonzero(b)
-        optimality = self.optimality(float(excess.max()), lam)
+        optimality = self.optimality(worst, lam)
         return Solution(lam, self.null.level, index, b[index], deviance, 1 + df, self.penalty(b), optimality)

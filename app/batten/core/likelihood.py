@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from batten.arrays import Flags, Floats, Ints
+from batten.core.jit import kernel, summing_kernel
 from batten.threads import blocks, spread
 
 Family = Literal["gaussian", "binomial", "poisson"]
@@ -19,6 +20,30 @@ def inverse_link(family: Family, eta: Floats) -> Floats:
         return eta
     mean: Floats = special.expit(eta) if family == "binomial" else np.exp(eta)
     return mean
+
+
+@kernel
+def _working(link: Floats, y: Floats, prior: Floats, poisson: bool, r: Floats, w: Floats) -> None:
+    """`r` comes holding exp(link), or for the binomial family exp(-|link|)."""
+    for i in range(len(link)):
+        residual, v = y[i] - r[i], r[i]
+        if not poisson:
+            commoner = 1 / (1 + r[i])
+            rarer = r[i] * commoner
+            residual, v = y[i] - 1 + rarer if link[i] > 0 else y[i] - rarer, rarer * commoner
+        # The floor keeps a badly predicted row's working residual in bounds. It cannot move the optimum, since
+        # their product is unchanged.
+        floor = 1e-8 * abs(residual) + 1e-60
+        v = floor if v < floor else v
+        r[i], w[i] = residual / v, prior[i] * v
+
+
+@summing_kernel
+def _binary_deviance(link: Floats, softened: Floats, y: Floats, w: Floats, entropy: Floats) -> float:
+    total = 0.0
+    for i in range(len(y)):
+        total += w[i] * (softened[i] + link[i] * (1 - y[i] if link[i] > 0 else -y[i]) - entropy[i])
+    return 2 * total
 
 
 @dataclass(frozen=True)
@@ -88,6 +113,11 @@ class Likelihood:
     def deviance(self, eta: Floats) -> float:
         if len(eta) > _BLOCK:
             return sum(spread(lambda block: block[1].deviance(eta[block[0]]), self._blocks))
+        if self.family == "binomial" and len(eta) == len(self.y):
+            softened = np.abs(link := self.link(eta))
+            np.log1p(np.exp(np.negative(softened, out=softened), out=softened), out=softened)
+            arrays = link, softened, self.y, self.w, self._entropy
+            return _binary_deviance(*(np.require(a, np.float64, ["C", "W"]) for a in arrays))
         return float(self.w @ self.unit_deviances(eta))
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
@@ -103,18 +133,11 @@ class Likelihood:
 
             spread(fill, self._blocks)
             return r, w
-        if self.family == "binomial":
-            odds = np.exp(-np.abs(link))
-            commoner = 1 / (1 + odds)
-            rarer = odds * commoner
-            residual, v = self.y - ~np.signbit(link) + np.copysign(rarer, link), rarer * commoner
-        else:
-            v = np.exp(link)
-            residual = self.y - v
-        # The floor keeps a badly predicted row's working residual in bounds. It cannot move the optimum, since
-        # their product is unchanged.
-        v = np.maximum(v, 1e-8 * np.abs(residual) + 1e-60)
-        return residual / v, self.w * v
+        poisson, (r, w) = self.family == "poisson", np.empty((2, len(link)))
+        np.exp(link if poisson else np.negative(np.abs(link, out=r), out=r), out=r)
+        link, y, prior = (np.require(a, np.float64, ["C", "W"]) for a in (link, self.y, self.w))
+        _working(link, y, prior, poisson, r, w)
+        return r, w
 
     def weight_derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
         """The first two derivatives of a binomial or Poisson working weight in eta."""

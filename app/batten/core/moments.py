@@ -12,7 +12,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.core.jit import summing_kernel
 from batten.progress import checkpoint
-from batten.threads import spread
+from batten.threads import blocks, spread
 
 _BLOCK = 512
 
@@ -49,44 +49,64 @@ def _centre(
         origin[j] = first
 
 
-def _between(weights: Floats, shifts: Floats) -> tuple[Floats, Floats]:
-    """The mean of several means, and their own cross-products about it."""
-    shift = shifts[0] + weights @ (shifts - shifts[0]) / weights.sum()
-    spread = (shifts - shift) * np.sqrt(weights)[:, None]
-    return shift, spread.T @ spread
+def _between(weights: Floats, shifts: Floats, cross: Floats) -> Floats:
+    """The mean of several means. Their own cross-products about it are added to `cross`."""
+    shift: Floats = shifts[0] + weights @ (shifts - shifts[0]) / weights.sum()
+    if len(weights) > 1:
+        apart = (shifts - shift) * np.sqrt(weights)[:, None]
+        # The copy keeps NumPy from a symmetric product, whose mirroring costs more than so few rows do.
+        cross += apart.T.copy() @ apart
+    return shift
 
 
 def merge(parts: Sequence[Moments]) -> Moments:
-    weights = np.array([part.weight for part in parts])
-    shift, cross = _between(weights, np.array([part.shift for part in parts]))
-    for part in parts:
+    if len(parts) == 1:
+        return parts[0]
+    weights, cross = np.array([part.weight for part in parts]), parts[0].cross + parts[1].cross
+    for part in parts[2:]:
         cross += part.cross
+    shift = _between(weights, np.array([part.shift for part in parts]), cross)
     return Moments(float(weights.sum()), parts[0].origin, shift, cross)
 
 
-def moments(columns: Floats, y: Floats, w: Floats, rows: Ints | None = None) -> Moments:
-    """`columns` is p × n; `rows` picks some of the n."""
-    chosen = np.arange(len(y)) if rows is None else rows
-    p, origin = len(columns), np.append(columns[:, 0], y[0])
-    response = np.ascontiguousarray(y)[None]
+def moments(columns: Floats, y: Floats, w: Floats) -> Moments:
+    """`columns` is p × n."""
+    return moments_of(columns, y, w, [np.arange(len(y))])[0]
 
-    def summarise(part: Ints) -> Moments:
-        blocks = [part[start : start + _BLOCK] for start in range(0, len(part), _BLOCK)]
-        weights, shifts = np.empty(len(blocks)), np.empty((len(blocks), p + 1))
-        cross, firsts, buffer = np.zeros((p + 1, p + 1)), np.empty(p + 1), np.empty((p + 1) * len(blocks[0]))
-        for b, block in enumerate(blocks):
+
+def moments_of(
+    columns: Floats, y: Floats, w: Floats, sets: Sequence[Ints], origin: Floats | None = None
+) -> list[Moments]:
+    """Of each of some sets of rows, such as folds."""
+    p, response = len(columns), np.ascontiguousarray(y)[None]
+    start = np.append(columns[:, 0], y[0]) if origin is None else origin
+    # A block stays in the cache, unless adding up p × p numbers for each would cost more than that saves.
+    size = max(_BLOCK, min(4 * p, 2**22 // (p + 1)))
+
+    def summarise(own: Sequence[Ints]) -> list[Moments]:
+        """The sets take turns, so that rows which lie together are read together."""
+        cuts = [blocks(len(rows), size) for rows in own]
+        weights, shifts = [np.empty(len(one)) for one in cuts], [np.empty((len(one), p + 1)) for one in cuts]
+        crosses: dict[int, Floats] = {}
+        firsts, buffer = np.empty(p + 1), np.empty((p + 1) * min(size, max(map(len, own))))
+        for b, k in ((b, k) for b in range(max(map(len, cuts))) for k in range(len(own)) if b < len(cuts[k])):
             checkpoint()
+            block, shift = own[k][cuts[k][b]], shifts[k][b]
             weight, out = w[block], buffer[: (p + 1) * len(block)].reshape(p + 1, -1)
-            weights[b] = weight.sum()
-            share, root = weight / weights[b], np.sqrt(weight)
-            _centre(columns, firsts[:p], share, root, block, out[:p], shifts[b, :p])
-            _centre(response, firsts[p:], share, root, block, out[p:], shifts[b, p:])
-            shifts[b] += firsts - origin
-            cross += out @ out.T
-        shift, between = _between(weights, shifts)
-        return Moments(float(weights.sum()), origin, shift, cross + between)
+            weights[k][b] = weight.sum()
+            share, root = weight / weights[k][b], np.sqrt(weight)
+            _centre(columns, firsts[:p], share, root, block, out[:p], shift[:p])
+            _centre(response, firsts[p:], share, root, block, out[p:], shift[p:])
+            shift += firsts - start
+            crosses[k] = np.add(crosses[k], out @ out.T, out=crosses[k]) if b else out @ out.T
+        return [
+            Moments(float(weights[k].sum()), start, _between(weights[k], shifts[k], cross), cross)
+            for k, cross in crosses.items()
+        ]
 
     # The split depends on the data alone, so the sums round the same on every machine.
-    pieces = int(np.clip(len(chosen) // (4 * _BLOCK), 1, 8 if p < 500 else 2))
-    parts = spread(summarise, np.array_split(chosen, pieces))
-    return parts[0] if pieces == 1 else merge(parts)
+    pieces = int(np.clip(min(map(len, sets)) // (4 * _BLOCK), 1, 8 if len(sets) * p * p < 2**18 else 2))
+    if pieces == 1 or (len(sets) > 1 and p >= 500):
+        return [one for (one,) in spread(lambda rows: summarise([rows]), sets)]
+    parts = spread(summarise, zip(*(np.array_split(rows, pieces) for rows in sets), strict=True))
+    return [merge(own) for own in zip(*parts, strict=True)]

@@ -9,16 +9,16 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.core import tall_path, wide_path
 from batten.core.general_path import GeneralPath
 from batten.core.gram_path import GramPath
 from batten.core.lars import LarsPath
 from batten.core.likelihood import Likelihood
 from batten.core.losses import GramLoss, RowLoss
-from batten.core.moments import Moments, merge, moments
+from batten.core.moments import Moments, merge, moments_of
 from batten.core.path import ElasticPath, PathSolver, Solution
 from batten.core.recipe import Recipe
 from batten.core.row_path import RowPath, standardised
-from batten.threads import spread
 
 # The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
 _SPARE_CELLS = 2**25
@@ -61,7 +61,12 @@ def _solver(data: Moments | Rows, recipe: Recipe) -> PathSolver:
         return GramPath(data, recipe.alpha, recipe.standardize)
     if recipe.alpha == 0 and len(data[0]) > len(data[1].y):
         return WideRidge(*data, recipe.standardize)
-    return RowPath(*data, recipe.alpha, recipe.standardize)
+    kind: type[RowPath] = RowPath
+    if recipe.alpha and data[1].family != "gaussian" and tall_path.suits(*data[0].shape):
+        kind = tall_path.TallPath
+    elif recipe.alpha and wide_path.suits(*data[0].shape):
+        kind = wide_path.WidePath
+    return kind(*data, recipe.alpha, recipe.standardize)
 
 
 def _adaptive_factors(data: Moments | Rows, recipe: Recipe, power: float) -> Floats:
@@ -85,18 +90,18 @@ class PathProblem:
         self._by_gram = likelihood.family == "gaussian" and p <= n
         self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
 
-    def _moments(self, rows: Ints | None = None) -> Moments:
+    def _moments(self, sets: Sequence[Ints]) -> list[Moments]:
         y, offset = self.likelihood.y, self.likelihood.offset
-        return moments(self.columns, y if offset is None else y - offset, self.likelihood.w, rows)
+        return moments_of(self.columns, y if offset is None else y - offset, self.likelihood.w, sets)
 
     @cached_property
     def _parts(self) -> list[Moments]:
-        return spread(self._moments, self.folds)
+        return self._moments(self.folds)
 
     @cached_property
     def _data(self) -> Moments | Rows:
         if self._by_gram:
-            return merge(self._parts) if self._by_parts else self._moments()
+            return merge(self._parts) if self._by_parts else self._moments([np.arange(len(self.likelihood.y))])[0]
         return self.columns, self.likelihood
 
     def following(self, recipe: Recipe) -> "PathProblem":

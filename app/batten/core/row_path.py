@@ -10,21 +10,41 @@ from batten.arrays import Floats, Ints
 from batten.core.active_set import ROUNDING, ActiveSet
 from batten.core.dual_newton import dual_newton, dual_trace
 from batten.core.irls import Iterate, irls
+from batten.core.jit import summing_kernel
 from batten.core.likelihood import Likelihood
 from batten.core.moments import moments
 from batten.core.path import ElasticPath, Scaling, Solution
+from batten.threads import blocks, spread
 
 _ROUNDS = 200
 
 
+@summing_kernel
+def _standardise(columns: Floats, share: Floats, z: Floats, centre: Floats, variance: Floats) -> None:
+    """Each column is read once, and worked on in the cache. Differences from its first value keep their digits."""
+    for j in range(len(columns)):
+        column, out, first, shift, total = columns[j], z[j], columns[j, 0], 0.0, 0.0
+        for i in range(len(share)):
+            out[i] = column[i] - first
+        for i in range(len(share)):
+            shift += share[i] * out[i]
+        for i in range(len(share)):
+            out[i] -= shift
+        for i in range(len(share)):
+            total += share[i] * out[i] * out[i]
+        centre[j], variance[j] = first + shift, total
+
+
 def standardised(columns: Floats, w: Floats, standardize: bool) -> tuple[Floats, Scaling]:
-    share = w / w.sum()
-    z = columns - columns[:, :1]
-    shift = z @ share
-    z -= shift[:, None]
-    scaling = Scaling.of(columns[:, 0] + shift, np.einsum("ji,ji,i->j", z, z, share), standardize)
-    z /= scaling.scale[:, None]
-    return z, scaling
+    share, z, (centre, variance) = w / w.sum(), np.empty(columns.shape), np.empty((2, len(columns)))
+    columns = np.require(columns, requirements=["C", "W"])
+
+    def fill(part: slice) -> None:
+        _standardise(columns[part], share, z[part], centre[part], variance[part])
+        z[part] *= 1 / Scaling.of(centre[part], variance[part], standardize).scale[:, None]
+
+    spread(fill, blocks(len(columns), max(2**18 // len(w), 1)))
+    return z, Scaling.of(centre, variance, standardize)
 
 
 class Curvature:
@@ -50,7 +70,8 @@ class Curvature:
 
 
 class RowPath(ElasticPath):
-    """The columns are kept permuted so that the working set is the first `_size` of them."""
+    """The columns are kept permuted so that the working set is the first `_size` of them. Only the first `_near` are
+    looked at, which is all of them except within a `WidePath`."""
 
     def __init__(self, columns: Floats, likelihood: Likelihood, alpha: float, standardize: bool) -> None:
         self._z, scaling = standardised(columns, likelihood.w, standardize)
@@ -62,12 +83,13 @@ class RowPath(ElasticPath):
             y, offset = y - likelihood.link(np.array(self._shift)), None
         self._likelihood = Likelihood(likelihood.family, y, likelihood.w / self._total, offset)
         self._reach = float(np.sqrt(self._likelihood.w @ (y * y)))
-        self._order, self._size = np.arange(len(columns)), 0
+        self._order, self._size, self._near = np.arange(len(columns)), 0, len(columns)
         self._sd = scaling.sd / scaling.scale
         self._curvature: Curvature | None = None
         self._fit = self._null_model()
         r, self._null_weights = self._likelihood.working(self._fit.eta)
-        self._gradient = self._z @ (self._null_weights * r)
+        self._score = self._null_weights * r
+        self._gradient = self._z @ self._score
         level, deviance = self._shift + self._fit.coefficients[0], self._likelihood.deviance(self._fit.eta)
         super().__init__(alpha, scaling, self._gradient.copy(), float(level), deviance * self._total)
         self._last = self.lambda_max
@@ -89,13 +111,18 @@ class RowPath(ElasticPath):
                 self._solve(float(near), False)
         l1 = lam * self.alpha
         self._shrink()
-        self._admit(np.abs(self._gradient) - self.alpha * max(2 * lam - min(self._last, 2 * lam), lam / 2))
+        self._admit(
+            np.abs(self._gradient[: self._near]) - self.alpha * max(2 * lam - min(self._last, 2 * lam), lam / 2)
+        )
         self._last, separated, retries = lam, False, 0
         for _ in range(_ROUNDS):
             separated = self._solve_working_set(lam)
             r, w = self._likelihood.working(self._fit.eta)
-            self._gradient = self._z @ (w * r)
-            excess, worst = self._violations(self._gradient, w * r, w, lam, self._fit.coefficients)
+            self._score = w * r
+            self._gradient[: self._near] = self._z[: self._near] @ self._score
+            excess, worst = self._violations(
+                self._gradient[: self._near], self._score.sum(), w.sum(), lam, self._fit.coefficients
+            )
             tolerance = self.tolerance(lam, self._fit.coefficients[1:])
             if worst <= tolerance or separated:
                 break
@@ -120,15 +147,17 @@ class RowPath(ElasticPath):
             separated,
         )
 
-    def _violations(self, gradient: Floats, score: Floats, w: Floats, lam: float, fit: Floats) -> tuple[Floats, float]:
+    def _violations(
+        self, gradient: Floats, score: float, weight: float, lam: float, fit: Floats
+    ) -> tuple[Floats, float]:
         """How far each of the first columns is from optimal beyond rounding, and the worst, intercept included."""
         b, l1, sd = fit[1:], lam * self.alpha, self._sd[: len(gradient)]
         off = np.abs(gradient) - l1
         active = np.flatnonzero(b)
         off[active] = np.abs(gradient[active] - (lam - l1) * b[active] - l1 * np.sign(b[active]))
-        noise = 2 * ROUNDING * (self._reach + w.sum() * (abs(fit[0]) + np.abs(b) @ sd[: len(b)]))
+        noise = 2 * ROUNDING * (self._reach + weight * (abs(fit[0]) + np.abs(b) @ sd[: len(b)]))
         off -= noise * sd
-        return off, max(float(off.max(initial=0)), abs(float(score.sum())) - noise)
+        return off, max(float(off.max(initial=0)), abs(float(score)) - noise)
 
     def _solve_working_set(self, lam: float) -> bool:
         """Returns whether the optimum is at infinity."""
@@ -139,7 +168,7 @@ class RowPath(ElasticPath):
             nonlocal before
             b, score = now.coefficients[1:].copy(), w * r
             gradient, tolerance = z @ score, self.tolerance(lam, b)
-            worst = self._violations(gradient, score, w, lam, now.coefficients)[1]
+            worst = self._violations(gradient, score.sum(), w.sum(), lam, now.coefficients)[1]
             if worst <= tolerance:
                 return None
             if self._crowded(int(np.count_nonzero(b)), l2):
@@ -178,7 +207,7 @@ class RowPath(ElasticPath):
     def _admit(self, urgency: Floats) -> bool:
         """Moves the most urgent outside columns into the working set, and says whether there were any."""
         size = self._size
-        wanted = size + np.flatnonzero((urgency[size:] > 0) & (self._sd[size:] > 0))
+        wanted = size + np.flatnonzero((urgency[size:] > 0) & (self._sd[size : len(urgency)] > 0))
         room = max(50, int(np.count_nonzero(self._fit.coefficients))) if self.alpha else len(wanted)
         if len(wanted) > room:
             wanted = wanted[np.argpartition(-urgency[wanted], room)[:room]]

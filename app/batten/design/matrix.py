@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import cast
 
 import numpy as np
 
@@ -26,13 +27,14 @@ class Design:
 
     @classmethod
     def learn(cls, specs: Sequence[TermSpec], table: Table, warnings: list[Notice]) -> "Design":
-        refuse_repeats([name_of(spec) for spec in specs], "terms")
+        refuse_repeats([spec if isinstance(spec, str) else name_of(spec) for spec in specs], "terms")
         terms: list[Term] = []
         kept: list[TermSpec | None] = []
-        for plain, run in groupby(specs, lambda spec: isinstance(spec, str) and spec in table.slots):
+        slots = table.slots
+        for plain, run in groupby(specs, lambda spec: isinstance(spec, str) and spec in slots):
             members = list(run)
             if plain:
-                terms.append(Block.learn([name_of(spec) for spec in members], table))
+                terms.append(Block.learn(cast(list[str], members), table))
                 kept.append(None)
             else:
                 for spec in members:

@@ -74,7 +74,7 @@ class Block(Term):
 
     @classmethod
     def learn(cls, columns: Sequence[str], table: Table) -> "Block":
-        slots = [table.slots[column] for column in columns]
+        slots = table.slots_of(columns)
         return cls(columns, table.extent.low[slots], table.extent.high[slots])
 
     @property

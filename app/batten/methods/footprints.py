@@ -5,6 +5,9 @@ They are in bytes, for `n` of a table's rows, and err on the high side. A test h
 
 from collections.abc import Sequence
 from math import comb, prod
+from typing import cast
+
+import numpy as np
 
 from batten import limits
 from batten.design import specs
@@ -45,8 +48,13 @@ def width(spec: TermSpec, table: Table) -> int:
     return min(size, limits.MODEL_COLUMNS)
 
 
+def _is_plain(terms: Sequence[TermSpec], table: Table) -> bool:
+    """There may be 20,000 of them, so they are looked at by the set and not one by one."""
+    return set(map(type, terms)) == {str} and all(map(table.slots.__contains__, terms))
+
+
 def _width(terms: Sequence[TermSpec], table: Table) -> int:
-    return sum(width(spec, table) for spec in terms)
+    return len(terms) if _is_plain(terms, table) else sum(width(spec, table) for spec in terms)
 
 
 def smoothing_spline(request: FitRequest, table: Table, n: int) -> float:
@@ -58,23 +66,24 @@ def additive(request: TermsRequest, table: Table, n: int) -> float:
     return n * (56 * p + 300) + 8 * p * p * (12 + 3 * len(request.specs))
 
 
-def _is_view(request: ListRequest, table: Table) -> bool:
+def _is_view(terms: Sequence[TermSpec], table: Table) -> bool:
     """Whether the design is a part of the table as it lies."""
-    slots = [table.slots.get(spec, -2) if isinstance(spec, str) else -2 for spec in request.terms(table)]
-    return (
-        slots == list(range(max(slots[0], 0), slots[0] + len(slots)))
-        and not table.extent.missing.any()
-        and request.weights is None
-    )
+    whole = _is_plain(terms, table) and not table.extent.missing.any()
+    return whole and bool((np.diff(table.slots_of(cast(list[str], terms))) == 1).all())
 
 
 def path(request: ListRequest, table: Table, n: int) -> float:
-    p, rule = _width(request.terms(table), table), getattr(request, "select", None) or ""
+    terms = request.terms(table)
+    p, rule = _width(terms, table), getattr(request, "select", None) or ""
     side, on_rows = min(p, n, limits.DESIGN_RANK), request.family != "gaussian" or p > n
     validates = request.cv is not None or rule.startswith("cv") or (2 * p > n and not rule)
     resamples = validates or getattr(request, "stability", None) is not None
     knotted = any(not isinstance(spec, str) for spec in request.x or ())
-    copies = 3 * (not _is_view(request, table)) + 2 * on_rows + 3 * CORES * (resamples and (on_rows or knotted))
+    copies = (
+        3 * (request.weights is not None or not _is_view(terms, table))
+        + 2 * on_rows
+        + 3 * CORES * (resamples and (on_rows or knotted))
+    )
     return (
         8 * n * p * copies
         + (300 if on_rows else 120) * n

@@ -1,7 +1,7 @@
 """Requests whose `x` is a list that may be left out, and which may cross-validate."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, cast
 
 from pydantic import Field, PrivateAttr
 
@@ -41,14 +41,14 @@ class ListRequest(FitRequest):
         if self.x is not None:
             return self.x
         taken = {self.y, self.weights, self.offset, getattr(self, "by", None), *self.fold_columns}
-        usable = [name for name, kind in table.types.items() if kind in ("number", "category") and name not in taken]
-        terms = [name for name in usable if table.missing_count(name) < table.rows]
+        terms = [name for name in table.usable if name not in taken]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
         return terms
 
     def predictors(self, table: Table) -> list[str]:
-        return [column for term in self.terms(table) for column in columns_of(term)]
+        terms = self.terms(table)
+        return cast(list[str], terms) if self.x is None else [column for term in terms for column in columns_of(term)]
 
 
 def columns(request: ListRequest, table: Table) -> list[str]:

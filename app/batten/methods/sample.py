@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ def complete_rows(
     table: Table, names: Sequence[str], weights: str | None = None
 ) -> tuple[Table, Rows, list[Notice], Ints]:
     """Drops the rows that lack one of `names` or have no weight. Also says which were kept."""
-    for name in names:
+    for name in filterfalse(table.types.__contains__, names):
         table.type_of(name)
     _check_magnitudes(table, names)
     lacking = table.missing(names)

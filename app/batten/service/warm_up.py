@@ -13,6 +13,7 @@ from batten.core.recipe import Recipe
 from batten.core.smoothness import fit_by_criterion
 from batten.core.spline_curve import SplineCurve
 from batten.core.spline_fit import SplineProblem
+from batten.core.tall_path import TallPath
 
 
 @np.errstate(all="ignore")
@@ -27,5 +28,7 @@ def warm_up() -> None:
     Tree(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()
     compact = join([Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4))), Dense(x[None])])
     compact.variances(compact.cross(x))
+    binary = Likelihood("binomial", np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
+    TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
     Grower.on(x[None], Shape(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])

@@ -1,12 +1,11 @@
 """The data directory and its SQLite database. docs/architecture.md describes the format."""
 
+import fcntl
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from batten.errors import StoreError
 
@@ -52,7 +51,7 @@ def now() -> str:
 class Database:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._claim = FileLock(directory / "batten.lock", blocking=False, thread_local=False)
+        self._claim = ExitStack()
         with self.failing_clearly():
             directory.mkdir(parents=True, exist_ok=True)
             if not (directory / "batten.db").exists() and any(
@@ -78,14 +77,17 @@ class Database:
         """A server remembers what is stored, and clears up after a crash, so it must be the only one."""
         with self.failing_clearly():
             try:
-                self._claim.acquire()
-            except Timeout:
+                fcntl.flock(
+                    self._claim.enter_context((self.directory / "batten.lock").open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB
+                )
+            except BlockingIOError:
+                self.release()
                 raise StoreError(
                     f"Another Batten is serving {self.directory}. Use that one, or choose another --data-dir."
                 ) from None
 
     def release(self) -> None:
-        self._claim.release()
+        self._claim.close()
 
     @contextmanager
     def failing_clearly(self) -> Iterator[None]:

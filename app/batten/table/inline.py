@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -28,6 +30,10 @@ def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
                 f"In '{field}', column {quoted(name)} has {counted(len(values), 'value')} and {quoted(first)} has "
                 f"{rows:,}. Give every column the same length, with null for a missing value."
             )
+    if set(map(type, chain.from_iterable(columns.values()))) <= {int, float}:
+        with suppress(OverflowError):
+            if not np.isinf(block := np.array(list(columns.values()), dtype=np.float64)).any():
+                return Table(dict.fromkeys(columns, "number"), block, {})
     typed = {name: _column(values, f"In '{field}', column {quoted(name)}") for name, values in columns.items()}
     return assemble(typed, rows)
 

@@ -105,9 +105,12 @@ class Table:
         column: Floats = self.block[self.slots[name]]
         return column
 
+    def slots_of(self, names: Sequence[str]) -> Ints:
+        return np.fromiter(map(self.slots.__getitem__, names), np.int64, len(names))
+
     def stack(self, names: Sequence[str]) -> Floats:
         """Number columns as rows of a matrix, which is a view if they are neighbours."""
-        slots = np.array([self.slots[name] for name in names], dtype=np.int64)
+        slots = self.slots_of(names)
         if len(slots) and (np.diff(slots) == 1).all():
             return self.block[slots[0] : slots[-1] + 1]
         return self.block[slots]
@@ -117,10 +120,17 @@ class Table:
             return int(np.count_nonzero(self.labels[name].codes < 0))
         return int(self.extent.missing[self.slots[name]])
 
+    @cached_property
+    def usable(self) -> list[str]:
+        """The number and category columns that have any value."""
+        rows, counts = self.rows, dict(zip(self.slots, self.extent.missing.tolist(), strict=True))
+        counts |= {name: self.missing_count(name) for name in self.labels}
+        return [name for name, kind in self.types.items() if kind in ("number", "category") and counts[name] < rows]
+
     def missing(self, names: Iterable[str]) -> Flags:
         """The rows that lack a value in any of these columns."""
         lacking = np.zeros(self.rows, dtype=bool)
-        for name in names:
+        for name in names if self.labels or self.extent.missing.any() else ():
             if name in self.labels:
                 lacking |= self.labels[name].codes < 0
             elif self.extent.missing[self.slots[name]]:
@@ -190,8 +200,8 @@ def assemble(
     numbers = [values for _, values in columns.values() if not isinstance(values, Labels)]
     block = np.empty((len(numbers), rows))
 
-    def fill(slots: Ints) -> None:
-        for slot in slots.tolist():
+    def fill(slots: range) -> None:
+        for slot in slots:
             values = numbers[slot]
             if isinstance(values, pl.Series):
                 # A chunk at a time, since joining them first would copy the column twice.
@@ -201,5 +211,7 @@ def assemble(
             else:
                 block[slot] = values
 
-    spread(fill, np.array_split(np.arange(len(numbers)), CORES if rows > _LONG else 1))
+    spread(
+        fill, [range(first, len(numbers), CORES) for first in range(CORES)] if rows > _LONG else [range(len(numbers))]
+    )
     return Table({name: kind for name, (kind, _) in columns.items()}, block, labels, remarks or {})

@@ -1,0 +1,66 @@
+"""The time to start, and that of a one-row prediction against `GET /healthz`. The server logs as it does by default."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from load import FITS, ROW, Caller, as_csv, summary
+from workloads import correlated, wave
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import served
+
+CALLS = {
+    "`GET /healthz`": (None, 0),
+    "A spline of 1,000,000 knots": ("large", 1),
+    "Four smooths, with bands": ("additive", 4),
+    "A lasso of 20 columns": ("path", 20),
+}
+
+
+def start(folder):
+    began = time.perf_counter()
+    with served(folder):
+        return time.perf_counter() - began
+
+
+def predictions(caller):
+    small, large = (
+        caller.call("POST", "datasets", as_csv(table))["id"] for table in (correlated(20_000, 20), wave(10**6))
+    )
+    for method, request in FITS.items():
+        caller.call("POST", f"fits/{method}", {"data": small, "y": "y", "save_as": method} | request)
+    caller.call("POST", "fits/smoothing-spline", {"data": large, "x": "x0", "y": "y", "save_as": "large"})
+
+    def timed(model, columns):
+        row = {"data": dict(list(ROW.items())[:columns])}
+        caller.call(*(("POST", f"models/{model}/predict", row) if model else ("GET", "/healthz")))
+        return caller.seconds
+
+    return np.array([[timed(*call) for call in CALLS.values()] for _ in range(3000)])[100:].T
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        starting = statistics.median(start(folder) for _ in range(5))
+        with (
+            Path(os.devnull).open("w") as nowhere,
+            served(folder, log="info", errors=nowhere) as (url, _),
+            closing(Caller(url)) as caller,
+        ):
+            seconds = predictions(caller)
+    ratios = np.median(seconds, axis=1) / np.median(seconds[0])
+    print("| Alone | Median | 99th percentile | Against `/healthz` |\n|---|---|---|---|")
+    for name, own, ratio in zip(CALLS, seconds, ratios, strict=True):
+        print(f"| {name} | {summary(own)} | {ratio:.1f}× |")
+    print(f"\nFrom the command to `/healthz`, with the kernels cached: {starting:.2f} s.")
+    return "Too slow." if ratios.max() > 2 or starting >= 3 else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
