@@ -44,7 +44,7 @@ class Smooth(Basis):
 
     def compact(self, x: Floats) -> Compact:
         """The stable basis, for x within the knots."""
-        pieces = self._splines.c[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
+        pieces = self._pieces[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
         return Compact.spline(self.knots, x, pieces)
 
     @property
@@ -55,6 +55,10 @@ class Smooth(Basis):
     def _splines(self) -> CubicSpline:
         return CubicSpline(self.knots, self.values, bc_type="natural")
 
+    @cached_property
+    def _pieces(self) -> Floats:
+        return np.asarray(self._splines.c)
+
     def _extended(self, spline: CubicSpline, x: Floats, order: int) -> Floats:
         inside = x.clip(self.knots[0], self.knots[-1])
         rows, beyond = spline(inside, order), x != inside
@@ -63,6 +67,11 @@ class Smooth(Basis):
         return np.asarray(rows.T)
 
     def stable(self, x: Floats, order: int = 0) -> Floats:
+        # One new row is the commonest call, and would be mostly SciPy's overhead.
+        if len(x) == 1 and order == 0 and self.knots[0] <= x[0] < self.knots[-1]:
+            piece = int(self.knots.searchsorted(x[0], "right")) - 1
+            t = float(x[0] - self.knots[piece])
+            return np.asarray(np.dot([[t * t * t, t * t, t, 1.0]], self._pieces[:, piece]).T)
         return self._extended(self._splines, x, order)
 
     def shown(self, x: Floats, order: int = 0) -> Floats:

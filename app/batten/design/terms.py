@@ -56,12 +56,13 @@ class Term(ABC):
 
 
 def extrapolation(x: Floats, low: float, high: float, column: str, kind: ColumnType) -> list[Notice]:
-    outside = int(np.count_nonzero((x < low) | (x > high)))
+    if not (outside := int(np.count_nonzero((x < low) | (x > high)))):
+        return []
     message = (
         f"{quoted(column)} was fitted from {written(low, kind)} to {written(high, kind)}; "
         f"{counted(outside, 'value')} asked for {'lies' if outside == 1 else 'lie'} outside that range."
     )
-    return [Notice(code="extrapolation", message=message)] if outside else []
+    return [Notice(code="extrapolation", message=message)]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -11,7 +12,7 @@ import polars as pl
 from batten.errors import NotFoundError, StoreError, quoted
 from batten.progress import checkpoint
 from batten.store.database import Database, now
-from batten.store.folder import Folder, publish
+from batten.store.folder import Folder, publish, sync
 from batten.store.recent import Recent
 from batten.store.tables import read_table, write_table
 from batten.table.describe import Dataset, DatasetEntry, describe_columns
@@ -34,8 +35,12 @@ class DatasetStore:
 
     def add(self, name: str, file: Path, options: ReadOptions, dataset_id: str | None = None) -> Dataset:
         """Stores the table in a draft, and keeps the draft as its original."""
-        reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
+        # The disk takes the bytes while the cores read them.
+        with ThreadPoolExecutor(1) as disk:
+            synced = disk.submit(sync, file)
+            reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
         with self.folder.changing(original):
+            synced.result()
             return self._insert(
                 dataset_id or file.stem, name, reading, options, None, file.stem, lambda: publish(file, original)
             )

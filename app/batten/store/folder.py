@@ -60,13 +60,16 @@ class Folder:
             publish(draft, target)
 
 
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def publish(draft: Path, target: Path) -> None:
     """Gives a finished file its name."""
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
+    sync(draft)
     draft.replace(target)
-    folder = os.open(target.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    sync(target.parent)

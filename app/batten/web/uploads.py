@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -44,17 +45,22 @@ class FileQuery(FileOptions):
 
 
 async def _save(chunks: AsyncIterator[bytes], target: Path) -> None:
-    """Writes in large pieces: each write is a trip to another thread."""
+    """Each write is a trip to another thread, so chunks are gathered first. One buffer serves throughout, since fresh
+    memory costs more than the copy does."""
     async with await anyio.open_file(target, "wb") as file:
-        waiting: list[bytes] = []
-        size = 0
+        waiting = BytesIO()
         async for chunk in chunks:
-            waiting.append(chunk)
-            size += len(chunk)
-            if size >= _CHUNK:
-                await file.writelines(waiting)
-                waiting, size = [], 0
-        await file.writelines(waiting)
+            waiting.write(chunk)
+            if waiting.tell() >= _CHUNK:
+                await _empty(waiting, file)
+        await _empty(waiting, file)
+
+
+async def _empty(waiting: BytesIO, file: anyio.AsyncFile[bytes]) -> None:
+    # The buffer cannot grow until its views are released.
+    with waiting.getbuffer() as whole, whole[: waiting.tell()] as filled:
+        await file.write(filled)
+    waiting.seek(0)
 
 
 async def receive_file(request: Request, target: Path) -> str | None:
