@@ -102,15 +102,3 @@ def expected(fit):
         )
 
     return pick(own)
-
-
-def assert_same(got, want):
-    """Alike in structure and in what is null, and in each number to rounding."""
-    if isinstance(want, dict):
-        assert got.keys() == want.keys()
-        for name in want:
-            assert_same(got[name], want[name])
-    elif isinstance(want, list):
-        np.testing.assert_allclose(np.array(got, float), np.array(want, float), rtol=1e-11, atol=1e-12)
-    else:
-        assert got == want

@@ -36,6 +36,22 @@ def close(got, want, tolerance):
     np.testing.assert_allclose(got, want, rtol=0, atol=tolerance * np.abs(want).max(), equal_nan=False)
 
 
+def assert_alike(got, want, tolerance=1e-11):
+    """The same JSON, with numbers to a relative tolerance, and timings aside."""
+    if isinstance(want, dict):
+        assert got.keys() == want.keys()
+        for name in want.keys() - {"seconds"}:
+            assert_alike(got[name], want[name], tolerance)
+    elif isinstance(want, list):
+        for ours, theirs in zip(got, want, strict=True):
+            assert_alike(ours, theirs, tolerance)
+    else:
+        assert got == want or (isinstance(want, float) and abs(got - want) <= tolerance * (abs(want) + 0.1)), (
+            got,
+            want,
+        )
+
+
 class Api:
     def __init__(self, client):
         self.client = client

@@ -4,8 +4,7 @@ import json
 import shutil
 
 import pytest
-from saved_cases import assert_same
-from support import DATA, application
+from support import DATA, application, assert_alike
 
 FOLDER = DATA / "format-1"
 RECORD = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
@@ -29,8 +28,8 @@ def test_the_job_is_on_record(old):
 
 def test_stored_and_exported_models_answer_as_their_fits_did(old):
     for name, want in RECORD["predictions"].items():
-        assert_same(old.post(f"models/{name}/predict", data=RECORD["at"])["predictions"], want)
+        assert_alike(old.post(f"models/{name}/predict", data=RECORD["at"])["predictions"], want)
         exported = (FOLDER / "exported" / f"{name.replace(' ', '-')}.json").read_bytes()
         model = old.client.post("/api/v1/models", content=exported).json()
         assert model["version"] == 2
-        assert_same(old.post(f"models/{model['id']}/predict", data=RECORD["at"])["predictions"], want)
+        assert_alike(old.post(f"models/{model['id']}/predict", data=RECORD["at"])["predictions"], want)

@@ -3,8 +3,8 @@ import random
 from importlib.metadata import version
 
 import pytest
-from saved_cases import AT, CASES, TABLE, assert_same, expected, save
-from support import codes, problem
+from saved_cases import AT, CASES, TABLE, expected, save
+from support import assert_alike, codes, problem
 
 from batten.methods import METHODS
 
@@ -31,7 +31,7 @@ def test_every_method_has_a_case():
 def test_a_model_predicts_as_its_fit_did_here_and_elsewhere(api, fresh, name):
     fit = save(api, name)
     answer = api.post(f"models/{fit['model']['id']}/predict", data=AT)
-    assert_same(answer["predictions"], expected(fit))
+    assert_alike(answer["predictions"], expected(fit))
     assert sum(value is not None for value in answer["predictions"]["mean"]) >= 3
     if "groups" in fit:
         assert {"unseen-level", "extrapolation"} <= set(codes(answer))
@@ -114,7 +114,7 @@ def test_a_file_of_new_rows_is_read_as_the_model_needs(api):
 def test_bands_may_be_asked_for_afresh(api):
     wanted = {"coverage": 0.5, "intervals": ["prediction"]}
     key = save(api, "natural")["model"]["id"]
-    assert_same(
+    assert_alike(
         api.post(f"models/{key}/predict", data=AT, **wanted)["predictions"], expected(save(api, "natural", **wanted))
     )
     assert "no bands" in api.refusal(f"models/{save(api, 'lars')['model']['id']}/predict", data=AT, coverage=0.5)

@@ -83,6 +83,11 @@ class InterruptError(BattenError):
     code = "interrupted"
 
 
+class ClusterError(BattenError):
+    status = 503
+    code = "cluster-unavailable"
+
+
 class InternalError(BattenError):
     status = 500
     code = "internal-error"

@@ -26,10 +26,14 @@ def _most_of_the_memory() -> int:
     return int(0.7 * min(whole, int(limit) if limit.isdigit() else whole))
 
 
-class Allowance(BaseSettings):
-    """The settings that also hold without a server."""
-
+class Place(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BATTEN_", env_ignore_empty=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("batten", appauthor=False))
+
+
+class Allowance(Place):
+    """The settings that also hold without a server."""
 
     max_upload_bytes: int = Field(10**9, gt=0)
     memory_bytes: int = Field(default_factory=_most_of_the_memory, gt=0)
@@ -38,7 +42,6 @@ class Allowance(BaseSettings):
 class Settings(Allowance):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
-    data_dir: Path = Field(default_factory=lambda: user_data_path("batten", appauthor=False))
     no_browser: bool = False
     cache_bytes: int = Field(2 * 10**9, ge=0)
     workers: int = Field(2 * CORES, ge=1)
@@ -48,6 +51,7 @@ class Settings(Allowance):
     allow_no_token: bool = False
     allowed_hosts: _Listed = []
     cors_origins: _Listed = []
+    cluster: str | None = Field(None, pattern=r"^(tcp|tls)://\S+:\d+$")
     root_path: str = ""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     shutdown_seconds: float = Field(8, ge=0, le=86_400)

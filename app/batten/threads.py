@@ -6,7 +6,7 @@ All fits share one pool, and BLAS is held to one thread, so fits that run togeth
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -18,6 +18,8 @@ Answer = TypeVar("Answer")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _WORTH_A_THREAD = 10_000
+# Set where something else keeps the cores busy, as on a cluster's worker.
+ALONE = ContextVar("alone", default=False)
 _POOL = ThreadPoolExecutor(max(CORES - 1, 1), thread_name_prefix="batten")
 
 
@@ -61,7 +63,7 @@ def spread(
     # The context carries NumPy's floating-point error state, and the progress.
     helpers = [
         _POOL.submit(copy_context().run, work)
-        for _ in range(min(CORES, len(items)) - 1 if size >= _WORTH_A_THREAD else 0)
+        for _ in range(min(CORES, len(items)) - 1 if size >= _WORTH_A_THREAD and not ALONE.get() else 0)
     ]
     work()
     for helper in helpers:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from batten.cli.files import fit, predict
+from batten.cli.importing import import_table
 from batten.cli.serve import serve
 
 main = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -26,3 +27,4 @@ def batten(
 
 for _command in serve, fit, predict:
     main.command()(_command)
+main.command("import")(import_table)

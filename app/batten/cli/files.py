@@ -14,7 +14,7 @@ from batten.cli.terminal import failing_clearly, warn, with_progress
 from batten.errors import BattenError, quoted
 
 _Table = Annotated[Path, Argument(exists=True, dir_okay=False, help="A table, of any kind that an upload takes.")]
-_Read = Annotated[list[str] | None, Option("--read", metavar="OPTION=VALUE", help="Such as date_order=dmy.")]
+ReadFlags = Annotated[list[str] | None, Option("--read", metavar="OPTION=VALUE", help="Such as date_order=dmy.")]
 
 
 def _value(text: str) -> Any:
@@ -26,7 +26,7 @@ def _value(text: str) -> Any:
         return text
 
 
-def _fields(pairs: list[str] | None) -> dict[str, Any]:
+def fields_of(pairs: list[str] | None) -> dict[str, Any]:
     """A value is JSON, or else text."""
     for pair in pairs or []:
         if "=" not in pair:
@@ -73,7 +73,7 @@ def fit(
     more: Annotated[
         list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")
     ] = None,
-    read: _Read = None,
+    read: ReadFlags = None,
     save: Annotated[Path | None, Option(dir_okay=False, help="Writes the model here, as JSON.")] = None,
     output: Annotated[
         Path | None, Option(dir_okay=False, help="Writes the result here, and not to the screen.")
@@ -86,28 +86,29 @@ def fit(
         _require_room([table], save, output)
         terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
         named = {"x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
-        fields = {name: value for name, value in named.items() if value is not None} | _fields(more)
+        fields = {name: value for name, value in named.items() if value is not None} | fields_of(more)
         if save is None and "save_as" in fields:
             raise BattenError("'save_as' only names the model. Say where to write it, with --save.")
-        result, document, warnings = with_progress("Fitting", lambda: fit_file(method, table, fields, _fields(read)))
+        result, document, warnings, failures = with_progress(
+            "Fitting", lambda: fit_file(method, table, fields, fields_of(read))
+        )
         warn(warnings)
-        for group in getattr(result, "groups", None) or [] if by else []:
-            if group.error is not None:
-                typer.echo(f"No fit for {quoted(str(group.level))}: {group.error.detail}", err=True)
+        for failure in failures:
+            typer.echo(failure, err=True)
         if document is not None:
             with _writing(save) as file:
                 file.write(document.model_dump_json())
             typer.echo(f"Saved the model of {document.rows.used:,} rows as {save}.", err=True)
         if output is not None or save is None:
             with _writing(output) as file:
-                file.write(f"{result.model_dump_json()}\n")
+                file.write(f"{result.decode()}\n")
 
 
 def predict(
     model: Annotated[Path, Argument(exists=True, dir_okay=False, help="A model's JSON, saved or exported.")],
     table: _Table,
     more: Annotated[list[str] | None, Option("--set", metavar="FIELD=VALUE", help="coverage or intervals.")] = None,
-    read: _Read = None,
+    read: ReadFlags = None,
     output: Annotated[Path | None, Option(dir_okay=False, help="Writes the CSV here, and not to the screen.")] = None,
 ) -> None:
     """Predict for a file's rows, with no server. Gives them back as CSV, with the predictions added."""
@@ -116,7 +117,7 @@ def predict(
 
         _require_room([model, table], output)
         columns, warnings = with_progress(
-            "Predicting", lambda: predict_file(model, table, _fields(more), _fields(read))
+            "Predicting", lambda: predict_file(model, table, fields_of(more), fields_of(read))
         )
         warn(warnings)
         with _writing(output) as file:

@@ -1,5 +1,6 @@
 """`batten serve`"""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +29,7 @@ def serve(
     allowed_hosts: Annotated[str | None, _option("Further names that it answers to, with commas.", "none")] = None,
     cors_origins: Annotated[str | None, _option("Sites whose pages may call it, with commas.", "none")] = None,
     root_path: Annotated[str | None, _option("Its path prefix behind a proxy.", "none")] = None,
+    cluster: Annotated[str | None, _option("A Dask scheduler, as tcp://HOST:PORT.", "none")] = None,
     log_level: Annotated[str | None, _option("debug, info, warning or error.", "info")] = None,
     shutdown_seconds: Annotated[float | None, _option("How long work may go on after a signal.", "8")] = None,
 ) -> None:
@@ -39,6 +41,8 @@ def serve(
         settings = Settings(
             **{name: value for name, value in context.params.items() if value is not None and value is not False}
         )
+        # Importing makes a million objects and no garbage. The server turns this on again.
+        gc.disable()
         from batten.web.server import run
 
         run(settings)

@@ -63,3 +63,5 @@ def with_progress(doing: str, work: Callable[[], Answer]) -> Answer:
         return answer.result()
     finally:
         progress.cancelled = True
+        # Interrupted work gets a moment to clear up.
+        wait([answer], 2)

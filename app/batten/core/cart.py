@@ -12,6 +12,7 @@ from batten.arrays import Flags, Floats, Ints
 from batten.core.forest import Forest
 from batten.core.growing import Grower
 from batten.core.likelihood import Likelihood
+from batten.progress import checkpoint
 
 _TIE = 1e-9
 
@@ -30,6 +31,7 @@ class Tree:
     def grow(cls, grower: Grower, likelihood: Likelihood, rows: Ints) -> "Tree":
         own = likelihood.take(rows)
         forest, counts, weight = _with_values(grower, own, rows)
+        checkpoint()
         deviance = np.maximum(_node_deviances(forest, grower.x[:, rows], own), 0)
         return cls(forest, counts, weight, deviance, _collapses(forest, deviance) / own.total_weight)
 

@@ -277,7 +277,12 @@ class Compact(Columns):
         return replace(self, plain=Dense(self.plain.values[:, rows]), place=place, t=t)
 
     def matrix(self) -> Floats:
-        return np.array([self.times(unit) for unit in np.eye(self.shape[0])])
+        out = self.of_plain @ self.plain.values
+        for place, t in zip(self.place, self.t, strict=True):
+            own = self.of_powers[:, place.min() : place.max() + 4].any(axis=1)
+            for j in np.flatnonzero(own).tolist():
+                _times(place[None], t[None], np.array(self.of_powers[j]), out[j])
+        return out
 
 
 def join(parts: Sequence[Columns]) -> Columns:

@@ -13,7 +13,7 @@ Throughout, `h` has one more entry than there are knots: h[i] is the gap below k
 
 import numpy as np
 
-from batten.arrays import Flags, Floats
+from batten.arrays import Flags, Floats, Ints
 from batten.core.jit import inlined, kernel
 
 State = tuple[float, float, float, float, float, float, float, float]
@@ -289,3 +289,28 @@ def carried(h: Floats, w: Floats, q: float, fresh: Flags) -> Floats:
         level, _ = _advance(_observe(level, w[i], 0.0), h[i + 1], q)
         slope, _ = _advance(_observe(slope, w[i], 0.0), h[i + 1], q)
     return found
+
+
+@kernel
+def score_each(h: Floats, w: Floats, y: Floats, starts: Ints, groups: Ints, q: Floats, out: Floats) -> None:
+    """`score` for each of `groups`, whose knots lie end to end from their `starts`, at that row of `q`."""
+    for k in range(len(groups)):
+        a, b = starts[groups[k]], starts[groups[k] + 1]
+        sums = score(h[a : b + 1], w[a:b], y[a:b], q[k])
+        for row in range(6):
+            for lane in range(LANES):
+                out[row, k, lane] = sums[row, lane]
+
+
+@kernel
+def smooth_each(h: Floats, w: Floats, y: Floats, starts: Ints, q: Floats, out: Floats) -> None:
+    """The rows of `smooth` for every group."""
+    for k in range(len(q)):
+        a, b = starts[k], starts[k + 1]
+        stones, own = np.empty((2, (b - a + _STRIDE - 1) // _STRIDE, 8)), np.empty((3, b - a))
+        for side in range(2):
+            milestones(h[a : b + 1], w[a:b], y[a:b], q[k], side, stones[side])
+        smooth(h[a : b + 1], w[a:b], y[a:b], q[k], stones[0], stones[1], a - a, stones.shape[1], own)
+        for row in range(3):
+            for i in range(b - a):
+                out[row, a + i] = own[row, i]

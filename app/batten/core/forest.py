@@ -7,6 +7,7 @@ import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
 from batten.core.jit import kernel
+from batten.progress import checkpoint
 
 
 @kernel
@@ -85,6 +86,7 @@ class Forest:
         """For each depth of the first tree, the rows that get that far and the node that each is in."""
         rows, nodes = np.arange(x.shape[1]), np.zeros(x.shape[1], np.int64)
         while len(rows):
+            checkpoint()
             yield rows, nodes
             going = self.column[nodes] >= 0
             rows, nodes = rows[going], nodes[going]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from batten.arrays import Floats, Ints
 from batten.core.forest import Forest
 from batten.core.jit import kernel
+from batten.core.ordering import sort_rows
 from batten.progress import checkpoint
 from batten.threads import spread
 
@@ -151,7 +152,7 @@ class Grower:
 
     @classmethod
     def on(cls, x: Floats, shape: Shape) -> "Grower":
-        order = np.array(spread(lambda values: np.argsort(values, kind="stable").astype(np.int32), x))
+        order = np.array(spread(lambda values: sort_rows(values)[0].astype(np.int32), x))
         return cls(np.require(x, requirements=["C", "W"]), order, shape)
 
     def grow(

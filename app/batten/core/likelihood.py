@@ -22,6 +22,14 @@ def inverse_link(family: Family, eta: Floats) -> Floats:
     return mean
 
 
+def information(
+    family: Family, n: int, constant: float, deviance: Floats, df: Floats, criterion: Literal["aic", "bic"]
+) -> Floats:
+    """R's `AIC` or `BIC`, in which the Gaussian variance is at its maximum and counts as a parameter."""
+    misfit = n * (np.log(2 * np.pi * deviance / n) + 1) if family == "gaussian" else deviance
+    return np.asarray(misfit + constant + (2.0 if criterion == "aic" else np.log(n)) * (df + (family == "gaussian")))
+
+
 @kernel
 def _working(link: Floats, y: Floats, prior: Floats, poisson: bool, r: Floats, w: Floats) -> None:
     """`r` comes holding exp(link), or for the binomial family exp(-|link|)."""
@@ -165,19 +173,18 @@ class Likelihood:
                 return False
         return not np.isnan(link).any()
 
-    def minus_twice_log(self, deviance: Floats) -> Floats:
-        """-2 log likelihood as in R's `logLik`; the Gaussian variance is at its maximum."""
-        n, y, w = len(self.y), self.y, self.w
+    @cached_property
+    def constant(self) -> float:
+        """The part of -2 log likelihood that no fit changes. It adds up over rows."""
+        y, w = self.y, self.w
         if self.family == "gaussian":
-            return np.asarray(n * (np.log(2 * np.pi * deviance / n) + 1) - np.log(w).sum())
+            return -float(np.log(w).sum())
         if self.family == "poisson":
-            return deviance - 2 * float(w @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
+            return -2 * float(w @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
         shares = (y > 0) & (y < 1)
         y, w = y[shares], w[shares]
         ways = special.gammaln(w + 1) - special.gammaln(w * y + 1) - special.gammaln(w * (1 - y) + 1)
-        return deviance - 2 * float(ways.sum() - self.w @ self._entropy)
+        return -2 * float(ways.sum() - self.w @ self._entropy)
 
     def information(self, deviance: Floats, df: Floats, criterion: Literal["aic", "bic"]) -> Floats:
-        """R's `AIC` or `BIC`, in which the Gaussian variance counts as a parameter."""
-        cost = 2.0 if criterion == "aic" else float(np.log(len(self.y)))
-        return self.minus_twice_log(deviance) + cost * (df + (self.family == "gaussian"))
+        return information(self.family, len(self.y), self.constant, deviance, df, criterion)

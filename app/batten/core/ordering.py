@@ -3,10 +3,13 @@
 On a million rows that is several times as fast as NumPy's `argsort`, and it is stable.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.core.jit import kernel
+from batten.progress import checkpoint
 from batten.threads import blocks, spread
 
 _BUCKETS, _FEW = 2048, 24
@@ -47,12 +50,20 @@ def _finish(x: Floats, order: Ints, bounds: Ints) -> None:
             if inner[k + 1] - inner[k] > _FEW:
                 waiting.append((start + inner[k], start + inner[k + 1]))
     # No row is now more than a few places from its own.
-    for i in range(bounds[0] + 1, bounds[-1]):
-        value, row, j = x[i], order[i], i
-        while j > bounds[0] and x[j - 1] > value:
-            x[j], order[j] = x[j - 1], order[j - 1]
-            j -= 1
-        x[j], order[j] = value, row
+    for k in range(len(bounds) - 1):
+        for i in range(bounds[k] + 1, bounds[k + 1]):
+            value, row, j = x[i], order[i], i
+            while j > bounds[k] and x[j - 1] > value:
+                x[j], order[j] = x[j - 1], order[j - 1]
+                j -= 1
+            x[j], order[j] = value, row
+
+
+def sort_within(x: Floats, bounds: Ints) -> tuple[Ints, Floats]:
+    """As `sort_rows`, within each of the stretches between `bounds`."""
+    order, ordered = np.arange(len(x)), np.array(x)
+    _finish(ordered, order, bounds)
+    return order, ordered
 
 
 def sort_rows(x: Floats) -> tuple[Ints, Floats]:
@@ -65,3 +76,16 @@ def sort_rows(x: Floats) -> tuple[Ints, Floats]:
             lambda part: _finish(ordered, order, bounds[part.start : part.stop + 1]), parts if len(bounds) > 2 else []
         )
     return order, ordered
+
+
+def sort_by_all(keys: Sequence[Floats]) -> Ints:
+    """The order by the first key, with ties left to the second, and so on."""
+    order, fresh = np.arange(len(keys[0])), np.eye(1, len(keys[0]) + 1, dtype=bool)[0]
+    fresh[-1] = True
+    for key in keys:
+        checkpoint()
+        if not fresh.all():
+            inner, ordered = sort_within(key[order], np.flatnonzero(fresh))
+            order = order[inner]
+            fresh[1:-1] |= ordered[1:] != ordered[:-1]
+    return order

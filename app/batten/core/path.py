@@ -9,6 +9,7 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.core.active_set import ROUNDING
 from batten.core.likelihood import Likelihood
 from batten.core.moments import Moments
 from batten.progress import checkpoint, counting
@@ -151,3 +152,24 @@ class ElasticPath(PathSolver):
         """The violation to stop at: small beside λ, and beside the penalty's gradient, which is free of units."""
         pull = self.alpha + (1 - self.alpha) * float(np.abs(b).max(initial=0))
         return TOLERANCE * min(self.steepest, lam * min(pull, 1.0))
+
+
+class GradientPath(ElasticPath):
+    """One whose weights sum to 1, and whose gradients come from the rows. `_sd` is that of each scaled column, `_reach`
+    the size of the response, and `_total` the real sum of the weights."""
+
+    _sd: Floats
+    _reach: float
+    _total: float
+
+    def _violations(
+        self, gradient: Floats, score: float, weight: float, lam: float, fit: Floats
+    ) -> tuple[Floats, float]:
+        """How far each of the first columns is from optimal beyond rounding, and the worst, intercept included."""
+        b, l1, sd = fit[1:], lam * self.alpha, self._sd[: len(gradient)]
+        off = np.abs(gradient) - l1
+        active = np.flatnonzero(b)
+        off[active] = np.abs(gradient[active] - (lam - l1) * b[active] - l1 * np.sign(b[active]))
+        noise = 2 * ROUNDING * (self._reach + weight * (abs(fit[0]) + np.abs(b) @ sd[: len(b)]))
+        off -= noise * sd
+        return off, max(float(off.max(initial=0)), abs(float(score)) - noise)

@@ -90,6 +90,20 @@ class PathProblem:
         self._by_gram = likelihood.family == "gaussian" and p <= n
         self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
 
+    @property
+    def summed(self) -> bool:
+        """Whether a fold can be solved without going back to rows that are held here."""
+        return self._by_parts
+
+    @property
+    def refit_seconds(self) -> float:
+        """A guess at one core's time for a path on these rows."""
+        return self.columns.size * (1e-8 if self._by_gram and self.recipe.elastic else 2e-7)
+
+    @property
+    def fold_weights(self) -> Floats:
+        return np.array([self.likelihood.w[rows].sum() for rows in self.folds])
+
     def _moments(self, sets: Sequence[Ints]) -> list[Moments]:
         y, offset = self.likelihood.y, self.likelihood.offset
         return moments_of(self.columns, y if offset is None else y - offset, self.likelihood.w, sets)

@@ -4,6 +4,7 @@ Minimises deviance + β'Sβ, where S = Σ exp(ρₖ) diag(dₖ). Terms come in b
 log det⁺ S is a plain sum and a huge ρ costs no accuracy. The derivatives follow Wood (2011).
 """
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -11,12 +12,11 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import linalg, optimize
 
-from batten.arrays import Flags, Floats
-from batten.core.columns import Columns, Compact, Dense
+from batten.arrays import Floats
+from batten.core.columns import Columns
 from batten.core.irls import Iterate, Outcome, irls
-from batten.core.least_squares import Frame, LinearFit, triangle_of
-from batten.core.likelihood import Likelihood
-from batten.core.sums import Block, Expanded, HeldRows, Point, Summed, measure
+from batten.core.least_squares import Frame, LinearFit
+from batten.core.sums import Block, Expanded, Point, Rows, Summed, added, lift_of, measure
 
 # On this many rows the working weights hardly move with ρ. A search may then plan as if they stood still.
 MANY_ROWS = 20_000
@@ -51,18 +51,7 @@ class Trial:
         return np.asarray(1 - np.diag(self.inverse) * self.penalties.sum(axis=0))
 
 
-def _frame(columns: Columns, free: Flags, w: Floats) -> tuple[Frame, Columns]:
-    """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
-    if isinstance(columns, Compact):
-        gram = columns.take(np.flatnonzero(free)).cross(w)
-        size = np.sqrt(np.diag(gram))
-        if size.all() and np.linalg.eigvalsh(gram / size / size[:, None])[0] > 1e-5:
-            return Frame.of(linalg.cholesky(gram)), columns
-    matrix = columns.matrix()
-    return Frame.of(triangle_of(matrix[free], w, w)[:, :-1]), Dense(matrix)
-
-
-def _weight_sums(b: Floats, root: Floats, moves: Floats, block: Block) -> tuple[Floats, Floats, Floats]:
+def _weight_sums(b: Floats, root: Floats, moves: Floats, block: Block) -> tuple[Floats, ...]:
     """What the change of the working weights adds to REML's derivatives. `moves` are those of b in each ρ."""
     columns, likelihood = block
     (w1, w2), variances = likelihood.weight_derivatives(columns.times(b)), columns.variances(root)
@@ -76,23 +65,24 @@ def _extremes(b: Floats, block: Block) -> tuple[float, float]:
     return link[y < 1].max(initial=-np.inf), link[y > 0].min(initial=np.inf)
 
 
+def _widest(parts: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    return max(other for other, _ in parts), min(event for _, event in parts)
+
+
 class PenalisedProblem:
-    """`columns` start with the intercept. `diagonals` has a row dₖ for each smoothing parameter.
+    """`diagonals` has a row dₖ for each smoothing parameter.
 
     It works in coordinates of its own: the unpenalised columns made orthonormal, and then the penalised ones.
     """
 
-    def __init__(self, columns: Columns, likelihood: Likelihood, diagonals: Floats) -> None:
-        self.likelihood, self._columns, (p, self.n) = likelihood, columns, columns.shape
-        level = likelihood.null_intercept()
+    def __init__(self, rows: Rows, diagonals: Floats) -> None:
+        self.n, self.family = rows.n, rows.family
         self._free = free = np.asarray(~diagonals.any(axis=0))
-        self._frame, columns = _frame(columns, free, likelihood.working(np.full(self.n, level))[1])
-        self.unpenalised = rank = len(self._frame.known)
-        self.lift = np.vstack([self._frame.known @ np.eye(p)[free], np.eye(p)[~free]])
-        self.rows = HeldRows.of(columns, likelihood).mixed(self.lift)
-        self.diagonals = np.hstack([np.zeros((len(diagonals), rank)), diagonals[:, ~free]])
-        self.null = measure(self.rows, level / self.lift[0, 0] * np.eye(1, len(self.lift))[0])
-        self._loss = (Expanded if likelihood.family == "gaussian" else Summed)(self.rows, likelihood, self.null)
+        self._frame, self.rows = rows.orthonormal(free)
+        self.unpenalised, self.lift = len(self._frame.known), lift_of(self._frame, free)
+        self.diagonals = np.hstack([np.zeros((len(diagonals), self.unpenalised)), diagonals[:, ~free]])
+        self.null = measure(self.rows, rows.level / self.lift[0, 0] * np.eye(1, len(self.lift))[0])
+        self._loss = (Expanded if self.family == "gaussian" else Summed)(self.rows, self.null)
 
     @property
     def weights_move(self) -> bool:
@@ -101,7 +91,7 @@ class PenalisedProblem:
     def frozen(self, point: Point) -> "PenalisedProblem":
         """IRLS's working model there, which takes no pass over the rows."""
         other = copy(self)
-        other._loss = Expanded(self.rows, self.likelihood, point)
+        other._loss = Expanded(self.rows, point)
         return other
 
     def fit(
@@ -136,7 +126,7 @@ class PenalisedProblem:
         deviance = max(point.deviance, 0.0)
         # Below this floor a Gaussian fit is exact, and what is left is rounding.
         objective = deviance + float(s @ point.b**2) + 1e-28 * self.null.deviance + 1e-300
-        fit = self._spare * np.log(objective) if self.likelihood.family == "gaussian" else objective
+        fit = self._spare * np.log(objective) if self.family == "gaussian" else objective
         reml = (fit - 2 * np.log(np.diag(root)).sum() - np.log(s[self.unpenalised :]).sum()) / 2
         return Trial(rho, penalties, outcome, point, deviance, objective, root, float(reml))
 
@@ -145,10 +135,10 @@ class PenalisedProblem:
         return self.n - self.unpenalised
 
     def separated(self, trial: Trial) -> bool:
-        if self.likelihood.family != "binomial" or not self.weights_move or trial.deviance >= 1e-3 * self.null.deviance:
+        if self.family != "binomial" or not self.weights_move or trial.deviance >= 1e-3 * self.null.deviance:
             return False
-        others, events = zip(*self.rows.map(partial(_extremes, trial.point.b)), strict=True)
-        return bool(max(others) < min(events))
+        other, event = self.rows.total(partial(_extremes, trial.point.b), _widest)
+        return bool(other < event)
 
     def derivatives(self, trial: Trial) -> tuple[Floats, Floats]:
         """The gradient and Hessian of `reml` in ρ. On `MANY_ROWS` the Hessian leaves out the change of the weights,
@@ -160,13 +150,12 @@ class PenalisedProblem:
         # With H = X'WX + S: the traces of H⁻¹ times its changes, times its second derivatives, and of their products.
         traces = s @ np.diag(inverse)
         curvature, products = np.diag(traces), s @ inverse**2 @ s.T
-        if self.likelihood.family == "gaussian":
+        if self.family == "gaussian":
             first, second = first / trial.objective, second / trial.objective
             first, second = self._spare * first, self._spare * (second - np.outer(first, first))
         elif self.weights_move:
             wanted = moves if self.n < MANY_ROWS else moves[:0]
-            parts = self.rows.map(partial(_weight_sums, b, trial.root, wanted))
-            pull, crosses, bends = (np.sum(own, axis=0) for own in zip(*parts, strict=True))
+            pull, crosses, bends = self.rows.total(partial(_weight_sums, b, trial.root, wanted), added)
             traces += moves @ pull
             if len(wanted):
                 back = inverse @ pull
@@ -181,8 +170,8 @@ class PenalisedProblem:
         hessian = second + curvature - products - np.diag(shares.sum(axis=1)) + shares @ shares.T
         return gradient / 2, hessian / 2
 
-    def result(self, trial: Trial) -> LinearFit:
-        """In the caller's coordinates."""
+    def result(self, trial: Trial, columns: Columns) -> LinearFit:
+        """In the caller's coordinates. IRLS's outcome has the link on the rows of `columns`."""
         free, inner, rank = self._free, self._frame, self.unpenalised
         kept, lengths, unknowable = ~free, np.ones(len(free)), np.zeros((len(inner.unknowable), len(free)))
         kept[free], lengths[free], unknowable[:, free] = inner.kept, inner.lengths, inner.unknowable
@@ -191,6 +180,6 @@ class PenalisedProblem:
         df, test_df = kept.astype(np.float64), kept.astype(np.float64)
         df[~free], test_df[~free] = trial.df[rank:], 1 - (shrinkage * shrinkage.T).sum(axis=1)[rank:]
         frame, coefficients, outcome = Frame(kept, self.lift, unknowable, lengths), trial.point.b @ self.lift, None
-        if self.likelihood.family != "gaussian":
-            outcome = replace(trial.outcome, iterate=Iterate(coefficients, self._columns.times(coefficients)))
+        if self.family != "gaussian":
+            outcome = replace(trial.outcome, iterate=Iterate(coefficients, columns.times(coefficients)))
         return LinearFit(coefficients, trial.root @ self.lift, frame, trial.deviance, df, test_df, outcome)

@@ -16,7 +16,7 @@ from batten.core.likelihood import Likelihood, inverse_link
 from batten.core.ordering import sort_rows
 from batten.threads import spread
 
-_LEVEL = 0.01
+LEVEL, MATTERS_SERIAL, MATTERS_SPREAD, STRETCHES = 0.01, 0.1, 1.5, 5
 # The checks look at no more rows than this, in runs of neighbours.
 _MOST_ROWS, _RUN = 50_000, 500
 
@@ -85,14 +85,14 @@ def _along(order: Ints) -> Ints:
     return np.asarray(order[np.add.outer(starts, np.arange(_RUN)).ravel()])
 
 
-def _worst(checks: Sequence[Check], matters: float) -> Check:
+def worst(checks: Sequence[Check], matters: float) -> Check:
     """The most telling of several looks, with Bonferroni's correction."""
     tested = [check._replace(axis=axis) for axis, check in enumerate(checks) if np.isfinite(check.p_value)]
     if not tested:
         return UNTESTED
-    worst = min(tested, key=lambda check: (check.size < matters, check.p_value))
-    p_value = min(worst.p_value * len(tested), 1.0)
-    return worst._replace(p_value=p_value, failed=bool(p_value < _LEVEL and worst.size >= matters))
+    first = min(tested, key=lambda check: (check.size < matters, check.p_value))
+    p_value = min(first.p_value * len(tested), 1.0)
+    return first._replace(p_value=p_value, failed=bool(p_value < LEVEL and first.size >= matters))
 
 
 def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> Check:
@@ -113,7 +113,7 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> Check:
         error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
         return Check(size, float(special.ndtr(-size / error)))
 
-    return _worst(spread(along, axes, size=len(residuals.eta)), 0.1) if residuals.informative else UNTESTED
+    return worst(spread(along, axes, size=len(residuals.eta)), MATTERS_SERIAL) if residuals.informative else UNTESTED
 
 
 def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> Check:
@@ -124,7 +124,7 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequen
     rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
     rows = rows[residuals.leverage[rows] < 0.99]
     part = residuals.take(rows)
-    size, stretches = np.abs(part.pearson), min(len(rows) // 12, 5)
+    size, stretches = np.abs(part.pearson), min(len(rows) // 12, STRETCHES)
 
     def between(codes: Ints) -> Check:
         enough, own, group = np.bincount(codes) >= 5, size, codes
@@ -145,7 +145,7 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequen
         return UNTESTED
     by_fit = cut(part.mean, sort_rows(part.mean)[0], slice(None))
     groupings = [*(cut(*axis, rows) for axis in axes), *(codes[rows] for codes in categories), by_fit]
-    return _worst(spread(between, groupings, size=len(rows)), 1.5)
+    return worst(spread(between, groupings, size=len(rows)), MATTERS_SPREAD)
 
 
 def overdispersion(residuals: Residuals) -> Check:
@@ -165,4 +165,4 @@ def overdispersion(residuals: Residuals) -> Check:
     weight = 1 / np.maximum(2 + kurtosis[usable], 1)
     dispersion, df = float(weight @ squares[usable] / weight.sum()), 2 * float(weight.sum())
     df *= 1 - part.df / len(part.eta)
-    return _worst([Check(dispersion, float(special.chdtrc(df, df * dispersion)))], 1.2)
+    return worst([Check(dispersion, float(special.chdtrc(df, df * dispersion)))], 1.2)

@@ -7,13 +7,13 @@ checked, and any that should be in joins the set.
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.core.active_set import ROUNDING, ActiveSet
+from batten.core.active_set import ActiveSet
 from batten.core.dual_newton import dual_newton, dual_trace
 from batten.core.irls import Iterate, irls
 from batten.core.jit import summing_kernel
 from batten.core.likelihood import Likelihood
 from batten.core.moments import moments
-from batten.core.path import ElasticPath, Scaling, Solution
+from batten.core.path import GradientPath, Scaling, Solution
 from batten.threads import blocks, spread
 
 _ROUNDS = 200
@@ -69,7 +69,7 @@ class Curvature:
         self.matrix[old:new, :new], self.matrix[:new, old:new] = border, border.T
 
 
-class RowPath(ElasticPath):
+class RowPath(GradientPath):
     """The columns are kept permuted so that the working set is the first `_size` of them. Only the first `_near` are
     looked at, which is all of them except within a `WidePath`."""
 
@@ -146,18 +146,6 @@ class RowPath(ElasticPath):
             optimality,
             separated,
         )
-
-    def _violations(
-        self, gradient: Floats, score: float, weight: float, lam: float, fit: Floats
-    ) -> tuple[Floats, float]:
-        """How far each of the first columns is from optimal beyond rounding, and the worst, intercept included."""
-        b, l1, sd = fit[1:], lam * self.alpha, self._sd[: len(gradient)]
-        off = np.abs(gradient) - l1
-        active = np.flatnonzero(b)
-        off[active] = np.abs(gradient[active] - (lam - l1) * b[active] - l1 * np.sign(b[active]))
-        noise = 2 * ROUNDING * (self._reach + weight * (abs(fit[0]) + np.abs(b) @ sd[: len(b)]))
-        off -= noise * sd
-        return off, max(float(off.max(initial=0)), abs(float(score)) - noise)
 
     def _solve_working_set(self, lam: float) -> bool:
         """Returns whether the optimum is at infinity."""

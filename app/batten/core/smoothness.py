@@ -2,21 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.polynomial import Chebyshev
+from numpy.polynomial import Chebyshev, chebyshev
 from scipy import optimize
 
 from batten.arrays import Floats, Ints
 from batten.core.filters import LANES
-from batten.core.smoother import Knots, Smoother
+from batten.core.smoother import Knots, Scores, Smoother
 from batten.core.spline_fit import SplineFit, SplineProblem
 from batten.progress import advance
 
 Criterion = Literal["reml", "gcv", "loocv"]
 
 _NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
+_FINE = np.linspace(-1, 1, 201)
+_TO_SERIES, _ON_FINE = np.linalg.inv(chebyshev.chebvander(_NODES, LANES - 1)), chebyshev.chebvander(_FINE, LANES - 1)
+_DERIVATIVE = np.pad(chebyshev.chebder(np.eye(LANES)), [(0, 1), (0, 0)])
 # Up to this many rows, a logistic or Poisson scan runs IRLS at every λ.
 _FULL_SCAN_ROWS = 10_000
 # A rougher fit whose log restricted likelihood is this far below the best is out of the question.
@@ -36,6 +39,19 @@ def chebyshev_points(low: float, high: float) -> Floats:
     """Chebyshev points. Every summary is analytic within π of the real ρ axis, so over a window no wider than 4
     the polynomial through one pass of the lanes is good to about nine digits."""
     return (low + high) / 2 + (high - low) / 2 * _NODES
+
+
+def lowest_points(values: Floats) -> tuple[Floats, Floats]:
+    """For each row of values at `chebyshev_points(-1, 1)`: where its polynomial is lowest, and how low."""
+    series = _TO_SERIES @ (values - values[:, :1]).T
+    t = _FINE[np.argmin(_ON_FINE @ series, axis=0)]
+    slopes = _DERIVATIVE @ series
+    both = np.stack([slopes, _DERIVATIVE @ slopes], axis=1)
+    low, high = np.maximum(t - 2 / (len(_FINE) - 1), -1), np.minimum(t + 2 / (len(_FINE) - 1), 1)
+    for _ in range(3):
+        slope, bend = (np.cos(np.arange(LANES)[:, None] * np.arccos(t))[:, None] * both).sum(axis=0)
+        t = np.clip(t - slope / np.where(bend > 0, bend, np.inf), low, high)
+    return t, values[:, 0] + (np.cos(np.arange(LANES)[:, None] * np.arccos(t)) * series).sum(axis=0)
 
 
 def lambda_for_df(smoother: Smoother, df: float) -> float:
@@ -130,16 +146,20 @@ class Measure:
     known_scale: bool
 
     def __call__(self, rho: Floats) -> Profile:
-        s, n = self.smoother.scores(np.exp(rho)), self.n
-        if self.criterion == "loocv":
-            value = s.press / n
-        elif self.criterion == "gcv":
-            value = n * (self.within + s.rss) / (n - len(self.smoother.w) + s.slack) ** 2
-        elif self.known_scale:
-            value = (s.penalised + s.log_det) / 2
-        else:
-            value = ((n - 2) * (1 + np.log(2 * np.pi * (self.within + s.penalised) / (n - 2))) + s.log_det) / 2
+        s = self.smoother.scores(np.exp(rho))
+        value = criterion_of(s, self.n, len(self.smoother.w), self.within, self.criterion, self.known_scale)
         return Profile(np.exp(rho), s.df, value)
+
+
+def criterion_of(s: Scores, n: Any, m: Any, within: Any, criterion: Criterion, known_scale: bool = False) -> Floats:
+    """For n rows on m knots. Each of those may be an array, for many problems at once."""
+    if criterion == "loocv":
+        return np.asarray(s.press / n)
+    if criterion == "gcv":
+        return np.asarray(n * (within + s.rss) / (n - m + s.slack) ** 2)
+    if known_scale:
+        return (s.penalised + s.log_det) / 2
+    return np.asarray(((n - 2) * (1 + np.log(2 * np.pi * (within + s.penalised) / (n - 2))) + s.log_det) / 2)
 
 
 def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
@@ -165,10 +185,8 @@ def scan(measure: Measure, m: int, lowest_lambda: float, highest_lambda: float) 
     for i in _dips(value):
         window = measure(chebyshev_points(rho[i + 1], rho[i - 1]))
         if np.isfinite(window.value).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
-            curve = Chebyshev.fit(np.log(window.lam), window.value - value[i], LANES - 1)
-            grid = np.linspace(rho[i + 1], rho[i - 1], 40_001)
-            at = grid[np.argmin(curve(grid))]
-            best.append((value[i] + curve(at), float(np.exp(at))))
+            (t,), (reached,) = lowest_points(window.value[None])
+            best.append((reached, float(np.exp(rho[i] + t * (rho[i - 1] - rho[i + 1]) / 2))))
     lowest = min(entry[0] for entry in best)
     # Where the criterion is flat to rounding, the smoothest fit wins.
     return max(lam for reached, lam in best if reached <= lowest + 1e-13 * abs(lowest)), profile

@@ -99,6 +99,7 @@ class SplineProblem:
         # The coefficients are f at the knots and λKf, whose product is the penalty.
         def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
             nonlocal last
+            last = None  # Its arrays may go before the next are made.
             smoother = knots.pool(w, current.eta + r)
             fitted = smoother.at_knots(lam)
             last = smoother, fitted, r, w

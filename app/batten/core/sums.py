@@ -1,16 +1,19 @@
 """The deviance as a function of a design's coefficients, summed over blocks of rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial, reduce
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy import linalg
 
-from batten.arrays import Floats
-from batten.core.columns import Columns
-from batten.core.likelihood import Likelihood
+from batten.arrays import Flags, Floats
+from batten.core.columns import Columns, Compact, Dense
+from batten.core.irls import Iterate, irls
+from batten.core.least_squares import Frame, triangle_of
+from batten.core.likelihood import Family, Likelihood
 from batten.threads import blocks, spread
 
 Answer = TypeVar("Answer")
@@ -24,32 +27,61 @@ class Block(NamedTuple):
     likelihood: Likelihood
 
 
+def added(parts: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
+    return tuple(reduce(np.add, own) for own in zip(*parts, strict=True))
+
+
 class Rows(ABC):
+    """`n` rows of a design that starts with the intercept. `level` is near the null fit. `floor` is as in `irls`."""
+
+    n: int
+    family: Family
+    floor: float
+    level: float
+
     @abstractmethod
-    def map(self, function: Callable[[Block], Answer]) -> list[Answer]:
+    def total(self, function: Callable[[Block], Answer], merge: Callable[[Sequence[Answer]], Answer]) -> Answer:
         """One pass."""
 
     @abstractmethod
-    def mixed(self, combinations: Floats) -> "Rows": ...
+    def orthonormal(self, free: Flags) -> tuple[Frame, "Rows"]:
+        """What the rows say of the `free` columns; and the rows with those made orthonormal, followed by the rest."""
 
 
-@dataclass(frozen=True)
+def lift_of(frame: Frame, free: Flags) -> Floats:
+    return np.vstack([frame.known @ np.eye(len(free))[free], np.eye(len(free))[~free]])
+
+
 class HeldRows(Rows):
-    """Rows in memory."""
+    """Rows in memory. With an `n` and a `level` they stand for other rows that have the same cross-products."""
 
-    parts: list[Block]
+    def __init__(
+        self, columns: Columns, likelihood: Likelihood, n: int | None = None, level: float | None = None
+    ) -> None:
+        self._columns, self._likelihood, self.n = columns, likelihood, n or columns.shape[1]
+        self.family, self.floor = likelihood.family, likelihood.floor
+        self.level = likelihood.null_intercept() if level is None else level
+        self._parts: list[Block] = []
 
-    @classmethod
-    def of(cls, columns: Columns, likelihood: Likelihood) -> "HeldRows":
-        p, n = columns.shape
-        parts = blocks(n, min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
-        return cls([Block(columns.on(rows), likelihood.take(rows)) for rows in parts])
+    def total(self, function: Callable[[Block], Answer], merge: Callable[[Sequence[Answer]], Answer]) -> Answer:
+        return merge(spread(function, self._parts))
 
-    def map(self, function: Callable[[Block], Answer]) -> list[Answer]:
-        return spread(function, self.parts)
+    def orthonormal(self, free: Flags) -> tuple[Frame, Rows]:
+        (frame, columns), other, (p, n) = self._frame(free), copy(self), self._columns.shape
+        lift, parts = lift_of(frame, free), blocks(n, min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
+        other._parts = spread(lambda rows: Block(columns.on(rows).mixed(lift), self._likelihood.take(rows)), parts)
+        return frame, other
 
-    def mixed(self, combinations: Floats) -> Rows:
-        return HeldRows(self.map(lambda block: Block(block.columns.mixed(combinations), block.likelihood)))
+    def _frame(self, free: Flags) -> tuple[Frame, Columns]:
+        """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
+        columns, w = self._columns, self._likelihood.working(np.full(self._columns.shape[1], self.level))[1]
+        if isinstance(columns, Compact):
+            gram = columns.take(np.flatnonzero(free)).cross(w)
+            size = np.sqrt(np.diag(gram))
+            if size.all() and np.linalg.eigvalsh(gram / size / size[:, None])[0] > 1e-5:
+                return Frame.of(linalg.cholesky(gram)), columns
+        matrix = columns.matrix()
+        return Frame.of(triangle_of(matrix[free], w, w)[:, :-1]), Dense(matrix)
 
 
 class Point(NamedTuple):
@@ -62,27 +94,30 @@ class Point(NamedTuple):
     moved: float = 0.0
 
 
-def _sums(b: Floats, before: Floats | None, with_gram: bool, block: Block) -> tuple[float, Floats, Floats, float]:
+def _sums(b: Floats, before: Floats | None, gram: bool, block: Block) -> Point:
     columns, likelihood = block
     eta = columns.times(b)
     r, w = likelihood.working(eta)
     moved = 0.0 if before is None else float(np.abs(columns.times(b - before)).max())
-    return likelihood.deviance(eta), columns.against(w * r), columns.cross(w) if with_gram else np.zeros(0), moved
+    return Point(b, likelihood.deviance(eta), columns.against(w * r), columns.cross(w) if gram else np.zeros(0), moved)
+
+
+def _merged(points: Sequence[Point]) -> Point:
+    deviance, gradient, gram = added([point[1:4] for point in points])
+    return Point(points[0].b, float(deviance), gradient, gram, max(point.moved for point in points))
 
 
 def measure(rows: Rows, b: Floats, before: Floats | None = None, gram: Floats | None = None) -> Point:
     """`gram` may be known already."""
-    deviances, gradients, grams, moves = zip(*rows.map(partial(_sums, b, before, gram is None)), strict=True)
-    return Point(
-        b, sum(deviances), np.sum(gradients, axis=0), reduce(np.add, grams) if gram is None else gram, max(moves)
-    )
+    found = rows.total(partial(_sums, b, before, gram is None), _merged)
+    return found._replace(b=b, gram=found.gram if gram is None else gram)
 
 
 class Summed:
     """A loss for `irls`, whose `eta` is the coefficients and whose working values are X'Wr and X'WX."""
 
-    def __init__(self, rows: Rows, likelihood: Likelihood, start: Point) -> None:
-        self.rows, self.family, self.floor = rows, likelihood.family, likelihood.floor
+    def __init__(self, rows: Rows, start: Point) -> None:
+        self.rows, self.family, self.floor = rows, rows.family, rows.floor
         self.current = self._latest = start
 
     def at(self, b: Floats) -> Point:
@@ -110,8 +145,8 @@ class Expanded(Summed):
     """The quadratic about a point, which takes no pass. For the Gaussian family it is the deviance itself, and the
     rows are consulted again only where it would lose digits."""
 
-    def __init__(self, rows: Rows, likelihood: Likelihood, start: Point) -> None:
-        super().__init__(rows, likelihood, start)
+    def __init__(self, rows: Rows, start: Point) -> None:
+        super().__init__(rows, start)
         self._anchor, self._sizes = start, np.abs(start.gram)
 
     def _measure(self, b: Floats) -> Point:
@@ -124,3 +159,19 @@ class Expanded(Summed):
             self._anchor = measure(self.rows, b, gram=anchor.gram)
             return self._anchor
         return Point(b, deviance, gradient, anchor.gram)
+
+
+def null_point(rows: Rows, size: int) -> Point:
+    """Where the intercept, which is all ones, is fitted and the other coefficients are 0."""
+    first = np.eye(1, size)[0]
+    start = measure(rows, rows.level * first)
+    loss = (Expanded if rows.family == "gaussian" else Summed)(rows, start)
+
+    def solve(now: Iterate, gradient: Floats, gram: Floats) -> Iterate | None:
+        step = gradient[0] / gram[0, 0]
+        done = (
+            now.coefficients is not start.b if rows.family == "gaussian" else abs(step) < 1e-13 * (1 + abs(now.eta[0]))
+        )
+        return None if done else Iterate(b := now.coefficients + step * first, b)
+
+    return loss.at(irls(loss, Iterate(start.b, start.b), solve).iterate.coefficients)

@@ -176,6 +176,19 @@ def columns_of(spec: TermSpec) -> list[str]:
     return [spec.column, spec.by] if isinstance(spec, SmoothSpec) and spec.by is not None else [spec.column]
 
 
+def coded_columns(spec: TermSpec) -> list[str]:
+    """Those whose values it takes for labels, whatever their type."""
+    if isinstance(spec, InteractionSpec):
+        return [column for member in spec.terms for column in coded_columns(member)]
+    return (
+        columns_of(spec)[1:]
+        if isinstance(spec, SmoothSpec)
+        else [spec.column]
+        if isinstance(spec, CategorySpec)
+        else []
+    )
+
+
 def name_of(spec: TermSpec) -> str:
     return spec if isinstance(spec, str) else spec.name or ":".join(columns_of(spec))
 

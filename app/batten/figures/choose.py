@@ -18,7 +18,7 @@ from batten.results.paths import PathFit
 from batten.results.subsets import SubsetFit
 
 # More curves than this in one figure cannot be read.
-_GROUPS = 100
+MOST_CURVES = 100
 
 
 def figures_for(fitted: Fitted) -> dict[str, Figure]:
@@ -39,7 +39,7 @@ def figures_together(
     groups: Sequence[tuple[str | None, Fitted]], differences: Sequence[Difference] | None = None
 ) -> dict[str, Figure]:
     """Curves of several groups on shared axes."""
-    results = [(name, fitted.result, fitted.scatter) for name, fitted in groups[:_GROUPS]]
+    results = [(name, fitted.result, fitted.scatter) for name, fitted in groups[:MOST_CURVES]]
     curves = [(name, r.curve, points) for name, r, points in results if isinstance(r, CurveFit) and r.curve and points]
     criteria = [
         (name, r.criterion, r.df)
@@ -56,7 +56,7 @@ def figures_together(
         if curves[0][1].contrast:
             figures["contrast"] = contrast_figure(curves)
         if differences:
-            figures["differences"] = differences_figure(differences[:_GROUPS], curves)
+            figures["differences"] = differences_figure(differences[:MOST_CURVES], curves)
         if curves[0][1].derivative:
             figures["derivative"] = derivative_figure(curves)
     if criteria:

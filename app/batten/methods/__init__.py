@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, cast
 
 from pydantic import Field, create_model
 
+from batten.arrays import Ints
 from batten.methods import (
     additive,
     cart,
@@ -20,6 +21,7 @@ from batten.methods import (
     smoothing_spline,
     subset,
 )
+from batten.methods.many_splines import fit_many
 from batten.methods.path_request import PathRequest
 from batten.methods.request import FitRequest
 from batten.results.adaptive import CartFit, MarsFit, MartFit
@@ -35,7 +37,9 @@ from batten.table.model import Table
 class Method:
     """`columns` lists what a request reads besides its response, weights and offset. `memory` estimates the bytes
     that it needs for so many of a table's rows. `example` is a request on the penguins example,
-    and must also work for each species on its own."""
+    and must also work for each
+    species on its own. `many` is a quicker way to fit some of many groups. `in_blocks` says whether a request can be
+    fitted to a table that is not in memory."""
 
     name: str
     summary: str
@@ -46,11 +50,15 @@ class Method:
     columns: Callable[[Any, Table], list[str]]
     memory: Callable[[Any, Table, int], float]
     example: dict[str, Any]
+    many: Callable[[Any, Table, Ints, int], dict[int, Fitted]] | None = None
+    in_blocks: Callable[[Any], bool] = lambda _: False
 
     @cached_property
     def grouped_request(self) -> type[FitRequest]:
         by = Field(description="A column. Each of its levels is fitted on its own.")
-        return create_model(f"Grouped{self.request.__name__}", __base__=self.request, by=(str, by))
+        detail = Field("full", description="`summary` gives each group a short `summary` in place of its `fit`.")
+        fields: dict[str, Any] = {"by": (str, by), "detail": (Literal["full", "summary"], detail)}
+        return cast(type[FitRequest], create_model(f"Grouped{self.request.__name__}", __base__=self.request, **fields))
 
 
 _LIST = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
@@ -67,6 +75,7 @@ METHODS = [
         smoothing_spline.columns,
         footprints.smoothing_spline,
         {"x": "flipper_length_mm", "y": "body_mass_g", "at": {"flipper_length_mm": [195, 210]}},
+        many=fit_many,
     ),
     Method(
         "regression-spline",
@@ -79,6 +88,7 @@ METHODS = [
         regression_spline.columns,
         footprints.additive,
         {"x": {"column": "flipper_length_mm", "kind": "natural", "df": 3}, "y": "body_mass_g"},
+        in_blocks=lambda _: True,
     ),
     Method(
         "additive",
@@ -91,6 +101,7 @@ METHODS = [
         additive.columns,
         footprints.additive,
         {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
+        in_blocks=lambda _: True,
     ),
     Method(
         "path",
@@ -103,6 +114,7 @@ METHODS = [
         predictors.columns,
         footprints.path,
         _LIST | {"cv": {"folds": 10}},
+        in_blocks=path.fits_in_blocks,
     ),
     Method(
         "lars",
@@ -114,6 +126,7 @@ METHODS = [
         predictors.columns,
         footprints.path,
         _LIST | {"variant": "lar"},
+        in_blocks=lambda _: True,
     ),
     Method(
         "subset",
@@ -162,3 +175,4 @@ METHODS = [
         _LIST,
     ),
 ]
+BY_NAME = {method.name: method for method in METHODS}

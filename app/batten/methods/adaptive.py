@@ -12,6 +12,7 @@ from batten.core.forest import Forest
 from batten.core.hinges import Hinges
 from batten.core.least_squares import null_level
 from batten.core.likelihood import Likelihood
+from batten.core.ordering import sort_by_all
 from batten.design.inputs import Inputs
 from batten.design.specs import CategorySpec
 from batten.errors import ColumnError, DataError, Notice, hint, quoted
@@ -70,7 +71,7 @@ class Training:
                 raise ColumnError(f"'partial_dependence' names {quoted(name)}, which is no predictor. {near}")
         x = inputs.matrix(sample.table)
         _require_variation(request, sample, inputs, x)
-        order = np.lexsort([own.w, own.link(np.zeros(len(own.y))), own.y, *x[::-1]])
+        order = sort_by_all([*x, own.y, own.link(np.zeros(len(own.y))), own.w])
         sample = replace(sample, table=sample.table.take(order), likelihood=own.take(order))
         return cls(request, sample, new, inputs, x.take(order, axis=1))
 

@@ -16,7 +16,6 @@ from batten.errors import BattenError, ColumnError, DataError, Notice, hint, lis
 from batten.methods.bands import Bands
 from batten.methods.new_rows import NewRows, read_new_rows
 from batten.methods.request import FitRequest
-from batten.methods.sample import Sample
 from batten.results.answers import Crossing, Difference, Features, Inverse, Stretch, Turn
 from batten.results.curves import Curve
 from batten.results.equation import Asked
@@ -103,7 +102,8 @@ class View:
     def frequentist(self, order: int) -> bool:
         return isinstance(self.trend, SplineTrend) and (self.trend.frequentist or order == 2)
 
-    def curve(self, request: CurveRequest, sample: Sample) -> Curve:
+    def curve(self, request: CurveRequest, weight: float) -> Curve:
+        """`weight` is that of a new observation."""
         bands, (link, variance) = self.bands, self.trend.estimate(self.grid)
         se, lower, upper = bands.around(link, variance)
         mean, low, high = (self._mean(array).tolist() for array in (link, lower, upper))
@@ -113,7 +113,7 @@ class View:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
-            curve.prediction = bands.prediction(link, variance, sample.typical_weight)
+            curve.prediction = bands.prediction(link, variance, weight)
         if order := request.derivative:
             curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.frequentist(order))
         return curve

@@ -11,15 +11,15 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.core.cart import Tree
 from batten.core.growing import Grower, Shape
-from batten.core.likelihood import inverse_link
+from batten.core.likelihood import Likelihood, inverse_link
 from batten.design.inputs import Inputs
+from batten.executor import fan_out
 from batten.methods.adaptive import Training
 from batten.methods.trees import TreesRequest, folds_of, validation
 from batten.results.adaptive import CartFit, CartSize, ChosenSize, Node, SizeRule, Split
 from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.table.model import Table
-from batten.threads import spread
 
 _FOLDS = 10
 _GROWN = 250
@@ -78,14 +78,17 @@ def fit(request: CartRequest, table: Table) -> Fitted:
 
 def _held_out(training: Training, grower: Grower, folds: Sequence[Ints], lambdas: Floats) -> Floats:
     """Each subtree is stood for by the geometric middle of its range of λ."""
-    own, roots = training.likelihood, np.sqrt(lambdas)
+    roots = np.sqrt(lambdas)
     middles = np.append(np.finfo(float).max, roots[:-1] * roots[1:])
+    return np.array(
+        fan_out(_score, (grower, training.likelihood, middles), folds, 0.95, 2e-7 * grower.x.size * len(folds))
+    )
 
-    def score(rows: Ints) -> Floats:
-        tree = Tree.grow(grower, own, np.delete(np.arange(len(own.y)), rows))
-        return tree.held_out(training.x[:, rows], own.take(rows), middles)
 
-    return np.array(spread(score, folds, 0.95))
+def _score(shared: tuple[Grower, Likelihood, Floats], rows: Ints) -> Floats:
+    grower, own, lambdas = shared
+    tree = Tree.grow(grower, own, np.delete(np.arange(len(own.y)), rows))
+    return tree.held_out(grower.x[:, rows], own.take(rows), lambdas)
 
 
 def _on_whole_days(tree: Tree, inputs: Inputs) -> Tree:

@@ -7,7 +7,8 @@ import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
 from batten.core.least_squares import null_level
-from batten.errors import BattenError, DataError, Notice, counted, listed
+from batten.errors import BattenError, ClusterError, DataError, Notice, counted, listed
+from batten.executor import fan_out
 from batten.methods.compare_request import CompareRequest, Entry
 from batten.methods.folds import make_folds, summarise
 from batten.methods.predictors import ListRequest
@@ -16,7 +17,6 @@ from batten.progress import reserve, stage
 from batten.results.common import Problem
 from batten.results.comparison import Baseline, Contestant, HeldOut, Ranking, Score
 from batten.table.model import Table
-from batten.threads import spread
 
 
 @dataclass(frozen=True)
@@ -90,26 +90,31 @@ def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Ent
     return entry.model_copy(update={"request": own.model_copy(update={"x": x}).keeping_together(request.cv.group)})
 
 
+def _leave_out(shared: tuple[Entry, Table, list[Ints]], fold: int) -> tuple[Floats, bool]:
+    """The fold's links from the fit without it, and whether that fit failed to converge."""
+    entry, table, folds = shared
+    try:
+        fitted = entry.fitter.fit(entry.request, table.take(np.delete(np.arange(table.rows), folds[fold])))
+    except DataError as error:
+        raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
+    troubled = any(warning.code == "not-converged" for warning in fitted.result.warnings)
+    return fitted.equation.predictor.link(table.take(folds[fold])), troubled
+
+
 def _try(entry: Entry, sample: Sample, folds: list[Ints]) -> _Trial | BattenError:
-    table, links, troubled = sample.table, np.empty(sample.table.rows), []
-
-    def leave_out(fold: int) -> None:
-        try:
-            fitted = entry.fitter.fit(entry.request, table.take(np.delete(np.arange(table.rows), folds[fold])))
-        except DataError as error:
-            raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
-        links[folds[fold]] = fitted.equation.predictor.link(table.take(folds[fold]))
-        if any(warning.code == "not-converged" for warning in fitted.result.warnings):
-            troubled.append(fold)
-
+    table, links = sample.table, np.empty(sample.table.rows)
     try:
         began = perf_counter()
         with stage(reserve(1 / (1 + len(folds)))):
             whole = entry.fitter.fit(entry.request, table)
         seconds = perf_counter() - began
-        spread(leave_out, range(len(folds)), 1.0)
+        found = fan_out(_leave_out, (entry, table, folds), range(len(folds)), 1.0, seconds * len(folds))
+    except ClusterError:
+        raise
     except BattenError as error:
         return error
+    links[np.concatenate(folds)] = np.concatenate([own for own, _ in found])
+    troubled = [fold for fold, (_, trouble) in enumerate(found) if trouble]
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:
         read = [name for name in entry.fitter.columns(entry.request, table) if _unseen(table, name, folds)]
         cause = f", since their levels of {listed(read)} occur in no other fold. Leave that out of 'x'" if read else ""

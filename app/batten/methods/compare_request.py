@@ -6,38 +6,37 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from batten import limits
 from batten.errors import hint, quoted
-from batten.methods import METHODS, Method
+from batten.methods import BY_NAME, Method
 from batten.methods.folds import FoldSpec
 from batten.methods.request import FitRequest
 from batten.spec import Spec
 
-_METHODS = {method.name: method for method in METHODS}
 _SHARED = "y", "family", "event", "weights", "offset"
 
 
 class Entry(Spec):
     name: str | None = Field(None, min_length=1, description="Default: the method, numbered if it comes again.")
-    method: str = Field(json_schema_extra={"enum": list(_METHODS)})
+    method: str = Field(json_schema_extra={"enum": list(BY_NAME)})
     request: Any = Field({}, description="As for `fits/{method}`, without the fields that all the fits share.")
 
     @property
     def fitter(self) -> Method:
-        return _METHODS[self.method]
+        return BY_NAME[self.method]
 
     @field_validator("method")
     @classmethod
     def _known(cls, method: str) -> str:
         if method in ("lasso", "ridge", "elastic-net", "group-lasso", "lq", "tikhonov"):
             raise ValueError(f"{quoted(method)} is a penalty. Give it as 'penalty.kind' of the method 'path'.")
-        if method not in _METHODS:
-            raise ValueError(f"No method {quoted(method)}. {hint(method, _METHODS)}")
+        if method not in BY_NAME:
+            raise ValueError(f"No method {quoted(method)}. {hint(method, BY_NAME)}")
         return method
 
     @field_validator("request", mode="plain", json_schema_input_type=dict[str, Any])
     @classmethod
     def _of_its_method(cls, request: Any, info: ValidationInfo) -> Any:
         method = info.data.get("method")
-        return request if method is None else _METHODS[method].request.model_validate(request)
+        return request if method is None else BY_NAME[method].request.model_validate(request)
 
 
 class CompareRequest(FitRequest):

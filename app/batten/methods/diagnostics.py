@@ -32,7 +32,7 @@ def diagnose(
         checks.overdispersion(residuals),
     )
     if all(warning.code != "separation" for warning in sample.warnings):
-        sample.warnings.extend(_warnings(names, *found))
+        sample.warnings.extend(warnings_of(names, *found))
     if not request.diagnostics:
         return None
     rows = _shown(residuals)
@@ -52,7 +52,7 @@ def diagnose(
     )
 
 
-def _warnings(
+def warnings_of(
     names: Sequence[str], serial: checks.Check, spread: checks.Check, dispersion: checks.Check
 ) -> list[Notice]:
     warnings = []

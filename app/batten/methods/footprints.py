@@ -11,6 +11,7 @@ import numpy as np
 
 from batten import limits
 from batten.design import specs
+from batten.design.centred import ROWS_PER_KNOT
 from batten.design.specs import TermSpec
 from batten.methods.predictors import ListRequest
 from batten.methods.request import FitRequest
@@ -58,12 +59,19 @@ def _width(terms: Sequence[TermSpec], table: Table) -> int:
 
 
 def smoothing_spline(request: FitRequest, table: Table, n: int) -> float:
-    return n * (280 if request.family == "gaussian" else 520)
+    return n * (280 if request.family == "gaussian" else 400)
 
 
 def additive(request: TermsRequest, table: Table, n: int) -> float:
     p = min(_width(request.specs, table), limits.MODEL_COLUMNS)
-    return n * (56 * p + 300) + 8 * p * p * (12 + 3 * len(request.specs))
+    # A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term.
+    smooths = [
+        one
+        for one in request.specs
+        if isinstance(one, specs.SmoothSpec) and one.by is None and n >= ROWS_PER_KNOT * one.k
+    ]
+    dense = p if getattr(request, "stepwise", None) else max(p - sum(one.k for one in smooths), 0) + 2 * len(smooths)
+    return n * (56 * dense + 300) + 8 * p * p * (12 + 3 * len(request.specs))
 
 
 def _is_view(terms: Sequence[TermSpec], table: Table) -> bool:

@@ -9,11 +9,10 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.core.lars import LarsPath
-from batten.core.path_problem import PathProblem
 from batten.core.recipe import Recipe, Variant
 from batten.design.matrix import Design
 from batten.errors import DataError, Notice
-from batten.methods.folds import make_folds
+from batten.methods.block_paths import path_problem
 from batten.methods.path_checks import inspect_columns, require_variation
 from batten.methods.path_report import PathReport
 from batten.methods.path_request import ChoiceRequest
@@ -48,9 +47,9 @@ def fit(request: LarsRequest, table: Table) -> Fitted:
     limits.require(min(len(names), n), limits.LARS_RANK, "as the smaller of rows and columns", "Use fits/path.")
     require_variation(request.y, sample, len(names))
     rule = request.rule(2 * len(names) > n)
-    folds = make_folds(request.folding, sample) if request.cv or rule.startswith("cv") else []
+    folds = request.folding if request.cv or rule.startswith("cv") else None
     recipe = Recipe(standardize=request.standardize, solver="lars", variant=request.variant, step=request.step)
-    problem = PathProblem(design.matrix(sample.table), sample.likelihood, recipe, folds)
+    problem = path_problem(design, sample, recipe, folds)
     solver = problem.solver()
     assert isinstance(solver, LarsPath)
     inspect_columns(design, problem, solver, sample)

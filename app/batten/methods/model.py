@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,12 +10,13 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.core.columns import Columns, Dense, join
+from batten.core.columns import Columns, Dense
 from batten.core.least_squares import LinearFit, LinearProblem, null_level
 from batten.core.penalised import PenalisedProblem, Trial
 from batten.core.reml import Smoothing, Target
+from batten.core.sums import HeldRows
 from batten.design.bases import Natural, Pieces, Powers
-from batten.design.centred import centred_columns
+from batten.design.centred import beside_lines, centred_columns, model_columns
 from batten.design.learn import learn_term
 from batten.design.matrix import refuse_repeats, require_size
 from batten.design.products import Taylor, Varying
@@ -24,6 +25,7 @@ from batten.design.specs import CategorySpec, InteractionSpec, SmoothSpec, Tenso
 from batten.design.terms import Indicators, Shape, Term
 from batten.errors import DataError, Notice, quoted
 from batten.methods.sample import Sample
+from batten.methods.whole import BlockRows
 from batten.progress import checkpoint
 from batten.results.predictors import TermsPredictor
 from batten.table.model import Table
@@ -101,9 +103,14 @@ class Model:
         parts = spread(lambda term: centred_columns(term, table), self.terms, size=table.rows)
         self.centres = [centre for _, centre in parts]
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
-        lines = [table.stack(self.terms[i].inputs) for i in curved]
-        centred = [Dense(line - line.mean(axis=1, keepdims=True)) for line in lines]
-        self.columns = join([Dense(np.ones((1, table.rows))), *(own for own, _ in parts), *centred])
+        lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
+        self.columns, self._blocks = beside_lines([own for own, _ in parts], lines, table), None
+        if sample.whole is not None:
+            design, inputs = (
+                partial(model_columns, self.terms, self.centres, lines),
+                [c for term in self.terms for c in term.inputs],
+            )
+            self._blocks = BlockRows(sample.whole, design, inputs).factored()
         self._scores: dict[Subset, Score] = {}
 
     @cached_property
@@ -112,6 +119,8 @@ class Model:
 
     @cached_property
     def null_deviance(self) -> float:
+        if self.sample.whole is not None:
+            return self.sample.whole.null_deviance
         return self.likelihood.deviance(np.full(self.sample.table.rows, null_level(self.likelihood)))
 
     def needs(self, i: int) -> set[int]:
@@ -166,22 +175,27 @@ class Model:
         )
         spans = {i: slice(int(start), int(end)) for i, start, end in zip(parts, ends, ends[1:], strict=False)}
         owners = [i for i in parts for _ in self.terms[i].penalties]
-        if not owners:
+        if not owners and self._blocks is None:
             return Fit(spans, columns, self._linear.fit(columns), {})
         diagonals = np.zeros((len(owners), len(columns)))
         parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
         for i, own in parameters.items():
             diagonals[own, spans[i]] = self.terms[i].penalties
-        problem = PenalisedProblem(self.columns.take(columns), self.likelihood, diagonals)
+        design = self.columns.take(columns)
+        problem = PenalisedProblem(
+            HeldRows(design, self.likelihood) if self._blocks is None else self._blocks.take(columns), diagonals
+        )
+        if not owners:
+            return Fit(spans, columns, problem.result(problem.fit(np.empty(0)), design), {})
         if problem.unpenalised >= self.sample.rows.used:
             raise DataError(f"{self.sample.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = Smoothing(problem, [target for i, own in parameters.items() for target in self._targets(i, own)])
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
         free = problem.fit(searched.rho)
-        linear, constraints = problem.result(free), self.constraints(spans, len(columns))
+        linear, constraints = problem.result(free, design), self.constraints(spans, len(columns))
         if len(constraints):
-            bound = problem.result(problem.fit(free.rho, constraints=constraints))
+            bound = problem.result(problem.fit(free.rho, constraints=constraints), design)
             linear = replace(linear, coefficients=bound.coefficients, deviance=bound.deviance, outcome=bound.outcome)
         return Fit(spans, columns, linear, parameters, smoothing, free, converged)
 
@@ -208,4 +222,4 @@ class Model:
         return np.vstack(blocks)
 
     def information(self, score: Score, rule: Literal["aic", "bic"] = "aic") -> float:
-        return float(self.likelihood.information(np.array(score.deviance), np.array(score.df), rule))
+        return float(self.sample.information(np.array(score.deviance), np.array(score.df), rule))

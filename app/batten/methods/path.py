@@ -10,7 +10,7 @@ from batten.core.general_path import GeneralPath
 from batten.core.path import PathSolver
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
-from batten.methods.folds import make_folds
+from batten.methods.block_paths import path_problem
 from batten.methods.path_checks import CONVERGED, inspect_columns, require_variation
 from batten.methods.path_report import PathReport
 from batten.methods.path_request import PathRequest
@@ -26,6 +26,13 @@ from batten.results.paths import Candidate, CrossValidation, PathFit, PenaltyGro
 from batten.table.model import Table
 
 
+def fits_in_blocks(request: PathRequest) -> bool:
+    """Any Gaussian penalty needs only cross-products. The other families have the elastic net."""
+    extras = request.penalty_factors or request.signs or request.adaptive or request.relax or request.trace
+    plain = request.penalty.kind in ("lasso", "ridge", "elastic-net") and request.solver == "auto" and not extras
+    return request.stability is None and (request.family == "gaussian" or plain)
+
+
 def fit(request: PathRequest, table: Table) -> Fitted:
     sample, new = prepare(request, table)
     design = Design.learn(request.terms(table), sample.table, sample.warnings)
@@ -39,8 +46,7 @@ def fit(request: PathRequest, table: Table) -> Fitted:
         )
     rule = request.rule(2 * p > n or len(recipes) > 1)
     wanted = request.cv or rule.startswith("cv") or len(recipes) > 1
-    folds = make_folds(request.folding, sample) if wanted else []
-    first = PathProblem(design.matrix(sample.table), sample.likelihood, recipes[0], folds)
+    first = path_problem(design, sample, recipes[0], request.folding if wanted else None)
     pilot = _pilot(first, design, sample) if request.adaptive else 0.0
 
     reports = []
@@ -62,7 +68,7 @@ def fit(request: PathRequest, table: Table) -> Fitted:
 def _pilot(problem: PathProblem, design: Design, sample: Sample) -> float:
     """The λ of the ridge fit behind adaptive weights: 0 if the data determine every coefficient well, and otherwise
     GCV's choice or, outside the gaussian family, AIC's."""
-    (p, n), likelihood = problem.columns.shape, sample.likelihood
+    p, n, likelihood = len(design.names), sample.rows.used, sample.likelihood
     ridge = problem.following(problem.recipe.ridge)
     solver = ridge.solver()
     inspect_columns(design, ridge, solver, sample)

@@ -41,7 +41,7 @@ class PathReport:
         with stage(reserve(1 / (1 + len(self.problem.folds) * (self.validated is None)))):
             solutions = solver.path(lambdas)
         df, deviance = (np.array([getattr(s, field) for s in solutions]) for field in ("df", "deviance"))
-        scores = {name: sample.likelihood.information(deviance, df, name) for name in ("aic", "bic")}
+        scores = {name: sample.information(deviance, df, name) for name in ("aic", "bic")}
         cv, fold_optimality = None, 0.0
         if self.problem.folds:
             cv, fold_optimality = self.validated or cross_validate(self.design, self.problem, sample, lambdas)
@@ -72,7 +72,7 @@ class PathReport:
         predictor = LinearPredictor(self.design.terms, chosen.level, solver.scaling.centre, coefficients)
         if new is not None:
             result.predictions = predict(Equation(predictor), new, self.request.family, result.warnings)
-        return Fitted(result, Equation(predictor), df=chosen.df)
+        return Fitted(result, Equation(predictor), df=chosen.df, glimpse=sample.glimpse)
 
     def _best(self, solutions: list[Solution], scores: dict[str, Floats], cv: CrossValidation | None) -> Solution:
         rule, lambdas = self.rule, self.lambdas
@@ -118,4 +118,4 @@ class PathReport:
             distribution = "group-laplace"
         elif recipe.q != 2:
             distribution = "exponential-power"
-        return Prior(distribution=distribution, rate=chosen.lam * likelihood.total_weight / sigma**2, sigma=sigma)
+        return Prior(distribution=distribution, rate=chosen.lam * self.sample.total_weight / sigma**2, sigma=sigma)

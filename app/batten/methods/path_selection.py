@@ -10,28 +10,32 @@ from batten.core.path_choice import by_df, reach
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
 from batten.errors import DataError, Notice
+from batten.executor import fan_out
 from batten.methods.folds import summarise
 from batten.methods.path_request import ChoiceRequest
 from batten.methods.sample import Sample
 from batten.results.paths import CrossValidation
-from batten.threads import spread
+from batten.table.model import Table
+
+
+def _held_out(shared: tuple[Design, PathProblem, Table | None, Floats], fold: int) -> tuple[Floats, float]:
+    """With a table, the knots are placed again on the fold's own training rows."""
+    design, problem, table, lambdas = shared
+    if table is not None:
+        matrix = design.relearn(table.take(np.delete(np.arange(table.rows), problem.folds[fold]))).matrix(table)
+        problem = PathProblem(matrix, problem.likelihood, problem.recipe, problem.folds)
+    return problem.held_out(fold, lambdas)
 
 
 def cross_validate(
     design: Design, problem: PathProblem, sample: Sample, lambdas: Floats
 ) -> tuple[CrossValidation, float]:
     """Also gives the worst optimality in any fold."""
-    folds = problem.folds
-
-    def held_out(fold: int) -> tuple[Floats, float]:
-        if not design.places_knots:
-            return problem.held_out(fold, lambdas)
-        training = sample.table.take(np.delete(np.arange(sample.table.rows), folds[fold]))
-        matrix = design.relearn(training).matrix(sample.table)
-        return PathProblem(matrix, sample.likelihood, problem.recipe, folds).held_out(fold, lambdas)
-
-    deviances, optimality = zip(*spread(held_out, range(len(folds)), 0.95), strict=True)
-    mean, se = summarise(np.array(deviances), np.array([sample.likelihood.w[rows].sum() for rows in folds]))
+    folds, relearns = range(len(problem.folds)), design.places_knots and sample.whole is None
+    seconds = len(folds) * (problem.refit_seconds if relearns or not problem.summed else 0)
+    shared = design, problem, sample.table if relearns else None, lambdas
+    deviances, optimality = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
+    mean, se = summarise(np.array(deviances), problem.fold_weights)
     ranked = np.nan_to_num(mean, nan=np.inf)
     best = lowest(ranked, lambdas)
     within = lambdas[ranked <= ranked[best] + np.nan_to_num(se[best])]

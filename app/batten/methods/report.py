@@ -73,7 +73,13 @@ class Report:
         iterations, checks = sample.report(fit.linear.outcome), TermChecks(model, fit, self._bands)
         variances = checks.variances
         self._warn(float(variances.max()))
-        residuals = Residuals(model.likelihood, checks.eta, variances * checks.working[1], self._bands.sigma, fit.df)
+        residuals = Residuals(
+            model.likelihood,
+            checks.eta,
+            variances * checks.working[1],
+            self._bands.sigma,
+            fit.df * sample.table.rows / sample.rows.used,
+        )
         axes = {
             shape.column: Axis(sample.table.numbers(shape.column), ascending(sample.table, shape.column)[0])
             for shape in self._from.shapes[:10]
@@ -86,7 +92,7 @@ class Report:
                 f"Selection left out {listed(lost)}, so this model has no effect of it to compare with 'reference'."
             )
             sample.warnings.append(Notice(code="column-left-out", message=message))
-        curve = None if view is None else view.curve(request, sample)
+        curve = None if view is None else view.curve(request, sample.typical_weight)
         if view and curve and reference and list(reference.types) == [self._from.along]:
             curve.contrast = self._bands.contrast(*view.trend.against(view.grid, float(reference.block[0, 0])))
         elif reference and request.at is None and request.save_as is None and not self.stepwise:
@@ -114,7 +120,7 @@ class Report:
             iterations=iterations,
         )
         partials = [one.partials() for one in views] if request.figures else []
-        fitted = Fitted(result, equation, partials=partials, df=fit.df)
+        fitted = Fitted(result, equation, partials=partials, df=fit.df, glimpse=sample.glimpse)
         if view is None or self._from.along is None:
             return fitted
         others = None

@@ -1,21 +1,27 @@
 """From a table to the rows that a fit uses, with their response, weights and offset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
 from batten.core.irls import Outcome
-from batten.core.likelihood import Likelihood
+from batten.core.likelihood import Likelihood, information
+from batten.design.specs import coded_columns
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
+from batten.methods.block_reader import Reader
+from batten.methods.glimpse import glimpse_of
 from batten.methods.request import FitRequest
+from batten.methods.where import columns_tested
+from batten.methods.whole import Whole
 from batten.results.common import Rows
 from batten.results.curves import Iterations
+from batten.table.blocks import BlockTable
 from batten.table.model import Cell, Table, label_of
 
 _FEW_EVENTS = 10
@@ -23,13 +29,29 @@ _FEW_EVENTS = 10
 
 @dataclass(frozen=True)
 class Sample:
-    """`table` holds the complete rows. A method adds to `warnings`."""
+    """`table` holds the complete rows. A method adds to `warnings`.
+
+    Of a table in blocks, `table` and `likelihood` are only a glimpse, and `whole` has the sums over all the rows.
+    """
 
     table: Table
     likelihood: Likelihood
     event: Cell
     rows: Rows
     warnings: list[Notice]
+    whole: Whole | None = None
+
+    @property
+    def glimpse(self) -> Table | None:
+        return None if self.whole is None else self.table
+
+    @property
+    def total_weight(self) -> float:
+        return self.likelihood.total_weight if self.whole is None else self.whole.weight
+
+    def information(self, deviance: Floats, df: Floats, criterion: Literal["aic", "bic"]) -> Floats:
+        constant = (self.whole or self.likelihood).constant
+        return information(self.likelihood.family, self.rows.used, constant, deviance, df, criterion)
 
     @cached_property
     def typical_weight(self) -> float:
@@ -121,6 +143,8 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
         raise ColumnError(f"Column {quoted(request.y)} is the response, so it cannot also be a predictor.")
     if request.event is not None and request.family != "binomial":
         raise ColumnError("'event' belongs to a binary response. Set 'family' to 'binomial', or leave 'event' out.")
+    if isinstance(table, BlockTable):
+        return _draw_from_blocks(table, request, predictors, extras)
     table, rows, warnings, _ = complete_rows(table, columns_used(request, [*predictors, *extras]), request.weights)
     w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
@@ -139,6 +163,33 @@ def draw_sample(table: Table, request: FitRequest, predictors: Sequence[str], ex
         found = f"holds {y.min():g}" if y.min() < 0 else "is 0 in every row"
         raise DataError(f"The poisson family needs counts of 0 or more, not all 0, but {quoted(request.y)} {found}.")
     return Sample(table.for_one_fit(), Likelihood(request.family, y, w, offset), event, rows, warnings)
+
+
+def _draw_from_blocks(
+    table: BlockTable, request: FitRequest, predictors: Sequence[str], extras: Sequence[str]
+) -> Sample:
+    """The glimpse has every extreme and level, so whatever it passes, all the rows would."""
+    names, x = columns_used(request, [*predictors, *extras]), getattr(request, "x", None) or []
+    for name in *names, *columns_tested(request.where):
+        table.type_of(name)
+    coded = [name for spec in (x if isinstance(x, list) else [x]) for name in coded_columns(spec)]
+    reader = Reader(table, names, request.where, request.weights)
+    seen = glimpse_of(reader, [*coded, *extras, *([request.y] if request.family == "binomial" else [])])
+    if not seen.used:
+        raise DataError("No row is left to fit: each fails 'where', lacks a value or has a weight of 0.")
+    part = draw_sample(seen.table, request, predictors, extras)
+    level = part.likelihood.null_intercept()
+    whole = Whole(reader, request.family, request.y, part.event, request.offset, seen.used, level).summed()
+    rows = Rows(
+        used=seen.used,
+        dropped=seen.passed - seen.used,
+        filtered=sum(table.sizes) - seen.passed if request.where else None,
+    )
+    message = f"Left out {rows.dropped:,} of {seen.passed:,} rows, with a missing value or a weight of 0."
+    warnings = [Notice(code="rows-dropped", message=message)] if rows.dropped else []
+    return replace(
+        part, rows=rows, warnings=warnings + (_few(whole.rarer) if request.family == "binomial" else []), whole=whole
+    )
 
 
 def require_one_event(table: Table, request: FitRequest) -> None:
@@ -191,6 +242,9 @@ def _binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
 def _few_events(y: Floats, w: Floats) -> list[Notice]:
     # Whole weights are counts of trials. Others, such as survey weights, say nothing of how many were seen.
     trials = w if (w == np.floor(w)).all() else np.ones_like(w)
-    rarer = min(float(trials @ y), float(trials @ (1 - y)))
+    return _few(min(float(trials @ y), float(trials @ (1 - y))))
+
+
+def _few(rarer: float) -> list[Notice]:
     message = f"The rarer class has only {counted(round(rarer), 'case')}, so the fit is uncertain."
     return [Notice(code="few-events", message=message)] if round(rarer, 6) < _FEW_EVENTS else []

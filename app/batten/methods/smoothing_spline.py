@@ -66,7 +66,7 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
     bands = Bands.of(request.family, spline.deviance, spline.residual_df, request.coverage)
     trend = SplineTrend(SplineCurve(spline.smoother, spline.lam), spline.level, request.band == "frequentist")
     view = View(trend, drawing_grid(problem.knots.x, kind, spline.df), kind, bands)
-    predictor, curve = CurvePredictor(request.x, kind, trend), view.curve(request, sample)
+    predictor, curve = CurvePredictor(request.x, kind, trend), view.curve(request, sample.typical_weight)
     reference = None if request.reference is None else read_values(request.reference, table, [request.x], "reference")
     if reference is not None:
         curve.contrast = bands.contrast(*trend.against(view.grid, float(reference.block[0, 0])))
@@ -92,7 +92,7 @@ def fit(request: SmoothingSplineRequest, table: Table) -> Fitted:
         coverage=request.coverage,
         band=request.band,
         curve=curve,
-        criterion=None if profile is None else _criterion_curve(request.select or "reml", profile),
+        criterion=None if profile is None else criterion_curve(request.select or "reml", profile),
         nonlinear=_against_line(request, problem, spline) if request.features or request.reference else None,
         iterations=iterations,
         predictions=predictions,
@@ -154,7 +154,7 @@ def _other_dip(profile: Profile | None, df: float) -> str:
     return "choose another rule, or a df"
 
 
-def _criterion_curve(name: Literal["reml", "gcv", "loocv"], profile: Profile) -> CriterionCurve:
+def criterion_curve(name: Literal["reml", "gcv", "loocv"], profile: Profile) -> CriterionCurve:
     # Near both ends of the scan the df has stopped moving, and those points would all be drawn in one place.
     log_df = np.log(profile.df)
     _, kept = np.unique(np.round(log_df / 0.004), return_index=True)

@@ -50,7 +50,7 @@ class TermChecks:
 
     @cached_property
     def _checked(self) -> tuple[Ints, Columns]:
-        n = self.model.sample.rows.used
+        n = self.model.sample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
         return rows, self.design.on(rows)
 

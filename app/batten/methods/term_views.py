@@ -81,7 +81,9 @@ class TermView:
             columns=list(term.inputs),
             df=float(checks.fit.linear.df[self._span].sum()),
             knots=cells(shapes[0].knots, shapes[0].kind) if len(shapes) == 1 else [],
-            curve=self._view(shapes[0], sample.table).curve(self.request, sample) if shape == (1, 0) else None,
+            curve=self._view(shapes[0], sample.table).curve(self.request, sample.typical_weight)
+            if shape == (1, 0)
+            else None,
             levels=self._levels(shapes[0], categories[0]) if shape == (1, 1) else None,
             surface=self._surface(*shapes) if shape == (2, 0) else None,
             coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
@@ -96,7 +98,9 @@ class TermView:
         sample, curves = self.checks.model.sample, []
         for code, rows in enumerate(level_rows(category, sample.table)[:_LEVEL_CURVES]):
             view = self._view(shape, sample.table.take(rows, self._term.inputs))
-            curves.append(LevelCurve(level=category.levels[code], curve=view.curve(self.request, sample)))
+            curves.append(
+                LevelCurve(level=category.levels[code], curve=view.curve(self.request, sample.typical_weight))
+            )
             if isinstance(self._term, Varying):
                 start = self._span.start + code * shape.space.size
                 span = slice(start, start + shape.space.size)
@@ -137,7 +141,7 @@ class TermView:
 
     def partials(self) -> Partials:
         checks, (shapes, categories) = self.checks, self._parts
-        n = checks.model.sample.rows.used
+        n = checks.model.sample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _PARTIALS), replace=False))
         table = checks.model.sample.table.take(rows, self._term.inputs)
         # A category's panel shows its coefficients, which are against the baseline and not centred.

@@ -100,6 +100,13 @@ Clause = Annotated[
 ]
 
 
+def columns_tested(where: Sequence[Clause]) -> list[str]:
+    parts = (
+        [one] if isinstance(one, Condition) else one.not_ if isinstance(one, Exclusion) else one.any_ for one in where
+    )
+    return [condition.column for part in parts for condition in part]
+
+
 def meeting(table: Table, where: Sequence[Clause]) -> Flags:
     kept = np.ones(table.rows, bool)
     for place, clause in enumerate(where):

@@ -6,7 +6,7 @@ from batten.arrays import Floats, Ints
 from batten.core.trend import Trend
 from batten.results.common import Fit
 from batten.results.equation import Equation
-from batten.table.model import Cell, ColumnType
+from batten.table.model import Cell, ColumnType, Table
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ class Sketch:
 @dataclass(frozen=True)
 class Fitted:
     """`partials` has an entry for each of an additive result's terms, if figures were asked for. `df` is that of
-    the `equation`, or NaN if the method has no such notion."""
+    the `equation`, or NaN if the method has no such notion. A fit of a table in blocks has a `glimpse`: some
+    of its rows, with every extreme and level."""
 
     result: Fit
     equation: Equation
@@ -68,3 +69,4 @@ class Fitted:
     course: Course | None = None
     partials: list[Partials] = field(default_factory=list)
     df: float = float("nan")
+    glimpse: Table | None = None

@@ -7,16 +7,26 @@ from pydantic import Field
 
 from batten.errors import Notice, counted, quoted
 from batten.results.answers import Difference
-from batten.results.common import Figure, Fit, Problem, Result, Rows, Saved, optional
+from batten.results.common import Figure, Fit, Predictions, Problem, Result, Rows, Saved, Value, optional
 from batten.table.model import Cell, label_of
 
 Each = TypeVar("Each", bound=Fit)
 _NAMED_GROUPS = 5
 
 
+class GroupSummary(Result):
+    rows: Rows
+    df: Value = Field(description="null if the method has none.")
+    deviance: Value
+    sigma: Value = Field(description="The spread of the rows about a Gaussian curve; otherwise null.")
+    warnings: list[Notice]
+    predictions: Predictions | None = optional()
+
+
 class Group(Result, Generic[Each]):
     level: Cell
     fit: Each | None = optional()
+    summary: GroupSummary | None = optional("In place of `fit`, if that was the `detail` asked for.")
     error: Problem | None = optional("In place of `fit`, if this group could not be fitted.")
 
 

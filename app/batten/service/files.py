@@ -1,4 +1,4 @@
-"""Fitting and predicting on files, with no server and no store."""
+"""What the commands do to files, with no server."""
 
 import csv
 import re
@@ -11,19 +11,23 @@ from threadpoolctl import threadpool_limits
 
 from batten.complaints import checked
 from batten.errors import BattenError, Notice, hint, quoted
-from batten.methods import METHODS
-from batten.results.common import Fit
-from batten.results.groups import Grouped, grouped_warnings
+from batten.methods import BY_NAME
+from batten.results.groups import grouped_warnings
 from batten.saved.document import Document, read_document
 from batten.service import memory
 from batten.service.fits import Keeper, run_fit
+from batten.service.groups import GroupedReply
 from batten.service.new_files import read_new_file
 from batten.service.predicting import Bands, predict_rows, prove
 from batten.service.queue import require_memory
 from batten.service.saving import source_of
 from batten.settings import Allowance
+from batten.store.database import Database
+from batten.store.datasets import DatasetStore
+from batten.table.describe import Dataset
 from batten.table.model import Cell, label_of
 from batten.table.options import ReadOptions
+from batten.table.pieces import files_at
 from batten.table.read import read_file
 
 # A spreadsheet may split a line at semicolons or tabs, whatever the quotes say, so a cell can start after those too.
@@ -32,9 +36,9 @@ _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 
 def fit_file(
     method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]
-) -> tuple[Fit | Grouped[Any], Document | None, list[Notice]]:
-    """The result, the model if `fields` has `save_as`, and every warning, those about the file first."""
-    methods, allowed = {method.name: method for method in METHODS}, Allowance()
+) -> tuple[bytes, Document | None, list[Notice], list[str]]:
+    """The result as JSON, the model if `fields` has `save_as`, every warning, and why any group has no fit."""
+    methods, allowed = BY_NAME, Allowance()
     if method_name not in methods:
         raise BattenError(f"No method {quoted(method_name)}. {hint(method_name, methods)}")
     method, documents = methods[method_name], list[Document]()
@@ -50,10 +54,17 @@ def fit_file(
     keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name))
     with threadpool_limits(1, "blas"):
         result = run_fit(method, request, read.table, None if request.save_as is None else keeper)
-    warnings = [*read.warnings, *result.warnings]
-    if isinstance(result, Grouped):
-        warnings += grouped_warnings([(one.level, one.fit.warnings) for one in result.groups if one.fit])
-    return result, documents[0] if documents else None, warnings
+    document = documents[0] if documents else None
+    if not isinstance(result, GroupedReply):
+        return result.model_dump_json().encode(), document, [*read.warnings, *result.warnings], []
+    each = grouped_warnings([(one.level, one.warnings or []) for one in result.outcomes])
+    failures = [f"No fit for {quoted(label_of(one.level))}: {one.error.detail}" for one in result.outcomes if one.error]
+    return result.json(), document, [*read.warnings, *result.head.warnings, *each], failures
+
+
+def import_files(data_dir: Path, path: Path, name: str, reading: dict[str, Any]) -> Dataset:
+    files, options = files_at(path), checked(ReadOptions, reading)
+    return DatasetStore(Database(data_dir), 0, 0, 0).add_files(name, files, options)
 
 
 def predict_file(

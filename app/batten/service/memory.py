@@ -7,8 +7,11 @@ from batten.methods import Method
 from batten.methods.basis import BasisRequest
 from batten.methods.compare_request import CompareRequest
 from batten.methods.footprints import width
+from batten.methods.glimpse import GLIMPSE_CELLS
 from batten.methods.request import DataRequest, FitRequest
+from batten.methods.sample import columns_used
 from batten.methods.where import meeting
+from batten.table.blocks import BlockTable
 from batten.table.model import Table
 from batten.threads import CORES
 
@@ -26,6 +29,11 @@ def _new_rows(request: DataRequest) -> int:
 
 
 def for_fit(method: Method, request: FitRequest, table: Table) -> int:
+    if isinstance(table, BlockTable):
+        # The glimpse, and a block on each thread.
+        columns = len(columns_used(request, method.columns(request, table)))
+        rows = min(GLIMPSE_CELLS // max(columns, 8), sum(table.sizes)) + CORES * max(table.sizes)
+        return int(method.memory(request, table, rows) + 32 * rows * columns)
     (n, copy), by = _kept(request, table), getattr(request, "by", None)
     needed, groups = method.memory(request, table, n), 1
     if by is not None:
@@ -35,7 +43,12 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
         needed = min(CORES, groups) * method.memory(request, table, min(int(sizes.max()), n)) + 100 * n
     if request.save_as is not None and method.name == "smoothing-spline":
         needed += _SAVING_A_ROW * min(n, limits.MODEL_NUMBERS // 3)
-    return int(copy + needed + groups * _A_GROUP + _A_NEW_ROW * min(groups * _new_rows(request), limits.NEW_ROWS))
+    return int(
+        copy
+        + needed
+        + groups * _A_GROUP / (1 if getattr(request, "detail", "full") == "full" else 20)
+        + _A_NEW_ROW * min(groups * _new_rows(request), limits.NEW_ROWS)
+    )
 
 
 def for_comparison(request: CompareRequest, table: Table) -> int:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 
 from batten.errors import BattenError, BusyError, CancelledError, InternalError, InterruptError, LimitError
+from batten.executor import Executor, using
 from batten.logs import REQUEST_ID, log
 from batten.progress import Cancelled, Progress, watching
 
@@ -58,7 +59,8 @@ def require_memory(needed: int, allowed: int) -> None:
 
 
 class Queue:
-    def __init__(self, workers: int, length: int, memory: int) -> None:
+    def __init__(self, workers: int, length: int, memory: int, executor: Executor) -> None:
+        self._executor = executor
         self._workers, self._length, self._memory = workers, length, memory
         self._pool, self._lock = ThreadPoolExecutor(workers, thread_name_prefix="work"), Lock()
         self.waiting: list[Work] = []
@@ -122,7 +124,7 @@ class Queue:
         began = time.monotonic()
         outcome: bytes | BattenError
         try:
-            with watching(work.progress):
+            with watching(work.progress), using(self._executor):
                 outcome = task.run()
         except Cancelled:
             outcome = work.why_stopped

@@ -1,7 +1,6 @@
 """From a fit to its model's document."""
 
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -16,12 +15,14 @@ from batten.methods import Method
 from batten.methods.request import FitRequest
 from batten.methods.sample import columns_used, complete_rows
 from batten.results.adaptive_predictor import AdaptivePredictor
+from batten.results.common import Rows
 from batten.results.equation import Equation
 from batten.results.fitted import Fitted
 from batten.results.predictors import LinearPredictor, Predictor, TermsPredictor
 from batten.saved.document import FORMAT_VERSION, Document, Input, RowCounts, SavedEquation, Source
 from batten.saved.predictors import numbers_in
 from batten.store.database import now
+from batten.table.blocks import BlockTable
 from batten.table.model import Cell, Table, cells, label_of
 
 # These are about the rows of one request, and say nothing of a later one's.
@@ -30,20 +31,14 @@ _GLANCE = 2_000
 
 
 def source_of(table: Table, dataset_id: str | None, name: str | None) -> Source:
-    digest = hashlib.sha256(json.dumps([table.rows, list(table.types.items())]).encode())
-    for column in table.types:
-        if column in table.labels:
-            digest.update(json.dumps(list(table.labels[column].levels)).encode())
-            digest.update(table.labels[column].codes.astype("<i4").data)
-        else:
-            values = table.numbers(column)
-            # NaN and 0 each have several spellings in bits.
-            digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8", copy=False).data)
+    if isinstance(table, BlockTable):
+        return Source(id=dataset_id, name=name, rows=sum(table.sizes), hash=table.digest)
+    table.add_to(digest := hashlib.sha256())
     return Source(id=dataset_id, name=name, rows=table.rows, hash=f"sha256:{digest.hexdigest()}")
 
 
 def document_of(
-    method: Method, request: FitRequest, fits: Sequence[tuple[Cell, Fitted]], table: Table, source: Source
+    method: Method, request: FitRequest, fits: Sequence[tuple[Cell, Fitted]], table: Table, rows: Rows, source: Source
 ) -> Document:
     """`fits` has one entry, with no level, unless the request has `by`. `table` is what `where` kept."""
     if not fits:
@@ -54,7 +49,7 @@ def document_of(
         replace(one.equation, level=level, warnings=[w for w in one.result.warnings if w.code not in _PASSING])
         for level, one in fits
     ]
-    by, used = getattr(request, "by", None), sum(one.result.rows.used for _, one in fits)
+    by = getattr(request, "by", None)
     read = columns_used(request, [*method.columns(request, table), *([] if by is None else [by])])
     sent = request.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
@@ -68,11 +63,15 @@ def document_of(
             y=request.y,
             family=request.family,
             event=fits[0][1].result.event,
-            inputs=list(_inputs(equations, complete_rows(table, read, request.weights)[0], by, request.offset)),
+            inputs=list(
+                _inputs(
+                    equations, fits[0][1].glimpse or complete_rows(table, read, request.weights)[0], by, request.offset
+                )
+            ),
             offset=request.offset,
             weights=request.weights,
             by=by,
-            rows=RowCounts(used=used, dropped=table.rows - used),
+            rows=RowCounts(used=rows.used, dropped=rows.dropped),
             request=sent,
             data=source,
             batten_version=version("batten"),

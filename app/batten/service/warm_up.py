@@ -6,6 +6,7 @@ from batten.core.branch_and_bound import Tree
 from batten.core.columns import Compact, Dense, join
 from batten.core.growing import Grower, Shape
 from batten.core.likelihood import Likelihood
+from batten.core.many_splines import ManySplines
 from batten.core.mars import Mars
 from batten.core.path_problem import PathProblem
 from batten.core.projection import Candidates
@@ -30,5 +31,6 @@ def warm_up() -> None:
     compact.variances(compact.cross(x))
     binary = Likelihood("binomial", np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
     TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
+    ManySplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
     Grower.on(x[None], Shape(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])

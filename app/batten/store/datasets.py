@@ -1,7 +1,7 @@
 """Stored datasets."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
@@ -9,12 +9,14 @@ from typing import Any
 
 import polars as pl
 
-from batten.errors import NotFoundError, StoreError, quoted
+from batten.errors import BattenError, NotFoundError, StoreError, quoted
 from batten.progress import checkpoint
+from batten.store.blocks import StoredBlocks, write_blocks
 from batten.store.database import Database, now
 from batten.store.folder import Folder, publish, sync
 from batten.store.recent import Recent
 from batten.store.tables import read_table, write_table
+from batten.table.blocks import BlockTable
 from batten.table.describe import Dataset, DatasetEntry, describe_columns
 from batten.table.interpret import Reading
 from batten.table.model import Table
@@ -24,7 +26,9 @@ from batten.threads import spread
 
 
 class DatasetStore:
-    def __init__(self, database: Database, cache_bytes: int, max_bytes: int) -> None:
+    def __init__(self, database: Database, cache_bytes: int, max_bytes: int, held_bytes: int) -> None:
+        """An imported table of more than `held_bytes` stays in its blocks."""
+        self._held_bytes = held_bytes
         self._database, self.folder = database, Folder(database, "datasets", self._wanted)
         self._recent: Recent[Table] = Recent(cache_bytes)
         self.max_bytes, self._lock = max_bytes, Lock()
@@ -52,6 +56,8 @@ class DatasetStore:
         if row is None:
             raise _unknown(source)
         name, original = row
+        if self._blocks(source).exists():
+            raise BattenError("An imported table keeps no file to read again. Import it again with these options.")
         try:
             reading = read_file(self._original(original), options, self.max_bytes)
         except FileNotFoundError:
@@ -90,23 +96,39 @@ class DatasetStore:
                 options=options,
                 warnings=reading.warnings,
             )
-            row = (
-                dataset_id,
-                name,
-                dataset.created,
-                table.rows,
-                len(columns),
-                source,
-                original,
-                dataset.model_dump_json(),
-            )
-            checkpoint()
-            with self._lock, self._database.transaction() as connection:
-                if not self._original(original).exists():
-                    raise _unknown(source or dataset_id)
-                connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+            self._record(dataset, original, self._original(original))
         self._remember(dataset_id, table)
         return dataset
+
+    def add_files(self, name: str, files: Sequence[Path], options: ReadOptions) -> Dataset:
+        """Copies them in as blocks, a piece at a time. A server may be running meanwhile."""
+        dataset_id = secrets.token_hex(8)
+        with self.folder.changing(folder := self._blocks(dataset_id)):
+            tally, form = write_blocks(files, options, folder)
+            columns = tally.columns()
+            dataset = Dataset(
+                id=dataset_id,
+                name=name,
+                created=now(),
+                rows=tally.rows,
+                column_count=len(columns),
+                source=None,
+                columns=columns,
+                format=form,
+                options=options,
+                warnings=list(tally.warnings.values()),
+                imported=True,
+            )
+            self._record(dataset, dataset_id, folder / "0.parquet")
+        return dataset
+
+    def _record(self, dataset: Dataset, original: str, needed: Path) -> None:
+        row = [*(getattr(dataset, field) for field in DatasetEntry.model_fields), original, dataset.model_dump_json()]
+        checkpoint()
+        with self._lock, self._database.transaction() as connection:
+            if not needed.exists():
+                raise _unknown(dataset.source or dataset.id)
+            connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def has(self, dataset_id: str) -> bool:
         return self._database.has("SELECT 1 FROM datasets WHERE id = ?", dataset_id)
@@ -131,9 +153,12 @@ class DatasetStore:
         return self._recent.fetch(dataset_id, lambda: self._load(dataset_id))
 
     def _load(self, dataset_id: str) -> Table:
-        columns = self.describe(dataset_id).columns
+        dataset = self.describe(dataset_id)
         try:
-            table = read_table(self._path(dataset_id), columns)
+            path = self._blocks(dataset_id) if dataset.imported else self._path(dataset_id)
+            table = (StoredBlocks.open if dataset.imported else read_table)(path, dataset.columns)
+            if isinstance(table, BlockTable) and table.bytes_of(list(table.types)) <= self._held_bytes:
+                table = table.whole(list(table.types))
         except (OSError, pl.exceptions.PolarsError) as error:
             self.describe(dataset_id)  # It may have been deleted a moment ago.
             raise StoreError(
@@ -148,7 +173,7 @@ class DatasetStore:
                 row = connection.execute("SELECT original FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
             if row is None:
                 raise _unknown(dataset_id)
-            files = self._path(dataset_id), self._original(row[0])
+            files = self._path(dataset_id), self._blocks(dataset_id), self._original(row[0])
             with self.folder.changing(*files), self._database.transaction() as connection:
                 connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
             self._recent.drop(dataset_id)
@@ -156,12 +181,15 @@ class DatasetStore:
     def _original(self, original: str) -> Path:
         return self.folder.path / f"{original}.original"
 
+    def _blocks(self, dataset_id: str) -> Path:
+        return self.folder.path / f"{dataset_id}.blocks"
+
     def _path(self, dataset_id: str) -> Path:
         return self.folder.path / f"{dataset_id}.parquet"
 
     def _remember(self, dataset_id: str, table: Table) -> None:
         with self._lock:
-            if self._path(dataset_id).exists():
+            if self._path(dataset_id).exists() or self._blocks(dataset_id).exists():
                 self._recent.put(dataset_id, table, _size(table))
 
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,6 +52,8 @@ class Folder:
     def _settle(self, mark: Path) -> None:
         file = mark.with_suffix("").with_suffix("")
         if not self._wanted(file):
+            if file.is_dir():
+                shutil.rmtree(file)
             file.unlink(missing_ok=True)
         mark.unlink(missing_ok=True)
 

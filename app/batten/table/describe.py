@@ -78,6 +78,7 @@ class Dataset(DatasetEntry):
     format: Format
     options: ReadOptions = Field(description="What the caller set, as against what was detected.")
     warnings: list[Notice]
+    imported: bool = Field(False, description="By `batten import`, so that it can be read a block at a time.")
 
 
 def _few_distinct(table: Table) -> Ints:

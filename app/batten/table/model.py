@@ -1,9 +1,10 @@
 """The typed table that every fit reads."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -29,10 +30,10 @@ class Labels:
     levels: Sequence[str]
 
     @classmethod
-    def of(cls, words: pl.Series) -> "Labels":
-        levels = words.drop_nulls().unique().sort()
+    def of(cls, words: pl.Series, known: Sequence[str] | None = None) -> "Labels":
+        levels = words.drop_nulls().unique().sort() if known is None else pl.Series(known, dtype=pl.String)
         codes = words.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
-        return cls(codes.to_numpy(), levels.to_list())
+        return cls(codes.to_numpy(), known or levels.to_list())
 
     def words(self) -> pl.Series:
         return pl.Series([*self.levels, None], dtype=pl.String).gather(self.codes)
@@ -159,6 +160,18 @@ class Table:
         if name in self.labels:
             return [self.labels[name].levels[int(code)] for code in distinct], codes
         return cells(distinct.astype(np.float64), kind), codes
+
+    def add_to(self, digest: Any) -> None:
+        """Feeds a hash the names, types and values."""
+        digest.update(json.dumps([self.rows, list(self.types.items())]).encode())
+        for name in self.types:
+            if name in self.labels:
+                digest.update(json.dumps(list(self.labels[name].levels)).encode())
+                digest.update(self.labels[name].codes.astype("<i4"))
+            else:
+                values = self.numbers(name)
+                # NaN and 0 each have several spellings in bits.
+                digest.update(np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8", copy=False))
 
     def cells(self, name: str) -> list[Cell]:
         if name in self.labels:

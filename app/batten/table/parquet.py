@@ -54,6 +54,11 @@ def read_parquet(raw: bytes, options: ReadOptions) -> Reading:
         columns = pl.read_parquet(raw).get_columns()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise FileError("The Parquet file is damaged or cut off, and cannot be read. Save it again.") from None
+    return from_columns(columns, options)
+
+
+def from_columns(columns: list[pl.Series], options: ReadOptions) -> Reading:
+    width, rows = len(columns), len(columns[0]) if columns else 0
     if not rows or not width:
         raise FileError("The file has no data rows.")
     names = unique_names([column.name for column in columns])

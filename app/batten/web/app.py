@@ -1,5 +1,6 @@
 """Puts the application together."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -43,14 +44,26 @@ async def health(request: Request) -> Health:
     return Health(status="ok", version=_VERSION)
 
 
+def _collect_garbage() -> None:
+    """What starting up has made lives for ever, so later collections need not look at it."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
+
+
 def _prepare(context: Context) -> None:
-    slow = Timer(2, log.warning, [_COMPILING])
+    def compiling() -> None:
+        _collect_garbage()
+        log.warning(_COMPILING)
+
+    slow = Timer(2, compiling)
     slow.start()
     try:
         warm_up()
     except Exception:
         log.exception("a kernel failed to start, and the fits that need it will fail")
     slow.cancel()
+    _collect_garbage()
     context.ready.set()
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from threading import Event
 from typing import Annotated, Any
 
@@ -13,7 +14,9 @@ from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
 from batten.errors import BattenError, CancelledError
+from batten.executor import THREADS, Executor
 from batten.service.catalogue import Catalogue
+from batten.service.groups import GroupedReply
 from batten.service.jobs import Jobs
 from batten.service.queue import Queue, Task
 from batten.settings import Settings
@@ -26,8 +29,18 @@ from batten.threads import CORES
 JSON = "application/json"
 
 
-def encoded(result: BaseModel) -> bytes:
-    return result.__pydantic_serializer__.to_json(result)
+def encoded(result: BaseModel | GroupedReply) -> bytes:
+    return result.json() if isinstance(result, GroupedReply) else result.__pydantic_serializer__.to_json(result)
+
+
+def _executor(settings: Settings) -> Executor:
+    if settings.cluster is None:
+        return THREADS
+    if find_spec("distributed") is None:
+        raise BattenError("A cluster needs Dask. Install Batten with its extra: pip install '.[cluster]'.")
+    from batten.cluster.dask import Cluster
+
+    return Cluster(settings.cluster)
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,7 @@ class Context:
     models: ModelStore
     jobs: Jobs
     queue: Queue
+    executor: Executor
     ready: Event = field(default_factory=Event)
     # Each kind of work has its own threads, so that none waits behind another.
     preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
@@ -45,22 +59,30 @@ class Context:
 
     @classmethod
     def open(cls, settings: Settings) -> "Context":
-        database = Database(settings.data_dir)
+        executor, database = _executor(settings), Database(settings.data_dir)
         database.claim()
-        datasets = DatasetStore(database, settings.cache_bytes, settings.max_upload_bytes)
+        datasets = DatasetStore(
+            database,
+            settings.cache_bytes,
+            settings.max_upload_bytes,
+            min(settings.cache_bytes, settings.memory_bytes) // 8,
+        )
         models, jobs = ModelStore(database, settings.cache_bytes // 4), JobStore(database)
         for store in datasets, models, jobs:
             store.folder.recover()
-        queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes)
-        return cls(settings, database, Catalogue(datasets), models, Jobs(jobs), queue)
+        queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes, executor)
+        return cls(settings, database, Catalogue(datasets, settings.memory_bytes), models, Jobs(jobs), queue, executor)
 
     def close(self) -> None:
         self.queue.stop()
+        self.executor.close()
         self.database.release()
 
-    async def answer(self, request: Request, prepare: Callable[[], Task], status: int = 200) -> Response:
+    async def answer(
+        self, request: Request, prepare: Callable[[], Task], status: int = 200, kind: str = JSON
+    ) -> Response:
         """Queues the task. A caller who prefers that gets a job; one who hangs up cancels the work."""
-        work, patience = self.queue.join(), _patience(request) if status == 200 else None
+        work, patience = self.queue.join(), _patience(request) if (status, kind) == (200, JSON) else None
         try:
             self.queue.submit(work, await to_thread.run_sync(prepare, limiter=self.preparers))
             if patience != 0 and not await _stays_for(request, work.outcome, patience):
@@ -75,7 +97,7 @@ class Context:
         outcome = work.outcome.result()
         if isinstance(outcome, BattenError):
             raise outcome
-        return Response(outcome, status, media_type=JSON)
+        return Response(outcome, status, media_type=kind)
 
 
 def _patience(request: Request) -> float | None:

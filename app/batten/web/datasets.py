@@ -2,11 +2,9 @@
 
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from batten import limits
 from batten.results.common import Cells
 from batten.service.examples import EXAMPLES, Example, Suggestion
 from batten.service.queue import Task
@@ -99,18 +97,15 @@ def delete_dataset(dataset_id: DatasetId, shared: Shared) -> None:
 @router.get("/datasets/{id}/rows", summary="Read rows", responses=documented(404, 413))
 def get_rows(dataset_id: DatasetId, query: Annotated[RowsQuery, Query()], shared: Shared) -> RowsPage:
     """A page of the table, as columns."""
-    table = shared.catalogue.table(dataset_id)
-    names = query.names(table)
-    rows = np.arange(min(query.offset, table.rows), min(query.offset + query.limit, table.rows))
-    limits.require(len(rows) * len(names), limits.PAGE_CELLS, "cells", "Lower 'limit' or 'column_limit'.")
-    page = table.take(rows, names)
-    return RowsPage(columns={name: page.cells(name) for name in names}, total=table.rows)
+    page, total = shared.catalogue.rows(dataset_id, range(query.offset, query.offset + query.limit), query.names)
+    return RowsPage(columns={name: page.cells(name) for name in page.types}, total=total)
 
 
 @router.get("/datasets/{id}/histograms", summary="Count each column's values", responses=documented(404))
 def get_histograms(dataset_id: DatasetId, query: Annotated[ColumnPaging, Query()], shared: Shared) -> HistogramPage:
-    """Twenty equal bins for numbers and dates, and the twenty commonest labels for the rest."""
-    table = shared.catalogue.table(dataset_id)
+    """Twenty equal bins for numbers and dates, and the twenty commonest labels for the rest. Of a large imported
+    table, they count a sample."""
+    table = shared.catalogue.glance(dataset_id)
     return HistogramPage(histograms=[histogram(table, name) for name in query.names(table)])
 
 

@@ -9,11 +9,11 @@ from batten.methods.basis import BasisRequest
 from batten.methods.compare_request import CompareRequest
 from batten.methods.request import FitRequest
 from batten.results.comparison import Ranking
-from batten.results.curves import BasisMatrix
+from batten.results.curves import BasisMatrix, CurveFit
 from batten.results.groups import Grouped
 from batten.results.jobs import Job
 from batten.service import memory
-from batten.service.fits import Keeper, run_basis, run_comparison, run_fit
+from batten.service.fits import Keeper, run_basis, run_comparison, run_curves, run_fit
 from batten.service.queue import Task
 from batten.web.context import Context, Shared, encoded
 from batten.web.problems import documented
@@ -24,6 +24,7 @@ router = APIRouter(
 )
 
 _DATA = {"data": "example-penguins"}
+_PARQUET = "application/vnd.apache.parquet"
 _PREFER = {
     "parameters": [
         {
@@ -42,7 +43,7 @@ def _body(example: dict[str, Any]) -> Any:
 
 
 def _fitting(method: Method, body: FitRequest, shared: Context) -> Task:
-    table = shared.catalogue.table(body.data)
+    table = shared.catalogue.for_fit(method, body)
     keeper = None if body.save_as is None else Keeper(shared.models.add, shared.catalogue.source(body.data, table))
     return Task(lambda: encoded(run_fit(method, body, table, keeper)), memory.for_fit(method, body, table))
 
@@ -66,9 +67,31 @@ def _add_route(method: Method, grouped: bool) -> None:
     )(fit)
 
 
+def _add_curves_route(method: Method) -> None:
+    model, example = method.grouped_request, _body({name: method.example[name] for name in "xy"} | {"by": "species"})
+
+    async def curves(request: Request, body: Annotated[model, example], shared: Shared) -> Response:  # type: ignore[valid-type]
+        def prepare() -> Task:
+            table = shared.catalogue.for_fit(method, body)
+            return Task(lambda: run_curves(method, body, table), memory.for_fit(method, body, table))
+
+        return await shared.answer(request, prepare, kind=_PARQUET)
+
+    router.post(
+        f"/fits/{method.name}/grouped/curves",
+        name=f"fit_{method.name.replace('-', '_')}_curves",
+        summary=f"{method.summary} for each group, and download the curves",
+        description="One Parquet file: `level`, `x`, `mean`, `se`, `lower`, `upper`, `warnings`, `error`. Never a job.",
+        response_class=Response,
+        responses={200: {"content": {_PARQUET: {}}}},
+    )(curves)
+
+
 for _method in METHODS:
     _add_route(_method, grouped=False)
     _add_route(_method, grouped=True)
+    if issubclass(_method.result, CurveFit):
+        _add_curves_route(_method)
 
 _COMPARE_EXAMPLE = {
     "y": "body_mass_g",

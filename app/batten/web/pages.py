@@ -24,6 +24,7 @@ _PAGES = {
     "/subset": "subset.html",
     "/adaptive": "adaptive.html",
     "/compare": "compare.html",
+    "/groups": "groups.html",
     "/table": "table.html",
     "/models": "models.html",
     "/docs": "docs.html",

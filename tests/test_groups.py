@@ -1,0 +1,76 @@
+"""Many groups: the quick route against the plain one, summaries, curves and small multiples."""
+
+import io
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+import plotly.graph_objects as go
+import polars as pl
+import pytest
+from support import assert_alike, codes, problem
+
+from batten.methods import BY_NAME
+
+ROUTE = "fits/smoothing-spline/grouped"
+
+
+def sensors(count=60):
+    """Curves, lines and noise; with ties, uneven and correlated noise, a gap, an exact line and too few rows."""
+    rng, parts = np.random.default_rng(0), []
+    for g in range(count):
+        n = [1, 5, 12][g] if g < 3 else int(rng.integers(30, 150))
+        x, noise = rng.uniform(size=n).round(1 if g % 7 == 0 else 9), rng.normal(size=n)
+        x = np.sort(x) if g % 6 == 0 else x
+        noise = (
+            np.convolve(noise, np.ones(3), "same")[:n] if g % 6 == 0 else noise * (0.1 + 3 * x) if g % 5 == 0 else noise
+        )
+        y = 2 * x if g == 4 else (g % 4) * np.sin(7 * x) + noise / 2
+        parts.append(
+            np.array([np.full(n, g), 1e6 + x, np.where((g == 8) & (x > 0.9), np.nan, y), rng.uniform(1, 3, n)])
+        )
+    table = np.hstack(parts)
+    return dict(zip("gxyw", table[:, rng.permutation(table.shape[1])], strict=True))
+
+
+@pytest.mark.parametrize("more", [{"select": "gcv"}, {"weights": "w", "band": "frequentist", "coverage": 0.9}])
+def test_groups_fitted_together_are_those_fitted_alone(api, more, monkeypatch):
+    body = {"data": sensors(), "x": "x", "y": "y", "by": "g", "at": {"x": [1e6 + 0.5, 1e6 + 2, None]}} | more
+    method, alone = BY_NAME["smoothing-spline"], []
+    monkeypatch.setitem(BY_NAME, method.name, replace(method, fit=lambda *given: alone.append(1) or method.fit(*given)))
+    quick = api.post(ROUTE, **body)["groups"]
+    assert 3 <= len(alone) <= 12
+    monkeypatch.setitem(BY_NAME, method.name, replace(method, many=None))
+    plain = api.post(ROUTE, **body)["groups"]
+    assert quick[0] == plain[0] and "error" in quick[0]
+    for ours, theirs in ((a["fit"], b["fit"]) for a, b in zip(quick[1:], plain[1:], strict=True)):
+        assert_alike(ours | {"criterion": None}, theirs | {"criterion": None}, 1e-6)
+    assert {"autocorrelation", "uneven-spread"} <= {code for group in quick[1:] for code in codes(group["fit"])}
+
+
+def test_a_summary_the_curves_and_a_model_agree_with_the_whole_answer(api):
+    body = {"data": sensors(30), "x": "x", "y": "y", "by": "g"}
+    whole = api.post(ROUTE, **body, at={"x": [1e6 + 0.5]})["groups"]
+    brief = api.post(ROUTE, **body, detail="summary", figures=True, save_as="sensors")
+    assert brief["groups"][0] == whole[0]
+    for group, full in zip(brief["groups"][2:], whole[2:], strict=True):
+        assert group["summary"]["df"] == full["fit"]["df"] and group["summary"]["rows"] == full["fit"]["rows"]
+    figure = brief["figures"]["multiples"]
+    assert figure["layout"]["meta"]["levels"] == [str(g) for g in range(1, 24)] and go.Figure(figure)
+    predicted = api.post("models/sensors/predict", data={"g": list(range(1, 30)), "x": [1e6 + 0.5] * 29})["predictions"]
+    assert_alike(predicted["lower"], [group["fit"]["predictions"]["lower"][0] for group in whole[1:]])
+    curves = pl.read_parquet(io.BytesIO(api.send(f"{ROUTE}/curves", **body).content))
+    assert curves.row(0, named=True)["error"] == whole[0]["error"]["detail"]
+    for field in "x", "mean", "se", "upper":
+        assert curves.filter(level=9)[field].to_list() == whole[9]["fit"]["curve"][field]
+    assert "curves alone" in problem(api.send(f"{ROUTE}/curves", **body, save_as="no"))
+
+
+def test_curves_keep_dates_and_every_method_has_a_summary(api):
+    reply = api.send(f"{ROUTE}/curves", data="example-seattle-weather", x="date", y="temp_max", by="weather", df=5)
+    assert pl.read_parquet(io.BytesIO(reply.content))["x"].min() == date(2012, 1, 1)
+    for method in BY_NAME.values():
+        small = {"cv": {"folds": 2}, "max_size": 3} if method.name in ("cart", "mart") else {}
+        body = method.example | small | {"data": "example-penguins", "by": "species", "detail": "summary"}
+        summary = api.post(f"fits/{method.name}/grouped", **body)["groups"][0]["summary"]
+        assert summary["deviance"] > 0 and summary["rows"]["used"] > 100

@@ -1,0 +1,165 @@
+"""`batten import`, and fits that go block by block, against an upload of the same rows."""
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import special
+from support import application, close, codes, problem
+from typer.testing import CliRunner
+
+from batten.cli import main
+from batten.methods import glimpse
+from batten.store.blocks import StoredBlocks
+from batten.table import pieces
+
+N = 1500
+_rng = np.random.default_rng(0)
+_a, _b, _c = _rng.uniform(size=(3, N))
+_link = np.sin(5 * _a) + _b
+FRAME = pl.DataFrame(
+    {
+        "a": _a,
+        "b": 1e9 + _b,
+        "c": pl.Series(np.where(np.arange(N) % 97 == 0, np.nan, _c), nan_to_null=True),
+        "g": np.where(np.arange(N) > 1400, "late", np.where(_c > 0.5, "high", "low")),
+        "day": np.datetime64("2020-01-01") + _rng.integers(0, 900, N),
+        "fold": np.arange(N) // 400,
+        "w": _rng.integers(0, 4, N),
+        "o": _rng.normal(size=N) / 5,
+        "y": _link + _rng.normal(size=N) / 3,
+        "sick": np.where(_rng.uniform(size=N) < special.expit(_link), "yes", "no"),
+        "count": _rng.poisson(np.exp(_link)),
+    }
+)
+AT = {
+    "a": [0.2, 0.7],
+    "b": [1e9 + 0.5] * 2,
+    "c": [0.1, 0.9],
+    "g": ["late", "low"],
+    "day": ["2021-01-01"] * 2,
+    "o": [0, 0.1],
+}
+
+
+def imported(path, folder, *flags):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pieces, "PIECE_CELLS", 4000)
+        patch.setattr(pieces, "PIECE_BYTES", 60_000)
+        return CliRunner().invoke(
+            main, ["import", str(path), "--data-dir", str(folder), *flags], catch_exceptions=False
+        )
+
+
+@pytest.fixture(scope="module")
+def both(tmp_path_factory):
+    """A server that holds no imported table in memory, and the ids of an upload and an import."""
+    folder, files = tmp_path_factory.mktemp("store"), tmp_path_factory.mktemp("files")
+    FRAME[:700].write_parquet(files / "1.parquet")
+    FRAME[700:].select(reversed(FRAME.columns)).write_csv(files / "2.csv")
+    (files / "_SUCCESS").touch()
+    with application(folder, cache_bytes=0) as api:
+        yield api, api.upload(FRAME.write_csv())["id"], imported(files, folder).stdout.strip()
+
+
+def test_an_import_is_the_table_that_an_upload_is(both):
+    api, uploaded, blocks = both
+    assert api.values({"id": blocks}) == api.values({"id": uploaded})
+    assert api.get(f"datasets/{blocks}/rows", offset=698, limit=4) == api.get(
+        f"datasets/{uploaded}/rows", offset=698, limit=4
+    )
+    for ours, theirs in zip(*(api.get(f"datasets/{one}")["columns"] for one in (blocks, uploaded)), strict=True):
+        assert ours == theirs | ({"mean": pytest.approx(theirs["mean"], abs=1e-12)} if "mean" in theirs else {})
+    assert (
+        api.get(f"datasets/{blocks}/suggestion")["request"] and api.get(f"datasets/{blocks}/histograms")["histograms"]
+    )
+
+
+def term(kind, column, **more):
+    return {"kind": kind, "column": column, **more}
+
+
+LIST = {"x": ["a", "b", "c", "g"], "cv": {"column": "fold"}}
+SMOOTHS = {"x": [term("smooth", "a", k=6), "b", "g", term("natural", "day", df=2)]}
+SICK, COUNT = {"y": "sick", "family": "binomial"}, {"y": "count", "family": "poisson", "offset": "o"}
+FEW = {"lambdas": np.geomspace(0.05, 0.002, 5).tolist(), "x": ["a", "b", "c"]}
+
+
+@pytest.mark.parametrize(
+    ("method", "more"),
+    [
+        ("path", LIST | {"weights": "w", "offset": "o", "where": [{"column": "day", "above": "2020-03-01"}]}),
+        ("path", LIST | {"penalty": {"kind": "group-lasso", "groups": [["a", "b"]]}, "lambdas": [0.1, 0.01]}),
+        ("path", LIST | SICK | FEW),
+        ("path", COUNT | FEW | {"penalty": {"kind": "elastic-net", "alpha": 0.5}, "weights": "w", "lambda": 0.03}),
+        ("lars", {"x": ["a", "b", "g"]}),
+        ("regression-spline", {"x": term("bspline", "a", df=6), "weights": "w"}),
+        ("regression-spline", SICK | {"x": term("natural", "a", df=3), "offset": "o"}),
+        ("additive", SMOOTHS),
+        ("additive", COUNT | {"x": [term("smooth", "a", k=5), "g"]}),
+    ],
+)
+def test_a_fit_in_blocks_is_the_fit_in_memory(both, method, more, monkeypatch):
+    api, *ids = both
+    monkeypatch.delattr(StoredBlocks.__mro__[1], "whole")
+    want, got = (api.fit(method, data, **{"y": "y", "at": AT, "figures": True, "save_as": "m"} | more) for data in ids)
+    assert (got["rows"], codes(got), got.get("event")) == (want["rows"], codes(want), want.get("event"))
+    tolerance = 1e-6 if method == "additive" or "family" in more else 1e-9
+    for field in "df", "deviance", "aic":
+        close(got[field], want[field], tolerance)
+    for part in ("predictions", "link"), ("predictions", "se"), ("cv", "mean"), ("cv", "se"):
+        if part[1] in want.get(part[0], ()):
+            close(got[part[0]][part[1]], want[part[0]][part[1]], tolerance)
+    close(api.post("models/m/predict", data=AT)["predictions"]["link"], want["predictions"]["link"], tolerance)
+
+
+def test_a_glimpse_of_few_rows_changes_no_sum_and_a_gaussian_fit_takes_few_passes(both, monkeypatch):
+    (api, *ids), reads, read = both, [], StoredBlocks.read
+    monkeypatch.setattr(glimpse, "GLIMPSE_CELLS", 1000)
+    monkeypatch.setattr(
+        StoredBlocks, "read", lambda table, block, names: reads.append(block) or read(table, block, names)
+    )
+    terms = [term("natural", "a", knots=[0.3, 0.6]), "b", "g", term("category", "fold")]
+    for method, more in ("additive", {"stepwise": {}}), ("path", {"cv": {"folds": 20}, "lambda": 0.01}):
+        reads.clear()
+        want, got = (api.fit(method, data, x=terms, y="y", at=AT | {"fold": [0, 3]}, **more) for data in ids)
+        close(got["predictions"]["link"], want["predictions"]["link"], 1e-9)
+        assert reads.count(0) <= 5
+    close(got["cv"]["mean"], want["cv"]["mean"], 0.01)
+
+
+def test_other_methods_load_their_columns_or_say_that_they_cannot(both, monkeypatch):
+    api, uploaded, blocks = both
+    body = {"x": "a", "y": "y", "by": "g", "where": [{"column": "c", "above": 0.1}]}
+    assert api.post("fits/smoothing-spline/grouped", data=blocks, **body) == api.post(
+        "fits/smoothing-spline/grouped", data=uploaded, **body
+    )
+    monkeypatch.setattr(api.client.app.state.context.catalogue, "_memory_bytes", 10_000)
+    detail = api.refusal("fits/smoothing-spline", 413, data=blocks, x="a", y="y")
+    assert "needs the table in memory: 0.024 MB for 2 columns of 1,500 rows" in detail
+    assert "Import it again" in problem(api.send(f"datasets/{blocks}/readings"))
+
+
+def test_a_large_file_as_people_save_it(fresh, tmp_path):
+    rows = [
+        f'{i},5;{1 + i % 28:02}.03.2024;{"Zürich" if i < 3000 else "ZÜRICH"};"a\r\nb{i % 3}";{"" if i < 3000 else "x"}'
+        for i in range(4000)
+    ]
+    text = "Report\r\n\r\nsize;day;town;note;late\r\n" + "\r\n".join(rows) + "\r\n"
+    (file := tmp_path / "report.csv").write_bytes(text.encode("cp1252"))
+    done = imported(file, tmp_path)
+    columns = fresh.values({"id": done.stdout.strip()})
+    assert columns["size"] == [i + 0.5 for i in range(4000)] and columns["day"][3999] == "2024-03-24"
+    assert (set(columns["town"]), columns["note"][3998], columns["late"][2999:3001]) == (
+        {"Zürich"},
+        "a\nb2",
+        [None, "x"],
+    )
+    assert "labels-merged" in done.stderr
+    assert fresh.client.delete(f"/api/v1/datasets/{done.stdout.strip()}").status_code == 204
+
+    file.write_text("code,y\n" + "1000,1\n" * 10_000 + "A7,2\nB8,3\n" * 8_000)
+    refused = imported(file, tmp_path)
+    assert refused.exit_code == 1 and "'code'" in refused.stderr and "--type" in refused.stderr
+    assert list((tmp_path / "datasets").iterdir()) == []
+    dataset = imported(file, tmp_path, "--type", "code=category").stdout.strip()
+    assert fresh.get(f"datasets/{dataset}")["columns"][0]["levels"] == ["1000", "A7", "B8"]
