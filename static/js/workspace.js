@@ -6,7 +6,7 @@ import { find } from "./lib/dom.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
 import { answerTo } from "./lib/questions.js";
-import { Store, stateOf } from "./lib/store.js";
+import { address, Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
 import { linkTabs, rememberFit } from "./lib/tabs.js";
 import { predictionsCard } from "./predict/card.js";
@@ -31,6 +31,8 @@ import { blame, settle, working } from "./ui/status.js";
  * @property {(result: Result, state: State) => Story} story
  * @property {(result: Result, state: State) => [name: string, make: () => Sheet][]} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
+ * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
+ * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.
  * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] One that needs a request.
  */
@@ -75,6 +77,7 @@ function connect(page, dataset, store, unfit) {
     if (!pin) return undefined;
     const state = stateOf(pin);
     try {
+      if (await page.crowded?.(state, signal)) throw new Error("It has too many groups for this page.");
       return { state, result: await fit(page.request(state), signal) };
     } catch (error) {
       return { state, error };
@@ -95,6 +98,12 @@ function connect(page, dataset, store, unfit) {
     working(store.undoable);
     latest.run(async (signal) => {
       if (unfit && !state.y) throw unfit;
+      if (await page.crowded?.(state, signal)) {
+        signal.throwIfAborted();
+        // Otherwise this page's tab would lead straight back to the Groups page.
+        rememberFit(store.page, { ...state, by: "" });
+        return location.replace(address("groups", { ...state, pin: "" }));
+      }
       const result = await fit(page.request(state), signal);
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
@@ -107,7 +116,8 @@ function connect(page, dataset, store, unfit) {
 }
 
 /** What a first fit on this page must keep to. Without a response, any method's will do. @param {Store} store */
-const wishOf = ({ page, state: { y } }) => (y ? { y, method: page === "curve" ? "smoothing-spline" : "path" } : {});
+const wishOf = ({ page, state: { y } }) =>
+  y ? { y, method: ["curve", "groups"].includes(page) ? "smoothing-spline" : "path" } : {};
 
 /** @template {Reply} Result @param {Maker<Result>} create */
 export async function openWorkspace(create) {

@@ -16,7 +16,7 @@ PANELS, _ACROSS, _POINTS = 24, 4, 300
 
 
 def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
-    """Its `layout.meta` has the `levels` drawn, and the `rows` and `columns` of its grid."""
+    """Its `layout.meta` has the `levels` drawn, the `rows` and `columns` of its grid, and the titles of `x` and `y`."""
     panels = [
         (name, one.result.curve, one.scatter)
         for name, one in groups[:PANELS]
@@ -59,7 +59,8 @@ def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
         }
         titles.append({"text": plain(name[:30]), "showarrow": False, **above})
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.08, "ygap": 0.22}
-    meta = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
+    meta: dict[str, Any] = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
+    meta |= {"x": plain(first.x_name), "y": plain(first.y_name)}
     return {
         "multiples": figure(
             traces, axes.pop("xaxis"), axes.pop("yaxis"), grid=grid, annotations=titles, meta=meta, **axes

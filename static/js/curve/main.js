@@ -9,6 +9,7 @@ import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
+import { crowdTest } from "./crowd.js";
 import { knotHandles } from "./knots.js";
 import { motion } from "./motion.js";
 import { curvesOf, isSmoothing, requestOf } from "./request.js";
@@ -82,6 +83,7 @@ const create = (dataset, store) => {
     sections: sections(dataset, store),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     request: (state) => requestOf(dataset, state),
+    crowded: crowdTest(dataset),
     read: curvesOf,
     numbers: keyNumbers,
     story: (curves, state) => storyOf(dataset, curves, state),

@@ -1,6 +1,6 @@
 /** @import { Dataset, State, Suggestion } from "../types.js" */
 /** @import { Options } from "../ui/fields.js" */
-import { columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
+import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
 import { isSmoothing, METHODS, PRESETS, takes } from "./request.js";
@@ -50,6 +50,12 @@ function withAxes(dataset, state, change) {
   };
 }
 
+const dfField = () =>
+  entry(
+    { key: "df", label: "df", help: "Sets every group’s smoothness by hand.", when: isSmoothing },
+    { min: "2", step: "any", placeholder: "Auto" },
+  );
+
 /** They change the plot, and not the fit. @param {Dataset} dataset */
 export const logFields = (dataset) => [
   toggle(
@@ -71,8 +77,11 @@ export const logFields = (dataset) => [
   ),
 ];
 
-/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
-export function sections(dataset, store) {
+/** @param {Dataset} dataset @param {{state: State}} store
+ * @param {boolean} [many] For the Groups page, which needs a group, and has no slider, handles or derivative.
+ * @returns {import("../ui/form.js").Section[]}
+ */
+export function sections(dataset, store, many = false) {
   const { columns } = dataset;
   /** @param {string} setting */
   const taking = (setting) => (/** @type {State} */ state) => takes(state, setting);
@@ -87,8 +96,8 @@ export function sections(dataset, store) {
     ),
     columnChoice(
       { key: "by", label: "Group", help: "One curve for each of its values.", changes: (by) => ({ by, df: "" }) },
-      columns.filter(isGrouping),
-      "None",
+      columns.filter(many ? canGroup : isGrouping),
+      many ? undefined : "None",
     ),
     ...familyFields(dataset, { df: "" }),
   ];
@@ -114,6 +123,7 @@ export function sections(dataset, store) {
       },
       (state) => (state.df ? [...CRITERIA, ["hand", "Set by hand"]] : CRITERIA),
     ),
+    ...(many ? [dfField()] : []),
     choice(
       {
         key: "preset",
@@ -169,7 +179,7 @@ export function sections(dataset, store) {
       {
         key: "knots",
         label: "Knots",
-        help: "Drag them on the plot, or type them with commas. A df puts them at quantiles.",
+        help: `${many ? "Type" : "Drag them on the plot, or type"} them with commas. A df puts them at quantiles.`,
         when: taking("knots"),
         changes: (knots) => ({ knots, term_df: "", preset: "" }),
       },
@@ -195,21 +205,21 @@ export function sections(dataset, store) {
         ["frequentist", "Frequentist"],
       ],
     ),
-    choice(
-      { key: "derivative", label: "Derivative", help: "Adds a plot of how fast the curve changes.", when: isSmoothing },
-      [
-        ["", "None"],
-        ["1", "First: the slope"],
-        ["2", "Second: the curvature"],
-      ],
-    ),
   ];
+  const derivative = choice(
+    { key: "derivative", label: "Derivative", help: "Adds a plot of how fast the curve changes.", when: isSmoothing },
+    [
+      ["", "None"],
+      ["1", "First: the slope"],
+      ["2", "Second: the curvature"],
+    ],
+  );
   return [
     { title: "Data", fields: data },
     { title: "Curve", fields: method },
     {
-      title: "Band and derivative",
-      fields: band,
+      title: many ? "Band" : "Band and derivative",
+      fields: many ? band : [...band, derivative],
       unfolded: (state) => Boolean(state.coverage || state.band || state.derivative),
     },
     weightsSection(dataset),

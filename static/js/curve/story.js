@@ -15,6 +15,15 @@ const RULES = new Map([
   ["loocv", "leave-one-out cross-validation"],
 ]);
 
+/** @param {State} state */
+export const ruleOf = ({ select }) => RULES.get(select ?? "") ?? "restricted maximum likelihood (REML)";
+
+/** The method, with its article. @param {State} state */
+export function kindOf(state) {
+  const name = METHODS.get(state.method ?? "")?.name.replace(/^(?!B-)./, (letter) => letter.toLowerCase()) ?? "";
+  return `${/^e/.test(name) ? "an" : "a"} ${name}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
+}
+
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
  * @param {CurveFit} fit @param {string | undefined} x @param {(x: import("../types.js").Cell) => string} place
  */
@@ -55,7 +64,7 @@ function courses({ fits }, { x, by, offset }, place) {
 }
 
 /** The formula or period, where the name leaves it open. @param {Dataset} dataset @param {State} state */
-function form(dataset, state) {
+export function form(dataset, state) {
   if (state.method === "periodic") {
     const unit = { date: " days", datetime: " seconds" }[String(columnOf(dataset, state.x)?.type)] ?? "";
     return `Its period was ${termOf(dataset, state).period}${unit}.`;
@@ -72,7 +81,7 @@ function flexibility({ fits: [fit] }, state, place) {
   if (isSmoothing(state) && state.df)
     return `It had a knot at every distinct value, and its effective degrees of freedom were set to ${state.df}.`;
   if (isSmoothing(state))
-    return `It had a knot at every distinct value, and its smoothness was chosen by ${RULES.get(state.select ?? "") ?? "restricted maximum likelihood (REML)"}${df}.`;
+    return `It had a knot at every distinct value, and its smoothness was chosen by ${ruleOf(state)}${df}.`;
   const knots = fit.terms?.[0].knots ?? [];
   const placed = state.knots
     ? "placed by hand"
@@ -96,8 +105,7 @@ function flexibility({ fits: [fit] }, state, place) {
 export function storyOf(dataset, curves, state) {
   const [[fit], { x, by }] = [curves.fits, state];
   const { place } = placesOn(columnOf(dataset, x));
-  const name = METHODS.get(state.method ?? "")?.name.replace(/^(?!B-)./, (letter) => letter.toLowerCase()) ?? "";
-  const kind = `${/^e/.test(name) ? "an" : "a"} ${name}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
+  const kind = kindOf(state);
   const band = `${percent(fit.coverage)} ${fit.band === "bayesian" ? "Bayesian " : ""}`;
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,

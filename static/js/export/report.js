@@ -5,7 +5,8 @@ import { Plot } from "../ui/plot.js";
 import { save } from "./save.js";
 
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
-const LEFT_OUT = "[hidden], #story, #preview, .idle, .tools, .fields, .slider, .questions, .pager, .bar, nav, button";
+const LEFT_OUT =
+  "[hidden], #story, #preview, .idle, .tools, .fields, .slider, .questions, .pager, .bar, nav, button:not(.sort)";
 const KEPT_TAGS = [
   "section",
   "div",

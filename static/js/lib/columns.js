@@ -15,6 +15,9 @@ export const isTwoValued = (column) => column?.distinct === 2 && isPredictor(col
 export const isResponse = (column) => isNumber(column) || isTwoValued(column);
 /** @param {Column} column */
 export const isGrouping = (column) => column.type !== "text" && (column.distinct ?? 0) > 1;
+/** Ids too, of which there may be thousands: any text, and whole numbers. @param {Column} column */
+export const canGroup = ({ type, distinct, min, max }) =>
+  distinct === undefined ? type !== "number" || (Number.isInteger(min) && Number.isInteger(max)) : distinct > 1;
 
 /** @param {Dataset} dataset @param {string | undefined} name */
 export const columnOf = (dataset, name) => dataset.columns.find((column) => column.name === name);

@@ -12,7 +12,7 @@ export const SHOWN = 50;
 const NAMES = ["prediction", "mean_lower", "mean_upper", "observation_lower", "observation_upper"];
 
 /** The pages whose fits have bands. */
-export const BANDED = ["curve", "additive"];
+export const BANDED = ["curve", "groups", "additive"];
 
 /** The intervals to ask for, beside that of the mean. @param {boolean} banded @param {string | undefined} family */
 export const intervalsOf = (banded, family) => (banded && family !== "binomial" ? ["prediction"] : undefined);

@@ -7,6 +7,8 @@ import { table } from "../ui/table.js";
 
 /** With more columns than this, rows come only from a file. */
 export const TYPED = 60;
+/** With more levels than this, one is typed and not picked. */
+const PICKED = 200;
 
 /** @param {State} state @returns {Record<string, string>[]} */
 export function typedRows(state) {
@@ -58,7 +60,7 @@ export function typedGrid(store, onRemove) {
   function field(column, index) {
     const { name, levels = [], distinct } = column;
     const input =
-      levels.length && levels.length === distinct
+      levels.length && levels.length === distinct && distinct <= PICKED
         ? el("select", {}, ...levels.map((level) => new Option(level, level)))
         : el("input", { className: "input", type: isNumber(column) ? "number" : "text", step: "any" });
     input.ariaLabel = `${name} in new row ${index + 1}`;

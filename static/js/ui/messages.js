@@ -26,9 +26,12 @@ export const doneMessage = (title, ...words) =>
   el("p", { className: "message done" }, el("strong", {}, title), " ", ...words);
 
 /** @param {Notice} notice */
-function warningMessage({ code, message }) {
-  const title = TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
-  return el("p", { className: "message", role: "status" }, el("strong", {}, title), " ", message);
+export const warningTitle = ({ code }) =>
+  TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
+
+/** @param {Notice} notice */
+function warningMessage(notice) {
+  return el("p", { className: "message", role: "status" }, el("strong", {}, warningTitle(notice)), " ", notice.message);
 }
 
 /** A long list is folded, so that it does not push the fit off the screen. @param {Notice[]} notices */

@@ -1,0 +1,39 @@
+/** @import { Summaries } from "./types.js" */
+import { sections } from "../curve/settings.js";
+import { el, find } from "../lib/dom.js";
+import { stats } from "../ui/table.js";
+import { openWorkspace } from "../workspace.js";
+import { summarySheet } from "./columns.js";
+import { defaults } from "./defaults.js";
+import { groupList } from "./list.js";
+import { multiplesPanel } from "./multiples.js";
+import { parquetDownload } from "./parquet.js";
+import { requestOf } from "./request.js";
+import { keyNumbers, storyOf } from "./story.js";
+
+/** @type {import("../workspace.js").Maker<Summaries>} */
+const create = (dataset, store) => {
+  const numbers = el("div", { id: "numbers" });
+  const list = groupList(dataset, store);
+  const multiples = multiplesPanel(dataset, store);
+  const parquet = parquetDownload(dataset, store);
+  list.tools.append(parquet.trigger);
+  list.node.firstElementChild?.after(parquet.outcome, numbers);
+  find("#primary").append(list.node, multiples.node);
+
+  return {
+    sections: sections(dataset, store, true),
+    defaults: (state, suggestion) => defaults(dataset, state, suggestion),
+    request: (state) => requestOf(dataset, state),
+    numbers: keyNumbers,
+    story: (result, state) => storyOf(dataset, result, state),
+    sheets: (result, state) => [["Groups", () => summarySheet(result, state)]],
+    saves: true,
+    render(result, state) {
+      numbers.replaceChildren(stats(keyNumbers(result)));
+      multiples.show(result, list.show(result, state), state);
+    },
+  };
+};
+
+openWorkspace(create);

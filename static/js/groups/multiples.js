@@ -1,0 +1,68 @@
+// Small multiples of the groups on the table's page.
+/** @import { Dataset, State } from "../types.js" */
+/** @import { Group, Summaries } from "./types.js" */
+import { Cache } from "../lib/cache.js";
+import { el } from "../lib/dom.js";
+import { counted, percent } from "../lib/format.js";
+import { compute } from "../lib/jobs.js";
+import { Latest } from "../lib/latest.js";
+import { prose } from "../lib/prose.js";
+import { toggle } from "../ui/fields.js";
+import { Panel } from "../ui/panel.js";
+import { arranged, columnsIn } from "./grid.js";
+import { narrowed, requestOf } from "./request.js";
+
+/** The levels of a reply's panels, in their order. @param {Summaries} reply */
+const drawnIn = ({ groups, figures }) =>
+  groups
+    .flatMap(({ level, summary }) => (summary ? [level] : []))
+    .slice(0, figures?.multiples?.layout.meta.levels.length ?? 0);
+
+/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store */
+export function multiplesPanel(dataset, store) {
+  const scales = toggle({ key: "own_y", label: "Same y axis for all" })((changes) => store.set(changes));
+  const panel = new Panel("multiples", { below: [el("div", { className: "tools" }, scales.node)] });
+  /** @type {Cache<Summaries>} */
+  const replies = new Cache(12);
+  const latest = new Latest((error) => {
+    panel.node.ariaBusy = "false";
+    panel.fail("The groups’ curves", error);
+  });
+  let [across, redraw] = [0, () => {}];
+  const fitting = () => columnsIn(panel.node.parentElement?.clientWidth ?? 0);
+  addEventListener("resize", () => across !== fitting() && redraw());
+
+  /** @param {Summaries} result @param {Group[]} visible @param {State} state */
+  function show(result, visible, state) {
+    const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
+    const caption = prose(
+      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(state.coverage || 0.95))} band and up to 300 of its rows.`,
+      levels.length < visible.length &&
+        `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
+    );
+    scales.show(state);
+    panel.node.ariaBusy = "true";
+    redraw = () => {};
+    latest.run(async (signal) => {
+      const first = drawnIn(result);
+      const inHand = first.length === levels.length && levels.every((level) => first.includes(level));
+      const { route, body } = requestOf(dataset, narrowed(state, levels.toSorted()));
+      const reply =
+        inHand || !levels.length
+          ? result
+          : await replies.get([route, body], () => compute(route, { ...body, figures: true }, signal), signal);
+      signal.throwIfAborted();
+      const [drawn, figure] = [drawnIn(reply), reply.figures?.multiples];
+      const order = levels.map((level) => drawn.indexOf(level)).filter((place) => place >= 0);
+      redraw = () => {
+        across = fitting();
+        const grid = figure && order.length ? arranged(figure, order, across, Boolean(state.own_y)) : undefined;
+        panel.node.style.setProperty("--height", `${grid?.height ?? 0}px`);
+        panel.show(`${state.y} against ${state.x}, for each ${state.by}`, grid?.figure, caption);
+      };
+      redraw();
+      panel.node.ariaBusy = "false";
+    });
+  }
+  return { node: panel.node, show };
+}

@@ -1,0 +1,59 @@
+// Many groups' fits in a few sentences and numbers.
+/** @import { Dataset, KeyNumbers, State, Story } from "../types.js" */
+/** @import { Summaries } from "./types.js" */
+import { isSmoothing } from "../curve/request.js";
+import { form, kindOf, ruleOf } from "../curve/story.js";
+import { columnOf, outcomes } from "../lib/columns.js";
+import { counted, number } from "../lib/format.js";
+import { prose } from "../lib/prose.js";
+import { likelihood, outcome } from "../story/words.js";
+
+/** @param {Summaries} result */
+function tally({ groups }) {
+  const fits = groups.flatMap(({ summary }) => summary ?? []);
+  const dfs = fits.flatMap(({ df }) => df ?? []).sort((a, b) => a - b);
+  return {
+    fitted: fits.length,
+    failed: groups.length - fits.length,
+    warned: fits.filter(({ warnings }) => warnings.length).length,
+    df: dfs.length ? (dfs[(dfs.length - 1) >> 1] + dfs[dfs.length >> 1]) / 2 : null,
+  };
+}
+
+/** @param {Summaries} result @returns {KeyNumbers} */
+export function keyNumbers(result) {
+  const { fitted, failed, warned, df } = tally(result);
+  return [
+    ["Fitted", number(fitted)],
+    ["Failed", number(failed)],
+    ["With warnings", number(warned)],
+    ["Median df", number(df, 3)],
+    ["Rows used", number(result.rows.used)],
+  ];
+}
+
+/** @param {Dataset} dataset @param {Summaries} result @param {State} state @returns {Story} */
+export function storyOf(dataset, result, state) {
+  const { x, y, by, family, df } = state;
+  const { fitted, failed, warned } = tally(result);
+  const event = family === "binomial" ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
+  const fit = { ...result, family: family || "gaussian", event };
+  return {
+    model: `${kindOf(state)} of ${outcome(fit, state)} against ${x}, for each ${by}`,
+    shows: `Of ${counted(result.groups.length, "group")}, ${number(fitted)} ${fitted === 1 ? "was" : "were"} fitted and ${number(failed)} failed; ${number(warned)} ${warned === 1 ? "has" : "have"} warnings.`,
+    careful: prose(
+      "Each group is fitted on its own, and borrows nothing from the others.",
+      failed + warned && "Sort by Warnings to see which need a look.",
+    ),
+    methods: prose(
+      `We modelled ${outcome(fit, state)} as a function of ${x} with ${kindOf(state)}, separately for each of ${counted(result.groups.length, "level")} of ${by}.`,
+      form(dataset, state),
+      isSmoothing(state) &&
+        (df
+          ? `Each had ${df} effective degrees of freedom.`
+          : `The smoothness of each was chosen by ${ruleOf(state)}.`),
+      likelihood(fit, state),
+      failed && `${counted(failed, "group")} could not be fitted.`,
+    ),
+  };
+}
