@@ -35,7 +35,7 @@ def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
         x, y, dots = (
             cells(points.x[few], points.kind),
             np.asarray(points.y[few]).tolist(),
-            {"color": GREY, "size": 3, "opacity": 0.5},
+            {"color": GREY, "size": 4, "opacity": 0.7},
         )
         traces.append(trace("points", x, y, mode="markers", marker=dots, hoverinfo="skip", **on))
         traces.append(band(curve.x, curve.lower, curve.upper, 0, **on))

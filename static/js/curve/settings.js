@@ -95,7 +95,12 @@ export function sections(dataset, store, many = false) {
       columns.filter(isAxis),
     ),
     columnChoice(
-      { key: "by", label: "Group", help: "One curve for each of its values.", changes: (by) => ({ by, df: "" }) },
+      {
+        key: "by",
+        label: "Group",
+        help: `One curve for each of its values.${many ? "" : " For ids, use the Groups tab."}`,
+        changes: (by) => ({ by, df: "" }),
+      },
       columns.filter(many ? canGroup : isGrouping),
       many ? undefined : "None",
     ),
