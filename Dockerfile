@@ -1,7 +1,9 @@
 FROM python:3.12-slim
 
+# "cluster" adds Dask.
+ARG EXTRA=""
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt /src && rm -rf /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRA:+[$EXTRA]}" && rm -rf /src
 RUN useradd --system --uid 10001 --create-home batten && install -d -o batten /data
 
 USER batten

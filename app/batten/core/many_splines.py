@@ -12,8 +12,9 @@ from batten.arrays import Flags, Floats, Ints
 from batten.core import filters
 from batten.core.filters import LANES
 from batten.core.ordering import sort_within
-from batten.core.smoother import Scores
+from batten.core.smoother import Knots, Scores, Smoother
 from batten.core.smoothness import Criterion, chebyshev_points, criterion_of, lowest_points
+from batten.core.spline_curve import SplineCurve
 from batten.progress import checkpoint
 
 _STEP = 0.9
@@ -117,6 +118,12 @@ class ManySplines:
         self.deviance = rows.sum(self.w * self.residual**2)
         self.loocv = rows.sum(self.w * (self.residual / self.slack) ** 2) / self.n
         self.sigma = np.sqrt(self.deviance / self.residual_df)
+
+    def curve(self, k: int) -> SplineCurve:
+        """About the group's `level`."""
+        own, starts = self.knots.of(k), self.ties.bounds[self.knots.of(k)] - self.rows.bounds[k]
+        knots = Knots(self.knot_x[own], self.gaps[own.start : own.stop + 1], starts, int(self.n[k]))
+        return SplineCurve(Smoother(knots, self.knot_w[own], self.knot_y[own]), float(self.lam[k]))
 
     @property
     def ordinary(self) -> Flags:

@@ -27,7 +27,7 @@ from batten.methods.request import FitRequest
 from batten.results.adaptive import CartFit, MarsFit, MartFit
 from batten.results.common import Fit
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
-from batten.results.fitted import Fitted
+from batten.results.fitted import Fitted, GroupFit
 from batten.results.paths import LarsFit, PathFit
 from batten.results.subsets import SubsetFit
 from batten.table.model import Table
@@ -50,7 +50,7 @@ class Method:
     columns: Callable[[Any, Table], list[str]]
     memory: Callable[[Any, Table, int], float]
     example: dict[str, Any]
-    many: Callable[[Any, Table, Ints, int], dict[int, Fitted]] | None = None
+    many: Callable[[Any, Table, Ints], dict[int, GroupFit]] | None = None
     in_blocks: Callable[[Any], bool] = lambda _: False
 
     @cached_property

@@ -1,14 +1,14 @@
 """The quick route of `fits/smoothing-spline/grouped`. Its results are those of `smoothing_spline.fit`."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from batten.arrays import Ints
+from batten.arrays import Floats, Ints
 from batten.core.many_checks import suspects
 from batten.core.many_splines import ManySplines
 from batten.core.residuals import UNTESTED
-from batten.core.smoother import Knots, Smoother
 from batten.core.smoothness import Profile
-from batten.core.spline_curve import SplineCurve
 from batten.core.trend import SplineTrend
 from batten.errors import Notice
 from batten.limits import MAGNITUDE
@@ -21,9 +21,10 @@ from batten.methods.smoothing_spline import SmoothingSplineRequest, criterion_cu
 from batten.results.common import Rows
 from batten.results.curves import SmoothingSplineFit
 from batten.results.equation import Equation, Noise
-from batten.results.fitted import Fitted, Scatter
+from batten.results.fitted import Fitted, GroupFit, Scatter
+from batten.results.groups import GroupSummary
 from batten.results.predictors import CurvePredictor
-from batten.table.model import Table
+from batten.table.model import Cell, ColumnType, Table, cells
 
 _FEWEST_ROWS, _MOST_ROWS = 8, 5_000
 _OTHER_FIELDS = "df", "lambda_", "offset", "event", "reference", "inverse", "difference"
@@ -31,7 +32,7 @@ _OTHER_FIELDS = "df", "lambda_", "offset", "event", "reference", "inverse", "dif
 
 def _suits(request: SmoothingSplineRequest, table: Table) -> bool:
     plain = all(getattr(request, name) is None for name in _OTHER_FIELDS) and request.select != "loocv"
-    more = request.intervals or request.derivative or request.features or request.diagnostics or request.log_axes
+    more = request.features or request.diagnostics or request.log_axes
     numbers = all(table.types[name] == "number" for name in (request.y, request.weights or request.y))
     return (
         plain
@@ -43,17 +44,14 @@ def _suits(request: SmoothingSplineRequest, table: Table) -> bool:
     )
 
 
-def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints, drawn: int) -> dict[int, Fitted]:
-    """The groups lie between `bounds`. Those that it leaves out are for the plain route. Only the first `drawn` get
-    their `curve` and `criterion`."""
+def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints) -> dict[int, GroupFit]:
+    """The groups lie between `bounds`. Those that it leaves out are for the plain route."""
     if not _suits(request, table):
         return {}
     x, y, sizes = table.numbers(request.x), table.numbers(request.y), np.diff(bounds)
     w = np.ones(table.rows) if request.weights is None else table.numbers(request.weights)
-    starts, chosen = (
-        bounds[:-1],
-        (sizes >= _FEWEST_ROWS) & (sizes <= _MOST_ROWS) & (np.minimum.reduceat(w, bounds[:-1]) > 0),
-    )
+    starts = bounds[:-1]
+    chosen = (sizes >= _FEWEST_ROWS) & (sizes <= _MOST_ROWS) & (np.minimum.reduceat(w, starts) > 0)
     for values in x, y, w:
         # NaN fails these too.
         size = np.maximum.reduceat(np.abs(values), starts)
@@ -61,64 +59,80 @@ def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints, drawn:
     chosen &= np.maximum.reduceat(x, starts) > np.minimum.reduceat(x, starts)
     if not chosen.any():
         return {}
-    rows, places = np.repeat(chosen, sizes), np.flatnonzero(chosen).tolist()
-    fits = ManySplines(x[rows], y[rows], w[rows], np.append(0, np.cumsum(sizes[chosen])), request.select or "reml")
-    new, checks = request.new_rows(table, [request.x]), suspects(fits)
+    if not chosen.all():
+        x, y, w = (values[np.repeat(chosen, sizes)] for values in (x, y, w))
+    fits = ManySplines(x, y, w, np.append(0, np.cumsum(sizes[chosen])), request.select or "reml")
+    new, kind, places = request.new_rows(table, [request.x]), table.types[request.x], np.flatnonzero(chosen).tolist()
+    warnings = {k: warnings_of([request.x], *checks, UNTESTED) for k, checks in suspects(fits).items()}
     return {
-        places[k]: _fitted(
-            request,
-            table,
-            fits,
-            k,
-            warnings_of([request.x], *checks[k], UNTESTED) if k in checks else [],
-            new,
-            places[k] < drawn,
-        )
+        places[k]: _OneOfMany(request, fits, k, kind, new, warnings.get(k, []))
         for k in np.flatnonzero(fits.ordinary).tolist()
     }
 
 
-def _fitted(
-    request: SmoothingSplineRequest,
-    table: Table,
-    fits: ManySplines,
-    k: int,
-    warnings: list[Notice],
-    new: NewRows | None,
-    drawn: bool,
-) -> Fitted:
-    rows, own, kind, n = fits.rows.of(k), fits.knots.of(k), table.types[request.x], int(fits.n[k])
-    lam, df, spare, sigma = float(fits.lam[k]), float(fits.df[k]), float(fits.residual_df[k]), float(fits.sigma[k])
-    knots = Knots(fits.knot_x[own], fits.gaps[own.start : own.stop + 1], fits.ties.bounds[own] - rows.start, n)
-    spline = SplineCurve(Smoother(knots, fits.knot_w[own], fits.knot_y[own]), lam)
-    trend, weight = SplineTrend(spline, float(fits.level[k]), request.band == "frequentist"), 1.0
-    if request.weights is not None:
-        weight = float(np.median(fits.w[rows]))
-    equation = Equation(CurvePredictor(request.x, kind, trend), Noise(sigma, spare, weight), request.asked(None))
-    extrapolated: list[Notice] = []
-    predictions = new and predict(equation, new, "gaussian", extrapolated)
-    result = SmoothingSplineFit(
-        family="gaussian",
-        rows=Rows(used=n, dropped=0),
-        warnings=[*extrapolated, *warnings],
-        predictions=predictions,
-        df=df,
-        lambda_=lam,
-        lambda_raw=lam * fits.span[k] ** 3,
-        distinct=len(knots.x),
-        deviance=fits.deviance[k],
-        sigma=sigma,
-        gcv=n * fits.deviance[k] / spare**2,
-        loocv=fits.loocv[k],
-        coverage=request.coverage,
-        band=request.band,
-        curve=None,
-    )
-    if not drawn:
-        return Fitted(result, equation, df=df)
-    view = View(trend, drawing_grid(knots.x, kind, df), kind, Bands("gaussian", sigma, spare, request.coverage))
-    profile = Profile(np.exp(fits.rho[k]), fits.scan_df[k], fits.scan_value[k])
-    result.curve, result.criterion = view.curve(request, weight), criterion_curve(fits.criterion, profile)
-    return Fitted(
-        result, equation, Scatter(request.x, request.y, kind, fits.x[rows], fits.y[rows]), course=view.course, df=df
-    )
+@dataclass
+class _OneOfMany(GroupFit):
+    request: SmoothingSplineRequest
+    fits: ManySplines
+    k: int
+    kind: ColumnType
+    new: NewRows | None
+    warnings: list[Notice]
+
+    def _bands(self) -> Bands:
+        fits, k = self.fits, self.k
+        return Bands("gaussian", float(fits.sigma[k]), float(fits.residual_df[k]), self.request.coverage)
+
+    def _trend(self) -> SplineTrend:
+        return SplineTrend(self.fits.curve(self.k), float(self.fits.level[self.k]), self.request.band == "frequentist")
+
+    def _grid(self) -> Floats:
+        return drawing_grid(self.fits.knot_x[self.fits.knots.of(self.k)], self.kind, float(self.fits.df[self.k]))
+
+    def summary(self) -> GroupSummary:
+        fits, k, asked = self.fits, self.k, self.new and self.fitted(drawn=False).result
+        return GroupSummary(
+            rows=Rows(used=int(fits.n[k]), dropped=0),
+            df=float(fits.df[k]),
+            deviance=float(fits.deviance[k]),
+            sigma=float(fits.sigma[k]),
+            warnings=asked.warnings if asked else self.warnings,
+            predictions=asked and asked.predictions,
+        )
+
+    def curve(self) -> tuple[list[Cell], Floats]:
+        mean, variance = self._trend().estimate(grid := self._grid())
+        return cells(grid, self.kind), np.array([mean, *self._bands().around(mean, variance)])
+
+    def fitted(self, drawn: bool) -> Fitted:
+        request, fits, k, kind, trend, bands = self.request, self.fits, self.k, self.kind, self._trend(), self._bands()
+        rows, n, lam, df = fits.rows.of(k), int(fits.n[k]), float(fits.lam[k]), float(fits.df[k])
+        weight = 1.0 if request.weights is None else float(np.median(fits.w[rows]))
+        noise = Noise(bands.sigma, bands.residual_df, weight)
+        equation = Equation(CurvePredictor(request.x, kind, trend), noise, request.asked(None))
+        extrapolated: list[Notice] = []
+        predictions = self.new and predict(equation, self.new, "gaussian", extrapolated)
+        result = SmoothingSplineFit(
+            family="gaussian",
+            rows=Rows(used=n, dropped=0),
+            warnings=[*extrapolated, *self.warnings],
+            predictions=predictions,
+            df=df,
+            lambda_=lam,
+            lambda_raw=lam * fits.span[k] ** 3,
+            distinct=int(fits.m[k]),
+            deviance=fits.deviance[k],
+            sigma=bands.sigma,
+            gcv=n * fits.deviance[k] / bands.residual_df**2,
+            loocv=fits.loocv[k],
+            coverage=request.coverage,
+            band=request.band,
+            curve=None,
+        )
+        if not drawn:
+            return Fitted(result, equation, df=df)
+        view = View(trend, self._grid(), kind, bands)
+        profile = Profile(np.exp(fits.rho[k]), fits.scan_df[k], fits.scan_value[k])
+        result.curve, result.criterion = view.curve(request, weight), criterion_curve(fits.criterion, profile)
+        scatter = Scatter(request.x, request.y, kind, fits.x[rows], fits.y[rows])
+        return Fitted(result, equation, scatter, course=view.course, df=df)

@@ -1,11 +1,13 @@
 """A result, with what figures and comparisons need besides. None of this is sent."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 from batten.arrays import Floats, Ints
 from batten.core.trend import Trend
 from batten.results.common import Fit
 from batten.results.equation import Equation
+from batten.results.groups import GroupSummary
 from batten.table.model import Cell, ColumnType, Table
 
 
@@ -70,3 +72,18 @@ class Fitted:
     partials: list[Partials] = field(default_factory=list)
     df: float = float("nan")
     glimpse: Table | None = None
+
+
+class GroupFit(ABC):
+    """One group's. Among many small groups a result's objects cost more than its fit, so each is made on demand."""
+
+    @abstractmethod
+    def summary(self) -> GroupSummary: ...
+
+    @abstractmethod
+    def curve(self) -> tuple[list[Cell], Floats] | None:
+        """Its x, and a row each for the mean, se, lower and upper."""
+
+    @abstractmethod
+    def fitted(self, drawn: bool) -> Fitted:
+        """Unless it is `drawn`, it may lack its curves."""

@@ -12,11 +12,14 @@ from batten.methods import BY_NAME
 from batten.methods.request import FitRequest
 from batten.progress import counting
 from batten.results.common import Fit, Problem
-from batten.results.curves import CurveFit
-from batten.results.fitted import Fitted
+from batten.results.curves import Curve, CurveFit
+from batten.results.fitted import Fitted, GroupFit
 from batten.results.groups import Group, GroupSummary
 from batten.results.paths import PathFit
 from batten.table.model import Cell, Table
+
+# So few gain nothing from being solved together.
+_FEW_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -47,54 +50,70 @@ class Outcome:
     curve: tuple[list[Cell], Floats] | None = None
 
 
+class _Alone(GroupFit):
+    """A group that took the plain route."""
+
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted = fitted
+
+    def summary(self) -> GroupSummary:
+        result = self._fitted.result
+        deviance = result.chosen.deviance if isinstance(result, PathFit) else getattr(result, "deviance", None)
+        return GroupSummary(
+            rows=result.rows,
+            df=self._fitted.df,
+            deviance=deviance,
+            sigma=result.sigma if isinstance(result, CurveFit) else None,
+            warnings=result.warnings,
+            predictions=result.predictions,
+        )
+
+    def curve(self) -> tuple[list[Cell], Floats] | None:
+        if (drawing := _drawing(self._fitted)) is None:
+            return None
+        return (drawing.x, np.array([drawing.mean, drawing.se, drawing.lower, drawing.upper]))
+
+    def fitted(self, drawn: bool) -> Fitted:
+        return self._fitted
+
+
+def _drawing(fitted: Fitted) -> Curve | None:
+    return fitted.result.curve if isinstance(fitted.result, CurveFit) else None
+
+
 def fit_batch(plan: Plan, groups: range) -> list[Outcome]:
     method, bounds = BY_NAME[plan.method], plan.bounds[groups.start : groups.stop + 1]
-    drawn = plan.drawn - groups.start if plan.detail == "summary" and not plan.compared else len(groups)
     quick = {}
-    if method.many is not None:
-        quick = method.many(plan.request, plan.table.take(np.arange(bounds[0], bounds[-1])), bounds - bounds[0], drawn)
+    if method.many is not None and len(plan.levels) > _FEW_GROUPS:
+        quick = method.many(plan.request, plan.table.take(np.arange(bounds[0], bounds[-1])), bounds - bounds[0])
     outcomes = []
     for k, (start, end) in enumerate(counting(list(pairwise(bounds.tolist())))):
         level = plan.levels[groups[k]]
         try:
-            fitted = quick.get(k) or method.fit(plan.request, plan.table.take(np.arange(start, end)))
+            fit = quick.get(k) or _Alone(method.fit(plan.request, plan.table.take(np.arange(start, end))))
+            outcomes.append(_outcome(plan, level, fit, plan.compared or groups[k] < plan.drawn))
         except DataError as error:
             problem = Problem.of(error)
             outcomes.append(Outcome(level, Group(level=level, error=problem).model_dump_json().encode(), error=problem))
-        else:
-            outcomes.append(_outcome(plan, level, fitted, plan.compared or groups[k] < plan.drawn))
     return outcomes
 
 
-def _outcome(plan: Plan, level: Cell, fitted: Fitted, whole: bool) -> Outcome:
-    result, text, curve = fitted.result, b"", None
-    drawing = result.curve if isinstance(result, CurveFit) else None
-    if plan.detail == "full":
-        if plan.request.figures and (drawing is None or len(fitted.partials) > 1):
-            result.figures = figures_for(fitted)
-        text = b'%s,"fit":%s}' % (Group(level=level).model_dump_json().encode()[:-1], result.model_dump_json().encode())
-    elif plan.detail == "summary":
-        text = Group(level=level, summary=_summary(fitted)).model_dump_json().encode()
-    elif drawing is not None:
-        curve = drawing.x, np.array([drawing.mean, drawing.se, drawing.lower, drawing.upper])
-    kept = None
-    if whole:
-        kept = fitted if plan.compared else replace(fitted, course=None)
-    elif plan.request.save_as is not None:
-        kept = Fitted(
-            Fit(family=result.family, event=result.event, rows=result.rows, warnings=result.warnings), fitted.equation
-        )
-    return Outcome(level, text, result.rows.used, result.warnings, None, kept, curve)
-
-
-def _summary(fitted: Fitted) -> GroupSummary:
-    result = fitted.result
-    deviance = result.chosen.deviance if isinstance(result, PathFit) else getattr(result, "deviance", None)
-    return GroupSummary(
-        rows=result.rows,
-        df=fitted.df,
-        deviance=deviance,
-        sigma=result.sigma if isinstance(result, CurveFit) else None,
-        warnings=result.warnings,
-        predictions=result.predictions,
-    )
+def _outcome(plan: Plan, level: Cell, fit: GroupFit, whole: bool) -> Outcome:
+    full, text, kept = plan.detail == "full", b"", None
+    if full or whole or plan.request.save_as is not None:
+        result = (fitted := fit.fitted(drawn=full or whole)).result
+        if whole:
+            kept = fitted if plan.compared else replace(fitted, course=None)
+        elif plan.request.save_as is not None:
+            brief = Fit(family=result.family, event=result.event, rows=result.rows, warnings=result.warnings)
+            kept = Fitted(brief, fitted.equation)
+        if full:
+            if plan.request.figures and (_drawing(fitted) is None or len(fitted.partials) > 1):
+                result.figures = figures_for(fitted)
+            head = Group(level=level).model_dump_json().encode()[:-1]
+            text = b'%s,"fit":%s}' % (head, result.model_dump_json().encode())
+            return Outcome(level, text, result.rows.used, result.warnings, None, kept)
+    summary, curve = fit.summary(), fit.curve() if plan.detail == "curves" else None
+    if plan.detail == "summary":
+        text = Group(level=level, summary=summary).model_dump_json().encode()
+    return Outcome(level, text, summary.rows.used, summary.warnings, None, kept, curve)
