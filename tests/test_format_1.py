@@ -33,3 +33,14 @@ def test_stored_and_exported_models_answer_as_their_fits_did(old):
         model = old.client.post("/api/v1/models", content=exported).json()
         assert model["version"] == 2
         assert_alike(old.post(f"models/{model['id']}/predict", data=RECORD["at"])["predictions"], want)
+
+
+@pytest.mark.parametrize("cache_bytes", [0, 10**8])
+def test_an_imported_table_opens_whole(tmp_path, cache_bytes):
+    with application(shutil.copytree(FOLDER / "imported", tmp_path / "data"), cache_bytes=cache_bytes) as api:
+        assert api.values({"id": "db4e5066daf0d6f3"}) == {
+            "dose": [1.5, None, 3, -4.25, 1e9],
+            "site": ["north", "süd", "north", None, "east"],
+            "day": ["2024-02-28", "2024-02-29", None, "2024-03-02", "1969-12-31"],
+            "seen": ["2024-02-28T06:30:00", "2024-02-29T18:00:00", "2024-03-01T00:00:01", None, "2024-03-03T12:00:00"],
+        }
