@@ -4,9 +4,10 @@ All fits share one pool, and BLAS is held to one thread, so fits that run togeth
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
+from functools import partial
 from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -27,6 +28,10 @@ def blocks(count: int, most: int) -> list[slice]:
     """Even parts of a range. They depend on the data alone, so that sums round the same on every machine."""
     pieces = max(-(-count // most), 1)
     return [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
+
+
+def _call(calls: Sequence[Callable[[], None]], k: int) -> None:
+    calls[k]()
 
 
 def spread(
@@ -61,14 +66,17 @@ def spread(
                 failures[position] = error
 
     # The context carries NumPy's floating-point error state, and the progress.
-    helpers = [
-        _POOL.submit(copy_context().run, work)
+    calls = [
+        partial(copy_context().run, work)
         for _ in range(min(CORES, len(items)) - 1 if size >= _WORTH_A_THREAD and not ALONE.get() else 0)
     ]
+    helpers = [_POOL.submit(_call, calls, k) for k in range(len(calls))]
     work()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    # A cancelled helper stays in the pool's queue until a thread is free, and must not hold the data there.
+    calls.clear()
     if failures:
         raise failures[min(failures)]
     return [answers[position] for position in range(len(answers))]
