@@ -103,6 +103,7 @@ def lasso(folder):
                 peak = max([peak, *(1024 * int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
             time.sleep(0.2)
         dataset = importing.stdout.read().strip()
+    print(f"{len(list(folder.glob('datasets/*/*.parquet')))} blocks.\n")
     print("| Work | Where | Time | Peak memory | Optimality |\n" + "|---" * 5 + "|")
     print(f"| `batten import` | | {time.perf_counter() - began:.0f} s | {peak / 1e6:,.0f} MB | |", flush=True)
     good = True
