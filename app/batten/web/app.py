@@ -25,7 +25,7 @@ from batten.web.guards import Guards
 from batten.web.metrics import Metrics
 
 _VERSION = version("batten")
-_COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes under a minute."
+_COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes a minute or two."
 _DESCRIPTION = """Splines and regularised regression. Upload a table, then send its id as `data` to a fit.
 
 An error is RFC 9457 problem JSON with a stable `code`. A result that needs caution carries `warnings`.
