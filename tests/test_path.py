@@ -190,6 +190,14 @@ def test_groups_stay_within_one_fold(api):
     close(by_group["mean"], by_column["mean"], 1e-12)
 
 
+def test_a_held_out_error_that_overflows_is_explained(api):
+    x = np.linspace(-1, 1, 60)
+    data = {"x": np.append(x, 1e7), "y": np.append(np.round(np.exp(1 + x)), 3)}
+    fit = api.fit("path", data, y="y", family="poisson", lambdas=[100, 0.1, 0.01], cv={"folds": 3})
+    assert [mean is None for mean in fit["cv"]["mean"]] == [False, True, True]
+    assert "extrapolation" in codes(fit)
+
+
 def test_binomial_folds_are_stratified_and_seeded(api):
     """Two events must fall in different folds, or one training set would have none."""
     data = simulate("binomial", 40, 3) | {"y": np.arange(40) < 2}

@@ -9,7 +9,7 @@ from batten.core.path import PathSolver, Solution
 from batten.core.path_choice import by_df, reach
 from batten.core.path_problem import PathProblem
 from batten.design.matrix import Design
-from batten.errors import DataError, Notice
+from batten.errors import DataError, Notice, counted
 from batten.executor import fan_out
 from batten.methods.folds import summarise
 from batten.methods.path_request import ChoiceRequest
@@ -36,6 +36,12 @@ def cross_validate(
     shared = design, problem, sample.table if relearns else None, lambdas
     deviances, optimality = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
     mean, se = summarise(np.array(deviances), problem.fold_weights)
+    if lost := int(np.count_nonzero(~np.isfinite(mean))):
+        message = (
+            f"A held-out row lies so far from the others that its error overflows at {counted(lost, 'value')} of λ, "
+            "which cross-validation cannot choose. Look for an extreme value in a predictor."
+        )
+        sample.warnings.append(Notice(code="extrapolation", message=message))
     ranked = np.nan_to_num(mean, nan=np.inf)
     best = lowest(ranked, lambdas)
     within = lambdas[ranked <= ranked[best] + np.nan_to_num(se[best])]
