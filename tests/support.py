@@ -91,7 +91,7 @@ class Api:
 
 def problem(reply, status=422):
     """The detail of a refusal, which must be well-formed problem JSON."""
-    assert reply.status_code == status, reply.text
+    assert reply.status_code == status, reply.text[:2000]
     assert reply.headers["content-type"] == "application/problem+json"
     body = strict_json(reply)
     assert body["status"] == status and body["code"] and isinstance(body["detail"], str)

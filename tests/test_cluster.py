@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import time
@@ -82,13 +83,19 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
         assert far.get(job)["status"] == "running"
         assert_alike(far.get(job, wait=60)["result"], api.post("fits/smoothing-spline/grouped", **slow))
 
-        with monkeypatch.context() as patch:
-            patch.setattr(dask, "identity", lambda: "9.9")
-            assert "Install the same on all" in far.refusal("fits/smoothing-spline/grouped", 503, **groups)
+        # A worker is asked beforehand, and each batch checks again.
+        for change, words in [
+            ((cluster, "_identity", "9.9"), "workers run Batten"),
+            ((dask.Parcel, "__getstate__", lambda _: {"sender": "9.9", "_packed": b""}), "was replaced"),
+        ]:
+            with monkeypatch.context() as patch:
+                patch.setattr(*change)
+                assert words in far.refusal("fits/smoothing-spline/grouped", 503, **groups)
 
-        scheduler.kill()
         monkeypatch.setattr(dask, "_PATIENCE_SECONDS", 0.5)
-        assert "does not answer" in problem(far.send("fits/smoothing-spline/grouped", **groups), 503)
+        for end in signal.SIGSTOP, signal.SIGKILL:
+            scheduler.send_signal(end)
+            assert "does not answer" in problem(far.send("fits/smoothing-spline/grouped", **groups), 503)
         far.post("fits/path", **penguins)
         monkeypatch.setattr(dask, "_PATIENCE_SECONDS", 10)
         crew.scheduler()

@@ -27,7 +27,7 @@ class Cluster(Executor):
     def __init__(self, address: str) -> None:
         self._address, self._lock = address, Lock()
         self._client: Any = None
-        self._identities: dict[str, str] = {}
+        self._attempt, self._identity = Thread(), identity()
 
     def close(self) -> None:
         if (client := self._client) is not None:
@@ -35,14 +35,24 @@ class Cluster(Executor):
             with suppress(Exception):
                 client.close(timeout=1)
 
+    def _connect(self) -> None:
+        with suppress(Exception):
+            self._client = Client(self._address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="batten")
+
     def _connected(self) -> Any:
-        if self._client is None:
-            client = Client(self._address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="batten")
-            with self._lock:
-                self._client, spare = (client, None) if self._client is None else (self._client, client)
-            if spare is not None:
-                spare.close()
-        return self._client
+        """Dask's timeout does not cover a scheduler that accepts a connection and then says nothing. So the attempt
+        has a thread of its own, and callers share it."""
+        with self._lock:
+            if self._client is not None:
+                return self._client
+            if not self._attempt.is_alive():
+                self._attempt = Thread(target=self._connect, daemon=True)
+                self._attempt.start()
+            attempt = self._attempt
+        attempt.join(_PATIENCE_SECONDS + 1)
+        if (client := self._client) is None:
+            raise ConnectionError
+        return client
 
     @contextmanager
     def _scheduler(self) -> Iterator[Any]:
@@ -91,20 +101,21 @@ class Cluster(Executor):
         return found[0] if found else None
 
     def _crew(self) -> dict[str, int]:
-        """The workers that run this very Batten."""
+        """The workers that run this very Batten. They are asked each time, since another may take over an address."""
         threads = self._threads()
-        for address in threads.keys() - self._identities.keys():
-            answers = self._slowly(partial(self._client.run, identity, workers=[address], on_error="return"))
-            answer = (answers or {}).get(address)
-            if isinstance(answer, str | ImportError):
-                self._identities[address] = answer if isinstance(answer, str) else "none"
-                if answer != identity():
-                    log.warning("a worker runs another Batten, and is refused", extra={"fields": {"worker": address}})
-        others = sorted({self._identities[one] for one in threads if one in self._identities} - {identity()})
-        crew = {address: count for address, count in threads.items() if self._identities.get(address) == identity()}
+        with self._scheduler() as client:
+            ask = partial(client.run, identity, workers=list(threads), on_error="return")
+        crew, others = {}, set[str]()
+        for address, answer in ((threads and self._slowly(ask)) or {}).items():
+            if answer == self._identity:
+                crew[address] = threads[address]
+            elif isinstance(answer, str | ImportError):
+                others.add(answer if isinstance(answer, str) else "none")
+                log.warning("a worker runs another Batten, and is refused", extra={"fields": {"worker": address}})
         if others and not crew:
             raise ClusterError(
-                f"The cluster's workers run Batten {listed(others)}, and this is {identity()}. Install the same on all."
+                f"The cluster's workers run Batten {listed(sorted(others))}, and this is {self._identity}. "
+                "Install the same on all."
             )
         return crew
 

@@ -13,6 +13,7 @@ import numpy as np
 from distributed import get_worker
 from threadpoolctl import threadpool_limits
 
+from batten.errors import ClusterError
 from batten.progress import Progress, checkpoint, watching
 from batten.threads import ALONE
 
@@ -31,10 +32,11 @@ class Parcel:
     """What all of a call's batches share. Each worker gets it once, and unpacks it once."""
 
     def __init__(self, function: Callable[[Any, Any], Any], shared: Any) -> None:
+        self.sender = identity()
         self._packed = pickle.dumps((function, shared), protocol=pickle.HIGHEST_PROTOCOL)
 
-    def __getstate__(self) -> dict[str, bytes]:
-        return {"_packed": self._packed}
+    def __getstate__(self) -> dict[str, Any]:
+        return {"sender": self.sender, "_packed": self._packed}
 
     def __sizeof__(self) -> int:
         return 2 * len(self._packed)
@@ -67,6 +69,8 @@ def _one_thread_each() -> None:
 
 
 def run_batch(parcel: Parcel, items: Sequence[Any]) -> bytes:
+    if parcel.sender != identity():
+        raise ClusterError(f"A worker was replaced by one that runs Batten {identity()}. Install the same on all.")
     function, shared = parcel.content
     _one_thread_each()
     ALONE.set(True)
