@@ -1,10 +1,11 @@
 """Files that belong to rows of the database, and are there whole or not at all."""
 
+import fcntl
 import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from batten.store.database import Database
@@ -24,7 +25,10 @@ class Folder:
             for draft in self.path.glob("*.draft"):
                 draft.unlink()
             for mark in self.path.glob("*.changing"):
-                self._settle(mark)
+                # A locked mark belongs to an import that is still under way.
+                with suppress(BlockingIOError), mark.open("a") as held:
+                    fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    self._settle(mark)
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
@@ -40,10 +44,10 @@ class Folder:
     def changing(self, *files: Path) -> Iterator[None]:
         """For adding or removing the row of these files. Afterwards, or after a crash, those with no row go."""
         marks = [file.with_name(f"{file.name}.{secrets.token_hex(4)}.changing") for file in files]
-        with self._database.failing_clearly():
+        with self._database.failing_clearly(), ExitStack() as held:
             try:
                 for mark in marks:
-                    mark.touch()
+                    fcntl.flock(held.enter_context(mark.open("a")), fcntl.LOCK_EX)
                 yield
             finally:
                 for mark in marks:
