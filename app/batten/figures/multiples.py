@@ -57,7 +57,9 @@ def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
             "xanchor": "left",
             "yanchor": "bottom",
         }
-        titles.append({"text": plain(name[:30]), "showarrow": False, **above})
+        titles.append(
+            {"text": plain(name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}"), "showarrow": False, **above}
+        )
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.08, "ygap": 0.22}
     meta: dict[str, Any] = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
     meta |= {"x": plain(first.x_name), "y": plain(first.y_name)}

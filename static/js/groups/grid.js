@@ -4,10 +4,17 @@
 const PANEL_WIDTH = 170;
 const ROW_HEIGHT = 135;
 const TITLE_HEIGHT = 28;
+const TITLE_LETTERS = 18;
 const MARGIN = { l: 58, r: 10, t: 4, b: 46 };
 
 /** @param {number} width */
 export const columnsIn = (width) => [6, 4, 3].find((count) => count * PANEL_WIDTH <= width) ?? 2;
+
+/** Keeps both ends, since ids often differ only in the last letters. An entity is one letter. @param {string} text */
+function shortened(text) {
+  const [letters, half] = [text.match(/&#?\w+;|./gsu) ?? [], TITLE_LETTERS / 2];
+  return letters.length > TITLE_LETTERS ? [...letters.slice(0, half - 1), "…", ...letters.slice(-half)].join("") : text;
+}
 
 /**
  * @param {Figure} figure @param {number[]} order The figure's panels, in the order to show them.
@@ -42,8 +49,13 @@ export function arranged({ data, layout: { grid, ...layout } }, order, most, own
       title: { text: named ? layout.meta.y : "", standoff: 10, font: { size: 12.5 } },
     };
   }
+  const annotations = layout.annotations.map((/** @type {Attributes} */ title) => ({
+    ...title,
+    text: shortened(title.text),
+    hovertext: title.text,
+  }));
   return {
-    figure: { data, layout: { ...layout, ...axes, margin: MARGIN } },
+    figure: { data, layout: { ...layout, ...axes, annotations, margin: MARGIN } },
     height: down * rowHeight + MARGIN.t + MARGIN.b,
   };
 }
