@@ -163,3 +163,24 @@ def test_a_large_file_as_people_save_it(fresh, tmp_path):
     assert list((tmp_path / "datasets").iterdir()) == []
     dataset = imported(file, tmp_path, "--type", "code=category").stdout.strip()
     assert fresh.get(f"datasets/{dataset}")["columns"][0]["levels"] == ["1000", "A7", "B8"]
+
+
+def test_an_import_counts_lines_from_the_top_and_joins_its_options(fresh, tmp_path):
+    (file := tmp_path / "late.csv").write_text("g,y\n" + "AA,1\nAa,2\n" * 20_000 + "AA,oops\n" + "AA,3\n" * 50)
+    done = imported(file, tmp_path, "--type", "y=number", "--read", 'columns={"g": {"merge_labels": false}}')
+    assert "'oops' on line 40002" in done.stderr
+    assert fresh.get(f"datasets/{done.stdout.strip()}")["columns"][0]["levels"] == ["AA", "Aa"]
+
+
+def test_a_server_that_starts_during_an_import_leaves_it_alone(tmp_path, monkeypatch):
+    def interrupted(*given):
+        for piece in pieces.pieces_of(*given):
+            yield piece
+            with application(tmp_path / "data"):
+                pass
+
+    monkeypatch.setattr("batten.store.blocks.pieces_of", interrupted)
+    FRAME.head(400).write_parquet(file := tmp_path / "rows.parquet")
+    dataset = imported(file, tmp_path / "data").stdout.strip()
+    with application(tmp_path / "data") as api:
+        assert api.values({"id": dataset})["a"] == FRAME["a"][:400].to_list()

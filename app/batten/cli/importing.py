@@ -22,9 +22,10 @@ def import_table(
     with failing_clearly():
         from batten.service.files import import_files
 
-        typed = {"columns": {column: {"type": kind} for column, kind in fields_of(types).items()}} if types else {}
         place, title = data_dir or Place().data_dir, (name or path.resolve().name)[:255]
-        dataset = with_progress("Importing", lambda: import_files(place, path, title, fields_of(read) | typed))
+        dataset = with_progress(
+            "Importing", lambda: import_files(place, path, title, fields_of(read), fields_of(types))
+        )
         warn(dataset.warnings)
         typer.echo(f"Imported {dataset.rows:,} rows of {dataset.column_count:,} columns into {place}.", err=True)
         typer.echo(dataset.id)

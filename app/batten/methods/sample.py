@@ -185,7 +185,9 @@ def _draw_from_blocks(
         dropped=seen.passed - seen.used,
         filtered=sum(table.sizes) - seen.passed if request.where else None,
     )
-    message = f"Left out {rows.dropped:,} of {seen.passed:,} rows, with a missing value or a weight of 0."
+    gappy = [name for name in names if name in table.gappy]
+    causes = [f"no value in {listed(gappy)}"] * bool(gappy) + ["a weight of 0"] * (request.weights is not None)
+    message = f"Left out {rows.dropped:,} of {seen.passed:,} rows, with {' or '.join(causes)}."
     warnings = [Notice(code="rows-dropped", message=message)] if rows.dropped else []
     return replace(
         part, rows=rows, warnings=warnings + (_few(whole.rarer) if request.family == "binomial" else []), whole=whole

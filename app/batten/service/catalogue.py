@@ -55,7 +55,8 @@ class Catalogue:
         for name in used - {None}:
             table.type_of(str(name))
         # A default `x` is every column that is left, so it is the same list after this.
-        return self._loaded(table, [name for name in table.types if name in used], f"This fit by {method.name}")
+        who = f"This fit by {method.name}" if by is None else "A fit for each group"
+        return self._loaded(table, [name for name in table.types if name in used], who)
 
     def _loaded(self, table: BlockTable, names: list[str], who: str) -> Table:
         if (size := table.bytes_of(names)) > self._memory_bytes // 4:
@@ -63,7 +64,7 @@ class Catalogue:
                 f"{who} needs the table in memory: {_megabytes(size)} for {counted(len(names), 'column')} of "
                 f"{sum(table.sizes):,} rows, where a quarter of BATTEN_MEMORY_BYTES is "
                 f"{_megabytes(self._memory_bytes // 4)}. Raise that; or fit a path, a regression spline or an additive "
-                "model, which go block by block."
+                "model, which go block by block if they have no 'by'."
             )
         return table.whole(names)
 

@@ -62,8 +62,10 @@ def fit_file(
     return result.json(), document, [*read.warnings, *result.head.warnings, *each], failures
 
 
-def import_files(data_dir: Path, path: Path, name: str, reading: dict[str, Any]) -> Dataset:
-    files, options = files_at(path), checked(ReadOptions, reading)
+def import_files(data_dir: Path, path: Path, name: str, reading: dict[str, Any], types: dict[str, Any]) -> Dataset:
+    given = checked(ReadOptions, reading).model_dump(exclude_unset=True).get("columns", {})
+    columns = given | {column: given.get(column, {}) | {"type": kind} for column, kind in types.items()}
+    files, options = files_at(path), checked(ReadOptions, reading | {"columns": columns})
     return DatasetStore(Database(data_dir), 0, 0, 0).add_files(name, files, options)
 
 

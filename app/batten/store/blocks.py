@@ -29,6 +29,8 @@ def write_blocks(files: Sequence[Path], options: ReadOptions, folder: Path) -> t
     for file in files:
         try:
             for reading, share in pieces_of(file, options, scratch):
+                for warning in reading.warnings if len(files) > 1 else ():
+                    warning.message = f"In {file.name}: {warning.message}"
                 table, target = tally.add(reading), folder / f"{len(sizes)}.parquet"
                 write_table(table, target)
                 sync(target)

@@ -23,6 +23,10 @@ CHOICES: dict[Setting, Sequence[str]] = {"decimal": (".", ","), "date_order": ("
 _SHOWN = 20
 
 
+class ColumnError(FileError):
+    """Its line numbers are those of the whole file, even if that is read in pieces."""
+
+
 @dataclass
 class Typed:
     """`facts` are further fields of the column's description. `convention` is one that its values depend on."""
@@ -189,7 +193,7 @@ class TextColumn:
             message += f"its type to {kind}. If it holds labels, set its type to category."
             typed = self.as_labels("text", remark=message, **facts)
         elif np.isnan(values).all():
-            raise FileError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
+            raise ColumnError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
         else:
             message = f"{opening} They are treated as missing."
             typed = Typed(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)

@@ -54,9 +54,9 @@ class Ledger:
         total = self.header + self.data + sum(entry.count for entry in skipped)
         return Lines(total=total, header=self.header, data=self.data, skipped=skipped)
 
-    def warnings(self) -> list[Notice]:
+    def warnings(self, lines_before: int = 0) -> list[Notice]:
         parts = [
-            f"line {entry.lines[0]} ({_CALLED[entry.reason]}: {quoted(entry.text)})"
+            f"line {lines_before + entry.lines[0]} ({_CALLED[entry.reason]}: {quoted(entry.text)})"
             + (f" and {entry.count - 1:,} more like it" if entry.count > 1 else "")
             for entry in self.lines().skipped
             if entry.reason in _CALLED

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -114,7 +114,8 @@ def _is_empty(column: Typed) -> bool:
     return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
 
 
-def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger) -> Reading:
+def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger, lines_before: int = 0) -> Reading:
+    last, grid = int(grid.lines[-1]), replace(grid, lines=grid.lines + lines_before)
     given, row_names = grid.heading.given, grid.heading.row_names
     names = unique_names(given, row_names)
     if not given[0] and any(given) and "row_name" in options.columns:
@@ -137,14 +138,13 @@ def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger) ->
     table = reading.table
     if ends_in_sums(table):
         ledger.data -= 1
-        ledger.skip(
-            Record(int(grid.lines[-1]), 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total"
-        )
+        ledger.skip(Record(last, 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total")
         table = without_last_row(table)
     form = reading.format.model_copy(
         update={"lines": ledger.lines(), "missing": MISSING if options.missing is None else options.missing}
     )
-    return Reading(table, form, ledger.warnings() + kept_totals(table, grid.lines) + reading.warnings, reading.facts)
+    warnings = ledger.warnings(lines_before) + kept_totals(table, grid.lines) + reading.warnings
+    return Reading(table, form, warnings, reading.facts)
 
 
 def finish(columns: Mapping[str, Typed], rows: int, form: Format, options: ReadOptions) -> Reading:

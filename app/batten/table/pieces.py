@@ -10,6 +10,7 @@ import polars as pl
 
 from batten import limits
 from batten.errors import BattenError, FileError
+from batten.table.columns import ColumnError
 from batten.table.interpret import Reading
 from batten.table.options import Format, ReadOptions
 from batten.table.parquet import from_columns
@@ -81,9 +82,9 @@ def _text(stream: BinaryIO, size: int, options: ReadOptions, scratch: Path) -> I
         text, rest = text[:end], text[end:]
         scratch.write_bytes(header + text)
         try:
-            reading = read_file(scratch, options, 100 * PIECE_BYTES)
+            reading = read_file(scratch, options, 100 * PIECE_BYTES, line - 1 - header.count(b"\n"))
         except BattenError as error:
-            if line == 1:
+            if line == 1 or isinstance(error, ColumnError):
                 raise
             raise FileError(f"Counting line {line:,} as line {1 + bool(header)}: {error.detail}") from None
         if line == 1 and stream.tell() - len(rest) < size:

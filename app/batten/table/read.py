@@ -34,13 +34,13 @@ _OTHER_KINDS = {
 }
 
 
-def read_file(path: Path, options: ReadOptions, max_bytes: int) -> Reading:
-    """`max_bytes` is the most that an archive may unpack to."""
+def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
+    """`max_bytes` is the most that an archive may unpack to. Warnings add `lines_before` to their line numbers."""
     with path.open("rb") as file:
         start = file.read(16)
     packed = start.startswith((_GZIP, _ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
     if not packed and options.sheet is None and path.stat().st_size >= quick.SMALLEST:
-        reading = _read_regular(path, options)
+        reading = _read_regular(path, options, lines_before)
         if reading is not None:
             return reading
     raw, archive = path.read_bytes(), None
@@ -50,22 +50,22 @@ def read_file(path: Path, options: ReadOptions, max_bytes: int) -> Reading:
         raw, archive = member, "zip"
     if archive and (raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None)):
         raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
-    reading = read_bytes(raw, options)
+    reading = read_bytes(raw, options, lines_before)
     return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
 
 
-def _read_regular(path: Path, options: ReadOptions) -> Reading | None:
+def _read_regular(path: Path, options: ReadOptions, lines_before: int) -> Reading | None:
     found = quick.read_regular(path, options)
     if found is None:
         return None
     grid, form, ledger = found
-    reading = interpret(grid, options, form, ledger)
+    reading = interpret(grid, options, form, ledger, lines_before)
     # Polars took any 'inf' or overlong identifier for a number.
     extent = reading.table.extent
     return None if (np.maximum(-extent.low, extent.high) >= 2**53).any() else reading
 
 
-def read_bytes(raw: bytes, options: ReadOptions) -> Reading:
+def read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Reading:
     for start, kind in _OTHER_KINDS.items():
         if raw.startswith(start):
             raise FileError(f"The file is {kind}, not a table. Export the table as CSV, as a workbook or as Parquet.")
@@ -89,7 +89,7 @@ def read_bytes(raw: bytes, options: ReadOptions) -> Reading:
         records, form = text.records(ledger), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
     grid, layout = gather(records, options.model_copy(update={"delimiter": form.delimiter}), ledger)
     form.header_row = layout.header.line if layout.header else 0
-    reading = interpret(grid, options, form, ledger)
+    reading = interpret(grid, options, form, ledger, lines_before)
     return replace(reading, warnings=cautions + reading.warnings)
 
 
