@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import httpx
+import page
 import polars as pl
 from uploads import memory
 from workloads import correlated, four, wave
@@ -50,8 +51,7 @@ def measure(table, method, request):
 
 
 def main():
-    print("| Fit | Rows | Time | Growth | Memory added | Growth | Bytes a row |\n" + "|---" * 7 + "|")
-    failed = []
+    failed, lines = [], []
     for name, make, largest, method, request, most in FITS:
         last = None
         for n in (10**power for power in range(largest - 2, largest + 1)):
@@ -59,15 +59,15 @@ def main():
             longer, larger = (
                 (f"{now / then:.1f}×" for now, then in zip((seconds, added), last, strict=True)) if last else ("", "")
             )
-            print(
-                f"| {name} | {n:,} | {seconds:.2f} s | {longer} | {added / 1e6:,.0f} MB | {larger} | {added // n} |",
-                flush=True,
+            lines.append(
+                f"{name} | {n:,} | {seconds:.2f} s | {longer} | {added / 1e6:,.0f} MB | {larger} | {added // n}"
             )
             if (last and (seconds > 13 * last[0] or added > 11 * last[1])) or (
                 most and n >= 10**5 and added > most * n
             ):
                 failed.append((name, n))
             last = seconds, added
+    page.publish("growth", page.table("Fit | Rows | Time | Growth | Memory added | Growth | Bytes a row", lines))
     return f"Past the bounds: {failed}" if failed else 0
 
 

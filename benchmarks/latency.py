@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import page
 from load import FITS, ROW, Caller, as_csv, summary
 from workloads import correlated, wave
 
@@ -55,10 +56,9 @@ def main():
         ):
             seconds = predictions(caller)
     ratios = np.median(seconds, axis=1) / np.median(seconds[0])
-    print("| Alone | Median | 99th percentile | Against `/healthz` |\n|---|---|---|---|")
-    for name, own, ratio in zip(CALLS, seconds, ratios, strict=True):
-        print(f"| {name} | {summary(own)} | {ratio:.1f}× |")
-    print(f"\nFrom the command to `/healthz`, with the kernels cached: {starting:.2f} s.")
+    lines = [f"{name} | {summary(own)} | {ratio:.1f}×" for name, own, ratio in zip(CALLS, seconds, ratios, strict=True)]
+    words = f"From the command to `/healthz` takes {starting:.2f} s, with the kernels cached."
+    page.publish("latency", page.table("Alone | Median | 99th percentile | Against `/healthz`", lines) + f"\n\n{words}")
     return "Too slow." if ratios.max() > 2 or starting >= 3 else 0
 
 

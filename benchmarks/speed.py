@@ -18,9 +18,10 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import page
 import polars as pl
+from accuracy import FineSpline, held_out, worst_violation
 from chart import chart
-from scipy import special
 from workloads import correlated, four, unrelated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -28,8 +29,7 @@ from support import Api, running_server
 
 AT = np.linspace(0.01, 0.99, 99)
 LOGISTIC = {"family": "binomial"}
-
-
+FOLDS = {"cv": {"column": "fold"}}
 HERE = Path(__file__).parent
 PATIENCE = 60
 
@@ -81,8 +81,8 @@ ROWS = [
     lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)", 5, 12, PATHS),
     lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)", 1.5, 4, PATHS),
     lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)", 1, 4, PATHS),
-    lasso("10-fold lasso", 100_000, 200, {"cv": {}}, "cv.glmnet(x, y)", 25, 80, ("scikit-learn",)),
-    lasso("10-fold lasso", 5_000, 1_000, {"cv": {}}, "cv.glmnet(x, y)", 4, 15, ("scikit-learn",)),
+    lasso("10-fold lasso", 100_000, 200, FOLDS, "cv.glmnet(x, y)", 25, 80, ("scikit-learn",)),
+    lasso("10-fold lasso", 5_000, 1_000, FOLDS, "cv.glmnet(x, y)", 4, 15, ("scikit-learn",)),
     lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')", 2, 6, ("adelie",)),
     Row(
         "Best subsets, 1,000 × 40",
@@ -115,9 +115,10 @@ def run_other(peer, file, columns, job):
         return "did not run"
 
 
-def run_batten(api, table, method, request, repeats):
+def run_batten(api, table, folds, method, request, repeats):
     names = [f"x{j}" for j in range(table.shape[1] - 1)]
-    pl.DataFrame(table, schema=[*names, "y"], orient="row").write_parquet(file := io.BytesIO())
+    frame = pl.DataFrame(table, schema=[*names, "y"], orient="row")
+    (frame.with_columns(fold=folds) if "cv" in request else frame).write_parquet(file := io.BytesIO())
     seconds = []
     for _ in range(repeats):
         data = api.upload(file.getvalue())["id"]
@@ -128,32 +129,41 @@ def run_batten(api, table, method, request, repeats):
     return statistics.median(seconds), reply.raise_for_status().json()
 
 
-def worst_violation(table, lambdas, intercepts, slopes, binary):
-    """The lasso's optimality conditions, as a share of λ, over the whole path."""
-    x, y = table[:, :-1], table[:, -1:]
-    link = np.array(intercepts) + x @ slopes.T
-    pull = ((x - x.mean(axis=0)).T @ (y - (special.expit(link) if binary else link)) / len(x)).T / x.std(axis=0)
-    lam = np.array(lambdas)[:, None]
-    return (np.where(slopes == 0, np.abs(pull) - lam, np.abs(pull - lam * np.sign(slopes))) / lam).max()
-
-
-def fault(row, table, fit, answer):
-    """How far an answer is from right, in words and as a share of what Batten is allowed. Curves and subsets have no
-    certificate of their own, so a peer's are held against Batten's `fit`."""
+def fault(row, table, fit, exact, answer):
+    """How far an answer is from right, in words and as a share of what Batten is allowed."""
     if "slopes" in answer:
         parts = answer["lambdas"], answer["intercepts"], np.array(answer["slopes"])
         worst = worst_violation(table, *parts, "family" in row.request)
         return f"optimality {worst:.0e}", worst / 1e-6
     if "rss" in answer:
-        gap = np.abs(np.array([size["rss"] for size in fit["sizes"][1:]]) / answer["rss"] - 1).max()
-        return f"RSS within {gap:.0e}", gap / 1e-9 if fit["proved"] else np.inf
+        gap = np.abs(np.array(answer["rss"]) / exact["rss"] - 1).max()
+        return f"RSS off by {gap:.0e}", gap / 1e-9
     if "link" in answer:
-        # The peers thin the knots or bin the rows, so they agree only to a fraction of a standard error.
-        gap = np.sqrt(
-            np.mean(((np.array(fit["predictions"]["link"]) - answer["link"]) / fit["predictions"]["se"]) ** 2)
-        )
-        return f"{gap:.2f} SE from Batten", gap
+        gap = np.abs((np.array(answer["link"]) - exact["link"]) / fit["predictions"]["se"]).max()
+        return f"off by {gap:.0e} SE", gap / 1e-2
     return "not checked", 0
+
+
+def check_path(table, folds, fit):
+    """Batten's answer in the peers' form, and the errors of its cross-validation as shares of what is allowed."""
+    zeros = [0] * len(fit["lambdas"])
+    answer = fit | {"slopes": np.array([fit["coefficients"].get(f"x{j}", zeros) for j in range(table.shape[1] - 1)]).T}
+    if not (cv := fit.get("cv")):
+        return answer, []
+    best, chosen = (fit["lambdas"].index(cv[name]) for name in ("lambda_min", "lambda_1se"))
+    places = sorted({*range(0, best, 10), chosen - 1, chosen, best - 1, best, min(best + 1, len(zeros) - 1)})
+    mean, se = held_out(table, folds, np.array(fit["lambdas"])[places])
+    gap = np.abs(np.array([cv["mean"], cv["se"]])[:, places] / [mean, se] - 1).max()
+    rules = places[mean.argmin()], places[np.argmax(mean <= (mean + se)[mean.argmin()])]
+    return answer, [gap / 1e-6, 0 if rules == (best, chosen) else np.inf]
+
+
+def check_spline(row, table, fit):
+    """The exact curve at Batten's λ, and the errors of its df and λ as shares of what is allowed."""
+    fine = FineSpline(table, "family" in row.request)
+    curve, df, _ = fine.fit(fit["lambda_raw"])
+    choice = abs(df - row.request["df"]) if "df" in row.request else fine.off_optimum(fit["lambda_raw"])
+    return {"link": curve(AT)}, [abs(df - fit["df"]) / 1e-3, choice / 1e-3]
 
 
 def measure(api, row, repeats, file):
@@ -164,25 +174,30 @@ def measure(api, row, repeats, file):
     more = {"path": {"lambdas": r.get("lambdas")}, "subset": {}}.get(
         row.method, {"at": {f"x{j}": AT for j in range(p)}}
     )
-    seconds, fit = run_batten(api, table, row.method, row.request | more, repeats)
-    theirs, error = fault(row, table, fit, r)
-    ours = "proved best" if row.method == "subset" else ""
+    folds = np.random.default_rng(0).permutation(len(table)) % 10
+    seconds, fit = run_batten(api, table, folds, row.method, row.request | more, repeats)
+    exact, answer, errors = r, fit.get("predictions"), []
     if row.method == "path":
-        slopes = np.array([fit["coefficients"].get(f"x{j}", [0] * len(fit["lambdas"])) for j in range(p)]).T
-        ours, error = fault(row, table, fit, fit | {"slopes": slopes})
-    elif "df" in r:
-        ours, theirs = f"df {fit['df']:.2f}", f"df {r['df']:.2f}, {theirs}"
+        answer, errors = check_path(table, folds, fit)
+    elif row.method == "subset":
+        answer, errors = {"rss": [size["rss"] for size in fit["sizes"][1:]]}, [0 if fit["proved"] else np.inf]
+    elif row.method == "additive":
+        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", "method = 'REML'"), 1)
+    else:
+        exact, errors = check_spline(row, table, fit)
+    judge = partial(fault, row, table, fit, exact)
+    ours, error = judge(answer)
     job = {
         "lambdas": r.get("lambdas"),
         "cv": "cv" in row.request,
         "binary": "family" in row.request,
         "repeats": repeats,
     }
-    peers = {row.peer.split("(")[0]: (r["seconds"], theirs)}
+    peers = {row.peer.split("(")[0]: (r["seconds"], "exact" if "rss" in r else judge(r)[0])}
     for peer in row.others:
         found = run_other(peer, file, table.shape[1], job | {"k": 40 if p == 1 else 20})
-        peers[peer] = (None, found) if isinstance(found, str) else (found["seconds"], fault(row, table, fit, found)[0])
-    return seconds, ours, error <= 1, peers
+        peers[peer] = (None, found) if isinstance(found, str) else (found["seconds"], judge(found)[0])
+    return seconds, ours, np.max([error, *errors]), peers
 
 
 def main():
@@ -190,25 +205,28 @@ def main():
     parser.add_argument("match", nargs="?", default="", help="only rows whose name holds this text")
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    failed, ratios, others = [], [], []
+    failed, ratios, lines, others = [], [], [], []
     with (
         tempfile.TemporaryDirectory() as folder,
         running_server(folder) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=600) as client,
     ):
-        print("| Workload | Batten | R | Faster by | Must | Aim | Batten's answer | R's |\n" + "|---" * 8 + "|")
         for row in (row for row in ROWS if arguments.match in row.name):
-            ours, accuracy, right, peers = measure(Api(client), row, arguments.repeats, Path(folder) / "table")
+            ours, accuracy, error, peers = measure(Api(client), row, arguments.repeats, Path(folder) / "table")
             (call, (theirs, own)), *rest = peers.items()
             ratios.append((row.name, theirs / ours, row.must, row.aim))
             times = f"{ours:.2f} s | `{call}` {theirs:.2f} s | **{theirs / ours:.1f}×** | {row.must:g}× | {row.aim:g}×"
-            print(f"| {row.name} | {times} | {accuracy} | {own} |", flush=True)
+            lines.append(f"{row.name} | {times} | {accuracy} | {own}")
+            print(f"{lines[-1]} | worst error {error:.0e} of that allowed", flush=True)
             for peer, (seconds, words) in rest:
-                cells = f"{words} | | " if seconds is None else f"{seconds:.2f} s | {seconds / ours:.1f}× | {words}"
-                others.append(f"| {row.name} | {peer} | {cells} |")
-            failed += [] if right and theirs / ours >= row.must else [row.name]
-    print("\n| Workload | Peer | Its time | Batten is faster by | Its answer |\n" + "|---" * 5 + "|", *others, sep="\n")
-    if not arguments.match:
+                cells = f"{words} | |" if seconds is None else f"{seconds:.2f} s | {seconds / ours:.1f}× | {words}"
+                others.append(f"{row.name} | {peer} | {cells}")
+            failed += [] if error <= 1 and theirs / ours >= row.must else [row.name]
+    if arguments.match:
+        print(*others, sep="\n")
+    else:
+        page.publish("r", page.table("Workload | Batten | R | Faster by | Must | Aim | Batten's answer | R's", lines))
+        page.publish("peers", page.table("Workload | Peer | Its time | Batten is faster by | Its answer", others))
         (HERE.parent / "docs/images/speed.svg").write_text(chart(ratios), encoding="utf-8")
     return f"Wrong or too slow: {failed}" if failed else 0
 

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import page
 import polars as pl
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -63,14 +64,16 @@ def measure(rows, columns):
 
 
 def main():
-    print("| CSV | Upload | `polars.read_csv` | Ratio | Memory added |\n|---|---|---|---|---|")
-    found = {}
+    found, lines = {}, []
     for shape in (100_000, 10), (1_000_000, 10), (200, 20_000):
         ours, theirs, added = found[shape] = measure(*shape)
         size = f"{shape[0]:,} × {shape[1]:,}"
-        print(f"| {size} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f}× | {added / 1e6:.0f} MB |")
+        lines.append(f"{size} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f}× | {added / 1e6:.0f} MB")
     time_ratio, _, memory_ratio = np.divide(found[1_000_000, 10], found[100_000, 10])
-    print(f"\nTen times the rows: {time_ratio:.1f}× the time and {memory_ratio:.1f}× the added memory.")
+    growth = f"Ten times the rows take {time_ratio:.1f} times as long and {memory_ratio:.1f} times the memory."
+    page.publish(
+        "uploads", page.table("CSV | Upload | `polars.read_csv` | Ratio | Memory added", lines) + f"\n\n{growth}"
+    )
     slow = any(ours > 3 * theirs for ours, theirs, _ in list(found.values())[1:])
     return "Too slow, or too large." if slow or time_ratio > 13 or memory_ratio > 11 else 0
 
