@@ -22,7 +22,7 @@ LOGISTIC = {"family": "binomial"}
 FITS = [
     ("Smoothing spline", wave, 7, "smoothing-spline", {"x": "x0"}, 300),
     ("Logistic spline", lambda n: wave(n, True), 7, "smoothing-spline", {"x": "x0"} | LOGISTIC, 300),
-    ("Four smooths", four, 7, "additive", SMOOTHS, None),
+    ("Four smooths", four, 6, "additive", SMOOTHS, None),
     ("10-fold lasso, 50 columns", lambda n: correlated(n, 50), 6, "path", {"cv": {}}, 3 * 50 * 8),
     ("Logistic lasso, 50 columns", lambda n: correlated(n, 50, True), 6, "path", LOGISTIC, 3 * 50 * 8),
 ]

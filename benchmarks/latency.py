@@ -1,5 +1,6 @@
 """The time to start, and that of a one-row prediction against `GET /healthz`. The server logs as it does by default."""
 
+import compileall
 import os
 import statistics
 import sys
@@ -47,6 +48,8 @@ def predictions(caller):
 
 
 def main():
+    # As pip does for an install that is not editable, even where Python is told to write no bytecode.
+    compileall.compile_dir(Path(__file__).parents[1] / "app", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         starting = statistics.median(start(folder) for _ in range(5))
         with (

@@ -30,6 +30,8 @@ from support import Api, running_server
 AT = np.linspace(0.01, 0.99, 99)
 LOGISTIC = {"family": "binomial"}
 FOLDS = {"cv": {"column": "fold"}}
+# With its default tolerance, gam stops a hundredth of a standard error short of its own optimum.
+CONVERGED = "method = 'REML', control = list(newton = list(conv.tol = 1e-11), epsilon = 1e-11)"
 HERE = Path(__file__).parent
 PATIENCE = 60
 
@@ -140,7 +142,7 @@ def fault(row, table, fit, exact, answer):
         return f"RSS off by {gap:.0e}", gap / 1e-9
     if "link" in answer:
         gap = np.abs((np.array(answer["link"]) - exact["link"]) / fit["predictions"]["se"]).max()
-        return f"off by {gap:.0e} SE", gap / 1e-2
+        return f"off by {gap:.0e} SE", gap / 1e-4
     return "not checked", 0
 
 
@@ -182,7 +184,7 @@ def measure(api, row, repeats, file):
     elif row.method == "subset":
         answer, errors = {"rss": [size["rss"] for size in fit["sizes"][1:]]}, [0 if fit["proved"] else np.inf]
     elif row.method == "additive":
-        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", "method = 'REML'"), 1)
+        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", CONVERGED), 1)
     else:
         exact, errors = check_spline(row, table, fit)
     judge = partial(fault, row, table, fit, exact)
