@@ -46,6 +46,7 @@ class _Guide:
             middles, Likelihood(own.family, y.clip(max=1) if own.family == "binomial" else y, w, offset)
         )
         self.most_df = len(self.bins.knots.x) / _BINS_PER_DF
+        self._link: Floats | None = None
 
     @staticmethod
     def suits(problem: SplineProblem) -> bool:
@@ -72,12 +73,17 @@ class _Guide:
             df = np.array([trials.seen[at][0] for at in points])
         return Chebyshev.fit(points, df, LANES - 1), Chebyshev.fit(points, np.nan_to_num(value), LANES - 1)
 
-    def exact(self, rho: float, near: SplineFit | None) -> SplineFit:
+    def exact(self, rho: float) -> SplineFit:
+        """IRLS starts from the last fit's link, so that the rest of that fit can be freed first."""
         advance(0.35)
         lam = float(np.exp(rho))
-        if near is None and self.problem.likelihood.family != "gaussian":
-            return self.problem.fit(lam, np.interp(self.problem.x, self.bins.x, self.bins.fit(lam).eta))
-        return self.problem.fit(lam, near)
+        if self.problem.likelihood.family == "gaussian":
+            return self.problem.fit(lam)
+        if self._link is None:
+            self._link = np.interp(self.problem.x, self.bins.x, self.bins.fit(lam).eta)
+        fit = self.problem.fit(lam, self._link)
+        self._link = fit.eta
+        return fit
 
 
 def _root(function: Callable[[float], float], near: float) -> float | None:
@@ -109,16 +115,17 @@ def _by_df(guide: _Guide, df: float) -> SplineFit | None:
     lam = smoothness.fit_by_df(guide.bins, df).lam if df <= guide.most_df else 0.0
     if not 0 < lam < np.inf:
         return None
-    rho, fit = float(np.log(lam)), None
+    rho = float(np.log(lam))
     slope = guide.around(rho, "reml")[0].deriv()(rho)
     for _ in range(_TRIES):
-        fit = guide.exact(rho, fit)
+        fit = guide.exact(rho)
         step = (df - fit.df) / slope
         if not (_trusted(fit) and abs(step) < _REACH):
             return None
         if abs(fit.df - df) <= 1e-9 * (df - 2):
             return fit
         rho += step
+        del fit
     return None
 
 
@@ -140,9 +147,9 @@ def _by_criterion(guide: _Guide, criterion: Criterion) -> tuple[SplineFit, Profi
     if df(start) > guide.most_df:
         return None
     # The exact criterion less the bins' is small and all but straight, so two fits give its slope.
-    slope, rho, fit, last = value.deriv(), start + 0.02, None, None
+    slope, rho, last = value.deriv(), start + 0.02, None
     for _ in range(_TRIES):
-        fit = guide.exact(rho, fit)
+        fit = guide.exact(rho)
         excess = float(getattr(fit, criterion) - value(rho))
         if not (_trusted(fit) and np.isfinite(excess)):
             return None
@@ -152,6 +159,7 @@ def _by_criterion(guide: _Guide, criterion: Criterion) -> tuple[SplineFit, Profi
         if abs(best - rho) < 2e-4:
             return fit, profile if gaussian else profile._replace(value=profile.value + excess)
         last, rho = (rho, excess), best
+        del fit
     return None
 
 
