@@ -141,6 +141,15 @@ def large_file(seed):
     return (ending.join(lines) + ending * rng.randrange(4)).encode(rng.choice(["utf-8", "utf-8-sig", "cp1252"]))
 
 
+@pytest.mark.parametrize("late", ["1.5,NA", "NaN,2.5", "nan,NaN", "1.5,"])
+def test_a_first_missing_value_far_down_a_file_of_numbers(read, monkeypatch, late):
+    file = ("x,y\n" + "0.25,1.5\n" * 400 + late + "\n0.5,2.5\n").encode()
+    want = outcome(read, file)
+    monkeypatch.setattr(quick, "_HEAD_BYTES", 1000)
+    monkeypatch.setattr(quick, "SMALLEST", 0)
+    assert outcome(read, file) == want
+
+
 def test_the_quick_reader_agrees_with_the_general_one(read, monkeypatch):
     taken, read_regular = [], quick.read_regular
     monkeypatch.setattr(quick, "read_regular", lambda *given: taken.append(found := read_regular(*given)) or found)

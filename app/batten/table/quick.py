@@ -3,6 +3,8 @@
 It is about ten times as fast as the general reader, and gives up at anything that the two could read differently.
 """
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -48,9 +50,10 @@ def _guess(layout: Layout) -> list[type[pl.DataType]]:
     ]
 
 
-def _parse(path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]]) -> list[pl.Series] | None:
+def _parse(
+    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], missing: list[str] | None = None
+) -> list[pl.Series] | None:
     schema = {f"c{j}": dtype for j, dtype in enumerate(types)}
-    typed = any(dtype != pl.String for dtype in types)
     try:
         frame = pl.read_csv(
             path,
@@ -58,12 +61,24 @@ def _parse(path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]]
             separator=delimiter,
             skip_lines=skip,
             schema=schema,
-            null_values=MISSING if typed else None,
+            null_values=missing,
             glob=False,
         )
     except pl.exceptions.PolarsError:
         return None
     return frame.get_columns()
+
+
+def _parse_typed(
+    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], head: Sequence[Record]
+) -> list[pl.Series] | None:
+    """Looking for the spellings of a missing value adds 40% to the time, so numbers that start without one are first
+    read without looking. Any such spelling then fails to parse, or gives NaN."""
+    if pl.String not in types and all(map(set(MISSING).isdisjoint, (row.cells for row in head))):
+        columns = _parse(path, delimiter, skip, types)
+        if columns and not any(math.isnan(column.sum()) for column in columns):
+            return columns
+    return _parse(path, delimiter, skip, types, MISSING)
 
 
 def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: int) -> bool:
@@ -110,7 +125,8 @@ def read_regular(path: Path, options: ReadOptions) -> tuple[Grid, Format, Ledger
     untouched = options.missing is None and options.decimal is None and not options.columns
     guess = _guess(layout) if untouched else words
     guess[0] = guess[0] if heading.given[0] or layout.header is None else pl.String
-    columns = _parse(path, delimiter, skip, guess) or (_parse(path, delimiter, skip, words) if guess != words else None)
+    typed = _parse_typed(path, delimiter, skip, guess, body) if guess != words else None
+    columns = typed or _parse(path, delimiter, skip, words)
     if columns is None:
         return None
     blanks = max(tail.count(b"\n", len(tail.rstrip(b"\r\n"))) - 1, 0)

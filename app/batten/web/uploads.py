@@ -1,10 +1,12 @@
 """Files in a request's body."""
 
 import re
+from asyncio import wrap_future
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import anyio
 from fastapi import Request
@@ -45,21 +47,24 @@ class FileQuery(FileOptions):
 
 
 async def _save(chunks: AsyncIterator[bytes], target: Path) -> None:
-    """Each write is a trip to another thread, so chunks are gathered first. One buffer serves throughout, since fresh
+    """Chunks are gathered in one buffer while another thread writes the other. The two serve throughout, since fresh
     memory costs more than the copy does."""
     async with await anyio.open_file(target, "wb") as file:
-        waiting = BytesIO()
-        async for chunk in chunks:
-            waiting.write(chunk)
-            if waiting.tell() >= _CHUNK:
-                await _empty(waiting, file)
-        await _empty(waiting, file)
+        with ThreadPoolExecutor(1) as disk:
+            filling, spare, writing = BytesIO(), BytesIO(), disk.submit(lambda: None)
+            async for chunk in chunks:
+                filling.write(chunk)
+                if filling.tell() >= _CHUNK:
+                    await wrap_future(writing)
+                    filling, spare, writing = spare, filling, disk.submit(_empty, filling, file.wrapped)
+            await wrap_future(writing)
+            await wrap_future(disk.submit(_empty, filling, file.wrapped))
 
 
-async def _empty(waiting: BytesIO, file: anyio.AsyncFile[bytes]) -> None:
+def _empty(waiting: BytesIO, file: IO[bytes]) -> None:
     # The buffer cannot grow until its views are released.
     with waiting.getbuffer() as whole, whole[: waiting.tell()] as filled:
-        await file.write(filled)
+        file.write(filled)
     waiting.seek(0)
 
 
