@@ -20,7 +20,7 @@ State = tuple[float, float, float, float, float, float, float, float]
 
 LANES = 16
 _STATE = 8 * LANES
-_BLOCK = 128
+_BLOCK = 256
 _STRIDE = 16
 _HUGE = 2.0**300
 
@@ -152,12 +152,29 @@ def _ascend(h: Floats, w: Floats, y: Floats, q: Floats, first: int, last: int, s
 
 
 @kernel
-def score(h: Floats, w: Floats, y: Floats, q: Floats) -> Floats:
+def _ascend_for_gcv(
+    h: Floats, w: Floats, y: Floats, q: Floats, first: int, last: int, state: Floats, kept: Floats
+) -> None:
+    """`_ascend` with only its first three sums, which takes two divisions a step in place of five."""
+    for i in range(first, last):
+        wi, yi, hi, at = w[i], y[i], h[i + 1], (i - first) * _STATE
+        for lane in range(LANES):
+            up = _load(state, lane, LANES)
+            a, d, mean = _join(up, _load(kept, at + lane, LANES))
+            r = 1 / (d + wi * a)
+            state[_STATE + lane] += wi * a * r
+            state[_STATE + LANES + lane] += d * r
+            state[_STATE + 2 * LANES + lane] += wi * ((yi * d - mean) * r) ** 2
+            _store(state, lane, LANES, _advance(_observe(up, wi, yi), hi, q[lane])[0])
+
+
+@kernel
+def score(h: Floats, w: Floats, y: Floats, q: Floats, gcv: bool) -> Floats:
     """Summaries of the fits at `LANES` values of q, one to a vector lane.
 
     Rows: Σ leverage, Σ (1 - leverage), RSS, the leave-one-out sum of squares, RSS + λ ∫ f''², and the log determinant
     of `smooth`. The downward states are kept only at the top of each block and made again when needed, so that they
-    stay in the cache.
+    stay in the cache. With `gcv`, only the first three rows are filled in.
     """
     m = len(w)
     blocks = (m + _BLOCK - 1) // _BLOCK
@@ -172,8 +189,11 @@ def score(h: Floats, w: Floats, y: Floats, q: Floats) -> Floats:
     for block in range(blocks):
         first, last = block * _BLOCK, min(m, (block + 1) * _BLOCK)
         _descend(h, w, y, q, first, last, tops[block], kept)
-        _ascend(h, w, y, q, first, last, state, kept)
-    for lane in range(LANES):
+        if gcv:
+            _ascend_for_gcv(h, w, y, q, first, last, state, kept)
+        else:
+            _ascend(h, w, y, q, first, last, state, kept)
+    for lane in range(0 if gcv else LANES):
         sums[5, lane] = np.log(sums[5, lane]) + sums[6, lane] * np.log(_HUGE) + np.log(state[3 * LANES + lane])
     return sums[:6]
 
@@ -292,11 +312,11 @@ def carried(h: Floats, w: Floats, q: float, fresh: Flags) -> Floats:
 
 
 @kernel
-def score_each(h: Floats, w: Floats, y: Floats, starts: Ints, groups: Ints, q: Floats, out: Floats) -> None:
+def score_each(h: Floats, w: Floats, y: Floats, starts: Ints, groups: Ints, q: Floats, gcv: bool, out: Floats) -> None:
     """`score` for each of `groups`, whose knots lie end to end from their `starts`, at that row of `q`."""
     for k in range(len(groups)):
         a, b = starts[groups[k]], starts[groups[k] + 1]
-        sums = score(h[a : b + 1], w[a:b], y[a:b], q[k])
+        sums = score(h[a : b + 1], w[a:b], y[a:b], q[k], gcv)
         for row in range(6):
             for lane in range(LANES):
                 out[row, k, lane] = sums[row, lane]

@@ -74,7 +74,8 @@ class ManySplines:
             np.ascontiguousarray(unit * np.exp(-rho)).reshape(-1, LANES),
             np.empty((6, len(groups) * passes, LANES)),
         )
-        filters.score_each(self.gaps, self._scaled_w, self.knot_y, self.knots.bounds, np.repeat(groups, passes), q, out)
+        each, gcv = np.repeat(groups, passes), self.criterion == "gcv"
+        filters.score_each(self.gaps, self._scaled_w, self.knot_y, self.knots.bounds, each, q, gcv, out)
         df, slack, rss, press, penalised, log_det = out.reshape(6, len(groups), passes * LANES)
         scores = Scores(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))
         return df, criterion_of(

@@ -112,7 +112,7 @@ class Smoother:
     def scores(self, lambdas: Floats) -> Scores:
         lanes = np.resize(self.unit / lambdas, (-(-len(lambdas) // filters.LANES), filters.LANES))
         parts = spread(
-            lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q), lanes, 0.3, size=10 * len(self.w)
+            lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q, False), lanes, 0.3, size=10 * len(self.w)
         )
         df, slack, rss, press, penalised, log_det = np.hstack(parts)[:, : len(lambdas)]
         unit = self.unit
