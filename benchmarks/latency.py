@@ -32,9 +32,9 @@ def start(folder):
 
 
 def predictions(caller):
-    small, large = (
-        caller.call("POST", "datasets", as_csv(table))["id"] for table in (correlated(20_000, 20), wave(10**6))
-    )
+    # Both are made first, since the server closes a connection that stays idle for 5 s.
+    files = as_csv(correlated(20_000, 20)), as_csv(wave(10**6))
+    small, large = (caller.call("POST", "datasets", file)["id"] for file in files)
     for method, request in FITS.items():
         caller.call("POST", f"fits/{method}", {"data": small, "y": "y", "save_as": method} | request)
     caller.call("POST", "fits/smoothing-spline", {"data": large, "x": "x0", "y": "y", "save_as": "large"})
