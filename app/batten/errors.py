@@ -39,6 +39,10 @@ class FileError(BattenError):
     code = "unreadable-file"
 
 
+class CellsError(FileError):
+    """A column's cells cannot be read as its type. Line numbers are those of the whole file, not of a piece."""
+
+
 class NotFoundError(BattenError):
     status = 404
     code = "not-found"

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from batten.arrays import Flags, Floats, Ints
-from batten.errors import FileError, Notice, counted, listed, quoted
+from batten.errors import CellsError, Notice, counted, listed, quoted
 from batten.table.model import SECONDS_A_DAY, ColumnType, Labels, cells
 from batten.table.options import ColumnOptions
 from batten.table.spelling import Moments, Vocabulary
@@ -21,10 +21,6 @@ Conventions = Mapping[Setting, str | None]
 # In the order of the rows of a reading.
 CHOICES: dict[Setting, Sequence[str]] = {"decimal": (".", ","), "date_order": ("dmy", "mdy", "ymd")}
 _SHOWN = 20
-
-
-class ColumnError(FileError):
-    """Its line numbers are those of the whole file, even if that is read in pieces."""
 
 
 @dataclass
@@ -193,7 +189,7 @@ class TextColumn:
             message += f"its type to {kind}. If it holds labels, set its type to category."
             typed = self.as_labels("text", remark=message, **facts)
         elif np.isnan(values).all():
-            raise ColumnError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
+            raise CellsError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
         else:
             message = f"{opening} They are treated as missing."
             typed = Typed(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)

@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from batten import limits
-from batten.errors import BattenError, FileError
-from batten.table.columns import ColumnError
+from batten.errors import BattenError, CellsError, FileError
 from batten.table.interpret import Reading
 from batten.table.options import Format, ReadOptions
 from batten.table.parquet import from_columns
@@ -84,7 +83,7 @@ def _text(stream: BinaryIO, size: int, options: ReadOptions, scratch: Path) -> I
         try:
             reading = read_file(scratch, options, 100 * PIECE_BYTES, line - 1 - header.count(b"\n"))
         except BattenError as error:
-            if line == 1 or isinstance(error, ColumnError):
+            if line == 1 or isinstance(error, CellsError):
                 raise
             raise FileError(f"Counting line {line:,} as line {1 + bool(header)}: {error.detail}") from None
         if line == 1 and stream.tell() - len(rest) < size:
