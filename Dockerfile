@@ -8,7 +8,7 @@ RUN useradd --system --uid 10001 --create-home batten && install -d -o batten /d
 
 USER batten
 ENV BATTEN_HOST=0.0.0.0 BATTEN_PORT=8000 BATTEN_DATA_DIR=/data BATTEN_NO_BROWSER=1 NUMBA_CACHE_DIR=/home/batten/kernels
-RUN python -c "from batten.service.warm_up import warm_up; warm_up()"
+RUN python -c "from batten.server.service.warm_up import warm_up; warm_up()"
 
 VOLUME /data
 EXPOSE 8000

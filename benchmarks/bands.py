@@ -16,8 +16,8 @@ import numpy as np
 from fastapi.testclient import TestClient
 from scipy import special
 
+from batten.server.web.app import create_app
 from batten.settings import Settings
-from batten.web.app import create_app
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, codes

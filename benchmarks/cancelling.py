@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 from workloads import correlated, unrelated, wave
 
 from batten import progress
+from batten.data.table import assemble
 from batten.methods import METHODS
-from batten.service.fits import run_fit
-from batten.service.warm_up import warm_up
-from batten.table.model import assemble
+from batten.server.service.fits import run_fit
+from batten.server.service.warm_up import warm_up
 
 SECONDS = 6
 LOGISTIC = {"family": "binomial"}

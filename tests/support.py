@@ -12,8 +12,8 @@ import httpx
 import numpy as np
 from fastapi.testclient import TestClient
 
+from batten.server.web.app import create_app
 from batten.settings import Settings
-from batten.web.app import create_app
 
 DATA = Path(__file__).parent / "data"
 ROOT = Path(__file__).parents[1]

@@ -14,8 +14,8 @@ from support import ROOT, Api, application, eventually, problem, served
 
 from batten.client import Client
 from batten.logs import JsonLines
+from batten.server.web import access, fits
 from batten.settings import Settings
-from batten.web import access, fits
 
 LINE = {"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}
 

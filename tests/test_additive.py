@@ -5,10 +5,10 @@ import pytest
 from scipy import interpolate, stats
 from support import DATA, close, codes
 
-from batten.core.columns import Dense
-from batten.core.likelihood import Likelihood
-from batten.core.penalised import PenalisedProblem
-from batten.core.sums import HeldRows
+from batten.families.likelihood import Likelihood
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.deviance_sums import RowsInMemory
+from batten.solvers.glm.penalised import PenalisedProblem
 
 MGCV = json.loads((DATA / "mgcv_answers.json").read_text(encoding="utf-8"))
 ROWS = {name: np.array(values) for name, values in MGCV["data"].items()}
@@ -90,7 +90,7 @@ def test_remls_derivatives_are_exact(family):
         rng.uniform(1, 30, (3, 7)) * [[1] * 4 + [0] * 3, [0, 0, 1, 1, 1, 0, 0], [0] * 5 + [1] * 2], [(0, 0), (2, 0)]
     )
     problem = PenalisedProblem(
-        HeldRows(Dense(columns), Likelihood(family, ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"])), diagonals
+        RowsInMemory(Dense(columns), Likelihood(family, ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"])), diagonals
     )
     rho, steps = np.array([0.5, 2.0, 1.0]), 1e-4 * np.eye(3)
     gradient, hessian = problem.derivatives(problem.fit(rho))

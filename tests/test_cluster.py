@@ -11,7 +11,7 @@ from test_imported import FRAME, imported
 from test_work import ENDLESS, start
 
 from batten import executor
-from batten.cluster import dask
+from batten.server.cluster import dask
 
 # A connection to a scheduler that was killed is left for the garbage collector.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -64,7 +64,7 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
         # Each of these groups would take ten minutes, so the next fit ends only if the workers were freed.
         endless = ENDLESS | {"data": ENDLESS["data"] | {"g": [0] * 250 + [1] * 50}, "by": "g"}
         with monkeypatch.context() as patch:
-            patch.setattr("batten.service.groups.MANY_GROUPS", 2)
+            patch.setattr("batten.server.service.groups.MANY_GROUPS", 2)
             job = start(far, "subset/grouped", endless)
             eventually(lambda: any(cluster._client.processing().values()))
             time.sleep(0.5)
@@ -104,5 +104,7 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
 
 
 def test_dask_is_not_needed_without_a_cluster():
-    code = "import sys; import batten.cli, batten.web.server; assert not {'dask', 'distributed'} & set(sys.modules)"
+    code = (
+        "import sys; import batten.cli, batten.server.web.server; assert not {'dask', 'distributed'} & set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)

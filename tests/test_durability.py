@@ -9,9 +9,9 @@ import pytest
 from support import DATA, Api, application, problem, served
 
 from batten.errors import StoreError
+from batten.server.store.folder import Folder
+from batten.server.web.app import create_app
 from batten.settings import Settings
-from batten.store.folder import Folder
-from batten.web.app import create_app
 
 LINE = {"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}
 

@@ -20,7 +20,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 from support import problem
 
-from batten.export import limits
+from batten.models.export import limits
 
 AWKWARD = [
     "a \"b\" 'c'; -- */ \\",

@@ -7,13 +7,16 @@ from hypothesis import strategies as st
 from scipy import special
 from support import close, codes
 
-from batten.core import guided, penalised, reml, smoothness, tall_path, wide_path
-from batten.core.likelihood import Likelihood
-from batten.core.ordering import sort_rows
-from batten.core.row_path import RowPath
-from batten.core.spline_fit import SplineProblem
 from batten.design import centred
-from batten.methods import term_checks
+from batten.families.likelihood import Likelihood
+from batten.methods.additive import term_checks
+from batten.solvers.additive import smoothing_parameters
+from batten.solvers.glm import penalised
+from batten.solvers.path.elastic_net import tall, wide
+from batten.solvers.path.elastic_net.rows import RowPath
+from batten.solvers.sorting import sort_rows
+from batten.solvers.spline import binned_search, smoothness
+from batten.solvers.spline.problem import SplineProblem
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -57,19 +60,19 @@ def spline_problem(family, shape, n=24_000):
 def test_bins_guide_a_spline_to_the_same_optimum(family, criterion, shape, monkeypatch):
     problem = spline_problem(family, shape)
     plain = smoothness.fit_by_criterion(problem, criterion)[0]
-    monkeypatch.setattr(guided, "LEAST_ROWS", 0)
+    monkeypatch.setattr(binned_search, "LEAST_ROWS", 0)
     monkeypatch.delattr(smoothness, "fit_by_criterion")
-    fast, profile = guided.fit_by_criterion(problem, criterion)
+    fast, profile = binned_search.fit_by_criterion(problem, criterion)
     assert fast.lam == pytest.approx(plain.lam, rel=1e-3) and len(profile.lam) >= 3
     close(fast.eta, problem.fit(fast.lam).eta, 1e-9)
-    assert guided.fit_by_df(problem, 7.5).df == pytest.approx(7.5, abs=1e-8)
+    assert binned_search.fit_by_df(problem, 7.5).df == pytest.approx(7.5, abs=1e-8)
 
 
 def test_a_pattern_finer_than_the_bins_is_still_found(monkeypatch):
-    monkeypatch.setattr(guided, "LEAST_ROWS", 0)
+    monkeypatch.setattr(binned_search, "LEAST_ROWS", 0)
     problem = spline_problem("gaussian", "fine")
-    assert guided._by_criterion(guided._Guide(problem), "gcv")[0].df < 100
-    assert guided.fit_by_criterion(problem, "gcv")[0].df > 2000
+    assert binned_search._by_criterion(binned_search._Guide(problem), "gcv")[0].df < 100
+    assert binned_search.fit_by_criterion(problem, "gcv")[0].df > 2000
 
 
 @pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
@@ -94,7 +97,7 @@ def test_compact_smooths_and_a_rehearsed_search_give_the_same_model(api, family,
     fits = []
     for rows in 10**9, 0:
         monkeypatch.setattr(centred, "ROWS_PER_KNOT", rows)
-        for module in penalised, reml, term_checks:
+        for module in penalised, smoothing_parameters, term_checks:
             monkeypatch.setattr(module, "MANY_ROWS", rows)
         fits.append(api.fit("additive", data, **body))
     plain, fast = fits
@@ -118,10 +121,10 @@ def path_rows(family, p, n):
 @pytest.mark.parametrize(
     ("solver", "family", "alpha", "p", "n"),
     [
-        (tall_path.TallPath, "binomial", 1.0, 15, 3000),
-        (tall_path.TallPath, "poisson", 0.5, 15, 3000),
-        (wide_path.WidePath, "gaussian", 1.0, 2500, 40),
-        (wide_path.WidePath, "binomial", 0.7, 1200, 40),
+        (tall.TallPath, "binomial", 1.0, 15, 3000),
+        (tall.TallPath, "poisson", 0.5, 15, 3000),
+        (wide.WidePath, "gaussian", 1.0, 2500, 40),
+        (wide.WidePath, "binomial", 0.7, 1200, 40),
     ],
 )
 def test_paths_in_batches_are_the_plain_ones(solver, family, alpha, p, n, monkeypatch):
@@ -144,6 +147,6 @@ def test_paths_in_batches_are_the_plain_ones(solver, family, alpha, p, n, monkey
 def test_collinear_columns_are_left_to_the_plain_path():
     x, likelihood = path_rows("binomial", 8, 1000)
     x[4] = x[5] - 2 * x[6]
-    plain, fast = (solver(x, likelihood, 1.0, True) for solver in (RowPath, tall_path.TallPath))
+    plain, fast = (solver(x, likelihood, 1.0, True) for solver in (RowPath, tall.TallPath))
     lambdas = plain.grid(wide=False)[::10]
     assert [one.df for one in fast.path(lambdas)] == [one.df for one in plain.path(lambdas)]

@@ -8,9 +8,9 @@ from support import application, close, codes, problem
 from typer.testing import CliRunner
 
 from batten.cli import main
-from batten.methods import glimpse
-from batten.store.blocks import StoredBlocks
-from batten.table import pieces
+from batten.data.files import pieces
+from batten.design.frame import subsample
+from batten.server.store.blocks import StoredBlocks
 
 N = 1500
 _rng = np.random.default_rng(0)
@@ -114,7 +114,7 @@ def test_a_fit_in_blocks_is_the_fit_in_memory(both, method, more, monkeypatch):
 
 def test_a_glimpse_of_few_rows_changes_no_sum_and_a_gaussian_fit_takes_few_passes(both, monkeypatch):
     (api, *ids), reads, read = both, [], StoredBlocks.read
-    monkeypatch.setattr(glimpse, "GLIMPSE_CELLS", 1000)
+    monkeypatch.setattr(subsample, "SUBSAMPLE_CELLS", 1000)
     monkeypatch.setattr(
         StoredBlocks, "read", lambda table, block, names: reads.append(block) or read(table, block, names)
     )
@@ -179,7 +179,7 @@ def test_a_server_that_starts_during_an_import_leaves_it_alone(tmp_path, monkeyp
             with application(tmp_path / "data"):
                 pass
 
-    monkeypatch.setattr("batten.store.blocks.pieces_of", interrupted)
+    monkeypatch.setattr("batten.server.store.blocks.pieces_of", interrupted)
     FRAME.head(400).write_parquet(file := tmp_path / "rows.parquet")
     dataset = imported(file, tmp_path / "data").stdout.strip()
     with application(tmp_path / "data") as api:

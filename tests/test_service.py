@@ -9,9 +9,9 @@ from fastapi.testclient import TestClient
 from support import DATA, ROOT, codes, problem
 
 from batten import limits
+from batten.server.web import app as app_module
+from batten.server.web.app import create_app
 from batten.settings import Settings
-from batten.web import app as app_module
-from batten.web.app import create_app
 
 CSV = "x,y,g\n1,2.5,a\n2,,b\n3,4,a\n"
 

@@ -11,11 +11,11 @@ import pytest
 from support import Api, application, eventually, problem, served
 
 from batten import progress
+from batten.data.table import assemble
 from batten.methods import METHODS
-from batten.service import memory
-from batten.service.fits import run_fit
-from batten.table.model import assemble
-from batten.web import fits
+from batten.server.service import memory
+from batten.server.service.fits import run_fit
+from batten.server.web import fits
 
 NILE = {"data": "example-nile", "x": "year", "y": "volume"}
 ASYNC = {"Prefer": "respond-async"}

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from reading import forms
 
+from batten.data.files import regular
+from batten.data.files.options import ReadOptions
+from batten.data.files.read import read_file
 from batten.errors import BattenError
-from batten.table import quick
-from batten.table.options import ReadOptions
-from batten.table.read import read_file
 
 
 @pytest.fixture(scope="module")
@@ -145,18 +145,18 @@ def large_file(seed):
 def test_a_first_missing_value_far_down_a_file_of_numbers(read, monkeypatch, late):
     file = ("x,y\n" + "0.25,1.5\n" * 400 + late + "\n0.5,2.5\n").encode()
     want = outcome(read, file)
-    monkeypatch.setattr(quick, "_HEAD_BYTES", 1000)
-    monkeypatch.setattr(quick, "SMALLEST", 0)
+    monkeypatch.setattr(regular, "_HEAD_BYTES", 1000)
+    monkeypatch.setattr(regular, "SMALLEST", 0)
     assert outcome(read, file) == want
 
 
 def test_the_quick_reader_agrees_with_the_general_one(read, monkeypatch):
-    taken, read_regular = [], quick.read_regular
-    monkeypatch.setattr(quick, "read_regular", lambda *given: taken.append(found := read_regular(*given)) or found)
-    monkeypatch.setattr(quick, "_HEAD_BYTES", 1000)
+    taken, read_regular = [], regular.read_regular
+    monkeypatch.setattr(regular, "read_regular", lambda *given: taken.append(found := read_regular(*given)) or found)
+    monkeypatch.setattr(regular, "_HEAD_BYTES", 1000)
     for seed in range(250):
-        monkeypatch.setattr(quick, "SMALLEST", 10**9)
+        monkeypatch.setattr(regular, "SMALLEST", 10**9)
         want = outcome(read, large_file(seed))
-        monkeypatch.setattr(quick, "SMALLEST", 0)
+        monkeypatch.setattr(regular, "SMALLEST", 0)
         assert outcome(read, large_file(seed)) == want, seed
     assert sum(found is not None for found in taken) > 100

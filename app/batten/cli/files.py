@@ -81,7 +81,7 @@ def fit(
 ) -> None:
     """Fit a file, with no server. The result is the API's JSON; with --save alone it is not printed."""
     with failing_clearly():
-        from batten.service.files import fit_file
+        from batten.server.service.files import fit_file
 
         _require_room([table], save, output)
         terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
@@ -113,7 +113,7 @@ def predict(
 ) -> None:
     """Predict for a file's rows, with no server. Gives them back as CSV, with the predictions added."""
     with failing_clearly():
-        from batten.service.files import predict_file, write_csv
+        from batten.server.service.files import predict_file, write_csv
 
         _require_room([model, table], output)
         columns, warnings = with_progress(

@@ -20,7 +20,7 @@ def import_table(
 ) -> None:
     """Copy a table of any size into the data directory, and print its id. A server may be running."""
     with failing_clearly():
-        from batten.service.files import import_files
+        from batten.server.service.files import import_files
 
         place, title = data_dir or Place().data_dir, (name or path.resolve().name)[:255]
         dataset = with_progress(

@@ -43,6 +43,6 @@ def serve(
         )
         # Importing makes a million objects and no garbage. The server turns this on again.
         gc.disable()
-        from batten.web.server import run
+        from batten.server.web.server import run
 
         run(settings)

@@ -6,12 +6,12 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats
-from batten.core.columns import Columns, Dense, join
-from batten.design.products import Varying
-from batten.design.smooths import Smooth
-from batten.design.terms import Shape, Term
+from batten.data.table import Table
+from batten.design.terms.products import SmoothByLevel
+from batten.design.terms.smooths import Smooth
+from batten.design.terms.term import CurveTerm, Term
 from batten.errors import DataError, quoted
-from batten.table.model import Table
+from batten.solvers.glm.columns import Columns, Dense, join
 
 # With fewer rows than this for each knot, mapping a smooth's powers to its columns costs more than it saves.
 ROWS_PER_KNOT = 200
@@ -19,7 +19,7 @@ ROWS_PER_KNOT = 200
 
 def centred_columns(term: Term, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
     """The columns, and the means that were taken from them unless a `centre` is given."""
-    if isinstance(term, Shape) and isinstance(term.space, Smooth) and table.rows >= ROWS_PER_KNOT * len(term.knots):
+    if isinstance(term, CurveTerm) and isinstance(term.space, Smooth) and table.rows >= ROWS_PER_KNOT * len(term.knots):
         spline = term.space.compact(table.numbers(term.column))
         centre = spline.against(np.ones(table.rows)) / table.rows if centre is None else centre
         return spline.less(centre), centre
@@ -27,7 +27,7 @@ def centred_columns(term: Term, table: Table, centre: Floats | None = None) -> t
     if not np.abs(block).max(initial=0) <= limits.MAGNITUDE:
         raise DataError(f"The values of {quoted(term.name)} are too large to fit. Rescale its columns.")
     if centre is None:
-        centre = np.zeros(len(block)) if isinstance(term, Varying) else block.mean(axis=1)
+        centre = np.zeros(len(block)) if isinstance(term, SmoothByLevel) else block.mean(axis=1)
     return Dense(block - centre[:, None]), centre
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.design.learn import learn_term
+from batten.data.table import Cell, ColumnType, Table, cells
 from batten.design.matrix import refuse_repeats
-from batten.design.specs import TermSpec, columns_of
-from batten.design.terms import Block, Indicators
+from batten.design.terms.learn import learn_term
+from batten.design.terms.specs import TermSpec, columns_of
+from batten.design.terms.term import Indicators, NumberColumns
 from batten.errors import Notice
-from batten.table.model import Cell, ColumnType, Table, cells
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Inputs:
     """The matrix has the number and date columns, then an indicator for every level of each category. Each part is in
     order of name, so that the order of a request cannot settle a tie."""
 
-    numbers: Block
+    numbers: NumberColumns
     kinds: Sequence[ColumnType]
     categories: Sequence[Indicators]
 
@@ -33,7 +33,7 @@ class Inputs:
         plain = [spec for spec in ordered if isinstance(spec, str) and spec in table.slots]
         terms = [learn_term(spec, table, []) for spec in ordered if not (isinstance(spec, str) and spec in table.slots)]
         categories = [Indicators(t.column, t.column, sorted(t.levels), 0) for t in terms if isinstance(t, Indicators)]
-        return cls(Block.learn(plain, table), [table.types[name] for name in plain], categories)
+        return cls(NumberColumns.learn(plain, table), [table.types[name] for name in plain], categories)
 
     @cached_property
     def columns(self) -> list[str]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
-from batten.design.learn import learn_term
-from batten.design.specs import InteractionSpec, KnottedSpec, TermSpec, name_of, refuse_penalised
-from batten.design.terms import Block, Term
+from batten.data.table import Table
+from batten.design.terms.learn import learn_term
+from batten.design.terms.specs import InteractionSpec, KnottedSpec, TermSpec, name_of, refuse_penalised
+from batten.design.terms.term import NumberColumns, Term
 from batten.errors import BattenError, Notice, quoted
-from batten.table.model import Table
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Design:
         for plain, run in groupby(specs, lambda spec: isinstance(spec, str) and spec in slots):
             members = list(run)
             if plain:
-                terms.append(Block.learn(cast(list[str], members), table))
+                terms.append(NumberColumns.learn(cast(list[str], members), table))
                 kept.append(None)
             else:
                 for spec in members:
@@ -55,7 +55,7 @@ class Design:
         """The columns of each term, by its name."""
         sizes: dict[str, int] = {}
         for term in self.terms:
-            sizes |= dict.fromkeys(term.names, 1) if isinstance(term, Block) else {term.name: len(term.names)}
+            sizes |= dict.fromkeys(term.names, 1) if isinstance(term, NumberColumns) else {term.name: len(term.names)}
         ends = np.cumsum(list(sizes.values())).tolist()
         return {name: np.arange(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.data.table import Table
 from batten.design.matrix import Design
-from batten.table.model import Table
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from batten.data.table import Cell, label_of
 from batten.figures.curves import BANDED_GROUPS, band, line, wider_band, x_axis
+from batten.figures.drawn import Scatter
 from batten.figures.style import Trace, axis, colour, figure, level, plain, trace
 from batten.results.answers import Difference, Features, Inverse, Stretch
 from batten.results.common import Contrast, Figure
-from batten.results.curves import Curve, CurveFit
-from batten.results.fitted import Scatter
-from batten.table.model import Cell, label_of
+from batten.results.curves import Curve, CurveResult
 
 Curves = Sequence[tuple[str | None, Curve, Scatter]]
 
@@ -53,7 +53,7 @@ def _crossings(inverse: Inverse, index: int) -> Trace:
     return _marks("crossing", x, [inverse.y] * len(x), "circle", index)
 
 
-def marked(curves: Figure, fits: Sequence[CurveFit]) -> Figure:
+def marked(curves: Figure, fits: Sequence[CurveResult]) -> Figure:
     """Adds peaks, troughs and crossings. Stretches are shaded only under a lone curve, as several would overlap."""
     traces: list[Trace] = []
     shapes = [level("target", inverse.y) for inverse in fits[0].inverse or []]

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats
+from batten.data.table import Cell
+from batten.figures.drawn import BasisFunctions, Scatter
 from batten.figures.scatters import drawable, scatter_traces
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
 from batten.results.common import Band, Figure, Values
 from batten.results.curves import CriterionCurve, Curve
-from batten.results.fitted import Scatter, Sketch
-from batten.table.model import Cell
 
 BANDED_GROUPS = 12
 _SKETCHED = 60
@@ -109,7 +109,7 @@ def criterion_figure(fits: Sequence[tuple[str | None, CriterionCurve, float]]) -
     return figure(traces, axis("Degrees of freedom", type="log", tickvals=ticks), axis(title), shapes=shapes)
 
 
-def basis_figure(sketch: Sketch) -> Figure:
+def basis_figure(sketch: BasisFunctions) -> Figure:
     """Functions of very different sizes, such as powers, are each scaled to a height of 1."""
     values: Floats = sketch.values[:: 1 + len(sketch.values) // _SKETCHED]
     names = sketch.names[:: 1 + len(sketch.values) // _SKETCHED]

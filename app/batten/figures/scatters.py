@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.data.table import cells
+from batten.figures.drawn import Scatter
 from batten.figures.style import GREY, Trace, colour, trace
-from batten.results.fitted import Scatter
-from batten.table.model import cells
 
 _POINTS = 4000
 _LONE = 700

@@ -8,29 +8,27 @@ from typing import Any, Literal, cast
 from pydantic import Field, create_model
 
 from batten.arrays import Ints
-from batten.methods import (
-    additive,
-    cart,
-    footprints,
-    lars,
-    mars,
-    mart,
-    path,
-    predictors,
-    regression_spline,
-    smoothing_spline,
-    subset,
-)
-from batten.methods.many_splines import fit_many
-from batten.methods.path_request import PathRequest
-from batten.methods.request import FitRequest
-from batten.results.adaptive import CartFit, MarsFit, MartFit
-from batten.results.common import Fit
+from batten.data.table import Table
+from batten.design.frame.request import FitRequest
+from batten.methods import memory as footprints
+from batten.methods import predictors
+from batten.methods.adaptive.result import CartFit, MarsFit, MartFit
+from batten.methods.additive import fit as additive
+from batten.methods.cart import fit as cart
+from batten.methods.lars import fit as lars
+from batten.methods.mars import fit as mars
+from batten.methods.mart import fit as mart
+from batten.methods.method import Fitted, GroupFit
+from batten.methods.path import fit as path
+from batten.methods.path.request import PathRequest
+from batten.methods.path.result import LarsFit, PathFit
+from batten.methods.regression_spline import fit as regression_spline
+from batten.methods.smoothing_spline import fit as smoothing_spline
+from batten.methods.smoothing_spline.grouped import fit_many
+from batten.methods.subset import fit as subset
+from batten.methods.subset.result import SubsetFit
+from batten.results.common import FitResult
 from batten.results.curves import AdditiveFit, RegressionSplineFit, SmoothingSplineFit
-from batten.results.fitted import Fitted, GroupFit
-from batten.results.paths import LarsFit, PathFit
-from batten.results.subsets import SubsetFit
-from batten.table.model import Table
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Method:
     summary: str
     description: str
     request: type[FitRequest]
-    result: type[Fit]
+    result: type[FitResult]
     fit: Callable[[Any, Table], Fitted]
     columns: Callable[[Any, Table], list[str]]
     memory: Callable[[Any, Table, int], float]

@@ -7,26 +7,26 @@ from pydantic import Field
 
 from batten import limits
 from batten.arrays import Floats
-from batten.design.bases import Natural, Pieces
-from batten.design.knots import ascending
-from batten.design.learn import learn_term
-from batten.design.smooths import Periodic
-from batten.design.specs import TermSpec, columns_of
-from batten.design.terms import Shape, Term
-from batten.methods.bands import drawing_grid
-from batten.methods.new_rows import NewRows, read_new_rows
-from batten.methods.request import DataRequest
-from batten.methods.sample import complete_rows
+from batten.data.table import Cell, Table, cells
+from batten.design.frame.model_frame import complete_rows
+from batten.design.frame.new_rows import NewRows, read_new_rows
+from batten.design.frame.request import DataRequest
+from batten.design.terms.bases import Natural, Pieces
+from batten.design.terms.knots import ascending
+from batten.design.terms.learn import learn_term
+from batten.design.terms.smooths import Periodic
+from batten.design.terms.specs import TermSpec, columns_of
+from batten.design.terms.term import CurveTerm, Term
+from batten.figures.drawn import BasisFunctions
+from batten.inference.bands import drawing_grid
 from batten.results.curves import BasisMatrix
-from batten.results.fitted import Sketch
-from batten.table.model import Cell, Table, cells
 
 
 class BasisRequest(DataRequest):
     x: TermSpec = Field(description="The term, which learns its knots or levels from `data`.")
 
 
-def term_grid(shapes: Sequence[Shape], table: Table) -> Floats:
+def term_grid(shapes: Sequence[CurveTerm], table: Table) -> Floats:
     """A drawing grid for terms of one column. It holds their knots, and the point just before any jump."""
     x, kind = ascending(table, shapes[0].column)[1], shapes[0].kind
     step = {"date": 1.0, "datetime": 1e-3}.get(kind)
@@ -41,12 +41,12 @@ def term_grid(shapes: Sequence[Shape], table: Table) -> Floats:
     return drawing_grid(x, kind, size, np.concatenate(also).clip(x[0], x[-1]))
 
 
-def sketch(term: Shape, grid: Floats) -> Sketch:
+def sketch(term: CurveTerm, grid: Floats) -> BasisFunctions:
     x, knots = cells(grid, term.kind), cells(term.knots, term.kind)
-    return Sketch(term.column, x, list(term.names), term.space.shown(grid), knots)
+    return BasisFunctions(term.column, x, list(term.names), term.space.shown(grid), knots)
 
 
-def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch | None]:
+def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, BasisFunctions | None]:
     names = columns_of(request.x)
     used, rows, warnings, places = complete_rows(table, names)
     term = learn_term(request.x, used, warnings)
@@ -63,7 +63,7 @@ def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch |
     result = BasisMatrix(
         names=list(term.names), knots=[], boundary=[], matrix=matrix.tolist(), rows=rows, warnings=warnings
     )
-    if not isinstance(term, Shape):
+    if not isinstance(term, CurveTerm):
         return result, None
     result.knots = cells(term.knots, term.kind)
     result.boundary = boundary_of(term)
@@ -71,6 +71,6 @@ def evaluate(request: BasisRequest, table: Table) -> tuple[BasisMatrix, Sketch |
 
 
 def boundary_of(term: Term) -> list[Cell]:
-    if isinstance(term, Shape) and isinstance(term.space, Pieces | Natural):
+    if isinstance(term, CurveTerm) and isinstance(term.space, Pieces | Natural):
         return cells(np.array(term.space.boundary), term.kind)
     return []

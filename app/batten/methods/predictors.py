@@ -5,13 +5,13 @@ from typing import Self, cast
 
 from pydantic import Field, PrivateAttr
 
-from batten.design.specs import TermSpec, columns_of
+from batten.data.table import Table
+from batten.design.frame.model_frame import ModelFrame, model_frame
+from batten.design.frame.new_rows import NewRows, read_new_rows
+from batten.design.frame.request import FitRequest
+from batten.design.terms.specs import TermSpec, columns_of
 from batten.errors import DataError, Notice, listed, quoted
-from batten.methods.folds import FoldSpec
-from batten.methods.new_rows import NewRows, read_new_rows
-from batten.methods.request import FitRequest
-from batten.methods.sample import Sample, draw_sample
-from batten.table.model import Table
+from batten.selection.folds import FoldSpec
 
 
 class ListRequest(FitRequest):
@@ -55,10 +55,10 @@ def columns(request: ListRequest, table: Table) -> list[str]:
     return [*request.predictors(table), *request.fold_columns]
 
 
-def prepare(request: ListRequest, table: Table) -> tuple[Sample, NewRows | None]:
+def prepare(request: ListRequest, table: Table) -> tuple[ModelFrame, NewRows | None]:
     """The rows to fit, and those of `at`."""
     predictors = request.predictors(table)
-    sample = draw_sample(table, request, predictors, request.fold_columns)
+    sample = model_frame(table, request, predictors, request.fold_columns)
     if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
         message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
         sample.warnings.append(Notice(code="column-left-out", message=message))

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from batten.data.table import Cell
 from batten.results.common import Band, Cells, Contrast, Result, Value, Values, optional
-from batten.table.model import Cell
 
 
 class Stretch(Result):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from batten.core.likelihood import Family
+from batten.data.table import Cell
 from batten.errors import BattenError, Notice
-from batten.table.model import Cell
+from batten.families.likelihood import Family
 
 Value = float | None
 # Long lists come straight from arrays, so they are not checked value by value.
@@ -75,7 +75,7 @@ class Saved(Result):
     version: int = Field(description="Counts from 1 for each name, and is never used twice.")
 
 
-class Fit(Result):
+class FitResult(Result):
     family: Family
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
     rows: Rows

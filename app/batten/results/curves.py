@@ -4,10 +4,22 @@ from typing import Annotated, Literal
 
 from pydantic import Field, SkipValidation
 
+from batten.data.table import Cell
 from batten.errors import Notice
 from batten.results.answers import Diagnostics, Difference, Features, Inverse
-from batten.results.common import Band, Cells, Contrast, Derivative, Figure, Fit, Result, Rows, Value, Values, optional
-from batten.table.model import Cell
+from batten.results.common import (
+    Band,
+    Cells,
+    Contrast,
+    Derivative,
+    Figure,
+    FitResult,
+    Result,
+    Rows,
+    Value,
+    Values,
+    optional,
+)
 
 
 class Curve(Result):
@@ -35,7 +47,7 @@ class Iterations(Result):
     converged: bool
 
 
-class CurveFit(Fit):
+class CurveResult(FitResult):
     df: Value = Field(description="Counts the intercept.")
     deviance: Value
     sigma: Value = optional("Gaussian only.")
@@ -64,7 +76,7 @@ class CriterionCurve(Result):
     values: Values
 
 
-class SmoothingSplineFit(CurveFit):
+class SmoothingSplineFit(CurveResult):
     lambda_: Value = Field(alias="lambda", description="For x scaled to [0, 1]; null for the straight line.")
     lambda_raw: Value = Field(description="For x in its own units.")
     distinct: int = Field(description="The number of distinct x, which is the largest df.")
@@ -156,7 +168,7 @@ class Stepwise(Result):
     steps: list[Step]
 
 
-class AdditiveFit(CurveFit):
+class AdditiveFit(CurveResult):
     """`curve` is the prediction `along` one column, with the others `held`."""
 
     aic: Value

@@ -5,12 +5,12 @@ from typing import Generic, TypeVar
 
 from pydantic import Field
 
+from batten.data.table import Cell, label_of
 from batten.errors import Notice, counted, quoted
 from batten.results.answers import Difference
-from batten.results.common import Figure, Fit, Predictions, Problem, Result, Rows, Saved, Value, optional
-from batten.table.model import Cell, label_of
+from batten.results.common import Figure, FitResult, Predictions, Problem, Result, Rows, Saved, Value, optional
 
-Each = TypeVar("Each", bound=Fit)
+Each = TypeVar("Each", bound=FitResult)
 _NAMED_GROUPS = 5
 
 

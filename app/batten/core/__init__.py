@@ -1,1 +1,0 @@
-"""Solvers: arrays in, arrays out. The only home of Numba."""

@@ -1,0 +1,173 @@
+"""From a grid of text to a typed table. Columns are worked on in stacks, since a file may have 20,000."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from batten.arrays import Floats
+from batten.data.files.columns import CHOICES, Setting, TextColumn, Typed
+from batten.data.files.grid import Grid, Ledger, unique_names
+from batten.data.files.layout import Record
+from batten.data.files.options import ColumnOptions, Format, ReadOptions
+from batten.data.files.spelling import MISSING, Vocabulary, encode, is_missing
+from batten.data.files.totals import ends_in_sums, kept_totals, without_last_row
+from batten.data.table import ColumnType, Labels, Table, assemble, label_of
+from batten.errors import FileError, Notice, UnknownColumnError, hint, quoted
+from batten.threads import spread
+
+_STACK_CELLS = 1_000_000
+_WARNINGS_OF_A_KIND = 10
+_DEFAULTS = ColumnOptions()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`facts` are further fields of each column's description, by name."""
+
+    table: Table
+    format: Format
+    warnings: list[Notice]
+    facts: Mapping[str, Mapping[str, Any]]
+
+
+def shows_point(values: Floats) -> np.typing.NDArray[np.bool_]:
+    """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands."""
+    with np.errstate(all="ignore"):
+        size = np.abs(values[:, :2000])
+        fraction = size % 1 != 0
+        return np.asarray(
+            (fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size)) & np.isfinite(size)).any(axis=1)
+        )
+
+
+def _examine(
+    grid: Grid, stack: Sequence[int], names: Sequence[str], options: ReadOptions, unit: str
+) -> list[Typed | TextColumn]:
+    """Columns of plain numbers are settled by one cast. The rest share a vocabulary."""
+    cells, shape = grid.cells(stack), (len(stack), len(grid.lines))
+    values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True).reshape(shape)
+    odd = np.flatnonzero(~(np.abs(values) < 2**53))
+    unread = np.zeros(values.size, bool)
+    unread[odd] = ~is_missing(cells.gather(odd).str.strip_chars(), None).to_numpy()
+    point = shows_point(values)
+    whole = np.asarray(~cells.str.contains(".", literal=True).to_numpy().reshape(shape).any(axis=1))
+    plain = (
+        ~unread.reshape(shape).any(axis=1) & (whole | (point & (options.decimal != ","))) & (options.missing is None)
+    )
+    plain &= [names[j] not in options.columns for j in stack]
+    found: dict[int, Typed | TextColumn] = {
+        i: Typed("number", values[i], convention=("decimal", ".") if point[i] and not whole[i] else None)
+        for i in np.flatnonzero(plain).tolist()
+    }
+    if rest := np.flatnonzero(~plain).tolist():
+        distinct, codes = encode(cells if len(rest) == len(stack) else grid.cells([stack[i] for i in rest]))
+        words = Vocabulary(distinct, options.missing)
+        for i, own in zip(rest, codes.reshape(len(rest), -1), strict=True):
+            name = names[stack[i]]
+            column = TextColumn(name, words, own, options.columns.get(name, _DEFAULTS), grid.lines, unit)
+            found[i] = column.as_labels(column.options.type) if name in grid.labels or not column.setting else column
+    return [found[i] for i in range(len(stack))]
+
+
+def _inferred(columns: Sequence[Typed | TextColumn], setting: Setting, delimiter: str | None) -> str | None:
+    """The convention that the file's columns show, if they agree."""
+    shown = {one.convention[1] if one.convention else None for one in columns if isinstance(one, Typed)}
+    texts = [one for one in columns if isinstance(one, TextColumn) and one.setting == setting]
+    shown |= {one.evidence for one in texts}
+    # Between commas or aligned spaces, as programs write them, a point is a decimal point.
+    if delimiter in (",", " ") and any(one.only_points for one in texts):
+        shown.add(".")
+    shown &= set(CHOICES[setting])
+    return shown.pop() if len(shown) == 1 else None
+
+
+def type_columns(grid: Grid, names: Sequence[str], options: ReadOptions, form: Format) -> list[Typed]:
+    for name in options.columns.keys() - set(names):
+        raise UnknownColumnError(f"'columns' names {quoted(name)}, which the file lacks. {hint(name, names)}")
+    positions = [j for j in range(len(names)) if j not in grid.known]
+    size, unit = max(_STACK_CELLS // len(grid.lines), 1), "line" if form.kind == "text" else "row"
+    stacks = [positions[first : first + size] for first in range(0, len(positions), size)]
+    examined = spread(lambda stack: _examine(grid, stack, names, options, unit), stacks)
+    found = dict(zip(positions, (one for stack in examined for one in stack), strict=True))
+    columns = [grid.known.get(j) or found[j] for j in range(len(names))]
+    inferred = {setting: _inferred(columns, setting, form.delimiter) for setting in CHOICES}
+    given = {setting: getattr(options, setting) for setting in CHOICES}
+    return [one if isinstance(one, Typed) else one.typed(given, inferred) for one in columns]
+
+
+def _counts_rows(column: Typed) -> bool:
+    """Whether it looks like row names: labels that all differ, or whole numbers that rise from 0 or 1."""
+    values = column.values
+    if isinstance(values, Labels):
+        return len(values.levels) == len(values.codes) and not column.facts
+    values = np.asarray(values)
+    return (
+        column.type == "number" and values[0] in (0, 1) and bool((np.diff(values) > 0).all() and not (values % 1).any())
+    )
+
+
+def _is_empty(column: Typed) -> bool:
+    return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
+
+
+def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger, lines_before: int = 0) -> Reading:
+    last, grid = int(grid.lines[-1]), replace(grid, lines=grid.lines + lines_before)
+    given, row_names = grid.heading.given, grid.heading.row_names
+    names = unique_names(given, row_names)
+    if not given[0] and any(given) and "row_name" in options.columns:
+        names = unique_names(given, True)
+    typed = type_columns(grid, names, options, form)
+    if not given[0] and any(given) and names[0] not in options.columns and (row_names or _counts_rows(typed[0])):
+        names = unique_names(given, True)
+        as_text = ReadOptions(missing=[], columns={names[0]: ColumnOptions(type="text")})
+        first = Grid(grid.heading, grid.lines, grid.cells, {})
+        typed[0] = type_columns(first, names[:1], as_text, form)[0]
+        if not _counts_rows(typed[0]):
+            raise FileError(
+                f"The rows have one field more than the header on line {form.header_row}, but their first fields "
+                "repeat, so they are not row names. Name every column, and quote values that hold the delimiter."
+            )
+    kept = {name: one for name, own, one in zip(names, given, typed, strict=True) if own or not _is_empty(one)}
+    if not kept:
+        raise FileError("The file has no data rows: every cell is missing.")
+    reading = finish(kept, len(grid.lines), form, options)
+    table = reading.table
+    if ends_in_sums(table):
+        ledger.data -= 1
+        ledger.skip(Record(last, 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total")
+        table = without_last_row(table)
+    form = reading.format.model_copy(
+        update={"lines": ledger.lines(), "missing": MISSING if options.missing is None else options.missing}
+    )
+    warnings = ledger.warnings(lines_before) + kept_totals(table, grid.lines) + reading.warnings
+    return Reading(table, form, warnings, reading.facts)
+
+
+def finish(columns: Mapping[str, Typed], rows: int, form: Format, options: ReadOptions) -> Reading:
+    facts = {name: one.facts for name, one in columns.items() if one.facts}
+    remarks = {name: found["remark"] for name, found in facts.items() if "remark" in found}
+    parts: dict[str, tuple[ColumnType, Floats | pl.Series | Labels]] = {
+        name: (one.type, one.values) for name, one in columns.items()
+    }
+    used = Counter(one.convention for one in columns.values() if one.convention)
+    conventions = {setting: choice for (setting, choice), _ in reversed(used.most_common())}
+    update = {str(setting): getattr(options, setting) or conventions.get(setting) for setting in CHOICES}
+    warnings = _brief([one.warning for one in columns.values() if one.warning])
+    return Reading(assemble(parts, rows, remarks), form.model_copy(update=update), warnings, facts)
+
+
+def _brief(warnings: list[Notice]) -> list[Notice]:
+    """The first few of each kind, and a count of the rest."""
+    seen: Counter[Any] = Counter()
+    brief = []
+    for warning in warnings:
+        seen[warning.code] += 1
+        brief += [warning] if seen[warning.code] <= _WARNINGS_OF_A_KIND else []
+    more = {code: count - _WARNINGS_OF_A_KIND for code, count in seen.items() if count > _WARNINGS_OF_A_KIND}
+    return brief + [
+        Notice(code=code, message=f"The same holds for {count:,} more columns.") for code, count in more.items()
+    ]

@@ -1,0 +1,98 @@
+"""What a caller may say about how a file is read, and the account of how it was."""
+
+import codecs
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, field_validator
+
+from batten.data.table import ColumnType
+from batten.spec import Spec
+
+Decimal = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+_DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+_NOT_CHARACTER_SETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7"}
+
+
+class FileOptions(Spec):
+    """Each overrides what would be detected."""
+
+    encoding: str | None = Field(None, description="Such as utf-8, utf-16 or cp1252.")
+    delimiter: str | None = Field(
+        None, description="One character, or comma, semicolon, tab, pipe or space. A space stands for any run of them."
+    )
+    decimal: Decimal | None = Field(None, description="The decimal mark.")
+    header_row: int | None = Field(None, ge=0, description="The line that holds the names, from 1; 0 if there is none.")
+    date_order: DateOrder | None = Field(None, description="Day, month or a two-digit year first.")
+    sheet: str | None = Field(None, description="A workbook's sheet, by name or by number from 1.")
+    missing: Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)] | None = Field(
+        None, description="The spellings of a missing value, in place of the default. An empty cell is always missing."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            b"    ".decode(name, "ignore")
+            if (known := codecs.lookup(name).name) not in _NOT_CHARACTER_SETS:
+                return known
+        except (LookupError, ValueError):
+            pass
+        raise ValueError("There is no such encoding. Try utf-8, utf-16 or cp1252.")
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, text: str | None) -> str | None:
+        delimiter = _DELIMITER_NAMES.get(text or "", text)
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n\0'):
+            raise ValueError("Give one character, or comma, semicolon, tab, pipe or space.")
+        return delimiter
+
+
+class ColumnOptions(Spec):
+    type: ColumnType | None = Field(None, description="For a number or a date, cells that are not one become missing.")
+    decimal: Decimal | None = None
+    date_order: DateOrder | None = None
+    merge_labels: bool | None = Field(None, description="false keeps labels apart that differ only in letter case.")
+
+
+class ReadOptions(FileOptions):
+    columns: dict[str, ColumnOptions] = Field(default_factory=dict, description="Options for single columns, by name.")
+
+
+Reason = Literal["blank", "separator-line", "title", "units", "repeated-header", "total", "note"]
+
+
+class Skipped(BaseModel):
+    reason: Reason
+    count: int = 0
+    lines: list[int] = Field(default_factory=list, description="The first 100.")
+    text: str = Field("", description="The first of them.")
+
+
+class Lines(BaseModel):
+    """Every line of the file, or row of the sheet: `total` is the sum of the rest."""
+
+    total: int
+    header: int
+    data: int
+    skipped: list[Skipped]
+
+
+class Format(BaseModel):
+    """How the file was read. What does not apply to it is null."""
+
+    kind: Literal["text", "workbook", "parquet"]
+    archive: Literal["gzip", "zip"] | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Decimal | None = None
+    header_row: int | None = None
+    date_order: DateOrder | None = None
+    sheet: str | None = None
+    sheets: list[str] | None = None
+    missing: list[str] | None = None
+    lines: Lines | None = None

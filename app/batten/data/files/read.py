@@ -1,0 +1,144 @@
+"""From an uploaded file to a table. What kind of file it is goes by its bytes, never by its name."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from batten.data.files import regular
+from batten.data.files.delimited import TextFile, detect_encoding
+from batten.data.files.grid import Ledger, gather
+from batten.data.files.interpret import Reading, interpret
+from batten.data.files.options import Format, ReadOptions
+from batten.data.files.parquet import read_parquet
+from batten.data.files.workbook import Workbook
+from batten.errors import BattenError, FileError, LimitError, listed
+
+_GZIP, _ZIP, _OLD_OFFICE, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"7z\xbc\xaf": "a 7-Zip archive",
+    b"Rar!\x1a": "a RAR archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"\x28\xb5\x2f\xfd": "a Zstandard archive",
+    b"$FL2": "an SPSS file",
+    b"<stata_dta>": "a Stata file",
+    b"SQLite format 3": "a database",
+    b"{\\rtf": "a document",
+}
+
+
+def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
+    """`max_bytes` is the most that an archive may unpack to. Warnings add `lines_before` to their line numbers."""
+    with path.open("rb") as file:
+        start = file.read(16)
+    packed = start.startswith((_GZIP, _ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
+    if not packed and options.sheet is None and path.stat().st_size >= regular.SMALLEST:
+        reading = _read_regular(path, options, lines_before)
+        if reading is not None:
+            return reading
+    raw, archive = path.read_bytes(), None
+    if start.startswith(_GZIP):
+        raw, archive = _gunzip(raw, max_bytes), "gzip"
+    elif start.startswith(_ZIP) and (member := _unzip(raw, max_bytes)) is not None:
+        raw, archive = member, "zip"
+    if archive and (raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None)):
+        raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
+    reading = read_bytes(raw, options, lines_before)
+    return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
+
+
+def _read_regular(path: Path, options: ReadOptions, lines_before: int) -> Reading | None:
+    found = regular.read_regular(path, options)
+    if found is None:
+        return None
+    grid, form, ledger = found
+    reading = interpret(grid, options, form, ledger, lines_before)
+    # Polars took any 'inf' or overlong identifier for a number.
+    extent = reading.table.extent
+    return None if (np.maximum(-extent.low, extent.high) >= 2**53).any() else reading
+
+
+def read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Reading:
+    for start, kind in _OTHER_KINDS.items():
+        if raw.startswith(start):
+            raise FileError(f"The file is {kind}, not a table. Export the table as CSV, as a workbook or as Parquet.")
+    if not raw.strip():
+        raise FileError("The file is empty.")
+    # A text file may start with a column named PAR1, but then text follows.
+    if raw.startswith(_PARQUET) and (
+        raw.endswith(_PARQUET) or raw[4:5] < b"\t" or (b"\t" < raw[4:5] < b" " and raw[4:5] not in b"\r\n")
+    ):
+        _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
+        return read_parquet(raw, options)
+    ledger, cautions = Ledger(), []
+    if raw.startswith((_ZIP, _OLD_OFFICE)):
+        _refuse_options(options, "a workbook", "encoding", "delimiter")
+        book = Workbook(raw, options.sheet)
+        cautions = book.warnings
+        records, form = book.records(), Format(kind="workbook", sheet=book.sheet, sheets=book.sheets)
+    else:
+        _refuse_options(options, "text", "sheet")
+        text = TextFile(raw, options.encoding or detect_encoding(raw), options)
+        records, form = text.records(ledger), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
+    grid, layout = gather(records, options.model_copy(update={"delimiter": form.delimiter}), ledger)
+    form.header_row = layout.header.line if layout.header else 0
+    reading = interpret(grid, options, form, ledger, lines_before)
+    return replace(reading, warnings=cautions + reading.warnings)
+
+
+def _refuse_options(options: ReadOptions, kind: str, *names: str) -> None:
+    if given := [name for name in names if getattr(options, name) is not None]:
+        raise BattenError(f"The file is {kind}, to which {listed(given)} cannot apply. Leave that out.")
+
+
+def _require_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise LimitError(
+            f"The file unpacks to more than the limit of {max_bytes:,} bytes. "
+            "Send less, or raise BATTEN_MAX_UPLOAD_BYTES."
+        )
+
+
+def _gunzip(raw: bytes, max_bytes: int) -> bytes:
+    try:
+        # Measured first, so that a file past the limit takes no memory.
+        with gzip.open(io.BytesIO(raw)) as file:
+            _require_size(file.seek(max_bytes + 1), max_bytes)
+        return gzip.decompress(raw)
+    except (OSError, EOFError, zlib.error):
+        raise FileError("The gzip archive is damaged or cut off. Pack the file again.") from None
+
+
+def _unzip(raw: bytes, max_bytes: int) -> bytes | None:
+    """The one file that a zip archive holds, or None if the archive is a workbook."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            _require_size(sum(entry.file_size for entry in archive.infolist()), max_bytes)
+            names = [
+                name
+                for name in archive.namelist()
+                if not name.endswith(("/", ".DS_Store")) and not name.startswith("__MACOSX/")
+            ]
+            if "content.xml" in names or any(name.startswith("xl/") for name in names):
+                # This also holds each part to the size that it declares.
+                if archive.testzip():
+                    raise zipfile.BadZipFile
+                return None
+            if "[Content_Types].xml" in names:
+                raise FileError("The file is a document or a presentation, not a table. Save the table as a workbook.")
+            if len(names) != 1:
+                raise FileError(
+                    f"The zip archive holds {len(names):,} files ({listed(names)}). Upload one table at a time."
+                )
+            return archive.read(names[0])
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError):
+        raise FileError("The workbook or zip archive is damaged or cut off. Save it again.") from None
+    except RuntimeError:
+        raise FileError("The zip archive has a password. Unpack it, and upload the table itself.") from None

@@ -1,0 +1,156 @@
+"""A quicker way to the grid of a large, regular text file: Polars splits it, and parses its plain numbers.
+
+It is about ten times as fast as the general reader, and gives up at anything that the two could read differently.
+"""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from batten import limits
+from batten.data.files.columns import Typed
+from batten.data.files.delimited import TextFile, detect_encoding
+from batten.data.files.grid import Grid, Ledger, read_head
+from batten.data.files.interpret import shows_point
+from batten.data.files.layout import Layout, Record
+from batten.data.files.options import Format, ReadOptions
+from batten.data.files.spelling import MISSING
+from batten.errors import FileError
+
+SMALLEST = 2**20
+_HEAD_BYTES, _HEAD_LINES = 2**17, 10
+
+
+def _ends(path: Path) -> tuple[bytes, bytes]:
+    """Whole lines from the start, and the last line with whatever blank space follows it."""
+    with path.open("rb") as file:
+        lines = file.readlines(_HEAD_BYTES)
+        lines += [file.readline() for _ in range(_HEAD_LINES - len(lines))]
+        file.seek(max(path.stat().st_size - 4 * max(map(len, lines)) - 4096, 0))
+        tail = file.read()
+    return b"".join(lines), tail[tail.rstrip().rfind(b"\n") + 1 :]
+
+
+def _guess(layout: Layout) -> list[type[pl.DataType]]:
+    """A type for each column that cannot change a value: a wrong guess fails to parse."""
+    rows = [row.cells for row in layout.head[layout.start :] if len(row.cells) == layout.width]
+    cells = pl.Series([cell for row in rows for cell in row], dtype=pl.String)
+    shape = (len(rows), layout.width)
+    missing = cells.is_in(["", *MISSING])
+    whole = np.asarray((missing | cells.cast(pl.Int64, strict=False).is_not_null()).to_numpy().reshape(shape).all(0))
+    values = cells.cast(pl.Float64, strict=False)
+    plain = (missing | values.is_not_null()).to_numpy().reshape(shape).all(axis=0) & shows_point(
+        values.to_numpy().reshape(shape).T
+    )
+    return [
+        pl.Float64 if point else pl.Int64 if integer else pl.String for point, integer in zip(plain, whole, strict=True)
+    ]
+
+
+def _parse(
+    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], missing: list[str] | None = None
+) -> list[pl.Series] | None:
+    schema = {f"c{j}": dtype for j, dtype in enumerate(types)}
+    try:
+        frame = pl.read_csv(
+            path,
+            has_header=False,
+            separator=delimiter,
+            skip_lines=skip,
+            schema=schema,
+            null_values=missing,
+            glob=False,
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    return frame.get_columns()
+
+
+def _parse_typed(
+    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], head: Sequence[Record]
+) -> list[pl.Series] | None:
+    """Looking for the spellings of a missing value adds 40% to the time, so numbers that start without one are first
+    read without looking. Any such spelling then fails to parse, or gives NaN."""
+    if pl.String not in types and all(map(set(MISSING).isdisjoint, (row.cells for row in head))):
+        columns = _parse(path, delimiter, skip, types)
+        if columns and not any(math.isnan(column.sum()) for column in columns):
+            return columns
+    return _parse(path, delimiter, skip, types, MISSING)
+
+
+def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: int) -> bool:
+    """Polars pads short rows and keeps blank ones, and knows nothing of notes. `outside` counts other delimiters."""
+    words = [column for column in columns if column.dtype == pl.String]
+    text = pl.concat(words) if words else pl.Series(dtype=pl.String)
+    if text.str.contains('["\r\n]|^ ').any():
+        return False
+    if not any(column.dtype != pl.String and not column.has_nulls() for column in columns):
+        blank = np.ones(len(columns[0]), bool)
+        for column in columns:
+            blank &= (
+                column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
+            ).to_numpy()
+            if not blank.any():
+                break
+        else:
+            return False
+    if not columns[-1].has_nulls():
+        return True
+    inside = text.str.count_matches(delimiter, literal=True).sum()
+    return path.read_bytes().count(delimiter.encode()) == outside + inside + len(columns[0]) * (len(columns) - 1)
+
+
+def read_regular(path: Path, options: ReadOptions) -> tuple[Grid, Format, Ledger] | None:
+    head, tail = _ends(path)
+    ledger = Ledger()
+    try:
+        source = TextFile(head, options.encoding or detect_encoding(head), options)
+        layout, heading = read_head(ledger.filled(source.records(ledger)), options, ledger)
+        delimiter, body = source.delimiter, layout.head[layout.start :]
+        if source.encoding not in ("utf-8", "utf-8-sig") or delimiter not in (",", ";", "\t", "|") or not body:
+            return None
+        last = next(TextFile(tail, "utf-8", ReadOptions(delimiter=delimiter)).records(Ledger()))
+    except (FileError, StopIteration):
+        return None
+    skip, starts = body[0].line - 1, head.splitlines(keepends=True)
+    if len(heading.given) != layout.width or len(last.cells) != layout.width or layout.trailing([last], options):
+        return None
+    if any(not line.endswith(b"\n") for line in starts[: skip + 1]) or (not skip and head.startswith(b"\xef\xbb\xbf")):
+        return None
+
+    words: list[type[pl.DataType]] = [pl.String] * layout.width
+    untouched = options.missing is None and options.decimal is None and not options.columns
+    guess = _guess(layout) if untouched else words
+    guess[0] = guess[0] if heading.given[0] or layout.header is None else pl.String
+    typed = _parse_typed(path, delimiter, skip, guess, body) if guess != words else None
+    columns = typed or _parse(path, delimiter, skip, words)
+    if columns is None:
+        return None
+    blanks = max(tail.count(b"\n", len(tail.rstrip(b"\r\n"))) - 1, 0)
+    rows = len(columns[0]) - blanks
+    limits.require(rows, limits.ROWS, "rows", "Split the file.")
+    columns = [column.head(rows) for column in columns] if blanks else columns
+    if not _is_regular(path, columns, delimiter, b"".join(starts[:skip]).count(delimiter.encode())):
+        return None
+    if layout.header and columns[-1].dtype == pl.String and (columns[-1] == layout.header.cells[-1]).any():
+        return None
+    ledger.data = rows
+    if blanks:
+        ledger.skip(Record(skip + rows + 1, blanks, []), "blank")
+    known = {
+        j: Typed("number", column, convention=("decimal", ".") if column.dtype == pl.Float64 else None)
+        for j, column in enumerate(columns)
+        if column.dtype != pl.String
+    }
+    text = [column.fill_null("") if j not in known else column for j, column in enumerate(columns)]
+    grid = Grid(heading, skip + 1 + np.arange(rows), lambda wanted: pl.concat([text[j] for j in wanted]), known)
+    form = Format(
+        kind="text",
+        encoding=source.encoding,
+        delimiter=delimiter,
+        header_row=layout.header.line if layout.header else 0,
+    )
+    return grid, form, ledger

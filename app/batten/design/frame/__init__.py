@@ -1,0 +1,1 @@
+"""The rows that a fit uses, with their response, weights and offset."""

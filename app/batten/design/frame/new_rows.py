@@ -1,0 +1,103 @@
+"""New rows, matched to the columns of a fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.data.inline import read_inline
+from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
+from batten.design.frame.request import Columns
+from batten.errors import ColumnError, hint, quoted
+from batten.results.common import Values
+
+
+@dataclass(frozen=True)
+class NewRows:
+    """`table` holds the complete rows, which sit at `places` among all `count`. They may have `weights`."""
+
+    table: Table
+    places: Ints
+    count: int
+    offset: Floats
+    weights: Floats | None = None
+
+    def fill(self, values: Floats) -> Values:
+        """One value for each row asked about, undefined where the row is incomplete."""
+        whole = values
+        if len(self.places) < self.count:
+            whole = np.full(self.count, np.nan)
+            whole[self.places] = values
+        filled: Values = whole.tolist()
+        return filled
+
+
+def read_new_rows(
+    at: Columns | Table,
+    types: Mapping[str, ColumnType],
+    predictors: Sequence[str],
+    offset: str | None = None,
+    weights: str | None = None,
+    field: str = "at",
+) -> NewRows:
+    """`types` are those of the fitted columns. The column of `weights` may be absent."""
+    names = list(dict.fromkeys([*predictors, *([] if offset is None else [offset])]))
+    present = at.types if isinstance(at, Table) else at
+    weights = weights if weights is not None and weights in present else None
+    table = match_columns(
+        at, {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}), field
+    )
+    count, places = (
+        table.rows,
+        np.flatnonzero(~table.missing(names)) if table.labels or np.isnan(table.block).any() else np.arange(table.rows),
+    )
+    if len(places) < count:
+        table = table.take(places)
+    shift = np.zeros(table.rows) if offset is None else table.numbers(offset)
+    return NewRows(table, places, count, shift, None if weights is None else table.numbers(weights))
+
+
+def match_columns(at: Columns | Table, types: Mapping[str, ColumnType], field: str) -> Table:
+    """These columns of the new rows, each with the type that it had in the fit."""
+    present = at.types if isinstance(at, Table) else at
+    for name in types:
+        if name not in present:
+            near = hint(name, present).replace("Did you mean", "Is it").replace("Choose from", "It has")
+            raise ColumnError(f"'{field}' needs the column {quoted(name)}. {near if present else ''}".rstrip())
+    # A model of the intercept alone takes its number of rows from any column.
+    names = list(types or present)[: len(types) or 1]
+    rows = at.rows if isinstance(at, Table) else max((len(at[name]) for name in names[:1]), default=0)
+    limits.require(rows, limits.NEW_ROWS, f"rows in '{field}'", "Send them in several requests.")
+    given = at if isinstance(at, Table) else read_inline({name: at[name] for name in names}, field)
+    if given.types == types:
+        return given
+    raw = {} if isinstance(at, Table) else at
+    return assemble({name: _matched(given, raw.get(name), name, kind, field) for name, kind in types.items()}, rows)
+
+
+def _matched(
+    given: Table, raw: Sequence[object] | None, name: str, wanted: ColumnType, field: str
+) -> tuple[ColumnType, Floats | Labels]:
+    kind = given.types[name]
+    if wanted in ("category", "text"):
+        if name in given.labels:
+            return wanted, given.labels[name]
+        found = zip(raw or given.cells(name), given.cells(name), strict=True)
+        words = [None if cell is None else value if isinstance(value, str) else label_of(cell) for value, cell in found]
+        return wanted, Labels.of(pl.Series(words, dtype=pl.String))
+    if kind == wanted:
+        return wanted, given.numbers(name)
+    if given.missing_count(name) == given.rows:
+        return wanted, np.full(given.rows, np.nan)
+    if {kind, wanted} == {"date", "datetime"}:
+        return wanted, given.numbers(name) * SECONDS_A_DAY if kind == "date" else given.numbers(name) / SECONDS_A_DAY
+    if name in given.remarks:
+        raise ColumnError(given.remarks[name])
+    needs = "numbers" if wanted == "number" else "ISO 8601 dates, like 2024-12-31"
+    example = next(cell for cell in given.cells(name) if cell is not None)
+    raise ColumnError(
+        f"In '{field}', column {quoted(name)} must hold {needs}, but it holds {quoted(label_of(example))}."
+    )

@@ -1,0 +1,70 @@
+"""Some rows of a table in blocks, which stand in for it wherever sums will not do."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from batten.arrays import Ints
+from batten.data.block_reader import BlockReader
+from batten.data.blocks import concatenated
+from batten.data.table import Table
+
+SUBSAMPLE_CELLS = 4_000_000
+_MOST_CODES = 1001
+
+
+class Subsample(NamedTuple):
+    """`even` has every so many rows. `rare` has others that hold an extreme, or a level."""
+
+    even: list[Table]
+    rare: Table
+    used: int
+    passed: int
+
+    @property
+    def table(self) -> Table:
+        return concatenated([*self.even, self.rare])
+
+
+def _notable(table: Table, coded: Sequence[str]) -> Ints:
+    if not table.rows:
+        return np.empty(0, np.int64)
+    firsts = [
+        np.unique(table.labels[name].codes if name in table.labels else table.numbers(name), return_index=True)[1][
+            :_MOST_CODES
+        ]
+        for name in table.types
+        if name in table.labels or name in coded
+    ]
+    return np.unique(np.concatenate([table.block.argmin(axis=1), table.block.argmax(axis=1), *firsts]))
+
+
+def _glimpse(reader: BlockReader, coded: Sequence[str], step: int, block: int) -> Subsample:
+    part, passed = reader.read(block, reader.names)
+    # Scattered by the golden ratio, so that a cycle in the rows does not hide.
+    even, notable = (part.places(np.arange(part.rows)) * 0.6180339887498949) % 1 * step < 1, _notable(part, coded)
+    return Subsample(
+        [part.take(np.flatnonzero(even), reader.names)],
+        part.take(notable[~even[notable]], reader.names),
+        part.rows,
+        passed,
+    )
+
+
+def _together(coded: Sequence[str], parts: Sequence[Subsample]) -> Subsample:
+    rare, even = concatenated([part.rare for part in parts]), [one for part in parts for one in part.even]
+    return Subsample(
+        even, rare.take(_notable(rare, coded)), sum(part.used for part in parts), sum(part.passed for part in parts)
+    )
+
+
+def draw_subsample(reader: BlockReader, coded: Sequence[str]) -> Subsample:
+    """Rows to learn terms from and to draw: all of them, if they are few enough. `coded` number columns are labels."""
+    step = -(-sum(reader.table.sizes) * max(len(reader.names), 8) // SUBSAMPLE_CELLS)
+    found: Subsample | None = reader.total(
+        partial(_glimpse, reader, coded, step), partial(_together, coded), len(reader.names)
+    )
+    assert found is not None
+    return found

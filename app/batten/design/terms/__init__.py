@@ -1,0 +1,1 @@
+"""Terms: their specifications, their bases, and how they learn from rows."""

@@ -1,0 +1,148 @@
+"""Terms whose columns are products: interactions, surfaces, smooths by a category, and Taylor expansions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from math import comb, perm, prod
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.data.table import Table
+from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.errors import Notice, counted, quoted
+
+
+def _paired(first: Floats, second: Floats) -> Floats:
+    return (first[:, None] * second).reshape(len(first) * len(second), first.shape[1])
+
+
+@dataclass(frozen=True)
+class Compound(Term):
+    name: str
+    members: Sequence[Term]
+
+    @property
+    def inputs(self) -> Sequence[str]:
+        return list(dict.fromkeys(column for member in self.members for column in member.inputs))
+
+    def cautions(self, table: Table) -> list[Notice]:
+        return [caution for member in self.members for caution in member.cautions(table)]
+
+
+def leaves(term: Term) -> Iterator[CurveTerm | Indicators]:
+    if isinstance(term, Compound):
+        for member in term.members:
+            yield from leaves(member)
+    elif isinstance(term, CurveTerm | Indicators):
+        yield term
+
+
+@dataclass(frozen=True)
+class Product(Compound):
+    """Each column of each member times each of the others', the last member varying fastest.
+
+    The members' stable bases differ from their own by constants, so they span the same products only beside the
+    members themselves; `nested` says that this holds. `skip` leaves out a first column that is constant.
+    """
+
+    nested: bool = False
+    skip: int = 0
+    diagonals: Sequence[Floats] = field(default_factory=list)
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        size = prod(len(member.names) for member in self.members) - self.skip
+        return [f"{self.name}[{i + 1}]" for i in range(size)]
+
+    @property
+    def penalties(self) -> Sequence[Floats]:
+        return self.diagonals
+
+    def _rows(self, table: Table, along: str | None, order: int, stable: bool) -> Floats:
+        # Leibniz's rule, since a column may appear in several members.
+        so_far = [np.full((1, table.rows), float(j == 0)) for j in range(order + 1)]
+        for member in self.members:
+            own = [(member.stable_basis if stable else member.basis)(table, along, j) for j in range(order + 1)]
+            so_far = [
+                sum((comb(j, i) * _paired(so_far[i], own[j - i]) for i in range(j)), _paired(so_far[j], own[0]))
+                for j in range(order + 1)
+            ]
+        return so_far[order][self.skip :]
+
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return self._rows(table, along, order, False)
+
+    def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return self._rows(table, along, order, self.nested)
+
+
+@dataclass(frozen=True)
+class SmoothByLevel(Product):
+    """A smooth for each level of a category, each with its own smoothing parameter. `ranges` has each level's least
+    x, then its greatest."""
+
+    ranges: Floats = field(default_factory=lambda: np.empty((2, 0)))
+
+    def ranges_of(self, table: Table) -> Floats:
+        """For each row's level; NaN for one that the fit did not see."""
+        category = self.members[0]
+        assert isinstance(category, Indicators)
+        return np.pad(self.ranges, [(0, 0), (0, 1)], constant_values=np.nan)[:, category.codes(table)]
+
+    def cautions(self, table: Table) -> list[Notice]:
+        (by, column), (low, high), found = self.inputs, self.ranges_of(table), super().cautions(table)
+        outside = int(np.count_nonzero((table.numbers(column) < low) | (table.numbers(column) > high)))
+        message = (
+            f"In {counted(outside, 'row')} asked for, {quoted(column)} lies outside the range that its level of "
+            f"{quoted(by)} had in the fit."
+        )
+        return [*found, Notice(code="extrapolation", message=message)] if outside else found
+
+    @property
+    def levels(self) -> Sequence[str]:
+        category = self.members[0]
+        assert isinstance(category, Indicators)
+        return category.levels
+
+
+@dataclass(frozen=True)
+class Taylor(Compound):
+    """Every monomial of the members, which are plain columns, up to a total degree. Lower degrees come first."""
+
+    members: Sequence[CurveTerm]
+    powers: Sequence[tuple[int, ...]]
+
+    @property
+    def names(self) -> Sequence[str]:
+        return [f"{self.name}[{i + 1}]" for i in range(len(self.powers))]
+
+    @cached_property
+    def frames(self) -> list[tuple[float, float]]:
+        return [((one.low + one.high) / 2, (one.high - one.low) / 2 or 1.0) for one in self.members]
+
+    def _rows(self, table: Table, along: str | None, order: int, frames: Sequence[tuple[float, float]]) -> Floats:
+        rows = np.full((len(self.powers), table.rows), float(order == 0 or along in self.inputs))
+        for i, (member, (centre, scale)) in enumerate(zip(self.members, frames, strict=True)):
+            t, own = (table.numbers(member.column) - centre) / scale, order if member.column == along else 0
+            for row, powers in zip(rows, self.powers, strict=True):
+                row *= perm(powers[i], own) * t ** max(powers[i] - own, 0) / np.float64(scale) ** own
+        return rows
+
+    def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return self._rows(table, along, order, [(0.0, 1.0)] * len(self.members))
+
+    def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return self._rows(table, along, order, self.frames)
+
+    def convert(self, coefficients: Floats) -> Floats:
+        places = {powers: place for place, powers in enumerate([(0,) * len(self.members), *self.powers])}
+        shown = np.zeros(len(places))
+        for coefficient, powers in zip(coefficients, self.powers, strict=True):
+            for lower in product(*(range(power + 1) for power in powers)):
+                parts = zip(powers, lower, np.array(self.frames), strict=True)
+                shown[places[lower]] += coefficient * prod(
+                    comb(a, b) * (-c) ** (a - b) / s**a for a, b, (c, s) in parts
+                )
+        return shown

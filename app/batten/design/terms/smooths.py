@@ -1,0 +1,119 @@
+"""Spaces of smooth and of periodic functions of one variable."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+from scipy.interpolate import BSpline, CubicSpline
+
+from batten.arrays import Floats
+from batten.design.terms.bases import Basis
+from batten.solvers.glm.columns import Compact
+
+
+@dataclass(frozen=True)
+class Smooth(Basis):
+    """Natural cubic splines on `knots`, ends included, with the penalty ∫ f''² over them scaled to [0, 1].
+
+    Each column of `values` is one stable function at the knots. They are orthonormal there, and make the penalty the
+    diagonal `roughness`: first the constant and the line, which cost nothing, then ever quicker waves.
+    """
+
+    knots: Floats
+    values: Floats
+    roughness: Floats
+
+    @classmethod
+    def on(cls, knots: Floats) -> "Smooth":
+        k, h = len(knots), np.diff(knots) / np.ptp(knots)
+        q = np.linalg.qr(np.column_stack([np.ones(k), np.append(0, np.cumsum(h))]), mode="complete")[0]
+        if k == 2:
+            return cls(knots, q, np.zeros(2))
+        # With second differences D and the tridiagonal B, the penalty is D'B⁻¹D. Its root keeps twice the digits.
+        differences = np.diff(np.diff(np.eye(k), axis=0) / h[:, None], axis=0)
+        band = np.diag(h[1:] + h[:-1]) / 3 + (np.diag(h[1:-1], 1) + np.diag(h[1:-1], -1)) / 6
+        root = linalg.solve_triangular(linalg.cholesky(band, lower=True), differences, lower=True)
+        _, strengths, waves = linalg.svd(root @ q[:, 2:], lapack_driver="gesvd")
+        return cls(knots, np.hstack([q[:, :2], q[:, 2:] @ waves[::-1].T]), np.append([0, 0], strengths[::-1] ** 2))
+
+    def centred(self, x: Floats) -> "Smooth":
+        """Without the constant, and summing to 0 over `x`."""
+        means = self.compact(x).against(np.ones(len(x))) / len(x)
+        return replace(self, values=(self.values - means)[:, 1:], roughness=self.roughness[1:])
+
+    def compact(self, x: Floats) -> Compact:
+        """The stable basis, for x within the knots."""
+        pieces = self._pieces[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
+        return Compact.spline(self.knots, x, pieces)
+
+    @property
+    def size(self) -> int:
+        return len(self.roughness)
+
+    @cached_property
+    def _splines(self) -> CubicSpline:
+        return CubicSpline(self.knots, self.values, bc_type="natural")
+
+    @cached_property
+    def _pieces(self) -> Floats:
+        return np.asarray(self._splines.c)
+
+    def _extended(self, spline: CubicSpline, x: Floats, order: int) -> Floats:
+        inside = x.clip(self.knots[0], self.knots[-1])
+        rows, beyond = spline(inside, order), x != inside
+        if order == 0 and beyond.any():
+            rows[beyond] += spline(inside[beyond], 1) * (x - inside)[beyond, None]
+        return np.asarray(rows.T)
+
+    def stable(self, x: Floats, order: int = 0) -> Floats:
+        # One new row is the commonest call, and would be mostly SciPy's overhead.
+        if len(x) == 1 and order == 0 and self.knots[0] <= x[0] < self.knots[-1]:
+            piece = int(self.knots.searchsorted(x[0], "right")) - 1
+            t = float(x[0] - self.knots[piece])
+            return np.asarray(np.dot([[t * t * t, t * t, t, 1.0]], self._pieces[:, piece]).T)
+        return self._extended(self._splines, x, order)
+
+    def shown(self, x: Floats, order: int = 0) -> Floats:
+        """The splines that are 1 at one knot and 0 at the others."""
+        return self._extended(
+            CubicSpline(self.knots, np.eye(len(self.knots))[:, -self.size :], bc_type="natural"), x, order
+        )
+
+    def convert(self, coefficients: Floats) -> Floats:
+        heights = self.values @ coefficients
+        return np.append(heights[0], heights[1:] - heights[0])
+
+    @property
+    def slopes(self) -> Floats:
+        """One row for each B-spline coefficient of f'. Where none is negative, f never falls."""
+        starts, h = self.knots[:-1], np.diff(self.knots)
+        return (self.stable(starts, 1) + h / 2 * self.stable(starts, 2)).T
+
+
+@dataclass(frozen=True)
+class Periodic(Basis):
+    """Cubic B-splines wrapped round a circle, less the first. `knots` are those of one period."""
+
+    knots: Floats
+    period: float
+
+    @property
+    def size(self) -> int:
+        return len(self.knots) - 1
+
+    @cached_property
+    def _splines(self) -> BSpline:
+        k = len(self.knots)
+        turns, places = np.divmod(np.arange(-3, k + 4), k)
+        sequence = self.knots[places] - self.knots[0] + self.period * turns
+        return BSpline(sequence, np.eye(k)[(np.arange(k + 3) - 1) % k, 1:], 3)
+
+    def stable(self, x: Floats, order: int = 0) -> Floats:
+        return np.asarray(self._splines((x - self.knots[0]) % self.period, order).T)
+
+    def shown(self, x: Floats, order: int = 0) -> Floats:
+        return self.stable(x, order)
+
+    def convert(self, coefficients: Floats) -> Floats:
+        return np.append(0.0, coefficients)

@@ -1,0 +1,69 @@
+"""What figures show besides a result. None of it is sent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from batten.arrays import Floats, Ints
+from batten.data.table import Cell, ColumnType, label_of
+from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.request import FitRequest
+from batten.errors import DataError, quoted
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The rows behind a curve, for drawing. `y` is on the curve's scale, with any offset taken out."""
+
+    x_name: str
+    y_name: str
+    kind: ColumnType
+    x: Floats
+    y: Floats
+    log_x: bool = False
+    log_y: bool = False
+
+
+@dataclass(frozen=True)
+class PartialResiduals:
+    """Some of the rows behind a term's panel: its number columns in `x`, each row's place among the term's levels if
+    it has a category, and the partial residuals."""
+
+    x_names: list[str]
+    kinds: list[ColumnType]
+    x: list[Floats]
+    level: Ints | None
+    residual: Floats
+
+
+@dataclass(frozen=True)
+class BasisFunctions:
+    """Named functions of x on a grid, for drawing."""
+
+    x_name: str
+    x: list[Cell]
+    names: list[str]
+    values: Floats
+    knots: list[Cell]
+
+
+def scatter_of(
+    sample: ModelFrame, request: FitRequest, column: str, logs: Sequence[str], others: Floats | None = None
+) -> Scatter:
+    """`others` is each row's part of the link that the curve leaves out, besides the offset."""
+    likelihood, y_name = sample.likelihood, request.y
+    y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
+    if sample.event is not None:
+        y_name = f"Probability that {request.y} is {label_of(sample.event)}"
+    if offset is not None and likelihood.family != "binomial":
+        gaussian = likelihood.family == "gaussian"
+        y = y - offset if gaussian else y * np.exp(-offset)
+        if request.offset is not None:
+            y_name = f"{request.y} - {request.offset}" if gaussian else f"{request.y} / exp({request.offset})"
+        y_name += "" if others is None else ", adjusted"
+    x, kind = sample.table.numbers(column), sample.table.types[column]
+    for axis, name, values in ("x", column, x), ("y", request.y, y):
+        if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
+            raise DataError(f"'log_axes' needs numbers above 0, and {quoted(name)} has none.")
+    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs)

@@ -1,0 +1,168 @@
+"""Residuals, and three checks of what a band assumes.
+
+A check must be both significant at 1% and large enough to matter, so that big clean samples stay quiet too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats, Ints
+from batten.families.likelihood import Likelihood, inverse_link
+from batten.solvers.sorting import sort_rows
+from batten.threads import spread
+
+LEVEL, MATTERS_SERIAL, MATTERS_SPREAD, STRETCHES = 0.01, 0.1, 1.5, 5
+# The checks look at no more rows than this, in runs of neighbours.
+_MOST_ROWS, _RUN = 50_000, 500
+
+
+class ResidualTest(NamedTuple):
+    size: float
+    p_value: float
+    failed: bool = False
+    axis: int = 0
+
+
+UNTESTED = ResidualTest(np.nan, np.nan)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """`sigma` is 1 for the binomial and Poisson families."""
+
+    likelihood: Likelihood
+    eta: Floats
+    leverage: Floats
+    sigma: float
+    df: float
+
+    def take(self, rows: Ints) -> "Residuals":
+        share = len(rows) / len(self.eta)
+        return Residuals(self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return inverse_link(self.likelihood.family, self.likelihood.link(self.eta))
+
+    @cached_property
+    def _scale(self) -> Floats:
+        return self.sigma * np.sqrt(np.where(self.leverage < 1 - 1e-8, 1 - self.leverage, np.nan))
+
+    @cached_property
+    def pearson(self) -> Floats:
+        """Standardised to variance 1; NaN for a row that the fit must pass through."""
+        r, w = self.likelihood.working(self.eta)
+        return np.asarray(r * np.sqrt(w) / self._scale)
+
+    @cached_property
+    def deviance(self) -> Floats:
+        size = np.sqrt(self.likelihood.w * self.likelihood.unit_deviances(self.eta).clip(min=0))
+        return np.asarray(np.sign(self.likelihood.y - self.mean) * size / self._scale)
+
+    @property
+    def informative(self) -> bool:
+        """Whether there is noise to examine, beyond rounding."""
+        y, w = self.likelihood.y[:1000], self.likelihood.w[:1000]
+        return len(self.eta) - self.df >= 10 and bool(self.sigma**2 > 1e-24 * np.mean(w * y * y) or self.sigma == 1)
+
+
+class Axis(NamedTuple):
+    """A column, and the order of the rows by it."""
+
+    x: Floats
+    order: Ints
+
+
+def _along(order: Ints) -> Ints:
+    if len(order) <= _MOST_ROWS:
+        return order
+    starts = np.linspace(0, len(order) - _RUN, _MOST_ROWS // _RUN).astype(np.int64)
+    return np.asarray(order[np.add.outer(starts, np.arange(_RUN)).ravel()])
+
+
+def worst(checks: Sequence[ResidualTest], matters: float) -> ResidualTest:
+    """The most telling of several looks, with Bonferroni's correction."""
+    tested = [check._replace(axis=axis) for axis, check in enumerate(checks) if np.isfinite(check.p_value)]
+    if not tested:
+        return UNTESTED
+    first = min(tested, key=lambda check: (check.size < matters, check.p_value))
+    p_value = min(first.p_value * len(tested), 1.0)
+    return first._replace(p_value=p_value, failed=bool(p_value < LEVEL and first.size >= matters))
+
+
+def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
+    """The correlation of neighbouring residuals along any of `axes`, beyond what fitting alone would leave."""
+
+    def along(axis: Axis) -> ResidualTest:
+        x, rows = axis.x, _along(axis.order)
+        part = residuals.take(rows)
+        # Rows at one x have no order, so they are pooled.
+        starts = np.flatnonzero(np.diff(x[rows], prepend=-np.inf))
+        e = np.where(np.isnan(part.pearson), 0.0, part.pearson)
+        if len(starts) < len(rows):
+            e = np.add.reduceat(e, starts) / np.sqrt(np.diff(starts, append=len(rows)))
+        if len(e) < 20 or 2 * part.df > len(e):
+            return UNTESTED
+        products, total = e[1:] * e[:-1], e @ e
+        size = float(products.sum() / total + (part.df if len(axes) == 1 else 2) / len(e))
+        error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
+        return ResidualTest(size, float(special.ndtr(-size / error)))
+
+    return worst(spread(along, axes, size=len(residuals.eta)), MATTERS_SERIAL) if residuals.informative else UNTESTED
+
+
+def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> ResidualTest:
+    """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
+    The size is the ratio of their spreads."""
+    if residuals.likelihood.family != "gaussian" or not residuals.informative:
+        return UNTESTED
+    rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
+    rows = rows[residuals.leverage[rows] < 0.99]
+    part = residuals.take(rows)
+    size, stretches = np.abs(part.pearson), min(len(rows) // 12, STRETCHES)
+
+    def between(codes: Ints) -> ResidualTest:
+        enough, own, group = np.bincount(codes) >= 5, size, codes
+        if not enough.all():
+            own, group = size[enough[codes]], (np.cumsum(enough) - 1)[codes[enough[codes]]]
+        counts = np.bincount(group)
+        if (k := len(counts)) < 2:
+            return UNTESTED
+        means = np.bincount(group, own) / counts
+        ratio = (counts @ (means - own.mean()) ** 2 / (k - 1)) / (((own - means[group]) ** 2).sum() / (len(own) - k))
+        return ResidualTest(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(own) - k, ratio)))
+
+    def cut(x: Floats, order: Ints, among: Ints | slice) -> Ints:
+        edges = x[order[np.arange(1, stretches) * (len(x) - 1) // stretches]]
+        return np.asarray((x[among] > edges[:, None]).sum(axis=0))
+
+    if stretches < 2:
+        return UNTESTED
+    by_fit = cut(part.mean, sort_rows(part.mean)[0], slice(None))
+    groupings = [*(cut(*axis, rows) for axis in axes), *(codes[rows] for codes in categories), by_fit]
+    return worst(spread(between, groupings, size=len(rows)), MATTERS_SPREAD)
+
+
+def overdispersion(residuals: Residuals) -> ResidualTest:
+    """Pearson's dispersion, with each row weighed by how much it can say. A response of only 0 and 1 cannot show it."""
+    likelihood = residuals.likelihood
+    binary = likelihood.family == "binomial" and not ((likelihood.y > 0) & (likelihood.y < 1)).any()
+    if likelihood.family == "gaussian" or binary or not residuals.informative:
+        return UNTESTED
+    part = residuals.take(np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS))
+    v = part.mean * (1 - part.mean) if likelihood.family == "binomial" else part.mean
+    w, squares = part.likelihood.w, part.pearson**2
+    # Weights on rates are exposures. On whole counts they repeat a row, and leave its variance alone.
+    if likelihood.family == "poisson" and not (part.likelihood.y % 1).any():
+        w, squares = np.minimum(w, 1), squares / np.maximum(w, 1)
+    kurtosis = (1 - 6 * v if likelihood.family == "binomial" else 1) / (w * v)
+    usable = np.isfinite(squares) & np.isfinite(kurtosis)
+    weight = 1 / np.maximum(2 + kurtosis[usable], 1)
+    dispersion, df = float(weight @ squares[usable] / weight.sum()), 2 * float(weight.sum())
+    df *= 1 - part.df / len(part.eta)
+    return worst([ResidualTest(dispersion, float(special.chdtrc(df, df * dispersion)))], 1.2)

@@ -1,0 +1,75 @@
+"""P-values for the terms of a model."""
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats
+from batten.solvers.glm.columns import Columns
+
+
+def _tail(statistic: Floats, df: float, residual_df: float) -> Floats:
+    """Of a χ² on `df`; or of df × F, if the scale was estimated on a finite `residual_df`."""
+    if np.isinf(residual_df):
+        return np.asarray(special.chdtrc(df, statistic))
+    return np.asarray(special.fdtrc(df, residual_df, statistic / df))
+
+
+def ratio_test(gain: float, df: float, scale: float, residual_df: float) -> float:
+    """For a fall in deviance between nested models."""
+    return float(_tail(np.array(max(gain, 0.0)) / scale, df, residual_df)) if df > 0 else np.nan
+
+
+def curvature_test(gain: float, parameters: int) -> float:
+    """For the gain in log restricted likelihood over a straight line. The line lies on the boundary of the smooths, so
+    each smoothing parameter adds a χ²₁ only half the time. That is conservative (Crainiceanu and Ruppert 2004)."""
+    df = np.arange(1, parameters + 1)
+    return float(special.comb(parameters, df) @ special.chdtrc(df, 2 * gain) / 2.0**parameters) if gain > 1e-5 else 1.0
+
+
+def wald_test(
+    coefficients: Floats, root: Floats, metric: Floats, rank: float, residual_df: float
+) -> tuple[float, float]:
+    """The statistic and p-value for a term being 0 (Wood 2013). `root`' `root` is the coefficients' covariance, and
+    `metric`' `metric` the weighted cross-product of their columns.
+
+    Directions that the penalty has removed must not count, so the covariance is inverted at the fractional `rank`.
+    """
+    directions, sd, _ = np.linalg.svd(metric @ root.T, full_matrices=False)
+    real = sd > 1e-12 * sd[0]
+    z = (directions.T @ metric @ coefficients)[real] / sd[real]
+    whole = max(int(rank + 1e-7), 1)
+    part = rank - whole
+    if part < 1e-7 or whole >= len(z):
+        statistic = float(z[:whole] @ z[:whole])
+        return statistic, float(_tail(np.array(statistic), min(whole, len(z)), residual_df))
+    # The sign between the last two directions is arbitrary, so both are averaged.
+    base, cross = z[:whole] @ z[:whole] + part * z[whole] ** 2, np.sqrt(2 * part * (1 - part)) * z[whole - 1] * z[whole]
+    # The statistic is χ²(whole - 1) + a χ²₁ + b χ²₁: a χ²(whole + 1) times a factor that depends only on direction.
+    a = (1 + part + np.sqrt(1 - part**2)) / 2
+    angle = (np.arange(64) + 0.5) * np.pi / 128
+    pair = a * np.cos(angle) ** 2 + (1 + part - a) * np.sin(angle) ** 2
+    nodes, weights = special.roots_jacobi(48, (whole - 3) / 2, 0) if whole > 1 else (np.ones(1), np.ones(1))
+    factor = 1 + (nodes[:, None] + 1) / 2 * (pair - 1)
+    tails = [
+        _tail(value / factor, whole + 1, residual_df).mean(axis=1) @ weights for value in (base + cross, base - cross)
+    ]
+    return float(base), float(np.mean(tails) / weights.sum())
+
+
+def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool) -> float:
+    """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could."""
+    gram = columns.cross(w)
+    size = np.sqrt(np.diag(gram)).clip(min=1e-150)
+    gram, pull = gram / size / size[:, None], columns.against(w * r) / size
+
+    def whitener(cross: Floats, least: float) -> Floats:
+        strengths, directions = np.linalg.eigh(cross)
+        return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
+
+    first = whitener(gram[:old, :old], 1e-9)
+    shared, known = first @ gram[:old, old:], first @ pull[:old]
+    added = whitener(gram[old:, old:] - shared.T @ shared, 1e-6) @ (pull[old:] - known @ shared)
+    if (spare := len(r) - len(known) - len(added)) <= 0:
+        return np.nan
+    scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
+    return ratio_test(float(added @ added), len(added), max(scale, 1.0) if known_scale else scale, spare)

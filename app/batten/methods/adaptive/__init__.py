@@ -1,0 +1,1 @@
+"""What `mars`, `cart` and `mart` share."""

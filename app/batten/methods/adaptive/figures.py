@@ -1,0 +1,97 @@
+"""Importance, partial dependence, and the score that chooses an adaptive model's size."""
+
+from typing import Any
+
+import numpy as np
+
+from batten.figures.style import Trace, axis, colour, figure, held_out_title, plain, shortened, trace, upright
+from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
+from batten.methods.cart.figures import tree_figure
+from batten.results.common import Figure
+
+_BARS = 15
+_LEVELS = 40
+_LINKS = {"gaussian": "Mean prediction", "binomial": "Mean log odds", "poisson": "Mean log count"}
+
+
+def adaptive_figures(fit: AdaptiveResult) -> dict[str, Figure]:
+    assert isinstance(fit, MarsFit | CartFit | MartFit)
+    figures = {"importance": _importance_figure(fit)} | _score_figures(fit)
+    if isinstance(fit, CartFit):
+        figures["tree"] = tree_figure(fit.nodes)
+    links = np.array([value for curve in fit.partial_dependence for value in curve.link], dtype=float)
+    links = links[np.isfinite(links)]
+    span = {}
+    if len(links) and (margin := float(np.ptp(links))):
+        span = {"range": [float(links.min()) - margin / 9, float(links.max()) + margin / 16]}
+    for curve in fit.partial_dependence:
+        panel = _dependence_figure(curve, axis(_LINKS[fit.family], **span), steps=not isinstance(fit, MarsFit))
+        figures[f"partial-dependence:{curve.column}"] = panel
+    return figures
+
+
+def _importance_figure(fit: AdaptiveResult) -> Figure:
+    shown = fit.importance[:_BARS]
+    places = list(range(len(shown)))
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "meta": {"role": "importance"},
+        "x": [one.share for one in shown],
+        "y": places,
+        "customdata": [plain(one.column) for one in shown],
+        "marker": {"color": colour(0)},
+        "width": 0.6,
+        "hovertemplate": "%{customdata}: <b>%{x:.1%}</b><extra></extra>",
+    }
+    names = [shortened(one.column, 24) for one in shown]
+    return figure(
+        [bars],
+        axis("Share of importance", tickformat=".0%", range=[0, 1.04 * (shown[0].share or 1)]),
+        axis("", tickvals=places, ticktext=names, range=[len(shown) - 0.5, -0.5], showgrid=False),
+        margin={"l": 8, "r": 16, "t": 8, "b": 44},
+        meta={"columns_drawn": len(shown), "columns": len(fit.importance)},
+    )
+
+
+def _dependence_figure(curve: PartialDependence, y: dict[str, Any], steps: bool) -> Figure:
+    margin = {"l": 44, "r": 8, "t": 16, "b": 44}
+    if curve.deciles is None:
+        names = [plain(level) for level in curve.x[:_LEVELS]]
+        places, hover = list(range(len(names))), "%{text}: <b>%{y:.4g}</b><extra></extra>"
+        dots = trace("dependence", places, curve.link[:_LEVELS], mode="markers", text=names, hovertemplate=hover)
+        ticks = [shortened(str(level), 16) for level in curve.x[:_LEVELS]]
+        x = axis(curve.column, tickvals=places, ticktext=ticks, range=[-0.5, len(names) - 0.5], showgrid=False)
+        meta = {"levels_drawn": len(names), "levels": len(curve.x)}
+        return figure([dots | {"marker": {"color": colour(0), "size": 10}}], x, y, margin=margin, meta=meta)
+    line = {"color": colour(0), "width": 2, "shape": "hvh" if steps else "linear"}
+    drawn = trace("dependence", curve.x, curve.link, line=line, hovertemplate="%{x}: <b>%{y:.4g}</b><extra></extra>")
+    rug = [upright("decile", value, "solid") | {"y1": 0.035} for value in curve.deciles]
+    x = axis(curve.column, **({"hoverformat": ".5~g"} if curve.type == "number" else {"type": "date"}))
+    return figure([drawn], x, y, shapes=rug, margin=margin)
+
+
+def _score_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
+    sizes = [one.size for one in fit.sizes]
+    noun = "Terms" if isinstance(fit, MarsFit) else "Leaves" if isinstance(fit, CartFit) else "Trees"
+    x = axis(noun, **({"dtick": 1} if sizes[-1] < 12 else {}))
+    if isinstance(fit, CartFit) and sizes[-1] > 20:
+        x = axis(noun, type="log", tickvals=[step * 10**power for power in range(4) for step in (1, 2, 5)])
+    marks = [upright("chosen", fit.chosen.size, "solid", colour(1))]
+
+    def score(role: str, values: list[float | None]) -> Trace:
+        mode = "lines" if len(sizes) > 60 or isinstance(fit, MartFit) else "lines+markers"
+        style = {"line": {"color": colour(0), "width": 1.75}, "marker": {"size": 5}}
+        return trace(role, sizes, values, mode=mode, hovertemplate="%{x}: %{y:.5g}<extra></extra>", **style)
+
+    if isinstance(fit, MarsFit):
+        return {"gcv": figure([score("gcv", [one.gcv for one in fit.sizes])], x, axis("GCV"), shapes=marks)}
+    if fit.cv is None:
+        deviance = score("deviance", [one.deviance for one in fit.sizes])
+        return {"deviance": figure([deviance], x, axis("Deviance"), shapes=marks)}
+    mean, se = np.array([fit.cv.mean, fit.cv.se], dtype=float)
+    outline = np.append(mean + se, (mean - se)[::-1]).tolist()
+    band = trace("band", sizes + sizes[::-1], outline, fill="toself", fillcolor=colour(0, 0.15), hoverinfo="skip")
+    rules = [upright("minimum", fit.cv.size_min), upright("one SE", fit.cv.size_1se)]
+    y = axis(held_out_title(fit.family))
+    return {"cv": figure([band | {"line": {"width": 0}}, score("cv", fit.cv.mean)], x, y, shapes=rules + marks)}

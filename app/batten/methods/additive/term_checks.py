@@ -1,0 +1,166 @@
+"""The tests of each term of a fitted model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.design.centred import centred_columns
+from batten.design.terms.learn import learn_term
+from batten.design.terms.specs import SmoothSpec, TensorSpec
+from batten.errors import BattenError, Notice, quoted
+from batten.inference import term_tests
+from batten.inference.bands import Bands
+from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
+from batten.results.curves import BasisCheck, Comparison, WaldTest
+from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
+from batten.solvers.glm.columns import Columns, Compact, join
+from batten.solvers.glm.penalised import MANY_ROWS
+from batten.threads import blocks, spread
+
+# The check of k uses no more rows than this: what so many cannot detect is too small to matter.
+_CHECKED_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class TermChecks:
+    model: AdditiveModel
+    fit: TermsFit
+    bands: Bands
+
+    @cached_property
+    def design(self) -> Columns:
+        return self.model.design(self.fit)
+
+    @cached_property
+    def eta(self) -> Floats:
+        return self.design.times(self.fit.linear.coefficients)
+
+    @cached_property
+    def variances(self) -> Floats:
+        parts = blocks(len(self.eta), 16_384)
+        return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
+
+    @cached_property
+    def _whole_gram(self) -> Floats | None:
+        """For a compact design, any part costs as much."""
+        return self.design.cross(self.working[1]) if isinstance(self.design, Compact) else None
+
+    @cached_property
+    def _checked(self) -> tuple[Ints, Columns]:
+        n = self.model.sample.table.rows
+        rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
+        return rows, self.design.on(rows)
+
+    @cached_property
+    def working(self) -> tuple[Floats, Floats]:
+        return self.model.likelihood.working(self.eta)
+
+    def wald(self, span: slice) -> WaldTest:
+        linear, bands = self.fit.linear, self.bands
+        rank, root = float(linear.test_df[span].sum()), linear.root[:, span] * bands.sigma
+        if rank < 0.5 or not bands.sigma > 0:
+            return WaldTest(statistic=None, df=rank, p_value=None)
+        gram = (
+            self.design.take(span).cross(self.working[1]) if self._whole_gram is None else self._whole_gram[span, span]
+        )
+        size = np.sqrt(np.diag(gram)).clip(min=1e-300)
+        strengths, directions = np.linalg.eigh(gram / size / size[:, None])
+        metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
+        statistic, p_value = term_tests.wald_test(linear.coefficients[span], root, metric, rank, bands.residual_df)
+        return WaldTest(
+            statistic=statistic / rank if bands.family == "gaussian" else statistic, df=rank, p_value=p_value
+        )
+
+    def _against(self, simpler: Goodness, df: float) -> Comparison:
+        gain = simpler.deviance - self.fit.linear.deviance
+        p_value = term_tests.ratio_test(gain, df, self.bands.sigma**2, self.bands.residual_df)
+        return Comparison(deviance=simpler.deviance, aic=self.model.information(simpler), p_value=p_value)
+
+    def drop(self, i: int, test: WaldTest, stepwise: bool) -> Comparison | None:
+        subset = tuple(self.fit.spans)
+        if not self.model.removable(i, subset) or (self.fit.parameters and not stepwise):
+            return None
+        simpler = self.model.score(tuple(j for j in subset if j != i))
+        comparison = self._against(simpler, self.fit.df - simpler.df)
+        # Penalised models are not nested, so their deviances give no test.
+        return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
+
+    def contradicted(self, i: int) -> bool:
+        """Whether term i is monotone, and the data clearly go against that. If so it warns."""
+        model, fit, spec = self.model, self.fit, self.model.specs[i]
+        if not isinstance(spec, SmoothSpec) or spec.monotone is None or fit.smoothing is None or fit.free is None:
+            return False
+        bound = fit.smoothing.problem.fit(
+            fit.free.rho, constraints=model.constraints({i: fit.spans[i]}, len(fit.columns))
+        )
+        scale = fit.free.deviance / self.bands.residual_df if self.bands.family == "gaussian" else 1.0
+        df = float(fit.linear.df[fit.spans[i]].sum())
+        if not term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001:
+            return False
+        message = (
+            f"The data clearly go against {quoted(model.terms[i].name)} being {spec.monotone}, so its curve is held "
+            "flat where they turn the other way, and its band and tests are not to be trusted. Leave out 'monotone'."
+        )
+        model.sample.warnings.append(Notice(code="at-boundary", message=message))
+        return True
+
+    def nonlinear(self, i: int) -> Comparison | None:
+        model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
+        if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
+            if self.contradicted(i):
+                return None
+            smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
+            # The test is of REML's best curve, however smooth this one was made.
+            if not smoothing.free[own].all():
+                others = [target for target in smoothing.targets if target.parameters[0] not in own]
+                best, _ = SmoothnessSearch(smoothing.problem, others).choose()
+            rho = fit.free.rho.copy()
+            rho[own] = smoothing.high[own]
+            many = model.sample.rows.used >= MANY_ROWS
+            line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
+            # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
+            if line.reml - best.reml < 50 or model.sample.rows.used <= 5000:
+                line, _ = smoothing.choose(line, own)
+            aic = model.information(Goodness(line.deviance, float(line.df.sum())))
+            p_value = term_tests.curvature_test(line.reml - best.reml, len(own))
+            return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
+        simpler = model.with_line(subset, i) if model.removable(i, subset) else None
+        if simpler is None:
+            return None
+        extra = fit.linear.df[fit.spans[i]].sum() - simpler.linear.df[simpler.spans[i]].sum()
+        return self._against(simpler.score, float(extra) if fit.parameters else fit.df - simpler.df)
+
+    def basis(self, i: int) -> BasisCheck | None:
+        """Tests whether the same term with more knots explains the residuals."""
+        model, spec, sample = self.model, self.model.specs[i], self.model.sample
+        if not isinstance(spec, SmoothSpec | TensorSpec):
+            return None
+        asked = [spec.k] * len(getattr(spec, "columns", [0])) if isinstance(spec.k, int) else list(spec.k)
+        larger = (
+            min(2 * asked[0], limits.KNOTS) if isinstance(spec, SmoothSpec) else tuple(k + 1 + k // 2 for k in asked)
+        )
+        rows, columns = self._checked
+        table, (r, w) = sample.table.take(rows, model.terms[i].inputs), self.working
+        try:
+            added = centred_columns(learn_term(spec.model_copy(update={"k": larger}), table, []), table)[0]
+        except BattenError:
+            return BasisCheck(k=asked, p_value=None, too_small=False)
+        both, known_scale = join([columns, added]), self.bands.family != "gaussian"
+        p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale)
+        too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
+        # With no noise left, any pattern in the residuals is rounding.
+        too_small = (
+            too_small
+            and model.null_deviance > self.fit.linear.deviance > 1e-20 * model.null_deviance
+            and not self.contradicted(i)
+        )
+        if too_small:
+            message = (
+                f"More knots find pattern that {quoted(model.terms[i].name)} misses. Raise its 'k', "
+                f"to {larger if isinstance(larger, int) else list(larger)} for a start."
+            )
+            sample.warnings.append(Notice(code="basis-too-small", message=message))
+        return BasisCheck(k=asked, p_value=p_value, too_small=too_small)

@@ -1,0 +1,157 @@
+"""Each term of a fitted model, evaluated for drawing."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from batten.arrays import Floats
+from batten.data.overlay import spread_out
+from batten.data.table import Table, cells
+from batten.design.terms.products import SmoothByLevel, leaves
+from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.figures.drawn import PartialResiduals
+from batten.inference.answers import BandedCurve, CurveRequest
+from batten.inference.curves import BasisCurve
+from batten.methods.additive.term_checks import TermChecks
+from batten.methods.basis import term_grid
+from batten.results.curves import Coefficient, LevelCurve, Surface, TermFit
+from batten.solvers.glm.least_squares import ColumnSpace, LinearFit, triangle_of
+
+_SURFACE, _PARTIALS, _LEVEL_CURVES = 41, 1500, 50
+
+
+def level_rows(category: Indicators, table: Table) -> list[np.typing.NDArray[np.int64]]:
+    """The rows of each level."""
+    codes = category.codes(table)
+    return [np.flatnonzero(codes == code) for code in range(len(category.levels))]
+
+
+@dataclass(frozen=True)
+class TermEffect:
+    checks: TermChecks
+    index: int
+    request: CurveRequest
+
+    @cached_property
+    def _term(self) -> Term:
+        return self.checks.model.terms[self.index]
+
+    @cached_property
+    def _span(self) -> slice:
+        return self.checks.fit.spans[self.index]
+
+    @cached_property
+    def _parts(self) -> tuple[list[CurveTerm], list[Indicators]]:
+        found = {leaf.column: leaf for leaf in leaves(self._term)}.values()
+        return [one for one in found if isinstance(one, CurveTerm)], [
+            one for one in found if isinstance(one, Indicators)
+        ]
+
+    @cached_property
+    def _own(self) -> LinearFit:
+        """The term's share of the fit, after an intercept of 0. Where it overlaps another term the earlier one has
+        the overlap, so its value is undetermined only where its own columns lack data."""
+        linear, span = self.checks.fit.linear, self._span
+        size = span.stop - span.start + 1
+        frame = ColumnSpace(np.ones(size, bool), np.eye(size), np.empty((0, size)), np.ones(size))
+        if not linear.frame.kept[span].all() and not self._term.penalties:
+            columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
+            frame = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
+        root = np.pad(linear.root[:, span], [(0, 0), (1, 0)])
+        return replace(linear, coefficients=np.append(0, linear.coefficients[span]), root=root, frame=frame)
+
+    def _rows(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
+        return np.pad(self.checks.model.term_rows(self.index, table, along, order), [(0, 0), (1, 0)])
+
+    def _view(self, shape: CurveTerm, table: Table) -> BandedCurve:
+        row = table.take(np.arange(1), self._term.inputs)
+
+        def rows(x: Floats, order: int) -> Floats:
+            return self._rows(spread_out(row, len(x), {shape.column: x}), shape.column, order)
+
+        return BandedCurve(
+            BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.checks.bands, on_link=True
+        )
+
+    def describe(self, stepwise: bool) -> TermFit:
+        checks, term, sample, (shapes, categories) = self.checks, self._term, self.checks.model.sample, self._parts
+        test, shape = checks.wald(self._span), (len(shapes), len(categories))
+        return TermFit(
+            name=term.name,
+            columns=list(term.inputs),
+            df=float(checks.fit.linear.df[self._span].sum()),
+            knots=cells(shapes[0].knots, shapes[0].kind) if len(shapes) == 1 else [],
+            curve=self._view(shapes[0], sample.table).curve(self.request, sample.typical_weight)
+            if shape == (1, 0)
+            else None,
+            levels=self._levels(shapes[0], categories[0]) if shape == (1, 1) else None,
+            surface=self._surface(*shapes) if shape == (2, 0) else None,
+            coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
+            baseline=term.levels[0] if isinstance(term, Indicators) else None,
+            test=test,
+            drop=checks.drop(self.index, test, stepwise),
+            nonlinear=checks.nonlinear(self.index),
+            basis_check=checks.basis(self.index),
+        )
+
+    def _levels(self, shape: CurveTerm, category: Indicators) -> list[LevelCurve]:
+        sample, curves = self.checks.model.sample, []
+        for code, rows in enumerate(level_rows(category, sample.table)[:_LEVEL_CURVES]):
+            view = self._view(shape, sample.table.take(rows, self._term.inputs))
+            curves.append(
+                LevelCurve(level=category.levels[code], curve=view.curve(self.request, sample.typical_weight))
+            )
+            if isinstance(self._term, SmoothByLevel):
+                start = self._span.start + code * shape.space.size
+                span = slice(start, start + shape.space.size)
+                curves[-1].df, curves[-1].test = float(self.checks.fit.linear.df[span].sum()), self.checks.wald(span)
+        return curves
+
+    def _surface(self, first: CurveTerm, second: CurveTerm) -> Surface:
+        table = self.checks.model.sample.table
+        x, y = (np.linspace(shape.low, shape.high, _SURFACE) for shape in (first, second))
+        x, y = (axis.round() if shape.kind == "date" else axis for axis, shape in ((x, first), (y, second)))
+        mesh = {first.column: np.tile(x, _SURFACE), second.column: np.repeat(y, _SURFACE)}
+        value, variance = self._own.evaluate(self._rows(spread_out(table.take(np.arange(1), mesh), _SURFACE**2, mesh)))
+        empty = np.ones((_SURFACE, _SURFACE), bool)
+        i, j = (
+            np.searchsorted(axis, table.numbers(s.column)).clip(max=_SURFACE - 1)
+            for axis, s in ((y, second), (x, first))
+        )
+        empty[i, j] = False
+        return Surface(
+            x=cells(x, first.kind),
+            y=cells(y, second.kind),
+            mean=value.reshape(empty.shape).tolist(),
+            se=self.checks.bands.around(value, variance)[0].reshape(empty.shape).tolist(),
+            supported=(ndimage.distance_transform_edt(empty) <= _SURFACE / 10).tolist(),
+        )
+
+    def _coefficients(self) -> list[Coefficient]:
+        term, own = self._term, self._own
+        to_shown = np.array([term.convert(unit)[1:] for unit in np.eye(len(term.names))]).reshape(
+            len(term.names), -1 if term.names else 0
+        )
+        value, variance = own.coefficients[1:] @ to_shown, ((own.root[:, 1:] @ to_shown) ** 2).sum(axis=0)
+        value[variance == 0] = variance[variance == 0] = np.nan
+        found = zip(term.names, value, *self.checks.bands.around(value, variance), strict=True)
+        return [
+            Coefficient(name=name, estimate=b, se=se, lower=lower, upper=upper) for name, b, se, lower, upper in found
+        ]
+
+    def partials(self) -> PartialResiduals:
+        checks, (shapes, categories) = self.checks, self._parts
+        n = checks.model.sample.table.rows
+        rows = np.sort(np.random.default_rng(0).choice(n, min(n, _PARTIALS), replace=False))
+        table = checks.model.sample.table.take(rows, self._term.inputs)
+        # A category's panel shows its coefficients, which are against the baseline and not centred.
+        design = self._term.basis(table).T if isinstance(self._term, Indicators) else self._rows(table)[:, 1:]
+        return PartialResiduals(
+            [shape.column for shape in shapes],
+            [shape.kind for shape in shapes],
+            [table.numbers(shape.column) for shape in shapes],
+            categories[0].codes(table) if categories else None,
+            design @ self._own.coefficients[1:] + checks.working[0][rows],
+        )

@@ -1,0 +1,70 @@
+"""Small multiples: a panel for each of a few groups, on shared axes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten.data.table import cells
+from batten.figures.curves import band, line
+from batten.figures.style import GREY, Trace, axis, figure, plain, trace
+from batten.methods.method import Fitted
+from batten.results.common import Figure
+from batten.results.curves import CurveResult
+
+PANELS, _ACROSS, _POINTS = 24, 4, 300
+
+
+def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
+    """Its `layout.meta` has the `levels` drawn, the `rows` and `columns` of its grid, and the titles of `x` and `y`."""
+    panels = [
+        (name, one.result.curve, one.scatter)
+        for name, one in groups[:PANELS]
+        if isinstance(one.result, CurveResult) and one.result.curve and one.scatter
+    ]
+    if not panels:
+        return {}
+    across, first = min(len(panels), _ACROSS), panels[0][2]
+    down, dates = -(-len(panels) // across), {} if first.kind == "number" else {"type": "date"}
+    traces: list[Trace] = []
+    axes: dict[str, Any] = {}
+    titles = []
+    for place, (name, curve, points) in enumerate(panels):
+        own, few = str(place + 1 if place else ""), slice(None, None, -(-len(points.x) // _POINTS))
+        on: dict[str, Any] = {"xaxis": f"x{own}", "yaxis": f"y{own}"}
+        x, y, dots = (
+            cells(points.x[few], points.kind),
+            np.asarray(points.y[few]).tolist(),
+            {"color": GREY, "size": 4, "opacity": 0.7},
+        )
+        traces.append(trace("points", x, y, mode="markers", marker=dots, hoverinfo="skip", **on))
+        traces.append(band(curve.x, curve.lower, curve.upper, 0, **on))
+        traces.append(line(curve.x, curve.mean, curve.lower, curve.upper, 0, name=plain(name), **on))
+        bottom, left = place + across >= len(panels), place % across == 0
+        shared_x, shared_y = ({"matches": name} if place else {} for name in "xy")
+        axes[f"xaxis{own}"] = axis(first.x_name if bottom else "", showticklabels=bottom, nticks=4, **dates, **shared_x)
+        axes[f"yaxis{own}"] = axis(
+            first.y_name if left and place // across == (down - 1) // 2 else "",
+            showticklabels=left,
+            nticks=4,
+            **shared_y,
+        )
+        above = {
+            "xref": f"x{own} domain",
+            "yref": f"y{own} domain",
+            "x": 0,
+            "y": 1,
+            "xanchor": "left",
+            "yanchor": "bottom",
+        }
+        titles.append(
+            {"text": plain(name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}"), "showarrow": False, **above}
+        )
+    grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.08, "ygap": 0.22}
+    meta: dict[str, Any] = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
+    meta |= {"x": plain(first.x_name), "y": plain(first.y_name)}
+    return {
+        "multiples": figure(
+            traces, axes.pop("xaxis"), axes.pop("yaxis"), grid=grid, annotations=titles, meta=meta, **axes
+        )
+    }

@@ -1,0 +1,111 @@
+"""Requests for a path, and the combinations of their fields that make sense."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from batten import limits
+from batten.errors import listed
+from batten.methods.path.penalties import ElasticNet, GroupLasso, Lasso, Lq, Penalty, Shares, Tikhonov
+from batten.methods.path.result import Rule
+from batten.methods.predictors import ListRequest
+from batten.solvers.path.recipe import PathSettings, Solver
+from batten.spec import Number, Spec
+
+
+class ChoiceRequest(ListRequest):
+    """Give at most one of `select`, `lambda`, `df`, `bound` and `max_rss`."""
+
+    standardize: bool = Field(True, description="Penalise coefficients of columns scaled to variance 1.")
+    select: Literal["cv-min", "cv-1se", "aic", "bic"] | None = Field(
+        None, description="Default: cv-1se with `cv` or when columns exceed half the rows, else bic."
+    )
+    lambda_: Number | None = Field(None, alias="lambda", ge=0)
+    df: Number | None = Field(None, ge=1, description="The smallest λ whose df, with the intercept, is at most this.")
+    bound: Number | None = Field(None, ge=0, description="The model whose penalty P(b) equals this.")
+    max_rss: Number | None = Field(None, ge=0, description="The smallest P(b) with this residual sum of squares.")
+
+    @model_validator(mode="after")
+    def _one_choice(self) -> Self:
+        self.at_most_one("select", "lambda_", "df", "bound", "max_rss")
+        if self.max_rss is not None and self.family != "gaussian":
+            raise ValueError("'max_rss' is for the gaussian family. Choose by 'bound' or 'lambda' instead.")
+        return self
+
+    def rule(self, cross_validated: bool) -> Rule:
+        given: dict[Rule, float | None] = {
+            "lambda": self.lambda_,
+            "df": self.df,
+            "bound": self.bound,
+            "max_rss": self.max_rss,
+        }
+        default: Rule = "cv-1se" if self.cv or cross_validated else "bic"
+        return next((rule for rule, value in given.items() if value is not None), self.select or default)
+
+
+class StabilitySpec(Spec):
+    resamples: int = Field(100, ge=2, le=limits.RESAMPLES, multiple_of=2, description="Halves of the rows, in pairs.")
+    seed: int = Field(0, ge=0)
+
+
+class PathRequest(ChoiceRequest):
+    """Give at most one of `select`, `lambda`, `df`, `bound` and `max_rss`."""
+
+    penalty: Penalty = Lasso(kind="lasso")
+    penalty_factors: dict[str, Annotated[Number, Field(ge=0, le=1e12)]] = Field(
+        {}, description="By term name; the default is 1. It multiplies the term's penalty, and 0 keeps the term in."
+    )
+    signs: dict[str, Literal["positive", "negative"]] = Field({}, description="By term name. 0 is allowed too.")
+    adaptive: Number | None = Field(
+        None, gt=0, le=4, description="Divides each penalty by a first estimate's size to this power, usually 1."
+    )
+    relax: Shares | None = Field(
+        None, description="Refits the selected columns at this share of λ. A list is chosen from by cross-validation."
+    )
+    lambdas: list[Annotated[Number, Field(ge=0)]] | None = Field(
+        None, min_length=1, max_length=limits.LAMBDAS, description="The grid. Default: 100 log-spaced values."
+    )
+    solver: Solver = "auto"
+    trace: bool = Field(False, description="Adds `traces`: the solver's progress, or with `auto` that of each.")
+    stability: StabilitySpec | None = Field(None, description="Adds how often each term is selected in resamples.")
+
+    @property
+    def shapes(self) -> list[PathSettings]:
+        """The penalty at each q, without what depends on the columns."""
+        penalty = self.penalty
+        if isinstance(penalty, Lq):
+            return [PathSettings(1.0) if q == 1 else PathSettings(0.0, q=q) for q in dict.fromkeys(penalty.q)]
+        return [
+            PathSettings(penalty.alpha if isinstance(penalty, ElasticNet | GroupLasso) else isinstance(penalty, Lasso))
+        ]
+
+    @property
+    def solvers(self) -> list[Solver]:
+        """Those that suit it."""
+        if any(shape.q < 1 for shape in self.shapes):
+            return ["coordinate-descent"]
+        lasso = all(shape.alpha == 1 for shape in self.shapes) and not isinstance(self.penalty, GroupLasso)
+        by_lars: list[Solver] = ["lars"] if lasso and self.family == "gaussian" else []
+        return ["coordinate-descent", *by_lars, "ista", "fista"]
+
+    @model_validator(mode="after")
+    def _compatible(self) -> Self:
+        penalty = self.penalty
+        if self.solver not in ["auto", *self.solvers]:
+            why = "follows only the gaussian lasso" if self.solver == "lars" else "needs a convex penalty, with q ≥ 1"
+            raise ValueError(f"The solver '{self.solver}' {why}. Choose from {listed(['auto', *self.solvers])}.")
+        selects = isinstance(penalty, GroupLasso) or all(shape.sparse for shape in self.shapes)
+        for field in "relax", "stability":
+            if getattr(self, field) is not None and not selects:
+                raise ValueError(f"'{field}' needs a penalty that sets coefficients to 0, such as the lasso or q ≤ 1.")
+        if self.signs and isinstance(penalty, GroupLasso) and penalty.orthonormalize:
+            raise ValueError("'signs' cannot go with 'orthonormalize', which mixes the columns of a group.")
+        if isinstance(penalty, Tikhonov):
+            if self.signs or self.adaptive:
+                raise ValueError("'signs' and 'adaptive' cannot go with 'tikhonov', which mixes the coefficients.")
+            if self.penalty_factors and (penalty.matrix or set(self.penalty_factors.values()) - {0, 1}):
+                raise ValueError(
+                    "With 'tikhonov', the only use of 'penalty_factors' is a 0 that leaves a term out of the "
+                    "differences. Put other weights into the 'matrix'."
+                )
+        return self

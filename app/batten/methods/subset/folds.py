@@ -1,0 +1,57 @@
+"""Cross-validation of a subset search, which is repeated on the training rows of each fold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from batten.arrays import Floats, Ints
+from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError, counted
+from batten.methods.subset.result import SubsetValidation
+from batten.methods.subset.terms import CandidateTerms
+from batten.selection.folds import summarise
+from batten.solvers.subset.search import Search, TimeLimit, search
+from batten.threads import CORES, spread
+
+
+def cross_validate(
+    kind: Search,
+    pool: CandidateTerms,
+    matrix: Floats,
+    sample: ModelFrame,
+    folds: Sequence[Ints],
+    largest: int,
+    budget: TimeLimit,
+) -> tuple[SubsetValidation, bool]:
+    """Also says whether every fold's search finished. The folds share what is left of the budget."""
+
+    def held_out(fold: int) -> tuple[Floats, bool]:
+        waiting, rows = len(folds) - fold, folds[fold]
+        share = TimeLimit(budget.left * min(CORES, waiting) / waiting)
+        training, own, columns = np.delete(np.arange(sample.table.rows), rows), pool, matrix
+        if pool.design.places_knots:
+            own = pool.relearn(sample.table.take(training))
+            columns = own.design.matrix(sample.table)
+        null = own.null_model(columns[:, training], sample.likelihood.take(training))
+        if kind == "backward" and len(training) <= len(own.columns) + 1:
+            raise DataError(
+                f"A backward search starts from all {len(own.columns):,} columns, and a fold leaves only "
+                f"{counted(len(training), 'row')} to fit them. Use more folds, or set 'search' to 'forward'."
+            )
+        x, likelihood = columns[np.ix_(own.columns, rows)] - null.problem.centre[:, None], sample.likelihood.take(rows)
+        deviances = np.full(largest + 1, np.nan)
+        for model in [null] if null.residual_df < 1 else search(kind, null, largest, share):
+            if len(model.terms) <= largest:
+                level, kept, slopes = model.coefficients()
+                deviances[len(model.terms)] = likelihood.deviance(level + slopes @ x[kept])
+        return deviances, not share.spent
+
+    deviances, finished = zip(*spread(held_out, range(len(folds)), 0.9), strict=True)
+    mean, se = summarise(np.array(deviances), np.array([sample.likelihood.w[rows].sum() for rows in folds]))
+    ranked = np.nan_to_num(mean, nan=np.inf, posinf=np.inf)
+    # Exact fits differ only by rounding, which must not decide among them.
+    tied = ranked.min() * (1 + 1e-9) + 1e-20 * np.nan_to_num(mean[0], posinf=0.0)
+    best = int(np.argmax(ranked <= tied))
+    within = int(np.argmax(ranked <= tied + np.nan_to_num(se[best])))
+    summary = SubsetValidation(folds=len(folds), mean=mean.tolist(), se=se.tolist(), size_min=best, size_1se=within)
+    return summary, all(finished)

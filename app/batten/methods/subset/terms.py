@@ -1,0 +1,64 @@
+"""The terms that a subset search chooses among."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.data.table import Table
+from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.variation import require_varying_predictor, warn_of_constants
+from batten.design.matrix import Design
+from batten.design.stable import StableDesign
+from batten.design.terms.specs import TermSpec, name_of
+from batten.errors import DataError, Notice, listed, quoted
+from batten.families.likelihood import Likelihood
+from batten.solvers.subset.models import SubsetModel, null_model
+
+
+@dataclass(frozen=True)
+class CandidateTerms:
+    """`places` are those of the usable terms among the design's, and `names` their names."""
+
+    design: StableDesign
+    places: Ints
+    names: list[str]
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum([0, *np.diff(self.design.starts)[self.places]])
+
+    @property
+    def columns(self) -> Ints:
+        """Their columns' places in the design."""
+        widths = np.diff(self.design.starts)
+        return np.flatnonzero(np.repeat(np.isin(np.arange(len(widths)), self.places), widths))
+
+    def null_model(self, matrix: Floats, likelihood: Likelihood) -> SubsetModel:
+        """`matrix` has all the design's columns."""
+        return null_model(np.ascontiguousarray(matrix[self.columns]), self.starts, likelihood)
+
+    def relearn(self, table: Table) -> "CandidateTerms":
+        return CandidateTerms(self.design.relearn(table), self.places, self.names)
+
+
+def learn_pool(specs: Sequence[TermSpec], sample: ModelFrame) -> tuple[CandidateTerms, Floats]:
+    """Leaves out the terms that no model could use. Also gives the design's matrix."""
+    design, n = StableDesign.of(Design.learn(specs, sample.table, sample.warnings)), sample.rows.used
+    names, matrix, widths = [name_of(spec) for spec in specs], design.matrix(sample.table), np.diff(design.starts)
+    low, high, owners = matrix.min(axis=1), matrix.max(axis=1), np.repeat(np.arange(len(names)), widths)
+    if (huge := ~(np.maximum(-low, high) <= limits.MAGNITUDE)).any():
+        raise DataError(f"The values of {quoted(names[owners[huge][0]])} are too large to fit. Rescale its columns.")
+    varying = np.bincount(owners[low < high], minlength=len(names))
+    require_varying_predictor(bool(varying.any()))
+    usable = (varying > 0) & (varying < n - 1)
+    if not usable.any():
+        raise DataError(f"{n} rows are too few: any of the terms, with the intercept, has a coefficient for every row.")
+    warn_of_constants([names[t] for t in np.flatnonzero(varying == 0)], sample)
+    if wide := [names[t] for t in np.flatnonzero(varying >= n - 1)]:
+        message = f"Left out {listed(wide)}: a coefficient for every row would fit any response exactly."
+        sample.warnings.append(Notice(code="column-left-out", message=message))
+    places = np.flatnonzero(usable)
+    return CandidateTerms(design, places, [names[t] for t in places]), matrix

@@ -1,0 +1,1 @@
+"""What a fit leaves: predictors, their stored form, and exports."""

@@ -1,0 +1,51 @@
+"""All that a fit needs to answer about new rows."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from batten.data.table import Cell, ColumnType, label_of
+from batten.design.terms.term import Indicators
+from batten.errors import Notice
+from batten.families.likelihood import Family
+from batten.inference.bands import Asked, Noise
+from batten.models.predictors import CurvePredictor, Predictor
+
+
+@dataclass(frozen=True)
+class Equation:
+    """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's."""
+
+    predictor: Predictor
+    noise: Noise | None = None
+    asked: Asked = field(default_factory=Asked)
+    warnings: Sequence[Notice] = field(default_factory=list)
+    level: Cell = None
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A saved fit: one equation, or one for each level of `by`. `types` has the columns that a new row needs, `by`
+    and `offset` among them. A new row's `weights` are optional."""
+
+    name: str
+    method: str
+    y: str
+    family: Family
+    event: Cell
+    types: Mapping[str, ColumnType]
+    offset: str | None
+    weights: str | None
+    by: str | None
+    equations: Sequence[Equation]
+    levels: Mapping[str, Set[str]] = field(default_factory=dict)
+
+    @cached_property
+    def groups(self) -> Indicators:
+        """Finds each row's equation, in a model with `by`."""
+        return Indicators(str(self.by), str(self.by), [label_of(one.level) for one in self.equations], 0)
+
+    @cached_property
+    def quick(self) -> bool:
+        """Whether a few rows surely take no time. A smoothing spline's contrast is a pass over its knots."""
+        return not any(one.asked.reference for one in self.equations if isinstance(one.predictor, CurvePredictor))

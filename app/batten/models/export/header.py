@@ -1,0 +1,51 @@
+"""What an export says about itself. A user's text is escaped, so that no line of it can end a comment."""
+
+from collections.abc import Sequence
+
+from batten.data.table import label_of
+from batten.models.export.curves import THINNING_ERROR
+from batten.models.export.formula import ModelExpression
+from batten.models.predictors import TermsPredictor
+
+_LISTED_COLUMNS = 30
+_MEANS = {
+    "gaussian": "The mean equals the link.",
+    "binomial": "The mean is the probability of the event, and the link is its log odds.",
+    "poisson": "The mean is the expected count, and the link is its log.",
+}
+
+
+def _shown(text: str) -> str:
+    return repr(text if len(text) <= 200 else f"{text[:197]}...")
+
+
+def header(formula: ModelExpression, usage: Sequence[str]) -> list[str]:
+    model = formula.model
+    event = "" if model.event is None else f", event {_shown(label_of(model.event))}"
+    return [
+        f"Model {_shown(model.name)} ({model.method}), exported from Batten.",
+        f"Response {_shown(model.y)}, {model.family}{event}. {_MEANS[model.family]}",
+        *_columns(formula),
+        *usage,
+        *_cautions(formula),
+    ]
+
+
+def _columns(formula: ModelExpression) -> list[str]:
+    roles = {formula.model.offset: ", the offset", formula.model.by: ", chooses the group"}
+    lines = [f"  {_shown(name)}: {kind}{roles.get(name, '')}" for name, kind in formula.columns.items()]
+    if len(lines) > _LISTED_COLUMNS:
+        lines[_LISTED_COLUMNS:] = [f"  and {len(lines) - _LISTED_COLUMNS:,} more"]
+    return ["Columns needed:", *lines] if lines else ["It needs no columns."]
+
+
+def _cautions(formula: ModelExpression) -> list[str]:
+    equations, lines = formula.model.equations, []
+    if codes := sorted({warning.code for equation in equations for warning in equation.warnings}):
+        lines.append(f"Warnings of the fit: {', '.join(codes)}.")
+    if any(isinstance(one.predictor, TermsPredictor) and len(one.predictor.linear.unknowable) for one in equations):
+        lines.append("The fit was collinear: for a row that its data do not determine, Batten gives null.")
+        lines.append("This gives such a row a number, which is arbitrary.")
+    if any(link.thinned for link in formula.links):
+        lines.append(f"The spline is thinned to fewer knots. Its link is within {THINNING_ERROR:g} of its range.")
+    return lines

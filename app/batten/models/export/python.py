@@ -1,0 +1,108 @@
+"""A model as a Python module that imports only the standard library."""
+
+from collections.abc import Iterable
+
+from batten.models.export.formula import ModelExpression
+from batten.models.export.header import header
+from batten.models.export.script import Script
+
+_USAGE = [
+    "predict(row) takes a dict from column to value, and returns {'mean': ..., 'link': ...}.",
+    "Dates are ISO 8601 strings, dates or datetimes, in UTC unless they say otherwise.",
+    "A missing value or an unseen level gives None.",
+]
+_MEANS = {"gaussian": "link", "binomial": "exp(min(link, 0)) / (1 + exp(-abs(link)))", "poisson": "exp(link)"}
+
+# Python looks for an encoding in the comments of the first two lines, so those hold none of the user's text.
+_TOP = '"""Predictions from a fitted model."""\n'
+_IMPORTS = """\
+from bisect import bisect_right
+from datetime import date, datetime, timezone
+from math import exp, fsum, isfinite, log, nan, sqrt
+"""
+_PREDICT = """\
+def predict(row):
+    x = {name: read(row.get(name), kind) for name, kind in COLUMNS.items()}
+    link = defined(link_of, x)
+    return {"mean": None if link is None else defined(mean_of, link), "link": link}
+"""
+_HELPERS = '''\
+def defined(function, argument):
+    try:
+        value = function(argument)
+    except (OverflowError, ValueError):
+        return None
+    return value if isfinite(value) else None
+
+
+def read(value, kind):
+    """A label, a number, or the days or seconds since 1970; NaN if the value is missing or unreadable."""
+    try:
+        if kind == "category":
+            return label(value)
+        if kind == "number":
+            number = nan if isinstance(value, bool) else float(value)
+            return number if isfinite(number) else nan
+        moment = value.isoformat() if isinstance(value, date) else value
+        moment = datetime.fromisoformat(moment.replace("Z", "+00:00"))
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
+        return seconds / 86400 if kind == "date" else seconds
+    except (AttributeError, OverflowError, TypeError, ValueError):
+        return nan
+
+
+def label(value):
+    if isinstance(value, str):
+        return value
+    if str(value) in ("True", "False"):
+        return str(value).lower()
+    return repr(float(value) + 0.0).removesuffix(".0") if isfinite(value) else nan
+
+
+def level(values, key):
+    return values.get(key, nan)
+
+
+def in_group(groups, key, x):
+    return groups[key](x) if key in groups else nan
+
+
+def hinge(distance):
+    return 0.0 if distance < 0 else distance
+
+
+def phase(x, period):
+    return x % period
+
+
+def curve(table, x):
+    """A piece is an origin, a scale, and a polynomial in (x - origin) / scale from its highest power down."""
+    breaks, pieces = table
+    origin, scale, *coefficients = pieces[bisect_right(breaks, x)]
+    t, value = (x - origin) / scale, 0.0
+    for coefficient in coefficients:
+        value = value * t + coefficient
+    return value
+'''
+
+
+class _Python(Script):
+    indent = "    "
+
+    def text(self, text: str) -> str:
+        return repr(text)
+
+    def constant(self, name: str, value: str) -> str:
+        return f"{name} = {value}\n"
+
+    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
+        return "{" + self.lines(f"{key}: {value}" for key, value in pairs) + "}"
+
+    def function(self, name: str, summands: list[str]) -> str:
+        return f"def {name}(x):\n    return fsum([{self.lines(summands, depth=2)}])\n"
+
+
+def write(formula: ModelExpression) -> str:
+    comments = "".join(f"# {line}\n" for line in header(formula, _USAGE))
+    mean = f"def mean_of(link):\n    return {_MEANS[formula.model.family]}\n"
+    return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *_Python().definitions(formula), _HELPERS])

@@ -1,0 +1,116 @@
+"""A model as one SELECT over the table `new_rows`."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from batten.data.table import SECONDS_A_DAY, ColumnType
+from batten.errors import BattenError, listed
+from batten.models.export import limits
+from batten.models.export.formula import LinkExpression, ModelExpression, is_label
+from batten.models.export.header import header
+from batten.models.export.sql_factors import FAN, WRITE, expression, literal, number, refuse_nul
+
+_USAGE = [
+    "It gives predicted_mean, predicted_link and the columns of a table or view named new_rows.",
+    "A missing value or an unseen level gives NULL.",
+]
+_SQLITE = "For SQLite 3.35 or later, with its math functions. Dates are ISO 8601 text, in UTC unless it says otherwise."
+_POSTGRESQL = "For PostgreSQL or DuckDB. Dates are date, timestamp (taken as UTC) or timestamptz columns."
+_LINK = "p.predicted_link"
+_MEANS = {
+    "gaussian": _LINK,
+    "binomial": f"CASE WHEN {_LINK} < -700 THEN 0 WHEN {_LINK} > 700 THEN 1 ELSE 1 / (1 + EXP(-{_LINK})) END",
+    "poisson": f"CASE WHEN {_LINK} < -700 THEN 0 WHEN {_LINK} < 709.78 THEN EXP({_LINK}) END",
+}
+_IDENTIFIER_BYTES = 63
+
+
+def write(formula: ModelExpression, sqlite: bool) -> str:
+    limits.require(len(formula.columns), limits.SQL_COLUMNS, "columns in SQL")
+    usage = [_SQLITE if sqlite else _POSTGRESQL, *_USAGE, *_check_names(formula.columns, sqlite)]
+    comments = "".join(f"-- {line}\n" for line in header(formula, usage))
+    # The OFFSET keeps a planner from copying a subquery's expressions into each place that uses them. The link comes
+    # first because, of two columns with one name, SQLite takes the first.
+    return (
+        f"{comments}SELECT {_MEANS[formula.model.family]} AS predicted_mean, p.*\n"
+        f"FROM (\n  SELECT {_link(formula, sqlite)} AS predicted_link, r.*\n"
+        f"  FROM new_rows AS r\n  {'LIMIT -1 ' if sqlite else ''}OFFSET 0\n) AS p;\n"
+    )
+
+
+def _alike(names: Iterable[str], identity: Callable[[bytes], bytes]) -> list[str]:
+    seen: dict[bytes, str] = {}
+    for name in names:
+        if (first := seen.setdefault(identity(name.encode()), name)) != name:
+            return [first, name]
+    return []
+
+
+def _check_names(names: Iterable[str], sqlite: bool) -> list[str]:
+    """Refuses two names that the database would read as one column. Gives a line for the header if DuckDB would."""
+    by_case = _alike(names, bytes.lower)
+    if pair := by_case if sqlite else _alike(names, lambda name: _clipped(name).encode()):
+        cause = "SQLite ignores letter case" if sqlite else f"PostgreSQL keeps {_IDENTIFIER_BYTES} bytes of a name"
+        raise BattenError(f"{cause}, so it cannot tell the columns {listed(pair)} apart. Rename one and fit again.")
+    return ["Not for DuckDB after all: it cannot tell apart columns that differ only in case."] if by_case else []
+
+
+def _clipped(name: bytes) -> str:
+    return name[:_IDENTIFIER_BYTES].decode(errors="ignore")
+
+
+def _link(formula: ModelExpression, sqlite: bool) -> str:
+    """A subquery, so that the names which it gives the inputs neither meet the table's nor reach the result."""
+    names = {column: f"x{place + 1}" for place, column in enumerate(formula.columns)}
+    values = {column: f"v.{name}" for column, name in names.items()}
+    sums = [_sum(link, values, sqlite) for link in formula.links]
+    total = sums[0]
+    if (group := formula.group) is not None:
+        cases = (f"\n    WHEN {literal(key, sqlite)} THEN {one}" for key, one in zip(group.values, sums, strict=True))
+        total = f"CASE {values[group.column]}{''.join(cases)}\n    END"
+    total = f"CAST({total} AS DOUBLE PRECISION)"
+    if not names:
+        return total
+    inputs = ",".join(f"\n      {_input(one, formula.columns[one], sqlite)} AS {name}" for one, name in names.items())
+    fence = "" if sqlite else "\n      OFFSET 0"
+    return f"(\n    SELECT {total}\n    FROM (SELECT{inputs}{fence}\n    ) AS v\n  )"
+
+
+def _sum(link: LinkExpression, values: Mapping[str, str], sqlite: bool) -> str:
+    products = [
+        WRITE.product(coefficient, [expression(one, values[one.column], len(factors) == 1, sqlite) for one in factors])
+        for coefficient, factors in link.summands
+    ]
+    return _added([number(link.constant), *products])
+
+
+def _added(parts: Sequence[str]) -> str:
+    if len(parts) > FAN:
+        return _added([f"({_added(parts[i : i + FAN])})" for i in range(0, len(parts), FAN)])
+    return "\n      + ".join(parts)
+
+
+def _input(column: str, kind: ColumnType, sqlite: bool) -> str:
+    # Without its table's alias, SQLite would take the name of an absent column for a string.
+    x = 'r."' + refuse_nul(column).replace('"', '""') + '"'
+    if is_label(kind):
+        return f"CAST({x} AS TEXT){' COLLATE BINARY' if sqlite else ''}"
+    if kind == "number" and sqlite:
+        # A cast alone makes 0 of any text.
+        return f"CASE WHEN {x} = CAST({x} AS NUMERIC) AND ABS(CAST({x} AS REAL)) <= 1e100 THEN CAST({x} AS REAL) END"
+    if kind == "number":
+        x = f"CAST({x} AS DOUBLE PRECISION)"
+        return f"CASE WHEN ABS({x}) < 1e-150 THEN 0 WHEN ABS({x}) <= 1e100 THEN {x} END"
+    seconds = _sqlite_seconds(x) if sqlite else f"CASE WHEN ISFINITE({x}) THEN {_epoch(x)} END"
+    return f"{seconds} / {number(SECONDS_A_DAY)}" if kind == "date" else seconds
+
+
+def _epoch(x: str) -> str:
+    return f"CAST(EXTRACT(EPOCH FROM {x}) AS DOUBLE PRECISION)"
+
+
+def _sqlite_seconds(x: str) -> str:
+    """SQLite alone would accept 'now', a bare number and 30 February, and keep only milliseconds."""
+    day, rest = f"SUBSTR({x}, 1, 10)", f"SUBSTR({x}, 20)"
+    whole = f"STRFTIME('%s', SUBSTR({x}, 1, 19) || LTRIM({rest}, '.0123456789'))"
+    fraction = f"CASE WHEN {rest} LIKE '.%' THEN CAST({rest} AS REAL) ELSE 0 END"
+    return f"CASE WHEN DATE({day}, '+0 days') = {day} THEN CAST({whole} AS REAL) + {fraction} END"

@@ -1,0 +1,103 @@
+"""The stored form of each function space of one variable."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from batten import limits
+from batten.design.terms.bases import Basis, Natural, Pieces, Powers, Transform
+from batten.design.terms.smooths import Periodic, Smooth
+from batten.models.stored.parts import Matrix, Part, Positive, Real, Vector, ascending, matrix, require, vector
+
+_Knots = Annotated[Vector, Field(max_length=2 * limits.KNOTS)]
+
+
+class SavedTransform(Part):
+    kind: Literal["linear", "log", "sqrt", "exp"]
+    middle: Real
+
+    def restore(self) -> Basis:
+        return Transform(self.kind, self.middle)
+
+
+class SavedPowers(Part):
+    kind: Literal["powers"]
+    centre: Real
+    scale: Positive
+    a: Vector = Field(min_length=1, max_length=limits.DEGREE)
+    b: list[Positive]
+
+    def restore(self) -> Basis:
+        return Powers(self.centre, self.scale, np.array(self.a), vector(self.b, len(self.a), "b"))
+
+
+class SavedPieces(Part):
+    kind: Literal["b-splines", "truncated-powers"]
+    knots: _Knots = Field(min_length=2, description="With both ends.")
+    degree: int = Field(ge=0, le=limits.DEGREE)
+    continuity: int = Field(ge=-1)
+
+    def restore(self) -> Basis:
+        require(self.continuity < self.degree, "'continuity' is not below 'degree'")
+        inner, ends = ascending(self.knots, "knots")[1:-1], (self.knots[0], self.knots[-1])
+        space = Pieces(inner, ends, self.degree, self.continuity, self.kind == "truncated-powers")
+        require(0 < space.size <= limits.MODEL_COLUMNS, "a spline has no columns, or too many")
+        return space
+
+
+class SavedNatural(Part):
+    kind: Literal["natural"]
+    knots: _Knots = Field(min_length=2, description="With both ends.")
+    mixes: Matrix
+
+    def restore(self) -> Basis:
+        inner = ascending(self.knots, "knots")[1:-1]
+        mixes = matrix(self.mixes, len(inner) + 3, len(inner) + 1, "mixes")
+        return Natural(inner, (self.knots[0], self.knots[-1]), mixes)
+
+
+class SavedSmooth(Part):
+    kind: Literal["smooth"]
+    knots: _Knots = Field(min_length=2)
+    values: Matrix = Field(min_length=2)
+
+    def restore(self) -> Basis:
+        size = len(self.values[0])
+        require(0 < size <= len(self.knots), "a smooth has no columns, or more than knots")
+        values = matrix(self.values, len(self.knots), size, "values")
+        return Smooth(ascending(self.knots, "knots"), values, np.zeros(size))
+
+
+class SavedPeriodic(Part):
+    kind: Literal["periodic"]
+    knots: _Knots = Field(min_length=2)
+    period: Positive
+
+    def restore(self) -> Basis:
+        require(self.knots[-1] - self.knots[0] < self.period, "'knots' span more than the 'period'")
+        return Periodic(ascending(self.knots, "knots"), self.period)
+
+
+SavedBasis = Annotated[
+    SavedTransform | SavedPowers | SavedPieces | SavedNatural | SavedSmooth | SavedPeriodic, Field(discriminator="kind")
+]
+
+
+def saved_basis(space: Basis) -> SavedBasis:
+    if isinstance(space, Transform):
+        return SavedTransform(kind=space.kind, middle=space.middle)
+    if isinstance(space, Powers):
+        return SavedPowers(
+            kind="powers", centre=space.centre, scale=space.scale, a=space.a.tolist(), b=space.b.tolist()
+        )
+    if isinstance(space, Smooth):
+        return SavedSmooth(kind="smooth", knots=space.knots.tolist(), values=space.values.tolist())
+    if isinstance(space, Periodic):
+        return SavedPeriodic(kind="periodic", knots=space.knots.tolist(), period=space.period)
+    assert isinstance(space, Pieces | Natural)
+    knots = [space.boundary[0], *space.knots.tolist(), space.boundary[1]]
+    if isinstance(space, Natural):
+        return SavedNatural(kind="natural", knots=knots, mixes=space.mixes.tolist())
+    kind: Literal["b-splines", "truncated-powers"] = "truncated-powers" if space.truncated else "b-splines"
+    return SavedPieces(kind=kind, knots=knots, degree=space.degree, continuity=space.continuity)

@@ -1,0 +1,43 @@
+"""What the API says about a saved model."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from batten.errors import Notice
+from batten.families.likelihood import Family
+from batten.models.stored.document import Document, Facts
+from batten.results.common import Saved
+from batten.results.groups import grouped_warnings
+
+Format = Literal["json", "python", "javascript", "sql", "xlsx"]
+
+
+class ModelEntry(Saved):
+    versions: int = Field(description="How many versions of this name there are.")
+    created: str = Field(description="When it was saved or imported here. ISO 8601, in UTC.")
+    method: str
+    y: str
+    family: Family
+
+
+class Summary(Facts):
+    bands: bool = Field(description="Whether its predictions have them.")
+    coverage: float | None
+    warnings: list[Notice] = Field(description="Those of the fit that bear on its predictions.")
+    formats: list[Format] = Field(description="What it can be exported as.")
+
+    @classmethod
+    def of(cls, document: Document) -> "Summary":
+        first = document.equations[0]
+        return cls(
+            **{name: getattr(document, name) for name in Facts.model_fields},
+            bands=first.bands is not None,
+            coverage=None if first.bands is None else first.bands.coverage,
+            warnings=grouped_warnings([(one.level, one.warnings) for one in document.equations]),
+            formats=["json"] if first.predictor.kind == "trees" else ["json", "python", "javascript", "sql", "xlsx"],
+        )
+
+
+class ModelDescription(Summary, ModelEntry):
+    model_config = ConfigDict(extra="ignore")

@@ -1,0 +1,201 @@
+"""A whole model as one JSON document."""
+
+from codecs import BOM_UTF8
+from typing import Annotated, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import Field, JsonValue, ValidationError
+
+from batten import limits
+from batten.arrays import Floats
+from batten.complaints import complaint
+from batten.data.table import ColumnType, Labels, Table, assemble, label_of
+from batten.errors import ModelError, Notice
+from batten.families.likelihood import Family
+from batten.inference.bands import Asked, Noise
+from batten.models.equation import Equation, SavedModel
+from batten.models.predictors import BandedPredictor
+from batten.models.stored.parts import Part, Positive, Real, Types, require, type_of
+from batten.models.stored.predictors import SavedPredictor, saved_predictor
+from batten.spec import ModelName
+
+FORMAT_VERSION = 1
+_Cell = Real | str | None
+_Count = Annotated[int, Field(ge=0)]
+
+
+class Input(Part):
+    """A column that a new row needs. `min` and `max` are those of the fitted rows."""
+
+    name: str
+    type: ColumnType
+    typical: _Cell = Field(description="A middling value, or the commonest level.")
+    min: _Cell = Field(None, exclude_if=lambda value: value is None)
+    max: _Cell = Field(None, exclude_if=lambda value: value is None)
+    levels: list[str] | None = Field(None, exclude_if=lambda value: value is None)
+
+
+class Source(Part):
+    """The data that a model was fitted to. Inline data has no `id` or `name`."""
+
+    id: str | None
+    name: str | None
+    rows: _Count
+    hash: str = Field(description="Of the whole table's names, types and values, whatever file they came in.")
+
+
+class RowCounts(Part):
+    used: _Count
+    dropped: _Count
+
+
+class SavedBands(Part):
+    sigma: Annotated[Real, Field(ge=0)] | None = Field(description="null if the fit left nothing to estimate it from.")
+    residual_df: Real | None = Field(description="null where σ is known to be 1.")
+    typical_weight: Positive
+    coverage: Real = Field(gt=0, lt=1)
+    prediction: bool
+    derivative: Literal[0, 1, 2]
+    reference: dict[str, Real | str] | None
+
+    @classmethod
+    def of(cls, equation: Equation, noise: Noise) -> "SavedBands":
+        asked, row = equation.asked, equation.asked.reference
+        reference: dict[str, float | str] | None = None
+        if row is not None:
+            used = [name for name in row.types if name in equation.predictor.columns]
+            reference = {n: label_of(row.cells(n)[0]) if n in row.labels else float(row.numbers(n)[0]) for n in used}
+        return cls.model_validate(
+            {
+                "sigma": noise.sigma if np.isfinite(noise.sigma) else None,
+                "residual_df": noise.residual_df if np.isfinite(noise.residual_df) else None,
+                "typical_weight": noise.weight,
+                "coverage": asked.coverage,
+                "prediction": asked.prediction,
+                "derivative": asked.derivative,
+                "reference": reference,
+            }
+        )
+
+    def restore(self, types: Types) -> tuple[Noise, Asked]:
+        sigma, df = (
+            np.nan if self.sigma is None else self.sigma,
+            np.inf if self.residual_df is None else self.residual_df,
+        )
+        row = None if self.reference is None else _row(self.reference, types)
+        return Noise(sigma, df, self.typical_weight), Asked(self.coverage, self.prediction, self.derivative, row)
+
+
+def _row(values: dict[str, float | str], types: Types) -> Table:
+    parts: dict[str, tuple[ColumnType, Floats | Labels]] = {}
+    for name, value in values.items():
+        kind = type_of(name, types, numeric=False)
+        require(isinstance(value, str) == (kind in ("category", "text")), "'reference' has a value of the wrong type")
+        parts[name] = kind, Labels.of(pl.Series([value])) if isinstance(value, str) else np.array([value])
+    return assemble(parts, 1)
+
+
+class SavedEquation(Part):
+    level: _Cell = Field(description="Of `by`.")
+    warnings: list[Notice] = Field(max_length=1000)
+    bands: SavedBands | None
+    predictor: SavedPredictor
+
+    @classmethod
+    def of(cls, equation: Equation) -> "SavedEquation":
+        bands = None if equation.noise is None else SavedBands.of(equation, equation.noise)
+        predictor = saved_predictor(equation.predictor)
+        return cls(level=equation.level, warnings=list(equation.warnings), bands=bands, predictor=predictor)
+
+    def restore(self, types: Types, family: Family) -> Equation:
+        predictor = self.predictor.restore(types)
+        require(isinstance(predictor, BandedPredictor) == bool(self.bands), "'bands' does not suit its predictor")
+        if self.bands is None:
+            return Equation(predictor, warnings=self.warnings, level=self.level)
+        noise, asked = self.bands.restore(types)
+        require(not (asked.prediction and family == "binomial"), "a binary model has no 'prediction' interval")
+        own = {name: types[name] for name in predictor.columns}
+        for name in self.bands.reference or ():
+            type_of(name, own, numeric=False)
+        require(self.bands.reference != {} or self.predictor.kind == "additive", "'reference' is empty")
+        return Equation(predictor, noise, asked, self.warnings, self.level)
+
+
+class Facts(Part):
+    """What a model is, and where it came from."""
+
+    method: str = Field(max_length=100)
+    y: str
+    family: Family
+    event: _Cell = Field(description="Binomial only: the label that counts as 1.")
+    inputs: list[Input] = Field(max_length=limits.COLUMNS, description="`by` and `offset` are among them.")
+    offset: str | None
+    weights: str | None
+    by: str | None
+    rows: RowCounts
+    request: dict[str, JsonValue] = Field(description="As it was sent, without `data`, `at`, `figures` and `save_as`.")
+    data: Source
+    batten_version: str = Field(max_length=100, description="Of the Batten that fitted it.")
+    fitted: str = Field(max_length=100, description="ISO 8601, in UTC.")
+
+
+class _Heading(Part):
+    format: Literal["batten-model"]
+    format_version: int = Field(ge=1)
+    name: ModelName
+
+
+class Document(Facts, _Heading):
+    equations: list[SavedEquation] = Field(min_length=1, max_length=limits.GROUPS)
+
+    def restore(self) -> SavedModel:
+        types = {one.name: one.type for one in self.inputs}
+        require(len(types) == len(self.inputs), "an input comes twice")
+        for name, numeric in (self.offset, True), (self.by, False):
+            if name is not None:
+                type_of(name, types, numeric)
+        require(self.weights not in types or types[str(self.weights)] == "number", "'weights' are not numbers")
+        levels = {label_of(one.level) for one in self.equations if one.level is not None}
+        expected = 0 if self.by is None and len(self.equations) == 1 else len(self.equations)
+        require(
+            len(levels) == expected and bool(levels) == (self.by is not None), "each level of 'by' needs one equation"
+        )
+        require(len({one.predictor.kind for one in self.equations}) == 1, "its equations are of different kinds")
+        equations = [one.restore(types, self.family) for one in self.equations]
+        return SavedModel(
+            self.name,
+            self.method,
+            self.y,
+            self.family,
+            self.event,
+            types,
+            self.offset,
+            self.weights,
+            self.by,
+            equations,
+            {one.name: set(one.levels) for one in self.inputs if one.levels},
+        )
+
+
+def read_document(text: bytes) -> Document:
+    text = text.removeprefix(BOM_UTF8)
+    try:
+        document = Document.model_validate_json(text)
+        found = document.format_version
+    except ValidationError as error:
+        try:
+            found = _Heading.model_validate_json(text, extra="ignore").format_version
+        except ValidationError as heading:
+            if heading.errors()[0]["loc"] != ("name",):
+                raise ModelError(
+                    "This is not a model that Batten exported as JSON, or it is cut off. Export it again."
+                ) from None
+            found = FORMAT_VERSION
+        if found <= FORMAT_VERSION:
+            raise ModelError(f"The model is damaged. {complaint(error.errors()[0])}") from None
+    if found > FORMAT_VERSION:
+        raise ModelError(
+            f"The model has format version {found}, and this Batten reads up to {FORMAT_VERSION}. Upgrade it."
+        )
+    return document

@@ -1,0 +1,237 @@
+"""The stored form of each kind of predictor."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from batten import limits
+from batten.design.inputs import Inputs
+from batten.inference.curves import SmoothingCurve
+from batten.models.adaptive_predictor import AdaptivePredictor
+from batten.models.predictors import CurvePredictor, LinearPredictor, Predictor, TermsPredictor
+from batten.models.stored.parts import (
+    Matrix,
+    Part,
+    Positive,
+    Real,
+    Types,
+    Vector,
+    ascending,
+    matrix,
+    require,
+    type_of,
+    vector,
+)
+from batten.models.stored.terms import SavedBlock, SavedIndicators, SavedTerm, saved_term
+from batten.solvers.glm.least_squares import LinearEstimate
+from batten.solvers.mars.hinges import HingeFactor, Hinges
+from batten.solvers.spline.curve import SplineCurve
+from batten.solvers.spline.smoother import Knots, Smoother
+from batten.solvers.trees.forest import Forest
+
+_Index = Annotated[int, Field(ge=-1, lt=2**31)]
+
+
+class SavedSpline(Part):
+    kind: Literal["smoothing-spline"] = "smoothing-spline"
+    column: str
+    knots: Vector = Field(min_length=2)
+    weights: list[Positive] = Field(fail_fast=True)
+    responses: Vector
+    lambda_: Annotated[Real, Field(ge=0)] | None = Field(alias="lambda")
+    level: Real
+    band: Literal["bayesian", "frequentist"]
+
+    @classmethod
+    def of(cls, predictor: CurvePredictor) -> "SavedSpline":
+        trend, smoother = predictor.trend, predictor.trend.curve.smoother
+        return cls(
+            column=predictor.along,
+            knots=smoother.knots.x.tolist(),
+            weights=smoother.w.tolist(),
+            responses=smoother.y.tolist(),
+            lambda_=None if trend.curve.lam == np.inf else trend.curve.lam,
+            level=trend.level,
+            band="frequentist" if trend.frequentist else "bayesian",
+        )
+
+    def restore(self, types: Types) -> Predictor:
+        x = ascending(self.knots, "knots")
+        w, y = vector(self.weights, len(x), "weights"), vector(self.responses, len(x), "responses")
+        curve = SplineCurve(Smoother(Knots.of(x), w, y), np.inf if self.lambda_ is None else self.lambda_)
+        trend = SmoothingCurve(curve, self.level, self.band == "frequentist")
+        return CurvePredictor(self.column, type_of(self.column, types), trend)
+
+
+class SavedAdditive(Part):
+    kind: Literal["additive"] = "additive"
+    terms: list[SavedTerm] = Field(max_length=2 * limits.TERMS)
+    centres: Matrix
+    coefficients: Vector = Field(max_length=limits.MODEL_COLUMNS + 1)
+    covariance_root: Matrix
+    undetermined: Matrix
+    lengths: list[Positive]
+    along: str | None
+
+    @classmethod
+    def of(cls, predictor: TermsPredictor) -> "SavedAdditive":
+        return cls(
+            terms=list(map(saved_term, predictor.terms)),
+            centres=[centre.tolist() for centre in predictor.centres],
+            coefficients=predictor.linear.coefficients.tolist(),
+            covariance_root=predictor.linear.root.tolist(),
+            undetermined=predictor.linear.unknowable.tolist(),
+            lengths=predictor.linear.lengths.tolist(),
+            along=predictor.along,
+        )
+
+    def restore(self, types: Types) -> Predictor:
+        terms = [term.restore(types) for term in self.terms]
+        require(len(self.centres) == len(terms), "'centres' needs a list for each term")
+        centres = [vector(own, len(term.names), "centres") for own, term in zip(self.centres, terms, strict=True)]
+        size = 1 + sum(map(len, centres))
+        require(max(len(self.covariance_root), len(self.undetermined)) <= size, "a matrix has too many rows")
+        linear = LinearEstimate(
+            vector(self.coefficients, size, "coefficients"),
+            matrix(self.covariance_root, None, size, "covariance_root"),
+            matrix(self.undetermined, None, size, "undetermined"),
+            vector(self.lengths, size, "lengths"),
+        )
+        if self.along is not None:
+            type_of(self.along, types)
+        return TermsPredictor(terms, centres, linear, self.along)
+
+
+class SavedLinear(Part):
+    kind: Literal["linear"] = "linear"
+    terms: list[SavedTerm] = Field(min_length=1)
+    stable: bool
+    level: Real
+    centres: Vector
+    slopes: Vector = Field(max_length=limits.COLUMNS)
+
+    @classmethod
+    def of(cls, predictor: LinearPredictor) -> "SavedLinear":
+        return cls(
+            terms=list(map(saved_term, predictor.terms)),
+            stable=predictor.stable,
+            level=predictor.level,
+            centres=predictor.centre.tolist(),
+            slopes=predictor.slopes.tolist(),
+        )
+
+    def restore(self, types: Types) -> Predictor:
+        terms, size = [], 0
+        for term in self.terms:
+            terms.append(term.restore(types))
+            size += len(terms[-1].names)
+            require(size <= len(self.slopes), "the terms have more columns than there are 'slopes'")
+        centres, slopes = vector(self.centres, size, "centres"), vector(self.slopes, size, "slopes")
+        return LinearPredictor(terms, self.level, centres, slopes, self.stable)
+
+
+class _SavedAdaptive(Part):
+    numbers: SavedBlock
+    categories: list[SavedIndicators] = Field(max_length=limits.ADAPTIVE_COLUMNS)
+    level: Real
+
+    def _inputs(self, types: Types) -> Inputs:
+        numbers = self.numbers.restore(types)
+        require(not any(one.baseline for one in self.categories), "a category of an adaptive model has a 'baseline'")
+        categories = [one.restore(types) for one in self.categories]
+        return Inputs(numbers, [types[name] for name in numbers.columns], categories)
+
+
+class SavedFactor(Part):
+    column: int = Field(ge=0)
+    kind: Literal["above", "below", "linear"]
+    knot: Real
+
+
+class SavedHinges(_SavedAdaptive):
+    kind: Literal["hinges"] = "hinges"
+    products: list[Annotated[list[SavedFactor], Field(max_length=limits.MARS_DEGREE)]]
+    coefficients: Vector = Field(max_length=limits.MODEL_COLUMNS)
+
+    def restore(self, types: Types) -> Predictor:
+        inputs = self._inputs(types)
+        products = [tuple(HingeFactor(one.column, one.kind, one.knot) for one in product) for product in self.products]
+        require(
+            all(one.column < len(inputs.levels) for product in products for one in product), "a hinge has no column"
+        )
+        return AdaptivePredictor(
+            inputs, Hinges(self.level, products, vector(self.coefficients, len(products), "coefficients"))
+        )
+
+
+class SavedTrees(_SavedAdaptive):
+    kind: Literal["trees"] = "trees"
+    roots: list[_Index] = Field(max_length=limits.TREES)
+    columns: list[_Index] = Field(fail_fast=True)
+    cuts: Vector
+    left: list[_Index] = Field(fail_fast=True)
+    right: list[_Index] = Field(fail_fast=True)
+    values: Vector
+
+    def restore(self, types: Types) -> Predictor:
+        inputs, n = self._inputs(types), len(self.columns)
+        require(len(self.left) == len(self.right) == n, "'left' and 'right' need an entry for each node")
+        roots, column = np.array(self.roots, np.int64), np.array(self.columns, np.int64)
+        children, splits = np.array([self.left, self.right], np.int64).T.copy(), np.flatnonzero(column >= 0)
+        require((column < len(inputs.levels)).all(), "a split has no column")
+        reached = np.concatenate([roots, children[splits].ravel()])
+        whole = ((reached >= 0) & (reached < n)).all() and len(np.unique(reached)) == len(reached)
+        require(whole and (children[splits] > splits[:, None]).all(), "its nodes do not form trees")
+        cuts, values = vector(self.cuts, n, "cuts"), vector(self.values, n, "values")
+        return AdaptivePredictor(inputs, Forest(self.level, roots, column, cuts, np.zeros(n), children, values))
+
+
+SavedPredictor = Annotated[
+    SavedSpline | SavedAdditive | SavedLinear | SavedHinges | SavedTrees, Field(discriminator="kind")
+]
+
+
+def saved_predictor(predictor: Predictor) -> SavedPredictor:
+    if isinstance(predictor, CurvePredictor):
+        return SavedSpline.of(predictor)
+    if isinstance(predictor, TermsPredictor):
+        return SavedAdditive.of(predictor)
+    if isinstance(predictor, LinearPredictor):
+        return SavedLinear.of(predictor)
+    assert isinstance(predictor, AdaptivePredictor)
+    model, numbers = predictor.model, SavedBlock.of(predictor.inputs.numbers)
+    categories = list(map(SavedIndicators.of, predictor.inputs.categories))
+    if isinstance(model, Hinges):
+        return SavedHinges(
+            numbers=numbers,
+            categories=categories,
+            level=model.level,
+            products=[[SavedFactor(column=int(j), kind=k, knot=at) for j, k, at in one] for one in model.products],
+            coefficients=model.coefficients.tolist(),
+        )
+    leaf = model.column < 0
+    left, right = np.where(leaf, -1, model.children.T).tolist()
+    return SavedTrees(
+        numbers=numbers,
+        categories=categories,
+        level=model.level,
+        roots=model.roots.tolist(),
+        columns=np.where(leaf, -1, model.column).tolist(),
+        cuts=np.where(leaf, 0.0, model.threshold + model.slack).tolist(),
+        left=left,
+        right=right,
+        values=np.where(leaf, model.value, 0.0).tolist(),
+    )
+
+
+def numbers_in(predictor: Predictor) -> int:
+    """About how many numbers its stored form has."""
+    if isinstance(predictor, CurvePredictor):
+        return 3 * len(predictor.trend.curve.smoother.w)
+    if isinstance(predictor, TermsPredictor):
+        return 2 * len(predictor.linear.coefficients) ** 2
+    if isinstance(predictor, LinearPredictor):
+        return 4 * len(predictor.slopes)
+    assert isinstance(predictor, AdaptivePredictor)
+    return 5 * len(predictor.model.products if isinstance(predictor.model, Hinges) else predictor.model.column)

@@ -1,0 +1,85 @@
+"""Cross-validation: which rows go in which fold, and the summary of the held-out deviances."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError, quoted
+from batten.spec import Spec
+
+
+class FoldSpec(Spec):
+    """Random folds (stratified for a binomial response), given folds, or random folds of whole groups."""
+
+    folds: int | None = Field(None, ge=2, le=limits.FOLDS, description="Default: 10, or one for each row or group.")
+    seed: int = Field(0, ge=0)
+    column: str | None = Field(None, description="A column whose levels are the folds.")
+    group: str | None = Field(None, description="A column whose levels are each kept within one fold.")
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        self.at_most_one("column", "group")
+        self.at_most_one("column", "folds")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.column, self.group) if name is not None]
+
+
+def make_folds(spec: FoldSpec, sample: ModelFrame, default: int = 10) -> list[Ints]:
+    """The rows of each fold."""
+    if spec.column is not None:
+        levels, fold = sample.table.levels(spec.column)
+        limits.require(len(levels), limits.FOLDS, f"folds in {quoted(spec.column)}", "Give it as 'group' instead.")
+        if len(levels) < 2:
+            raise DataError(f"Cross-validation needs at least 2 folds, but {quoted(spec.column)} has one value.")
+    else:
+        fold = _deal(spec, sample, default)
+    order = np.argsort(fold, kind="stable")
+    folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
+    _require_both_classes(folds, sample)
+    return folds
+
+
+def _deal(spec: FoldSpec, sample: ModelFrame, default: int) -> Ints:
+    """Shuffles rows or groups and deals them round the folds, one class after the other."""
+    y = sample.likelihood.y
+    unit = np.arange(len(y)) if spec.group is None else sample.table.levels(spec.group)[1]
+    units = int(unit.max()) + 1
+    count = min(default, units) if spec.folds is None else spec.folds
+    if not 2 <= count <= units:
+        what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
+        raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")
+    order = np.random.default_rng(spec.seed).permutation(units)
+    if sample.likelihood.family == "binomial":
+        rate = np.bincount(unit, y) / np.bincount(unit)
+        order = order[np.argsort(rate[order], kind="stable")]
+    fold = np.empty(units, np.int64)
+    fold[order] = np.arange(units) % count
+    return fold[unit]
+
+
+def _require_both_classes(folds: Sequence[Ints], sample: ModelFrame) -> None:
+    y, family = sample.likelihood.y, sample.likelihood.family
+    for present in {"gaussian": [], "poisson": [y > 0], "binomial": [y > 0, y < 1]}[family]:
+        if sum(bool(present[rows].any()) for rows in folds) < 2:
+            what = "case of one class" if family == "binomial" else "count above 0"
+            raise DataError(
+                f"One fold holds every {what}, so the fit without that fold is impossible. "
+                "Use other folds, or choose the model without cross-validation."
+            )
+
+
+def summarise(deviances: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The mean held-out deviance per unit weight and its standard error. `deviances` is folds × candidates."""
+    share, means = weights / weights.sum(), deviances / weights[:, None]
+    mean = share @ means
+    # Scaled first: squares of squared errors can overflow.
+    unit = np.where(mean != 0, np.abs(mean), 1.0)
+    return mean, unit * np.sqrt(share @ ((means - mean) / unit) ** 2 / (len(weights) - 1))

@@ -1,0 +1,116 @@
+"""The datasets that a request can name: those uploaded, and the examples."""
+
+from collections.abc import Callable
+from threading import Lock
+
+import numpy as np
+
+from batten import limits
+from batten.data.blocks import BlockTable, concatenated
+from batten.data.describe import Dataset
+from batten.data.files.options import ReadOptions
+from batten.data.inline import read_inline
+from batten.data.table import Table
+from batten.data.where import columns_tested
+from batten.design.frame.model_frame import columns_used
+from batten.design.frame.request import Columns, FitRequest
+from batten.errors import LimitError, counted
+from batten.methods import Method
+from batten.models.stored.document import Source
+from batten.server.service.examples import EXAMPLES, Suggestion
+from batten.server.service.saving import source_of
+from batten.server.service.suggest import Wish, suggest
+from batten.server.store.datasets import DatasetStore
+
+_GLANCED = 8
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 10**7 else f"{size / 1e6:.2g} MB"
+
+
+class Catalogue:
+    def __init__(self, store: DatasetStore, memory_bytes: int) -> None:
+        self.store, self._memory_bytes, self._lock = store, memory_bytes, Lock()
+
+    def read_again(self, dataset_id: str, options: ReadOptions) -> Dataset:
+        return self.store.add_reading(self._present(dataset_id), options)
+
+    def describe(self, dataset_id: str) -> Dataset:
+        return self.store.describe(self._present(dataset_id))
+
+    def _stored(self, data: str | Columns) -> Table:
+        return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")
+
+    def table(self, data: str | Columns) -> Table:
+        table = self._stored(data)
+        return self._loaded(table, list(table.types), "This") if isinstance(table, BlockTable) else table
+
+    def for_fit(self, method: Method, request: FitRequest) -> Table:
+        """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""
+        table, by = self._stored(request.data), getattr(request, "by", None)
+        if not isinstance(table, BlockTable) or (by is None and method.in_blocks(request)):
+            return table
+        used = {by, *columns_used(request, method.columns(request, table)), *columns_tested(request.where)}
+        for name in used - {None}:
+            table.type_of(str(name))
+        # A default `x` is every column that is left, so it is the same list after this.
+        who = f"This fit by {method.name}" if by is None else "A fit for each group"
+        return self._loaded(table, [name for name in table.types if name in used], who)
+
+    def _loaded(self, table: BlockTable, names: list[str], who: str) -> Table:
+        if (size := table.bytes_of(names)) > self._memory_bytes // 4:
+            raise LimitError(
+                f"{who} needs the table in memory: {_megabytes(size)} for {counted(len(names), 'column')} of "
+                f"{sum(table.sizes):,} rows, where a quarter of BATTEN_MEMORY_BYTES is "
+                f"{_megabytes(self._memory_bytes // 4)}. Raise that; or fit a path, a regression spline or an additive "
+                "model, which go block by block if they have no 'by'."
+            )
+        return table.whole(names)
+
+    def glance(self, dataset_id: str) -> Table:
+        """The table; or of one in blocks, rows from a few of those."""
+        table = self._stored(dataset_id)
+        if not isinstance(table, BlockTable):
+            return table
+        chosen = np.unique(np.linspace(0, len(table.sizes) - 1, _GLANCED).astype(np.int64)).tolist()
+        parts = (table.read(block, list(table.types)) for block in chosen)
+        return concatenated([part.take(np.arange(0, part.rows, len(chosen))) for part in parts])
+
+    def rows(self, dataset_id: str, wanted: range, names: Callable[[Table], list[str]]) -> tuple[Table, int]:
+        """Those that there are of some rows, and how many the table has."""
+        table = self._stored(dataset_id)
+        sizes, chosen = table.sizes if isinstance(table, BlockTable) else [table.rows], names(table)
+        starts = np.cumsum([0, *sizes])
+        rows = np.arange(min(wanted.start, starts[-1]), min(wanted.stop, starts[-1]))
+        limits.require(len(rows) * len(chosen), limits.PAGE_CELLS, "cells", "Lower 'limit' or 'column_limit'.")
+        if not isinstance(table, BlockTable) or not len(rows) or not chosen:
+            return table.take(rows if chosen else rows[:0], chosen), int(starts[-1])
+        block = np.searchsorted(starts, rows, "right") - 1
+        parts = [table.read(k, chosen).take(rows[block == k] - starts[k]) for k in np.unique(block).tolist()]
+        return concatenated(parts), int(starts[-1])
+
+    def source(self, data: str | Columns, table: Table) -> Callable[[], Source]:
+        """The name is read now, since the dataset may be deleted while it is fitted."""
+        if not isinstance(data, str):
+            return lambda: source_of(table, None, None)
+        name, stored = self.describe(data).name, self._stored(data)
+        return lambda: source_of(stored, data, name)
+
+    def delete(self, dataset_id: str) -> None:
+        self.store.delete(self._present(dataset_id))
+
+    def suggestion(self, dataset_id: str, wish: Wish) -> Suggestion:
+        if dataset_id in EXAMPLES and wish.granted_by(EXAMPLES[dataset_id].suggestion):
+            return EXAMPLES[dataset_id].suggestion
+        return suggest(dataset_id, self.describe(dataset_id).columns, self.glance(dataset_id), wish)
+
+    def _present(self, dataset_id: str) -> str:
+        """Stores an example on its first use."""
+        if example := EXAMPLES.get(dataset_id):
+            with self._lock:
+                if not self.store.has(dataset_id):
+                    with self.store.folder.draft() as draft:
+                        draft.write_bytes(example.file.read_bytes())
+                        self.store.add(example.title, draft, ReadOptions(), dataset_id)
+        return dataset_id

@@ -1,0 +1,92 @@
+"""Runs one request on one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from batten.data.blocks import BlockTable
+from batten.data.table import Cell, Table
+from batten.data.where import filtered
+from batten.design.frame.request import DataRequest, FitRequest
+from batten.errors import BattenError
+from batten.figures.curves import basis_figure
+from batten.methods import Method, basis
+from batten.methods.compare.figures import ranking_figure
+from batten.methods.compare.fit import compare
+from batten.methods.compare.request import CompareRequest
+from batten.methods.compare.result import Ranking
+from batten.methods.figures import figures_for
+from batten.methods.method import Fitted
+from batten.models.stored.document import Document, Source
+from batten.progress import reserve, stage
+from batten.results.common import FitResult, Rows, Saved
+from batten.results.curves import BasisMatrix
+from batten.results.groups import Grouped
+from batten.server.service.groups import GroupedReply, curves_as_parquet, fit_groups
+from batten.server.service.saving import document_of
+
+
+@dataclass(frozen=True)
+class Keeper:
+    """Where `save_as` puts a model, and what the model is to say of its data."""
+
+    add: Callable[[Document], Saved | None]
+    source: Callable[[], Source]
+
+
+def _count(rows: Rows, request: DataRequest, whole: Table, kept: Table) -> None:
+    rows.filtered = whole.rows - kept.rows if request.where else None
+
+
+# What overflows or is undefined becomes NaN or infinity, which results write as null.
+@np.errstate(all="ignore")
+def run_fit(
+    method: Method, request: FitRequest, table: Table, keeper: Keeper | None = None
+) -> FitResult | GroupedReply:
+    """A request with `by` is fitted for each group. A table in blocks applies `where` itself, as it is read."""
+    kept, by = table if isinstance(table, BlockTable) else filtered(table, request.where), getattr(request, "by", None)
+    answer: FitResult | GroupedReply
+    result: FitResult | Grouped[Any]
+    with stage(reserve(0.95)):
+        if by is None:
+            fitted = method.fit(request, kept)
+            fits: list[tuple[Cell, Fitted]] = [(None, fitted)]
+            answer = result = fitted.result
+            result.figures = figures_for(fitted) if request.figures else None
+        else:
+            answer = fit_groups(method, request, by, kept, getattr(request, "detail", "full"))
+            result, fits = answer.head, answer.fits
+    if not isinstance(table, BlockTable):
+        _count(result.rows, request, table, kept)
+    if keeper is not None:
+        result.model = keeper.add(document_of(method, request, fits, kept, result.rows, keeper.source()))
+    return answer
+
+
+@np.errstate(all="ignore")
+def run_curves(method: Method, request: FitRequest, table: Table) -> bytes:
+    """The curves of a grouped fit, as Parquet."""
+    by = str(getattr(request, "by", None))
+    if request.save_as is not None or request.at is not None or request.figures:
+        raise BattenError("This route gives the curves alone. Send 'save_as', 'at' and 'figures' to the grouped fit.")
+    return curves_as_parquet(fit_groups(method, request, by, filtered(table, request.where), "curves"), table.types[by])
+
+
+@np.errstate(all="ignore")
+def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
+    result, sketch = basis.evaluate(request, kept := filtered(table, request.where))
+    _count(result.rows, request, table, kept)
+    if request.figures:
+        result.figures = {} if sketch is None else {"basis": basis_figure(sketch)}
+    return result
+
+
+@np.errstate(all="ignore")
+def run_comparison(request: CompareRequest, table: Table) -> Ranking:
+    result = compare(request, kept := filtered(table, request.where))
+    _count(result.rows, request, table, kept)
+    if request.figures:
+        result.figures = {"ranking": ranking_figure(result)}
+    return result

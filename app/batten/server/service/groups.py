@@ -1,0 +1,145 @@
+"""One fit for each level of a column."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from math import inf
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from batten import limits
+from batten.arrays import Ints
+from batten.data.table import Cell, ColumnType, Table, label_of
+from batten.design.frame.model_frame import columns_used, require_one_event
+from batten.design.frame.request import FitRequest
+from batten.errors import BattenError, ColumnError, DataError, Notice, counted, quoted
+from batten.executor import fan_out
+from batten.inference.answers import CurveRequest, group_differences
+from batten.methods import Method
+from batten.methods.additive.conditioning import TermsRequest, shared_by_groups
+from batten.methods.figures import MOST_CURVES, figures_together
+from batten.methods.method import Fitted
+from batten.methods.multiples import PANELS, multiples_of
+from batten.results.common import Rows
+from batten.results.groups import Grouped
+from batten.server.service.group_batches import GroupOutcome, GroupPlan, fit_batch
+from batten.solvers.sorting import sort_rows
+from batten.threads import blocks
+
+MANY_GROUPS = 100
+_BATCH_GROUPS, _BATCH_ROWS, _FEWEST_BATCHES = 250, 100_000, 16
+
+
+@dataclass(frozen=True)
+class GroupedReply:
+    """`head` is the reply without its groups, which their batches have already written as JSON."""
+
+    head: Grouped[Any]
+    outcomes: list[GroupOutcome]
+
+    @property
+    def fits(self) -> list[tuple[Cell, Fitted]]:
+        return [(one.level, one.fitted) for one in self.outcomes if one.fitted is not None]
+
+    def json(self) -> bytes:
+        rest = self.head.model_dump_json(exclude={"groups"}).encode()[1:]
+        return b'{"groups":[%s],%s' % (b",".join(one.text for one in self.outcomes), rest)
+
+
+def _batches(sizes: Ints) -> list[range]:
+    most = min(_BATCH_GROUPS, -(-len(sizes) // _FEWEST_BATCHES), max(int(_BATCH_ROWS / sizes.mean()), 1))
+    return [range(part.start, part.stop) for part in blocks(len(sizes), most)]
+
+
+def _for_each(method: Method, request: FitRequest, table: Table, compared: bool) -> FitRequest:
+    """The request of one group, as a class that a worker can import."""
+    fields: dict[str, Any] = {name: getattr(request, name) for name in method.request.model_fields} | {
+        "data": "",
+        "where": [],
+    }
+    if compared:
+        fields["difference"] = None
+    each = method.request.model_construct(**fields)
+    return (
+        shared_by_groups(each, table, method.columns(request, table))
+        if compared and isinstance(each, TermsRequest)
+        else each
+    )
+
+
+def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detail: str) -> GroupedReply:
+    levels, codes = table.levels(by)
+    limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
+    if not levels:
+        raise DataError(f"Column {quoted(by)} has no values to group by.")
+    names = columns_used(request, method.columns(request, table))
+    for name in names:
+        table.type_of(name)
+    if by in names:
+        raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
+    require_one_event(table, request)
+    at_rows = max(map(len, (request.at or {}).values()), default=0)
+    limits.require(len(levels) * at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'.")
+    ungrouped, *sizes = np.bincount(codes + 1).tolist()
+    order = sort_rows(codes.astype(np.float64))[0][ungrouped:]
+
+    # A difference is between these groups, unless it names a category within them.
+    compared = bool(
+        isinstance(request, CurveRequest) and request.difference and request.difference.column in (None, by)
+    )
+    drawn = (MOST_CURVES if detail == "full" else PANELS) if request.figures else 0
+    each, bounds = _for_each(method, request, table, compared), np.cumsum([0, *sizes])
+    plan = GroupPlan(method.name, each, table.take(order, names), levels, bounds, detail, drawn, compared)
+    batches = fan_out(fit_batch, plan, _batches(np.array(sizes)), 0.95, inf if len(levels) >= MANY_GROUPS else 0)
+    outcomes = [one for batch in batches for one in batch]
+    used = sum(one.used for one in outcomes)
+    message = f"Left out {counted(ungrouped, 'row')} with no value in {quoted(by)}."
+    warnings = [Notice(code="rows-dropped", message=message)] if ungrouped else []
+    reply = GroupedReply(
+        Grouped(groups=[], rows=Rows(used=used, dropped=table.rows - used), warnings=warnings), outcomes
+    )
+    if compared and isinstance(request, CurveRequest):
+        courses = [(level, one.course) for level, one in reply.fits if one.course]
+        reply.head.differences, apart = group_differences(request, courses)
+        reply.head.warnings += apart
+    if request.figures:
+        shown = [(label_of(one.level), one.fitted) for one in outcomes[:drawn] if one.fitted is not None]
+        reply.head.figures = (
+            figures_together(shown, reply.head.differences) if detail == "full" else multiples_of(shown)
+        )
+    return reply
+
+
+def _typed(name: str, cells: list[Cell], kind: ColumnType) -> pl.Series:
+    values = pl.Series(name, cells, pl.Float64 if kind == "number" else pl.String)
+    if kind not in ("date", "datetime"):
+        return values
+    if kind == "date" and (values.str.len_bytes() == 10).fill_null(True).all():
+        return values.str.to_date("%Y-%m-%d")
+    return pl.Series(name, np.array(cells, "datetime64[us]"))
+
+
+def curves_as_parquet(reply: GroupedReply, by: ColumnType) -> bytes:
+    """A row for each point of each group's curve. A group with no curve has one row, with its `error`."""
+    outcomes, nothing = reply.outcomes, ([None], np.full((4, 1), np.nan))
+    if all(one.curve is None and one.error is None for one in outcomes):
+        raise BattenError("This model has no number or date column to draw a curve along.")
+    curves: list[tuple[Any, Any]] = [one.curve or nothing for one in outcomes]
+    group = np.repeat(np.arange(len(curves)), [len(x) for x, _ in curves])
+    x = [cell for own, _ in curves for cell in own]
+    values, dated = np.hstack([own for _, own in curves]), any(isinstance(own[0], str) for own, _ in curves)
+    columns = [
+        _typed("level", [one.level for one in outcomes], by).gather(group),
+        _typed("x", x, "date" if dated else "number"),
+        *(
+            pl.Series(name, own, nan_to_null=True)
+            for name, own in zip(("mean", "se", "lower", "upper"), values, strict=True)
+        ),
+        pl.Series(
+            "warnings", [" ".join(w.code for w in one.warnings or []) or None for one in outcomes], pl.String
+        ).gather(group),
+        pl.Series("error", [one.error and one.error.detail for one in outcomes], pl.String).gather(group),
+    ]
+    pl.DataFrame(columns).write_parquet(file := BytesIO(), compression="lz4")
+    return file.getvalue()

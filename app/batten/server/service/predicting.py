@@ -1,0 +1,143 @@
+"""A saved model's predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, Discriminator, Field, Tag
+
+from batten import limits
+from batten.arrays import Ints
+from batten.data.table import Table
+from batten.design.frame.new_rows import match_columns, read_new_rows
+from batten.design.frame.request import Columns, Value
+from batten.errors import BattenError, ModelError, Notice
+from batten.inference.answers import NO_BINARY_INTERVAL
+from batten.models.equation import Equation, SavedModel
+from batten.models.predicting import predict
+from batten.models.stored.document import Document
+from batten.progress import counting
+from batten.results.common import Cells, Predictions, Result, Saved, optional
+from batten.results.groups import grouped_warnings
+from batten.spec import Number, Spec
+
+Part = TypeVar("Part", bound=BaseModel)
+_Rows = list[dict[str, Value]]
+
+
+def _form(data: object) -> str:
+    return "[string]" if isinstance(data, str) else "[list]" if isinstance(data, list) else "[object]"
+
+
+class AskedBands(Spec):
+    coverage: Number | None = Field(None, gt=0, lt=1, description="Default: that of the fit.")
+    intervals: list[Literal["prediction"]] | None = Field(
+        None, description="Adds an interval for a new observation. Default: as in the fit."
+    )
+
+
+class PredictRequest(AskedBands):
+    data: Annotated[
+        Annotated[Columns, Tag("[object]")] | Annotated[_Rows, Tag("[list]")] | Annotated[str, Tag("[string]")],
+        Discriminator(_form),
+    ] = Field(
+        description="Columns, a list of rows, or a dataset's id. Columns that the model does not use are ignored."
+    )
+
+
+class Predicted(Result):
+    model: Saved = Field(description="The version that answered.")
+    predictions: Predictions
+    warnings: list[Notice] = Field(description="About these rows, and those of the fit that bear on any prediction.")
+    columns: dict[str, Cells] | None = optional(
+        "With `echo`: the file's. Those that the model does not use are text, as written."
+    )
+
+
+def as_columns(rows: _Rows, model: SavedModel) -> Columns:
+    """A row that lacks a key which others have has a missing value there."""
+    names = dict.fromkeys(name for row in rows for name in row) if rows else model.types
+    limits.require(len(names) * len(rows), limits.RESULT_CELLS, "cells in 'data'", "Give every row the same keys.")
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
+@np.errstate(all="ignore")
+def predict_rows(model: SavedModel, rows: Columns | Table, bands: AskedBands) -> tuple[Predictions, list[Notice]]:
+    if model.by is None:
+        predictions, warnings = _predict(model, model.equations[0], rows, bands)
+        return predictions, grouped_warnings([(None, warnings)])
+    present = rows.types if isinstance(rows, Table) else rows
+    weights = {model.weights: "number"} if model.weights is not None and model.weights in present else {}
+    table = match_columns(rows, {**model.types, **weights}, "data")  # type: ignore[dict-item]
+    known = np.flatnonzero(~table.missing([model.by]))
+    routed = table.take(known, [model.by])
+    codes = model.groups.codes(routed)
+    order = np.argsort(codes, kind="stable")
+    found, starts = np.unique(codes[order], return_index=True)
+    members = [
+        (model.equations[i], own) for i, own in zip(found, np.split(known[order], starts[1:]), strict=False) if i >= 0
+    ]
+    # With no rows at all, any equation shows which lists the answer has.
+    members = members or [(model.equations[0], known[:0])]
+    parts = [_predict(model, equation, table.take(own), bands) for equation, own in counting(members)]
+    warnings = grouped_warnings(
+        [(one.level, part[1]) for (one, own), part in zip(members, parts, strict=True) if len(own)]
+    )
+    whole = _woven([part[0] for part in parts], [own for _, own in members], table.rows)
+    return whole, [*model.groups.cautions(routed), *warnings]
+
+
+def _predict(
+    model: SavedModel, equation: Equation, rows: Columns | Table, bands: AskedBands
+) -> tuple[Predictions, list[Notice]]:
+    if bands.coverage is not None or bands.intervals is not None:
+        if equation.noise is None:
+            raise BattenError(f"The method {model.method} has no bands, so 'coverage' and 'intervals' do not apply.")
+        if bands.intervals and model.family == "binomial":
+            raise BattenError(NO_BINARY_INTERVAL)
+        asked = equation.asked
+        prediction = asked.prediction if bands.intervals is None else bool(bands.intervals)
+        equation = replace(
+            equation, asked=replace(asked, coverage=bands.coverage or asked.coverage, prediction=prediction)
+        )
+    weights, warnings = model.weights if equation.asked.prediction else None, list(equation.warnings)
+    new = read_new_rows(rows, model.types, equation.predictor.columns, model.offset, weights, "data")
+    return predict(equation, new, model.family, warnings), warnings
+
+
+def _woven(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
+    """The groups' lists as one, in the order of the rows."""
+    fields: dict[str, Any] = {}
+    for name in type(parts[0]).model_fields:
+        own = [
+            (value, rows)
+            for part, rows in zip(parts, places, strict=True)
+            if (value := getattr(part, name)) is not None
+        ]
+        values, where = [value for value, _ in own], [rows for _, rows in own]
+        if not values or isinstance(values[0], str):
+            # Each group has its own median weight, which the second sentence of `covers` gives.
+            fields[name] = (
+                (values[0] if len(set(values)) == 1 else f"{values[0].split('. ')[0].rstrip('.')}.") if values else None
+            )
+        elif isinstance(values[0], BaseModel):
+            fields[name] = _woven(values, where, count)
+        else:
+            whole = np.full(count, np.nan)
+            whole[np.concatenate(where)] = np.concatenate(values)
+            fields[name] = whole.tolist()
+    return type(parts[0])(**fields)
+
+
+@np.errstate(all="ignore")
+def prove(document: Document) -> SavedModel:
+    """Refuses a document from elsewhere unless each of its equations can be evaluated."""
+    model = document.restore()
+    row: Columns = {one.name: [one.typical] for one in document.inputs} or {"": [0]}
+    try:
+        for equation in counting(model.equations):
+            _predict(model, equation, row, AskedBands())
+    except (BattenError, ValueError, ArithmeticError) as error:
+        raise ModelError("The model cannot predict for its own 'typical' row. Export it again.") from error
+    return model

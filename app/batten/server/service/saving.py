@@ -1,0 +1,110 @@
+"""From a fit to its model's document."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+import numpy as np
+from pydantic import ValidationError
+
+from batten import limits
+from batten.data.blocks import BlockTable
+from batten.data.table import Cell, Table, cells, label_of
+from batten.design.frame.model_frame import columns_used, complete_rows
+from batten.design.frame.request import FitRequest
+from batten.design.terms.term import Indicators
+from batten.errors import DataError, ModelError
+from batten.methods import Method
+from batten.methods.method import Fitted
+from batten.models.adaptive_predictor import AdaptivePredictor
+from batten.models.equation import Equation
+from batten.models.predictors import LinearPredictor, Predictor, TermsPredictor
+from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, SavedEquation, Source
+from batten.models.stored.predictors import numbers_in
+from batten.results.common import Rows
+from batten.server.store.database import now
+
+# These are about the rows of one request, and say nothing of a later one's.
+_PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
+_GLANCE = 2_000
+
+
+def source_of(table: Table, dataset_id: str | None, name: str | None) -> Source:
+    if isinstance(table, BlockTable):
+        return Source(id=dataset_id, name=name, rows=sum(table.sizes), hash=table.digest)
+    table.add_to(digest := hashlib.sha256())
+    return Source(id=dataset_id, name=name, rows=table.rows, hash=f"sha256:{digest.hexdigest()}")
+
+
+def document_of(
+    method: Method, request: FitRequest, fits: Sequence[tuple[Cell, Fitted]], table: Table, rows: Rows, source: Source
+) -> Document:
+    """`fits` has one entry, with no level, unless the request has `by`. `table` is what `where` kept."""
+    if not fits:
+        raise DataError("No group could be fitted, so there is no model to save. Without 'save_as' each says why.")
+    size = sum(numbers_in(one.equation.predictor) for _, one in fits)
+    limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", "Round x, or fit a smaller model.")
+    equations = [
+        replace(one.equation, level=level, warnings=[w for w in one.result.warnings if w.code not in _PASSING])
+        for level, one in fits
+    ]
+    by = getattr(request, "by", None)
+    read = columns_used(request, [*method.columns(request, table), *([] if by is None else [by])])
+    sent = request.model_dump(
+        mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
+    )
+    try:
+        document = Document(
+            format="batten-model",
+            format_version=FORMAT_VERSION,
+            name=str(request.save_as),
+            method=method.name,
+            y=request.y,
+            family=request.family,
+            event=fits[0][1].result.event,
+            inputs=list(
+                _inputs(
+                    equations, fits[0][1].glimpse or complete_rows(table, read, request.weights)[0], by, request.offset
+                )
+            ),
+            offset=request.offset,
+            weights=request.weights,
+            by=by,
+            rows=RowCounts(used=rows.used, dropped=rows.dropped),
+            request=sent,
+            data=source,
+            batten_version=version("batten"),
+            fitted=now(),
+            equations=list(map(SavedEquation.of, equations)),
+        )
+        document.restore()
+    except (ValidationError, ModelError) as error:
+        raise DataError(
+            "The fit has numbers that are not finite, so it cannot be saved. Rescale its columns."
+        ) from error
+    return document
+
+
+def _categories(predictor: Predictor) -> Sequence[Indicators]:
+    if isinstance(predictor, AdaptivePredictor):
+        return predictor.inputs.categories
+    return predictor.categories if isinstance(predictor, TermsPredictor | LinearPredictor) else []
+
+
+def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset: str | None) -> Iterator[Input]:
+    levels = {} if by is None else {by: dict.fromkeys(label_of(one.level) for one in equations)}
+    for category in (found for one in equations for found in _categories(one.predictor)):
+        levels.setdefault(category.column, {}).update(dict.fromkeys(category.levels))
+    names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
+    few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _GLANCE)).astype(np.int64))
+    for name in (name for name in names if name is not None):
+        kind = table.types[name]
+        if name in levels:
+            found, codes = few.levels(name)
+            common = equations[0].level if name == by else found[int(np.bincount(codes).argmax())]
+            yield Input(name=name, type=kind, typical=common, levels=list(levels[name]))
+        else:
+            slot, middle = table.slots[name], np.sort(few.numbers(name))[few.rows // 2]
+            typical, low, high = cells(np.array([middle, table.extent.low[slot], table.extent.high[slot]]), kind)
+            yield Input(name=name, type=kind, typical=typical, min=low, max=high)

@@ -1,0 +1,40 @@
+"""Compiles the kernels, or loads them from their cache, by running small fits."""
+
+import numpy as np
+
+from batten.families.likelihood import Likelihood
+from batten.solvers.glm.columns import Compact, Dense, join
+from batten.solvers.mars.search import Mars
+from batten.solvers.path.elastic_net.tall import TallPath
+from batten.solvers.path.problem import PathProblem
+from batten.solvers.path.recipe import PathSettings
+from batten.solvers.spline.curve import SplineCurve
+from batten.solvers.spline.grouped import GroupedSplines
+from batten.solvers.spline.problem import SplineProblem
+from batten.solvers.spline.smoothness import fit_by_criterion
+from batten.solvers.subset.branch_and_bound import BranchAndBound
+from batten.solvers.subset.projection import Candidates
+from batten.solvers.trees.growing import Grower, TreeLimits
+
+
+@np.errstate(all="ignore")
+def warm_up() -> None:
+    x = np.linspace(0, 1, 12)
+    likelihood = Likelihood("gaussian", np.sin(5 * x), np.ones_like(x))
+    spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
+    SplineCurve(spline.smoother, spline.lam).neighbours(x, 0)
+    for recipe in (
+        PathSettings(),
+        PathSettings(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"),
+        PathSettings(solver="lars"),
+    ):
+        PathProblem(np.array([x, x * x]), likelihood, recipe).solver().solve(0.01)
+    PathProblem(np.array([x, x * x]), likelihood, PathSettings(0.0, q=0.5)).solver().solve(0.001)
+    BranchAndBound(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()
+    compact = join([Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4))), Dense(x[None])])
+    compact.variances(compact.cross(x))
+    binary = Likelihood("binomial", np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
+    TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
+    GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
+    Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
+    Grower.on(x[None], TreeLimits(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])

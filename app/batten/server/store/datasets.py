@@ -1,0 +1,204 @@
+"""Stored datasets."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import polars as pl
+
+from batten.data.blocks import BlockTable
+from batten.data.describe import Dataset, DatasetEntry, describe_columns
+from batten.data.files.interpret import Reading
+from batten.data.files.options import ReadOptions
+from batten.data.files.read import read_file
+from batten.data.table import Table
+from batten.errors import BattenError, NotFoundError, StoreError, quoted
+from batten.progress import checkpoint
+from batten.server.store.blocks import StoredBlocks, write_blocks
+from batten.server.store.database import Database, now
+from batten.server.store.folder import Folder, publish, sync
+from batten.server.store.recent import Recent
+from batten.server.store.tables import read_table, write_table
+from batten.threads import spread
+
+
+class DatasetStore:
+    def __init__(self, database: Database, cache_bytes: int, max_bytes: int, held_bytes: int) -> None:
+        """An imported table of more than `held_bytes` stays in its blocks."""
+        self._held_bytes = held_bytes
+        self._database, self.folder = database, Folder(database, "datasets", self._wanted)
+        self._recent: Recent[Table] = Recent(cache_bytes)
+        self.max_bytes, self._lock = max_bytes, Lock()
+
+    def _wanted(self, file: Path) -> bool:
+        column = "original" if file.suffix == ".original" else "id"
+        return self._database.has(f"SELECT 1 FROM datasets WHERE {column} = ?", file.stem)
+
+    def add(self, name: str, file: Path, options: ReadOptions, dataset_id: str | None = None) -> Dataset:
+        """Stores the table in a draft, and keeps the draft as its original."""
+        # The disk takes the bytes while the cores read them.
+        with ThreadPoolExecutor(1) as disk:
+            synced = disk.submit(sync, file)
+            reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
+        with self.folder.changing(original):
+            synced.result()
+            return self._insert(
+                dataset_id or file.stem, name, reading, options, None, file.stem, lambda: publish(file, original)
+            )
+
+    def add_reading(self, source: str, options: ReadOptions) -> Dataset:
+        """Stores another reading of a dataset's original, which the two then share."""
+        with self._database.transaction() as connection:
+            row = connection.execute("SELECT name, original FROM datasets WHERE id = ?", (source,)).fetchone()
+        if row is None:
+            raise _unknown(source)
+        name, original = row
+        if self._blocks(source).exists():
+            raise BattenError("An imported table keeps no file to read again. Import it again with these options.")
+        try:
+            reading = read_file(self._original(original), options, self.max_bytes)
+        except FileNotFoundError:
+            raise _unknown(source) from None
+        return self._insert(secrets.token_hex(8), name, reading, options, source, original, lambda: None)
+
+    def _insert(
+        self,
+        dataset_id: str,
+        name: str,
+        reading: Reading,
+        options: ReadOptions,
+        source: str | None,
+        original: str,
+        keep: Callable[[], None],
+    ) -> Dataset:
+        table, target = reading.table, self._path(dataset_id)
+
+        def write() -> None:
+            with self.folder.draft() as draft:
+                write_table(table, draft)
+                publish(draft, target)
+
+        with self.folder.changing(target):
+            tasks: list[Callable[[], Any]] = [write, keep, lambda: describe_columns(table, reading.facts)]
+            *_, columns = spread(lambda task: task(), tasks)
+            dataset = Dataset(
+                id=dataset_id,
+                name=name,
+                created=now(),
+                rows=table.rows,
+                column_count=len(columns),
+                source=source,
+                columns=columns,
+                format=reading.format,
+                options=options,
+                warnings=reading.warnings,
+            )
+            self._record(dataset, original, self._original(original))
+        self._remember(dataset_id, table)
+        return dataset
+
+    def add_files(self, name: str, files: Sequence[Path], options: ReadOptions) -> Dataset:
+        """Copies them in as blocks, a piece at a time. A server may be running meanwhile."""
+        dataset_id = secrets.token_hex(8)
+        with self.folder.changing(folder := self._blocks(dataset_id)):
+            tally, form = write_blocks(files, options, folder)
+            columns = tally.columns()
+            dataset = Dataset(
+                id=dataset_id,
+                name=name,
+                created=now(),
+                rows=tally.rows,
+                column_count=len(columns),
+                source=None,
+                columns=columns,
+                format=form,
+                options=options,
+                warnings=list(tally.warnings.values()),
+                imported=True,
+            )
+            self._record(dataset, dataset_id, folder / "0.parquet")
+        return dataset
+
+    def _record(self, dataset: Dataset, original: str, needed: Path) -> None:
+        row = [*(getattr(dataset, field) for field in DatasetEntry.model_fields), original, dataset.model_dump_json()]
+        checkpoint()
+        with self._lock, self._database.transaction() as connection:
+            if not needed.exists():
+                raise _unknown(dataset.source or dataset.id)
+            connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def has(self, dataset_id: str) -> bool:
+        return self._database.has("SELECT 1 FROM datasets WHERE id = ?", dataset_id)
+
+    def describe(self, dataset_id: str) -> Dataset:
+        with self._database.transaction() as connection:
+            row = connection.execute("SELECT description FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
+        if row is None:
+            raise _unknown(dataset_id)
+        return Dataset.model_validate_json(row[0])
+
+    def page(self, offset: int, limit: int) -> tuple[list[DatasetEntry], int]:
+        """Newest first, and how many there are in all."""
+        fields = list(DatasetEntry.model_fields)
+        with self._database.transaction() as connection:
+            query = f"SELECT {', '.join(fields)} FROM datasets ORDER BY rowid DESC LIMIT ? OFFSET ?"
+            rows = connection.execute(query, (limit, offset)).fetchall()
+            total = connection.execute("SELECT count(*) FROM datasets").fetchone()[0]
+        return [DatasetEntry(**dict(zip(fields, row, strict=True))) for row in rows], total
+
+    def table(self, dataset_id: str) -> Table:
+        return self._recent.fetch(dataset_id, lambda: self._load(dataset_id))
+
+    def _load(self, dataset_id: str) -> Table:
+        dataset = self.describe(dataset_id)
+        try:
+            path = self._blocks(dataset_id) if dataset.imported else self._path(dataset_id)
+            table = (StoredBlocks.open if dataset.imported else read_table)(path, dataset.columns)
+            if isinstance(table, BlockTable) and table.bytes_of(list(table.types)) <= self._held_bytes:
+                table = table.whole(list(table.types))
+        except (OSError, pl.exceptions.PolarsError) as error:
+            self.describe(dataset_id)  # It may have been deleted a moment ago.
+            raise StoreError(
+                f"The file of dataset {quoted(dataset_id)} is missing or damaged. Upload it again."
+            ) from error
+        self._remember(dataset_id, table)
+        return table
+
+    def delete(self, dataset_id: str) -> None:
+        with self._lock:
+            with self._database.transaction() as connection:
+                row = connection.execute("SELECT original FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
+            if row is None:
+                raise _unknown(dataset_id)
+            files = self._path(dataset_id), self._blocks(dataset_id), self._original(row[0])
+            with self.folder.changing(*files), self._database.transaction() as connection:
+                connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
+            self._recent.drop(dataset_id)
+
+    def _original(self, original: str) -> Path:
+        return self.folder.path / f"{original}.original"
+
+    def _blocks(self, dataset_id: str) -> Path:
+        return self.folder.path / f"{dataset_id}.blocks"
+
+    def _path(self, dataset_id: str) -> Path:
+        return self.folder.path / f"{dataset_id}.parquet"
+
+    def _remember(self, dataset_id: str, table: Table) -> None:
+        with self._lock:
+            if self._path(dataset_id).exists() or self._blocks(dataset_id).exists():
+                self._recent.put(dataset_id, table, _size(table))
+
+
+def _size(table: Table) -> int:
+    labels = sum(column.codes.nbytes + 80 * len(column.levels) for column in table.labels.values())
+    return table.block.nbytes + labels
+
+
+def _unknown(dataset_id: str) -> NotFoundError:
+    return NotFoundError(
+        f"No dataset has the id {quoted(dataset_id)}. Upload the file, and use the id that comes back."
+    )

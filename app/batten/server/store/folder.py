@@ -1,0 +1,82 @@
+"""Files that belong to rows of the database, and are there whole or not at all."""
+
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from batten.server.store.database import Database
+
+
+class Folder:
+    """`wanted` says whether a row refers to a file."""
+
+    def __init__(self, database: Database, name: str, wanted: Callable[[Path], bool]) -> None:
+        self._database, self.path, self._wanted = database, database.directory / name, wanted
+        with database.failing_clearly():
+            self.path.mkdir(exist_ok=True)
+
+    def recover(self) -> None:
+        """Ends what a crash cut off. Only marked files are judged, so a lost database takes no file with it."""
+        with self._database.failing_clearly():
+            for draft in self.path.glob("*.draft"):
+                draft.unlink()
+            for mark in self.path.glob("*.changing"):
+                # A locked mark belongs to an import that is still under way.
+                with suppress(BlockingIOError), mark.open("a") as held:
+                    fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    self._settle(mark)
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """A scratch file beside the stored ones, gone afterwards unless it was published."""
+        path = self.path / f"{secrets.token_hex(8)}.draft"
+        with self._database.failing_clearly():
+            try:
+                yield path
+            finally:
+                path.unlink(missing_ok=True)
+
+    @contextmanager
+    def changing(self, *files: Path) -> Iterator[None]:
+        """For adding or removing the row of these files. Afterwards, or after a crash, those with no row go."""
+        marks = [file.with_name(f"{file.name}.{secrets.token_hex(4)}.changing") for file in files]
+        with self._database.failing_clearly(), ExitStack() as held:
+            try:
+                for mark in marks:
+                    fcntl.flock(held.enter_context(mark.open("a")), fcntl.LOCK_EX)
+                yield
+            finally:
+                for mark in marks:
+                    self._settle(mark)
+
+    def _settle(self, mark: Path) -> None:
+        file = mark.with_suffix("").with_suffix("")
+        if not self._wanted(file):
+            if file.is_dir():
+                shutil.rmtree(file)
+            file.unlink(missing_ok=True)
+        mark.unlink(missing_ok=True)
+
+    def write(self, target: Path, content: bytes) -> None:
+        with self.draft() as draft:
+            draft.write_bytes(content)
+            publish(draft, target)
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def publish(draft: Path, target: Path) -> None:
+    """Gives a finished file its name."""
+    sync(draft)
+    draft.replace(target)
+    sync(target.parent)

@@ -1,0 +1,30 @@
+"""A table as a Parquet file: columns c0, c1, ... of doubles or strings. Their names and types are kept elsewhere."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from batten.data.describe import Column
+from batten.data.table import Labels, Table, assemble
+
+
+def write_table(table: Table, path: Path) -> None:
+    columns = [
+        table.labels[name].words().alias(f"c{j}") if name in table.labels else pl.Series(f"c{j}", table.numbers(name))
+        for j, name in enumerate(table.types)
+    ]
+    try:
+        pl.DataFrame(columns).write_parquet(path, compression="uncompressed", statistics=False)
+    except pl.exceptions.ComputeError as error:
+        # This is how Polars reports a full disk.
+        raise OSError(str(error).rpartition("error: ")[2].split(" (os ")[0]) from error
+
+
+def read_table(path: Path, columns: Sequence[Column]) -> Table:
+    frame = pl.read_parquet(path, glob=False)
+    parts = {
+        column["name"]: (column["type"], Labels.of(values) if values.dtype == pl.String else values)
+        for column, values in zip(columns, frame.get_columns(), strict=True)
+    }
+    return assemble(parts, frame.height, {column["name"]: column["remark"] for column in columns if "remark" in column})

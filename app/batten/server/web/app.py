@@ -1,0 +1,124 @@
+"""Puts the application together."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from threading import Thread, Timer
+from typing import Literal
+
+from anyio import to_thread
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
+
+from batten.logs import log
+from batten.server.service.warm_up import warm_up
+from batten.server.web import datasets, fits, jobs, models, pages, predictions, problems, sign_in
+from batten.server.web.access import Access
+from batten.server.web.context import Context, context_of
+from batten.server.web.envelope import Envelope
+from batten.server.web.guards import Guards
+from batten.server.web.metrics import Metrics
+from batten.settings import Settings
+
+_VERSION = version("batten")
+_COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes a minute or two."
+_DESCRIPTION = """Splines and regularised regression. Upload a table, then send its id as `data` to a fit.
+
+An error is RFC 9457 problem JSON with a stable `code`. A result that needs caution carries `warnings`.
+A number that is undefined is `null`. Unknown fields are refused."""
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    version: str
+
+
+async def health(request: Request) -> Health:
+    """200 once the kernels are compiled and a fit would be quick; 503 before. It needs no token."""
+    if not context_of(request).ready.is_set():
+        raise HTTPException(503, _COMPILING, {"Retry-After": "1"})
+    return Health(status="ok", version=_VERSION)
+
+
+def _collect_garbage() -> None:
+    """What starting up has made lives for ever, so later collections need not look at it."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
+
+
+def _prepare(context: Context) -> None:
+    def compiling() -> None:
+        _collect_garbage()
+        log.warning(_COMPILING)
+
+    slow = Timer(2, compiling)
+    slow.start()
+    try:
+        warm_up()
+    except Exception:
+        log.exception("a kernel failed to start, and the fits that need it will fail")
+    slow.cancel()
+    _collect_garbage()
+    context.ready.set()
+
+
+def _declare_token(app: FastAPI) -> None:
+    """So that /docs offers to send it. `Guards` does the checking."""
+    plain = app.openapi
+
+    def with_token() -> dict[str, object]:
+        document = plain()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}, {}]}
+
+    app.openapi = with_token  # type: ignore[method-assign]
+
+
+def create_app(settings: Settings) -> FastAPI:
+    context = Context.open(settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with threadpool_limits(1, "blas"):
+            Thread(target=_prepare, args=[context], daemon=True).start()
+            yield
+            await to_thread.run_sync(context.close)
+
+    app = FastAPI(
+        title="Batten",
+        version=_VERSION,
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        responses=problems.documented(401, 403),
+    )
+    app.state.context, metrics = context, Metrics(context.queue)
+    app.add_middleware(Guards, access=Access(settings), settings=settings)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["Authorization", "Prefer", "X-Request-ID"],
+            expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
+        )
+    app.add_middleware(Envelope, root=settings.root_path, metrics=metrics)
+    problems.install(app)
+    # Routes are tried in order, so those that must be quickest come first.
+    app.get("/healthz", tags=["Service"], summary="Check readiness", responses=problems.documented(503))(health)
+    for routes in predictions, datasets, fits, models, jobs:
+        app.include_router(routes.router, prefix="/api/v1")
+    app.get("/metrics", tags=["Service"], summary="Read metrics", response_class=PlainTextResponse)(
+        metrics.read_metrics
+    )
+    app.include_router(sign_in.router)
+    pages.install(app)
+    _declare_token(app)
+    return app

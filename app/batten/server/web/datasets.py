@@ -1,0 +1,144 @@
+"""Routes for datasets and examples."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Path, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from batten.data.describe import Dataset, DatasetEntry, Histogram, histogram
+from batten.data.files.options import ReadOptions
+from batten.data.table import Table
+from batten.results.common import Cells
+from batten.server.service.examples import EXAMPLES, Example, Suggestion
+from batten.server.service.queue import Task
+from batten.server.service.suggest import Wish
+from batten.server.web.context import Shared, encoded
+from batten.server.web.paging import Paging
+from batten.server.web.problems import documented
+from batten.server.web.uploads import UPLOAD_BODY, FileQuery, receive_file
+from batten.spec import Spec
+
+router = APIRouter(tags=["Datasets"], responses=documented(422))
+
+DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": "example-nile"}})]
+
+
+class UploadQuery(FileQuery):
+    name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
+
+
+class ColumnPaging(Spec):
+    column_offset: int = Field(0, ge=0, le=10**12, description="How many columns to pass over.")
+    column_limit: int | None = Field(None, ge=0, le=10**12, description="How many columns to give. Default: all.")
+
+    def names(self, table: Table) -> list[str]:
+        return list(table.types)[self.column_offset :][: self.column_limit]
+
+
+class RowsQuery(Paging, ColumnPaging):
+    pass
+
+
+class HistogramPage(BaseModel):
+    histograms: list[Histogram]
+
+
+class DatasetPage(BaseModel):
+    datasets: list[DatasetEntry]
+    total: int
+
+
+class RowsPage(BaseModel):
+    columns: dict[str, Cells] = Field(description="Dates are ISO 8601, and missing values are null.")
+    total: int = Field(description="The number of rows in the dataset.")
+
+
+class ExampleList(BaseModel):
+    examples: list[Example]
+
+
+@router.post(
+    "/datasets",
+    summary="Upload a table",
+    status_code=201,
+    response_model=Dataset,
+    responses=documented(413, 429, 503, 507),
+    openapi_extra={"requestBody": UPLOAD_BODY},
+)
+async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()], shared: Shared) -> Response:
+    """Send the file as the multipart part `file`, or as the raw body with `?name=`. Its `id` is `data` in a fit."""
+    store = shared.catalogue.store
+    with store.folder.draft() as draft:
+        own_name = await receive_file(request, draft)
+        name = query.name or (own_name or "Untitled")[:255]
+        task = Task(lambda: encoded(store.add(name, draft, query.options())))
+        return await shared.answer(request, lambda: task, 201)
+
+
+@router.get("/datasets", summary="List datasets")
+def list_datasets(paging: Annotated[Paging, Query()], shared: Shared) -> DatasetPage:
+    """Newest first."""
+    datasets, total = shared.catalogue.store.page(paging.offset, paging.limit)
+    return DatasetPage(datasets=datasets, total=total)
+
+
+@router.get("/datasets/{id}", summary="Describe a dataset", responses=documented(404))
+def get_dataset(dataset_id: DatasetId, shared: Shared) -> Dataset:
+    """The same description that the upload answered with."""
+    return shared.catalogue.describe(dataset_id)
+
+
+@router.delete("/datasets/{id}", summary="Delete a dataset", status_code=204, responses=documented(404))
+def delete_dataset(dataset_id: DatasetId, shared: Shared) -> None:
+    """Removes it from the disk. An example comes back the next time it is used."""
+    shared.catalogue.delete(dataset_id)
+
+
+@router.get("/datasets/{id}/rows", summary="Read rows", responses=documented(404, 413))
+def get_rows(dataset_id: DatasetId, query: Annotated[RowsQuery, Query()], shared: Shared) -> RowsPage:
+    """A page of the table, as columns."""
+    page, total = shared.catalogue.rows(dataset_id, range(query.offset, query.offset + query.limit), query.names)
+    return RowsPage(columns={name: page.cells(name) for name in page.types}, total=total)
+
+
+@router.get("/datasets/{id}/histograms", summary="Count each column's values", responses=documented(404))
+def get_histograms(dataset_id: DatasetId, query: Annotated[ColumnPaging, Query()], shared: Shared) -> HistogramPage:
+    """Twenty equal bins for numbers and dates, and the twenty commonest labels for the rest. Of a large imported
+    table, they count a sample."""
+    table = shared.catalogue.glance(dataset_id)
+    return HistogramPage(histograms=[histogram(table, name) for name in query.names(table)])
+
+
+_READING = Body(
+    openapi_examples={"year": {"summary": "Years as dates", "value": {"columns": {"year": {"type": "date"}}}}}
+)
+
+
+@router.post(
+    "/datasets/{id}/readings",
+    summary="Read a dataset's file another way",
+    status_code=201,
+    response_model=Dataset,
+    responses=documented(404, 413, 429, 503, 507),
+)
+async def add_reading(
+    request: Request, dataset_id: DatasetId, options: Annotated[ReadOptions, _READING], shared: Shared
+) -> Response:
+    """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
+    whole set of options, so start from the first one's `options` to keep them."""
+    return await shared.answer(
+        request, lambda: Task(lambda: encoded(shared.catalogue.read_again(dataset_id, options))), 201
+    )
+
+
+@router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))
+def get_suggestion(dataset_id: DatasetId, wish: Annotated[Wish, Query()], shared: Shared) -> Suggestion:
+    """The fit that the dashboard opens with, guessed from the columns' names, types and values. The guess may improve
+    from one release to the next."""
+    return shared.catalogue.suggestion(dataset_id, wish)
+
+
+@router.get("/examples", summary="List the example datasets")
+def list_examples() -> ExampleList:
+    """Each has its credit, and a fit to try on it."""
+    return ExampleList(examples=list(EXAMPLES.values()))

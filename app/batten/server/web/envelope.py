@@ -1,0 +1,63 @@
+"""What surrounds every request: its prefix, its id, the reply's headers, a line in the log and its count."""
+
+import logging
+import re
+import secrets
+from time import perf_counter
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from batten.logs import REQUEST_ID, log
+from batten.server.service.queue import as_refusal
+from batten.server.web.metrics import Metrics
+from batten.server.web.problems import refusal
+
+POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
+_HEADERS = [
+    (b"content-security-policy", POLICY.encode()),
+    (b"x-content-type-options", b"nosniff"),
+    # Without this a browser may keep running an older release's scripts.
+    (b"cache-control", b"no-cache"),
+]
+_METHODS = "GET", "HEAD", "POST", "DELETE", "OPTIONS"
+
+
+class Envelope:
+    def __init__(self, app: ASGIApp, root: str, metrics: Metrics) -> None:
+        self.app, self.root, self.metrics = app, root, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        began, status, given = perf_counter(), 0, Headers(scope=scope).get("x-request-id", "")
+        request_id = given if re.fullmatch(r"[A-Za-z0-9._-]{1,64}", given) else secrets.token_hex(8)
+        REQUEST_ID.set(request_id)
+        # A proxy may pass the prefix on, or strip it.
+        path = (
+            scope["path"].removeprefix(self.root) if f"{scope['path']}/".startswith(f"{self.root}/") else scope["path"]
+        )
+        scope.update(root_path=self.root, path=self.root + (path or "/"))
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message["headers"], *_HEADERS, (b"x-request-id", request_id.encode())]
+            await send(message)
+
+        try:
+            await self.app(scope, receive, send_with_headers)
+        except Exception as error:
+            answer = refusal(as_refusal(error))
+            if not status:
+                await answer(scope, receive, send_with_headers)
+        # The route's pattern, since an address may hold a model's name.
+        pattern = getattr(scope.get("route"), "path_format", None)
+        route = "other" if pattern is None else "/api/v1" * path.startswith("/api/v1/") + pattern
+        method, seconds = scope["method"] if scope["method"] in _METHODS else "OTHER", perf_counter() - began
+        self.metrics.count(method, route, status, seconds)
+        quiet = not path.startswith("/api/") and (status < 400 or path == "/healthz")
+        fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
+        log.log(logging.DEBUG if quiet else logging.INFO, "request", extra={"fields": fields})
+        return None

@@ -1,0 +1,63 @@
+"""The dashboard's page shells and assets. Everything that the pages show, they fetch from the public API."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from fastapi.templating import Jinja2Templates
+
+from batten.server.web.context import context_of
+
+router = APIRouter(include_in_schema=False)
+
+_TEMPLATES = Jinja2Templates(str(files("batten.templates")))
+_TEMPLATES.env.globals["version"] = version("batten")
+_LESSONS = ["pieces", "smoother", "bias-variance", "irls", "penalties", "solvers"]
+_PAGES = {
+    "/": "home.html",
+    "/curve": "curve.html",
+    "/additive": "additive.html",
+    "/path": "path.html",
+    "/subset": "subset.html",
+    "/adaptive": "adaptive.html",
+    "/compare": "compare.html",
+    "/groups": "groups.html",
+    "/table": "table.html",
+    "/models": "models.html",
+    "/docs": "docs.html",
+    "/learn": "learn/index.html",
+    **{f"/learn/{lesson}": f"learn/{lesson}.html" for lesson in _LESSONS},
+}
+
+
+def _installed(package: str) -> Path:
+    """A package's folder, without the time that importing it would take."""
+    spec = find_spec(package)
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent
+
+
+def render(request: Request, template: str, status: int = 200, **more: str) -> Response:
+    settings = context_of(request).settings
+    values = {"root": settings.root_path, "guarded": settings.token is not None, **more}
+    return _TEMPLATES.TemplateResponse(request, template, values, status)
+
+
+def _add_page(path: str, template: str) -> None:
+    @router.get(path)
+    async def page(request: Request) -> Response:
+        return render(request, template)
+
+
+for _path, _template in _PAGES.items():
+    _add_page(_path, _template)
+
+
+def install(app: FastAPI) -> None:
+    app.include_router(router)
+    app.mount("/vendor/plotly", StaticFiles(directory=_installed("plotly") / "package_data"))
+    app.mount("/vendor/swagger", StaticFiles(directory=_installed("fastapi_offline") / "static"))
+    app.mount("/static", StaticFiles(directory=str(files("batten.static"))))

@@ -1,0 +1,60 @@
+"""Runs the application under uvicorn."""
+
+import asyncio
+import socket
+import sys
+import time
+import webbrowser
+from threading import Thread
+
+import uvicorn
+
+from batten import logs
+from batten.errors import BattenError
+from batten.server.service.queue import Queue
+from batten.server.web.app import create_app
+from batten.settings import Settings
+
+
+class _Server(uvicorn.Server):
+    """On a signal it stops listening, and lets work end. What is still running after a while is told why it stops."""
+
+    def __init__(self, config: uvicorn.Config, queue: Queue, seconds: float) -> None:
+        super().__init__(config)
+        self._queue, self._seconds = queue, seconds
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        logs.log.info("stopping")
+        for server in self.servers:
+            server.close()
+        deadline = time.monotonic() + self._seconds
+        while (self._queue.running or self._queue.waiting) and time.monotonic() < deadline and not self.force_exit:
+            await asyncio.sleep(0.05)
+        await asyncio.to_thread(self._queue.stop)
+        await super().shutdown(sockets)
+
+
+def run(settings: Settings) -> None:
+    logs.write_to_stderr(settings.log_level)
+    app = create_app(settings)
+    ipv6 = ":" in settings.host
+    try:
+        listener = socket.create_server(
+            (settings.host, settings.port), family=socket.AF_INET6 if ipv6 else socket.AF_INET
+        )
+    except OSError as error:
+        raise BattenError(
+            f"Batten cannot listen on {settings.host}:{settings.port}: {error.strerror}. "
+            "Choose another --port or --host."
+        ) from None
+    # Accepted connections inherit this. Without it a small reply can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else f"[{settings.host}]" if ipv6 else settings.host
+    url = f"http://{host}:{listener.getsockname()[1]}{settings.root_path}"
+    print(f"Batten is at {url}, with its data in {settings.data_dir}. Ctrl+C stops it.", flush=True)
+    if not settings.no_browser:
+        Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    # The event loop needs the interpreter several times for each request, and waits this long for it each time.
+    sys.setswitchinterval(0.0005)
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
+    _Server(config, app.state.context.queue, settings.shutdown_seconds).run([listener])

@@ -1,0 +1,1 @@
+"""Solvers: arrays in, arrays out. Matrices are columns × rows."""

@@ -1,0 +1,1 @@
+"""The smoothing parameters of an additive model."""

@@ -1,0 +1,123 @@
+"""Chooses all of an additive model's smoothing parameters together, by Newton's method on REML."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize
+
+from batten.arrays import Flags, Floats, Ints
+from batten.progress import advance
+from batten.solvers.glm.deviance_sums import Expansion, measure
+from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit, PenalisedProblem, inverse_root
+
+# How far ρ may go past the values at which its penalty matches the data.
+_REACH = 18.0
+_GRADIENT = 1e-6
+
+
+class DfTarget(NamedTuple):
+    """The smoothing parameters of a term whose penalised columns are to have this df."""
+
+    parameters: Ints
+    df: float
+
+
+class SmoothnessSearch:
+    def __init__(self, problem: PenalisedProblem, targets: Sequence[DfTarget]) -> None:
+        self.problem, self.targets = problem, targets
+        strengths = np.diag(problem.null.gram)
+        strengths = strengths.clip(min=1e-6 * np.median(strengths[problem.unpenalised :]) + 1e-300)
+        matched = [np.log(strengths[d > 0] / d[d > 0]) for d in problem.diagonals]
+        self.start = np.array([np.median(values) for values in matched])
+        self.low, self.high = (
+            np.array([end(v) for v in matched]) + sign * _REACH for end, sign in ((min, -1), (max, 1))
+        )
+        self.free = np.ones(len(matched), bool)
+        for target in targets:
+            self.free[target.parameters] = False
+
+    def choose(self, near: PenalisedFit | None = None, straight: Ints | None = None) -> tuple[PenalisedFit, bool]:
+        """The best fit, and whether the search converged. The `straight` parameters are held at their upper limit."""
+        rho, free = (near.rho if near else self.start).copy(), self.free.copy()
+        targets = [target for target in self.targets if straight is None or target.parameters[0] not in straight]
+        if straight is not None:
+            rho[straight], free[straight] = self.high[straight], False
+        start = near.point if near and np.array_equal(near.rho, rho) else None
+        if near is None and self.problem.weights_move and self.problem.n >= MANY_ROWS:
+            rho, start = self._rehearse(rho, free)
+        trial = self.problem.fit(rho, start)
+        # A term's df moves a little with the other terms and the working weights, so the two searches take turns.
+        for _ in range(50):
+            if targets:
+                trial = self.problem.fit(self._matched(trial, targets), trial.point)
+            trial, converged = self._newton(self.problem, trial, free)
+            if not targets or np.abs(self._matched(trial, targets) - trial.rho).max() < 1e-7:
+                return trial, converged
+        return trial, False
+
+    def _rehearse(self, rho: Floats, free: Flags) -> tuple[Floats, Expansion]:
+        """A start for the exact search, at one pass a round: ρ is chosen on the working model at each step of IRLS."""
+        point, first = self.problem.null, rho
+        for _ in range(10):
+            working = self.problem.frozen(point)
+            trial = self._newton(working, working.fit(rho, point), free)[0]
+            after, s = measure(self.problem.rows, trial.point.b, point.b), trial.penalties.sum(axis=0)
+            if not after.deviance + s @ after.b**2 < point.deviance + s @ point.b**2:
+                break
+            rho, point = trial.rho, after
+            if after.moved < 0.01:
+                break
+        # An early, crude model may have sent a term out to where the criterion is flat, so the last starts afresh.
+        working = self.problem.frozen(point)
+        return self._newton(working, working.fit(first, point), free)[0].rho, point
+
+    def _matched(self, trial: PenalisedFit, targets: Sequence[DfTarget]) -> Floats:
+        """ρ with each target met in turn, at these working weights."""
+        rho, diagonals = trial.rho.copy(), self.problem.diagonals
+
+        def excess(shift: float, parameters: Ints, df: float) -> float:
+            rho[parameters] = self.start[parameters] + shift
+            s = np.exp(rho) @ diagonals
+            shrunk = (inverse_root(trial.point.gram + np.diag(s)) ** 2).sum(axis=0) * s
+            return float((1 - shrunk)[diagonals[parameters].any(axis=0)].sum()) - df
+
+        for target in targets:
+            low, high = (
+                (self.low - self.start)[target.parameters].min(),
+                (self.high - self.start)[target.parameters].max(),
+            )
+            if excess(low, *target) > 0 and excess(high, *target) < 0:
+                excess(optimize.brentq(excess, low, high, args=tuple(target), xtol=1e-9), *target)
+        return rho
+
+    def _newton(self, problem: PenalisedProblem, trial: PenalisedFit, free: Flags) -> tuple[PenalisedFit, bool]:
+        for _ in range(100 if free.any() else 0):
+            advance(0.15 if problem is self.problem else 0.0)
+            if problem.separated(trial):
+                break
+            gradient, hessian = problem.derivatives(trial)
+            blocked = np.where(gradient < 0, trial.rho >= self.high, trial.rho <= self.low)
+            moving = free & ~blocked & (np.abs(gradient) > _GRADIENT / 10)
+            if not (np.abs(gradient[moving]) > _GRADIENT).any():
+                break
+            curvatures, directions = np.linalg.eigh(hessian[np.ix_(moving, moving)])
+            step = np.zeros(len(free))
+            step[moving] = -directions @ (gradient[moving] @ directions / np.abs(curvatures).clip(min=1e-10))
+            # Near a straight line the criterion levels off like exp(-ρ), where Newton's steps stay at 1.
+            step[(np.abs(step - 1) < 0.05) & (np.abs(gradient) < 0.02)] = 5
+            step *= min(1, 5 / np.abs(step).max())
+            noise = 1e-13 * (abs(trial.reml) + problem.n)
+            for _ in range(12):
+                tried = problem.fit(np.clip(trial.rho + step, self.low, self.high), trial.point)
+                if tried.reml <= trial.reml + noise:
+                    break
+                step /= 2
+            else:
+                return trial, bool(np.abs(gradient[moving]).max() < 1e-2)
+            trial, gain = tried, trial.reml - tried.reml
+            if gain <= noise and np.abs(gradient[moving]).max() < 1e-3:
+                break
+        else:
+            return trial, not free.any()
+        return trial, True

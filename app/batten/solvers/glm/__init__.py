@@ -1,0 +1,1 @@
+"""Generalised linear models: design matrices, penalised IRLS, REML and the null model."""

@@ -1,0 +1,1 @@
+"""The lasso, ridge and elastic net, with a solver for each shape of data."""

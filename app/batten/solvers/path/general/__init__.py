@@ -1,0 +1,1 @@
+"""Every other penalty, first-order solvers and LARS."""

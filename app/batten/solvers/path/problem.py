@@ -1,0 +1,165 @@
+"""Picks the solver that suits the data's shape, for the whole data and for each fold."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from batten.arrays import Floats, Ints
+from batten.families.likelihood import Likelihood
+from batten.solvers.path.elastic_net import tall, wide
+from batten.solvers.path.elastic_net.gram import GramPath
+from batten.solvers.path.elastic_net.rows import RowPath, standardised
+from batten.solvers.path.general.lars import LarsPath
+from batten.solvers.path.general.losses import GramLoss, RowLoss
+from batten.solvers.path.general.solver import GeneralPath
+from batten.solvers.path.moments import Moments, merge, moments_of
+from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.solver import ElasticPath, PathSolver, Solution
+
+# The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
+_SPARE_CELLS = 2**25
+
+
+class WideRidge(ElasticPath):
+    """Ridge is unchanged by rotation, so on wide data it is solved along the few axes that the rows span."""
+
+    def __init__(self, columns: Floats, likelihood: Likelihood, standardize: bool) -> None:
+        z, scaling = standardised(columns, likelihood.w, standardize)
+        axes, strengths, _ = linalg.svd(z * np.sqrt(likelihood.w), full_matrices=False)
+        rank = max(int(np.count_nonzero(strengths > 1e-13 * strengths[0])), 1)
+        self._axes = axes[:, :rank] * (scaling.sd > 0)[:, None]
+        self._inner = inner = PathProblem(self._axes.T @ z, likelihood, PathSettings(0.0, False)).solver()
+        super().__init__(0.0, scaling, self._axes @ inner.null_gradient, inner.null.level, inner.null.deviance)
+
+    def curvature(self) -> Floats:
+        return self._inner.curvature()
+
+    def _solve(self, lam: float, with_df: bool) -> Solution:
+        found = self._inner.solve(lam, with_df)
+        turned = np.zeros(self._axes.shape[1])
+        turned[found.index] = found.values
+        b = self._axes @ turned
+        # The violation's length bounds its largest entry in any coordinates.
+        optimality = found.optimality * np.sqrt(len(turned))
+        return replace(found, index=np.flatnonzero(b), values=b[b != 0], optimality=optimality)
+
+
+Rows = tuple[Floats, Likelihood]
+
+
+def _solver(data: Moments | Rows, recipe: PathSettings) -> PathSolver:
+    if recipe.adaptive is not None:
+        recipe = replace(recipe, factors=_adaptive_factors(data, recipe, recipe.adaptive))
+    if not recipe.elastic:
+        loss = GramLoss(data, recipe.standardize) if isinstance(data, Moments) else RowLoss(*data, recipe.standardize)
+        return (LarsPath if recipe.solver == "lars" else GeneralPath)(loss, recipe)
+    if isinstance(data, Moments):
+        return GramPath(data, recipe.alpha, recipe.standardize)
+    if recipe.alpha == 0 and len(data[0]) > len(data[1].y):
+        return WideRidge(*data, recipe.standardize)
+    kind: type[RowPath] = RowPath
+    if recipe.alpha and data[1].family != "gaussian" and tall.suits(*data[0].shape):
+        kind = tall.TallPath
+    elif recipe.alpha and wide.suits(*data[0].shape):
+        kind = wide.WidePath
+    return kind(*data, recipe.alpha, recipe.standardize)
+
+
+def _adaptive_factors(data: Moments | Rows, recipe: PathSettings, power: float) -> Floats:
+    """Zou's (2006) weights, divided by the least of them so that λ keeps its units."""
+    solver = _solver(data, recipe.ridge)
+    pilot, size = solver.solve(recipe.pilot, False), np.zeros(len(solver.null_gradient))
+    size[pilot.index] = np.abs(pilot.values)
+    if recipe.groups is not None:
+        size = np.sqrt(np.bincount(recipe.groups, size**2) / np.bincount(recipe.groups))[recipe.groups]
+    weights = np.fmin((size.max() / size) ** power, 1e12)
+    return np.asarray(weights if recipe.factors is None else weights * recipe.factors)
+
+
+class PathProblem:
+    """`columns` is p × n. `folds` lists the rows of each fold, if there will be cross-validation on these columns."""
+
+    def __init__(
+        self, columns: Floats, likelihood: Likelihood, recipe: PathSettings, folds: Sequence[Ints] = ()
+    ) -> None:
+        self.columns, self.likelihood = np.ascontiguousarray(columns), likelihood
+        self.recipe, self.folds = recipe, folds
+        p, n = columns.shape
+        self._by_gram = likelihood.family == "gaussian" and p <= n
+        self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
+
+    @property
+    def summed(self) -> bool:
+        """Whether a fold can be solved without going back to rows that are held here."""
+        return self._by_parts
+
+    @property
+    def refit_seconds(self) -> float:
+        """A guess at one core's time for a path on these rows."""
+        return self.columns.size * (1e-8 if self._by_gram and self.recipe.elastic else 2e-7)
+
+    @property
+    def fold_weights(self) -> Floats:
+        return np.array([self.likelihood.w[rows].sum() for rows in self.folds])
+
+    def _moments(self, sets: Sequence[Ints]) -> list[Moments]:
+        y, offset = self.likelihood.y, self.likelihood.offset
+        return moments_of(self.columns, y if offset is None else y - offset, self.likelihood.w, sets)
+
+    @cached_property
+    def _parts(self) -> list[Moments]:
+        return self._moments(self.folds)
+
+    @cached_property
+    def _data(self) -> Moments | Rows:
+        if self._by_gram:
+            return merge(self._parts) if self._by_parts else self._moments([np.arange(len(self.likelihood.y))])[0]
+        return self.columns, self.likelihood
+
+    def following(self, recipe: PathSettings) -> "PathProblem":
+        """The same rows, whose cross-products are not formed again."""
+        other = copy(self)
+        other.recipe, other._data = recipe, self._data
+        if self._by_parts:
+            other._parts = self._parts
+        return other
+
+    def solver(self) -> PathSolver:
+        return _solver(self._data, self.recipe)
+
+    def _rest(self, fold: int) -> Moments:
+        return merge(self._parts[:fold] + self._parts[fold + 1 :])
+
+    def without(self, fold: int) -> PathSolver:
+        if self._by_parts:
+            return _solver(self._rest(fold), self.recipe)
+        train = np.delete(np.arange(len(self.likelihood.y)), self.folds[fold])
+        return PathProblem(self.columns.take(train, axis=1), self.likelihood.take(train), self.recipe).solver()
+
+    def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
+        """The fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits."""
+        rest, test = self._rest(fold) if self._by_parts else None, self.folds[fold]
+        solver = self.without(fold) if rest is None else _solver(rest, self.recipe)
+        solutions = solver.path(lambdas, with_df=False)
+        if rest is None:
+            deviances = solver.deviances(solutions, self.columns.take(test, axis=1), self.likelihood.take(test))
+        else:
+            deviances = solver.deviances_on(solutions, rest, self._parts[fold])
+        return deviances, max((one.optimality for one in solutions if not one.separated), default=0.0)
+
+    def twins(self, solver: PathSolver) -> tuple[int, int] | None:
+        """Two columns that are the same up to shift and scale, found among those equally correlated with y."""
+        scaling = solver.scaling
+        varying = np.flatnonzero(scaling.sd)
+        pull = np.abs(solver.null_gradient[varying]) * scaling.scale[varying] / scaling.sd[varying]
+        order = np.argsort(pull)
+        for place in np.flatnonzero(np.diff(pull[order]) <= 1e-10 * pull.max())[:100]:
+            first, second = sorted(varying[order[place : place + 2]].tolist())
+            a, b = ((self.columns[j] - scaling.centre[j]) / scaling.sd[j] for j in (first, second))
+            if min(np.abs(a - b).max(), np.abs(a + b).max()) < 1e-9:
+                return first, second
+        return None

@@ -1,0 +1,142 @@
+"""Smoothing-spline fits at a given λ, for each family."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from batten.arrays import Flags, Floats
+from batten.families.likelihood import Likelihood
+from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
+from batten.solvers.sorting import sort_rows
+from batten.solvers.spline.smoother import KnotFit, Knots, Smoother
+from batten.threads import spread
+
+
+@dataclass(frozen=True)
+class SplineSolution:
+    """The curve is `level` + `smoother` at `lam`. `eta` and `leverage` are of the sorted rows. `reml` is
+    minus the log restricted likelihood, up to a constant. For the Gaussian family `outcome` is None."""
+
+    lam: float
+    df: float
+    residual_df: float
+    deviance: float
+    loocv: float
+    reml: float
+    level: float
+    smoother: Smoother
+    eta: Floats
+    leverage: Floats
+    outcome: IrlsOutcome | None = None
+    greatest_variance: float = 0.0
+
+    @property
+    def gcv(self) -> float:
+        rows = self.smoother.knots.rows
+        return rows * self.deviance / self.residual_df**2 if self.residual_df > 0 else np.nan
+
+
+def _ends(flags: Flags) -> list[int]:
+    return [int(flags.argmax()), -1 - int(flags[::-1].argmax())]
+
+
+class SplineProblem:
+    """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1]."""
+
+    def __init__(self, x: Floats, likelihood: Likelihood) -> None:
+        self.order, self.x = sort_rows(x)
+        tasks: list[Callable[[], Any]] = [lambda: likelihood.take(self.order), lambda: Knots.of(self.x)]
+        done = spread(lambda task: task(), tasks, size=len(x))
+        self.likelihood: Likelihood = done[0]
+        self.knots: Knots = done[1]
+        self.level = self.likelihood.null_intercept()
+        # The working problem of the null model. For the Gaussian family it is the whole problem, centred.
+        self.r, self.w = self.likelihood.working(np.broadcast_to(self.level, len(x)))
+        self.smoother = self.knots.pool(self.w, self.r)
+
+    @cached_property
+    def separable(self) -> bool:
+        """Whether a straight line, which costs no penalty, can improve the fit without end."""
+        x, y = self.x, self.likelihood.y
+        if self.likelihood.family == "gaussian":
+            return False
+        events = x[_ends(y > 0)]
+        if self.likelihood.family == "poisson":
+            return bool(events[0] == x[-1] or events[-1] == x[0])
+        others = x[_ends(y < 1)]
+        return bool(others[-1] <= events[0] or events[-1] <= others[0])
+
+    def fit(self, lam: float, near: SplineSolution | Floats | None = None) -> SplineSolution:
+        """`near` is a fit from which IRLS may start, or a close guess at each row's link."""
+        if self.likelihood.family == "gaussian":
+            return self._gaussian(lam)
+        return self._generalised(lam, near)
+
+    def _gaussian(self, lam: float) -> SplineSolution:
+        knots, smoother = self.knots, self.smoother
+        fitted = smoother.at_knots(lam)
+        residual, slack = fitted.residual if lam else np.zeros(len(knots.x)), fitted.slack
+        left_out = fitted.residual
+        if len(knots.x) < knots.rows:
+            within = self.r - knots.to_rows(smoother.y)
+            within[knots.to_rows(smoother.w) == self.w] = 0
+            residual, left_out = within + knots.to_rows(residual), within + knots.to_rows(left_out)
+            slack = knots.to_rows(slack) + (knots.to_rows(smoother.w) - self.w) * knots.to_rows(fitted.variance)
+        df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
+        loocv = float(self.w @ (left_out / slack) ** 2) / knots.rows
+        weighted, eta = self.w * residual, self.level + self.r - residual
+        reml = ((knots.rows - 2) * np.log(weighted @ self.r) + fitted.log_det) / 2
+        deviance = float(weighted @ residual)
+        return SplineSolution(lam, df, residual_df, deviance, loocv, reml, self.level, smoother, eta, 1 - slack)
+
+    def _generalised(self, lam: float, near: SplineSolution | Floats | None) -> SplineSolution:
+        knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
+        last: tuple[Smoother, KnotFit, Floats, Floats] | None = None
+
+        # The coefficients are f at the knots and λKf, whose product is the penalty.
+        def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
+            nonlocal last
+            last = None  # Its arrays may go before the next are made.
+            smoother = knots.pool(w, current.eta + r)
+            fitted = smoother.at_knots(lam)
+            last = smoother, fitted, r, w
+            pair = np.empty((2, m))
+            np.subtract(smoother.y, fitted.residual, out=pair[0])
+            np.multiply(smoother.w, fitted.residual, out=pair[1])
+            return Iterate(pair, knots.to_rows(pair[0]))
+
+        if isinstance(near, np.ndarray):
+            # A guess has no penalty to be judged by, so the first step from it is taken on trust.
+            start = solve(Iterate(np.empty(0), near), *likelihood.working(near))
+        elif near is not None and near.outcome is not None and 0 < near.lam < np.inf and lam < np.inf:
+            coefficients, eta = near.outcome.iterate
+            start = Iterate(coefficients * np.array([[1.0], [lam / near.lam]]), eta)
+        else:
+            start = Iterate(np.array([np.full(m, self.level), np.zeros(m)]), np.full(knots.rows, self.level))
+        outcome = irls(likelihood, start, solve, lambda pair: float(pair[0] @ pair[1]))
+        assert last is not None
+        smoother, fitted, r, w = last
+        (f, force), eta = outcome.iterate
+        deviance = max(likelihood.deviance(eta), 0.0)
+        df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
+        # One Newton step towards the fit without a row; for the Gaussian family this is the exact formula.
+        variance = knots.to_rows(fitted.variance)
+        slack = knots.to_rows(fitted.slack)
+        if m < knots.rows:
+            slack = slack + (knots.to_rows(smoother.w) - w) * variance
+        loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
+        reml = (deviance + float(f @ force) + fitted.log_det) / 2
+        return SplineSolution(
+            lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
+        )
+
+    def _degrees(self, lam: float, w: Floats, variance: Floats, slack: Floats) -> tuple[float, float]:
+        """df and n - df, each summed from its own positive parts."""
+        rows, m = self.knots.rows, len(w)
+        if lam in (0, np.inf) or m == 2:
+            df = m if lam == 0 else 2
+            return float(df), float(rows - df)
+        return float(w @ variance), rows - m + float(slack.sum())

@@ -1,0 +1,204 @@
+"""Unpenalised models on some terms of many, each of which can give its neighbours with one term more or less."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg
+
+from batten.arrays import Floats, Ints
+from batten.families.likelihood import Likelihood
+from batten.solvers.glm.irls import Iterate, irls
+from batten.solvers.glm.least_squares import triangle_of
+from batten.solvers.subset.projection import Candidates, Projection
+
+
+@dataclass(frozen=True)
+class ScaledProblem:
+    """A problem whose candidates are the columns less `centre`, over `scale`. A Gaussian response is likewise less
+    `level`, over `unit`."""
+
+    likelihood: Likelihood
+    centre: Floats
+    scale: Floats
+    level: float
+    unit: float
+
+
+@dataclass(frozen=True)
+class SubsetModel(ABC):
+    problem: ScaledProblem
+    projection: Projection
+
+    @property
+    def terms(self) -> tuple[int, ...]:
+        return self.projection.terms
+
+    @property
+    def df(self) -> int:
+        return len(self.projection.kept) + 1
+
+    @property
+    def residual_df(self) -> int:
+        return len(self.problem.likelihood.y) - self.df
+
+    @property
+    @abstractmethod
+    def deviance(self) -> float:
+        """Exactly 0 for an exact fit."""
+
+    @property
+    @abstractmethod
+    def slack(self) -> float:
+        """Deviances this close to the model's own are tied with it."""
+
+    @abstractmethod
+    def add(self, *terms: int) -> "SubsetModel": ...
+
+    @abstractmethod
+    def drop(self, term: int) -> "SubsetModel": ...
+
+    @abstractmethod
+    def losses(self) -> Floats:
+        """The rise in deviance without each term; for a likelihood, Wald's approximation to it."""
+
+    @abstractmethod
+    def _solution(self) -> tuple[float, Floats]:
+        """The level, and the coefficients of the projection's q."""
+
+    def coefficients(self) -> tuple[float, list[int], Floats]:
+        """The link at the columns' centre, the columns in use, and their slopes in the data's units."""
+        (level, effects), kept = self._solution(), self.projection.kept
+        return level, kept, self.projection.solve(effects) / self.problem.scale[kept]
+
+
+@dataclass(frozen=True)
+class LeastSquaresModel(SubsetModel):
+    """A Gaussian model."""
+
+    @property
+    def deviance(self) -> float:
+        return self.projection.rss * self.problem.unit**2
+
+    @property
+    def slack(self) -> float:
+        return float(1e-10 * self.projection.rss + 1e-15 * np.sqrt(self.projection.rss)) * self.problem.unit**2
+
+    def add(self, *terms: int) -> "LeastSquaresModel":
+        return LeastSquaresModel(self.problem, self.projection.add(*terms))
+
+    def drop(self, term: int) -> "LeastSquaresModel":
+        return LeastSquaresModel(self.problem, self.projection.drop(term))
+
+    def losses(self) -> Floats:
+        return self.projection.losses() * self.problem.unit**2
+
+    def _solution(self) -> tuple[float, Floats]:
+        return self.problem.level, self.projection.q @ self.projection.of.y * self.problem.unit
+
+
+@dataclass(frozen=True)
+class GeneralisedModel(SubsetModel):
+    """A logistic or Poisson model, solved on the projection's orthonormal columns from a neighbour's link."""
+
+    near: Floats
+
+    def _design(self) -> Floats:
+        return np.vstack([np.full(len(self.near), len(self.near) ** -0.5), self.projection.q])
+
+    @cached_property
+    def _fit(self) -> tuple[Iterate, float, bool]:
+        likelihood, x, moving = self.problem.likelihood, self._design(), 0.0
+        starts = [Iterate(b, b @ x) for b in (x @ self.near, x.sum(axis=1) * self.problem.level)]
+        start = min(starts, key=lambda one: np.nan_to_num(likelihood.deviance(one.eta), nan=np.inf))
+        rarer = min(likelihood.mean, 1 - likelihood.mean if likelihood.family == "binomial" else 1.0)
+        scale = likelihood.total_weight * rarer
+
+        def solve(now: Iterate, r: Floats, w: Floats) -> Iterate | None:
+            nonlocal moving
+            score = x @ (w * r)
+            change = linalg.lapack.dpotrs(_root(x, w), score)[0]
+            step = change @ x
+            moving = float(np.abs(step).max())
+            return Iterate(now.coefficients + change, now.eta + step) if score @ change > 1e-15 * scale else None
+
+        outcome = irls(likelihood, start, solve)
+        deviance = max(likelihood.deviance(outcome.iterate.eta), 0.0)
+        exact = deviance < 1e-10 * scale
+        return outcome.iterate, 0.0 if exact else deviance, outcome.status == "converged" and moving < 0.01
+
+    @property
+    def deviance(self) -> float:
+        return self._fit[1]
+
+    @property
+    def slack(self) -> float:
+        return 1e-9 * self.deviance
+
+    def add(self, *terms: int) -> "GeneralisedModel":
+        return GeneralisedModel(self.problem, self.projection.add(*terms), self._fit[0].eta)
+
+    def drop(self, term: int) -> "GeneralisedModel":
+        return GeneralisedModel(self.problem, self.projection.drop(term), self._fit[0].eta)
+
+    def _solution(self) -> tuple[float, Floats]:
+        b = self._fit[0].coefficients
+        return float(b[0]) / len(self.near) ** 0.5, b[1:]
+
+    @cached_property
+    def _wald(self) -> tuple[Floats, Floats]:
+        """The kept columns' coefficients, and a matrix whose cross-products by row are their covariance."""
+        b, eta = self._fit[0]
+        inverse = linalg.lapack.dtrtri(_root(self._design(), self.problem.likelihood.working(eta)[1]))[0]
+        return self.projection.solve(b[1:]), self.projection.solve(inverse[1:])
+
+    def z(self, column: int) -> float:
+        """Wald's statistic, which is undefined under separation."""
+        (b, root), place = self._wald, self.projection.kept.index(column)
+        return float(b[place] / np.linalg.norm(root[place])) if self._fit[2] else np.nan
+
+    def losses(self) -> Floats:
+        (b, root), owners = self._wald, self.projection.of.owners[self.projection.kept]
+        whitened = (np.linalg.lstsq(root[owners == term], b[owners == term])[0] for term in self.terms)
+        return np.array([one @ one for one in whitened])
+
+
+def _root(x: Floats, w: Floats) -> Floats:
+    """The Cholesky factor of X'WX. The slight ridge lets it survive separation, and cannot move the optimum."""
+    weighted = x * np.sqrt(w)
+    gram = weighted @ weighted.T
+    gram.flat[:: len(x) + 1] += 1e-15 * len(x) * gram.diagonal().max()
+    return np.asarray(linalg.lapack.dpotrf(gram)[0])
+
+
+def _standardise(rows: Floats, w: Floats) -> tuple[Floats, Floats]:
+    """Centres each of `rows` in place, and gives it a weighted length of 1. A constant one becomes exactly 0."""
+    origin = rows[:, np.argmax(w)].copy()
+    rows -= origin[:, None]
+    shift = rows @ (w / w.sum())
+    rows -= shift[:, None]
+    scale = np.sqrt(np.einsum("ij,ij,j->i", rows, rows, w))
+    scale[scale == 0] = 1.0
+    rows /= scale[:, None]
+    return origin + shift, scale
+
+
+def null_model(columns: Floats, starts: Ints, likelihood: Likelihood) -> SubsetModel:
+    """The model with only an intercept. `columns` is p × n and is overwritten; `starts` is as in `Candidates`."""
+    p, n = columns.shape
+    if likelihood.family != "gaussian":
+        problem = ScaledProblem(likelihood, *_standardise(columns, np.ones(n)), likelihood.null_intercept(), 1.0)
+        return GeneralisedModel(
+            problem, Candidates(columns, np.zeros(n), starts, 0.0).empty(), np.full(n, problem.level)
+        )
+    w, offset = likelihood.w, likelihood.link(np.zeros(n))
+    y = likelihood.y - offset
+    (level,), (unit,) = _standardise(y[None], w)
+    problem = ScaledProblem(likelihood, *_standardise(columns, w), float(level), float(unit))
+    rounding = w @ (1e-15 * (np.abs(likelihood.y) + np.abs(offset)) / unit) ** 2
+    # With more rows than columns, a triangle has the same cross-products in less room.
+    both = np.ascontiguousarray(triangle_of(columns, w, y).T) if n > p + 1 else np.vstack([columns, y]) * np.sqrt(w)
+    return LeastSquaresModel(
+        problem, Candidates(both[:p], both[p], starts, float(np.clip(rounding, 1e-25, 1e-8))).empty()
+    )

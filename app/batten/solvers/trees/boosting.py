@@ -1,0 +1,55 @@
+"""Stochastic gradient boosting of trees (Friedman 2001, 2002)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from batten.arrays import Floats, Ints
+from batten.families.likelihood import Likelihood
+from batten.progress import checkpoint
+from batten.solvers.glm.least_squares import null_level
+from batten.solvers.trees.forest import Forest
+from batten.solvers.trees.growing import Grower
+
+# A leaf whose rows are all predicted surely, one of them wrongly, would otherwise take a step without bound.
+_LOGIT_STEP = 4.0
+
+
+class Booster:
+    """Adds trees grown on `share` of the `training` rows. `eta` follows every row, so others can be scored."""
+
+    def __init__(
+        self, grower: Grower, likelihood: Likelihood, training: Ints, rate: float, share: float, seed: int
+    ) -> None:
+        self._grower, self._likelihood, self._training, self._rate = grower, likelihood, training, rate
+        self._drawn = min(max(round(share * len(training)), 2 * grower.shape.min_leaf_rows), len(training))
+        self._random = np.random.default_rng(seed)
+        self.level = null_level(likelihood.take(training))
+        self.eta = np.full(len(likelihood.y), self.level)
+        self.gains = np.zeros(len(grower.x))
+
+    def step(self) -> Forest:
+        """The next tree. `gains` adds up, by column, the squared error that the splits remove from its target."""
+        checkpoint()
+        rows = np.sort(self._random.choice(self._training, self._drawn, replace=False, shuffle=False))
+        own = self._likelihood.take(rows)
+        residual, curvature = own.working(self.eta[rows])
+        # Counts are weighted by their means. The same for classes would chase the few rows that are surely wrong.
+        w = own.w if own.family == "binomial" else curvature
+        gradient = residual * curvature
+        tree, sums = self._grower.grow(rows, gradient / w, w, np.array([gradient, curvature, w]))
+        tree = replace(tree, value=self._rate * self._bounded(sums[0] / sums[1]))
+        self.eta += tree.link(self._grower.x)
+        splits = np.flatnonzero(tree.column >= 0)
+        (left, right), mean, weight = tree.children[splits].T, sums[0] / sums[2], sums[2]
+        gains = weight[left] / weight[splits] * weight[right] * (mean[left] - mean[right]) ** 2
+        self.gains += np.bincount(tree.column[splits], gains, len(self.gains))
+        return tree
+
+    def _bounded(self, newton: Floats) -> Floats:
+        if self._likelihood.family == "binomial":
+            return np.clip(newton, -_LOGIT_STEP, _LOGIT_STEP)
+        if self._likelihood.family == "poisson":
+            # Upwards Newton's step overshoots, and this is the exact one. Downwards the exact one may be infinite.
+            return np.where(newton > 0, np.log1p(np.abs(newton)), newton)
+        return newton

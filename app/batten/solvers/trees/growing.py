@@ -1,0 +1,180 @@
+"""Grows one tree, always splitting the leaf that gains the most (Breiman et al. 1984).
+
+Each column's rows are sorted once. A node is the same stretch of every column's list, and a split keeps each side in
+order, so that no node sorts again.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from batten.arrays import Floats, Ints
+from batten.jit import kernel
+from batten.progress import checkpoint
+from batten.solvers.sorting import sort_rows
+from batten.solvers.trees.forest import Forest
+from batten.threads import spread
+
+_Places = NDArray[np.int32]
+_SLACK = 1e-9
+# Gains this close are tied, so that the same split wins in any units: the first column's lowest.
+_TIE = 1e-10
+# A kernel cannot be cancelled, so it returns after about this many values.
+_SLICE = 5_000_000
+# The columns of the table of nodes. A leaf's `_COLUMN` and `_CUT` are those of its best split, once it is searched.
+_START, _END, _DEPTH, _COLUMN, _CUT, _LEFT = range(6)
+
+
+@kernel
+def _select(order: _Places, chosen: NDArray[np.bool_], lists: _Places) -> None:
+    """`lists` has a spare place at the end of each row."""
+    for j in range(len(order)):
+        count = 0
+        for i in order[j]:
+            lists[j, count] = i
+            count += chosen[i]
+
+
+@kernel
+def _search(x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, poisson: bool) -> float:
+    """Writes the node's best split into it, and returns the gain; -1 if it has none."""
+    start, m = node[_START], node[_END] - node[_START]
+    total, weight, low, high = 0.0, 0.0, np.inf, -np.inf
+    for i in lists[0, start : start + m]:
+        total, weight, low, high = total + w[i] * t[i], weight + w[i], min(low, t[i]), max(high, t[i])
+    if m < 2 * least or high - low <= 1e-13 * max(abs(low), abs(high)):
+        return -1.0
+    mean, scatter = total / weight, 0.0
+    for i in lists[0, start : start + m]:
+        scatter += w[i] * (t[i] - mean) ** 2
+    best, tie, origin = -np.inf, _TIE * scatter / (mean if poisson else 1.0), 0.0 if poisson else mean
+    # Each side has its own sums: the whole less one side would lose a light side to rounding.
+    above = np.empty((m, 2))
+    for j in range(len(x)):
+        rows, values = lists[j, start : start + m], x[j]
+        v, s = 0.0, 0.0
+        for k in range(m - 1, least - 1, -1):
+            v, s = v + w[rows[k]], s + w[rows[k]] * (t[rows[k]] - origin)
+            above[k, 0], above[k, 1] = v, s
+        v, s = 0.0, 0.0
+        for k in range(1, m - least + 1):
+            i = rows[k - 1]
+            v, s = v + w[i], s + w[i] * (t[i] - origin)
+            if k >= least and values[i] < values[rows[k]]:
+                u, r = above[k, 0], above[k, 1]
+                if poisson:
+                    gain = (s * np.log(s / v / mean) if s else 0.0) + (r * np.log(r / u / mean) if r else 0.0)
+                else:
+                    gain = s * s / v + r * r / u
+                if gain > best + tie:
+                    best, node[_COLUMN], node[_CUT] = gain, j, start + k
+    return max(best, 0.0) if best > -np.inf else -1.0
+
+
+@kernel
+def _divide(lists: _Places, node: Ints, first: NDArray[np.bool_]) -> None:
+    start, cut, end = node[_START], node[_CUT], node[_END]
+    for k in range(start, end):
+        first[lists[node[_COLUMN], k]] = k < cut
+    rest = np.empty(end - cut + 1, np.int32)
+    for rows in lists:
+        left, right = start, 0
+        for k in range(start, end):
+            i = rows[k]
+            rows[left], rest[right] = i, i
+            left, right = left + first[i], right + 1 - first[i]
+        for k in range(end - cut):
+            rows[cut + k] = rest[k]
+
+
+@kernel
+def _grow(
+    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, t: Floats, w: Floats, shape: Ints
+) -> bool:
+    """Goes on from where it stopped, and says whether it is done. `counts` has the nodes made and those searched.
+    `facts` has each node's gain, and the nearest values on the two sides of its split."""
+    least, deepest, poisson = shape[0], shape[1], shape[2] == 1
+    first, work = np.empty(x.shape[1], np.bool_), 0
+    while work < _SLICE:
+        made, searched = counts[0], counts[1]
+        if made + 2 > len(nodes):
+            return True
+        if searched < made:
+            node = nodes[searched]
+            facts[searched, 0] = _search(x, lists, node, t, w, least, poisson) if node[_DEPTH] < deepest else -1.0
+            counts[1] += 1
+        else:
+            place = 0
+            for k in range(made):
+                place = k if facts[k, 0] > facts[place, 0] + _TIE * abs(facts[place, 0]) else place
+            if facts[place, 0] < 0:
+                return True
+            node = nodes[place]
+            j, cut = node[_COLUMN], node[_CUT]
+            facts[place, 0], facts[place, 1], facts[place, 2] = -1.0, x[j, lists[j, cut - 1]], x[j, lists[j, cut]]
+            _divide(lists, node, first)
+            nodes[made, _START], nodes[made, _END], nodes[made, _DEPTH] = node[_START], cut, node[_DEPTH] + 1
+            nodes[made + 1, _START], nodes[made + 1, _END], nodes[made + 1, _DEPTH] = cut, node[_END], node[_DEPTH] + 1
+            node[_LEFT], counts[0] = made, made + 2
+        work += len(x) * (node[_END] - node[_START])
+    return False
+
+
+@kernel
+def _sums(rows: _Places, nodes: Ints, amounts: Floats) -> Floats:
+    sums = np.zeros((len(amounts), len(nodes)))
+    for k in range(len(amounts)):
+        for place in range(len(nodes) - 1, -1, -1):
+            left, start, end = nodes[place, _LEFT], nodes[place, _START], nodes[place, _END]
+            if left > 0:
+                sums[k, place] = sums[k, left] + sums[k, left + 1]
+            else:
+                for i in range(start, end):
+                    sums[k, place] += amounts[k, rows[i]]
+    return sums
+
+
+class TreeLimits(NamedTuple):
+    min_leaf_rows: int
+    max_depth: int
+    max_leaves: int | None = None
+
+
+@dataclass(frozen=True)
+class Grower:
+    """`x` is columns × rows, and `order` sorts each column."""
+
+    x: Floats
+    order: _Places
+    shape: TreeLimits
+
+    @classmethod
+    def on(cls, x: Floats, shape: TreeLimits) -> "Grower":
+        order = np.array(spread(lambda values: sort_rows(values)[0].astype(np.int32), x))
+        return cls(np.require(x, requirements=["C", "W"]), order, shape)
+
+    def grow(
+        self, rows: Ints, target: Floats, w: Floats, amounts: Floats, poisson: bool = False
+    ) -> tuple[Forest, Floats]:
+        """A tree with values of 0 that splits `target` by squared error or Poisson deviance, and each node's sums of
+        `amounts` (k × rows). Each of those has an entry for each of `rows`."""
+        (p, n), (least, deepest, most) = self.x.shape, self.shape
+        chosen, placed = np.zeros(n, bool), np.zeros((2 + len(amounts), n))
+        chosen[rows], placed[2:, rows] = True, amounts
+        placed[0, rows], placed[1, rows] = target / (np.abs(target).max() or 1.0), w / w.max()
+        _select(self.order, chosen, lists := np.empty((p, len(rows) + 1), np.int32))
+        room = 2 * min(most or len(rows), 2**deepest, len(rows)) - 1
+        nodes, facts, counts = np.zeros((room, 6), np.int64), np.zeros((room, 3)), np.array([1, 0])
+        nodes[0, _END] = len(rows)
+        while not _grow(self.x, lists, nodes, facts, counts, placed[0], placed[1], np.array([least, deepest, poisson])):
+            checkpoint()
+        nodes, (_, low, high) = nodes[: counts[0]], facts[: counts[0]].T
+        split = nodes[:, _LEFT] > 0
+        column = np.where(split, nodes[:, _COLUMN], -1)
+        children = np.where(split[:, None], nodes[:, _LEFT, None] + np.arange(2), -1)
+        middle, slack = (low + high) / 2, _SLACK * (high - low)
+        threshold = np.where(middle + slack < high, middle, low)
+        tree = Forest(0.0, np.zeros(1, np.int64), column, threshold, slack, children, np.zeros(len(column)))
+        return tree, _sums(lists[0], nodes, placed[2:])
