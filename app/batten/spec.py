@@ -10,6 +10,9 @@ from batten import limits
 # A plain field's own `ge` and `le` would lose to these, so a field that has them is a strict float.
 Number = Annotated[float, Strict(), Field(allow_inf_nan=False, ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 
+# A value of a column, as a caller gives it.
+Scalar = str | Number | bool
+
 
 def _addressable(name: str) -> str:
     if "/" in name or "\\" in name or not name.strip(".") or name != name.strip() or not name.isprintable():

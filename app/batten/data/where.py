@@ -12,21 +12,20 @@ from batten.arrays import Flags
 from batten.data.inline import parse_moment
 from batten.data.table import SECONDS_A_DAY, Table, label_of
 from batten.errors import ColumnError, DataError, hint, quoted
-from batten.spec import Number, Spec
+from batten.spec import Scalar, Spec
 
 _ORDER = {"at_least": operator.ge, "above": operator.gt, "at_most_": operator.le, "below": operator.lt}
-_Value = Number | str | bool
 
 
 class Condition(Spec):
     """A row meets it if its value passes every test given. A missing value passes only `missing: true`."""
 
     column: str
-    in_: list[_Value] | None = Field(None, alias="in", min_length=1, max_length=limits.LISTED_VALUES)
-    at_least: _Value | None = None
-    above: _Value | None = None
-    at_most_: _Value | None = Field(None, alias="at_most")
-    below: _Value | None = None
+    in_: list[Scalar] | None = Field(None, alias="in", min_length=1, max_length=limits.LISTED_VALUES)
+    at_least: Scalar | None = None
+    above: Scalar | None = None
+    at_most_: Scalar | None = Field(None, alias="at_most")
+    below: Scalar | None = None
     missing: bool | None = None
 
     @model_validator(mode="after")
@@ -47,7 +46,7 @@ class Condition(Spec):
                 met &= passes(table.numbers(self.column), self._number(table, value))
         return met
 
-    def _codes(self, table: Table, values: Sequence[_Value]) -> list[int]:
+    def _codes(self, table: Table, values: Sequence[Scalar]) -> list[int]:
         """A label that is not there is more likely a slip than a wish to match nothing."""
         codes = {level: code for code, level in enumerate(table.labels[self.column].levels)}
         for label in map(label_of, values):
@@ -56,7 +55,7 @@ class Condition(Spec):
                 raise ColumnError(f"In 'where', {quoted(self.column)} has no value {quoted(label)}. {near}".rstrip())
         return [codes[label_of(value)] for value in values]
 
-    def _number(self, table: Table, value: _Value) -> float:
+    def _number(self, table: Table, value: Scalar) -> float:
         kind = table.types[self.column]
         if kind == "number" and isinstance(value, float):
             return value

@@ -19,16 +19,16 @@ from batten.inference.bands import Asked, Bands
 from batten.inference.curves import Course, CurveDifference, LinkCurve, SmoothingCurve, sign_changes
 from batten.results.answers import Crossing, Difference, Features, Inverse, Stretch, Turn
 from batten.results.curves import Curve
-from batten.spec import Number, Spec
+from batten.spec import Number, Scalar, Spec
 
 NO_BINARY_INTERVAL = "A new binary observation is 0 or 1, so it has no 'prediction' interval. Leave that out."
 _TRIED_TURNS = 30
-Given = dict[str, Number | str | bool]
+Given = dict[str, Scalar]
 
 
 class DifferenceSpec(Spec):
     column: str | None = Field(None, description="A category of an additive model. In a grouped fit it is `by`.")
-    baseline: str | Number | bool | None = Field(None, description="The level to compare with. Default: the first.")
+    baseline: Scalar | None = Field(None, description="The level to compare with. Default: the first.")
 
     def baseline_among(self, labels: list[str]) -> int:
         label = labels[0] if self.baseline is None else label_of(self.baseline)

@@ -8,7 +8,7 @@ from batten import limits
 from batten.data.where import Clause
 from batten.design.terms.specs import string_or_object
 from batten.families.likelihood import Family
-from batten.spec import ModelName, Number, Spec
+from batten.spec import ModelName, Scalar, Spec
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
 Value = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean", "null"]})]
@@ -30,7 +30,7 @@ class DataRequest(Spec):
 class FitRequest(DataRequest):
     y: str = Field(description="The response column.")
     family: Family = Field("gaussian", description="binomial uses the logit link, and poisson the log.")
-    event: str | Number | bool | None = Field(
+    event: Scalar | None = Field(
         None, description="The label of a binomial response that counts as 1. Default: the later in sorted order."
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")

@@ -6,7 +6,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
 from batten.errors import BattenError
-from batten.spec import Number, Spec
+from batten.spec import Number, Scalar, Spec
 
 Position = Annotated[Number | str, Field(description="A value of the column; an ISO 8601 string for a date.")]
 
@@ -20,7 +20,7 @@ class CategorySpec(ColumnSpec):
     """One indicator for each level but the baseline. Number codes are treated as labels."""
 
     kind: Literal["category"]
-    baseline: str | Number | bool | None = Field(None, description="The level left out. Default: the first.")
+    baseline: Scalar | None = Field(None, description="The level left out. Default: the first.")
 
 
 class TransformSpec(ColumnSpec):
