@@ -5,7 +5,7 @@ import pytest
 from scipy import interpolate, stats
 from support import DATA, close, codes
 
-from batten.families.likelihood import Likelihood
+from batten.families import FAMILIES
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory
 from batten.solvers.glm.penalised import PenalisedProblem
@@ -90,7 +90,8 @@ def test_remls_derivatives_are_exact(family):
         rng.uniform(1, 30, (3, 7)) * [[1] * 4 + [0] * 3, [0, 0, 1, 1, 1, 0, 0], [0] * 5 + [1] * 2], [(0, 0), (2, 0)]
     )
     problem = PenalisedProblem(
-        RowsInMemory(Dense(columns), Likelihood(family, ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"])), diagonals
+        RowsInMemory(Dense(columns), FAMILIES[family].likelihood(ROWS[family] * 1.0, ROWS["w"] * 1.0, ROWS["o"])),
+        diagonals,
     )
     rho, steps = np.array([0.5, 2.0, 1.0]), 1e-4 * np.eye(3)
     gradient, hessian = problem.derivatives(problem.fit(rho))

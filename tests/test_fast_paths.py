@@ -8,7 +8,7 @@ from scipy import special
 from support import close, codes
 
 from batten.design import centred
-from batten.families.likelihood import Likelihood
+from batten.families import FAMILIES
 from batten.methods.additive import term_checks
 from batten.solvers.additive import smoothing_parameters
 from batten.solvers.glm import penalised
@@ -42,7 +42,7 @@ def spline_problem(family, shape, n=24_000):
     offset = rng.normal(size=n) / 3 if family != "binomial" else np.zeros(n)
     w = rng.uniform(0.5, 2, n) if shape == "skewed" else np.ones(n)
     return SplineProblem(
-        x, Likelihood(family, respond(rng, family, link + offset), w, offset if offset.any() else None)
+        x, FAMILIES[family].likelihood(respond(rng, family, link + offset), w, offset if offset.any() else None)
     )
 
 
@@ -71,7 +71,7 @@ def test_bins_guide_a_spline_to_the_same_optimum(family, criterion, shape, monke
 def test_a_pattern_finer_than_the_bins_is_still_found(monkeypatch):
     monkeypatch.setattr(binned_search, "LEAST_ROWS", 0)
     problem = spline_problem("gaussian", "fine")
-    assert binned_search._by_criterion(binned_search._Guide(problem), "gcv")[0].df < 100
+    assert binned_search._by_criterion(binned_search.BinnedRows(problem), "gcv")[0].df < 100
     assert binned_search.fit_by_criterion(problem, "gcv")[0].df > 2000
 
 
@@ -115,7 +115,7 @@ def path_rows(family, p, n):
     offset = rng.normal(size=n) / 5
     y = respond(rng, family, (x[0] - x[1] + x[2] / 2) / 2 + offset)
     x[1], x[2], x[3] = 1e9 + x[1], x[2] * 1e-40, 7.0
-    return x, Likelihood(family, y, rng.uniform(0.5, 2, n), offset)
+    return x, FAMILIES[family].likelihood(y, rng.uniform(0.5, 2, n), offset)
 
 
 @pytest.mark.parametrize(

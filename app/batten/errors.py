@@ -102,42 +102,49 @@ class StoreError(BattenError):
     code = "store-failed"
 
 
+NoticeCode = Literal[
+    "rows-dropped",
+    "rows-skipped",
+    "ambiguous-date",
+    "ambiguous-number",
+    "dirty-cells",
+    "labels-merged",
+    "totals-kept",
+    "formulas-not-calculated",
+    "column-left-out",
+    "extrapolation",
+    "unseen-level",
+    "constant-column",
+    "collinear",
+    "knots-moved",
+    "basis-reduced",
+    "basis-too-small",
+    "separation",
+    "few-events",
+    "not-converged",
+    "at-boundary",
+    "autocorrelation",
+    "uneven-spread",
+    "overdispersion",
+    "after-selection",
+    "no-overlap",
+    "time-limit",
+]
+
+
 class Notice(BaseModel):
     """A reason to treat a result with caution."""
 
-    code: Literal[
-        "rows-dropped",
-        "rows-skipped",
-        "ambiguous-date",
-        "ambiguous-number",
-        "dirty-cells",
-        "labels-merged",
-        "totals-kept",
-        "formulas-not-calculated",
-        "column-left-out",
-        "extrapolation",
-        "unseen-level",
-        "constant-column",
-        "collinear",
-        "knots-moved",
-        "basis-reduced",
-        "basis-too-small",
-        "separation",
-        "few-events",
-        "not-converged",
-        "at-boundary",
-        "autocorrelation",
-        "uneven-spread",
-        "overdispersion",
-        "after-selection",
-        "no-overlap",
-        "time-limit",
-    ] = Field(description="Stable. Later releases may add codes.")
+    code: NoticeCode = Field(description="Stable. Later releases may add codes.")
     message: str
 
 
 def within(field: str, notice: Notice) -> Notice:
     return Notice(code=notice.code, message=f"In '{field}': {notice.message}")
+
+
+def distinct(notices: Iterable[Notice]) -> list[Notice]:
+    return list({notice.message: notice for notice in notices}.values())
 
 
 def quoted(text: str) -> str:

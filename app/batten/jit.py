@@ -7,6 +7,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+
+from batten.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,3 +28,8 @@ def summing_kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A helper that must dissolve into its caller's loop for that loop to be vectorised."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy", fastmath={"contract"})(function))
+
+
+def kernel_array(values: Floats) -> Floats:
+    """A kernel is compiled again for each layout, and for an array that is read-only."""
+    return values if values.flags.c_contiguous and values.flags.writeable else np.array(values, order="C")

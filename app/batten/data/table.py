@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from batten import limits
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.errors import ColumnError, UnknownColumnError, hint, quoted
 from batten.threads import CORES, spread
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, Table, cells
 from batten.design.matrix import refuse_repeats
 from batten.design.terms.learn import learn_term

@@ -3,17 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
+from math import comb, prod
 from typing import cast
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.terms.learn import learn_term
-from batten.design.terms.specs import InteractionSpec, KnottedSpec, TermSpec, name_of, refuse_penalised
+from batten.design.terms.specs import (
+    CategorySpec,
+    InteractionSpec,
+    KnottedSpec,
+    SmoothSpec,
+    TaylorSpec,
+    TensorSpec,
+    TermSpec,
+    name_of,
+    refuse_penalised,
+)
 from batten.design.terms.term import NumberColumns, Term
 from batten.errors import BattenError, Notice, quoted
 
@@ -93,3 +104,47 @@ def require_size(rows: int, columns: int) -> None:
     limits.require(columns, limits.COLUMNS, "columns in the model", way_out)
     limits.require(min(rows, columns), limits.DESIGN_RANK, "as the smaller of the model's rows and columns", way_out)
     limits.require(rows * columns, limits.DESIGN_CELLS, "cells in the design matrix", way_out)
+
+
+def _levels(column: str, table: Table) -> int:
+    count = len(table.labels[column].levels if column in table.labels else table.levels(column)[0])
+    return min(count, limits.LEVELS)
+
+
+def width(spec: TermSpec, table: Table) -> int:
+    """About how many columns a term has."""
+    if isinstance(spec, str):
+        return _levels(spec, table) if spec in table.labels else 1
+    if isinstance(spec, CategorySpec):
+        return _levels(spec.column, table)
+    if isinstance(spec, SmoothSpec):
+        size = spec.k * (1 if spec.by is None else _levels(spec.by, table))
+    elif isinstance(spec, TensorSpec):
+        size = spec.k**2 if isinstance(spec.k, int) else prod(spec.k)
+    elif isinstance(spec, TaylorSpec):
+        size = comb(len(spec.columns) + spec.degree, spec.degree)
+    elif isinstance(spec, InteractionSpec):
+        size = prod(width(member, table) for member in spec.terms)
+    elif isinstance(spec, KnottedSpec):
+        degree = getattr(spec, "degree", 1)
+        each = 1 if (continuity := getattr(spec, "continuity", None)) is None else degree - continuity
+        size = spec.df or degree + each * len(spec.knots or range(3))
+    else:
+        size = getattr(spec, "degree", 1)
+    # A wider term is refused in its own words, before it takes any memory.
+    return min(size, limits.MODEL_COLUMNS)
+
+
+def _is_plain(terms: Sequence[TermSpec], table: Table) -> bool:
+    """There may be 20,000 of them, so they are looked at by the set and not one by one."""
+    return set(map(type, terms)) == {str} and all(map(table.slots.__contains__, terms))
+
+
+def total_width(terms: Sequence[TermSpec], table: Table) -> int:
+    return len(terms) if _is_plain(terms, table) else sum(width(spec, table) for spec in terms)
+
+
+def is_view(terms: Sequence[TermSpec], table: Table) -> bool:
+    """Whether the design is a part of the table as it lies."""
+    whole = _is_plain(terms, table) and not table.extent.missing.any()
+    return whole and bool((np.diff(table.slots_of(cast(list[str], terms))) == 1).all())

@@ -1,11 +1,11 @@
 """A design for unpenalised fits, which may use any basis of a term and so use the best conditioned."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.matrix import Design
 

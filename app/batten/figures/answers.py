@@ -16,7 +16,11 @@ from batten.results.curves import Curve, CurveResult
 
 Curves = Sequence[tuple[str | None, Curve, Scatter]]
 
-_SCALES = {"difference": "Difference", "odds-ratio": "Odds ratio", "rate-ratio": "Rate ratio"}
+
+def _title(contrast: Contrast) -> str:
+    return contrast.scale.replace("-", " ").capitalize()
+
+
 _GREEN, _ORANGE = 2, 1
 
 
@@ -83,7 +87,7 @@ def _ratio_axis(title: str, contrasts: Sequence[Contrast]) -> dict[str, Any]:
 def _effects(
     traces: list[Trace], contrasts: Sequence[Contrast], scatter: Scatter, shapes: Sequence[dict[str, Any]] = ()
 ) -> Figure:
-    title, ratio = _SCALES[contrasts[0].scale], contrasts[0].scale != "difference"
+    title, ratio = _title(contrasts[0]), contrasts[0].scale != "difference"
     y = _ratio_axis(title, contrasts) if ratio else axis(title)
     return figure(traces, x_axis(scatter), y, shapes=[level("no-effect", float(ratio), "solid"), *shapes])
 
@@ -93,7 +97,7 @@ def contrast_figure(fits: Curves) -> Figure:
     for index, (name, curve, _) in enumerate(fits):
         if (one := curve.contrast) is not None:
             group: dict[str, Any] = {"legendgroup": str(index)}
-            label = {"name": plain(name or _SCALES[one.scale]), "showlegend": name is not None}
+            label = {"name": plain(name or _title(one)), "showlegend": name is not None}
             if len(fits) <= BANDED_GROUPS:
                 traces.append(band(curve.x, one.lower, one.upper, index, **group))
             traces.append(line(curve.x, one.estimate, one.lower, one.upper, index, **label, **group))

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats
-from batten.data.table import Cell
-from batten.figures.drawn import BasisFunctions, Scatter
+from batten.data.table import Cell, cells
+from batten.design.terms.term import CurveTerm
+from batten.figures.drawn import Scatter
 from batten.figures.scatters import drawable, scatter_traces
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
 from batten.results.common import Band, Figure, Values
@@ -109,22 +110,22 @@ def criterion_figure(fits: Sequence[tuple[str | None, CriterionCurve, float]]) -
     return figure(traces, axis("Degrees of freedom", type="log", tickvals=ticks), axis(title), shapes=shapes)
 
 
-def basis_figure(sketch: BasisFunctions) -> Figure:
+def basis_figure(term: CurveTerm, grid: Floats) -> Figure:
     """Functions of very different sizes, such as powers, are each scaled to a height of 1."""
-    values: Floats = sketch.values[:: 1 + len(sketch.values) // _SKETCHED]
-    names = sketch.names[:: 1 + len(sketch.values) // _SKETCHED]
+    few, x = slice(None, None, 1 + len(term.names) // _SKETCHED), cells(grid, term.kind)
+    values, names, knots = term.space.shown(grid)[few], term.names[few], cells(term.knots, term.kind)
     heights = np.abs(values).max(axis=1, keepdims=True)
     scaled = heights.max() > 1 + 1e-9 and len(values) > 1
     rows = values / np.where(heights > 0, heights, 1) if scaled else values
     traces = [
-        trace("basis", sketch.x, row.tolist(), name=plain(name), line={"color": colour(i), "width": 1.75})
+        trace("basis", x, row.tolist(), name=plain(name), line={"color": colour(i), "width": 1.75})
         for i, (name, row) in enumerate(zip(names, rows, strict=True))
     ]
     title = "Value, each scaled to 1" if scaled else "Value"
     return figure(
         traces,
-        axis(sketch.x_name, showgrid=not sketch.knots),
+        axis(term.column, showgrid=not knots),
         axis(title),
-        shapes=[upright("knot", knot, line="#8887") for knot in sketch.knots],
-        meta={"functions_drawn": len(names), "functions": len(sketch.names)},
+        shapes=[upright("knot", knot, line="#8887") for knot in knots],
+        meta={"functions_drawn": len(names), "functions": len(term.names)},
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from batten.data.table import Cell, ColumnType, label_of
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
+from batten.families.links import IDENTITY, LOG
+from batten.results.curves import CriterionCurve, CurveResult
 
 
 @dataclass(frozen=True)
@@ -37,17 +40,6 @@ class PartialResiduals:
     residual: Floats
 
 
-@dataclass(frozen=True)
-class BasisFunctions:
-    """Named functions of x on a grid, for drawing."""
-
-    x_name: str
-    x: list[Cell]
-    names: list[str]
-    values: Floats
-    knots: list[Cell]
-
-
 def scatter_of(
     sample: ModelFrame, request: FitRequest, column: str, logs: Sequence[str], others: Floats | None = None
 ) -> Scatter:
@@ -56,14 +48,23 @@ def scatter_of(
     y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
     if sample.event is not None:
         y_name = f"Probability that {request.y} is {label_of(sample.event)}"
-    if offset is not None and likelihood.family != "binomial":
-        gaussian = likelihood.family == "gaussian"
-        y = y - offset if gaussian else y * np.exp(-offset)
+    if offset is not None and likelihood.family.link in (IDENTITY, LOG):
+        adds = likelihood.family.link is IDENTITY
+        y = y - offset if adds else y * np.exp(-offset)
         if request.offset is not None:
-            y_name = f"{request.y} - {request.offset}" if gaussian else f"{request.y} / exp({request.offset})"
+            y_name = f"{request.y} - {request.offset}" if adds else f"{request.y} / exp({request.offset})"
         y_name += "" if others is None else ", adjusted"
     x, kind = sample.table.numbers(column), sample.table.types[column]
     for axis, name, values in ("x", column, x), ("y", request.y, y):
         if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
             raise DataError(f"'log_axes' needs numbers above 0, and {quoted(name)} has none.")
     return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs)
+
+
+class Drawing(NamedTuple):
+    """A fit that has a curve, or could have had. `knots` are marked if it is drawn alone."""
+
+    result: CurveResult
+    scatter: Scatter | None
+    criterion: CriterionCurve | None = None
+    knots: Sequence[Cell] = ()

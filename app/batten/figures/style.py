@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from batten.families.family import Family
 from batten.results.common import Figure
 
 Trace = dict[str, Any]
@@ -28,8 +29,8 @@ def colour(index: int, opacity: float = 1.0) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def held_out_title(family: str) -> str:
-    return "Held-out squared error" if family == "gaussian" else "Held-out deviance"
+def held_out_title(family: Family) -> str:
+    return "Held-out squared error" if family.least_squares else "Held-out deviance"
 
 
 def finite(value: float | None) -> bool:

@@ -1,83 +1,20 @@
 """What users ask of a curve. Every method that fits one answers in the same way."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
-from pydantic import Field, model_validator
-from scipy import special
 
 from batten.arrays import Floats
-from batten.data.table import Cell, ColumnType, Table, cells, label_of
-from batten.design.frame.new_rows import NewRows, read_new_rows
-from batten.design.frame.request import FitRequest
-from batten.errors import BattenError, ColumnError, DataError, Notice, hint, listed, quoted
-from batten.families.likelihood import inverse_link
-from batten.inference.bands import Asked, Bands
-from batten.inference.curves import Course, CurveDifference, LinkCurve, SmoothingCurve, sign_changes
+from batten.data.table import Cell, ColumnType, cells
+from batten.inference.bands import Bands
+from batten.inference.curves import LinkCurve, sign_changes
+from batten.inference.request import CurveRequest
 from batten.results.answers import Crossing, Difference, Features, Inverse, Stretch, Turn
 from batten.results.curves import Curve
-from batten.spec import Number, Scalar, Spec
 
-NO_BINARY_INTERVAL = "A new binary observation is 0 or 1, so it has no 'prediction' interval. Leave that out."
 _TRIED_TURNS = 30
-Given = dict[str, Scalar]
-
-
-class DifferenceSpec(Spec):
-    column: str | None = Field(None, description="A category of an additive model. In a grouped fit it is `by`.")
-    baseline: Scalar | None = Field(None, description="The level to compare with. Default: the first.")
-
-    def baseline_among(self, labels: list[str]) -> int:
-        label = labels[0] if self.baseline is None else label_of(self.baseline)
-        if label not in labels:
-            raise BattenError(f"The 'baseline' {quoted(label)} is no level with a curve. {hint(label, labels)}")
-        return labels.index(label)
-
-
-class CurveRequest(FitRequest):
-    coverage: Number = Field(0.95, gt=0, lt=1, description="Of every band and interval.")
-    intervals: list[Literal["simultaneous", "prediction"]] = Field(
-        [], description="Adds a band for the whole curve at once, or an interval for a new observation."
-    )
-    derivative: Literal[0, 1, 2] | None = Field(None, description="1 or 2 adds it to curves and `predictions`.")
-    reference: Given | None = Field(
-        None, min_length=1, description="Adds `contrast`: each row against the same row with these values put in."
-    )
-    features: bool = Field(False, description="Adds where the curve surely rises or falls, and its peaks and troughs.")
-    inverse: list[Number] | None = Field(None, max_length=20, description="Values of the mean to find x for.")
-    difference: DifferenceSpec | None = Field(None, description="Adds each group's curve against a baseline's.")
-    diagnostics: bool = Field(False, description="Adds residuals, leverage, quantiles and calibration.")
-    log_axes: list[Literal["x", "y"]] = Field([], description="Of the figure `curve`. The fit is not changed.")
-
-    def asked(self, reference: Table | None) -> Asked:
-        return Asked(self.coverage, "prediction" in self.intervals, self.derivative or 0, reference)
-
-    def new_rows(self, table: Table, predictors: Sequence[str]) -> NewRows | None:
-        weights = self.weights if "prediction" in self.intervals else None
-        return None if self.at is None else read_new_rows(self.at, table.types, predictors, self.offset, weights)
-
-    @model_validator(mode="after")
-    def _answerable(self) -> Self:
-        if "prediction" in self.intervals and self.family == "binomial":
-            raise ValueError(NO_BINARY_INTERVAL)
-        for y in self.inverse or [] if self.family != "gaussian" else []:
-            if y <= 0 or (y >= 1 and self.family == "binomial"):
-                reach = "a probability between 0 and 1" if self.family == "binomial" else "a mean above 0"
-                raise ValueError(f"'inverse' needs {reach}, and {y:g} is not one.")
-        return self
-
-
-def read_values(given: Given, table: Table, known: list[str], field: str) -> Table:
-    """One row that holds some of a model's columns."""
-    for name in given.keys() - set(known):
-        raise ColumnError(f"'{field}' names {quoted(name)}, which the model does not use. {hint(name, known or [''])}")
-    row = read_new_rows({name: [value] for name, value in given.items()}, table.types, list(given), field=field).table
-    if not row.rows:
-        raise BattenError(f"'{field}' has an empty value.")
-    return row
 
 
 @dataclass(frozen=True)
@@ -90,30 +27,27 @@ class BandedCurve:
     bands: Bands
     on_link: bool = False
 
-    @property
-    def course(self) -> Course:
-        return Course(self.trend, self.grid, self.kind, self.bands.sigma, self.bands.residual_df)
-
     def _mean(self, link: Floats) -> Floats:
-        return link if self.on_link else inverse_link(self.bands.family, link)
+        return link if self.on_link else self.bands.family.link.inverse(link)
 
-    def frequentist(self, order: int) -> bool:
-        return isinstance(self.trend, SmoothingCurve) and (self.trend.frequentist or order == 2)
+    def pointwise(self, link: Floats, variance: Floats) -> tuple[Floats, ...]:
+        """The mean, the link's standard error, and the two ends of the band."""
+        se, lower, upper = self.bands.around(link, variance)
+        return self._mean(link), se, self._mean(lower), self._mean(upper)
 
     def curve(self, request: CurveRequest, weight: float) -> Curve:
         """`weight` is that of a new observation."""
         bands, (link, variance) = self.bands, self.trend.estimate(self.grid)
-        se, lower, upper = bands.around(link, variance)
-        mean, low, high = (self._mean(array).tolist() for array in (link, lower, upper))
+        mean, se, low, high = (array.tolist() for array in self.pointwise(link, variance))
         covers = f"The {'term' if self.on_link else 'mean'} at each x on its own, with {bands.percent} confidence."
-        curve = Curve(x=cells(self.grid, self.kind), mean=mean, se=se.tolist(), lower=low, upper=high, covers=covers)
+        curve = Curve(x=cells(self.grid, self.kind), mean=mean, se=se, lower=low, upper=high, covers=covers)
         if "simultaneous" in request.intervals:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
             curve.prediction = bands.prediction(link, variance, weight)
         if order := request.derivative:
-            curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.frequentist(order))
+            curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.trend.is_frequentist(order))
         return curve
 
     def answers(self, request: CurveRequest) -> dict[str, Any]:
@@ -198,8 +132,7 @@ class BandedCurve:
     def _inverses(self, targets: list[float]) -> list[Inverse]:
         # With the turns in the grid, no pair of crossings can hide between two of its points.
         grid = np.union1d(self.grid, self._turns()[0])
-        link = {"gaussian": float, "binomial": special.logit, "poisson": np.log}[self.bands.family]
-        return [self._inverse(y, float(link(y)), grid) for y in targets]
+        return [self._inverse(y, float(self.bands.family.link.function(y)), grid) for y in targets]
 
     def _inverse(self, y: float, level: float, grid: Floats) -> Inverse:
         heights = self.trend.estimate(grid)[0]
@@ -214,11 +147,8 @@ class BandedCurve:
 
     def difference(self, level: Cell, baseline: Cell) -> Difference:
         """For a trend that is one group's curve less another's."""
-        bands, (value, variance), wide = (
-            self.bands,
-            self.trend.estimate(self.grid),
-            self.bands.wide(self.trend, self.grid),
-        )
+        bands, (value, variance) = self.bands, self.trend.estimate(self.grid)
+        wide = bands.wide(self.trend, self.grid)
         se, lower, upper = bands.around(value, variance, wide)
         sides = self._sides(0, 0, wide, self.grid)
         return Difference(
@@ -231,38 +161,3 @@ class BandedCurve:
             above=self._stretches(sides, 1),
             below=self._stretches(sides, -1),
         )
-
-
-def uncompared(levels: Sequence[str], baseline: str, compared: Sequence[str]) -> list[Notice]:
-    apart = [level for level in levels if level != baseline and level not in compared]
-    message = f"There is no difference for {listed(apart)}: its range of x does not overlap that of {quoted(baseline)}."
-    return [Notice(code="no-overlap", message=message)] if apart else []
-
-
-def overlap(grid: Floats, low: float, high: float) -> Floats:
-    return np.union1d(grid[(grid > low) & (grid < high)], [low, high]) if low < high else np.empty(0)
-
-
-@np.errstate(all="ignore")
-def group_differences(
-    request: CurveRequest, groups: list[tuple[Cell, Course]]
-) -> tuple[list[Difference], list[Notice]]:
-    """Between curves that were fitted apart. A group whose x does not overlap the baseline's is left out."""
-    assert request.difference is not None
-    if len(groups) < 2:
-        raise DataError(f"A 'difference' needs two groups with a curve, and there {'is 1' if groups else 'are none'}.")
-    baseline, base = groups[request.difference.baseline_among([label_of(level) for level, _ in groups])]
-    differences = []
-    for level, one in groups:
-        grid = overlap(
-            np.union1d(one.grid, base.grid), max(one.grid[0], base.grid[0]), min(one.grid[-1], base.grid[-1])
-        )
-        if one is not base and len(grid):
-            # Welch and Satterthwaite's df, at the curves' typical variances.
-            parts = np.array([c.sigma**2 * np.nanmean(np.append(c.trend.estimate(grid)[1], 0)) for c in (one, base)])
-            df = 1 / float((parts / parts.sum()) ** 2 @ (1 / np.array([one.residual_df, base.residual_df])) + 1e-300)
-            gap = CurveDifference(one.trend, base.trend, (one.sigma**2, base.sigma**2))
-            bands = Bands(request.family, 1.0, df if df < 1e100 else np.inf, request.coverage)
-            differences.append(BandedCurve(gap, grid, one.kind, bands).difference(level, baseline))
-    labels, compared = [label_of(level) for level, _ in groups], [label_of(one.level) for one in differences]
-    return differences, uncompared(labels, label_of(baseline), compared)

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import optimize, special
 
 from batten.arrays import Floats
-from batten.data.table import ColumnType
-from batten.solvers.glm.least_squares import LinearFit
+from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.spline.curve import SplineCurve
 
 
@@ -27,6 +26,9 @@ class LinkCurve(ABC):
     @abstractmethod
     def against(self, x: Floats, reference: float) -> tuple[Floats, Floats]:
         """f(x) - f(reference), and its variance."""
+
+    def is_frequentist(self, order: int) -> bool:
+        return False
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,11 @@ class SmoothingCurve(LinkCurve):
     level: float
     frequentist: bool
 
+    def is_frequentist(self, order: int) -> bool:
+        return self.frequentist or order == 2
+
     def estimate(self, x: Floats, order: int = 0) -> tuple[Floats, Floats]:
-        value, variance = self.curve.evaluate(x, order, self.frequentist or order == 2)
+        value, variance = self.curve.evaluate(x, order, self.is_frequentist(order))
         return value + self.level * (order == 0), variance
 
     def _covariance(self, bayesian: Callable[[SplineCurve], Floats]) -> Floats:
@@ -133,14 +138,3 @@ def sign_changes(function: Callable[[Floats], Floats], x: Floats) -> tuple[Float
         first = changed.argmax(axis=1)
         low, high = points[each, first - 1], points[each, first]
     return high, np.append(signs[0], signs[cells + 1])
-
-
-@dataclass(frozen=True)
-class Course:
-    """A fitted curve over the `grid` on which it is drawn. `residual_df` is infinite where σ is known."""
-
-    trend: LinkCurve
-    grid: Floats
-    kind: ColumnType
-    sigma: float
-    residual_df: float

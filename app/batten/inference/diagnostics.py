@@ -1,59 +1,59 @@
 """Warns when a band is not to be trusted, and describes the residuals."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
 
 from batten.arrays import Floats, Ints
-from batten.design.frame.model_frame import ModelFrame
+from batten.caching import cached_property
+from batten.data.table import Table
 from batten.errors import Notice, quoted
-from batten.inference import residuals as checks
-from batten.inference.answers import CurveRequest
-from batten.inference.residuals import Axis, Residuals
+from batten.inference.residuals import Axis, Residuals, ResidualTest, autocorrelation, overdispersion, uneven_spread
 from batten.results.answers import Calibration, Check, Diagnostics, Quantiles
 
 _SHOWN, _EXTREMES = 2000, 50
 
 
-def diagnose(
-    request: CurveRequest,
-    sample: ModelFrame,
-    residuals: Residuals,
-    axes: dict[str, Axis],
-    order: Ints | None = None,
-    categories: dict[str, Ints] | None = None,
-) -> Diagnostics | None:
-    """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the sample."""
-    names, x, codes = [*axes, *(categories or {})], list(axes.values()), list((categories or {}).values())
-    found = (
-        checks.autocorrelation(residuals, x),
-        checks.uneven_spread(residuals, x, codes),
-        checks.overdispersion(residuals),
-    )
-    if all(warning.code != "separation" for warning in sample.warnings):
-        sample.warnings.extend(warnings_of(names, *found))
-    if not request.diagnostics:
-        return None
-    rows = _shown(residuals)
-    numbers = sample.table.places(rows if order is None else order[rows]) + 1
-    rows = rows[np.argsort(numbers)]
-    serial, spread, dispersion = (Check(size=check.size, p_value=check.p_value) for check in found)
-    return Diagnostics(
-        row=np.sort(numbers).tolist(),
-        fitted=residuals.mean[rows].tolist(),
-        residual=residuals.deviance[rows].tolist(),
-        leverage=residuals.leverage[rows].tolist(),
-        quantiles=_quantiles(residuals),
-        calibration=_calibration(residuals, request.coverage) if request.family == "binomial" else None,
-        autocorrelation=serial,
-        uneven_spread=spread,
-        overdispersion=dispersion,
-    )
+@dataclass(frozen=True)
+class ResidualChecks:
+    """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the table."""
+
+    residuals: Residuals
+    axes: dict[str, Axis]
+    categories: dict[str, Ints] = field(default_factory=dict)
+    order: Ints | None = None
+
+    @cached_property
+    def _tests(self) -> tuple[ResidualTest, ResidualTest, ResidualTest]:
+        residuals, x, codes = self.residuals, list(self.axes.values()), list(self.categories.values())
+        return autocorrelation(residuals, x), uneven_spread(residuals, x, codes), overdispersion(residuals)
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return warnings_of([*self.axes, *self.categories], *self._tests)
+
+    def describe(self, table: Table, coverage: float) -> Diagnostics:
+        residuals, rows = self.residuals, _shown(self.residuals)
+        numbers = table.places(rows if self.order is None else self.order[rows]) + 1
+        rows = rows[np.argsort(numbers)]
+        serial, spread, dispersion = (Check(size=test.size, p_value=test.p_value) for test in self._tests)
+        return Diagnostics(
+            row=np.sort(numbers).tolist(),
+            fitted=residuals.mean[rows].tolist(),
+            residual=residuals.deviance[rows].tolist(),
+            leverage=residuals.leverage[rows].tolist(),
+            quantiles=_quantiles(residuals),
+            calibration=_calibration(residuals, coverage) if residuals.likelihood.family.binary else None,
+            autocorrelation=serial,
+            uneven_spread=spread,
+            overdispersion=dispersion,
+        )
 
 
 def warnings_of(
-    names: Sequence[str], serial: checks.ResidualTest, spread: checks.ResidualTest, dispersion: checks.ResidualTest
+    names: Sequence[str], serial: ResidualTest, spread: ResidualTest, dispersion: ResidualTest
 ) -> list[Notice]:
     warnings = []
     if serial.failed:
@@ -92,18 +92,10 @@ def _shown(residuals: Residuals) -> Ints:
 
 def _quantile_residuals(residuals: Residuals) -> Floats:
     """Dunn and Smyth's, where the response is a whole count."""
-    likelihood, mean = residuals.likelihood, residuals.mean
-    w, count = likelihood.w, np.round(likelihood.w * likelihood.y)
-    whole = np.allclose(count, w * likelihood.y, atol=1e-3) and (likelihood.family == "poisson" or not (w % 1).any())
-    if likelihood.family == "gaussian" or not whole:
+    if (tails := residuals.likelihood.family.count_tails(residuals.likelihood, residuals.mean)) is None:
         return residuals.deviance
-    if likelihood.family == "poisson":
-        below, up_to = (special.gammaincc(count + step, w * mean) for step in (0, 1))
-    else:
-        below, up_to = (special.betaincc(count + step, w - count + 1 - step, mean) for step in (0, 1))
-        up_to[count == w] = 1
-    below[count == 0] = 0
-    found = special.ndtri(below + (up_to - below) * np.random.default_rng(0).uniform(size=len(w)))
+    below, up_to = tails
+    found = special.ndtri(below + (up_to - below) * np.random.default_rng(0).uniform(size=len(below)))
     return np.where(np.isfinite(found), found, residuals.deviance)
 
 
@@ -126,11 +118,5 @@ def _calibration(residuals: Residuals, coverage: float) -> Calibration:
     predicted, observed = (np.bincount(group, likelihood.w * values) / trials for values in (mean, likelihood.y))
     pad = special.ndtri((1 + coverage) / 2) ** 2 / trials
     centre, reach = (observed + pad / 2) / (1 + pad), np.sqrt(pad * (observed * (1 - observed) + pad / 4)) / (1 + pad)
-    parts = {
-        "predicted": predicted,
-        "observed": observed,
-        "lower": centre - reach,
-        "upper": centre + reach,
-        "trials": trials,
-    }
-    return Calibration(**{name: values.tolist() for name, values in parts.items()})
+    parts = predicted, observed, centre - reach, centre + reach, trials
+    return Calibration(**{name: values.tolist() for name, values in zip(Calibration.model_fields, parts, strict=True)})

@@ -5,14 +5,14 @@ A check must be both significant at 1% and large enough to matter, so that big c
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from batten.arrays import Floats, Ints
-from batten.families.likelihood import Likelihood, inverse_link
+from batten.caching import cached_property
+from batten.families.likelihood import Likelihood
 from batten.solvers.sorting import sort_rows
 from batten.threads import spread
 
@@ -33,7 +33,7 @@ UNTESTED = ResidualTest(np.nan, np.nan)
 
 @dataclass(frozen=True)
 class Residuals:
-    """`sigma` is 1 for the binomial and Poisson families."""
+    """`sigma` is 1 for a family with no scale."""
 
     likelihood: Likelihood
     eta: Floats
@@ -47,7 +47,7 @@ class Residuals:
 
     @cached_property
     def mean(self) -> Floats:
-        return inverse_link(self.likelihood.family, self.likelihood.link(self.eta))
+        return self.likelihood.family.link.inverse(self.likelihood.link(self.eta))
 
     @cached_property
     def _scale(self) -> Floats:
@@ -119,7 +119,7 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
 def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> ResidualTest:
     """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
     The size is the ratio of their spreads."""
-    if residuals.likelihood.family != "gaussian" or not residuals.informative:
+    if not residuals.likelihood.family.has_scale or not residuals.informative:
         return UNTESTED
     rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
     rows = rows[residuals.leverage[rows] < 0.99]
@@ -149,18 +149,13 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequen
 
 
 def overdispersion(residuals: Residuals) -> ResidualTest:
-    """Pearson's dispersion, with each row weighed by how much it can say. A response of only 0 and 1 cannot show it."""
-    likelihood = residuals.likelihood
-    binary = likelihood.family == "binomial" and not ((likelihood.y > 0) & (likelihood.y < 1)).any()
-    if likelihood.family == "gaussian" or binary or not residuals.informative:
+    """Pearson's dispersion, with each row weighed by how much it can say."""
+    if residuals.likelihood.family.has_scale or not residuals.informative:
         return UNTESTED
     part = residuals.take(np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS))
-    v = part.mean * (1 - part.mean) if likelihood.family == "binomial" else part.mean
-    w, squares = part.likelihood.w, part.pearson**2
-    # Weights on rates are exposures. On whole counts they repeat a row, and leave its variance alone.
-    if likelihood.family == "poisson" and not (part.likelihood.y % 1).any():
-        w, squares = np.minimum(w, 1), squares / np.maximum(w, 1)
-    kurtosis = (1 - 6 * v if likelihood.family == "binomial" else 1) / (w * v)
+    if (evidence := part.likelihood.family.dispersion_evidence(part.likelihood, part.mean)) is None:
+        return UNTESTED
+    kurtosis, squares = evidence[0], part.pearson**2 / evidence[1]
     usable = np.isfinite(squares) & np.isfinite(kurtosis)
     weight = 1 / np.maximum(2 + kurtosis[usable], 1)
     dispersion, df = float(weight @ squares[usable] / weight.sum()), 2 * float(weight.sum())

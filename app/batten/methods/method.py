@@ -1,43 +1,120 @@
-"""A result, with what figures and comparisons need besides. None of this is sent."""
+"""What a method is: a request, a fit, and a report of that fit."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, cast
 
-from batten.arrays import Floats
+import numpy as np
+from pydantic import Field, create_model
+
+from batten.arrays import Ints
+from batten.caching import cached_property
 from batten.data.table import Cell, Table
-from batten.figures.drawn import BasisFunctions, PartialResiduals, Scatter
-from batten.inference.curves import Course
+from batten.design.frame.model_frame import Observations
+from batten.design.frame.new_rows import NewRows
+from batten.design.frame.request import FitRequest
+from batten.errors import Notice, distinct
 from batten.models.equation import Equation
-from batten.results.common import FitResult
-from batten.results.groups import GroupSummary
+from batten.models.predicting import predict
+from batten.models.predictors import Predictor
+from batten.results.common import Figure, FitResult, Predictions, Rows
+
+# These are about the rows of one request, and say nothing of a later one's.
+_PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
+
+
+@dataclass(kw_only=True)
+class Fit:
+    """A fitted model, with nothing worked out for a reply. `df` is NaN if the method has no such notion."""
+
+    frame: Observations
+    predictor: Predictor
+    deviance: float
+    df: float = np.nan
+
+    @cached_property
+    def rows(self) -> Rows:
+        return self.frame.rows
+
+    @cached_property
+    def sigma(self) -> float | None:
+        """The spread of the rows about the fit, if it estimates that."""
+        return None
+
+    @cached_property
+    def warnings(self) -> list[Notice]:
+        """Those met while fitting, which the `frame` has, and those that take a further look."""
+        self._examine()
+        return distinct(self.frame.warnings)
+
+    def _examine(self) -> None:
+        return None
+
+
+class Report(ABC):
+    """What a request asks of a fit. Each part is made when it is first wanted, and may add to `warnings`.
+
+    `new` are the rows of `at`, if they have been read already.
+    """
+
+    schema: ClassVar[type[FitResult]]
+
+    def __init__(self, fit: Fit, request: FitRequest, new: NewRows | None = None) -> None:
+        self.fit, self.request, self._new, self.warnings = fit, request, new, list(fit.warnings)
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]:
+        """Those of the `schema` that not every result has."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, Figure]: ...
+
+    @cached_property
+    def equation(self) -> Equation:
+        return Equation(self.fit.predictor)
+
+    @cached_property
+    def predictions(self) -> Predictions | None:
+        if self._new is None and self.request.at is not None:
+            self._new = self.request.new_rows(self.fit.frame.subsample().table, self.fit.predictor.columns)
+        return None if self._new is None else predict(self.equation, self._new, self.request.family, self.warnings)
+
+    @cached_property
+    def result(self) -> Any:
+        fields, frame = self._fields() | {"predictions": self.predictions}, self.fit.frame
+        warnings = distinct(self.warnings)
+        return self.schema(family=frame.family, event=frame.event, rows=self.fit.rows, warnings=warnings, **fields)
+
+    def to_save(self, level: Cell = None) -> Equation:
+        equation = self.equation
+        return replace(
+            equation, level=level, warnings=[one for one in distinct(self.warnings) if one.code not in _PASSING]
+        )
 
 
 @dataclass(frozen=True)
-class Fitted:
-    """`partials` has an entry for each of an additive result's terms, if figures were asked for. `df` is that of
-    the `equation`, or NaN if the method has no such notion. A fit of a table in blocks has a `glimpse`: some
-    of its rows, with every extreme and level."""
+class Method:
+    """`example` is a request on the penguins example, and must also work for each species on its own. `many` is a
+    quicker way to fit some of many groups, whose rows lie between the bounds that it is given."""
 
-    result: FitResult
-    equation: Equation
-    scatter: Scatter | None = None
-    basis: BasisFunctions | None = None
-    course: Course | None = None
-    partials: list[PartialResiduals] = field(default_factory=list)
-    df: float = float("nan")
-    glimpse: Table | None = None
+    name: str
+    summary: str
+    description: str
+    request: type[FitRequest]
+    fit: Callable[[Any, Table], Fit]
+    report: type[Report]
+    example: dict[str, Any]
+    many: Callable[[Any, Table, Ints], Mapping[int, Fit]] | None = None
 
+    def run(self, request: FitRequest, table: Table) -> Report:
+        """`at` is read first, so that a mistake in it does not wait for the fit."""
+        new = request.new_rows(table)
+        return self.report(self.fit(request, table), request, new)
 
-class GroupFit(ABC):
-    """One group's. Among many small groups a result's objects cost more than its fit, so each is made on demand."""
-
-    @abstractmethod
-    def summary(self) -> GroupSummary: ...
-
-    @abstractmethod
-    def curve(self) -> tuple[list[Cell], Floats] | None:
-        """Its x, and a row each for the mean, se, lower and upper."""
-
-    @abstractmethod
-    def fitted(self, drawn: bool) -> Fitted:
-        """Unless it is `drawn`, it may lack its curves."""
+    @cached_property
+    def grouped_request(self) -> type[FitRequest]:
+        by = Field(description="A column. Each of its levels is fitted on its own.")
+        detail = Field("full", description="`summary` gives each group a short `summary` in place of its `fit`.")
+        fields: dict[str, Any] = {"by": (str, by), "detail": (Literal["full", "summary"], detail)}
+        return cast(type[FitRequest], create_model(f"Grouped{self.request.__name__}", __base__=self.request, **fields))

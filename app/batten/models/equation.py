@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, label_of
 from batten.design.terms.term import Indicators
 from batten.errors import Notice
-from batten.families.likelihood import Family
+from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
 from batten.models.predictors import CurvePredictor, Predictor
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from batten.design.frame.new_rows import NewRows
 from batten.errors import Notice
-from batten.families.likelihood import Family, inverse_link
+from batten.families.family import Family
 from batten.inference.bands import Bands
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
@@ -16,7 +16,7 @@ def predict(equation: Equation, new: NewRows, family: Family, warnings: list[Not
     warnings += predictor.cautions(new.table)
     if noise is None:
         link = predictor.link(new.table) + new.offset
-        return Predictions(mean=new.fill(inverse_link(family, link)), link=new.fill(link))
+        return Predictions(mean=new.fill(family.link.inverse(link)), link=new.fill(link))
     assert isinstance(predictor, BandedPredictor)
     bands = Bands(family, noise.sigma, noise.residual_df, asked.coverage)
     eta, variance = predictor.estimate(new.table)

@@ -3,19 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.overlay import overlaid
 from batten.data.table import ColumnType, Table
 from batten.design.terms.products import leaves
-from batten.design.terms.term import Indicators, Term, extrapolation
+from batten.design.terms.term import Indicators, Term, extrapolation, inputs_of
 from batten.errors import Notice
 from batten.inference.curves import SmoothingCurve
-from batten.solvers.glm.least_squares import LinearEstimate
+from batten.solvers.glm.linear_fit import LinearEstimate
+from batten.solvers.spline.smoother import Knots
 
 
 class Predictor(ABC):
@@ -63,6 +64,10 @@ class CurvePredictor(BandedPredictor):
     def columns(self) -> Sequence[str]:
         return [self.along]
 
+    @property
+    def knots(self) -> Knots:
+        return self.trend.curve.smoother.knots
+
     def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
         return self.trend.estimate(table.numbers(self.along), order)
 
@@ -70,11 +75,10 @@ class CurvePredictor(BandedPredictor):
         return self.trend.against(table.numbers(self.along), float(reference.numbers(self.along)[0]))
 
     def frequentist(self, order: int) -> bool:
-        return self.trend.frequentist or order == 2
+        return self.trend.is_frequentist(order)
 
     def cautions(self, table: Table) -> list[Notice]:
-        x = self.trend.curve.smoother.knots.x
-        return extrapolation(table.numbers(self.along), x[0], x[-1], self.along, self.kind)
+        return extrapolation(table.numbers(self.along), self.knots.x[0], self.knots.x[-1], self.along, self.kind)
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class _OfTerms(Predictor):
 
     @cached_property
     def columns(self) -> Sequence[str]:
-        return list(dict.fromkeys(column for term in self.terms for column in term.inputs))
+        return inputs_of(self.terms)
 
     def cautions(self, table: Table) -> list[Notice]:
         return [caution for term in self.terms for caution in term.cautions(table)]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 from batten.data.table import Cell
 from batten.errors import BattenError, Notice
-from batten.families.likelihood import Family
+from batten.families import FAMILIES, NamedFamily
 
 Value = float | None
 # Long lists come straight from arrays, so they are not checked value by value.
@@ -53,7 +53,7 @@ class Derivative(Interval):
 class Contrast(Interval):
     """With a pointwise band."""
 
-    scale: Literal["difference", "odds-ratio", "rate-ratio"]
+    scale: str = Field(json_schema_extra={"enum": list(dict.fromkeys(one.link.contrast for one in FAMILIES.values()))})
 
 
 class Predictions(Result):
@@ -76,7 +76,7 @@ class Saved(Result):
 
 
 class FitResult(Result):
-    family: Family
+    family: NamedFamily
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
     rows: Rows
     warnings: list[Notice]

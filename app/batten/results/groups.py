@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from pydantic import Field
 
 from batten.data.table import Cell, label_of
-from batten.errors import Notice, counted, quoted
+from batten.errors import Notice, counted, distinct, quoted
 from batten.results.answers import Difference
 from batten.results.common import Figure, FitResult, Predictions, Problem, Result, Rows, Saved, Value, optional
 
@@ -42,7 +42,7 @@ class Grouped(Result, Generic[Each]):
 def grouped_warnings(groups: Sequence[tuple[Cell, Sequence[Notice]]]) -> list[Notice]:
     """Each with its group's level, if it has one. After a few groups with one code, the rest are counted."""
     if len(groups) == 1 and groups[0][0] is None:
-        return list({warning.message: warning for warning in groups[0][1]}.values())
+        return distinct(groups[0][1])
     by_code: dict[str, dict[str, list[Notice]]] = {}
     for level, warnings in groups:
         for warning in warnings:

@@ -1,6 +1,7 @@
-"""Cross-validation: which rows go in which fold, and the summary of the held-out deviances."""
+"""Cross-validation: which rows go in which fold."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -57,29 +58,26 @@ def _deal(spec: FoldSpec, sample: ModelFrame, default: int) -> Ints:
         what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
         raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")
     order = np.random.default_rng(spec.seed).permutation(units)
-    if sample.likelihood.family == "binomial":
-        rate = np.bincount(unit, y) / np.bincount(unit)
+    if sample.family.binary:
+        rate = np.bincount(unit, rarer_class(y)) / np.bincount(unit)
         order = order[np.argsort(rate[order], kind="stable")]
     fold = np.empty(units, np.int64)
     fold[order] = np.arange(units) % count
     return fold[unit]
 
 
+def rarer_class(y: Floats, *columns: Floats) -> Floats:
+    """y or 1 - y, whichever is less often 1, so that it does not matter which label is the event. Between classes of
+    one size, the first of some `columns` that tells them apart decides, and then the first row."""
+    leans = chain([(y - 0.5).sum()], ((y - 0.5) @ column for column in columns), y - 0.5)
+    return 1 - y if next(filter(None, leans), 0) > 0 else y
+
+
 def _require_both_classes(folds: Sequence[Ints], sample: ModelFrame) -> None:
-    y, family = sample.likelihood.y, sample.likelihood.family
-    for present in {"gaussian": [], "poisson": [y > 0], "binomial": [y > 0, y < 1]}[family]:
+    y, (low, high) = sample.likelihood.y, sample.family.bounds
+    for present in (y > low, y < high) if np.isfinite(low) else ():
         if sum(bool(present[rows].any()) for rows in folds) < 2:
-            what = "case of one class" if family == "binomial" else "count above 0"
             raise DataError(
-                f"One fold holds every {what}, so the fit without that fold is impossible. "
+                f"One fold holds every {sample.family.words.needed}, so the fit without that fold is impossible. "
                 "Use other folds, or choose the model without cross-validation."
             )
-
-
-def summarise(deviances: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The mean held-out deviance per unit weight and its standard error. `deviances` is folds × candidates."""
-    share, means = weights / weights.sum(), deviances / weights[:, None]
-    mean = share @ means
-    # Scaled first: squares of squared errors can overflow.
-    unit = np.where(mean != 0, np.abs(mean), 1.0)
-    return mean, unit * np.sqrt(share @ ((means - mean) / unit) ** 2 / (len(weights) - 1))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.jit import kernel
+from batten.jit import kernel, kernel_array
 from batten.progress import checkpoint
 from batten.threads import blocks, spread
 
@@ -70,7 +70,7 @@ def sort_rows(x: Floats) -> tuple[Ints, Floats]:
     """The order of finite x, and x in it."""
     order, ordered = np.empty(len(x), np.int64), np.empty(len(x))
     if len(x):
-        bounds = _deal(np.require(x, requirements=["C", "W"]), np.arange(len(x)), ordered, order)
+        bounds = _deal(kernel_array(x), np.arange(len(x)), ordered, order)
         parts = blocks(len(bounds) - 1, _BUCKETS // 8 if len(x) > 50_000 else _BUCKETS)
         spread(
             lambda part: _finish(ordered, order, bounds[part.start : part.stop + 1]), parts if len(bounds) > 2 else []

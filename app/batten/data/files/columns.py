@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.data.files.options import ColumnOptions
 from batten.data.files.spelling import DateReadings, Vocabulary
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, cells

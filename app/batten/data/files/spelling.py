@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import SECONDS_A_DAY, Labels
 
 # Not 'na' or 'Na', which can be labels.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,16 +12,16 @@ from batten.arrays import Flags, Floats, Ints
 from batten.data.block_reader import BlockReader
 from batten.data.table import Cell, Table, label_of
 from batten.executor import Answer
-from batten.families.likelihood import Family, Likelihood
+from batten.families.family import Family
+from batten.families.likelihood import Likelihood
 from batten.solvers.glm.columns import Columns, Dense
-from batten.solvers.glm.deviance_sums import DesignRows, RowBlock, RowsInMemory, added, lift_of, null_point
-from batten.solvers.glm.least_squares import ColumnSpace, triangle_of
-from batten.threads import blocks
+from batten.solvers.glm.deviance_sums import DesignRows, RowBlock, lift_of
+from batten.solvers.glm.linear_fit import ColumnSpace
 
 
 @dataclass(frozen=True)
 class BlockSums:
-    """The rest is filled in by `summed`. `level` is the intercept-only fit, and `constant` that of a `Likelihood`."""
+    """What a pass needs, and so what is sent to a cluster's workers. `level` and `floor` are as in `DesignRows`."""
 
     reader: BlockReader
     family: Family
@@ -29,12 +29,8 @@ class BlockSums:
     event: Cell
     offset: str | None
     n: int
-    level: float
-    weight: float = 0.0
-    constant: float = 0.0
+    level: float = 0.0
     floor: float = 0.0
-    null_deviance: float = 0.0
-    rarer: float = np.inf
 
     def likelihood(self, part: Table) -> Likelihood:
         weights = self.reader.weights
@@ -44,7 +40,7 @@ class BlockSums:
             levels, codes = part.levels(self.y)
             y = np.array([float(label_of(level) == label_of(self.event)) for level in levels])[codes]
         w = np.ones(part.rows) if weights is None else part.numbers(weights)
-        return Likelihood(self.family, y, w, None if self.offset is None else part.numbers(self.offset))
+        return self.family.likelihood(y, w, None if self.offset is None else part.numbers(self.offset))
 
     def total(
         self,
@@ -57,34 +53,10 @@ class BlockSums:
         assert found is not None
         return found
 
-    def summed(self) -> "BlockSums":
-        weight, events, constant, fractions, count = self.total(_totals, added, [])
-        mean = events / weight
-        floor = {"gaussian": 0.0, "binomial": min(mean, 1 - mean), "poisson": mean}[self.family] * weight
-        # Whole weights are counts of trials. Others say nothing of how many were seen.
-        rarer = min(count, self.n - count) if fractions else min(events, weight - events)
-        whole = replace(self, weight=weight, constant=constant, floor=floor, rarer=rarer)
-        null = null_point(BlockRows(whole, _intercept, []), 1)
-        return replace(whole, level=float(null.b[0]), null_deviance=max(null.deviance, 0.0))
 
-
-def _on_block(whole: BlockSums, wanted: Sequence[str], function: Callable[[Table, Likelihood], Any], block: int) -> Any:
-    part = whole.reader.read(block, wanted)[0]
-    return function(part, whole.likelihood(part)) if part.rows else None
-
-
-def _totals(_: Table, own: Likelihood) -> tuple[float, ...]:
-    return (
-        own.total_weight,
-        float(own.w @ own.y),
-        own.constant,
-        float((own.w != np.floor(own.w)).any()),
-        float(own.y.sum()),
-    )
-
-
-def _intercept(part: Table) -> Columns:
-    return Dense(np.ones((1, part.rows)))
+def _on_block(sums: BlockSums, wanted: Sequence[str], function: Callable[[Table, Likelihood], Any], block: int) -> Any:
+    part = sums.reader.read(block, wanted)[0]
+    return function(part, sums.likelihood(part)) if part.rows else None
 
 
 class BlockRows(DesignRows):
@@ -92,44 +64,30 @@ class BlockRows(DesignRows):
 
     def __init__(
         self,
-        whole: BlockSums,
+        sums: BlockSums,
         design: Callable[[Table], Columns],
         inputs: Sequence[str],
         among: Callable[[Table], Flags] | None = None,
     ) -> None:
-        self.whole, self._design, self._inputs, self._among = whole, design, inputs, among
-        self.n, self.family, self.floor, self.level = whole.n, whole.family, whole.floor, whole.level
+        self.sums, self._design, self._inputs, self._among = sums, design, inputs, among
+        self.n, self.family, self.floor, self.level = sums.n, sums.family, sums.floor, sums.level
         self._mix: Floats | None = None
-        self.triangle: Floats = np.empty((0, 0))
 
     def total(self, function: Callable[[RowBlock], Answer], merge: Callable[[Sequence[Answer]], Answer]) -> Answer:
-        return self.whole.total(
+        return self.sums.total(
             partial(_on_columns, self._design, self._mix, self._among, function), merge, self._inputs
         )
 
-    def factored(self) -> "BlockRows":
-        """With the R of √w [X r] at the intercept-only fit, from which any choice of columns gets its frame."""
-        other = copy(self)
-        other.triangle = self.total(partial(_triangle, self.level), _stacked)
-        return other
-
     def take(self, columns: Ints) -> DesignRows:
-        """Of a `factored` design. For the Gaussian family that R is all there is to know, so no pass follows."""
-        triangle = self.triangle[:, columns]
-        if self.family == "gaussian":
-            y = self.triangle[:, -1] + self.level * self.triangle[:, 0]
-            return RowsInMemory(
-                Dense(triangle.T.copy()), Likelihood("gaussian", y, np.ones(len(y))), self.n, self.level
-            )
-        other = copy(self)
-        other._mix, other.triangle = np.eye(self.triangle.shape[1] - 1)[columns], triangle
+        other, width = copy(self), self.triangle.shape[1] - 1
+        other.triangle = self.triangle[:, [*columns, width]]
+        other._mix = np.eye(width)[columns] if self._mix is None else self._mix[columns]
         return other
 
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, DesignRows]:
-        assert self._mix is not None
-        frame, other = ColumnSpace.of(self.triangle[:, free]), copy(self)
-        other._mix = lift_of(frame, free) @ self._mix
-        return frame, other
+        space, other = ColumnSpace.of(self.triangle[:, :-1][:, free]), copy(self)
+        other._mix = lift_of(space, free) if self._mix is None else lift_of(space, free) @ self._mix
+        return space, other
 
 
 def _on_columns(
@@ -149,10 +107,5 @@ def _on_columns(
     return function(RowBlock(columns if mix is None else columns.mixed(mix), own))
 
 
-def _triangle(level: float, block: RowBlock) -> Floats:
-    r, w = block.likelihood.working(np.full(block.columns.shape[1], level))
-    return _stacked([triangle_of(block.columns.on(rows).matrix(), w[rows], r[rows]) for rows in blocks(len(w), 2**15)])
-
-
-def _stacked(triangles: Sequence[Floats]) -> Floats:
-    return np.asarray(np.linalg.qr(np.vstack(triangles), mode="r"))
+def intercept_column(part: Table) -> Columns:
+    return Dense(np.ones((1, part.rows)))

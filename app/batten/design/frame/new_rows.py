@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 import polars as pl
+from pydantic import WithJsonSchema
 
 from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.inline import read_inline
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
-from batten.design.frame.request import Columns
 from batten.errors import ColumnError, hint, quoted
 from batten.results.common import Values
+
+# The values are checked a column at a time when the table is built, which is quicker and gives better messages.
+InlineValue = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean", "null"]})]
+InlineColumns = dict[str, list[InlineValue]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class NewRows:
 
 
 def read_new_rows(
-    at: Columns | Table,
+    at: InlineColumns | Table,
     types: Mapping[str, ColumnType],
     predictors: Sequence[str],
     offset: str | None = None,
@@ -60,7 +65,7 @@ def read_new_rows(
     return NewRows(table, places, count, shift, None if weights is None else table.numbers(weights))
 
 
-def match_columns(at: Columns | Table, types: Mapping[str, ColumnType], field: str) -> Table:
+def match_columns(at: InlineColumns | Table, types: Mapping[str, ColumnType], field: str) -> Table:
     """These columns of the new rows, each with the type that it had in the fit."""
     present = at.types if isinstance(at, Table) else at
     for name in types:

@@ -1,20 +1,22 @@
 """The fields that every fit request has."""
 
-from typing import Annotated, Any
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, Self
 
-from pydantic import Discriminator, Field, Tag, WithJsonSchema
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
+from batten.data.table import Table
 from batten.data.where import Clause
-from batten.design.terms.specs import string_or_object
-from batten.families.likelihood import Family
+from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
+from batten.design.terms.specs import TermSpec, columns_of, string_or_object
+from batten.families import FOR_NUMBERS, NamedFamily, described_links
+from batten.families.family import Family
 from batten.spec import ModelName, Scalar, Spec
 
-# The values are checked a column at a time when the table is built, which is quicker and gives better messages.
-Value = Annotated[Any, WithJsonSchema({"type": ["number", "string", "boolean", "null"]})]
-Columns = dict[str, list[Value]]
 Data = Annotated[
-    Annotated[str, Tag("[string]")] | Annotated[Columns, Tag("[object]")],
+    Annotated[str, Tag("[string]")] | Annotated[InlineColumns, Tag("[object]")],
     Discriminator(string_or_object),
     Field(description="A dataset id, or inline columns. Dates are ISO 8601 strings, and null is missing."),
 ]
@@ -23,16 +25,68 @@ Data = Annotated[
 class DataRequest(Spec):
     data: Data
     where: list[Clause] = Field([], max_length=limits.CONDITIONS, description="Only rows that meet all are used.")
-    at: Columns | None = Field(None, description="New rows, as inline columns matched by name.")
+    at: InlineColumns | None = Field(None, description="New rows, as inline columns matched by name.")
     figures: bool = Field(False, description="Adds Plotly figures.")
+
+    @property
+    def at_rows(self) -> int:
+        return max(map(len, (self.at or {}).values()), default=0)
 
 
 class FitRequest(DataRequest):
     y: str = Field(description="The response column.")
-    family: Family = Field("gaussian", description="binomial uses the logit link, and poisson the log.")
+    family: NamedFamily = Field(FOR_NUMBERS.name, validate_default=True, description=described_links())
     event: Scalar | None = Field(
         None, description="The label of a binomial response that counts as 1. Default: the later in sorted order."
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
+
+    @classmethod
+    def refusal(cls, family: Family) -> str | None:
+        """Why the method cannot take this family, if it cannot."""
+        return None
+
+    @model_validator(mode="after")
+    def _takes_family(self) -> Self:
+        if refusal := self.refusal(self.family):
+            raise ValueError(refusal)
+        return self
+
+    @abstractmethod
+    def terms(self, table: Table) -> Sequence[TermSpec]: ...
+
+    @abstractmethod
+    def memory(self, table: Table, n: int) -> float:
+        """The bytes that a fit to n of the table's rows adds, erring high. A test holds it to measured peaks."""
+
+    @property
+    def in_blocks(self) -> bool:
+        """Whether it can be fitted to a table that is not in memory."""
+        return False
+
+    @property
+    def fold_columns(self) -> list[str]:
+        return []
+
+    def predictors(self, table: Table) -> list[str]:
+        return [column for term in self.terms(table) for column in columns_of(term)]
+
+    def columns(self, table: Table) -> list[str]:
+        """All that the fit reads."""
+        extras = [name for name in (self.weights, self.offset) if name is not None]
+        return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *extras]))
+
+    def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
+        """Those of `at`. Before the fit, its `predictors` are taken to be all that were asked for."""
+        if self.at is None:
+            return None
+        types = {name: table.type_of(name) for name in (self.columns(table) if predictors is None else table.types)}
+        names = self.predictors(table) if predictors is None else predictors
+        return read_new_rows(self.at, types, names, self.offset, self.new_weights)
+
+    @property
+    def new_weights(self) -> str | None:
+        """The column of `at` that is read as weights, if it is there."""
+        return None

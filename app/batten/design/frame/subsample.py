@@ -41,7 +41,7 @@ def _notable(table: Table, coded: Sequence[str]) -> Ints:
     return np.unique(np.concatenate([table.block.argmin(axis=1), table.block.argmax(axis=1), *firsts]))
 
 
-def _glimpse(reader: BlockReader, coded: Sequence[str], step: int, block: int) -> Subsample:
+def _from_block(reader: BlockReader, coded: Sequence[str], step: int, block: int) -> Subsample:
     part, passed = reader.read(block, reader.names)
     # Scattered by the golden ratio, so that a cycle in the rows does not hide.
     even, notable = (part.places(np.arange(part.rows)) * 0.6180339887498949) % 1 * step < 1, _notable(part, coded)
@@ -64,7 +64,7 @@ def draw_subsample(reader: BlockReader, coded: Sequence[str]) -> Subsample:
     """Rows to learn terms from and to draw: all of them, if they are few enough. `coded` number columns are labels."""
     step = -(-sum(reader.table.sizes) * max(len(reader.names), 8) // SUBSAMPLE_CELLS)
     found: Subsample | None = reader.total(
-        partial(_glimpse, reader, coded, step), partial(_together, coded), len(reader.names)
+        partial(_from_block, reader, coded, step), partial(_together, coded), len(reader.names)
     )
     assert found is not None
     return found

@@ -6,7 +6,6 @@ to solve in (`stable`). Both give one row per function and one column per point,
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from math import factorial, prod
 from typing import Literal
 
@@ -16,6 +15,7 @@ from scipy import linalg
 from scipy.interpolate import BSpline
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 
 
 def _power(x: Floats, power: float, order: int) -> Floats:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import product
 from math import comb, perm, prod
 
 import numpy as np
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
 from batten.errors import Notice, counted, quoted
 
 
@@ -25,7 +25,7 @@ class Compound(Term):
 
     @property
     def inputs(self) -> Sequence[str]:
-        return list(dict.fromkeys(column for member in self.members for column in member.inputs))
+        return inputs_of(self.members)
 
     def cautions(self, table: Table) -> list[Notice]:
         return [caution for member in self.members for caution in member.cautions(table)]

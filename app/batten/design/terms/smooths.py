@@ -1,13 +1,13 @@
 """Spaces of smooth and of periodic functions of one variable."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 from scipy.interpolate import BSpline, CubicSpline
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.design.terms.bases import Basis
 from batten.solvers.glm.columns import Compact
 

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import ColumnType, Table, label_of
 from batten.design.terms.bases import Basis, Natural, Pieces, Transform
 from batten.design.terms.knots import written
@@ -194,3 +194,7 @@ class CurveTerm(Term):
         if isinstance(self.space, Periodic):
             return []
         return extrapolation(table.numbers(self.column), self.low, self.high, self.column, self.kind)
+
+
+def inputs_of(terms: Iterable[Term]) -> list[str]:
+    return list(dict.fromkeys(column for term in terms for column in term.inputs))

@@ -6,26 +6,24 @@ import numpy as np
 
 from batten.figures.style import Trace, axis, colour, figure, held_out_title, plain, shortened, trace, upright
 from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
-from batten.methods.cart.figures import tree_figure
 from batten.results.common import Figure
 
 _BARS = 15
 _LEVELS = 40
-_LINKS = {"gaussian": "Mean prediction", "binomial": "Mean log odds", "poisson": "Mean log count"}
 
 
 def adaptive_figures(fit: AdaptiveResult) -> dict[str, Figure]:
     assert isinstance(fit, MarsFit | CartFit | MartFit)
     figures = {"importance": _importance_figure(fit)} | _score_figures(fit)
-    if isinstance(fit, CartFit):
-        figures["tree"] = tree_figure(fit.nodes)
     links = np.array([value for curve in fit.partial_dependence for value in curve.link], dtype=float)
     links = links[np.isfinite(links)]
     span = {}
     if len(links) and (margin := float(np.ptp(links))):
         span = {"range": [float(links.min()) - margin / 9, float(links.max()) + margin / 16]}
     for curve in fit.partial_dependence:
-        panel = _dependence_figure(curve, axis(_LINKS[fit.family], **span), steps=not isinstance(fit, MarsFit))
+        panel = _dependence_figure(
+            curve, axis(fit.family.words.average_link, **span), steps=not isinstance(fit, MarsFit)
+        )
         figures[f"partial-dependence:{curve.column}"] = panel
     return figures
 

@@ -2,35 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from pydantic import Field
 
+from batten.caching import cached_property
 from batten.data.overlay import overlaid
 from batten.data.table import Table, assemble
-from batten.design.frame.model_frame import ModelFrame, columns_used, complete_rows
+from batten.design.frame.complete_rows import complete_rows
 from batten.design.terms.bases import Transform
 from batten.design.terms.knots import ascending
 from batten.design.terms.learn import learn_term
 from batten.design.terms.products import leaves
-from batten.design.terms.specs import TermSpec
-from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
 from batten.errors import BattenError, ColumnError, DataError, Notice, hint, quoted, within
-from batten.inference.answers import CurveRequest, Given, read_values
+from batten.inference.request import Given, read_values
+from batten.methods.additive.request import TermsRequest
 
 
-class TermsRequest(CurveRequest):
-    along: str | None = Field(
-        None, description="The column for `curve` and the answers. Default: that of `reference`, or the first curved."
-    )
-    hold: Given | None = Field(
-        None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
-    )
+def categories_of(terms: Sequence[Term]) -> dict[str, Indicators]:
+    return {leaf.column: leaf for term in terms for leaf in leaves(term) if isinstance(leaf, Indicators)}
 
-    @property
-    def specs(self) -> Sequence[TermSpec]:
-        raise NotImplementedError
+
+def curves_of(terms: Sequence[Term]) -> list[CurveTerm]:
+    """Those that a curve can run along, the curved ones first."""
+    coded = categories_of(terms)
+    found = [
+        s
+        for term in terms
+        for s in leaves(term)
+        if isinstance(s, CurveTerm) and s.column not in coded and s.low < s.high
+    ]
+    return sorted(found, key=lambda shape: isinstance(shape.space, Transform) and shape.space.kind == "linear")
 
 
 @dataclass(frozen=True)
@@ -44,34 +46,13 @@ class Conditioning:
     warnings: list[Notice]
     stepwise: bool = False
 
-    @classmethod
-    def of(
-        cls, request: TermsRequest, sample: ModelFrame, terms: Sequence[Term], kept: Sequence[int] | None
-    ) -> "Conditioning":
-        """`kept` is None if there was no selection."""
-        inputs = list(dict.fromkeys(column for term in terms for column in term.inputs))
-        fitted = terms if kept is None else [terms[i] for i in kept]
-        return cls(request, sample.table, fitted, inputs, sample.warnings, kept is not None)
-
     @cached_property
     def leaves(self) -> list[CurveTerm | Indicators]:
         return [leaf for term in self.terms for leaf in leaves(term)]
 
     @cached_property
-    def categories(self) -> dict[str, Indicators]:
-        return {leaf.column: leaf for leaf in self.leaves if isinstance(leaf, Indicators)}
-
-    @cached_property
-    def shapes(self) -> list[CurveTerm]:
-        """Those that a curve can run along, the curved ones first."""
-        shapes = [
-            s for s in self.leaves if isinstance(s, CurveTerm) and s.column not in self.categories and s.low < s.high
-        ]
-        return sorted(shapes, key=lambda shape: isinstance(shape.space, Transform) and shape.space.kind == "linear")
-
-    @cached_property
     def along(self) -> str | None:
-        request, choices = self.request, [shape.column for shape in self.shapes]
+        request, choices = self.request, [shape.column for shape in curves_of(self.terms)]
         if request.along is not None:
             if request.along in (request.hold or {}):
                 raise BattenError(f"The curve runs 'along' {quoted(request.along)}, so it cannot also be in 'hold'.")
@@ -106,10 +87,10 @@ class Conditioning:
 
     @cached_property
     def held(self) -> Table:
-        table, parts = self.table, {}
-        for column in dict.fromkeys(leaf.column for leaf in self.leaves):
-            if column in self.categories:
-                codes = self.categories[column].codes(table)
+        table, parts, categories = self.table, {}, categories_of(self.terms)
+        for column in inputs_of(self.terms):
+            if column in categories:
+                codes = categories[column].codes(table)
                 row = int(np.argmax(codes == np.argmax(np.bincount(codes))))
             else:
                 row = int(ascending(table, column)[0][(table.rows - 1) // 2])
@@ -119,10 +100,12 @@ class Conditioning:
         return overlaid(typical, self.given(self.request.hold, "hold")) if self.request.hold else typical
 
 
-def shared_by_groups(request: TermsRequest, table: Table, columns: Sequence[str]) -> TermsRequest:
+def shared_by_groups(request: TermsRequest, table: Table) -> TermsRequest:
     """The request with `along` and `hold` settled on all the rows. Curves held at each group's own medians would
     differ even where the groups follow one model."""
-    rows = complete_rows(table, columns_used(request, columns), request.weights)[0]
-    view = Conditioning(request, rows, [learn_term(spec, rows, []) for spec in request.specs], list(columns), [])
+    rows = complete_rows(table, request.columns(table), request.weights)[0]
+    view = Conditioning(
+        request, rows, [learn_term(spec, rows, []) for spec in request.terms(table)], request.predictors(table), []
+    )
     hold = {name: view.held.cells(name)[0] for name in view.held.types if name != view.along}
     return request.model_copy(update={"along": view.along, "hold": hold or None})

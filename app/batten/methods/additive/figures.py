@@ -9,18 +9,18 @@ from batten.arrays import Floats
 from batten.figures.curves import curve_figure
 from batten.figures.drawn import PartialResiduals, Scatter
 from batten.figures.style import GREY, axis, colour, figure, level, plain, trace
+from batten.methods.additive.result import AdditiveFit, Coefficient, TermFit
 from batten.methods.additive.surface_figures import contour_figure, surface_figure
 from batten.results.common import Figure
-from batten.results.curves import AdditiveFit, Coefficient, Curve, TermFit
+from batten.results.curves import Curve
 
-_LINKS = {"gaussian": "Effect", "binomial": "Effect on the log odds", "poisson": "Effect on the log mean"}
 _LEVELS = 60
 _MARGIN = {"l": 44, "r": 8, "t": 16, "b": 44}
 
 
 def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
     """`term:NAME` for each term that can be drawn, and `surface:NAME` for a surface in three dimensions."""
-    figures, title = {}, _LINKS[fit.family]
+    figures, title = {}, f"Effect on the {fit.family.link.scale}" if fit.family.link.scale else "Effect"
     for term, rows in zip(fit.terms, partials, strict=False):
         key = f"term:{term.name}"
         if term.surface:

@@ -1,41 +1,91 @@
-"""`fits/additive`"""
+"""Fitting an additive model, and what is to be said against the fit."""
 
-from pydantic import Field
+from dataclasses import dataclass
 
-from batten import limits
+from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.frame.model_frame import model_frame
-from batten.design.terms.specs import TermSpec, columns_of
-from batten.errors import Notice
-from batten.methods.additive.conditioning import TermsRequest
-from batten.methods.additive.model import AdditiveModel
-from batten.methods.additive.report import Report
-from batten.methods.additive.stepwise import StepwiseSpec, select_terms
-from batten.methods.method import Fitted
-from batten.results.curves import AdditiveFit
+from batten.design.frame.block_frame import observations
+from batten.design.frame.variation import warn_of_constants
+from batten.design.terms.knots import ascending
+from batten.errors import listed
+from batten.inference.diagnostics import ResidualChecks
+from batten.inference.residuals import Axis, Residuals
+from batten.methods.additive.conditioning import categories_of, curves_of
+from batten.methods.additive.model import AdditiveModel, TermsFit
+from batten.methods.additive.request import AdditiveRequest, StepwiseSpec
+from batten.methods.additive.result import Stepwise
+from batten.methods.additive.stepwise import select_terms
+from batten.methods.additive.term_checks import TermChecks
+from batten.methods.curves import FittedCurve
+from batten.models.predictors import TermsPredictor
 
 
-class AdditiveRequest(TermsRequest):
-    x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
-    stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
+@dataclass(kw_only=True)
+class FittedAdditive(FittedCurve):
+    """`chosen` is the fit of those of the `model`'s terms that any `stepwise` selection kept."""
 
-    @property
-    def specs(self) -> list[TermSpec]:
-        return self.x
+    predictor: TermsPredictor
+    model: AdditiveModel
+    chosen: TermsFit
+    stepwise: Stepwise | None
+
+    @cached_property
+    def checks(self) -> TermChecks:
+        return TermChecks(self.model, self.chosen, self.bands(self.frame.family))
+
+    @cached_property
+    def residuals(self) -> ResidualChecks:
+        checks, sample, terms = self.checks, self.model.subsample, self.predictor.terms
+        table, leverage = sample.table, checks.variances * checks.working[1]
+        df = self.df * table.rows / self.rows.used
+        axes = {s.column: Axis(table.numbers(s.column), ascending(table, s.column)[0]) for s in curves_of(terms)[:10]}
+        categories = {name: one.codes(table) for name, one in list(categories_of(terms).items())[:10]}
+        return ResidualChecks(
+            Residuals(sample.likelihood, checks.eta, leverage, checks.bands.sigma, df), axes, categories
+        )
+
+    def _examine(self) -> None:
+        model, fit, frame = self.model, self.chosen, self.frame
+        if not frame.family.least_squares and self.checks.variances.max() > 100**2:
+            frame.warn_separation()
+        constant = [i for i in fit.spans if model.constant[i]]
+        warn_of_constants([model.terms[i].name for i in constant], frame)
+        aliased = [i for i, span in fit.spans.items() if i not in constant and not fit.linear.space.kept[span].all()]
+        if aliased:
+            frame.warn(
+                "collinear",
+                f"The data do not determine all of {listed([model.terms[i].name for i in aliased])}: part of it "
+                "repeats an earlier term, or lies where there are too few rows. That part is left out, and a "
+                "prediction that depends on it is null.",
+            )
+        frame.warnings.extend(self.checks.warnings)
+        super()._examine()
 
 
-def columns(request: AdditiveRequest, table: Table) -> list[str]:
-    return [column for term in request.x for column in columns_of(term)]
+def fit_terms(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> FittedAdditive:
+    frame, subset, steps = model.frame, tuple(range(len(model.terms))), None
+    if stepwise is not None:
+        subset, steps = select_terms(model, stepwise)
+        message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
+        frame.warn("after-selection", message)
+    chosen = model.fit(subset)
+    fit = FittedAdditive(
+        frame=frame,
+        predictor=model.predictor(chosen),
+        deviance=chosen.linear.deviance,
+        df=chosen.df,
+        residual_df=frame.rows.used - chosen.df,
+        outcome=chosen.linear.outcome,
+        model=model,
+        chosen=chosen,
+        stepwise=steps,
+    )
+    if fit.outcome is not None:
+        frame.judge(fit.outcome, model.subsample.likelihood, fit.checks.eta)
+    if not chosen.converged:
+        frame.warn("not-converged", "The search for the smoothing parameters stopped before it converged.")
+    return fit
 
 
-def fit(request: AdditiveRequest, table: Table) -> Fitted:
-    model = AdditiveModel(request.x, model_frame(table, request, columns(request, table)))
-    if request.stepwise is None:
-        return Report(request, model, model.fit(tuple(range(len(model.terms))))).fitted()
-    subset, steps = select_terms(model, request.stepwise)
-    message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
-    model.sample.warnings.append(Notice(code="after-selection", message=message))
-    fitted = Report(request, model, model.fit(subset), stepwise=True).fitted()
-    assert isinstance(fitted.result, AdditiveFit)
-    fitted.result.stepwise = steps
-    return fitted
+def fit_additive(request: AdditiveRequest, table: Table) -> FittedAdditive:
+    return fit_terms(AdditiveModel(request.x, observations(table, request)), request.stepwise)

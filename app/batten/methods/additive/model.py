@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -10,28 +10,29 @@ import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.centred import beside_lines, centred_columns, model_columns
-from batten.design.frame.block_sums import BlockRows
-from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.model_frame import Observations
 from batten.design.matrix import refuse_repeats, require_size
 from batten.design.terms.bases import Natural, Pieces, Powers
 from batten.design.terms.learn import learn_term
 from batten.design.terms.products import SmoothByLevel, Taylor
 from batten.design.terms.smooths import Smooth
 from batten.design.terms.specs import CategorySpec, InteractionSpec, SmoothSpec, TensorSpec, TermSpec, name_of, unnamed
-from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
 from batten.errors import DataError, Notice, quoted
 from batten.models.predictors import TermsPredictor
 from batten.progress import checkpoint
+from batten.selection.scores import information
 from batten.solvers.additive.smoothing_parameters import DfTarget, SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Dense
-from batten.solvers.glm.deviance_sums import RowsInMemory
-from batten.solvers.glm.least_squares import LinearFit, LinearProblem, null_level
-from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
+from batten.solvers.glm.deviance_sums import DesignRows
+from batten.solvers.glm.linear_fit import LinearFit
+from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem, fit_unpenalised
 from batten.threads import spread
 
-Subset = tuple[int, ...]
+TermSubset = tuple[int, ...]
 
 
 class Goodness(NamedTuple):
@@ -82,17 +83,20 @@ def _holds_line(term: Term) -> bool:
 
 
 class AdditiveModel:
-    """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with."""
+    """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with.
 
-    def __init__(self, specs: Sequence[TermSpec], sample: ModelFrame) -> None:
-        self.sample, self.likelihood, table = sample, sample.likelihood, sample.table
+    Terms are learnt from the `subsample`, and `columns` are its rows. Every fit is to all the rows."""
+
+    def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
+        self.frame, self.subsample = frame, frame.subsample()
+        table = self.subsample.table
         self.specs = _with_categories(specs, table)
         refuse_repeats([name_of(spec) for spec in self.specs], "terms")
         beside = [unnamed(spec) for spec in self.specs]
         noticed: list[list[Notice]] = [[] for _ in self.specs]
         pairs = zip(self.specs, noticed, strict=True)
         self.terms = spread(lambda pair: learn_term(pair[0], table, pair[1], beside), pairs, size=table.rows)
-        sample.warnings.extend(notice for own in noticed for notice in own)
+        frame.warnings.extend(notice for own in noticed for notice in own)
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)
@@ -104,24 +108,13 @@ class AdditiveModel:
         self.centres = [centre for _, centre in parts]
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
         lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
-        self.columns, self._blocks = beside_lines([own for own, _ in parts], lines, table), None
-        if sample.whole is not None:
-            design, inputs = (
-                partial(model_columns, self.terms, self.centres, lines),
-                [c for term in self.terms for c in term.inputs],
-            )
-            self._blocks = BlockRows(sample.whole, design, inputs).factored()
-        self._scores: dict[Subset, Goodness] = {}
+        self.columns, inputs = beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
+        self._rows = frame.design_rows(self.columns, partial(model_columns, self.terms, self.centres, lines), inputs)
+        self._scores: dict[TermSubset, Goodness] = {}
 
     @cached_property
-    def _linear(self) -> LinearProblem:
-        return LinearProblem(self.columns.matrix(), self.likelihood)
-
-    @cached_property
-    def null_deviance(self) -> float:
-        if self.sample.whole is not None:
-            return self.sample.whole.null_deviance
-        return self.likelihood.deviance(np.full(self.sample.table.rows, null_level(self.likelihood)))
+    def _unpenalised_rows(self) -> DesignRows:
+        return self._rows.compressed()
 
     def needs(self, i: int) -> set[int]:
         """The terms that term i is built on, which stay for as long as it does."""
@@ -140,12 +133,12 @@ class AdditiveModel:
             j for j, own in enumerate(parts) if len(own) < len(members) and all(unnamed(one) in members for one in own)
         }
 
-    def removable(self, i: int, subset: Subset) -> bool:
+    def removable(self, i: int, subset: TermSubset) -> bool:
         return not any(i in self.needs(j) for j in subset)
 
-    def predictor(self, fit: TermsFit, along: str | None) -> TermsPredictor:
+    def predictor(self, fit: TermsFit) -> TermsPredictor:
         terms, centres = [self.terms[i] for i in fit.spans], [self.centres[i] for i in fit.spans]
-        return TermsPredictor(terms, centres, fit.linear.estimate, along)
+        return TermsPredictor(terms, centres, fit.linear.estimate)
 
     def term_rows(self, i: int, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return np.asarray(self.terms[i].stable_basis(table, along, order).T - self.centres[i] * (order == 0))
@@ -153,15 +146,15 @@ class AdditiveModel:
     def design(self, fit: TermsFit) -> Columns:
         return self.columns.take(fit.columns)
 
-    def fit(self, subset: Subset) -> TermsFit:
+    def fit(self, subset: TermSubset) -> TermsFit:
         return self._fit({i: self._own[i] for i in subset})
 
-    def score(self, subset: Subset) -> Goodness:
+    def score(self, subset: TermSubset) -> Goodness:
         if subset not in self._scores:
             self._scores[subset] = self.fit(subset).score
         return self._scores[subset]
 
-    def with_line(self, subset: Subset, i: int) -> TermsFit | None:
+    def with_line(self, subset: TermSubset, i: int) -> TermsFit | None:
         """The fit with unpenalised term i made linear, if that is a special case of it."""
         if i not in self._lines or len(self._lines[i]) == len(self._own[i]):
             return None
@@ -169,35 +162,28 @@ class AdditiveModel:
 
     def _fit(self, parts: dict[int, Ints]) -> TermsFit:
         checkpoint()
-        columns, ends = (
-            np.concatenate([[0], *parts.values()]).astype(np.int64),
-            np.cumsum([1, *map(len, parts.values())]),
-        )
+        columns = np.concatenate([[0], *parts.values()]).astype(np.int64)
+        ends = np.cumsum([1, *map(len, parts.values())])
         spans = {i: slice(int(start), int(end)) for i, start, end in zip(parts, ends, ends[1:], strict=False)}
         owners = [i for i in parts for _ in self.terms[i].penalties]
-        if not owners and self._blocks is None:
-            return TermsFit(spans, columns, self._linear.fit(columns), {})
+        if not owners:
+            return TermsFit(spans, columns, fit_unpenalised(self._unpenalised_rows.take(columns), len(columns)), {})
         diagonals = np.zeros((len(owners), len(columns)))
         parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
         for i, own in parameters.items():
             diagonals[own, spans[i]] = self.terms[i].penalties
-        design = self.columns.take(columns)
-        problem = PenalisedProblem(
-            RowsInMemory(design, self.likelihood) if self._blocks is None else self._blocks.take(columns), diagonals
-        )
-        if not owners:
-            return TermsFit(spans, columns, problem.result(problem.fit(np.empty(0)), design), {})
-        if problem.unpenalised >= self.sample.rows.used:
-            raise DataError(f"{self.sample.rows.used} rows are too few to choose any smoothness for these terms.")
+        problem = PenalisedProblem(self._rows.take(columns), diagonals)
+        if problem.unpenalised >= self.frame.rows.used:
+            raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = SmoothnessSearch(
             problem, [target for i, own in parameters.items() for target in self._targets(i, own)]
         )
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
         free = problem.fit(searched.rho)
-        linear, constraints = problem.result(free, design), self.constraints(spans, len(columns))
+        linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
-            bound = problem.result(problem.fit(free.rho, constraints=constraints), design)
+            bound = problem.result(problem.fit(free.rho, constraints=constraints))
             linear = replace(linear, coefficients=bound.coefficients, deviance=bound.deviance, outcome=bound.outcome)
         return TermsFit(spans, columns, linear, parameters, smoothing, free, converged)
 
@@ -224,4 +210,4 @@ class AdditiveModel:
         return np.vstack(blocks)
 
     def information(self, score: Goodness, rule: Literal["aic", "bic"] = "aic") -> float:
-        return float(self.sample.information(np.array(score.deviance), np.array(score.df), rule))
+        return float(information(self.frame, score.deviance, score.df, rule))

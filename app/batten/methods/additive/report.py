@@ -1,190 +1,148 @@
-"""From a fit of some terms to its result: the curve, the answers, the predictions and the warnings."""
+"""The report of an additive model: its curve, its terms, and the answers read from them."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.data.overlay import overlaid, spread_out
 from batten.data.table import Table, label_of
-from batten.design.terms.knots import ascending
 from batten.design.terms.products import SmoothByLevel
+from batten.design.terms.term import inputs_of
 from batten.errors import BattenError, ColumnError, Notice, hint, listed
-from batten.figures.drawn import scatter_of
-from batten.inference.answers import BandedCurve, overlap, uncompared
-from batten.inference.bands import Bands
+from batten.figures.drawn import Drawing, scatter_of
+from batten.figures.together import figures_together
+from batten.inference.answers import BandedCurve
 from batten.inference.curves import BasisCurve
-from batten.inference.diagnostics import diagnose
-from batten.inference.residuals import Axis, Residuals
-from batten.methods.additive.conditioning import Conditioning, TermsRequest
-from batten.methods.additive.model import AdditiveModel, TermsFit
-from batten.methods.additive.term_checks import TermChecks
+from batten.inference.differences import overlap, uncompared
+from batten.inference.grids import term_grid
+from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
+from batten.methods.additive.figures import term_figures
+from batten.methods.additive.fit import FittedAdditive
+from batten.methods.additive.request import TermsRequest
+from batten.methods.additive.result import AdditiveFit
 from batten.methods.additive.term_effects import TermEffect, level_rows
-from batten.methods.basis import term_grid
-from batten.methods.method import Fitted
-from batten.models.equation import Equation
-from batten.models.predicting import predict
+from batten.methods.curves import CurveReport
 from batten.models.predictors import TermsPredictor
 from batten.results.answers import Difference
-from batten.results.curves import AdditiveFit
+from batten.results.common import Figure
 
 
-@dataclass(frozen=True)
-class Report:
+class AdditiveReport(CurveReport):
+    schema: ClassVar[type[AdditiveFit]] = AdditiveFit
+    fit: FittedAdditive
     request: TermsRequest
-    model: AdditiveModel
-    fit: TermsFit
-    stepwise: bool = False
-
-    @cached_property
-    def _bands(self) -> Bands:
-        spare = self.model.sample.rows.used - self.fit.df
-        return Bands.of(self.request.family, self.fit.linear.deviance, spare, self.request.coverage)
 
     @cached_property
     def _from(self) -> Conditioning:
-        kept = list(self.fit.spans) if self.stepwise else None
-        return Conditioning.of(self.request, self.model.sample, self.model.terms, kept)
+        fit, inputs = self.fit, inputs_of(self.fit.model.terms)
+        table, stepwise = fit.model.subsample.table, fit.stepwise is not None
+        return Conditioning(self.request, table, fit.predictor.terms, inputs, self.warnings, stepwise)
 
     @cached_property
-    def _predictor(self) -> TermsPredictor:
-        return self.model.predictor(self.fit, self._from.along)
-
-    def _rows(self, row: Table, x: Floats, order: int) -> Floats:
-        assert self._from.along is not None
-        return self._predictor.rows(spread_out(row, len(x), {self._from.along: x}), order)
+    def predictor(self) -> TermsPredictor:
+        return replace(self.fit.predictor, along=self._from.along)
 
     @cached_property
-    def _view(self) -> BandedCurve | None:
-        if self._from.along is None:
+    def reference(self) -> Table | None:
+        if self.request.reference is None:
             return None
-        shapes = [shape for shape in self._from.shapes if shape.column == self._from.along]
-        trend = BasisCurve(lambda x, order: self._rows(self._from.held, x, order), self.fit.linear)
-        grid = term_grid(shapes, self.model.sample.table)
-        # A level's own smooth says nothing beyond that level's rows.
-        for term in self._from.terms:
-            if isinstance(term, SmoothByLevel) and term.members[1].inputs == [self._from.along]:
-                within = overlap(grid, *term.ranges_of(self._from.held)[:, 0])
-                grid = within if len(within) else grid
-        return BandedCurve(trend, grid, shapes[0].kind, self._bands)
-
-    def fitted(self) -> Fitted:
-        request, model, fit, sample, view = self.request, self.model, self.fit, self.model.sample, self._view
-        iterations, checks = sample.report(fit.linear.outcome), TermChecks(model, fit, self._bands)
-        variances = checks.variances
-        self._warn(float(variances.max()))
-        residuals = Residuals(
-            model.likelihood,
-            checks.eta,
-            variances * checks.working[1],
-            self._bands.sigma,
-            fit.df * sample.table.rows / sample.rows.used,
-        )
-        axes = {
-            shape.column: Axis(sample.table.numbers(shape.column), ascending(sample.table, shape.column)[0])
-            for shape in self._from.shapes[:10]
-        }
-        categories = {name: one.codes(sample.table) for name, one in list(self._from.categories.items())[:10]}
-        views = [TermEffect(checks, i, request) for i in fit.spans]
-        reference = None if request.reference is None else self._from.given(request.reference, "reference")
-        if lost := [name for name in request.reference or {} if name not in self._from.held.types]:
+        row = self._from.given(self.request.reference, "reference")
+        if lost := [name for name in self.request.reference if name not in self._from.held.types]:
             message = (
                 f"Selection left out {listed(lost)}, so this model has no effect of it to compare with 'reference'."
             )
-            sample.warnings.append(Notice(code="column-left-out", message=message))
-        curve = None if view is None else view.curve(request, sample.typical_weight)
-        if view and curve and reference and list(reference.types) == [self._from.along]:
-            curve.contrast = self._bands.contrast(*view.trend.against(view.grid, float(reference.block[0, 0])))
-        elif reference and request.at is None and request.save_as is None and not self.stepwise:
-            raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
-        equation = Equation(self._predictor, self._bands.noise(sample), request.asked(reference))
-        new = request.new_rows(sample.table, self._predictor.columns)
-        result = AdditiveFit(
-            terms=[one.describe(self.stepwise) for one in views],
-            predictions=new and predict(equation, new, request.family, sample.warnings),
-            differences=self._differences(view) if view and request.difference else None,
-            diagnostics=diagnose(request, sample, residuals, axes, categories=categories),
-            held={name: self._from.held.cells(name)[0] for name in self._from.held.types if name != self._from.along}
-            if view
-            else {},
-            **(view.answers(request) if view else {}),
-            **sample.common(),
-            df=fit.df,
-            deviance=fit.linear.deviance,
-            deviance_explained=float(1 - np.float64(fit.linear.deviance) / model.null_deviance),
-            aic=model.information(fit.score),
-            sigma=self._bands.sigma if request.family == "gaussian" else None,
-            coverage=request.coverage,
-            along=self._from.along,
-            curve=curve,
-            iterations=iterations,
-        )
-        partials = [one.partials() for one in views] if request.figures else []
-        fitted = Fitted(result, equation, partials=partials, df=fit.df, glimpse=sample.glimpse)
-        if view is None or self._from.along is None:
-            return fitted
-        others = None
-        if request.figures and len(self._from.held.types) > 1:
-            others = checks.eta - np.interp(
-                sample.table.numbers(self._from.along), view.grid, view.trend.estimate(view.grid)[0]
-            )
-        return replace(
-            fitted, scatter=scatter_of(sample, request, self._from.along, request.log_axes, others), course=view.course
+            self.warnings.append(Notice(code="column-left-out", message=message))
+        return row
+
+    @cached_property
+    def _grid(self) -> Floats:
+        return term_grid(
+            [one for one in curves_of(self._from.terms) if one.column == self._from.along], self._from.table
         )
 
-    def _warn(self, greatest_variance: float) -> None:
-        model, fit, sample = self.model, self.fit, self.model.sample
-        if self.request.family != "gaussian" and greatest_variance > 100**2:
-            sample.warn_separation()
-        if not fit.converged:
-            message = "The search for the smoothing parameters stopped before it converged."
-            sample.warnings.append(Notice(code="not-converged", message=message))
-        constant = [i for i in fit.spans if model.constant[i]]
-        if constant:
-            message = f"Left out {listed([model.terms[i].name for i in constant])}: the same in every row used."
-            sample.warnings.append(Notice(code="constant-column", message=message))
-        aliased = [i for i, span in fit.spans.items() if i not in constant and not fit.linear.frame.kept[span].all()]
-        if aliased:
-            message = (
-                f"The data do not determine all of {listed([model.terms[i].name for i in aliased])}: part of it "
-                "repeats an earlier term, or lies where there are too few rows. That part is left out, and a "
-                "prediction that depends on it is null."
-            )
-            sample.warnings.append(Notice(code="collinear", message=message))
+    @cached_property
+    def banded(self) -> BandedCurve | None:
+        if (along := self._from.along) is None:
+            return None
+        held, grid = self._from.held, self._grid
+        # A level's own smooth says nothing beyond that level's rows.
+        for term in self._from.terms:
+            if isinstance(term, SmoothByLevel) and term.members[1].inputs == [along]:
+                within = overlap(grid, *term.ranges_of(held)[:, 0])
+                grid = within if len(within) else grid
+        trend = BasisCurve(partial(_design_along, self.predictor, held), self.fit.chosen.linear)
+        return BandedCurve(trend, grid, held.types[along], self.bands)
+
+    @cached_property
+    def _effects(self) -> list[TermEffect]:
+        return [TermEffect(self.fit.checks, i, self.request, self.bands) for i in self.fit.chosen.spans]
+
+    def _fields(self) -> dict[str, Any]:
+        fit, request, banded, held, along = self.fit, self.request, self.banded, self._from.held, self._from.along
+        unused = request.at is None and request.save_as is None and not fit.stepwise
+        if self.reference and list(self.reference.types) != [along] and unused:
+            raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
+        return super()._fields() | {
+            "terms": [one.describe(fit.stepwise is not None) for one in self._effects],
+            "differences": self._differences(banded) if banded and request.difference else None,
+            "along": along,
+            "held": {name: held.cells(name)[0] for name in held.types if banded and name != along},
+            "deviance_explained": float(1 - np.float64(fit.deviance) / fit.frame.null_deviance),
+            "aic": fit.model.information(fit.chosen.score),
+            "stepwise": fit.stepwise,
+        }
 
     def _differences(self, view: BandedCurve) -> list[Difference]:
-        spec, table = self.request.difference, self.model.sample.table
+        spec, table = self.request.difference, self.fit.model.subsample.table
+        categories = categories_of(self._from.terms)
         assert spec is not None and self._from.along is not None
-        column = (
-            next(iter(self._from.categories))
-            if spec.column is None and len(self._from.categories) == 1
-            else spec.column
-        )
-        if column is None or column not in self._from.categories:
-            if self.stepwise and column in self._from.inputs:
+        column = next(iter(categories)) if spec.column is None and len(categories) == 1 else spec.column
+        if column is None or column not in categories:
+            if self.fit.stepwise and column in self._from.inputs:
                 return []
-            advice = (
-                hint(column or "", self._from.categories)
-                if self._from.categories
-                else "Add one, or use the route /grouped."
-            )
+            advice = hint(column or "", categories) if categories else "Add one, or use the route /grouped."
             raise ColumnError(f"'difference' needs the 'column' of a category in the model. {advice}")
-        category, x = self._from.categories[column], table.numbers(self._from.along)
+        category, x = categories[column], table.numbers(self._from.along)
         members, base = level_rows(category, table), spec.baseline_among(list(category.levels))
         settings = [overlaid(self._from.held, table.take(rows[:1], [column])) for rows in members]
-        shapes = [shape for shape in self._from.shapes if shape.column == self._from.along]
-        whole, differences = term_grid(shapes, table), []
+        whole, differences = self._grid, []
         for rows, row in zip(members, settings, strict=True):
             both = x[rows], x[members[base]]
             grid = overlap(whole, max(part.min() for part in both), min(part.max() for part in both))
             if row is not settings[base] and len(grid):
 
                 def gap(x: Floats, order: int, row: Table = row) -> Floats:
-                    return self._rows(row, x, order) - self._rows(settings[base], x, order)
+                    return _design_along(self.predictor, row, x, order) - _design_along(
+                        self.predictor, settings[base], x, order
+                    )
 
-                between = BandedCurve(BasisCurve(gap, self.fit.linear), grid, view.kind, self._bands)
+                between = BandedCurve(BasisCurve(gap, self.fit.chosen.linear), grid, view.kind, self.bands)
                 differences.append(between.difference(row.cells(column)[0], settings[base].cells(column)[0]))
         compared = [label_of(one.level) for one in differences]
-        self.model.sample.warnings.extend(uncompared(category.levels, category.levels[base], compared))
+        self.warnings.extend(uncompared(category.levels, category.levels[base], compared))
         return differences
+
+    @property
+    def drawn_alone(self) -> bool:
+        return self.banded is None or len(self._effects) > 1
+
+    def drawing(self) -> Drawing:
+        banded, along, rows, others = self.banded, self._from.along, self.fit.model.subsample, None
+        if banded is None or along is None:
+            return Drawing(self.result, None)
+        if len(self._from.held.types) > 1:
+            own = np.interp(rows.table.numbers(along), banded.grid, banded.trend.estimate(banded.grid)[0])
+            others = self.fit.checks.eta - own
+        return Drawing(self.result, scatter_of(rows, self.request, along, self.request.log_axes, others))
+
+    def figures(self) -> dict[str, Figure]:
+        panels = term_figures(self.result, [one.partials() for one in self._effects])
+        return figures_together([(None, self.drawing())], self.result.differences) | panels
+
+
+def _design_along(predictor: TermsPredictor, row: Table, x: Floats, order: int) -> Floats:
+    return predictor.rows(spread_out(row, len(x), {str(predictor.along): x}), order)

@@ -2,23 +2,16 @@
 
 from typing import Literal
 
-from batten.methods.additive.model import AdditiveModel, Subset
+from batten.methods.additive.model import AdditiveModel, TermSubset
+from batten.methods.additive.request import StepwiseSpec
+from batten.methods.additive.result import Move, Step, Stepwise
 from batten.progress import advance
-from batten.results.curves import Move, Step, Stepwise
-from batten.spec import Spec
 
 
-class StepwiseSpec(Spec):
-    """`forward` starts from the intercept, and the others from all the terms."""
-
-    direction: Literal["backward", "forward", "both"] = "backward"
-    select: Literal["aic", "bic"] = "aic"
-
-
-def select_terms(model: AdditiveModel, spec: StepwiseSpec) -> tuple[Subset, Stepwise]:
+def select_terms(model: AdditiveModel, spec: StepwiseSpec) -> tuple[TermSubset, Stepwise]:
     everything = tuple(range(len(model.terms)))
 
-    def move(action: Literal["start", "add", "drop"], term: int | None, subset: Subset) -> tuple[Move, Subset]:
+    def move(action: Literal["start", "add", "drop"], term: int | None, subset: TermSubset) -> tuple[Move, TermSubset]:
         score, name = model.score(subset), None if term is None else model.terms[term].name
         value = model.information(score, spec.select)
         return Move(action=action, term=name, df=score.df, deviance=score.deviance, value=value), subset

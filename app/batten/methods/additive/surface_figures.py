@@ -7,8 +7,8 @@ import numpy as np
 from batten.data.table import cells
 from batten.figures.drawn import PartialResiduals
 from batten.figures.style import Trace, axis, figure, plain, trace
+from batten.methods.additive.result import Surface
 from batten.results.common import Figure
-from batten.results.curves import Surface
 
 # The palette's blue and orange, about a pale 0.
 _SCALE = [[0, "#0072b2"], [0.25, "#7fb8d8"], [0.5, "#f1efe9"], [0.75, "#eeab78"], [1, "#d55e00"]]

@@ -1,12 +1,13 @@
 """The tests of each term of a fitted model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.design.centred import centred_columns
 from batten.design.terms.learn import learn_term
 from batten.design.terms.specs import SmoothSpec, TensorSpec
@@ -14,7 +15,8 @@ from batten.errors import BattenError, Notice, quoted
 from batten.inference import term_tests
 from batten.inference.bands import Bands
 from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
-from batten.results.curves import BasisCheck, Comparison, WaldTest
+from batten.methods.additive.result import BasisCheck, WaldTest
+from batten.results.curves import Comparison
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Compact, join
 from batten.solvers.glm.penalised import MANY_ROWS
@@ -50,13 +52,13 @@ class TermChecks:
 
     @cached_property
     def _checked(self) -> tuple[Ints, Columns]:
-        n = self.model.sample.table.rows
+        n = self.model.subsample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
         return rows, self.design.on(rows)
 
     @cached_property
     def working(self) -> tuple[Floats, Floats]:
-        return self.model.likelihood.working(self.eta)
+        return self.model.subsample.likelihood.working(self.eta)
 
     def wald(self, span: slice) -> WaldTest:
         linear, bands = self.fit.linear, self.bands
@@ -70,9 +72,7 @@ class TermChecks:
         strengths, directions = np.linalg.eigh(gram / size / size[:, None])
         metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
         statistic, p_value = term_tests.wald_test(linear.coefficients[span], root, metric, rank, bands.residual_df)
-        return WaldTest(
-            statistic=statistic / rank if bands.family == "gaussian" else statistic, df=rank, p_value=p_value
-        )
+        return WaldTest(statistic=statistic / rank if bands.family.has_scale else statistic, df=rank, p_value=p_value)
 
     def _against(self, simpler: Goodness, df: float) -> Comparison:
         gain = simpler.deviance - self.fit.linear.deviance
@@ -88,29 +88,22 @@ class TermChecks:
         # Penalised models are not nested, so their deviances give no test.
         return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
 
-    def contradicted(self, i: int) -> bool:
-        """Whether term i is monotone, and the data clearly go against that. If so it warns."""
+    def _contradicted(self, i: int) -> bool:
+        """Whether term i is monotone, and the data clearly go against that."""
         model, fit, spec = self.model, self.fit, self.model.specs[i]
         if not isinstance(spec, SmoothSpec) or spec.monotone is None or fit.smoothing is None or fit.free is None:
             return False
         bound = fit.smoothing.problem.fit(
             fit.free.rho, constraints=model.constraints({i: fit.spans[i]}, len(fit.columns))
         )
-        scale = fit.free.deviance / self.bands.residual_df if self.bands.family == "gaussian" else 1.0
+        scale = fit.free.deviance / self.bands.residual_df if self.bands.family.has_scale else 1.0
         df = float(fit.linear.df[fit.spans[i]].sum())
-        if not term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001:
-            return False
-        message = (
-            f"The data clearly go against {quoted(model.terms[i].name)} being {spec.monotone}, so its curve is held "
-            "flat where they turn the other way, and its band and tests are not to be trusted. Leave out 'monotone'."
-        )
-        model.sample.warnings.append(Notice(code="at-boundary", message=message))
-        return True
+        return term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001
 
     def nonlinear(self, i: int) -> Comparison | None:
         model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
         if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
-            if self.contradicted(i):
+            if i in self.contradicted:
                 return None
             smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
             # The test is of REML's best curve, however smooth this one was made.
@@ -119,10 +112,10 @@ class TermChecks:
                 best, _ = SmoothnessSearch(smoothing.problem, others).choose()
             rho = fit.free.rho.copy()
             rho[own] = smoothing.high[own]
-            many = model.sample.rows.used >= MANY_ROWS
+            many = model.frame.rows.used >= MANY_ROWS
             line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
             # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
-            if line.reml - best.reml < 50 or model.sample.rows.used <= 5000:
+            if line.reml - best.reml < 50 or model.frame.rows.used <= 5000:
                 line, _ = smoothing.choose(line, own)
             aic = model.information(Goodness(line.deviance, float(line.df.sum())))
             p_value = term_tests.curvature_test(line.reml - best.reml, len(own))
@@ -133,9 +126,9 @@ class TermChecks:
         extra = fit.linear.df[fit.spans[i]].sum() - simpler.linear.df[simpler.spans[i]].sum()
         return self._against(simpler.score, float(extra) if fit.parameters else fit.df - simpler.df)
 
-    def basis(self, i: int) -> BasisCheck | None:
-        """Tests whether the same term with more knots explains the residuals."""
-        model, spec, sample = self.model, self.model.specs[i], self.model.sample
+    def _basis(self, i: int) -> tuple[BasisCheck, object] | None:
+        """Tests whether the same term with more knots explains the residuals. Also gives that `k`."""
+        model, spec, sample = self.model, self.model.specs[i], self.model.subsample
         if not isinstance(spec, SmoothSpec | TensorSpec):
             return None
         asked = [spec.k] * len(getattr(spec, "columns", [0])) if isinstance(spec.k, int) else list(spec.k)
@@ -147,20 +140,39 @@ class TermChecks:
         try:
             added = centred_columns(learn_term(spec.model_copy(update={"k": larger}), table, []), table)[0]
         except BattenError:
-            return BasisCheck(k=asked, p_value=None, too_small=False)
-        both, known_scale = join([columns, added]), self.bands.family != "gaussian"
+            return BasisCheck(k=asked, p_value=None, too_small=False), larger
+        both, known_scale = join([columns, added]), not self.bands.family.has_scale
         p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale)
         too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
         # With no noise left, any pattern in the residuals is rounding.
         too_small = (
             too_small
-            and model.null_deviance > self.fit.linear.deviance > 1e-20 * model.null_deviance
-            and not self.contradicted(i)
+            and model.frame.null_deviance > self.fit.linear.deviance > 1e-20 * model.frame.null_deviance
+            and i not in self.contradicted
         )
-        if too_small:
+        return BasisCheck(k=asked, p_value=p_value, too_small=too_small), larger if isinstance(larger, int) else list(
+            larger
+        )
+
+    @cached_property
+    def contradicted(self) -> list[int]:
+        return list(filter(self._contradicted, self.fit.parameters))
+
+    @cached_property
+    def bases(self) -> dict[int, tuple[BasisCheck, object]]:
+        return {i: found for i in self.fit.spans if (found := self._basis(i))}
+
+    @property
+    def warnings(self) -> Iterator[Notice]:
+        for i in self.contradicted:
             message = (
-                f"More knots find pattern that {quoted(model.terms[i].name)} misses. Raise its 'k', "
-                f"to {larger if isinstance(larger, int) else list(larger)} for a start."
+                f"The data clearly go against {quoted(self.model.terms[i].name)} being {self.model.specs[i].monotone}, "
+                "so its curve is held flat where they turn the other way, and its band and tests are not to be "
+                "trusted. Leave out 'monotone'."
             )
-            sample.warnings.append(Notice(code="basis-too-small", message=message))
-        return BasisCheck(k=asked, p_value=p_value, too_small=too_small)
+            yield Notice(code="at-boundary", message=message)
+        for i, (check, larger) in self.bases.items():
+            if check.too_small:
+                name = quoted(self.model.terms[i].name)
+                message = f"More knots find pattern that {name} misses. Raise its 'k', to {larger} for a start."
+                yield Notice(code="basis-too-small", message=message)

@@ -1,23 +1,25 @@
 """Each term of a fitted model, evaluated for drawing."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.data.overlay import spread_out
 from batten.data.table import Table, cells
 from batten.design.terms.products import SmoothByLevel, leaves
 from batten.design.terms.term import CurveTerm, Indicators, Term
 from batten.figures.drawn import PartialResiduals
-from batten.inference.answers import BandedCurve, CurveRequest
+from batten.inference.answers import BandedCurve
+from batten.inference.bands import Bands
 from batten.inference.curves import BasisCurve
+from batten.inference.grids import term_grid
+from batten.inference.request import CurveRequest
+from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit
 from batten.methods.additive.term_checks import TermChecks
-from batten.methods.basis import term_grid
-from batten.results.curves import Coefficient, LevelCurve, Surface, TermFit
-from batten.solvers.glm.least_squares import ColumnSpace, LinearFit, triangle_of
+from batten.solvers.glm.linear_fit import ColumnSpace, LinearFit, triangle_of
 
 _SURFACE, _PARTIALS, _LEVEL_CURVES = 41, 1500, 50
 
@@ -33,6 +35,7 @@ class TermEffect:
     checks: TermChecks
     index: int
     request: CurveRequest
+    bands: Bands
 
     @cached_property
     def _term(self) -> Term:
@@ -55,12 +58,12 @@ class TermEffect:
         the overlap, so its value is undetermined only where its own columns lack data."""
         linear, span = self.checks.fit.linear, self._span
         size = span.stop - span.start + 1
-        frame = ColumnSpace(np.ones(size, bool), np.eye(size), np.empty((0, size)), np.ones(size))
-        if not linear.frame.kept[span].all() and not self._term.penalties:
+        space = ColumnSpace(np.ones(size, bool), np.eye(size), np.empty((0, size)), np.ones(size))
+        if not linear.space.kept[span].all() and not self._term.penalties:
             columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
-            frame = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
+            space = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
         root = np.pad(linear.root[:, span], [(0, 0), (1, 0)])
-        return replace(linear, coefficients=np.append(0, linear.coefficients[span]), root=root, frame=frame)
+        return replace(linear, coefficients=np.append(0, linear.coefficients[span]), root=root, space=space)
 
     def _rows(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return np.pad(self.checks.model.term_rows(self.index, table, along, order), [(0, 0), (1, 0)])
@@ -71,12 +74,10 @@ class TermEffect:
         def rows(x: Floats, order: int) -> Floats:
             return self._rows(spread_out(row, len(x), {shape.column: x}), shape.column, order)
 
-        return BandedCurve(
-            BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.checks.bands, on_link=True
-        )
+        return BandedCurve(BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.bands, on_link=True)
 
     def describe(self, stepwise: bool) -> TermFit:
-        checks, term, sample, (shapes, categories) = self.checks, self._term, self.checks.model.sample, self._parts
+        checks, term, sample, (shapes, categories) = self.checks, self._term, self.checks.model.subsample, self._parts
         test, shape = checks.wald(self._span), (len(shapes), len(categories))
         return TermFit(
             name=term.name,
@@ -93,11 +94,11 @@ class TermEffect:
             test=test,
             drop=checks.drop(self.index, test, stepwise),
             nonlinear=checks.nonlinear(self.index),
-            basis_check=checks.basis(self.index),
+            basis_check=checks.bases[self.index][0] if self.index in checks.bases else None,
         )
 
     def _levels(self, shape: CurveTerm, category: Indicators) -> list[LevelCurve]:
-        sample, curves = self.checks.model.sample, []
+        sample, curves = self.checks.model.subsample, []
         for code, rows in enumerate(level_rows(category, sample.table)[:_LEVEL_CURVES]):
             view = self._view(shape, sample.table.take(rows, self._term.inputs))
             curves.append(
@@ -110,7 +111,7 @@ class TermEffect:
         return curves
 
     def _surface(self, first: CurveTerm, second: CurveTerm) -> Surface:
-        table = self.checks.model.sample.table
+        table = self.checks.model.subsample.table
         x, y = (np.linspace(shape.low, shape.high, _SURFACE) for shape in (first, second))
         x, y = (axis.round() if shape.kind == "date" else axis for axis, shape in ((x, first), (y, second)))
         mesh = {first.column: np.tile(x, _SURFACE), second.column: np.repeat(y, _SURFACE)}
@@ -125,7 +126,7 @@ class TermEffect:
             x=cells(x, first.kind),
             y=cells(y, second.kind),
             mean=value.reshape(empty.shape).tolist(),
-            se=self.checks.bands.around(value, variance)[0].reshape(empty.shape).tolist(),
+            se=self.bands.around(value, variance)[0].reshape(empty.shape).tolist(),
             supported=(ndimage.distance_transform_edt(empty) <= _SURFACE / 10).tolist(),
         )
 
@@ -136,16 +137,16 @@ class TermEffect:
         )
         value, variance = own.coefficients[1:] @ to_shown, ((own.root[:, 1:] @ to_shown) ** 2).sum(axis=0)
         value[variance == 0] = variance[variance == 0] = np.nan
-        found = zip(term.names, value, *self.checks.bands.around(value, variance), strict=True)
+        found = zip(term.names, value, *self.bands.around(value, variance), strict=True)
         return [
             Coefficient(name=name, estimate=b, se=se, lower=lower, upper=upper) for name, b, se, lower, upper in found
         ]
 
     def partials(self) -> PartialResiduals:
         checks, (shapes, categories) = self.checks, self._parts
-        n = checks.model.sample.table.rows
+        n = checks.model.subsample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _PARTIALS), replace=False))
-        table = checks.model.sample.table.take(rows, self._term.inputs)
+        table = checks.model.subsample.table.take(rows, self._term.inputs)
         # A category's panel shows its coefficients, which are against the baseline and not centred.
         design = self._term.basis(table).T if isinstance(self._term, Indicators) else self._rows(table)[:, 1:]
         return PartialResiduals(

@@ -1,7 +1,8 @@
-"""`compare`: each fit is made again without each fold, tuning and all, and scored on that fold."""
+"""Each fit is made again without each fold, tuning and all, and predicts that fold."""
 
 from dataclasses import dataclass
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,16 +12,14 @@ from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import BattenError, ClusterError, DataError, Notice, counted, listed
 from batten.executor import fan_out
 from batten.methods.compare.request import CompareRequest, Entry
-from batten.methods.compare.result import Baseline, Contestant, HeldOut, Ranking, Score
-from batten.methods.predictors import ListRequest
+from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
-from batten.results.common import Problem
-from batten.selection.folds import make_folds, summarise
-from batten.solvers.glm.least_squares import null_level
+from batten.selection.folds import make_folds
+from batten.solvers.glm.null_model import null_level
 
 
 @dataclass(frozen=True)
-class _HeldOutFit:
+class HeldOutFit:
     """`links` has each row's, from the fit that left it out."""
 
     links: Floats
@@ -29,53 +28,32 @@ class _HeldOutFit:
     warnings: list[Notice]
 
 
-def compare(request: CompareRequest, table: Table) -> Ranking:
+class FittedComparison(NamedTuple):
+    """`folds` hold only the rows that every fit could predict. `null_links` are the intercept-only model's."""
+
+    frame: ModelFrame
+    folds: list[Ints]
+    outcomes: dict[str, HeldOutFit | BattenError]
+    null_links: Floats
+
+
+def compare(request: CompareRequest, table: Table) -> FittedComparison:
     entries = [_with_predictors(entry, request, table) for entry in request.fits]
-    read = [column for entry in entries for column in entry.fitter.columns(entry.request, table)]
-    sample = model_frame(table, request, list(dict.fromkeys(read)), request.cv.columns)
+    sample = model_frame(table, request.model_copy(update={"fits": entries}))
     folds = make_folds(request.cv, sample)
     outcomes, each = [], reserve(0.98) / len(entries)
     for entry in entries:
         with stage(each):
             outcomes.append(_try(entry, sample, folds))
-    trials = {name: one for name, one in zip(request.names, outcomes, strict=True) if isinstance(one, _HeldOutFit)}
+    trials = [one for one in outcomes if isinstance(one, HeldOutFit)]
     if not trials:
         assert isinstance(outcomes[0], BattenError)
         raise outcomes[0]
-    scored = _scorable(list(trials.values()), sample)
+    scored = _scorable(trials, sample)
     held = [rows[scored[rows]] for rows in folds if scored[rows].any()]
     if len(held) < 2:
         raise DataError("Too few held-out rows can be predicted by every fit. Leave out categories with rare levels.")
-    likelihood = sample.likelihood
-    weights = np.array([likelihood.w[rows].sum() for rows in held])
-
-    def deviances(links: Floats) -> Floats:
-        each = likelihood.w * likelihood.unit_deviances(links)
-        return np.array([each[rows].sum() for rows in held])
-
-    def summary(totals: Floats) -> HeldOut:
-        mean, se = summarise(totals[:, None], weights)
-        return HeldOut(mean=mean[0], se=se[0], folds=(totals / weights).tolist())
-
-    totals = {name: deviances(trial.links) for name, trial in trials.items()}
-    order = sorted(totals, key=lambda name: float(np.nan_to_num(totals[name].sum(), nan=np.inf)))
-    fits = []
-    for name, entry, outcome in zip(request.names, entries, outcomes, strict=True):
-        fits.append(Contestant(name=name, method=entry.method))
-        if isinstance(outcome, BattenError):
-            fits[-1].error = Problem.of(outcome)
-            continue
-        fits[-1].score = Score(
-            rank=order.index(name) + 1,
-            held_out=summary(totals[name]),
-            difference=summary(totals[name] - totals[order[0]]),
-            df=outcome.df,
-            seconds=outcome.seconds,
-            warnings=[warning for warning in outcome.warnings if warning not in sample.warnings],
-        )
-    plain = deviances(_null_links(sample, folds))
-    null = Baseline(**dict(summary(plain)), difference=summary(plain - totals[order[0]]))
-    return Ranking(**sample.common(), folds=len(held), best=order[0], null=null, fits=fits)
+    return FittedComparison(sample, held, dict(zip(request.names, outcomes, strict=True)), _null_links(sample, folds))
 
 
 def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
@@ -97,11 +75,10 @@ def _leave_out(shared: tuple[Entry, Table, list[Ints]], fold: int) -> tuple[Floa
         fitted = entry.fitter.fit(entry.request, table.take(np.delete(np.arange(table.rows), folds[fold])))
     except DataError as error:
         raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
-    troubled = any(warning.code == "not-converged" for warning in fitted.result.warnings)
-    return fitted.equation.predictor.link(table.take(folds[fold])), troubled
+    return fitted.predictor.link(table.take(folds[fold])), fitted.frame.warned("not-converged")
 
 
-def _try(entry: Entry, sample: ModelFrame, folds: list[Ints]) -> _HeldOutFit | BattenError:
+def _try(entry: Entry, sample: ModelFrame, folds: list[Ints]) -> HeldOutFit | BattenError:
     table, links = sample.table, np.empty(sample.table.rows)
     try:
         began = perf_counter()
@@ -116,12 +93,12 @@ def _try(entry: Entry, sample: ModelFrame, folds: list[Ints]) -> _HeldOutFit | B
     links[np.concatenate(folds)] = np.concatenate([own for own, _ in found])
     troubled = [fold for fold, (_, trouble) in enumerate(found) if trouble]
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:
-        read = [name for name in entry.fitter.columns(entry.request, table) if _unseen(table, name, folds)]
+        read = [name for name in entry.request.predictors(table) if _unseen(table, name, folds)]
         cause = f", since their levels of {listed(read)} occur in no other fold. Leave that out of 'x'" if read else ""
         return DataError(f"It cannot predict {lost:,} of {table.rows:,} held-out rows{cause}.")
     message = f"The fit did not converge in {counted(len(troubled), 'fold')}."
-    warnings = whole.result.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
-    return _HeldOutFit(links, whole.df, seconds, warnings)
+    warnings = whole.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
+    return HeldOutFit(links, whole.df, seconds, warnings)
 
 
 def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
@@ -131,14 +108,14 @@ def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
     return bool((np.bincount(np.concatenate([np.unique(table.labels[name].codes[rows]) for rows in folds])) == 1).any())
 
 
-def _scorable(trials: list[_HeldOutFit], sample: ModelFrame) -> Flags:
+def _scorable(trials: list[HeldOutFit], sample: ModelFrame) -> Flags:
     scored = np.asarray(~np.isnan([trial.links for trial in trials]).any(axis=0))
     if not scored.all():
         message = (
             f"No fit is scored on {counted(int((~scored).sum()), 'row')} that some fit cannot predict from the other "
             "folds, as when a level occurs in one fold only."
         )
-        sample.warnings.append(Notice(code="unseen-level", message=message))
+        sample.warn("unseen-level", message)
     return scored
 
 

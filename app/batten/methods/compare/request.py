@@ -1,15 +1,21 @@
 """The request of `compare`."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from batten import limits
+from batten.data.table import Table
 from batten.design.frame.request import FitRequest
+from batten.design.terms.specs import TermSpec
 from batten.errors import hint, quoted
-from batten.methods import BY_NAME, Method
+from batten.families import FOR_NUMBERS
+from batten.methods import BY_NAME
+from batten.methods.method import Method
 from batten.selection.folds import FoldSpec
 from batten.spec import Spec
+from batten.threads import CORES
 
 _SHARED = "y", "family", "event", "weights", "offset"
 
@@ -54,7 +60,7 @@ class CompareRequest(FitRequest):
             if not isinstance(entry, dict) or not isinstance(own := entry.get("request", {}), dict):
                 return entry
             for name in own.keys() & {"data", "where", *_SHARED}:
-                if own[name] != body.get(name, "gaussian" if name == "family" else None):
+                if own[name] != body.get(name, FOR_NUMBERS.name if name == "family" else None):
                     raise ValueError(
                         f"'fits[{place}].request' has another '{name}'. All fits share that: give it once."
                     )
@@ -80,3 +86,15 @@ class CompareRequest(FitRequest):
             entry.name or (f"{entry.method} {place}" if unnamed.count(entry.method) > 1 else entry.method)
             for place, entry in enumerate(self.fits, 1)
         ]
+
+    @property
+    def fold_columns(self) -> list[str]:
+        return self.cv.columns
+
+    def terms(self, table: Table) -> Sequence[TermSpec]:
+        """Every column that any of the fits reads."""
+        own = [one.request for one in self.fits]
+        return list(dict.fromkeys(name for one in own for name in [*one.predictors(table), *one.fold_columns]))
+
+    def memory(self, table: Table, n: int) -> float:
+        return float((CORES + 1) * (max(one.request.memory(table, n) for one in self.fits) + 8 * n * len(table.types)))

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from batten.errors import Notice
-from batten.families.likelihood import Family
+from batten.families import NamedFamily
 from batten.results.common import Figure, Problem, Result, Rows, Value, Values, optional
 
 
@@ -36,7 +36,7 @@ class Contestant(Result):
 
 
 class Ranking(Result):
-    family: Family
+    family: NamedFamily
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
     rows: Rows
     warnings: list[Notice]

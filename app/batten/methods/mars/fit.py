@@ -1,94 +1,61 @@
-"""`fits/mars`"""
+"""Fitting multivariate adaptive regression splines."""
 
-from typing import Literal, Self
+from dataclasses import dataclass
 
 import numpy as np
-from pydantic import Field, model_validator
 
 from batten import limits
 from batten.arrays import Floats
 from batten.data.table import Table
-from batten.design.inputs import Inputs
-from batten.design.terms.knots import written
 from batten.errors import DataError, counted
-from batten.families.likelihood import Likelihood
-from batten.methods.adaptive.result import ChosenSize, MarsFactor, MarsFit, MarsSize, MarsTerm
-from batten.methods.adaptive.training import AdaptiveRequest, Training, shares
-from batten.methods.method import Fitted
-from batten.models.equation import Equation
-from batten.selection.folds import FoldSpec
-from batten.solvers.glm.least_squares import LinearFit, LinearProblem, null_level, triangle_of
-from batten.solvers.mars.hinges import HingeFactor, HingeProduct, Hinges
-from batten.solvers.mars.search import Mars, Pruned, rise_without
-from batten.spec import Number
+from batten.families.links import LOG
+from batten.methods.adaptive.result import SizeRule
+from batten.methods.adaptive.training import FittedAdaptive, Training
+from batten.methods.mars.request import MarsRequest
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.deviance_sums import RowsInMemory
+from batten.solvers.glm.null_model import null_level
+from batten.solvers.glm.penalised import fit_unpenalised
+from batten.solvers.mars.hinges import HingeProduct, Hinges
+from batten.solvers.mars.search import Mars, Pruned
 
 # A longer forward pass on few rows finds more noise than GCV can prune.
 _FEWEST, _MOST, _ROWS_A_TERM = 20, 40, 100
 
 
-class MarsRequest(AdaptiveRequest):
-    """Give at most one of `select` and `size`."""
+@dataclass(kw_only=True)
+class FittedMars(FittedAdaptive):
+    """`pruned` has a model of each size, all searched for on the `working` response and weights."""
 
-    degree: int = Field(2, ge=1, le=limits.MARS_DEGREE, description="The most columns in a term; 1 is additive.")
-    max_size: int | None = Field(
-        None,
-        ge=1,
-        le=limits.TERMS,
-        description="The terms of the forward pass. Default: a hundredth of the rows, from 20 to 40; or `size`.",
-    )
-    knot_cost: Number | None = Field(
-        None, ge=0, le=100, description="The df that GCV charges for a knot. Default: 3, or 2 at degree 1."
-    )
-    select: Literal["gcv"] | None = None
-    size: int | None = Field(None, ge=0, le=limits.TERMS, description="Prune to at most this many terms.")
-    cv: FoldSpec | None = Field(None, description="Not for this method, which is pruned by GCV.")
-
-    @model_validator(mode="after")
-    def _one_choice(self) -> Self:
-        self.at_most_one("select", "size")
-        if self.cv is not None:
-            raise ValueError("MARS is pruned by GCV, so it takes no 'cv'. Leave it out.")
-        return self
+    mars: Mars
+    hinges: Hinges
+    pruned: list[Pruned]
+    working: tuple[Floats, Floats]
 
 
-def fit(request: MarsRequest, table: Table) -> Fitted:
+def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     training = Training.of(request, table)
-    mars, own, inputs = _searcher(request, training), training.likelihood, training.inputs
+    mars, own, sample = _searcher(request, training), training.likelihood, training.sample
     null = np.full(len(own.y), null_level(own))
     y, w = own.working(null)
     models = mars.search(y, w)
     chosen = _choose(request, models)
-    if own.family == "poisson":
+    if own.family.link is LOG:
         # Around the null model, effects that multiply look like interactions. Around a first fit they do not.
-        first = _refit(mars, chosen, own).coefficients @ mars.basis(chosen.products) - null
+        basis = mars.basis(chosen.products)
+        first = fit_unpenalised(RowsInMemory(Dense(basis), own), len(basis)).coefficients @ basis - null
         eta = np.logaddexp(first + np.log(0.9), np.log(0.1))
         residual, w = own.working(null + eta)
         y = eta + residual
         models = mars.search(y, w)
         chosen = _choose(request, models)
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:
-        training.warn("Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'.")
-    linear, products = _refit(mars, chosen, own), chosen.products
-    training.sample.report(linear.outcome)
-    model = _in_data_units(mars, products, linear.coefficients)
-
-    triangle = triangle_of(mars.basis(products), w, y)
-    holders: dict[int, list[int]] = {}
-    for place, product in enumerate(products, 1):
-        for factor in product:
-            holders.setdefault(int(inputs.owner[factor.column]), []).append(place)
-    worth = [rise_without(triangle, holders[j]) if j in holders else 0.0 for j in range(len(inputs.columns))]
-    term_shares = shares(np.array([rise_without(triangle, [place + 1]) for place in range(len(products))]))
-    predictor, common = training.report(model, np.array(worth))
-    result = MarsFit(
-        **common,
-        chosen=ChosenSize(by="gcv" if request.size is None else "size", size=len(products)),
-        df=chosen.df,
-        intercept=model.level,
-        terms=[_term(inputs, *parts) for parts in zip(products, model.coefficients, term_shares, strict=True)],
-        sizes=[MarsSize(size=size, df=one.df, rss=one.rss, gcv=one.gcv) for size, one in enumerate(models)],
-    )
-    return Fitted(result, Equation(predictor), df=chosen.df)
+        message = "Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'."
+        sample.warn("at-boundary", message)
+    model = _in_data_units(mars, chosen.products, sample.coefficients(mars.basis(chosen.products)))
+    rule: SizeRule = "gcv" if request.size is None else "size"
+    fitted = training.fitted(model, rule, len(chosen.products))
+    return FittedMars(**fitted, df=chosen.df, mars=mars, hinges=model, pruned=models, working=(y, w))
 
 
 def _searcher(request: MarsRequest, training: Training) -> Mars:
@@ -115,11 +82,6 @@ def _choose(request: MarsRequest, models: list[Pruned]) -> Pruned:
     return min(models, key=lambda model: model.gcv)
 
 
-def _refit(mars: Mars, chosen: Pruned, likelihood: Likelihood) -> LinearFit:
-    basis = mars.basis(chosen.products)
-    return LinearProblem(basis, likelihood).fit(np.arange(len(basis)))
-
-
 def _in_data_units(mars: Mars, products: list[HingeProduct], coefficients: Floats) -> Hinges:
     units = mars.units
     scales = np.array([np.prod([units[factor.column] for factor in product]) for product in products])
@@ -127,19 +89,3 @@ def _in_data_units(mars: Mars, products: list[HingeProduct], coefficients: Float
     if not (np.isfinite(slopes) & ((np.abs(slopes) > 1e-300) | (coefficients[1:] == 0))).all():
         raise DataError("A product of the predictors is too large or too small to hold. Change their units.")
     return Hinges(float(coefficients[0]), products, slopes)
-
-
-def _term(inputs: Inputs, product: HingeProduct, coefficient: float, share: float) -> MarsTerm:
-    names, factors = zip(*(_factor(inputs, factor) for factor in product), strict=True)
-    return MarsTerm(name=" × ".join(names), coefficient=coefficient, factors=list(factors), share=share)
-
-
-def _factor(inputs: Inputs, factor: HingeFactor) -> tuple[str, MarsFactor]:
-    row, kind, knot = factor
-    column, level = inputs.columns[inputs.owner[row]], inputs.levels[row]
-    if level is not None:
-        return f"{column}={level}", MarsFactor(column=column, kind="category", levels=[level])
-    place = written(knot, inputs.kinds[row])
-    shifted = f"{column} + {place[1:]}" if place.startswith("-") else f"{column} − {place}"
-    name = {"above": f"({shifted})₊", "below": f"({place} − {column})₊", "linear": f"({shifted})" if knot else column}
-    return name[kind], MarsFactor(column=column, kind=kind, knot=inputs.cell(row, knot))

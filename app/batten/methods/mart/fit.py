@@ -1,30 +1,27 @@
-"""`fits/mart`"""
+"""Boosting trees, as many as cross-validation chooses."""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal
+from dataclasses import dataclass
 
 import numpy as np
-from pydantic import Field
 
 from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.table import Table
 from batten.families.likelihood import Likelihood
-from batten.methods.adaptive.result import ChosenSize, MartFit, MartSize, SizeRule
-from batten.methods.adaptive.training import Training
-from batten.methods.adaptive.trees import TreesRequest, folds_of, validation
-from batten.methods.method import Fitted
-from batten.models.equation import Equation
+from batten.methods.adaptive.result import SizeRule
+from batten.methods.adaptive.training import FittedAdaptive, Training, tree_folds
+from batten.methods.mart.request import DRAWN_ROWS, MartRequest
 from batten.progress import counting
+from batten.selection.rules import Validation, cross_validated
+from batten.selection.scores import fold_weights
 from batten.solvers.trees.boosting import Booster
 from batten.solvers.trees.forest import Forest
 from batten.solvers.trees.growing import Grower, TreeLimits
-from batten.spec import Number
 from batten.threads import spread
 
 _FOLDS = 5
-_DRAWN_ROWS = 5_000
 _BATCH = 10
 # A fall in the held-out deviance of less than this share is no reason to go on.
 _PROGRESS = 1e-3
@@ -32,27 +29,20 @@ _PROGRESS = 1e-3
 _OVERHEAD = 5_000
 
 
-class MartRequest(TreesRequest):
-    """Give at most one of `select` and `size`."""
+@dataclass(kw_only=True)
+class FittedBoosting(FittedAdaptive):
+    """Each tree saw a `share` of the rows. `deviances` are after each, from none, and `gains` are the booster's."""
 
-    select: Literal["cv-min", "cv-1se"] | None = Field(None, description="Default: cv-min, on 5 folds.")
-    size: int | None = Field(None, ge=0, le=limits.TREES, description="The number of trees.")
-    max_size: int = Field(1_000, ge=1, le=limits.TREES, description="The most trees that cross-validation tries.")
-    max_depth: int = Field(3, ge=1, le=limits.BOOSTED_DEPTH, description="1 gives an additive model.")
-    learning_rate: float = Field(0.1, ge=1e-4, le=1, strict=True)
-    subsample: Number | None = Field(
-        None,
-        gt=0,
-        le=1,
-        description=f"The share of rows drawn for each tree. Default: half, up to {_DRAWN_ROWS:,} rows.",
-    )
-    seed: int = Field(0, ge=0, description="Of the subsamples. The folds have their own.")
+    share: float
+    deviances: list[float]
+    gains: Floats
+    validation: Validation | None
 
 
-def fit(request: MartRequest, table: Table) -> Fitted:
+def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
     training = Training.of(request, table)
-    folds, own, n = folds_of(request, training, _FOLDS), training.likelihood, training.sample.rows.used
-    share = request.subsample or min(0.5, _DRAWN_ROWS / n)
+    folds, own, n = tree_folds(request, training, _FOLDS), training.likelihood, training.sample.rows.used
+    share = request.subsample or min(0.5, DRAWN_ROWS / n)
     _require_size(request, training, share, len(folds))
     grower = Grower.on(training.x, TreeLimits(request.min_leaf_rows, request.max_depth))
 
@@ -63,30 +53,21 @@ def fit(request: MartRequest, table: Table) -> Fitted:
     rule: SizeRule = "size" if request.size is not None else request.select or "cv-min"
     if folds:
         deviances, settled = _held_out(request, own, folds, start)
-        cv = validation(training, folds, deviances, range(deviances.shape[1]))
-        size = {"size": size, "cv-min": cv.size_min, "cv-1se": cv.size_1se}[rule]
+        cv = cross_validated(deviances, fold_weights(folds, own))
+        size = size if rule == "size" else cv.choice(rule)
         if rule != "size" and not settled:
-            training.warn(
+            training.sample.warn(
+                "at-boundary",
                 f"The held-out deviance had not settled at the 'max_size' of {request.max_size:,}, so more trees may "
-                "be better still. Raise 'max_size' or 'learning_rate'."
+                "be better still. Raise 'max_size' or 'learning_rate'.",
             )
     booster = start(np.empty(0, np.int64))
     trees, path = [Forest.constant(booster.level)], [own.deviance(booster.eta)]
     for _ in counting(range(size)):
         trees.append(booster.step())
         path.append(own.deviance(booster.eta))
-    predictor, common = training.report(
-        Forest.sum(trees), np.bincount(training.inputs.owner, booster.gains).astype(np.float64)
-    )
-    tried = range(len(cv.mean if cv else path))
-    result = MartFit(
-        **common,
-        chosen=ChosenSize(by=rule, size=size),
-        subsample=share,
-        sizes=[MartSize(size=count, deviance=path[count] if count <= size else None) for count in tried],
-        cv=cv,
-    )
-    return Fitted(result, Equation(predictor))
+    fitted = training.fitted(Forest.sum(trees), rule, size)
+    return FittedBoosting(**fitted, share=share, deviances=path, gains=booster.gains, validation=cv)
 
 
 def _require_size(request: MartRequest, training: Training, share: float, folds: int) -> None:
@@ -97,8 +78,7 @@ def _require_size(request: MartRequest, training: Training, share: float, folds:
     way_out = "Lower 'max_size', 'subsample' or the folds, give a 'size', or use fewer columns."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)
     limits.require(n * folds, limits.ADAPTIVE_CELLS, "rows over all folds", "Use fewer folds.")
-    if training.new is not None:
-        limits.require(training.new.count * trees, limits.TREE_STEPS, "trees times rows of 'at'", "Send fewer rows.")
+    limits.require(request.at_rows * trees, limits.TREE_STEPS, "trees times rows of 'at'", "Send fewer rows.")
 
 
 def _held_out(

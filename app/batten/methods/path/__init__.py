@@ -1,1 +1,18 @@
-"""x"""
+"""`fits/path`"""
+
+from batten.methods.list_request import LIST_EXAMPLE
+from batten.methods.method import Method
+from batten.methods.path.fit import fit_path
+from batten.methods.path.report import PathReport
+from batten.methods.path.request import PathRequest
+
+METHOD = Method(
+    "path",
+    "Fit a penalised path",
+    "Minimises deviance / (2 Σw) + λ P(b) at every λ of a grid, each to its optimum, and chooses one model. P is "
+    "the lasso, ridge, elastic net, lq, group lasso or Tikhonov penalty.",
+    PathRequest,
+    fit_path,
+    PathReport,
+    LIST_EXAMPLE | {"cv": {"folds": 10}},
+)

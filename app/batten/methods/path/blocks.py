@@ -1,85 +1,46 @@
 """The problem behind a path, on rows in memory or on a table in blocks."""
 
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from batten import limits
-from batten.arrays import Flags, Floats, Ints
-from batten.data.table import Table, label_of
-from batten.design.frame.block_sums import BlockRows, BlockSums
-from batten.design.frame.model_frame import ModelFrame
+from batten.arrays import Floats
+from batten.data.table import Table
+from batten.design.frame.block_frame import BlockFrame
+from batten.design.frame.block_sums import BlockRows, intercept_column
+from batten.design.frame.model_frame import Observations
 from batten.design.matrix import Design
-from batten.design.terms.term import Indicators
+from batten.design.terms.term import inputs_of
 from batten.errors import DataError
 from batten.families.likelihood import Likelihood
 from batten.selection.folds import FoldSpec, make_folds
+from batten.selection.hashed_folds import HashedFolds
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import RowBlock, added
+from batten.solvers.glm.null_model import null_fit
 from batten.solvers.path.elastic_net.blocks import BlockPath
 from batten.solvers.path.moments import Moments, merge, moments_of
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.recipe import PathSettings
-from batten.solvers.path.solver import PathSolver, Scaling
+from batten.solvers.path.scaling import Scaling
+from batten.solvers.path.solver import PathSolver
 
 
-def path_problem(design: Design, sample: ModelFrame, recipe: PathSettings, folds: FoldSpec | None) -> PathProblem:
-    if sample.whole is not None:
-        return BlockProblem(design, sample, sample.whole, recipe, folds)
-    return PathProblem(
-        design.matrix(sample.table), sample.likelihood, recipe, make_folds(folds, sample) if folds else []
-    )
+def path_problem(design: Design, frame: Observations, recipe: PathSettings, folds: FoldSpec | None) -> PathProblem:
+    if isinstance(frame, BlockFrame):
+        return BlockProblem(design, frame, recipe, folds)
+    rows = frame.subsample()
+    return PathProblem(design.matrix(rows.table), rows.likelihood, recipe, make_folds(folds, rows) if folds else [])
 
 
-@dataclass(frozen=True)
-class _Dealer:
-    """A row's fold must follow from the row alone: from its level of `given`, or from a hash of its place or group."""
-
-    count: int
-    spec: FoldSpec
-    given: Indicators | None
-
-    @classmethod
-    def of(cls, spec: FoldSpec | None, sample: ModelFrame) -> "_Dealer":
-        if spec is None or spec.column is None:
-            return cls(1 if spec is None else spec.folds or 10, spec or FoldSpec(), None)
-        levels = [label_of(level) for level in sample.table.levels(spec.column)[0]]
-        limits.require(len(levels), limits.FOLDS, "or more folds", "Give the column as 'group' instead.")
-        return cls(len(levels), spec, Indicators(spec.column, spec.column, levels, 0))
-
-    def folds(self, part: Table) -> Ints:
-        if self.given is not None:
-            return self.given.codes(part)
-        keys = part.places(np.arange(part.rows))
-        if self.spec.group is not None:
-            levels, codes = part.levels(self.spec.group)
-            keys = np.array([zlib.crc32(label_of(level).encode()) for level in levels])[codes]
-        # SplitMix64 (Steele, Lea and Flood 2014).
-        mixed = (keys.astype(np.uint64) + np.uint64(self.spec.seed * 0xD1B54A32D192ED03 % 2**64)) * np.uint64(
-            0x9E3779B97F4A7C15
-        )
-        for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-            mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-        return ((mixed >> np.uint64(32)) % np.uint64(self.count)).astype(np.int64)
-
-    def picks(self, fold: int, inside: bool, part: Table) -> Flags:
-        return np.asarray((self.folds(part) == fold) == inside)
-
-
-def _moments(design: Design, dealer: _Dealer, origin: Floats, part: Table, own: Likelihood) -> dict[int, Moments]:
+def _moments(design: Design, dealer: HashedFolds, origin: Floats, part: Table, own: Likelihood) -> dict[int, Moments]:
     folds = dealer.folds(part)
     sets = {fold: np.flatnonzero(folds == fold) for fold in np.flatnonzero(np.bincount(folds)).tolist()}
-    y = own.y if own.offset is None or own.family != "gaussian" else own.y - own.offset
-    return dict(
-        zip(
-            sets,
-            moments_of(np.ascontiguousarray(design.matrix(part)), y, own.w, list(sets.values()), origin),
-            strict=True,
-        )
-    )
+    y = own.y if own.offset is None or not own.family.least_squares else own.y - own.offset
+    found = moments_of(np.ascontiguousarray(design.matrix(part)), y, own.w, list(sets.values()), origin)
+    return dict(zip(sets, found, strict=True))
 
 
 def _by_fold(parts: Sequence[dict[int, Moments]]) -> dict[int, Moments]:
@@ -101,20 +62,19 @@ def _deviances(fits: Floats, block: RowBlock) -> tuple[Floats, ...]:
 
 
 class BlockProblem(PathProblem):
-    """One pass gives each fold's cross-products. `columns` and `likelihood` are the glimpse's."""
+    """One pass gives each fold's cross-products. `columns` and `likelihood` are the subsample's."""
 
-    def __init__(
-        self, design: Design, sample: ModelFrame, whole: BlockSums, recipe: PathSettings, folds: FoldSpec | None
-    ) -> None:
+    def __init__(self, design: Design, frame: BlockFrame, recipe: PathSettings, folds: FoldSpec | None) -> None:
         limits.require(len(design.names), limits.MODEL_COLUMNS, "columns for a table in blocks", "Use fewer terms.")
+        sample, sums = frame.subsample(), frame.sums
         super().__init__(design.matrix(sample.table), sample.likelihood, recipe)
-        self._design, self._whole, self._dealer = design, whole, _Dealer.of(folds, sample)
+        self._design, self._sums, self._dealer = design, sums, HashedFolds.of(folds, sample.table)
         limits.require(
             self._dealer.count * len(design.names) ** 2, limits.RESULT_CELLS, "cross-products", "Use fewer folds."
         )
-        self._inputs = [*(column for term in design.terms for column in term.inputs), *self._dealer.spec.columns]
+        self._inputs = [*inputs_of(design.terms), *self._dealer.spec.columns]
         origin = np.append(self.columns[:, 0], sample.likelihood.y[0])
-        found = whole.total(partial(_moments, design, self._dealer, origin), _by_fold, self._inputs)
+        found = sums.total(partial(_moments, design, self._dealer, origin), _by_fold, self._inputs)
         self._numbers, self._parts, self._by_parts = list(found), list(found.values()), True
         self._data = merge(self._parts)
         if folds is not None:
@@ -126,25 +86,29 @@ class BlockProblem(PathProblem):
     def fold_weights(self) -> Floats:
         return np.array([part.weight for part in self._parts])
 
-    def _rows(self, scaling: Scaling, fold: int | None, inside: bool = False) -> BlockRows:
+    def _rows(self, design: Callable[[Table], Columns], fold: int | None, inside: bool = False) -> BlockRows:
         among = None if fold is None else partial(self._dealer.picks, self._numbers[fold], inside)
-        return BlockRows(self._whole, partial(_scaled, self._design, scaling), self._inputs, among)
+        return BlockRows(self._sums, design, self._inputs, among)
 
     def _generalised(self, moments: Moments, fold: int | None) -> PathSolver:
-        if not 0 < moments.mean[-1] < (1 if self._whole.family == "binomial" else np.inf):
+        if not self._sums.family.bounds[0] < moments.mean[-1] < self._sums.family.bounds[1]:
             raise DataError("One fold holds every event, so the fit without that fold is impossible. Use other folds.")
         scaling = Scaling.of(moments.mean[:-1], np.diag(moments.cross)[:-1] / moments.weight, self.recipe.standardize)
-        return BlockPath(self._rows(scaling, fold), moments, scaling, self.recipe.alpha)
+        level = float(null_fit(self._rows(intercept_column, fold)).b[0])
+        return BlockPath(
+            self._rows(partial(_scaled, self._design, scaling), fold), level, moments, scaling, self.recipe.alpha
+        )
 
     def solver(self) -> PathSolver:
-        return super().solver() if self._whole.family == "gaussian" else self._generalised(merge(self._parts), None)
+        return super().solver() if self._sums.family.least_squares else self._generalised(merge(self._parts), None)
 
     def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
-        if self._whole.family == "gaussian":
+        if self._sums.family.least_squares:
             return super().held_out(fold, lambdas)
         solver = self._generalised(self._rest(fold), fold)
         solutions, fits = solver.path(lambdas, with_df=False), np.zeros((len(lambdas), len(solver.null_gradient) + 1))
         for fit, solution in zip(fits, solutions, strict=True):
             fit[0], fit[1 + solution.index] = solution.level, solution.values
-        (deviances,) = self._rows(solver.scaling, fold, inside=True).total(partial(_deviances, fits), added)
+        rows = self._rows(partial(_scaled, self._design, solver.scaling), fold, inside=True)
+        (deviances,) = rows.total(partial(_deviances, fits), added)
         return deviances, max((one.optimality for one in solutions if not one.separated), default=0.0)

@@ -3,23 +3,18 @@
 import numpy as np
 
 from batten import limits
-from batten.design.frame.model_frame import ModelFrame
-from batten.design.frame.variation import require_varying_predictor, require_varying_response, warn_of_constants
+from batten.design.frame.model_frame import Observations
+from batten.design.frame.variation import require_varying_predictor, warn_of_constants
 from batten.design.matrix import Design
 from batten.design.terms.term import Indicators
-from batten.errors import DataError, Notice, counted, quoted
+from batten.errors import DataError, counted, quoted
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.solver import PathSolver, Solution
 
 CONVERGED = 1e-6
 
 
-def require_variation(y_name: str, sample: ModelFrame, columns: int) -> None:
-    require_varying_predictor(columns > 0)
-    require_varying_response(y_name, sample)
-
-
-def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, sample: ModelFrame) -> None:
+def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, frame: Observations) -> None:
     names, sd, recipe = design.names, solver.scaling.sd, problem.recipe
     if not np.isfinite(sd).all() or sd.max() > limits.MAGNITUDE:
         name = names[int(np.argmax(np.nan_to_num(sd, nan=np.inf)))]
@@ -36,13 +31,13 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, sa
         )
     constant = [names[j] for j in np.flatnonzero(sd == 0)]
     constant += [term.name for term in design.terms if isinstance(term, Indicators) and not term.names]
-    warn_of_constants(constant, sample)
+    warn_of_constants(constant, frame)
     if (recipe.alpha == 1 or recipe.q < 1 or recipe.groups is not None) and (twins := problem.twins(solver)):
         message = (
             f"{quoted(names[twins[0]])} and {quoted(names[twins[1]])} are the same up to their units, so which of "
             "them is kept says nothing of the data. Leave one out, or use the elastic net."
         )
-        sample.warnings.append(Notice(code="collinear", message=message))
+        frame.warn("collinear", message)
 
 
 def inspect_solutions(
@@ -51,28 +46,28 @@ def inspect_solutions(
     solutions: list[Solution],
     chosen: Solution,
     folds: float,
-    sample: ModelFrame,
+    frame: Observations,
 ) -> None:
     """`folds` is the worst optimality in the cross-validation."""
     p, n = problem.columns.shape
     # A relaxed path is all but unpenalised throughout, so its far end says nothing about the chosen model.
     separated = any(one.separated for one in [chosen, *(solutions if problem.recipe.relax == 1 else [])])
     # With more columns than half the rows even noise can be split, so a split says nothing about the data.
-    if sample.likelihood.family == "binomial" and 2 * p < n and not separated:
+    if frame.family.binary and 2 * p < n and not separated:
         eta = np.concatenate([link[0] for _, link in solver.links([chosen], problem.columns)])
-        separated = sample.likelihood.splits(eta)
+        separated = problem.likelihood.splits(eta)
     if separated:
-        sample.warn_separation()
+        frame.warn_separation()
     varying = int(np.count_nonzero(solver.scaling.sd))
     determined = chosen.df > varying + 0.5 or problem.recipe.signs is not None or problem.recipe.step is not None
-    if chosen.lam == 0 and not determined and all(w.code != "collinear" for w in sample.warnings):
+    if chosen.lam == 0 and not determined and not frame.warned("collinear"):
         message = (
             f"The data determine only {chosen.df - 1:.0f} of the {varying:,} coefficients, so at λ = 0 this is one of "
             "many fits that are equally good. Choose a λ above 0."
         )
-        sample.warnings.append(Notice(code="collinear", message=message))
+        frame.warn("collinear", message)
     loose = {s.lam: s.optimality for s in [*solutions, chosen] if not s.optimality <= CONVERGED and not s.separated}
     if problem.recipe.step is None and (loose or (not folds <= CONVERGED and not separated)):
         where = f"at {counted(len(loose), 'value')} of λ" if loose else "in a fold of the cross-validation"
         message = f"The optimality conditions are violated by up to {max([*loose.values(), folds]):.2g} of λ {where}."
-        sample.warnings.append(Notice(code="not-converged", message=message))
+        frame.warn("not-converged", message)

@@ -1,18 +1,18 @@
 """Choosing one model of a path: by cross-validation, by a criterion, or by a value."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import Table
-from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.model_frame import ModelFrame, Observations
 from batten.design.matrix import Design
-from batten.errors import DataError, Notice, counted
+from batten.errors import DataError, counted
 from batten.executor import fan_out
 from batten.methods.path.request import ChoiceRequest
-from batten.methods.path.result import CrossValidation
-from batten.selection.folds import summarise
+from batten.selection.rules import Validation, cross_validated
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.solver import PathSolver, Solution
 from batten.solvers.path.targets import by_df, reach
@@ -28,41 +28,29 @@ def _held_out(shared: tuple[Design, PathProblem, Table | None, Floats], fold: in
 
 
 def cross_validate(
-    design: Design, problem: PathProblem, sample: ModelFrame, lambdas: Floats
-) -> tuple[CrossValidation, float]:
+    design: Design, problem: PathProblem, frame: Observations, lambdas: Floats
+) -> tuple[Validation, float]:
     """Also gives the worst optimality in any fold."""
-    folds, relearns = range(len(problem.folds)), design.places_knots and sample.whole is None
+    folds, relearns = range(len(problem.folds)), design.places_knots and isinstance(frame, ModelFrame)
     seconds = len(folds) * (problem.refit_seconds if relearns or not problem.summed else 0)
-    shared = design, problem, sample.table if relearns else None, lambdas
+    shared = design, problem, frame.subsample().table if relearns else None, lambdas
     deviances, optimality = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
-    mean, se = summarise(np.array(deviances), problem.fold_weights)
-    if lost := int(np.count_nonzero(~np.isfinite(mean))):
-        message = (
+    validation = cross_validated(np.array(deviances), problem.fold_weights, -lambdas)
+    if lost := int(np.count_nonzero(~np.isfinite(validation.mean))):
+        frame.warn(
+            "extrapolation",
             f"A held-out row lies so far from the others that its error overflows at {counted(lost, 'value')} of λ, "
-            "which cross-validation cannot choose. Look for an extreme value in a predictor."
+            "which cross-validation cannot choose. Look for an extreme value in a predictor.",
         )
-        sample.warnings.append(Notice(code="extrapolation", message=message))
-    ranked = np.nan_to_num(mean, nan=np.inf)
-    best = lowest(ranked, lambdas)
-    within = lambdas[ranked <= ranked[best] + np.nan_to_num(se[best])]
-    summary = CrossValidation(
-        folds=len(folds), mean=mean.tolist(), se=se.tolist(), lambda_min=lambdas[best], lambda_1se=within.max()
-    )
-    return summary, max(optimality)
-
-
-def lowest(score: Floats, lambdas: Floats) -> int:
-    """Ties go to the larger λ."""
-    return int(np.lexsort((-lambdas, score))[0])
+    return validation, max(optimality)
 
 
 def by_value(
-    request: ChoiceRequest, solver: PathSolver, solutions: Sequence[Solution], warnings: list[Notice]
+    request: ChoiceRequest, solver: PathSolver, solutions: Sequence[Solution], frame: Observations
 ) -> Solution | None:
     """The model that `lambda`, `df`, `bound` or `max_rss` asks for, if one is given."""
 
-    def warn(message: str) -> None:
-        warnings.append(Notice(code="at-boundary", message=message))
+    warn = partial(frame.warn, "at-boundary")
 
     if request.lambda_ is not None:
         return next((one for one in solutions if one.lam == request.lambda_), None) or solver.solve(request.lambda_)

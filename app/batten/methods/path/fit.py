@@ -1,44 +1,71 @@
-"""`fits/path`"""
+"""Fitting a path, and choosing one model on it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Floats
 from batten.data.table import Table
-from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.block_frame import observations
+from batten.design.frame.model_frame import Observations
+from batten.design.frame.variation import require_varying_predictor, require_varying_response
 from batten.design.matrix import Design
-from batten.methods.method import Fitted
+from batten.methods.method import Fit
 from batten.methods.path.blocks import path_problem
-from batten.methods.path.checks import CONVERGED, inspect_columns, require_variation
-from batten.methods.path.choice import cross_validate, lowest
-from batten.methods.path.penalties import GroupLasso, Lq
-from batten.methods.path.recipes import groups_of, recipes_of
-from batten.methods.path.report import PathReport
-from batten.methods.path.request import PathRequest
-from batten.methods.path.result import Candidate, CrossValidation, PathFit, PenaltyGroup, SolverTrace
-from batten.methods.path.stability import selection_shares
-from batten.methods.predictors import prepare
+from batten.methods.path.checks import inspect_columns, inspect_solutions
+from batten.methods.path.choice import by_value, cross_validate
+from batten.methods.path.recipes import recipes_of
+from batten.methods.path.request import ChoiceRequest, PathRequest
+from batten.methods.path.result import Rule
+from batten.models.predictors import LinearPredictor
 from batten.progress import reserve, stage
-from batten.solvers.path.general.solver import GeneralPath
+from batten.selection.rules import Validation, lowest
+from batten.selection.scores import information
 from batten.solvers.path.problem import PathProblem
-from batten.solvers.path.solver import PathSolver
+from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.solver import PathSolver, Solution
 
 
-def fits_in_blocks(request: PathRequest) -> bool:
-    """Any Gaussian penalty needs only cross-products. The other families have the elastic net."""
-    extras = request.penalty_factors or request.signs or request.adaptive or request.relax or request.trace
-    plain = request.penalty.kind in ("lasso", "ridge", "elastic-net") and request.solver == "auto" and not extras
-    return request.stability is None and (request.family == "gaussian" or plain)
+@dataclass(frozen=True)
+class PosedPath:
+    """A path that is ready to be followed. `validated` is its cross-validation, if that is done."""
+
+    design: Design
+    problem: PathProblem
+    solver: PathSolver
+    lambdas: Floats
+    validated: tuple[Validation, float] | None = None
 
 
-def fit(request: PathRequest, table: Table) -> Fitted:
-    sample, new = prepare(request, table)
-    design = Design.learn(request.terms(table), sample.table, sample.warnings)
-    p, n = len(design.names), sample.rows.used
+@dataclass(kw_only=True)
+class FittedPath(Fit):
+    """`rivals` are the penalties that were tried, if several were, each with its λ and their cross-validation."""
+
+    predictor: LinearPredictor
+    path: PosedPath
+    solutions: list[Solution]
+    validation: Validation | None
+    rule: Rule
+    chosen: Solution
+    rivals: Sequence[tuple[PathSettings, Floats, Validation]] = ()
+
+
+def learn_design(request: ChoiceRequest, table: Table) -> tuple[Observations, Design]:
+    frame = observations(table, request)
+    request.warn_of_unread(table, frame)
+    design = Design.learn(request.terms(table), frame.subsample().table, frame.warnings)
+    require_varying_predictor(bool(design.names))
+    require_varying_response(request.y, frame)
+    return frame, design
+
+
+def fit_path(request: PathRequest, table: Table) -> FittedPath:
+    frame, design = learn_design(request, table)
+    p, n = len(design.names), frame.rows.used
     limits.require(p * len(request.lambdas or range(100)), limits.RESULT_CELLS, "coefficients", "Give fewer 'lambdas'.")
-    require_variation(request.y, sample, p)
     recipes = recipes_of(request, design)
     if request.solver == "lars" or (request.trace and request.solver == "auto" and "lars" in request.solvers):
         limits.require(
@@ -46,32 +73,79 @@ def fit(request: PathRequest, table: Table) -> Fitted:
         )
     rule = request.rule(2 * p > n or len(recipes) > 1)
     wanted = request.cv or rule.startswith("cv") or len(recipes) > 1
-    first = path_problem(design, sample, recipes[0], request.folding if wanted else None)
-    pilot = _pilot(first, design, sample) if request.adaptive else 0.0
-
-    reports = []
+    first = path_problem(design, frame, recipes[0], request.folding if wanted else None)
+    pilot, paths = _pilot(first, design, frame) if request.adaptive else 0.0, []
     for recipe in recipes:
         problem = first.following(replace(recipe, pilot=pilot))
         solver = problem.solver()
-        inspect_columns(design, problem, solver, sample)
+        inspect_columns(design, problem, solver, frame)
         lambdas = solver.grid(wide=p > n) if request.lambdas is None else np.array(request.lambdas)
-        reports.append(PathReport(request, rule, sample, design, problem, solver, lambdas, request.lambdas is None))
-    report, candidates = _contest(request, reports) if len(reports) > 1 else (reports[0], None)
+        paths.append(PosedPath(design, problem, solver, lambdas))
+    path, rivals = _contest(request, paths, frame) if len(paths) > 1 else (paths[0], [])
     with stage(reserve(0.3 if request.stability or request.trace else 1.0)):
-        fitted = report.fitted(new)
-    assert isinstance(fitted.result, PathFit)
-    _add_extras(request, report, fitted.result)
-    fitted.result.candidates = candidates
-    return fitted
+        return replace(follow(request, rule, frame, path, own_grid=request.lambdas is None), rivals=rivals)
 
 
-def _pilot(problem: PathProblem, design: Design, sample: ModelFrame) -> float:
+def follow(
+    request: ChoiceRequest, rule: Rule, frame: Observations, path: PosedPath, own_grid: bool = True
+) -> FittedPath:
+    problem, solver, lambdas, scaling = path.problem, path.solver, path.lambdas, path.solver.scaling
+    with stage(reserve(1 / (1 + len(problem.folds) * (path.validated is None)))):
+        solutions = solver.path(lambdas)
+    validation, fold_optimality = None, 0.0
+    if problem.folds:
+        validation, fold_optimality = path.validated or cross_validate(path.design, problem, frame, lambdas)
+    if (chosen := by_value(request, solver, solutions, frame)) is None:
+        if validation is not None and rule.startswith("cv"):
+            chosen = solutions[validation.choice(rule)]
+        else:
+            chosen = solutions[lowest(information_along(frame, solutions, "aic" if rule == "aic" else "bic"), -lambdas)]
+        full = chosen.df > 0.98 * np.count_nonzero(scaling.sd) + 1 and own_grid
+        if 0 < chosen.lam == lambdas.min() < lambdas.max() and not full:
+            message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
+            frame.warn("at-boundary", message)
+    inspect_solutions(problem, solver, solutions, chosen, fold_optimality, frame)
+    slopes = np.zeros(len(scaling.scale))
+    slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
+    return FittedPath(
+        frame=frame,
+        predictor=LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes),
+        deviance=chosen.deviance,
+        df=chosen.df,
+        path=path,
+        solutions=solutions,
+        validation=validation,
+        rule=rule,
+        chosen=chosen,
+    )
+
+
+def information_along(frame: Observations, solutions: Sequence[Solution], criterion: Literal["aic", "bic"]) -> Floats:
+    deviance, df = np.array([(one.deviance, one.df) for one in solutions]).T
+    return information(frame, deviance, df, criterion)
+
+
+def _contest(
+    request: PathRequest, paths: list[PosedPath], frame: Observations
+) -> tuple[PosedPath, list[tuple[PathSettings, Floats, Validation]]]:
+    """The penalty with the least held-out deviance, each at its own best λ unless `lambda` is given."""
+    validated, rivals = [], []
+    for place, one in enumerate(paths):
+        lambdas = one.lambdas if request.lambda_ is None else np.array([request.lambda_])
+        with stage(reserve(1 / (len(paths) - place + 0.2))):
+            validated.append(cross_validate(one.design, one.problem, frame, lambdas))
+        rivals.append((one.problem.recipe, lambdas, validated[-1][0]))
+    winner = int(np.argmin(np.nan_to_num([cv.mean[cv.lowest] for cv, _ in validated], nan=np.inf)))
+    return replace(paths[winner], validated=validated[winner] if request.lambda_ is None else None), rivals
+
+
+def _pilot(problem: PathProblem, design: Design, frame: Observations) -> float:
     """The λ of the ridge fit behind adaptive weights: 0 if the data determine every coefficient well, and otherwise
-    GCV's choice or, outside the gaussian family, AIC's."""
-    p, n, likelihood = len(design.names), sample.rows.used, sample.likelihood
+    GCV's choice or, if the family has no scale, AIC's."""
+    p, n = len(design.names), frame.rows.used
     ridge = problem.following(problem.recipe.ridge)
     solver = ridge.solver()
-    inspect_columns(design, ridge, solver, sample)
+    inspect_columns(design, ridge, solver, frame)
     if 2 * p <= n:
         free = solver.solve(0.0)
         if not free.separated and free.df > np.count_nonzero(solver.scaling.sd) + 0.5:
@@ -80,58 +154,4 @@ def _pilot(problem: PathProblem, design: Design, sample: ModelFrame) -> float:
     solutions = solver.path(lambdas)
     deviance, df = (np.array([getattr(one, field) for one in solutions]) for field in ("deviance", "df"))
     gcv = np.where(df < 0.8 * n, deviance / (1 - df / n) ** 2, np.inf)
-    return float(lambdas[lowest(gcv if likelihood.family == "gaussian" else deviance + 2 * df, lambdas)])
-
-
-def _q(request: PathRequest, problem: PathProblem) -> float | None:
-    if not isinstance(request.penalty, Lq):
-        return None
-    return 1.0 if problem.recipe.alpha else problem.recipe.q
-
-
-def _contest(request: PathRequest, reports: list[PathReport]) -> tuple[PathReport, list[Candidate]]:
-    """The penalty with the least held-out deviance, each at its own best λ unless `lambda` is given."""
-    validated: list[tuple[CrossValidation, float]] = []
-    candidates = []
-    for place, one in enumerate(reports):
-        lambdas = one.lambdas if request.lambda_ is None else np.array([request.lambda_])
-        with stage(reserve(1 / (len(reports) - place + 0.2))):
-            validated.append(cross_validate(one.design, one.problem, one.sample, lambdas))
-        cv = validated[-1][0]
-        best, relax = lambdas.tolist().index(cv.lambda_min), one.problem.recipe.relax if request.relax else None
-        q = _q(request, one.problem)
-        candidates.append(Candidate(q=q, relax=relax, lambda_=cv.lambda_min, mean=cv.mean[best], se=cv.se[best]))
-    winner = int(np.argmin(np.nan_to_num(np.array([one.mean for one in candidates], dtype=float), nan=np.inf)))
-    return replace(reports[winner], validated=validated[winner] if request.lambda_ is None else None), candidates
-
-
-def _add_extras(request: PathRequest, report: PathReport, result: PathFit) -> None:
-    design, problem, solver, lam = report.design, report.problem, report.solver, result.chosen.lambda_
-    assert lam is not None
-    result.chosen.q, result.chosen.relax = _q(request, problem), problem.recipe.relax if request.relax else None
-    if request.adaptive:
-        assert isinstance(solver, GeneralPath)
-        result.factors = dict(zip(design.names, solver.factors.tolist(), strict=True))
-    if isinstance(request.penalty, GroupLasso):
-        result.groups = [_group(terms, design, solver, result) for terms in groups_of(request.penalty, design)]
-    if request.stability is not None:
-        result.stability = selection_shares(request, report.sample, design, problem, lam)
-    if request.trace and lam < np.inf:
-        result.traces = []
-        for name in request.solvers if request.solver == "auto" else [request.solver]:
-            runner = problem.following(replace(problem.recipe, solver=name)).solver()
-            assert isinstance(runner, GeneralPath)
-            trace = runner.trace(lam)
-            result.traces.append(
-                SolverTrace(solver=name, converged=trace.optimality[-1] <= CONVERGED, **trace._asdict())
-            )
-
-
-def _group(terms: list[str], design: Design, solver: PathSolver, result: PathFit) -> PenaltyGroup:
-    columns = [j for term in terms for j in design.spans[term].tolist()]
-    squares: Floats = np.zeros(len(result.lambdas))
-    for j in columns:
-        if design.names[j] in result.coefficients:
-            squares += (np.array(result.coefficients[design.names[j]]) * solver.scaling.sd[j]) ** 2
-    names = [design.names[j] for j in columns]
-    return PenaltyGroup(term_names=terms, columns=names, norms=np.sqrt(squares).tolist())
+    return float(lambdas[lowest(gcv if frame.family.has_scale else deviance + 2 * df, -lambdas)])

@@ -1,116 +1,82 @@
-"""What `path` and `lars` both do once they have a solver and a grid."""
+"""The report of a path."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats
-from batten.design.frame.model_frame import ModelFrame
-from batten.design.frame.new_rows import NewRows
-from batten.design.matrix import Design
-from batten.errors import Notice
-from batten.methods.method import Fitted
-from batten.methods.path.checks import inspect_solutions
-from batten.methods.path.choice import by_value, cross_validate, lowest
-from batten.methods.path.request import ChoiceRequest
-from batten.methods.path.result import Chosen, CrossValidation, Distribution, PathFit, Prior, Rule
-from batten.models.equation import Equation
-from batten.models.predicting import predict
-from batten.models.predictors import LinearPredictor
-from batten.progress import reserve, stage
-from batten.solvers.path.problem import PathProblem
-from batten.solvers.path.solver import PathSolver, Solution
+from batten.methods.method import Report
+from batten.methods.path.checks import CONVERGED
+from batten.methods.path.figures import path_figures
+from batten.methods.path.fit import FittedPath, information_along
+from batten.methods.path.penalties import GroupLasso, Lq
+from batten.methods.path.recipes import groups_of
+from batten.methods.path.request import PathRequest
+from batten.methods.path.result import (
+    Candidate,
+    Chosen,
+    CrossValidation,
+    Distribution,
+    PathFit,
+    PenaltyGroup,
+    Prior,
+    SolverTrace,
+)
+from batten.methods.path.stability import selection_shares
+from batten.results.common import Figure
+from batten.solvers.path.general.solver import GeneralPath
+from batten.solvers.path.recipe import PathSettings, Solver
 
 
-@dataclass(frozen=True)
-class PathReport:
-    """`own_grid` says that the λ are Batten's choice. `validated` is their cross-validation, if that is done."""
+class SolvedPathReport(Report):
+    """What `path` and `lars` share."""
 
-    request: ChoiceRequest
-    rule: Rule
-    sample: ModelFrame
-    design: Design
-    problem: PathProblem
-    solver: PathSolver
-    lambdas: Floats
-    own_grid: bool = True
-    validated: tuple[CrossValidation, float] | None = None
+    fit: FittedPath
 
-    def fitted(self, new: NewRows | None) -> Fitted:
-        sample, solver, names, lambdas = self.sample, self.solver, self.design.names, self.lambdas
-        with stage(reserve(1 / (1 + len(self.problem.folds) * (self.validated is None)))):
-            solutions = solver.path(lambdas)
-        df, deviance = (np.array([getattr(s, field) for s in solutions]) for field in ("df", "deviance"))
-        scores = {name: sample.information(deviance, df, name) for name in ("aic", "bic")}
-        cv, fold_optimality = None, 0.0
-        if self.problem.folds:
-            cv, fold_optimality = self.validated or cross_validate(self.design, self.problem, sample, lambdas)
-        chosen = by_value(self.request, solver, solutions, sample.warnings) or self._best(solutions, scores, cv)
-        inspect_solutions(self.problem, solver, solutions, chosen, fold_optimality, sample)
-
+    def _fields(self) -> dict[str, Any]:
+        fit, solutions, cv = self.fit, self.fit.solutions, self.fit.validation
+        solver, names, lambdas = fit.path.solver, fit.path.design.names, fit.path.lambdas
         used, slopes = solver.slopes(solutions)
-        levels = np.array([solution.level for solution in solutions])
-        first_order = self.problem.recipe.solver not in ("auto", "lars")
-        result = PathFit(
-            **sample.common(),
-            lambda_max=solver.lambda_max,
-            lambdas=lambdas.tolist(),
-            intercepts=(levels - solver.scaling.centre[used] @ slopes).tolist(),
-            coefficients=dict(zip([names[j] for j in used], slopes.tolist(), strict=True)),
-            scales=dict(zip(names, solver.scaling.sd.tolist(), strict=True)),
-            df=df.tolist(),
-            deviance=deviance.tolist(),
-            bounds=[solution.bound for solution in solutions],
-            aic=scores["aic"].tolist(),
-            bic=scores["bic"].tolist(),
-            optimality=[solution.optimality for solution in solutions],
-            iterations=[solution.iterations for solution in solutions] if first_order else None,
-            cv=cv,
-            chosen=self._describe(chosen),
-        )
-        coefficients = np.array(list(result.chosen.coefficients.values()))
-        predictor = LinearPredictor(self.design.terms, chosen.level, solver.scaling.centre, coefficients)
-        if new is not None:
-            result.predictions = predict(Equation(predictor), new, self.request.family, result.warnings)
-        return Fitted(result, Equation(predictor), df=chosen.df, glimpse=sample.glimpse)
+        first_order = fit.path.problem.recipe.solver not in ("auto", "lars")
+        return {
+            "lambda_max": solver.lambda_max,
+            "lambdas": lambdas.tolist(),
+            "intercepts": (np.array([one.level for one in solutions]) - solver.scaling.centre[used] @ slopes).tolist(),
+            "coefficients": dict(zip([names[j] for j in used], slopes.tolist(), strict=True)),
+            "scales": dict(zip(names, solver.scaling.sd.tolist(), strict=True)),
+            "df": [float(one.df) for one in solutions],
+            "deviance": [float(one.deviance) for one in solutions],
+            "bounds": [one.bound for one in solutions],
+            "aic": information_along(fit.frame, solutions, "aic").tolist(),
+            "bic": information_along(fit.frame, solutions, "bic").tolist(),
+            "optimality": [one.optimality for one in solutions],
+            "iterations": [one.iterations for one in solutions] if first_order else None,
+            "cv": cv and CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se]),
+            "chosen": self._chosen(),
+        }
 
-    def _best(self, solutions: list[Solution], scores: dict[str, Floats], cv: CrossValidation | None) -> Solution:
-        rule, lambdas = self.rule, self.lambdas
-        chosen: Solution
-        if cv is not None and rule.startswith("cv"):
-            chosen = solutions[lambdas.tolist().index(cv.lambda_min if rule == "cv-min" else cv.lambda_1se)]
-        else:
-            chosen = solutions[lowest(scores[rule], lambdas)]
-        full = chosen.df > 0.98 * np.count_nonzero(self.solver.scaling.sd) + 1 and self.own_grid
-        if 0 < chosen.lam == lambdas.min() < lambdas.max() and not full:
-            message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
-            self.sample.warnings.append(Notice(code="at-boundary", message=message))
-        return chosen
-
-    def _describe(self, chosen: Solution) -> Chosen:
-        names, scaling = self.design.names, self.solver.scaling
-        slopes = np.zeros(len(names))
-        slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
+    def _chosen(self) -> Chosen:
+        fit, chosen, slopes = self.fit, self.fit.chosen, self.fit.predictor.slopes
         return Chosen(
-            by=self.rule,
+            by=fit.rule,
             lambda_=chosen.lam,
             df=chosen.df,
             deviance=chosen.deviance,
             bound=chosen.bound,
-            rss=chosen.deviance if self.request.family == "gaussian" else None,
-            prior=self._prior(chosen),
+            rss=chosen.deviance if fit.frame.family.least_squares else None,
+            prior=self._prior(),
             optimality=chosen.optimality,
-            intercept=chosen.level - float(scaling.centre @ slopes),
-            coefficients=dict(zip(names, slopes.tolist(), strict=True)),
+            intercept=chosen.level - float(fit.predictor.centre @ slopes),
+            coefficients=dict(zip(fit.path.design.names, slopes.tolist(), strict=True)),
         )
 
-    def _prior(self, chosen: Solution) -> Prior | None:
-        recipe, likelihood = self.problem.recipe, self.sample.likelihood
+    def _prior(self) -> Prior | None:
+        recipe, frame, chosen = self.fit.path.problem.recipe, self.fit.frame, self.fit.chosen
         if recipe.relax < 1 or recipe.variant != "lasso":
             return None
-        spare = self.sample.rows.used - chosen.df
+        spare = frame.rows.used - chosen.df
         variance = np.float64(chosen.deviance / spare if spare > 1e-6 else np.nan)
-        sigma = np.sqrt(variance) if likelihood.family == "gaussian" else np.float64(1)
+        sigma = np.sqrt(variance) if frame.family.has_scale else np.float64(1)
         distribution: Distribution = "laplace-normal" if recipe.alpha else "normal"
         if recipe.alpha == 1:
             distribution = "laplace"
@@ -118,4 +84,52 @@ class PathReport:
             distribution = "group-laplace"
         elif recipe.q != 2:
             distribution = "exponential-power"
-        return Prior(distribution=distribution, rate=chosen.lam * self.sample.total_weight / sigma**2, sigma=sigma)
+        return Prior(distribution=distribution, rate=chosen.lam * frame.totals[0] / sigma**2, sigma=sigma)
+
+    def figures(self) -> dict[str, Figure]:
+        return path_figures(self.result)
+
+
+class PathReport(SolvedPathReport):
+    schema = PathFit
+    request: PathRequest
+
+    def _fields(self) -> dict[str, Any]:
+        fit, request, path, fields = self.fit, self.request, self.fit.path, super()._fields()
+        fields["chosen"] = fields["chosen"].model_copy(update=self._tuning(path.problem.recipe))
+        fields["candidates"] = [
+            Candidate(**self._tuning(recipe), lambda_=lambdas[cv.lowest], mean=cv.mean[cv.lowest], se=cv.se[cv.lowest])
+            for recipe, lambdas, cv in fit.rivals
+        ] or None
+        if request.adaptive:
+            assert isinstance(path.solver, GeneralPath)
+            fields["factors"] = dict(zip(path.design.names, path.solver.factors.tolist(), strict=True))
+        if isinstance(request.penalty, GroupLasso):
+            fields["groups"] = [
+                self._group(one, fields["coefficients"]) for one in groups_of(request.penalty, path.design)
+            ]
+        if request.stability is not None:
+            fields["stability"] = selection_shares(
+                request, fit.frame.subsample(), path.design, path.problem, fit.chosen.lam
+            )
+        if request.trace and fit.chosen.lam < np.inf:
+            fields["traces"] = list(map(self._trace, request.solvers if request.solver == "auto" else [request.solver]))
+        return fields
+
+    def _tuning(self, recipe: PathSettings) -> dict[str, float | None]:
+        q = (1.0 if recipe.alpha else recipe.q) if isinstance(self.request.penalty, Lq) else None
+        return {"q": q, "relax": recipe.relax if self.request.relax else None}
+
+    def _group(self, terms: list[str], coefficients: dict[str, list[float]]) -> PenaltyGroup:
+        path = self.fit.path
+        sd = {path.design.names[j]: path.solver.scaling.sd[j] for term in terms for j in path.design.spans[term]}
+        squares = ((np.array(coefficients[name]) * sd[name]) ** 2 for name in sd if name in coefficients)
+        norms = np.sqrt(sum(squares, np.zeros(len(path.lambdas))))
+        return PenaltyGroup(term_names=terms, columns=list(sd), norms=norms.tolist())
+
+    def _trace(self, name: Solver) -> SolverTrace:
+        problem = self.fit.path.problem
+        runner = problem.following(replace(problem.recipe, solver=name)).solver()
+        assert isinstance(runner, GeneralPath)
+        trace = runner.trace(self.fit.chosen.lam)
+        return SolverTrace(solver=name, converged=trace.optimality[-1] <= CONVERGED, **trace._asdict())

@@ -5,12 +5,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from batten import limits
+from batten.data.table import Table
+from batten.design.matrix import is_view, total_width
 from batten.errors import listed
+from batten.methods.list_request import ListRequest
 from batten.methods.path.penalties import ElasticNet, GroupLasso, Lasso, Lq, Penalty, Shares, Tikhonov
 from batten.methods.path.result import Rule
-from batten.methods.predictors import ListRequest
 from batten.solvers.path.recipe import PathSettings, Solver
 from batten.spec import Number, Spec
+from batten.threads import CORES
 
 
 class ChoiceRequest(ListRequest):
@@ -28,7 +31,7 @@ class ChoiceRequest(ListRequest):
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
         self.at_most_one("select", "lambda_", "df", "bound", "max_rss")
-        if self.max_rss is not None and self.family != "gaussian":
+        if self.max_rss is not None and not self.family.least_squares:
             raise ValueError("'max_rss' is for the gaussian family. Choose by 'bound' or 'lambda' instead.")
         return self
 
@@ -41,6 +44,21 @@ class ChoiceRequest(ListRequest):
         }
         default: Rule = "cv-1se" if self.cv or cross_validated else "bic"
         return next((rule for rule, value in given.items() if value is not None), self.select or default)
+
+    @property
+    def resamples(self) -> bool:
+        return self.cv is not None or (self.select or "").startswith("cv")
+
+    def memory(self, table: Table, n: int) -> float:
+        terms = self.terms(table)
+        p = total_width(terms, table)
+        side, on_rows = min(p, n, limits.DESIGN_RANK), not self.family.least_squares or p > n
+        resamples = self.resamples or (2 * p > n and not self.select)
+        knotted = any(not isinstance(spec, str) for spec in self.x or ())
+        copies = 3 * (self.weights is not None or not is_view(terms, table)) + 2 * on_rows
+        copies += 3 * CORES * (resamples and (on_rows or knotted))
+        squares = 8 * side**2 * (8 + resamples * (10 + 4 * CORES))
+        return 8 * n * p * copies + (300 if on_rows else 120) * n + squares + 3_000 * p
 
 
 class StabilitySpec(Spec):
@@ -85,8 +103,19 @@ class PathRequest(ChoiceRequest):
         if any(shape.q < 1 for shape in self.shapes):
             return ["coordinate-descent"]
         lasso = all(shape.alpha == 1 for shape in self.shapes) and not isinstance(self.penalty, GroupLasso)
-        by_lars: list[Solver] = ["lars"] if lasso and self.family == "gaussian" else []
+        by_lars: list[Solver] = ["lars"] if lasso and self.family.least_squares else []
         return ["coordinate-descent", *by_lars, "ista", "fista"]
+
+    @property
+    def resamples(self) -> bool:
+        return super().resamples or self.stability is not None
+
+    @property
+    def in_blocks(self) -> bool:
+        """With least squares, any penalty needs only cross-products. The other families have the elastic net."""
+        extras = self.penalty_factors or self.signs or self.adaptive or self.relax or self.trace
+        plain = self.penalty.kind in ("lasso", "ridge", "elastic-net") and self.solver == "auto" and not extras
+        return self.stability is None and (self.family.least_squares or plain)
 
     @model_validator(mode="after")
     def _compatible(self) -> Self:

@@ -1,52 +1,22 @@
-"""`fits/regression-spline`: an additive model of one unpenalised term, with its coefficients."""
-
-from dataclasses import replace
+"""A regression spline is an additive model of one unpenalised term."""
 
 import numpy as np
-from pydantic import Field
 
 from batten.data.table import Table
-from batten.design.frame.model_frame import model_frame
-from batten.design.terms.specs import TermSpec, columns_of, refuse_penalised
-from batten.design.terms.term import CurveTerm, Term
+from batten.design.frame.block_frame import observations
+from batten.design.terms.specs import refuse_penalised
+from batten.design.terms.term import Term
 from batten.errors import DataError, quoted
-from batten.methods.additive.conditioning import TermsRequest
+from batten.methods.additive.fit import FittedAdditive, fit_terms
 from batten.methods.additive.model import AdditiveModel
-from batten.methods.additive.report import Report
-from batten.methods.basis import boundary_of, sketch, term_grid
-from batten.methods.method import Fitted
-from batten.results.curves import RegressionSplineFit
+from batten.methods.regression_spline.request import RegressionSplineRequest
 
 
-class RegressionSplineRequest(TermsRequest):
-    x: TermSpec = Field(description="One unpenalised term.")
-
-    @property
-    def specs(self) -> list[TermSpec]:
-        return [self.x]
-
-
-def columns(request: RegressionSplineRequest, table: Table) -> list[str]:
-    return columns_of(request.x)
-
-
-def fit(request: RegressionSplineRequest, table: Table) -> Fitted:
+def fit_regression_spline(request: RegressionSplineRequest, table: Table) -> FittedAdditive:
     refuse_penalised(request.x)
-    sample = model_frame(table, request, columns_of(request.x))
-    model = AdditiveModel([request.x], sample)
-    (term,) = model.terms
-    _require_support(term, sample.table)
-    whole = model.fit((0,))
-    fitted, stable = Report(request, model, whole).fitted(), whole.linear.coefficients
-    shown = term.convert(stable[1:]) * (1 if whole.linear.frame.kept.all() else np.nan)
-    result = RegressionSplineFit(
-        **dict(fitted.result),
-        boundary=boundary_of(term),
-        intercept=stable[0] - model.centres[0] @ stable[1:] + shown[0],
-        coefficients=dict(zip(term.names, shown[1:].tolist(), strict=True)),
-    )
-    basis = sketch(term, term_grid([term], sample.table)) if request.figures and isinstance(term, CurveTerm) else None
-    return replace(fitted, result=result, basis=basis)
+    model = AdditiveModel([request.x], observations(table, request))
+    _require_support(model.terms[0], model.subsample.table)
+    return fit_terms(model)
 
 
 def _require_support(term: Term, table: Table) -> None:

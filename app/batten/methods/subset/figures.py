@@ -62,7 +62,7 @@ def _members_figure(fit: SubsetFit) -> Figure:
 
 
 def _deviance_figure(fit: SubsetFit) -> Figure:
-    name = "Residual sum of squares" if fit.family == "gaussian" else "Deviance"
+    name = "Residual sum of squares" if fit.family.least_squares else "Deviance"
     return _by_size(fit, [_scores("deviance", name, [one.deviance for one in fit.sizes])], axis(name))
 
 

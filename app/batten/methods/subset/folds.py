@@ -7,14 +7,14 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, counted
-from batten.methods.subset.result import SubsetValidation
 from batten.methods.subset.terms import CandidateTerms
-from batten.selection.folds import summarise
+from batten.selection.rules import Validation, cross_validated
+from batten.selection.scores import fold_weights
 from batten.solvers.subset.search import Search, TimeLimit, search
 from batten.threads import CORES, spread
 
 
-def cross_validate(
+def cross_validate_search(
     kind: Search,
     pool: CandidateTerms,
     matrix: Floats,
@@ -22,7 +22,7 @@ def cross_validate(
     folds: Sequence[Ints],
     largest: int,
     budget: TimeLimit,
-) -> tuple[SubsetValidation, bool]:
+) -> tuple[Validation, bool]:
     """Also says whether every fold's search finished. The folds share what is left of the budget."""
 
     def held_out(fold: int) -> tuple[Floats, bool]:
@@ -47,11 +47,4 @@ def cross_validate(
         return deviances, not share.spent
 
     deviances, finished = zip(*spread(held_out, range(len(folds)), 0.9), strict=True)
-    mean, se = summarise(np.array(deviances), np.array([sample.likelihood.w[rows].sum() for rows in folds]))
-    ranked = np.nan_to_num(mean, nan=np.inf, posinf=np.inf)
-    # Exact fits differ only by rounding, which must not decide among them.
-    tied = ranked.min() * (1 + 1e-9) + 1e-20 * np.nan_to_num(mean[0], posinf=0.0)
-    best = int(np.argmax(ranked <= tied))
-    within = int(np.argmax(ranked <= tied + np.nan_to_num(se[best])))
-    summary = SubsetValidation(folds=len(folds), mean=mean.tolist(), se=se.tolist(), size_min=best, size_1se=within)
-    return summary, all(finished)
+    return cross_validated(np.array(deviances), fold_weights(folds, sample.likelihood)), all(finished)

@@ -13,9 +13,9 @@ from batten.design.frame.variation import require_varying_predictor, warn_of_con
 from batten.design.matrix import Design
 from batten.design.stable import StableDesign
 from batten.design.terms.specs import TermSpec, name_of
-from batten.errors import DataError, Notice, listed, quoted
+from batten.errors import DataError, listed, quoted
 from batten.families.likelihood import Likelihood
-from batten.solvers.subset.models import SubsetModel, null_model
+from batten.solvers.subset.models import SubsetModel, empty_subset
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class CandidateTerms:
 
     def null_model(self, matrix: Floats, likelihood: Likelihood) -> SubsetModel:
         """`matrix` has all the design's columns."""
-        return null_model(np.ascontiguousarray(matrix[self.columns]), self.starts, likelihood)
+        return empty_subset(np.ascontiguousarray(matrix[self.columns]), self.starts, likelihood)
 
     def relearn(self, table: Table) -> "CandidateTerms":
         return CandidateTerms(self.design.relearn(table), self.places, self.names)
@@ -59,6 +59,6 @@ def learn_pool(specs: Sequence[TermSpec], sample: ModelFrame) -> tuple[Candidate
     warn_of_constants([names[t] for t in np.flatnonzero(varying == 0)], sample)
     if wide := [names[t] for t in np.flatnonzero(varying >= n - 1)]:
         message = f"Left out {listed(wide)}: a coefficient for every row would fit any response exactly."
-        sample.warnings.append(Notice(code="column-left-out", message=message))
+        sample.warn("column-left-out", message)
     places = np.flatnonzero(usable)
     return CandidateTerms(design, places, [names[t] for t in places]), matrix

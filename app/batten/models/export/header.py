@@ -8,11 +8,6 @@ from batten.models.export.formula import ModelExpression
 from batten.models.predictors import TermsPredictor
 
 _LISTED_COLUMNS = 30
-_MEANS = {
-    "gaussian": "The mean equals the link.",
-    "binomial": "The mean is the probability of the event, and the link is its log odds.",
-    "poisson": "The mean is the expected count, and the link is its log.",
-}
 
 
 def _shown(text: str) -> str:
@@ -24,7 +19,7 @@ def header(formula: ModelExpression, usage: Sequence[str]) -> list[str]:
     event = "" if model.event is None else f", event {_shown(label_of(model.event))}"
     return [
         f"Model {_shown(model.name)} ({model.method}), exported from Batten.",
-        f"Response {_shown(model.y)}, {model.family}{event}. {_MEANS[model.family]}",
+        f"Response {_shown(model.y)}, {model.family}{event}. {model.family.words.in_export}",
         *_columns(formula),
         *usage,
         *_cautions(formula),

@@ -12,7 +12,6 @@ _USAGE = [
     "Dates are ISO 8601 strings, in UTC unless they say otherwise, or Dates.",
     "A missing value or an unseen level gives null.",
 ]
-_MEANS = {"gaussian": "link", "binomial": "1 / (1 + exp(-link))", "poisson": "exp(link)"}
 
 _PREDICT = """\
 const { exp, log, pow, sqrt } = Math;
@@ -99,7 +98,7 @@ class _JavaScript(Script):
 
 def write(formula: ModelExpression) -> str:
     comments = "".join(f"// {line}\n" for line in header(formula, _USAGE))
-    mean = f"function mean_of(link) {{\n  return {_MEANS[formula.model.family]};\n}}\n"
+    mean = f"function mean_of(link) {{\n  return {formula.model.family.link.code['javascript'].format('link')};\n}}\n"
     model = "\n".join([comments, _PREDICT, mean, *_JavaScript().definitions(formula)])
     # Only the user's text holds a <, which could end a <script> that the module is pasted into.
     return "\n".join([model.replace("<", r"\u003c"), _HELPERS])

@@ -11,7 +11,6 @@ _USAGE = [
     "Dates are ISO 8601 strings, dates or datetimes, in UTC unless they say otherwise.",
     "A missing value or an unseen level gives None.",
 ]
-_MEANS = {"gaussian": "link", "binomial": "exp(min(link, 0)) / (1 + exp(-abs(link)))", "poisson": "exp(link)"}
 
 # Python looks for an encoding in the comments of the first two lines, so those hold none of the user's text.
 _TOP = '"""Predictions from a fitted model."""\n'
@@ -104,5 +103,5 @@ class _Python(Script):
 
 def write(formula: ModelExpression) -> str:
     comments = "".join(f"# {line}\n" for line in header(formula, _USAGE))
-    mean = f"def mean_of(link):\n    return {_MEANS[formula.model.family]}\n"
+    mean = f"def mean_of(link):\n    return {formula.model.family.link.code['python'].format('link')}\n"
     return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *_Python().definitions(formula), _HELPERS])

@@ -26,11 +26,6 @@ from batten.models.export.formula import (
 ROW = "{row}"
 TABLES = "Tables"
 _SERIAL_OF_1970 = 25_569
-_MEANS = {
-    "gaussian": "{0}",
-    "binomial": "EXP(MIN({0},0))/(1+EXP(-ABS({0})))",
-    "poisson": "IF({0}<709.78,EXP({0}),NA())",
-}
 _WRITE = Arithmetic(lambda value: repr(float(value)).upper().removesuffix(".0"))
 
 
@@ -72,7 +67,10 @@ class SheetFormulas:
         given = f"COUNTA(A{ROW}:{letters(len(formula.columns) - 1)}{ROW})" if formula.columns else "1"
         self.answers = [
             SheetStep(title, f'IF({given}=0,"",IFERROR({value},NA()))')
-            for title, value in (("predicted mean", _MEANS[formula.model.family].format(link)), ("link", link))
+            for title, value in (
+                ("predicted mean", formula.model.family.link.code["xlsx"].format(link)),
+                ("link", link),
+            )
         ]
 
     def _step(self, title: str, formula: str) -> str:

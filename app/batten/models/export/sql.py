@@ -15,12 +15,6 @@ _USAGE = [
 ]
 _SQLITE = "For SQLite 3.35 or later, with its math functions. Dates are ISO 8601 text, in UTC unless it says otherwise."
 _POSTGRESQL = "For PostgreSQL or DuckDB. Dates are date, timestamp (taken as UTC) or timestamptz columns."
-_LINK = "p.predicted_link"
-_MEANS = {
-    "gaussian": _LINK,
-    "binomial": f"CASE WHEN {_LINK} < -700 THEN 0 WHEN {_LINK} > 700 THEN 1 ELSE 1 / (1 + EXP(-{_LINK})) END",
-    "poisson": f"CASE WHEN {_LINK} < -700 THEN 0 WHEN {_LINK} < 709.78 THEN EXP({_LINK}) END",
-}
 _IDENTIFIER_BYTES = 63
 
 
@@ -31,7 +25,7 @@ def write(formula: ModelExpression, sqlite: bool) -> str:
     # The OFFSET keeps a planner from copying a subquery's expressions into each place that uses them. The link comes
     # first because, of two columns with one name, SQLite takes the first.
     return (
-        f"{comments}SELECT {_MEANS[formula.model.family]} AS predicted_mean, p.*\n"
+        f"{comments}SELECT {formula.model.family.link.code['sql'].format('p.predicted_link')} AS predicted_mean, p.*\n"
         f"FROM (\n  SELECT {_link(formula, sqlite)} AS predicted_link, r.*\n"
         f"  FROM new_rows AS r\n  {'LIMIT -1 ' if sqlite else ''}OFFSET 0\n) AS p;\n"
     )

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from batten.errors import Notice
-from batten.families.likelihood import Family
+from batten.families import NamedFamily
 from batten.models.stored.document import Document, Facts
 from batten.results.common import Saved
 from batten.results.groups import grouped_warnings
@@ -18,7 +18,7 @@ class ModelEntry(Saved):
     created: str = Field(description="When it was saved or imported here. ISO 8601, in UTC.")
     method: str
     y: str
-    family: Family
+    family: NamedFamily
 
 
 class Summary(Facts):

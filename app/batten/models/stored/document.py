@@ -12,7 +12,8 @@ from batten.arrays import Floats
 from batten.complaints import complaint
 from batten.data.table import ColumnType, Labels, Table, assemble, label_of
 from batten.errors import ModelError, Notice
-from batten.families.likelihood import Family
+from batten.families import NamedFamily
+from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
 from batten.models.equation import Equation, SavedModel
 from batten.models.predictors import BandedPredictor
@@ -114,7 +115,7 @@ class SavedEquation(Part):
         if self.bands is None:
             return Equation(predictor, warnings=self.warnings, level=self.level)
         noise, asked = self.bands.restore(types)
-        require(not (asked.prediction and family == "binomial"), "a binary model has no 'prediction' interval")
+        require(not (asked.prediction and family.binary), "a binary model has no 'prediction' interval")
         own = {name: types[name] for name in predictor.columns}
         for name in self.bands.reference or ():
             type_of(name, own, numeric=False)
@@ -127,7 +128,7 @@ class Facts(Part):
 
     method: str = Field(max_length=100)
     y: str
-    family: Family
+    family: NamedFamily
     event: _Cell = Field(description="Binomial only: the label that counts as 1.")
     inputs: list[Input] = Field(max_length=limits.COLUMNS, description="`by` and `offset` are among them.")
     offset: str | None

@@ -24,7 +24,7 @@ from batten.models.stored.parts import (
     vector,
 )
 from batten.models.stored.terms import SavedBlock, SavedIndicators, SavedTerm, saved_term
-from batten.solvers.glm.least_squares import LinearEstimate
+from batten.solvers.glm.linear_fit import LinearEstimate
 from batten.solvers.mars.hinges import HingeFactor, Hinges
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.smoother import Knots, Smoother

@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from distributed import get_worker
 from threadpoolctl import threadpool_limits
 
+from batten.caching import cached_property
 from batten.errors import ClusterError
 from batten.progress import Progress, checkpoint, watching
 from batten.threads import ALONE

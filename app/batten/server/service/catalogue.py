@@ -12,10 +12,10 @@ from batten.data.files.options import ReadOptions
 from batten.data.inline import read_inline
 from batten.data.table import Table
 from batten.data.where import columns_tested
-from batten.design.frame.model_frame import columns_used
-from batten.design.frame.request import Columns, FitRequest
+from batten.design.frame.new_rows import InlineColumns
+from batten.design.frame.request import FitRequest
 from batten.errors import LimitError, counted
-from batten.methods import Method
+from batten.methods.method import Method
 from batten.models.stored.document import Source
 from batten.server.service.examples import EXAMPLES, Suggestion
 from batten.server.service.saving import source_of
@@ -39,19 +39,19 @@ class Catalogue:
     def describe(self, dataset_id: str) -> Dataset:
         return self.store.describe(self._present(dataset_id))
 
-    def _stored(self, data: str | Columns) -> Table:
+    def _stored(self, data: str | InlineColumns) -> Table:
         return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")
 
-    def table(self, data: str | Columns) -> Table:
+    def table(self, data: str | InlineColumns) -> Table:
         table = self._stored(data)
         return self._loaded(table, list(table.types), "This") if isinstance(table, BlockTable) else table
 
     def for_fit(self, method: Method, request: FitRequest) -> Table:
         """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""
         table, by = self._stored(request.data), getattr(request, "by", None)
-        if not isinstance(table, BlockTable) or (by is None and method.in_blocks(request)):
+        if not isinstance(table, BlockTable) or (by is None and request.in_blocks):
             return table
-        used = {by, *columns_used(request, method.columns(request, table)), *columns_tested(request.where)}
+        used = {by, *request.columns(table), *columns_tested(request.where)}
         for name in used - {None}:
             table.type_of(str(name))
         # A default `x` is every column that is left, so it is the same list after this.
@@ -90,7 +90,7 @@ class Catalogue:
         parts = [table.read(k, chosen).take(rows[block == k] - starts[k]) for k in np.unique(block).tolist()]
         return concatenated(parts), int(starts[-1])
 
-    def source(self, data: str | Columns, table: Table) -> Callable[[], Source]:
+    def source(self, data: str | InlineColumns, table: Table) -> Callable[[], Source]:
         """The name is read now, since the dataset may be deleted while it is fitted."""
         if not isinstance(data, str):
             return lambda: source_of(table, None, None)

@@ -2,28 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from batten.data.blocks import BlockTable
-from batten.data.table import Cell, Table
+from batten.data.table import Table
 from batten.data.where import filtered
+from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.errors import BattenError
-from batten.figures.curves import basis_figure
-from batten.methods import Method, basis
+from batten.methods.basis import BasisMatrix, BasisRequest, basis_matrix
 from batten.methods.compare.figures import ranking_figure
 from batten.methods.compare.fit import compare
+from batten.methods.compare.report import ranking
 from batten.methods.compare.request import CompareRequest
 from batten.methods.compare.result import Ranking
-from batten.methods.figures import figures_for
-from batten.methods.method import Fitted
+from batten.methods.method import Method
 from batten.models.stored.document import Document, Source
 from batten.progress import reserve, stage
 from batten.results.common import FitResult, Rows, Saved
-from batten.results.curves import BasisMatrix
-from batten.results.groups import Grouped
 from batten.server.service.groups import GroupedReply, curves_as_parquet, fit_groups
 from batten.server.service.saving import document_of
 
@@ -48,20 +45,23 @@ def run_fit(
     """A request with `by` is fitted for each group. A table in blocks applies `where` itself, as it is read."""
     kept, by = table if isinstance(table, BlockTable) else filtered(table, request.where), getattr(request, "by", None)
     answer: FitResult | GroupedReply
-    result: FitResult | Grouped[Any]
     with stage(reserve(0.95)):
         if by is None:
-            fitted = method.fit(request, kept)
-            fits: list[tuple[Cell, Fitted]] = [(None, fitted)]
-            answer = result = fitted.result
-            result.figures = figures_for(fitted) if request.figures else None
+            report = method.run(request, kept)
+            answer = result = report.result
+            result.figures = report.figures() if request.figures else None
         else:
-            answer = fit_groups(method, request, by, kept, getattr(request, "detail", "full"))
-            result, fits = answer.head, answer.fits
+            answer = groups = fit_groups(method, request, by, kept, getattr(request, "detail", "full"))
+            result = groups.head
     if not isinstance(table, BlockTable):
         _count(result.rows, request, table, kept)
     if keeper is not None:
-        result.model = keeper.add(document_of(method, request, fits, kept, result.rows, keeper.source()))
+        if by is None:
+            equations, event, used = [report.to_save()], result.event, report.fit.frame.subsample().table
+        else:
+            equations, event = [one.equation for one in groups.outcomes if one.equation], groups.event
+            used = complete_rows(kept, [*request.columns(kept), by], request.weights)[0]
+        result.model = keeper.add(document_of(method, request, equations, event, used, result.rows, keeper.source()))
     return answer
 
 
@@ -75,17 +75,15 @@ def run_curves(method: Method, request: FitRequest, table: Table) -> bytes:
 
 
 @np.errstate(all="ignore")
-def run_basis(request: basis.BasisRequest, table: Table) -> BasisMatrix:
-    result, sketch = basis.evaluate(request, kept := filtered(table, request.where))
+def run_basis(request: BasisRequest, table: Table) -> BasisMatrix:
+    result = basis_matrix(request, kept := filtered(table, request.where))
     _count(result.rows, request, table, kept)
-    if request.figures:
-        result.figures = {} if sketch is None else {"basis": basis_figure(sketch)}
     return result
 
 
 @np.errstate(all="ignore")
 def run_comparison(request: CompareRequest, table: Table) -> Ranking:
-    result = compare(request, kept := filtered(table, request.where))
+    result = ranking(request, compare(request, kept := filtered(table, request.where)))
     _count(result.rows, request, table, kept)
     if request.figures:
         result.figures = {"ranking": ranking_figure(result)}

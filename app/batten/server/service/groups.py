@@ -11,16 +11,18 @@ import polars as pl
 from batten import limits
 from batten.arrays import Ints
 from batten.data.table import Cell, ColumnType, Table, label_of
-from batten.design.frame.model_frame import columns_used, require_one_event
+from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import FitRequest
+from batten.design.frame.response import read_binary
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, quoted
 from batten.executor import fan_out
-from batten.inference.answers import CurveRequest, group_differences
-from batten.methods import Method
-from batten.methods.additive.conditioning import TermsRequest, shared_by_groups
-from batten.methods.figures import MOST_CURVES, figures_together
-from batten.methods.method import Fitted
-from batten.methods.multiples import PANELS, multiples_of
+from batten.figures.multiples import PANELS, multiples_of
+from batten.figures.together import MOST_CURVES, figures_together
+from batten.inference.differences import group_differences
+from batten.inference.request import CurveRequest
+from batten.methods.additive.conditioning import shared_by_groups
+from batten.methods.additive.request import TermsRequest
+from batten.methods.method import Method
 from batten.results.common import Rows
 from batten.results.groups import Grouped
 from batten.server.service.group_batches import GroupOutcome, GroupPlan, fit_batch
@@ -37,10 +39,7 @@ class GroupedReply:
 
     head: Grouped[Any]
     outcomes: list[GroupOutcome]
-
-    @property
-    def fits(self) -> list[tuple[Cell, Fitted]]:
-        return [(one.level, one.fitted) for one in self.outcomes if one.fitted is not None]
+    event: Cell
 
     def json(self) -> bytes:
         rest = self.head.model_dump_json(exclude={"groups"}).encode()[1:]
@@ -54,18 +53,10 @@ def _batches(sizes: Ints) -> list[range]:
 
 def _for_each(method: Method, request: FitRequest, table: Table, compared: bool) -> FitRequest:
     """The request of one group, as a class that a worker can import."""
-    fields: dict[str, Any] = {name: getattr(request, name) for name in method.request.model_fields} | {
-        "data": "",
-        "where": [],
-    }
-    if compared:
-        fields["difference"] = None
+    fields: dict[str, Any] = {name: getattr(request, name) for name in method.request.model_fields}
+    fields |= {"data": "", "where": []} | ({"difference": None} if compared else {})
     each = method.request.model_construct(**fields)
-    return (
-        shared_by_groups(each, table, method.columns(request, table))
-        if compared and isinstance(each, TermsRequest)
-        else each
-    )
+    return shared_by_groups(each, table) if compared and isinstance(each, TermsRequest) else each
 
 
 def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detail: str) -> GroupedReply:
@@ -73,14 +64,16 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
     if not levels:
         raise DataError(f"Column {quoted(by)} has no values to group by.")
-    names = columns_used(request, method.columns(request, table))
+    names = request.columns(table)
     for name in names:
         table.type_of(name)
     if by in names:
         raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
-    require_one_event(table, request)
-    at_rows = max(map(len, (request.at or {}).values()), default=0)
-    limits.require(len(levels) * at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'.")
+    # Groups that each held a different two of three labels would each model a different event.
+    event = read_binary(complete_rows(table, [request.y])[0], request)[1] if request.family.binary else None
+    limits.require(
+        len(levels) * request.at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'."
+    )
     ungrouped, *sizes = np.bincount(codes + 1).tolist()
     order = sort_rows(codes.astype(np.float64))[0][ungrouped:]
 
@@ -97,14 +90,14 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     message = f"Left out {counted(ungrouped, 'row')} with no value in {quoted(by)}."
     warnings = [Notice(code="rows-dropped", message=message)] if ungrouped else []
     reply = GroupedReply(
-        Grouped(groups=[], rows=Rows(used=used, dropped=table.rows - used), warnings=warnings), outcomes
+        Grouped(groups=[], rows=Rows(used=used, dropped=table.rows - used), warnings=warnings), outcomes, event
     )
     if compared and isinstance(request, CurveRequest):
-        courses = [(level, one.course) for level, one in reply.fits if one.course]
-        reply.head.differences, apart = group_differences(request, courses)
+        curves = [(one.level, one.banded) for one in outcomes if one.banded]
+        reply.head.differences, apart = group_differences(request, curves)
         reply.head.warnings += apart
     if request.figures:
-        shown = [(label_of(one.level), one.fitted) for one in outcomes[:drawn] if one.fitted is not None]
+        shown = [(label_of(one.level), one.drawing) for one in outcomes if one.drawing]
         reply.head.figures = (
             figures_together(shown, reply.head.differences) if detail == "full" else multiples_of(shown)
         )

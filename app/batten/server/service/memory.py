@@ -6,13 +6,12 @@ from batten import limits
 from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.data.where import meeting
-from batten.design.frame.model_frame import columns_used
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.design.frame.subsample import SUBSAMPLE_CELLS
-from batten.methods import Method
+from batten.design.matrix import width
 from batten.methods.basis import BasisRequest
 from batten.methods.compare.request import CompareRequest
-from batten.methods.memory import width
+from batten.methods.method import Method
 from batten.threads import CORES
 
 _A_GROUP, _A_NEW_ROW, _SAVING_A_ROW = 60_000, 600, 250
@@ -24,39 +23,34 @@ def _kept(request: DataRequest, table: Table) -> tuple[int, float]:
     return n, 8 * n * len(table.types) * (n < table.rows)
 
 
-def _new_rows(request: DataRequest) -> int:
-    return max(map(len, (request.at or {}).values()), default=0)
-
-
 def for_fit(method: Method, request: FitRequest, table: Table) -> int:
     if isinstance(table, BlockTable):
-        # The glimpse, and a block on each thread.
-        columns = len(columns_used(request, method.columns(request, table)))
+        # The subsample, and a block on each thread.
+        columns = len(request.columns(table))
         rows = min(SUBSAMPLE_CELLS // max(columns, 8), sum(table.sizes)) + CORES * max(table.sizes)
-        return int(method.memory(request, table, rows) + 32 * rows * columns)
+        return int(request.memory(table, rows) + 32 * rows * columns)
     (n, copy), by = _kept(request, table), getattr(request, "by", None)
-    needed, groups = method.memory(request, table, n), 1
+    needed, groups = request.memory(table, n), 1
     if by is not None:
         sizes = np.bincount(table.levels(by)[1] + 1, minlength=2)[1:]
         groups = min(len(sizes), limits.GROUPS)
         # Each group's curve is kept until all are done.
-        needed = min(CORES, groups) * method.memory(request, table, min(int(sizes.max()), n)) + 100 * n
+        needed = min(CORES, groups) * request.memory(table, min(int(sizes.max()), n)) + 100 * n
     if request.save_as is not None and method.name == "smoothing-spline":
         needed += _SAVING_A_ROW * min(n, limits.MODEL_NUMBERS // 3)
     return int(
         copy
         + needed
         + groups * _A_GROUP / (1 if getattr(request, "detail", "full") == "full" else 20)
-        + _A_NEW_ROW * min(groups * _new_rows(request), limits.NEW_ROWS)
+        + _A_NEW_ROW * min(groups * request.at_rows, limits.NEW_ROWS)
     )
 
 
 def for_comparison(request: CompareRequest, table: Table) -> int:
     n, copy = _kept(request, table)
-    largest = max(entry.fitter.memory(entry.request, table, n) for entry in request.fits)
-    return int(copy + (CORES + 1) * (largest + 8 * n * len(table.types)))
+    return int(copy + request.memory(table, n))
 
 
 def for_basis(request: BasisRequest, table: Table) -> int:
     (n, copy), size = _kept(request, table), width(request.x, table)
-    return int(copy + 32 * n * size + 64 * min((_new_rows(request) or n) * size, limits.RESULT_CELLS))
+    return int(copy + 32 * n * size + 64 * min((request.at_rows or n) * size, limits.RESULT_CELLS))

@@ -10,10 +10,9 @@ from pydantic import BaseModel, Discriminator, Field, Tag
 from batten import limits
 from batten.arrays import Ints
 from batten.data.table import Table
-from batten.design.frame.new_rows import match_columns, read_new_rows
-from batten.design.frame.request import Columns, Value
+from batten.design.frame.new_rows import InlineColumns, InlineValue, match_columns, read_new_rows
 from batten.errors import BattenError, ModelError, Notice
-from batten.inference.answers import NO_BINARY_INTERVAL
+from batten.inference.request import NO_BINARY_INTERVAL
 from batten.models.equation import Equation, SavedModel
 from batten.models.predicting import predict
 from batten.models.stored.document import Document
@@ -23,7 +22,7 @@ from batten.results.groups import grouped_warnings
 from batten.spec import Number, Spec
 
 Part = TypeVar("Part", bound=BaseModel)
-_Rows = list[dict[str, Value]]
+_Rows = list[dict[str, InlineValue]]
 
 
 def _form(data: object) -> str:
@@ -39,7 +38,7 @@ class AskedBands(Spec):
 
 class PredictRequest(AskedBands):
     data: Annotated[
-        Annotated[Columns, Tag("[object]")] | Annotated[_Rows, Tag("[list]")] | Annotated[str, Tag("[string]")],
+        Annotated[InlineColumns, Tag("[object]")] | Annotated[_Rows, Tag("[list]")] | Annotated[str, Tag("[string]")],
         Discriminator(_form),
     ] = Field(
         description="Columns, a list of rows, or a dataset's id. Columns that the model does not use are ignored."
@@ -55,7 +54,7 @@ class Predicted(Result):
     )
 
 
-def as_columns(rows: _Rows, model: SavedModel) -> Columns:
+def as_columns(rows: _Rows, model: SavedModel) -> InlineColumns:
     """A row that lacks a key which others have has a missing value there."""
     names = dict.fromkeys(name for row in rows for name in row) if rows else model.types
     limits.require(len(names) * len(rows), limits.RESULT_CELLS, "cells in 'data'", "Give every row the same keys.")
@@ -63,7 +62,7 @@ def as_columns(rows: _Rows, model: SavedModel) -> Columns:
 
 
 @np.errstate(all="ignore")
-def predict_rows(model: SavedModel, rows: Columns | Table, bands: AskedBands) -> tuple[Predictions, list[Notice]]:
+def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBands) -> tuple[Predictions, list[Notice]]:
     if model.by is None:
         predictions, warnings = _predict(model, model.equations[0], rows, bands)
         return predictions, grouped_warnings([(None, warnings)])
@@ -89,12 +88,12 @@ def predict_rows(model: SavedModel, rows: Columns | Table, bands: AskedBands) ->
 
 
 def _predict(
-    model: SavedModel, equation: Equation, rows: Columns | Table, bands: AskedBands
+    model: SavedModel, equation: Equation, rows: InlineColumns | Table, bands: AskedBands
 ) -> tuple[Predictions, list[Notice]]:
     if bands.coverage is not None or bands.intervals is not None:
         if equation.noise is None:
             raise BattenError(f"The method {model.method} has no bands, so 'coverage' and 'intervals' do not apply.")
-        if bands.intervals and model.family == "binomial":
+        if bands.intervals and model.family.binary:
             raise BattenError(NO_BINARY_INTERVAL)
         asked = equation.asked
         prediction = asked.prediction if bands.intervals is None else bool(bands.intervals)
@@ -134,7 +133,7 @@ def _woven(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
 def prove(document: Document) -> SavedModel:
     """Refuses a document from elsewhere unless each of its equations can be evaluated."""
     model = document.restore()
-    row: Columns = {one.name: [one.typical] for one in document.inputs} or {"": [0]}
+    row: InlineColumns = {one.name: [one.typical] for one in document.inputs} or {"": [0]}
     try:
         for equation in counting(model.equations):
             _predict(model, equation, row, AskedBands())

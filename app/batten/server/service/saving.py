@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -11,12 +10,10 @@ from pydantic import ValidationError
 from batten import limits
 from batten.data.blocks import BlockTable
 from batten.data.table import Cell, Table, cells, label_of
-from batten.design.frame.model_frame import columns_used, complete_rows
 from batten.design.frame.request import FitRequest
 from batten.design.terms.term import Indicators
 from batten.errors import DataError, ModelError
-from batten.methods import Method
-from batten.methods.method import Fitted
+from batten.methods.method import Method
 from batten.models.adaptive_predictor import AdaptivePredictor
 from batten.models.equation import Equation
 from batten.models.predictors import LinearPredictor, Predictor, TermsPredictor
@@ -25,8 +22,6 @@ from batten.models.stored.predictors import numbers_in
 from batten.results.common import Rows
 from batten.server.store.database import now
 
-# These are about the rows of one request, and say nothing of a later one's.
-_PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
 _GLANCE = 2_000
 
 
@@ -38,19 +33,19 @@ def source_of(table: Table, dataset_id: str | None, name: str | None) -> Source:
 
 
 def document_of(
-    method: Method, request: FitRequest, fits: Sequence[tuple[Cell, Fitted]], table: Table, rows: Rows, source: Source
+    method: Method,
+    request: FitRequest,
+    equations: Sequence[Equation],
+    event: Cell,
+    table: Table,
+    rows: Rows,
+    source: Source,
 ) -> Document:
-    """`fits` has one entry, with no level, unless the request has `by`. `table` is what `where` kept."""
-    if not fits:
+    """There is one equation, with no level, unless the request has `by`. `table` has rows that were fitted."""
+    if not equations:
         raise DataError("No group could be fitted, so there is no model to save. Without 'save_as' each says why.")
-    size = sum(numbers_in(one.equation.predictor) for _, one in fits)
+    size, by = sum(numbers_in(one.predictor) for one in equations), getattr(request, "by", None)
     limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", "Round x, or fit a smaller model.")
-    equations = [
-        replace(one.equation, level=level, warnings=[w for w in one.result.warnings if w.code not in _PASSING])
-        for level, one in fits
-    ]
-    by = getattr(request, "by", None)
-    read = columns_used(request, [*method.columns(request, table), *([] if by is None else [by])])
     sent = request.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
     )
@@ -62,12 +57,8 @@ def document_of(
             method=method.name,
             y=request.y,
             family=request.family,
-            event=fits[0][1].result.event,
-            inputs=list(
-                _inputs(
-                    equations, fits[0][1].glimpse or complete_rows(table, read, request.weights)[0], by, request.offset
-                )
-            ),
+            event=event,
+            inputs=list(_inputs(equations, table, by, request.offset)),
             offset=request.offset,
             weights=request.weights,
             by=by,

@@ -1,7 +1,7 @@
 """A sensible first fit for a table that nobody has described."""
 
 import re
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,6 +9,7 @@ from pydantic import Field
 from batten.data.describe import FEW, Column
 from batten.data.table import Table
 from batten.errors import DataError
+from batten.families import FAMILIES, FOR_NUMBERS, FOR_TWO_VALUES
 from batten.server.service.examples import Suggestion
 from batten.spec import Spec
 
@@ -22,23 +23,29 @@ _SAMPLE = 20_000
 _CV_CELLS = 2_000_000
 
 
+if TYPE_CHECKING:
+    _Kind = str
+else:
+    _Kind = Literal[FOR_NUMBERS.name, FOR_TWO_VALUES.name]
+
+
 class Wish(Spec):
     """What is settled already. The suggestion fills in the rest."""
 
     y: str | None = Field(None, description="The response.")
-    family: Literal["gaussian", "binomial"] | None = Field(
+    family: _Kind | None = Field(
         None, description="Without `y`: whether to look for a measurement or for a column of two values."
     )
     method: Literal["smoothing-spline", "path"] | None = Field(None, description="A curve needs a number or date as x.")
 
     def granted_by(self, suggestion: Suggestion) -> bool:
-        own = {"method": suggestion.method, "family": "gaussian"} | suggestion.request
+        own = {"method": suggestion.method, "family": FOR_NUMBERS.name} | suggestion.request
         return all(own[name] == value for name, value in self.model_dump(exclude_none=True).items())
 
     def responses(self, usable: list[Column], columns: list[Column]) -> list[Column]:
         if self.y is not None:
             return [c for c in columns if c["name"] == self.y]
-        return [c for c in usable if self.family is None or (c.get("distinct") == 2) == (self.family == "binomial")]
+        return [c for c in usable if self.family is None or (c.get("distinct") == 2) == FAMILIES[self.family].binary]
 
 
 def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) -> Suggestion:
@@ -53,13 +60,12 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) ->
         if y is not None and others:
             break
     else:
-        kinds = {None: "numbers or two labels", "gaussian": "numbers", "binomial": "two values, such as yes and no,"}
-        raise DataError(
-            f"A fit needs a column of {kinds[wish.family]} to explain, and another column to explain it by."
-        )
+        kind = wish.family and ("two values, such as yes and no," if FAMILIES[wish.family].binary else "numbers")
+        kind = kind or "numbers or two labels"
+        raise DataError(f"A fit needs a column of {kind} to explain, and another column to explain it by.")
     request: dict[str, Any] = {"data": dataset_id, "y": y["name"]}
     if y.get("distinct") == 2:
-        request["family"] = "binomial"
+        request["family"] = FOR_TWO_VALUES.name
     axes = [c for c in others if c["type"] != "category" and c.get("distinct", FEW) > 2]
     terms = [c for c in others if c["type"] in ("number", "category")]
     wide = len(others) >= _PATH_FROM and all(c["type"] == "number" for c in axes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from batten.families.likelihood import Likelihood
+from batten.families import FOR_NUMBERS, FOR_TWO_VALUES
 from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.path.elastic_net.tall import TallPath
@@ -20,7 +20,7 @@ from batten.solvers.trees.growing import Grower, TreeLimits
 @np.errstate(all="ignore")
 def warm_up() -> None:
     x = np.linspace(0, 1, 12)
-    likelihood = Likelihood("gaussian", np.sin(5 * x), np.ones_like(x))
+    likelihood = FOR_NUMBERS.likelihood(np.sin(5 * x), np.ones_like(x))
     spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
     SplineCurve(spline.smoother, spline.lam).neighbours(x, 0)
     for recipe in (
@@ -33,7 +33,7 @@ def warm_up() -> None:
     BranchAndBound(Candidates(np.array([x, x * x]), likelihood.y, np.arange(3), 0.0), 2).advance()
     compact = join([Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4))), Dense(x[None])])
     compact.variances(compact.cross(x))
-    binary = Likelihood("binomial", np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
+    binary = FOR_TWO_VALUES.likelihood(np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
     TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
     GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)

@@ -53,7 +53,7 @@ class ModelStore:
                 (version,) = connection.execute(
                     "SELECT last_version FROM model_names WHERE name = ?", (name,)
                 ).fetchone()
-                row = model_id, name, version, now(), document.method, document.y, document.family, summary
+                row = model_id, name, version, now(), document.method, document.y, document.family.name, summary
                 connection.execute("INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
                 self._found.pop((name, None), None)
         return Saved(id=model_id, name=name, version=version)

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Request, Response
 
 from batten.design.frame.request import FitRequest
-from batten.methods import METHODS, Method
-from batten.methods.basis import BasisRequest
+from batten.methods import METHODS
+from batten.methods.basis import BasisMatrix, BasisRequest
 from batten.methods.compare.request import CompareRequest
 from batten.methods.compare.result import Ranking
-from batten.results.curves import BasisMatrix, CurveResult
+from batten.methods.method import Method
+from batten.results.curves import CurveResult
 from batten.results.groups import Grouped
 from batten.results.jobs import Job
 from batten.server.service import memory
@@ -62,7 +63,7 @@ def _add_route(method: Method, grouped: bool) -> None:
         description="The same fit for each level of `by`. A group that cannot be fitted has `error` in place of `fit`."
         if grouped
         else method.description,
-        response_model=Grouped[method.result] if grouped else method.result,  # type: ignore[name-defined]
+        response_model=Grouped[method.report.schema] if grouped else method.report.schema,  # type: ignore[name-defined]
         openapi_extra=_PREFER,
     )(fit)
 
@@ -90,7 +91,7 @@ def _add_curves_route(method: Method) -> None:
 for _method in METHODS:
     _add_route(_method, grouped=False)
     _add_route(_method, grouped=True)
-    if issubclass(_method.result, CurveResult):
+    if issubclass(_method.report.schema, CurveResult):
         _add_curves_route(_method)
 
 _COMPARE_EXAMPLE = {

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from batten.complaints import checked
 from batten.data.table import Table
-from batten.design.frame.request import Columns
+from batten.design.frame.new_rows import InlineColumns
 from batten.errors import AccessError, BattenError, StoreError, quoted
 from batten.models.equation import SavedModel
 from batten.results.common import Saved
@@ -51,7 +51,7 @@ def _parsed(text: bytes) -> PredictRequest:
 
 
 def _from_json(saved: Saved, model: SavedModel, body: PredictRequest, request: Request) -> bytes:
-    rows: Columns | Table
+    rows: InlineColumns | Table
     if isinstance(body.data, str):
         if request.scope["predict_only"]:
             raise AccessError("This token may not read datasets. Send the rows themselves.")

@@ -9,7 +9,8 @@ from scipy import optimize
 from batten.arrays import Flags, Floats, Ints
 from batten.progress import advance
 from batten.solvers.glm.deviance_sums import Expansion, measure
-from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit, PenalisedProblem, inverse_root
+from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit, PenalisedProblem
 
 # How far ρ may go past the values at which its penalty matches the data.
 _REACH = 18.0

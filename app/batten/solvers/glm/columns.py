@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
-from batten.jit import inlined, kernel
+from batten.jit import inlined, kernel, kernel_array
 from batten.progress import checkpoint
 from batten.threads import blocks
 
@@ -224,7 +224,7 @@ class Compact(Columns):
     def spline(cls, knots: Floats, x: Floats, pieces: Floats) -> "Compact":
         """`pieces` is p × pieces × 4, in t from 0 to 1 across each piece. x lies within the knots."""
         place, t = np.empty((1, len(x)), np.uint32), np.empty((1, len(x)))
-        _locate(knots, np.require(x, requirements=["C", "W"]), place[0], t[0])
+        _locate(knots, kernel_array(x), place[0], t[0])
         return cls(Dense(np.empty((0, len(x)))), place, t, np.empty((len(pieces), 0)), pieces.reshape(len(pieces), -1))
 
     @property
@@ -243,7 +243,7 @@ class Compact(Columns):
         return np.asarray(out)
 
     def _powers_against(self, v: Floats) -> Floats:
-        _against(self.place, self.t, np.require(v, requirements=["C", "W"]), out := np.zeros(self.of_powers.shape[1]))
+        _against(self.place, self.t, kernel_array(v), out := np.zeros(self.of_powers.shape[1]))
         return out
 
     def against(self, v: Floats) -> Floats:
@@ -251,7 +251,7 @@ class Compact(Columns):
 
     def cross(self, w: Floats) -> Floats:
         plain, size = self.plain.values, self.of_powers.shape[1]
-        _cross(self.place, self.t, np.require(w, requirements=["C", "W"]), upper := np.zeros((size, size)))
+        _cross(self.place, self.t, kernel_array(w), upper := np.zeros((size, size)))
         between = np.array([self._powers_against(column * w) for column in plain]).reshape(len(plain), size)
         own = self.plain.cross(w) if len(plain) > 8 else (plain * w) @ plain.T
         half = (self.of_powers @ upper + self.of_plain @ between) @ self.of_powers.T

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy import linalg
 
-from batten.arrays import Flags, Floats
-from batten.families.likelihood import Family, Likelihood
+from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
+from batten.families.family import Family
+from batten.families.likelihood import Likelihood
 from batten.solvers.glm.columns import Columns, Compact, Dense
-from batten.solvers.glm.irls import Iterate, irls
-from batten.solvers.glm.least_squares import ColumnSpace, triangle_of
+from batten.solvers.glm.linear_fit import ColumnSpace, triangle_of
 from batten.threads import blocks, spread
 
 Answer = TypeVar("Answer")
@@ -44,12 +45,38 @@ class DesignRows(ABC):
         """One pass."""
 
     @abstractmethod
+    def take(self, columns: Ints) -> "DesignRows": ...
+
+    @abstractmethod
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, "DesignRows"]:
         """What the rows say of the `free` columns; and the rows with those made orthonormal, followed by the rest."""
 
+    @cached_property
+    def triangle(self) -> Floats:
+        """The R of √w [X r] at that `level`."""
+        return self.total(partial(_triangle, self.level), _stacked)
 
-def lift_of(frame: ColumnSpace, free: Flags) -> Floats:
-    return np.vstack([frame.known @ np.eye(len(free))[free], np.eye(len(free))[~free]])
+    def compressed(self) -> "DesignRows":
+        """For least squares, the `triangle` in place of the rows: it is all there is to know, so no pass follows."""
+        if not self.family.least_squares:
+            return self
+        x, y = self.triangle[:, :-1].T.copy(), self.triangle[:, -1] + self.level * self.triangle[:, 0]
+        other = RowsInMemory(Dense(x), self.family.likelihood(y, np.ones(len(y))), self.n, self.level)
+        other.triangle = self.triangle
+        return other
+
+
+def _triangle(level: float, block: RowBlock) -> Floats:
+    r, w = block.likelihood.working(np.full(block.columns.shape[1], level))
+    return _stacked([triangle_of(block.columns.on(rows).matrix(), w[rows], r[rows]) for rows in blocks(len(w), 2**15)])
+
+
+def _stacked(triangles: Sequence[Floats]) -> Floats:
+    return np.asarray(np.linalg.qr(np.vstack(triangles), mode="r"))
+
+
+def lift_of(space: ColumnSpace, free: Flags) -> Floats:
+    return np.vstack([space.known @ np.eye(len(free))[free], np.eye(len(free))[~free]])
 
 
 class RowsInMemory(DesignRows):
@@ -60,19 +87,22 @@ class RowsInMemory(DesignRows):
     ) -> None:
         self._columns, self._likelihood, self.n = columns, likelihood, n or columns.shape[1]
         self.family, self.floor = likelihood.family, likelihood.floor
-        self.level = likelihood.null_intercept() if level is None else level
-        self._parts: list[RowBlock] = []
+        self.level = self.family.start(likelihood) if level is None else level
+        self._parts = [RowBlock(columns, likelihood)]
+
+    def take(self, columns: Ints) -> DesignRows:
+        return RowsInMemory(self._columns.take(columns), self._likelihood, self.n, self.level)
 
     def total(self, function: Callable[[RowBlock], Answer], merge: Callable[[Sequence[Answer]], Answer]) -> Answer:
         return merge(spread(function, self._parts))
 
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, DesignRows]:
-        (frame, columns), other, (p, n) = self._frame(free), copy(self), self._columns.shape
-        lift, parts = lift_of(frame, free), blocks(n, min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
+        (space, columns), other, (p, n) = self._space(free), copy(self), self._columns.shape
+        lift, parts = lift_of(space, free), blocks(n, min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
         other._parts = spread(lambda rows: RowBlock(columns.on(rows).mixed(lift), self._likelihood.take(rows)), parts)
-        return frame, other
+        return space, other
 
-    def _frame(self, free: Flags) -> tuple[ColumnSpace, Columns]:
+    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
         """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
         columns, w = self._columns, self._likelihood.working(np.full(self._columns.shape[1], self.level))[1]
         if isinstance(columns, Compact):
@@ -95,16 +125,13 @@ class Expansion(NamedTuple):
 
 
 def _sums(b: Floats, before: Floats | None, gram: bool, block: RowBlock) -> Expansion:
-    columns, likelihood = block
-    eta = columns.times(b)
-    r, w = likelihood.working(eta)
-    moved = 0.0 if before is None else float(np.abs(columns.times(b - before)).max())
-    return Expansion(
-        b, likelihood.deviance(eta), columns.against(w * r), columns.cross(w) if gram else np.zeros(0), moved
-    )
+    moved = 0.0 if before is None else float(np.abs(block.columns.times(b - before)).max())
+    return Expansion(b, *block.likelihood.expansion(block.columns, b, gram), moved)
 
 
 def _merged(points: Sequence[Expansion]) -> Expansion:
+    if len(points) == 1:
+        return points[0]
     deviance, gradient, gram = added([point[1:4] for point in points])
     return Expansion(points[0].b, float(deviance), gradient, gram, max(point.moved for point in points))
 
@@ -117,6 +144,8 @@ def measure(rows: DesignRows, b: Floats, before: Floats | None = None, gram: Flo
 
 class SummedLoss:
     """A loss for `irls`, whose `eta` is the coefficients and whose working values are X'Wr and X'WX."""
+
+    weights_move = True
 
     def __init__(self, rows: DesignRows, start: Expansion) -> None:
         self.rows, self.family, self.floor = rows, rows.family, rows.floor
@@ -144,8 +173,10 @@ class SummedLoss:
 
 
 class QuadraticLoss(SummedLoss):
-    """The quadratic about a point, which takes no pass. For the Gaussian family it is the deviance itself, and the
+    """The quadratic about a point, which takes no pass. For least squares it is the deviance itself, and the
     rows are consulted again only where it would lose digits."""
+
+    weights_move = False
 
     def __init__(self, rows: DesignRows, start: Expansion) -> None:
         super().__init__(rows, start)
@@ -157,23 +188,11 @@ class QuadraticLoss(SummedLoss):
         gradient = anchor.gradient - anchor.gram @ step
         deviance = anchor.deviance - float(step @ (anchor.gradient + gradient))
         terms = anchor.deviance + np.abs(step) @ self._sizes @ np.abs(step)
-        if self.family == "gaussian" and not terms <= _CANCELLATION * deviance:
+        if self.family.least_squares and not terms <= _CANCELLATION * deviance:
             self._anchor = measure(self.rows, b, gram=anchor.gram)
             return self._anchor
         return Expansion(b, deviance, gradient, anchor.gram)
 
 
-def null_point(rows: DesignRows, size: int) -> Expansion:
-    """Where the intercept, which is all ones, is fitted and the other coefficients are 0."""
-    first = np.eye(1, size)[0]
-    start = measure(rows, rows.level * first)
-    loss = (QuadraticLoss if rows.family == "gaussian" else SummedLoss)(rows, start)
-
-    def solve(now: Iterate, gradient: Floats, gram: Floats) -> Iterate | None:
-        step = gradient[0] / gram[0, 0]
-        done = (
-            now.coefficients is not start.b if rows.family == "gaussian" else abs(step) < 1e-13 * (1 + abs(now.eta[0]))
-        )
-        return None if done else Iterate(b := now.coefficients + step * first, b)
-
-    return loss.at(irls(loss, Iterate(start.b, start.b), solve).iterate.coefficients)
+def loss_on(rows: DesignRows, start: Expansion) -> SummedLoss:
+    return (QuadraticLoss if rows.family.least_squares else SummedLoss)(rows, start)

@@ -1,11 +1,11 @@
-"""Iteratively reweighted least squares with step halving: the one loop behind every logistic and Poisson fit."""
+"""Iteratively reweighted least squares with step halving: the one loop behind every likelihood."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 from batten.arrays import Floats
-from batten.families.likelihood import Family
+from batten.families.family import Family
 from batten.progress import checkpoint
 
 _ITERATIONS = 100
@@ -85,7 +85,7 @@ def irls(
         stalls = stalls + 1 if stalled else 0
         trace.append(IrlsStep(deviance, reached, halvings, change))
         current, objective = proposal, reached
-        if change < _TOLERANCE and likelihood.family != "gaussian":
+        if change < _TOLERANCE and not likelihood.family.least_squares:
             return IrlsOutcome(current, trace, "converged")
         if stalls == 2:
             return IrlsOutcome(current, trace, "separation" if change > 0.01 else "converged")

@@ -14,7 +14,7 @@ from scipy import linalg
 from batten.arrays import Floats, Ints
 from batten.jit import summing_kernel
 from batten.progress import advance, checkpoint
-from batten.solvers.glm.least_squares import triangle_of
+from batten.solvers.glm.linear_fit import triangle_of
 from batten.solvers.mars.hinges import HingeFactor, HingeProduct, evaluate
 from batten.threads import spread
 

@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.families.likelihood import Likelihood
 from batten.solvers.path.elastic_net import tall, wide
 from batten.solvers.path.elastic_net.gram import GramPath
-from batten.solvers.path.elastic_net.rows import RowPath, standardised
+from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.general.lars import LarsPath
 from batten.solvers.path.general.losses import GramLoss, RowLoss
 from batten.solvers.path.general.solver import GeneralPath
 from batten.solvers.path.moments import Moments, merge, moments_of
 from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.scaling import standardised
 from batten.solvers.path.solver import ElasticPath, PathSolver, Solution
 
 # The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
@@ -48,10 +49,10 @@ class WideRidge(ElasticPath):
         return replace(found, index=np.flatnonzero(b), values=b[b != 0], optimality=optimality)
 
 
-Rows = tuple[Floats, Likelihood]
+RawRows = tuple[Floats, Likelihood]
 
 
-def _solver(data: Moments | Rows, recipe: PathSettings) -> PathSolver:
+def _solver(data: Moments | RawRows, recipe: PathSettings) -> PathSolver:
     if recipe.adaptive is not None:
         recipe = replace(recipe, factors=_adaptive_factors(data, recipe, recipe.adaptive))
     if not recipe.elastic:
@@ -62,14 +63,14 @@ def _solver(data: Moments | Rows, recipe: PathSettings) -> PathSolver:
     if recipe.alpha == 0 and len(data[0]) > len(data[1].y):
         return WideRidge(*data, recipe.standardize)
     kind: type[RowPath] = RowPath
-    if recipe.alpha and data[1].family != "gaussian" and tall.suits(*data[0].shape):
+    if recipe.alpha and not data[1].family.least_squares and tall.suits(*data[0].shape):
         kind = tall.TallPath
     elif recipe.alpha and wide.suits(*data[0].shape):
         kind = wide.WidePath
     return kind(*data, recipe.alpha, recipe.standardize)
 
 
-def _adaptive_factors(data: Moments | Rows, recipe: PathSettings, power: float) -> Floats:
+def _adaptive_factors(data: Moments | RawRows, recipe: PathSettings, power: float) -> Floats:
     """Zou's (2006) weights, divided by the least of them so that λ keeps its units."""
     solver = _solver(data, recipe.ridge)
     pilot, size = solver.solve(recipe.pilot, False), np.zeros(len(solver.null_gradient))
@@ -89,7 +90,7 @@ class PathProblem:
         self.columns, self.likelihood = np.ascontiguousarray(columns), likelihood
         self.recipe, self.folds = recipe, folds
         p, n = columns.shape
-        self._by_gram = likelihood.family == "gaussian" and p <= n
+        self._by_gram = likelihood.family.least_squares and p <= n
         self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
 
     @property
@@ -115,7 +116,7 @@ class PathProblem:
         return self._moments(self.folds)
 
     @cached_property
-    def _data(self) -> Moments | Rows:
+    def _data(self) -> Moments | RawRows:
         if self._by_gram:
             return merge(self._parts) if self._by_parts else self._moments([np.arange(len(self.likelihood.y))])[0]
         return self.columns, self.likelihood

@@ -13,24 +13,9 @@ from batten.families.likelihood import Likelihood
 from batten.progress import checkpoint, counting
 from batten.solvers.path.elastic_net.active_set import ROUNDING
 from batten.solvers.path.moments import Moments
+from batten.solvers.path.scaling import Scaling
 
 TOLERANCE = 1e-9
-
-
-@dataclass(frozen=True)
-class Scaling:
-    """The penalised coefficients b belong to (x - centre) / scale. A constant column has an `sd` of 0."""
-
-    centre: Floats
-    sd: Floats
-    scale: Floats
-
-    @classmethod
-    def of(cls, centre: Floats, variance: Floats, standardize: bool) -> "Scaling":
-        sd = np.sqrt(variance)
-        # A spread of a few units in the last place is rounding, such as 0.1 + 0.2 beside 0.3.
-        sd[sd <= 1e-15 * np.abs(centre)] = 0
-        return cls(centre, sd, np.where(sd > 0, sd if standardize else 1.0, np.inf))
 
 
 @dataclass(frozen=True)

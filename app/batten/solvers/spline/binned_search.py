@@ -5,14 +5,14 @@ the bins may have missed something, the full search of `smoothness` runs instead
 """
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import Chebyshev
 from scipy import optimize
 
 from batten.arrays import Floats
-from batten.families.likelihood import Likelihood
+from batten.caching import cached_property
+from batten.families.links import IDENTITY, LOG
 from batten.progress import advance
 from batten.solvers.spline import smoothness
 from batten.solvers.spline.filters import LANES
@@ -26,7 +26,7 @@ _BINS_PER_DF = 12
 _REACH, _TRIES = 0.6, 6
 
 
-class _Bins:
+class BinnedRows:
     """No bin is long, in rows or in x. The two end knots have their own, which keeps the scale of λ."""
 
     def __init__(self, problem: SplineProblem) -> None:
@@ -40,18 +40,16 @@ class _Bins:
 
         middles = (x[0] + mean(x - x[0])).clip(x[0], x[-1])
         middles[[0, -1]] = x[[0, -1]]
-        offset = np.log(mean(np.exp(own.offset))) if own.family == "poisson" and own.offset is not None else None
-        y = mean(problem.r if own.family == "gaussian" else own.y)
-        self.bins = SplineProblem(
-            middles, Likelihood(own.family, y.clip(max=1) if own.family == "binomial" else y, w, offset)
-        )
+        offset = np.log(mean(np.exp(own.offset))) if own.family.link is LOG and own.offset is not None else None
+        y = mean(problem.r if own.family.least_squares else own.y)
+        self.bins = SplineProblem(middles, own.family.likelihood(y.clip(*own.family.bounds), w, offset))
         self.most_df = len(self.bins.knots.x) / _BINS_PER_DF
         self._link: Floats | None = None
 
     @staticmethod
     def suits(problem: SplineProblem) -> bool:
-        """Binary rows with different offsets have no mean."""
-        pools = problem.likelihood.family != "binomial" or problem.likelihood.offset is None
+        """Rows with different offsets have a mean only where those add to it or multiply it."""
+        pools = problem.family.link in (IDENTITY, LOG) or problem.likelihood.offset is None
         return pools and problem.knots.rows >= LEAST_ROWS and len(problem.knots.x) >= _BINS
 
     @cached_property
@@ -60,12 +58,12 @@ class _Bins:
         return max(float(self.problem.w * r @ r - means.w @ means.y**2), 0.0)
 
     def measure(self, criterion: Criterion) -> LinearCriterion:
-        return LinearCriterion(self.bins.smoother, self.problem.knots.rows, self._within, criterion, False)
+        return LinearCriterion(self.bins.smoother, self.problem.knots.rows, self._within, criterion, True)
 
     def around(self, rho: float, criterion: Criterion) -> tuple[Chebyshev, Chebyshev]:
         """The bins' df and criterion near ρ."""
         points = chebyshev_points(rho - _REACH, rho + _REACH)
-        if self.problem.likelihood.family == "gaussian":
+        if self.problem.family.least_squares:
             _, df, value, _ = self.measure(criterion)(points)
         else:
             trials = GeneralisedCriterion(self.bins, criterion)
@@ -77,7 +75,7 @@ class _Bins:
         """IRLS starts from the last fit's link, so that the rest of that fit can be freed first."""
         advance(0.35)
         lam = float(np.exp(rho))
-        if self.problem.likelihood.family == "gaussian":
+        if self.problem.family.least_squares:
             return self.problem.fit(lam)
         if self._link is None:
             self._link = np.interp(self.problem.x, self.bins.x, self.bins.fit(lam).eta)
@@ -111,7 +109,7 @@ def _fine_pattern(problem: SplineProblem, fit: SplineSolution) -> bool:
     return False
 
 
-def _by_df(guide: _Bins, df: float) -> SplineSolution | None:
+def _by_df(guide: BinnedRows, df: float) -> SplineSolution | None:
     lam = smoothness.fit_by_df(guide.bins, df).lam if df <= guide.most_df else 0.0
     if not 0 < lam < np.inf:
         return None
@@ -129,9 +127,9 @@ def _by_df(guide: _Bins, df: float) -> SplineSolution | None:
     return None
 
 
-def _by_criterion(guide: _Bins, criterion: Criterion) -> tuple[SplineSolution, Profile] | None:
-    bins, gaussian = guide.bins, guide.problem.likelihood.family == "gaussian"
-    if gaussian:
+def _by_criterion(guide: BinnedRows, criterion: Criterion) -> tuple[SplineSolution, Profile] | None:
+    bins, least_squares = guide.bins, guide.problem.family.least_squares
+    if least_squares:
         roughest = smoothness.lambda_for_df(bins.smoother, len(bins.knots.x) / 4)
         lam, profile = smoothness.scan(
             guide.measure(criterion), len(bins.knots.x), roughest, guide.problem.smoother.lambda_range()[1]
@@ -157,22 +155,22 @@ def _by_criterion(guide: _Bins, criterion: Criterion) -> tuple[SplineSolution, P
         if best is None:
             return None
         if abs(best - rho) < 2e-4:
-            return fit, profile if gaussian else profile._replace(value=profile.value + excess)
+            return fit, profile if least_squares else profile._replace(value=profile.value + excess)
         last, rho = (rho, excess), best
         del fit
     return None
 
 
 def fit_by_df(problem: SplineProblem, df: float) -> SplineSolution:
-    guided = df > 2 and _Bins.suits(problem) and not problem.separable
-    return (_by_df(_Bins(problem), df) if guided else None) or smoothness.fit_by_df(problem, df)
+    guided = df > 2 and BinnedRows.suits(problem) and not problem.separable
+    return (_by_df(BinnedRows(problem), df) if guided else None) or smoothness.fit_by_df(problem, df)
 
 
 def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[SplineSolution, Profile | None]:
-    """Leave-one-out, and GCV outside the Gaussian family, depend on single rows, which bins cannot show."""
-    of_sums = criterion == "reml" or (criterion == "gcv" and problem.likelihood.family == "gaussian")
-    if of_sums and _Bins.suits(problem) and not smoothness.only_a_line(problem):
-        found = _by_criterion(_Bins(problem), criterion)
+    """Leave-one-out, and GCV outside least squares, depend on single rows, which bins cannot show."""
+    of_sums = criterion == "reml" or (criterion == "gcv" and problem.family.least_squares)
+    if of_sums and BinnedRows.suits(problem) and not smoothness.only_a_line(problem):
+        found = _by_criterion(BinnedRows(problem), criterion)
         if found is not None and not _fine_pattern(problem, found[0]):
             return found
     return smoothness.fit_by_criterion(problem, criterion)

@@ -1,11 +1,11 @@
 """A fitted smoothing spline, with its variances, at any x."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from batten.arrays import Flags, Floats
+from batten.caching import cached_property
 from batten.solvers.spline import filters
 from batten.solvers.spline.smoother import Smoother
 

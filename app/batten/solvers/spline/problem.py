@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from batten.arrays import Flags, Floats
+from batten.caching import cached_property
 from batten.families.likelihood import Likelihood
 from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
+from batten.solvers.glm.reml import reml
 from batten.solvers.sorting import sort_rows
 from batten.solvers.spline.smoother import KnotFit, Knots, Smoother
 from batten.threads import spread
@@ -18,7 +19,7 @@ from batten.threads import spread
 @dataclass(frozen=True)
 class SplineSolution:
     """The curve is `level` + `smoother` at `lam`. `eta` and `leverage` are of the sorted rows. `reml` is
-    minus the log restricted likelihood, up to a constant. For the Gaussian family `outcome` is None."""
+    minus the log restricted likelihood, up to a constant. For least squares `outcome` is None."""
 
     lam: float
     df: float
@@ -35,8 +36,11 @@ class SplineSolution:
 
     @property
     def gcv(self) -> float:
-        rows = self.smoother.knots.rows
-        return rows * self.deviance / self.residual_df**2 if self.residual_df > 0 else np.nan
+        return gcv(self.deviance, self.smoother.knots.rows, self.residual_df)
+
+
+def gcv(deviance: float, n: int, residual_df: float) -> float:
+    return n * deviance / residual_df**2 if residual_df > 0 else np.nan
 
 
 def _ends(flags: Flags) -> list[int]:
@@ -52,30 +56,27 @@ class SplineProblem:
         done = spread(lambda task: task(), tasks, size=len(x))
         self.likelihood: Likelihood = done[0]
         self.knots: Knots = done[1]
-        self.level = self.likelihood.null_intercept()
-        # The working problem of the null model. For the Gaussian family it is the whole problem, centred.
+        self.family, self.level = likelihood.family, likelihood.family.start(self.likelihood)
+        # The working problem of the null model. For least squares it is the whole problem, centred.
         self.r, self.w = self.likelihood.working(np.broadcast_to(self.level, len(x)))
         self.smoother = self.knots.pool(self.w, self.r)
 
     @cached_property
     def separable(self) -> bool:
         """Whether a straight line, which costs no penalty, can improve the fit without end."""
-        x, y = self.x, self.likelihood.y
-        if self.likelihood.family == "gaussian":
+        y, (low, high) = self.likelihood.y, self.family.bounds
+        if self.family.least_squares:
             return False
-        events = x[_ends(y > 0)]
-        if self.likelihood.family == "poisson":
-            return bool(events[0] == x[-1] or events[-1] == x[0])
-        others = x[_ends(y < 1)]
-        return bool(others[-1] <= events[0] or events[-1] <= others[0])
+        up, down = self.x[_ends(y > low)], self.x[_ends(y < high)]
+        return bool(down[-1] <= up[0] or up[-1] <= down[0])
 
     def fit(self, lam: float, near: SplineSolution | Floats | None = None) -> SplineSolution:
         """`near` is a fit from which IRLS may start, or a close guess at each row's link."""
-        if self.likelihood.family == "gaussian":
-            return self._gaussian(lam)
+        if self.family.least_squares:
+            return self._least_squares(lam)
         return self._generalised(lam, near)
 
-    def _gaussian(self, lam: float) -> SplineSolution:
+    def _least_squares(self, lam: float) -> SplineSolution:
         knots, smoother = self.knots, self.smoother
         fitted = smoother.at_knots(lam)
         residual, slack = fitted.residual if lam else np.zeros(len(knots.x)), fitted.slack
@@ -88,9 +89,9 @@ class SplineProblem:
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
         loocv = float(self.w @ (left_out / slack) ** 2) / knots.rows
         weighted, eta = self.w * residual, self.level + self.r - residual
-        reml = ((knots.rows - 2) * np.log(weighted @ self.r) + fitted.log_det) / 2
+        value = reml(weighted @ self.r, fitted.log_det, np.float64(knots.rows - 2), self.family.has_scale)
         deviance = float(weighted @ residual)
-        return SplineSolution(lam, df, residual_df, deviance, loocv, reml, self.level, smoother, eta, 1 - slack)
+        return SplineSolution(lam, df, residual_df, deviance, loocv, value, self.level, smoother, eta, 1 - slack)
 
     def _generalised(self, lam: float, near: SplineSolution | Floats | None) -> SplineSolution:
         knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
@@ -122,15 +123,15 @@ class SplineProblem:
         (f, force), eta = outcome.iterate
         deviance = max(likelihood.deviance(eta), 0.0)
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
-        # One Newton step towards the fit without a row; for the Gaussian family this is the exact formula.
+        # One Newton step towards the fit without a row; for least squares this is the exact formula.
         variance = knots.to_rows(fitted.variance)
         slack = knots.to_rows(fitted.slack)
         if m < knots.rows:
             slack = slack + (knots.to_rows(smoother.w) - w) * variance
         loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
-        reml = (deviance + float(f @ force) + fitted.log_det) / 2
+        value = reml(deviance + float(f @ force), fitted.log_det, knots.rows - 2, self.family.has_scale)
         return SplineSolution(
-            lam, df, residual_df, deviance, loocv, reml, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
+            lam, df, residual_df, deviance, loocv, value, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
         )
 
     def _degrees(self, lam: float, w: Floats, variance: Floats, slack: Floats) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from scipy import optimize
 
 from batten.arrays import Floats, Ints
 from batten.progress import advance
+from batten.solvers.glm.reml import reml
 from batten.solvers.spline.filters import LANES
 from batten.solvers.spline.problem import SplineProblem, SplineSolution
 from batten.solvers.spline.smoother import Knots, Smoother, SmootherSums
@@ -20,7 +21,7 @@ _NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
 _FINE = np.linspace(-1, 1, 201)
 _TO_SERIES, _ON_FINE = np.linalg.inv(chebyshev.chebvander(_NODES, LANES - 1)), chebyshev.chebvander(_FINE, LANES - 1)
 _DERIVATIVE = np.pad(chebyshev.chebder(np.eye(LANES)), [(0, 1), (0, 0)])
-# Up to this many rows, a logistic or Poisson scan runs IRLS at every λ.
+# Up to this many rows, a scan that needs IRLS runs it at every λ.
 _FULL_SCAN_ROWS = 10_000
 # A rougher fit whose log restricted likelihood is this far below the best is out of the question.
 _IMPLAUSIBLE = 10.0
@@ -115,7 +116,7 @@ def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[Spli
     """The fit at the criterion's global minimum, and the criterion's curve unless there was nothing to choose."""
     if only_a_line(problem):
         return problem.fit(np.inf), None
-    if problem.likelihood.family == "gaussian":
+    if problem.family.least_squares:
         lam, profile = _search_linear(problem, problem.w, problem.r, criterion)
     else:
         lam, profile = search_generalised(problem, criterion, problem.knots.rows > _FULL_SCAN_ROWS)
@@ -124,7 +125,7 @@ def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[Spli
 
 def _is_line(problem: SplineProblem) -> bool:
     """Whether the response is a straight line to rounding, when a criterion would only measure that rounding."""
-    if problem.likelihood.family != "gaussian":
+    if not problem.family.least_squares:
         return False
     few = slice(None, None, max(len(problem.x) // 64, 1))
     for rows in few, slice(None):
@@ -143,25 +144,21 @@ class LinearCriterion:
     n: int
     within: float
     criterion: Criterion
-    known_scale: bool
+    has_scale: bool
 
     def __call__(self, rho: Floats) -> Profile:
         s = self.smoother.scores(np.exp(rho))
-        value = criterion_of(s, self.n, len(self.smoother.w), self.within, self.criterion, self.known_scale)
+        value = criterion_of(s, self.n, len(self.smoother.w), self.within, self.criterion, self.has_scale)
         return Profile(np.exp(rho), s.df, value)
 
 
-def criterion_of(
-    s: SmootherSums, n: Any, m: Any, within: Any, criterion: Criterion, known_scale: bool = False
-) -> Floats:
+def criterion_of(s: SmootherSums, n: Any, m: Any, within: Any, criterion: Criterion, has_scale: bool = True) -> Floats:
     """For n rows on m knots. Each of those may be an array, for many problems at once."""
     if criterion == "loocv":
         return np.asarray(s.press / n)
     if criterion == "gcv":
         return np.asarray(n * (within + s.rss) / (n - m + s.slack) ** 2)
-    if known_scale:
-        return (s.penalised + s.log_det) / 2
-    return np.asarray(((n - 2) * (1 + np.log(2 * np.pi * (within + s.penalised) / (n - 2))) + s.log_det) / 2)
+    return np.asarray(reml(within * has_scale + s.penalised, s.log_det, n - 2, has_scale))
 
 
 def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
@@ -171,7 +168,7 @@ def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Crit
     smoother = Knots.of(problem.x, pool=False).pool(w, y) if criterion == "loocv" and m < n else pooled
     within = float(w @ (y - knots.to_rows(pooled.y)) ** 2) if m < n else 0.0
     return scan(
-        LinearCriterion(smoother, n, within, criterion, problem.likelihood.family != "gaussian"),
+        LinearCriterion(smoother, n, within, criterion, problem.family.has_scale),
         m,
         *pooled.lambda_range(),
     )
@@ -209,12 +206,12 @@ def sound(fit: SplineSolution) -> bool:
 
 
 class GeneralisedCriterion:
-    """Converged logistic or Poisson fits along ρ, each started from the one before."""
+    """Converged IRLS fits along ρ, each started from the one before."""
 
     def __init__(self, problem: SplineProblem, criterion: Criterion) -> None:
         self.problem, self.criterion = problem, criterion
         self.latest: SplineSolution | None = None
-        self._null_deviance = problem.likelihood.deviance(np.array([problem.level]))
+        self._null_deviance = problem.likelihood.deviance(np.full(problem.knots.rows, problem.level))
         self.seen: dict[float, tuple[float, float, float]] = {}
 
     def __call__(self, rho: float) -> float:
@@ -234,11 +231,11 @@ class GeneralisedCriterion:
 
     def profile(self) -> Profile:
         rho = sorted(self.seen, reverse=True)
-        df, value, reml = np.array([self.seen[at] for at in rho]).T
+        df, value, restricted = np.array([self.seen[at] for at in rho]).T
         # On sparse counts and rare events, GCV and approximate leave-one-out have false dips at very rough fits.
         end = len(rho)
-        if self.criterion != "reml" and np.isfinite(reml).any():
-            end = 1 + int(np.flatnonzero(reml <= np.nanmin(reml) + _IMPLAUSIBLE)[-1])
+        if self.criterion != "reml" and np.isfinite(restricted).any():
+            end = 1 + int(np.flatnonzero(restricted <= np.nanmin(restricted) + _IMPLAUSIBLE)[-1])
         return Profile(np.exp(rho[:end]), df[:end], value[:end], end < len(rho))
 
 

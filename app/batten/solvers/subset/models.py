@@ -2,21 +2,22 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.families.likelihood import Likelihood
-from batten.solvers.glm.irls import Iterate, irls
-from batten.solvers.glm.least_squares import triangle_of
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.deviance_sums import RowsInMemory, SummedLoss, measure
+from batten.solvers.glm.linear_fit import triangle_of
+from batten.solvers.glm.newton import Optimum, penalised_irls
 from batten.solvers.subset.projection import Candidates, Projection
 
 
 @dataclass(frozen=True)
 class ScaledProblem:
-    """A problem whose candidates are the columns less `centre`, over `scale`. A Gaussian response is likewise less
+    """A problem whose candidates are the columns less `centre`, over `scale`. A least-squares response is likewise less
     `level`, over `unit`."""
 
     likelihood: Likelihood
@@ -75,8 +76,6 @@ class SubsetModel(ABC):
 
 @dataclass(frozen=True)
 class LeastSquaresModel(SubsetModel):
-    """A Gaussian model."""
-
     @property
     def deviance(self) -> float:
         return self.projection.rss * self.problem.unit**2
@@ -100,76 +99,55 @@ class LeastSquaresModel(SubsetModel):
 
 @dataclass(frozen=True)
 class GeneralisedModel(SubsetModel):
-    """A logistic or Poisson model, solved on the projection's orthonormal columns from a neighbour's link."""
+    """Solved by IRLS on the projection's orthonormal columns from a neighbour's link."""
 
     near: Floats
 
-    def _design(self) -> Floats:
-        return np.vstack([np.full(len(self.near), len(self.near) ** -0.5), self.projection.q])
-
     @cached_property
-    def _fit(self) -> tuple[Iterate, float, bool]:
-        likelihood, x, moving = self.problem.likelihood, self._design(), 0.0
-        starts = [Iterate(b, b @ x) for b in (x @ self.near, x.sum(axis=1) * self.problem.level)]
-        start = min(starts, key=lambda one: np.nan_to_num(likelihood.deviance(one.eta), nan=np.inf))
-        rarer = min(likelihood.mean, 1 - likelihood.mean if likelihood.family == "binomial" else 1.0)
-        scale = likelihood.total_weight * rarer
-
-        def solve(now: Iterate, r: Floats, w: Floats) -> Iterate | None:
-            nonlocal moving
-            score = x @ (w * r)
-            change = linalg.lapack.dpotrs(_root(x, w), score)[0]
-            step = change @ x
-            moving = float(np.abs(step).max())
-            return Iterate(now.coefficients + change, now.eta + step) if score @ change > 1e-15 * scale else None
-
-        outcome = irls(likelihood, start, solve)
-        deviance = max(likelihood.deviance(outcome.iterate.eta), 0.0)
-        exact = deviance < 1e-10 * scale
-        return outcome.iterate, 0.0 if exact else deviance, outcome.status == "converged" and moving < 0.01
+    def _fit(self) -> tuple[Optimum, Floats, float]:
+        """Also the link and the deviance."""
+        likelihood = self.problem.likelihood
+        x = np.vstack([np.full(len(self.near), len(self.near) ** -0.5), self.projection.q])
+        rows, scale = RowsInMemory(Dense(x), likelihood, level=0.0), min(likelihood.floor, likelihood.total_weight)
+        starts = x @ self.near, x.sum(axis=1) * self.problem.level
+        loss = SummedLoss(rows, measure(rows, min(starts, key=lambda b: np.fmin(likelihood.deviance(b @ x), np.inf))))
+        found = penalised_irls(loss, np.zeros(len(x)), lambda step: not loss.current.gradient @ step > 1e-15 * scale)
+        found = found._replace(step=found.step @ x)
+        return found, found.point.b @ x, 0.0 if found.point.deviance < 1e-10 * scale else found.point.deviance
 
     @property
     def deviance(self) -> float:
-        return self._fit[1]
+        return self._fit[2]
 
     @property
     def slack(self) -> float:
         return 1e-9 * self.deviance
 
     def add(self, *terms: int) -> "GeneralisedModel":
-        return GeneralisedModel(self.problem, self.projection.add(*terms), self._fit[0].eta)
+        return GeneralisedModel(self.problem, self.projection.add(*terms), self._fit[1])
 
     def drop(self, term: int) -> "GeneralisedModel":
-        return GeneralisedModel(self.problem, self.projection.drop(term), self._fit[0].eta)
+        return GeneralisedModel(self.problem, self.projection.drop(term), self._fit[1])
 
     def _solution(self) -> tuple[float, Floats]:
-        b = self._fit[0].coefficients
+        b = self._fit[0].point.b
         return float(b[0]) / len(self.near) ** 0.5, b[1:]
 
     @cached_property
     def _wald(self) -> tuple[Floats, Floats]:
         """The kept columns' coefficients, and a matrix whose cross-products by row are their covariance."""
-        b, eta = self._fit[0]
-        inverse = linalg.lapack.dtrtri(_root(self._design(), self.problem.likelihood.working(eta)[1]))[0]
-        return self.projection.solve(b[1:]), self.projection.solve(inverse[1:])
+        return self.projection.solve(self._fit[0].point.b[1:]), self.projection.solve(self._fit[0].root.T[1:])
 
     def z(self, column: int) -> float:
         """Wald's statistic, which is undefined under separation."""
         (b, root), place = self._wald, self.projection.kept.index(column)
-        return float(b[place] / np.linalg.norm(root[place])) if self._fit[2] else np.nan
+        settled = self._fit[0].outcome.status == "converged" and np.abs(self._fit[0].step).max() < 0.01
+        return float(b[place] / np.linalg.norm(root[place])) if settled else np.nan
 
     def losses(self) -> Floats:
         (b, root), owners = self._wald, self.projection.of.owners[self.projection.kept]
         whitened = (np.linalg.lstsq(root[owners == term], b[owners == term])[0] for term in self.terms)
         return np.array([one @ one for one in whitened])
-
-
-def _root(x: Floats, w: Floats) -> Floats:
-    """The Cholesky factor of X'WX. The slight ridge lets it survive separation, and cannot move the optimum."""
-    weighted = x * np.sqrt(w)
-    gram = weighted @ weighted.T
-    gram.flat[:: len(x) + 1] += 1e-15 * len(x) * gram.diagonal().max()
-    return np.asarray(linalg.lapack.dpotrf(gram)[0])
 
 
 def _standardise(rows: Floats, w: Floats) -> tuple[Floats, Floats]:
@@ -184,11 +162,13 @@ def _standardise(rows: Floats, w: Floats) -> tuple[Floats, Floats]:
     return origin + shift, scale
 
 
-def null_model(columns: Floats, starts: Ints, likelihood: Likelihood) -> SubsetModel:
+def empty_subset(columns: Floats, starts: Ints, likelihood: Likelihood) -> SubsetModel:
     """The model with only an intercept. `columns` is p × n and is overwritten; `starts` is as in `Candidates`."""
     p, n = columns.shape
-    if likelihood.family != "gaussian":
-        problem = ScaledProblem(likelihood, *_standardise(columns, np.ones(n)), likelihood.null_intercept(), 1.0)
+    if not likelihood.family.least_squares:
+        problem = ScaledProblem(
+            likelihood, *_standardise(columns, np.ones(n)), likelihood.family.start(likelihood), 1.0
+        )
         return GeneralisedModel(
             problem, Candidates(columns, np.zeros(n), starts, 0.0).empty(), np.full(n, problem.level)
         )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 
 # A column with less than this share of its length outside some others is a combination of them.
 ALIASED = 1e-9

@@ -4,15 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
+from batten.arrays import Ints
 from batten.families.likelihood import Likelihood
 from batten.progress import checkpoint
-from batten.solvers.glm.least_squares import null_level
+from batten.solvers.glm.null_model import null_level
 from batten.solvers.trees.forest import Forest
 from batten.solvers.trees.growing import Grower
-
-# A leaf whose rows are all predicted surely, one of them wrongly, would otherwise take a step without bound.
-_LOGIT_STEP = 4.0
 
 
 class Booster:
@@ -35,21 +32,13 @@ class Booster:
         own = self._likelihood.take(rows)
         residual, curvature = own.working(self.eta[rows])
         # Counts are weighted by their means. The same for classes would chase the few rows that are surely wrong.
-        w = own.w if own.family == "binomial" else curvature
+        w = own.w if own.family.binary else curvature
         gradient = residual * curvature
         tree, sums = self._grower.grow(rows, gradient / w, w, np.array([gradient, curvature, w]))
-        tree = replace(tree, value=self._rate * self._bounded(sums[0] / sums[1]))
+        tree = replace(tree, value=self._rate * own.family.leaf_step(sums[0] / sums[1]))
         self.eta += tree.link(self._grower.x)
         splits = np.flatnonzero(tree.column >= 0)
         (left, right), mean, weight = tree.children[splits].T, sums[0] / sums[2], sums[2]
         gains = weight[left] / weight[splits] * weight[right] * (mean[left] - mean[right]) ** 2
         self.gains += np.bincount(tree.column[splits], gains, len(self.gains))
         return tree
-
-    def _bounded(self, newton: Floats) -> Floats:
-        if self._likelihood.family == "binomial":
-            return np.clip(newton, -_LOGIT_STEP, _LOGIT_STEP)
-        if self._likelihood.family == "poisson":
-            # Upwards Newton's step overshoots, and this is the exact one. Downwards the exact one may be infinite.
-            return np.where(newton > 0, np.log1p(np.abs(newton)), newton)
-        return newton

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.jit import kernel
+from batten.jit import kernel, kernel_array
 from batten.progress import checkpoint
 
 
@@ -94,5 +94,5 @@ class Forest:
             nodes = self.children[nodes, beyond.astype(np.int64)]
 
     def _send(self, value: Floats, x: Floats, w: Floats, free: Flags) -> tuple[Floats, Floats]:
-        x, cut = np.require(x, requirements=["C", "W"]), self.threshold + self.slack
+        x, cut = kernel_array(x), self.threshold + self.slack
         return _walk(self.roots, self.column, cut, self.children, value, x, w, free)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from batten.arrays import Floats, Ints
-from batten.jit import kernel
+from batten.jit import kernel, kernel_array
 from batten.progress import checkpoint
 from batten.solvers.sorting import sort_rows
 from batten.solvers.trees.forest import Forest
@@ -153,7 +153,7 @@ class Grower:
     @classmethod
     def on(cls, x: Floats, shape: TreeLimits) -> "Grower":
         order = np.array(spread(lambda values: sort_rows(values)[0].astype(np.int32), x))
-        return cls(np.require(x, requirements=["C", "W"]), order, shape)
+        return cls(kernel_array(x), order, shape)
 
     def grow(
         self, rows: Ints, target: Floats, w: Floats, amounts: Floats, poisson: bool = False

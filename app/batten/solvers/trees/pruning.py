@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
+from batten.families.family import Family
 from batten.families.likelihood import Likelihood
+from batten.families.links import LOG, LOGIT
 from batten.progress import checkpoint
 from batten.solvers.trees.forest import Forest
 from batten.solvers.trees.growing import Grower
@@ -79,25 +81,30 @@ def _parents(forest: Forest) -> Ints:
     return parents
 
 
+def has_leaf_values(family: Family) -> bool:
+    """Whether the best link of a leaf follows from its sums."""
+    return family.least_squares or family.link in (LOG, LOGIT)
+
+
 def _with_values(grower: Grower, likelihood: Likelihood, rows: Ints) -> tuple[Forest, Floats, Floats]:
-    """The whole tree with a link in every node, and each node's rows and weight. For a binomial response, which must
+    """The whole tree with a link in every node, and each node's rows and weight. For a binary response, which must
     have no offset, squared error is the Gini index."""
     y, w, family = likelihood.y, likelihood.w, likelihood.family
     offset = likelihood.link(np.zeros(len(y)))
     level = 0.0
-    if family == "gaussian":
+    if family.least_squares:
         level = float(np.median(y - offset))
         target, weight = y - offset - level, w
     else:
         level, exposure = -float(offset.max()), np.maximum(np.exp(offset - offset.max()), 1e-100)
         target, weight = y / exposure, w * exposure
     amounts = np.array([np.ones(len(y)), w, weight, weight * target, w * (1 - y)])
-    forest, sums = grower.grow(rows, target, weight, amounts, family == "poisson")
+    forest, sums = grower.grow(rows, target, weight, amounts, family.link is LOG)
     counts, weights, sizes, events, others = sums
     case = min(1.0, float(w.mean()))
-    if family == "gaussian":
+    if family.least_squares:
         value = events / sizes
-    elif family == "poisson":
+    elif family.link is LOG:
         value = np.log(_rates(forest, events, sizes, case))
     else:
         yes, no = (_rates(forest, amount, sizes, case) for amount in (events, others))

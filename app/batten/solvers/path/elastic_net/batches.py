@@ -1,4 +1,4 @@
-"""Logistic and Poisson paths on many rows, several λ at a time.
+"""Paths that need IRLS on many rows, several λ at a time.
 
 One λ at a time, every step is two passes that wait on memory. With the λ side by side the passes become matrix
 products. Steps use an approximate Hessian, between those at a batch's two ends, and the first steps single precision.
@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 
 from batten.arrays import Floats, Ints
 from batten.families.likelihood import Likelihood
-from batten.jit import summing_kernel
 from batten.progress import checkpoint, credit, reserve
-from batten.solvers.path.elastic_net.active_set import ActiveSet
+from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.solver import GradientPath, Solution
 from batten.threads import blocks
 
@@ -26,77 +25,46 @@ _BATCH, _STEPS, _BLOCK_CELLS = 20, 16, 2**18
 _SLACK = 10
 
 
-@summing_kernel
-def _scores(link: Floats, power: Floats, y: Floats, w: Floats, poisson: bool, sums: Floats) -> None:
-    """`power` is exp(link), or for the binomial family exp(-|link|). Puts each row's w (y - μ) in `link`. Adds the
-    sum of those, the sum of the working weights, and the part of half the deviance that takes no logarithm."""
-    for k in range(len(link)):
-        eta, e, score, weight, loss = link[k], power[k], 0.0, 0.0, 0.0
-        for i in range(len(y)):
-            if poisson:
-                mean, v, own = e[i], e[i], e[i] - y[i] * eta[i]
-            else:
-                commoner = 1 / (1 + e[i])
-                mean, v = commoner if eta[i] > 0 else e[i] * commoner, e[i] * commoner * commoner
-                own = max(eta[i], 0.0) - y[i] * eta[i]
-            eta[i] = w[i] * (y[i] - mean)
-            score, weight, loss = score + eta[i], weight + w[i] * v, loss + w[i] * own
-        sums[k, 0] += score
-        sums[k, 1] += weight
-        sums[k, 2] += loss
-
-
 def member_sums(
     z: NDArray[Any], single: NDArray[np.float32] | None, own: Likelihood, levels: Floats, slopes: NDArray[Any]
 ) -> tuple[Floats, ...]:
-    """Over some rows, for each row of `slopes`: the gradient, and the sums of `_scores`. With `single`, also the last
-    one's Hessian on those columns. The precision is that of `z`, and only double precision completes the deviance."""
-    (p, n), poisson, used = z.shape, own.family == "poisson", np.flatnonzero(slopes.any(axis=0))
+    """Over some rows, for each row of `slopes`: the gradient, and the sums of the scores, the working weights and the
+    deviance. With `single`, also the last one's Hessian on those columns. The precision is that of `z`, and only
+    double precision gives the deviance."""
+    (p, n), used = z.shape, np.flatnonzero(slopes.any(axis=0))
     chosen: Ints | slice = used if 3 * len(used) < p else slice(None)
-    gradients, sums, hessian = (
-        np.zeros(slopes.shape),
-        np.zeros((len(slopes), 3)),
-        np.zeros(0 if single is None else (p + 1, p + 1)),
-    )
-    slopes = np.ascontiguousarray(slopes[:, chosen])
+    gradients, sums = np.zeros(slopes.shape), np.zeros((len(slopes), 3))
+    hessian, slopes = np.zeros(0 if single is None else (p + 1, p + 1)), np.ascontiguousarray(slopes[:, chosen])
     for here in blocks(n, max(_BLOCK_CELLS // p, 1024)):
         checkpoint()
-        link, w = (
-            slopes @ z[chosen, here] + (levels if own.offset is None else levels + own.offset[here]),
-            np.array(own.w[here]),
-        )
-        power = np.exp(link if poisson else -np.abs(link))
+        rows = own.take(here)
+        link = slopes @ z[chosen, here] + rows.link(levels)
+        score, curvature = own.family.derivatives(rows, link)
         if single is not None:
-            weighted = np.empty((p + 1, len(w)), np.float32)
-            weighted[0] = np.sqrt(w * power[-1] / (1 if poisson else (1 + power[-1]) ** 2))
+            weighted = np.empty((p + 1, len(rows.w)), np.float32)
+            weighted[0] = np.sqrt(rows.w * curvature[-1])
             np.multiply(single[:, here], weighted[0].copy(), out=weighted[1:])
             hessian += weighted @ weighted.T
-        _scores(link, power, np.array(own.y[here]), w, poisson, sums)
-        if z.dtype == np.float64 and not poisson:
-            sums[:, 2] += np.log1p(power, out=power) @ w
-        gradients += link.astype(z.dtype, copy=False) @ z[:, here].T
+        sums[:, 0] += score @ rows.w
+        sums[:, 1] += curvature @ rows.w
+        if z.dtype == np.float64:
+            sums[:, 2] += own.family.unit_deviances(rows, link) @ rows.w
+        gradients += np.multiply(score, rows.w, out=score).astype(z.dtype, copy=False) @ z[:, here].T
     return gradients, sums, hessian
 
 
 @dataclass
 class BatchMember:
-    """One λ. `fit` and `gradient` start with the intercept. `loss` is half the deviance, up to a constant."""
+    """One λ. `fit` and `gradient` start with the intercept. `deviance` is for each unit of prior weight."""
 
     lam: float
     fit: Floats
     gradient: Floats
     weight: float = 0.0
-    loss: float = 0.0
+    deviance: float = 0.0
     worst: float = np.inf
     exact: bool = False
-    mean: Floats = field(default_factory=lambda: np.empty(0))
-    gram: Floats = field(default_factory=lambda: np.empty(0))
-    active: ActiveSet = field(default_factory=ActiveSet)
-
-    def assume(self, hessian: Floats) -> None:
-        """`hessian` is per unit of weight. The intercept is profiled out of it."""
-        self.mean, self.active = hessian[0, 1:], ActiveSet()
-        self.gram = self.weight * (hessian[1:, 1:] - np.outer(self.mean, self.mean))
+    hessian: Curvature = field(init=False)
 
 
 class BatchedPath(GradientPath):
@@ -105,7 +73,7 @@ class BatchedPath(GradientPath):
         """One pass of `member_sums`. The Hessian is on columns divided by `_unit`."""
 
     @abstractmethod
-    def _solution(self, one: BatchMember, deviance: float, with_df: bool) -> Solution: ...
+    def _solution(self, one: BatchMember, with_df: bool) -> Solution: ...
 
     @abstractmethod
     def _resume_from(self, last: BatchMember) -> None:
@@ -132,7 +100,7 @@ class BatchedPath(GradientPath):
         scaled = (hessian / np.outer(*[np.append(1, self._sd)] * 2))[np.ix_(*[np.append(True, self._sd > 0)] * 2)]
         if not (np.isfinite(scaled).all() and np.linalg.eigvalsh(scaled)[0] > 1e-4):
             return solved
-        since, constant = last.weight, self.null.deviance - 2 * self._total * last.loss
+        since = last.weight
         while waiting:
             # A batch spans no more than a factor of 6 in λ.
             count = max(sum(lam > waiting[0] / 6 for lam in waiting[:_BATCH]), 1)
@@ -142,7 +110,7 @@ class BatchedPath(GradientPath):
                 if not self._settled(one):
                     count = len(waiting)
                     break
-                solved[one.lam], last = self._solution(one, constant + 2 * self._total * one.loss, with_df), one
+                solved[one.lam], last = self._solution(one, with_df), one
                 credit(each)
             waiting = waiting[count:]
         self._resume_from(last)
@@ -151,9 +119,9 @@ class BatchedPath(GradientPath):
     def _settle(self, members: list[BatchMember], before: float, hessian: Floats, since: float) -> tuple[Floats, float]:
         """They start at the answer for the λ `before`. `hessian` was taken where the working weights summed to `since`.
         Returns the same two for their far end."""
-        members[0].assume(hessian)
+        shared = Curvature.of_hessian(members[0].weight * hessian)
         for one in members:
-            one.mean, one.gram, one.active = members[0].mean, members[0].gram, members[0].active
+            one.hessian = shared
         moving, far, span, exact = members, hessian, np.log(before / members[-1].lam), False
         for step in range(_STEPS):
             for one in moving:
@@ -166,7 +134,9 @@ class BatchedPath(GradientPath):
             if curved:
                 far, since, span = found, moving[-1].weight, np.log(before / moving[-1].lam)
             for one in members if curved or step == 0 else ():
-                one.assume(hessian + (far - hessian) * (np.log(before / one.lam) / span))
+                one.hessian = Curvature.of_hessian(
+                    one.weight * (hessian + (far - hessian) * (np.log(before / one.lam) / span))
+                )
             moving = [one for one in moving if not (self._settled(one) if exact else self._near_enough(one))]
             if not moving and exact:
                 break
@@ -182,15 +152,13 @@ class BatchedPath(GradientPath):
         return one.worst <= max(30 * _SLACK * self.tolerance(one.lam, one.fit[1:]), 1e-7 * self._reach * self._sd.max())
 
     def _step(self, one: BatchMember) -> None:
-        b, l1 = one.fit[1:].copy(), one.lam * self.alpha
-        c = one.gradient[1:] - one.mean * one.gradient[0] + one.gram @ b
-        one.active.solve(one.gram, c, l1, one.lam - l1, self.tolerance(one.lam, b), b)
-        one.fit = np.append(one.fit[0] + one.gradient[0] / one.weight - one.mean @ (b - one.fit[1:]), b)
+        tolerance, one.hessian.total = self.tolerance(one.lam, one.fit[1:]), one.weight
+        one.fit = one.hessian.step(one.fit, one.gradient[0], one.gradient[1:], one.lam, self.alpha, tolerance)
 
     def _measure(self, members: list[BatchMember], exact: bool, curved: bool) -> Floats:
         """If `curved`, it returns the last one's Hessian per unit of weight."""
         gradients, sums, hessian = self._sums(members, exact, curved)
-        for one, gradient, (score, weight, loss) in zip(members, gradients, sums, strict=True):
-            one.gradient, one.weight, one.loss, one.exact = np.append(score, gradient), weight, loss, exact
+        for one, gradient, (score, weight, deviance) in zip(members, gradients, sums, strict=True):
+            one.gradient, one.weight, one.deviance, one.exact = np.append(score, gradient), weight, deviance, exact
             one.worst = self._violations(gradient, score, weight, one.lam, one.fit)[1]
         return np.asarray(hessian / hessian[0, 0] * np.outer(*[np.append(1, self._unit)] * 2) if curved else hessian)

@@ -6,7 +6,8 @@ from scipy import linalg
 from batten.arrays import Floats
 from batten.solvers.path.elastic_net.active_set import ActiveSet, violations
 from batten.solvers.path.moments import Moments
-from batten.solvers.path.solver import ElasticPath, Scaling, Solution
+from batten.solvers.path.scaling import Scaling
+from batten.solvers.path.solver import ElasticPath, Solution
 
 
 class GramPath(ElasticPath):

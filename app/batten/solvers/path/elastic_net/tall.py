@@ -1,12 +1,12 @@
-"""Logistic and Poisson paths on many rows in memory."""
+"""Paths that need IRLS, on many rows in memory."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.solvers.glm.deviance_sums import added
 from batten.solvers.glm.irls import Iterate
 from batten.solvers.path.elastic_net.batches import BatchedPath, BatchMember, member_sums
@@ -55,14 +55,14 @@ class TallPath(BatchedPath, RowPath):
         self._size, self._curvature, self._last, self._gradient = len(self._z), None, last.lam, last.gradient[1:].copy()
         self._fit = Iterate(last.fit, last.fit[0] + last.fit[1:] @ self._z)
 
-    def _solution(self, one: BatchMember, deviance: float, with_df: bool) -> Solution:
+    def _solution(self, one: BatchMember, with_df: bool) -> Solution:
         b, l2 = one.fit[1:], one.lam * (1 - self.alpha)
         active = np.flatnonzero(b)
         active, df = active[np.argsort(self._order[active])], 1.0 + len(active)
         if l2:
             w = self._likelihood.working(one.fit[0] + b @ self._z)[1] if with_df else None
             df = np.nan if w is None else 1 + dual_trace(self._z[active], w, l2)
-        optimality = self.optimality(one.worst, one.lam)
+        optimality, deviance = self.optimality(one.worst, one.lam), one.deviance * self._total
         return Solution(
             one.lam, float(one.fit[0]), self._order[active], b[active], deviance, df, self.penalty(b), optimality
         )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,13 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.families.likelihood import Likelihood
 from batten.solvers.glm.irls import Iterate, irls
+from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.elastic_net.active_set import ROUNDING
-from batten.solvers.path.elastic_net.rows import Curvature, standardised
 from batten.solvers.path.general import proximal
 from batten.solvers.path.general.proximal import PenaltyWeights
 from batten.solvers.path.general.quadratic import Quadratic
 from batten.solvers.path.moments import Moments
-from batten.solvers.path.solver import Scaling
+from batten.solvers.path.scaling import Scaling, standardised
 
 
 class PathPoint(NamedTuple):
@@ -127,13 +128,11 @@ class GramLoss(PathLoss):
 class RowLoss(PathLoss):
     def __init__(self, columns: Floats, likelihood: Likelihood, standardize: bool) -> None:
         self._z, self.scaling = standardised(columns, likelihood.w, standardize)
-        self.weight, self.origin, self._shift = likelihood.total_weight, likelihood.null_intercept(), 0.0
-        y, offset, self.rank = likelihood.y, likelihood.offset, min(len(columns), len(likelihood.y) - 1)
-        if likelihood.family == "gaussian":
-            self._shift, y, offset = self.origin, y - likelihood.link(np.array(self.origin)), None
+        self.weight, self.origin = likelihood.total_weight, likelihood.family.start(likelihood)
         # Weights that sum to 1 make the deviance twice the smooth part of the objective.
-        self._likelihood = Likelihood(likelihood.family, y, likelihood.w / self.weight, offset)
-        self._reach = float(np.sqrt(self._likelihood.w @ (y * y)))
+        self._likelihood, self._shift = likelihood.normalised()
+        self._reach = float(np.sqrt(self._likelihood.w @ self._likelihood.y**2))
+        self.rank, self._weights_move = min(len(columns), len(likelihood.y) - 1), not likelihood.family.least_squares
         self.variance = (self.scaling.sd / self.scaling.scale) ** 2
         self._last: tuple[bytes, Curvature, Quadratic] | None = None
 
@@ -152,19 +151,15 @@ class RowLoss(PathLoss):
 
     def _local(self, task: Subproblem, z: Floats, w: Floats, slow: bool) -> tuple[Curvature, Quadratic]:
         """The gradient is always exact, so a stale Hessian costs steps and never accuracy."""
-        key, moving = task.columns.tobytes(), self._likelihood.family != "gaussian"
-        if self._last is None or self._last[0] != key or (moving and (slow or z.size * len(z) < 5e6)):
-            curvature = Curvature(z, w)
+        key = task.columns.tobytes()
+        if self._last is None or self._last[0] != key or (self._weights_move and (slow or z.size * len(z) < 5e6)):
+            curvature = Curvature.of_rows(z, w)
             self._last = key, curvature, Quadratic(curvature.matrix, task.penalty, (w / self._likelihood.w).max())
         return self._last[1:]
 
     def minimise(self, task: Subproblem, start: PathPoint) -> PathPoint:
         z = self._z if len(task.columns) == len(self._z) else self._z[task.columns]
-        sd, convex, gaussian = (
-            np.sqrt(self.variance[task.columns]),
-            task.penalty.q >= 1,
-            self._likelihood.family == "gaussian",
-        )
+        sd, convex = np.sqrt(self.variance[task.columns]), task.penalty.q >= 1
         before, settled, frozen = np.inf, convex, False
 
         def penalty(fit: Floats) -> float:
@@ -182,12 +177,11 @@ class RowLoss(PathLoss):
             if worst <= task.tolerance and settled:
                 return None
             curvature, quadratic = self._local(task, z, w, worst > before / 10 or task.lam == 0 or not convex)
-            c, before = gradient - curvature.mean * total + quadratic.gram @ old, worst
+            c, before = curvature.pull(now.coefficients, total, gradient), worst
             # Far from the optimum, the quadratic is not worth solving closely.
-            tolerance = max(task.tolerance / 2, 0 if gaussian else worst / 1000)
+            tolerance = max(task.tolerance / 2, worst / 1000 * self._weights_move)
 
-            def moved(b: Floats) -> float:
-                return float(level + total / curvature.total - curvature.mean @ (b - old))
+            moved = partial(curvature.level, now.coefficients, total)
 
             def propose() -> Iterate:
                 b = old.copy()
@@ -210,7 +204,7 @@ class RowLoss(PathLoss):
         first = Iterate(np.append(start.level - self._shift, b), start.level - self._shift + b @ z)
         outcome = irls(self._likelihood, first, step, penalty)
         fit, own = outcome.iterate.coefficients, task.penalty
-        unbounded = not gaussian and not (task.lam * (own.l1 + own.power + own.norm)).all()
+        unbounded = self._weights_move and not (task.lam * (own.l1 + own.power + own.norm)).all()
         found = self.at(self._shift + float(fit[0]), self.placed(task.columns, fit[1:]))
         return found._replace(separated=unbounded and outcome.status == "separation")
 
@@ -218,10 +212,10 @@ class RowLoss(PathLoss):
         return self._likelihood.working(self._eta(point.level, point.b))[1]
 
     def hessian(self, point: PathPoint, columns: Ints) -> Floats:
-        return Curvature(self._z[columns], self._weights(point)).matrix
+        return Curvature.of_rows(self._z[columns], self._weights(point)).matrix
 
     def diagonal(self, point: PathPoint) -> Floats:
-        if self._likelihood.family == "gaussian":
+        if not self._weights_move:
             return self.variance.copy()
         w = self._weights(point)
         return np.asarray(np.einsum("ji,ji,i->j", self._z, self._z, w) - (self._z @ w) ** 2 / w.sum())

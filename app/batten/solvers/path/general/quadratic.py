@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy.linalg import lapack
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.progress import checkpoint
 from batten.solvers.path.elastic_net.active_set import ROUNDING
 from batten.solvers.path.general import proximal

@@ -7,21 +7,16 @@ import numpy as np
 
 from batten.data.table import cells
 from batten.figures.curves import band, line
+from batten.figures.drawn import Drawing
 from batten.figures.style import GREY, Trace, axis, figure, plain, trace
-from batten.methods.method import Fitted
 from batten.results.common import Figure
-from batten.results.curves import CurveResult
 
 PANELS, _ACROSS, _POINTS = 24, 4, 300
 
 
-def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
+def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
     """Its `layout.meta` has the `levels` drawn, the `rows` and `columns` of its grid, and the titles of `x` and `y`."""
-    panels = [
-        (name, one.result.curve, one.scatter)
-        for name, one in groups[:PANELS]
-        if isinstance(one.result, CurveResult) and one.result.curve and one.scatter
-    ]
+    panels = [(name, one.result.curve, one.scatter) for name, one in groups if one.result.curve and one.scatter]
     if not panels:
         return {}
     across, first = min(len(panels), _ACROSS), panels[0][2]
@@ -32,11 +27,8 @@ def multiples_of(groups: Sequence[tuple[str, Fitted]]) -> dict[str, Figure]:
     for place, (name, curve, points) in enumerate(panels):
         own, few = str(place + 1 if place else ""), slice(None, None, -(-len(points.x) // _POINTS))
         on: dict[str, Any] = {"xaxis": f"x{own}", "yaxis": f"y{own}"}
-        x, y, dots = (
-            cells(points.x[few], points.kind),
-            np.asarray(points.y[few]).tolist(),
-            {"color": GREY, "size": 4, "opacity": 0.7},
-        )
+        x, y = cells(points.x[few], points.kind), np.asarray(points.y[few]).tolist()
+        dots = {"color": GREY, "size": 4, "opacity": 0.7}
         traces.append(trace("points", x, y, mode="markers", marker=dots, hoverinfo="skip", **on))
         traces.append(band(curve.x, curve.lower, curve.upper, 0, **on))
         traces.append(line(curve.x, curve.mean, curve.lower, curve.upper, 0, name=plain(name), **on))

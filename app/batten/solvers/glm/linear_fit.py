@@ -1,4 +1,4 @@
-"""Unpenalised fits by QR, for each family."""
+"""What a linear fit leaves, and which of its coefficients the data determine."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from batten.arrays import Flags, Floats, Ints
-from batten.families.likelihood import Likelihood
-from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
+from batten.arrays import Flags, Floats
+from batten.solvers.glm.irls import IrlsOutcome
 from batten.threads import spread
 
 # A column with less than this share of its length outside those before it is a combination of them.
@@ -68,7 +67,7 @@ class LinearFit:
 
     coefficients: Floats
     root: Floats
-    frame: ColumnSpace
+    space: ColumnSpace
     deviance: float
     df: Floats
     test_df: Floats
@@ -76,7 +75,7 @@ class LinearFit:
 
     @property
     def estimate(self) -> LinearEstimate:
-        return LinearEstimate(self.coefficients, self.root, self.frame.unknowable, self.frame.lengths)
+        return LinearEstimate(self.coefficients, self.root, self.space.unknowable, self.space.lengths)
 
     def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
         return self.estimate.evaluate(rows)
@@ -93,43 +92,3 @@ def triangle_of(columns: Floats, w: Floats, y: Floats) -> Floats:
         return np.asarray(np.linalg.qr(block.T, mode="r"))
 
     return np.asarray(np.linalg.qr(np.vstack(spread(factor, range(0, n, size))), mode="r"))
-
-
-class LinearProblem:
-    """Minimises the deviance over any choice of `columns` (k × n) that starts with the first, which is all ones."""
-
-    def __init__(self, columns: Floats, likelihood: Likelihood) -> None:
-        self._columns, self._likelihood, self._level = columns, likelihood, likelihood.null_intercept()
-        r, w = likelihood.working(np.full(columns.shape[1], self._level))
-        # Gaussian fits need nothing more. The others take their rank from it: IRLS may later shrink a direction's
-        # weight without removing it.
-        self._triangle = triangle_of(columns, w, r)
-
-    def fit(self, chosen: Ints) -> LinearFit:
-        frame = ColumnSpace.of(self._triangle[:, chosen])
-        start, df = self._level * np.eye(1, len(chosen))[0], frame.kept.astype(np.float64)
-        if self._likelihood.family == "gaussian":
-            whitened, y = self._triangle[:, chosen] @ frame.known.T, self._triangle[:, -1]
-            solution = np.linalg.lstsq(whitened, y)[0]
-            deviance = float(((y - whitened @ solution) ** 2).sum())
-            return LinearFit(start + solution @ frame.known, frame.known, frame, deviance, df, df)
-        columns, root = self._columns[chosen], frame.known
-
-        def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
-            nonlocal root
-            triangle = triangle_of(columns, w, r)
-            left, strengths, right = linalg.svd(triangle[:, :-1] @ frame.known.T, full_matrices=False)
-            root = (right @ frame.known) / np.maximum(strengths, 1e-15 * strengths[0])[:, None]
-            change = root.T @ (left.T @ triangle[:, -1])
-            return Iterate(current.coefficients + change, current.eta + change @ columns)
-
-        outcome = irls(self._likelihood, Iterate(start, np.full(columns.shape[1], self._level)), solve)
-        deviance = max(self._likelihood.deviance(outcome.iterate.eta), 0.0)
-        return LinearFit(outcome.iterate.coefficients, root, frame, deviance, df, df, outcome)
-
-
-def null_level(likelihood: Likelihood) -> float:
-    """The intercept-only fit."""
-    if likelihood.family != "binomial" or likelihood.offset is None:
-        return likelihood.null_intercept()
-    return float(LinearProblem(np.ones((1, len(likelihood.y))), likelihood).fit(np.arange(1)).coefficients[0])

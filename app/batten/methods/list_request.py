@@ -6,12 +6,13 @@ from typing import Self, cast
 from pydantic import Field, PrivateAttr
 
 from batten.data.table import Table
-from batten.design.frame.model_frame import ModelFrame, model_frame
-from batten.design.frame.new_rows import NewRows, read_new_rows
+from batten.design.frame.model_frame import Observations
 from batten.design.frame.request import FitRequest
-from batten.design.terms.specs import TermSpec, columns_of
-from batten.errors import DataError, Notice, listed, quoted
+from batten.design.terms.specs import TermSpec
+from batten.errors import DataError, listed, quoted
 from batten.selection.folds import FoldSpec
+
+LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
 
 
 class ListRequest(FitRequest):
@@ -47,19 +48,8 @@ class ListRequest(FitRequest):
         return terms
 
     def predictors(self, table: Table) -> list[str]:
-        terms = self.terms(table)
-        return cast(list[str], terms) if self.x is None else [column for term in terms for column in columns_of(term)]
+        return cast(list[str], self.terms(table)) if self.x is None else super().predictors(table)
 
-
-def columns(request: ListRequest, table: Table) -> list[str]:
-    return [*request.predictors(table), *request.fold_columns]
-
-
-def prepare(request: ListRequest, table: Table) -> tuple[ModelFrame, NewRows | None]:
-    """The rows to fit, and those of `at`."""
-    predictors = request.predictors(table)
-    sample = model_frame(table, request, predictors, request.fold_columns)
-    if request.x is None and (unread := [name for name in table.remarks if name not in request.fold_columns]):
-        message = f"Left out {listed(unread)}. {table.remarks[unread[0]]}"
-        sample.warnings.append(Notice(code="column-left-out", message=message))
-    return sample, None if request.at is None else read_new_rows(request.at, table.types, predictors, request.offset)
+    def warn_of_unread(self, table: Table, frame: Observations) -> None:
+        if self.x is None and (unread := [name for name in table.remarks if name not in self.fold_columns]):
+            frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")

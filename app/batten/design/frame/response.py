@@ -1,0 +1,81 @@
+"""The response, weights and offset of a fit, read from its table and checked."""
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.data.table import Cell, Table, label_of
+from batten.design.frame.request import FitRequest
+from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
+from batten.families import FOR_TWO_VALUES
+from batten.families.likelihood import Likelihood
+from batten.families.links import IDENTITY
+
+_FEW_EVENTS = 10
+
+
+def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
+    """Of rows that lack no value. Also the label that counts as 1, if there is one."""
+    family = request.family
+    w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
+    offset = None if request.offset is None else _numbers(table, request.offset, "offset")
+    if offset is not None and family.link is not IDENTITY and np.abs(offset).max() > 300:
+        raise DataError(
+            f"The offset {quoted(str(request.offset))} reaches {np.abs(offset).max():g}, but it is added on the link "
+            "scale. For an exposure, give its logarithm."
+        )
+    y, event = read_binary(table, request) if family.binary else (_numbers(table, request.y, "y"), None)
+    family.check(y, request.y)
+    return family.likelihood(y, w, offset), event
+
+
+def _numbers(table: Table, name: str, field: str) -> Floats:
+    kind = table.type_of(name)
+    if kind == "category" and field == "y" and len(table.labels[name].levels) == 2:
+        raise ColumnError(f"The response {quoted(name)} holds two labels. Set 'family' to '{FOR_TWO_VALUES}'.")
+    if kind in ("date", "datetime"):
+        raise ColumnError(f"'{field}' needs a column of numbers, but {quoted(name)} holds {kind}s.")
+    return table.numbers(name)
+
+
+def read_binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
+    name = request.y
+    if name in table.remarks:
+        raise ColumnError(table.remarks[name])
+    if table.types[name] == "number" and request.event is None:
+        y = table.numbers(name)
+        shares = y.min() >= 0 and y.max() <= 1 and bool(((y > 0) & (y < 1)).any())
+        if shares and request.weights is None:
+            raise DataError(f"{quoted(name)} holds proportions. Give each row's number of trials as 'weights'.")
+        if shares:
+            return y, None
+        if (y.min(), y.max()) == (0, 1):
+            return y, 1.0
+    levels, codes = table.levels(name)
+    labels = [label_of(level) for level in levels]
+    if len(levels) != 2:
+        raise DataError(
+            f"The {request.family} family needs a response with two values, or proportions with 'weights', but "
+            f"{quoted(name)} has {len(levels):,} in the rows used: {listed(labels)}."
+        )
+    place = 1
+    if request.event is not None:
+        wanted = label_of(request.event)
+        matches = [i for i in range(2) if labels[i] == wanted] or [
+            i for i in range(2) if labels[i].casefold() == wanted.strip().casefold()
+        ]
+        if len(matches) != 1:
+            raise BattenError(f"The 'event' {quoted(wanted)} is no value of {quoted(name)}. {hint(wanted, labels)}")
+        place = matches[0]
+    return (codes == place).astype(np.float64), levels[place]
+
+
+def case_counts(own: Likelihood) -> tuple[float, ...]:
+    """Sums over rows, for `few_events`."""
+    return own.total_weight, float(own.w @ own.y), len(own.y), float(own.y.sum()), float((own.w % 1).any())
+
+
+def few_events(weight: float, events: float, rows: float, count: float, fractions: float) -> list[Notice]:
+    # Whole weights are counts of trials. Others, such as survey weights, say nothing of how many were seen.
+    rarer = min(count, rows - count) if fractions else min(events, weight - events)
+    message = f"The rarer class has only {counted(round(rarer), 'case')}, so the fit is uncertain."
+    return [Notice(code="few-events", message=message)] if round(rarer, 6) < _FEW_EVENTS else []

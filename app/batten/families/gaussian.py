@@ -1,0 +1,37 @@
+"""Measurements."""
+
+from typing import Any
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.families.family import Family, Words
+from batten.families.likelihood import Likelihood
+from batten.families.links import IDENTITY
+
+
+class Gaussian(Family):
+    name, link = "gaussian", IDENTITY
+    words = Words("Gaussian", "a measurement", "mean", "Mean prediction", "The mean equals the link.")
+    least_squares = has_scale = True
+
+    def variance(self, mean: Any) -> Any:
+        return np.ones_like(mean)
+
+    def unit_deviances(self, rows: Likelihood, link: Floats) -> Floats:
+        return (rows.y - link) ** 2
+
+    def derivatives(self, rows: Likelihood, link: Floats) -> tuple[Floats, Floats]:
+        return rows.y - link, np.ones_like(link)
+
+    def constant(self, rows: Likelihood) -> float:
+        return -float(np.log(rows.w).sum())
+
+    def misfit(self, deviance: Floats, n: int) -> Floats:
+        return np.asarray(n * (np.log(2 * np.pi * deviance / n) + 1))
+
+    def new_observation(
+        self, link: Floats, variance: Floats, w: Floats | float, coverage: float, reach: float
+    ) -> tuple[Floats, Floats]:
+        half = reach * np.sqrt(np.where(np.isinf(variance), np.nan, variance + 1 / w))
+        return link - half, link + half

@@ -1,0 +1,59 @@
+"""Links between the mean and the linear predictor."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats
+
+Language = Literal["python", "javascript", "sql", "xlsx"]
+
+
+@dataclass(frozen=True)
+class Link:
+    """`scale` is what the linear predictor is called, unless it is the mean itself. Two of its values are compared by
+    their difference, or by its exponential if the `contrast` is a ratio. `code` is the inverse in each language that a
+    model is exported to, with {0} for its argument."""
+
+    name: str
+    function: Callable[[Any], Any]
+    inverse: Callable[[Floats], Floats]
+    scale: str | None
+    contrast: str
+    code: Mapping[Language, str]
+
+    @property
+    def ratios(self) -> bool:
+        return self.contrast != "difference"
+
+
+IDENTITY = Link("identity", np.asarray, np.asarray, None, "difference", dict.fromkeys(get_args(Language), "{0}"))
+LOGIT = Link(
+    "logit",
+    special.logit,
+    special.expit,
+    "log odds",
+    "odds-ratio",
+    {
+        "python": "exp(min({0}, 0)) / (1 + exp(-abs({0})))",
+        "javascript": "1 / (1 + exp(-{0}))",
+        "sql": "CASE WHEN {0} < -700 THEN 0 WHEN {0} > 700 THEN 1 ELSE 1 / (1 + EXP(-{0})) END",
+        "xlsx": "EXP(MIN({0},0))/(1+EXP(-ABS({0})))",
+    },
+)
+LOG = Link(
+    "log",
+    np.log,
+    np.exp,
+    "log mean",
+    "rate-ratio",
+    {
+        "python": "exp({0})",
+        "javascript": "exp({0})",
+        "sql": "CASE WHEN {0} < -700 THEN 0 WHEN {0} < 709.78 THEN EXP({0}) END",
+        "xlsx": "IF({0}<709.78,EXP({0}),NA())",
+    },
+)

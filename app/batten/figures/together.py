@@ -1,0 +1,34 @@
+"""The figures of one curve, or of several groups' curves on shared axes."""
+
+from collections.abc import Sequence
+
+from batten.figures.answers import contrast_figure, differences_figure, marked
+from batten.figures.curves import criterion_figure, curve_figure, derivative_figure
+from batten.figures.diagnostics import diagnostic_figures
+from batten.figures.drawn import Drawing
+from batten.results.answers import Difference
+from batten.results.common import Figure
+
+# More curves than this in one figure cannot be read.
+MOST_CURVES = 100
+
+
+def figures_together(
+    groups: Sequence[tuple[str | None, Drawing]], differences: Sequence[Difference] | None = None
+) -> dict[str, Figure]:
+    curves = [(name, one.result.curve, one.scatter) for name, one in groups if one.result.curve and one.scatter]
+    checks = [(name, one.result.diagnostics) for name, one in groups if one.result.diagnostics]
+    criteria = [(name, one.criterion, one.result.df) for name, one in groups if one.criterion and one.result.df]
+    figures = diagnostic_figures(checks) if checks else {}
+    if curves:
+        drawn = [one.result for _, one in groups if one.result.curve and one.scatter]
+        figures["curve"] = marked(curve_figure(curves, groups[0][1].knots if len(groups) == 1 else ()), drawn)
+        if curves[0][1].contrast:
+            figures["contrast"] = contrast_figure(curves)
+        if differences:
+            figures["differences"] = differences_figure(differences[:MOST_CURVES], curves)
+        if curves[0][1].derivative:
+            figures["derivative"] = derivative_figure(curves)
+    if criteria:
+        figures["criterion"] = criterion_figure(criteria)
+    return figures

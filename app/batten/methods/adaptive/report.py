@@ -1,0 +1,90 @@
+"""What is reported of any adaptive model."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.data.table import cells
+from batten.methods.adaptive.figures import adaptive_figures
+from batten.methods.adaptive.request import CURVES, AdaptiveRequest
+from batten.methods.adaptive.result import ChosenSize, Importance, PartialDependence, SizeValidation
+from batten.methods.adaptive.training import FittedAdaptive
+from batten.methods.method import Report
+from batten.results.common import Figure
+from batten.selection.rules import Validation
+from batten.solvers.mars.hinges import Hinges
+from batten.solvers.trees.forest import Forest
+
+_POINTS = 51
+_AVERAGED_ROWS = 2_000
+
+
+class AdaptiveReport(Report):
+    fit: FittedAdaptive
+    request: AdaptiveRequest
+
+    @abstractmethod
+    def _worth(self) -> Floats:
+        """Each column's importance."""
+
+    def _fields(self) -> dict[str, Any]:
+        fit, columns, asked = self.fit, self.fit.predictor.columns, self.request.partial_dependence
+        share, null = shares(self._worth()), fit.frame.null_deviance
+        ranked = np.argsort(-share.round(12), kind="stable").tolist()
+        drawn = [j for j in ranked[:CURVES] if share[j] > 0] if asked is None else map(columns.index, asked)
+        return {
+            "chosen": ChosenSize(by=fit.rule, size=fit.size),
+            "deviance": fit.deviance,
+            "deviance_explained": 1 - fit.deviance / null if null > 0 else None,
+            "importance": [Importance(column=columns[j], share=share[j]) for j in ranked],
+            "partial_dependence": [self._dependence(j) for j in dict.fromkeys(drawn)],
+        }
+
+    def _dependence(self, j: int) -> PartialDependence:
+        training, model = self.fit.training, self.fit.predictor.model
+        inputs, x, n = training.inputs, training.x, training.x.shape[1]
+        moved, is_number = inputs.owner == j, j < len(inputs.kinds)
+        values = _grid(x[j], model, j)[None] if is_number else np.eye(int(moved.sum()))
+        grid = np.zeros((len(moved), values.shape[1]))
+        grid[moved] = values
+        # A sum of products is averaged in one pass, but every row must be sent down every tree.
+        many = isinstance(model, Forest) and len(model.roots) > 1 and n > _AVERAGED_ROWS
+        rows = np.random.default_rng(0).choice(n, _AVERAGED_ROWS, replace=False) if many else slice(None)
+        link = model.dependence(x[:, rows], shares(training.likelihood.w[rows]), moved, grid).tolist()
+        if not is_number:
+            levels = list(inputs.categories[j - len(inputs.kinds)].levels)
+            return PartialDependence(column=inputs.columns[j], type="category", x=levels, link=link)
+        kind, deciles = inputs.kinds[j], np.quantile(x[j], np.linspace(0, 1, 11), method="nearest")
+        return PartialDependence(
+            column=inputs.columns[j], type=kind, x=cells(values[0], kind), link=link, deciles=cells(deciles, kind)
+        )
+
+    def figures(self) -> dict[str, Figure]:
+        return adaptive_figures(self.result)
+
+
+def size_validation(cv: Validation | None, sizes: Sequence[int]) -> SizeValidation | None:
+    return cv and SizeValidation(**cv.summary, size_min=sizes[cv.lowest], size_1se=sizes[cv.one_se])
+
+
+def shares(amounts: Floats) -> Floats:
+    total = float(amounts.sum())
+    return amounts / total if total > 0 else amounts
+
+
+def _grid(x: Floats, model: Hinges | Forest, j: int) -> Floats:
+    """Values of the data, spread evenly in rank and in size, with those at which one model bends or one tree steps."""
+    distinct = np.unique(x)
+    if len(distinct) <= 2 * _POINTS:
+        return distinct
+    marks = np.linspace(distinct[0], distinct[-1], _POINTS)
+    places = [np.linspace(0, len(distinct) - 1, _POINTS).astype(np.int64), np.searchsorted(distinct, marks)]
+    if isinstance(model, Hinges):
+        places.append(np.searchsorted(distinct, [f.knot for one in model.products for f in one if f.column == j]))
+    elif len(model.roots) == 1:
+        beyond = np.searchsorted(distinct, (model.threshold + model.slack)[model.column == j], side="right")
+        places += [beyond - 1, beyond]
+    return np.asarray(distinct[np.unique(np.concatenate(places))])

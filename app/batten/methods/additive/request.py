@@ -1,0 +1,61 @@
+"""Requests for a model of terms."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from batten import limits
+from batten.data.table import Table
+from batten.design.centred import ROWS_PER_KNOT
+from batten.design.frame.new_rows import NewRows
+from batten.design.matrix import total_width
+from batten.design.terms.specs import SmoothSpec, TermSpec
+from batten.inference.request import CurveRequest, Given
+from batten.spec import Spec
+
+
+class StepwiseSpec(Spec):
+    """`forward` starts from the intercept, and the others from all the terms."""
+
+    direction: Literal["backward", "forward", "both"] = "backward"
+    select: Literal["aic", "bic"] = "aic"
+
+
+class TermsRequest(CurveRequest):
+    along: str | None = Field(
+        None, description="The column for `curve` and the answers. Default: that of `reference`, or the first curved."
+    )
+    hold: Given | None = Field(
+        None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
+    )
+
+    @property
+    def in_blocks(self) -> bool:
+        return True
+
+    def memory(self, table: Table, n: int) -> float:
+        terms = self.terms(table)
+        p = min(total_width(terms, table), limits.MODEL_COLUMNS)
+        return n * (56 * self._dense_columns(p, n) + 300) + 8 * p * p * (12 + 3 * len(terms))
+
+    def _dense_columns(self, p: int, n: int) -> int:
+        return p
+
+
+class AdditiveRequest(TermsRequest):
+    x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
+    stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
+
+    def terms(self, table: Table) -> Sequence[TermSpec]:
+        return self.x
+
+    def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
+        """After selection, `at` needs only the columns that were kept."""
+        return None if self.stepwise and predictors is None else super().new_rows(table, predictors)
+
+    def _dense_columns(self, p: int, n: int) -> int:
+        """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""
+        sizes = [one.k for one in self.x if isinstance(one, SmoothSpec) and one.by is None]
+        compact = [k for k in sizes if n >= ROWS_PER_KNOT * k and not self.stepwise]
+        return max(p - sum(compact), 0) + 2 * len(compact)

@@ -1,0 +1,30 @@
+"""The report of a regression spline adds its coefficients and its basis."""
+
+from typing import Any
+
+import numpy as np
+
+from batten.figures.drawn import Drawing
+from batten.methods.additive.report import AdditiveReport
+from batten.methods.additive.result import RegressionSplineFit
+from batten.methods.basis import basis_figures, boundary_of
+from batten.results.common import Figure
+
+
+class RegressionSplineReport(AdditiveReport):
+    schema = RegressionSplineFit
+
+    def _fields(self) -> dict[str, Any]:
+        (term,), (centre,), linear = self.predictor.terms, self.predictor.centres, self.fit.chosen.linear
+        shown = term.convert(linear.coefficients[1:]) * (1 if linear.space.kept.all() else np.nan)
+        return super()._fields() | {
+            "boundary": boundary_of(term),
+            "intercept": linear.coefficients[0] - centre @ linear.coefficients[1:] + shown[0],
+            "coefficients": dict(zip(term.names, shown[1:].tolist(), strict=True)),
+        }
+
+    def drawing(self) -> Drawing:
+        return super().drawing()._replace(knots=self.result.terms[0].knots)
+
+    def figures(self) -> dict[str, Figure]:
+        return super().figures() | basis_figures(self.predictor.terms[0], self.fit.model.subsample.table)

@@ -1,0 +1,37 @@
+"""The request for a smoothing spline."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from batten.data.table import Table
+from batten.design.terms.specs import TermSpec
+from batten.inference.request import CurveRequest
+from batten.solvers.spline.smoothness import Criterion
+from batten.spec import Number
+
+
+class SmoothingSplineRequest(CurveRequest):
+    """Give at most one of `df`, `lambda` and `select`."""
+
+    x: str = Field(description="A number or date column.")
+    df: Number | None = Field(None, ge=2, description="From 2, the straight line, to the number of distinct x.")
+    lambda_: Number | None = Field(None, alias="lambda", ge=0, description="For x scaled to [0, 1]. 0 interpolates.")
+    select: Literal["reml", "gcv", "loocv"] | None = Field(None, description="The rule for λ. Default: reml.")
+    band: Literal["bayesian", "frequentist"] = "bayesian"
+
+    @model_validator(mode="after")
+    def _one_smoothness(self) -> Self:
+        self.at_most_one("df", "lambda_", "select")
+        return self
+
+    @property
+    def criterion(self) -> Criterion | None:
+        return (self.select or "reml") if self.df is None and self.lambda_ is None else None
+
+    def terms(self, table: Table) -> Sequence[TermSpec]:
+        return [self.x]
+
+    def memory(self, table: Table, n: int) -> float:
+        return n * (280 if self.family.least_squares else 400)

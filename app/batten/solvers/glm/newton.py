@@ -1,0 +1,57 @@
+"""Penalised IRLS on a design matrix: Newton's method for deviance + Σ sⱼ bⱼ²."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, optimize
+
+from batten.arrays import Floats
+from batten.errors import DataError
+from batten.solvers.glm.deviance_sums import Expansion, SummedLoss
+from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
+
+
+def inverse_root(hessian: Floats) -> Floats:
+    """A lower triangle R with R'R the inverse. The slight ridge lets it survive separation."""
+    size = np.sqrt(np.diag(hessian))
+    factor, failed = linalg.lapack.dpotrf(hessian / size / size[:, None] + 1e-15 * len(size) * np.eye(len(size)), True)
+    if failed:
+        raise DataError("The weights, offsets or values are too uneven to be fitted. Rescale them.")
+    return np.asarray(linalg.lapack.dtrtri(factor, lower=True)[0] / size)
+
+
+class Optimum(NamedTuple):
+    """`root` is the `inverse_root` of X'WX + S, and `step` the last that was worked out."""
+
+    outcome: IrlsOutcome
+    point: Expansion
+    root: Floats
+    step: Floats
+
+
+def penalised_irls(
+    loss: SummedLoss, s: Floats, settled: Callable[[Floats], bool], constraints: Floats | None = None
+) -> Optimum:
+    """From where the loss stands, until it has `settled` for the next step, whose size is known before the pass that
+    would take it. Each column of `constraints`, times b, is kept at 0 or more."""
+    root, step, steps = np.empty(0), np.empty(0), 0
+
+    def solve(now: Iterate, gradient: Floats, gram: Floats) -> Iterate | None:
+        nonlocal root, step, steps
+        steps += 1
+        # With fixed weights, a second step only refines the first.
+        if steps > 2 and not loss.weights_move:
+            return None
+        if steps == 1 or loss.weights_move:
+            root = inverse_root(gram + np.diag(s))
+        b = now.coefficients + root @ (gradient - s * now.coefficients) @ root
+        if constraints is not None:
+            pushes = root @ constraints
+            pushes /= np.linalg.norm(pushes, axis=0)
+            b += pushes @ optimize.nnls(pushes, -linalg.solve_triangular(root.T, b), maxiter=100 * len(b))[0] @ root
+        step = b - now.coefficients
+        return None if loss.weights_move and steps > 1 and settled(step) else Iterate(b, b)
+
+    outcome = irls(loss, Iterate(loss.current.b, loss.current.b), solve, lambda b: float(s @ (b * b)))
+    return Optimum(outcome, loss.at(outcome.iterate.coefficients), root, step)
