@@ -12,7 +12,7 @@ import type { Figure, SuggestedRequest } from "./types.js";
 /** The objects that the document leaves open, and that types.d.ts describes. */
 function transform(schema, { path }) {
   if (path.endsWith("/Suggestion/request")) return ts.factory.createTypeReferenceNode("SuggestedRequest");
-  if (path.endsWith("/figures") && schema.additionalProperties === true)
+  if (path.includes("/figures/") && schema.additionalProperties === true)
     return ts.factory.createTypeReferenceNode("Figure");
 }
 

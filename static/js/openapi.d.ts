@@ -11,9 +11,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             df: number | null;
@@ -99,9 +97,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
         };
         BasisRequest: {
@@ -136,9 +132,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             chosen: components["schemas"]["ChosenSize"];
@@ -792,9 +786,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -804,9 +796,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -816,9 +806,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -828,9 +816,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -840,9 +826,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -852,9 +836,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -864,9 +846,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -876,9 +856,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -888,9 +866,7 @@ export interface components {
             rows: components["schemas"]["Rows"];
             warnings: components["schemas"]["Notice"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             differences?: components["schemas"]["Difference"][] | null;
             model?: components["schemas"]["Saved"] | null;
@@ -959,9 +935,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             lambda_max: number | null;
@@ -1057,9 +1031,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             chosen: components["schemas"]["ChosenSize"];
@@ -1115,9 +1087,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             chosen: components["schemas"]["ChosenSize"];
@@ -1249,9 +1219,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             lambda_max: number | null;
@@ -1393,9 +1361,7 @@ export interface components {
             null: components["schemas"]["Baseline"];
             fits: components["schemas"]["Contestant"][];
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
         };
         ReadOptions: {
@@ -1417,9 +1383,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             df: number | null;
@@ -1538,9 +1502,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             df: number | null;
@@ -1671,9 +1633,7 @@ export interface components {
             warnings: components["schemas"]["Notice"][];
             predictions?: components["schemas"]["Predictions"] | null;
             figures?: {
-                [key: string]: {
-                    [key: string]: unknown;
-                };
+                [key: string]: Figure;
             } | null;
             model?: components["schemas"]["Saved"] | null;
             search: "exhaustive" | "forward" | "backward" | "swap";

@@ -1,5 +1,4 @@
-/** @import { KeyNumbers, State } from "../types.js" */
-/** @import { AdaptiveFit } from "./types.js" */
+/** @import { AdaptiveFit, Figure, KeyNumbers, State } from "../types.js" */
 
 import { el, find } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -19,7 +18,7 @@ function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, s
   const heldOut = family === "gaussian" ? "Held-out squared error" : "Held-out deviance";
   return [
     [METHODS[methodOf(state)].unit, number(chosen.size)],
-    cv ? [heldOut, number(cv.mean[place])] : ["GCV", number(sizes[place].gcv)],
+    cv ? [heldOut, number(cv.mean[place])] : ["GCV", number("gcv" in sizes[place] ? sizes[place].gcv : null)],
     ["Deviance explained", deviance_explained === null ? "–" : `${Math.max(100 * deviance_explained, 0).toFixed(1)}%`],
     ["Rows used", number(rows.used)],
   ];
@@ -36,7 +35,7 @@ function scoreCaption({ cv }) {
 /** @param {AdaptiveFit} fit @param {State} state */
 function treeCaption({ figures, event }, { y }) {
   const { leaves, leaves_drawn } = figures?.tree?.layout.meta ?? {};
-  const value = event === undefined ? "its prediction" : `the probability that ${y} is ${event},`;
+  const value = event == null ? "its prediction" : `the probability that ${y} is ${event},`;
   const some =
     leaves_drawn < leaves ? ` Of its ${number(leaves)} leaves only the strongest splits are drawn; ⋮ marks more.` : "";
   return `A row that meets a condition goes left. Each leaf gives ${value} and its rows.${some}`;
@@ -54,8 +53,8 @@ function dependenceCaption({ partial_dependence: { length }, importance, family,
   return `The ${what ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
-/** @param {AdaptiveFit} fit @param {AdaptiveFit | undefined} pinned */
-const dependencePanels = ({ partial_dependence, figures = {} }, pinned) =>
+/** @param {AdaptiveFit} fit @param {Record<string, Figure>} figures @param {AdaptiveFit | undefined} pinned */
+const dependencePanels = ({ partial_dependence }, figures, pinned) =>
   partial_dependence.map(({ column }) => {
     const name = `partial-dependence:${column}`;
     const figure = withPinned(figures[name], pinned?.figures?.[name]);
@@ -105,7 +104,7 @@ const create = (dataset, store) => {
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));
-      curves.show(dependencePanels(fit, pinned));
+      curves.show(dependencePanels(fit, figures, pinned));
       note.textContent = dependenceCaption(fit, state);
       score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));
       const { columns, columns_drawn } = figures.importance.layout.meta;

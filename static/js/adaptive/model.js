@@ -1,5 +1,5 @@
 // The chosen model as a table: the terms of MARS, or the leaves of a tree.
-/** @import { AdaptiveFit, Split, TreeNode } from "./types.js" */
+/** @import { AdaptiveFit, MarsTerm, Node, Split } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { heading } from "../ui/coefficients.js";
@@ -12,7 +12,7 @@ const LISTED = 300;
 /** @param {string[]} texts */
 const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
 
-/** @param {AdaptiveFit} fit @param {NonNullable<AdaptiveFit["terms"]>} terms */
+/** @param {AdaptiveFit} fit @param {MarsTerm[]} terms */
 function termParts({ intercept, family }, terms) {
   const headings = [
     { title: "Term" },
@@ -41,14 +41,14 @@ function conditions(steps) {
   });
 }
 
-/** @param {TreeNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: TreeNode, steps: Step[]}[]} */
+/** @param {Node[]} nodes @param {number} place @param {Step[]} steps @returns {{node: Node, steps: Step[]}[]} */
 function leaves(nodes, place, steps) {
   const { split } = nodes[place];
   if (!split) return [{ node: nodes[place], steps }];
   return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
 }
 
-/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
+/** @param {AdaptiveFit} fit @param {Node[]} nodes */
 function leafParts({ family }, nodes) {
   const headings = [
     { title: "Where" },
@@ -67,7 +67,7 @@ function leafParts({ family }, nodes) {
   return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
 }
 
-/** @param {TreeNode[]} nodes @returns {import("../types.js").Sheet} */
+/** @param {Node[]} nodes @returns {import("../types.js").Sheet} */
 export const leafSheet = (nodes) => [
   ["where", "rows", "prediction"],
   ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),

@@ -1,5 +1,4 @@
-/** @import { Dataset, State, Suggestion } from "../types.js" */
-/** @import { AdaptiveFit } from "./types.js" */
+/** @import { AdaptiveFit, Dataset, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";

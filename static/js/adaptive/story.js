@@ -1,6 +1,5 @@
 // MARS or trees in plain sentences, and as tables to download.
-/** @import { Sheet, State, Story } from "../types.js" */
-/** @import { AdaptiveFit } from "./types.js" */
+/** @import { AdaptiveFit, Sheet, State, Story } from "../types.js" */
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";

@@ -7,11 +7,7 @@ import { columnsOf, termsOf, withTerms } from "./terms.js";
 
 /** The options that are set, for the folded row. @param {Term} term */
 const digest = ({ k, df, degree, period, preset, monotone, baseline }) =>
-  [
-    ...Object.entries({ k, df, degree, period, baseline }).map(([n, v]) => v !== undefined && `${n} ${v}`),
-    preset,
-    monotone,
-  ]
+  [...Object.entries({ k, df, degree, period, baseline }).map(([n, v]) => v != null && `${n} ${v}`), preset, monotone]
     .filter(Boolean)
     .join(", ");
 

@@ -40,7 +40,7 @@ export function kindField(place) {
   return choice(
     {
       key: `kind-${index}`,
-      label: columnsOf(term()).join(term().by === undefined ? " × " : " by "),
+      label: columnsOf(term()).join(term().by == null ? " × " : " by "),
       value: () => term().kind,
       changes: (kind) => replaced(place, asKind(dataset, store.state, term(), kind)),
     },
@@ -54,20 +54,19 @@ export function optionFields(place) {
   const term = () => termsOf(store.state)[index];
   const { kind } = term();
   const [first] = columnsOf(term());
-  /** @param {keyof Term} key @param {string} label @param {(text: string) => Partial<Term>} read @returns {Spec} */
-  const spec = (key, label, read = (text) => ({ [key]: text || undefined })) => ({
+  /** @param {keyof Term} key @param {string} label
+   * @param {Partial<Term>} [reset] What else a change clears. @param {(text: string) => unknown} [read] @returns {Spec}
+   */
+  const spec = (key, label, reset, read = (text) => text || undefined) => ({
     key: `${key}-${index}`,
     label,
     help: HELP.get(key),
     value: () => String(term()[key] ?? ""),
-    changes: (text) => replaced(place, { ...term(), ...read(text) }),
+    changes: (text) => replaced(place, { ...term(), ...reset, [key]: read(text) }),
   });
   /** @param {keyof Term} key @param {string} label @param {string} placeholder @param {Partial<Term>} [reset] */
   const amount = (key, label, placeholder, reset) =>
-    entry(
-      { ...spec(key, label, (text) => ({ ...reset, [key]: numeric(text) })), half: true },
-      { placeholder, step: "any" },
-    );
+    entry({ ...spec(key, label, reset, numeric), half: true }, { placeholder, step: "any" });
   /** Each level's smooth is centred, so the levels' own heights need a term too. @param {string} by */
   const varied = (by) => {
     const has = termsOf(store.state).some((one) => one.kind === "category" && one.column === by);
@@ -82,11 +81,7 @@ export function optionFields(place) {
     degree: () => amount("degree", "Degree", kind === "taylor" ? "2" : "3", { continuity: undefined }),
     continuity: () => amount("continuity", "Continuity", "Degree − 1"),
     period: () => amount("period", "Period", ""),
-    preset: () =>
-      choice(
-        spec("preset", "Knots", (text) => ({ preset: text || undefined, df: undefined })),
-        PRESETS,
-      ),
+    preset: () => choice(spec("preset", "Knots", { df: undefined }), PRESETS),
     baseline: () =>
       levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],
     monotone: () =>
@@ -104,7 +99,9 @@ export function optionFields(place) {
     with: () =>
       columnChoice(
         {
-          ...spec("columns", "With", (other) => ({ [kind === "interaction" ? "terms" : "columns"]: [first, other] })),
+          ...spec("columns", "With"),
+          changes: (other) =>
+            replaced(place, { ...term(), [kind === "interaction" ? "terms" : "columns"]: [first, other] }),
           help: kind === "interaction" ? "The product alone. Add each column as a term too." : "",
           value: () => columnsOf(term())[1],
         },

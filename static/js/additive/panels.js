@@ -17,9 +17,9 @@ function captionOf(term, { layout: { meta = {} } }) {
 }
 
 /** @param {CurveFit} fit @param {CurveFit | undefined} pinned */
-export function termPanels({ terms = [], figures = {} }, pinned) {
+export function termPanels({ terms = [], figures }, pinned) {
   return terms.flatMap((term) => {
-    const [flat, solid] = [figures[`term:${term.name}`], figures[`surface:${term.name}`]];
+    const [flat, solid] = [figures?.[`term:${term.name}`], figures?.[`surface:${term.name}`]];
     return [
       ...(flat
         ? [

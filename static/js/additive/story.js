@@ -1,5 +1,5 @@
 // An additive model in plain sentences, and as tables to download.
-/** @import { Curves, Sheet, State, Story, Term, TermFit } from "../types.js" */
+/** @import { Comparison, Curves, Sheet, State, Story, Term, TermFit, WaldTest } from "../types.js" */
 import { curveSheet } from "../curve/story.js";
 import { byRecords } from "../export/csv.js";
 import { counted, number, percent } from "../lib/format.js";
@@ -9,7 +9,7 @@ import { columnsOf, KINDS, termsOf } from "./terms.js";
 
 /** @param {TermFit[]} terms */
 const named = (terms) => joined(terms.map(({ name }) => name));
-/** @param {{p_value: number | null} | null} test */
+/** @param {WaldTest | Comparison | null} test */
 const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
 
 /** @param {Term} term */
@@ -21,7 +21,7 @@ function described(term) {
     natural: "natural cubic spline",
   }[kind];
   const settings = Object.entries({ k, df, degree, period, by }).flatMap(([key, value]) =>
-    value === undefined ? [] : `${key} ${value}`,
+    value == null ? [] : `${key} ${value}`,
   );
   const words = [name ?? KINDS.get(kind)?.name.toLowerCase(), ...settings, preset, monotone].filter(Boolean);
   return `${columnsOf({ ...term, by: undefined }).join(" × ")} (${words.join(", ")})`;
@@ -45,7 +45,7 @@ export function storyOf({ fits: [fit] }, state) {
     methods: prose(
       `We modelled ${outcome(fit, state)} with an additive model of ${joined(asked.map(described), 40)}.`,
       likelihood(fit, state),
-      asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df === undefined) &&
+      asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df == null) &&
         "Smoothing parameters were chosen together by restricted maximum likelihood (REML).",
       state.stepwise &&
         `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${
@@ -68,8 +68,8 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
     p_nonlinear: nonlinear?.p_value,
   }));
   const coefficients = terms.flatMap((term) => term.coefficients ?? []);
-  const curves = terms.flatMap(({ name, curve, levels = curve ? [{ level: "", curve }] : [] }) =>
-    levels.map((one) =>
+  const curves = terms.flatMap(({ name, curve, levels }) =>
+    (levels ?? (curve ? [{ level: "", curve }] : [])).map((one) =>
       curveSheet(one.curve, "x").map((row, i) => [...(i ? [name, one.level] : ["term", "level"]), ...row]),
     ),
   );

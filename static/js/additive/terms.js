@@ -28,7 +28,7 @@ export const isUsable = (column) => column.type !== "text" && column.distinct !=
 
 /** @param {Term} term @returns {string[]} */
 export const columnsOf = (term) =>
-  term.columns ?? term.terms ?? [term.column ?? "", ...(term.by === undefined ? [] : [term.by])];
+  term.columns ?? term.terms ?? [term.column ?? "", ...(term.by == null ? [] : [term.by])];
 
 /** @param {State} state @returns {Term[]} */
 export function termsOf({ x }) {

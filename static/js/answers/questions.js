@@ -109,9 +109,9 @@ const BANDS = {
   name: "Bands",
   request: ({ state }) => ({ intervals: wider(state) }),
   all: ({ fits: [{ curve }] }) => [
-    `Pointwise (shaded). ${curve.covers}`,
-    curve.simultaneous ? `Simultaneous (dashed). ${curve.simultaneous.covers}` : "",
-    curve.prediction ? `Prediction (dotted). ${curve.prediction.covers}` : "",
+    curve ? `Pointwise (shaded). ${curve.covers}` : "",
+    curve?.simultaneous ? `Simultaneous (dashed). ${curve.simultaneous.covers}` : "",
+    curve?.prediction ? `Prediction (dotted). ${curve.prediction.covers}` : "",
   ],
   note: ({ fits }) =>
     fits.length > 12

@@ -66,10 +66,11 @@ export function comparison(fit, { x, y }, at, reference) {
   if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
   const none = contrast.scale === "difference" ? 0 : 1;
   const what = {
-    "odds-ratio": `the odds ratio for ${y}${fit.event === undefined ? "" : ` being ${fit.event}`}`,
+    difference: `the difference in mean ${y}`,
+    "odds-ratio": `the odds ratio for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`,
     "rate-ratio": `the rate ratio for ${y}`,
   }[contrast.scale];
-  const lead = `With ${x} at ${at} against ${reference}, ${what ?? `the difference in mean ${y}`} is ${number(estimate, 3)}`;
+  const lead = `With ${x} at ${at} against ${reference}, ${what} is ${number(estimate, 3)}`;
   if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
   return [
     `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`,

@@ -1,5 +1,5 @@
 // Numbers, places and evidence, as they read in a sentence.
-/** @import { Cell, Column, Stretch, Value } from "../types.js" */
+/** @import { Cell, Column, Crossing, Stretch, Value } from "../types.js" */
 import { number, pValue } from "../lib/format.js";
 import { joined } from "../lib/prose.js";
 
@@ -17,7 +17,7 @@ export function placesOn(column) {
     place,
     /** @param {Stretch[]} stretches */
     spans: (stretches) => joined(stretches.map(({ start, end }) => `from ${place(start)} to ${place(end)}`)),
-    /** An interval whose ends may run out of the data. @param {{lower: Cell, upper: Cell}} ends */
+    /** An interval whose ends may run out of the data. @param {Crossing} ends */
     reach: ({ lower, upper }) =>
       `${lower === null ? "the start of the data" : place(lower)} to ${upper === null ? "the end of the data" : place(upper)}`,
   };
@@ -28,7 +28,7 @@ export const withP = (p) => (p < 0.001 ? "p\u00a0<\u00a00.001" : `p\u00a0=\u00a0
 
 /** @param {Value | undefined} p @param {string} x */
 export function curvature(p, x) {
-  if (p === null || p === undefined) return `This model has no test against a straight line in ${x}.`;
+  if (p == null) return `This model has no test against a straight line in ${x}.`;
   if (p >= 0.05)
     return `These data do not show that the effect of ${x} is curved (${withP(p)}). That does not show it to be straight.`;
   return `There is ${p < 0.001 ? "strong " : p < 0.01 ? "" : "some "}evidence that the effect of ${x} is not a straight line (${withP(p)}).`;

@@ -14,7 +14,7 @@ const MOST = 40;
  * @param {Curves} curves @param {State} state
  */
 function standIn({ fits }, { x }) {
-  const wanted = Math.max(Math.round(Math.max(...fits.map(({ df }) => df))) - 1, 1);
+  const wanted = Math.max(Math.round(Math.max(...fits.map(({ df }) => df ?? 0))) - 1, 1);
   const df = Math.min(wanted, MOST);
   const likeness =
     wanted > MOST ? "fewer than this curve would need" : "about as flexible as this curve, with an intercept";

@@ -1,4 +1,4 @@
-/** @import { Attributes, Criterion, Curves, Dataset, Figure, State } from "../types.js" */
+/** @import { Attributes, CriterionCurve, Curves, Dataset, Figure, State } from "../types.js" */
 
 import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
@@ -10,16 +10,16 @@ import { CRITERIA } from "./settings.js";
 const TITLE = "Choosing the smoothness";
 
 /** The figure stops a little past the minimum. This carries a trace on to a df further out.
- * @param {Attributes} trace @param {Criterion} criterion @param {number} reach
+ * @param {Attributes} trace @param {CriterionCurve} criterion @param {number} reach
  */
 function extended(trace, { df, values }, reach) {
   if (!trace.x.length || reach <= Math.max(...trace.x)) return trace;
   const shift = trace.y[0] - (values[df.indexOf(trace.x[0])] ?? 0);
-  const kept = df.flatMap((value, i) => (value <= reach && values[i] !== null ? [i] : []));
+  const kept = df.flatMap((value, i) => (value !== null && value <= reach && values[i] !== null ? [i] : []));
   return { ...trace, x: kept.map((i) => df[i]), y: kept.map((i) => Number(values[i]) + shift) };
 }
 
-/** @param {Figure} figure @param {Criterion[]} criteria @param {number} df @returns {Figure} */
+/** @param {Figure} figure @param {CriterionCurve[]} criteria @param {number} df @returns {Figure} */
 function marked({ data, layout }, criteria, df) {
   const mark = {
     type: "line",

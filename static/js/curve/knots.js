@@ -57,11 +57,11 @@ export function knotHandles(dataset, store, plot) {
     const knots = /** @type {Place[]} */ (fits[0].terms?.[0].knots ?? []);
     // Groups share knots only when those are given.
     const movable = takes(state, "knots") && knots.length <= MOST && (!state.by || Boolean(state.knots));
-    const { x } = fits[0].curve;
+    const x = fits[0].curve?.x ?? [];
     ends = /** @type {Place[]} */ (
       fits[0].boundary?.length && state.method !== "periodic" ? fits[0].boundary : [x[0], x.at(-1)]
     );
-    df = Math.min(Math.max(Math.round(fits[0].df) - 1, 2), 12);
+    df = Math.min(Math.max(Math.round(fits[0].df ?? 0) - 1, 2), 12);
     handles.show(movable ? knots : []);
     start.hidden = !isSmoothing(state) || Boolean(state.by);
     adder.hidden = remover.hidden = !movable;

@@ -1,9 +1,9 @@
 // The curves of one drag of the df slider. On many rows a fit takes longer than a frame, so those that have come in
 // are kept as rungs, and a frame between two rungs is blended from them. A slider at rest gets its exact fit.
-/** @import { Curves, CurveFit, Value } from "../types.js" */
+/** @import { Curve, Curves, Value } from "../types.js" */
 import { moment } from "../lib/format.js";
 
-/** @typedef {Pick<CurveFit["curve"], "x" | "mean" | "lower" | "upper">} Outline */
+/** @typedef {Pick<Curve, "x" | "mean" | "lower" | "upper">} Outline */
 
 // In log df: the widest gap that is worth blending across, which is also how far ahead a rung is fetched.
 const REACH = 0.7;
@@ -64,9 +64,9 @@ export class Ladder {
   /** Each group's outline. @param {number} df */
   at(df) {
     const [below, above] = this.#around(df);
-    const outlines = (above ?? below)?.curves.fits.map(({ curve }) => curve) ?? [];
+    const outlines = (above ?? below)?.curves.fits.flatMap(({ curve }) => curve ?? []) ?? [];
     if (!below || !above || below === above || below.curves.fits.length !== outlines.length) return outlines;
     const share = Math.log(df / below.df) / Math.log(above.df / below.df);
-    return outlines.map((outline, i) => blended(below.curves.fits[i].curve, outline, share));
+    return outlines.map((outline, i) => blended(below.curves.fits[i].curve ?? outline, outline, share));
   }
 }

@@ -30,7 +30,7 @@ export function motion(plot, request, onFit) {
   /** @param {Curves} curves The fit at rest. @param {State} state */
   function reset(curves, state) {
     ladder = new Ladder();
-    [df, heading] = [Number(state.df) || curves.fits[0].df, 0];
+    [df, heading] = [Number(state.df) || (curves.fits[0].df ?? 2), 0];
     most = Math.min(...curves.fits.map(({ distinct }) => distinct ?? 2));
     if (state.df || !state.by) ladder.add(df, curves);
   }
@@ -47,7 +47,7 @@ export function motion(plot, request, onFit) {
   async function fetchNext(state, signal) {
     if (!isSmoothing(state)) {
       const curves = await fitCurves(request(state), {}, signal);
-      draw(curves.fits.map(({ curve }) => curve));
+      draw(curves.fits.flatMap(({ curve }) => curve ?? []));
       return onFit(curves, state);
     }
     const own = Number(state.df);

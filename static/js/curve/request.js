@@ -1,5 +1,5 @@
 // From the curve page's state to its requests, and from their replies to one shape.
-/** @import { Body, Call, CurveFit, Curves, Dataset, Grouped, Notice, State } from "../types.js" */
+/** @import { Body, Call, Caution, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
 
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
@@ -83,13 +83,14 @@ export const requestOf = (dataset, state) => ({
   body: bodyOf(dataset, state),
 });
 
-/** A group's warnings say whose they are. @param {{label?: string, warnings: Notice[]}} fit */
+/** A group's warnings say whose they are. @param {{label?: string, warnings: Caution[]}} fit */
 export const labelledWarnings = ({ label, warnings }) =>
   warnings.map(({ code, message }) => ({ code, message: label ? `${label}: ${message}` : message }));
 
 /** @param {Grouped} reply @returns {Curves} */
 function ungrouped({ groups, ...reply }) {
   const fits = groups.flatMap(({ level, fit }) => (fit ? [{ ...fit, label: String(level) }] : []));
+  /** @type {Caution[]} */
   const failures = groups.flatMap(({ level, error }) =>
     error ? [{ code: "group-not-fitted", message: `${level}: ${error.detail}` }] : [],
   );

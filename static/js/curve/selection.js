@@ -16,7 +16,7 @@ const SMALLEST = 4;
 function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family }] }, low, high) {
   // With an offset the heights drawn are not the column's values.
   if (offset && family !== "binomial") return [];
-  if (event === undefined) return [{ column: y, at_least: low, at_most: high }];
+  if (event == null) return [{ column: y, at_least: low, at_most: high }];
   const column = columnOf(dataset, y);
   const held = outcomes(column).filter((value) => {
     const height = Number(value === String(event));

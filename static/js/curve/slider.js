@@ -64,7 +64,7 @@ export function dfSlider(store) {
     automatic.disabled = !state.df;
     if (dragging) return;
     const { fits } = curves;
-    const df = fits.reduce((sum, fit) => sum + fit.df, 0) / fits.length;
+    const df = fits.reduce((sum, fit) => sum + (fit.df ?? 0), 0) / fits.length;
     most = Math.min(...fits.map(({ distinct }) => distinct ?? 2));
     range.disabled = most <= 2;
     range.valueAsNumber = most > 2 ? (STEPS * Math.log(df / 2)) / Math.log(most / 2) : 0;

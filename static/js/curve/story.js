@@ -1,5 +1,5 @@
 // A curve fit in plain sentences, and as tables to download.
-/** @import { CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
+/** @import { Curve, CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
 import { placesOn } from "../answers/words.js";
 import { byColumns } from "../export/csv.js";
 import { columnOf } from "../lib/columns.js";
@@ -28,12 +28,12 @@ export function kindOf(state) {
  * @param {CurveFit} fit @param {string | undefined} x @param {(x: import("../types.js").Cell) => string} place
  */
 function course({ curve }, x, place) {
-  const points = curve.x.flatMap((at, i) =>
+  const points = curve?.x.flatMap((at, i) =>
     curve.mean[i] === null
       ? []
       : { at, mean: curve.mean[i], low: curve.lower[i] ?? curve.mean[i], high: curve.upper[i] ?? curve.mean[i] },
   );
-  if (!points.length) return "";
+  if (!points?.length) return "";
   const [first, last] = [points[0], points[points.length - 1]];
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
@@ -121,14 +121,14 @@ export function storyOf(dataset, curves, state) {
   };
 }
 
-/** @param {CurveFit["curve"]} curve @param {string} x */
+/** @param {Curve | null} curve @param {string} x */
 export const curveSheet = (curve, x) =>
   byColumns([
-    [x, curve.x],
-    ["estimate", curve.mean],
-    ["lower", curve.lower],
-    ["upper", curve.upper],
-    ["se_of_link", curve.se],
+    [x, curve?.x ?? []],
+    ["estimate", curve?.mean],
+    ["lower", curve?.lower],
+    ["upper", curve?.upper],
+    ["se_of_link", curve?.se],
   ]);
 
 /** @param {Curves} curves @param {State} state @returns {[string, () => Sheet][]} */

@@ -11,7 +11,7 @@ const LISTED = 200;
 
 /** @param {Curves} curves @param {State} state */
 export function titleOf({ fits: [fit] }, { x, y, by }) {
-  const response = fit.event === undefined ? y : `Probability that ${y} is ${fit.event},`;
+  const response = fit.event == null ? y : `Probability that ${y} is ${fit.event},`;
   return `${response} against ${x}${by ? `, for each ${by}` : ""}`;
 }
 
@@ -58,7 +58,7 @@ export function keyNumbers({ fits, rows }, { by }) {
   if (!by) return numbersOf(fits[0]);
   return [
     ["Groups", number(fits.length)],
-    ["Total df", number(fits.reduce((sum, { df }) => sum + df, 0))],
+    ["Total df", number(fits.reduce((sum, { df }) => sum + (df ?? 0), 0))],
     ["Rows used", number(rows.used)],
   ];
 }

@@ -1,6 +1,5 @@
 // The summary's columns, and the search and order of its rows.
-/** @import { Sheet, State } from "../types.js" */
-/** @import { Group, Summaries } from "./types.js" */
+/** @import { Group, Grouped, Sheet, State } from "../types.js" */
 import { warningTitle } from "../ui/messages.js";
 
 /** @typedef {{key: string, title: string, hint?: string, value: (group: Group, place: number) => number | null | undefined}} SummaryColumn */
@@ -26,7 +25,7 @@ export const columnsOf = ({ by = "", family }) => [
 /** In the URL, `sort` is a column's key, after a minus if it descends. @param {State} state */
 export const orderOf = ({ sort = "" }) => ({ key: sort.replace(/^-/, "") || "group", descending: sort[0] === "-" });
 
-/** The groups that match the search, in the chosen order. Those with no value come last. @param {Summaries} result @param {State} state */
+/** The groups that match the search, in the chosen order. Those with no value come last. @param {Grouped} result @param {State} state */
 export function listed({ groups }, state) {
   const [{ key, descending }, columns] = [orderOf(state), columnsOf(state)];
   const { value } = columns.find((column) => column.key === key) ?? columns[0];
@@ -38,7 +37,7 @@ export function listed({ groups }, state) {
     .map(({ group }) => group);
 }
 
-/** Every group, in the table's order. @param {Summaries} result @param {State} state @returns {Sheet} */
+/** Every group, in the table's order. @param {Grouped} result @param {State} state @returns {Sheet} */
 export const summarySheet = (result, state) => [
   [state.by, "rows", "dropped", "df", "sigma", "deviance", "warnings", "error"],
   ...listed(result, { ...state, search: "" }).map(({ level, summary, error }) => [

@@ -1,6 +1,5 @@
 // The summary: a row for each group, to sort, search and page through.
-/** @import { Dataset, State } from "../types.js" */
-/** @import { Group, Summaries } from "./types.js" */
+/** @import { Dataset, Group, Grouped, State } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { pager } from "../ui/pager.js";
@@ -52,7 +51,7 @@ export function groupList(dataset, store) {
     return box;
   }
 
-  /** Returns the groups on show. @param {Summaries} result @param {State} state */
+  /** Returns the groups on show. @param {Grouped} result @param {State} state */
   function show(result, state) {
     const found = listed(result, state);
     const last = Math.ceil(found.length / PAGE) - 1;

@@ -1,4 +1,4 @@
-/** @import { Summaries } from "./types.js" */
+/** @import { Grouped } from "../types.js" */
 import { sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
 import { stats } from "../ui/table.js";
@@ -11,7 +11,7 @@ import { parquetDownload } from "./parquet.js";
 import { requestOf } from "./request.js";
 import { keyNumbers, storyOf } from "./story.js";
 
-/** @type {import("../workspace.js").Maker<Summaries>} */
+/** @type {import("../workspace.js").Maker<Grouped>} */
 const create = (dataset, store) => {
   const numbers = el("div", { id: "numbers" });
   const list = groupList(dataset, store);

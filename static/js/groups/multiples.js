@@ -1,6 +1,5 @@
 // Small multiples of the groups on the table's page.
-/** @import { Dataset, State } from "../types.js" */
-/** @import { Group, Summaries } from "./types.js" */
+/** @import { Dataset, Group, Grouped, State } from "../types.js" */
 import { Cache } from "../lib/cache.js";
 import { el } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
@@ -12,7 +11,7 @@ import { Panel } from "../ui/panel.js";
 import { arranged, columnsIn } from "./grid.js";
 import { narrowed, requestOf } from "./request.js";
 
-/** The levels of a reply's panels, in their order. @param {Summaries} reply */
+/** The levels of a reply's panels, in their order. @param {Grouped} reply */
 const drawnIn = ({ groups, figures }) =>
   groups
     .flatMap(({ level, summary }) => (summary ? [level] : []))
@@ -22,7 +21,7 @@ const drawnIn = ({ groups, figures }) =>
 export function multiplesPanel(dataset, store) {
   const scales = toggle({ key: "own_y", label: "Same y axis for all" })((changes) => store.set(changes));
   const panel = new Panel("multiples", { below: [el("div", { className: "tools" }, scales.node)] });
-  /** @type {Cache<Summaries>} */
+  /** @type {Cache<Grouped>} */
   const replies = new Cache(12);
   const latest = new Latest((error) => {
     panel.node.ariaBusy = "false";
@@ -32,7 +31,7 @@ export function multiplesPanel(dataset, store) {
   const fitting = () => columnsIn(panel.node.parentElement?.clientWidth ?? 0);
   addEventListener("resize", () => across !== fitting() && redraw());
 
-  /** @param {Summaries} result @param {Group[]} visible @param {State} state */
+  /** @param {Grouped} result @param {Group[]} visible @param {State} state */
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(

@@ -15,7 +15,7 @@ export function requestOf(dataset, state) {
 /** The same settings for these groups alone. @param {State} state @param {Cell[]} levels @returns {State} */
 export const narrowed = (state, levels) => ({
   ...state,
-  ...withClauses([...clausesOf(state), { column: state.by ?? "", in: levels }]),
+  ...withClauses([...clausesOf(state), { column: state.by ?? "", in: levels.filter((level) => level !== null) }]),
 });
 
 /** One group's fit on the Curve page. @param {Dataset} dataset @param {State} state @param {Cell} level */
@@ -23,6 +23,6 @@ export function curveAddress(dataset, state, level) {
   const { by = "", sort, search, from, own_y, pin, ...settings } = state;
   const column = columnOf(dataset, by);
   // The controls under Rows show numbers and dates as a range.
-  const test = column && isAxis(column) ? { at_least: level, at_most: level } : { in: [level] };
+  const test = column && isAxis(column) ? { at_least: level, at_most: level } : { in: level === null ? [] : [level] };
   return address("curve", { ...settings, ...withClauses([...clausesOf(state), { column: by, ...test }]) });
 }

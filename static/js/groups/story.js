@@ -1,6 +1,5 @@
 // Many groups' fits in a few sentences and numbers.
-/** @import { Dataset, KeyNumbers, State, Story } from "../types.js" */
-/** @import { Summaries } from "./types.js" */
+/** @import { Dataset, Grouped, KeyNumbers, State, Story } from "../types.js" */
 import { isSmoothing } from "../curve/request.js";
 import { form, kindOf, ruleOf } from "../curve/story.js";
 import { columnOf, outcomes } from "../lib/columns.js";
@@ -8,7 +7,7 @@ import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { likelihood, outcome } from "../story/words.js";
 
-/** @param {Summaries} result */
+/** @param {Grouped} result */
 function tally({ groups }) {
   const fits = groups.flatMap(({ summary }) => summary ?? []);
   const dfs = fits.flatMap(({ df }) => df ?? []).sort((a, b) => a - b);
@@ -20,7 +19,7 @@ function tally({ groups }) {
   };
 }
 
-/** @param {Summaries} result @returns {KeyNumbers} */
+/** @param {Grouped} result @returns {KeyNumbers} */
 export function keyNumbers(result) {
   const { fitted, failed, warned, df } = tally(result);
   return [
@@ -32,7 +31,7 @@ export function keyNumbers(result) {
   ];
 }
 
-/** @param {Dataset} dataset @param {Summaries} result @param {State} state @returns {Story} */
+/** @param {Dataset} dataset @param {Grouped} result @param {State} state @returns {Story} */
 export function storyOf(dataset, result, state) {
   const { x, y, by, family, df } = state;
   const { fitted, failed, warned } = tally(result);

@@ -1,4 +1,4 @@
-/** @import { DatasetEntry } from "../types.js" */
+/** @import { DatasetEntry, DatasetPage } from "../types.js" */
 import { datasetRoute, get, remove } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -41,7 +41,7 @@ export function listDatasets(onError) {
   /** @param {number} offset */
   function load(offset) {
     latest.run(async (signal) => {
-      /** @type {{datasets: DatasetEntry[], total: number}} */
+      /** @type {DatasetPage} */
       const { datasets, total } = await get(`datasets?offset=${offset}&limit=${PAGE}`, signal);
       if (!datasets.length && offset) return load(offset - PAGE);
       find("#library").hidden = !total;

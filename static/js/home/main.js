@@ -1,4 +1,4 @@
-/** @import { Example } from "../types.js" */
+/** @import { Example, Suggestion } from "../types.js" */
 import { get } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";
@@ -10,7 +10,7 @@ import { acceptUploads } from "./upload.js";
 /** @param {unknown} error */
 const report = (error) => find("#messages").replaceChildren(errorMessage("Something went wrong", error));
 
-/** @param {Example["suggestion"]} suggestion */
+/** @param {Suggestion} suggestion */
 function kindOf({ method, request }) {
   if (method === "path") return "Lasso path";
   if (request.by) return "Curves by group";

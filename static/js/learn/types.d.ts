@@ -1,4 +1,4 @@
-import type { Attributes, CurveFit, Notice, PathFit, State } from "../types.js";
+import type { Attributes, CurveFit, Notice, State } from "../types.js";
 
 export type Point = [x: number, y: number];
 export type Matrix = number[][];
@@ -46,21 +46,8 @@ export interface Sample {
   yName: string;
   note: string;
 }
-export interface SplineFit extends Omit<CurveFit, "predictions"> {
-  sigma: number;
-  loocv: number;
-  predictions: { mean: number[]; link: number[]; se: number[] };
-}
-export interface Path extends Omit<PathFit, "chosen" | "traces" | "scales"> {
-  lambda_max: number;
-  lambdas: number[];
-  bounds: number[];
-  deviance: number[];
-  coefficients: Record<string, number[]>;
-  scales: Record<string, number>;
-  chosen: { intercept: number; coefficients: Record<string, number>; deviance: number; bound: number };
-  traces: { solver: string; converged: boolean; iterations: number[]; objective: number[] }[];
-}
+/** A fit whose predictions are ready for arithmetic: one that it cannot give is NaN. */
+export type SplineFit = Omit<CurveFit, "predictions"> & { predictions: Record<"mean" | "link" | "se", number[]> };
 /** A penalty as the API takes it, its value P(b), and the places of the zeros in b at which it has a corner. */
 export interface Penalty {
   name: string;

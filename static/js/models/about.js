@@ -1,6 +1,5 @@
 // What a model is, what it needs, and where it came from.
-/** @import { Cell } from "../types.js" */
-/** @import { Input, Model } from "./types.js" */
+/** @import { Cell, Input, ModelDescription } from "../types.js" */
 import { jsonText } from "../export/code.js";
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -21,7 +20,7 @@ const FAMILIES = new Map([
 /** @param {Cell | undefined} cell */
 const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
 
-/** @param {Model} model */
+/** @param {ModelDescription} model */
 export function originParts({ y, family, event, weights, rows, data, fitted, batten_version, request }) {
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
@@ -45,7 +44,7 @@ export function originParts({ y, family, event, weights, rows, data, fitted, bat
   ];
 }
 
-/** @param {Model} model */
+/** @param {ModelDescription} model */
 export function inputParts({ inputs, by, offset }) {
   const title = el("h3", {}, `Needs ${inputs.length ? counted(inputs.length, "column") : "no column"}`);
   if (!inputs.length) return [title, el("p", { className: "note" }, "It gives every row the same prediction.")];

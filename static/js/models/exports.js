@@ -1,12 +1,12 @@
 // A model as files that work without Batten.
-/** @import { Model } from "./types.js" */
+/** @import { ModelDescription } from "../types.js" */
 import { saveAs, slug } from "../export/save.js";
 import { exchange, modelRoute } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { joined, prose } from "../lib/prose.js";
 import { errorMessage } from "../ui/messages.js";
 
-/** @typedef {[label: string, query: {format: string, dialect?: string}]} Export */
+/** @typedef {[label: string, query: {format: ModelDescription["formats"][number], dialect?: string}]} Export */
 /** @type {Export[]} */
 const EXPORTS = [
   ["JSON", { format: "json" }],
@@ -24,7 +24,7 @@ function filenameOf({ headers }) {
   return encoded ? decodeURIComponent(encoded) : /filename="?([^";]+)/i.exec(header)?.[1];
 }
 
-/** @param {Model} model */
+/** @param {ModelDescription} model */
 export function exportParts({ id, name, formats }) {
   const messages = el("div", { className: "messages" });
 

@@ -1,5 +1,5 @@
 // The saved models, each name once.
-/** @import { Entry, Listing } from "./types.js" */
+/** @import { ModelEntry, ModelPage } from "../types.js" */
 import { get } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -20,7 +20,7 @@ export function modelList(open, refresh) {
   });
   list.after(pages.node);
 
-  /** @param {Entry} model */
+  /** @param {ModelEntry} model */
   function row(model) {
     const link = el(
       "a",
@@ -37,9 +37,9 @@ export function modelList(open, refresh) {
     return el("li", {}, link);
   }
 
-  /** The models on show. @param {AbortSignal} signal @returns {Promise<Entry[]>} */
+  /** The models on show. @param {AbortSignal} signal @returns {Promise<ModelEntry[]>} */
   async function load(signal) {
-    /** @type {Listing} */
+    /** @type {ModelPage} */
     const { models, total } = await get(`models?latest=true&offset=${offset}&limit=${PAGE}`, signal);
     if (!models.length && offset) {
       offset -= PAGE;

@@ -1,5 +1,5 @@
 // The saved models. In the URL, `model` is a version's id, or a name for its newest version, and `new` the typed rows.
-/** @import { Entry, Model } from "./types.js" */
+/** @import { ModelDescription, ModelEntry } from "../types.js" */
 import { get, modelRoute, postFile, Refusal, remove } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
@@ -27,7 +27,7 @@ const latest = new Latest((error) => {
   present(undefined);
   messages.replaceChildren(errorMessage("Cannot open this model", gone ? GONE : error, () => load()));
 });
-/** @type {{model: Model, versions: Entry[], predict: () => void} | undefined} */
+/** @type {{model: ModelDescription, versions: ModelEntry[], predict: () => void} | undefined} */
 let shown;
 
 /** @param {string} model */
@@ -36,7 +36,7 @@ function open(model) {
   find("#title").scrollIntoView({ block: "nearest" });
 }
 
-/** @param {Model | undefined} model @param {Entry[]} [versions] */
+/** @param {ModelDescription | undefined} model @param {ModelEntry[]} [versions] */
 function present(model, versions = []) {
   main.ariaBusy = "false";
   find("#version").hidden = !model;
@@ -72,7 +72,7 @@ function load(afresh = true) {
     }
     const key = store.state.model || entries[0]?.id;
     if (!key) return present(undefined);
-    /** @type {Model} */
+    /** @type {ModelDescription} */
     const model = await get(modelRoute(key), signal);
     present(model, await versionsOf(model.name, signal));
     store.replace({ model: model.id });
@@ -82,7 +82,7 @@ function load(afresh = true) {
 /** @param {File} file */
 async function adopt(file) {
   try {
-    /** @type {Model} */
+    /** @type {ModelDescription} */
     const { id, name, version } = await postFile("models", file, "application/json");
     open(id);
     messages.replaceChildren(doneMessage("Imported", `${file.name} is version ${version} of ${name}.`));

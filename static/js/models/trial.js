@@ -1,6 +1,5 @@
 // Predictions from a saved model, for typed rows and for a file.
-/** @import { Column, Sheet } from "../types.js" */
-/** @import { Input, Model, Predicted } from "./types.js" */
+/** @import { Input, ModelDescription, Predicted, Sheet } from "../types.js" */
 import { saveCsv } from "../export/csv.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
@@ -15,26 +14,26 @@ import { errorMessage, warningMessages } from "../ui/messages.js";
 
 /** @typedef {import("../lib/store.js").Store} Store */
 
-/** @param {Input} input @returns {Column} */
+/** @param {Input} input @returns {import("../predict/typed.js").Typed} */
 function columnOf(input) {
   const { typical, levels } = input;
   const start = typeof typical === "number" && !levels && !Number.isInteger(typical) ? rounded(typical, 8) : typical;
-  return { ...input, typical: start, distinct: levels?.length, missing: 0 };
+  return { ...input, typical: start, levels: levels ?? undefined, distinct: levels?.length, missing: 0 };
 }
 
-/** @param {Model} model @param {Predicted} reply */
-function read({ y, family, event, coverage, warnings }, reply) {
+/** @param {ModelDescription} model @param {Predicted} reply */
+function read(model, reply) {
   const lines = linesOf([reply], undefined);
   // The model's own warnings are on the page already.
-  const fresh = reply.warnings.filter(({ message }) => warnings.every((old) => old.message !== message));
+  const fresh = reply.warnings.filter(({ message }) => model.warnings.every((old) => old.message !== message));
   return {
     lines,
     cautions: warningMessages(fresh),
-    legend: legendOf({ family, event: event ?? undefined, coverage }, { y }, lines),
+    legend: legendOf(model, { y: model.y }, lines),
   };
 }
 
-/** @param {Model} model @param {Store} store */
+/** @param {ModelDescription} model @param {Store} store */
 function typedTrial(model, store) {
   const columns = model.inputs.map(columnOf);
   const typable = columns.length <= TYPED;
@@ -77,7 +76,7 @@ function typedTrial(model, store) {
   return { add, nodes: [grid.node, results], show };
 }
 
-/** The file is not kept, on the server or in the URL. @param {Model} model */
+/** The file is not kept, on the server or in the URL. @param {ModelDescription} model */
 function fileTrial(model) {
   const node = el("div", { id: "file-results", className: "messages" });
   const latest = new Latest((error) =>
@@ -115,7 +114,7 @@ function fileTrial(model) {
   };
 }
 
-/** @param {Model} model @param {Store} store */
+/** @param {ModelDescription} model @param {Store} store */
 export function trial(model, store) {
   const [typed, uploaded] = [typedTrial(model, store), fileTrial(model)];
   const tools = el("div", { className: "tools" }, typed.add, ...uploaded.chooser);

@@ -1,5 +1,5 @@
 // The choice among a name's versions.
-/** @import { Entry, Listing } from "./types.js" */
+/** @import { ModelEntry, ModelPage } from "../types.js" */
 import { get } from "../lib/api.js";
 import { choice } from "../ui/fields.js";
 import { when } from "./words.js";
@@ -8,10 +8,10 @@ const PAGE = 100;
 
 /** All of them, newest first. @param {string} name @param {AbortSignal} signal */
 export async function versionsOf(name, signal) {
-  /** @type {Entry[]} */
+  /** @type {ModelEntry[]} */
   const versions = [];
   for (let offset = 0, more = true; more; offset += PAGE) {
-    /** @type {Listing} */
+    /** @type {ModelPage} */
     const page = await get(`models?${new URLSearchParams({ name })}&offset=${offset}&limit=${PAGE}`, signal);
     versions.push(...page.models);
     more = offset + PAGE < page.total;
@@ -26,7 +26,7 @@ export function versionChoice(store) {
   const { node, show } = choice({ key: "model", label: "Version" }, () => options)((changes) => store.set(changes));
   return {
     node,
-    /** @param {Entry[]} versions @param {string} id */
+    /** @param {ModelEntry[]} versions @param {string} id */
     show(versions, id) {
       options = versions.map(({ id, version, created }, i) => [
         id,

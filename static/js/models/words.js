@@ -10,7 +10,7 @@ const METHODS = new Map([
   ["mart", "Boosted trees"],
 ]);
 
-/** @param {import("./types.js").Entry} model */
+/** @param {import("../types.js").ModelEntry} model */
 export const kindOf = ({ method, y }) => `${METHODS.get(method) ?? method} for ${y}`;
 
 /** @param {string} time */

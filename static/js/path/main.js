@@ -1,4 +1,4 @@
-/** @import { Figure, PathFit, State } from "../types.js" */
+/** @import { Figure, PenalisedFit, State } from "../types.js" */
 
 import { el, find } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
@@ -42,13 +42,13 @@ function pathCaption({ layout: { meta } }) {
   return `The penalty weakens from left to right. The upright line is the chosen model: drag it, or click.${some}`;
 }
 
-/** @param {PathFit} fit */
+/** @param {PenalisedFit} fit */
 function scoreCaption({ cv }) {
   if (!cv) return "Lower is better. BIC charges more for each degree of freedom than AIC does.";
   return `The mean over ${cv.folds} folds, ± one standard error. The minimum is at λ = ${number(cv.lambda_min)}, and the simplest model within one standard error of it at λ = ${number(cv.lambda_1se)}.`;
 }
 
-/** The model at the path's nearest λ, which needs no request. @param {PathFit} fit @param {number} lambda @returns {PathFit} */
+/** The model at the path's nearest λ, which needs no request. @param {PenalisedFit} fit @param {number} lambda @returns {PenalisedFit} */
 function along(fit, lambda) {
   const i = nearest(fit, lambda);
   const names = Object.keys(fit.chosen.coefficients);
@@ -57,14 +57,25 @@ function along(fit, lambda) {
   );
   const { q, relax } = fit.chosen;
   const numbers = { lambda: fit.lambdas[i], df: fit.df[i], deviance: fit.deviance[i], bound: fit.bounds[i] };
-  return { ...fit, chosen: { by: "lambda", q, relax, ...numbers, intercept: fit.intercepts[i], coefficients } };
+  return {
+    ...fit,
+    chosen: {
+      by: "lambda",
+      q,
+      relax,
+      ...numbers,
+      optimality: fit.optimality[i],
+      intercept: fit.intercepts[i],
+      coefficients,
+    },
+  };
 }
 
-/** @type {import("../workspace.js").Maker<PathFit>} */
+/** @type {import("../workspace.js").Maker<PenalisedFit>} */
 const create = (dataset, store) => {
-  /** @type {PathFit} */
+  /** @type {PenalisedFit} */
   let current;
-  /** @type {PathFit | undefined} */
+  /** @type {PenalisedFit | undefined} */
   let beside;
   const numbers = el("div", { id: "numbers" });
   const paths = new Panel("paths", { tall: true, above: [numbers] });
@@ -82,7 +93,7 @@ const create = (dataset, store) => {
   find("#secondary").append(gallery.node);
   find("#side").append(model);
 
-  /** @param {PathFit} fit @param {State} state */
+  /** @param {PenalisedFit} fit @param {State} state */
   function showModel(fit, { y }) {
     numbers.replaceChildren(stats(modelNumbers(fit)));
     model.replaceChildren(...modelParts(fit, y, beside));
@@ -101,7 +112,9 @@ const create = (dataset, store) => {
       [current, beside] = [fit, pinned];
       showModel(fit, state);
       const { path, cv, information } = fit.figures ?? {};
-      const drawn = fit.lambdas.filter((lambda) => lambda || path.layout.xaxis.type !== "log");
+      const drawn = fit.lambdas
+        .filter((lambda) => lambda !== null)
+        .filter((lambda) => lambda || path.layout.xaxis.type !== "log");
       // A λ beyond the path is held at its end, where it can still be grasped.
       handle.show([Math.min(Math.max(fit.chosen.lambda ?? Infinity, Math.min(...drawn)), Math.max(...drawn))]);
       if (unchanged) return;

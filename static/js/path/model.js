@@ -1,5 +1,5 @@
 // The chosen model's table.
-/** @import { KeyNumbers, PathFit } from "../types.js" */
+/** @import { Chosen, KeyNumbers, PenalisedFit } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { coefficientScale } from "../story/words.js";
@@ -34,12 +34,12 @@ function folded(names) {
   );
 }
 
-/** @param {PathFit} fit @returns {KeyNumbers} */
+/** @param {PenalisedFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, rows }) {
   const values = Object.values(chosen.coefficients);
   return [
     ["λ", chosen.lambda === null ? "∞" : number(chosen.lambda)],
-    ...(chosen.q === undefined ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
+    ...(chosen.q == null ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
     ["df", number(chosen.df)],
     ["Not zero", `${number(values.filter(Boolean).length)} of ${number(values.length)}`],
     ["Deviance", number(chosen.deviance)],
@@ -47,24 +47,24 @@ export function modelNumbers({ chosen, rows }) {
   ];
 }
 
-/** The same model by its bound, its residuals and its prior. @param {PathFit["chosen"]} chosen */
+/** The same model by its bound, its residuals and its prior. @param {Chosen} chosen */
 function forms({ bound, rss, prior, relax, q }) {
-  const residuals = rss === undefined ? "" : `, and its residual sum of squares ${number(rss)}`;
+  const residuals = rss == null ? "" : `, and its residual sum of squares ${number(rss)}`;
   const belief = prior?.rate
     ? ` It is the posterior mode under ${PRIORS.get(prior.distribution)} prior, in proportion to exp(−${number(prior.rate, 3)} × penalty).`
     : "";
-  const refit = relax === undefined ? "" : ` The selected columns are refitted at ${number(relax)} × λ.`;
-  const local = q !== undefined && q < 1 ? " Below q = 1 the optimum is a local one, and a better may exist." : "";
+  const refit = relax == null ? "" : ` The selected columns are refitted at ${number(relax)} × λ.`;
+  const local = q != null && q < 1 ? " Below q = 1 the optimum is a local one, and a better may exist." : "";
   return `Its penalty is ${number(bound)}${residuals}.${belief}${refit}${local}`;
 }
 
-/** The columns in the model, the largest for a standard deviation first. @param {PathFit} fit */
+/** The columns in the model, the largest for a standard deviation first. @param {PenalisedFit} fit */
 export const keptColumns = ({ chosen, scales }) =>
   Object.entries(chosen.coefficients)
     .flatMap(([name, value]) => (value === 0 ? [] : { name, size: (value ?? 0) * (scales[name] ?? 0) }))
     .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
 
-/** @param {PathFit} fit @param {string | undefined} y @param {PathFit} [pinned] */
+/** @param {PenalisedFit} fit @param {string | undefined} y @param {PenalisedFit} [pinned] */
 export function modelParts(fit, y, pinned) {
   const [{ chosen }, kept] = [fit, keptColumns(fit)];
   const sizes = new Map(kept.slice(0, LISTED).map(({ name, size }) => [name, size]));

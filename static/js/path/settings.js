@@ -1,4 +1,4 @@
-/** @import { Dataset, PathFit, State, Suggestion } from "../types.js" */
+/** @import { Dataset, PenalisedFit, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
@@ -34,7 +34,7 @@ export const dataSection = (dataset, reset, predictors = { offered, chosen }) =>
   ],
 });
 
-/** @param {Dataset} dataset @param {{state: State}} store @param {() => PathFit | undefined} current The fit on show.
+/** @param {Dataset} dataset @param {{state: State}} store @param {() => PenalisedFit | undefined} current The fit on show.
  * @returns {import("../ui/form.js").Section[]}
  */
 export function sections(dataset, store, current) {

@@ -1,5 +1,5 @@
 // A path in plain sentences, and as tables to download.
-/** @import { Dataset, PathFit, Sheet, State, Story } from "../types.js" */
+/** @import { Dataset, PenalisedFit, Sheet, State, Story } from "../types.js" */
 import { byColumns } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";
@@ -22,13 +22,13 @@ const NAMES = new Map([
   ["lars-stagewise", "a forward stagewise regression"],
 ]);
 
-/** The place on the path nearest to λ. @param {PathFit} fit @param {number} lambda */
+/** The place on the path nearest to λ. @param {PenalisedFit} fit @param {number} lambda */
 export function nearest({ lambdas }, lambda) {
-  const gaps = lambdas.map((one) => Math.abs(one - lambda));
+  const gaps = lambdas.map((one) => Math.abs((one ?? Infinity) - lambda));
   return Math.max(gaps.indexOf(Math.min(...gaps)), 0);
 }
 
-/** @param {PathFit} fit @param {State} state */
+/** @param {PenalisedFit} fit @param {State} state */
 function findings(fit, state) {
   const [kept, all] = [keptColumns(fit), Object.keys(fit.chosen.coefficients).length];
   if (!kept.length) return "The chosen model keeps no column: it is the intercept alone.";
@@ -46,7 +46,7 @@ function findings(fit, state) {
   );
 }
 
-/** @param {PathFit} fit @param {State} state */
+/** @param {PenalisedFit} fit @param {State} state */
 function refinements({ chosen: { q, relax }, factors }, state) {
   const [kind] = penaltyOf(state);
   const own = [...termSettings(state)].map(
@@ -64,18 +64,18 @@ function refinements({ chosen: { q, relax }, factors }, state) {
     kind === "tikhonov" &&
       `The penalty was on ${state.difference === "matrix" ? "a given matrix times" : `differences of order ${state.difference || 1} of`} the coefficients.`,
     kind === "lars-stagewise" && state.step && `The step was ${state.step}.`,
-    q !== undefined && `The power q was ${q}.`,
+    q != null && `The power q was ${q}.`,
     `Continuous predictors entered ${state.curves ? "as natural cubic splines with 4 degrees of freedom" : "linearly"}, and categories as indicators.`,
     state.standardize === "no"
       ? "Predictors were not standardised."
       : "Predictors were standardised for the penalty, and coefficients are in their own units.",
     factors && `Adaptive weights of power ${state.adaptive} came from a first fit.`,
-    relax !== undefined && `The selected columns were refitted at ${relax} times the penalty (relaxed).`,
+    relax != null && `The selected columns were refitted at ${relax} times the penalty (relaxed).`,
     own.length && !isLars(state) && `Some terms had settings of their own: ${joined(own, 20)}.`,
   );
 }
 
-/** @param {Dataset} dataset @param {PathFit} fit @param {State} state @returns {Story} */
+/** @param {Dataset} dataset @param {PenalisedFit} fit @param {State} state @returns {Story} */
 export function storyOf(dataset, fit, state) {
   const [name, names] = [NAMES.get(penaltyOf(state)[0]), chosen(dataset, state)];
   const sparse = selects(state) || isLars(state);
@@ -96,7 +96,7 @@ export function storyOf(dataset, fit, state) {
   };
 }
 
-/** @param {PathFit} fit @returns {[string, () => Sheet][]} */
+/** @param {PenalisedFit} fit @returns {[string, () => Sheet][]} */
 export function sheetsOf(fit) {
   const path = () =>
     byColumns([

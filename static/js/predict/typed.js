@@ -1,9 +1,11 @@
 // New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
-/** @import { Cell, Column, State } from "../types.js" */
+/** @import { Cell, Column, Input, State } from "../types.js" */
 import { isNumber } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
 import { table } from "../ui/table.js";
+
+/** @typedef {Column & Partial<Pick<Input, "typical">>} Typed */
 
 /** With more columns than this, rows come only from a file. */
 export const TYPED = 60;
@@ -21,12 +23,12 @@ export function typedRows(state) {
 }
 
 /** @param {Record<string, string>[]} rows @returns {State} */
-export const withRows = (rows) => ({ new: rows.length ? JSON.stringify(rows) : "", new_data: "" });
+const withRows = (rows) => ({ new: rows.length ? JSON.stringify(rows) : "", new_data: "" });
 
 /** One more row, like the last. @param {State} state */
 export const withAnotherRow = (state) => withRows([...typedRows(state), typedRows(state).at(-1) ?? {}]);
 
-/** A value to start from. A column of few values is more likely codes than measurements. @param {Column} column */
+/** A value to start from. A column of few values is more likely codes than measurements. @param {Typed} column */
 const startOf = ({ typical, levels, mean, min, max, distinct }) =>
   typical?.toString() ??
   levels?.[0] ??

@@ -22,7 +22,7 @@ export function clausesOf({ where }) {
 export const withClauses = (clauses) => ({ where: clauses.length ? JSON.stringify(clauses) : "" });
 
 /** @param {Clause} clause */
-export const conditionsOf = (clause) => clause.not ?? clause.any ?? [/** @type {Condition} */ (clause)];
+export const conditionsOf = (clause) => (clause.not ? clause.not : clause.any ? clause.any : [clause]);
 
 /** Those that are ready to be sent: one that has a column and no test yet is still being written. @param {State} state */
 const activeClauses = (state) =>
@@ -33,12 +33,12 @@ export const whereOf = (state) => (activeClauses(state).length ? activeClauses(s
 
 /** @param {Condition} condition */
 function conditionText(condition) {
-  const tests = TESTS.flatMap(([key, words]) => (condition[key] === undefined ? [] : `${words} ${condition[key]}`));
-  const range = condition.at_least !== undefined && condition.at_most !== undefined && tests.length === 2;
+  const tests = TESTS.flatMap(([key, words]) => (condition[key] == null ? [] : `${words} ${condition[key]}`));
+  const range = condition.at_least != null && condition.at_most != null && tests.length === 2;
   const parts = [
     ...(condition.in ? [`${condition.in.length > 1 ? "one of " : ""}${joined(condition.in.map(String), 20)}`] : []),
     ...(range ? [`from ${condition.at_least} to ${condition.at_most}`] : tests),
-    ...(condition.missing === undefined ? [] : [condition.missing ? "missing" : "not missing"]),
+    ...(condition.missing == null ? [] : [condition.missing ? "missing" : "not missing"]),
   ];
   return `${condition.column} is ${parts.join(" and ")}`;
 }

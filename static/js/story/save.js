@@ -1,6 +1,5 @@
 // The form that keeps the page's fit as a model.
-/** @import { Call, Dataset, State } from "../types.js" */
-/** @import { Listing, Saved } from "../models/types.js" */
+/** @import { Call, Dataset, ModelPage, Saved, State } from "../types.js" */
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";
@@ -53,7 +52,7 @@ export function saveForm(dataset, page) {
     const fault = /[/\\]/.test(name) ? SLASH : "";
     input.setCustomValidity(fault || (name ? "" : "Give the model a name."));
     lookups.run(async (signal) => {
-      /** @type {Listing | undefined} */
+      /** @type {ModelPage | undefined} */
       const found =
         name && !fault ? await get(`models?${new URLSearchParams({ name, limit: "1" })}`, signal) : undefined;
       const newest = found?.models[0];

@@ -1,11 +1,11 @@
 // The sentences that every kind of fit shares.
-/** @import { Dataset, Fit, Reply, State, Story } from "../types.js" */
+/** @import { CrossValidation, Dataset, Fit, Reply, Rows, State, Story } from "../types.js" */
 import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { filterText } from "../rows/where.js";
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
-export const outcome = ({ event }, { y = "" }) => (event === undefined ? y : `the probability that ${y} is ${event}`);
+export const outcome = ({ event }, { y = "" }) => (event == null ? y : `the probability that ${y} is ${event}`);
 
 /** @param {Fit} fit @param {State} state */
 export const likelihood = ({ family, event }, { y }) =>
@@ -21,7 +21,7 @@ export const coefficientScale = ({ family, event }, y) =>
     poisson: " Coefficients are on the log scale.",
   })[family] ?? "";
 
-/** How a model was chosen, to follow "chosen". @param {string} rule @param {{folds: number} | undefined} cv */
+/** How a model was chosen, to follow "chosen". @param {string} rule @param {Pick<CrossValidation, "folds"> | null} [cv] */
 export const chosenBy = (rule, cv) =>
   ({
     "cv-min": `by the lowest error in ${cv?.folds}-fold cross-validation`,
@@ -41,7 +41,7 @@ export function heldOutGain(error, base) {
     : "On rows held out, it predicts no better than with no predictor.";
 }
 
-/** @param {Reply["rows"]} rows @param {Dataset} dataset */
+/** @param {Rows} rows @param {Dataset} dataset */
 const usedOf = ({ used }, { rows }) =>
   used === rows ? `all ${number(used)}` : `${number(used)} of the ${number(rows)}`;
 

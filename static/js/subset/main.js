@@ -1,5 +1,4 @@
-/** @import { Figure } from "../types.js" */
-/** @import { SubsetFit } from "./types.js" */
+/** @import { Figure, SubsetFit, SubsetValidation } from "../types.js" */
 
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
@@ -33,8 +32,9 @@ function subsetsCaption({ layout: { meta } }) {
   return `Each column of squares is one subset. The upright line is the chosen model: click anywhere to move it.${some}`;
 }
 
-/** The score that goes with the rule. @param {SubsetFit} fit @returns {[title: string, figure: Figure, caption: string]} */
-function scoreOf({ cv, chosen, figures = {} }) {
+/** The score that goes with the rule. @param {SubsetFit} fit @param {Record<string, Figure>} figures
+ * @returns {[title: string, figure: Figure, caption: string]} */
+function scoreOf({ cv, chosen }, figures) {
   if (chosen.by === "cp") return ["Mallows’s Cp", figures.cp, "Lower is better. It is near df if nothing is missing."];
   if (cv && !["aic", "bic"].includes(chosen.by)) return validationOf(cv, figures.cv);
   const exact = chosen.bic === null ? " An exact fit has neither, and beats every other." : "";
@@ -42,7 +42,7 @@ function scoreOf({ cv, chosen, figures = {} }) {
   return ["Information criteria", figures.information, caption];
 }
 
-/** @param {NonNullable<SubsetFit["cv"]>} cv @param {Figure} figure @returns {[string, Figure, string]} */
+/** @param {SubsetValidation} cv @param {Figure} figure @returns {[string, Figure, string]} */
 const validationOf = (cv, figure) => [
   "Cross-validation",
   figure,
@@ -77,7 +77,7 @@ const create = (dataset, store) => {
     render(fit, state, pinned) {
       current = fit;
       const figures = fit.figures ?? {};
-      const [title, figure, caption] = scoreOf(fit);
+      const [title, figure, caption] = scoreOf(fit, figures);
       const [members, scores, deviances, folds] = aligned(
         figures.subsets,
         figure,

@@ -1,5 +1,4 @@
-/** @import { Dataset, State, Suggestion } from "../types.js" */
-/** @import { SubsetFit } from "./types.js" */
+/** @import { Dataset, State, SubsetFit, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames, offered } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";

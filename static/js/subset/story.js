@@ -1,6 +1,5 @@
 // A subset search in plain sentences, and as tables to download.
-/** @import { Sheet, State, Story } from "../types.js" */
-/** @import { SubsetFit } from "./types.js" */
+/** @import { Sheet, State, Story, SubsetFit } from "../types.js" */
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted } from "../lib/format.js";

@@ -1,5 +1,5 @@
 // The chosen model, and the steps of the search.
-/** @import { SubsetFit } from "./types.js" */
+/** @import { SubsetFit } from "../types.js" */
 
 import { number, pValue } from "../lib/format.js";
 import { coefficientScale } from "../story/words.js";
@@ -26,9 +26,9 @@ export const modelParts = (fit, y, pinned) => [
 ];
 
 /** @param {SubsetFit} fit */
-export function stepParts({ steps = [] }) {
+export function stepParts({ steps }) {
   const headings = ["Step", "Size", "df", "Z", "F", "p"].map((title, i) => ({ title, numeric: i > 0 }));
-  const rows = steps.map(({ action, term, size, df, z, f, p_value }) => [
+  const rows = (steps ?? []).map(({ action, term, size, df, z, f, p_value }) => [
     `${action === "add" ? "Add" : "Drop"} ${term}`,
     number(size),
     number(df),

@@ -7,7 +7,14 @@ import { isUndecided } from "../lib/reading.js";
 import { bars } from "./histogram.js";
 import { columnOptions, withColumns } from "./options.js";
 
-const TYPES = { number: "Number", category: "Category", date: "Date", datetime: "Date and time", text: "Text" };
+/** @type {Map<Column["type"], string>} */
+const TYPES = new Map([
+  ["number", "Number"],
+  ["category", "Category"],
+  ["date", "Date"],
+  ["datetime", "Date and time"],
+  ["text", "Text"],
+]);
 
 /** A whole number under 10,000 may be a year, which takes no comma. @param {Cell | undefined} value */
 function bound(value) {
@@ -36,11 +43,11 @@ export function columnCards(dataset, offset, histograms, reread) {
     const select = el(
       "select",
       { id: `type-${offset + i}`, ariaLabel: `Type of ${name}` },
-      new Option(own?.type ? "Detect" : `${TYPES[type]} (detected)`, ""),
-      ...Object.entries(TYPES).map(([value, text]) => new Option(text, value)),
+      new Option(own?.type ? "Detect" : `${TYPES.get(type)} (detected)`, ""),
+      ...[...TYPES].map(([value, text]) => new Option(text, value)),
     );
     select.value = own?.type ?? "";
-    select.onchange = () => change({ type: select.value || null });
+    select.onchange = () => change({ type: [...TYPES.keys()].find((one) => one === select.value) ?? null });
     /** @param {ColumnOptions} changes */
     function change(changes) {
       const wanted = withColumns(dataset, [column], () => changes);

@@ -16,7 +16,7 @@ const REASONS = new Map([
 ]);
 
 /** Such as "1–3, 7". @param {Skipped} skipped */
-function places({ lines, count }) {
+function places({ lines = [], count = 0 }) {
   /** @type {number[][]} */
   const runs = [];
   for (const line of lines) {
@@ -34,7 +34,11 @@ export function lineAccount(dataset) {
   if (!lines) return [];
   const [whole, units] = unitOf(dataset) === "line" ? ["file", "Lines"] : ["sheet", "Rows"];
   const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"].map((title) => ({ title }));
-  const rows = lines.skipped.map((entry) => [REASONS.get(entry.reason) ?? entry.reason, places(entry), entry.text]);
+  const rows = lines.skipped.map((entry) => [
+    REASONS.get(entry.reason) ?? entry.reason,
+    places(entry),
+    entry.text ?? "",
+  ]);
   return [
     el("h2", {}, `Every ${unitOf(dataset)} of the ${whole}`),
     stats([

@@ -1,10 +1,10 @@
 // The table of a linear model's coefficients.
-/** @import { Value } from "../types.js" */
+/** @import { Chosen } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "./table.js";
 
-/** @typedef {{intercept: Value, coefficients: Record<string, Value>}} Linear */
+/** @typedef {Pick<Chosen, "intercept" | "coefficients">} Linear */
 
 /** @param {string} title @param {string} note */
 export const heading = (title, note) => el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note));

@@ -1,4 +1,4 @@
-/** @import { Notice } from "../types.js" */
+/** @import { Caution } from "../types.js" */
 import { detailOf, Interruption, isCompiling } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -25,16 +25,16 @@ export function errorMessage(title, error, retry) {
 export const doneMessage = (title, ...words) =>
   el("p", { className: "message done" }, el("strong", {}, title), " ", ...words);
 
-/** @param {Notice} notice */
+/** @param {Caution} notice */
 export const warningTitle = ({ code }) =>
   TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 
-/** @param {Notice} notice */
+/** @param {Caution} notice */
 function warningMessage(notice) {
   return el("p", { className: "message", role: "status" }, el("strong", {}, warningTitle(notice)), " ", notice.message);
 }
 
-/** A long list is folded, so that it does not push the fit off the screen. @param {Notice[]} notices */
+/** A long list is folded, so that it does not push the fit off the screen. @param {Caution[]} notices */
 export function warningMessages(notices) {
   if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
   const rest = el("div", { className: "messages" }, ...notices.slice(SHOWN).map(warningMessage));

@@ -26,7 +26,7 @@ function attention(dataset) {
   });
   const skipped = (dataset.format.lines?.skipped ?? [])
     .filter(({ reason }) => reason !== "blank" && reason !== "separator-line")
-    .reduce((sum, { count }) => sum + count, 0);
+    .reduce((sum, { count = 0 }) => sum + count, 0);
   if (skipped) notes.push(["Skipped", `${counted(skipped, unitOf(dataset))} of the file`]);
   const lines = notes.map(([title, text]) => el("p", {}, el("strong", {}, title), " ", text));
   return el("div", { className: "message", role: "status", hidden: !notes.length }, ...lines);

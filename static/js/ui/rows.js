@@ -1,4 +1,4 @@
-/** @import { Cell, Column, Dataset } from "../types.js" */
+/** @import { Column, Dataset, RowsPage } from "../types.js" */
 import { datasetRoute, get } from "../lib/api.js";
 import { isNumber } from "../lib/columns.js";
 import { number } from "../lib/format.js";
@@ -20,7 +20,7 @@ export const rowsTitle = ({ rows }) => (rows > ROWS ? `The first ${ROWS} rows` :
  */
 export async function firstRows(dataset, offset, count, signal) {
   const query = `limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
-  /** @type {{columns: Record<string, Cell[]>}} */
+  /** @type {RowsPage} */
   const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
   // The order comes from the description: an object puts keys that look like numbers first.
   const columns = dataset.columns.slice(offset, offset + count);

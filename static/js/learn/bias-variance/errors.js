@@ -1,7 +1,7 @@
 // The expected prediction error and its parts, beside the leave-one-out estimate.
 /** @import { Exhibit } from "../types.js" */
 import { Panel } from "../../ui/panel.js";
-import { inTurn } from "../kit/engine.js";
+import { inTurn, real } from "../kit/engine.js";
 import { axis, colour, dots, figure, line, pen } from "../kit/figures.js";
 import { newSample, seedOf } from "../kit/settings.js";
 import { numeric, Sheet } from "../kit/sheet.js";
@@ -29,7 +29,7 @@ export const errors = {
     const seed = seedOf(state);
     const rows = await inTurn(DFS, job, async (df) => {
       const [exact, { loocv }] = await Promise.all([exactly(df, job.signal), fitOf(seed, df, job.signal)]);
-      return { df, loocv, ...exact };
+      return { df, loocv: real(loocv), ...exact };
     });
     /** @param {"error" | "loocv" | "squaredBias" | "variance"} key */
     const column = (key) => rows.map((row) => row[key]);

@@ -1,7 +1,16 @@
 // The shapes of request that several lessons send.
-/** @import { Body } from "../../types.js" */
+/** @import { Body, CurveFit, Problem, Value } from "../../types.js" */
 /** @import { Job, SplineFit } from "../types.js" */
 import { compute } from "../../lib/jobs.js";
+
+/** The API writes null for a number that is not finite, which arithmetic would take for 0. @param {Value | undefined} value */
+export const real = (value) => value ?? Number.NaN;
+
+/** @param {CurveFit} fit @returns {SplineFit} */
+export function computable(fit) {
+  const { mean = [], link = [], se } = fit.predictions ?? {};
+  return { ...fit, predictions: { mean: mean.map(real), link: link.map(real), se: se?.map(real) ?? [] } };
+}
 
 /** Fits y on x, and predicts at new x.
  * @param {string} method @param {{x: number[], y: number[], w?: number[]}} rows @param {number[]} at
@@ -12,7 +21,7 @@ export const fitCurve = (method, { x, y, w }, at, options, signal) =>
     `fits/${method}`,
     { data: { x, y, w }, x: "x", y: "y", weights: w && "w", at: { x: at }, ...options },
     signal,
-  );
+  ).then(computable);
 
 /** One fit for each table, all in one request. Every table has the same columns, among them `y`.
  * @template Fit
@@ -22,7 +31,7 @@ export const fitCurve = (method, { x, y, w }, at, options, signal) =>
 export async function fitEach(method, tables, options, signal) {
   const stacked = Object.keys(tables[0]).map((name) => [name, tables.flatMap((table) => table[name])]);
   const data = { ...Object.fromEntries(stacked), table: tables.flatMap(({ y }, i) => y.map(() => i)) };
-  /** @type {{groups: {fit?: Fit, error?: {detail: string}}[]}} */
+  /** @type {{groups: {fit?: Fit, error?: Problem}[]}} */
   const { groups } = await compute(`fits/${method}/grouped`, { data, y: "y", by: "table", ...options }, signal);
   return groups.map(({ fit, error }) => {
     if (!fit) throw new Error(error?.detail);
@@ -46,4 +55,4 @@ export async function inTurn(items, job, work) {
 }
 
 /** A linear smoother's variance at each predicted x, in units of σ². @param {SplineFit} fit */
-export const unitVariance = (fit) => fit.predictions.se.map((se) => (se / fit.sigma) ** 2);
+export const unitVariance = (fit) => fit.predictions.se.map((se) => (se / real(fit.sigma)) ** 2);

@@ -1,7 +1,5 @@
 // Plotly figures in the style of the server's. Each trace has a `meta.role` by which it can be found.
-/** @import { Attributes, Figure } from "../../types.js" */
-/** @typedef {(number | null)[]} Values */
-
+/** @import { Attributes, Figure, Value } from "../../types.js" */
 // Okabe and Ito's colours, written as the theme expects them.
 const PALETTE = ["0,114,178", "213,94,0", "0,158,115", "204,121,167", "230,159,0", "86,180,233"];
 const DASHES = ["solid", "9px,4px", "2px,3px", "10px,3px,2px,3px", "5px,3px"];
@@ -20,7 +18,7 @@ export const plain = (text) =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("%{", "&#37;{");
 
 /** A trace is in the legend if it has a name.
- * @param {string} role @param {Values} x @param {Values} y @param {Attributes} more @returns {Attributes}
+ * @param {string} role @param {Value[]} x @param {Value[]} y @param {Attributes} more @returns {Attributes}
  */
 const trace = (role, x, y, more) => ({
   type: "scatter",
@@ -32,11 +30,11 @@ const trace = (role, x, y, more) => ({
   ...more,
 });
 
-/** @param {string} role @param {Values} x @param {Values} y @param {Attributes} style @param {Attributes} [more] */
+/** @param {string} role @param {Value[]} x @param {Value[]} y @param {Attributes} style @param {Attributes} [more] */
 export const line = (role, x, y, style, more = {}) =>
   trace(role, x, y, { mode: "lines", line: { width: 2.25, ...style }, ...more });
 
-/** @param {string} role @param {Values} x @param {Values} y @param {Attributes} [style] @param {Attributes} [more] */
+/** @param {string} role @param {Value[]} x @param {Value[]} y @param {Attributes} [style] @param {Attributes} [more] */
 export const dots = (role, x, y, style = {}, more = {}) =>
   trace(role, x, y, { mode: "markers", marker: { size: 5, color: FAINT, opacity: 1, ...style }, ...more });
 

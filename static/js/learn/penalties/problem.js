@@ -1,5 +1,6 @@
 // Tiny regressions whose least-squares solution and correlation are chosen in advance.
-/** @import { Path, Penalty } from "../types.js" */
+/** @import { PathFit } from "../../types.js" */
+/** @import { Penalty } from "../types.js" */
 import { fitEach } from "../kit/engine.js";
 import { transposed } from "../maths/matrices.js";
 import { dot, indices, minus } from "../maths/vectors.js";
@@ -30,7 +31,7 @@ export async function penalised(solutions, rho, penalty, lambdas, signal) {
   // The engine refuses a response that no column explains. No penalty would move its zeros anyway.
   const sent = solutions.filter((z) => z.some(Boolean));
   const tables = sent.map((z) => tableFor(z, rho));
-  /** @type {Path[]} */
+  /** @type {PathFit[]} */
   const fits = sent.length ? await fitEach("path", tables, options, signal) : [];
   return solutions.map((z) => {
     const paths = fits[sent.indexOf(z)]?.coefficients ?? {};

@@ -1,11 +1,11 @@
 // Piecewise polynomials, as degree and continuity rise.
-/** @import { State } from "../../types.js" */
+/** @import { BasisMatrix, State } from "../../types.js" */
 /** @import { Options } from "../../ui/fields.js" */
-/** @import { Exhibit, Matrix } from "../types.js" */
+/** @import { Exhibit } from "../types.js" */
 import { post } from "../../lib/api.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { fitCurve } from "../kit/engine.js";
+import { fitCurve, real } from "../kit/engine.js";
 import { axis, colour, dots, figure, GREY, line, padded, upright } from "../kit/figures.js";
 import { curveSample, curveSource } from "../kit/sample.js";
 import { menu, slider } from "../kit/settings.js";
@@ -60,8 +60,9 @@ async function basisFunctions(x, state, signal) {
   const [kind, knots] = [basis.read(state), knotsFor(t, knotCount.read(state))];
   const joined = kind === "piecewise" ? { continuity: Number(continuity.read(state)) } : {};
   const term = { kind, column: "t", degree: degree.read(state), knots, ...joined };
-  /** @type {{matrix: Matrix}} */
-  const { matrix } = await post("basis", { data: { t }, x: term, at: { t: pieceGrids(t, knots).flat() } }, signal);
+  /** @type {BasisMatrix} */
+  const reply = await post("basis", { data: { t }, x: term, at: { t: pieceGrids(t, knots).flat() } }, signal);
+  const matrix = reply.matrix.map((row) => row.map(real));
   if (kind === "bspline") return transposed(matrix.map((row) => [1 - sum(row), ...row]));
   return transposed(matrix.map((row) => [1, ...row])).map((values) => values.map((one) => one / largest(values)));
 }
@@ -94,7 +95,7 @@ export const joins = {
       pieces.slice(1).map((piece) => piece[0]),
       pieces.map((piece) => piece[PER_PIECE - 1]),
     );
-    const known = c < 0 && !pieces.flat().some((value) => value === null);
+    const known = c < 0 && !pieces.flat().some(Number.isNaN);
     const bsplines = basis.read(state) === "bspline";
     const [across, shapes] = [axis(sample.xName), knots.map((knot) => upright("knot", knot))];
     return {

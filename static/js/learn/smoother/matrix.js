@@ -1,9 +1,9 @@
 // The smoother matrix of the engine's smoothing spline, and the projection that it is compared with.
-/** @import { State } from "../../types.js" */
+/** @import { BasisMatrix, CurveFit, State } from "../../types.js" */
 /** @import { Matrix, Sample, SplineFit } from "../types.js" */
 import { post } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
-import { fitCurve, fitEach } from "../kit/engine.js";
+import { computable, fitCurve, fitEach, real } from "../kit/engine.js";
 import { curveSample } from "../kit/sample.js";
 import { slider } from "../kit/settings.js";
 import { identity, orthonormal, times, transposed } from "../maths/matrices.js";
@@ -24,9 +24,9 @@ export function smootherAt(sample, df, signal) {
   const make = async () => {
     const fit = await fitCurve("smoothing-spline", sample, x, { df }, signal);
     const [lambda, units] = [Number(fit.lambda), identity(x.length).map((y) => ({ x, y }))];
-    /** @type {SplineFit[]} */
+    /** @type {CurveFit[]} */
     const fits = await fitEach("smoothing-spline", units, { x: "x", lambda, at: { x } }, signal);
-    return { S: transposed(fits.map(({ predictions }) => predictions.mean)), lambda, fit };
+    return { S: transposed(fits.map((one) => computable(one).predictions.mean)), lambda, fit };
   };
   return smoothers.get([sample.key, df], make, signal);
 }
@@ -37,9 +37,9 @@ export function smootherAt(sample, df, signal) {
 function projectionAt(sample, df, signal) {
   const make = async () => {
     const request = { data: { t: unitScaled(sample.x) }, x: { kind: "natural", column: "t", df: df - 1 } };
-    /** @type {{matrix: Matrix}} */
+    /** @type {BasisMatrix} */
     const { matrix } = await post("basis", request, signal);
-    const Q = transposed(orthonormal(transposed(matrix.map((row) => [1, ...row]))));
+    const Q = transposed(orthonormal(transposed(matrix.map((row) => [1, ...row.map(real)]))));
     return Q.map((row) => times(Q, row));
   };
   return projections.get([sample.key, df], make, signal);

@@ -63,7 +63,7 @@ export const spectrum = {
     return {
       finding:
         `At λ = ${number(lambda, 3)} the ${values.length} eigenvalues add up to ${sum(values).toFixed(3)}, and the ` +
-        `engine reports a df of ${fit.df.toFixed(3)}. Eigenvector ${df} keeps ${number(100 * values[df - 1], 2)}% of its ` +
+        `engine reports a df of ${fit.df?.toFixed(3)}. Eigenvector ${df} keeps ${number(100 * values[df - 1], 2)}% of its ` +
         `size and the next ${number(100 * values[df], 2)}%, where the projection steps from all to nothing.`,
       draw() {
         vectorsPanel.show(

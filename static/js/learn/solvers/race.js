@@ -1,8 +1,10 @@
 // The race of the solvers.
-/** @import { Exhibit, Path } from "../types.js" */
+/** @import { PathFit } from "../../types.js" */
+/** @import { Exhibit } from "../types.js" */
 import { isNumber } from "../../lib/columns.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
+import { real } from "../kit/engine.js";
 import { axis, colour, figure, GREY, line, pen, plain, upright } from "../kit/figures.js";
 import { menu, slider } from "../kit/settings.js";
 import { numeric, Sheet } from "../kit/sheet.js";
@@ -42,9 +44,9 @@ const step = menu({ key: "step", label: "Stagewise step ε", initial: "0.005" },
 const [gapPanel, pathsPanel] = ["gaps", "paths"].map((id) => new Panel(id, { tall: true }));
 const sheet = new Sheet("finish");
 
-/** @param {Path} lars @param {Path} stagewise @param {number} bound The solution's ‖b‖₁. */
+/** @param {PathFit} lars @param {PathFit} stagewise @param {number} bound The solution's ‖b‖₁. */
 function pathsFigure(lars, stagewise, bound) {
-  /** @param {string} role @param {string} legend @param {Path} path @param {object} style */
+  /** @param {string} role @param {string} legend @param {PathFit} path @param {object} style */
   const drawn = (role, legend, path, style) =>
     scaledPaths(path).map(({ name, b }, j) => {
       const hovertemplate = `${plain(name)}: %{y:.4~g}<extra></extra>`;
@@ -54,7 +56,7 @@ function pathsFigure(lars, stagewise, bound) {
     ...drawn("stagewise", "Stagewise", stagewise, { color: colour(4), width: 2.5, shape: "hv" }),
     ...drawn("lars", "LARS", lars, { color: colour(0), width: 1.25 }),
   ];
-  const range = [0, Math.min(1.5 * bound, 1.02 * Math.max(...lars.bounds))];
+  const range = [0, Math.min(1.5 * bound, 1.02 * Math.max(...lars.bounds.map(real)))];
   const seen = traces.flatMap(({ x, y }) =>
     y.filter((/** @type {number} */ _, /** @type {number} */ i) => x[i] <= range[1]),
   );
@@ -107,7 +109,7 @@ export const race = {
         );
         pathsPanel.show(
           "The two that follow a path",
-          pathsFigure(lars, stagewise, lasso.chosen.bound),
+          pathsFigure(lars, stagewise, real(lasso.chosen.bound)),
           "One line for each column. The dotted line is the lasso’s solution at this λ.",
         );
         sheet.show(

@@ -1,10 +1,10 @@
 // Five solvers' progress on one lasso problem.
-/** @import { Column, Dataset } from "../../types.js" */
-/** @import { Path } from "../types.js" */
+/** @import { Column, Dataset, PathFit } from "../../types.js" */
 
 import { isNumber } from "../../lib/columns.js";
 import { number } from "../../lib/format.js";
 import { compute } from "../../lib/jobs.js";
+import { real } from "../kit/engine.js";
 import { sum } from "../maths/vectors.js";
 
 const MOST_COLUMNS = 30;
@@ -32,21 +32,21 @@ export function problemOf(dataset, y) {
   return { request: { data: dataset.id, y: y.name, x }, columns: `${which} columns of numbers` };
 }
 
-/** The coefficients of the scaled columns, along a path. @param {Path} path */
+/** The coefficients of the scaled columns, along a path. @param {PathFit} path */
 export const scaledPaths = (path) =>
   Object.entries(path.coefficients).map(([name, values]) => ({
     name,
-    b: values.map((one) => one * path.scales[name]),
+    b: values.map((one) => real(one) * real(path.scales[name])),
   }));
 
-/** The last listed fit that the solver passes on its way down to λ. @param {Path} path @param {number} lambda */
+/** The last listed fit that the solver passes on its way down to λ. @param {PathFit} path @param {number} lambda */
 function lastFit({ lambdas }, lambda) {
-  const reached = lambdas.findIndex((one) => one <= lambda);
+  const reached = lambdas.findIndex((one) => real(one) <= lambda);
   return reached < 0 ? lambdas.length - 1 : reached;
 }
 
 /** The API lists only some of its steps, so they are counted from how far the coefficients moved in between.
- * @param {Path} path @param {number} step @param {number} lambda @returns {Runner}
+ * @param {PathFit} path @param {number} step @param {number} lambda @returns {Runner}
  */
 function stagewiseRunner(path, step, lambda) {
   const [columns, listed] = [scaledPaths(path), path.bounds.slice(0, lastFit(path, lambda) + 1)];
@@ -58,7 +58,7 @@ function stagewiseRunner(path, step, lambda) {
       steps += i && Math.round(sum(columns.map(({ b }) => Math.abs(b[i] - b[i - 1]))) / step);
       return steps;
     }),
-    objective: listed.map((bound, i) => path.deviance[i] / (2 * path.rows.used) + lambda * bound),
+    objective: listed.map((bound, i) => real(path.deviance[i]) / (2 * path.rows.used) + lambda * real(bound)),
   };
 }
 
@@ -66,18 +66,19 @@ function stagewiseRunner(path, step, lambda) {
  * @param {object} request @param {{lambda: number, step: number}} shares @param {AbortSignal} signal
  */
 export async function run(request, shares, signal) {
-  /** @type {Path} */
+  /** @type {PathFit} */
   const lars = await compute("fits/lars", { ...request, df: 1 }, signal);
-  const [lambda, step] = [shares.lambda * lars.lambda_max, shares.step * lars.lambda_max];
-  /** @type {Path[]} */
+  const [lambda, step] = [shares.lambda, shares.step].map((share) => share * real(lars.lambda_max));
+  /** @type {PathFit[]} */
   const [lasso, stagewise] = await Promise.all([
     compute("fits/path", { ...request, lambda, lambdas: [lambda], trace: true }, signal),
     compute("fits/lars", { ...request, lambda, variant: "stagewise", step }, signal),
   ]);
   /** @type {Runner[]} */
-  const traced = TRACED.flatMap((entry) =>
-    lasso.traces.filter(({ solver }) => solver === entry.solver).map((trace) => ({ ...trace, ...entry })),
-  );
-  const optimum = lasso.chosen.deviance / (2 * lasso.rows.used) + lambda * lasso.chosen.bound;
+  const traced = TRACED.flatMap((entry) => {
+    const trace = lasso.traces?.find(({ solver }) => solver === entry.solver);
+    return trace ? { ...trace, ...entry, objective: trace.objective.map(real) } : [];
+  });
+  const optimum = real(lasso.chosen.deviance) / (2 * lasso.rows.used) + lambda * real(lasso.chosen.bound);
   return { lambda, optimum, lasso, lars, stagewise, runners: [...traced, stagewiseRunner(stagewise, step, lambda)] };
 }

@@ -1,6 +1,6 @@
 // Regressions with known coefficients, on which a fit's prediction error can be worked out exactly.
-/** @import { Path } from "../types.js" */
-import { fitEach } from "../kit/engine.js";
+/** @import { PathFit } from "../../types.js" */
+import { fitEach, real } from "../kit/engine.js";
 import { transposed } from "../maths/matrices.js";
 import { Random } from "../maths/random.js";
 import { dot, indices, spaced, sum } from "../maths/vectors.js";
@@ -36,9 +36,10 @@ function tableOf(beta, rows, seed) {
 export async function excessErrors({ beta, seed, repeats, rows, q }, signal) {
   const tables = indices(repeats).map((repeat) => tableOf(beta, rows, 100 * seed + repeat));
   const options = { penalty: { kind: "lq", q }, lambdas: LAMBDAS, cv: { folds: 5 }, select: "cv-min" };
-  /** @type {Path[]} */
+  /** @type {PathFit[]} */
   const fits = await fitEach("path", tables, options, signal);
   return fits.map(
-    ({ chosen }) => chosen.intercept ** 2 + sum(beta.map((b, j) => (chosen.coefficients[`x${j}`] - b) ** 2)),
+    ({ chosen }) =>
+      real(chosen.intercept) ** 2 + sum(beta.map((b, j) => (real(chosen.coefficients[`x${j}`]) - b) ** 2)),
   );
 }
