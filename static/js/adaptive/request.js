@@ -1,7 +1,7 @@
 /** @import { Call, Dataset, State } from "../types.js" */
-import { foldColumn, foldsOf } from "../folds.js";
+import { foldsOf } from "../folds.js";
 import { isAxis, isPredictor } from "../lib/columns.js";
-import { decode } from "../path/predictors.js";
+import { decode, offered as unused } from "../path/predictors.js";
 import { numeric, responseRequest } from "../response.js";
 
 /** `unit` is what a size counts, `rules` start with the default, and `numbers` are the settings sent as they are. */
@@ -36,13 +36,8 @@ export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.r
 export const validates = (state) => methodOf(state) !== "mars";
 
 /** The columns that could be predictors, dates among them, and have no other part. @param {Dataset} dataset @param {State} state */
-export function offered({ columns, rows }, state) {
-  const taken = [state.y, state.weights, state.offset, validates(state) ? foldColumn(state) : undefined];
-  return columns
-    .filter((column) => (isPredictor(column) || isAxis(column)) && column.missing < rows)
-    .map(({ name }) => name)
-    .filter((name) => !taken.includes(name));
-}
+export const offered = (dataset, state) =>
+  unused(dataset, validates(state) ? state : { ...state, fold: undefined }, (one) => isPredictor(one) || isAxis(one));
 
 /** @param {Dataset} dataset @param {State} state */
 export function chosen(dataset, state) {

@@ -1,7 +1,7 @@
 /** @import { AdaptiveFit, Dataset, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames } from "../path/predictors.js";
-import { dataSection } from "../path/settings.js";
+import { dataSection, sizeFields } from "../path/settings.js";
 import { weightsSection } from "../response.js";
 import { choice, entry } from "../ui/fields.js";
 import { chosen, defaultFolds, METHODS, methodOf, offered, RULES, ruleOf, rulesFor, validates } from "./request.js";
@@ -22,8 +22,6 @@ const setting = (key, label, help, attributes) =>
 
 /** @param {Dataset} dataset @param {() => AdaptiveFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
 export function sections(dataset, current) {
-  /** A given size starts from the model on show. @param {string} rule */
-  const withRule = (rule) => ({ rule, size: rule === "size" ? String(current()?.chosen.size ?? "") : "" });
   const model = [
     choice(
       {
@@ -38,17 +36,11 @@ export function sections(dataset, current) {
         ["mart", "MART: boosted trees"],
       ],
     ),
-    choice(
-      {
-        key: "rule",
-        label: "Choose the size by",
-        help: "A size counts terms, leaves or trees.",
-        value: ruleOf,
-        changes: withRule,
-      },
-      (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
+    ...sizeFields(
+      { RULES, rulesFor, ruleOf },
+      "A size counts terms, leaves or trees.",
+      () => current()?.chosen.size ?? "",
     ),
-    entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
   ];
   const tuning = [
     setting("degree", "Degree", "The most predictors in one term.", { min: "1", placeholder: "2" }),

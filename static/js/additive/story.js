@@ -1,14 +1,12 @@
 // An additive model in plain sentences, and as tables to download.
-/** @import { Comparison, Curves, Sheet, State, Story, Term, TermFit, WaldTest } from "../types.js" */
+/** @import { Comparison, Curves, Sheet, State, Story, Term, WaldTest } from "../types.js" */
 import { curveSheet } from "../curve/story.js";
-import { byRecords } from "../export/csv.js";
+import { byRecords, stacked } from "../export/csv.js";
 import { counted, number, percent } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { joined, named, prose } from "../lib/prose.js";
 import { likelihood, outcome } from "../story/words.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
-/** @param {TermFit[]} terms */
-const named = (terms) => joined(terms.map(({ name }) => name));
 /** @param {WaldTest | Comparison | null} test */
 const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
 
@@ -48,12 +46,7 @@ export function storyOf({ fits: [fit] }, state) {
       asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df == null) &&
         "Smoothing parameters were chosen together by restricted maximum likelihood (REML).",
       state.stepwise &&
-        `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${
-          joined(
-            terms.map(({ name }) => name),
-            40,
-          ) || "no term"
-        }.`,
+        `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${named(terms, 40) || "no term"}.`,
       `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals, and terms were tested by Wald tests.`,
     ),
   };
@@ -69,15 +62,16 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
   }));
   const coefficients = terms.flatMap((term) => term.coefficients ?? []);
   const curves = terms.flatMap(({ name, curve, levels }) =>
-    (levels ?? (curve ? [{ level: "", curve }] : [])).map((one) =>
-      curveSheet(one.curve, "x").map((row, i) => [...(i ? [name, one.level] : ["term", "level"]), ...row]),
-    ),
+    (levels ?? (curve ? [{ level: "", curve }] : [])).map((one) => ({
+      labels: [name, one.level],
+      sheet: curveSheet(one.curve, "x"),
+    })),
   );
   /** @type {[string, () => Sheet][]} */
   const sheets = [["Terms", () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"])]];
   if (coefficients.length)
     sheets.push(["Coefficients", () => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])]);
-  if (curves.length) sheets.push(["Curves", () => curves.flatMap((rows, i) => rows.slice(i ? 1 : 0))]);
+  if (curves.length) sheets.push(["Curves", () => stacked(["term", "level"], curves)]);
   if (stepwise) sheets.push(["Steps", () => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])]);
   return sheets;
 }

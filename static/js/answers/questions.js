@@ -3,7 +3,7 @@
 
 import { percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
-import { GREY } from "../ui/theme.js";
+import { upright } from "../ui/theme.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
 import { cellOf } from "./values.js";
 
@@ -36,11 +36,8 @@ const wider = ({ bands, family }) =>
 
 /** @param {Figure | undefined} figure @param {Asked} asked */
 function withUprights(figure, asked) {
-  const shapes = /** @type {const} */ (["reference", "at"]).map((name) => {
-    const x = cell(asked, asked.values[name]);
-    const line = { color: GREY, width: 1.25, dash: name === "at" ? "dash" : "dot" };
-    return { type: "line", name, x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };
-  });
+  const { reference, at } = asked.values;
+  const shapes = [upright("reference", cell(asked, reference)), upright("at", cell(asked, at), "dash")];
   return figure && { ...figure, layout: { ...figure.layout, shapes: [...figure.layout.shapes, ...shapes] } };
 }
 

@@ -66,12 +66,7 @@ const create = (dataset, store) => {
     numbers: keyNumbers,
     story(result, state) {
       const untried = suitable(dataset, state).filter(({ name }) => result.fits.every((fit) => fit.name !== name));
-      return storyOf(
-        result,
-        state,
-        chosen(dataset, state),
-        untried.map(({ name }) => name),
-      );
+      return storyOf(result, state, chosen(dataset, state), untried);
     },
     sheets: sheetsOf,
     render(result, state) {

@@ -2,7 +2,7 @@
 /** @import { KeyNumbers, Ranking, Sheet, State, Story } from "../types.js" */
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { joined, named, prose } from "../lib/prose.js";
 import { outcome } from "../story/words.js";
 import { ranked } from "./results.js";
 
@@ -17,9 +17,9 @@ function verdict(result, y) {
   const lead = `${best.name} predicts ${y} best, with ${number(100 * gain, 3)}% less error on unseen rows than the mean alone.`;
   if (isClose(result.null.difference))
     return `${lead} That gain is within two standard errors of none, so it may be luck.`;
-  const close = rest.filter(({ score }) => isClose(score.difference)).map(({ name }) => name);
+  const close = rest.filter(({ score }) => isClose(score.difference));
   if (!close.length) return rest.length ? `${lead} It leads every other by more than two standard errors.` : lead;
-  return `${lead} ${joined(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
+  return `${lead} ${named(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
 }
 
 /** @param {Ranking} result @returns {KeyNumbers} */
@@ -33,20 +33,17 @@ export function keyNumbers(result) {
   ];
 }
 
-/** @param {Ranking} result @param {State} state @param {string[]} predictors @param {string[]} untried @returns {Story} */
+/** @param {Ranking} result @param {State} state @param {string[]} predictors @param {{name: string}[]} untried @returns {Story} */
 export const storyOf = (result, state, predictors, untried) => ({
   model: `a comparison of ${counted(result.fits.length, "model")} for ${outcome(result, state)}`,
   shows: verdict(result, state.y),
   careful: prose(
-    untried.length && `Not tried: ${joined(untried, 10)}.`,
+    untried.length && `Not tried: ${named(untried, 10)}.`,
     "The winner’s error is a little optimistic, since it was picked for being lowest.",
     !state.cv && "If rows belong together, hold out whole groups.",
   ),
   methods: prose(
-    `We compared ${counted(result.fits.length, "model")} (${joined(
-      result.fits.map(({ name }) => name),
-      20,
-    )}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
+    `We compared ${counted(result.fits.length, "model")} (${named(result.fits, 20)}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
     `by held-out ${result.family === "gaussian" ? "squared error" : `${result.family} deviance`} in ${result.folds}-fold cross-validation.`,
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
     foldsText(state),

@@ -3,7 +3,7 @@
 import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { Panel } from "../ui/panel.js";
-import { GREY } from "../ui/theme.js";
+import { upright } from "../ui/theme.js";
 import { fitCurves, isSmoothing, requestOf } from "./request.js";
 import { CRITERIA } from "./settings.js";
 
@@ -21,19 +21,9 @@ function extended(trace, { df, values }, reach) {
 
 /** @param {Figure} figure @param {CriterionCurve[]} criteria @param {number} df @returns {Figure} */
 function marked({ data, layout }, criteria, df) {
-  const mark = {
-    type: "line",
-    name: "current",
-    x0: df,
-    x1: df,
-    yref: "paper",
-    y0: 0,
-    y1: 1,
-    line: { color: GREY, width: 2.25 },
-  };
   return {
     data: data.map((trace, i) => extended(trace, criteria[i], 1.5 * df)),
-    layout: { ...layout, shapes: [...layout.shapes, mark] },
+    layout: { ...layout, shapes: [...layout.shapes, upright("current", df, "solid", 2.25)] },
   };
 }
 

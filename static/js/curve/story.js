@@ -1,7 +1,7 @@
 // A curve fit in plain sentences, and as tables to download.
 /** @import { Curve, CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
 import { placesOn } from "../answers/words.js";
-import { byColumns } from "../export/csv.js";
+import { byColumns, stacked } from "../export/csv.js";
 import { columnOf } from "../lib/columns.js";
 import { counted, number, percent } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
@@ -134,24 +134,17 @@ export const curveSheet = (curve, x) =>
 /** @param {Curves} curves @param {State} state @returns {[string, () => Sheet][]} */
 export function sheetsOf({ fits }, { x = "", by }) {
   /** One table for all groups, with the group first. @param {(fit: CurveFit) => Sheet} make */
-  const stacked = (make) => () =>
-    by
-      ? [
-          [by, ...make(fits[0])[0]],
-          ...fits.flatMap((fit) =>
-            make(fit)
-              .slice(1)
-              .map((row) => [fit.label, ...row]),
-          ),
-        ]
-      : make(fits[0]);
+  const perFit = (make) => () => {
+    const parts = fits.map((fit) => ({ labels: [fit.label], sheet: make(fit) }));
+    return by ? stacked([by], parts) : parts[0].sheet;
+  };
   /** @param {CurveFit} fit */
   const numbers = ({ rows, df, lambda, sigma, deviance, aic }) => [
     ["rows", "df", "lambda", "sigma", "deviance", "aic"],
     [rows.used, df, lambda, sigma, deviance, aic],
   ];
   return [
-    ["Curve", stacked(({ curve }) => curveSheet(curve, x))],
-    ["Key numbers", stacked(numbers)],
+    ["Curve", perFit(({ curve }) => curveSheet(curve, x))],
+    ["Key numbers", perFit(numbers)],
   ];
 }

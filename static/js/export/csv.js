@@ -26,3 +26,11 @@ export const byRecords = (items, keys) => [
   keys,
   ...items.map((item) => keys.map((key) => /** @type {Cell} */ (item[key]))),
 ];
+
+/** Like sheets as one, each row led by its sheet's labels. @param {string[]} headings Those of the labels.
+ * @param {{labels: string[], sheet: Sheet}[]} parts @returns {Sheet}
+ */
+export const stacked = (headings, parts) => [
+  [...headings, ...parts[0].sheet[0]],
+  ...parts.flatMap(({ labels, sheet }) => sheet.slice(1).map((row) => [...labels, ...row])),
+];

@@ -22,6 +22,13 @@ export const percent = (share) => `${number(100 * share, 6)}%`;
  */
 export const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
 
+/** Rising whole numbers, with each unbroken run as its two ends. @param {number[]} values @param {string} dash */
+export function runs(values, dash) {
+  const ends = values.filter((value, i) => values[i + 1] !== value + 1);
+  const starts = values.filter((value, i) => values[i - 1] !== value - 1);
+  return starts.map((start, k) => (start === ends[k] ? String(start) : `${start}${dash}${ends[k]}`));
+}
+
 /** @param {number | null} p */
 export const pValue = (p) => (p !== null && p < 0.001 ? "< 0.001" : number(p, 2));
 

@@ -8,5 +8,11 @@ export function joined(parts, most = LISTED) {
   return new Intl.ListFormat("en-GB").format(shown);
 }
 
+/** @param {{name: string}[]} items */
+export function named(items, most = LISTED) {
+  const names = items.map(({ name }) => name);
+  return joined(names, most);
+}
+
 /** Runs sentences together, passing over those that do not apply. @param {unknown[]} sentences */
 export const prose = (...sentences) => sentences.filter(Boolean).join(" ");

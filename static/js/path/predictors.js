@@ -2,18 +2,12 @@
 /** @import { Dataset, State } from "../types.js" */
 import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
+import { runs } from "../lib/format.js";
 
 /** @param {Dataset} dataset @param {Set<string>} names */
 export function encode({ columns }, names) {
-  /** @type {[number, number][]} */
-  const runs = [];
-  columns.forEach(({ name }, i) => {
-    if (!names.has(name)) return;
-    const last = runs.at(-1);
-    if (last?.[1] === i) last[1] = i + 1;
-    else runs.push([i + 1, i + 1]);
-  });
-  return runs.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join(",") || "none";
+  const places = columns.flatMap(({ name }, i) => (names.has(name) ? i + 1 : []));
+  return runs(places, "-").join(",") || "none";
 }
 
 /** @param {Dataset} dataset @param {string} text */
@@ -25,10 +19,10 @@ export function decode({ columns }, text = "") {
 }
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
-export function offered({ columns, rows }, state) {
+export function offered({ columns, rows }, state, suits = isPredictor) {
   const taken = [state.y, state.weights, state.offset, foldColumn(state)];
   return columns
-    .filter((column) => isPredictor(column) && column.missing < rows && !taken.includes(column.name))
+    .filter((column) => suits(column) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);
 }
 

@@ -34,6 +34,24 @@ export const dataSection = (dataset, reset, predictors = { offered, chosen }) =>
   ],
 });
 
+/** The rule that chooses a model's size, and a size given by hand, which starts from `current`.
+ * @param {{RULES: Map<string, string>, rulesFor: (state: State) => string[], ruleOf: (state: State) => string}} rules
+ * @param {string} help @param {() => number | string} current
+ */
+export const sizeFields = ({ RULES, rulesFor, ruleOf }, help, current) => [
+  choice(
+    {
+      key: "rule",
+      label: "Choose the size by",
+      help,
+      value: ruleOf,
+      changes: (rule) => ({ rule, size: rule === "size" ? String(current()) : "" }),
+    },
+    (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
+  ),
+  entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
+];
+
 /** @param {Dataset} dataset @param {{state: State}} store @param {() => PenalisedFit | undefined} current The fit on show.
  * @returns {import("../ui/form.js").Section[]}
  */

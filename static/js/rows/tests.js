@@ -1,6 +1,7 @@
 // The controls that say which values of one column a condition matches.
 /** @import { Column, Condition } from "../types.js" */
 import { el } from "../lib/dom.js";
+import { tickBox } from "../ui/fields.js";
 
 /** @typedef {{node: HTMLElement, show: (condition: Condition) => void}} Tests */
 
@@ -69,15 +70,7 @@ export function labelTests(column, change) {
     show(condition) {
       const chosen = condition.in?.map(String) ?? [];
       for (const value of new Set([...levels, ...chosen]))
-        if (!boxes().some((box) => box.value === value))
-          list.append(
-            el(
-              "label",
-              { className: "check", title: value },
-              el("input", { type: "checkbox", value }),
-              el("span", {}, value),
-            ),
-          );
+        if (!boxes().some((box) => box.value === value)) list.append(tickBox(value));
       list.hidden = !list.firstChild;
       for (const box of boxes()) box.checked = chosen.includes(box.value);
     },

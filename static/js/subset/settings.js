@@ -1,7 +1,7 @@
 /** @import { Dataset, State, SubsetFit, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames, offered } from "../path/predictors.js";
-import { dataSection } from "../path/settings.js";
+import { dataSection, sizeFields } from "../path/settings.js";
 import { weightsSection } from "../response.js";
 import { choice, entry } from "../ui/fields.js";
 import { cvOf, RULES, ruleOf, rulesFor, SEARCHES, searchesFor, searchOf } from "./request.js";
@@ -25,24 +25,12 @@ export function defaults(dataset, suggestion) {
 
 /** @param {Dataset} dataset @param {() => SubsetFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
 export function sections(dataset, current) {
-  /** A given size starts from the model on show. @param {string} rule */
-  const withRule = (rule) => ({ rule, size: rule === "size" ? String(current()?.chosen.size ?? 1) : "" });
   const search = [
     choice(
       { key: "search", label: "Search", help: "Only an exhaustive search is sure to find the best.", value: searchOf },
       (state) => searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
     ),
-    choice(
-      {
-        key: "rule",
-        label: "Choose the size by",
-        help: "BIC keeps fewer terms than AIC.",
-        value: ruleOf,
-        changes: withRule,
-      },
-      (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
-    ),
-    entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
+    ...sizeFields({ RULES, rulesFor, ruleOf }, "BIC keeps fewer terms than AIC.", () => current()?.chosen.size ?? 1),
   ];
   const limits = [
     entry(

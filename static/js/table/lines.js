@@ -1,7 +1,7 @@
 // What became of every line of the file.
 /** @import { Dataset, Skipped } from "../types.js" */
 import { el } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { number, runs } from "../lib/format.js";
 import { unitOf } from "../lib/reading.js";
 import { stats, table } from "../ui/table.js";
 
@@ -17,15 +17,8 @@ const REASONS = new Map([
 
 /** Such as "1–3, 7". @param {Skipped} skipped */
 function places({ lines = [], count = 0 }) {
-  /** @type {number[][]} */
-  const runs = [];
-  for (const line of lines) {
-    const last = runs.at(-1);
-    if (last?.at(-1) === line - 1) last[1] = line;
-    else runs.push([line]);
-  }
   const more = count > lines.length ? ` and ${number(count - lines.length)} more` : "";
-  return runs.map((run) => run.join("–")).join(", ") + more;
+  return runs(lines, "–").join(", ") + more;
 }
 
 /** Nothing, for a file that has no lines. @param {Dataset} dataset */

@@ -2,7 +2,7 @@
 /** @import { Field } from "./fields.js" */
 import { button, el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
-import { matching } from "./fields.js";
+import { matching, tickBox } from "./fields.js";
 
 const LISTED = 200;
 
@@ -34,19 +34,16 @@ export const checklist = (spec) => (set) => {
     set(spec.changes(chosen));
   }
 
-  /** @param {string} name */
-  function item(name) {
-    const box = el("input", { type: "checkbox", value: name, onchange: () => mark([name], box.checked) });
-    return el("label", { className: "check", title: name }, box, el("span", {}, name));
-  }
-
   function draw() {
     const matches = matching(offered, filter.value);
     const first = matches.slice(0, LISTED);
     // Rebuilding the same list would take the keyboard's focus away.
-    if (JSON.stringify(first) !== JSON.stringify(listed)) list.replaceChildren(...first.map(item));
+    if (JSON.stringify(first) !== JSON.stringify(listed)) list.replaceChildren(...first.map(tickBox));
     listed = first;
-    for (const box of list.querySelectorAll("input")) box.checked = chosen.has(box.value);
+    for (const box of list.querySelectorAll("input")) {
+      box.checked = chosen.has(box.value);
+      box.onchange = () => mark([box.value], box.checked);
+    }
     const more = matches.length > LISTED ? ` Filter to reach those past the first ${LISTED}.` : "";
     count.textContent = `${number(chosen.size)} of ${number(offered.length)} chosen.${matches.length ? more : " None match."}`;
   }

@@ -85,6 +85,10 @@ export const toggle =
     };
   };
 
+/** One line of a list to tick. @param {string} value */
+export const tickBox = (value) =>
+  el("label", { className: "check", title: value }, el("input", { type: "checkbox", value }), el("span", {}, value));
+
 /** @param {string[]} names @param {string} text */
 export function matching(names, text) {
   const wanted = text.trim().toLowerCase();

@@ -1,5 +1,5 @@
 // Dresses the server's figures in the page's colours and type.
-/** @import { Attributes, Figure } from "../types.js" */
+/** @import { Attributes, Cell, Figure } from "../types.js" */
 
 export const DARK = matchMedia("(prefers-color-scheme: dark)");
 
@@ -17,6 +17,18 @@ const LIGHTER = new Map([
 export const GREY = "#7b8494";
 // Downloads are for white pages, whatever the theme.
 const PAPER = ["#1b242e", "#404a56", "#ffffff", "#e2e3df", "Helvetica, Arial, sans-serif"];
+
+/** A line over a plot's whole height. @param {string} name @param {Cell} x */
+export const upright = (name, x, dash = "dot", width = 1.25) => ({
+  type: "line",
+  name,
+  x0: x,
+  x1: x,
+  yref: "paper",
+  y0: 0,
+  y1: 1,
+  line: { color: GREY, width, dash },
+});
 
 /** @param {string} name */
 const cssValue = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();

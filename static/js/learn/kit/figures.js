@@ -1,9 +1,10 @@
 // Plotly figures in the style of the server's. Each trace has a `meta.role` by which it can be found.
 /** @import { Attributes, Figure, Value } from "../../types.js" */
+export { GREY, upright } from "../../ui/theme.js";
+
 // Okabe and Ito's colours, written as the theme expects them.
 const PALETTE = ["0,114,178", "213,94,0", "0,158,115", "204,121,167", "230,159,0", "86,180,233"];
 const DASHES = ["solid", "9px,4px", "2px,3px", "10px,3px,2px,3px", "5px,3px"];
-export const GREY = "rgba(123,132,148,1)";
 const FAINT = "rgba(123,132,148,0.6)";
 export const DASHED = DASHES[4];
 
@@ -52,18 +53,6 @@ export function padded(values, share = 0.08) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   return [low - share * (high - low), high + share * (high - low)];
 }
-
-/** A dotted line over the whole height. @param {string} name @param {number} x */
-export const upright = (name, x) => ({
-  type: "line",
-  name,
-  x0: x,
-  x1: x,
-  yref: "paper",
-  y0: 0,
-  y1: 1,
-  line: { color: GREY, width: 1.25, dash: "dot" },
-});
 
 /** @param {Attributes[]} data @param {Attributes} xaxis @param {Attributes} yaxis @param {Attributes} [more]
  * @returns {Figure}
