@@ -70,6 +70,5 @@ declare global {
   const Plotly: {
     react(node: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
     toImage(figure: Figure, options: Attributes): Promise<string>;
-    Plots: { resize(node: HTMLElement): Promise<unknown> };
   };
 }
