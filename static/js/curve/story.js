@@ -1,7 +1,7 @@
 // A curve fit in plain sentences, and as tables to download.
-/** @import { CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
+/** @import { Curve, CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
 import { placesOn } from "../answers/words.js";
-import { byColumns } from "../export/csv.js";
+import { byColumns, stacked } from "../export/csv.js";
 import { columnOf } from "../lib/columns.js";
 import { counted, number, percent } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
@@ -28,12 +28,12 @@ export function kindOf(state) {
  * @param {CurveFit} fit @param {string | undefined} x @param {(x: import("../types.js").Cell) => string} place
  */
 function course({ curve }, x, place) {
-  const points = curve.x.flatMap((at, i) =>
+  const points = curve?.x.flatMap((at, i) =>
     curve.mean[i] === null
       ? []
       : { at, mean: curve.mean[i], low: curve.lower[i] ?? curve.mean[i], high: curve.upper[i] ?? curve.mean[i] },
   );
-  if (!points.length) return "";
+  if (!points?.length) return "";
   const [first, last] = [points[0], points[points.length - 1]];
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
@@ -121,37 +121,30 @@ export function storyOf(dataset, curves, state) {
   };
 }
 
-/** @param {CurveFit["curve"]} curve @param {string} x */
+/** @param {Curve | null} curve @param {string} x */
 export const curveSheet = (curve, x) =>
   byColumns([
-    [x, curve.x],
-    ["estimate", curve.mean],
-    ["lower", curve.lower],
-    ["upper", curve.upper],
-    ["se_of_link", curve.se],
+    [x, curve?.x ?? []],
+    ["estimate", curve?.mean],
+    ["lower", curve?.lower],
+    ["upper", curve?.upper],
+    ["se_of_link", curve?.se],
   ]);
 
 /** @param {Curves} curves @param {State} state @returns {[string, () => Sheet][]} */
 export function sheetsOf({ fits }, { x = "", by }) {
   /** One table for all groups, with the group first. @param {(fit: CurveFit) => Sheet} make */
-  const stacked = (make) => () =>
-    by
-      ? [
-          [by, ...make(fits[0])[0]],
-          ...fits.flatMap((fit) =>
-            make(fit)
-              .slice(1)
-              .map((row) => [fit.label, ...row]),
-          ),
-        ]
-      : make(fits[0]);
+  const perFit = (make) => () => {
+    const parts = fits.map((fit) => ({ labels: [fit.label], sheet: make(fit) }));
+    return by ? stacked([by], parts) : parts[0].sheet;
+  };
   /** @param {CurveFit} fit */
   const numbers = ({ rows, df, lambda, sigma, deviance, aic }) => [
     ["rows", "df", "lambda", "sigma", "deviance", "aic"],
     [rows.used, df, lambda, sigma, deviance, aic],
   ];
   return [
-    ["Curve", stacked(({ curve }) => curveSheet(curve, x))],
-    ["Key numbers", stacked(numbers)],
+    ["Curve", perFit(({ curve }) => curveSheet(curve, x))],
+    ["Key numbers", perFit(numbers)],
   ];
 }

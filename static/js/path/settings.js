@@ -1,4 +1,4 @@
-/** @import { Dataset, PathFit, State, Suggestion } from "../types.js" */
+/** @import { Dataset, PenalisedFit, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
@@ -34,7 +34,25 @@ export const dataSection = (dataset, reset, predictors = { offered, chosen }) =>
   ],
 });
 
-/** @param {Dataset} dataset @param {{state: State}} store @param {() => PathFit | undefined} current The fit on show.
+/** The rule that chooses a model's size, and a size given by hand, which starts from `current`.
+ * @param {{RULES: Map<string, string>, rulesFor: (state: State) => string[], ruleOf: (state: State) => string}} rules
+ * @param {string} help @param {() => number | string} current
+ */
+export const sizeFields = ({ RULES, rulesFor, ruleOf }, help, current) => [
+  choice(
+    {
+      key: "rule",
+      label: "Choose the size by",
+      help,
+      value: ruleOf,
+      changes: (rule) => ({ rule, size: rule === "size" ? String(current()) : "" }),
+    },
+    (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
+  ),
+  entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
+];
+
+/** @param {Dataset} dataset @param {{state: State}} store @param {() => PenalisedFit | undefined} current The fit on show.
  * @returns {import("../ui/form.js").Section[]}
  */
 export function sections(dataset, store, current) {

@@ -1,7 +1,7 @@
 // What became of every line of the file.
 /** @import { Dataset, Skipped } from "../types.js" */
 import { el } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { number, runs } from "../lib/format.js";
 import { unitOf } from "../lib/reading.js";
 import { stats, table } from "../ui/table.js";
 
@@ -16,16 +16,9 @@ const REASONS = new Map([
 ]);
 
 /** Such as "1–3, 7". @param {Skipped} skipped */
-function places({ lines, count }) {
-  /** @type {number[][]} */
-  const runs = [];
-  for (const line of lines) {
-    const last = runs.at(-1);
-    if (last?.at(-1) === line - 1) last[1] = line;
-    else runs.push([line]);
-  }
+function places({ lines = [], count = 0 }) {
   const more = count > lines.length ? ` and ${number(count - lines.length)} more` : "";
-  return runs.map((run) => run.join("–")).join(", ") + more;
+  return runs(lines, "–").join(", ") + more;
 }
 
 /** Nothing, for a file that has no lines. @param {Dataset} dataset */
@@ -34,7 +27,11 @@ export function lineAccount(dataset) {
   if (!lines) return [];
   const [whole, units] = unitOf(dataset) === "line" ? ["file", "Lines"] : ["sheet", "Rows"];
   const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"].map((title) => ({ title }));
-  const rows = lines.skipped.map((entry) => [REASONS.get(entry.reason) ?? entry.reason, places(entry), entry.text]);
+  const rows = lines.skipped.map((entry) => [
+    REASONS.get(entry.reason) ?? entry.reason,
+    places(entry),
+    entry.text ?? "",
+  ]);
   return [
     el("h2", {}, `Every ${unitOf(dataset)} of the ${whole}`),
     stats([
