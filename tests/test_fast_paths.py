@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import special
 from support import close, codes
 
-from batten.design import centred
+from batten.design.terms import curve
 from batten.families import FAMILIES
 from batten.methods.additive import term_checks
 from batten.solvers.additive import smoothing_parameters
@@ -96,7 +96,7 @@ def test_compact_smooths_and_a_rehearsed_search_give_the_same_model(api, family,
     }
     fits = []
     for rows in 10**9, 0:
-        monkeypatch.setattr(centred, "ROWS_PER_KNOT", rows)
+        monkeypatch.setattr(curve, "ROWS_PER_KNOT", rows)
         for module in penalised, smoothing_parameters, term_checks:
             monkeypatch.setattr(module, "MANY_ROWS", rows)
         fits.append(api.fit("additive", data, **body))

@@ -10,9 +10,8 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, Table, cells
 from batten.design.matrix import refuse_repeats
-from batten.design.terms.learn import learn_term
-from batten.design.terms.specs import TermSpec, columns_of
-from batten.design.terms.term import Indicators, NumberColumns
+from batten.design.terms.columns import Indicators, NumberColumns
+from batten.design.terms.specs import TermSpec, as_spec, columns_of
 from batten.errors import Notice
 
 
@@ -31,8 +30,8 @@ class Inputs:
         refuse_repeats([columns_of(spec)[0] for spec in specs], "predictors")
         ordered = sorted(specs, key=columns_of)
         plain = [spec for spec in ordered if isinstance(spec, str) and spec in table.slots]
-        terms = [learn_term(spec, table, []) for spec in ordered if not (isinstance(spec, str) and spec in table.slots)]
-        categories = [Indicators(t.column, t.column, sorted(t.levels), 0) for t in terms if isinstance(t, Indicators)]
+        terms = [as_spec(one).learn(table, []) for one in ordered if not (isinstance(one, str) and one in table.slots)]
+        categories = [Indicators(t.column, t.column, sorted(t.levels), 0) for term in terms for t in term.categories]
         return cls(NumberColumns.learn(plain, table), [table.types[name] for name in plain], categories)
 
     @cached_property

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
-from math import comb, prod
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 
@@ -13,19 +12,10 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.terms.learn import learn_term
-from batten.design.terms.specs import (
-    CategorySpec,
-    InteractionSpec,
-    KnottedSpec,
-    SmoothSpec,
-    TaylorSpec,
-    TensorSpec,
-    TermSpec,
-    name_of,
-    refuse_penalised,
-)
-from batten.design.terms.term import NumberColumns, Term
+from batten.design.terms.columns import NumberColumns
+from batten.design.terms.simple_specs import BaseTermSpec
+from batten.design.terms.specs import TermSpec, as_spec, refuse_penalised
+from batten.design.terms.term import Term
 from batten.errors import BattenError, Notice, quoted
 
 
@@ -34,13 +24,13 @@ class Design:
     """`specs` has each term's specification, or None for a block of plain columns."""
 
     terms: Sequence[Term]
-    specs: Sequence[TermSpec | None]
+    specs: Sequence[BaseTermSpec | None]
 
     @classmethod
-    def learn(cls, specs: Sequence[TermSpec], table: Table, warnings: list[Notice]) -> "Design":
-        refuse_repeats([spec if isinstance(spec, str) else name_of(spec) for spec in specs], "terms")
+    def learn(cls, specs: Sequence[TermSpec], table: Table, warnings: list[Notice]) -> Self:
+        refuse_repeats([spec if isinstance(spec, str) else spec.label for spec in specs], "terms")
         terms: list[Term] = []
-        kept: list[TermSpec | None] = []
+        kept: list[BaseTermSpec | None] = []
         slots = table.slots
         for plain, run in groupby(specs, lambda spec: isinstance(spec, str) and spec in slots):
             members = list(run)
@@ -48,10 +38,10 @@ class Design:
                 terms.append(NumberColumns.learn(cast(list[str], members), table))
                 kept.append(None)
             else:
-                for spec in members:
+                for spec in map(as_spec, members):
                     refuse_penalised(spec)
-                terms += [learn_term(spec, table, warnings) for spec in members]
-                kept += members
+                    terms.append(spec.learn(table, warnings))
+                    kept.append(spec)
         design = cls(terms, kept)
         refuse_repeats(design.names, "columns of the model")
         require_size(table.rows, len(design.names))
@@ -73,13 +63,13 @@ class Design:
     @property
     def places_knots(self) -> bool:
         """Whether other rows would give other columns."""
-        return any(map(_places_knots, self.specs))
+        return any(spec and spec.places_knots for spec in self.specs)
 
-    def relearn(self, table: Table) -> "Design":
+    def relearn(self, table: Table) -> Self:
         """The same columns, with knots that were placed by quantiles placed on these rows instead."""
         pairs = zip(self.terms, self.specs, strict=True)
-        terms = [learn_term(spec, table, []) if spec and _places_knots(spec) else term for term, spec in pairs]
-        return Design(terms, self.specs)
+        terms = [spec.learn(table, []) if spec and spec.places_knots else term for term, spec in pairs]
+        return replace(self, terms=terms)
 
     def matrix(self, table: Table) -> Floats:
         """Columns × rows. It may be a view of the table."""
@@ -87,10 +77,26 @@ class Design:
         return parts[0] if len(parts) == 1 else np.vstack(parts)
 
 
-def _places_knots(spec: TermSpec | None) -> bool:
-    if isinstance(spec, InteractionSpec):
-        return any(map(_places_knots, spec.terms))
-    return isinstance(spec, KnottedSpec) and spec.knots is None
+@dataclass(frozen=True)
+class StableDesign(Design):
+    """For unpenalised fits, which may use any basis of a term and so use the best conditioned.
+
+    Its `matrix` holds each term's stable basis. `shown` gives the coefficients that go with `names`."""
+
+    def matrix(self, table: Table) -> Floats:
+        parts = [term.stable_basis(table) for term in self.terms]
+        return parts[0] if len(parts) == 1 else np.vstack(parts)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Term t of the request has the columns from `starts[t]` up to `starts[t + 1]`."""
+        return np.cumsum([0, *map(len, self.spans.values())])
+
+    def shown(self, slopes: Floats) -> tuple[float, Floats]:
+        """The same function as a constant, and a coefficient for each of `names`."""
+        parts = np.split(slopes, np.cumsum([len(term.names) for term in self.terms])[:-1])
+        converted = [term.convert(part) for term, part in zip(self.terms, parts, strict=True)]
+        return float(sum(one[0] for one in converted)), np.concatenate([one[1:] for one in converted])
 
 
 def refuse_repeats(names: Sequence[str], what: str) -> None:
@@ -106,42 +112,16 @@ def require_size(rows: int, columns: int) -> None:
     limits.require(rows * columns, limits.DESIGN_CELLS, "cells in the design matrix", way_out)
 
 
-def _levels(column: str, table: Table) -> int:
-    count = len(table.labels[column].levels if column in table.labels else table.levels(column)[0])
-    return min(count, limits.LEVELS)
-
-
-def width(spec: TermSpec, table: Table) -> int:
-    """About how many columns a term has."""
-    if isinstance(spec, str):
-        return _levels(spec, table) if spec in table.labels else 1
-    if isinstance(spec, CategorySpec):
-        return _levels(spec.column, table)
-    if isinstance(spec, SmoothSpec):
-        size = spec.k * (1 if spec.by is None else _levels(spec.by, table))
-    elif isinstance(spec, TensorSpec):
-        size = spec.k**2 if isinstance(spec.k, int) else prod(spec.k)
-    elif isinstance(spec, TaylorSpec):
-        size = comb(len(spec.columns) + spec.degree, spec.degree)
-    elif isinstance(spec, InteractionSpec):
-        size = prod(width(member, table) for member in spec.terms)
-    elif isinstance(spec, KnottedSpec):
-        degree = getattr(spec, "degree", 1)
-        each = 1 if (continuity := getattr(spec, "continuity", None)) is None else degree - continuity
-        size = spec.df or degree + each * len(spec.knots or range(3))
-    else:
-        size = getattr(spec, "degree", 1)
-    # A wider term is refused in its own words, before it takes any memory.
-    return min(size, limits.MODEL_COLUMNS)
-
-
 def _is_plain(terms: Sequence[TermSpec], table: Table) -> bool:
     """There may be 20,000 of them, so they are looked at by the set and not one by one."""
     return set(map(type, terms)) == {str} and all(map(table.slots.__contains__, terms))
 
 
 def total_width(terms: Sequence[TermSpec], table: Table) -> int:
-    return len(terms) if _is_plain(terms, table) else sum(width(spec, table) for spec in terms)
+    """About how many columns they have. A wider term is refused in its own words, before it takes any memory."""
+    if _is_plain(terms, table):
+        return len(terms)
+    return sum(min(as_spec(spec).width(table), limits.MODEL_COLUMNS) for spec in terms)
 
 
 def is_view(terms: Sequence[TermSpec], table: Table) -> bool:

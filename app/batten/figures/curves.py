@@ -7,7 +7,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import Cell, cells
-from batten.design.terms.term import CurveTerm
+from batten.design.terms.curve import CurveTerm
 from batten.figures.drawn import Scatter
 from batten.figures.scatters import drawable, scatter_traces
 from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright

@@ -6,10 +6,8 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import ColumnType, Table
-from batten.design.terms.bases import Pieces
+from batten.design.terms.curve import CurveTerm
 from batten.design.terms.knots import ascending
-from batten.design.terms.smooths import Periodic
-from batten.design.terms.term import CurveTerm
 
 
 def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = None) -> Floats:
@@ -28,10 +26,7 @@ def term_grid(shapes: Sequence[CurveTerm], table: Table) -> Floats:
     step = {"date": 1.0, "datetime": 1e-3}.get(kind)
     also, size = [], 0.0
     for shape in shapes:
-        knots = shape.knots if step is None else np.ceil(shape.knots / step) * step
-        also.append(knots)
-        if isinstance(shape.space, Pieces) and shape.space.continuity < 0:
-            also.append(knots - (step or np.maximum(1e-9 * (x[-1] - x[0]), np.spacing(np.abs(knots)))))
-        turns = (x[-1] - x[0]) / shape.space.period if isinstance(shape.space, Periodic) else 1
-        size = max(size, shape.space.size * turns)
+        knots, jumps = (at if step is None else np.ceil(at / step) * step for at in (shape.knots, shape.space.jumps))
+        also += [knots, jumps - (step or np.maximum(1e-9 * (x[-1] - x[0]), np.spacing(np.abs(jumps))))]
+        size = max(size, shape.space.size * ((x[-1] - x[0]) / shape.space.cycle if shape.space.cycle else 1))
     return drawing_grid(x, kind, size, np.concatenate(also).clip(x[0], x[-1]))

@@ -6,14 +6,13 @@ import numpy as np
 from pydantic import Field, SkipValidation
 
 from batten import limits
-from batten.data.table import Cell, Table, cells
+from batten.data.table import Table, cells
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.new_rows import NewRows, read_new_rows
 from batten.design.frame.request import DataRequest
-from batten.design.terms.bases import Natural, Pieces
-from batten.design.terms.learn import learn_term
-from batten.design.terms.specs import TermSpec, columns_of
-from batten.design.terms.term import CurveTerm, Term
+from batten.design.terms.curve import CurveTerm
+from batten.design.terms.specs import TermSpec, as_spec, columns_of
+from batten.design.terms.term import Term
 from batten.errors import Notice
 from batten.figures.curves import basis_figure
 from batten.inference.grids import term_grid
@@ -37,7 +36,7 @@ class BasisMatrix(Result):
 def basis_matrix(request: BasisRequest, table: Table) -> BasisMatrix:
     names = columns_of(request.x)
     used, rows, warnings, places = complete_rows(table, names)
-    term = learn_term(request.x, used, warnings)
+    term = as_spec(request.x).learn(used, warnings)
     if request.at is None:
         new = NewRows(used, places, table.rows, np.zeros(used.rows))
     else:
@@ -52,16 +51,10 @@ def basis_matrix(request: BasisRequest, table: Table) -> BasisMatrix:
         names=list(term.names), knots=[], boundary=[], matrix=matrix.tolist(), rows=rows, warnings=warnings
     )
     if isinstance(term, CurveTerm):
-        result.knots, result.boundary = cells(term.knots, term.kind), boundary_of(term)
+        result.knots, result.boundary = cells(term.knots, term.kind), term.boundary
     result.figures = basis_figures(term, used) if request.figures else None
     return result
 
 
 def basis_figures(term: Term, table: Table) -> dict[str, Figure]:
     return {"basis": basis_figure(term, term_grid([term], table))} if isinstance(term, CurveTerm) else {}
-
-
-def boundary_of(term: Term) -> list[Cell]:
-    if isinstance(term, CurveTerm) and isinstance(term.space, Pieces | Natural):
-        return cells(np.array(term.space.boundary), term.kind)
-    return []

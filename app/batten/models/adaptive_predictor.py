@@ -1,15 +1,19 @@
 """A fitted MARS model, tree or sum of trees as a function of new rows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from batten.arrays import Floats
-from batten.data.table import Table
+from batten.data.table import ColumnType, Table
 from batten.design.inputs import Inputs
-from batten.errors import Notice
+from batten.design.terms.columns import Indicators
+from batten.design.terms.expression import ColumnFunction, Hinge, LinkExpression, Power, Summand, Wording, reach
+from batten.errors import BattenError, Notice
 from batten.models.predictors import Predictor
-from batten.solvers.mars.hinges import Hinges
+from batten.solvers.mars.hinges import HingeFactor, Hinges, evaluate
 from batten.solvers.trees.forest import Forest
 
 
@@ -28,3 +32,68 @@ class AdaptivePredictor(Predictor):
 
     def cautions(self, table: Table) -> list[Notice]:
         return self.inputs.cautions(table)
+
+    @property
+    def categories(self) -> Sequence[Indicators]:
+        return self.inputs.categories
+
+    def stored(self) -> dict[str, Any]:
+        categories = [one.stored() for one in self.categories]
+        return {"numbers": self.inputs.numbers.stored(), "categories": categories, "level": self.model.level}
+
+
+@dataclass(frozen=True)
+class HingePredictor(AdaptivePredictor):
+    model: Hinges
+
+    def stored(self) -> dict[str, Any]:
+        products = [[{"column": int(j), "kind": k, "knot": at} for j, k, at in one] for one in self.model.products]
+        return super().stored() | {
+            "kind": "hinges",
+            "products": products,
+            "coefficients": self.model.coefficients.tolist(),
+        }
+
+    @property
+    def stored_size(self) -> int:
+        return 5 * len(self.model.products)
+
+    def expression(self, types: Mapping[str, ColumnType]) -> LinkExpression:
+        model, how = self.model, Wording(types, stable=False, sparse=True)
+        factors = {one: self._factor(one, how) for product in model.products for one in product}
+        products = ([factors[one] for one in product] for product in model.products)
+        return LinkExpression.of(model.level, map(Summand, model.coefficients, products))
+
+    def _factor(self, one: HingeFactor, how: Wording) -> ColumnFunction:
+        inputs, numbers, row, knot = self.inputs, self.inputs.numbers, one.column, float(one.knot)
+        if (level := inputs.levels[row]) is not None:
+            term = inputs.categories[inputs.owner[row] - len(numbers.columns)]
+            indicator = np.array([[float(other == level) for other in term.levels]])
+            return how.lookup(term.column, term.levels, evaluate((one._replace(column=0),), indicator))
+        column, far = numbers.columns[row], reach(numbers.low[row], numbers.high[row], knot)
+        return Power(column, knot, far) if one.kind == "linear" else Hinge(column, knot, far, one.kind == "above")
+
+
+@dataclass(frozen=True)
+class TreePredictor(AdaptivePredictor):
+    model: Forest
+
+    def stored(self) -> dict[str, Any]:
+        model, leaf = self.model, self.model.column < 0
+        left, right = np.where(leaf, -1, model.children.T).tolist()
+        return super().stored() | {
+            "kind": "trees",
+            "roots": model.roots.tolist(),
+            "columns": np.where(leaf, -1, model.column).tolist(),
+            "cuts": np.where(leaf, 0.0, model.threshold + model.slack).tolist(),
+            "left": left,
+            "right": right,
+            "values": np.where(leaf, model.value, 0.0).tolist(),
+        }
+
+    @property
+    def stored_size(self) -> int:
+        return 5 * len(self.model.column)
+
+    def expression(self, types: Mapping[str, ColumnType]) -> LinkExpression:
+        raise BattenError("A model made of trees cannot be exported as code or a spreadsheet. Export it as JSON.")

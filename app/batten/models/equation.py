@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, label_of
-from batten.design.terms.term import Indicators
+from batten.design.terms.columns import Indicators
 from batten.errors import Notice
 from batten.families.family import Family
 from batten.inference.bands import Asked, Noise

@@ -1,21 +1,21 @@
 """A fitted model as a function of new rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats, Ints
-from batten.caching import cached_property
-from batten.data.overlay import overlaid
+from batten.arrays import Floats
 from batten.data.table import ColumnType, Table
-from batten.design.terms.products import leaves
-from batten.design.terms.term import Indicators, Term, extrapolation, inputs_of
+from batten.design.terms.columns import Indicators
+from batten.design.terms.curve import extrapolation
+from batten.design.terms.expression import LinkExpression, Summand
+from batten.design.terms.piecewise import THIN_ABOVE, cubic_pieces, needed_knots
 from batten.errors import Notice
 from batten.inference.curves import SmoothingCurve
-from batten.solvers.glm.linear_fit import LinearEstimate
 from batten.solvers.spline.smoother import Knots
 
 
@@ -33,6 +33,27 @@ class Predictor(ABC):
 
     @abstractmethod
     def cautions(self, table: Table) -> list[Notice]: ...
+
+    @abstractmethod
+    def stored(self) -> dict[str, Any]:
+        """As a saved model holds it."""
+
+    @property
+    @abstractmethod
+    def stored_size(self) -> int:
+        """About how many numbers that is."""
+
+    @abstractmethod
+    def expression(self, types: Mapping[str, ColumnType]) -> LinkExpression: ...
+
+    @property
+    def categories(self) -> Sequence[Indicators]:
+        return []
+
+    @property
+    def collinear(self) -> bool:
+        """Whether there are rows whose link it leaves undetermined."""
+        return False
 
 
 class BandedPredictor(Predictor):
@@ -80,72 +101,27 @@ class CurvePredictor(BandedPredictor):
     def cautions(self, table: Table) -> list[Notice]:
         return extrapolation(table.numbers(self.along), self.knots.x[0], self.knots.x[-1], self.along, self.kind)
 
+    def stored(self) -> dict[str, Any]:
+        trend, smoother = self.trend, self.trend.curve.smoother
+        return {
+            "kind": "smoothing-spline",
+            "column": self.along,
+            "knots": self.knots.x.tolist(),
+            "weights": smoother.w.tolist(),
+            "responses": smoother.y.tolist(),
+            "lambda": None if trend.curve.lam == np.inf else trend.curve.lam,
+            "level": trend.level,
+            "band": "frequentist" if trend.frequentist else "bayesian",
+        }
 
-@dataclass(frozen=True)
-class _OfTerms(Predictor):
-    terms: Sequence[Term]
+    @property
+    def stored_size(self) -> int:
+        return 3 * len(self.knots.x)
 
-    @cached_property
-    def columns(self) -> Sequence[str]:
-        return inputs_of(self.terms)
-
-    def cautions(self, table: Table) -> list[Notice]:
-        return [caution for term in self.terms for caution in term.cautions(table)]
-
-    @cached_property
-    def categories(self) -> list[Indicators]:
-        return [leaf for term in self.terms for leaf in leaves(term) if isinstance(leaf, Indicators)]
-
-    def _known(self, table: Table, values: Floats) -> Floats:
-        """A category of one level has no column to carry the NaN of an unseen one."""
-        for category in self.categories:
-            if len(category.levels) == 1:
-                values[category.codes(table) < 0] = np.nan
-        return values
-
-
-@dataclass(frozen=True)
-class TermsPredictor(_OfTerms, BandedPredictor):
-    """The coefficients of `linear` are the intercept, then those of each term's stable basis less its `centres`."""
-
-    centres: Sequence[Floats]
-    linear: LinearEstimate
-    along: str | None = None
-
-    def rows(self, table: Table, order: int = 0) -> Floats:
-        """The design, or a derivative of it, with a row for each of the table's."""
-        cells = table.rows * len(self.linear.coefficients)
-        limits.require(cells, limits.DESIGN_CELLS, "cells for the new rows", "Send fewer rows.")
-        blocks = [
-            term.stable_basis(table, self.along, order).T - centre * (order == 0)
-            for term, centre in zip(self.terms, self.centres, strict=True)
-        ]
-        return self._known(table, np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks]))
-
-    def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
-        return self.linear.evaluate(self.rows(table, order))
-
-    def against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
-        return self.linear.evaluate(self.rows(table) - self.rows(overlaid(table, reference)))
-
-
-@dataclass(frozen=True)
-class LinearPredictor(_OfTerms):
-    """`level` + `slopes` · (the terms' columns - `centre`). Centring keeps the digits of columns far from 0. With
-    `stable` the columns are the terms' stable bases."""
-
-    level: float
-    centre: Floats
-    slopes: Floats
-    stable: bool = False
-
-    @cached_property
-    def _used(self) -> Ints:
-        return np.flatnonzero(self.slopes)
-
-    def link(self, table: Table) -> Floats:
-        limits.require(table.rows * len(self.slopes), limits.DESIGN_CELLS, "cells for the new rows", "Send fewer rows.")
-        parts, used = [(term.stable_basis if self.stable else term.basis)(table) for term in self.terms], self._used
-        matrix = parts[0] if len(parts) == 1 else np.vstack(parts)
-        link = self.level + self.slopes[used] @ (matrix[used] - self.centre[used, None])
-        return self._known(table, np.where(np.isnan(matrix).any(axis=0), np.nan, link))
+    def expression(self, types: Mapping[str, ColumnType]) -> LinkExpression:
+        x = self.knots.x
+        limits.require(len(x), limits.EXPORTED_KNOTS, "knots", "Export the model as JSON, or fit a smaller one.")
+        y, slopes = (self.trend.curve.evaluate(x, order, frequentist=False)[0] for order in (0, 1))
+        kept = needed_knots(x, y, slopes) if len(x) > THIN_ABOVE else np.arange(len(x))
+        curve = cubic_pieces(self.along, x[kept], y[kept], slopes[kept])
+        return LinkExpression(self.trend.level, [Summand(1.0, [curve])], thinned=len(kept) < len(x))

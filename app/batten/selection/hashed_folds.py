@@ -8,7 +8,7 @@ import numpy as np
 from batten import limits
 from batten.arrays import Flags, Ints
 from batten.data.table import Table, label_of
-from batten.design.terms.term import Indicators
+from batten.design.terms.columns import Indicators
 from batten.selection.folds import FoldSpec
 
 

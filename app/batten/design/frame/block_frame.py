@@ -12,7 +12,7 @@ from batten.design.frame.model_frame import ModelFrame, Observations, model_fram
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import case_counts, few_events
 from batten.design.frame.subsample import draw_subsample
-from batten.design.terms.specs import coded_columns
+from batten.design.terms.specs import as_spec
 from batten.errors import DataError, Notice, listed
 from batten.families.likelihood import Likelihood
 from batten.results.common import Rows
@@ -57,7 +57,7 @@ def _block_frame(table: BlockTable, request: FitRequest) -> BlockFrame:
     names, family = request.columns(table), request.family
     for name in *names, *columns_tested(request.where):
         table.type_of(name)
-    coded = [name for spec in request.terms(table) for name in coded_columns(spec)]
+    coded = [name for spec in request.terms(table) for name in as_spec(spec).coded]
     reader = BlockReader(table, names, request.where, request.weights)
     seen = draw_subsample(reader, [*coded, *request.fold_columns, *[request.y] * family.binary])
     if not seen.used:

@@ -5,26 +5,31 @@ to solve in (`stable`). Both give one row per function and one column per point,
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from math import factorial, prod
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from math import prod
+from typing import Any, Literal
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from scipy import linalg
-from scipy.interpolate import BSpline
 
 from batten.arrays import Floats
-from batten.caching import cached_property
+from batten.design.terms.expression import Power, Summand, Transformed, reach
+from batten.design.terms.piecewise import taylor_pieces
+from batten.solvers.glm.columns import Compact
 
 
-def _power(x: Floats, power: float, order: int) -> Floats:
+def power_of(x: Floats, power: float, order: int) -> Floats:
     """A derivative of x to that power."""
     factor = prod(power - j for j in range(order))
     return factor * x ** (power - order) if factor else np.zeros_like(x)
 
 
 class Basis(ABC):
+    """With `holds_line` the straight line is one of its functions, and with `is_line` the only one."""
+
+    holds_line = is_line = False
+
     @property
     @abstractmethod
     def size(self) -> int: ...
@@ -38,6 +43,44 @@ class Basis(ABC):
     @abstractmethod
     def convert(self, coefficients: Floats) -> Floats:
         """From coefficients of the stable basis to a constant followed by those of the shown one."""
+
+    @abstractmethod
+    def stored(self) -> dict[str, Any]:
+        """As a saved model holds it."""
+
+    @abstractmethod
+    def summand(self, column: str, low: float, high: float, weights: Floats, stable: bool) -> Summand:
+        """A combination of its functions, for a column that ran from `low` to `high`."""
+
+    def _combined(self, weights: Floats, stable: bool) -> Callable[[Floats, int], Floats]:
+        return lambda x, order: weights @ (self.stable if stable else self.shown)(x, order)
+
+    @property
+    def breaks(self) -> Floats:
+        """The knots that it is described by."""
+        return np.empty(0)
+
+    @property
+    def jumps(self) -> Floats:
+        """Those at which it is not continuous."""
+        return np.empty(0)
+
+    @property
+    def ends(self) -> Sequence[float]:
+        """Its boundary knots."""
+        return ()
+
+    @property
+    def cycle(self) -> float | None:
+        return None
+
+    @property
+    def penalties(self) -> Sequence[Floats]:
+        return []
+
+    def compact(self, x: Floats) -> Compact | None:
+        """The stable basis for x within its knots, if it has a quicker form than a matrix."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -56,13 +99,26 @@ class Transform(Basis):
             return np.exp(x)[None]
         if self.kind == "log":
             return np.array([np.log(x) if order == 0 else -((-1 / x) ** order)])
-        return _power(x, 1 if self.kind == "linear" else 0.5, order)[None]
+        return power_of(x, 1 if self.kind == "linear" else 0.5, order)[None]
 
     def stable(self, x: Floats, order: int = 0) -> Floats:
         return self.shown(x, order) - self.middle * (order == 0)
 
     def convert(self, coefficients: Floats) -> Floats:
         return np.array([-self.middle * coefficients[0], coefficients[0]])
+
+    @property
+    def is_line(self) -> bool:  # type: ignore[override]
+        return self.kind == "linear"
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def summand(self, column: str, low: float, high: float, weights: Floats, stable: bool) -> Summand:
+        middle = self.middle * stable
+        if self.kind == "linear":
+            return Summand(weights[0], [Power(column, middle, reach(low, high, middle))])
+        return Summand(weights[0], [Transformed(column, self.kind, middle, high)])
 
 
 @dataclass(frozen=True)
@@ -76,6 +132,7 @@ class Powers(Basis):
     scale: float
     a: Floats
     b: Floats
+    holds_line = True
 
     @classmethod
     def on(cls, x: Floats, degree: int) -> "Powers":
@@ -94,7 +151,7 @@ class Powers(Basis):
         return len(self.a)
 
     def shown(self, x: Floats, order: int = 0) -> Floats:
-        return np.array([_power(x, j + 1, order) for j in range(self.size)])
+        return np.array([power_of(x, j + 1, order) for j in range(self.size)])
 
     def stable(self, x: Floats, order: int = 0) -> Floats:
         t, rows = (x - self.centre) / self.scale, np.zeros((self.size + 2, len(x)))
@@ -114,120 +171,14 @@ class Powers(Basis):
             total += coefficients[k] * now
         return np.pad(total.coef, (0, self.size + 1 - len(total.coef)))
 
+    def stored(self) -> dict[str, Any]:
+        return {
+            "kind": "powers",
+            "centre": self.centre,
+            "scale": self.scale,
+            "a": self.a.tolist(),
+            "b": self.b.tolist(),
+        }
 
-@dataclass(frozen=True)
-class Pieces(Basis):
-    """Piecewise polynomials, solved in B-splines with each knot repeated `degree` - `continuity` times.
-
-    Shown as those B-splines less the first, as in R's `bs`, or as powers of x and truncated powers (x - ξ)₊ʲ.
-    """
-
-    knots: Floats
-    boundary: tuple[float, float]
-    degree: int
-    continuity: int
-    truncated: bool
-
-    @property
-    def size(self) -> int:
-        return self.degree + len(self.knots) * (self.degree - self.continuity)
-
-    @cached_property
-    def _sequence(self) -> Floats:
-        ends = [np.repeat(end, self.degree + 1) for end in self.boundary]
-        return np.concatenate([ends[0], np.repeat(self.knots, self.degree - self.continuity), ends[1]])
-
-    def spline(self, coefficients: Floats) -> BSpline:
-        return BSpline(self._sequence, coefficients, self.degree)
-
-    def all_splines(self, x: Floats) -> Floats:
-        if not len(x):
-            return np.empty((self.size + 1, 0))
-        matrix: Floats = BSpline.design_matrix(x, self._sequence, self.degree, extrapolate=True).T.toarray(order="C")
-        return matrix
-
-    def stable(self, x: Floats, order: int = 0) -> Floats:
-        return self.all_splines(x)[1:] if order == 0 else np.asarray(self.spline(np.eye(self.size + 1))(x, order).T[1:])
-
-    def shown(self, x: Floats, order: int = 0) -> Floats:
-        if not self.truncated:
-            return self.stable(x, order)
-        powers = [_power(x, j, order) for j in range(1, self.degree + 1)]
-        hinges = [np.where(x >= knot, _power(x - knot, j, order), 0.0) for knot in self.knots for j in self._broken]
-        return np.array(powers + hinges)
-
-    @property
-    def _broken(self) -> range:
-        return range(self.continuity + 1, self.degree + 1)
-
-    def convert(self, coefficients: Floats) -> Floats:
-        padded = np.concatenate([[0.0], coefficients])
-        return self.taylor(self.spline(padded)) if self.truncated else padded
-
-    def taylor(self, spline: BSpline) -> Floats:
-        """The first piece in powers of x, then each knot's jumps in the derivatives that may break there."""
-        low = self.boundary[0]
-        local = Polynomial([spline(low, j) / factorial(j) for j in range(self.degree + 1)])
-        first = local(Polynomial([-low, 1.0])).coef
-        jumps = []
-        for start, knot in zip([low, *self.knots], self.knots, strict=False):
-            piece = Polynomial([spline(start, j) / factorial(j) for j in range(self.degree + 1)])
-            jumps += [(spline(knot, j) - piece.deriv(j)(knot - start)) / factorial(j) for j in self._broken]
-        return np.concatenate([first, np.zeros(self.degree + 1 - len(first)), jumps])
-
-
-@dataclass(frozen=True)
-class Natural(Basis):
-    """Natural cubic splines. With ξ₁..ξ_K all the knots and dₖ = ((x - ξₖ)₊³ - (x - ξ_K)₊³) / (ξ_K - ξₖ), they are
-    shown as x and dₖ - d_{K-1} (The Elements of Statistical Learning, 5.4 and 5.5).
-
-    Each column of `mixes` is a stable function, as a combination of the B-splines after the first.
-    """
-
-    knots: Floats
-    boundary: tuple[float, float]
-    mixes: Floats
-
-    @classmethod
-    def on(cls, knots: Floats, boundary: tuple[float, float]) -> "Natural":
-        """With the combinations that have no curvature at either end."""
-        curvature = Pieces(knots, boundary, 3, 2, truncated=True).spline(np.eye(len(knots) + 4))(boundary, 2)[:, 1:]
-        return cls(knots, boundary, linalg.null_space(curvature / np.abs(curvature).max(axis=1, keepdims=True)))
-
-    @property
-    def size(self) -> int:
-        return len(self.knots) + 1
-
-    @cached_property
-    def _cubic(self) -> Pieces:
-        return Pieces(self.knots, self.boundary, 3, 2, truncated=True)
-
-    @cached_property
-    def _splines(self) -> BSpline:
-        return self._cubic.spline(np.vstack([np.zeros(self.size), self.mixes]))
-
-    def stable(self, x: Floats, order: int = 0) -> Floats:
-        inside = np.clip(x, *self.boundary)
-        if order:
-            return np.asarray(self._splines(inside, order).T)
-        rows: Floats = self._splines.c.T @ self._cubic.all_splines(inside)
-        for end, beyond in zip(self.boundary, (x < inside, x > inside), strict=True):
-            rows[:, beyond] += np.outer(self._splines(end, 1), x[beyond] - end)
-        return rows
-
-    def shown(self, x: Floats, order: int = 0) -> Floats:
-        low, high = self.boundary
-        starts = np.concatenate([[low], self.knots])[:, None]
-        inside = np.minimum(x, high)
-        # Past the last knot the cubes and squares cancel, which leaves a line of slope 3 (ξ_{K-1} - ξₖ).
-        d = _power(np.maximum(inside - starts, 0), 3, order) / (high - starts)
-        line = 3 * (starts[-1] - starts[:-1]) * (x - inside) * (order == 0)
-        return np.vstack([_power(x, 1, order), d[:-1] - d[-1] + line])
-
-    def convert(self, coefficients: Floats) -> Floats:
-        low, high = self.boundary
-        spline = self._cubic.spline(self._splines.c @ coefficients)
-        starts = np.concatenate([[low], self.knots])
-        jumps = np.diff(spline(starts, 3), prepend=0.0) / 6
-        slope = spline(low, 1)
-        return np.concatenate([[spline(low) - slope * low, slope], (jumps * (high - starts))[:-1]])
+    def summand(self, column: str, low: float, high: float, weights: Floats, stable: bool) -> Summand:
+        return Summand(1.0, [taylor_pieces(column, np.array([low, high]), self.size, self._combined(weights, stable))])

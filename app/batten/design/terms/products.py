@@ -1,17 +1,22 @@
 """Terms whose columns are products: interactions, surfaces, smooths by a category, and Taylor expansions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import comb, perm, prod
+from typing import Any
 
 import numpy as np
 
 from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
+from batten.design.terms.columns import Indicators
+from batten.design.terms.curve import CurveTerm
+from batten.design.terms.expression import Power, Summand, Wording, reach
+from batten.design.terms.term import Term, inputs_of
 from batten.errors import Notice, counted, quoted
+from batten.solvers.glm.columns import Columns
 
 
 def _paired(first: Floats, second: Floats) -> Floats:
@@ -30,13 +35,13 @@ class Compound(Term):
     def cautions(self, table: Table) -> list[Notice]:
         return [caution for member in self.members for caution in member.cautions(table)]
 
+    @property
+    def curves(self) -> Sequence[CurveTerm]:
+        return [curve for member in self.members for curve in member.curves]
 
-def leaves(term: Term) -> Iterator[CurveTerm | Indicators]:
-    if isinstance(term, Compound):
-        for member in term.members:
-            yield from leaves(member)
-    elif isinstance(term, CurveTerm | Indicators):
-        yield term
+    @property
+    def categories(self) -> Sequence[Indicators]:
+        return [category for member in self.members for category in member.categories]
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,31 @@ class Product(Compound):
     def stable_basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return self._rows(table, along, order, self.nested)
 
+    def stored(self) -> dict[str, Any]:
+        own = {"kind": "product", "name": self.name, "members": [member.stored() for member in self.members]}
+        return own | {"stable": self.nested, "skip": self.skip, "ranges": None}
+
+    def combination(self, how: Wording, weights: Floats) -> Iterator[Summand]:
+        """The coefficients go into the widest member, which leaves the fewest products."""
+        inner, sizes = replace(how, stable=how.stable and self.nested), [len(one.names) for one in self.members]
+        if not len(weights):
+            # A category of one level has no columns, but a row still needs its values.
+            yield from (part for one in self.members for part in one.combination(inner, np.zeros(len(one.names))))
+            return
+        widest = int(np.argmax(sizes))
+        units = [
+            [list(member.combination(inner, unit)) for unit in np.eye(sizes[i])]
+            for i, member in enumerate(self.members)
+            if i != widest
+        ]
+        grid = np.moveaxis(np.append(np.zeros(self.skip), weights).reshape(sizes), widest, -1)
+        for place in np.ndindex(grid.shape[:-1]):
+            if grid[place].any() or not how.sparse:
+                sums = [own[j] for own, j in zip(units, place, strict=True)]
+                sums.insert(widest, list(self.members[widest].combination(inner, grid[place])))
+                for parts in product(*sums):
+                    yield Summand(prod(part.coefficient for part in parts), [f for part in parts for f in part.factors])
+
 
 @dataclass(frozen=True)
 class SmoothByLevel(Product):
@@ -87,9 +117,7 @@ class SmoothByLevel(Product):
 
     def ranges_of(self, table: Table) -> Floats:
         """For each row's level; NaN for one that the fit did not see."""
-        category = self.members[0]
-        assert isinstance(category, Indicators)
-        return np.pad(self.ranges, [(0, 0), (0, 1)], constant_values=np.nan)[:, category.codes(table)]
+        return np.pad(self.ranges, [(0, 0), (0, 1)], constant_values=np.nan)[:, self.categories[0].codes(table)]
 
     def cautions(self, table: Table) -> list[Notice]:
         (by, column), (low, high), found = self.inputs, self.ranges_of(table), super().cautions(table)
@@ -100,11 +128,12 @@ class SmoothByLevel(Product):
         )
         return [*found, Notice(code="extrapolation", message=message)] if outside else found
 
-    @property
-    def levels(self) -> Sequence[str]:
-        category = self.members[0]
-        assert isinstance(category, Indicators)
-        return category.levels
+    def centred(self, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
+        """Its smooth is centred already."""
+        return super().centred(table, np.zeros(len(self.names)))
+
+    def stored(self) -> dict[str, Any]:
+        return super().stored() | {"ranges": self.ranges.tolist()}
 
 
 @dataclass(frozen=True)
@@ -146,3 +175,21 @@ class Taylor(Compound):
                     comb(a, b) * (-c) ** (a - b) / s**a for a, b, (c, s) in parts
                 )
         return shown
+
+    @property
+    def holds_line(self) -> bool:
+        return True
+
+    def stored(self) -> dict[str, Any]:
+        members = [member.stored() for member in self.members]
+        return {"kind": "taylor", "name": self.name, "members": members, "powers": list(map(list, self.powers))}
+
+    def combination(self, how: Wording, weights: Floats) -> Iterator[Summand]:
+        frames = self.frames if how.stable else [(0.0, 1.0)] * len(self.members)
+        bases = [
+            Power(one.column, centre, reach(one.low, one.high, centre), scale)
+            for one, (centre, scale) in zip(self.members, frames, strict=True)
+        ]
+        for weight, powers in zip(weights, self.powers, strict=True):
+            if weight:
+                yield Summand(weight, [replace(base, power=p) for base, p in zip(bases, powers, strict=True) if p])

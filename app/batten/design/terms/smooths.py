@@ -1,26 +1,27 @@
-"""Spaces of smooth and of periodic functions of one variable."""
+"""The space of a penalised smooth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import linalg
-from scipy.interpolate import BSpline, CubicSpline
+from scipy.interpolate import CubicSpline
 
 from batten.arrays import Floats
 from batten.caching import cached_property
-from batten.design.terms.bases import Basis
+from batten.design.terms.splines import Spline
 from batten.solvers.glm.columns import Compact
 
 
 @dataclass(frozen=True)
-class Smooth(Basis):
+class Smooth(Spline):
     """Natural cubic splines on `knots`, ends included, with the penalty ∫ f''² over them scaled to [0, 1].
 
     Each column of `values` is one stable function at the knots. They are orthonormal there, and make the penalty the
     diagonal `roughness`: first the constant and the line, which cost nothing, then ever quicker waves.
     """
 
-    knots: Floats
     values: Floats
     roughness: Floats
 
@@ -43,7 +44,6 @@ class Smooth(Basis):
         return replace(self, values=(self.values - means)[:, 1:], roughness=self.roughness[1:])
 
     def compact(self, x: Floats) -> Compact:
-        """The stable basis, for x within the knots."""
         pieces = self._pieces[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
         return Compact.spline(self.knots, x, pieces)
 
@@ -90,30 +90,9 @@ class Smooth(Basis):
         starts, h = self.knots[:-1], np.diff(self.knots)
         return (self.stable(starts, 1) + h / 2 * self.stable(starts, 2)).T
 
-
-@dataclass(frozen=True)
-class Periodic(Basis):
-    """Cubic B-splines wrapped round a circle, less the first. `knots` are those of one period."""
-
-    knots: Floats
-    period: float
-
     @property
-    def size(self) -> int:
-        return len(self.knots) - 1
+    def penalties(self) -> Sequence[Floats]:
+        return [self.roughness] if self.roughness.any() else []
 
-    @cached_property
-    def _splines(self) -> BSpline:
-        k = len(self.knots)
-        turns, places = np.divmod(np.arange(-3, k + 4), k)
-        sequence = self.knots[places] - self.knots[0] + self.period * turns
-        return BSpline(sequence, np.eye(k)[(np.arange(k + 3) - 1) % k, 1:], 3)
-
-    def stable(self, x: Floats, order: int = 0) -> Floats:
-        return np.asarray(self._splines((x - self.knots[0]) % self.period, order).T)
-
-    def shown(self, x: Floats, order: int = 0) -> Floats:
-        return self.stable(x, order)
-
-    def convert(self, coefficients: Floats) -> Floats:
-        return np.append(0.0, coefficients)
+    def stored(self) -> dict[str, Any]:
+        return {"kind": "smooth", "knots": self.knots.tolist(), "values": self.values.tolist()}

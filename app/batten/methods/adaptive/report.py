@@ -82,9 +82,5 @@ def _grid(x: Floats, model: Hinges | Forest, j: int) -> Floats:
         return distinct
     marks = np.linspace(distinct[0], distinct[-1], _POINTS)
     places = [np.linspace(0, len(distinct) - 1, _POINTS).astype(np.int64), np.searchsorted(distinct, marks)]
-    if isinstance(model, Hinges):
-        places.append(np.searchsorted(distinct, [f.knot for one in model.products for f in one if f.column == j]))
-    elif len(model.roots) == 1:
-        beyond = np.searchsorted(distinct, (model.threshold + model.slack)[model.column == j], side="right")
-        places += [beyond - 1, beyond]
+    places += model.turns(j, distinct)
     return np.asarray(distinct[np.unique(np.concatenate(places))])

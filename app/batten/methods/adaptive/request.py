@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from batten import limits
 from batten.data.table import Table
 from batten.design.matrix import total_width
-from batten.design.terms.specs import CategorySpec
 from batten.methods.list_request import ListRequest
 from batten.threads import CORES
 
@@ -24,7 +23,7 @@ class AdaptiveRequest(ListRequest):
     @model_validator(mode="after")
     def _plain_terms(self) -> Self:
         for term in self.x or ():
-            if not isinstance(term, str | CategorySpec):
+            if not isinstance(term, str) and not term.stands_for(term.inputs[0]):
                 raise ValueError(
                     f"This method finds its own basis, so 'x' cannot have a term of the kind '{term.kind}'. "
                     "Give column names, or terms of the kind 'category'."

@@ -18,9 +18,7 @@ from batten.methods.adaptive.result import SizeRule
 from batten.methods.method import Fit
 from batten.models.adaptive_predictor import AdaptivePredictor
 from batten.selection.folds import make_folds, rarer_class
-from batten.solvers.mars.hinges import Hinges
 from batten.solvers.sorting import sort_by_all
-from batten.solvers.trees.forest import Forest
 
 
 @dataclass(frozen=True)
@@ -54,12 +52,11 @@ class Training:
     def likelihood(self) -> Likelihood:
         return self.sample.likelihood
 
-    def fitted(self, model: Hinges | Forest, rule: SizeRule, size: int) -> dict[str, Any]:
+    def fitted(self, predictor: AdaptivePredictor, rule: SizeRule, size: int) -> dict[str, Any]:
         """The fields of a `FittedAdaptive`."""
-        deviance = max(self.likelihood.deviance(model.link(self.x)), 0.0)
+        deviance = max(self.likelihood.deviance(predictor.model.link(self.x)), 0.0)
         if not np.isfinite(deviance):
             raise DataError("The fit overflowed: the response, weights or offset span too wide a range. Check them.")
-        predictor = AdaptivePredictor(self.inputs, model)
         return {
             "frame": self.sample,
             "predictor": predictor,

@@ -9,30 +9,25 @@ from batten.caching import cached_property
 from batten.data.overlay import overlaid
 from batten.data.table import Table, assemble
 from batten.design.frame.complete_rows import complete_rows
-from batten.design.terms.bases import Transform
+from batten.design.terms.columns import Indicators
+from batten.design.terms.curve import CurveTerm
 from batten.design.terms.knots import ascending
-from batten.design.terms.learn import learn_term
-from batten.design.terms.products import leaves
-from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
+from batten.design.terms.specs import as_spec
+from batten.design.terms.term import Term, inputs_of
 from batten.errors import BattenError, ColumnError, DataError, Notice, hint, quoted, within
 from batten.inference.request import Given, read_values
 from batten.methods.additive.request import TermsRequest
 
 
 def categories_of(terms: Sequence[Term]) -> dict[str, Indicators]:
-    return {leaf.column: leaf for term in terms for leaf in leaves(term) if isinstance(leaf, Indicators)}
+    return {leaf.column: leaf for term in terms for leaf in term.categories}
 
 
 def curves_of(terms: Sequence[Term]) -> list[CurveTerm]:
     """Those that a curve can run along, the curved ones first."""
     coded = categories_of(terms)
-    found = [
-        s
-        for term in terms
-        for s in leaves(term)
-        if isinstance(s, CurveTerm) and s.column not in coded and s.low < s.high
-    ]
-    return sorted(found, key=lambda shape: isinstance(shape.space, Transform) and shape.space.kind == "linear")
+    found = [s for term in terms for s in term.curves if s.column not in coded and s.low < s.high]
+    return sorted(found, key=lambda shape: shape.space.is_line)
 
 
 @dataclass(frozen=True)
@@ -45,10 +40,6 @@ class Conditioning:
     inputs: list[str]
     warnings: list[Notice]
     stepwise: bool = False
-
-    @cached_property
-    def leaves(self) -> list[CurveTerm | Indicators]:
-        return [leaf for term in self.terms for leaf in leaves(term)]
 
     @cached_property
     def along(self) -> str | None:
@@ -79,7 +70,8 @@ class Conditioning:
     def given(self, values: Given, field: str) -> Table:
         """One row of values for the model's columns."""
         row = read_values(values, self.table, self.inputs, field)
-        for caution in (found for leaf in self.leaves if leaf.column in values for found in leaf.cautions(row)):
+        leaves = [leaf for term in self.terms for leaf in (*term.categories, *term.curves)]
+        for caution in (found for leaf in leaves if leaf.inputs[0] in values for found in leaf.cautions(row)):
             if caution.code == "unseen-level":
                 raise DataError(f"In '{field}': {caution.message.split(', so')[0]}.")
             self.warnings.append(within(field, caution))
@@ -105,7 +97,7 @@ def shared_by_groups(request: TermsRequest, table: Table) -> TermsRequest:
     differ even where the groups follow one model."""
     rows = complete_rows(table, request.columns(table), request.weights)[0]
     view = Conditioning(
-        request, rows, [learn_term(spec, rows, []) for spec in request.terms(table)], request.predictors(table), []
+        request, rows, [as_spec(spec).learn(rows, []) for spec in request.terms(table)], request.predictors(table), []
     )
     hold = {name: view.held.cells(name)[0] for name in view.held.types if name != view.along}
     return request.model_copy(update={"along": view.along, "hold": hold or None})

@@ -17,7 +17,7 @@ from batten.methods.additive.result import Stepwise
 from batten.methods.additive.stepwise import select_terms
 from batten.methods.additive.term_checks import TermChecks
 from batten.methods.curves import FittedCurve
-from batten.models.predictors import TermsPredictor
+from batten.models.term_predictors import TermsPredictor
 
 
 @dataclass(kw_only=True)

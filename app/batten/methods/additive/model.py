@@ -12,21 +12,17 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.centred import beside_lines, centred_columns, model_columns
 from batten.design.frame.model_frame import Observations
 from batten.design.matrix import refuse_repeats, require_size
-from batten.design.terms.bases import Natural, Pieces, Powers
-from batten.design.terms.learn import learn_term
-from batten.design.terms.products import SmoothByLevel, Taylor
-from batten.design.terms.smooths import Smooth
-from batten.design.terms.specs import CategorySpec, InteractionSpec, SmoothSpec, TensorSpec, TermSpec, name_of, unnamed
-from batten.design.terms.term import CurveTerm, Indicators, Term, inputs_of
-from batten.errors import DataError, Notice, quoted
-from batten.models.predictors import TermsPredictor
+from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
+from batten.design.terms.specs import TermSpec, as_spec
+from batten.design.terms.term import Term, inputs_of
+from batten.errors import DataError, Notice
+from batten.models.term_predictors import TermsPredictor
 from batten.progress import checkpoint
 from batten.selection.scores import information
 from batten.solvers.additive.smoothing_parameters import DfTarget, SmoothnessSearch
-from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.glm.columns import Columns, Dense, join
 from batten.solvers.glm.deviance_sums import DesignRows
 from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem, fit_unpenalised
@@ -62,24 +58,15 @@ class TermsFit:
         return Goodness(self.linear.deviance, self.df)
 
 
-def _with_categories(specs: Sequence[TermSpec], table: Table) -> list[TermSpec]:
+def _with_categories(specs: list[BaseTermSpec], table: Table) -> list[BaseTermSpec]:
     """Smooths by a category are centred, so the category itself must be in the model."""
     whole = list(specs)
-    for by in dict.fromkeys(spec.by for spec in specs if isinstance(spec, SmoothSpec) and spec.by is not None):
-        plain = by in specs and (by in table.labels or len(table.levels(by)[0]) == 2)
-        if not plain and not any(isinstance(spec, CategorySpec) and spec.column == by for spec in specs):
-            taken = any(name_of(spec) == by for spec in specs)
+    for by in dict.fromkeys(by for spec in specs if spec.penalised for by in spec.coded):
+        labelled = by in table.labels or len(table.levels(by)[0]) == 2
+        if not any(spec.stands_for(by) and (labelled or spec.coded) for spec in specs):
+            taken = any(spec.label == by for spec in specs)
             whole.append(CategorySpec(kind="category", column=by, name=f"{by} levels" if taken else by))
     return whole
-
-
-def _holds_line(term: Term) -> bool:
-    space = term.space if isinstance(term, CurveTerm) else None
-    return (
-        isinstance(term, Taylor)
-        or isinstance(space, Natural | Powers)
-        or (isinstance(space, Pieces) and space.degree > 0)
-    )
 
 
 class AdditiveModel:
@@ -90,51 +77,39 @@ class AdditiveModel:
     def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
         self.frame, self.subsample = frame, frame.subsample()
         table = self.subsample.table
-        self.specs = _with_categories(specs, table)
-        refuse_repeats([name_of(spec) for spec in self.specs], "terms")
-        beside = [unnamed(spec) for spec in self.specs]
+        self.specs = _with_categories(list(map(as_spec, specs)), table)
+        refuse_repeats([spec.label for spec in self.specs], "terms")
+        beside = [spec.unnamed for spec in self.specs]
         noticed: list[list[Notice]] = [[] for _ in self.specs]
         pairs = zip(self.specs, noticed, strict=True)
-        self.terms = spread(lambda pair: learn_term(pair[0], table, pair[1], beside), pairs, size=table.rows)
+        self.terms = spread(lambda pair: pair[0].learn(table, pair[1], beside), pairs, size=table.rows)
         frame.warnings.extend(notice for own in noticed for notice in own)
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)
-        curved = [i for i, term in enumerate(self.terms) if _holds_line(term)]
+        curved = [i for i, term in enumerate(self.terms) if term.holds_line]
         ends = np.cumsum([1, *sizes, *(len(self.terms[i].inputs) for i in curved)])
         ranges = [np.arange(start, end) for start, end in pairwise(ends)]
         self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))
-        parts = spread(lambda term: centred_columns(term, table), self.terms, size=table.rows)
+        parts = spread(lambda term: term.centred(table), self.terms, size=table.rows)
         self.centres = [centre for _, centre in parts]
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
         lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
-        self.columns, inputs = beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
-        self._rows = frame.design_rows(self.columns, partial(model_columns, self.terms, self.centres, lines), inputs)
+        self.columns, inputs = _beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
+        self._rows = frame.design_rows(self.columns, partial(_model_columns, self.terms, self.centres, lines), inputs)
         self._scores: dict[TermSubset, Goodness] = {}
 
     @cached_property
     def _unpenalised_rows(self) -> DesignRows:
         return self._rows.compressed()
 
-    def needs(self, i: int) -> set[int]:
-        """The terms that term i is built on, which stay for as long as it does."""
-        spec = self.specs[i]
-        if isinstance(spec, SmoothSpec) and spec.by is not None:
-            return {
-                j
-                for j, term in enumerate(self.terms)
-                if self.specs[j] == spec.by or (isinstance(term, Indicators) and term.column == spec.by)
-            }
-        if not isinstance(spec, InteractionSpec):
-            return set()
-        members = [unnamed(member) for member in spec.terms]
-        parts = (other.terms if isinstance(other, InteractionSpec) else [other] for other in self.specs)
-        return {
-            j for j, own in enumerate(parts) if len(own) < len(members) and all(unnamed(one) in members for one in own)
-        }
+    @cached_property
+    def needs(self) -> list[set[int]]:
+        """For each term, those that it is built on."""
+        return [{j for j, other in enumerate(self.specs) if spec.builds_on(other)} for spec in self.specs]
 
     def removable(self, i: int, subset: TermSubset) -> bool:
-        return not any(i in self.needs(j) for j in subset)
+        return not any(i in self.needs[j] for j in subset)
 
     def predictor(self, fit: TermsFit) -> TermsPredictor:
         terms, centres = [self.terms[i] for i in fit.spans], [self.centres[i] for i in fit.spans]
@@ -188,26 +163,33 @@ class AdditiveModel:
         return TermsFit(spans, columns, linear, parameters, smoothing, free, converged)
 
     def _targets(self, i: int, parameters: Ints) -> list[DfTarget]:
-        spec, term = self.specs[i], self.terms[i]
-        if not isinstance(spec, SmoothSpec | TensorSpec) or spec.df is None:
-            return []
-        groups = np.split(parameters, len(parameters) if isinstance(term, SmoothByLevel) else 1)
-        most = len(term.names) // len(groups)
-        if spec.df > most:
-            raise DataError(f"{quoted(term.name)} can have a 'df' of at most {most}. Lower it, or raise 'k'.")
-        return [DfTarget(group, spec.df - (1 if isinstance(spec, SmoothSpec) else 3)) for group in groups]
+        fixed = self.specs[i].fixed_df(self.terms[i])
+        return list(map(DfTarget, np.split(parameters, len(fixed) or 1), fixed))
 
     def constraints(self, spans: dict[int, slice], width: int) -> Floats:
-        blocks = [np.empty((0, width))]
-        for i, span in spans.items():
-            spec, term = self.specs[i], self.terms[i]
-            if isinstance(spec, SmoothSpec) and spec.monotone is not None:
-                shape = term.members[1] if isinstance(term, SmoothByLevel) else term
-                assert isinstance(shape, CurveTerm) and isinstance(shape.space, Smooth)
-                slopes = np.kron(np.eye(len(term.names) // shape.space.size), shape.space.slopes)
-                blocks.append(np.zeros((len(slopes), width)))
-                blocks[-1][:, span] = slopes if spec.monotone == "increasing" else -slopes
-        return np.vstack(blocks)
+        found = ((self.specs[i].constraints(self.terms[i]), span) for i, span in spans.items())
+        blocks = [np.pad(own[1], [(0, 0), (span.start, width - span.stop)]) for own, span in found if own]
+        return np.vstack([np.empty((0, width)), *blocks])
 
     def information(self, score: Goodness, rule: Literal["aic", "bic"] = "aic") -> float:
         return float(information(self.frame, score.deviance, score.df, rule))
+
+
+def _beside_lines(parts: Sequence[Columns], lines: Sequence[tuple[Sequence[str], Floats]], table: Table) -> Columns:
+    """The intercept, the terms' columns, and then some plain columns less their centres."""
+    return join(
+        [
+            Dense(np.ones((1, table.rows))),
+            *parts,
+            *(Dense(table.stack(names) - centre[:, None]) for names, centre in lines),
+        ]
+    )
+
+
+def _model_columns(
+    terms: Sequence[Term], centres: Sequence[Floats], lines: Sequence[tuple[Sequence[str], Floats]], table: Table
+) -> Columns:
+    """The same on other rows, which lie within the range of those that were learnt from."""
+    return _beside_lines(
+        [term.centred(table, centre)[0] for term, centre in zip(terms, centres, strict=True)], lines, table
+    )

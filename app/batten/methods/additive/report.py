@@ -26,7 +26,7 @@ from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit
 from batten.methods.additive.term_effects import TermEffect, level_rows
 from batten.methods.curves import CurveReport
-from batten.models.predictors import TermsPredictor
+from batten.models.term_predictors import TermsPredictor
 from batten.results.answers import Difference
 from batten.results.common import Figure
 

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from batten import limits
 from batten.data.table import Table
-from batten.design.centred import ROWS_PER_KNOT
 from batten.design.frame.new_rows import NewRows
 from batten.design.matrix import total_width
-from batten.design.terms.specs import SmoothSpec, TermSpec
+from batten.design.terms.curve import ROWS_PER_KNOT
+from batten.design.terms.specs import TermSpec, as_spec
 from batten.inference.request import CurveRequest, Given
 from batten.spec import Spec
 
@@ -37,9 +37,9 @@ class TermsRequest(CurveRequest):
     def memory(self, table: Table, n: int) -> float:
         terms = self.terms(table)
         p = min(total_width(terms, table), limits.MODEL_COLUMNS)
-        return n * (56 * self._dense_columns(p, n) + 300) + 8 * p * p * (12 + 3 * len(terms))
+        return n * (56 * self._dense_columns(table, p, n) + 300) + 8 * p * p * (12 + 3 * len(terms))
 
-    def _dense_columns(self, p: int, n: int) -> int:
+    def _dense_columns(self, table: Table, p: int, n: int) -> int:
         return p
 
 
@@ -54,8 +54,8 @@ class AdditiveRequest(TermsRequest):
         """After selection, `at` needs only the columns that were kept."""
         return None if self.stepwise and predictors is None else super().new_rows(table, predictors)
 
-    def _dense_columns(self, p: int, n: int) -> int:
+    def _dense_columns(self, table: Table, p: int, n: int) -> int:
         """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""
-        sizes = [one.k for one in self.x if isinstance(one, SmoothSpec) and one.by is None]
+        sizes = [one.width(table) for one in map(as_spec, self.x) if one.penalised and len(one.inputs) == 1]
         compact = [k for k in sizes if n >= ROWS_PER_KNOT * k and not self.stepwise]
         return max(p - sum(compact), 0) + 2 * len(compact)

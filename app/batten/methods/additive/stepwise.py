@@ -26,7 +26,7 @@ def select_terms(model: AdditiveModel, spec: StepwiseSpec) -> tuple[TermSubset, 
                 move("drop", i, tuple(j for j in subset if j != i)) for i in subset if model.removable(i, subset)
             ]
         if spec.direction != "backward":
-            ready = [i for i in everything if i not in subset and model.needs(i) <= set(subset)]
+            ready = [i for i in everything if i not in subset and model.needs[i] <= set(subset)]
             options += [move("add", i, tuple(sorted([*subset, i]))) for i in ready]
         options.sort(key=lambda option: option[0].value or 0.0)
         steps.append(Step(**dict(taken), options=[option for option, _ in options]))

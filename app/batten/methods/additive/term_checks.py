@@ -5,12 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
-from batten.design.centred import centred_columns
-from batten.design.terms.learn import learn_term
-from batten.design.terms.specs import SmoothSpec, TensorSpec
 from batten.errors import BattenError, Notice, quoted
 from batten.inference import term_tests
 from batten.inference.bands import Bands
@@ -89,9 +85,9 @@ class TermChecks:
         return comparison.model_copy(update={"p_value": test.p_value}) if self.fit.parameters else comparison
 
     def _contradicted(self, i: int) -> bool:
-        """Whether term i is monotone, and the data clearly go against that."""
-        model, fit, spec = self.model, self.fit, self.model.specs[i]
-        if not isinstance(spec, SmoothSpec) or spec.monotone is None or fit.smoothing is None or fit.free is None:
+        """Whether the data clearly go against the constraints of term i."""
+        model, fit = self.model, self.fit
+        if fit.smoothing is None or fit.free is None:
             return False
         bound = fit.smoothing.problem.fit(
             fit.free.rho, constraints=model.constraints({i: fit.spans[i]}, len(fit.columns))
@@ -129,34 +125,31 @@ class TermChecks:
     def _basis(self, i: int) -> tuple[BasisCheck, object] | None:
         """Tests whether the same term with more knots explains the residuals. Also gives that `k`."""
         model, spec, sample = self.model, self.model.specs[i], self.model.subsample
-        if not isinstance(spec, SmoothSpec | TensorSpec):
+        if (enlarged := spec.enlarged()) is None:
             return None
-        asked = [spec.k] * len(getattr(spec, "columns", [0])) if isinstance(spec.k, int) else list(spec.k)
-        larger = (
-            min(2 * asked[0], limits.KNOTS) if isinstance(spec, SmoothSpec) else tuple(k + 1 + k // 2 for k in asked)
-        )
+        asked, larger_spec, larger = enlarged
         rows, columns = self._checked
         table, (r, w) = sample.table.take(rows, model.terms[i].inputs), self.working
         try:
-            added = centred_columns(learn_term(spec.model_copy(update={"k": larger}), table, []), table)[0]
+            added = larger_spec.learn(table, []).centred(table)[0]
         except BattenError:
             return BasisCheck(k=asked, p_value=None, too_small=False), larger
         both, known_scale = join([columns, added]), not self.bands.family.has_scale
         p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale)
-        too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and spec.df is None
+        too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and not spec.fixed_df(model.terms[i])
         # With no noise left, any pattern in the residuals is rounding.
         too_small = (
             too_small
             and model.frame.null_deviance > self.fit.linear.deviance > 1e-20 * model.frame.null_deviance
             and i not in self.contradicted
         )
-        return BasisCheck(k=asked, p_value=p_value, too_small=too_small), larger if isinstance(larger, int) else list(
-            larger
-        )
+        return BasisCheck(k=asked, p_value=p_value, too_small=too_small), larger
 
     @cached_property
-    def contradicted(self) -> list[int]:
-        return list(filter(self._contradicted, self.fit.parameters))
+    def contradicted(self) -> dict[int, str]:
+        """Those terms, each with the shape that it is held to."""
+        held = {i: self.model.specs[i].constraints(self.model.terms[i]) for i in self.fit.parameters}
+        return {i: own[0] for i, own in held.items() if own and self._contradicted(i)}
 
     @cached_property
     def bases(self) -> dict[int, tuple[BasisCheck, object]]:
@@ -164,9 +157,9 @@ class TermChecks:
 
     @property
     def warnings(self) -> Iterator[Notice]:
-        for i in self.contradicted:
+        for i, shape in self.contradicted.items():
             message = (
-                f"The data clearly go against {quoted(self.model.terms[i].name)} being {self.model.specs[i].monotone}, "
+                f"The data clearly go against {quoted(self.model.terms[i].name)} being {shape}, "
                 "so its curve is held flat where they turn the other way, and its band and tests are not to be "
                 "trusted. Leave out 'monotone'."
             )

@@ -9,14 +9,17 @@ from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.overlay import spread_out
 from batten.data.table import Table, cells
-from batten.design.terms.products import SmoothByLevel, leaves
-from batten.design.terms.term import CurveTerm, Indicators, Term
+from batten.design.terms.columns import Indicators
+from batten.design.terms.curve import CurveTerm
+from batten.design.terms.products import SmoothByLevel
+from batten.design.terms.term import Term
 from batten.figures.drawn import PartialResiduals
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
 from batten.inference.curves import BasisCurve
 from batten.inference.grids import term_grid
 from batten.inference.request import CurveRequest
+from batten.methods.additive.conditioning import categories_of
 from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit
 from batten.methods.additive.term_checks import TermChecks
 from batten.solvers.glm.linear_fit import ColumnSpace, LinearFit, triangle_of
@@ -47,10 +50,9 @@ class TermEffect:
 
     @cached_property
     def _parts(self) -> tuple[list[CurveTerm], list[Indicators]]:
-        found = {leaf.column: leaf for leaf in leaves(self._term)}.values()
-        return [one for one in found if isinstance(one, CurveTerm)], [
-            one for one in found if isinstance(one, Indicators)
-        ]
+        categories = categories_of([self._term])
+        curves = {one.column: one for one in self._term.curves if one.column not in categories}
+        return list(curves.values()), list(categories.values())
 
     @cached_property
     def _own(self) -> LinearFit:

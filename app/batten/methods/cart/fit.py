@@ -14,6 +14,7 @@ from batten.families.likelihood import Likelihood
 from batten.methods.adaptive.result import SizeRule
 from batten.methods.adaptive.training import FittedAdaptive, Training, tree_folds
 from batten.methods.cart.request import GROWN, CartRequest
+from batten.models.adaptive_predictor import TreePredictor
 from batten.selection.rules import Validation, cross_validated
 from batten.selection.scores import fold_weights
 from batten.solvers.trees.growing import Grower, TreeLimits
@@ -53,7 +54,13 @@ def fit_cart(request: CartRequest, table: Table) -> FittedTree:
             message = "The largest tree grown did best, so a larger may be better still. Raise 'max_size'."
             training.sample.warn("at-boundary", message)
     tree = _on_whole_days(whole.pruned(lambdas[sizes.index(size)]), training.inputs)
-    return FittedTree(**training.fitted(tree.forest, rule, size), whole=whole, tree=tree, sizes=sizes, validation=cv)
+    return FittedTree(
+        **training.fitted(TreePredictor(training.inputs, tree.forest), rule, size),
+        whole=whole,
+        tree=tree,
+        sizes=sizes,
+        validation=cv,
+    )
 
 
 def _cross_validate(training: Training, grower: Grower, folds: Sequence[Ints], lambdas: Floats) -> Validation:

@@ -12,6 +12,7 @@ from batten.families.links import LOG
 from batten.methods.adaptive.result import SizeRule
 from batten.methods.adaptive.training import FittedAdaptive, Training
 from batten.methods.mars.request import MarsRequest
+from batten.models.adaptive_predictor import HingePredictor
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory
 from batten.solvers.glm.null_model import null_level
@@ -54,7 +55,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
         sample.warn("at-boundary", message)
     model = _in_data_units(mars, chosen.products, sample.coefficients(mars.basis(chosen.products)))
     rule: SizeRule = "gcv" if request.size is None else "size"
-    fitted = training.fitted(model, rule, len(chosen.products))
+    fitted = training.fitted(HingePredictor(training.inputs, model), rule, len(chosen.products))
     return FittedMars(**fitted, df=chosen.df, mars=mars, hinges=model, pruned=models, working=(y, w))
 
 

@@ -13,6 +13,7 @@ from batten.families.likelihood import Likelihood
 from batten.methods.adaptive.result import SizeRule
 from batten.methods.adaptive.training import FittedAdaptive, Training, tree_folds
 from batten.methods.mart.request import DRAWN_ROWS, MartRequest
+from batten.models.adaptive_predictor import TreePredictor
 from batten.progress import counting
 from batten.selection.rules import Validation, cross_validated
 from batten.selection.scores import fold_weights
@@ -66,7 +67,7 @@ def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
     for _ in counting(range(size)):
         trees.append(booster.step())
         path.append(own.deviance(booster.eta))
-    fitted = training.fitted(Forest.sum(trees), rule, size)
+    fitted = training.fitted(TreePredictor(training.inputs, Forest.sum(trees)), rule, size)
     return FittedBoosting(**fitted, share=share, deviances=path, gains=booster.gains, validation=cv)
 
 

@@ -6,7 +6,7 @@ from batten import limits
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.variation import require_varying_predictor, warn_of_constants
 from batten.design.matrix import Design
-from batten.design.terms.term import Indicators
+from batten.design.terms.columns import Indicators
 from batten.errors import DataError, counted, quoted
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.solver import PathSolver, Solution

@@ -20,7 +20,7 @@ from batten.methods.path.choice import by_value, cross_validate
 from batten.methods.path.recipes import recipes_of
 from batten.methods.path.request import ChoiceRequest, PathRequest
 from batten.methods.path.result import Rule
-from batten.models.predictors import LinearPredictor
+from batten.models.term_predictors import LinearPredictor
 from batten.progress import reserve, stage
 from batten.selection.rules import Validation, lowest
 from batten.selection.scores import information

@@ -4,7 +4,7 @@ import numpy as np
 
 from batten.data.table import Table
 from batten.design.frame.block_frame import observations
-from batten.design.terms.specs import refuse_penalised
+from batten.design.terms.specs import as_spec, refuse_penalised
 from batten.design.terms.term import Term
 from batten.errors import DataError, quoted
 from batten.methods.additive.fit import FittedAdditive, fit_terms
@@ -13,7 +13,7 @@ from batten.methods.regression_spline.request import RegressionSplineRequest
 
 
 def fit_regression_spline(request: RegressionSplineRequest, table: Table) -> FittedAdditive:
-    refuse_penalised(request.x)
+    refuse_penalised(as_spec(request.x))
     model = AdditiveModel([request.x], observations(table, request))
     _require_support(model.terms[0], model.subsample.table)
     return fit_terms(model)

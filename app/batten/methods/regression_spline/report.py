@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from batten.design.terms.curve import CurveTerm
 from batten.figures.drawn import Drawing
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.result import RegressionSplineFit
-from batten.methods.basis import basis_figures, boundary_of
+from batten.methods.basis import basis_figures
 from batten.results.common import Figure
 
 
@@ -18,7 +19,7 @@ class RegressionSplineReport(AdditiveReport):
         (term,), (centre,), linear = self.predictor.terms, self.predictor.centres, self.fit.chosen.linear
         shown = term.convert(linear.coefficients[1:]) * (1 if linear.space.kept.all() else np.nan)
         return super()._fields() | {
-            "boundary": boundary_of(term),
+            "boundary": term.boundary if isinstance(term, CurveTerm) else [],
             "intercept": linear.coefficients[0] - centre @ linear.coefficients[1:] + shown[0],
             "coefficients": dict(zip(term.names, shown[1:].tolist(), strict=True)),
         }

@@ -16,7 +16,7 @@ from batten.methods.subset.cautions import choice_cautions, search_cautions
 from batten.methods.subset.folds import cross_validate_search
 from batten.methods.subset.request import SubsetRequest
 from batten.methods.subset.terms import CandidateTerms, learn_pool
-from batten.models.predictors import LinearPredictor
+from batten.models.term_predictors import LinearPredictor
 from batten.selection.folds import make_folds
 from batten.selection.rules import Validation, lowest
 from batten.selection.scores import information

@@ -10,9 +10,8 @@ from batten.arrays import Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.variation import require_varying_predictor, warn_of_constants
-from batten.design.matrix import Design
-from batten.design.stable import StableDesign
-from batten.design.terms.specs import TermSpec, name_of
+from batten.design.matrix import StableDesign
+from batten.design.terms.specs import TermSpec
 from batten.errors import DataError, listed, quoted
 from batten.families.likelihood import Likelihood
 from batten.solvers.subset.models import SubsetModel, empty_subset
@@ -46,8 +45,8 @@ class CandidateTerms:
 
 def learn_pool(specs: Sequence[TermSpec], sample: ModelFrame) -> tuple[CandidateTerms, Floats]:
     """Leaves out the terms that no model could use. Also gives the design's matrix."""
-    design, n = StableDesign.of(Design.learn(specs, sample.table, sample.warnings)), sample.rows.used
-    names, matrix, widths = [name_of(spec) for spec in specs], design.matrix(sample.table), np.diff(design.starts)
+    design, n = StableDesign.learn(specs, sample.table, sample.warnings), sample.rows.used
+    names, matrix, widths = list(design.spans), design.matrix(sample.table), np.diff(design.starts)
     low, high, owners = matrix.min(axis=1), matrix.max(axis=1), np.repeat(np.arange(len(names)), widths)
     if (huge := ~(np.maximum(-low, high) <= limits.MAGNITUDE)).any():
         raise DataError(f"The values of {quoted(names[owners[huge][0]])} are too large to fit. Rescale its columns.")

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from batten.data.table import label_of
-from batten.models.export.curves import THINNING_ERROR
-from batten.models.export.formula import ModelExpression
-from batten.models.predictors import TermsPredictor
+from batten.design.terms.piecewise import THINNING_ERROR
+from batten.models.export.convert import ModelExpression
 
 _LISTED_COLUMNS = 30
 
@@ -38,7 +37,7 @@ def _cautions(formula: ModelExpression) -> list[str]:
     equations, lines = formula.model.equations, []
     if codes := sorted({warning.code for equation in equations for warning in equation.warnings}):
         lines.append(f"Warnings of the fit: {', '.join(codes)}.")
-    if any(isinstance(one.predictor, TermsPredictor) and len(one.predictor.linear.unknowable) for one in equations):
+    if any(one.predictor.collinear for one in equations):
         lines.append("The fit was collinear: for a row that its data do not determine, Batten gives null.")
         lines.append("This gives such a row a number, which is arbitrary.")
     if any(link.thinned for link in formula.links):

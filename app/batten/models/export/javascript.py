@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from batten.models.export.formula import ModelExpression
+from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
 from batten.models.export.script import Script
 

@@ -5,7 +5,6 @@ from batten import limits
 # The time that SQLite takes to prepare a query grows with the square of its constants.
 NUMBERS = {"python": 1_000_000, "javascript": 1_000_000, "sql": 30_000, "xlsx": 200_000}
 GROUPS = 1_000
-SPLINE_KNOTS = 2_000_000
 # PostgreSQL allows a query 1,664 columns.
 SQL_COLUMNS = 1_500
 SHEET_COLUMNS = 2_000

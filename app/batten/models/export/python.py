@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from batten.models.export.formula import ModelExpression
+from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
 from batten.models.export.script import Script
 

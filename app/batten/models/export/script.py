@@ -3,19 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
-from batten.models.export.arithmetic import Arithmetic
-from batten.models.export.formula import (
+from batten.design.terms.expression import (
     ColumnFunction,
     Hinge,
     Key,
     LinkExpression,
     Lookup,
-    ModelExpression,
     Piecewise,
     Power,
     Transformed,
     is_label,
 )
+from batten.models.export.arithmetic import Arithmetic
+from batten.models.export.convert import ModelExpression
 
 _WRITE = Arithmetic()
 

@@ -8,20 +8,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from batten.data.table import SECONDS_A_DAY, ColumnType
-from batten.models.export import limits
-from batten.models.export.arithmetic import Arithmetic, horner
-from batten.models.export.formula import (
+from batten.design.terms.expression import (
     ColumnFunction,
     Hinge,
     Key,
     LinkExpression,
     Lookup,
-    ModelExpression,
     Piecewise,
     Power,
     Transformed,
     is_label,
 )
+from batten.models.export import limits
+from batten.models.export.arithmetic import Arithmetic, horner
+from batten.models.export.convert import ModelExpression
 
 ROW = "{row}"
 TABLES = "Tables"

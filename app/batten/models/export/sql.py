@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from batten.data.table import SECONDS_A_DAY, ColumnType
+from batten.design.terms.expression import LinkExpression, is_label
 from batten.errors import BattenError, listed
 from batten.models.export import limits
-from batten.models.export.formula import LinkExpression, ModelExpression, is_label
+from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
 from batten.models.export.sql_factors import FAN, WRITE, expression, literal, number, refuse_nul
 

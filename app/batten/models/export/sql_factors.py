@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from math import log
 
 from batten.arrays import Floats
+from batten.design.terms.expression import ColumnFunction, Hinge, Key, Lookup, Piecewise, Power, Transformed
 from batten.errors import BattenError, quoted
 from batten.models.export.arithmetic import Arithmetic, horner
-from batten.models.export.formula import ColumnFunction, Hinge, Key, Lookup, Piecewise, Power, Transformed
 
 _ROOM = 1e40
 # Lists are nested in groups of this many: SQLite bounds both the depth of an expression and that of its brackets.

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
+from batten.design.terms.expression import is_label
 from batten.models.export import limits
-from batten.models.export.formula import ModelExpression, is_label
+from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
 from batten.models.export.sheet_formulas import ROW, TABLES, SheetFormulas, SheetLine
 

@@ -6,8 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from batten import limits
-from batten.design.terms.bases import Basis, Natural, Pieces, Powers, Transform
-from batten.design.terms.smooths import Periodic, Smooth
+from batten.design.terms.bases import Basis, Powers, Transform
+from batten.design.terms.smooths import Smooth
+from batten.design.terms.splines import Natural, Periodic, Pieces
 from batten.models.stored.parts import Matrix, Part, Positive, Real, Vector, ascending, matrix, require, vector
 
 _Knots = Annotated[Vector, Field(max_length=2 * limits.KNOTS)]
@@ -82,22 +83,3 @@ class SavedPeriodic(Part):
 SavedBasis = Annotated[
     SavedTransform | SavedPowers | SavedPieces | SavedNatural | SavedSmooth | SavedPeriodic, Field(discriminator="kind")
 ]
-
-
-def saved_basis(space: Basis) -> SavedBasis:
-    if isinstance(space, Transform):
-        return SavedTransform(kind=space.kind, middle=space.middle)
-    if isinstance(space, Powers):
-        return SavedPowers(
-            kind="powers", centre=space.centre, scale=space.scale, a=space.a.tolist(), b=space.b.tolist()
-        )
-    if isinstance(space, Smooth):
-        return SavedSmooth(kind="smooth", knots=space.knots.tolist(), values=space.values.tolist())
-    if isinstance(space, Periodic):
-        return SavedPeriodic(kind="periodic", knots=space.knots.tolist(), period=space.period)
-    assert isinstance(space, Pieces | Natural)
-    knots = [space.boundary[0], *space.knots.tolist(), space.boundary[1]]
-    if isinstance(space, Natural):
-        return SavedNatural(kind="natural", knots=knots, mixes=space.mixes.tolist())
-    kind: Literal["b-splines", "truncated-powers"] = "truncated-powers" if space.truncated else "b-splines"
-    return SavedPieces(kind=kind, knots=knots, degree=space.degree, continuity=space.continuity)

@@ -18,7 +18,7 @@ from batten.inference.bands import Asked, Noise
 from batten.models.equation import Equation, SavedModel
 from batten.models.predictors import BandedPredictor
 from batten.models.stored.parts import Part, Positive, Real, Types, require, type_of
-from batten.models.stored.predictors import SavedPredictor, saved_predictor
+from batten.models.stored.predictors import SavedPredictor
 from batten.spec import ModelName
 
 FORMAT_VERSION = 1
@@ -106,8 +106,8 @@ class SavedEquation(Part):
     @classmethod
     def of(cls, equation: Equation) -> "SavedEquation":
         bands = None if equation.noise is None else SavedBands.of(equation, equation.noise)
-        predictor = saved_predictor(equation.predictor)
-        return cls(level=equation.level, warnings=list(equation.warnings), bands=bands, predictor=predictor)
+        own = {"level": equation.level, "warnings": list(equation.warnings), "bands": bands}
+        return cls.model_validate(own | {"predictor": equation.predictor.stored()})
 
     def restore(self, types: Types, family: Family) -> Equation:
         predictor = self.predictor.restore(types)

@@ -8,8 +8,8 @@ from pydantic import Field
 from batten import limits
 from batten.design.inputs import Inputs
 from batten.inference.curves import SmoothingCurve
-from batten.models.adaptive_predictor import AdaptivePredictor
-from batten.models.predictors import CurvePredictor, LinearPredictor, Predictor, TermsPredictor
+from batten.models.adaptive_predictor import HingePredictor, TreePredictor
+from batten.models.predictors import CurvePredictor, Predictor
 from batten.models.stored.parts import (
     Matrix,
     Part,
@@ -23,7 +23,8 @@ from batten.models.stored.parts import (
     type_of,
     vector,
 )
-from batten.models.stored.terms import SavedBlock, SavedIndicators, SavedTerm, saved_term
+from batten.models.stored.terms import SavedBlock, SavedIndicators, SavedTerm
+from batten.models.term_predictors import LinearPredictor, TermsPredictor
 from batten.solvers.glm.linear_fit import LinearEstimate
 from batten.solvers.mars.hinges import HingeFactor, Hinges
 from batten.solvers.spline.curve import SplineCurve
@@ -43,19 +44,6 @@ class SavedSpline(Part):
     level: Real
     band: Literal["bayesian", "frequentist"]
 
-    @classmethod
-    def of(cls, predictor: CurvePredictor) -> "SavedSpline":
-        trend, smoother = predictor.trend, predictor.trend.curve.smoother
-        return cls(
-            column=predictor.along,
-            knots=smoother.knots.x.tolist(),
-            weights=smoother.w.tolist(),
-            responses=smoother.y.tolist(),
-            lambda_=None if trend.curve.lam == np.inf else trend.curve.lam,
-            level=trend.level,
-            band="frequentist" if trend.frequentist else "bayesian",
-        )
-
     def restore(self, types: Types) -> Predictor:
         x = ascending(self.knots, "knots")
         w, y = vector(self.weights, len(x), "weights"), vector(self.responses, len(x), "responses")
@@ -73,18 +61,6 @@ class SavedAdditive(Part):
     undetermined: Matrix
     lengths: list[Positive]
     along: str | None
-
-    @classmethod
-    def of(cls, predictor: TermsPredictor) -> "SavedAdditive":
-        return cls(
-            terms=list(map(saved_term, predictor.terms)),
-            centres=[centre.tolist() for centre in predictor.centres],
-            coefficients=predictor.linear.coefficients.tolist(),
-            covariance_root=predictor.linear.root.tolist(),
-            undetermined=predictor.linear.unknowable.tolist(),
-            lengths=predictor.linear.lengths.tolist(),
-            along=predictor.along,
-        )
 
     def restore(self, types: Types) -> Predictor:
         terms = [term.restore(types) for term in self.terms]
@@ -110,16 +86,6 @@ class SavedLinear(Part):
     level: Real
     centres: Vector
     slopes: Vector = Field(max_length=limits.COLUMNS)
-
-    @classmethod
-    def of(cls, predictor: LinearPredictor) -> "SavedLinear":
-        return cls(
-            terms=list(map(saved_term, predictor.terms)),
-            stable=predictor.stable,
-            level=predictor.level,
-            centres=predictor.centre.tolist(),
-            slopes=predictor.slopes.tolist(),
-        )
 
     def restore(self, types: Types) -> Predictor:
         terms, size = [], 0
@@ -160,7 +126,7 @@ class SavedHinges(_SavedAdaptive):
         require(
             all(one.column < len(inputs.levels) for product in products for one in product), "a hinge has no column"
         )
-        return AdaptivePredictor(
+        return HingePredictor(
             inputs, Hinges(self.level, products, vector(self.coefficients, len(products), "coefficients"))
         )
 
@@ -184,54 +150,9 @@ class SavedTrees(_SavedAdaptive):
         whole = ((reached >= 0) & (reached < n)).all() and len(np.unique(reached)) == len(reached)
         require(whole and (children[splits] > splits[:, None]).all(), "its nodes do not form trees")
         cuts, values = vector(self.cuts, n, "cuts"), vector(self.values, n, "values")
-        return AdaptivePredictor(inputs, Forest(self.level, roots, column, cuts, np.zeros(n), children, values))
+        return TreePredictor(inputs, Forest(self.level, roots, column, cuts, np.zeros(n), children, values))
 
 
 SavedPredictor = Annotated[
     SavedSpline | SavedAdditive | SavedLinear | SavedHinges | SavedTrees, Field(discriminator="kind")
 ]
-
-
-def saved_predictor(predictor: Predictor) -> SavedPredictor:
-    if isinstance(predictor, CurvePredictor):
-        return SavedSpline.of(predictor)
-    if isinstance(predictor, TermsPredictor):
-        return SavedAdditive.of(predictor)
-    if isinstance(predictor, LinearPredictor):
-        return SavedLinear.of(predictor)
-    assert isinstance(predictor, AdaptivePredictor)
-    model, numbers = predictor.model, SavedBlock.of(predictor.inputs.numbers)
-    categories = list(map(SavedIndicators.of, predictor.inputs.categories))
-    if isinstance(model, Hinges):
-        return SavedHinges(
-            numbers=numbers,
-            categories=categories,
-            level=model.level,
-            products=[[SavedFactor(column=int(j), kind=k, knot=at) for j, k, at in one] for one in model.products],
-            coefficients=model.coefficients.tolist(),
-        )
-    leaf = model.column < 0
-    left, right = np.where(leaf, -1, model.children.T).tolist()
-    return SavedTrees(
-        numbers=numbers,
-        categories=categories,
-        level=model.level,
-        roots=model.roots.tolist(),
-        columns=np.where(leaf, -1, model.column).tolist(),
-        cuts=np.where(leaf, 0.0, model.threshold + model.slack).tolist(),
-        left=left,
-        right=right,
-        values=np.where(leaf, model.value, 0.0).tolist(),
-    )
-
-
-def numbers_in(predictor: Predictor) -> int:
-    """About how many numbers its stored form has."""
-    if isinstance(predictor, CurvePredictor):
-        return 3 * len(predictor.trend.curve.smoother.w)
-    if isinstance(predictor, TermsPredictor):
-        return 2 * len(predictor.linear.coefficients) ** 2
-    if isinstance(predictor, LinearPredictor):
-        return 4 * len(predictor.slopes)
-    assert isinstance(predictor, AdaptivePredictor)
-    return 5 * len(predictor.model.products if isinstance(predictor.model, Hinges) else predictor.model.column)

@@ -8,7 +8,7 @@ from batten.data.table import Table
 from batten.data.where import meeting
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.design.frame.subsample import SUBSAMPLE_CELLS
-from batten.design.matrix import width
+from batten.design.matrix import total_width
 from batten.methods.basis import BasisRequest
 from batten.methods.compare.request import CompareRequest
 from batten.methods.method import Method
@@ -52,5 +52,5 @@ def for_comparison(request: CompareRequest, table: Table) -> int:
 
 
 def for_basis(request: BasisRequest, table: Table) -> int:
-    (n, copy), size = _kept(request, table), width(request.x, table)
+    (n, copy), size = _kept(request, table), total_width([request.x], table)
     return int(copy + 32 * n * size + 64 * min((request.at_rows or n) * size, limits.RESULT_CELLS))

@@ -11,14 +11,10 @@ from batten import limits
 from batten.data.blocks import BlockTable
 from batten.data.table import Cell, Table, cells, label_of
 from batten.design.frame.request import FitRequest
-from batten.design.terms.term import Indicators
 from batten.errors import DataError, ModelError
 from batten.methods.method import Method
-from batten.models.adaptive_predictor import AdaptivePredictor
 from batten.models.equation import Equation
-from batten.models.predictors import LinearPredictor, Predictor, TermsPredictor
 from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, SavedEquation, Source
-from batten.models.stored.predictors import numbers_in
 from batten.results.common import Rows
 from batten.server.store.database import now
 
@@ -44,7 +40,7 @@ def document_of(
     """There is one equation, with no level, unless the request has `by`. `table` has rows that were fitted."""
     if not equations:
         raise DataError("No group could be fitted, so there is no model to save. Without 'save_as' each says why.")
-    size, by = sum(numbers_in(one.predictor) for one in equations), getattr(request, "by", None)
+    size, by = sum(one.predictor.stored_size for one in equations), getattr(request, "by", None)
     limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", "Round x, or fit a smaller model.")
     sent = request.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
@@ -77,15 +73,9 @@ def document_of(
     return document
 
 
-def _categories(predictor: Predictor) -> Sequence[Indicators]:
-    if isinstance(predictor, AdaptivePredictor):
-        return predictor.inputs.categories
-    return predictor.categories if isinstance(predictor, TermsPredictor | LinearPredictor) else []
-
-
 def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset: str | None) -> Iterator[Input]:
     levels = {} if by is None else {by: dict.fromkeys(label_of(one.level) for one in equations)}
-    for category in (found for one in equations for found in _categories(one.predictor)):
+    for category in (found for one in equations for found in one.predictor.categories):
         levels.setdefault(category.column, {}).update(dict.fromkeys(category.levels))
     names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
     few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _GLANCE)).astype(np.int64))

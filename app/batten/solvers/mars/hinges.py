@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from batten.arrays import Flags, Floats
+from batten.arrays import Flags, Floats, Ints
 
 
 class HingeFactor(NamedTuple):
@@ -50,3 +50,7 @@ class Hinges:
             own, rest = (tuple(one for one in product if moved[one.column] == side) for side in (True, False))
             curve += coefficient * (shares @ evaluate(rest, x)) * evaluate(own, grid)
         return curve
+
+    def turns(self, column: int, values: Floats) -> list[Ints]:
+        """The places among a column's ascending values at which it bends."""
+        return [np.searchsorted(values, [f.knot for one in self.products for f in one if f.column == column])]

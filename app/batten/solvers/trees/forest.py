@@ -96,3 +96,8 @@ class Forest:
     def _send(self, value: Floats, x: Floats, w: Floats, free: Flags) -> tuple[Floats, Floats]:
         x, cut = kernel_array(x), self.threshold + self.slack
         return _walk(self.roots, self.column, cut, self.children, value, x, w, free)
+
+    def turns(self, column: int, values: Floats) -> list[Ints]:
+        """The places among a column's ascending values on either side of each step, if it is one tree."""
+        beyond = np.searchsorted(values, (self.threshold + self.slack)[self.column == column], side="right")
+        return [beyond - 1, beyond] if len(self.roots) == 1 else []

@@ -1,13 +1,15 @@
-"""What every format is written from: a link that is a constant plus products of functions of one column each."""
+"""A fitted link as code can state it: a constant, plus products of functions of one column each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from batten.arrays import Floats
-from batten.data.table import ColumnType
-from batten.models.equation import SavedModel
+from batten.data.inline import parse_moment
+from batten.data.table import SECONDS_A_DAY, ColumnType
 
+# A column that lies this many of its ranges from 0 is centred, so that it keeps its digits.
+_FAR = 1_000
 # A level: its label, or its value if the column holds numbers or dates.
 Key = str | float
 
@@ -90,16 +92,45 @@ class LinkExpression:
     def factors(self) -> list[ColumnFunction]:
         return list(dict.fromkeys(factor for summand in self.summands for factor in summand.factors))
 
-
-@dataclass(frozen=True)
-class ModelExpression:
-    """`columns` are those that it reads. If the model is grouped, `group` gives a row's place in `links`."""
-
-    model: SavedModel
-    columns: Mapping[str, ColumnType]
-    links: Sequence[LinkExpression]
-    group: Lookup | None
+    @classmethod
+    def of(cls, level: float, summands: Iterable[Summand]) -> "LinkExpression":
+        """A summand with no factors is a constant."""
+        own = list(summands)
+        return cls(level + sum(one.coefficient for one in own if not one.factors), [one for one in own if one.factors])
 
 
 def is_label(kind: ColumnType) -> bool:
     return kind in ("category", "text")
+
+
+def key_of(label: str, kind: ColumnType) -> Key:
+    if is_label(kind):
+        return label
+    return float(label) if kind == "number" else parse_moment(label) / (SECONDS_A_DAY if kind == "date" else 1)
+
+
+def reach(low: float, high: float, centre: float) -> float:
+    return float(max(abs(low - centre), abs(high - centre))) or 1.0
+
+
+def line_summands(
+    column: str, low: float, high: float, slope: float, middle: float, centre: float
+) -> Iterator[Summand]:
+    """slope × (x - middle - centre)."""
+    pivot = float(low) if abs(low) > _FAR * (high - low) else 0.0
+    yield Summand(slope * (pivot - middle - centre), [])
+    yield Summand(slope, [Power(column, pivot, reach(low, high, pivot))])
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How terms are written out: in their `stable` bases or not, and if `sparse`, without what has no coefficient but
+    0. `types` are those of the columns."""
+
+    types: Mapping[str, ColumnType]
+    stable: bool
+    sparse: bool
+
+    def lookup(self, column: str, levels: Sequence[str], values: Floats) -> Lookup:
+        keys = (key_of(level, self.types[column]) for level in levels)
+        return Lookup.of(column, dict(zip(keys, values.tolist(), strict=True)))

@@ -1,0 +1,131 @@
+"""How a request describes a penalised curve or surface."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from math import prod
+from typing import Annotated, Any, Literal, cast
+
+import numpy as np
+from pydantic import Field
+from scipy import ndimage
+
+from batten import limits
+from batten.arrays import Floats
+from batten.data.table import Table
+from batten.design.terms.columns import Indicators
+from batten.design.terms.curve import CurveTerm
+from batten.design.terms.knots import smooth_knots
+from batten.design.terms.products import Product, SmoothByLevel
+from batten.design.terms.simple_specs import BaseTermSpec, ColumnSpec, ColumnsSpec, count_levels, require_width, varying
+from batten.design.terms.smooths import Smooth
+from batten.design.terms.term import Term
+from batten.errors import ColumnError, DataError, Notice, quoted
+from batten.spec import Number
+
+# A number column with more distinct values than this is not a set of codes.
+_MOST_CODES = 50
+_Knots = Annotated[int, Field(ge=3, le=limits.KNOTS)]
+
+
+class SmoothSpec(ColumnSpec):
+    """A penalised natural cubic spline, whose smoothness REML chooses. It is mgcv's `bs="cr"`."""
+
+    kind: Literal["smooth"]
+    k: int = Field(20, ge=3, le=limits.KNOTS, description="Knots, ends included, at quantiles of the distinct values.")
+    df: Number | None = Field(None, ge=1, description="Fixes its smoothness: from 1, a line, to k - 1.")
+    by: str | None = Field(None, description="A category, each of whose levels gets a smooth of its own.")
+    monotone: Literal["increasing", "decreasing"] | None = None
+
+    penalised = True
+
+    @property
+    def inputs(self) -> list[str]:
+        return [self.column, *self.coded]
+
+    @property
+    def coded(self) -> list[str]:
+        return [] if self.by is None else [self.by]
+
+    def width(self, table: Table) -> int:
+        return self.k * prod(count_levels(by, table) for by in self.coded)
+
+    def builds_on(self, other: BaseTermSpec) -> bool:
+        return any(map(other.stands_for, self.coded))
+
+    def fixed_df(self, term: Term) -> list[float]:
+        size = term.curves[0].space.size
+        return [] if self.df is None else [_within(self.df, size, term) - 1] * (len(term.names) // size)
+
+    def constraints(self, term: Term) -> tuple[str, Floats] | None:
+        if self.monotone is None:
+            return None
+        space = cast(Smooth, term.curves[0].space)
+        slopes: Any = np.kron(np.eye(len(term.names) // space.size), space.slopes)
+        return self.monotone, slopes if self.monotone == "increasing" else -slopes
+
+    def enlarged(self) -> tuple[list[int], BaseTermSpec, object]:
+        return [self.k], self.model_copy(update={"k": (k := min(2 * self.k, limits.KNOTS))}), k
+
+    def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
+        name, x = self.label, varying(self.column, table)
+        space = Smooth.on(smooth_knots(table, self.k, self.column, warnings)).centred(x)
+        shape = CurveTerm.learn(name, self.column, table, space)
+        if self.by is None:
+            return shape
+        if self.by == self.column or (self.by not in table.labels and len(table.levels(self.by)[0]) > _MOST_CODES):
+            raise ColumnError(
+                f"'by' needs a category, and {quoted(self.by)} has too many values to be one. For a curve that changes "
+                "with a number, use the kind 'tensor'."
+            )
+        levels = replace(Indicators.learn(self.by, self.by, None, table), first=0)
+        require_width(len(levels.names) * space.size, name)
+        diagonals = [np.outer(row, penalty).ravel() for row in np.eye(len(levels.names)) for penalty in shape.penalties]
+        ranges = [
+            extreme(x, levels.codes(table), np.arange(len(levels.names)))
+            for extreme in (ndimage.minimum, ndimage.maximum)
+        ]
+        return SmoothByLevel(name, [levels, shape], nested=True, diagonals=diagonals, ranges=np.array(ranges))
+
+
+class TensorSpec(ColumnsSpec):
+    """A penalised surface over two columns, with a smoothing parameter for each axis. It is mgcv's `te`."""
+
+    kind: Literal["tensor"]
+    columns: list[str] = Field(min_length=2, max_length=2)
+    k: _Knots | tuple[_Knots, _Knots] = Field(5, description="Knots on each axis.")
+    df: Number | None = Field(None, ge=3, description="Fixes its smoothness, alike on both axes. 3 is bilinear.")
+
+    penalised = True
+
+    @property
+    def _sizes(self) -> list[int]:
+        return [self.k, self.k] if isinstance(self.k, int) else list(self.k)
+
+    def width(self, table: Table) -> int:
+        return prod(self._sizes) - 1
+
+    def fixed_df(self, term: Term) -> list[float]:
+        return [] if self.df is None else [_within(self.df, len(term.names), term) - 3]
+
+    def enlarged(self) -> tuple[list[int], BaseTermSpec, object]:
+        larger = [k + 1 + k // 2 for k in self._sizes]
+        return self._sizes, self.model_copy(update={"k": tuple(larger)}), larger
+
+    def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
+        """Each axis penalises the curves along it, summed over the other's knots, as mgcv's `te` does."""
+        require_width(self.width(table), self.label)
+        pairs = list(zip(self.columns, self._sizes, strict=True))
+        for column in self.columns:
+            varying(column, table)
+        first, second = spaces = [Smooth.on(smooth_knots(table, k, c, warnings)) for c, k in pairs]
+        diagonals = np.repeat(first.roughness, second.size)[1:], np.tile(second.roughness, first.size)[1:]
+        members = [
+            CurveTerm.learn(column, column, table, space) for column, space in zip(self.columns, spaces, strict=True)
+        ]
+        return Product(self.label, members, nested=True, skip=1, diagonals=[d for d in diagonals if d.any()])
+
+
+def _within(df: float, most: int, term: Term) -> float:
+    if df > most:
+        raise DataError(f"{quoted(term.name)} can have a 'df' of at most {most}. Lower it, or raise 'k'.")
+    return df
