@@ -35,7 +35,11 @@ def _to_working(score: Floats, curvature: Floats, prior: Floats) -> None:
 
 @dataclass(frozen=True)
 class Likelihood:
-    """A response with its weights and offset. Every `eta` below leaves the offset out."""
+    """A response with its weights and offset. Every `eta` below leaves the offset out.
+
+    Penalised IRLS asks only for its `parts`, `predictors` and `expansion`. A likelihood that couples its rows, or has
+    several linear predictors, overrides those.
+    """
 
     family: "Family"
     y: Floats
@@ -58,10 +62,14 @@ class Likelihood:
     def _even(self) -> bool:
         return bool((self.w == self.w[:1]).all())
 
+    def parts(self, most: int) -> list[tuple[slice, "Likelihood"]]:
+        """Runs of about so many rows, whose deviances add up to this one's."""
+        return [(rows, self.take(rows)) for rows in blocks(len(self.y), most)]
+
     @cached_property
     def _blocks(self) -> list[tuple[slice, "Likelihood"]]:
         """Each step of a formula is a pass, so many rows are worked on in blocks that stay in the cache."""
-        return [(rows, self.take(rows)) for rows in blocks(len(self.y), _BLOCK)]
+        return self.parts(_BLOCK)
 
     def once(self, function: Callable[[Floats], Floats]) -> Floats:
         """That function of the response, which is kept for the next call."""
@@ -113,10 +121,12 @@ class Likelihood:
         spread(fill, self._blocks)
         return r, w
 
+    def predictors(self, x: DesignMatrix, b: Floats) -> Floats:
+        return x.times(b)
+
     def expansion(self, x: DesignMatrix, b: Floats, curved: bool) -> tuple[float, Floats, Floats]:
-        """The deviance at the coefficients b, the score and, if `curved`, the information. Penalised IRLS asks for no
-        more, so this is where coupled rows or several linear predictors come in."""
-        eta = x.times(b)
+        """The deviance at the coefficients b, the score and, if `curved`, the information."""
+        eta = self.predictors(x, b)
         r, w = self.working(eta)
         return self.deviance(eta), x.against(w * r), x.cross(w) if curved else np.zeros(0)
 

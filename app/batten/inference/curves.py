@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, special
 
 from batten.arrays import Floats
-from batten.solvers.glm.linear_fit import LinearFit
+from batten.solvers.glm.linear_fit import LinearEstimate
 from batten.solvers.spline.curve import SplineCurve
 
 
@@ -36,7 +36,7 @@ class BasisCurve(LinkCurve):
     """`rows(x, order)` gives that derivative of the design, one row for each x."""
 
     rows: Callable[[Floats, int], Floats]
-    fit: LinearFit
+    fit: LinearEstimate
 
     def estimate(self, x: Floats, order: int = 0) -> tuple[Floats, Floats]:
         return self.fit.evaluate(self.rows(x, order))

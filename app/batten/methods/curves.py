@@ -1,7 +1,7 @@
 """What the methods that fit a curve with a band share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,10 @@ from batten.results.curves import Iterations
 from batten.solvers.glm.irls import IrlsOutcome, IrlsStep
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedCurve(Fit, ABC):
     residual_df: float
-    outcome: IrlsOutcome | None = None
+    outcome: IrlsOutcome | None = field(default=None, kw_only=True)
 
     @cached_property
     def sigma(self) -> float | None:

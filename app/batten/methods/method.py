@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, cast
 
 import numpy as np
@@ -24,14 +24,14 @@ from batten.results.common import Figure, FitResult, Predictions, Rows
 _PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Fit:
     """A fitted model, with nothing worked out for a reply. `df` is NaN if the method has no such notion."""
 
     frame: Observations
     predictor: Predictor
     deviance: float
-    df: float = np.nan
+    df: float = field(default=np.nan, kw_only=True)
 
     @cached_property
     def rows(self) -> Rows:

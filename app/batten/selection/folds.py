@@ -33,32 +33,32 @@ class FoldSpec(Spec):
         return [name for name in (self.column, self.group) if name is not None]
 
 
-def make_folds(spec: FoldSpec, sample: ModelFrame, default: int = 10) -> list[Ints]:
+def make_folds(spec: FoldSpec, frame: ModelFrame, default: int = 10) -> list[Ints]:
     """The rows of each fold."""
     if spec.column is not None:
-        levels, fold = sample.table.levels(spec.column)
+        levels, fold = frame.table.levels(spec.column)
         limits.require(len(levels), limits.FOLDS, f"folds in {quoted(spec.column)}", "Give it as 'group' instead.")
         if len(levels) < 2:
             raise DataError(f"Cross-validation needs at least 2 folds, but {quoted(spec.column)} has one value.")
     else:
-        fold = _deal(spec, sample, default)
+        fold = _deal(spec, frame, default)
     order = np.argsort(fold, kind="stable")
     folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
-    _require_both_classes(folds, sample)
+    _require_both_classes(folds, frame)
     return folds
 
 
-def _deal(spec: FoldSpec, sample: ModelFrame, default: int) -> Ints:
+def _deal(spec: FoldSpec, frame: ModelFrame, default: int) -> Ints:
     """Shuffles rows or groups and deals them round the folds, one class after the other."""
-    y = sample.likelihood.y
-    unit = np.arange(len(y)) if spec.group is None else sample.table.levels(spec.group)[1]
+    y = frame.likelihood.y
+    unit = np.arange(len(y)) if spec.group is None else frame.table.levels(spec.group)[1]
     units = int(unit.max()) + 1
     count = min(default, units) if spec.folds is None else spec.folds
     if not 2 <= count <= units:
         what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
         raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")
     order = np.random.default_rng(spec.seed).permutation(units)
-    if sample.family.binary:
+    if frame.family.binary:
         rate = np.bincount(unit, rarer_class(y)) / np.bincount(unit)
         order = order[np.argsort(rate[order], kind="stable")]
     fold = np.empty(units, np.int64)
@@ -73,11 +73,11 @@ def rarer_class(y: Floats, *columns: Floats) -> Floats:
     return 1 - y if next(filter(None, leans), 0) > 0 else y
 
 
-def _require_both_classes(folds: Sequence[Ints], sample: ModelFrame) -> None:
-    y, (low, high) = sample.likelihood.y, sample.family.bounds
+def _require_both_classes(folds: Sequence[Ints], frame: ModelFrame) -> None:
+    y, (low, high) = frame.likelihood.y, frame.family.bounds
     for present in (y > low, y < high) if np.isfinite(low) else ():
         if sum(bool(present[rows].any()) for rows in folds) < 2:
             raise DataError(
-                f"One fold holds every {sample.family.words.needed}, so the fit without that fold is impossible. "
+                f"One fold holds every {frame.family.words.needed}, so the fit without that fold is impossible. "
                 "Use other folds, or choose the model without cross-validation."
             )

@@ -55,10 +55,8 @@ def read_new_rows(
     table = match_columns(
         at, {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}), field
     )
-    count, places = (
-        table.rows,
-        np.flatnonzero(~table.missing(names)) if table.labels or np.isnan(table.block).any() else np.arange(table.rows),
-    )
+    count, gappy = table.rows, table.labels or np.isnan(table.block).any()
+    places = np.flatnonzero(~table.missing(names)) if gappy else np.arange(count)
     if len(places) < count:
         table = table.take(places)
     shift = np.zeros(table.rows) if offset is None else table.numbers(offset)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,13 +31,9 @@ class Subsample(NamedTuple):
 def _notable(table: Table, coded: Sequence[str]) -> Ints:
     if not table.rows:
         return np.empty(0, np.int64)
-    firsts = [
-        np.unique(table.labels[name].codes if name in table.labels else table.numbers(name), return_index=True)[1][
-            :_MOST_CODES
-        ]
-        for name in table.types
-        if name in table.labels or name in coded
-    ]
+    levels: list[Any] = [one.codes for one in table.labels.values()]
+    levels += [table.numbers(name) for name in coded if name in table.slots]
+    firsts = [np.unique(own, return_index=True)[1][:_MOST_CODES] for own in levels]
     return np.unique(np.concatenate([table.block.argmin(axis=1), table.block.argmax(axis=1), *firsts]))
 
 
@@ -45,12 +41,8 @@ def _from_block(reader: BlockReader, coded: Sequence[str], step: int, block: int
     part, passed = reader.read(block, reader.names)
     # Scattered by the golden ratio, so that a cycle in the rows does not hide.
     even, notable = (part.places(np.arange(part.rows)) * 0.6180339887498949) % 1 * step < 1, _notable(part, coded)
-    return Subsample(
-        [part.take(np.flatnonzero(even), reader.names)],
-        part.take(notable[~even[notable]], reader.names),
-        part.rows,
-        passed,
-    )
+    chosen, rare = (part.take(rows, reader.names) for rows in (np.flatnonzero(even), notable[~even[notable]]))
+    return Subsample([chosen], rare, part.rows, passed)
 
 
 def _together(coded: Sequence[str], parts: Sequence[Subsample]) -> Subsample:

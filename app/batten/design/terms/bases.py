@@ -172,13 +172,7 @@ class Powers(Basis):
         return np.pad(total.coef, (0, self.size + 1 - len(total.coef)))
 
     def stored(self) -> dict[str, Any]:
-        return {
-            "kind": "powers",
-            "centre": self.centre,
-            "scale": self.scale,
-            "a": self.a.tolist(),
-            "b": self.b.tolist(),
-        }
+        return asdict(self) | {"kind": "powers", "a": self.a.tolist(), "b": self.b.tolist()}
 
     def summand(self, column: str, low: float, high: float, weights: Floats, stable: bool) -> Summand:
         return Summand(1.0, [taylor_pieces(column, np.array([low, high]), self.size, self._combined(weights, stable))])

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
@@ -125,9 +126,7 @@ class NamedColumn(ColumnSpec):
                 f"Column {quoted(column)} is text: its values hardly repeat. "
                 "Leave it out, or use it as a term of the kind 'category'."
             )
-        return CurveTerm.learn(
-            column, column, table, _learn_transform(Transform("linear"), table.numbers(column), column)
-        )
+        return _transformed(column, column, table, Transform("linear"))
 
 
 class CategorySpec(ColumnSpec):
@@ -156,8 +155,7 @@ class TransformSpec(ColumnSpec):
     kind: Literal["log", "sqrt", "exp"]
 
     def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
-        space = _learn_transform(Transform(self.kind), table.numbers(self.column), self.column)
-        return CurveTerm.learn(self.label, self.column, table, space)
+        return _transformed(self.label, self.column, table, Transform(self.kind))
 
 
 class PolynomialSpec(ColumnSpec):
@@ -186,8 +184,8 @@ def varying(column: str, table: Table) -> Floats:
     return x
 
 
-def _learn_transform(transform: Transform, x: Floats, column: str) -> Transform:
-    values = transform.shown(x)[0]
+def _transformed(name: str, column: str, table: Table, transform: Transform) -> CurveTerm:
+    values = transform.shown(x := table.numbers(column))[0]
     undefined = ~(np.abs(values) <= limits.MAGNITUDE)
     if undefined.any():
         needs = {"log": "above 0", "sqrt": "of 0 or more"}.get(transform.kind, "below 230")
@@ -195,7 +193,8 @@ def _learn_transform(transform: Transform, x: Floats, column: str) -> Transform:
             f"The kind '{transform.kind}' needs values {needs}, but column {quoted(column)} holds "
             f"{x[undefined][0]:g} and fails that in {counted(int(undefined.sum()), 'row')}. Choose another kind."
         )
-    return Transform(transform.kind, float(values[0] + (values - values[0]).mean()))
+    middle = float(values[0] + (values - values[0]).mean())
+    return CurveTerm.learn(name, column, table, replace(transform, middle=middle))
 
 
 def require_width(columns: int, name: str) -> None:

@@ -80,10 +80,7 @@ class SmoothSpec(ColumnSpec):
         levels = replace(Indicators.learn(self.by, self.by, None, table), first=0)
         require_width(len(levels.names) * space.size, name)
         diagonals = [np.outer(row, penalty).ravel() for row in np.eye(len(levels.names)) for penalty in shape.penalties]
-        ranges = [
-            extreme(x, levels.codes(table), np.arange(len(levels.names)))
-            for extreme in (ndimage.minimum, ndimage.maximum)
-        ]
+        ranges = ndimage.extrema(x, levels.codes(table), np.arange(len(levels.names)))[:2]
         return SmoothByLevel(name, [levels, shape], nested=True, diagonals=diagonals, ranges=np.array(ranges))
 
 

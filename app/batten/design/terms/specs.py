@@ -101,7 +101,7 @@ TermSpec = Annotated[
 
 
 def as_spec(spec: TermSpec) -> BaseTermSpec:
-    return NamedColumn(column=spec) if isinstance(spec, str) else spec
+    return NamedColumn.model_construct(column=spec) if isinstance(spec, str) else spec
 
 
 def columns_of(spec: TermSpec) -> list[str]:

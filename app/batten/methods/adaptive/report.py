@@ -9,9 +9,9 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import cells
 from batten.methods.adaptive.figures import adaptive_figures
+from batten.methods.adaptive.fit import FittedAdaptive
 from batten.methods.adaptive.request import CURVES, AdaptiveRequest
 from batten.methods.adaptive.result import ChosenSize, Importance, PartialDependence, SizeValidation
-from batten.methods.adaptive.training import FittedAdaptive
 from batten.methods.method import Report
 from batten.results.common import Figure
 from batten.selection.rules import Validation
@@ -44,8 +44,8 @@ class AdaptiveReport(Report):
         }
 
     def _dependence(self, j: int) -> PartialDependence:
-        training, model = self.fit.training, self.fit.predictor.model
-        inputs, x, n = training.inputs, training.x, training.x.shape[1]
+        frame, model = self.fit.frame, self.fit.predictor.model
+        inputs, x, n = frame.inputs, frame.x, frame.x.shape[1]
         moved, is_number = inputs.owner == j, j < len(inputs.kinds)
         values = _grid(x[j], model, j)[None] if is_number else np.eye(int(moved.sum()))
         grid = np.zeros((len(moved), values.shape[1]))
@@ -53,7 +53,7 @@ class AdaptiveReport(Report):
         # A sum of products is averaged in one pass, but every row must be sent down every tree.
         many = isinstance(model, Forest) and len(model.roots) > 1 and n > _AVERAGED_ROWS
         rows = np.random.default_rng(0).choice(n, _AVERAGED_ROWS, replace=False) if many else slice(None)
-        link = model.dependence(x[:, rows], shares(training.likelihood.w[rows]), moved, grid).tolist()
+        link = model.dependence(x[:, rows], shares(frame.likelihood.w[rows]), moved, grid).tolist()
         if not is_number:
             levels = list(inputs.categories[j - len(inputs.kinds)].levels)
             return PartialDependence(column=inputs.columns[j], type="category", x=levels, link=link)

@@ -20,7 +20,7 @@ from batten.methods.curves import FittedCurve
 from batten.models.term_predictors import TermsPredictor
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedAdditive(FittedCurve):
     """`chosen` is the fit of those of the `model`'s terms that any `stepwise` selection kept."""
 
@@ -35,13 +35,13 @@ class FittedAdditive(FittedCurve):
 
     @cached_property
     def residuals(self) -> ResidualChecks:
-        checks, sample, terms = self.checks, self.model.subsample, self.predictor.terms
-        table, leverage = sample.table, checks.variances * checks.working[1]
+        checks, subsample, terms = self.checks, self.model.subsample, self.predictor.terms
+        table, leverage = subsample.table, checks.variances * checks.working[1]
         df = self.df * table.rows / self.rows.used
         axes = {s.column: Axis(table.numbers(s.column), ascending(table, s.column)[0]) for s in curves_of(terms)[:10]}
         categories = {name: one.codes(table) for name, one in list(categories_of(terms).items())[:10]}
         return ResidualChecks(
-            Residuals(sample.likelihood, checks.eta, leverage, checks.bands.sigma, df), axes, categories
+            Residuals(subsample.likelihood, checks.eta, leverage, checks.bands.sigma, df), axes, categories
         )
 
     def _examine(self) -> None:
@@ -50,7 +50,7 @@ class FittedAdditive(FittedCurve):
             frame.warn_separation()
         constant = [i for i in fit.spans if model.constant[i]]
         warn_of_constants([model.terms[i].name for i in constant], frame)
-        aliased = [i for i, span in fit.spans.items() if i not in constant and not fit.linear.space.kept[span].all()]
+        aliased = [i for i, span in fit.spans.items() if i not in constant and not fit.linear.kept[span].all()]
         if aliased:
             frame.warn(
                 "collinear",
@@ -69,16 +69,17 @@ def fit_terms(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> Fit
         message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
         frame.warn("after-selection", message)
     chosen = model.fit(subset)
+    linear, spare = chosen.linear, frame.rows.used - chosen.df
     fit = FittedAdditive(
-        frame=frame,
-        predictor=model.predictor(chosen),
-        deviance=chosen.linear.deviance,
+        frame,
+        model.predictor(chosen),
+        linear.deviance,
+        spare,
+        model,
+        chosen,
+        steps,
         df=chosen.df,
-        residual_df=frame.rows.used - chosen.df,
-        outcome=chosen.linear.outcome,
-        model=model,
-        chosen=chosen,
-        stepwise=steps,
+        outcome=linear.outcome,
     )
     if fit.outcome is not None:
         frame.judge(fit.outcome, model.subsample.likelihood, fit.checks.eta)

@@ -113,13 +113,7 @@ class AdditiveModel:
 
     def predictor(self, fit: TermsFit) -> TermsPredictor:
         terms, centres = [self.terms[i] for i in fit.spans], [self.centres[i] for i in fit.spans]
-        return TermsPredictor(terms, centres, fit.linear.estimate)
-
-    def term_rows(self, i: int, table: Table, along: str | None = None, order: int = 0) -> Floats:
-        return np.asarray(self.terms[i].stable_basis(table, along, order).T - self.centres[i] * (order == 0))
-
-    def design(self, fit: TermsFit) -> Columns:
-        return self.columns.take(fit.columns)
+        return TermsPredictor(terms, centres, fit.linear)
 
     def fit(self, subset: TermSubset) -> TermsFit:
         return self._fit({i: self._own[i] for i in subset})
@@ -150,9 +144,7 @@ class AdditiveModel:
         problem = PenalisedProblem(self._rows.take(columns), diagonals)
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
-        smoothing = SmoothnessSearch(
-            problem, [target for i, own in parameters.items() for target in self._targets(i, own)]
-        )
+        smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self._targets(*pair)])
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
         free = problem.fit(searched.rho)
@@ -177,19 +169,13 @@ class AdditiveModel:
 
 def _beside_lines(parts: Sequence[Columns], lines: Sequence[tuple[Sequence[str], Floats]], table: Table) -> Columns:
     """The intercept, the terms' columns, and then some plain columns less their centres."""
-    return join(
-        [
-            Dense(np.ones((1, table.rows))),
-            *parts,
-            *(Dense(table.stack(names) - centre[:, None]) for names, centre in lines),
-        ]
-    )
+    plain = [Dense(table.stack(names) - centre[:, None]) for names, centre in lines]
+    return join([Dense(np.ones((1, table.rows))), *parts, *plain])
 
 
 def _model_columns(
     terms: Sequence[Term], centres: Sequence[Floats], lines: Sequence[tuple[Sequence[str], Floats]], table: Table
 ) -> Columns:
     """The same on other rows, which lie within the range of those that were learnt from."""
-    return _beside_lines(
-        [term.centred(table, centre)[0] for term, centre in zip(terms, centres, strict=True)], lines, table
-    )
+    parts = [term.centred(table, centre)[0] for term, centre in zip(terms, centres, strict=True)]
+    return _beside_lines(parts, lines, table)

@@ -30,7 +30,7 @@ class TermChecks:
 
     @cached_property
     def design(self) -> Columns:
-        return self.model.design(self.fit)
+        return self.model.columns.take(self.fit.columns)
 
     @cached_property
     def eta(self) -> Floats:
@@ -124,12 +124,12 @@ class TermChecks:
 
     def _basis(self, i: int) -> tuple[BasisCheck, object] | None:
         """Tests whether the same term with more knots explains the residuals. Also gives that `k`."""
-        model, spec, sample = self.model, self.model.specs[i], self.model.subsample
+        model, spec, subsample = self.model, self.model.specs[i], self.model.subsample
         if (enlarged := spec.enlarged()) is None:
             return None
         asked, larger_spec, larger = enlarged
         rows, columns = self._checked
-        table, (r, w) = sample.table.take(rows, model.terms[i].inputs), self.working
+        table, (r, w) = subsample.table.take(rows, model.terms[i].inputs), self.working
         try:
             added = larger_spec.learn(table, []).centred(table)[0]
         except BattenError:

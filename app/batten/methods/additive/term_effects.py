@@ -1,18 +1,15 @@
 """Each term of a fitted model, evaluated for drawing."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 from scipy import ndimage
 
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.overlay import spread_out
 from batten.data.table import Table, cells
 from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import SmoothByLevel
-from batten.design.terms.term import Term
 from batten.figures.drawn import PartialResiduals
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
@@ -22,73 +19,63 @@ from batten.inference.request import CurveRequest
 from batten.methods.additive.conditioning import categories_of
 from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit
 from batten.methods.additive.term_checks import TermChecks
-from batten.solvers.glm.linear_fit import ColumnSpace, LinearFit, triangle_of
+from batten.results.curves import Curve
+from batten.solvers.glm.linear_fit import ColumnSpace, LinearEstimate, triangle_of
 
 _SURFACE, _PARTIALS, _LEVEL_CURVES = 41, 1500, 50
 
 
-def level_rows(category: Indicators, table: Table) -> list[np.typing.NDArray[np.int64]]:
+def level_rows(category: Indicators, table: Table) -> list[Ints]:
     """The rows of each level."""
     codes = category.codes(table)
     return [np.flatnonzero(codes == code) for code in range(len(category.levels))]
 
 
-@dataclass(frozen=True)
 class TermEffect:
-    checks: TermChecks
-    index: int
-    request: CurveRequest
-    bands: Bands
-
-    @cached_property
-    def _term(self) -> Term:
-        return self.checks.model.terms[self.index]
-
-    @cached_property
-    def _span(self) -> slice:
-        return self.checks.fit.spans[self.index]
-
-    @cached_property
-    def _parts(self) -> tuple[list[CurveTerm], list[Indicators]]:
-        categories = categories_of([self._term])
+    def __init__(self, checks: TermChecks, index: int, request: CurveRequest, bands: Bands) -> None:
+        self.checks, self.index, self.request, self.bands = checks, index, request, bands
+        self._term, self._span = checks.model.terms[index], checks.fit.spans[index]
+        self._table, categories = checks.model.subsample.table, categories_of([self._term])
         curves = {one.column: one for one in self._term.curves if one.column not in categories}
-        return list(curves.values()), list(categories.values())
+        self._parts = list(curves.values()), list(categories.values())
 
     @cached_property
-    def _own(self) -> LinearFit:
+    def _own(self) -> LinearEstimate:
         """The term's share of the fit, after an intercept of 0. Where it overlaps another term the earlier one has
         the overlap, so its value is undetermined only where its own columns lack data."""
         linear, span = self.checks.fit.linear, self._span
         size = span.stop - span.start + 1
-        space = ColumnSpace(np.ones(size, bool), np.eye(size), np.empty((0, size)), np.ones(size))
-        if not linear.space.kept[span].all() and not self._term.penalties:
+        unknowable, lengths = np.empty((0, size)), np.ones(size)
+        if not linear.kept[span].all() and not self._term.penalties:
             columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
-            space = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
+            _, _, unknowable, lengths = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
         root = np.pad(linear.root[:, span], [(0, 0), (1, 0)])
-        return replace(linear, coefficients=np.append(0, linear.coefficients[span]), root=root, space=space)
+        return LinearEstimate(np.append(0, linear.coefficients[span]), root, unknowable, lengths)
 
     def _rows(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
-        return np.pad(self.checks.model.term_rows(self.index, table, along, order), [(0, 0), (1, 0)])
+        centre = self.checks.model.centres[self.index] * (order == 0)
+        return np.pad(self._term.stable_basis(table, along, order).T - centre, [(0, 0), (1, 0)])
 
-    def _view(self, shape: CurveTerm, table: Table) -> BandedCurve:
+    def _curve(self, shape: CurveTerm, table: Table) -> Curve:
         row = table.take(np.arange(1), self._term.inputs)
 
         def rows(x: Floats, order: int) -> Floats:
             return self._rows(spread_out(row, len(x), {shape.column: x}), shape.column, order)
 
-        return BandedCurve(BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.bands, on_link=True)
+        banded = BandedCurve(
+            BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.bands, on_link=True
+        )
+        return banded.curve(self.request, 1.0)
 
     def describe(self, stepwise: bool) -> TermFit:
-        checks, term, sample, (shapes, categories) = self.checks, self._term, self.checks.model.subsample, self._parts
+        checks, term, (shapes, categories) = self.checks, self._term, self._parts
         test, shape = checks.wald(self._span), (len(shapes), len(categories))
         return TermFit(
             name=term.name,
             columns=list(term.inputs),
             df=float(checks.fit.linear.df[self._span].sum()),
             knots=cells(shapes[0].knots, shapes[0].kind) if len(shapes) == 1 else [],
-            curve=self._view(shapes[0], sample.table).curve(self.request, sample.typical_weight)
-            if shape == (1, 0)
-            else None,
+            curve=self._curve(shapes[0], self._table) if shape == (1, 0) else None,
             levels=self._levels(shapes[0], categories[0]) if shape == (1, 1) else None,
             surface=self._surface(*shapes) if shape == (2, 0) else None,
             coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
@@ -100,12 +87,10 @@ class TermEffect:
         )
 
     def _levels(self, shape: CurveTerm, category: Indicators) -> list[LevelCurve]:
-        sample, curves = self.checks.model.subsample, []
-        for code, rows in enumerate(level_rows(category, sample.table)[:_LEVEL_CURVES]):
-            view = self._view(shape, sample.table.take(rows, self._term.inputs))
-            curves.append(
-                LevelCurve(level=category.levels[code], curve=view.curve(self.request, sample.typical_weight))
-            )
+        curves = []
+        for code, rows in enumerate(level_rows(category, self._table)[:_LEVEL_CURVES]):
+            curve = self._curve(shape, self._table.take(rows, self._term.inputs))
+            curves.append(LevelCurve(level=category.levels[code], curve=curve))
             if isinstance(self._term, SmoothByLevel):
                 start = self._span.start + code * shape.space.size
                 span = slice(start, start + shape.space.size)
@@ -113,7 +98,7 @@ class TermEffect:
         return curves
 
     def _surface(self, first: CurveTerm, second: CurveTerm) -> Surface:
-        table = self.checks.model.subsample.table
+        table = self._table
         x, y = (np.linspace(shape.low, shape.high, _SURFACE) for shape in (first, second))
         x, y = (axis.round() if shape.kind == "date" else axis for axis, shape in ((x, first), (y, second)))
         mesh = {first.column: np.tile(x, _SURFACE), second.column: np.repeat(y, _SURFACE)}
@@ -146,9 +131,9 @@ class TermEffect:
 
     def partials(self) -> PartialResiduals:
         checks, (shapes, categories) = self.checks, self._parts
-        n = checks.model.subsample.table.rows
+        n = self._table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _PARTIALS), replace=False))
-        table = checks.model.subsample.table.take(rows, self._term.inputs)
+        table = self._table.take(rows, self._term.inputs)
         # A category's panel shows its coefficients, which are against the baseline and not centred.
         design = self._term.basis(table).T if isinstance(self._term, Indicators) else self._rows(table)[:, 1:]
         return PartialResiduals(

@@ -11,8 +11,8 @@ from batten.data.table import Table
 from batten.design.inputs import Inputs
 from batten.executor import fan_out
 from batten.families.likelihood import Likelihood
+from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive, tree_folds
 from batten.methods.adaptive.result import SizeRule
-from batten.methods.adaptive.training import FittedAdaptive, Training, tree_folds
 from batten.methods.cart.request import GROWN, CartRequest
 from batten.models.adaptive_predictor import TreePredictor
 from batten.selection.rules import Validation, cross_validated
@@ -23,7 +23,7 @@ from batten.solvers.trees.pruning import Tree
 _FOLDS = 10
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedTree(FittedAdaptive):
     """`sizes` are the leaves of each subtree of the `whole` tree."""
 
@@ -34,16 +34,16 @@ class FittedTree(FittedAdaptive):
 
 
 def fit_cart(request: CartRequest, table: Table) -> FittedTree:
-    training = Training.of(request, table)
-    folds, most = tree_folds(request, training, _FOLDS), request.max_size or max(GROWN, request.size or 0)
-    steps = training.x.size * min(request.max_depth, 2 * most.bit_length()) * (len(folds) + 1)
+    frame = AdaptiveFrame.of(request, table)
+    folds, most = tree_folds(request, frame, _FOLDS), request.max_size or max(GROWN, request.size or 0)
+    steps = frame.x.size * min(request.max_depth, 2 * most.bit_length()) * (len(folds) + 1)
     way_out = "Use fewer rows, columns or folds, or give a 'size'."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)
-    grower = Grower.on(training.x, TreeLimits(request.min_leaf_rows, request.max_depth, most))
-    whole = Tree.grow(grower, training.likelihood, np.arange(training.sample.rows.used))
+    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth, most))
+    whole = Tree.grow(grower, frame.likelihood, np.arange(frame.rows.used))
     lambdas = whole.lambdas
     sizes = whole.over_leaves(np.ones(len(whole.rows)), lambdas).astype(np.int64).tolist()
-    cv = _cross_validate(training, grower, folds, lambdas) if folds else None
+    cv = _cross_validate(frame, grower, folds, lambdas) if folds else None
 
     rule: SizeRule = "size" if request.size is not None else request.select or "cv-1se"
     if cv is None or request.size is not None:
@@ -52,23 +52,18 @@ def fit_cart(request: CartRequest, table: Table) -> FittedTree:
         size = sizes[cv.choice(rule)]
         if sizes[cv.lowest] == sizes[-1] > 0.9 * most:
             message = "The largest tree grown did best, so a larger may be better still. Raise 'max_size'."
-            training.sample.warn("at-boundary", message)
-    tree = _on_whole_days(whole.pruned(lambdas[sizes.index(size)]), training.inputs)
-    return FittedTree(
-        **training.fitted(TreePredictor(training.inputs, tree.forest), rule, size),
-        whole=whole,
-        tree=tree,
-        sizes=sizes,
-        validation=cv,
-    )
+            frame.warn("at-boundary", message)
+    tree = _on_whole_days(whole.pruned(lambdas[sizes.index(size)]), frame.inputs)
+    predictor = TreePredictor(frame.inputs, tree.forest)
+    return FittedTree(frame, predictor, rule, size, whole, tree, sizes, cv)
 
 
-def _cross_validate(training: Training, grower: Grower, folds: Sequence[Ints], lambdas: Floats) -> Validation:
+def _cross_validate(frame: AdaptiveFrame, grower: Grower, folds: Sequence[Ints], lambdas: Floats) -> Validation:
     """Each subtree is stood for by the geometric middle of its range of λ."""
     roots = np.sqrt(lambdas)
     middles = np.append(np.finfo(float).max, roots[:-1] * roots[1:])
-    deviances = fan_out(_score, (grower, training.likelihood, middles), folds, 0.95, 2e-7 * grower.x.size * len(folds))
-    return cross_validated(np.array(deviances), fold_weights(folds, training.likelihood))
+    deviances = fan_out(_score, (grower, frame.likelihood, middles), folds, 0.95, 2e-7 * grower.x.size * len(folds))
+    return cross_validated(np.array(deviances), fold_weights(folds, frame.likelihood))
 
 
 def _score(shared: tuple[Grower, Likelihood, Floats], rows: Ints) -> Floats:

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats
+from batten.methods.adaptive.fit import AdaptiveFrame
 from batten.methods.adaptive.report import AdaptiveReport, size_validation
 from batten.methods.adaptive.result import CartFit, CartSize, Node, Split
-from batten.methods.adaptive.training import Training
 from batten.methods.cart.figures import tree_figure
 from batten.methods.cart.fit import FittedTree
 from batten.results.common import Figure
@@ -19,7 +19,7 @@ class CartReport(AdaptiveReport):
     fit: FittedTree
 
     def _worth(self) -> Floats:
-        tree, inputs = self.fit.tree, self.fit.training.inputs
+        tree, inputs = self.fit.tree, self.fit.frame.inputs
         splits = tree.forest.column >= 0
         owners, gains = inputs.owner[tree.forest.column[splits]], tree.gains[splits].clip(0)
         return np.bincount(owners, gains, len(inputs.columns)).astype(np.float64)
@@ -28,7 +28,7 @@ class CartReport(AdaptiveReport):
         fit, whole = self.fit, self.fit.whole
         path = zip(fit.sizes, whole.lambdas, whole.over_leaves(whole.deviance, whole.lambdas), strict=True)
         return super()._fields() | {
-            "nodes": _nodes(fit.tree, fit.training),
+            "nodes": _nodes(fit.tree, fit.frame),
             "sizes": [CartSize(size=leaves, lambda_=lam, deviance=deviance) for leaves, lam, deviance in path],
             "cv": size_validation(fit.validation, fit.sizes),
         }
@@ -37,10 +37,10 @@ class CartReport(AdaptiveReport):
         return {"tree": tree_figure(self.result.nodes)} | super().figures()
 
 
-def _nodes(tree: Tree, training: Training) -> list[Node]:
-    forest, inputs, gains = tree.forest, training.inputs, tree.gains
+def _nodes(tree: Tree, frame: AdaptiveFrame) -> list[Node]:
+    forest, inputs, gains = tree.forest, frame.inputs, tree.gains
     link = forest.level + forest.value
-    mean = training.likelihood.family.link.inverse(link)
+    mean = frame.likelihood.family.link.inverse(link)
 
     def split(node: int) -> Split:
         row, (low, high) = int(forest.column[node]), forest.children[node].tolist()

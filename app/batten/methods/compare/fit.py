@@ -39,21 +39,21 @@ class FittedComparison(NamedTuple):
 
 def compare(request: CompareRequest, table: Table) -> FittedComparison:
     entries = [_with_predictors(entry, request, table) for entry in request.fits]
-    sample = model_frame(table, request.model_copy(update={"fits": entries}))
-    folds = make_folds(request.cv, sample)
+    frame = model_frame(table, request.model_copy(update={"fits": entries}))
+    folds = make_folds(request.cv, frame)
     outcomes, each = [], reserve(0.98) / len(entries)
     for entry in entries:
         with stage(each):
-            outcomes.append(_try(entry, sample, folds))
+            outcomes.append(_try(entry, frame, folds))
     trials = [one for one in outcomes if isinstance(one, HeldOutFit)]
     if not trials:
         assert isinstance(outcomes[0], BattenError)
         raise outcomes[0]
-    scored = _scorable(trials, sample)
+    scored = _scorable(trials, frame)
     held = [rows[scored[rows]] for rows in folds if scored[rows].any()]
     if len(held) < 2:
         raise DataError("Too few held-out rows can be predicted by every fit. Leave out categories with rare levels.")
-    return FittedComparison(sample, held, dict(zip(request.names, outcomes, strict=True)), _null_links(sample, folds))
+    return FittedComparison(frame, held, dict(zip(request.names, outcomes, strict=True)), _null_links(frame, folds))
 
 
 def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
@@ -78,8 +78,8 @@ def _leave_out(shared: tuple[Entry, Table, list[Ints]], fold: int) -> tuple[Floa
     return fitted.predictor.link(table.take(folds[fold])), fitted.frame.warned("not-converged")
 
 
-def _try(entry: Entry, sample: ModelFrame, folds: list[Ints]) -> HeldOutFit | BattenError:
-    table, links = sample.table, np.empty(sample.table.rows)
+def _try(entry: Entry, frame: ModelFrame, folds: list[Ints]) -> HeldOutFit | BattenError:
+    table, links = frame.table, np.empty(frame.table.rows)
     try:
         began = perf_counter()
         with stage(reserve(1 / (1 + len(folds)))):
@@ -108,20 +108,20 @@ def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
     return bool((np.bincount(np.concatenate([np.unique(table.labels[name].codes[rows]) for rows in folds])) == 1).any())
 
 
-def _scorable(trials: list[HeldOutFit], sample: ModelFrame) -> Flags:
+def _scorable(trials: list[HeldOutFit], frame: ModelFrame) -> Flags:
     scored = np.asarray(~np.isnan([trial.links for trial in trials]).any(axis=0))
     if not scored.all():
         message = (
             f"No fit is scored on {counted(int((~scored).sum()), 'row')} that some fit cannot predict from the other "
             "folds, as when a level occurs in one fold only."
         )
-        sample.warn("unseen-level", message)
+        frame.warn("unseen-level", message)
     return scored
 
 
-def _null_links(sample: ModelFrame, folds: list[Ints]) -> Floats:
-    links = np.empty(sample.table.rows)
+def _null_links(frame: ModelFrame, folds: list[Ints]) -> Floats:
+    links = np.empty(frame.table.rows)
     for rows in folds:
-        rest = sample.likelihood.take(np.delete(np.arange(len(links)), rows))
+        rest = frame.likelihood.take(np.delete(np.arange(len(links)), rows))
         links[rows] = null_level(rest)
     return links

@@ -14,8 +14,8 @@ from batten.selection.scores import fold_weights, held_out_mean
 
 
 def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
-    sample, held, outcomes, null_links = fitted
-    likelihood = sample.likelihood
+    frame, held, outcomes, null_links = fitted
+    likelihood = frame.likelihood
     weights = fold_weights(held, likelihood)
 
     def deviances(links: Floats) -> Floats:
@@ -40,9 +40,9 @@ def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
             difference=summary(totals[name] - totals[order[0]]),
             df=outcome.df,
             seconds=outcome.seconds,
-            warnings=[warning for warning in outcome.warnings if warning not in sample.warnings],
+            warnings=[warning for warning in outcome.warnings if warning not in frame.warnings],
         )
     plain = deviances(null_links)
     null = Baseline(**dict(summary(plain)), difference=summary(plain - totals[order[0]]))
-    common: dict[str, Any] = {"family": sample.family, "event": sample.event, "warnings": distinct(sample.warnings)}
-    return Ranking(**common, rows=sample.rows, folds=len(held), best=order[0], null=null, fits=fits)
+    common: dict[str, Any] = {"family": frame.family, "event": frame.event, "warnings": distinct(frame.warnings)}
+    return Ranking(**common, rows=frame.rows, folds=len(held), best=order[0], null=null, fits=fits)

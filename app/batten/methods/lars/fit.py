@@ -10,7 +10,7 @@ from batten.methods.path.blocks import path_problem
 from batten.methods.path.checks import inspect_columns
 from batten.methods.path.fit import FittedPath, PosedPath, follow, learn_design
 from batten.solvers.path.general.lars import LarsPath
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 
 
 def fit_lars(request: LarsRequest, table: Table) -> FittedPath:
@@ -19,8 +19,8 @@ def fit_lars(request: LarsRequest, table: Table) -> FittedPath:
     limits.require(min(len(names), n), limits.LARS_RANK, "as the smaller of rows and columns", "Use fits/path.")
     rule = request.rule(2 * len(names) > n)
     folds = request.folding if request.cv or rule.startswith("cv") else None
-    recipe = PathSettings(standardize=request.standardize, solver="lars", variant=request.variant, step=request.step)
-    problem = path_problem(design, frame, recipe, folds)
+    settings = PathSettings(standardize=request.standardize, solver="lars", variant=request.variant, step=request.step)
+    problem = path_problem(design, frame, settings, folds)
     solver = problem.solver()
     assert isinstance(solver, LarsPath)
     inspect_columns(design, problem, solver, frame)

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from batten.families.family import Family
 from batten.methods.path.request import ChoiceRequest
-from batten.solvers.path.recipe import Variant
+from batten.solvers.path.settings import Variant
 from batten.spec import Number
 
 

@@ -9,8 +9,8 @@ from batten.arrays import Floats
 from batten.data.table import Table
 from batten.errors import DataError, counted
 from batten.families.links import LOG
+from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive
 from batten.methods.adaptive.result import SizeRule
-from batten.methods.adaptive.training import FittedAdaptive, Training
 from batten.methods.mars.request import MarsRequest
 from batten.models.adaptive_predictor import HingePredictor
 from batten.solvers.glm.columns import Dense
@@ -24,19 +24,19 @@ from batten.solvers.mars.search import Mars, Pruned
 _FEWEST, _MOST, _ROWS_A_TERM = 20, 40, 100
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedMars(FittedAdaptive):
     """`pruned` has a model of each size, all searched for on the `working` response and weights."""
 
     mars: Mars
-    hinges: Hinges
+    predictor: HingePredictor
     pruned: list[Pruned]
     working: tuple[Floats, Floats]
 
 
 def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
-    training = Training.of(request, table)
-    mars, own, sample = _searcher(request, training), training.likelihood, training.sample
+    frame = AdaptiveFrame.of(request, table)
+    mars, own = _searcher(request, frame), frame.likelihood
     null = np.full(len(own.y), null_level(own))
     y, w = own.working(null)
     models = mars.search(y, w)
@@ -52,18 +52,18 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
         chosen = _choose(request, models)
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:
         message = "Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'."
-        sample.warn("at-boundary", message)
-    model = _in_data_units(mars, chosen.products, sample.coefficients(mars.basis(chosen.products)))
+        frame.warn("at-boundary", message)
+    model = _in_data_units(mars, chosen.products, frame.coefficients(mars.basis(chosen.products)))
     rule: SizeRule = "gcv" if request.size is None else "size"
-    fitted = training.fitted(HingePredictor(training.inputs, model), rule, len(chosen.products))
-    return FittedMars(**fitted, df=chosen.df, mars=mars, hinges=model, pruned=models, working=(y, w))
+    predictor, size = HingePredictor(frame.inputs, model), len(chosen.products)
+    return FittedMars(frame, predictor, rule, size, mars, models, (y, w), df=chosen.df)
 
 
-def _searcher(request: MarsRequest, training: Training) -> Mars:
-    n = training.sample.rows.used
+def _searcher(request: MarsRequest, frame: AdaptiveFrame) -> Mars:
+    n = frame.rows.used
     most = request.max_size or max(_FEWEST, min(n // _ROWS_A_TERM, _MOST), request.size or 0)
     cost = (2.0 if request.degree == 1 else 3.0) if request.knot_cost is None else request.knot_cost
-    mars = Mars(training.x, training.inputs.owner, request.degree, most, cost)
+    mars = Mars(frame.x, frame.inputs.owner, request.degree, most, cost)
     if mars.df(1) >= n:
         raise DataError(
             f"One term costs {mars.df(1):g} degrees of freedom with the intercept, but the fit has only "
@@ -71,7 +71,7 @@ def _searcher(request: MarsRequest, training: Training) -> Mars:
         )
     terms = min(most, n)
     way_out = "Lower 'max_size' or 'degree', or use fewer rows or columns."
-    steps = training.x.size * (terms + 10) * terms * (1 if request.degree == 1 else terms // 2 + 1)
+    steps = frame.x.size * (terms + 10) * terms * (1 if request.degree == 1 else terms // 2 + 1)
     limits.require(steps, limits.MARS_STEPS, "steps of search for knots", way_out)
     limits.require(n * terms, limits.ADAPTIVE_CELLS, "cells in the basis", way_out)
     return mars

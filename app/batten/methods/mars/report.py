@@ -23,24 +23,24 @@ class MarsReport(AdaptiveReport):
     @cached_property
     def _triangle(self) -> Floats:
         y, w = self.fit.working
-        return triangle_of(self.fit.mars.basis(self.fit.hinges.products), w, y)
+        return triangle_of(self.fit.mars.basis(self.fit.predictor.model.products), w, y)
 
     def _worth(self) -> Floats:
-        inputs = self.fit.training.inputs
+        inputs = self.fit.frame.inputs
         holders: list[list[int]] = [[] for _ in inputs.columns]
-        for place, one in enumerate(self.fit.hinges.products, 1):
+        for place, one in enumerate(self.fit.predictor.model.products, 1):
             for factor in one:
                 holders[inputs.owner[factor.column]].append(place)
         return np.array([rise_without(self._triangle, own) if own else 0.0 for own in holders])
 
     def _fields(self) -> dict[str, Any]:
-        fit, model = self.fit, self.fit.hinges
+        fit, model = self.fit, self.fit.predictor.model
         worth = shares(np.array([rise_without(self._triangle, [place + 1]) for place in range(fit.size)]))
         terms = zip(model.products, model.coefficients, worth, strict=True)
         return super()._fields() | {
             "df": fit.df,
             "intercept": model.level,
-            "terms": [_term(fit.training.inputs, *parts) for parts in terms],
+            "terms": [_term(fit.frame.inputs, *parts) for parts in terms],
             "sizes": [MarsSize(size=size, df=one.df, rss=one.rss, gcv=one.gcv) for size, one in enumerate(fit.pruned)],
         }
 

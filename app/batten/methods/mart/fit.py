@@ -10,8 +10,8 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.table import Table
 from batten.families.likelihood import Likelihood
+from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive, tree_folds
 from batten.methods.adaptive.result import SizeRule
-from batten.methods.adaptive.training import FittedAdaptive, Training, tree_folds
 from batten.methods.mart.request import DRAWN_ROWS, MartRequest
 from batten.models.adaptive_predictor import TreePredictor
 from batten.progress import counting
@@ -30,7 +30,7 @@ _PROGRESS = 1e-3
 _OVERHEAD = 5_000
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedBoosting(FittedAdaptive):
     """Each tree saw a `share` of the rows. `deviances` are after each, from none, and `gains` are the booster's."""
 
@@ -41,11 +41,11 @@ class FittedBoosting(FittedAdaptive):
 
 
 def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
-    training = Training.of(request, table)
-    folds, own, n = tree_folds(request, training, _FOLDS), training.likelihood, training.sample.rows.used
+    frame = AdaptiveFrame.of(request, table)
+    folds, own, n = tree_folds(request, frame, _FOLDS), frame.likelihood, frame.rows.used
     share = request.subsample or min(0.5, DRAWN_ROWS / n)
-    _require_size(request, training, share, len(folds))
-    grower = Grower.on(training.x, TreeLimits(request.min_leaf_rows, request.max_depth))
+    _require_size(request, frame, share, len(folds))
+    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth))
 
     def start(held_out: Ints) -> Booster:
         return Booster(grower, own, np.delete(np.arange(n), held_out), request.learning_rate, share, request.seed)
@@ -57,7 +57,7 @@ def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
         cv = cross_validated(deviances, fold_weights(folds, own))
         size = size if rule == "size" else cv.choice(rule)
         if rule != "size" and not settled:
-            training.sample.warn(
+            frame.warn(
                 "at-boundary",
                 f"The held-out deviance had not settled at the 'max_size' of {request.max_size:,}, so more trees may "
                 "be better still. Raise 'max_size' or 'learning_rate'.",
@@ -67,12 +67,12 @@ def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
     for _ in counting(range(size)):
         trees.append(booster.step())
         path.append(own.deviance(booster.eta))
-    fitted = training.fitted(TreePredictor(training.inputs, Forest.sum(trees)), rule, size)
-    return FittedBoosting(**fitted, share=share, deviances=path, gains=booster.gains, validation=cv)
+    predictor = TreePredictor(frame.inputs, Forest.sum(trees))
+    return FittedBoosting(frame, predictor, rule, size, share, path, booster.gains, cv)
 
 
-def _require_size(request: MartRequest, training: Training, share: float, folds: int) -> None:
-    columns, n = training.x.shape
+def _require_size(request: MartRequest, frame: AdaptiveFrame, share: float, folds: int) -> None:
+    columns, n = frame.x.shape
     drawn = min(max(round(share * n), 2 * request.min_leaf_rows), n)
     trees = max(request.max_size if folds else 0, request.size or 0)
     steps = (drawn * columns * request.max_depth + n + _OVERHEAD) * trees * (folds + 1)

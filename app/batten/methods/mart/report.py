@@ -15,7 +15,7 @@ class MartReport(AdaptiveReport):
     fit: FittedBoosting
 
     def _worth(self) -> Floats:
-        return np.bincount(self.fit.training.inputs.owner, self.fit.gains).astype(np.float64)
+        return np.bincount(self.fit.frame.inputs.owner, self.fit.gains).astype(np.float64)
 
     def _fields(self) -> dict[str, Any]:
         fit, cv = self.fit, self.fit.validation

@@ -23,16 +23,16 @@ from batten.solvers.glm.null_model import null_fit
 from batten.solvers.path.elastic_net.blocks import BlockPath
 from batten.solvers.path.moments import Moments, merge, moments_of
 from batten.solvers.path.problem import PathProblem
-from batten.solvers.path.recipe import PathSettings
 from batten.solvers.path.scaling import Scaling
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import PathSolver
 
 
-def path_problem(design: Design, frame: Observations, recipe: PathSettings, folds: FoldSpec | None) -> PathProblem:
+def path_problem(design: Design, frame: Observations, settings: PathSettings, folds: FoldSpec | None) -> PathProblem:
     if isinstance(frame, BlockFrame):
-        return BlockProblem(design, frame, recipe, folds)
+        return BlockProblem(design, frame, settings, folds)
     rows = frame.subsample()
-    return PathProblem(design.matrix(rows.table), rows.likelihood, recipe, make_folds(folds, rows) if folds else [])
+    return PathProblem(design.matrix(rows.table), rows.likelihood, settings, make_folds(folds, rows) if folds else [])
 
 
 def _moments(design: Design, dealer: HashedFolds, origin: Floats, part: Table, own: Likelihood) -> dict[int, Moments]:
@@ -64,16 +64,16 @@ def _deviances(fits: Floats, block: RowBlock) -> tuple[Floats, ...]:
 class BlockProblem(PathProblem):
     """One pass gives each fold's cross-products. `columns` and `likelihood` are the subsample's."""
 
-    def __init__(self, design: Design, frame: BlockFrame, recipe: PathSettings, folds: FoldSpec | None) -> None:
+    def __init__(self, design: Design, frame: BlockFrame, settings: PathSettings, folds: FoldSpec | None) -> None:
         limits.require(len(design.names), limits.MODEL_COLUMNS, "columns for a table in blocks", "Use fewer terms.")
-        sample, sums = frame.subsample(), frame.sums
-        super().__init__(design.matrix(sample.table), sample.likelihood, recipe)
-        self._design, self._sums, self._dealer = design, sums, HashedFolds.of(folds, sample.table)
+        subsample, sums = frame.subsample(), frame.sums
+        super().__init__(design.matrix(subsample.table), subsample.likelihood, settings)
+        self._design, self._sums, self._dealer = design, sums, HashedFolds.of(folds, subsample.table)
         limits.require(
             self._dealer.count * len(design.names) ** 2, limits.RESULT_CELLS, "cross-products", "Use fewer folds."
         )
         self._inputs = [*inputs_of(design.terms), *self._dealer.spec.columns]
-        origin = np.append(self.columns[:, 0], sample.likelihood.y[0])
+        origin = np.append(self.columns[:, 0], subsample.likelihood.y[0])
         found = sums.total(partial(_moments, design, self._dealer, origin), _by_fold, self._inputs)
         self._numbers, self._parts, self._by_parts = list(found), list(found.values()), True
         self._data = merge(self._parts)
@@ -93,10 +93,10 @@ class BlockProblem(PathProblem):
     def _generalised(self, moments: Moments, fold: int | None) -> PathSolver:
         if not self._sums.family.bounds[0] < moments.mean[-1] < self._sums.family.bounds[1]:
             raise DataError("One fold holds every event, so the fit without that fold is impossible. Use other folds.")
-        scaling = Scaling.of(moments.mean[:-1], np.diag(moments.cross)[:-1] / moments.weight, self.recipe.standardize)
+        scaling = Scaling.of(moments.mean[:-1], np.diag(moments.cross)[:-1] / moments.weight, self.settings.standardize)
         level = float(null_fit(self._rows(intercept_column, fold)).b[0])
         return BlockPath(
-            self._rows(partial(_scaled, self._design, scaling), fold), level, moments, scaling, self.recipe.alpha
+            self._rows(partial(_scaled, self._design, scaling), fold), level, moments, scaling, self.settings.alpha
         )
 
     def solver(self) -> PathSolver:

@@ -15,7 +15,7 @@ CONVERGED = 1e-6
 
 
 def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, frame: Observations) -> None:
-    names, sd, recipe = design.names, solver.scaling.sd, problem.recipe
+    names, sd, settings = design.names, solver.scaling.sd, problem.settings
     if not np.isfinite(sd).all() or sd.max() > limits.MAGNITUDE:
         name = names[int(np.argmax(np.nan_to_num(sd, nan=np.inf)))]
         raise DataError(f"The values of {quoted(name)} are too large to fit. Rescale it, or use the kind 'bspline'.")
@@ -23,7 +23,7 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, fr
     if solver.null.separated:
         raise DataError("The terms that have no penalty separate the response on their own, so there is no path.")
     if solver.steepest == 0:
-        how = " in the direction that 'signs' allows" if recipe.signs is not None else ""
+        how = " in the direction that 'signs' allows" if settings.signs is not None else ""
         which = "penalised " if len(solver.null.index) else ""
         raise DataError(
             f"No {which}predictor has any correlation with the response{how}, "
@@ -32,7 +32,7 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, fr
     constant = [names[j] for j in np.flatnonzero(sd == 0)]
     constant += [term.name for term in design.terms if isinstance(term, Indicators) and not term.names]
     warn_of_constants(constant, frame)
-    if (recipe.alpha == 1 or recipe.q < 1 or recipe.groups is not None) and (twins := problem.twins(solver)):
+    if (settings.alpha == 1 or settings.q < 1 or settings.groups is not None) and (twins := problem.twins(solver)):
         message = (
             f"{quoted(names[twins[0]])} and {quoted(names[twins[1]])} are the same up to their units, so which of "
             "them is kept says nothing of the data. Leave one out, or use the elastic net."
@@ -51,7 +51,7 @@ def inspect_solutions(
     """`folds` is the worst optimality in the cross-validation."""
     p, n = problem.columns.shape
     # A relaxed path is all but unpenalised throughout, so its far end says nothing about the chosen model.
-    separated = any(one.separated for one in [chosen, *(solutions if problem.recipe.relax == 1 else [])])
+    separated = any(one.separated for one in [chosen, *(solutions if problem.settings.relax == 1 else [])])
     # With more columns than half the rows even noise can be split, so a split says nothing about the data.
     if frame.family.binary and 2 * p < n and not separated:
         eta = np.concatenate([link[0] for _, link in solver.links([chosen], problem.columns)])
@@ -59,7 +59,7 @@ def inspect_solutions(
     if separated:
         frame.warn_separation()
     varying = int(np.count_nonzero(solver.scaling.sd))
-    determined = chosen.df > varying + 0.5 or problem.recipe.signs is not None or problem.recipe.step is not None
+    determined = chosen.df > varying + 0.5 or problem.settings.signs is not None or problem.settings.step is not None
     if chosen.lam == 0 and not determined and not frame.warned("collinear"):
         message = (
             f"The data determine only {chosen.df - 1:.0f} of the {varying:,} coefficients, so at λ = 0 this is one of "
@@ -67,7 +67,7 @@ def inspect_solutions(
         )
         frame.warn("collinear", message)
     loose = {s.lam: s.optimality for s in [*solutions, chosen] if not s.optimality <= CONVERGED and not s.separated}
-    if problem.recipe.step is None and (loose or (not folds <= CONVERGED and not separated)):
+    if problem.settings.step is None and (loose or (not folds <= CONVERGED and not separated)):
         where = f"at {counted(len(loose), 'value')} of λ" if loose else "in a fold of the cross-validation"
         message = f"The optimality conditions are violated by up to {max([*loose.values(), folds]):.2g} of λ {where}."
         frame.warn("not-converged", message)

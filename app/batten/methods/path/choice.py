@@ -23,7 +23,7 @@ def _held_out(shared: tuple[Design, PathProblem, Table | None, Floats], fold: in
     design, problem, table, lambdas = shared
     if table is not None:
         matrix = design.relearn(table.take(np.delete(np.arange(table.rows), problem.folds[fold]))).matrix(table)
-        problem = PathProblem(matrix, problem.likelihood, problem.recipe, problem.folds)
+        problem = PathProblem(matrix, problem.likelihood, problem.settings, problem.folds)
     return problem.held_out(fold, lambdas)
 
 

@@ -17,15 +17,15 @@ from batten.methods.method import Fit
 from batten.methods.path.blocks import path_problem
 from batten.methods.path.checks import inspect_columns, inspect_solutions
 from batten.methods.path.choice import by_value, cross_validate
-from batten.methods.path.recipes import recipes_of
 from batten.methods.path.request import ChoiceRequest, PathRequest
 from batten.methods.path.result import Rule
+from batten.methods.path.settings import settings_of
 from batten.models.term_predictors import LinearPredictor
 from batten.progress import reserve, stage
 from batten.selection.rules import Validation, lowest
 from batten.selection.scores import information
 from batten.solvers.path.problem import PathProblem
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import PathSolver, Solution
 
 
@@ -40,7 +40,7 @@ class PosedPath:
     validated: tuple[Validation, float] | None = None
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedPath(Fit):
     """`rivals` are the penalties that were tried, if several were, each with its λ and their cross-validation."""
 
@@ -66,17 +66,17 @@ def fit_path(request: PathRequest, table: Table) -> FittedPath:
     frame, design = learn_design(request, table)
     p, n = len(design.names), frame.rows.used
     limits.require(p * len(request.lambdas or range(100)), limits.RESULT_CELLS, "coefficients", "Give fewer 'lambdas'.")
-    recipes = recipes_of(request, design)
+    tried = settings_of(request, design)
     if request.solver == "lars" or (request.trace and request.solver == "auto" and "lars" in request.solvers):
         limits.require(
             min(p, n), limits.LARS_RANK, "as the smaller of rows and columns for LARS", "Use another solver."
         )
-    rule = request.rule(2 * p > n or len(recipes) > 1)
-    wanted = request.cv or rule.startswith("cv") or len(recipes) > 1
-    first = path_problem(design, frame, recipes[0], request.folding if wanted else None)
+    rule = request.rule(2 * p > n or len(tried) > 1)
+    wanted = request.cv or rule.startswith("cv") or len(tried) > 1
+    first = path_problem(design, frame, tried[0], request.folding if wanted else None)
     pilot, paths = _pilot(first, design, frame) if request.adaptive else 0.0, []
-    for recipe in recipes:
-        problem = first.following(replace(recipe, pilot=pilot))
+    for settings in tried:
+        problem = first.following(replace(settings, pilot=pilot))
         solver = problem.solver()
         inspect_columns(design, problem, solver, frame)
         lambdas = solver.grid(wide=p > n) if request.lambdas is None else np.array(request.lambdas)
@@ -107,17 +107,8 @@ def follow(
     inspect_solutions(problem, solver, solutions, chosen, fold_optimality, frame)
     slopes = np.zeros(len(scaling.scale))
     slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
-    return FittedPath(
-        frame=frame,
-        predictor=LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes),
-        deviance=chosen.deviance,
-        df=chosen.df,
-        path=path,
-        solutions=solutions,
-        validation=validation,
-        rule=rule,
-        chosen=chosen,
-    )
+    predictor = LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes)
+    return FittedPath(frame, predictor, chosen.deviance, path, solutions, validation, rule, chosen, df=chosen.df)
 
 
 def information_along(frame: Observations, solutions: Sequence[Solution], criterion: Literal["aic", "bic"]) -> Floats:
@@ -134,7 +125,7 @@ def _contest(
         lambdas = one.lambdas if request.lambda_ is None else np.array([request.lambda_])
         with stage(reserve(1 / (len(paths) - place + 0.2))):
             validated.append(cross_validate(one.design, one.problem, frame, lambdas))
-        rivals.append((one.problem.recipe, lambdas, validated[-1][0]))
+        rivals.append((one.problem.settings, lambdas, validated[-1][0]))
     winner = int(np.argmin(np.nan_to_num([cv.mean[cv.lowest] for cv, _ in validated], nan=np.inf)))
     return replace(paths[winner], validated=validated[winner] if request.lambda_ is None else None), rivals
 
@@ -143,7 +134,7 @@ def _pilot(problem: PathProblem, design: Design, frame: Observations) -> float:
     """The λ of the ridge fit behind adaptive weights: 0 if the data determine every coefficient well, and otherwise
     GCV's choice or, if the family has no scale, AIC's."""
     p, n = len(design.names), frame.rows.used
-    ridge = problem.following(problem.recipe.ridge)
+    ridge = problem.following(problem.settings.ridge)
     solver = ridge.solver()
     inspect_columns(design, ridge, solver, frame)
     if 2 * p <= n:

@@ -10,7 +10,6 @@ from batten.methods.path.checks import CONVERGED
 from batten.methods.path.figures import path_figures
 from batten.methods.path.fit import FittedPath, information_along
 from batten.methods.path.penalties import GroupLasso, Lq
-from batten.methods.path.recipes import groups_of
 from batten.methods.path.request import PathRequest
 from batten.methods.path.result import (
     Candidate,
@@ -22,10 +21,11 @@ from batten.methods.path.result import (
     Prior,
     SolverTrace,
 )
+from batten.methods.path.settings import groups_of
 from batten.methods.path.stability import selection_shares
 from batten.results.common import Figure
 from batten.solvers.path.general.solver import GeneralPath
-from batten.solvers.path.recipe import PathSettings, Solver
+from batten.solvers.path.settings import PathSettings, Solver
 
 
 class SolvedPathReport(Report):
@@ -37,7 +37,7 @@ class SolvedPathReport(Report):
         fit, solutions, cv = self.fit, self.fit.solutions, self.fit.validation
         solver, names, lambdas = fit.path.solver, fit.path.design.names, fit.path.lambdas
         used, slopes = solver.slopes(solutions)
-        first_order = fit.path.problem.recipe.solver not in ("auto", "lars")
+        first_order = fit.path.problem.settings.solver not in ("auto", "lars")
         return {
             "lambda_max": solver.lambda_max,
             "lambdas": lambdas.tolist(),
@@ -71,18 +71,18 @@ class SolvedPathReport(Report):
         )
 
     def _prior(self) -> Prior | None:
-        recipe, frame, chosen = self.fit.path.problem.recipe, self.fit.frame, self.fit.chosen
-        if recipe.relax < 1 or recipe.variant != "lasso":
+        settings, frame, chosen = self.fit.path.problem.settings, self.fit.frame, self.fit.chosen
+        if settings.relax < 1 or settings.variant != "lasso":
             return None
         spare = frame.rows.used - chosen.df
         variance = np.float64(chosen.deviance / spare if spare > 1e-6 else np.nan)
         sigma = np.sqrt(variance) if frame.family.has_scale else np.float64(1)
-        distribution: Distribution = "laplace-normal" if recipe.alpha else "normal"
-        if recipe.alpha == 1:
+        distribution: Distribution = "laplace-normal" if settings.alpha else "normal"
+        if settings.alpha == 1:
             distribution = "laplace"
-        elif recipe.groups is not None:
+        elif settings.groups is not None:
             distribution = "group-laplace"
-        elif recipe.q != 2:
+        elif settings.q != 2:
             distribution = "exponential-power"
         return Prior(distribution=distribution, rate=chosen.lam * frame.totals[0] / sigma**2, sigma=sigma)
 
@@ -96,10 +96,12 @@ class PathReport(SolvedPathReport):
 
     def _fields(self) -> dict[str, Any]:
         fit, request, path, fields = self.fit, self.request, self.fit.path, super()._fields()
-        fields["chosen"] = fields["chosen"].model_copy(update=self._tuning(path.problem.recipe))
+        fields["chosen"] = fields["chosen"].model_copy(update=self._tuning(path.problem.settings))
         fields["candidates"] = [
-            Candidate(**self._tuning(recipe), lambda_=lambdas[cv.lowest], mean=cv.mean[cv.lowest], se=cv.se[cv.lowest])
-            for recipe, lambdas, cv in fit.rivals
+            Candidate(
+                **self._tuning(settings), lambda_=lambdas[cv.lowest], mean=cv.mean[cv.lowest], se=cv.se[cv.lowest]
+            )
+            for settings, lambdas, cv in fit.rivals
         ] or None
         if request.adaptive:
             assert isinstance(path.solver, GeneralPath)
@@ -116,9 +118,9 @@ class PathReport(SolvedPathReport):
             fields["traces"] = list(map(self._trace, request.solvers if request.solver == "auto" else [request.solver]))
         return fields
 
-    def _tuning(self, recipe: PathSettings) -> dict[str, float | None]:
-        q = (1.0 if recipe.alpha else recipe.q) if isinstance(self.request.penalty, Lq) else None
-        return {"q": q, "relax": recipe.relax if self.request.relax else None}
+    def _tuning(self, settings: PathSettings) -> dict[str, float | None]:
+        q = (1.0 if settings.alpha else settings.q) if isinstance(self.request.penalty, Lq) else None
+        return {"q": q, "relax": settings.relax if self.request.relax else None}
 
     def _group(self, terms: list[str], coefficients: dict[str, list[float]]) -> PenaltyGroup:
         path = self.fit.path
@@ -129,7 +131,7 @@ class PathReport(SolvedPathReport):
 
     def _trace(self, name: Solver) -> SolverTrace:
         problem = self.fit.path.problem
-        runner = problem.following(replace(problem.recipe, solver=name)).solver()
+        runner = problem.following(replace(problem.settings, solver=name)).solver()
         assert isinstance(runner, GeneralPath)
         trace = runner.trace(self.fit.chosen.lam)
         return SolverTrace(solver=name, converged=trace.optimality[-1] <= CONVERGED, **trace._asdict())

@@ -11,7 +11,7 @@ from batten.errors import listed
 from batten.methods.list_request import ListRequest
 from batten.methods.path.penalties import ElasticNet, GroupLasso, Lasso, Lq, Penalty, Shares, Tikhonov
 from batten.methods.path.result import Rule
-from batten.solvers.path.recipe import PathSettings, Solver
+from batten.solvers.path.settings import PathSettings, Solver
 from batten.spec import Number, Spec
 from batten.threads import CORES
 

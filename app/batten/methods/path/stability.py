@@ -17,12 +17,12 @@ from batten.solvers.path.problem import PathProblem
 
 def _selected(shared: tuple[PathProblem, ModelFrame, str | None, Ints, float], seed: int) -> list[Flags]:
     """The terms that each of two halves selects. `owner` has each column's term."""
-    problem, sample, group, owner, lam = shared
+    problem, frame, group, owner, lam = shared
     try:
-        halves = make_folds(FoldSpec(folds=2, seed=seed, group=group), sample)
+        halves = make_folds(FoldSpec(folds=2, seed=seed, group=group), frame)
     except DataError:
         raise DataError("'stability' fits halves of the rows, and these have too few rows or events.") from None
-    pair, found = PathProblem(problem.columns, sample.likelihood, problem.recipe, halves), []
+    pair, found = PathProblem(problem.columns, frame.likelihood, problem.settings, halves), []
     for solver in map(pair.without, range(2)):
         # A few larger λ on the way keep the working set small, and lead a non-convex fit as the path did.
         ladder = np.geomspace(solver.lambda_max, lam, 6) if 0 < lam < solver.lambda_max else np.array([lam])
@@ -32,13 +32,13 @@ def _selected(shared: tuple[PathProblem, ModelFrame, str | None, Ints, float], s
 
 
 def selection_shares(
-    request: PathRequest, sample: ModelFrame, design: Design, problem: PathProblem, lam: float
+    request: PathRequest, frame: ModelFrame, design: Design, problem: PathProblem, lam: float
 ) -> Stability:
     spec, group = request.stability, request.folding.group
     assert spec is not None
     owner = np.repeat(np.arange(len(design.spans)), [len(span) for span in design.spans.values()])
     seeds = np.random.default_rng(spec.seed).integers(2**62, size=spec.resamples // 2).tolist()
-    folding = replace(sample, table=sample.table.take(np.arange(sample.table.rows), [] if group is None else [group]))
+    folding = replace(frame, table=frame.table.take(np.arange(frame.table.rows), [] if group is None else [group]))
     found = fan_out(
         _selected, (problem, folding, group, owner, lam), seeds, 0.95, len(seeds) * problem.refit_seconds / 3
     )

@@ -17,7 +17,7 @@ class RegressionSplineReport(AdditiveReport):
 
     def _fields(self) -> dict[str, Any]:
         (term,), (centre,), linear = self.predictor.terms, self.predictor.centres, self.fit.chosen.linear
-        shown = term.convert(linear.coefficients[1:]) * (1 if linear.space.kept.all() else np.nan)
+        shown = term.convert(linear.coefficients[1:]) * (1 if linear.kept.all() else np.nan)
         return super()._fields() | {
             "boundary": term.boundary if isinstance(term, CurveTerm) else [],
             "intercept": linear.coefficients[0] - centre @ linear.coefficients[1:] + shown[0],

@@ -20,7 +20,7 @@ from batten.solvers.spline.problem import SplineProblem, SplineSolution
 from batten.solvers.spline.smoothness import Profile
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedSpline(FittedCurve):
     frame: ModelFrame
     predictor: CurvePredictor
@@ -39,21 +39,21 @@ class FittedSpline(FittedCurve):
 
 def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
     table.numbers(request.x)
-    sample = model_frame(table, request)
-    x = sample.table.numbers(request.x)
+    frame = model_frame(table, request)
+    x = frame.table.numbers(request.x)
     if x.min() == x.max():
         raise DataError(f"A curve needs at least 2 distinct values of {quoted(request.x)}, and the rows used have 1.")
     if request.difference is not None:
         raise BattenError("A 'difference' is between groups. Send this to fits/smoothing-spline/grouped with 'by'.")
-    problem = SplineProblem(x, sample.likelihood)
-    spline, profile = _choose(request, problem, sample)
-    sample.judge(spline.outcome, problem.likelihood, spline.eta)
+    problem = SplineProblem(x, frame.likelihood)
+    spline, profile = _choose(request, problem, frame)
+    frame.judge(spline.outcome, problem.likelihood, spline.eta)
     # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
     if problem.separable or spline.greatest_variance > 100**2:
-        sample.warn_separation()
+        frame.warn_separation()
     trend = SmoothingCurve(SplineCurve(spline.smoother, spline.lam), spline.level, False)
     return FittedSpline(
-        frame=sample,
+        frame=frame,
         predictor=CurvePredictor(request.x, table.types[request.x], trend),
         deviance=spline.deviance,
         df=spline.df,
@@ -67,7 +67,7 @@ def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
 
 
 def _choose(
-    request: SmoothingSplineRequest, problem: SplineProblem, sample: ModelFrame
+    request: SmoothingSplineRequest, problem: SplineProblem, frame: ModelFrame
 ) -> tuple[SplineSolution, Profile | None]:
     distinct = len(problem.knots.x)
     if request.lambda_ is not None:
@@ -81,7 +81,7 @@ def _choose(
         spline = fit_by_df(problem, request.df)
         if abs(spline.df - request.df) > 1e-4 * request.df:
             message = f"No finite fit has a df of {request.df:g}. This is the nearest, with {spline.df:.4g}."
-            sample.warn("at-boundary", message)
+            frame.warn("at-boundary", message)
         return spline, None
     criterion = request.select or "reml"
     spline, profile = fit_by_criterion(problem, criterion)
@@ -90,13 +90,13 @@ def _choose(
             f"{criterion.upper()} keeps falling as the curve gets rougher, as on sparse counts and rare events. "
             "This is the roughest fit that REML finds plausible; REML's own choice is safer."
         )
-        sample.warn("at-boundary", message)
+        frame.warn("at-boundary", message)
     elif distinct > 2 and (spline.lam == 0 or spline.residual_df < 0.05 * len(problem.x)):
         message = (
             f"{criterion.upper()} is lowest where the curve all but passes through the data, with df {spline.df:.4g}. "
             f"That is right only if there is almost no noise; otherwise {_other_dip(profile, spline.df)}."
         )
-        sample.warn("at-boundary", message)
+        frame.warn("at-boundary", message)
     return spline, profile
 
 

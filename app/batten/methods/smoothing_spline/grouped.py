@@ -64,12 +64,8 @@ class _OneOfMany(FittedSpline):
     ) -> None:
         self._request, self._fits, self._k, self._kind = request, fits, k, kind
         self.rows, self.warnings, self.sigma = Rows(used=int(fits.n[k]), dropped=0), warnings, float(fits.sigma[k])
-        self.deviance, self.df, self.residual_df = (
-            float(fits.deviance[k]),
-            float(fits.df[k]),
-            float(fits.residual_df[k]),
-        )
-        self.loocv = float(fits.loocv[k])
+        self.df, self.residual_df = float(fits.df[k]), float(fits.residual_df[k])
+        self.deviance, self.loocv = float(fits.deviance[k]), float(fits.loocv[k])
 
     @cached_property
     def frame(self) -> ModelFrame:  # type: ignore[override]

@@ -15,7 +15,7 @@ from batten.methods.method import Fit
 from batten.methods.subset.cautions import choice_cautions, search_cautions
 from batten.methods.subset.folds import cross_validate_search
 from batten.methods.subset.request import SubsetRequest
-from batten.methods.subset.terms import CandidateTerms, learn_pool
+from batten.methods.subset.terms import CandidateTerms, learn_candidates
 from batten.models.term_predictors import LinearPredictor
 from batten.selection.folds import make_folds
 from batten.selection.rules import Validation, lowest
@@ -25,13 +25,13 @@ from batten.solvers.subset.search import TimeLimit, search
 from batten.solvers.subset.steps import TermMove, moves
 
 
-@dataclass(kw_only=True)
+@dataclass
 class FittedSubset(Fit):
     """`subsets` has the terms of each size from 0 up, and `scores` their df, deviance and criteria. `steps` are in
     the order taken."""
 
     predictor: LinearPredictor
-    pool: CandidateTerms
+    candidates: CandidateTerms
     subsets: list[tuple[int, ...]]
     scores: dict[str, Floats]
     steps: list[TermMove]
@@ -41,77 +41,68 @@ class FittedSubset(Fit):
 
 
 def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
-    budget, sample = TimeLimit(request.time_limit), model_frame(table, request)
-    request.warn_of_unread(table, sample)
-    pool, matrix = learn_pool(request.terms(table), sample)
-    _require_feasible(request, sample, pool)
-    folds = make_folds(request.folding, sample) if request.validates else []
-    null = pool.null_model(matrix, sample.likelihood)
+    clock, frame = TimeLimit(request.time_limit), model_frame(table, request)
+    request.warn_of_unread(table, frame)
+    candidates, matrix = learn_candidates(request.terms(table), frame)
+    _require_feasible(request, frame, candidates)
+    folds = make_folds(request.folding, frame) if request.validates else []
+    null = candidates.null_model(matrix, frame.likelihood)
     if not np.isfinite([null.problem.level, null.deviance]).all():
         raise DataError("The weights or offsets are too uneven for even the intercept to be fitted. Rescale them.")
-    variance = _inspect_all_terms(request, null, pool, sample.warnings)
-    largest = min(request.max_size or len(pool.names), len(pool.names))
-    own = TimeLimit(budget.left / 2) if folds else budget
+    variance = _inspect_all_terms(request, null, candidates, frame.warnings)
+    largest = min(request.max_size or len(candidates.names), len(candidates.names))
+    own = TimeLimit(clock.left / 2) if folds else clock
     found, steps = _follow(search(request.kind, null, largest, own), request.kind != "exhaustive")
     subsets, (df, deviance) = list(found)[: largest + 1], np.array(list(found.values())).T
-    scores = {name: values[: largest + 1] for name, values in _scores(df, deviance, variance, sample).items()}
+    scores = {name: values[: largest + 1] for name, values in _scores(df, deviance, variance, frame).items()}
     validation, finished = None, not own.spent
     if folds:
         validation, all_folds = cross_validate_search(
-            request.kind, pool, matrix, sample, folds, len(subsets) - 1, budget
+            request.kind, candidates, matrix, frame, folds, len(subsets) - 1, clock
         )
         finished &= all_folds
-    size, n = _choose(request, scores, validation, own.spent), sample.rows.used
-    predictor = _refit(null.add(*subsets[size]), pool, matrix, sample)
-    sample.warnings.extend(
-        choice_cautions(request.rule, size, int(df[size]), deviance[size], len(subsets) - 1, len(pool.names), n)
+    size, n = _choose(request, scores, validation, own.spent), frame.rows.used
+    predictor = _refit(null.add(*subsets[size]), candidates, matrix, frame)
+    frame.warnings.extend(
+        choice_cautions(request.rule, size, int(df[size]), deviance[size], len(subsets) - 1, len(candidates.names), n)
     )
-    sample.warnings.extend(search_cautions(request, deviance, finished))
+    frame.warnings.extend(search_cautions(request, deviance, finished))
     return FittedSubset(
-        frame=sample,
-        predictor=predictor,
-        deviance=float(deviance[size]),
-        df=float(df[size]),
-        pool=pool,
-        subsets=subsets,
-        scores=scores,
-        steps=steps,
-        validation=validation,
-        size=size,
-        finished=finished,
+        frame, predictor, deviance[size], candidates, subsets, scores, steps, validation, size, finished, df=df[size]
     )
 
 
-def _require_feasible(request: SubsetRequest, sample: ModelFrame, pool: CandidateTerms) -> None:
-    require_varying_response(request.y, sample)
-    p = len(pool.columns)
+def _require_feasible(request: SubsetRequest, frame: ModelFrame, candidates: CandidateTerms) -> None:
+    require_varying_response(request.y, frame)
+    p = len(candidates.columns)
     if request.kind == "exhaustive" or (request.kind == "backward" and not request.family.least_squares):
         what = "an exhaustive search" if request.kind == "exhaustive" else f"a {request.family} backward search"
         limits.require(p, limits.SEARCH_COLUMNS, f"columns for {what}", "Set 'search' to 'forward'.")
     what = "as the smaller of a subset search's rows and columns"
-    limits.require(min(p, sample.rows.used), limits.MODEL_COLUMNS, what, "Use fewer terms, or 'fits/path'.")
-    if request.size is not None and request.size > len(pool.names):
-        raise DataError(f"'size' is {request.size:,}, but the search has {counted(len(pool.names), 'usable term')}.")
+    limits.require(min(p, frame.rows.used), limits.MODEL_COLUMNS, what, "Use fewer terms, or 'fits/path'.")
+    if request.size is not None and request.size > len(candidates.names):
+        usable = counted(len(candidates.names), "usable term")
+        raise DataError(f"'size' is {request.size:,}, but the search has {usable}.")
 
 
 def _inspect_all_terms(
-    request: SubsetRequest, null: SubsetModel, pool: CandidateTerms, warnings: list[Notice]
+    request: SubsetRequest, null: SubsetModel, candidates: CandidateTerms, warnings: list[Notice]
 ) -> float:
     """The Gaussian variance that the model with every term leaves, or NaN."""
-    wide = len(pool.columns) > limits.MODEL_COLUMNS
-    full = None if wide else null.add(*range(len(pool.names)))
+    wide = len(candidates.columns) > limits.MODEL_COLUMNS
+    full = None if wide else null.add(*range(len(candidates.names)))
     if full is None or full.residual_df < 1:
         if request.kind == "backward" or request.rule == "cp":
             what = "A backward search starts from" if request.kind == "backward" else "Cp takes its variance from"
             way_out = "Set 'search' to 'forward'" if request.kind == "backward" else "Set 'select' to 'cv-min'"
             raise DataError(
-                f"{what} the model with every term, and its {counted(len(pool.columns), 'column')} and intercept are "
-                f"too many for {counted(null.residual_df + 1, 'row')}. {way_out}, or use fewer terms."
+                f"{what} the model with every term, and its {counted(len(candidates.columns), 'column')} and "
+                f"intercept are too many for {counted(null.residual_df + 1, 'row')}. {way_out}, or use fewer terms."
             )
         return np.nan
     if aliased := np.unique(full.projection.of.owners[full.projection.aliased]).tolist():
         message = (
-            f"Some or all of {listed([pool.names[t] for t in aliased])} is a combination of earlier columns. "
+            f"Some or all of {listed([candidates.names[t] for t in aliased])} is a combination of earlier columns. "
             "Of subsets that fit equally well, the one with the earlier terms is preferred."
         )
         warnings.append(Notice(code="collinear", message=message))
@@ -132,14 +123,14 @@ def _follow(
     return {terms: found[terms] for terms in sorted(found, key=len)}, steps
 
 
-def _scores(df: Floats, deviance: Floats, variance: float, sample: ModelFrame) -> dict[str, Floats]:
-    aic, bic = (information(sample, deviance, df, name) for name in ("aic", "bic"))
+def _scores(df: Floats, deviance: Floats, variance: float, frame: ModelFrame) -> dict[str, Floats]:
+    aic, bic = (information(frame, deviance, df, name) for name in ("aic", "bic"))
     return {
         "df": df,
         "deviance": deviance,
         "aic": aic,
         "bic": bic,
-        "cp": deviance / variance - sample.rows.used + 2 * df,
+        "cp": deviance / variance - frame.rows.used + 2 * df,
     }
 
 
@@ -157,13 +148,13 @@ def _choose(request: SubsetRequest, scores: dict[str, Floats], validation: Valid
     return int(np.argmax((df == df[best]) & (deviance <= deviance[best] * (1 + 1e-9))))
 
 
-def _refit(model: SubsetModel, pool: CandidateTerms, matrix: Floats, sample: ModelFrame) -> LinearPredictor:
-    places, centre, slopes = pool.columns, np.zeros(len(matrix)), np.zeros(len(matrix))
+def _refit(model: SubsetModel, candidates: CandidateTerms, matrix: Floats, frame: ModelFrame) -> LinearPredictor:
+    places, centre, slopes = candidates.columns, np.zeros(len(matrix)), np.zeros(len(matrix))
     centre[places], used = model.problem.centre, places[model.projection.kept]
-    if sample.family.least_squares:
+    if frame.family.least_squares:
         level, _, slopes[used] = model.coefficients()
     else:
         # The search's warm starts can hide separation, which a fresh fit reports.
-        b = sample.coefficients(np.vstack([np.ones(sample.rows.used), matrix[used] - centre[used, None]]))
+        b = frame.coefficients(np.vstack([np.ones(frame.rows.used), matrix[used] - centre[used, None]]))
         level, slopes[used] = float(b[0]), b[1:]
-    return LinearPredictor(pool.design.terms, level, centre, slopes, stable=True)
+    return LinearPredictor(candidates.design.terms, level, centre, slopes, stable=True)

@@ -16,12 +16,8 @@ class SubsetReport(Report):
     request: SubsetRequest
 
     def _fields(self) -> dict[str, Any]:
-        fit, names, cv, exhaustive = (
-            self.fit,
-            self.fit.pool.names,
-            self.fit.validation,
-            self.request.kind == "exhaustive",
-        )
+        fit, exhaustive = self.fit, self.request.kind == "exhaustive"
+        names, cv = fit.candidates.names, fit.validation
         steps = [SubsetStep(**move._asdict() | {"term": names[move.term]}) for move in fit.steps]
         return {
             "search": self.request.kind,
@@ -39,14 +35,14 @@ class SubsetReport(Report):
         rss = scores["deviance"] if self.request.family.least_squares else None
         return scores | {
             "size": size,
-            "term_names": [self.fit.pool.names[t] for t in self.fit.subsets[size]],
+            "term_names": [self.fit.candidates.names[t] for t in self.fit.subsets[size]],
             "rss": rss,
         }
 
     def _chosen(self) -> ChosenSubset:
-        fit, own, design = self.fit, self.fit.predictor, self.fit.pool.design
+        fit, own, design = self.fit, self.fit.predictor, self.fit.candidates.design
         constant, shown = design.shown(own.slopes)
-        columns = [j for term in fit.subsets[fit.size] for j in design.spans[fit.pool.names[term]].tolist()]
+        columns = [j for term in fit.subsets[fit.size] for j in design.spans[fit.candidates.names[term]].tolist()]
         return ChosenSubset(
             **self._subset(fit.size),
             by=self.request.rule,

@@ -43,10 +43,10 @@ class CandidateTerms:
         return CandidateTerms(self.design.relearn(table), self.places, self.names)
 
 
-def learn_pool(specs: Sequence[TermSpec], sample: ModelFrame) -> tuple[CandidateTerms, Floats]:
+def learn_candidates(specs: Sequence[TermSpec], frame: ModelFrame) -> tuple[CandidateTerms, Floats]:
     """Leaves out the terms that no model could use. Also gives the design's matrix."""
-    design, n = StableDesign.learn(specs, sample.table, sample.warnings), sample.rows.used
-    names, matrix, widths = list(design.spans), design.matrix(sample.table), np.diff(design.starts)
+    design, n = StableDesign.learn(specs, frame.table, frame.warnings), frame.rows.used
+    names, matrix, widths = list(design.spans), design.matrix(frame.table), np.diff(design.starts)
     low, high, owners = matrix.min(axis=1), matrix.max(axis=1), np.repeat(np.arange(len(names)), widths)
     if (huge := ~(np.maximum(-low, high) <= limits.MAGNITUDE)).any():
         raise DataError(f"The values of {quoted(names[owners[huge][0]])} are too large to fit. Rescale its columns.")
@@ -55,9 +55,9 @@ def learn_pool(specs: Sequence[TermSpec], sample: ModelFrame) -> tuple[Candidate
     usable = (varying > 0) & (varying < n - 1)
     if not usable.any():
         raise DataError(f"{n} rows are too few: any of the terms, with the intercept, has a coefficient for every row.")
-    warn_of_constants([names[t] for t in np.flatnonzero(varying == 0)], sample)
+    warn_of_constants([names[t] for t in np.flatnonzero(varying == 0)], frame)
     if wide := [names[t] for t in np.flatnonzero(varying >= n - 1)]:
         message = f"Left out {listed(wide)}: a coefficient for every row would fit any response exactly."
-        sample.warn("column-left-out", message)
+        frame.warn("column-left-out", message)
     places = np.flatnonzero(usable)
     return CandidateTerms(design, places, [names[t] for t in places]), matrix

@@ -7,7 +7,7 @@ from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.problem import PathProblem
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.grouped import GroupedSplines
 from batten.solvers.spline.problem import SplineProblem

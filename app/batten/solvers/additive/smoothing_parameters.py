@@ -84,10 +84,8 @@ class SmoothnessSearch:
             return float((1 - shrunk)[diagonals[parameters].any(axis=0)].sum()) - df
 
         for target in targets:
-            low, high = (
-                (self.low - self.start)[target.parameters].min(),
-                (self.high - self.start)[target.parameters].max(),
-            )
+            low = (self.low - self.start)[target.parameters].min()
+            high = (self.high - self.start)[target.parameters].max()
             if excess(low, *target) > 0 and excess(high, *target) < 0:
                 excess(optimize.brentq(excess, low, high, args=tuple(target), xtol=1e-9), *target)
         return rho

@@ -129,7 +129,8 @@ _ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _add_powers(_: Any, out: Any, a: Any, value: Any, u: Any) -> Any:
-    """out[a : a + 4] += value × (1, u, u², u³), as one vector. Numba would move the four one by one."""
+    """out[a : a + 4] += value × (1, u, u², u³), as one vector. Numba would move the four one by one, which
+    makes a logistic model of four smooths about 30% slower (benchmarks/vector_sums.py)."""
 
     def write(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         array, place, scale, base = arguments
@@ -150,12 +151,14 @@ def _add_powers(_: Any, out: Any, a: Any, value: Any, u: Any) -> Any:
     return types.void(out, a, value, u), write
 
 
-def _add_powers_in_python(out: Floats, a: int, value: float, u: float) -> None:
-    out[a : a + 4] += value * u ** np.arange(4)
+def add_powers_plainly(out: Floats, a: np.uint64, value: float, u: float) -> None:
+    for power in 1.0, u, u * u, u * u * u:
+        out[a] += value * power
+        a += _ONE
 
 
 if config.DISABLE_JIT:
-    _add_powers = _add_powers_in_python
+    _add_powers = add_powers_plainly
 
 
 @inlined
@@ -291,12 +294,8 @@ def join(parts: Sequence[Columns]) -> Columns:
     if not splines:
         return plain
     starts = np.cumsum([0, *(part.of_powers.shape[1] for part in splines)], dtype=np.uint32)
-    return Compact(
-        plain,
-        np.vstack([part.place + start for part, start in zip(splines, starts, strict=False)]),
-        np.vstack([part.t for part in splines]),
-        linalg.block_diag(*(one.of_plain if isinstance(one, Compact) else np.eye(one.shape[0]) for one in parts)),
-        linalg.block_diag(
-            *(one.of_powers if isinstance(one, Compact) else np.empty((one.shape[0], 0)) for one in parts)
-        ),
-    )
+    place = np.vstack([part.place + start for part, start in zip(splines, starts, strict=False)])
+    of_plain = (one.of_plain if isinstance(one, Compact) else np.eye(one.shape[0]) for one in parts)
+    of_powers = (one.of_powers if isinstance(one, Compact) else np.empty((one.shape[0], 0)) for one in parts)
+    t = np.vstack([part.t for part in splines])
+    return Compact(plain, place, t, linalg.block_diag(*of_plain), linalg.block_diag(*of_powers))

@@ -97,9 +97,9 @@ class RowsInMemory(DesignRows):
         return merge(spread(function, self._parts))
 
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, DesignRows]:
-        (space, columns), other, (p, n) = self._space(free), copy(self), self._columns.shape
-        lift, parts = lift_of(space, free), blocks(n, min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
-        other._parts = spread(lambda rows: RowBlock(columns.on(rows).mixed(lift), self._likelihood.take(rows)), parts)
+        (space, columns), other, p = self._space(free), copy(self), self._columns.shape[0]
+        lift, parts = lift_of(space, free), self._likelihood.parts(min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
+        other._parts = spread(lambda part: RowBlock(columns.on(part[0]).mixed(lift), part[1]), parts)
         return space, other
 
     def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
@@ -125,7 +125,7 @@ class Expansion(NamedTuple):
 
 
 def _sums(b: Floats, before: Floats | None, gram: bool, block: RowBlock) -> Expansion:
-    moved = 0.0 if before is None else float(np.abs(block.columns.times(b - before)).max())
+    moved = 0.0 if before is None else float(np.abs(block.likelihood.predictors(block.columns, b - before)).max())
     return Expansion(b, *block.likelihood.expansion(block.columns, b, gram), moved)
 
 

@@ -61,24 +61,15 @@ class LinearEstimate:
 
 
 @dataclass(frozen=True)
-class LinearFit:
+class LinearFit(LinearEstimate):
     """With F the matrix that shrinks the coefficients, `df` is the diagonal of F and `test_df` that of 2F - F²; both
     are 1 for an unpenalised column, and 0 for an aliased one."""
 
-    coefficients: Floats
-    root: Floats
-    space: ColumnSpace
+    kept: Flags
     deviance: float
     df: Floats
     test_df: Floats
     outcome: IrlsOutcome | None = None
-
-    @property
-    def estimate(self) -> LinearEstimate:
-        return LinearEstimate(self.coefficients, self.root, self.space.unknowable, self.space.lengths)
-
-    def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
-        return self.estimate.evaluate(rows)
 
 
 def triangle_of(columns: Floats, w: Floats, y: Floats) -> Floats:

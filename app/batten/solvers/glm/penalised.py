@@ -24,7 +24,7 @@ from batten.solvers.glm.deviance_sums import (
     measure,
 )
 from batten.solvers.glm.irls import IrlsOutcome
-from batten.solvers.glm.linear_fit import ColumnSpace, LinearFit
+from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.newton import penalised_irls
 from batten.solvers.glm.reml import reml
 
@@ -164,8 +164,12 @@ class PenalisedProblem:
         shrinkage = trial.inverse * trial.penalties.sum(axis=0)
         df, test_df = kept.astype(np.float64), kept.astype(np.float64)
         df[~free], test_df[~free] = trial.df[rank:], 1 - (shrinkage * shrinkage.T).sum(axis=1)[rank:]
-        space, outcome = ColumnSpace(kept, self.lift, unknowable, lengths), trial.outcome if self.weights_move else None
-        return LinearFit(trial.point.b @ self.lift, trial.root @ self.lift, space, trial.deviance, df, test_df, outcome)
+        b, root, outcome = (
+            trial.point.b @ self.lift,
+            trial.root @ self.lift,
+            trial.outcome if self.weights_move else None,
+        )
+        return LinearFit(b, root, unknowable, lengths, kept, trial.deviance, df, test_df, outcome)
 
 
 def fit_unpenalised(rows: DesignRows, size: int) -> LinearFit:

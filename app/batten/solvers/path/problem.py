@@ -17,8 +17,8 @@ from batten.solvers.path.general.lars import LarsPath
 from batten.solvers.path.general.losses import GramLoss, RowLoss
 from batten.solvers.path.general.solver import GeneralPath
 from batten.solvers.path.moments import Moments, merge, moments_of
-from batten.solvers.path.recipe import PathSettings
 from batten.solvers.path.scaling import standardised
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import ElasticPath, PathSolver, Solution
 
 # The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
@@ -52,43 +52,45 @@ class WideRidge(ElasticPath):
 RawRows = tuple[Floats, Likelihood]
 
 
-def _solver(data: Moments | RawRows, recipe: PathSettings) -> PathSolver:
-    if recipe.adaptive is not None:
-        recipe = replace(recipe, factors=_adaptive_factors(data, recipe, recipe.adaptive))
-    if not recipe.elastic:
-        loss = GramLoss(data, recipe.standardize) if isinstance(data, Moments) else RowLoss(*data, recipe.standardize)
-        return (LarsPath if recipe.solver == "lars" else GeneralPath)(loss, recipe)
+def _solver(data: Moments | RawRows, settings: PathSettings) -> PathSolver:
+    if settings.adaptive is not None:
+        settings = replace(settings, factors=_adaptive_factors(data, settings, settings.adaptive))
+    if not settings.elastic:
+        loss = (
+            GramLoss(data, settings.standardize) if isinstance(data, Moments) else RowLoss(*data, settings.standardize)
+        )
+        return (LarsPath if settings.solver == "lars" else GeneralPath)(loss, settings)
     if isinstance(data, Moments):
-        return GramPath(data, recipe.alpha, recipe.standardize)
-    if recipe.alpha == 0 and len(data[0]) > len(data[1].y):
-        return WideRidge(*data, recipe.standardize)
+        return GramPath(data, settings.alpha, settings.standardize)
+    if settings.alpha == 0 and len(data[0]) > len(data[1].y):
+        return WideRidge(*data, settings.standardize)
     kind: type[RowPath] = RowPath
-    if recipe.alpha and not data[1].family.least_squares and tall.suits(*data[0].shape):
+    if settings.alpha and not data[1].family.least_squares and tall.suits(*data[0].shape):
         kind = tall.TallPath
-    elif recipe.alpha and wide.suits(*data[0].shape):
+    elif settings.alpha and wide.suits(*data[0].shape):
         kind = wide.WidePath
-    return kind(*data, recipe.alpha, recipe.standardize)
+    return kind(*data, settings.alpha, settings.standardize)
 
 
-def _adaptive_factors(data: Moments | RawRows, recipe: PathSettings, power: float) -> Floats:
+def _adaptive_factors(data: Moments | RawRows, settings: PathSettings, power: float) -> Floats:
     """Zou's (2006) weights, divided by the least of them so that λ keeps its units."""
-    solver = _solver(data, recipe.ridge)
-    pilot, size = solver.solve(recipe.pilot, False), np.zeros(len(solver.null_gradient))
+    solver = _solver(data, settings.ridge)
+    pilot, size = solver.solve(settings.pilot, False), np.zeros(len(solver.null_gradient))
     size[pilot.index] = np.abs(pilot.values)
-    if recipe.groups is not None:
-        size = np.sqrt(np.bincount(recipe.groups, size**2) / np.bincount(recipe.groups))[recipe.groups]
+    if settings.groups is not None:
+        size = np.sqrt(np.bincount(settings.groups, size**2) / np.bincount(settings.groups))[settings.groups]
     weights = np.fmin((size.max() / size) ** power, 1e12)
-    return np.asarray(weights if recipe.factors is None else weights * recipe.factors)
+    return np.asarray(weights if settings.factors is None else weights * settings.factors)
 
 
 class PathProblem:
     """`columns` is p × n. `folds` lists the rows of each fold, if there will be cross-validation on these columns."""
 
     def __init__(
-        self, columns: Floats, likelihood: Likelihood, recipe: PathSettings, folds: Sequence[Ints] = ()
+        self, columns: Floats, likelihood: Likelihood, settings: PathSettings, folds: Sequence[Ints] = ()
     ) -> None:
         self.columns, self.likelihood = np.ascontiguousarray(columns), likelihood
-        self.recipe, self.folds = recipe, folds
+        self.settings, self.folds = settings, folds
         p, n = columns.shape
         self._by_gram = likelihood.family.least_squares and p <= n
         self._by_parts = self._by_gram and 0 < len(folds) * p * p <= max(_SPARE_CELLS, p * n)
@@ -101,7 +103,7 @@ class PathProblem:
     @property
     def refit_seconds(self) -> float:
         """A guess at one core's time for a path on these rows."""
-        return self.columns.size * (1e-8 if self._by_gram and self.recipe.elastic else 2e-7)
+        return self.columns.size * (1e-8 if self._by_gram and self.settings.elastic else 2e-7)
 
     @property
     def fold_weights(self) -> Floats:
@@ -121,30 +123,30 @@ class PathProblem:
             return merge(self._parts) if self._by_parts else self._moments([np.arange(len(self.likelihood.y))])[0]
         return self.columns, self.likelihood
 
-    def following(self, recipe: PathSettings) -> "PathProblem":
+    def following(self, settings: PathSettings) -> "PathProblem":
         """The same rows, whose cross-products are not formed again."""
         other = copy(self)
-        other.recipe, other._data = recipe, self._data
+        other.settings, other._data = settings, self._data
         if self._by_parts:
             other._parts = self._parts
         return other
 
     def solver(self) -> PathSolver:
-        return _solver(self._data, self.recipe)
+        return _solver(self._data, self.settings)
 
     def _rest(self, fold: int) -> Moments:
         return merge(self._parts[:fold] + self._parts[fold + 1 :])
 
     def without(self, fold: int) -> PathSolver:
         if self._by_parts:
-            return _solver(self._rest(fold), self.recipe)
+            return _solver(self._rest(fold), self.settings)
         train = np.delete(np.arange(len(self.likelihood.y)), self.folds[fold])
-        return PathProblem(self.columns.take(train, axis=1), self.likelihood.take(train), self.recipe).solver()
+        return PathProblem(self.columns.take(train, axis=1), self.likelihood.take(train), self.settings).solver()
 
     def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
         """The fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits."""
         rest, test = self._rest(fold) if self._by_parts else None, self.folds[fold]
-        solver = self.without(fold) if rest is None else _solver(rest, self.recipe)
+        solver = self.without(fold) if rest is None else _solver(rest, self.settings)
         solutions = solver.path(lambdas, with_df=False)
         if rest is None:
             deviances = solver.deviances(solutions, self.columns.take(test, axis=1), self.likelihood.take(test))

@@ -276,11 +276,8 @@ def evaluate(
                 found[0, p] += sign * weights[j] / det * states[8 * side + 4 + j]
                 for k in range(size):
                     found[1, p] += weights[j] / det * noises[side, j, k] * (weights[k] / det)
-        found[2, p], found[3, p], found[4, p] = (
-            (up[2] + down[2]) / det,
-            (down[1] - up[1]) / det,
-            (up[0] + down[0]) / det,
-        )
+        found[2, p], found[4, p] = (up[2] + down[2]) / det, (up[0] + down[0]) / det
+        found[3, p] = (down[1] - up[1]) / det
     return found
 
 

@@ -70,10 +70,8 @@ class GroupedSplines:
         """The df and the criterion of each of `groups` at its row of ρ."""
         checkpoint()
         unit, passes = self.unit[groups, None], rho.shape[1] // LANES
-        q, out = (
-            np.ascontiguousarray(unit * np.exp(-rho)).reshape(-1, LANES),
-            np.empty((6, len(groups) * passes, LANES)),
-        )
+        q = np.ascontiguousarray(unit * np.exp(-rho)).reshape(-1, LANES)
+        out = np.empty((6, *q.shape))
         each, gcv = np.repeat(groups, passes), self.criterion == "gcv"
         filters.score_each(self.gaps, self._scaled_w, self.knot_y, self.knots.bounds, each, q, gcv, out)
         df, slack, rss, press, penalised, log_det = out.reshape(6, len(groups), passes * LANES)

@@ -91,10 +91,8 @@ class Smoother:
     def milestones(self, lam: float, noisy: bool = False) -> Floats:
         """Of both filters. The last that were asked for are kept."""
         if (kept := self._kept) is None or kept[0] != (lam, noisy):
-            data, found = (
-                (self.knots.gaps, self.scaled_w, self.y, self.precision(lam)),
-                filters.room_for_milestones(len(self.w), noisy),
-            )
+            data = self.knots.gaps, self.scaled_w, self.y, self.precision(lam)
+            found = filters.room_for_milestones(len(self.w), noisy)
             spread(lambda side: filters.milestones(*data, side, found[side]), (0, 1), size=len(self.w))
             kept = self._kept = (lam, noisy), found
         return kept[1]

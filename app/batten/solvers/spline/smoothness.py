@@ -167,11 +167,7 @@ def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Crit
     m = len(pooled.w)
     smoother = Knots.of(problem.x, pool=False).pool(w, y) if criterion == "loocv" and m < n else pooled
     within = float(w @ (y - knots.to_rows(pooled.y)) ** 2) if m < n else 0.0
-    return scan(
-        LinearCriterion(smoother, n, within, criterion, problem.family.has_scale),
-        m,
-        *pooled.lambda_range(),
-    )
+    return scan(LinearCriterion(smoother, n, within, criterion, problem.family.has_scale), m, *pooled.lambda_range())
 
 
 def scan(measure: LinearCriterion, m: int, lowest_lambda: float, highest_lambda: float) -> tuple[float, Profile]:

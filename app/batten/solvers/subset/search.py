@@ -44,11 +44,11 @@ def _first_best(models: Iterable[SubsetModel]) -> SubsetModel:
     return reduce(lambda best, model: model if model.deviance < best.deviance - best.slack else best, models)
 
 
-def _best_move(move: Callable[[int], SubsetModel], terms: list[int], budget: TimeLimit | None) -> SubsetModel | None:
+def _best_move(move: Callable[[int], SubsetModel], terms: list[int], clock: TimeLimit | None) -> SubsetModel | None:
     """None if the time is up before every move is tried."""
     best = None
     for term in terms:
-        if budget and budget.up():
+        if clock and clock.up():
             return None
         best = move(term) if best is None else _first_best([best, move(term)])
     return best
@@ -59,7 +59,7 @@ def _shortlist(terms: Ints, costs: Floats, scale: float) -> list[int]:
     return [int(terms[i]) for i in sorted({*close[:_SHORTLIST], costs.argmin()})]
 
 
-def _grow(model: SubsetModel, budget: TimeLimit | None = None) -> SubsetModel | None:
+def _grow(model: SubsetModel, clock: TimeLimit | None = None) -> SubsetModel | None:
     """The best model with one term more, or None if the time is up first."""
     projection = model.projection
     if model.deviance == 0:
@@ -68,16 +68,16 @@ def _grow(model: SubsetModel, budget: TimeLimit | None = None) -> SubsetModel | 
         terms = _shortlist(projection.absent, -projection.gains(), projection.rss)
     else:
         terms = projection.absent.tolist()
-    return _best_move(model.add, terms, budget)
+    return _best_move(model.add, terms, clock)
 
 
-def _shrink(model: SubsetModel, budget: TimeLimit) -> SubsetModel:
+def _shrink(model: SubsetModel, clock: TimeLimit) -> SubsetModel:
     """The best model with one term less. With no time left for a fit without each term, Wald's statistic picks it."""
     terms = np.array(model.terms[::-1])
     if isinstance(model, LeastSquaresModel):
         losses = model.losses()[::-1]
         return _first_best(map(model.drop, _shortlist(terms, losses, model.deviance + losses.min() + _noise(model))))
-    return _best_move(model.drop, terms.tolist(), budget) or model.drop(int(terms[model.losses()[::-1].argmin()]))
+    return _best_move(model.drop, terms.tolist(), clock) or model.drop(int(terms[model.losses()[::-1].argmin()]))
 
 
 def _noise(model: SubsetModel) -> float:
@@ -98,9 +98,9 @@ def _exchange(model: SubsetModel) -> Iterator[SubsetModel]:
             yield other
 
 
-def _polish(model: SubsetModel, budget: TimeLimit) -> SubsetModel:
+def _polish(model: SubsetModel, clock: TimeLimit) -> SubsetModel:
     seen = {model.terms}
-    while model.deviance and len(model.projection.absent) and not budget.up():
+    while model.deviance and len(model.projection.absent) and not clock.up():
         other = next((one for one in _exchange(model) if one.terms not in seen), None)
         if other is None:
             break
@@ -108,20 +108,20 @@ def _polish(model: SubsetModel, budget: TimeLimit) -> SubsetModel:
     return model
 
 
-def _forward(model: SubsetModel | None, largest: int, budget: TimeLimit | None) -> Iterator[SubsetModel]:
+def _forward(model: SubsetModel | None, largest: int, clock: TimeLimit | None) -> Iterator[SubsetModel]:
     while model is not None and model.residual_df > 0:
         yield model
-        model = _grow(model, budget) if len(model.terms) < largest else None
+        model = _grow(model, clock) if len(model.terms) < largest else None
 
 
-def _backward(null: SubsetModel, budget: TimeLimit) -> Iterator[SubsetModel]:
+def _backward(null: SubsetModel, clock: TimeLimit) -> Iterator[SubsetModel]:
     model = null.add(*null.projection.absent.tolist())
     while True:
         if model.residual_df > 0:
             yield model
         if not model.terms:
             return
-        model = _shrink(model, budget)
+        model = _shrink(model, clock)
 
 
 def _with_rivals(models: Iterable[SubsetModel], improve: Callable[[SubsetModel], SubsetModel]) -> Iterator[SubsetModel]:
@@ -134,8 +134,8 @@ def _with_rivals(models: Iterable[SubsetModel], improve: Callable[[SubsetModel],
         yield (last := model)
 
 
-def _swap(null: SubsetModel, largest: int, budget: TimeLimit) -> Iterator[SubsetModel]:
-    return _with_rivals(_forward(null, largest, budget), lambda model: _polish(model, budget))
+def _swap(null: SubsetModel, largest: int, clock: TimeLimit) -> Iterator[SubsetModel]:
+    return _with_rivals(_forward(null, largest, clock), lambda model: _polish(model, clock))
 
 
 def _moved_to(model: SubsetModel, terms: tuple[int, ...]) -> SubsetModel:
@@ -144,29 +144,29 @@ def _moved_to(model: SubsetModel, terms: tuple[int, ...]) -> SubsetModel:
     return model.add(*sorted(set(terms) - set(model.terms)))
 
 
-def _exhaustive(null: SubsetModel, largest: int, budget: TimeLimit) -> Iterator[SubsetModel]:
+def _exhaustive(null: SubsetModel, largest: int, clock: TimeLimit) -> Iterator[SubsetModel]:
     seeds = [(model.terms, model.projection.rss) for model in _forward(null, largest, None)]
     tree = BranchAndBound(null.projection.of, len(seeds) - 1)
     for seed in seeds:
         tree.offer(*seed)
     # Most searches end within one slice, which is quicker than the swap search that helps the others.
-    if not tree.advance() and not budget.up():
-        for model in _swap(null, len(seeds) - 1, budget):
+    if not tree.advance() and not clock.up():
+        for model in _swap(null, len(seeds) - 1, clock):
             tree.offer(model.terms, model.projection.rss)
-        while not budget.up() and not tree.advance():
+        while not clock.up() and not tree.advance():
             advance(0.002)
     # What is left settles ties, and cannot undo a proof, so it has a clock of its own.
-    ties, greedy = TimeLimit(budget.left), {terms for terms, _ in seeds}
+    ties, greedy = TimeLimit(clock.left), {terms for terms, _ in seeds}
     found = accumulate(map(tree.best, range(1, len(seeds))), _moved_to, initial=null)
     return _with_rivals(found, lambda model: model if model.terms in greedy else _polish(model, ties))
 
 
-def search(kind: Search, null: SubsetModel, largest: int, budget: TimeLimit) -> Iterator[SubsetModel]:
+def search(kind: Search, null: SubsetModel, largest: int, clock: TimeLimit) -> Iterator[SubsetModel]:
     """One model of each size, up to `largest` or as far as rows and time allow. A backward search starts from all
     the terms, whatever `largest` is; the others start from none. `exhaustive` and `swap` need a Gaussian model."""
     if kind == "backward":
-        return _backward(null, budget)
+        return _backward(null, clock)
     if kind == "forward":
-        return _forward(null, largest, budget)
-    models = _swap(null, largest, budget) if kind == "swap" else _exhaustive(null, largest, budget)
+        return _forward(null, largest, clock)
+    models = _swap(null, largest, clock) if kind == "swap" else _exhaustive(null, largest, clock)
     return takewhile(lambda model: model.residual_df > 0, models)

@@ -225,18 +225,8 @@ def solve_afresh(gram: Floats, c: Floats, l1: float, b: Floats) -> None:
     room, largest = len(c) + 1, 0.0
     for j in range(len(c)):
         b[j], largest = 0.0, max(largest, abs(c[j]))
-    _solve(
-        gram,
-        c,
-        l1,
-        0.0,
-        1e-13 * largest,
-        b,
-        np.empty((room, room)),
-        np.empty(room, np.int64),
-        int(np.int64(0)),
-        np.empty(0),
-    )
+    factor, order = np.empty((room, room)), np.empty(room, np.int64)
+    _solve(gram, c, l1, 0.0, 1e-13 * largest, b, factor, order, int(np.int64(0)), np.empty(0))
 
 
 class CholeskyFactor:

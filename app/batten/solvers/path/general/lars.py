@@ -17,7 +17,7 @@ from batten.progress import advance, checkpoint
 from batten.solvers.path.elastic_net.active_set import CholeskyFactor
 from batten.solvers.path.general.losses import PathLoss, PathPoint
 from batten.solvers.path.general.solver import GeneralPath
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import Trace
 
 _TIE = 1e-10
@@ -39,10 +39,10 @@ class Corner(NamedTuple):
 class LarsPath(GeneralPath):
     """`finished` is false if the path was cut off at its limit of steps."""
 
-    def __init__(self, loss: PathLoss, recipe: PathSettings) -> None:
-        super().__init__(loss, recipe)
-        self.jumps, self.finished, self._began = self.jumps or recipe.step is not None, True, perf_counter()
-        self.corners = list(self._exact() if recipe.step is None else self._stepped(recipe.step))
+    def __init__(self, loss: PathLoss, settings: PathSettings) -> None:
+        super().__init__(loss, settings)
+        self.jumps, self.finished, self._began = self.jumps or settings.step is not None, True, perf_counter()
+        self.corners = list(self._exact() if settings.step is None else self._stepped(settings.step))
 
     def _corner(self, lam: float, b: Floats, moving: Ints, steps: int) -> Corner:
         return Corner(lam, np.flatnonzero(b), b[b != 0], moving, steps, perf_counter() - self._began)
@@ -77,7 +77,7 @@ class LarsPath(GeneralPath):
         return a
 
     def _exact(self) -> Iterator[Corner]:
-        loss, variant, f, sign = self._loss, self._recipe.variant, self._penalty.l1, self._penalty.sign
+        loss, variant, f, sign = self._loss, self._settings.variant, self._penalty.l1, self._penalty.sign
         lam, b, g, factor = self.lambda_max, self._origin.b.copy(), self._origin.gradient, CholeskyFactor(loss.rank)
         for j in np.argsort(b == 0, kind="stable").tolist():
             if self._free[j]:
@@ -142,13 +142,13 @@ class LarsPath(GeneralPath):
 
     def _after(self, steps: int) -> Floats:
         columns, ways = self._moves
-        return np.asarray((self._recipe.step or 0.0) * np.bincount(columns[:steps], ways[:steps], len(self._free)))
+        return np.asarray((self._settings.step or 0.0) * np.bincount(columns[:steps], ways[:steps], len(self._free)))
 
     def _at(self, corner: Corner) -> Floats:
         return self._loss.placed(corner.columns, corner.values)
 
     def _optimum(self, lam: float) -> PathPoint:
-        if self._recipe.step is not None:
+        if self._settings.step is not None:
             steps = int(np.searchsorted(-self._lows, -max(lam, self._lows[-1])))
             return self._loss.at(self._loss.origin, self._after(steps))
         place = min(bisect_left(self.corners, -lam, key=lambda corner: -corner.lam), len(self.corners) - 1)
@@ -157,7 +157,7 @@ class LarsPath(GeneralPath):
         return self._loss.at(self._loss.origin, (1 - share) * self._at(below) + share * self._at(above))
 
     def _violation(self, point: PathPoint, lam: float, among: Flags | None = None) -> float:
-        if self._recipe.variant == "lasso":
+        if self._settings.variant == "lasso":
             return super()._violation(point, lam, among)
         return max(float((np.abs(point.gradient) - point.noise).max()) - lam, 0.0)
 

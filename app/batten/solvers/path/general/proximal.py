@@ -233,12 +233,8 @@ def violations(penalty: PenaltyWeights, lam: float, g: Floats, b: Floats) -> tup
 @kernel
 def curvature(penalty: PenaltyWeights, b: Floats, active: Ints) -> Floats:
     """The penalty's Hessian on the ascending columns `active`, none of whose coefficients is 0."""
-    out, pull, owner, lengths = (
-        np.zeros((len(active), len(active))),
-        np.empty(len(b)),
-        np.empty(len(b), np.int64),
-        np.ones(len(b)),
-    )
+    out, owner = np.zeros((len(active), len(active))), np.empty(len(b), np.int64)
+    pull, lengths = np.empty(len(b)), np.ones(len(b))
     for first in block_starts(penalty.size):
         for j in range(first, first + penalty.size[first]):
             owner[j] = first

@@ -13,7 +13,7 @@ from batten.solvers.path.general import proximal
 from batten.solvers.path.general.losses import PathLoss, PathPoint, Subproblem
 from batten.solvers.path.general.proximal import PenaltyWeights
 from batten.solvers.path.general.quadratic import Quadratic, hat_trace
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import TOLERANCE, PathSolver, Solution, Trace
 
 # Up to this many columns, a working set would save nothing.
@@ -36,19 +36,21 @@ def _diagonalised(loss: PathLoss, matrix: Floats) -> tuple[Floats, Floats]:
     return axes.T, weights
 
 
-def _penalty(loss: PathLoss, recipe: PathSettings, factors: Floats, order: Ints) -> PenaltyWeights:
+def _penalty(loss: PathLoss, settings: PathSettings, factors: Floats, order: Ints) -> PenaltyWeights:
     """Of the loss's columns, which were put in this order."""
-    p, rest = len(order), (1 - recipe.alpha) * factors[order]
-    sign, l1 = np.zeros(p) if recipe.signs is None else recipe.signs[order], recipe.alpha * factors[order]
-    if recipe.groups is None:
-        return PenaltyWeights(l1, rest, np.zeros(p), sign, np.ones(p, np.int64), np.empty((p, 0)), float(recipe.q))
-    size = np.bincount(recipe.groups)[recipe.groups[order]]
-    metric = np.zeros((p, size.max() if recipe.orthonormalize else 0))
-    for first in proximal.block_starts(size).tolist() if recipe.orthonormalize else ():
+    p, rest = len(order), (1 - settings.alpha) * factors[order]
+    sign, l1 = np.zeros(p) if settings.signs is None else settings.signs[order], settings.alpha * factors[order]
+    if settings.groups is None:
+        return PenaltyWeights(l1, rest, np.zeros(p), sign, np.ones(p, np.int64), np.empty((p, 0)), float(settings.q))
+    size = np.bincount(settings.groups)[settings.groups[order]]
+    metric = np.zeros((p, size.max() if settings.orthonormalize else 0))
+    for first in proximal.block_starts(size).tolist() if settings.orthonormalize else ():
         if size[first] > 1:
             own = np.arange(first, first + size[first])
             metric[own, : len(own)] = loss.covariance(own, own)
-    l1 += (size == 1) * rest * (np.sqrt(np.where(loss.variance > 0, loss.variance, 1)) if recipe.orthonormalize else 1)
+    l1 += (
+        (size == 1) * rest * (np.sqrt(np.where(loss.variance > 0, loss.variance, 1)) if settings.orthonormalize else 1)
+    )
     return PenaltyWeights(l1, np.zeros(p), (size > 1) * rest * np.sqrt(size), sign, size, metric, 2.0)
 
 
@@ -56,18 +58,18 @@ class GeneralPath(PathSolver):
     """It works on the columns in an order of its own: group by group, or strongest first where the order of descent
     could change a local optimum. Each λ starts from the nearest larger one that has been solved."""
 
-    def __init__(self, loss: PathLoss, recipe: PathSettings) -> None:
+    def __init__(self, loss: PathLoss, settings: PathSettings) -> None:
         p = len(loss.variance)
-        self._loss, self._recipe, self._iterations = loss, recipe, 0
-        self.factors = factors = np.ones(p) if recipe.factors is None else recipe.factors
+        self._loss, self._settings, self._iterations = loss, settings, 0
+        self.factors = factors = np.ones(p) if settings.factors is None else settings.factors
         self._axes, self._order = None, np.arange(p)
-        if recipe.matrix is not None:
-            self._axes, factors = _diagonalised(loss, recipe.matrix)
-        elif recipe.groups is not None or recipe.q < 1:
+        if settings.matrix is not None:
+            self._axes, factors = _diagonalised(loss, settings.matrix)
+        elif settings.groups is not None or settings.q < 1:
             pull = np.abs(loss.at(loss.origin, np.zeros(p)).gradient) / np.sqrt(loss.variance)
-            self._order = np.argsort(-pull if recipe.groups is None else recipe.groups, kind="stable")
+            self._order = np.argsort(-pull if settings.groups is None else settings.groups, kind="stable")
             loss.recast(lambda rows: np.ascontiguousarray(rows[self._order]))
-        self._penalty, self._free = _penalty(loss, recipe, factors, self._order), factors[self._order] == 0
+        self._penalty, self._free = _penalty(loss, settings, factors, self._order), factors[self._order] == 0
         starts = proximal.block_starts(self._penalty.size)
         self._blocks = np.repeat(np.arange(len(starts)), self._penalty.size[starts])
         self._origin = self._minimise(np.flatnonzero(self._free), 0.0, 0.0, loss.at(loss.origin, np.zeros(p)), True)
@@ -75,15 +77,12 @@ class GeneralPath(PathSolver):
         gradient = gradient * (
             ~self._free & (np.abs(gradient) > self._origin.noise) & (gradient * self._penalty.sign >= 0)
         )
-        self._unit = self._threshold(gradient) if recipe.sparse else self._balance(gradient)
+        self._unit = self._threshold(gradient) if settings.sparse else self._balance(gradient)
         self._solved = {np.inf: self._origin}
-        self.jumps = recipe.q < 1 or recipe.relax < 1
+        self.jumps = settings.q < 1 or settings.relax < 1
         null = self._describe(self._origin, 0.0, True)
-        super().__init__(
-            loss.scaling,
-            self._restored(gradient),
-            replace(null, lam=self._unit if recipe.sparse else np.inf, bound=0.0),
-        )
+        null = replace(null, lam=self._unit if settings.sparse else np.inf, bound=0.0)
+        super().__init__(loss.scaling, self._restored(gradient), null)
 
     def _restored(self, values: Floats) -> Floats:
         """In the caller's columns."""
@@ -95,11 +94,8 @@ class GeneralPath(PathSolver):
 
     def _threshold(self, gradient: Floats) -> float:
         """The smallest λ at which no step leaves the null model, by bisection on its logarithm."""
-        zero, h = (
-            np.zeros(len(gradient)),
-            self._loss.diagonal(self._origin) if self._recipe.q < 1 else np.ones(len(gradient)),
-        )
-        low, high = 1e-300, 1e300
+        h = self._loss.diagonal(self._origin) if self._settings.q < 1 else np.ones(len(gradient))
+        zero, low, high = np.zeros(len(gradient)), 1e-300, 1e300
         for _ in range(64):
             middle = np.sqrt(low) * np.sqrt(high)
             low, high = (
@@ -121,8 +117,8 @@ class GeneralPath(PathSolver):
         return np.asarray((left / root / root[:, None])[real][:, real]) if real.any() else np.ones((1, 1))
 
     def grid(self, wide: bool) -> Floats:
-        if 1 < self._recipe.q < 2:
-            return self._unit * np.geomspace((100.0 * len(self._free)) ** (self._recipe.q - 1), 1e-4, 100)
+        if 1 < self._settings.q < 2:
+            return self._unit * np.geomspace((100.0 * len(self._free)) ** (self._settings.q - 1), 1e-4, 100)
         return super().grid(wide)
 
     def _tolerance(self, lam: float) -> float:
@@ -131,7 +127,7 @@ class GeneralPath(PathSolver):
     def _minimise(
         self, columns: Ints, lam: float, tolerance: float, start: PathPoint, direct: bool = False
     ) -> PathPoint:
-        solver = self._recipe.solver
+        solver = self._settings.solver
 
         def solve(quadratic: Quadratic, c: Floats, b: Floats, enough: float, _: Callable[[Floats], float]) -> None:
             done, most = 0, min(_ITERATIONS, _PRODUCTS / max(len(b), 1) ** 2)
@@ -152,14 +148,14 @@ class GeneralPath(PathSolver):
         return np.asarray(np.bincount(self._blocks, columns)[self._blocks] > 0)
 
     def _urgency(self, point: PathPoint, lam: float) -> Floats:
-        if self._recipe.q < 1 and lam:
+        if self._settings.q < 1 and lam:
             h = self._loss.diagonal(point)
             return np.abs(proximal.step(self._penalty, lam, point.gradient, point.b, h)) * np.sqrt(h)
         return proximal.violations(self._penalty, lam, point.gradient, point.b)[0] - point.noise - self._tolerance(lam)
 
     def _optimum(self, lam: float) -> PathPoint:
         point = self._solved[min(known for known in self._solved if known >= lam)]
-        everything = len(point.b) <= _FEW or not self._recipe.sparse
+        everything = len(point.b) <= _FEW or not self._settings.sparse
         inside, first = self._whole((point.b != 0) | self._free | everything), True
         while True:
             checkpoint()
@@ -180,7 +176,7 @@ class GeneralPath(PathSolver):
         return max(float((excess if among is None else excess[among]).max(initial=0)), point.imbalance)
 
     def _solve(self, lam: float, with_df: bool) -> Solution:
-        self._iterations, share = 0, self._recipe.relax
+        self._iterations, share = 0, self._settings.relax
         point = self._optimum(lam)
         worst = self._violation(point, lam)
         if share < 1:
@@ -210,7 +206,7 @@ class GeneralPath(PathSolver):
 
     def trace(self, lam: float) -> Trace:
         """The first-order solver alone, on every column, from the null model."""
-        trace, solver, columns = Trace([], [], [], []), self._recipe.solver, np.arange(len(self._free))
+        trace, solver, columns = Trace([], [], [], []), self._settings.solver, np.arange(len(self._free))
         assert solver != "auto" and solver != "lars"
         self._record(trace, lam, self._origin, 0, 0.0)
         most, resumed = _PATIENCE * min(_ITERATIONS, _PRODUCTS / len(columns) ** 2), perf_counter()

@@ -1,4 +1,4 @@
-"""From a request's penalty, which speaks of terms, to recipes, which speak of columns."""
+"""From a request's penalty, which speaks of terms, to settings, which speak of columns."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,17 +11,17 @@ from batten.design.matrix import Design
 from batten.errors import BattenError, hint, quoted
 from batten.methods.path.penalties import GroupLasso, Tikhonov
 from batten.methods.path.request import PathRequest
-from batten.solvers.path.recipe import PathSettings
+from batten.solvers.path.settings import PathSettings
 
 
-def recipes_of(request: PathRequest, design: Design) -> list[PathSettings]:
+def settings_of(request: PathRequest, design: Design) -> list[PathSettings]:
     """One for each q and share of `relax` that is to be tried."""
     penalty = request.penalty
     factors = _by_column(request.penalty_factors, 1.0, design, "penalty_factors")
     ways = {name: 1.0 if sign == "positive" else -1.0 for name, sign in request.signs.items()}
     if factors is not None and not factors.any():
         raise BattenError("Every one of the 'penalty_factors' is 0, so there is no path. Use fits/additive instead.")
-    recipes = [
+    tried = [
         replace(
             shape,
             alpha=float(shape.alpha),
@@ -37,14 +37,14 @@ def recipes_of(request: PathRequest, design: Design) -> list[PathSettings]:
         for shape in request.shapes
         for share in dict.fromkeys(request.relax or [1.0])
     ]
-    limits.require(len(recipes), limits.CANDIDATES, "pairs of 'q' and 'relax'", "Try fewer.")
-    dense = isinstance(penalty, Tikhonov) or any(not one.sparse and not one.elastic for one in recipes)
+    limits.require(len(tried), limits.CANDIDATES, "pairs of 'q' and 'relax'", "Try fewer.")
+    dense = isinstance(penalty, Tikhonov) or any(not one.sparse and not one.elastic for one in tried)
     if dense or request.trace:
         what = "columns with this penalty" if dense else "columns with 'trace'"
         limits.require(len(design.names), limits.DENSE_COLUMNS, what, "Use fewer, or a plain lasso or ridge.")
     if isinstance(penalty, Tikhonov):
-        return [replace(recipes[0], matrix=_matrix(penalty, design, factors), factors=None)]
-    return recipes
+        return [replace(tried[0], matrix=_matrix(penalty, design, factors), factors=None)]
+    return tried
 
 
 def _require_terms(names: Iterable[str], design: Design, field: str) -> None:
