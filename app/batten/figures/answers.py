@@ -7,39 +7,36 @@ from typing import Any
 import numpy as np
 
 from batten.data.table import Cell, label_of
-from batten.figures.curves import BANDED_GROUPS, band, line, wider_band, x_axis
+from batten.figures.curves import BANDED_GROUPS, Curves, interval_traces, wider_band, x_axis
 from batten.figures.drawn import Scatter
-from batten.figures.style import Trace, axis, colour, figure, level, plain, trace
+from batten.figures.style import (
+    Trace,
+    axis,
+    colour,
+    dots,
+    figure,
+    level,
+)
 from batten.results.answers import Difference, Features, Inverse, Stretch
 from batten.results.common import Contrast, Figure
-from batten.results.curves import Curve, CurveResult
+from batten.results.curves import CurveResult
 
-Curves = Sequence[tuple[str | None, Curve, Scatter]]
+_GREEN, _ORANGE = 2, 1
 
 
 def _title(contrast: Contrast) -> str:
     return contrast.scale.replace("-", " ").capitalize()
 
 
-_GREEN, _ORANGE = 2, 1
-
-
 def _shaded(role: str, stretches: Sequence[Stretch], index: int) -> list[dict[str, Any]]:
-    style = {
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "layer": "below",
-        "fillcolor": colour(index, 0.12),
-        "line": {"width": 0},
-    }
-    return [{"type": "rect", "name": role, "x0": one.start, "x1": one.end} | style for one in stretches]
+    tall = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1}
+    style = {"layer": "below", "fillcolor": colour(index, 0.12), "line": {"width": 0}}
+    return [{"name": role, "x0": one.start, "x1": one.end} | tall | style for one in stretches]
 
 
 def _marks(role: str, x: Sequence[Cell], y: Sequence[float | None], symbol: str, index: int) -> Trace:
     marker = {"symbol": symbol, "size": 12, "color": colour(index), "line": {"width": 1.5, "color": "#fff"}}
-    hover = role.capitalize() + " at %{x}: %{y:.4g}<extra></extra>"
-    return trace(role, x, y, mode="markers", marker=marker, hovertemplate=hover, legendgroup=str(index))
+    return dots(role, x, y, marker, role.capitalize() + " at %{x}: %{y:.4g}", legendgroup=str(index))
 
 
 def _turns(features: Features, index: int) -> list[Trace]:
@@ -93,14 +90,10 @@ def _effects(
 
 
 def contrast_figure(fits: Curves) -> Figure:
-    traces, contrasts = [], []
+    traces, contrasts, banded = [], [], len(fits) <= BANDED_GROUPS
     for index, (name, curve, _) in enumerate(fits):
         if (one := curve.contrast) is not None:
-            group: dict[str, Any] = {"legendgroup": str(index)}
-            label = {"name": plain(name or _title(one)), "showlegend": name is not None}
-            if len(fits) <= BANDED_GROUPS:
-                traces.append(band(curve.x, one.lower, one.upper, index, **group))
-            traces.append(line(curve.x, one.estimate, one.lower, one.upper, index, **label, **group))
+            traces += interval_traces(curve.x, one, index, name or _title(one), name is not None, banded)
             contrasts.append(one)
     return _effects(traces, contrasts, fits[0][2])
 
@@ -108,15 +101,12 @@ def contrast_figure(fits: Curves) -> Figure:
 def differences_figure(differences: Sequence[Difference], fits: Curves) -> Figure:
     """A group keeps the colour of its curve in `fits`, if it has one there."""
     places = {name: index for index, (name, _, _) in enumerate(fits)}
-    traces = []
+    traces, banded = [], len(differences) <= BANDED_GROUPS
     for place, one in enumerate(differences):
-        index = places.get(label_of(one.level), place)
-        group: dict[str, Any] = {"legendgroup": str(index)}
-        label = {"name": plain(f"{label_of(one.level)} against {label_of(one.baseline)}"), "showlegend": True}
-        if len(differences) <= BANDED_GROUPS:
-            traces.append(wider_band(one.x, one.simultaneous, index, "simultaneous", **group))
-            traces.append(band(one.x, one.lower, one.upper, index, **group))
-        traces.append(line(one.x, one.estimate, one.lower, one.upper, index, **label, **group))
+        index, name = places.get(label_of(one.level), place), f"{label_of(one.level)} against {label_of(one.baseline)}"
+        if banded:
+            traces.append(wider_band(one.x, one.simultaneous, index, "simultaneous", legendgroup=str(index)))
+        traces += interval_traces(one.x, one, index, name, True, banded)
     first = differences[0]
     shapes = _shaded("above", first.above, _GREEN) + _shaded("below", first.below, _ORANGE)
     return _effects(traces, differences, fits[0][2], shapes if len(differences) == 1 else [])

@@ -10,12 +10,26 @@ from batten.data.table import Cell, cells
 from batten.design.terms.curve import CurveTerm
 from batten.figures.drawn import Scatter
 from batten.figures.scatters import drawable, scatter_traces
-from batten.figures.style import GREY, Trace, axis, colour, figure, finite, plain, trace, upright
-from batten.results.common import Band, Figure, Values
+from batten.figures.style import (
+    GREY,
+    Trace,
+    axis,
+    axis_format,
+    colour,
+    figure,
+    finite,
+    plain,
+    trace,
+    upright,
+)
+from batten.results.common import Band, Figure, Interval, Values
 from batten.results.curves import CriterionCurve, Curve
 
 BANDED_GROUPS = 12
 _SKETCHED = 60
+
+# One curve with no name, or one for each named group.
+Curves = Sequence[tuple[str | None, Curve, Scatter]]
 
 
 def band(x: Sequence[Cell], lower: Values, upper: Values, index: int, role: str = "band", **more: Any) -> Trace:
@@ -31,9 +45,15 @@ def band(x: Sequence[Cell], lower: Values, upper: Values, index: int, role: str 
 def line(x: Sequence[Cell], y: Values, lower: Values, upper: Values, index: int, **more: Any) -> Trace:
     hover = "%{x}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})<extra></extra>"
     ends = [list(pair) for pair in zip(lower, upper, strict=True)]
-    return trace(
-        "curve", x, y, line={"color": colour(index), "width": 2.5}, customdata=ends, hovertemplate=hover, **more
-    )
+    stroke = {"color": colour(index), "width": 2.5}
+    return trace("curve", x, y, line=stroke, customdata=ends, hovertemplate=hover, **more)
+
+
+def interval_traces(x: Sequence[Cell], one: Interval, index: int, name: str, named: bool, banded: bool) -> list[Trace]:
+    """Its band and its line, which the legend hides together. Only one that is `named` has an entry there."""
+    group = str(index)
+    drawn = line(x, one.estimate, one.lower, one.upper, index, name=plain(name), showlegend=named, legendgroup=group)
+    return [band(x, one.lower, one.upper, index, legendgroup=group), drawn] if banded else [drawn]
 
 
 def wider_band(x: Sequence[Cell], wider: Band, index: int, role: str, **more: Any) -> Trace:
@@ -44,7 +64,7 @@ def wider_band(x: Sequence[Cell], wider: Band, index: int, role: str, **more: An
 
 
 def x_axis(scatter: Scatter) -> dict[str, Any]:
-    return axis(scatter.x_name, **({"hoverformat": ".5~g"} if scatter.kind == "number" else {"type": "date"}))
+    return axis(scatter.x_name, **axis_format(scatter.kind))
 
 
 def _log(parts: Sequence[Floats]) -> dict[str, Any]:
@@ -56,8 +76,7 @@ def _log(parts: Sequence[Floats]) -> dict[str, Any]:
     return {"type": "log", "range": [float(low - margin), float(high + margin)], "minorloglabels": "complete"} | ticks
 
 
-def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Sequence[Cell] = ()) -> Figure:
-    """One curve, or one for each named group."""
+def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
     below, meta = scatter_traces([scatter for *_, scatter in fits], fits[0][0] is not None)
     bands: list[Trace] = []
     lines: list[Trace] = []
@@ -70,26 +89,17 @@ def curve_figure(fits: Sequence[tuple[str | None, Curve, Scatter]], knots: Seque
         label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
         lines.append(line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
     scatter = fits[0][2]
-    return figure(
-        below + bands + lines,
-        x_axis(scatter) | {"anchor": "y2"} | (_log([drawable(one).x for *_, one in fits]) if scatter.log_x else {}),
-        axis(
-            scatter.y_name, domain=[0.04, 1], **(_log([drawable(one).y for *_, one in fits]) if scatter.log_y else {})
-        ),
-        yaxis2={"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True},
-        shapes=[upright("knot", knot) for knot in knots],
-        meta=meta,
-    )
+    x = x_axis(scatter) | {"anchor": "y2"} | (_log([drawable(one).x for *_, one in fits]) if scatter.log_x else {})
+    y = axis(scatter.y_name, domain=[0.04, 1]) | (_log([drawable(one).y for *_, one in fits]) if scatter.log_y else {})
+    rug = {"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True}
+    return figure(below + bands + lines, x, y, yaxis2=rug, shapes=[upright("knot", knot) for knot in knots], meta=meta)
 
 
-def derivative_figure(fits: Sequence[tuple[str | None, Curve, Scatter]]) -> Figure:
+def derivative_figure(fits: Curves) -> Figure:
     traces = []
     for index, (name, curve, _) in enumerate(fits):
-        if (slope := curve.derivative) is not None:
-            group: dict[str, Any] = {"legendgroup": str(index)}
-            label = {"name": plain(name or "Derivative"), "showlegend": name is not None}
-            traces.append(band(curve.x, slope.lower, slope.upper, index, **group))
-            traces.append(line(curve.x, slope.estimate, slope.lower, slope.upper, index, **label, **group))
+        if curve.derivative is not None:
+            traces += interval_traces(curve.x, curve.derivative, index, name or "Derivative", name is not None, True)
     return figure(traces, x_axis(fits[0][2]), axis("Derivative", zeroline=True, zerolinecolor=GREY))
 
 
@@ -121,11 +131,6 @@ def basis_figure(term: CurveTerm, grid: Floats) -> Figure:
         trace("basis", x, row.tolist(), name=plain(name), line={"color": colour(i), "width": 1.75})
         for i, (name, row) in enumerate(zip(names, rows, strict=True))
     ]
-    title = "Value, each scaled to 1" if scaled else "Value"
-    return figure(
-        traces,
-        axis(term.column, showgrid=not knots),
-        axis(title),
-        shapes=[upright("knot", knot, line="#8887") for knot in knots],
-        meta={"functions_drawn": len(names), "functions": len(term.names)},
-    )
+    across, up = axis(term.column, showgrid=not knots), axis("Value, each scaled to 1" if scaled else "Value")
+    meta = {"functions_drawn": len(names), "functions": len(term.names)}
+    return figure(traces, across, up, shapes=[upright("knot", knot, line="#8887") for knot in knots], meta=meta)

@@ -47,7 +47,6 @@ def diagnostic_figures(fits: Sequence[tuple[str | None, Diagnostics]]) -> dict[s
     diagonal = _diagonal([value for one in quantiles for value in one["x"]])
     figures["quantiles"] = figure([diagonal, *quantiles], axis("Normal quantile"), axis("Residual"))
     if shares := [_calibration(one.calibration, i, name) for i, (name, one) in enumerate(fits) if one.calibration]:
-        figures["calibration"] = figure(
-            [_diagonal([0, 1]), *shares], axis("Fitted probability"), axis("Observed share")
-        )
+        x, y = axis("Fitted probability"), axis("Observed share")
+        figures["calibration"] = figure([_diagonal([0, 1]), *shares], x, y)
     return figures

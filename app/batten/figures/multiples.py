@@ -8,10 +8,18 @@ import numpy as np
 from batten.data.table import cells
 from batten.figures.curves import band, line
 from batten.figures.drawn import Drawing
-from batten.figures.style import GREY, Trace, axis, figure, plain, trace
+from batten.figures.style import (
+    GREY,
+    Trace,
+    axis,
+    dots,
+    figure,
+    plain,
+)
 from batten.results.common import Figure
 
 PANELS, _ACROSS, _POINTS = 24, 4, 300
+_TOP_LEFT = {"x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
 
 
 def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
@@ -28,35 +36,18 @@ def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
         own, few = str(place + 1 if place else ""), slice(None, None, -(-len(points.x) // _POINTS))
         on: dict[str, Any] = {"xaxis": f"x{own}", "yaxis": f"y{own}"}
         x, y = cells(points.x[few], points.kind), np.asarray(points.y[few]).tolist()
-        dots = {"color": GREY, "size": 4, "opacity": 0.7}
-        traces.append(trace("points", x, y, mode="markers", marker=dots, hoverinfo="skip", **on))
+        traces.append(dots("points", x, y, {"color": GREY, "size": 4, "opacity": 0.7}, **on))
         traces.append(band(curve.x, curve.lower, curve.upper, 0, **on))
         traces.append(line(curve.x, curve.mean, curve.lower, curve.upper, 0, name=plain(name), **on))
         bottom, left = place + across >= len(panels), place % across == 0
         shared_x, shared_y = ({"matches": name} if place else {} for name in "xy")
         axes[f"xaxis{own}"] = axis(first.x_name if bottom else "", showticklabels=bottom, nticks=4, **dates, **shared_x)
-        axes[f"yaxis{own}"] = axis(
-            first.y_name if left and place // across == (down - 1) // 2 else "",
-            showticklabels=left,
-            nticks=4,
-            **shared_y,
-        )
-        above = {
-            "xref": f"x{own} domain",
-            "yref": f"y{own} domain",
-            "x": 0,
-            "y": 1,
-            "xanchor": "left",
-            "yanchor": "bottom",
-        }
-        titles.append(
-            {"text": plain(name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}"), "showarrow": False, **above}
-        )
+        y_name = first.y_name if left and place // across == (down - 1) // 2 else ""
+        axes[f"yaxis{own}"] = axis(y_name, showticklabels=left, nticks=4, **shared_y)
+        title = plain(name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}")
+        titles.append({"text": title, "xref": f"x{own} domain", "yref": f"y{own} domain"} | _TOP_LEFT)
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.08, "ygap": 0.22}
     meta: dict[str, Any] = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
     meta |= {"x": plain(first.x_name), "y": plain(first.y_name)}
-    return {
-        "multiples": figure(
-            traces, axes.pop("xaxis"), axes.pop("yaxis"), grid=grid, annotations=titles, meta=meta, **axes
-        )
-    }
+    first_axes = axes.pop("xaxis"), axes.pop("yaxis")
+    return {"multiples": figure(traces, *first_axes, grid=grid, annotations=titles, meta=meta, **axes)}

@@ -9,7 +9,12 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.data.table import cells
 from batten.figures.drawn import Scatter
-from batten.figures.style import GREY, Trace, colour, trace
+from batten.figures.style import (
+    GREY,
+    Trace,
+    colour,
+    dots,
+)
 
 _POINTS = 4000
 _LONE = 700
@@ -97,10 +102,10 @@ def scatter_traces(scatters: Sequence[Scatter], grouped: bool) -> tuple[list[Tra
         drawn += len(rows)
         ink, faint = colour(index) if grouped else GREY, float(np.clip(12 / np.sqrt(max(shown, 1)), 0.25, 0.7))
         marker = {"color": ink, "size": 6 if shown < 1000 else 4, "opacity": 0.55 if shown > _POINTS else faint}
-        style = {"mode": "markers", "marker": marker, "hovertemplate": "%{x}, %{y:.5~g}<extra></extra>"}
-        traces.append(trace("points", cells(scatter.x[rows], scatter.kind), scatter.y[rows].tolist(), **style, **group))
+        xs, ys = cells(scatter.x[rows], scatter.kind), scatter.y[rows].tolist()
+        traces.append(dots("points", xs, ys, marker, "%{x}, %{y:.5~g}", **group))
         ticks = np.unique(scatter.x[:: 1 + len(scatter.x) // _POINTS])
         marks = cells(ticks[:: 1 + len(ticks) * len(scatters) // (_RUG // 4 if dense else _RUG)], scatter.kind)
-        style = {"mode": "markers", "marker": {"symbol": "line-ns-open", "color": ink, "size": 9, "opacity": 0.5}}
-        traces.append(trace("rug", marks, [0.5] * len(marks), yaxis="y2", hoverinfo="skip", **style, **group))
+        marker = {"symbol": "line-ns-open", "color": ink, "size": 9, "opacity": 0.5}
+        traces.append(dots("rug", marks, [0.5] * len(marks), marker, yaxis="y2", **group))
     return traces, {"points": total, "points_drawn": drawn, "points_off_axis": total - shown, "density": dense}

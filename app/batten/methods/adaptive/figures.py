@@ -4,7 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import Trace, axis, colour, figure, held_out_title, plain, shortened, trace, upright
+from batten.figures.style import (
+    PANEL_MARGIN,
+    Trace,
+    axis,
+    axis_format,
+    bars,
+    colour,
+    dots,
+    figure,
+    held_out_title,
+    levels_axis,
+    plain,
+    shortened,
+    trace,
+    upright,
+)
 from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
 from batten.results.common import Figure
 
@@ -20,53 +35,36 @@ def adaptive_figures(fit: AdaptiveResult) -> dict[str, Figure]:
     span = {}
     if len(links) and (margin := float(np.ptp(links))):
         span = {"range": [float(links.min()) - margin / 9, float(links.max()) + margin / 16]}
+    y, steps = axis(fit.family.words.average_link, **span), not isinstance(fit, MarsFit)
     for curve in fit.partial_dependence:
-        panel = _dependence_figure(
-            curve, axis(fit.family.words.average_link, **span), steps=not isinstance(fit, MarsFit)
-        )
-        figures[f"partial-dependence:{curve.column}"] = panel
+        figures[f"partial-dependence:{curve.column}"] = _dependence_figure(curve, y, steps)
     return figures
 
 
 def _importance_figure(fit: AdaptiveResult) -> Figure:
     shown = fit.importance[:_BARS]
-    places = list(range(len(shown)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "meta": {"role": "importance"},
-        "x": [one.share for one in shown],
-        "y": places,
-        "customdata": [plain(one.column) for one in shown],
-        "marker": {"color": colour(0)},
-        "width": 0.6,
-        "hovertemplate": "%{customdata}: <b>%{x:.1%}</b><extra></extra>",
-    }
-    names = [shortened(one.column, 24) for one in shown]
+    shares, names = [one.share for one in shown], [plain(one.column) for one in shown]
+    hover = "%{customdata}: <b>%{x:.1%}</b>"
     return figure(
-        [bars],
-        axis("Share of importance", tickformat=".0%", range=[0, 1.04 * (shown[0].share or 1)]),
-        axis("", tickvals=places, ticktext=names, range=[len(shown) - 0.5, -0.5], showgrid=False),
+        [bars("importance", shares, list(range(len(shown))), hover, customdata=names, width=0.6)],
+        axis("Share of importance", tickformat=".0%", range=[0, 1.04 * (shares[0] or 1)]),
+        levels_axis("", [shortened(one.column, 24) for one in shown]) | {"range": [len(shown) - 0.5, -0.5]},
         margin={"l": 8, "r": 16, "t": 8, "b": 44},
         meta={"columns_drawn": len(shown), "columns": len(fit.importance)},
     )
 
 
 def _dependence_figure(curve: PartialDependence, y: dict[str, Any], steps: bool) -> Figure:
-    margin = {"l": 44, "r": 8, "t": 16, "b": 44}
     if curve.deciles is None:
         names = [plain(level) for level in curve.x[:_LEVELS]]
-        places, hover = list(range(len(names))), "%{text}: <b>%{y:.4g}</b><extra></extra>"
-        dots = trace("dependence", places, curve.link[:_LEVELS], mode="markers", text=names, hovertemplate=hover)
-        ticks = [shortened(str(level), 16) for level in curve.x[:_LEVELS]]
-        x = axis(curve.column, tickvals=places, ticktext=ticks, range=[-0.5, len(names) - 0.5], showgrid=False)
-        meta = {"levels_drawn": len(names), "levels": len(curve.x)}
-        return figure([dots | {"marker": {"color": colour(0), "size": 10}}], x, y, margin=margin, meta=meta)
+        marker, hover = {"color": colour(0), "size": 10}, "%{text}: <b>%{y:.4g}</b>"
+        drawn = dots("dependence", list(range(len(names))), curve.link[:_LEVELS], marker, hover, text=names)
+        x = levels_axis(curve.column, [shortened(str(level), 16) for level in curve.x[:_LEVELS]])
+        return figure([drawn], x, y, margin=PANEL_MARGIN, meta={"levels_drawn": len(names), "levels": len(curve.x)})
     line = {"color": colour(0), "width": 2, "shape": "hvh" if steps else "linear"}
     drawn = trace("dependence", curve.x, curve.link, line=line, hovertemplate="%{x}: <b>%{y:.4g}</b><extra></extra>")
     rug = [upright("decile", value, "solid") | {"y1": 0.035} for value in curve.deciles]
-    x = axis(curve.column, **({"hoverformat": ".5~g"} if curve.type == "number" else {"type": "date"}))
-    return figure([drawn], x, y, shapes=rug, margin=margin)
+    return figure([drawn], axis(curve.column, **axis_format(curve.type)), y, shapes=rug, margin=PANEL_MARGIN)
 
 
 def _score_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:

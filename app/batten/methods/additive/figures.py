@@ -8,14 +8,25 @@ import numpy as np
 from batten.arrays import Floats
 from batten.figures.curves import curve_figure
 from batten.figures.drawn import PartialResiduals, Scatter
-from batten.figures.style import GREY, axis, colour, figure, level, plain, trace
+from batten.figures.style import (
+    GREY,
+    PANEL_MARGIN,
+    axis,
+    colour,
+    dots,
+    figure,
+    level,
+    levels_axis,
+    plain,
+)
 from batten.methods.additive.result import AdditiveFit, Coefficient, TermFit
 from batten.methods.additive.surface_figures import contour_figure, surface_figure
 from batten.results.common import Figure
 from batten.results.curves import Curve
 
 _LEVELS = 60
-_MARGIN = {"l": 44, "r": 8, "t": 16, "b": 44}
+_FAINT = {"color": GREY, "size": 4, "opacity": 0.3}
+_HOVER = "%{text}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})"
 
 
 def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
@@ -55,7 +66,7 @@ def _curves_figure(term: TermFit, rows: PartialResiduals, title: str) -> Figure:
     fits: list[tuple[str | None, Curve, Scatter]] = [(None, term.curve, scatter(slice(None)))] if term.curve else []
     fits += [(one.level, one.curve, scatter(rows.level == code)) for code, one in enumerate(term.levels or [])]
     panel = curve_figure(fits)
-    panel["layout"]["margin"] = _MARGIN
+    panel["layout"]["margin"] = PANEL_MARGIN
     for points in (one for one in panel["data"] if one["meta"]["role"] == "points"):
         points["marker"] |= {"size": 4, "opacity": min(points["marker"]["opacity"], 0.4)}
     return _framed(panel, [end for _, curve, _ in fits for end in (*curve.lower, *curve.upper)], rows.residual)
@@ -71,24 +82,12 @@ def _category_figure(term: TermFit, coefficients: Sequence[Coefficient], rows: P
     codes = np.zeros(len(rows.residual), np.int64) if rows.level is None else rows.level
     shown, places = codes < len(names), list(range(len(names)))
     x = codes[shown] + np.random.default_rng(0).uniform(-0.22, 0.22, int(shown.sum()))
-    faint = {"color": GREY, "size": 4, "opacity": 0.3}
-    bars = {"array": (upper - estimate).tolist(), "arrayminus": (estimate - lower).tolist(), "thickness": 2, "width": 6}
-    traces = [
-        trace("points", x.round(3).tolist(), rows.residual[shown].tolist(), mode="markers", marker=faint)
-        | {"hoverinfo": "skip"},
-        trace(
-            "coefficients",
-            places,
-            estimate.tolist(),
-            mode="markers",
-            marker={"color": colour(0), "size": 9},
-            error_y=bars | {"color": colour(0)},
-            customdata=np.column_stack([lower, upper]).tolist(),
-            text=names,
-            hovertemplate="%{text}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})<extra></extra>",
-        ),
-    ]
-    levels = axis(term.columns[0], tickvals=places, ticktext=names, range=[-0.5, len(names) - 0.5], showgrid=False)
+    points = dots("points", x.round(3).tolist(), rows.residual[shown].tolist(), _FAINT)
+    reach = {"array": (upper - estimate).tolist(), "arrayminus": (estimate - lower).tolist()}
+    effects = dots("coefficients", places, estimate.tolist(), {"color": colour(0), "size": 9}, _HOVER, text=names)
+    effects["error_y"] = reach | {"color": colour(0), "thickness": 2, "width": 6}
+    effects["customdata"] = np.column_stack([lower, upper]).tolist()
+    axes = levels_axis(term.columns[0], names), axis(title)
     meta = {"levels_drawn": len(names), "levels": len(term.coefficients or []) + 1}
-    panel = figure(traces, levels, axis(title), shapes=[level("zero", 0)], meta=meta, margin=_MARGIN)
+    panel = figure([points, effects], *axes, shapes=[level("zero", 0)], meta=meta, margin=PANEL_MARGIN)
     return _framed(panel, [*lower, *upper], rows.residual[shown])

@@ -6,7 +6,14 @@ import numpy as np
 
 from batten.data.table import cells
 from batten.figures.drawn import PartialResiduals
-from batten.figures.style import Trace, axis, figure, plain, trace
+from batten.figures.style import (
+    Trace,
+    axis,
+    axis_format,
+    dots,
+    figure,
+    plain,
+)
 from batten.methods.additive.result import Surface
 from batten.results.common import Figure
 
@@ -24,10 +31,6 @@ def _heights(kind: str, surface: Surface) -> Trace:
     return {"type": kind, "meta": {"role": kind}, "x": surface.x, "y": surface.y, "z": z} | style
 
 
-def _format(kind: str) -> dict[str, Any]:
-    return {"hoverformat": ".5~g"} if kind == "number" else {"type": "date"}
-
-
 def contour_figure(surface: Surface, rows: PartialResiduals, title: str) -> Figure:
     bar = {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
     heights = _heights("contour", surface)
@@ -36,10 +39,9 @@ def contour_figure(surface: Surface, rows: PartialResiduals, title: str) -> Figu
     scale = {"zmin": -reach, "zmax": reach, "ncontours": 20, "colorbar": bar}
     style = scale | {"line": {"width": 0.5, "color": "#0005"}, "hoverongaps": False}
     x, y = (cells(values, kind) for values, kind in zip(rows.x, rows.kinds, strict=True))
-    marker = {"color": "#1b242e", "size": 3, "opacity": 0.4}
-    points = trace("points", x, y, mode="markers", marker=marker, hoverinfo="skip")
+    points = dots("points", x, y, {"color": "#1b242e", "size": 3, "opacity": 0.4})
     across, up = (
-        axis(name, range=[grid[0], grid[-1]], showgrid=False, **_format(kind))
+        axis(name, range=[grid[0], grid[-1]], showgrid=False, **axis_format(kind))
         for name, kind, grid in zip(rows.x_names, rows.kinds, (surface.x, surface.y), strict=True)
     )
     return figure([heights | style, points], across, up)
@@ -49,7 +51,7 @@ def surface_figure(surface: Surface, rows: PartialResiduals) -> Figure:
     def edge(name: str) -> dict[str, Any]:
         return {"title": {"text": plain(name), "font": {"size": 12}}, "nticks": 5, "tickfont": {"size": 10}}
 
-    x, y = (edge(name) | _format(kind) for name, kind in zip(rows.x_names, rows.kinds, strict=True))
+    x, y = (edge(name) | axis_format(kind) for name, kind in zip(rows.x_names, rows.kinds, strict=True))
     scene = {
         "xaxis": x,
         "yaxis": y,

@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import GREY, axis, colour, figure, shortened, trace
+from batten.figures.style import (
+    GREY,
+    axis,
+    colour,
+    dots,
+    figure,
+    shortened,
+    trace,
+)
 from batten.methods.adaptive.result import Node, Split
 from batten.results.common import Figure
 
@@ -24,10 +32,8 @@ def _number(value: float | None, digits: int, spread: float) -> str:
 def _condition(split: Split, most: int, digits: int) -> str:
     if split.levels is not None:
         return f"{shortened(split.column, most)}<br>is {shortened(', '.join(split.levels), most)}"
-    cut = split.threshold
-    return (
-        f"{shortened(split.column, most)}<br>≤ {cut.replace('T', ' ') if isinstance(cut, str) else f'{cut:.{digits}g}'}"
-    )
+    cut = split.threshold.replace("T", " ") if isinstance(split.threshold, str) else f"{split.threshold:.{digits}g}"
+    return f"{shortened(split.column, most)}<br>≤ {cut}"
 
 
 def _digits(split: Split, opened: dict[int, Split]) -> int:
@@ -89,11 +95,9 @@ def tree_figure(nodes: Sequence[Node]) -> Figure:
     marker = {"color": fills, "size": 15, "line": {"color": colour(0), "width": 1.25}}
     x, y = ([places[node][k] for node in ends] for k in (0, 1))
     lines = [point[0] for point in branches], [point[1] for point in branches]
+    edges = trace("branches", *lines, line={"color": GREY, "width": 1.25}, hoverinfo="skip")
     return figure(
-        [
-            trace("branches", *lines, line={"color": GREY, "width": 1.25}, hoverinfo="skip"),
-            trace("leaves", x, y, mode="markers", marker=marker, hoverinfo="skip"),
-        ],
+        [edges, dots("leaves", x, y, marker)],
         axis("", visible=False, fixedrange=True, range=[-0.6, len(ends) - 0.4]),
         axis("", visible=False, fixedrange=True, range=[depth + 0.3, -0.3]),
         annotations=[note | {"showarrow": False} for note in notes],

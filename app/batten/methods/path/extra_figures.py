@@ -4,7 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from batten.figures.style import axis, colour, figure, held_out_title, plain, trace
+from batten.figures.style import (
+    axis,
+    bars,
+    colour,
+    dots,
+    figure,
+    held_out_title,
+    plain,
+    trace,
+)
 from batten.methods.path.result import Candidate, PathFit, SolverTrace, Stability
 from batten.results.common import Figure
 
@@ -29,36 +38,21 @@ def extra_figures(fit: PathFit) -> dict[str, Figure]:
 
 def _candidates(fit: PathFit, candidates: Sequence[Candidate]) -> Figure:
     def label(one: Candidate) -> str:
-        return ", ".join(
-            f"{name} {value:g}" for name, value in (("q", one.q), ("relax", one.relax)) if value is not None
-        )
+        settings = ("q", one.q), ("relax", one.relax)
+        return ", ".join(f"{name} {value:g}" for name, value in settings if value is not None)
 
     won = [(one.q, one.relax) == (fit.chosen.q, fit.chosen.relax) for one in candidates]
-    points = trace(
-        "candidates",
-        [label(one) for one in candidates],
-        [one.mean for one in candidates],
-        mode="markers",
-        marker={"color": [colour(int(best)) for best in won], "size": 9},
-        error_y={"array": [one.se for one in candidates], "color": "#8888", "thickness": 1, "width": 0},
-        hovertemplate="%{x}: %{y:.5g}<extra></extra>",
-    )
+    labels, means = [label(one) for one in candidates], [one.mean for one in candidates]
+    marker = {"color": [colour(int(best)) for best in won], "size": 9}
+    errors = {"array": [one.se for one in candidates], "color": "#8888", "thickness": 1, "width": 0}
+    points = dots("candidates", labels, means, marker, "%{x}: %{y:.5g}", error_y=errors)
     return figure([points], axis("", type="category"), axis(held_out_title(fit.family)))
 
 
 def _stability(stability: Stability) -> Figure:
     shown = sorted(stability.shares.items(), key=lambda item: -(item[1] or 0))[:_BARS]
-    bars = {
-        "type": "bar",
-        "meta": {"role": "stability"},
-        "orientation": "h",
-        "x": [share for _, share in shown],
-        "y": [plain(name) for name, _ in shown],
-        "marker": {"color": colour(0)},
-        "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
-    }
     return figure(
-        [bars],
+        [bars("stability", [share for _, share in shown], [plain(name) for name, _ in shown], "%{y}: %{x:.0%}")],
         axis("Selected", range=[0, 1.02], tickformat=".0%"),
         axis("", type="category", autorange="reversed", dtick=1),
     )
@@ -68,24 +62,12 @@ def _traces(
     traces: Sequence[SolverTrace], against: Literal["iterations", "seconds"], objective: bool = False
 ) -> Figure:
     best = min(value or 0.0 for one in traces for value in one.objective)
-
-    def heights(one: SolverTrace) -> list[float]:
+    lines = []
+    for one in traces:
         values = [((value or 0.0) - best) / (best or 1.0) for value in one.objective] if objective else one.optimality
-        return [max(value or 0.0, _FLOOR) for value in values[1:]]
-
-    lines = [
-        trace(
-            "trace",
-            getattr(one, against)[1:],
-            heights(one),
-            name=one.solver,
-            mode="lines+markers",
-            marker={"size": 3},
-            line={"color": colour(_SOLVERS.index(one.solver))},
-            showlegend=True,
-        )
-        for one in traces
-    ]
+        heights = [max(value or 0.0, _FLOOR) for value in values[1:]]
+        style = {"mode": "lines+markers", "marker": {"size": 3}, "line": {"color": colour(_SOLVERS.index(one.solver))}}
+        lines.append(trace("trace", getattr(one, against)[1:], heights, name=one.solver, showlegend=True, **style))
     # The axis runs out to whole decades, since only those have ticks.
     places = [place for line in lines for place in line["x"] if place] or [1]
     ends = [math.floor(math.log10(min(places))) - 0.05, math.ceil(math.log10(max(places))) + 0.05]

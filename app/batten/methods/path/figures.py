@@ -9,8 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
-from batten.figures.style import GREY, axis, colour, figure, finite, held_out_title, plain, shortened, trace, upright
+from batten.arrays import Floats
+from batten.figures.style import (
+    GREY,
+    axis,
+    colour,
+    dots,
+    figure,
+    finite,
+    held_out_title,
+    plain,
+    rule_label,
+    se_bars,
+    shortened,
+    trace,
+    upright,
+)
 from batten.methods.path.extra_figures import extra_figures
 from batten.methods.path.result import LarsFit, PathFit
 from batten.results.common import Figure, Values
@@ -19,32 +33,29 @@ _LABELLED = 12
 _DRAWN = 300
 
 
-def _drawn(fit: PathFit) -> tuple[Ints, list[float]]:
-    lambdas = np.array(fit.lambdas, dtype=float)
-    order = np.argsort(-lambdas)[: len(lambdas) if isinstance(fit, LarsFit) else np.count_nonzero(lambdas)]
-    return order, lambdas[order].tolist()
+class _LambdaAxis:
+    """`values` are the λs that it has a place for, and `order` takes the fit's lists to those."""
 
+    def __init__(self, fit: PathFit, linear: bool) -> None:
+        lambdas, self.linear = np.array(fit.lambdas, dtype=float), linear
+        self.order = np.argsort(-lambdas)[: len(lambdas) if linear else np.count_nonzero(lambdas)]
+        self.values: list[float] = lambdas[self.order].tolist()
+        lam = fit.chosen.lambda_
+        self.chosen = [] if self.place(lam) is None else [upright("chosen", lam, "solid", colour(1))]
 
-def _lambda_axis(fit: PathFit) -> dict[str, Any]:
-    style = {"autorange": "reversed", "tickformat": ".4~g", "hoverformat": ".4~g"}
-    if isinstance(fit, LarsFit):
-        return axis("λ", type="linear", **style)
-    lambdas = _drawn(fit)[1]
-    # Plotly labels the steps within a decade with a bare 2 and 5, which read as values.
-    decades = math.log10(lambdas[0] / lambdas[-1]) if lambdas else 0
-    return axis("λ", type="log", **style, **({"dtick": math.ceil(decades / 6)} if decades >= 1.5 else {}))
+    def layout(self) -> dict[str, Any]:
+        style = {"autorange": "reversed", "tickformat": ".4~g", "hoverformat": ".4~g"}
+        if self.linear:
+            return axis("λ", type="linear", **style)
+        # Plotly labels the steps within a decade with a bare 2 and 5, which read as values.
+        decades = math.log10(self.values[0] / self.values[-1]) if self.values else 0
+        return axis("λ", type="log", **style, **({"dtick": math.ceil(decades / 6)} if decades >= 1.5 else {}))
 
-
-def _place(fit: PathFit, lam: float | None) -> float | None:
-    """Where an annotation at λ goes, if the axis has a place for it."""
-    if lam is None or not finite(lam):
-        return None
-    return lam if isinstance(fit, LarsFit) else math.log10(lam) if lam else None
-
-
-def _chosen_mark(fit: PathFit) -> list[dict[str, Any]]:
-    lam = fit.chosen.lambda_
-    return [] if _place(fit, lam) is None else [upright("chosen", lam, "solid", colour(1))]
+    def place(self, lam: float | None) -> float | None:
+        """Where an annotation at λ goes, if the axis has a place for it."""
+        if lam is None or not finite(lam):
+            return None
+        return lam if self.linear else math.log10(lam) if lam else None
 
 
 def _spaced(ends: Floats, gap: float) -> Floats:
@@ -65,10 +76,9 @@ def _standardised(fit: PathFit, column: str) -> float:
     return abs((fit.chosen.coefficients[column] or 0.0) * (fit.scales[column] or 0.0))
 
 
-def _lines(fit: PathFit, title: str, names: list[str], values: Floats, weights: list[float]) -> Figure:
+def _lines(x: _LambdaAxis, title: str, names: list[str], values: Floats, weights: list[float]) -> Figure:
     """A line for each row of `values`. Those of most weight are coloured and labelled."""
-    order, lambdas = _drawn(fit)
-    paths = values[:, order]
+    paths, lambdas = values[:, x.order], x.values
     ranked = np.lexsort((-np.abs(paths).sum(axis=1), -np.array(weights)))[: _DRAWN if lambdas else 0].tolist()
     traces, notes = [], []
     for rank, j in reversed(list(enumerate(ranked))):
@@ -82,83 +92,60 @@ def _lines(fit: PathFit, title: str, names: list[str], values: Floats, weights: 
         place = {"xref": "paper", "x": 1, "xanchor": "left", "y": float(height), "showarrow": False}
         notes.append({"name": "label", "text": text, "font": {"color": colour(rank), "size": 11}} | place)
     room = 24 + 6 * min(max((len(names[j]) for j in labelled), default=0), 20)
-    return figure(
-        traces,
-        _lambda_axis(fit),
-        axis(title, zeroline=True, zerolinecolor=GREY),
-        shapes=_chosen_mark(fit),
-        annotations=notes,
-        margin={"l": 56, "r": room, "t": 28, "b": 44},
-        meta={"paths_drawn": len(ranked), "paths": len(names)},
-    )
+    y, margin = axis(title, zeroline=True, zerolinecolor=GREY), {"l": 56, "r": room, "t": 28, "b": 44}
+    meta = {"paths_drawn": len(ranked), "paths": len(names)}
+    return figure(traces, x.layout(), y, shapes=x.chosen, annotations=notes, margin=margin, meta=meta)
 
 
-def path_figure(fit: PathFit) -> Figure:
+def _coefficients_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     """Each coefficient times its column's standard deviation, so that their sizes can be compared."""
     names = list(fit.coefficients)
     values = _matrix(fit.coefficients, fit) * np.array([fit.scales[name] for name in names], dtype=float)[:, None]
-    return _lines(fit, "Coefficient × the column's SD", names, values, [_standardised(fit, name) for name in names])
+    return _lines(x, "Coefficient × the column's SD", names, values, [_standardised(fit, name) for name in names])
 
 
-def groups_figure(fit: PathFit) -> Figure:
+def _groups_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     groups = [group for group in fit.groups or [] if any(group.norms)]
     norms = np.array([group.norms for group in groups], dtype=float).reshape(-1, len(fit.lambdas))
     weights = [math.hypot(*(_standardised(fit, column) for column in group.columns)) for group in groups]
-    return _lines(fit, "Size of the group", [" + ".join(group.term_names) for group in groups], norms, weights)
+    return _lines(x, "Size of the group", [" + ".join(group.term_names) for group in groups], norms, weights)
 
 
-def correlations_figure(fit: LarsFit) -> Figure:
+def _correlations_figure(fit: LarsFit, x: _LambdaAxis) -> Figure:
     """In the colours of the path."""
     names, values = list(fit.correlations), _matrix(fit.correlations, fit)
-    drawn = _lines(fit, "Covariance with the residual", names, values, [_standardised(fit, name) for name in names])
+    drawn = _lines(x, "Covariance with the residual", names, values, [_standardised(fit, name) for name in names])
     # Every line ends at 0, so labels there would say nothing.
     drawn["layout"]["annotations"] = []
     return drawn
 
 
-def cv_figure(fit: PathFit) -> Figure:
+def _cv_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     assert fit.cv is not None
-    order, lambdas = _drawn(fit)
-    mean, se = ([values[i] for i in order] for values in (fit.cv.mean, fit.cv.se))
-    bars = {"type": "data", "array": se, "color": "#8886", "thickness": 1, "width": 0}
-    hover = "λ %{x}: %{y:.5g}<extra></extra>"
-    points = trace(
-        "cv", lambdas, mean, mode="markers", marker={"color": colour(0), "size": 5}, error_y=bars, hovertemplate=hover
-    )
-    marks = [("minimum", fit.cv.lambda_min, "left"), ("one SE", fit.cv.lambda_1se, "right")]
-    marks = [mark for mark in marks if _place(fit, mark[1]) is not None]
-    top = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
-    return figure(
-        [points],
-        _lambda_axis(fit),
-        axis(held_out_title(fit.family)),
-        shapes=[upright(name, lam) for name, lam, _ in marks] + _chosen_mark(fit),
-        annotations=[{"name": n, "text": n, "x": _place(fit, lam), "xanchor": side} | top for n, lam, side in marks],
-    )
+    mean, se = ([values[i] for i in x.order] for values in (fit.cv.mean, fit.cv.se))
+    points = dots("cv", x.values, mean, {"color": colour(0), "size": 5}, "λ %{x}: %{y:.5g}", error_y=se_bars(se))
+    rules = {"minimum": fit.cv.lambda_min, "one SE": fit.cv.lambda_1se}
+    places = {rule: place for rule, lam in rules.items() if (place := x.place(lam)) is not None}
+    shapes = [upright(rule, rules[rule]) for rule in places] + x.chosen
+    labels = [rule_label(rule, place) for rule, place in places.items()]
+    return figure([points], x.layout(), axis(held_out_title(fit.family)), shapes=shapes, annotations=labels)
 
 
-def information_figure(fit: PathFit) -> Figure:
-    order, lambdas = _drawn(fit)
+def _information_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     traces = [
-        trace(
-            "information",
-            lambdas,
-            [values[i] for i in order],
-            name=name,
-            line={"color": colour(index)},
-            showlegend=True,
-        )
-        for index, name, values in ((0, "BIC", fit.bic), (2, "AIC", fit.aic))
+        trace("information", x.values, [values[i] for i in x.order], name=name, line={"color": ink}, showlegend=True)
+        for name, values, ink in (("BIC", fit.bic, colour(0)), ("AIC", fit.aic, colour(2)))
     ]
-    return figure(traces, _lambda_axis(fit), axis("Information criterion"), shapes=_chosen_mark(fit))
+    return figure(traces, x.layout(), axis("Information criterion"), shapes=x.chosen)
 
 
 def path_figures(fit: PathFit) -> dict[str, Figure]:
-    figures = {"path": path_figure(fit), "information": information_figure(fit)}
+    x = _LambdaAxis(fit, linear=isinstance(fit, LarsFit))
+    figures = {"path": _coefficients_figure(fit, x), "information": _information_figure(fit, x)}
     if fit.cv:
-        figures["cv"] = cv_figure(fit)
+        figures["cv"] = _cv_figure(fit, x)
     if fit.groups:
-        figures["groups"] = groups_figure(fit)
+        figures["groups"] = _groups_figure(fit, x)
     if isinstance(fit, LarsFit):
-        figures["correlations"] = correlations_figure(fit)
+        figures["correlations"] = _correlations_figure(fit, x)
     return figures | extra_figures(fit)

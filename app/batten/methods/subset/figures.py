@@ -4,7 +4,20 @@ import math
 from collections import Counter
 from typing import Any
 
-from batten.figures.style import axis, colour, figure, finite, held_out_title, plain, shortened, trace, upright
+from batten.figures.style import (
+    axis,
+    colour,
+    dots,
+    figure,
+    finite,
+    held_out_title,
+    plain,
+    rule_label,
+    se_bars,
+    shortened,
+    trace,
+    upright,
+)
 from batten.methods.subset.result import SubsetFit
 from batten.results.common import Figure, Value
 
@@ -44,15 +57,9 @@ def _members_figure(fit: SubsetFit) -> Figure:
 
     def squares(role: str, sizes: list[int], index: int) -> dict[str, Any]:
         cells = [(size, name) for size in sizes for name in fit.sizes[size].term_names if name in rows]
-        return trace(
-            role,
-            [size for size, _ in cells],
-            [rows[name] for _, name in cells],
-            mode="markers",
-            marker={"symbol": "square", "size": side, "color": colour(index)},
-            text=[plain(name) for _, name in cells],
-            hovertemplate="Size %{x}: %{text}<extra></extra>",
-        )
+        x, y = [size for size, _ in cells], [rows[name] for _, name in cells]
+        marker = {"symbol": "square", "size": side, "color": colour(index)}
+        return dots(role, x, y, marker, "Size %{x}: %{text}", text=[plain(name) for _, name in cells])
 
     others = [size for size in range(len(fit.sizes)) if size != fit.chosen.size]
     labels = [shortened(name, 24) for name in names]
@@ -81,16 +88,14 @@ def _cp_figure(fit: SubsetFit) -> Figure:
 def _cv_figure(fit: SubsetFit) -> Figure:
     assert fit.cv is not None
     name = held_out_title(fit.family)
-    bars = {"type": "data", "array": fit.cv.se, "color": "#8886", "thickness": 1, "width": 0}
-    marks = [("minimum", fit.cv.size_min, "left"), ("one SE", fit.cv.size_1se, "right")]
-    top = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False, "font": {"size": 11}}
+    rules = {"minimum": fit.cv.size_min, "one SE": fit.cv.size_1se}
     # Large subsets can predict so badly that the minimum would be lost at the foot of a linear axis.
     means = [mean for mean in fit.cv.mean if mean is not None and finite(mean)]
     steep = bool(means) and min(means) > 0 and max(means) > 10 * means[0]
     return _by_size(
         fit,
-        [_scores("cv", name, fit.cv.mean, error_y=bars)],
+        [_scores("cv", name, fit.cv.mean, error_y=se_bars(fit.cv.se))],
         axis(name, **({"type": "log", "dtick": "D2", "tickformat": ".3~g"} if steep else {})),
-        shapes=[upright(role, size) for role, size, _ in marks],
-        annotations=[{"name": role, "text": role, "x": size, "xanchor": side} | top for role, size, side in marks],
+        shapes=[upright(rule, size) for rule, size in rules.items()],
+        annotations=[rule_label(rule, size) for rule, size in rules.items()],
     )
