@@ -4,8 +4,8 @@ from typing import Literal
 
 from batten.models.equation import SavedModel
 from batten.models.export import javascript, python, sql, workbook
-from batten.models.export.convert import convert
 from batten.models.export.limits import NUMBERS
+from batten.models.export.model_expression import expression_of
 
 CodeFormat = Literal["python", "javascript", "sql", "xlsx"]
 Dialect = Literal["postgresql", "sqlite"]
@@ -13,7 +13,7 @@ Dialect = Literal["postgresql", "sqlite"]
 
 def export_code(model: SavedModel, form: CodeFormat, dialect: Dialect) -> bytes:
     """Only SQL has a `dialect`."""
-    formula = convert(model, NUMBERS[form])
+    formula = expression_of(model, NUMBERS[form])
     if form == "xlsx":
         return workbook.write(formula)
     if form == "sql":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from batten.data.table import label_of
 from batten.design.terms.piecewise import THINNING_ERROR
-from batten.models.export.convert import ModelExpression
+from batten.models.export.model_expression import ModelExpression
 
 _LISTED_COLUMNS = 30
 

@@ -1,10 +1,9 @@
 """A model as an ES module. Users' names are keys of Maps, never of objects, where some would reach the prototype."""
 
 import json
-from collections.abc import Iterable
 
-from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
+from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
 _USAGE = [
@@ -80,25 +79,11 @@ function curve([breaks, pieces], x) {
 """
 
 
-class _JavaScript(Script):
-    indent = "  "
-
-    def text(self, text: str) -> str:
-        return json.dumps(text)
-
-    def constant(self, name: str, value: str) -> str:
-        return f"const {name} = {value};\n"
-
-    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
-        return f"new Map([{self.lines(f'[{key}, {value}]' for key, value in pairs)}])"
-
-    def function(self, name: str, summands: list[str]) -> str:
-        return f"function {name}(x) {{\n  return sum([{self.lines(summands, depth=2)}]);\n}}\n"
-
-
 def write(formula: ModelExpression) -> str:
+    constant, function = "const {} = {};\n", "function {}(x) {{\n  return sum([{}]);\n}}\n"
+    script = Script("  ", json.dumps, constant, mapping="new Map([{}])", entry="[{}, {}]", function=function)
     comments = "".join(f"// {line}\n" for line in header(formula, _USAGE))
     mean = f"function mean_of(link) {{\n  return {formula.model.family.link.code['javascript'].format('link')};\n}}\n"
-    model = "\n".join([comments, _PREDICT, mean, *_JavaScript().definitions(formula)])
+    model = "\n".join([comments, _PREDICT, mean, *script.definitions(formula)])
     # Only the user's text holds a <, which could end a <script> that the module is pasted into.
     return "\n".join([model.replace("<", r"\u003c"), _HELPERS])

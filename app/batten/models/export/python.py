@@ -1,9 +1,7 @@
 """A model as a Python module that imports only the standard library."""
 
-from collections.abc import Iterable
-
-from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
+from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
 _USAGE = [
@@ -85,23 +83,9 @@ def curve(table, x):
 '''
 
 
-class _Python(Script):
-    indent = "    "
-
-    def text(self, text: str) -> str:
-        return repr(text)
-
-    def constant(self, name: str, value: str) -> str:
-        return f"{name} = {value}\n"
-
-    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
-        return "{" + self.lines(f"{key}: {value}" for key, value in pairs) + "}"
-
-    def function(self, name: str, summands: list[str]) -> str:
-        return f"def {name}(x):\n    return fsum([{self.lines(summands, depth=2)}])\n"
-
-
 def write(formula: ModelExpression) -> str:
+    function = "def {}(x):\n    return fsum([{}])\n"
+    script = Script("    ", repr, constant="{} = {}\n", mapping="{{{}}}", entry="{}: {}", function=function)
     comments = "".join(f"# {line}\n" for line in header(formula, _USAGE))
     mean = f"def mean_of(link):\n    return {formula.model.family.link.code['python'].format('link')}\n"
-    return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *_Python().definitions(formula), _HELPERS])
+    return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *script.definitions(formula), _HELPERS])

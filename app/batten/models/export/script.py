@@ -1,7 +1,7 @@
 """The part of a script that holds the model. Python and JavaScript differ only in their punctuation."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 
 from batten.design.terms.expression import (
     ColumnFunction,
@@ -15,39 +15,30 @@ from batten.design.terms.expression import (
     is_label,
 )
 from batten.models.export.arithmetic import Arithmetic
-from batten.models.export.convert import ModelExpression
+from batten.models.export.model_expression import ModelExpression
 
 _WRITE = Arithmetic()
 
 
-class Script(ABC):
-    """What it writes calls functions that each language's own part defines."""
+@dataclass(frozen=True)
+class Script:
+    """What it writes calls functions that each language's own part defines.
+
+    `text` quotes a string, and the rest are templates. A `function` is of `x`, a mapping from column to value.
+    """
 
     indent: str
-
-    def __init__(self) -> None:
-        self._tables: dict[Piecewise | Lookup, str] = {}
-
-    @abstractmethod
-    def text(self, text: str) -> str: ...
-
-    @abstractmethod
-    def constant(self, name: str, value: str) -> str: ...
-
-    @abstractmethod
-    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str: ...
-
-    @abstractmethod
-    def function(self, name: str, summands: list[str]) -> str:
-        """Of `x`, a mapping from each column to its value."""
-
-    def lines(self, items: Iterable[str], depth: int = 1) -> str:
-        return "\n" + "".join(f"{self.indent * depth}{item},\n" for item in items) + self.indent * (depth - 1)
+    text: Callable[[str], str]
+    constant: str
+    mapping: str
+    entry: str
+    function: str
+    _tables: dict[Piecewise | Lookup, str] = field(default_factory=dict)
 
     def definitions(self, formula: ModelExpression) -> list[str]:
         """`COLUMNS` and `link_of`, then the tables that it reads."""
         kinds = {name: "category" if is_label(kind) else kind for name, kind in formula.columns.items()}
-        columns = self.mapping((self.text(name), self.text(kind)) for name, kind in kinds.items())
+        columns = self._keyed({name: self.text(kind) for name, kind in kinds.items()})
         if formula.group is None:
             links = [self._link("link_of", formula.links[0])]
         else:
@@ -55,13 +46,19 @@ class Script(ABC):
             links = [self._link(name, link) for name, link in zip(names, formula.links, strict=True)]
             groups = self._keyed(dict(zip(formula.group.values, names, strict=True)))
             chosen = f"in_group(GROUPS, {self._value(formula.group)}, x)"
-            links += [self.constant("GROUPS", groups), self.function("link_of", [chosen])]
-        tables = [self.constant(name, self._table(factor)) for factor, name in self._tables.items()]
-        return [self.constant("COLUMNS", columns), *links, *tables]
+            links += [self.constant.format("GROUPS", groups), self._sum("link_of", [chosen])]
+        tables = [self.constant.format(name, self._table(factor)) for factor, name in self._tables.items()]
+        return [self.constant.format("COLUMNS", columns), *links, *tables]
+
+    def _lines(self, items: Iterable[str], depth: int = 1) -> str:
+        return "\n" + "".join(f"{self.indent * depth}{item},\n" for item in items) + self.indent * (depth - 1)
+
+    def _sum(self, name: str, summands: list[str]) -> str:
+        return self.function.format(name, self._lines(summands, depth=2))
 
     def _link(self, name: str, link: LinkExpression) -> str:
         products = [_WRITE.product(one.coefficient, list(map(self._factor, one.factors))) for one in link.summands]
-        return self.function(name, [_WRITE.number(link.constant), *products])
+        return self._sum(name, [_WRITE.number(link.constant), *products])
 
     def _value(self, factor: ColumnFunction) -> str:
         return f"x.get({self.text(factor.column)})"
@@ -69,8 +66,7 @@ class Script(ABC):
     def _factor(self, factor: ColumnFunction) -> str:
         x = self._value(factor)
         if isinstance(factor, Power):
-            base = _WRITE.scaled(x, factor.centre, factor.scale)
-            return base if factor.power == 1 else f"pow({base}, {factor.power})"
+            return _WRITE.power(x, factor)
         if isinstance(factor, Hinge):
             knot = _WRITE.number(factor.knot)
             return f"hinge({x} - {knot})" if factor.above else f"hinge({knot} - {x})"
@@ -83,10 +79,11 @@ class Script(ABC):
         return f"{kind}({name}, {x})"
 
     def _keyed(self, values: Mapping[Key, str]) -> str:
-        return self.mapping((self.text(key) if isinstance(key, str) else repr(key), one) for key, one in values.items())
+        keys = (self.text(key) if isinstance(key, str) else repr(key) for key in values)
+        return self.mapping.format(self._lines(map(self.entry.format, keys, values.values())))
 
     def _table(self, factor: Piecewise | Lookup) -> str:
         if isinstance(factor, Lookup):
             return self._keyed({key: repr(value) for key, value in factor.values.items()})
-        pieces = f"[{self.lines(map(repr, factor.pieces.tolist()), depth=2)}]"
-        return f"[{self.lines([repr(factor.breaks.tolist()), pieces])}]"
+        pieces = f"[{self._lines(map(repr, factor.pieces.tolist()), depth=2)}]"
+        return f"[{self._lines([repr(factor.breaks.tolist()), pieces])}]"

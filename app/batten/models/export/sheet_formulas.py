@@ -21,12 +21,12 @@ from batten.design.terms.expression import (
 )
 from batten.models.export import limits
 from batten.models.export.arithmetic import Arithmetic, horner
-from batten.models.export.convert import ModelExpression
+from batten.models.export.model_expression import ModelExpression
 
 ROW = "{row}"
 TABLES = "Tables"
 _SERIAL_OF_1970 = 25_569
-_WRITE = Arithmetic(lambda value: repr(float(value)).upper().removesuffix(".0"))
+_WRITE = Arithmetic(lambda value: repr(float(value)).upper().removesuffix(".0"), "POWER({},{})")
 
 
 class SheetStep(NamedTuple):
@@ -65,13 +65,8 @@ class SheetFormulas:
             group = self._step("group, from 0", self._lookup(formula.group))
             link = self._step("sum", f"INDEX({totals[0]}:{totals[-1]},1,{group}+1)")
         given = f"COUNTA(A{ROW}:{letters(len(formula.columns) - 1)}{ROW})" if formula.columns else "1"
-        self.answers = [
-            SheetStep(title, f'IF({given}=0,"",IFERROR({value},NA()))')
-            for title, value in (
-                ("predicted mean", formula.model.family.link.code["xlsx"].format(link)),
-                ("link", link),
-            )
-        ]
+        answers = {"predicted mean": formula.model.family.link.code["xlsx"].format(link), "link": link}
+        self.answers = [SheetStep(title, f'IF({given}=0,"",IFERROR({one},NA()))') for title, one in answers.items()]
 
     def _step(self, title: str, formula: str) -> str:
         place = self.first_step + len(self.steps)
@@ -97,8 +92,7 @@ class SheetFormulas:
     def _factor(self, factor: ColumnFunction) -> str:
         x = self._inputs[factor.column]
         if isinstance(factor, Power):
-            base = _WRITE.scaled(x, factor.centre, factor.scale)
-            return base if factor.power == 1 else f"POWER({base},{factor.power})"
+            return _WRITE.power(x, factor)
         if isinstance(factor, Hinge):
             return f"MAX(0,{'' if factor.above else '-'}{_WRITE.shifted(x, factor.knot)})"
         if isinstance(factor, Transformed):

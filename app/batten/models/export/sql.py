@@ -6,8 +6,8 @@ from batten.data.table import SECONDS_A_DAY, ColumnType
 from batten.design.terms.expression import LinkExpression, is_label
 from batten.errors import BattenError, listed
 from batten.models.export import limits
-from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
+from batten.models.export.model_expression import ModelExpression
 from batten.models.export.sql_factors import FAN, WRITE, expression, literal, number, refuse_nul
 
 _USAGE = [

@@ -23,7 +23,7 @@ def number(value: float) -> str:
     return text if "e" in text else f"{text.removesuffix('.0')}e0"
 
 
-WRITE = Arithmetic(number)
+WRITE = Arithmetic(number, "POWER({}, {})")
 
 
 def refuse_nul(text: str) -> str:
@@ -66,8 +66,7 @@ def _power(factor: Power, x: str, alone: bool) -> str:
     base = WRITE.scaled(x, factor.centre, factor.scale)
     if alone and factor.power == 1:
         return base
-    value = base if factor.power == 1 else f"POWER({base}, {factor.power})"
-    return _bounded(f"ABS({base})", value, factor.reach / factor.scale, factor.power)
+    return _bounded(f"ABS({base})", WRITE.power(x, factor), factor.reach / factor.scale, factor.power)
 
 
 def _function(factor: Transformed, x: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from batten.design.terms.expression import is_label
 from batten.models.export import limits
-from batten.models.export.convert import ModelExpression
 from batten.models.export.header import header
+from batten.models.export.model_expression import ModelExpression
 from batten.models.export.sheet_formulas import ROW, TABLES, SheetFormulas, SheetLine
 
 _ROWS = 100

@@ -6,7 +6,7 @@ from pydantic import ConfigDict, Field
 
 from batten.errors import Notice
 from batten.families import NamedFamily
-from batten.models.stored.document import Document, Facts
+from batten.models.stored.document import Document, ModelFacts
 from batten.results.common import Saved
 from batten.results.groups import grouped_warnings
 
@@ -21,17 +21,17 @@ class ModelEntry(Saved):
     family: NamedFamily
 
 
-class Summary(Facts):
+class ModelSummary(ModelFacts):
     bands: bool = Field(description="Whether its predictions have them.")
     coverage: float | None
     warnings: list[Notice] = Field(description="Those of the fit that bear on its predictions.")
     formats: list[Format] = Field(description="What it can be exported as.")
 
     @classmethod
-    def of(cls, document: Document) -> "Summary":
+    def of(cls, document: Document) -> "ModelSummary":
         first = document.equations[0]
         return cls(
-            **{name: getattr(document, name) for name in Facts.model_fields},
+            **{name: getattr(document, name) for name in ModelFacts.model_fields},
             bands=first.bands is not None,
             coverage=None if first.bands is None else first.bands.coverage,
             warnings=grouped_warnings([(one.level, one.warnings) for one in document.equations]),
@@ -39,5 +39,5 @@ class Summary(Facts):
         )
 
 
-class ModelDescription(Summary, ModelEntry):
+class ModelDescription(ModelSummary, ModelEntry):
     model_config = ConfigDict(extra="ignore")

@@ -67,23 +67,14 @@ class SavedBands(Part):
         if row is not None:
             used = [name for name in row.types if name in equation.predictor.columns]
             reference = {n: label_of(row.cells(n)[0]) if n in row.labels else float(row.numbers(n)[0]) for n in used}
-        return cls.model_validate(
-            {
-                "sigma": noise.sigma if np.isfinite(noise.sigma) else None,
-                "residual_df": noise.residual_df if np.isfinite(noise.residual_df) else None,
-                "typical_weight": noise.weight,
-                "coverage": asked.coverage,
-                "prediction": asked.prediction,
-                "derivative": asked.derivative,
-                "reference": reference,
-            }
-        )
+        sigma, df = (value if np.isfinite(value) else None for value in (noise.sigma, noise.residual_df))
+        spread = {"sigma": sigma, "residual_df": df, "typical_weight": noise.weight}
+        answers = {"coverage": asked.coverage, "prediction": asked.prediction, "derivative": asked.derivative}
+        return cls.model_validate(spread | answers | {"reference": reference})
 
     def restore(self, types: Types) -> tuple[Noise, Asked]:
-        sigma, df = (
-            np.nan if self.sigma is None else self.sigma,
-            np.inf if self.residual_df is None else self.residual_df,
-        )
+        sigma = np.nan if self.sigma is None else self.sigma
+        df = np.inf if self.residual_df is None else self.residual_df
         row = None if self.reference is None else _row(self.reference, types)
         return Noise(sigma, df, self.typical_weight), Asked(self.coverage, self.prediction, self.derivative, row)
 
@@ -123,7 +114,7 @@ class SavedEquation(Part):
         return Equation(predictor, noise, asked, self.warnings, self.level)
 
 
-class Facts(Part):
+class ModelFacts(Part):
     """What a model is, and where it came from."""
 
     method: str = Field(max_length=100)
@@ -147,7 +138,7 @@ class _Heading(Part):
     name: ModelName
 
 
-class Document(Facts, _Heading):
+class Document(ModelFacts, _Heading):
     equations: list[SavedEquation] = Field(min_length=1, max_length=limits.GROUPS)
 
     def restore(self) -> SavedModel:
@@ -158,10 +149,9 @@ class Document(Facts, _Heading):
                 type_of(name, types, numeric)
         require(self.weights not in types or types[str(self.weights)] == "number", "'weights' are not numbers")
         levels = {label_of(one.level) for one in self.equations if one.level is not None}
-        expected = 0 if self.by is None and len(self.equations) == 1 else len(self.equations)
-        require(
-            len(levels) == expected and bool(levels) == (self.by is not None), "each level of 'by' needs one equation"
-        )
+        count = len(self.equations)
+        matched = (count == 1 and not levels) if self.by is None else len(levels) == count
+        require(matched, "each level of 'by' needs one equation")
         require(len({one.predictor.kind for one in self.equations}) == 1, "its equations are of different kinds")
         equations = [one.restore(types, self.family) for one in self.equations]
         return SavedModel(

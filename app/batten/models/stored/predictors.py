@@ -23,7 +23,7 @@ from batten.models.stored.parts import (
     type_of,
     vector,
 )
-from batten.models.stored.terms import SavedBlock, SavedIndicators, SavedTerm
+from batten.models.stored.terms import SavedColumns, SavedIndicators, SavedTerm
 from batten.models.term_predictors import LinearPredictor, TermsPredictor
 from batten.solvers.glm.linear_fit import LinearEstimate
 from batten.solvers.mars.hinges import HingeFactor, Hinges
@@ -98,7 +98,7 @@ class SavedLinear(Part):
 
 
 class _SavedAdaptive(Part):
-    numbers: SavedBlock
+    numbers: SavedColumns
     categories: list[SavedIndicators] = Field(max_length=limits.ADAPTIVE_COLUMNS)
     level: Real
 
@@ -123,12 +123,9 @@ class SavedHinges(_SavedAdaptive):
     def restore(self, types: Types) -> Predictor:
         inputs = self._inputs(types)
         products = [tuple(HingeFactor(one.column, one.kind, one.knot) for one in product) for product in self.products]
-        require(
-            all(one.column < len(inputs.levels) for product in products for one in product), "a hinge has no column"
-        )
-        return HingePredictor(
-            inputs, Hinges(self.level, products, vector(self.coefficients, len(products), "coefficients"))
-        )
+        require(all(one.column < len(inputs.levels) for own in products for one in own), "a hinge has no column")
+        coefficients = vector(self.coefficients, len(products), "coefficients")
+        return HingePredictor(inputs, Hinges(self.level, products, coefficients))
 
 
 class SavedTrees(_SavedAdaptive):

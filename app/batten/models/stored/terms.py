@@ -13,7 +13,7 @@ from batten.models.stored.bases import SavedBasis
 from batten.models.stored.parts import Matrix, Part, Real, Types, Vector, matrix, require, type_of, vector
 
 
-class SavedBlock(Part):
+class SavedColumns(Part):
     kind: Literal["columns"] = "columns"
     columns: list[str] = Field(max_length=limits.COLUMNS)
     low: Vector
@@ -37,7 +37,7 @@ class SavedIndicators(Part):
         return Indicators(self.name, self.column, self.levels, int(self.baseline))
 
 
-class SavedShape(Part):
+class SavedCurve(Part):
     kind: Literal["curve"] = "curve"
     name: str
     column: str
@@ -53,7 +53,7 @@ class SavedShape(Part):
 class SavedTaylor(Part):
     kind: Literal["taylor"] = "taylor"
     name: str
-    members: list[SavedShape] = Field(min_length=1, max_length=50)
+    members: list[SavedCurve] = Field(min_length=1, max_length=50)
     powers: list[list[Annotated[int, Field(ge=0, le=limits.DEGREE)]]] = Field(max_length=limits.MODEL_COLUMNS)
 
     def restore(self, types: Types) -> Taylor:
@@ -61,7 +61,7 @@ class SavedTaylor(Part):
         return Taylor(self.name, [one.restore(types) for one in self.members], list(map(tuple, self.powers)))
 
 
-_Member = Annotated[SavedIndicators | SavedShape | SavedTaylor, Field(discriminator="kind")]
+_Member = Annotated[SavedIndicators | SavedCurve | SavedTaylor, Field(discriminator="kind")]
 
 
 class SavedProduct(Part):
@@ -81,11 +81,10 @@ class SavedProduct(Part):
         alike = len(rest) == 1 and isinstance(rest[0], CurveTerm) and by.inputs != rest[0].inputs
         require(isinstance(by, Indicators) and alike, "'ranges' belongs to a category times a curve")
         assert isinstance(by, Indicators)
-        return SmoothByLevel(
-            self.name, members, self.stable, self.skip, ranges=matrix(self.ranges, 2, len(by.levels), "ranges")
-        )
+        ranges = matrix(self.ranges, 2, len(by.levels), "ranges")
+        return SmoothByLevel(self.name, members, self.stable, self.skip, ranges=ranges)
 
 
 SavedTerm = Annotated[
-    SavedBlock | SavedIndicators | SavedShape | SavedTaylor | SavedProduct, Field(discriminator="kind")
+    SavedColumns | SavedIndicators | SavedCurve | SavedTaylor | SavedProduct, Field(discriminator="kind")
 ]

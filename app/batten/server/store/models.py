@@ -8,7 +8,7 @@ from typing import Any
 
 from batten.errors import BattenError, ModelError, NotFoundError, StoreError, hint, quoted
 from batten.models.equation import SavedModel
-from batten.models.stored.description import ModelDescription, ModelEntry, Summary
+from batten.models.stored.description import ModelDescription, ModelEntry, ModelSummary
 from batten.models.stored.document import Document, read_document
 from batten.progress import checkpoint
 from batten.results.common import Saved
@@ -40,7 +40,7 @@ class ModelStore:
         return self.folder.path / f"{model_id}.json"
 
     def add(self, document: Document) -> Saved:
-        model_id, name, summary = secrets.token_hex(8), document.name, Summary.of(document).model_dump_json()
+        model_id, name, summary = secrets.token_hex(8), document.name, ModelSummary.of(document).model_dump_json()
         with self.folder.changing(self.path(model_id)):
             self.folder.write(self.path(model_id), document.model_dump_json().encode())
             checkpoint()

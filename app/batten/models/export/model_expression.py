@@ -25,7 +25,7 @@ class ModelExpression:
 
 # What overflows is refused, once it is among the formula's numbers.
 @np.errstate(all="ignore")
-def convert(model: SavedModel, most_numbers: int) -> ModelExpression:
+def expression_of(model: SavedModel, most_numbers: int) -> ModelExpression:
     limits.require(len(model.equations), limits.GROUPS, "groups")
     offset = [] if model.offset is None else [Summand(1.0, [Power(model.offset, 0.0, 1.0)])]
     links, count = [], 0
