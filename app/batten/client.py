@@ -82,10 +82,8 @@ class Client:
     def __init__(
         self, url: str | None = None, token: str | None = None, *, timeout: float = 300, retries: int = 5
     ) -> None:
-        url, token = (
-            url or os.environ.get("BATTEN_URL") or "http://127.0.0.1:8000",
-            token or os.environ.get("BATTEN_TOKEN"),
-        )
+        url = url or os.environ.get("BATTEN_URL") or "http://127.0.0.1:8000"
+        token = token or os.environ.get("BATTEN_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._http = httpx.Client(base_url=f"{url.rstrip('/')}/api/v1/", headers=headers, timeout=timeout)
         self._retries = retries
@@ -204,9 +202,8 @@ class Client:
         if reply.is_success:
             return reply
         if reply.headers.get("Content-Type") != "application/problem+json":
-            raise Refusal(
-                reply.status_code, "refused", f"{reply.url} answered {reply.status_code}. Is that Batten's address?"
-            )
+            detail = f"{reply.url} answered {reply.status_code}. Is that Batten's address?"
+            raise Refusal(reply.status_code, "refused", detail)
         raise Refusal(reply.status_code, reply.json()["code"], reply.json()["detail"])
 
 
@@ -216,11 +213,9 @@ def _model(key: str) -> str:
 
 def _file(data: _Data) -> Path | None:
     """A dataset's id has no dot or slash."""
-    if isinstance(data, os.PathLike) or (
-        isinstance(data, str) and ("." in data or Path(data).is_file() or os.sep in data)
-    ):
-        return Path(data)
-    return None
+    if isinstance(data, str):
+        return Path(data) if "." in data or Path(data).is_file() or os.sep in data else None
+    return Path(data) if isinstance(data, os.PathLike) else None
 
 
 def _columns(data: Any) -> dict[str, list[Any]]:

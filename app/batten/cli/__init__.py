@@ -8,6 +8,7 @@ import typer
 from batten.cli.files import fit, predict
 from batten.cli.importing import import_table
 from batten.cli.serve import serve
+from batten.cli.terminal import failing_clearly
 
 main = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -25,6 +26,5 @@ def batten(
     """Splines and regularised regression: a dashboard and a REST API."""
 
 
-for _command in serve, fit, predict:
-    main.command()(_command)
-main.command("import")(import_table)
+for _name, _command in {"serve": serve, "fit": fit, "predict": predict, "import": import_table}.items():
+    main.command(_name)(failing_clearly()(_command))

@@ -10,10 +10,12 @@ from typing import Annotated, Any, TextIO
 import typer
 from typer import Argument, Option
 
-from batten.cli.terminal import failing_clearly, warn, with_progress
+from batten.cli.terminal import warn, with_progress
 from batten.errors import BattenError, quoted
 
 _Table = Annotated[Path, Argument(exists=True, dir_okay=False, help="A table, of any kind that an upload takes.")]
+_Fields = Annotated[list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")]
+_Output = Annotated[Path | None, Option(dir_okay=False, help="Writes the result here, and not to the screen.")]
 ReadFlags = Annotated[list[str] | None, Option("--read", metavar="OPTION=VALUE", help="Such as date_order=dmy.")]
 
 
@@ -70,38 +72,33 @@ def fit(
     x: Annotated[list[str] | None, Option("--x", help="A column, or a term as JSON. May be repeated.")] = None,
     family: Annotated[str | None, Option(help="gaussian, binomial or poisson.")] = None,
     by: Annotated[str | None, Option(help="Fits each level of this column on its own.")] = None,
-    more: Annotated[
-        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")
-    ] = None,
+    more: _Fields = None,
     read: ReadFlags = None,
     save: Annotated[Path | None, Option(dir_okay=False, help="Writes the model here, as JSON.")] = None,
-    output: Annotated[
-        Path | None, Option(dir_okay=False, help="Writes the result here, and not to the screen.")
-    ] = None,
+    output: _Output = None,
 ) -> None:
     """Fit a file, with no server. The result is the API's JSON; with --save alone it is not printed."""
-    with failing_clearly():
-        from batten.server.service.files import fit_file
+    from batten.server.service.files import fit_file
 
-        _require_room([table], save, output)
-        terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
-        named = {"x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
-        fields = {name: value for name, value in named.items() if value is not None} | fields_of(more)
-        if save is None and "save_as" in fields:
-            raise BattenError("'save_as' only names the model. Say where to write it, with --save.")
-        result, document, warnings, failures = with_progress(
-            "Fitting", lambda: fit_file(method, table, fields, fields_of(read))
-        )
-        warn(warnings)
-        for failure in failures:
-            typer.echo(failure, err=True)
-        if document is not None:
-            with _writing(save) as file:
-                file.write(document.model_dump_json())
-            typer.echo(f"Saved the model of {document.rows.used:,} rows as {save}.", err=True)
-        if output is not None or save is None:
-            with _writing(output) as file:
-                file.write(f"{result.decode()}\n")
+    _require_room([table], save, output)
+    terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
+    named = {"x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
+    fields = {name: value for name, value in named.items() if value is not None} | fields_of(more)
+    if save is None and "save_as" in fields:
+        raise BattenError("'save_as' only names the model. Say where to write it, with --save.")
+    result, document, warnings, failures = with_progress(
+        "Fitting", lambda: fit_file(method, table, fields, fields_of(read))
+    )
+    warn(warnings)
+    for failure in failures:
+        typer.echo(failure, err=True)
+    if document is not None:
+        with _writing(save) as file:
+            file.write(document.model_dump_json())
+        typer.echo(f"Saved the model of {document.rows.used:,} rows as {save}.", err=True)
+    if output is not None or save is None:
+        with _writing(output) as file:
+            file.write(f"{result.decode()}\n")
 
 
 def predict(
@@ -112,13 +109,12 @@ def predict(
     output: Annotated[Path | None, Option(dir_okay=False, help="Writes the CSV here, and not to the screen.")] = None,
 ) -> None:
     """Predict for a file's rows, with no server. Gives them back as CSV, with the predictions added."""
-    with failing_clearly():
-        from batten.server.service.files import predict_file, write_csv
+    from batten.server.service.files import predict_file, write_csv
 
-        _require_room([model, table], output)
-        columns, warnings = with_progress(
-            "Predicting", lambda: predict_file(model, table, fields_of(more), fields_of(read))
-        )
-        warn(warnings)
-        with _writing(output) as file:
-            write_csv(columns, file)
+    _require_room([model, table], output)
+    columns, warnings = with_progress(
+        "Predicting", lambda: predict_file(model, table, fields_of(more), fields_of(read))
+    )
+    warn(warnings)
+    with _writing(output) as file:
+        write_csv(columns, file)

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from batten.cli.files import ReadFlags, fields_of
-from batten.cli.terminal import failing_clearly, warn, with_progress
+from batten.cli.terminal import warn, with_progress
 from batten.settings import Place
 
 
@@ -19,13 +19,10 @@ def import_table(
     types: Annotated[list[str] | None, Option("--type", metavar="COLUMN=TYPE", help="Such as zip=category.")] = None,
 ) -> None:
     """Copy a table of any size into the data directory, and print its id. A server may be running."""
-    with failing_clearly():
-        from batten.server.service.files import import_files
+    from batten.server.service.files import import_files
 
-        place, title = data_dir or Place().data_dir, (name or path.resolve().name)[:255]
-        dataset = with_progress(
-            "Importing", lambda: import_files(place, path, title, fields_of(read), fields_of(types))
-        )
-        warn(dataset.warnings)
-        typer.echo(f"Imported {dataset.rows:,} rows of {dataset.column_count:,} columns into {place}.", err=True)
-        typer.echo(dataset.id)
+    place, title = data_dir or Place().data_dir, (name or path.resolve().name)[:255]
+    dataset = with_progress("Importing", lambda: import_files(place, path, title, fields_of(read), fields_of(types)))
+    warn(dataset.warnings)
+    typer.echo(f"Imported {dataset.rows:,} rows of {dataset.column_count:,} columns into {place}.", err=True)
+    typer.echo(dataset.id)

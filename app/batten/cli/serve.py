@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from batten.cli.terminal import failing_clearly
 from batten.settings import Settings
 
 
@@ -37,12 +36,10 @@ def serve(
 
     BATTEN_TOKEN guards both, and BATTEN_PREDICT_TOKEN may only predict.
     """
-    with failing_clearly():
-        settings = Settings(
-            **{name: value for name, value in context.params.items() if value is not None and value is not False}
-        )
-        # Importing makes a million objects and no garbage. The server turns this on again.
-        gc.disable()
-        from batten.server.web.server import run
+    given = {name: value for name, value in context.params.items() if value is not None and value is not False}
+    settings = Settings(**given)
+    # Importing makes a million objects and no garbage. The server turns this on again.
+    gc.disable()
+    from batten.server.web.server import run
 
-        run(settings)
+    run(settings)
