@@ -1,6 +1,6 @@
 """What the API says about a dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
@@ -79,6 +79,10 @@ class Dataset(DatasetEntry):
     options: ReadOptions = Field(description="What the caller set, as against what was detected.")
     warnings: list[Notice]
     imported: bool = Field(False, description="By `batten import`, so that it can be read a block at a time.")
+
+
+def remarks_of(columns: Sequence[Column]) -> dict[str, str]:
+    return {column["name"]: column["remark"] for column in columns if "remark" in column}
 
 
 def _few_distinct(table: Table) -> Ints:

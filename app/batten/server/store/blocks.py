@@ -11,10 +11,10 @@ import polars as pl
 
 from batten.arrays import Floats
 from batten.data.blocks import BlockTable
-from batten.data.describe import Column
+from batten.data.describe import Column, remarks_of
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.pieces import pieces_of
-from batten.data.files.tally import Tally
+from batten.data.files.running_summary import RunningSummary
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble
 from batten.errors import BattenError, FileError, StoreError
 from batten.progress import checkpoint, credit, reserve
@@ -22,16 +22,16 @@ from batten.server.store.folder import sync
 from batten.server.store.tables import write_table
 
 
-def write_blocks(files: Sequence[Path], options: ReadOptions, folder: Path) -> tuple[Tally, Format]:
+def write_blocks(files: Sequence[Path], options: ReadOptions, folder: Path) -> tuple[RunningSummary, Format]:
     folder.mkdir()
-    tally, sizes, digest, forms = Tally(options), list[int](), hashlib.sha256(), list[Format]()
+    summary, sizes, digest, forms = RunningSummary(options), list[int](), hashlib.sha256(), list[Format]()
     each, scratch = reserve(0.98) / max(sum(file.stat().st_size for file in files), 1), folder / "scratch"
     for file in files:
         try:
             for reading, share in pieces_of(file, options, scratch):
                 for warning in reading.warnings if len(files) > 1 else ():
                     warning.message = f"In {file.name}: {warning.message}"
-                table, target = tally.add(reading), folder / f"{len(sizes)}.parquet"
+                table, target = summary.add(reading), folder / f"{len(sizes)}.parquet"
                 write_table(table, target)
                 sync(target)
                 table.add_to(digest)
@@ -43,11 +43,11 @@ def write_blocks(files: Sequence[Path], options: ReadOptions, folder: Path) -> t
     scratch.unlink(missing_ok=True)
     if not sizes:
         raise FileError("The file has no data rows.")
-    index = {"sizes": sizes, "levels": tally.levels, "hash": f"sha256:{digest.hexdigest()}"}
+    index = {"sizes": sizes, "levels": summary.levels, "hash": f"sha256:{digest.hexdigest()}"}
     (folder / "index.json").write_text(json.dumps(index), encoding="utf-8")
     for path in folder / "index.json", folder, folder.parent:
         sync(path)
-    return tally, forms[0]
+    return summary, forms[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,17 +64,9 @@ class StoredBlocks(BlockTable):
                 levels = index["levels"].get(name, [])
                 values = Labels(np.full(2, 0 if levels else -1, np.int32), levels)
             parts[name] = kind, values
-        outline = assemble(parts, 2)
-        return cls(
-            outline.types,
-            outline.block,
-            outline.labels,
-            {column["name"]: column["remark"] for column in columns if "remark" in column},
-            sizes=index["sizes"],
-            gappy=[column["name"] for column in columns if column["missing"]],
-            digest=index["hash"],
-            folder=folder.resolve(),
-        )
+        outline, gappy = assemble(parts, 2), [column["name"] for column in columns if column["missing"]]
+        fields = outline.types, outline.block, outline.labels, remarks_of(columns)
+        return cls(*fields, sizes=index["sizes"], gappy=gappy, digest=index["hash"], folder=folder.resolve())
 
     def read(self, block: int, names: Sequence[str]) -> Table:
         checkpoint()

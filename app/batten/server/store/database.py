@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from batten.errors import StoreError
 
@@ -77,9 +78,8 @@ class Database:
         """A server remembers what is stored, and clears up after a crash, so it must be the only one."""
         with self.failing_clearly():
             try:
-                fcntl.flock(
-                    self._claim.enter_context((self.directory / "batten.lock").open("a")), fcntl.LOCK_EX | fcntl.LOCK_NB
-                )
+                lock = self._claim.enter_context((self.directory / "batten.lock").open("a"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 self.release()
                 raise StoreError(
@@ -109,6 +109,7 @@ class Database:
             with connection:
                 yield connection
 
-    def has(self, query: str, *values: str) -> bool:
+    def row(self, query: str, *values: str) -> Any:
+        """The first that the query finds, or None."""
         with self.transaction() as connection:
-            return connection.execute(query, values).fetchone() is not None
+            return connection.execute(query, values).fetchone()

@@ -10,17 +10,17 @@ from typing import Any
 import polars as pl
 
 from batten.data.blocks import BlockTable
-from batten.data.describe import Dataset, DatasetEntry, describe_columns
+from batten.data.describe import Column, Dataset, DatasetEntry, describe_columns
 from batten.data.files.interpret import Reading
-from batten.data.files.options import ReadOptions
+from batten.data.files.options import Format, ReadOptions
 from batten.data.files.read import read_file
 from batten.data.table import Table
-from batten.errors import BattenError, NotFoundError, StoreError, quoted
+from batten.errors import BattenError, NotFoundError, Notice, StoreError, quoted
 from batten.progress import checkpoint
 from batten.server.store.blocks import StoredBlocks, write_blocks
+from batten.server.store.cache import LruCache
 from batten.server.store.database import Database, now
 from batten.server.store.folder import Folder, publish, sync
-from batten.server.store.recent import Recent
 from batten.server.store.tables import read_table, write_table
 from batten.threads import spread
 
@@ -30,12 +30,12 @@ class DatasetStore:
         """An imported table of more than `held_bytes` stays in its blocks."""
         self._held_bytes = held_bytes
         self._database, self.folder = database, Folder(database, "datasets", self._wanted)
-        self._recent: Recent[Table] = Recent(cache_bytes)
+        self._cache: LruCache[Table] = LruCache(cache_bytes)
         self.max_bytes, self._lock = max_bytes, Lock()
 
-    def _wanted(self, file: Path) -> bool:
+    def _wanted(self, file: Path) -> object:
         column = "original" if file.suffix == ".original" else "id"
-        return self._database.has(f"SELECT 1 FROM datasets WHERE {column} = ?", file.stem)
+        return self._database.row(f"SELECT 1 FROM datasets WHERE {column} = ?", file.stem)
 
     def add(self, name: str, file: Path, options: ReadOptions, dataset_id: str | None = None) -> Dataset:
         """Stores the table in a draft, and keeps the draft as its original."""
@@ -45,36 +45,24 @@ class DatasetStore:
             reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
         with self.folder.changing(original):
             synced.result()
-            return self._insert(
-                dataset_id or file.stem, name, reading, options, None, file.stem, lambda: publish(file, original)
-            )
+            given = {"id": dataset_id or file.stem, "name": name, "options": options, "source": None}
+            return self._insert(given, reading, file.stem, lambda: publish(file, original))
 
     def add_reading(self, source: str, options: ReadOptions) -> Dataset:
         """Stores another reading of a dataset's original, which the two then share."""
-        with self._database.transaction() as connection:
-            row = connection.execute("SELECT name, original FROM datasets WHERE id = ?", (source,)).fetchone()
-        if row is None:
-            raise _unknown(source)
-        name, original = row
+        name, original = self._row(source, "name, original")
         if self._blocks(source).exists():
             raise BattenError("An imported table keeps no file to read again. Import it again with these options.")
         try:
             reading = read_file(self._original(original), options, self.max_bytes)
         except FileNotFoundError:
             raise _unknown(source) from None
-        return self._insert(secrets.token_hex(8), name, reading, options, source, original, lambda: None)
+        given = {"id": secrets.token_hex(8), "name": name, "options": options, "source": source}
+        return self._insert(given, reading, original, lambda: None)
 
-    def _insert(
-        self,
-        dataset_id: str,
-        name: str,
-        reading: Reading,
-        options: ReadOptions,
-        source: str | None,
-        original: str,
-        keep: Callable[[], None],
-    ) -> Dataset:
-        table, target = reading.table, self._path(dataset_id)
+    def _insert(self, given: dict[str, Any], reading: Reading, original: str, keep: Callable[[], None]) -> Dataset:
+        """`given` are the fields of its description that do not come from the file."""
+        table, target = reading.table, self._path(given["id"])
 
         def write() -> None:
             with self.folder.draft() as draft:
@@ -84,41 +72,18 @@ class DatasetStore:
         with self.folder.changing(target):
             tasks: list[Callable[[], Any]] = [write, keep, lambda: describe_columns(table, reading.facts)]
             *_, columns = spread(lambda task: task(), tasks)
-            dataset = Dataset(
-                id=dataset_id,
-                name=name,
-                created=now(),
-                rows=table.rows,
-                column_count=len(columns),
-                source=source,
-                columns=columns,
-                format=reading.format,
-                options=options,
-                warnings=reading.warnings,
-            )
+            dataset = _described(given, table.rows, columns, reading.format, reading.warnings)
             self._record(dataset, original, self._original(original))
-        self._remember(dataset_id, table)
+        self._remember(dataset.id, table)
         return dataset
 
     def add_files(self, name: str, files: Sequence[Path], options: ReadOptions) -> Dataset:
         """Copies them in as blocks, a piece at a time. A server may be running meanwhile."""
         dataset_id = secrets.token_hex(8)
         with self.folder.changing(folder := self._blocks(dataset_id)):
-            tally, form = write_blocks(files, options, folder)
-            columns = tally.columns()
-            dataset = Dataset(
-                id=dataset_id,
-                name=name,
-                created=now(),
-                rows=tally.rows,
-                column_count=len(columns),
-                source=None,
-                columns=columns,
-                format=form,
-                options=options,
-                warnings=list(tally.warnings.values()),
-                imported=True,
-            )
+            summary, form = write_blocks(files, options, folder)
+            given = {"id": dataset_id, "name": name, "options": options, "source": None, "imported": True}
+            dataset = _described(given, summary.rows, summary.columns(), form, list(summary.warnings.values()))
             self._record(dataset, dataset_id, folder / "0.parquet")
         return dataset
 
@@ -131,14 +96,15 @@ class DatasetStore:
             connection.execute("INSERT INTO datasets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def has(self, dataset_id: str) -> bool:
-        return self._database.has("SELECT 1 FROM datasets WHERE id = ?", dataset_id)
+        return self._database.row("SELECT 1 FROM datasets WHERE id = ?", dataset_id) is not None
 
     def describe(self, dataset_id: str) -> Dataset:
-        with self._database.transaction() as connection:
-            row = connection.execute("SELECT description FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
-        if row is None:
+        return Dataset.model_validate_json(self._row(dataset_id, "description")[0])
+
+    def _row(self, dataset_id: str, columns: str) -> Any:
+        if (row := self._database.row(f"SELECT {columns} FROM datasets WHERE id = ?", dataset_id)) is None:
             raise _unknown(dataset_id)
-        return Dataset.model_validate_json(row[0])
+        return row
 
     def page(self, offset: int, limit: int) -> tuple[list[DatasetEntry], int]:
         """Newest first, and how many there are in all."""
@@ -150,7 +116,7 @@ class DatasetStore:
         return [DatasetEntry(**dict(zip(fields, row, strict=True))) for row in rows], total
 
     def table(self, dataset_id: str) -> Table:
-        return self._recent.fetch(dataset_id, lambda: self._load(dataset_id))
+        return self._cache.fetch(dataset_id, lambda: self._load(dataset_id))
 
     def _load(self, dataset_id: str) -> Table:
         dataset = self.describe(dataset_id)
@@ -169,14 +135,11 @@ class DatasetStore:
 
     def delete(self, dataset_id: str) -> None:
         with self._lock:
-            with self._database.transaction() as connection:
-                row = connection.execute("SELECT original FROM datasets WHERE id = ?", (dataset_id,)).fetchone()
-            if row is None:
-                raise _unknown(dataset_id)
-            files = self._path(dataset_id), self._blocks(dataset_id), self._original(row[0])
+            (original,) = self._row(dataset_id, "original")
+            files = self._path(dataset_id), self._blocks(dataset_id), self._original(original)
             with self.folder.changing(*files), self._database.transaction() as connection:
                 connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
-            self._recent.drop(dataset_id)
+            self._cache.drop(dataset_id)
 
     def _original(self, original: str) -> Path:
         return self.folder.path / f"{original}.original"
@@ -190,7 +153,12 @@ class DatasetStore:
     def _remember(self, dataset_id: str, table: Table) -> None:
         with self._lock:
             if self._path(dataset_id).exists() or self._blocks(dataset_id).exists():
-                self._recent.put(dataset_id, table, _size(table))
+                self._cache.put(dataset_id, table, _size(table))
+
+
+def _described(given: dict[str, Any], rows: int, columns: list[Column], form: Format, notes: list[Notice]) -> Dataset:
+    found = {"rows": rows, "column_count": len(columns), "columns": columns, "format": form, "warnings": notes}
+    return Dataset(created=now(), **given | found)
 
 
 def _size(table: Table) -> int:

@@ -12,9 +12,9 @@ from batten.server.store.database import Database
 
 
 class Folder:
-    """`wanted` says whether a row refers to a file."""
+    """`wanted` finds the row that refers to a file, if one does."""
 
-    def __init__(self, database: Database, name: str, wanted: Callable[[Path], bool]) -> None:
+    def __init__(self, database: Database, name: str, wanted: Callable[[Path], object]) -> None:
         self._database, self.path, self._wanted = database, database.directory / name, wanted
         with database.failing_clearly():
             self.path.mkdir(exist_ok=True)

@@ -16,10 +16,8 @@ _CUT_OFF = Problem.of(InterruptError("Batten was restarted before this job ended
 
 class JobStore:
     def __init__(self, database: Database) -> None:
-        self._database, self.folder = database, Folder(database, "jobs", self._wanted)
-
-    def _wanted(self, file: Path) -> bool:
-        return self._database.has("SELECT 1 FROM jobs WHERE id = ? AND ended IS NOT NULL", file.stem)
+        ended = "SELECT 1 FROM jobs WHERE id = ? AND ended IS NOT NULL"
+        self._database, self.folder = database, Folder(database, "jobs", lambda file: database.row(ended, file.stem))
 
     def _path(self, job_id: str) -> Path:
         return self.folder.path / f"{job_id}.json"
@@ -46,10 +44,7 @@ class JobStore:
 
     def read(self, job_id: str) -> tuple[Job, bytes | None]:
         """For a job that this process is not running: so one that has not ended was cut off."""
-        with self._database.transaction() as connection:
-            row = connection.execute(
-                "SELECT created, ended, progress, error FROM jobs WHERE id = ?", (job_id,)
-            ).fetchone()
+        row = self._database.row("SELECT created, ended, progress, error FROM jobs WHERE id = ?", job_id)
         unknown = NotFoundError(f"No job has the id {quoted(job_id)}. A job is kept for a day after it ends.")
         if row is None:
             raise unknown

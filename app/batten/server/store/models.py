@@ -12,9 +12,9 @@ from batten.models.stored.description import ModelDescription, ModelEntry, Model
 from batten.models.stored.document import Document, read_document
 from batten.progress import checkpoint
 from batten.results.common import Saved
+from batten.server.store.cache import LruCache
 from batten.server.store.database import Database, now
 from batten.server.store.folder import Folder
-from batten.server.store.recent import Recent
 
 _ENTRY = "id, name, version, (SELECT count(*) FROM models WHERE name = m.name), created, method, y, family"
 _LATEST = "version = (SELECT max(version) FROM models WHERE name = m.name)"
@@ -28,21 +28,19 @@ class ModelStore:
     """A `key` is an id or a name. A name without a version means the latest."""
 
     def __init__(self, database: Database, cache_bytes: int) -> None:
-        self._database, self.folder = database, Folder(database, "models", self._wanted)
-        self._recent: Recent[SavedModel] = Recent(cache_bytes)
+        self._database, stored = database, "SELECT 1 FROM models WHERE id = ?"
+        self.folder = Folder(database, "models", lambda file: database.row(stored, file.stem))
+        self._cache: LruCache[SavedModel] = LruCache(cache_bytes)
         self._found: dict[tuple[str, int | None], Saved] = {}
         self._lock = Lock()
 
-    def _wanted(self, file: Path) -> bool:
-        return self._database.has("SELECT 1 FROM models WHERE id = ?", file.stem)
-
-    def path(self, model_id: str) -> Path:
+    def _path(self, model_id: str) -> Path:
         return self.folder.path / f"{model_id}.json"
 
     def add(self, document: Document) -> Saved:
         model_id, name, summary = secrets.token_hex(8), document.name, ModelSummary.of(document).model_dump_json()
-        with self.folder.changing(self.path(model_id)):
-            self.folder.write(self.path(model_id), document.model_dump_json().encode())
+        with self.folder.changing(self._path(model_id)):
+            self.folder.write(self._path(model_id), document.model_dump_json().encode())
             checkpoint()
             with self._lock, self._database.transaction() as connection:
                 connection.execute(
@@ -50,9 +48,8 @@ class ModelStore:
                     "ON CONFLICT (name) DO UPDATE SET last_version = last_version + 1",
                     (name,),
                 )
-                (version,) = connection.execute(
-                    "SELECT last_version FROM model_names WHERE name = ?", (name,)
-                ).fetchone()
+                query = "SELECT last_version FROM model_names WHERE name = ?"
+                (version,) = connection.execute(query, (name,)).fetchone()
                 row = model_id, name, version, now(), document.method, document.y, document.family.name, summary
                 connection.execute("INSERT INTO models VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
                 self._found.pop((name, None), None)
@@ -70,10 +67,8 @@ class ModelStore:
                     return saved
             names = [name for (name,) in connection.execute("SELECT DISTINCT name FROM models LIMIT 1000")]
         if rows:
-            kept = ", ".join(str(row[2]) for row in reversed(rows[:10]))
-            raise NotFoundError(
-                f"The model {quoted(key)} has no version {version}. It has {'… ' * (len(rows) > 10)}{kept}."
-            )
+            kept = "… " * (len(rows) > 10) + ", ".join(str(row[2]) for row in reversed(rows[:10]))
+            raise NotFoundError(f"The model {quoted(key)} has no version {version}. It has {kept}.")
         advice = hint(key, names) if names else ""
         advice = advice if advice.startswith("Did") else "GET models lists them."
         raise NotFoundError(f"No model has the id or name {quoted(key)}. {advice}")
@@ -81,12 +76,12 @@ class ModelStore:
     def at_hand(self, key: str, version: int | None) -> tuple[Saved, SavedModel] | None:
         """What `find` and `load` would give, if that needs neither the disk nor a wait."""
         saved = self._found.get((key, version))
-        model = saved and self._recent.get(saved.id)
+        model = saved and self._cache.get(saved.id)
         return (saved, model) if saved and model else None
 
     def read(self, saved: Saved) -> bytes:
         try:
-            return self.path(saved.id).read_bytes()
+            return self._path(saved.id).read_bytes()
         except OSError as error:
             self.find(saved.id, None)  # It may have been deleted a moment ago.
             raise _damaged(saved) from error
@@ -98,14 +93,13 @@ class ModelStore:
                 model = read_document(text).restore()
             except ModelError as error:
                 raise _damaged(saved) from error
-            self._recent.put(saved.id, model, len(text) + 20_000)
+            self._cache.put(saved.id, model, len(text) + 20_000)
             return model
 
-        return self._recent.fetch(saved.id, load)
+        return self._cache.fetch(saved.id, load)
 
     def describe(self, saved: Saved) -> ModelDescription:
-        with self._database.transaction() as connection:
-            row = connection.execute(f"SELECT {_ENTRY}, summary FROM models m WHERE id = ?", (saved.id,)).fetchone()
+        row = self._database.row(f"SELECT {_ENTRY}, summary FROM models m WHERE id = ?", saved.id)
         if row is None:
             raise NotFoundError(f"The model {quoted(saved.name)} was deleted a moment ago.")
         return ModelDescription.model_validate(json.loads(row[-1]) | _entry(row), strict=False)
@@ -124,10 +118,10 @@ class ModelStore:
         saved = self.find(key, version)
         if key != saved.id and version is None:
             raise BattenError(f"Say which 'version' of {quoted(key)} to delete, or give its id.")
-        with self.folder.changing(self.path(saved.id)), self._lock, self._database.transaction() as connection:
+        with self.folder.changing(self._path(saved.id)), self._lock, self._database.transaction() as connection:
             connection.execute("DELETE FROM models WHERE id = ?", (saved.id,))
             self._found.clear()
-        self._recent.drop(saved.id)
+        self._cache.drop(saved.id)
 
 
 def _damaged(saved: Saved) -> StoreError:

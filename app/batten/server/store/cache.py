@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Thing = TypeVar("Thing")
 
 
-class Recent(Generic[Thing]):
+class LruCache(Generic[Thing]):
     def __init__(self, max_bytes: int) -> None:
         self._things: OrderedDict[str, tuple[Thing, int]] = OrderedDict()
         self._room, self._lock = max_bytes, Lock()

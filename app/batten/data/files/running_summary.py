@@ -15,7 +15,7 @@ from batten.errors import FileError, Notice, listed, quoted
 
 
 @dataclass
-class _Seen:
+class _ColumnSummary:
     """`kind` is None until the column has had a value. Dates count in seconds here. `spellings` has the first of each
     label, under the key that all its spellings share; past a limit it is None, as is `few` past `FEW` values."""
 
@@ -48,15 +48,15 @@ class _Seen:
         )
 
 
-class Tally:
+class RunningSummary:
     def __init__(self, options: ReadOptions) -> None:
-        self._options, self._seen = options, dict[str, _Seen]()
+        self._options, self._seen = options, dict[str, _ColumnSummary]()
         self.rows, self.warnings = 0, dict[str, Notice]()
 
     def add(self, reading: Reading) -> Table:
         """The piece as it is to be stored: its columns in the first piece's order, and dates in seconds."""
         table = reading.table
-        self._seen = self._seen or {name: _Seen() for name in table.types}
+        self._seen = self._seen or {name: _ColumnSummary() for name in table.types}
         if odd := sorted(self._seen.keys() ^ table.types.keys()):
             raise FileError(f"Its columns are not those of the rows before it: only one has {listed(odd)}.")
         parts = {name: self._add(name, seen, table) for name, seen in self._seen.items()}
@@ -68,7 +68,7 @@ class Tally:
                 self.warnings.setdefault(warning.code, warning)
         return assemble(parts, table.rows)
 
-    def _add(self, name: str, seen: _Seen, table: Table) -> tuple[ColumnType, Floats | Labels]:
+    def _add(self, name: str, seen: _ColumnSummary, table: Table) -> tuple[ColumnType, Floats | Labels]:
         kind, missing = table.types[name], table.missing_count(name)
         seen.missing += missing
         if missing == table.rows:
