@@ -78,7 +78,7 @@ def fit(
     output: _Output = None,
 ) -> None:
     """Fit a file, with no server. The result is the API's JSON; with --save alone it is not printed."""
-    from batten.server.service.files import fit_file
+    from batten.server.service.commands import fit_file
 
     _require_room([table], save, output)
     terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
@@ -109,7 +109,7 @@ def predict(
     output: Annotated[Path | None, Option(dir_okay=False, help="Writes the CSV here, and not to the screen.")] = None,
 ) -> None:
     """Predict for a file's rows, with no server. Gives them back as CSV, with the predictions added."""
-    from batten.server.service.files import predict_file, write_csv
+    from batten.server.service.commands import predict_file, write_csv
 
     _require_room([model, table], output)
     columns, warnings = with_progress(

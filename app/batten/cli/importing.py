@@ -19,7 +19,7 @@ def import_table(
     types: Annotated[list[str] | None, Option("--type", metavar="COLUMN=TYPE", help="Such as zip=category.")] = None,
 ) -> None:
     """Copy a table of any size into the data directory, and print its id. A server may be running."""
-    from batten.server.service.files import import_files
+    from batten.server.service.commands import import_files
 
     place, title = data_dir or Place().data_dir, (name or path.resolve().name)[:255]
     dataset = with_progress("Importing", lambda: import_files(place, path, title, fields_of(read), fields_of(types)))

@@ -224,7 +224,6 @@ def assemble(
             else:
                 block[slot] = values
 
-    spread(
-        fill, [range(first, len(numbers), CORES) for first in range(CORES)] if rows > _LONG else [range(len(numbers))]
-    )
+    threads = CORES if rows > _LONG else 1
+    spread(fill, [range(first, len(numbers), threads) for first in range(threads)])
     return Table({name: kind for name, (kind, _) in columns.items()}, block, labels, remarks or {})

@@ -19,10 +19,10 @@ from batten.methods.method import Method
 from batten.models.stored.document import Source
 from batten.server.service.examples import EXAMPLES, Suggestion
 from batten.server.service.saving import source_of
-from batten.server.service.suggest import Wish, suggest
+from batten.server.service.suggest import SuggestionQuery, suggest
 from batten.server.store.datasets import DatasetStore
 
-_GLANCED = 8
+_SAMPLED_BLOCKS = 8
 
 
 def _megabytes(size: int) -> str:
@@ -68,12 +68,12 @@ class Catalogue:
             )
         return table.whole(names)
 
-    def glance(self, dataset_id: str) -> Table:
+    def sample(self, dataset_id: str) -> Table:
         """The table; or of one in blocks, rows from a few of those."""
         table = self._stored(dataset_id)
         if not isinstance(table, BlockTable):
             return table
-        chosen = np.unique(np.linspace(0, len(table.sizes) - 1, _GLANCED).astype(np.int64)).tolist()
+        chosen = np.unique(np.linspace(0, len(table.sizes) - 1, _SAMPLED_BLOCKS).astype(np.int64)).tolist()
         parts = (table.read(block, list(table.types)) for block in chosen)
         return concatenated([part.take(np.arange(0, part.rows, len(chosen))) for part in parts])
 
@@ -100,10 +100,10 @@ class Catalogue:
     def delete(self, dataset_id: str) -> None:
         self.store.delete(self._present(dataset_id))
 
-    def suggestion(self, dataset_id: str, wish: Wish) -> Suggestion:
-        if dataset_id in EXAMPLES and wish.granted_by(EXAMPLES[dataset_id].suggestion):
+    def suggestion(self, dataset_id: str, asked: SuggestionQuery) -> Suggestion:
+        if dataset_id in EXAMPLES and asked.met_by(EXAMPLES[dataset_id].suggestion):
             return EXAMPLES[dataset_id].suggestion
-        return suggest(dataset_id, self.describe(dataset_id).columns, self.glance(dataset_id), wish)
+        return suggest(dataset_id, self.describe(dataset_id).columns, self.sample(dataset_id), asked)
 
     def _present(self, dataset_id: str) -> str:
         """Stores an example on its first use."""

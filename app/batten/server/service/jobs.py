@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from batten.errors import BattenError, StoreError
 from batten.logs import log
 from batten.results.common import Problem
-from batten.results.jobs import Job, ending
+from batten.results.jobs import Job, Status, ending
 from batten.server.service.queue import Work
 from batten.server.store.database import now
 from batten.server.store.jobs import JobStore
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveJob:
     """`ended` is set once the outcome is on record."""
 
     work: Work
@@ -30,10 +30,10 @@ class Live:
 class Jobs:
     def __init__(self, store: JobStore) -> None:
         self.store = store
-        self.live: dict[str, Live] = {}
+        self.live: dict[str, LiveJob] = {}
 
     def adopt(self, work: Work) -> Job:
-        job_id, live = secrets.token_hex(8), Live(work)
+        job_id, live = secrets.token_hex(8), LiveJob(work)
         live.ended.set_running_or_notify_cancel()
         self.store.begin(job_id, live.created)
         self.live[job_id] = live
@@ -41,7 +41,7 @@ class Jobs:
         work.outcome.add_done_callback(lambda _: self._record(job_id, live))
         return job
 
-    def _record(self, job_id: str, live: Live) -> None:
+    def _record(self, job_id: str, live: LiveJob) -> None:
         outcome = live.work.outcome.result()
         try:
             self.store.end(job_id, live.progress, Problem.of(outcome) if isinstance(outcome, BattenError) else outcome)
@@ -55,9 +55,8 @@ class Jobs:
         """The job, and apart from it its result as JSON."""
         if (live := self.live.get(job_id)) is None:
             return self.store.read(job_id)
-        job = Job(
-            id=job_id, status="running" if live.work.started else "queued", progress=live.progress, created=live.created
-        )
+        status: Status = "running" if live.work.started else "queued"
+        job = Job(id=job_id, status=status, progress=live.progress, created=live.created)
         if not live.ended.done():
             return job, None
         outcome = live.work.outcome.result()

@@ -38,12 +38,8 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
         needed = min(CORES, groups) * request.memory(table, min(int(sizes.max()), n)) + 100 * n
     if request.save_as is not None and method.name == "smoothing-spline":
         needed += _SAVING_A_ROW * min(n, limits.MODEL_NUMBERS // 3)
-    return int(
-        copy
-        + needed
-        + groups * _A_GROUP / (1 if getattr(request, "detail", "full") == "full" else 20)
-        + _A_NEW_ROW * min(groups * request.at_rows, limits.NEW_ROWS)
-    )
+    replies = groups * _A_GROUP / (1 if getattr(request, "detail", "full") == "full" else 20)
+    return int(copy + needed + replies + _A_NEW_ROW * min(groups * request.at_rows, limits.NEW_ROWS))
 
 
 def for_comparison(request: CompareRequest, table: Table) -> int:

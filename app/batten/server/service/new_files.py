@@ -22,9 +22,8 @@ class NewFile:
     warnings: list[Notice]
 
     def columns(self) -> dict[str, list[Cell]]:
-        limits.require(
-            self.table.rows * len(self.table.types), limits.RESULT_CELLS, "cells to give back", "Send fewer."
-        )
+        count = self.table.rows * len(self.table.types)
+        limits.require(count, limits.RESULT_CELLS, "cells to give back", "Send fewer.")
         found = {name: self.table.cells(name) for name in self.table.types}
         for name, texts in self.written.items():
             # As text, a negative number would be taken for a formula.
@@ -43,11 +42,8 @@ def read_new_file(file: Path, model: SavedModel, options: ReadOptions, max_bytes
     # A column that the model needs and cannot read is an error, and the others do not matter.
     warnings = [*(one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")), *_gaps(form)]
     labels = [name for name in table.types if model.types.get(name) in ("category", "text")]
-    others = [
-        name
-        for name in table.types
-        if echo and name not in model.types and (form.kind == "text" or name in table.labels)
-    ]
+    unused = [name for name in table.types if name not in model.types] if echo else []
+    others = [name for name in unused if form.kind == "text" or name in table.labels]
     if not labels and not others:
         return NewFile(table, {}, warnings)
     as_text = dict.fromkeys([*labels, *others], ColumnOptions(type="text", merge_labels=False))

@@ -80,11 +80,9 @@ def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBan
     # With no rows at all, any equation shows which lists the answer has.
     members = members or [(model.equations[0], known[:0])]
     parts = [_predict(model, equation, table.take(own), bands) for equation, own in counting(members)]
-    warnings = grouped_warnings(
-        [(one.level, part[1]) for (one, own), part in zip(members, parts, strict=True) if len(own)]
-    )
-    whole = _woven([part[0] for part in parts], [own for _, own in members], table.rows)
-    return whole, [*model.groups.cautions(routed), *warnings]
+    each = [(one.level, part[1]) for (one, own), part in zip(members, parts, strict=True) if len(own)]
+    whole = _interleaved([part[0] for part in parts], [own for _, own in members], table.rows)
+    return whole, [*model.groups.cautions(routed), *grouped_warnings(each)]
 
 
 def _predict(
@@ -97,31 +95,26 @@ def _predict(
             raise BattenError(NO_BINARY_INTERVAL)
         asked = equation.asked
         prediction = asked.prediction if bands.intervals is None else bool(bands.intervals)
-        equation = replace(
-            equation, asked=replace(asked, coverage=bands.coverage or asked.coverage, prediction=prediction)
-        )
+        asked = replace(asked, coverage=bands.coverage or asked.coverage, prediction=prediction)
+        equation = replace(equation, asked=asked)
     weights, warnings = model.weights if equation.asked.prediction else None, list(equation.warnings)
     new = read_new_rows(rows, model.types, equation.predictor.columns, model.offset, weights, "data")
     return predict(equation, new, model.family, warnings), warnings
 
 
-def _woven(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
+def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
     """The groups' lists as one, in the order of the rows."""
     fields: dict[str, Any] = {}
     for name in type(parts[0]).model_fields:
-        own = [
-            (value, rows)
-            for part, rows in zip(parts, places, strict=True)
-            if (value := getattr(part, name)) is not None
-        ]
-        values, where = [value for value, _ in own], [rows for _, rows in own]
-        if not values or isinstance(values[0], str):
+        having = [k for k, part in enumerate(parts) if getattr(part, name) is not None]
+        values, where = [getattr(parts[k], name) for k in having], [places[k] for k in having]
+        if not values:
+            fields[name] = None
+        elif isinstance(values[0], str):
             # Each group has its own median weight, which the second sentence of `covers` gives.
-            fields[name] = (
-                (values[0] if len(set(values)) == 1 else f"{values[0].split('. ')[0].rstrip('.')}.") if values else None
-            )
+            fields[name] = values[0] if len(set(values)) == 1 else f"{values[0].split('. ')[0].rstrip('.')}."
         elif isinstance(values[0], BaseModel):
-            fields[name] = _woven(values, where, count)
+            fields[name] = _interleaved(values, where, count)
         else:
             whole = np.full(count, np.nan)
             whole[np.concatenate(where)] = np.concatenate(values)

@@ -18,7 +18,7 @@ from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCo
 from batten.results.common import Rows
 from batten.server.store.database import now
 
-_GLANCE = 2_000
+_SAMPLED_ROWS = 2_000
 
 
 def source_of(table: Table, dataset_id: str | None, name: str | None) -> Source:
@@ -78,7 +78,7 @@ def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset:
     for category in (found for one in equations for found in one.predictor.categories):
         levels.setdefault(category.column, {}).update(dict.fromkeys(category.levels))
     names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
-    few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _GLANCE)).astype(np.int64))
+    few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _SAMPLED_ROWS)).astype(np.int64))
     for name in (name for name in names if name is not None):
         kind = table.types[name]
         if name in levels:

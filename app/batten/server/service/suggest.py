@@ -29,7 +29,7 @@ else:
     _Kind = Literal[FOR_NUMBERS.name, FOR_TWO_VALUES.name]
 
 
-class Wish(Spec):
+class SuggestionQuery(Spec):
     """What is settled already. The suggestion fills in the rest."""
 
     y: str | None = Field(None, description="The response.")
@@ -38,7 +38,7 @@ class Wish(Spec):
     )
     method: Literal["smoothing-spline", "path"] | None = Field(None, description="A curve needs a number or date as x.")
 
-    def granted_by(self, suggestion: Suggestion) -> bool:
+    def met_by(self, suggestion: Suggestion) -> bool:
         own = {"method": suggestion.method, "family": FOR_NUMBERS.name} | suggestion.request
         return all(own[name] == value for name, value in self.model_dump(exclude_none=True).items())
 
@@ -48,19 +48,19 @@ class Wish(Spec):
         return [c for c in usable if self.family is None or (c.get("distinct") == 2) == FAMILIES[self.family].binary]
 
 
-def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) -> Suggestion:
-    if wish.y is not None:
-        table.type_of(wish.y)
+def suggest(dataset_id: str, columns: list[Column], table: Table, asked: SuggestionQuery) -> Suggestion:
+    if asked.y is not None:
+        table.type_of(asked.y)
     varied = [
         c for c in columns if c.get("distinct", FEW) > 1 and c["type"] != "text" and 2 * c["missing"] <= table.rows
     ]
     for usable in [c for c in varied if not _BOOKKEEPING.fullmatch(c["name"])], varied:
-        y = _response(wish.responses(usable, columns))
+        y = _response(asked.responses(usable, columns))
         others = [c for c in usable if c is not y]
         if y is not None and others:
             break
     else:
-        kind = wish.family and ("two values, such as yes and no," if FAMILIES[wish.family].binary else "numbers")
+        kind = asked.family and ("two values, such as yes and no," if FAMILIES[asked.family].binary else "numbers")
         kind = kind or "numbers or two labels"
         raise DataError(f"A fit needs a column of {kind} to explain, and another column to explain it by.")
     request: dict[str, Any] = {"data": dataset_id, "y": y["name"]}
@@ -69,7 +69,7 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) ->
     axes = [c for c in others if c["type"] != "category" and c.get("distinct", FEW) > 2]
     terms = [c for c in others if c["type"] in ("number", "category")]
     wide = len(others) >= _PATH_FROM and all(c["type"] == "number" for c in axes)
-    if not axes or (wide if wish.method is None else wish.method == "path" and terms):
+    if not axes or (wide if asked.method is None else asked.method == "path" and terms):
         request["x"] = [c["name"] for c in terms or others]
         if len(others) * table.rows <= _CV_CELLS:
             request["cv"] = {}
@@ -77,7 +77,7 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, wish: Wish) ->
     x = _axis(axes, y, table)
     # A response that was picked only for its place gives way if it would show nothing but noise.
     noise = _noise(table)
-    by_place = wish.y is None and "distinct" not in y and not _RESPONSE.fullmatch(y["name"])
+    by_place = asked.y is None and "distinct" not in y and not _RESPONSE.fullmatch(y["name"])
     if by_place and _explained(table, x, y["name"]) < noise:
         rivals = [
             c["name"] for c in axes if c["type"] == "number" and c["name"] != x and not _AXIS.fullmatch(c["name"])

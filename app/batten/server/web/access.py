@@ -51,12 +51,8 @@ class Access:
         if site is None and (origin is None or origin.partition("://")[2].lower() == headers.get("host", "").lower()):
             return
         # Another site may link to a page.
-        if (
-            origin is not None
-            or method != "GET"
-            or path.startswith("/api/")
-            or headers.get("sec-fetch-mode") != "navigate"
-        ):
+        followed = origin is None and method == "GET" and headers.get("sec-fetch-mode") == "navigate"
+        if not followed or path.startswith("/api/"):
             raise AccessError(
                 f"A page at {quoted(origin or 'another site')} may not call Batten. Add it to BATTEN_CORS_ORIGINS."
             )

@@ -61,12 +61,8 @@ class Context:
     def open(cls, settings: Settings) -> "Context":
         executor, database = _executor(settings), Database(settings.data_dir)
         database.claim()
-        datasets = DatasetStore(
-            database,
-            settings.cache_bytes,
-            settings.max_upload_bytes,
-            min(settings.cache_bytes, settings.memory_bytes) // 8,
-        )
+        held_bytes = min(settings.cache_bytes, settings.memory_bytes) // 8
+        datasets = DatasetStore(database, settings.cache_bytes, settings.max_upload_bytes, held_bytes)
         models, jobs = ModelStore(database, settings.cache_bytes // 4), JobStore(database)
         for store in datasets, models, jobs:
             store.folder.recover()

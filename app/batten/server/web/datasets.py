@@ -11,7 +11,7 @@ from batten.data.table import Table
 from batten.results.common import Cells
 from batten.server.service.examples import EXAMPLES, Example, Suggestion
 from batten.server.service.queue import Task
-from batten.server.service.suggest import Wish
+from batten.server.service.suggest import SuggestionQuery
 from batten.server.web.context import Shared, encoded
 from batten.server.web.paging import Paging
 from batten.server.web.problems import documented
@@ -105,7 +105,7 @@ def get_rows(dataset_id: DatasetId, query: Annotated[RowsQuery, Query()], shared
 def get_histograms(dataset_id: DatasetId, query: Annotated[ColumnPaging, Query()], shared: Shared) -> HistogramPage:
     """Twenty equal bins for numbers and dates, and the twenty commonest labels for the rest. Of a large imported
     table, they count a sample."""
-    table = shared.catalogue.glance(dataset_id)
+    table = shared.catalogue.sample(dataset_id)
     return HistogramPage(histograms=[histogram(table, name) for name in query.names(table)])
 
 
@@ -126,16 +126,15 @@ async def add_reading(
 ) -> Response:
     """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
     whole set of options, so start from the first one's `options` to keep them."""
-    return await shared.answer(
-        request, lambda: Task(lambda: encoded(shared.catalogue.read_again(dataset_id, options))), 201
-    )
+    task = Task(lambda: encoded(shared.catalogue.read_again(dataset_id, options)))
+    return await shared.answer(request, lambda: task, 201)
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))
-def get_suggestion(dataset_id: DatasetId, wish: Annotated[Wish, Query()], shared: Shared) -> Suggestion:
+def get_suggestion(dataset_id: DatasetId, query: Annotated[SuggestionQuery, Query()], shared: Shared) -> Suggestion:
     """The fit that the dashboard opens with, guessed from the columns' names, types and values. The guess may improve
     from one release to the next."""
-    return shared.catalogue.suggestion(dataset_id, wish)
+    return shared.catalogue.suggestion(dataset_id, query)
 
 
 @router.get("/examples", summary="List the example datasets")

@@ -34,9 +34,8 @@ class Envelope:
         request_id = given if re.fullmatch(r"[A-Za-z0-9._-]{1,64}", given) else secrets.token_hex(8)
         REQUEST_ID.set(request_id)
         # A proxy may pass the prefix on, or strip it.
-        path = (
-            scope["path"].removeprefix(self.root) if f"{scope['path']}/".startswith(f"{self.root}/") else scope["path"]
-        )
+        prefixed = f"{scope['path']}/".startswith(f"{self.root}/")
+        path = scope["path"].removeprefix(self.root) if prefixed else scope["path"]
         scope.update(root_path=self.root, path=self.root + (path or "/"))
 
         async def send_with_headers(message: Message) -> None:

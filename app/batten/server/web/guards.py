@@ -40,12 +40,8 @@ class Guards:
             self.access.check_origin(headers, method, path)
             scope["predict_only"] = self.access.check_token(headers, method, path)
         except (AccessError, TokenError) as error:
-            answer = refusal(error)
-            if (
-                isinstance(error, TokenError)
-                and "text/html" in headers.get("accept", "")
-                and not path.startswith("/api/")
-            ):
+            answer, page = refusal(error), "text/html" in headers.get("accept", "") and not path.startswith("/api/")
+            if page and isinstance(error, TokenError):
                 wanted = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".rstrip("?")
                 answer = RedirectResponse(f"{root}/sign-in?{urlencode({'next': wanted})}", 303)
             return await answer(scope, receive, send)

@@ -17,12 +17,12 @@ router = APIRouter(tags=["Jobs"], responses=documented(404, 422, 507))
 JobId = Annotated[str, Path(alias="id")]
 
 
-class Waiting(Spec):
+class WaitQuery(Spec):
     wait: float = Field(0, ge=0, le=60, description="Seconds to wait for the job to end before answering.")
 
 
 @router.get("/jobs/{id}", summary="Ask after a job", response_model=Job)
-async def get_job(job_id: JobId, query: Annotated[Waiting, Query()], shared: Shared) -> Response:
+async def get_job(job_id: JobId, query: Annotated[WaitQuery, Query()], shared: Shared) -> Response:
     """Its progress, and once it has ended its `result` or `error`."""
     if query.wait and (live := shared.jobs.live.get(job_id)):
         await asyncio.wait([asyncio.wrap_future(live.ended)], timeout=query.wait)

@@ -16,21 +16,9 @@ router = APIRouter(include_in_schema=False)
 _TEMPLATES = Jinja2Templates(str(files("batten.templates")))
 _TEMPLATES.env.globals["version"] = version("batten")
 _LESSONS = ["pieces", "smoother", "bias-variance", "irls", "penalties", "solvers"]
-_PAGES = {
-    "/": "home.html",
-    "/curve": "curve.html",
-    "/additive": "additive.html",
-    "/path": "path.html",
-    "/subset": "subset.html",
-    "/adaptive": "adaptive.html",
-    "/compare": "compare.html",
-    "/groups": "groups.html",
-    "/table": "table.html",
-    "/models": "models.html",
-    "/docs": "docs.html",
-    "/learn": "learn/index.html",
-    **{f"/learn/{lesson}": f"learn/{lesson}.html" for lesson in _LESSONS},
-}
+_NAMES = ["curve", "additive", "path", "subset", "adaptive", "compare", "groups", "table", "models", "docs"]
+_PAGES = {"/": "home.html", "/learn": "learn/index.html"}
+_PAGES |= {f"/{name}": f"{name}.html" for name in (*_NAMES, *(f"learn/{lesson}" for lesson in _LESSONS))}
 
 
 def _installed(package: str) -> Path:

@@ -38,10 +38,9 @@ def run(settings: Settings) -> None:
     logs.write_to_stderr(settings.log_level)
     app = create_app(settings)
     ipv6 = ":" in settings.host
+    family = socket.AF_INET6 if ipv6 else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (settings.host, settings.port), family=socket.AF_INET6 if ipv6 else socket.AF_INET
-        )
+        listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise BattenError(
             f"Batten cannot listen on {settings.host}:{settings.port}: {error.strerror}. "

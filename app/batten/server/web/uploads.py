@@ -35,15 +35,9 @@ UPLOAD_BODY: dict[str, Any] = {
 class FileQuery(FileOptions):
     def options(self) -> ReadOptions:
         """In a query, `missing` may be repeated or be a list with commas. A number such as -9,9 stays whole."""
-        missing = [
-            part
-            for text in self.missing or []
-            for part in ([text] if re.fullmatch(r"-?\d+,\d+", text) else text.split(","))
-        ]
-        return ReadOptions(
-            **self.model_dump(include=FileOptions.model_fields.keys() - {"missing"}),
-            missing=None if self.missing is None else missing[:100],
-        )
+        lists = ([text] if re.fullmatch(r"-?\d+,\d+", text) else text.split(",") for text in self.missing or [])
+        missing = None if self.missing is None else [part for parts in lists for part in parts][:100]
+        return ReadOptions(**self.model_dump(include=FileOptions.model_fields.keys() - {"missing"}), missing=missing)
 
 
 async def _save(chunks: AsyncIterator[bytes], target: Path) -> None:

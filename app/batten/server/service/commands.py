@@ -38,15 +38,10 @@ def fit_file(
     method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]
 ) -> tuple[bytes, Document | None, list[Notice], list[str]]:
     """The result as JSON, the model if `fields` has `save_as`, every warning, and why any group has no fit."""
-    methods, allowed = BY_NAME, Allowance()
-    if method_name not in methods:
-        raise BattenError(f"No method {quoted(method_name)}. {hint(method_name, methods)}")
-    method, documents = methods[method_name], list[Document]()
-    if (
-        method_name in ("smoothing-spline", "regression-spline")
-        and isinstance(x := fields.get("x"), list)
-        and len(x) == 1
-    ):
+    if method_name not in BY_NAME:
+        raise BattenError(f"No method {quoted(method_name)}. {hint(method_name, BY_NAME)}")
+    method, allowed, documents, x = BY_NAME[method_name], Allowance(), list[Document](), fields.get("x")
+    if method_name in ("smoothing-spline", "regression-spline") and isinstance(x, list) and len(x) == 1:
         fields = fields | {"x": x[0]}
     request = checked(method.grouped_request if "by" in fields else method.request, fields | {"data": file.name})
     read = read_file(file, checked(ReadOptions, reading), allowed.max_upload_bytes)
