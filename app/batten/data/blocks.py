@@ -28,10 +28,8 @@ class BlockTable(Table, ABC):
 
     def whole(self, names: Sequence[str]) -> Table:
         numbers, ends = [name for name in names if name in self.slots], np.cumsum([0, *self.sizes])
-        block, labels = (
-            np.empty((len(numbers), ends[-1])),
-            {name: list[Labels]() for name in names if name in self.labels},
-        )
+        block = np.empty((len(numbers), ends[-1]))
+        labels = {name: list[Labels]() for name in names if name in self.labels}
         for k in range(len(self.sizes)):
             part = self.read(k, names)
             block[:, ends[k] : ends[k + 1]] = part.block

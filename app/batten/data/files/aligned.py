@@ -48,11 +48,8 @@ def choose_splitter(sample: Sequence[str]) -> Splitter:
         ways.pop()
     best = max(ways, key=lambda split: _agreement(split, sample))
     table = sample[next((i for i, line in enumerate(sample) if "  " in line.strip()), len(sample)) :]
-    if (
-        len(table) > 2
-        and _agreement(best, table) < len(table)
-        and not any('"' in line or "\t" in line for line in table)
-    ):
+    uneven = len(table) > 2 and _agreement(best, table) < len(table)
+    if uneven and not any('"' in line or "\t" in line for line in table):
         width = max(map(len, table))
         inked = np.array([any(line[i : i + 1].strip() for line in table) for i in range(width)])
         cuts = np.flatnonzero(~inked[:-1] & inked[1:] & np.maximum.accumulate(inked)[:-1]).tolist()

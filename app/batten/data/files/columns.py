@@ -24,7 +24,7 @@ _SHOWN = 20
 
 
 @dataclass
-class Typed:
+class TypedColumn:
     """`facts` are further fields of the column's description. `convention` is one that its values depend on."""
 
     type: ColumnType
@@ -85,7 +85,7 @@ class TextColumn:
             return False
         return bool((np.abs(self.readings[0]) < np.abs(self.readings[1]))[self._differs].all())
 
-    def typed(self, given: Conventions, inferred: Conventions) -> Typed:
+    def typed(self, given: Conventions, inferred: Conventions) -> TypedColumn:
         """`given` are the caller's conventions for the whole file, and `inferred` those that its columns show."""
         assert self.setting is not None
         choices = CHOICES[self.setting]
@@ -109,7 +109,7 @@ class TextColumn:
             remark = f"Column {quoted(self.name)} is text, since its whole numbers are too long to hold exactly. "
             remark += "Set its type to number to round them."
             return self.as_labels("text", remark=remark)
-        return Typed(kind, self._in_units(values, kind)[self.back], convention=used)
+        return TypedColumn(kind, self._in_units(values, kind)[self.back], convention=used)
 
     def _year_may_lead(self, usual: Floats) -> bool:
         """Whether dates such as 24/01/15 all read with the year first, and only so make sense or lie close together."""
@@ -152,7 +152,7 @@ class TextColumn:
         long = self.ids[np.abs(values) >= 2**53]
         return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[0-9]+$").all())
 
-    def _question(self, setting: Setting, rivals: list[int]) -> Typed:
+    def _question(self, setting: Setting, rivals: list[int]) -> TypedColumn:
         differs = self._differs if rivals[1] == 1 else self.present & (self.readings[rivals[0]] != self.readings[2])
         rows = np.flatnonzero(differs[self.back])
         shown = np.array(list(dict.fromkeys(self.back[rows[:200]].tolist()))[:3])
@@ -165,24 +165,18 @@ class TextColumn:
             f"is {meanings}. It stays text until you set '{setting}' to {' or '.join(map(quoted, choices))}."
         )
         options = [{"choice": choice, "values": values} for choice, values in zip(choices, readings, strict=True)]
-        typed = self.as_labels(
-            "text", remark=message, question={"option": setting, "cells": texts, "readings": options}
-        )
+        question = {"option": setting, "cells": texts, "readings": options}
+        typed = self.as_labels("text", remark=message, question=question)
         typed.warning = Notice(code="ambiguous-number" if setting == "decimal" else "ambiguous-date", message=message)
         return typed
 
-    def _dirty(self, kind: ColumnType, values: Floats, dirty: Flags, used: tuple[Setting, str] | None) -> Typed:
+    def _dirty(self, kind: ColumnType, values: Floats, dirty: Flags, used: tuple[Setting, str] | None) -> TypedColumn:
         rows = np.flatnonzero(dirty[self.back])
         found = list(zip(self.lines[rows[:_SHOWN]].tolist(), self._texts(self.back[rows[:_SHOWN]]), strict=True))
         places = ", ".join(f"{quoted(text)} on {self.unit} {line}" for line, text in found[:5])
         places += f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
-        facts = {
-            "dirty": {
-                "type": kind,
-                "count": len(rows),
-                "cells": [{"line": line, "text": text[:200]} for line, text in found],
-            }
-        }
+        shown = [{"line": line, "text": text[:200]} for line, text in found]
+        facts = {"dirty": {"type": kind, "count": len(rows), "cells": shown}}
         opening = f"Column {quoted(self.name)} has {counted(len(rows), 'cell')} unlike its {kind}s: {places}."
         if self.options.type is None:
             message = f"{opening} It stays text until you treat them as missing: list them in 'missing', or set "
@@ -192,14 +186,14 @@ class TextColumn:
             raise CellsError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
         else:
             message = f"{opening} They are treated as missing."
-            typed = Typed(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)
+            typed = TypedColumn(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)
         typed.warning = Notice(code="dirty-cells", message=message)
         return typed
 
     def _texts(self, places: Ints) -> list[str]:
         return [self.words.labels[i] for i in self.ids[places].tolist()]
 
-    def as_labels(self, kind: ColumnType | None, **facts: Any) -> Typed:
+    def as_labels(self, kind: ColumnType | None, **facts: Any) -> TypedColumn:
         places = np.flatnonzero(self.present)
         texts, counts = self._texts(places), self.counts[places].tolist()
         spelt: dict[str, str] = {}
@@ -218,21 +212,18 @@ class TextColumn:
         codes = np.full(len(self.ids), -1, np.int32)
         codes[places] = [position[name] for name in names]
         labels = Labels(codes[self.back], levels)
-        typed = Typed(kind or labels.type, labels, facts=facts)
+        typed = TypedColumn(kind or labels.type, labels, facts=facts)
         if typed.type == "category" and len(levels) < len(places):
             self._report_merges(typed, places, names)
         return typed
 
-    def _report_merges(self, typed: Typed, places: Ints, names: list[str]) -> None:
+    def _report_merges(self, typed: TypedColumn, places: Ints, names: list[str]) -> None:
         spellings: dict[str, list[str]] = {}
         for name, cell in zip(names, self.words.cells.gather(self.ids[places]), strict=True):
             spellings.setdefault(name, []).append(cell)
-        merges = [{"level": name, "spellings": found[:_SHOWN]} for name, found in spellings.items() if len(found) > 1]
-        examples = "; ".join(
-            f"{listed(spellings[name])} as {quoted(name)}"
-            for name in [n for n in spellings if len(spellings[n]) > 1][:3]
-        )
-        typed.facts["merged"] = merges[:_SHOWN]
+        merged = [(name, found) for name, found in spellings.items() if len(found) > 1]
+        examples = "; ".join(f"{listed(found)} as {quoted(name)}" for name, found in merged[:3])
+        typed.facts["merged"] = [{"level": name, "spellings": found[:_SHOWN]} for name, found in merged[:_SHOWN]]
         message = f"In {quoted(self.name)}, labels that differ only in letter case or outer spaces are one level: "
         message += f"{examples}."
         typed.warning = Notice(code="labels-merged", message=message)

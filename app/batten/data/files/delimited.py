@@ -12,7 +12,7 @@ import chardet
 import polars as pl
 
 from batten.data.files.aligned import choose_splitter, one_word_each
-from batten.data.files.grid import Ledger
+from batten.data.files.grid import LineLog
 from batten.data.files.layout import Record
 from batten.data.files.options import FileOptions
 from batten.data.files.spelling import Vocabulary
@@ -51,9 +51,7 @@ def _lines(raw: bytes, encoding: str) -> Iterator[str]:
 class TextFile:
     def __init__(self, raw: bytes, encoding: str, options: FileOptions) -> None:
         self._raw, self.encoding = raw, encoding
-        lines = _lines(raw, encoding)
-        first = next(lines)
-        self._declared = _SEPARATOR_LINE.fullmatch(first)
+        self._declared = _SEPARATOR_LINE.fullmatch(next(_lines(raw, encoding)))
         sample, size = [], 0
         for line in islice(_lines(raw, encoding), max(bool(self._declared), (options.header_row or 1) - 1), None):
             if line.strip():
@@ -78,10 +76,8 @@ class TextFile:
         """
         splits = {mark: self._trial(sample, mark) for mark in _DELIMITERS if any(mark in line for line in sample)}
         splits[""] = [[line.strip().strip('"')] for line in sample]
-        shown = pl.Series(
-            [cell for rows in splits.values() for row in rows for cell in row[:_SAMPLE_CELLS]], dtype=pl.String
-        )
-        words = Vocabulary(shown.unique(), None)
+        shown = [cell for rows in splits.values() for row in rows for cell in row[:_SAMPLE_CELLS]]
+        words = Vocabulary(pl.Series(shown, dtype=pl.String).unique(), None)
         values = set(words.cells.filter(words.is_number | words.is_date))
 
         def wholeness(rows: list[list[str]]) -> float:
@@ -99,11 +95,8 @@ class TextFile:
             return None
         header, *rest = (row[0] for row in alone)
         divided = [row[0] for row in alone if best in row[0]]
-        if (
-            best in ", "
-            and all(line in values for line in divided)
-            and (header not in values or options.decimal == best)
-        ):
+        marks_values = best in ", " and all(line in values for line in divided)
+        if marks_values and (header not in values or options.decimal == best):
             return None
         if best == " " and wholeness([[line] for line in rest]) > 0.9 and len(splits[" "][0]) != len(splits[" "][-1]):
             return None
@@ -118,10 +111,10 @@ class TextFile:
             rows += csv.reader(sample, delimiter=mark, skipinitialspace=True)
         return rows
 
-    def records(self, ledger: Ledger) -> Iterator[Record]:
+    def records(self, log: LineLog) -> Iterator[Record]:
         lines, start = _lines(self._raw, self.encoding), 1
         if self._declared:
-            ledger.skip(Record(1, 1, [next(lines)]), "separator-line")
+            log.skip(Record(1, 1, [next(lines)]), "separator-line")
             start = 2
         if self.delimiter == " ":
             return (Record(i, 1, self._spaced(line)) for i, line in enumerate(lines, start))

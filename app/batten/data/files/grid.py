@@ -10,7 +10,7 @@ import polars as pl
 
 from batten import limits
 from batten.arrays import Ints
-from batten.data.files.columns import Typed
+from batten.data.files.columns import TypedColumn
 from batten.data.files.layout import Layout, Record, find_layout
 from batten.data.files.options import FileOptions, Lines, Reason, Skipped
 from batten.data.files.spelling import EXACT
@@ -27,7 +27,7 @@ _CALLED = {
 }
 
 
-class Ledger:
+class LineLog:
     """What became of each line."""
 
     def __init__(self) -> None:
@@ -66,9 +66,11 @@ class Ledger:
 
 @dataclass(frozen=True)
 class Heading:
-    """`given` are the header's own names, blank where it has none. A row needs `needed` fields."""
+    """`given` are the header's own names, blank where it has none, and `line` is its own or 0. A row needs `needed`
+    fields."""
 
     given: list[str]
+    line: int
     needed: int
     row_names: bool
 
@@ -78,15 +80,14 @@ class Grid:
     """`cells(columns)` gives those columns as text, one after the other. `known` holds any that are typed already,
     and `labels` names any that are words whatever they look like. `lines` has the line on which each row starts."""
 
-    heading: Heading
     lines: Ints
     cells: Callable[[Sequence[int]], pl.Series]
-    known: Mapping[int, Typed]
+    known: Mapping[int, TypedColumn]
     labels: Set[str] = frozenset()
 
 
-def read_head(records: Iterator[Record], options: FileOptions, ledger: Ledger) -> tuple[Layout, Heading]:
-    """Takes the first of `records`, which are not blank, and enters what lies above the data in the ledger."""
+def read_head(records: Iterator[Record], options: FileOptions, log: LineLog) -> tuple[Layout, Heading]:
+    """Takes the first of `records`, which are not blank, and enters what lies above the data in the log."""
     head: list[Record] = []
     rows = cells = 0
     for record in records:
@@ -100,10 +101,10 @@ def read_head(records: Iterator[Record], options: FileOptions, ledger: Ledger) -
         raise FileError("The file is empty.")
     layout = find_layout(head, options)
     for record, reason in layout.above:
-        ledger.skip(record, reason)
+        log.skip(record, reason)
     if layout.header is None:
-        return layout, Heading([""] * layout.width, layout.width, False)
-    ledger.header = layout.header.span
+        return layout, Heading([""] * layout.width, 0, layout.width, False)
+    log.header = layout.header.span
     given = [" ".join(cell.lstrip(EXACT).split()).removeprefix("# ") for cell in layout.header.cells]
     if given[0] == "#" and len(given) == layout.width + 1:
         del given[0]
@@ -111,7 +112,8 @@ def read_head(records: Iterator[Record], options: FileOptions, ledger: Ledger) -
         row.cells[-1].strip() for row in head[layout.start :] if len(row.cells) == layout.width
     )
     given = [""] * row_names + given
-    return layout, Heading(given, max((j + 1 for j, name in enumerate(given) if name), default=0), row_names)
+    needed = max((j + 1 for j, name in enumerate(given) if name), default=0)
+    return layout, Heading(given, layout.header.line, needed, row_names)
 
 
 def _squared(record: Record, layout: Layout, heading: Heading) -> list[str]:
@@ -130,7 +132,7 @@ def _squared(record: Record, layout: Layout, heading: Heading) -> list[str]:
     return cells[:width] + [""] * (width - len(cells))
 
 
-def _body(records: Iterator[Record], layout: Layout, options: FileOptions, ledger: Ledger) -> Iterator[Record]:
+def _body(records: Iterator[Record], layout: Layout, options: FileOptions, log: LineLog) -> Iterator[Record]:
     """The rows of data. The last few are held back until it is clear whether they are totals or notes."""
     rows = chain(layout.head[layout.start :], records)
     held = deque(islice(rows, _TAIL_ROWS))
@@ -138,26 +140,26 @@ def _body(records: Iterator[Record], layout: Layout, options: FileOptions, ledge
         yield held.popleft()
         held.append(record)
     for reason in layout.trailing(list(held), options) if held else ():
-        ledger.skip(held.pop(), reason)
+        log.skip(held.pop(), reason)
     yield from held
 
 
-def gather(source: Iterable[Record], options: FileOptions, ledger: Ledger) -> tuple[Grid, Layout]:
-    records = ledger.filled(source)
-    layout, heading = read_head(records, options, ledger)
+def gather(source: Iterable[Record], options: FileOptions, log: LineLog) -> tuple[Heading, Grid]:
+    records = log.filled(source)
+    layout, heading = read_head(records, options, log)
     width, repeat = len(heading.given), layout.header.cells if layout.header else None
     chunks: list[pl.Series] = []
     cells: list[str] = []
     lines: list[int] = []
-    for record in _body(records, layout, options, ledger):
+    for record in _body(records, layout, options, log):
         if record.cells == repeat and layout.valued.any():
-            ledger.skip(record, "repeated-header")
+            log.skip(record, "repeated-header")
         elif len(record.cells) != layout.width and record.cells[0].startswith("#"):
-            ledger.skip(record, "note")
+            log.skip(record, "note")
         else:
             cells += record.cells if len(record.cells) == width else _squared(record, layout, heading)
             lines.append(record.line)
-            ledger.data += record.span
+            log.data += record.span
         if len(cells) >= _CHUNK_CELLS:
             limits.require(len(lines), limits.ROWS, "rows", "Split the file.")
             chunks.append(pl.Series(cells, dtype=pl.String))
@@ -165,13 +167,9 @@ def gather(source: Iterable[Record], options: FileOptions, ledger: Ledger) -> tu
     if not lines:
         raise FileError("The file has a header but no data rows. If its only row is data, set 'header_row' to 0.")
     limits.require(len(lines), limits.ROWS, "rows", "Split the file.")
-    stacked, starts = (
-        pl.concat([*chunks, pl.Series(cells, dtype=pl.String)], rechunk=True),
-        width * np.arange(len(lines)),
-    )
-    return Grid(
-        heading, np.array(lines), lambda columns: stacked.gather(np.add.outer(columns, starts).ravel()), {}
-    ), layout
+    stacked = pl.concat([*chunks, pl.Series(cells, dtype=pl.String)], rechunk=True)
+    starts = width * np.arange(len(lines))
+    return heading, Grid(np.array(lines), lambda columns: stacked.gather(np.add.outer(columns, starts).ravel()), {})
 
 
 def unique_names(given: Sequence[str], row_names: bool = False) -> list[str]:

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from batten.arrays import Floats
-from batten.data.files.columns import CHOICES, Setting, TextColumn, Typed
-from batten.data.files.grid import Grid, Ledger, unique_names
+from batten.arrays import Flags, Floats
+from batten.data.files.columns import CHOICES, Setting, TextColumn, TypedColumn
+from batten.data.files.grid import ROW_NAMES, Grid, Heading, LineLog, unique_names
 from batten.data.files.layout import Record
 from batten.data.files.options import ColumnOptions, Format, ReadOptions
 from batten.data.files.spelling import MISSING, Vocabulary, encode, is_missing
 from batten.data.files.totals import ends_in_sums, kept_totals, without_last_row
-from batten.data.table import ColumnType, Labels, Table, assemble, label_of
+from batten.data.table import Labels, Table, assemble, label_of
 from batten.errors import FileError, Notice, UnknownColumnError, hint, quoted
 from batten.threads import spread
 
@@ -34,19 +34,17 @@ class Reading:
     facts: Mapping[str, Mapping[str, Any]]
 
 
-def shows_point(values: Floats) -> np.typing.NDArray[np.bool_]:
+@np.errstate(all="ignore")
+def shows_point(values: Floats) -> Flags:
     """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands."""
-    with np.errstate(all="ignore"):
-        size = np.abs(values[:, :2000])
-        fraction = size % 1 != 0
-        return np.asarray(
-            (fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size)) & np.isfinite(size)).any(axis=1)
-        )
+    size = np.abs(values[:, :2000])
+    fraction = np.isfinite(size) & (size % 1 != 0)
+    return np.asarray((fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size))).any(axis=1))
 
 
 def _examine(
     grid: Grid, stack: Sequence[int], names: Sequence[str], options: ReadOptions, unit: str
-) -> list[Typed | TextColumn]:
+) -> list[TypedColumn | TextColumn]:
     """Columns of plain numbers are settled by one cast. The rest share a vocabulary."""
     cells, shape = grid.cells(stack), (len(stack), len(grid.lines))
     values = cells.cast(pl.Float64, strict=False).to_numpy(writable=True).reshape(shape)
@@ -55,12 +53,10 @@ def _examine(
     unread[odd] = ~is_missing(cells.gather(odd).str.strip_chars(), None).to_numpy()
     point = shows_point(values)
     whole = np.asarray(~cells.str.contains(".", literal=True).to_numpy().reshape(shape).any(axis=1))
-    plain = (
-        ~unread.reshape(shape).any(axis=1) & (whole | (point & (options.decimal != ","))) & (options.missing is None)
-    )
-    plain &= [names[j] not in options.columns for j in stack]
-    found: dict[int, Typed | TextColumn] = {
-        i: Typed("number", values[i], convention=("decimal", ".") if point[i] and not whole[i] else None)
+    plain = ~unread.reshape(shape).any(axis=1) & (whole | (point & (options.decimal != ",")))
+    plain &= [options.missing is None and names[j] not in options.columns for j in stack]
+    found: dict[int, TypedColumn | TextColumn] = {
+        i: TypedColumn("number", values[i], convention=("decimal", ".") if point[i] and not whole[i] else None)
         for i in np.flatnonzero(plain).tolist()
     }
     if rest := np.flatnonzero(~plain).tolist():
@@ -73,9 +69,9 @@ def _examine(
     return [found[i] for i in range(len(stack))]
 
 
-def _inferred(columns: Sequence[Typed | TextColumn], setting: Setting, delimiter: str | None) -> str | None:
+def _inferred(columns: Sequence[TypedColumn | TextColumn], setting: Setting, delimiter: str | None) -> str | None:
     """The convention that the file's columns show, if they agree."""
-    shown = {one.convention[1] if one.convention else None for one in columns if isinstance(one, Typed)}
+    shown = {one.convention[1] if one.convention else None for one in columns if isinstance(one, TypedColumn)}
     texts = [one for one in columns if isinstance(one, TextColumn) and one.setting == setting]
     shown |= {one.evidence for one in texts}
     # Between commas or aligned spaces, as programs write them, a point is a decimal point.
@@ -85,7 +81,7 @@ def _inferred(columns: Sequence[Typed | TextColumn], setting: Setting, delimiter
     return shown.pop() if len(shown) == 1 else None
 
 
-def type_columns(grid: Grid, names: Sequence[str], options: ReadOptions, form: Format) -> list[Typed]:
+def type_columns(grid: Grid, names: Sequence[str], options: ReadOptions, form: Format) -> list[TypedColumn]:
     for name in options.columns.keys() - set(names):
         raise UnknownColumnError(f"'columns' names {quoted(name)}, which the file lacks. {hint(name, names)}")
     positions = [j for j in range(len(names)) if j not in grid.known]
@@ -96,39 +92,37 @@ def type_columns(grid: Grid, names: Sequence[str], options: ReadOptions, form: F
     columns = [grid.known.get(j) or found[j] for j in range(len(names))]
     inferred = {setting: _inferred(columns, setting, form.delimiter) for setting in CHOICES}
     given = {setting: getattr(options, setting) for setting in CHOICES}
-    return [one if isinstance(one, Typed) else one.typed(given, inferred) for one in columns]
+    return [one if isinstance(one, TypedColumn) else one.typed(given, inferred) for one in columns]
 
 
-def _counts_rows(column: Typed) -> bool:
+def _counts_rows(column: TypedColumn) -> bool:
     """Whether it looks like row names: labels that all differ, or whole numbers that rise from 0 or 1."""
     values = column.values
     if isinstance(values, Labels):
         return len(values.levels) == len(values.codes) and not column.facts
     values = np.asarray(values)
-    return (
-        column.type == "number" and values[0] in (0, 1) and bool((np.diff(values) > 0).all() and not (values % 1).any())
-    )
+    starts = column.type == "number" and values[0] in (0, 1)
+    return starts and bool((np.diff(values) > 0).all() and not (values % 1).any())
 
 
-def _is_empty(column: Typed) -> bool:
+def _is_empty(column: TypedColumn) -> bool:
     return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
 
 
-def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger, lines_before: int = 0) -> Reading:
-    last, grid = int(grid.lines[-1]), replace(grid, lines=grid.lines + lines_before)
-    given, row_names = grid.heading.given, grid.heading.row_names
-    names = unique_names(given, row_names)
-    if not given[0] and any(given) and "row_name" in options.columns:
-        names = unique_names(given, True)
+def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options: ReadOptions, above: int) -> Reading:
+    """Warnings count the lines `above` this piece of a file in their line numbers."""
+    last, grid = int(grid.lines[-1]), replace(grid, lines=grid.lines + above)
+    given, row_names = heading.given, heading.row_names
+    corner = not given[0] and any(given)
+    names = unique_names(given, row_names or (corner and ROW_NAMES in options.columns))
     typed = type_columns(grid, names, options, form)
-    if not given[0] and any(given) and names[0] not in options.columns and (row_names or _counts_rows(typed[0])):
+    if corner and names[0] not in options.columns and (row_names or _counts_rows(typed[0])):
         names = unique_names(given, True)
         as_text = ReadOptions(missing=[], columns={names[0]: ColumnOptions(type="text")})
-        first = Grid(grid.heading, grid.lines, grid.cells, {})
-        typed[0] = type_columns(first, names[:1], as_text, form)[0]
+        typed[0] = type_columns(replace(grid, known={}), names[:1], as_text, form)[0]
         if not _counts_rows(typed[0]):
             raise FileError(
-                f"The rows have one field more than the header on line {form.header_row}, but their first fields "
+                f"The rows have one field more than the header on line {heading.line}, but their first fields "
                 "repeat, so they are not row names. Name every column, and quote values that hold the delimiter."
             )
     kept = {name: one for name, own, one in zip(names, given, typed, strict=True) if own or not _is_empty(one)}
@@ -137,22 +131,19 @@ def interpret(grid: Grid, options: ReadOptions, form: Format, ledger: Ledger, li
     reading = finish(kept, len(grid.lines), form, options)
     table = reading.table
     if ends_in_sums(table):
-        ledger.data -= 1
-        ledger.skip(Record(last, 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total")
+        log.data -= 1
+        log.skip(Record(last, 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total")
         table = without_last_row(table)
-    form = reading.format.model_copy(
-        update={"lines": ledger.lines(), "missing": MISSING if options.missing is None else options.missing}
-    )
-    warnings = ledger.warnings(lines_before) + kept_totals(table, grid.lines) + reading.warnings
+    missing = MISSING if options.missing is None else options.missing
+    form = reading.format.model_copy(update={"header_row": heading.line, "lines": log.lines(), "missing": missing})
+    warnings = log.warnings(above) + kept_totals(table, grid.lines) + reading.warnings
     return Reading(table, form, warnings, reading.facts)
 
 
-def finish(columns: Mapping[str, Typed], rows: int, form: Format, options: ReadOptions) -> Reading:
+def finish(columns: Mapping[str, TypedColumn], rows: int, form: Format, options: ReadOptions) -> Reading:
     facts = {name: one.facts for name, one in columns.items() if one.facts}
     remarks = {name: found["remark"] for name, found in facts.items() if "remark" in found}
-    parts: dict[str, tuple[ColumnType, Floats | pl.Series | Labels]] = {
-        name: (one.type, one.values) for name, one in columns.items()
-    }
+    parts = {name: (one.type, one.values) for name, one in columns.items()}
     used = Counter(one.convention for one in columns.values() if one.convention)
     conventions = {setting: choice for (setting, choice), _ in reversed(used.most_common())}
     update = {str(setting): getattr(options, setting) or conventions.get(setting) for setting in CHOICES}
@@ -167,7 +158,7 @@ def _brief(warnings: list[Notice]) -> list[Notice]:
     for warning in warnings:
         seen[warning.code] += 1
         brief += [warning] if seen[warning.code] <= _WARNINGS_OF_A_KIND else []
-    more = {code: count - _WARNINGS_OF_A_KIND for code, count in seen.items() if count > _WARNINGS_OF_A_KIND}
-    return brief + [
-        Notice(code=code, message=f"The same holds for {count:,} more columns.") for code, count in more.items()
-    ]
+    for code, count in seen.items():
+        if (more := count - _WARNINGS_OF_A_KIND) > 0:
+            brief.append(Notice(code=code, message=f"The same holds for {more:,} more columns."))
+    return brief

@@ -90,11 +90,8 @@ class Layout:
             if kinds[first] != WORD:
                 break
             text, misplaced = row.cells[first].strip(), bool(self.valued[first])
-            recurs = any(
-                other.cells[first : first + 1] == [row.cells[first]]
-                for other in self.head[self.start :]
-                if other != row
-            )
+            others = (other for other in self.head[self.start :] if other != row)
+            recurs = any(other.cells[first : first + 1] == [row.cells[first]] for other in others)
             if not recurs and (_is_total(row) or (misplaced and _SUMMARY.fullmatch(text))):
                 reasons.append("total")
             elif _NOTE.fullmatch(text) or (VALUE not in kinds and (misplaced or len(row.cells) == 1 < self.width)):
@@ -116,9 +113,8 @@ class _Head:
         typical = next((choice for choice in choices if len(choice)), np.arange(len(rows)))
         self.width = Counter(len(rows[i].cells) for i in typical[::-1].tolist()).most_common(1)[0][0]
         later = kinds[typical[len(typical) // 3 : -1 if len(typical) > 1 and _is_total(rows[typical[-1]]) else None]]
-        self.valued: Flags = (later == VALUE).any(axis=0) & (
-            (later == VALUE).sum(axis=0) >= (later == WORD).sum(axis=0)
-        )
+        values_below, words_below = (later == VALUE).sum(axis=0), (later == WORD).sum(axis=0)
+        self.valued: Flags = (values_below > 0) & (values_below >= words_below)
         self.used = max(int((later != BLANK).any(axis=0).sum()), 1)
         self.values, self.words = ((kinds[:, self.valued] == kind).sum(axis=1) for kind in (VALUE, WORD))
         solid = (2 * self.values > self.valued.sum()) & (2 * self.filled > self.used)
@@ -137,12 +133,8 @@ class _Head:
             cell.strip() and any(row.cells[j : j + 1] == [cell] for row in below if row.cells != self.rows[i].cells)
             for j, cell in enumerate(cells)
         )
-        return bool(
-            self.full(i)
-            and self.words[i] > 0
-            and self.values[i] == 0
-            and not (self.fits(i) and self._follows_names(i) and any(repeated))
-        )
+        worded = self.full(i) and self.words[i] > 0 and self.values[i] == 0
+        return bool(worded and not (self.fits(i) and self._follows_names(i) and any(repeated)))
 
     def _follows_names(self, i: int) -> bool:
         return i > 0 and self.words[i - 1] > 0 and self.filled[i - 1] >= self.filled[i]
@@ -171,11 +163,8 @@ class _Head:
         )
 
     def _counts(self, i: int) -> bool:
-        cells = [
-            cell.strip().lstrip(EXACT)
-            for cell, kind in zip(self.rows[i].cells, self.kinds[i], strict=False)
-            if kind == VALUE
-        ]
+        pairs = zip(self.rows[i].cells, self.kinds[i], strict=False)
+        cells = [cell.strip().lstrip(EXACT) for cell, kind in pairs if kind == VALUE]
         if len(cells) >= 3 and all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
             return cells == sorted(set(cells))
         if len(cells) < 2 or not all(cell.isascii() and cell.isdigit() and len(cell) < 5 for cell in cells):
@@ -215,11 +204,8 @@ class _Head:
         named = [i for i in range(first) if self.names(i)]
         while len(named) > 1 and named[-1] == named[-2] + 1 and self._under_names(named[-1]):
             named.pop()
-        if (
-            named
-            and self.filled[named[-1]] >= min(self.used - 1, 0.75 * self.used)
-            and not self.after_gap(named[-1] + 1)
-        ):
+        enough = min(self.used - 1, 0.75 * self.used)
+        if named and self.filled[named[-1]] >= enough and not self.after_gap(named[-1] + 1):
             return named[-1]
         for i in range(named[-1] + 1 if named else 0, first + 1):
             if (self.numbered(i) or (not named and self.full(i) and self.words[i])) and (self.fits(i) or not named):

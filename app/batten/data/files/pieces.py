@@ -11,7 +11,7 @@ import polars as pl
 from batten import limits
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.parquet import from_columns
+from batten.data.files.parquet import DAMAGED, from_columns
 from batten.data.files.read import read_file
 from batten.errors import BattenError, CellsError, FileError
 
@@ -57,7 +57,7 @@ def _parquet(file: Path, options: ReadOptions) -> Iterator[tuple[Reading, float]
             piece = whole.slice(first, size).collect()
             yield from_columns(piece.get_columns(), options), piece.height / rows
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise FileError("The Parquet file is damaged or cut off, and cannot be read. Save it again.") from None
+        raise FileError(DAMAGED) from None
 
 
 def _whole_records(text: bytes) -> int:

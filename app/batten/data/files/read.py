@@ -11,7 +11,7 @@ import numpy as np
 
 from batten.data.files import regular
 from batten.data.files.delimited import TextFile, detect_encoding
-from batten.data.files.grid import Ledger, gather
+from batten.data.files.grid import LineLog, gather
 from batten.data.files.interpret import Reading, interpret
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.parquet import read_parquet
@@ -50,7 +50,7 @@ def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: in
         raw, archive = member, "zip"
     if archive and (raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None)):
         raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
-    reading = read_bytes(raw, options, lines_before)
+    reading = _read_bytes(raw, options, lines_before)
     return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
 
 
@@ -58,14 +58,13 @@ def _read_regular(path: Path, options: ReadOptions, lines_before: int) -> Readin
     found = regular.read_regular(path, options)
     if found is None:
         return None
-    grid, form, ledger = found
-    reading = interpret(grid, options, form, ledger, lines_before)
+    reading = interpret(*found, options, lines_before)
     # Polars took any 'inf' or overlong identifier for a number.
     extent = reading.table.extent
     return None if (np.maximum(-extent.low, extent.high) >= 2**53).any() else reading
 
 
-def read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Reading:
+def _read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Reading:
     for start, kind in _OTHER_KINDS.items():
         if raw.startswith(start):
             raise FileError(f"The file is {kind}, not a table. Export the table as CSV, as a workbook or as Parquet.")
@@ -77,7 +76,7 @@ def read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Readi
     ):
         _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
         return read_parquet(raw, options)
-    ledger, cautions = Ledger(), []
+    log, cautions = LineLog(), []
     if raw.startswith((_ZIP, _OLD_OFFICE)):
         _refuse_options(options, "a workbook", "encoding", "delimiter")
         book = Workbook(raw, options.sheet)
@@ -86,10 +85,9 @@ def read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Readi
     else:
         _refuse_options(options, "text", "sheet")
         text = TextFile(raw, options.encoding or detect_encoding(raw), options)
-        records, form = text.records(ledger), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
-    grid, layout = gather(records, options.model_copy(update={"delimiter": form.delimiter}), ledger)
-    form.header_row = layout.header.line if layout.header else 0
-    reading = interpret(grid, options, form, ledger, lines_before)
+        records, form = text.records(log), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
+    heading, grid = gather(records, options.model_copy(update={"delimiter": form.delimiter}), log)
+    reading = interpret(heading, grid, form, log, options, lines_before)
     return replace(reading, warnings=cautions + reading.warnings)
 
 
@@ -121,11 +119,8 @@ def _unzip(raw: bytes, max_bytes: int) -> bytes | None:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive:
             _require_size(sum(entry.file_size for entry in archive.infolist()), max_bytes)
-            names = [
-                name
-                for name in archive.namelist()
-                if not name.endswith(("/", ".DS_Store")) and not name.startswith("__MACOSX/")
-            ]
+            files = (name for name in archive.namelist() if not name.endswith("/"))
+            names = [name for name in files if not name.endswith(".DS_Store") and not name.startswith("__MACOSX/")]
             if "content.xml" in names or any(name.startswith("xl/") for name in names):
                 # This also holds each part to the size that it declares.
                 if archive.testzip():

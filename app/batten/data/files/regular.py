@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 
 from batten import limits
-from batten.data.files.columns import Typed
+from batten.data.files.columns import TypedColumn
 from batten.data.files.delimited import TextFile, detect_encoding
-from batten.data.files.grid import Grid, Ledger, read_head
+from batten.data.files.grid import Grid, Heading, LineLog, read_head
 from batten.data.files.interpret import shows_point
 from batten.data.files.layout import Layout, Record
 from batten.data.files.options import Format, ReadOptions
@@ -42,12 +42,9 @@ def _guess(layout: Layout) -> list[type[pl.DataType]]:
     missing = cells.is_in(["", *MISSING])
     whole = np.asarray((missing | cells.cast(pl.Int64, strict=False).is_not_null()).to_numpy().reshape(shape).all(0))
     values = cells.cast(pl.Float64, strict=False)
-    plain = (missing | values.is_not_null()).to_numpy().reshape(shape).all(axis=0) & shows_point(
-        values.to_numpy().reshape(shape).T
-    )
-    return [
-        pl.Float64 if point else pl.Int64 if integer else pl.String for point, integer in zip(plain, whole, strict=True)
-    ]
+    plain = (missing | values.is_not_null()).to_numpy().reshape(shape).all(axis=0)
+    plain &= shows_point(values.to_numpy().reshape(shape).T)
+    return [pl.Float64 if plain[j] else pl.Int64 if whole[j] else pl.String for j in range(layout.width)]
 
 
 def _parse(
@@ -55,18 +52,11 @@ def _parse(
 ) -> list[pl.Series] | None:
     schema = {f"c{j}": dtype for j, dtype in enumerate(types)}
     try:
-        frame = pl.read_csv(
-            path,
-            has_header=False,
-            separator=delimiter,
-            skip_lines=skip,
-            schema=schema,
-            null_values=missing,
-            glob=False,
-        )
+        return pl.read_csv(
+            path, has_header=False, separator=delimiter, skip_lines=skip, schema=schema, null_values=missing, glob=False
+        ).get_columns()
     except pl.exceptions.PolarsError:
         return None
-    return frame.get_columns()
 
 
 def _parse_typed(
@@ -90,9 +80,8 @@ def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: i
     if not any(column.dtype != pl.String and not column.has_nulls() for column in columns):
         blank = np.ones(len(columns[0]), bool)
         for column in columns:
-            blank &= (
-                column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
-            ).to_numpy()
+            empty = column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
+            blank &= empty.to_numpy()
             if not blank.any():
                 break
         else:
@@ -103,16 +92,16 @@ def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: i
     return path.read_bytes().count(delimiter.encode()) == outside + inside + len(columns[0]) * (len(columns) - 1)
 
 
-def read_regular(path: Path, options: ReadOptions) -> tuple[Grid, Format, Ledger] | None:
+def read_regular(path: Path, options: ReadOptions) -> tuple[Heading, Grid, Format, LineLog] | None:
     head, tail = _ends(path)
-    ledger = Ledger()
+    log = LineLog()
     try:
         source = TextFile(head, options.encoding or detect_encoding(head), options)
-        layout, heading = read_head(ledger.filled(source.records(ledger)), options, ledger)
+        layout, heading = read_head(log.filled(source.records(log)), options, log)
         delimiter, body = source.delimiter, layout.head[layout.start :]
         if source.encoding not in ("utf-8", "utf-8-sig") or delimiter not in (",", ";", "\t", "|") or not body:
             return None
-        last = next(TextFile(tail, "utf-8", ReadOptions(delimiter=delimiter)).records(Ledger()))
+        last = next(TextFile(tail, "utf-8", ReadOptions(delimiter=delimiter)).records(LineLog()))
     except (FileError, StopIteration):
         return None
     skip, starts = body[0].line - 1, head.splitlines(keepends=True)
@@ -137,20 +126,14 @@ def read_regular(path: Path, options: ReadOptions) -> tuple[Grid, Format, Ledger
         return None
     if layout.header and columns[-1].dtype == pl.String and (columns[-1] == layout.header.cells[-1]).any():
         return None
-    ledger.data = rows
+    log.data = rows
     if blanks:
-        ledger.skip(Record(skip + rows + 1, blanks, []), "blank")
+        log.skip(Record(skip + rows + 1, blanks, []), "blank")
     known = {
-        j: Typed("number", column, convention=("decimal", ".") if column.dtype == pl.Float64 else None)
+        j: TypedColumn("number", column, convention=("decimal", ".") if column.dtype == pl.Float64 else None)
         for j, column in enumerate(columns)
         if column.dtype != pl.String
     }
     text = [column.fill_null("") if j not in known else column for j, column in enumerate(columns)]
-    grid = Grid(heading, skip + 1 + np.arange(rows), lambda wanted: pl.concat([text[j] for j in wanted]), known)
-    form = Format(
-        kind="text",
-        encoding=source.encoding,
-        delimiter=delimiter,
-        header_row=layout.header.line if layout.header else 0,
-    )
-    return grid, form, ledger
+    grid = Grid(skip + 1 + np.arange(rows), lambda wanted: pl.concat([text[j] for j in wanted]), known)
+    return heading, grid, Format(kind="text", encoding=source.encoding, delimiter=delimiter), log

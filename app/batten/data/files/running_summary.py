@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 
 from batten import limits
 from batten.arrays import Floats
@@ -41,11 +40,7 @@ class _ColumnSummary:
             return labels
         spelt = [self.spellings.setdefault(level.casefold() if merges else level, level) for level in labels.levels]
         self.spellings = self.spellings if len(self.spellings) <= limits.GROUPS else None
-        return (
-            labels
-            if spelt == list(labels.levels)
-            else Labels.of(pl.Series([*spelt, None], dtype=pl.String).gather(labels.codes))
-        )
+        return labels if spelt == list(labels.levels) else Labels.of(Labels(labels.codes, spelt).words())
 
 
 class RunningSummary:
@@ -62,10 +57,10 @@ class RunningSummary:
         parts = {name: self._add(name, seen, table) for name, seen in self._seen.items()}
         self.rows += table.rows
         for warning in reading.warnings:
-            if warning.code != "labels-merged" and len(self.warnings) < 20:
-                self.warnings.setdefault(warning.message, warning)
-            elif warning.code == "labels-merged":
+            if warning.code == "labels-merged":
                 self.warnings.setdefault(warning.code, warning)
+            elif len(self.warnings) < 20:
+                self.warnings.setdefault(warning.message, warning)
         return assemble(parts, table.rows)
 
     def _add(self, name: str, seen: _ColumnSummary, table: Table) -> tuple[ColumnType, Floats | Labels]:

@@ -116,9 +116,8 @@ def read_numbers(words: pl.Series) -> NumberReadings:
         percent=percent.fill_null(False),
         currency=marks.str.extract(f"({_CURRENCY})"),
     )
-    return NumberReadings(
-        np.array([found["point"].to_numpy(), found["comma"].to_numpy()]), found["percent"].to_numpy(), found["currency"]
-    )
+    readings = np.array([found["point"].to_numpy(), found["comma"].to_numpy()])
+    return NumberReadings(readings, found["percent"].to_numpy(), found["currency"])
 
 
 def _days(text: str, forms: Sequence[re.Pattern[str]]) -> tuple[float, ...]:
@@ -155,29 +154,19 @@ def read_moments(words: pl.Series, compact: bool = False) -> DateReadings:
     if not len(places):
         return DateReadings(readings, timed, zoned)
     hour, minute, east, more = (pl.col(name).cast(pl.Int64) for name in ("hour", "minute", "east", "more"))
-    second, half = (
-        pl.col("second").str.replace(",", ".").cast(pl.Float64).fill_null(0),
-        pl.col("half").str.to_lowercase(),
-    )
+    second = pl.col("second").str.replace(",", ".").cast(pl.Float64).fill_null(0)
+    half = pl.col("half").str.to_lowercase()
     clock = pl.when(half.is_null()).then(hour).when(hour.is_between(1, 12)).then(hour % 12 + 12 * (half == "p"))
     offset = pl.when(pl.col("sign") == "-").then(-60).otherwise(60) * (60 * east + more.fill_null(0))
-    valid = (
-        (minute < 60)
-        & (second < 61)
-        & (3600 * clock + 60 * minute + second <= SECONDS_A_DAY)
-        & (east.fill_null(0) < 24)
-    )
-    parts = (
-        words.gather(places)
-        .str.extract_groups(_TIME)
-        .struct.unnest()
-        .select(
-            pl.col("day").fill_null(""),
-            whole=pl.when(hour.is_null()).then(0).when(valid).then(3600 * clock + 60 * minute - offset.fill_null(0)),
-            second=second,
-            timed=hour.is_not_null(),
-            zoned=pl.col("zone").is_not_null() | east.is_not_null(),
-        )
+    wall = 3600 * clock + 60 * minute
+    valid = (minute < 60) & (second < 61) & (wall + second <= SECONDS_A_DAY) & (east.fill_null(0) < 24)
+    fields = words.gather(places).str.extract_groups(_TIME).struct.unnest()
+    parts = fields.select(
+        pl.col("day").fill_null(""),
+        whole=pl.when(hour.is_null()).then(0).when(valid).then(wall - offset.fill_null(0)),
+        second=second,
+        timed=hour.is_not_null(),
+        zoned=pl.col("zone").is_not_null() | east.is_not_null(),
     )
     # Even a million timestamps fall on few days.
     distinct, codes = encode(parts["day"])
