@@ -9,14 +9,8 @@ import numpy as np
 from batten.data.table import Cell, label_of
 from batten.figures.curves import BANDED_GROUPS, Curves, interval_traces, wider_band, x_axis
 from batten.figures.drawn import Scatter
-from batten.figures.style import (
-    Trace,
-    axis,
-    colour,
-    dots,
-    figure,
-    level,
-)
+from batten.figures.layout import axis, figure, level
+from batten.figures.style import Trace, colour, dots
 from batten.results.answers import Difference, Features, Inverse, Stretch
 from batten.results.common import Contrast, Figure
 from batten.results.curves import CurveResult

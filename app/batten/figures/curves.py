@@ -9,19 +9,9 @@ from batten.arrays import Floats
 from batten.data.table import Cell, cells
 from batten.design.terms.curve import CurveTerm
 from batten.figures.drawn import Scatter
+from batten.figures.layout import axis, axis_format, figure, upright
 from batten.figures.scatters import drawable, scatter_traces
-from batten.figures.style import (
-    GREY,
-    Trace,
-    axis,
-    axis_format,
-    colour,
-    figure,
-    finite,
-    plain,
-    trace,
-    upright,
-)
+from batten.figures.style import GREY, Trace, colour, finite, plain, trace
 from batten.results.common import Band, Figure, Interval, Values
 from batten.results.curves import CriterionCurve, Curve
 

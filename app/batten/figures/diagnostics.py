@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from batten.figures.style import GREY, Trace, axis, colour, figure, finite, level, plain, trace
+from batten.figures.layout import axis, figure, level
+from batten.figures.style import GREY, Trace, colour, finite, plain, trace
 from batten.results.answers import Calibration, Diagnostics
 from batten.results.common import Figure, Values
 

@@ -8,14 +8,8 @@ import numpy as np
 from batten.data.table import cells
 from batten.figures.curves import band, line
 from batten.figures.drawn import Drawing
-from batten.figures.style import (
-    GREY,
-    Trace,
-    axis,
-    dots,
-    figure,
-    plain,
-)
+from batten.figures.layout import axis, figure
+from batten.figures.style import GREY, Trace, dots, plain
 from batten.results.common import Figure
 
 PANELS, _ACROSS, _POINTS = 24, 4, 300

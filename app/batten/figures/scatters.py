@@ -9,12 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.data.table import cells
 from batten.figures.drawn import Scatter
-from batten.figures.style import (
-    GREY,
-    Trace,
-    colour,
-    dots,
-)
+from batten.figures.style import GREY, Trace, colour, dots
 
 _POINTS = 4000
 _LONE = 700

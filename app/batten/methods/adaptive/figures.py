@@ -4,22 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import (
-    PANEL_MARGIN,
-    Trace,
-    axis,
-    axis_format,
-    bars,
-    colour,
-    dots,
-    figure,
-    held_out_title,
-    levels_axis,
-    plain,
-    shortened,
-    trace,
-    upright,
-)
+from batten.figures.layout import PANEL_MARGIN, axis, axis_format, figure, held_out_title, levels_axis, upright
+from batten.figures.style import Trace, bars, colour, dots, plain, shortened, trace
 from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
 from batten.results.common import Figure
 

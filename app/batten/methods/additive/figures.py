@@ -8,17 +8,8 @@ import numpy as np
 from batten.arrays import Floats
 from batten.figures.curves import curve_figure
 from batten.figures.drawn import PartialResiduals, Scatter
-from batten.figures.style import (
-    GREY,
-    PANEL_MARGIN,
-    axis,
-    colour,
-    dots,
-    figure,
-    level,
-    levels_axis,
-    plain,
-)
+from batten.figures.layout import PANEL_MARGIN, axis, figure, level, levels_axis
+from batten.figures.style import GREY, colour, dots, plain
 from batten.methods.additive.result import AdditiveFit, Coefficient, TermFit
 from batten.methods.additive.surface_figures import contour_figure, surface_figure
 from batten.results.common import Figure

@@ -6,14 +6,8 @@ import numpy as np
 
 from batten.data.table import cells
 from batten.figures.drawn import PartialResiduals
-from batten.figures.style import (
-    Trace,
-    axis,
-    axis_format,
-    dots,
-    figure,
-    plain,
-)
+from batten.figures.layout import axis, axis_format, figure
+from batten.figures.style import Trace, dots, plain
 from batten.methods.additive.result import Surface
 from batten.results.common import Figure
 

@@ -5,15 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from batten.figures.style import (
-    GREY,
-    axis,
-    colour,
-    dots,
-    figure,
-    shortened,
-    trace,
-)
+from batten.figures.layout import axis, figure
+from batten.figures.style import GREY, colour, dots, shortened, trace
 from batten.methods.adaptive.result import Node, Split
 from batten.results.common import Figure
 

@@ -1,6 +1,7 @@
 """The fits of a comparison, the best on top."""
 
-from batten.figures.style import axis, colour, dots, figure, held_out_title, plain, upright
+from batten.figures.layout import axis, figure, held_out_title, upright
+from batten.figures.style import colour, dots, plain
 from batten.methods.compare.result import Ranking
 from batten.results.common import Figure
 

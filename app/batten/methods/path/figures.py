@@ -10,22 +10,9 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats
-from batten.figures.style import (
-    GREY,
-    axis,
-    colour,
-    dots,
-    figure,
-    finite,
-    held_out_title,
-    plain,
-    rule_label,
-    se_bars,
-    shortened,
-    trace,
-    upright,
-)
-from batten.methods.path.extra_figures import extra_figures
+from batten.figures.layout import axis, figure, held_out_title, rule_label, upright
+from batten.figures.style import GREY, colour, dots, finite, plain, se_bars, shortened, trace
+from batten.methods.path.diagnostic_figures import path_diagnostics
 from batten.methods.path.result import LarsFit, PathFit
 from batten.results.common import Figure, Values
 
@@ -148,4 +135,4 @@ def path_figures(fit: PathFit) -> dict[str, Figure]:
         figures["groups"] = _groups_figure(fit, x)
     if isinstance(fit, LarsFit):
         figures["correlations"] = _correlations_figure(fit, x)
-    return figures | extra_figures(fit)
+    return figures | path_diagnostics(fit)

@@ -4,20 +4,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from batten.figures.style import (
-    axis,
-    colour,
-    dots,
-    figure,
-    finite,
-    held_out_title,
-    plain,
-    rule_label,
-    se_bars,
-    shortened,
-    trace,
-    upright,
-)
+from batten.figures.layout import axis, figure, held_out_title, rule_label, upright
+from batten.figures.style import colour, dots, finite, plain, se_bars, shortened, trace
 from batten.methods.subset.result import SubsetFit
 from batten.results.common import Figure, Value
 

@@ -4,16 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from batten.figures.style import (
-    axis,
-    bars,
-    colour,
-    dots,
-    figure,
-    held_out_title,
-    plain,
-    trace,
-)
+from batten.figures.layout import axis, figure, held_out_title
+from batten.figures.style import bars, colour, dots, plain, trace
 from batten.methods.path.result import Candidate, PathFit, SolverTrace, Stability
 from batten.results.common import Figure
 
@@ -23,7 +15,7 @@ _SOLVERS = ["coordinate-descent", "lars", "ista", "fista"]
 _FLOOR = 1e-12
 
 
-def extra_figures(fit: PathFit) -> dict[str, Figure]:
+def path_diagnostics(fit: PathFit) -> dict[str, Figure]:
     figures = {}
     if fit.candidates:
         figures["candidates"] = _candidates(fit, fit.candidates)
