@@ -26,5 +26,6 @@ def batten(
     """Splines and regularised regression: a dashboard and a REST API."""
 
 
-for _name, _command in {"serve": serve, "fit": fit, "predict": predict, "import": import_table}.items():
-    main.command(_name)(failing_clearly()(_command))
+for _command in serve, fit, predict:
+    main.command()(failing_clearly()(_command))
+main.command("import")(failing_clearly()(import_table))

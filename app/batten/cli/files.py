@@ -14,8 +14,6 @@ from batten.cli.terminal import warn, with_progress
 from batten.errors import BattenError, quoted
 
 _Table = Annotated[Path, Argument(exists=True, dir_okay=False, help="A table, of any kind that an upload takes.")]
-_Fields = Annotated[list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")]
-_Output = Annotated[Path | None, Option(dir_okay=False, help="Writes the result here, and not to the screen.")]
 ReadFlags = Annotated[list[str] | None, Option("--read", metavar="OPTION=VALUE", help="Such as date_order=dmy.")]
 
 
@@ -72,10 +70,14 @@ def fit(
     x: Annotated[list[str] | None, Option("--x", help="A column, or a term as JSON. May be repeated.")] = None,
     family: Annotated[str | None, Option(help="gaussian, binomial or poisson.")] = None,
     by: Annotated[str | None, Option(help="Fits each level of this column on its own.")] = None,
-    more: _Fields = None,
+    more: Annotated[
+        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")
+    ] = None,
     read: ReadFlags = None,
     save: Annotated[Path | None, Option(dir_okay=False, help="Writes the model here, as JSON.")] = None,
-    output: _Output = None,
+    output: Annotated[
+        Path | None, Option(dir_okay=False, help="Writes the result here, and not to the screen.")
+    ] = None,
 ) -> None:
     """Fit a file, with no server. The result is the API's JSON; with --save alone it is not printed."""
     from batten.server.service.commands import fit_file

@@ -67,10 +67,17 @@ class SavedBands(Part):
         if row is not None:
             used = [name for name in row.types if name in equation.predictor.columns]
             reference = {n: label_of(row.cells(n)[0]) if n in row.labels else float(row.numbers(n)[0]) for n in used}
-        sigma, df = (value if np.isfinite(value) else None for value in (noise.sigma, noise.residual_df))
-        spread = {"sigma": sigma, "residual_df": df, "typical_weight": noise.weight}
-        answers = {"coverage": asked.coverage, "prediction": asked.prediction, "derivative": asked.derivative}
-        return cls.model_validate(spread | answers | {"reference": reference})
+        return cls.model_validate(
+            {
+                "sigma": noise.sigma if np.isfinite(noise.sigma) else None,
+                "residual_df": noise.residual_df if np.isfinite(noise.residual_df) else None,
+                "typical_weight": noise.weight,
+                "coverage": asked.coverage,
+                "prediction": asked.prediction,
+                "derivative": asked.derivative,
+                "reference": reference,
+            }
+        )
 
     def restore(self, types: Types) -> tuple[Noise, Asked]:
         sigma = np.nan if self.sigma is None else self.sigma
