@@ -8,6 +8,7 @@ import typer
 from batten.cli.files import fit, predict
 from batten.cli.importing import import_table
 from batten.cli.serve import serve
+from batten.cli.terminal import failing_clearly
 
 main = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -26,5 +27,5 @@ def batten(
 
 
 for _command in serve, fit, predict:
-    main.command()(_command)
-main.command("import")(import_table)
+    main.command()(failing_clearly()(_command))
+main.command("import")(failing_clearly()(import_table))

@@ -1,12 +1,9 @@
-"""What all figures share. Each trace has a `meta.role`, by which a client can find and restyle it."""
+"""Colours, text and traces. Each trace has a `meta.role`, by which a client can find and restyle it."""
 
 import html
 import math
 from collections.abc import Sequence
 from typing import Any
-
-from batten.families.family import Family
-from batten.results.common import Figure
 
 Trace = dict[str, Any]
 
@@ -29,41 +26,29 @@ def colour(index: int, opacity: float = 1.0) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def held_out_title(family: Family) -> str:
-    return "Held-out squared error" if family.least_squares else "Held-out deviance"
-
-
 def finite(value: float | None) -> bool:
     return value is not None and math.isfinite(value)
+
+
+def _hover(text: str | None) -> dict[str, str]:
+    return {"hoverinfo": "skip"} if text is None else {"hovertemplate": f"{text}<extra></extra>"}
 
 
 def trace(role: str, x: Sequence[object], y: Sequence[object], **more: Any) -> Trace:
     return {"type": "scatter", "mode": "lines", "meta": {"role": role}, "x": x, "y": y, "showlegend": False} | more
 
 
-def axis(title: str, **more: Any) -> dict[str, Any]:
-    style = {"zeroline": False, "automargin": True, "gridcolor": "#8882", "ticklabelstandoff": 4}
-    return {"title": {"text": plain(title)}} | style | more
+def dots(
+    role: str, x: Sequence[object], y: Sequence[object], marker: dict[str, Any], hover: str | None = None, **more: Any
+) -> Trace:
+    """Without `hover` they ignore the pointer."""
+    return trace(role, x, y, mode="markers", marker=marker, **_hover(hover), **more)
 
 
-def upright(role: str, x: object, dash: str = "dot", line: str = GREY) -> dict[str, Any]:
-    """A vertical line over the whole height."""
-    style = {"color": line, "width": 1.25, "dash": dash}
-    return {"type": "line", "name": role, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": style}
+def bars(role: str, lengths: Sequence[object], y: Sequence[object], hover: str, **more: Any) -> Trace:
+    style = {"type": "bar", "orientation": "h", "marker": {"color": colour(0)}}
+    return {"meta": {"role": role}, "x": lengths, "y": y} | style | _hover(hover) | more
 
 
-def level(role: str, y: float, dash: str = "dot") -> dict[str, Any]:
-    """A horizontal line over the whole width."""
-    style = {"color": GREY, "width": 1.25, "dash": dash}
-    return {"type": "line", "name": role, "y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1, "line": style}
-
-
-def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any) -> Figure:
-    layout = {
-        "xaxis": x,
-        "yaxis": y,
-        "hovermode": "closest",
-        "margin": {"l": 56, "r": 16, "t": 28, "b": 44},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-    }
-    return {"data": traces, "layout": layout | more}
+def se_bars(se: Sequence[float | None]) -> dict[str, Any]:
+    return {"type": "data", "array": se, "color": "#8886", "thickness": 1, "width": 0}

@@ -80,10 +80,8 @@ class SavedBands(Part):
         )
 
     def restore(self, types: Types) -> tuple[Noise, Asked]:
-        sigma, df = (
-            np.nan if self.sigma is None else self.sigma,
-            np.inf if self.residual_df is None else self.residual_df,
-        )
+        sigma = np.nan if self.sigma is None else self.sigma
+        df = np.inf if self.residual_df is None else self.residual_df
         row = None if self.reference is None else _row(self.reference, types)
         return Noise(sigma, df, self.typical_weight), Asked(self.coverage, self.prediction, self.derivative, row)
 
@@ -123,7 +121,7 @@ class SavedEquation(Part):
         return Equation(predictor, noise, asked, self.warnings, self.level)
 
 
-class Facts(Part):
+class ModelFacts(Part):
     """What a model is, and where it came from."""
 
     method: str = Field(max_length=100)
@@ -147,7 +145,7 @@ class _Heading(Part):
     name: ModelName
 
 
-class Document(Facts, _Heading):
+class Document(ModelFacts, _Heading):
     equations: list[SavedEquation] = Field(min_length=1, max_length=limits.GROUPS)
 
     def restore(self) -> SavedModel:
@@ -158,10 +156,9 @@ class Document(Facts, _Heading):
                 type_of(name, types, numeric)
         require(self.weights not in types or types[str(self.weights)] == "number", "'weights' are not numbers")
         levels = {label_of(one.level) for one in self.equations if one.level is not None}
-        expected = 0 if self.by is None and len(self.equations) == 1 else len(self.equations)
-        require(
-            len(levels) == expected and bool(levels) == (self.by is not None), "each level of 'by' needs one equation"
-        )
+        count = len(self.equations)
+        matched = (count == 1 and not levels) if self.by is None else len(levels) == count
+        require(matched, "each level of 'by' needs one equation")
         require(len({one.predictor.kind for one in self.equations}) == 1, "its equations are of different kinds")
         equations = [one.restore(types, self.family) for one in self.equations]
         return SavedModel(

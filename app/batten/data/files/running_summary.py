@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 
 from batten import limits
 from batten.arrays import Floats
@@ -15,7 +14,7 @@ from batten.errors import FileError, Notice, listed, quoted
 
 
 @dataclass
-class _Seen:
+class _ColumnSummary:
     """`kind` is None until the column has had a value. Dates count in seconds here. `spellings` has the first of each
     label, under the key that all its spellings share; past a limit it is None, as is `few` past `FEW` values."""
 
@@ -41,34 +40,30 @@ class _Seen:
             return labels
         spelt = [self.spellings.setdefault(level.casefold() if merges else level, level) for level in labels.levels]
         self.spellings = self.spellings if len(self.spellings) <= limits.GROUPS else None
-        return (
-            labels
-            if spelt == list(labels.levels)
-            else Labels.of(pl.Series([*spelt, None], dtype=pl.String).gather(labels.codes))
-        )
+        return labels if spelt == list(labels.levels) else Labels.of(Labels(labels.codes, spelt).words())
 
 
-class Tally:
+class RunningSummary:
     def __init__(self, options: ReadOptions) -> None:
-        self._options, self._seen = options, dict[str, _Seen]()
+        self._options, self._seen = options, dict[str, _ColumnSummary]()
         self.rows, self.warnings = 0, dict[str, Notice]()
 
     def add(self, reading: Reading) -> Table:
         """The piece as it is to be stored: its columns in the first piece's order, and dates in seconds."""
         table = reading.table
-        self._seen = self._seen or {name: _Seen() for name in table.types}
+        self._seen = self._seen or {name: _ColumnSummary() for name in table.types}
         if odd := sorted(self._seen.keys() ^ table.types.keys()):
             raise FileError(f"Its columns are not those of the rows before it: only one has {listed(odd)}.")
         parts = {name: self._add(name, seen, table) for name, seen in self._seen.items()}
         self.rows += table.rows
         for warning in reading.warnings:
-            if warning.code != "labels-merged" and len(self.warnings) < 20:
-                self.warnings.setdefault(warning.message, warning)
-            elif warning.code == "labels-merged":
+            if warning.code == "labels-merged":
                 self.warnings.setdefault(warning.code, warning)
+            elif len(self.warnings) < 20:
+                self.warnings.setdefault(warning.message, warning)
         return assemble(parts, table.rows)
 
-    def _add(self, name: str, seen: _Seen, table: Table) -> tuple[ColumnType, Floats | Labels]:
+    def _add(self, name: str, seen: _ColumnSummary, table: Table) -> tuple[ColumnType, Floats | Labels]:
         kind, missing = table.types[name], table.missing_count(name)
         seen.missing += missing
         if missing == table.rows:
