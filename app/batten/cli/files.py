@@ -1,6 +1,7 @@
 """`batten fit` and `batten predict`"""
 
 import json
+import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +44,7 @@ def _writing(path: Path | None) -> Iterator[TextIO]:
         with path.open("w", encoding="utf-8", newline="") as device:
             yield device
     else:
-        draft = path.with_name(f"{path.name}.draft")
+        draft = path.with_name(f"{secrets.token_hex(8)}.draft")
         try:
             with draft.open("w", encoding="utf-8", newline="") as file:
                 yield file
