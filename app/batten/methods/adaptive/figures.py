@@ -13,8 +13,7 @@ _BARS = 15
 _LEVELS = 40
 
 
-def adaptive_figures(fit: AdaptiveResult) -> dict[str, Figure]:
-    assert isinstance(fit, MarsFit | CartFit | MartFit)
+def adaptive_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
     figures = {"importance": _importance_figure(fit)} | _score_figures(fit)
     links = np.array([value for curve in fit.partial_dependence for value in curve.link], dtype=float)
     links = links[np.isfinite(links)]
