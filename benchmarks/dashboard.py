@@ -14,8 +14,8 @@ from uploads import call, timed
 from workloads import wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser.driving import Dashboard, launch
 from support import running_server
+from support.driving import Dashboard, launch
 
 REPEATS = 5
 # Moves the slider at every frame, to and fro, and counts the frames that show a curve other than the frame before.

@@ -19,8 +19,8 @@ from uploads import memory, timed
 from workloads import wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from clusters import Crew
 from support import Api, served
+from support.clusters import Crew
 
 GROUPS, ROWS, COLUMNS, FILES = 10_000, 20_000_000, 50, 40
 ROUTE = "fits/smoothing-spline/grouped"

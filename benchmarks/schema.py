@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from fuzzing import fuzz
 from support import running_server
+from support.fuzzing import fuzz
 
 with tempfile.TemporaryDirectory() as folder, running_server(folder) as url:
     done = fuzz(url, Path(folder), examples=int(sys.argv[1]) if len(sys.argv) > 1 else 50)

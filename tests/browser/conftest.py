@@ -1,8 +1,8 @@
 import httpx
 import pytest
-from browser.driving import Dashboard, launch
 from playwright.sync_api import expect, sync_playwright
 from support import Api
+from support.driving import Dashboard, launch
 
 expect.set_options(timeout=20_000)
 

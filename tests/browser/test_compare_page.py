@@ -1,6 +1,6 @@
 import numpy as np
-from browser.driving import as_csv
 from playwright.sync_api import expect
+from support.driving import as_csv
 
 
 def test_trying_them_all_ranks_every_method_and_links_to_it(dashboard, page, rest):

@@ -3,8 +3,8 @@ import io
 
 import numpy as np
 import polars as pl
-from browser.driving import as_csv
 from playwright.sync_api import expect
+from support.driving import as_csv
 
 
 def test_many_groups_are_sorted_drawn_downloaded_and_saved(dashboard, page, rest):

@@ -1,5 +1,5 @@
 from playwright.sync_api import expect
-from reading.forms import workbook
+from support.forms import workbook
 
 CELLS = "dose\tresponse\r\n" + "".join(f"{i},5\t{i * i % 7 + i},25\r\n" for i in range(12))
 

@@ -7,10 +7,10 @@ import re
 
 import numpy as np
 import pytest
-from dense import penalty_parts
 from playwright.sync_api import expect
 from scipy import integrate, interpolate, optimize, special, stats
 from support import DATA, close
+from support.dense import penalty_parts
 
 NAMES = ["<img src=x>", "%{y}", "=1+1"]
 

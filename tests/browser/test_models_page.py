@@ -8,9 +8,9 @@ import subprocess
 from urllib.parse import urlencode
 
 import numpy as np
-from browser.driving import as_csv
 from playwright.sync_api import expect
 from support import close
+from support.driving import as_csv
 
 TAG, NAME = "<img src=x>", "<b>it's 100% ?#"
 X = np.arange(40.0)

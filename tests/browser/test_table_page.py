@@ -2,7 +2,7 @@ import io
 
 import polars as pl
 from playwright.sync_api import expect
-from reading.forms import workbook
+from support.forms import workbook
 
 MARKUP = "<img src=x>"
 

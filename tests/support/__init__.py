@@ -15,8 +15,8 @@ from fastapi.testclient import TestClient
 from batten.server.web.app import create_app
 from batten.settings import Settings
 
-DATA = Path(__file__).parent / "data"
-ROOT = Path(__file__).parents[1]
+DATA = Path(__file__).parents[1] / "data"
+ROOT = Path(__file__).parents[2]
 
 
 def strict_json(reply):

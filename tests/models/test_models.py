@@ -3,8 +3,8 @@ import random
 from importlib.metadata import version
 
 import pytest
-from saved_cases import AT, CASES, TABLE, expected, save
 from support import assert_alike, codes, problem
+from support.saved_cases import AT, CASES, TABLE, expected, save
 
 from batten.methods import METHODS
 

@@ -3,7 +3,7 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reading import forms
+from support import forms
 
 from batten.data.files import regular
 from batten.data.files.options import ReadOptions

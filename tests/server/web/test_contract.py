@@ -3,8 +3,8 @@
 import json
 import os
 
-from fuzzing import fuzz
 from support import DATA
+from support.fuzzing import fuzz
 
 SNAPSHOT = DATA / "openapi.json"
 

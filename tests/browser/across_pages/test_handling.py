@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from browser.driving import as_csv
 from playwright.sync_api import expect
 from support import close
+from support.driving import as_csv
 
 X = np.arange(1.0, 61)
 BENT = {"x": X, "site": np.tile(["Avon", "Cam", "Ouse"], 20), "y": np.abs(X - 40) + np.sin(9 * X) / 10}

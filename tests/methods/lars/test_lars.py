@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
-from paths import design, simulate, slopes
 from support import close, codes
+from support.paths import design, simulate, slopes
 
 
 def lars(api, data, **more):

@@ -1,8 +1,8 @@
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from paths import simulate
 from support import close, codes
+from support.paths import simulate
 
 LINE = {"name": "line", "method": "additive", "request": {"x": ["x0", "x1"]}}
 

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from browser.driving import as_csv
 from playwright.sync_api import expect
 from support import close
+from support.driving import as_csv
 
 TAG, TEMPLATE, FORMULA, SHELL = "<img src=x>", "%{y}", "=1+1", 'it\'s $(true) \\ "q"'
 RNG = np.random.default_rng(0)

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from paths import MEAN, chosen, design, simulate, slopes
 from scipy import special
 from support import DATA, close, codes
+from support.paths import MEAN, chosen, design, simulate, slopes
 
 PENALTIES = {1.0: {"kind": "lasso"}, 0.0: {"kind": "ridge"}}
 

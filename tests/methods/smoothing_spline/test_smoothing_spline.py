@@ -1,8 +1,7 @@
-import dense
 import numpy as np
 import pytest
 from scipy import interpolate, optimize, special, stats
-from support import close, codes
+from support import close, codes, dense
 
 METHOD = "smoothing-spline"
 

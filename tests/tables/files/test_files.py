@@ -8,8 +8,8 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 import xlsxwriter
-from reading.forms import workbook
 from support import codes, problem, strict_json
+from support.forms import workbook
 
 CSV = b"x,y\n1,2.5\n2,3.5\n"
 BOOK = workbook(

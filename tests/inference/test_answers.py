@@ -1,10 +1,9 @@
 """The answers that all three curve methods give."""
 
-import dense
 import numpy as np
 import pytest
 from scipy import special, stats
-from support import close, codes
+from support import close, codes, dense
 
 TERMS = {
     "smoothing-spline": "x",

@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
-from paths import MEAN, chosen, design, simulate, slopes
 from support import close, codes
+from support.paths import MEAN, chosen, design, simulate, slopes
 
 GROUPS = [["x0", "x5", "x2"], ["x1", "x7"]]
 GAMMA = np.random.default_rng(1).normal(size=(5, 8))

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from browser.driving import as_csv
 from playwright.sync_api import expect
+from support.driving import as_csv
 
 QUESTIONS = {
     "How does y change with x?": ("/curve", "smoothing spline of growth against dose"),
