@@ -4,11 +4,11 @@ import sys
 import time
 
 import pytest
-from server.service.test_groups import sensors
-from server.service.test_work import ENDLESS, start
-from server.store.test_imported import FRAME, imported
 from support import application, assert_alike, eventually, problem
 from support.clusters import Crew
+from support.importing import FRAME, imported
+from support.jobs import ENDLESS, start
+from support.sensors import sensors
 
 from batten import executor
 from batten.server.cluster import dask

@@ -4,33 +4,15 @@ import io
 from dataclasses import replace
 from datetime import date
 
-import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 import pytest
 from support import assert_alike, codes, problem
+from support.sensors import sensors
 
 from batten.methods import BY_NAME
 
 ROUTE = "fits/smoothing-spline/grouped"
-
-
-def sensors(count=60):
-    """Curves, lines and noise; with ties, uneven and correlated noise, a gap, an exact line and too few rows."""
-    rng, parts = np.random.default_rng(0), []
-    for g in range(count):
-        n = [1, 5, 12][g] if g < 3 else int(rng.integers(30, 150))
-        x, noise = rng.uniform(size=n).round(1 if g % 7 == 0 else 9), rng.normal(size=n)
-        x = np.sort(x) if g % 6 == 0 else x
-        noise = (
-            np.convolve(noise, np.ones(3), "same")[:n] if g % 6 == 0 else noise * (0.1 + 3 * x) if g % 5 == 0 else noise
-        )
-        y = 2 * x if g == 4 else (g % 4) * np.sin(7 * x) + noise / 2
-        parts.append(
-            np.array([np.full(n, g), 1e6 + x, np.where((g == 8) & (x > 0.9), np.nan, y), rng.uniform(1, 3, n)])
-        )
-    table = np.hstack(parts)
-    return dict(zip("gxyw", table[:, rng.permutation(table.shape[1])], strict=True))
 
 
 @pytest.mark.parametrize("more", [{"select": "gcv"}, {"weights": "w", "band": "frequentist", "coverage": 0.9}])

@@ -9,6 +9,7 @@ import httpx
 import numpy as np
 import pytest
 from support import Api, application, eventually, problem, served
+from support.jobs import ASYNC, ENDLESS, NILE, start
 
 from batten import progress
 from batten.data.table import assemble
@@ -16,17 +17,6 @@ from batten.methods import METHODS
 from batten.server.service import memory
 from batten.server.service.fits import run_fit
 from batten.server.web import fits
-
-NILE = {"data": "example-nile", "x": "year", "y": "volume"}
-ASYNC = {"Prefer": "respond-async"}
-_noise = np.random.default_rng(0).normal(size=(151, 300))
-ENDLESS = {"data": {f"c{j}": row.tolist() for j, row in enumerate(_noise)}, "y": "c0", "time_limit": 600}
-
-
-def start(api, route="smoothing-spline", body=NILE):
-    reply = api.client.post(f"/api/v1/fits/{route}", json=body, headers=ASYNC)
-    assert reply.status_code == 202 and reply.headers["location"].endswith(f"/jobs/{reply.json()['id']}"), reply.text
-    return f"jobs/{reply.json()['id']}"
 
 
 @pytest.fixture
