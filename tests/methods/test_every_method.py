@@ -245,16 +245,24 @@ OPTIONS = {
 }
 
 
-@settings(max_examples=150)
-@given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
-def test_awkward_input_gives_a_fit_or_a_typed_error(api, method, columns, rows, draw):
-    data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
-    family = "gaussian" if method in GAUSSIAN_ONLY else draw.draw(st.sampled_from(FAMILIES))
-    body = REQUESTS[method] | {"family": family, "figures": True, "at": data}
-    for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
-        body |= part
-    reply = api.send(f"fits/{method}", data=data, y="y", **body)
-    if reply.status_code == 200:
-        assert sum(strict_json(reply)["rows"].values()) == min(rows, 12)
-    else:
-        assert problem(reply)
+def test_awkward_input_gives_a_fit_or_a_typed_error(api, method):
+    statuses = []
+
+    @settings(max_examples=150)
+    @given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
+    def attempt(columns, rows, draw):
+        data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
+        family = "gaussian" if method in GAUSSIAN_ONLY else draw.draw(st.sampled_from(FAMILIES))
+        body = REQUESTS[method] | {"family": family, "figures": True, "at": data}
+        for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
+            body |= part
+        reply = api.send(f"fits/{method}", data=data, y="y", **body)
+        statuses.append(reply.status_code)
+        if reply.status_code == 200:
+            assert sum(strict_json(reply)["rows"].values()) == min(rows, 12)
+        else:
+            assert problem(reply)
+
+    attempt()
+    # Between an eighth and two fifths are fitted. Refusing them all would pass the checks above.
+    assert statuses.count(200) >= 5 and 422 in statuses

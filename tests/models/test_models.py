@@ -155,7 +155,7 @@ def places(node):
 
 
 def test_a_damaged_model_is_refused_or_still_answers(api):
-    rng, statuses = random.Random(0), []
+    rng, statuses, answers = random.Random(0), [], []
     for name in CASES:
         whole = exported(api, save(api, name)["model"]["id"])
         for _ in range(15):
@@ -167,8 +167,9 @@ def test_a_damaged_model_is_refused_or_still_answers(api):
             reply = send_model(api, json.dumps(document), name="damaged")
             statuses.append(reply.status_code)
             if reply.status_code == 201:
-                assert api.send("models/damaged/predict", data=AT).status_code in (200, 422), (name, key, node[key])
-    assert set(statuses) == {201, 422}
+                answers.append(api.send("models/damaged/predict", data=AT).status_code)
+                assert answers[-1] in (200, 422), (name, key, node[key])
+    assert set(statuses) == {201, 422} and answers.count(200) > len(answers) / 2
 
 
 @pytest.mark.parametrize("method", ["additive", "path"])

@@ -1,49 +1,67 @@
 """Schemathesis against a running Batten."""
 
+import json
+import re
+import shutil
 import subprocess
 import sys
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 
+from support import Api
+from support.jobs import start
+
 _CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-# Made-up ids and columns are refused at the door, so most are swapped for real ones.
-_HOOKS = """
-import zlib
-import schemathesis
 
-NUMBERS = ["flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
 
-def real(node, turn):
-    if isinstance(node, list):
-        return [real(item, turn + i) for i, item in enumerate(node)]
-    if not isinstance(node, dict):
-        return NUMBERS[turn % 3] if isinstance(node, str) else node
-    named = {"x", "column", "columns", "terms", "along"}
-    return {key: real(value, turn) if key in named else value for key, value in node.items()}
+@dataclass
+class Fuzzed:
+    passed: bool
+    report: str
+    statuses: dict[str, Counter]
 
-@schemathesis.hook
-def map_case(context, case):
-    turn, path = zlib.crc32(repr((case.body, case.query, case.path_parameters)).encode(errors="replace")), case.path
-    if turn % 4 and "{id}" in path and case.method.upper() != "DELETE" and "jobs" not in path:
-        case.path_parameters = {"id": "mass" if "models" in path else "example-penguins"}
-    if turn % 4 and isinstance(case.body, dict) and "data" in case.body:
-        case.body = real(case.body, turn) | {"data": "example-penguins"}
-        for field, column in ("y", "body_mass_g"), ("by", "species"):
-            if field in case.body:
-                case.body[field] = column
-        for field in ["weights", "offset", "where", "event", "at"][: turn % 7]:
-            case.body.pop(field, None)
-    return case
-"""
+    @property
+    def never_succeeded(self):
+        """A refusal passes every check, so these operations were not really tested."""
+        return {name: seen for name, seen in self.statuses.items() if not any(200 <= code < 300 for code in seen)}
+
+
+def _with_examples(api):
+    """The OpenAPI document, with examples for the operations that need something made by an earlier call."""
+    for name in "mass", "spare":
+        fit = api.fit("smoothing-spline", "example-penguins", x="flipper_length_mm", y="body_mass_g", save_as=name)
+    kept = {"datasets": "example-nile", "models": "mass", "jobs": start(api).split("/")[1]}
+    spare = {"datasets": api.upload("x\n1\n")["id"], "models": fit["model"]["id"], "jobs": start(api).split("/")[1]}
+    document = api.client.get("/openapi.json").json()
+    for path, operations in document["paths"].items():
+        for verb, operation in operations.items():
+            for parameter in operation.get("parameters", []):
+                if parameter["in"] == "path":
+                    value = (spare if verb == "delete" else kept)[path.split("/")[3]]
+                    parameter["examples"] = {"real": {"value": value}}
+    model = document["paths"]["/api/v1/models"]["post"]["requestBody"]["content"]["application/json"]
+    model["example"] = api.get("models/spare/export")
+    return document
 
 
 def fuzz(url, folder, examples, phases="examples,coverage,fuzzing", only="."):
-    body = {"data": "example-penguins", "x": "flipper_length_mm", "y": "body_mass_g", "save_as": "mass"}
-    httpx.post(f"{url}/api/v1/fits/smoothing-spline", json=body, trust_env=False, timeout=60).raise_for_status()
-    (folder / "hooks.py").write_text(_HOOKS)
+    with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+        document = _with_examples(Api(client))
+    (folder / "openapi.json").write_text(json.dumps(document))
+    (folder / "statuses").write_text("")
+    shutil.copy(Path(__file__).with_name("fuzzing_hooks.py"), folder / "hooks.py")
     (folder / "schemathesis.toml").write_text('hooks = "hooks.py"\n')
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json", "--seed", "0"]
+    command = [Path(sys.executable).with_name("schemathesis"), "run", "openapi.json", "--url", url, "--seed", "0"]
     command += ["--checks", _CHECKS, "--phases", phases, "--max-examples", str(examples), "--include-path-regex", only]
     command += ["--generation-database", "none", "--suppress-health-check", "all", "--request-timeout", "120"]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+    paths = {path: verbs for path, verbs in document["paths"].items() if re.search(only, path)}
+    statuses = {f"{verb.upper()} {path}": Counter() for path, verbs in paths.items() for verb in verbs}
+    for line in (folder / "statuses").read_text(encoding="utf-8").splitlines():
+        operation, status = line.rsplit(" ", 1)
+        statuses[operation][int(status)] += 1
+    return Fuzzed(done.returncode == 0, done.stdout + done.stderr, statuses)

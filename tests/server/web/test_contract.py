@@ -24,4 +24,5 @@ def test_the_document_is_as_recorded(api):
 
 def test_generated_requests_get_no_fault_and_no_reply_outside_the_schema(server, tmp_path):
     done = fuzz(server, tmp_path, examples=3, phases="examples,fuzzing", only="models|jobs|datasets|smoothing-spline$")
-    assert done.returncode == 0, done.stdout
+    assert done.passed, done.report
+    assert len(done.statuses) >= 17 and done.never_succeeded == {}

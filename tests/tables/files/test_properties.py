@@ -77,26 +77,34 @@ PIECES = [
 ]
 
 
-@settings(max_examples=250)
-@given(
-    pieces=st.lists(st.sampled_from(PIECES), max_size=60),
-    options=st.fixed_dictionaries(
-        {},
-        optional={
-            "header_row": st.integers(0, 3),
-            "missing": st.just(["0", "x"]),
-            "delimiter": st.sampled_from(", ]\\"),
-            "columns": st.sampled_from([{"column_1": {"type": kind}} for kind in ("number", "date", "category")]),
-        },
-    ),
-)
-def test_any_text_ends_in_a_table_or_a_typed_error(read, pieces, options):
-    try:
-        reading = read("".join(pieces).encode(), **options)
-    except BattenError as error:
-        assert error.status in (413, 422) and error.detail
-    else:
-        assert all(len(column) == reading.table.rows > 0 for column in values(reading).values())
+def test_any_text_ends_in_a_table_or_a_typed_error(read):
+    tables = []
+
+    @settings(max_examples=250)
+    @given(
+        pieces=st.lists(st.sampled_from(PIECES), max_size=60),
+        options=st.fixed_dictionaries(
+            {},
+            optional={
+                "header_row": st.integers(0, 3),
+                "missing": st.just(["0", "x"]),
+                "delimiter": st.sampled_from(", ]\\"),
+                "columns": st.sampled_from([{"column_1": {"type": kind}} for kind in ("number", "date", "category")]),
+            },
+        ),
+    )
+    def attempt(pieces, options):
+        try:
+            reading = read("".join(pieces).encode(), **options)
+        except BattenError as error:
+            assert error.status in (413, 422) and error.detail
+        else:
+            assert all(len(column) == reading.table.rows > 0 for column in values(reading).values())
+            tables.append(reading.table)
+
+    attempt()
+    # About a third are tables. Refusing them all would pass the checks above.
+    assert len(tables) >= 25
 
 
 def large_file(seed):
@@ -147,7 +155,7 @@ def test_a_first_missing_value_far_down_a_file_of_numbers(read, monkeypatch, lat
     want = outcome(read, file)
     monkeypatch.setattr(regular, "_HEAD_BYTES", 1000)
     monkeypatch.setattr(regular, "SMALLEST", 0)
-    assert outcome(read, file) == want
+    assert outcome(read, file) == want and len(want[0]["x"]) == 402
 
 
 def test_the_quick_reader_agrees_with_the_general_one(read, monkeypatch):
