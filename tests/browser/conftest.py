@@ -10,15 +10,26 @@ _REPORT_VIOLATIONS = "addEventListener('securitypolicyviolation', (e) => console
 
 
 # Playwright keeps an event loop running in this thread, so it must stop before tests elsewhere start their own.
-@pytest.fixture(scope="module")
-def context():
-    """Shared, so that Plotly is downloaded and compiled once."""
+@pytest.fixture(scope="package")
+def anchor(server):
+    """A tab that stays open in the run's one Chromium.
+
+    The tests' tabs share its process, which keeps Plotly compiled. That makes a page load about twice as fast.
+    """
     with sync_playwright() as playwright:
-        browser = launch(playwright)
+        browser = launch(playwright, "--process-per-site")
         context = browser.new_context(viewport={"width": 1440, "height": 1000})
         context.add_init_script(_REPORT_VIOLATIONS)
-        yield context
+        anchor = context.new_page()
+        anchor.goto(f"{server}/static/icon.svg")
+        yield anchor
         browser.close()
+
+
+@pytest.fixture
+def context(anchor):
+    yield anchor.context
+    anchor.context.clear_permissions()
 
 
 @pytest.fixture

@@ -28,9 +28,11 @@ def as_csv(columns):
     return text.getvalue()
 
 
-def launch(playwright):
-    path = os.environ.get("BATTEN_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=path)
+def launch(playwright, *flags):
+    """The headless shell comes first, since it has no windows and toolbars to draw."""
+    found = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
+    path = os.environ.get("BATTEN_TEST_CHROMIUM") or next(found, None)
+    return playwright.chromium.launch(executable_path=path, args=flags)
 
 
 class Dashboard:
