@@ -1,0 +1,139 @@
+"""Drives the dashboard in Chromium. scripts/screenshots uses this too."""
+
+import csv
+import io
+import os
+import shutil
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+_DROP = """([name, content]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([typeof content === "string" ? content : new Uint8Array(content)], name));
+  document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+_TRACES = """(graph, role) => graph.data.filter((trace) => trace.meta.role === role)
+  .map(({x, y, name, line}) => ({x, y, name, colour: line?.color}))"""
+_SPOT = """(graph, [x, y]) => {
+  const [{xaxis, yaxis}, {left, top}] = [graph._fullLayout, graph.getBoundingClientRect()];
+  return [left + xaxis._offset + xaxis.d2p(x), top + yaxis._offset + (y === null ? yaxis._length / 2 : yaxis.d2p(y))];
+}"""
+
+
+def as_csv(columns):
+    text = io.StringIO()
+    csv.writer(text).writerows([list(columns), *zip(*columns.values(), strict=True)])
+    return text.getvalue()
+
+
+def launch(playwright, *flags):
+    """The headless shell comes first, since it has no windows and toolbars to draw."""
+    found = filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser"]))
+    path = os.environ.get("BATTEN_TEST_CHROMIUM") or next(found, None)
+    return playwright.chromium.launch(executable_path=path, args=flags)
+
+
+class Dashboard:
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+
+    def settled(self):
+        self.page.wait_for_selector("main[aria-busy=false]")
+
+    def open(self, address):
+        self.page.goto(self.url + address)
+        self.settled()
+
+    def drop(self, content, name="table.csv"):
+        """Drops a file on the home page, well away from the drop zone."""
+        self.page.goto(self.url)
+        if isinstance(content, Path):
+            name, content = content.name, content.read_text()
+        self.page.evaluate(_DROP, [name, content if isinstance(content, str) else list(content)])
+
+    def start(self, content, name="table.csv"):
+        self.drop(content, name)
+        self.settled()
+
+    def field(self, label):
+        """A setting, with its section unfolded."""
+        field = self.page.get_by_label(label, exact=True)
+        field.evaluate("(field) => field.closest('#controls > details')?.setAttribute('open', '')")
+        return field
+
+    def choose(self, label, option):
+        self.field(label).select_option(label=option)
+        self.settled()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.settled()
+
+    def type(self, label, text):
+        field = self.field(label)
+        field.fill(text)
+        field.press("Tab")
+        self.settled()
+
+    def answer(self, question=None):
+        """The sentences of the Answers card, once they are in."""
+        if question:
+            self.press(question)
+        self.page.wait_for_selector("#answers[aria-busy=false]")
+        return " ".join(self.page.locator("#answers .sentences").inner_text().split())
+
+    def save_as(self, name):
+        """Saves the page's fit, and gives the words that report it."""
+        if not self.page.get_by_label("Model name").is_visible():
+            self.press("Save as a model")
+        self.page.get_by_label("Model name").fill(name)
+        self.page.get_by_label("Model name").press("Enter")
+        return self.page.locator(".saving .message").inner_text()
+
+    def summary(self):
+        return self.page.locator("#story .summary").inner_text()
+
+    def setting(self, key):
+        return self.page.evaluate("(key) => new URLSearchParams(location.search).get(key)", key)
+
+    def number(self, name):
+        value = self.page.locator("#numbers div").filter(has=self.page.get_by_text(name, exact=True)).locator("dd")
+        return float(value.inner_text().replace(",", ""))
+
+    def download(self, name, within="body"):
+        with self.page.expect_download() as started:
+            self.page.locator(within).get_by_role("button", name=name, exact=True).click()
+        return started.value.path().read_bytes()
+
+    def spot(self, panel, x, y=None):
+        """Where a point of a plot is in the window, by Plotly's own reckoning. Without y, halfway up."""
+        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
+        graph.scroll_into_view_if_needed()
+        return graph.evaluate(_SPOT, [x, y])
+
+    def drag(self, start, end, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=4)
+        if release:
+            self.page.mouse.up()
+            self.settled()
+
+    def traces(self, panel, role):
+        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
+        expect(graph).to_be_visible()
+        return graph.evaluate(_TRACES, role)
+
+    def barriers(self):
+        """What axe finds serious or critical on the page as it stands."""
+        self.page.wait_for_function("() => document.getAnimations().every((one) => one.playState !== 'running')")
+        found = Axe().run(self.page).response["violations"]
+        serious = [one for one in found if one["impact"] in ("serious", "critical")]
+        return [(one["id"], node["html"][:120]) for one in serious for node in one["nodes"]]
+
+    def marks(self, panel):
+        """The x of each upright line, by its name."""
+        shapes = self.page.locator(f"#{panel} .plot.js-plotly-plot").evaluate("(graph) => graph.layout.shapes")
+        return {shape["name"]: shape["x0"] for shape in shapes}
