@@ -32,7 +32,7 @@ prepare() {
 # index, and wherever uv fails.
 install_pinned() (
   cd "$root"
-  if ! pip config list | grep -q '\.index-url=' && pip install --quiet --constraint constraints.txt uv; then
+  if ! pip config list | grep '\.index-url=' >/dev/null && pip install --quiet --constraint constraints.txt uv; then
     uv pip install --quiet --python "$venv/bin/python" --constraint constraints.txt "$@" && exit
   fi
   pip install --quiet --no-compile --constraint constraints.txt "$@"
