@@ -88,6 +88,7 @@ class Binomial(Binary):
         "a probability between 0 and 1",
         "the two classes",
         "case of one class",
+        distribution="binomial",
     )
 
     def unit_deviances(self, rows: Likelihood, link: Floats) -> Floats:

@@ -13,8 +13,8 @@ from batten.families.links import Link
 
 class Words(NamedTuple):
     """`title` and `response` offer the family on a page. `mean` is what a curve shows, and `average_link` titles
-    partial dependence. The last three are for a mean with `bounds`: what a target for it must be, what separation
-    parts, and the kind of row that no fit can do without."""
+    partial dependence. Three are for a mean with `bounds`: what a target for it must be, what separation parts, and
+    the kind of row that no fit can do without. `distribution` ends "The response is", if the `title` will not do."""
 
     title: str
     response: str
@@ -24,6 +24,7 @@ class Words(NamedTuple):
     possible_mean: str = ""
     separated: str = ""
     needed: str = ""
+    distribution: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Requests whose `x` is a list that may be left out, and which may cross-validate."""
 
 from collections.abc import Sequence
-from typing import Self, cast
+from typing import ClassVar, Self, cast
 
 from pydantic import Field, PrivateAttr
 
@@ -10,7 +10,7 @@ from batten.design.frame.model_frame import Observations
 from batten.design.frame.request import FitRequest
 from batten.design.terms.specs import TermSpec
 from batten.errors import DataError, listed, quoted
-from batten.selection.folds import FoldSpec
+from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 
 LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
 
@@ -20,6 +20,7 @@ class ListRequest(FitRequest):
         None, min_length=1, description="Default: every number and category column that has no other part."
     )
     cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
+    default_folds: ClassVar[int] = DEFAULT_FOLDS
     _together: str | None = PrivateAttr(None)
 
     def keeping_together(self, group: str | None) -> Self:

@@ -13,6 +13,8 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
 from batten.spec import Spec
 
+DEFAULT_FOLDS = 10
+
 
 class FoldSpec(Spec):
     """Random folds (stratified for a binomial response), given folds, or random folds of whole groups."""
@@ -33,7 +35,7 @@ class FoldSpec(Spec):
         return [name for name in (self.column, self.group) if name is not None]
 
 
-def make_folds(spec: FoldSpec, sample: ModelFrame, default: int = 10) -> list[Ints]:
+def make_folds(spec: FoldSpec, sample: ModelFrame, default: int = DEFAULT_FOLDS) -> list[Ints]:
     """The rows of each fold."""
     if spec.column is not None:
         levels, fold = sample.table.levels(spec.column)

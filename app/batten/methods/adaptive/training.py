@@ -82,7 +82,7 @@ def _require_variation(request: AdaptiveRequest, sample: ModelFrame, inputs: Inp
     warn_of_constants([name for name, used in zip(inputs.columns, varies, strict=True) if not used], sample)
 
 
-def tree_folds(request: TreesRequest, training: Training, default: int) -> list[Ints]:
+def tree_folds(request: TreesRequest, training: Training) -> list[Ints]:
     """The held-out rows of each fold; none if a size is given without `cv`."""
     sample, n = training.sample, training.sample.rows.used
     if n < 2 * request.min_leaf_rows:
@@ -92,4 +92,4 @@ def tree_folds(request: TreesRequest, training: Training, default: int) -> list[
         )
     if request.size is not None and request.cv is None:
         return []
-    return make_folds(request.folding, sample, default)
+    return make_folds(request.folding, sample, request.default_folds)

@@ -20,8 +20,6 @@ from batten.selection.scores import fold_weights
 from batten.solvers.trees.growing import Grower, TreeLimits
 from batten.solvers.trees.pruning import Tree
 
-_FOLDS = 10
-
 
 @dataclass(kw_only=True)
 class FittedTree(FittedAdaptive):
@@ -35,7 +33,7 @@ class FittedTree(FittedAdaptive):
 
 def fit_cart(request: CartRequest, table: Table) -> FittedTree:
     training = Training.of(request, table)
-    folds, most = tree_folds(request, training, _FOLDS), request.max_size or max(GROWN, request.size or 0)
+    folds, most = tree_folds(request, training), request.max_size or max(GROWN, request.size or 0)
     steps = training.x.size * min(request.max_depth, 2 * most.bit_length()) * (len(folds) + 1)
     way_out = "Use fewer rows, columns or folds, or give a 'size'."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)

@@ -22,7 +22,6 @@ from batten.solvers.trees.forest import Forest
 from batten.solvers.trees.growing import Grower, TreeLimits
 from batten.threads import spread
 
-_FOLDS = 5
 _BATCH = 10
 # A fall in the held-out deviance of less than this share is no reason to go on.
 _PROGRESS = 1e-3
@@ -42,7 +41,7 @@ class FittedBoosting(FittedAdaptive):
 
 def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
     training = Training.of(request, table)
-    folds, own, n = tree_folds(request, training, _FOLDS), training.likelihood, training.sample.rows.used
+    folds, own, n = tree_folds(request, training), training.likelihood, training.sample.rows.used
     share = request.subsample or min(0.5, DRAWN_ROWS / n)
     _require_size(request, training, share, len(folds))
     grower = Grower.on(training.x, TreeLimits(request.min_leaf_rows, request.max_depth))

@@ -26,3 +26,4 @@ class MartRequest(TreesRequest):
         description=f"The share of rows drawn for each tree. Default: half, up to {DRAWN_ROWS:,} rows.",
     )
     seed: int = Field(0, ge=0, description="Of the subsamples. The folds have their own.")
+    default_folds = 5
