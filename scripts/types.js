@@ -5,9 +5,7 @@ import openapiTS, { astToString } from "openapi-typescript";
 import ts from "typescript";
 
 const [SOURCE, TARGET] = ["tests/data/openapi.json", "static/js/openapi.d.ts"];
-const HEADER = `// Generated from ${SOURCE} by \`npm run types\`. Do not edit.
-import type { Figure, SuggestedRequest } from "./types.js";
-`;
+const HEADER = `// Generated from ${SOURCE} by \`npm run types\`. Do not edit.\n`;
 
 /** The objects that the document leaves open, and that types.d.ts describes. */
 function transform(schema, { path }) {
@@ -22,9 +20,21 @@ const schemas = Object.entries(JSON.parse(readFileSync(SOURCE, "utf8")))
   .map(([key, schema]) => [key.split(" ")[1], schema]);
 const nodes = await openapiTS(
   { openapi: "3.1.0", components: { schemas: Object.fromEntries(schemas) } },
-  { rootTypes: true, rootTypesNoSchemaPrefix: true, defaultNonNullable: false, transform },
+  { defaultNonNullable: false, transform },
 );
-const text = HEADER + astToString(nodes, { formatOptions: { removeComments: true } });
+
+/** The types are ambient, so none may take a name of the DOM's. */
+const nameOf = (schema) => (schema === "Node" ? "TreeNode" : schema.replaceAll("_", ""));
+
+function line({ name, type }) {
+  const written = astToString(type, { formatOptions: { removeComments: true } })
+    .replace(/components\["schemas"]\["(\w+)"]/g, (_, schema) => nameOf(schema))
+    .replace(/\s+/g, " ");
+  return `type ${nameOf(name.text)} = ${written.trim()};\n`;
+}
+
+const [{ type: all }] = nodes.find(({ name }) => name?.text === "components").members;
+const text = HEADER + all.members.map(line).join("");
 
 if (!process.argv.includes("--check")) writeFileSync(TARGET, text);
 else if (readFileSync(TARGET, "utf8") !== text) {

@@ -1,9 +1,8 @@
 // The settings of cross-validation that every page shares: `cv`, `folds` and `fold`, the column.
-/** @import { Dataset, State } from "./types.js" */
 import { numeric } from "./response.js";
 import { choice, columnChoice, entry } from "./ui/fields.js";
 
-/** @type {import("./ui/fields.js").Options} */
+/** @type {Options} */
 export const BY_COLUMN = [
   ["group", "Whole groups of a column"],
   ["column", "Folds from a column"],
@@ -30,7 +29,7 @@ export const foldsText = (state) =>
     : `The folds were given by ${state.fold}.`);
 
 /**
- * @param {Dataset} dataset @param {(state: State) => import("./ui/fields.js").Options} options The ways to hold rows out.
+ * @param {Dataset} dataset @param {(state: State) => Options} options The ways to hold rows out.
  * @param {(state: State) => boolean} on Whether any rows are held out.
  * @param {Partial<import("./ui/fields.js").Spec>} [way] @param {Partial<import("./ui/fields.js").Spec>} [count]
  */

@@ -1,5 +1,4 @@
 // The settings that every fit shares: the response, its family, weights and offset.
-/** @import { Body, Dataset, State } from "./types.js" */
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
 import { whereOf } from "./rows/where.js";
@@ -44,7 +43,7 @@ export function familyFields(dataset, reset) {
   ];
 }
 
-/** @param {Dataset} dataset @returns {import("./ui/form.js").Section} */
+/** @param {Dataset} dataset @returns {Section} */
 export function weightsSection(dataset) {
   const numbers = dataset.columns.filter(isNumber);
   return {
@@ -79,7 +78,7 @@ export const coverageField = () =>
 /** An empty setting is left out of the request; zero is a value. @param {string | undefined} text */
 export const numeric = (text) => (text ? Number(text) : undefined);
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Payload} */
 export function responseRequest(dataset, state) {
   if (!state.y) throw new Error("Choose a response.");
   const event = columnOf(dataset, state.y)?.type === "number" ? numeric(state.event) : state.event || undefined;

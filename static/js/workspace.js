@@ -1,5 +1,4 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
-/** @import { Call, Dataset, KeyNumbers, Reply, Sheet, State, Story, Suggestion } from "./types.js" */
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { find } from "./lib/dom.js";
@@ -22,7 +21,7 @@ import { blame, settle, working } from "./ui/status.js";
 /**
  * @template {Reply} Result
  * @typedef {object} Page
- * @property {import("./ui/form.js").Section[]} sections The first is the data's.
+ * @property {Section[]} sections The first is the data's.
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.

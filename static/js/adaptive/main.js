@@ -1,5 +1,3 @@
-/** @import { AdaptiveFit, Figure, KeyNumbers, State } from "../types.js" */
-
 import { el, find } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";

@@ -1,5 +1,4 @@
 // The chosen model as a table: the terms of MARS, or the leaves of a tree.
-/** @import { AdaptiveFit, MarsTerm, Node, Split } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { heading } from "../ui/coefficients.js";
@@ -41,14 +40,14 @@ function conditions(steps) {
   });
 }
 
-/** @param {Node[]} nodes @param {number} place @param {Step[]} steps @returns {{node: Node, steps: Step[]}[]} */
+/** @param {TreeNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: TreeNode, steps: Step[]}[]} */
 function leaves(nodes, place, steps) {
   const { split } = nodes[place];
   if (!split) return [{ node: nodes[place], steps }];
   return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
 }
 
-/** @param {AdaptiveFit} fit @param {Node[]} nodes */
+/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
 function leafParts({ family }, nodes) {
   const headings = [
     { title: "Where" },
@@ -67,7 +66,7 @@ function leafParts({ family }, nodes) {
   return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
 }
 
-/** @param {Node[]} nodes @returns {import("../types.js").Sheet} */
+/** @param {TreeNode[]} nodes @returns {Sheet} */
 export const leafSheet = (nodes) => [
   ["where", "rows", "prediction"],
   ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),

@@ -1,4 +1,3 @@
-/** @import { Call, Dataset, State } from "../types.js" */
 import { foldsOf } from "../folds.js";
 import { isAxis, isPredictor } from "../lib/columns.js";
 import { decode, offered as unused } from "../path/predictors.js";

@@ -1,4 +1,3 @@
-/** @import { AdaptiveFit, Dataset, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames } from "../path/predictors.js";
 import { dataSection, sizeFields } from "../path/settings.js";
@@ -20,7 +19,7 @@ export function defaults(dataset, suggestion) {
 const setting = (key, label, help, attributes) =>
   entry({ key, label, help, when: (state) => METHODS[methodOf(state)].numbers.includes(key) }, attributes);
 
-/** @param {Dataset} dataset @param {() => AdaptiveFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
+/** @param {Dataset} dataset @param {() => AdaptiveFit | undefined} current The fit on show. @returns {Section[]} */
 export function sections(dataset, current) {
   const model = [
     choice(

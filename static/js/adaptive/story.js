@@ -1,5 +1,4 @@
 // MARS or trees in plain sentences, and as tables to download.
-/** @import { AdaptiveFit, Sheet, State, Story } from "../types.js" */
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";

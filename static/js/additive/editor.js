@@ -1,6 +1,5 @@
 // The list of terms, each with its kind, its options and a way to remove it.
-/** @import { Dataset, State, Term } from "../types.js" */
-/** @import { Control, Field } from "../ui/fields.js" */
+/** @import { Control } from "../ui/fields.js" */
 import { button, el } from "../lib/dom.js";
 import { kindField, optionFields } from "./options.js";
 import { columnsOf, termsOf, withTerms } from "./terms.js";

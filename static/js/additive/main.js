@@ -1,4 +1,3 @@
-/** @import { Curves } from "../types.js" */
 import { answersCard } from "../answers/card.js";
 import { curvesOf } from "../curve/request.js";
 import { el, find } from "../lib/dom.js";

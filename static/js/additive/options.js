@@ -1,6 +1,5 @@
 // The controls of one term.
-/** @import { Dataset, State, Term } from "../types.js" */
-/** @import { Field, Options, Spec } from "../ui/fields.js" */
+/** @import { Spec } from "../ui/fields.js" */
 import { PRESETS } from "../curve/request.js";
 import { columnOf, isAxis, isGrouping } from "../lib/columns.js";
 import { numeric } from "../response.js";

@@ -1,6 +1,4 @@
 // A title, a figure and a caption for each term.
-/** @import { CurveFit, Figure, TermFit } from "../types.js" */
-
 import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { withPinned } from "../story/pin.js";

@@ -1,4 +1,3 @@
-/** @import { Call, Dataset, State, Term } from "../types.js" */
 import { columnOf, isAxis } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 import { columnsOf, specsOf, termsOf } from "./terms.js";

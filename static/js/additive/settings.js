@@ -1,11 +1,10 @@
-/** @import { Dataset, State } from "../types.js" */
 import { columnOf, isResponse } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
 import { termList } from "./editor.js";
 import { columnsOf, firstTerms, isUsable, termFor, termsOf, withTerms } from "./terms.js";
 
-/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
+/** @param {Dataset} dataset @param {{state: State}} store @returns {Section[]} */
 export function sections(dataset, store) {
   /** A response cannot explain itself, so its terms go. @param {string} y */
   function responding(y) {

@@ -1,5 +1,4 @@
 // What stepwise selection did, and what dropping each remaining term would cost.
-/** @import { CurveFit } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
 import { table } from "../ui/table.js";

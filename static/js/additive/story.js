@@ -1,5 +1,4 @@
 // An additive model in plain sentences, and as tables to download.
-/** @import { Comparison, Curves, Sheet, State, Story, Term, WaldTest } from "../types.js" */
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
 import { counted, number, percent } from "../lib/format.js";

@@ -1,6 +1,4 @@
 // The model's key numbers and its table of terms.
-/** @import { CurveFit, KeyNumbers, State, TermFit } from "../types.js" */
-
 import { el } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
 import { outcome } from "../story/words.js";

@@ -1,5 +1,4 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
-/** @import { Column, Dataset, State, Term } from "../types.js" */
 import { columnOf, isAxis, isContinuous, likelyPeriod } from "../lib/columns.js";
 
 const SMOOTHS = 6;

@@ -1,5 +1,4 @@
 // The Answers card. It asks one question at a time, in a request of its own, so the page's fit never waits for it.
-/** @import { Call, Curves, Dataset, State } from "../types.js" */
 /** @import { Asked, Question } from "./questions.js" */
 import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
@@ -42,7 +41,7 @@ function told({ each, all, note }, reply, asked) {
   ];
 }
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {Source} source */
+/** @param {Dataset} dataset @param {Store} store @param {Source} source */
 export function answersCard(dataset, store, source) {
   /** @type {Asked & import("./fields.js").Choices} */
   let asked;

@@ -1,6 +1,4 @@
 // The controls beside each question.
-/** @import { State } from "../types.js" */
-/** @import { Field, Options } from "../ui/fields.js" */
 /** @import { Asked } from "./questions.js" */
 import { choice, entry } from "../ui/fields.js";
 

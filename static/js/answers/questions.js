@@ -1,6 +1,4 @@
 // Each question: what it adds to the fit's request, and how its reply is told and drawn.
-/** @import { Body, Column, CurveFit, Curves, Figure, State } from "../types.js" */
-
 import { percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { upright } from "../ui/theme.js";
@@ -18,7 +16,7 @@ import { cellOf } from "./values.js";
  * @property {string | undefined} baseline
  * @typedef {object} Question
  * @property {string} name
- * @property {(asked: Asked) => Body} request
+ * @property {(asked: Asked) => Payload} request
  * @property {(fit: CurveFit, asked: Asked) => string[]} [each] Said of each group's fit.
  * @property {(reply: Curves, asked: Asked) => string[]} [all] Said once.
  * @property {(reply: Curves, asked: Asked) => string} note

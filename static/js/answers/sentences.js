@@ -1,5 +1,4 @@
 // One fit's answers, in plain sentences.
-/** @import { Check, CurveFit, Difference, Turn } from "../types.js" */
 import { number, percent } from "../lib/format.js";
 import { curvature, withP } from "./words.js";
 

@@ -1,5 +1,4 @@
 // The values that a question is asked about: as typed, or else round ones within the data.
-/** @import { Column, Curves, State } from "../types.js" */
 import { moment } from "../lib/format.js";
 
 const KEYS = ["at", "reference", "target"];

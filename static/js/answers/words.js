@@ -1,5 +1,4 @@
 // Numbers, places and evidence, as they read in a sentence.
-/** @import { Cell, Column, Crossing, Stretch, Value } from "../types.js" */
 import { number, pValue } from "../lib/format.js";
 import { joined } from "../lib/prose.js";
 

@@ -1,4 +1,3 @@
-/** @import { Dataset, Ranking, State } from "../types.js" */
 import { BY_COLUMN, foldFields, foldsOf } from "../folds.js";
 import { button, el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
@@ -13,7 +12,7 @@ import { picked, suitable } from "./models.js";
 import { rankingParts } from "./results.js";
 import { keyNumbers, sheetsOf, storyOf } from "./story.js";
 
-/** @param {Dataset} dataset @returns {import("../ui/fields.js").Field} */
+/** @param {Dataset} dataset @returns {Field} */
 const modelList = (dataset) => (set) => {
   const list = el("div", { id: "models", role: "group", ariaLabel: "Models" });
   list.onchange = () => {

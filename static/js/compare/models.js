@@ -1,8 +1,7 @@
 // The models that suit a table, each as a request and as the state of its own page.
-/** @import { Body, Dataset, State } from "../types.js" */
 import { chosen, curvable, encode } from "../path/predictors.js";
 
-/** @typedef {{key: string, name: string, method: string, request: Body, page: string, state: State}} Model */
+/** @typedef {{key: string, name: string, method: string, request: Payload, page: string, state: State}} Model */
 
 const QUICK = "linear,additive,lasso,ridge";
 const TUNED = { select: "cv-min", cv: { folds: 5 } };
@@ -17,7 +16,7 @@ export function suitable(dataset, state) {
   const listed = encode(dataset, new Set(x));
   const search = !state.family && x.length <= 25 ? "exhaustive" : "forward";
 
-  /** @param {string} key @param {string} name @param {Body[] | string[] | (Body | string)[]} terms */
+  /** @param {string} key @param {string} name @param {Payload[] | string[] | (Payload | string)[]} terms */
   const additive = (key, name, terms) => {
     const specs = terms.map((term) => (typeof term === "string" ? { kind: plainKind(term), column: term } : term));
     return {
@@ -32,7 +31,7 @@ export function suitable(dataset, state) {
   /** @param {string} name */
   const plainKind = (name) =>
     dataset.columns.find((one) => one.name === name)?.type === "category" ? "category" : "linear";
-  /** @param {string} key @param {string} name @param {Body} request @param {State} own */
+  /** @param {string} key @param {string} name @param {Payload} request @param {State} own */
   const path = (key, name, request, own) => {
     const shown = { x: listed, rule: "cv-min", folds: "5", ...own };
     return { key, name, method: "path", request: { x, ...TUNED, ...request }, page: "path", state: shown };

@@ -1,5 +1,4 @@
 // A comparison as a table.
-/** @import { Ranking } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "../ui/table.js";
@@ -20,7 +19,7 @@ export const ranked = ({ fits }) =>
 
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {
-  /** @param {import("../types.js").HeldOut} value */
+  /** @param {HeldOut} value */
   const spread = ({ mean, se }) => `${number(mean)} ± ${number(se, 2)}`;
   const rows = ranked(result).map(({ name, score }) => [
     String(score.rank),

@@ -1,12 +1,11 @@
 // A comparison in plain sentences, and as a table to download.
-/** @import { KeyNumbers, Ranking, Sheet, State, Story } from "../types.js" */
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";
 import { joined, named, prose } from "../lib/prose.js";
 import { outcome } from "../story/words.js";
 import { ranked } from "./results.js";
 
-/** @param {import("../types.js").HeldOut} difference */
+/** @param {HeldOut} difference */
 const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
 
 /** @param {Ranking} result @param {string | undefined} y */

@@ -1,4 +1,3 @@
-/** @import { Curves, Dataset, State } from "../types.js" */
 import { post } from "../lib/api.js";
 import { columnOf } from "../lib/columns.js";
 import { counted } from "../lib/format.js";

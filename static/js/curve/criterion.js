@@ -1,5 +1,3 @@
-/** @import { Attributes, CriterionCurve, Curves, Dataset, Figure, State } from "../types.js" */
-
 import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { Panel } from "../ui/panel.js";

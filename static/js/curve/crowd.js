@@ -1,5 +1,4 @@
 // The curve page gets every group's whole fit, which is too much to send or to draw for very many.
-/** @import { Dataset, State } from "../types.js" */
 import { requestOf } from "../groups/request.js";
 import { Cache } from "../lib/cache.js";
 import { columnOf } from "../lib/columns.js";

@@ -1,5 +1,4 @@
 // A regression spline's knots, as handles on the plot.
-/** @import { Curves, Dataset, State } from "../types.js" */
 /** @import { Place } from "../ui/handles.js" */
 import { columnOf } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
@@ -9,7 +8,7 @@ import { isSmoothing, takes } from "./request.js";
 // More handles than this could not be told apart.
 const MOST = 40;
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {import("../ui/plot.js").Plot} plot */
+/** @param {Dataset} dataset @param {Store} store @param {import("../ui/plot.js").Plot} plot */
 export function knotHandles(dataset, store, plot) {
   /** The knots stay strictly between these. @type {Place[]} */
   let ends = [];

@@ -1,6 +1,5 @@
 // The curves of one drag of the df slider. On many rows a fit takes longer than a frame, so those that have come in
 // are kept as rungs, and a frame between two rungs is blended from them. A slider at rest gets its exact fit.
-/** @import { Curve, Curves, Value } from "../types.js" */
 import { moment } from "../lib/format.js";
 
 /** @typedef {Pick<Curve, "x" | "mean" | "lower" | "upper">} Outline */

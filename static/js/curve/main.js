@@ -1,4 +1,3 @@
-/** @import { Curves, Figure, State } from "../types.js" */
 import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
 import { afterPaint, el, find } from "../lib/dom.js";

@@ -1,5 +1,4 @@
 // The curve while a slider or a knot is being dragged.
-/** @import { Call, Curves, Figure, State } from "../types.js" */
 /** @import { Outline } from "./ladder.js" */
 import { Ladder } from "./ladder.js";
 import { fitCurves, isSmoothing } from "./request.js";

@@ -1,6 +1,4 @@
 // From the curve page's state to its requests, and from their replies to one shape.
-/** @import { Body, Call, Caution, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
-
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
 import { numeric, responseRequest } from "../response.js";
@@ -22,7 +20,7 @@ export const METHODS = new Map([
 ]);
 
 /** Restricted cubic splines, with their knots at the percentiles that medical papers use.
- * @type {import("../ui/fields.js").Options}
+ * @type {Options}
  */
 export const PRESETS = [
   ["", "No preset"],
@@ -52,7 +50,7 @@ function typedKnots(dataset, { x }, knots) {
 
 /** A regression spline's term. @param {Dataset} dataset @param {State} state */
 export function termOf(dataset, state) {
-  /** @type {Body} */
+  /** @type {Payload} */
   const term = { column: state.x, kind: state.method };
   for (const setting of ["degree", "continuity"]) if (takes(state, setting)) term[setting] = numeric(state[setting]);
   if (takes(state, "period")) term.period = numeric(state.period) ?? likelyPeriod(columnOf(dataset, state.x));
@@ -64,7 +62,7 @@ export function termOf(dataset, state) {
     : { ...term, df: numeric(state.term_df) };
 }
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Payload} */
 function bodyOf(dataset, state) {
   const logs = ["x", "y"].filter(
     (axis) => state[`log_${axis}`] && (axis === "y" || columnOf(dataset, state.x)?.type === "number"),
@@ -102,6 +100,6 @@ function ungrouped({ groups, ...reply }) {
 export const curvesOf = (reply) =>
   "groups" in reply ? ungrouped(reply) : { ...reply, fits: [{ ...reply, label: "" }] };
 
-/** @param {Call} call @param {Body} more @param {AbortSignal} signal */
+/** @param {Call} call @param {Payload} more @param {AbortSignal} signal */
 export const fitCurves = async ({ route, body }, more, signal) =>
   curvesOf(await compute(route, { ...body, ...more }, signal));

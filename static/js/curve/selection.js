@@ -1,7 +1,5 @@
 // A box drawn round points becomes a filter on the rows.
-/** @import { Condition, Curves, Dataset, State } from "../types.js" */
 /** @import { Scale } from "../ui/scale.js" */
-
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -26,7 +24,7 @@ function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family 
   return [{ column: y, in: column && isNumber(column) ? held.map(Number) : held }];
 }
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {import("../ui/plot.js").Plot} plot */
+/** @param {Dataset} dataset @param {Store} store @param {import("../ui/plot.js").Plot} plot */
 export function boxSelection(dataset, store, plot) {
   /** @type {Curves} */
   let shown;
@@ -54,7 +52,7 @@ export function boxSelection(dataset, store, plot) {
     words.textContent = "Drag a box round the points. With the keyboard, use Rows among the settings.";
   }
 
-  /** @param {import("../types.js").Clause[]} clauses */
+  /** @param {Clause[]} clauses */
   function filter(clauses) {
     store.set(withClauses([...clausesOf(store.state), ...clauses]));
     toggle.focus();

@@ -1,5 +1,3 @@
-/** @import { Dataset, State, Suggestion } from "../types.js" */
-/** @import { Options } from "../ui/fields.js" */
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
@@ -79,7 +77,7 @@ export const logFields = (dataset) => [
 
 /** @param {Dataset} dataset @param {{state: State}} store
  * @param {boolean} [many] For the Groups page, which needs a group, and has no slider, handles or derivative.
- * @returns {import("../ui/form.js").Section[]}
+ * @returns {Section[]}
  */
 export function sections(dataset, store, many = false) {
   const { columns } = dataset;

@@ -1,4 +1,3 @@
-/** @import { Curves, State } from "../types.js" */
 import { button, el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 
@@ -13,7 +12,7 @@ function lambdaText({ fits }) {
 }
 
 /** The df of a smoothing spline, on a log scale from 2 to the number of distinct x.
- * @param {import("../lib/store.js").Store} store
+ * @param {Store} store
  */
 export function dfSlider(store) {
   let most = 2;

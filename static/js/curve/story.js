@@ -1,5 +1,4 @@
 // A curve fit in plain sentences, and as tables to download.
-/** @import { Curve, CurveFit, Curves, Dataset, Sheet, State, Story } from "../types.js" */
 import { placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
 import { columnOf } from "../lib/columns.js";
@@ -25,7 +24,7 @@ export function kindOf(state) {
 }
 
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
- * @param {CurveFit} fit @param {string | undefined} x @param {(x: import("../types.js").Cell) => string} place
+ * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place
  */
 function course({ curve }, x, place) {
   const points = curve?.x.flatMap((at, i) =>
@@ -49,7 +48,7 @@ function course({ curve }, x, place) {
   return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }
 
-/** @param {Curves} curves @param {State} state @param {(x: import("../types.js").Cell) => string} place */
+/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place */
 function courses({ fits }, { x, by, offset }, place) {
   const told = fits.slice(0, TOLD).map((fit) => {
     const words = course(fit, x, place);
@@ -75,7 +74,7 @@ export function form(dataset, state) {
   );
 }
 
-/** @param {Curves} curves @param {State} state @param {(x: import("../types.js").Cell) => string} place */
+/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place */
 function flexibility({ fits: [fit] }, state, place) {
   const df = state.by ? "" : `, giving ${number(fit.df, 3)} effective degrees of freedom with the intercept`;
   if (isSmoothing(state) && state.df)

@@ -1,6 +1,4 @@
 // A curve fit in words and numbers.
-/** @import { CurveFit, Curves, KeyNumbers, State } from "../types.js" */
-
 import { el } from "../lib/dom.js";
 import { counted, number, percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";

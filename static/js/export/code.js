@@ -1,5 +1,4 @@
 // A request as code that runs as it stands.
-/** @import { Call } from "../types.js" */
 import { GUARDED, urlOf } from "../lib/api.js";
 
 const WIDTH = 100;

@@ -1,4 +1,3 @@
-/** @import { Cell, Sheet } from "../types.js" */
 import { save } from "./save.js";
 
 // A spreadsheet may split a line at semicolons or tabs, whatever the quotes say, so a cell can start after those too.

@@ -1,5 +1,4 @@
 // The summary's columns, and the search and order of its rows.
-/** @import { Group, Grouped, Sheet, State } from "../types.js" */
 import { warningTitle } from "../ui/messages.js";
 
 /** @typedef {{key: string, title: string, hint?: string, value: (group: Group, place: number) => number | null | undefined}} SummaryColumn */

@@ -1,4 +1,3 @@
-/** @import { Column, Dataset, State, Suggestion } from "../types.js" */
 import { defaults as curveDefaults } from "../curve/settings.js";
 import { canGroup, isAxis } from "../lib/columns.js";
 

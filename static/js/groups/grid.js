@@ -1,5 +1,4 @@
 // Lays the server's small multiples out again, in the table's order and for the page's width.
-/** @import { Attributes, Figure } from "../types.js" */
 
 const PANEL_WIDTH = 170;
 const ROW_HEIGHT = 135;

@@ -1,5 +1,4 @@
 // The summary: a row for each group, to sort, search and page through.
-/** @import { Dataset, Group, Grouped, State } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { pager } from "../ui/pager.js";
@@ -11,7 +10,7 @@ import { curveAddress } from "./request.js";
 const PAGE = 24;
 const TYPING_PAUSE = 250;
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store */
+/** @param {Dataset} dataset @param {Store} store */
 export function groupList(dataset, store) {
   let typing = 0;
   const search = el("input", { className: "input", type: "search", ariaLabel: "Search the groups" });

@@ -1,4 +1,3 @@
-/** @import { Grouped } from "../types.js" */
 import { sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
 import { stats } from "../ui/table.js";

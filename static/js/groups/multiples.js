@@ -1,5 +1,4 @@
 // Small multiples of the groups on the table's page.
-/** @import { Dataset, Group, Grouped, State } from "../types.js" */
 import { Cache } from "../lib/cache.js";
 import { el } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
@@ -17,7 +16,7 @@ const drawnIn = ({ groups, figures }) =>
     .flatMap(({ level, summary }) => (summary ? [level] : []))
     .slice(0, figures?.multiples?.layout.meta.levels.length ?? 0);
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store */
+/** @param {Dataset} dataset @param {Store} store */
 export function multiplesPanel(dataset, store) {
   const scales = toggle({ key: "own_y", label: "Same y axis for all" })((changes) => store.set(changes));
   const panel = new Panel("multiples", { below: [el("div", { className: "tools" }, scales.node)] });

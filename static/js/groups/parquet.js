@@ -1,12 +1,11 @@
 // Every group's curve, as one file.
-/** @import { Dataset } from "../types.js" */
 import { save } from "../export/save.js";
 import { asJson, exchange } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
 import { errorMessage } from "../ui/messages.js";
 import { requestOf } from "./request.js";
 
-/** The button, and the place for its progress or failure. @param {Dataset} dataset @param {import("../lib/store.js").Store} store */
+/** The button, and the place for its progress or failure. @param {Dataset} dataset @param {Store} store */
 export function parquetDownload(dataset, store) {
   const outcome = el("div", { role: "status" });
   const trigger = button("All curves (Parquet)", download, "");

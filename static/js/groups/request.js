@@ -1,5 +1,4 @@
 // From the groups page's state to its requests, and to each group's own page.
-/** @import { Call, Cell, Dataset, State } from "../types.js" */
 import { requestOf as curveRequest } from "../curve/request.js";
 import { columnOf, isAxis } from "../lib/columns.js";
 import { address } from "../lib/store.js";

@@ -1,5 +1,4 @@
 // Many groups' fits in a few sentences and numbers.
-/** @import { Dataset, Grouped, KeyNumbers, State, Story } from "../types.js" */
 import { isSmoothing } from "../curve/request.js";
 import { form, kindOf, ruleOf } from "../curve/story.js";
 import { columnOf, outcomes } from "../lib/columns.js";

@@ -1,4 +1,3 @@
-/** @import { DatasetEntry, DatasetPage } from "../types.js" */
 import { datasetRoute, get, remove } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";

@@ -1,4 +1,3 @@
-/** @import { Example, Suggestion } from "../types.js" */
 import { get } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";

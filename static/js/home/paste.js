@@ -4,7 +4,7 @@ import { find } from "../lib/dom.js";
 /** @param {string} text */
 const asFile = (text) => new File([text], "Pasted cells");
 
-/** @param {(files: File[], options?: import("../types.js").State) => void} send */
+/** @param {(files: File[], options?: State) => void} send */
 export function acceptPastes(send) {
   const area = /** @type {HTMLTextAreaElement} */ (find("#cells"));
   find("#paste").onsubmit = (event) => {

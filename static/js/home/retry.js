@@ -1,5 +1,4 @@
 // Another try at a refused file, with the options that the refusal suggests.
-/** @import { State } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { CHOICES, LABELS, suggestedOptions } from "../lib/reading.js";
 import { choice, entry } from "../ui/fields.js";

@@ -1,4 +1,3 @@
-/** @import { Dataset, State } from "../types.js" */
 import { upload } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { isUndecided, plainly } from "../lib/reading.js";

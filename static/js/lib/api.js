@@ -103,9 +103,9 @@ export const datasetRoute = (id) => `datasets/${encodeURIComponent(id)}`;
 
 /**
  * Uses XMLHttpRequest because fetch cannot report an upload's progress.
- * @param {File} file @param {import("../types.js").State} options Those that are empty are detected.
+ * @param {File} file @param {State} options Those that are empty are detected.
  * @param {(share: number) => void} onProgress
- * @returns {Promise<import("../types.js").Dataset>}
+ * @returns {Promise<Dataset>}
  */
 export async function upload(file, options, onProgress) {
   const query = new URLSearchParams({ name: file.name.slice(0, 255) });

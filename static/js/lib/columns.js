@@ -1,5 +1,4 @@
 // Which columns can play which part.
-/** @import { Column, Dataset } from "../types.js" */
 
 /** @param {Column} column */
 export const isNumber = (column) => column.type === "number";

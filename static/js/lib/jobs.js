@@ -1,5 +1,4 @@
 // Fits and comparisons. One that takes over a second becomes a job on the server, which is followed to its end.
-/** @import { Job } from "../types.js" */
 /** @import { Activity } from "./activity.js" */
 import { cancelAll, during } from "./activity.js";
 import { asJson, exchange, get, Interruption, Refusal, urlOf } from "./api.js";

@@ -1,5 +1,4 @@
 // The four questions that a user may start from, and the fit that answers each.
-/** @import { Dataset, State } from "../types.js" */
 import { columnOf, isTwoValued } from "./columns.js";
 import { address } from "./store.js";
 import { suggestionFor } from "./suggestion.js";

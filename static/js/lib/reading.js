@@ -1,5 +1,4 @@
 // How a file was read, in the page's words and not the API's.
-/** @import { Column, Dataset } from "../types.js" */
 import { detailOf } from "./api.js";
 import { counted, number } from "./format.js";
 

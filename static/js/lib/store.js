@@ -1,4 +1,3 @@
-/** @import { State } from "../types.js" */
 import { ROOT } from "./api.js";
 
 /** @param {State} state */

@@ -1,4 +1,3 @@
-/** @import { State, Suggestion } from "../types.js" */
 import { datasetRoute, get } from "./api.js";
 import { address, queryOf } from "./store.js";
 

@@ -1,5 +1,4 @@
 // The links between a dataset's pages.
-/** @import { State } from "../types.js" */
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 

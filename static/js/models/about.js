@@ -1,5 +1,4 @@
 // What a model is, what it needs, and where it came from.
-/** @import { Cell, Input, ModelDescription } from "../types.js" */
 import { jsonText } from "../export/code.js";
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";

@@ -1,5 +1,4 @@
 // A model as files that work without Batten.
-/** @import { ModelDescription } from "../types.js" */
 import { saveAs, slug } from "../export/save.js";
 import { exchange, modelRoute } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";

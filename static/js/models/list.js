@@ -1,5 +1,4 @@
 // The saved models, each name once.
-/** @import { ModelEntry, ModelPage } from "../types.js" */
 import { get } from "../lib/api.js";
 import { el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";

@@ -1,5 +1,4 @@
 // The saved models. In the URL, `model` is a version's id, or a name for its newest version, and `new` the typed rows.
-/** @import { ModelDescription, ModelEntry } from "../types.js" */
 import { get, modelRoute, postFile, Refusal, remove } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";

@@ -1,5 +1,4 @@
 // Predictions from a saved model, for typed rows and for a file.
-/** @import { Input, ModelDescription, Predicted, Sheet } from "../types.js" */
 import { saveCsv } from "../export/csv.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { button, el } from "../lib/dom.js";
@@ -11,8 +10,6 @@ import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-
-/** @typedef {import("../lib/store.js").Store} Store */
 
 /** @param {Input} input @returns {import("../predict/typed.js").Typed} */
 function columnOf(input) {

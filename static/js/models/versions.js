@@ -1,5 +1,4 @@
 // The choice among a name's versions.
-/** @import { ModelEntry, ModelPage } from "../types.js" */
 import { get } from "../lib/api.js";
 import { choice } from "../ui/fields.js";
 import { when } from "./words.js";
@@ -19,9 +18,9 @@ export async function versionsOf(name, signal) {
   return versions;
 }
 
-/** Typed rows stay, so that versions can be compared on them. @param {import("../lib/store.js").Store} store */
+/** Typed rows stay, so that versions can be compared on them. @param {Store} store */
 export function versionChoice(store) {
-  /** @type {import("../ui/fields.js").Options} */
+  /** @type {Options} */
   let options = [];
   const { node, show } = choice({ key: "model", label: "Version" }, () => options)((changes) => store.set(changes));
   return {

@@ -10,7 +10,7 @@ const METHODS = new Map([
   ["mart", "Boosted trees"],
 ]);
 
-/** @param {import("../types.js").ModelEntry} model */
+/** @param {ModelEntry} model */
 export const kindOf = ({ method, y }) => `${METHODS.get(method) ?? method} for ${y}`;
 
 /** @param {string} time */

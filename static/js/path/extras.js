@@ -1,5 +1,4 @@
 // The further plots that a path may come with.
-/** @import { PenalisedFit } from "../types.js" */
 import { counted, number } from "../lib/format.js";
 
 const TOLD = 8;

@@ -1,5 +1,3 @@
-/** @import { Figure, PenalisedFit, State } from "../types.js" */
-
 import { el, find } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";

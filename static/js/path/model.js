@@ -1,5 +1,4 @@
 // The chosen model's table.
-/** @import { Chosen, KeyNumbers, PenalisedFit } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { coefficientScale } from "../story/words.js";

@@ -1,6 +1,4 @@
 // The controls of the penalty, of single terms, and of the solver.
-/** @import { Dataset, State } from "../types.js" */
-/** @import { Field } from "../ui/fields.js" */
 /** @import { TermSettings } from "./penalty.js" */
 import { choice, entry, toggle } from "../ui/fields.js";
 import { isLars, POWERS, penaltiesFor, penaltyOf, selects, solversFor, termFields, termSettings } from "./penalty.js";
@@ -70,7 +68,7 @@ export const penaltyFields = () => [
   ),
 ];
 
-/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section} */
+/** @param {Dataset} dataset @param {{state: State}} store @returns {Section} */
 export function termsSection(dataset, store) {
   /** @param {State} state */
   function termOf(state) {
@@ -91,7 +89,7 @@ export function termsSection(dataset, store) {
       return { terms: kept.length ? JSON.stringify(kept) : "" };
     },
   });
-  /** @param {State} state @returns {import("../ui/fields.js").Options} */
+  /** @param {State} state @returns {Options} */
   function terms(state) {
     const [settings, fields] = [termSettings(state), termFields(state)];
     return chosen(dataset, state)
@@ -121,7 +119,7 @@ export function termsSection(dataset, store) {
   };
 }
 
-/** @returns {import("../ui/form.js").Section[]} */
+/** @returns {Section[]} */
 export const expertSections = () => [
   {
     title: "Refinements",

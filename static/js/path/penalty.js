@@ -1,8 +1,7 @@
 // The part of a request that says which path to follow, and how.
-/** @import { Body, State } from "../types.js" */
 import { numeric } from "../response.js";
 
-/** @type {import("../ui/fields.js").Options} */
+/** @type {Options} */
 const PENALTIES = [
   ["", "Lasso"],
   ["ridge", "Ridge"],
@@ -11,7 +10,7 @@ const PENALTIES = [
   ["lq", "Lq"],
   ["tikhonov", "Tikhonov"],
 ];
-/** @type {import("../ui/fields.js").Options} */
+/** @type {Options} */
 const VARIANTS = [
   ["lars-lasso", "Lasso by LARS"],
   ["lars-lar", "Least angle"],
@@ -43,10 +42,10 @@ export function selects(state) {
   return ["", "group-lasso"].includes(kind) || (kind === "elastic-net" && numeric(state.alpha) !== 0);
 }
 
-/** @param {State} state @returns {import("../ui/fields.js").Options} */
+/** @param {State} state @returns {Options} */
 export function solversFor(state) {
   const [kind] = penaltyOf(state);
-  /** @type {import("../ui/fields.js").Options} */
+  /** @type {Options} */
   const solvers = [
     ["", "Automatic"],
     ["coordinate-descent", "Coordinate descent"],
@@ -98,7 +97,7 @@ function penalty(state, names) {
 /** @param {[string, unknown][]} entries */
 const ifAny = (entries) => (entries.length ? Object.fromEntries(entries) : undefined);
 
-/** @param {State} state @param {string[]} names The terms in the model. @returns {Body} */
+/** @param {State} state @param {string[]} names The terms in the model. @returns {Payload} */
 export function penaltyRequest(state, names) {
   const [kind] = penaltyOf(state);
   if (isLars(state)) {

@@ -1,5 +1,4 @@
 // The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
-/** @import { Dataset, State } from "../types.js" */
 import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
@@ -37,7 +36,7 @@ export function chosen(dataset, state) {
 
 /** The suggested predictors, or else all that are offered. The response is listed too, so that it becomes a predictor
  * when another column takes its place.
- * @param {import("../types.js").Suggestion | undefined} suggestion @param {string[]} all
+ * @param {Suggestion | undefined} suggestion @param {string[]} all
  */
 export const firstNames = (suggestion, all) =>
   Array.isArray(suggestion?.request.x) ? [...suggestion.request.x, suggestion.request.y] : all;

@@ -1,4 +1,3 @@
-/** @import { Call, Dataset, State } from "../types.js" */
 import { foldsOf } from "../folds.js";
 import { responseRequest } from "../response.js";
 import { isLars, penaltyRequest } from "./penalty.js";

@@ -1,4 +1,3 @@
-/** @import { Dataset, PenalisedFit, State, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
@@ -53,7 +52,7 @@ export const sizeFields = ({ RULES, rulesFor, ruleOf }, help, current) => [
 ];
 
 /** @param {Dataset} dataset @param {{state: State}} store @param {() => PenalisedFit | undefined} current The fit on show.
- * @returns {import("../ui/form.js").Section[]}
+ * @returns {Section[]}
  */
 export function sections(dataset, store, current) {
   /** A rule that needs a number starts from the model on show. @param {string} rule */

@@ -1,5 +1,4 @@
 // A path in plain sentences, and as tables to download.
-/** @import { Dataset, PenalisedFit, Sheet, State, Story } from "../types.js" */
 import { byColumns } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted, number } from "../lib/format.js";

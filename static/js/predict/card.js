@@ -1,5 +1,4 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
-/** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
@@ -17,7 +16,7 @@ import { TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typ
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /**
- * @param {Dataset} dataset @param {import("../lib/store.js").Store} store
+ * @param {Dataset} dataset @param {Store} store
  * @param {{request: (state: State) => Call, inputs: (state: State) => string[], read: (reply: never) => Reply}} page
  */
 export function predictionsCard(dataset, store, page) {
@@ -63,7 +62,7 @@ export function predictionsCard(dataset, store, page) {
     });
   }
 
-  /** @param {State} state @param {string[]} needed @param {import("../types.js").Column[]} typed @param {AbortSignal} signal */
+  /** @param {State} state @param {string[]} needed @param {Column[]} typed @param {AbortSignal} signal */
   async function predict(state, needed, typed, signal) {
     const { name, columns } = state.new_data
       ? await uploadedColumns(state.new_data, needed, signal)

@@ -1,5 +1,4 @@
 // New rows beside their predictions.
-/** @import { Cell, Fit, Sheet, State, Value } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";

@@ -1,5 +1,4 @@
 // New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
-/** @import { Cell, Column, Input, State } from "../types.js" */
 import { isNumber } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
@@ -49,7 +48,7 @@ export const typedColumns = (state, columns) =>
     }),
   ]);
 
-/** @param {Pick<import("../lib/store.js").Store, "state" | "set">} store @param {() => void} onRemove */
+/** @param {Pick<Store, "state" | "set">} store @param {() => void} onRemove */
 export function typedGrid(store, onRemove) {
   const node = el("div", { className: "typed" });
   /** @type {(HTMLInputElement | HTMLSelectElement)[][]} */

@@ -1,5 +1,4 @@
 // New rows from a file, which is read as any dataset is. In the URL, `new_data` is its id.
-/** @import { Cell, Dataset } from "../types.js" */
 import { datasetRoute, get, remove, upload } from "../lib/api.js";
 import { number } from "../lib/format.js";
 import { joined } from "../lib/prose.js";

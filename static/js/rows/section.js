@@ -1,6 +1,4 @@
 // The settings' list of filters.
-/** @import { Clause, Condition, Dataset, State } from "../types.js" */
-/** @import { Field } from "../ui/fields.js" */
 import { columnOf, isAxis } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { columnChoice } from "../ui/fields.js";
@@ -87,7 +85,7 @@ const clauseList = (dataset, store) => (set) => {
   };
 };
 
-/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section} */
+/** @param {Dataset} dataset @param {{state: State}} store @returns {Section} */
 export const rowsSection = (dataset, store) => ({
   title: "Rows",
   unfolded: (state) => Boolean(state.where),

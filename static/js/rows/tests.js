@@ -1,5 +1,4 @@
 // The controls that say which values of one column a condition matches.
-/** @import { Column, Condition } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { tickBox } from "../ui/fields.js";
 

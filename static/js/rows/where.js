@@ -1,5 +1,4 @@
 // The filter on rows. In the URL, `where` is the API's own list of clauses, as JSON.
-/** @import { Clause, Condition, State } from "../types.js" */
 import { joined, prose } from "../lib/prose.js";
 
 const TESTS = /** @type {const} */ ([

@@ -1,5 +1,4 @@
 // The card that opens every result: what it says, and the ways to take it elsewhere.
-/** @import { Dataset, Reply, State } from "../types.js" */
 import { asCurl } from "../export/code.js";
 import { saveCsv } from "../export/csv.js";
 import { saveReport } from "../export/report.js";
@@ -15,7 +14,7 @@ import { methodsOf, summaryOf } from "./words.js";
 
 /**
  * @template {Reply} Result
- * @param {import("../workspace.js").Page<Result>} page @param {Dataset} dataset @param {import("../lib/store.js").Store} store
+ * @param {import("../workspace.js").Page<Result>} page @param {Dataset} dataset @param {Store} store
  */
 export function storyCard(page, dataset, store) {
   /** @typedef {{state: State, result?: Result, error?: unknown}} Pinned */

@@ -1,5 +1,4 @@
 // A row of buttons, each of which opens its own text or list below it.
-/** @import { Call } from "../types.js" */
 import { asCurl, asPython } from "../export/code.js";
 import { button, el } from "../lib/dom.js";
 

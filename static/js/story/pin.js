@@ -1,6 +1,4 @@
 // A pinned fit, beside the current one. In the URL, `pin` is the pinned view's own query.
-/** @import { Figure, KeyNumbers, State } from "../types.js" */
-
 import { queryOf } from "../lib/store.js";
 import { table } from "../ui/table.js";
 import { GREY } from "../ui/theme.js";

@@ -1,4 +1,3 @@
-/** @import { State } from "../types.js" */
 import { el, find } from "../lib/dom.js";
 import { asking, QUESTIONS, questionOf } from "../lib/questions.js";
 import { address } from "../lib/store.js";

@@ -1,5 +1,4 @@
 // The form that keeps the page's fit as a model.
-/** @import { Call, Dataset, ModelPage, Saved, State } from "../types.js" */
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
 import { el } from "../lib/dom.js";

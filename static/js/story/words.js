@@ -1,5 +1,4 @@
 // The sentences that every kind of fit shares.
-/** @import { CrossValidation, Dataset, Fit, Reply, Rows, State, Story } from "../types.js" */
 import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
 import { filterText } from "../rows/where.js";

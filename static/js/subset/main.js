@@ -1,5 +1,3 @@
-/** @import { Figure, SubsetFit, SubsetValidation } from "../types.js" */
-
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { chosen } from "../path/predictors.js";

@@ -1,4 +1,3 @@
-/** @import { Call, Dataset, State } from "../types.js" */
 import { foldsOf } from "../folds.js";
 import { chosen } from "../path/predictors.js";
 import { numeric, responseRequest } from "../response.js";

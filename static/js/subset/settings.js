@@ -1,4 +1,3 @@
-/** @import { Dataset, State, SubsetFit, Suggestion } from "../types.js" */
 import { BY_COLUMN, foldFields } from "../folds.js";
 import { encode, firstNames, offered } from "../path/predictors.js";
 import { dataSection, sizeFields } from "../path/settings.js";
@@ -23,7 +22,7 @@ export function defaults(dataset, suggestion) {
   };
 }
 
-/** @param {Dataset} dataset @param {() => SubsetFit | undefined} current The fit on show. @returns {import("../ui/form.js").Section[]} */
+/** @param {Dataset} dataset @param {() => SubsetFit | undefined} current The fit on show. @returns {Section[]} */
 export function sections(dataset, current) {
   const search = [
     choice(
@@ -42,7 +41,7 @@ export function sections(dataset, current) {
       { min: "0", step: "any", placeholder: "30" },
     ),
   ];
-  /** @type {import("../ui/fields.js").Options} */
+  /** @type {Options} */
   const ways = [["", "Off"], ["random", "Random folds"], ...BY_COLUMN];
   const folds = foldFields(
     dataset,

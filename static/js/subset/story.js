@@ -1,5 +1,4 @@
 // A subset search in plain sentences, and as tables to download.
-/** @import { Sheet, State, Story, SubsetFit } from "../types.js" */
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
 import { counted } from "../lib/format.js";

@@ -1,13 +1,11 @@
 // The chosen model, and the steps of the search.
-/** @import { SubsetFit } from "../types.js" */
-
 import { number, pValue } from "../lib/format.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
 import { table } from "../ui/table.js";
 import { RULES } from "./request.js";
 
-/** @param {SubsetFit} fit @returns {import("../types.js").KeyNumbers} */
+/** @param {SubsetFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, term_names, family, rows, proved }) {
   return [
     ["Terms", `${number(chosen.size)} of ${number(term_names.length)}`],

@@ -1,5 +1,4 @@
 // A card for each column: its type, its histogram, its range and its missing count.
-/** @import { Cell, Column, ColumnOptions, Dataset, Histogram } from "../types.js" */
 /** @import { Reread } from "./options.js" */
 import { button, el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";

@@ -1,5 +1,4 @@
 // What the user should decide or know: ambiguous columns, dirty cells and merged labels.
-/** @import { Cell, Column, Dataset, Dirty, Merge, Question, ReadOptions } from "../types.js" */
 /** @import { Reread } from "./options.js" */
 import { button, el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";

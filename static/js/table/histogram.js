@@ -1,4 +1,3 @@
-/** @import { Histogram } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 

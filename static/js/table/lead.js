@@ -1,5 +1,4 @@
 // The top of the page: where the table stands, and the ways on to a fit.
-/** @import { Dataset } from "../types.js" */
 import { find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { asking } from "../lib/questions.js";

@@ -1,5 +1,4 @@
 // What became of every line of the file.
-/** @import { Dataset, Skipped } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, runs } from "../lib/format.js";
 import { unitOf } from "../lib/reading.js";

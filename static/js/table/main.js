@@ -1,5 +1,4 @@
 // The page that shows how a file was read. Each change makes a new dataset, and a step in the history.
-/** @import { Dataset, State } from "../types.js" */
 import { datasetRoute, get, ROOT } from "../lib/api.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";

@@ -1,5 +1,4 @@
 // The options of a new reading, made from those of the present one.
-/** @import { Column, ColumnOptions, Dataset, ReadOptions, Setting } from "../types.js" */
 import { datasetRoute, post, Refusal } from "../lib/api.js";
 
 /**
@@ -39,7 +38,7 @@ export function withOption(dataset, key, value) {
 }
 
 /** Answers for the whole file, unless that would overrule other columns that show their own convention.
- * @param {Dataset} dataset @param {Setting} option @param {string} choice
+ * @param {Dataset} dataset @param {Convention} option @param {string} choice
  */
 export function withAnswer(dataset, option, choice) {
   const others = dataset.columns.some(({ dirty }) => dirty && (dirty.type === "number") === (option === "decimal"));

@@ -1,6 +1,4 @@
 // What was detected about the file, as controls that change it.
-/** @import { Dataset, Setting, State } from "../types.js" */
-/** @import { Field, Options } from "../ui/fields.js" */
 /** @import { Reread } from "./options.js" */
 import { button, el, find } from "../lib/dom.js";
 import { CHOICES, encodingName, LABELS, unitOf } from "../lib/reading.js";
@@ -22,13 +20,13 @@ function parsed(key, text) {
   return key === "header_row" ? Number(text) : text;
 }
 
-/** @param {Dataset} dataset @param {Setting} key */
+/** @param {Dataset} dataset @param {Convention} key */
 const isByColumn = (dataset, key) => [...columnOptions(dataset).values()].some((own) => own[key]);
 
 /** @param {Dataset} dataset @returns {State} */
 function stateOf(dataset) {
   const { sheet, encoding, delimiter, header_row } = dataset.options;
-  /** @param {Setting} key */
+  /** @param {Convention} key */
   const convention = (key) => (isByColumn(dataset, key) ? BY_COLUMN : (dataset.options[key] ?? ""));
   return {
     // The option may give the sheet by its number.

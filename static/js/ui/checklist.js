@@ -1,5 +1,3 @@
-/** @import { State } from "../types.js" */
-/** @import { Field } from "./fields.js" */
 import { button, el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { matching, tickBox } from "./fields.js";

@@ -1,5 +1,4 @@
 // The table of a linear model's coefficients.
-/** @import { Chosen } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "./table.js";
@@ -40,7 +39,7 @@ export function coefficientTable(names, model, pinned, more) {
   );
 }
 
-/** @param {Linear} model @returns {import("../types.js").Sheet} */
+/** @param {Linear} model @returns {Sheet} */
 export const coefficientSheet = ({ intercept, coefficients }) => [
   ["term", "coefficient"],
   ["(intercept)", intercept],

@@ -1,5 +1,4 @@
 // Controls. Each is built once, shows its part of the state, and reports changes; none keeps a setting of its own.
-/** @import { Column, State } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 

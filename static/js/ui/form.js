@@ -1,5 +1,3 @@
-/** @import { State } from "../types.js" */
-/** @import { Field } from "./fields.js" */
 import { el } from "../lib/dom.js";
 
 /**

@@ -1,4 +1,3 @@
-/** @import { Figure } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { Panel } from "./panel.js";
 

@@ -1,4 +1,3 @@
-/** @import { Caution } from "../types.js" */
 import { detailOf, Interruption, isCompiling } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";

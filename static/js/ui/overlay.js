@@ -1,5 +1,4 @@
 // Curves and bands on a clear sheet over a figure. Plotly takes too long to redraw for each step of a drag.
-/** @import { Attributes } from "../types.js" */
 /** @import { Scale } from "./scale.js" */
 import { themed } from "./theme.js";
 

@@ -1,4 +1,3 @@
-/** @import { Figure } from "../types.js" */
 import { save } from "../export/save.js";
 import { button, el } from "../lib/dom.js";
 import { errorMessage } from "./messages.js";

@@ -1,4 +1,3 @@
-/** @import { Attributes, Figure } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { sheetOf } from "./overlay.js";
 import { scaleOf } from "./scale.js";

@@ -1,5 +1,4 @@
 // The table beside a fit: its columns and their types, its first rows, and what in it needs attention.
-/** @import { Column, Dataset } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";

@@ -1,4 +1,3 @@
-/** @import { Column, Dataset, RowsPage } from "../types.js" */
 import { datasetRoute, get } from "../lib/api.js";
 import { isNumber } from "../lib/columns.js";
 import { number } from "../lib/format.js";

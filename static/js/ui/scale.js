@@ -1,5 +1,4 @@
 // Between a Plotly axis's values and the screen.
-/** @import { Attributes, Cell } from "../types.js" */
 import { moment } from "../lib/format.js";
 
 /** @typedef {{pixel: (value: Cell) => number, value: (pixel: number) => number | string, from: number, to: number}} Scale */

@@ -30,7 +30,7 @@ export function settle(status, messages) {
 }
 
 /** Nothing is wrong with the settings, so the same fit is offered again.
- * @param {Interruption} error @param {import("../lib/store.js").Store} store
+ * @param {Interruption} error @param {Store} store
  */
 function stopped(error, store) {
   const again = button("Fit again", () => store.set({}), "");
@@ -49,7 +49,7 @@ function stopped(error, store) {
 }
 
 /** Fails the fit, and says why beside the control whose change led to it.
- * @param {unknown} error @param {HTMLElement | undefined} control @param {import("../lib/store.js").Store} store
+ * @param {unknown} error @param {HTMLElement | undefined} control @param {Store} store
  */
 export function blame(error, control, store) {
   if (error instanceof Interruption) return stopped(error, store);

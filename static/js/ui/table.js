@@ -23,7 +23,7 @@ export function table(label, headings, rows) {
   );
 }
 
-/** Key numbers, each under its name. @param {import("../types.js").KeyNumbers} entries */
+/** Key numbers, each under its name. @param {KeyNumbers} entries */
 export function stats(entries) {
   return el(
     "dl",

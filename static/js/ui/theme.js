@@ -1,5 +1,4 @@
 // Dresses the server's figures in the page's colours and type.
-/** @import { Attributes, Cell, Figure } from "../types.js" */
 
 export const DARK = matchMedia("(prefers-color-scheme: dark)");
 

@@ -1,5 +1,4 @@
 // The expected prediction error and its parts, beside the leave-one-out estimate.
-/** @import { Exhibit } from "../types.js" */
 import { Panel } from "../../ui/panel.js";
 import { inTurn, real } from "../kit/engine.js";
 import { axis, colour, dots, figure, line, pen } from "../kit/figures.js";

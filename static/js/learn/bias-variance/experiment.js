@@ -1,5 +1,4 @@
 // A known curve, samples from it, and the exact behaviour of a smoothing spline on them.
-/** @import { SplineFit } from "../types.js" */
 import { Cache } from "../../lib/cache.js";
 import { fitCurve, unitVariance } from "../kit/engine.js";
 import { Random } from "../maths/random.js";

@@ -1,5 +1,4 @@
 // Fits of too few, about enough and too many degrees of freedom.
-/** @import { Exhibit } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { axis, colour, DASHED, dots, figure, line } from "../kit/figures.js";

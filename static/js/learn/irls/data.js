@@ -1,6 +1,4 @@
 // Rows with a two-valued or a count response.
-/** @import { State } from "../../types.js" */
-/** @import { Sample } from "../types.js" */
 /** @import { Family } from "./families.js" */
 import { isNumber, isTwoValued, outcomes } from "../../lib/columns.js";
 import { readSample } from "../kit/sample.js";

@@ -1,7 +1,5 @@
-/** @import { Exhibit, Sample } from "../types.js" */
 /** @import { Family } from "./families.js" */
 /** @import { Run } from "./steps.js" */
-
 import { Cache } from "../../lib/cache.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";

@@ -1,4 +1,3 @@
-/** @import { Writer } from "../types.js" */
 import { button, el } from "../../lib/dom.js";
 
 /** Buttons that walk through the steps. How many there are is known only once they have been run. */

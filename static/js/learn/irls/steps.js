@@ -1,5 +1,4 @@
 // IRLS by hand: each step is one weighted Gaussian fit by the engine.
-/** @import { Job, Sample } from "../types.js" */
 /** @import { Family } from "./families.js" */
 import { fitCurve, inTurn } from "../kit/engine.js";
 import { extent, largest, mean, minus, spaced, sum } from "../maths/vectors.js";
@@ -15,14 +14,14 @@ function working(family, y, eta) {
 }
 
 /** Runs as many steps as the engine's own fit took, from the same flat start.
- * @param {Sample} sample @param {Family} family @param {number} df @param {Job} job
+ * @param {Sample} sample @param {Family} family @param {number} df @param {Work} job
  */
 export async function iterate(sample, family, df, job) {
   const { x, y } = sample;
   const grid = spaced(...extent(x), 151);
   // A link is held at the rows first, and then on the grid.
   const at = [...x, ...grid];
-  /** @param {import("../../types.js").Body} options @param {{x: number[], y: number[], w?: number[]}} rows */
+  /** @param {Payload} options @param {{x: number[], y: number[], w?: number[]}} rows */
   const fit = (options, rows = sample) => fitCurve("smoothing-spline", rows, at, options, job.signal);
   const { lambda } = await fit({ family: family.name, df });
   const smoothness = lambda === null ? { df: 2 } : { lambda };

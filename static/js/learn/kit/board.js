@@ -1,6 +1,4 @@
 // Points on a plot that the pointer and the arrow keys can move.
-/** @import { Attributes, State } from "../../types.js" */
-/** @import { Point, Setting } from "../types.js" */
 import { el } from "../../lib/dom.js";
 import { Panel } from "../../ui/panel.js";
 import { axis, figure } from "./figures.js";

@@ -1,6 +1,4 @@
 // The shapes of request that several lessons send.
-/** @import { Body, CurveFit, Problem, Value } from "../../types.js" */
-/** @import { Job, SplineFit } from "../types.js" */
 import { compute } from "../../lib/jobs.js";
 
 /** The API writes null for a number that is not finite, which arithmetic would take for 0. @param {Value | undefined} value */
@@ -14,7 +12,7 @@ export function computable(fit) {
 
 /** Fits y on x, and predicts at new x.
  * @param {string} method @param {{x: number[], y: number[], w?: number[]}} rows @param {number[]} at
- * @param {Body} options @param {AbortSignal} signal @returns {Promise<SplineFit>}
+ * @param {Payload} options @param {AbortSignal} signal @returns {Promise<SplineFit>}
  */
 export const fitCurve = (method, { x, y, w }, at, options, signal) =>
   compute(
@@ -25,7 +23,7 @@ export const fitCurve = (method, { x, y, w }, at, options, signal) =>
 
 /** One fit for each table, all in one request. Every table has the same columns, among them `y`.
  * @template Fit
- * @param {string} method @param {Record<string, number[]>[]} tables @param {Body} options @param {AbortSignal} signal
+ * @param {string} method @param {Record<string, number[]>[]} tables @param {Payload} options @param {AbortSignal} signal
  * @returns {Promise<Fit[]>}
  */
 export async function fitEach(method, tables, options, signal) {
@@ -41,7 +39,7 @@ export async function fitEach(method, tables, options, signal) {
 
 /** Works through the items one at a time, and reports progress.
  * @template Item, Result
- * @param {Item[]} items @param {Job} job @param {(item: Item) => Promise<Result>} work
+ * @param {Item[]} items @param {Work} job @param {(item: Item) => Promise<Result>} work
  */
 export async function inTurn(items, job, work) {
   /** @type {Result[]} */

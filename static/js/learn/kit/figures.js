@@ -1,5 +1,4 @@
 // Plotly figures in the style of the server's. Each trace has a `meta.role` by which it can be found.
-/** @import { Attributes, Figure, Value } from "../../types.js" */
 export { GREY, upright } from "../../ui/theme.js";
 
 // Okabe and Ito's colours, written as the theme expects them.

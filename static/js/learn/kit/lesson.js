@@ -1,6 +1,4 @@
 // Runs a lesson: one state in the URL, and exhibits that each redraw when their part of it changes.
-/** @import { State } from "../../types.js" */
-/** @import { Exhibit, Job, View } from "../types.js" */
 import { button, el, find } from "../../lib/dom.js";
 import { Latest } from "../../lib/latest.js";
 import { Store } from "../../lib/store.js";
@@ -49,7 +47,7 @@ class Stage {
     });
   }
 
-  /** @param {AbortSignal} signal @returns {Job} */
+  /** @param {AbortSignal} signal @returns {Work} */
   #job(signal) {
     this.#progress.removeAttribute("value");
     return {

@@ -1,6 +1,4 @@
 // A lesson's rows: simulated, or read from a dataset and thinned.
-/** @import { Cell, Column, Dataset, State } from "../../types.js" */
-/** @import { Sample } from "../types.js" */
 import { datasetRoute, get } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
 import { isNumber } from "../../lib/columns.js";

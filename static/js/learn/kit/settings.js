@@ -1,7 +1,5 @@
 // The lab's controls. Each also reads its value from the state, where a URL may have put anything.
-/** @import { State } from "../../types.js" */
-/** @import { Options, Spec } from "../../ui/fields.js" */
-/** @import { Setting } from "../types.js" */
+/** @import { Spec } from "../../ui/fields.js" */
 import { button, el } from "../../lib/dom.js";
 import { choice } from "../../ui/fields.js";
 import { clamp } from "../maths/vectors.js";
@@ -60,7 +58,7 @@ export function menu(spec, options) {
     const values = (Array.isArray(options) ? options : options(state)).map(([value]) => value);
     return [state[spec.key], spec.initial].find((value) => value && values.includes(value)) ?? values[0];
   }
-  const build = (/** @type {import("../types.js").Writer} */ writer) =>
+  const build = (/** @type {Writer} */ writer) =>
     choice({ ...spec, value: read }, options)((changes) => writer.set(changes));
   return { keys: [spec.key], read, build };
 }

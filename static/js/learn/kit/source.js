@@ -1,7 +1,5 @@
 // The choice of a dataset and its columns.
-/** @import { Column, Dataset, DatasetEntry, Example, State } from "../../types.js" */
-/** @import { Control, Options } from "../../ui/fields.js" */
-/** @import { Writer } from "../types.js" */
+/** @import { Control } from "../../ui/fields.js" */
 import { datasetRoute, get } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
 import { isContinuous } from "../../lib/columns.js";

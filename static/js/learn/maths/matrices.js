@@ -1,5 +1,4 @@
 // Linear algebra for matrices of a few dozen rows. A matrix is a list of its rows.
-/** @import { Matrix } from "../types.js" */
 import { argmin, dot, indices, sum } from "./vectors.js";
 
 /** @param {number} size */

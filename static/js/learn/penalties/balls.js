@@ -1,6 +1,4 @@
 // The contour of the loss that touches the penalty's ball.
-/** @import { State } from "../../types.js" */
-/** @import { Exhibit, Penalty, Point } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { Board } from "../kit/board.js";

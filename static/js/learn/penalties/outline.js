@@ -1,4 +1,3 @@
-/** @import { Point } from "../types.js" */
 import { spaced } from "../maths/vectors.js";
 
 const REACH = 20;

@@ -1,5 +1,4 @@
 // The penalties, scaled as the API scales them, and the settings that both exhibits share.
-/** @import { Penalty } from "../types.js" */
 import { indices, sum } from "../maths/vectors.js";
 
 export const LAMBDA = { key: "lambda", label: "Strength λ", min: 0.05, max: 1.5, step: 0.05, initial: 0.6 };

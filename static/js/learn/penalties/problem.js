@@ -1,6 +1,4 @@
 // Tiny regressions whose least-squares solution and correlation are chosen in advance.
-/** @import { PathFit } from "../../types.js" */
-/** @import { Penalty } from "../types.js" */
 import { fitEach } from "../kit/engine.js";
 import { transposed } from "../maths/matrices.js";
 import { dot, indices, minus } from "../maths/vectors.js";

@@ -1,6 +1,4 @@
 // What each penalty does to one coefficient, and the prior that it stands for.
-/** @import { Exhibit, Penalty } from "../types.js" */
-
 import { Cache } from "../../lib/cache.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";

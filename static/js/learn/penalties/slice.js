@@ -1,6 +1,4 @@
 // A flat cut through a penalty's ball and the contours of the loss.
-/** @import { Attributes } from "../../types.js" */
-/** @import { Penalty, Point } from "../types.js" */
 import { fixedFigure } from "../kit/board.js";
 import { colour, dots, line } from "../kit/figures.js";
 import { outline } from "./outline.js";

@@ -1,5 +1,4 @@
 // A global polynomial, a cubic spline and a natural spline, at and beyond the edges of the data.
-/** @import { Exhibit } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { fitCurve, unitVariance } from "../kit/engine.js";

@@ -1,5 +1,4 @@
 // The eight equations of the natural cubic spline through three points.
-/** @import { Point } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { dot, minus } from "../maths/vectors.js";
 

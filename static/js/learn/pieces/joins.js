@@ -1,7 +1,4 @@
 // Piecewise polynomials, as degree and continuity rise.
-/** @import { BasisMatrix, State } from "../../types.js" */
-/** @import { Options } from "../../ui/fields.js" */
-/** @import { Exhibit } from "../types.js" */
 import { post } from "../../lib/api.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";

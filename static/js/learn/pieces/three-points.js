@@ -1,6 +1,4 @@
 // The natural spline through three movable points: solved here from its equations, and fitted by the engine.
-/** @import { State } from "../../types.js" */
-/** @import { Exhibit, Point, Setting } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { Board, fixedFigure } from "../kit/board.js";
 import { fitCurve } from "../kit/engine.js";

@@ -1,5 +1,4 @@
 // The rows of the smoother matrix, as weights on the data.
-/** @import { Exhibit, Matrix } from "../types.js" */
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
 import { axis, colour, dots, figure, line, pen, upright } from "../kit/figures.js";

@@ -1,6 +1,4 @@
 // The smoother matrix of the engine's smoothing spline, and the projection that it is compared with.
-/** @import { BasisMatrix, CurveFit, State } from "../../types.js" */
-/** @import { Matrix, Sample, SplineFit } from "../types.js" */
 import { post } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
 import { computable, fitCurve, fitEach, real } from "../kit/engine.js";

@@ -1,6 +1,4 @@
 // The eigenvalues and eigenvectors of the smoother matrix.
-/** @import { Exhibit, Matrix, Sample } from "../types.js" */
-
 import { Cache } from "../../lib/cache.js";
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";

@@ -1,6 +1,4 @@
 // Which q predicts best, as the sample grows.
-/** @import { Exhibit, View } from "../types.js" */
-
 import { Cache } from "../../lib/cache.js";
 import { el } from "../../lib/dom.js";
 import { number } from "../../lib/format.js";

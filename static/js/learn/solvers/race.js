@@ -1,6 +1,4 @@
 // The race of the solvers.
-/** @import { PathFit } from "../../types.js" */
-/** @import { Exhibit } from "../types.js" */
 import { isNumber } from "../../lib/columns.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";

@@ -1,6 +1,4 @@
 // Five solvers' progress on one lasso problem.
-/** @import { Column, Dataset, PathFit } from "../../types.js" */
-
 import { isNumber } from "../../lib/columns.js";
 import { number } from "../../lib/format.js";
 import { compute } from "../../lib/jobs.js";

@@ -1,5 +1,4 @@
 // Regressions with known coefficients, on which a fit's prediction error can be worked out exactly.
-/** @import { PathFit } from "../../types.js" */
 import { fitEach, real } from "../kit/engine.js";
 import { transposed } from "../maths/matrices.js";
 import { Random } from "../maths/random.js";
