@@ -1,20 +1,23 @@
 // The settings of cross-validation that every page shares: `cv`, `folds` and `fold`, the column.
+
+import { capabilities } from "./lib/capabilities.js";
 import { numeric } from "./response.js";
 import { choice, columnChoice, entry } from "./ui/fields.js";
 
 /** @type {Options} */
-export const BY_COLUMN = [
+export const WAYS = [
+  ["", "Random folds"],
   ["group", "Whole groups of a column"],
   ["column", "Folds from a column"],
 ];
 
 /** @param {State} state */
-const usesColumn = ({ cv }) => BY_COLUMN.some(([key]) => key === cv);
+const usesColumn = ({ cv }) => cv === "group" || cv === "column";
 
 /** It cannot also be a predictor. @param {State} state */
 export const foldColumn = (state) => (usesColumn(state) ? state.fold : undefined);
 
-/** The request's `cv`. @param {State} state @param {number} [folds] The default, if not the API's. */
+/** The request's `cv`. @param {State} state @param {number | null} [folds] The default, to spell it out. */
 export function foldsOf(state, folds) {
   if (usesColumn(state) && !state.fold) throw new Error("Choose the column that makes the folds.");
   if (state.cv === "column") return { column: state.fold };
@@ -29,11 +32,13 @@ export const foldsText = (state) =>
     : `The folds were given by ${state.fold}.`);
 
 /**
- * @param {Dataset} dataset @param {(state: State) => Options} options The ways to hold rows out.
- * @param {(state: State) => boolean} on Whether any rows are held out.
- * @param {Partial<import("./ui/fields.js").Spec>} [way] @param {Partial<import("./ui/fields.js").Spec>} [count]
+ * @param {Dataset} dataset @param {(state: State) => string} method
+ * @param {object} [own] What differs on a page.
+ * @param {(state: State) => boolean} [own.on] Whether any rows are held out.
+ * @param {(state: State) => Options} [own.ways] The ways to hold them out.
+ * @param {Partial<import("./ui/fields.js").Spec>} [own.way] @param {Partial<import("./ui/fields.js").Spec>} [own.count]
  */
-export const foldFields = (dataset, options, on, way, count) => [
+export const foldFields = (dataset, method, { on = () => true, ways = () => WAYS, way, count } = {}) => [
   choice(
     {
       key: "cv",
@@ -41,20 +46,18 @@ export const foldFields = (dataset, options, on, way, count) => [
       help: "Hold out whole groups if rows belong together, as a patient’s visits do.",
       ...way,
     },
-    options,
+    ways,
   ),
   columnChoice(
     { key: "fold", label: "Fold column", when: (state) => on(state) && usesColumn(state) },
     dataset.columns.filter(({ distinct }) => distinct !== 1),
   ),
-  entry(
-    {
-      key: "folds",
-      label: "Folds",
-      help: "More are steadier, and slower.",
-      when: (state) => on(state) && state.cv !== "column",
-      ...count,
-    },
-    { min: "2", placeholder: "10" },
-  ),
+  entry({
+    key: "folds",
+    label: "Folds",
+    help: "More are steadier, and slower.",
+    when: (state) => on(state) && state.cv !== "column",
+    range: (state) => capabilities.methods[method(state)].numbers["cv.folds"],
+    ...count,
+  }),
 ];

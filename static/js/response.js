@@ -1,4 +1,6 @@
 // The settings that every fit shares: the response, its family, weights and offset.
+
+import { allows, capabilities, familyOf } from "./lib/capabilities.js";
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
 import { whereOf } from "./rows/where.js";
@@ -9,14 +11,24 @@ const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
 /** What choosing a response changes. @param {Dataset} dataset @param {string | undefined} y @returns {State} */
 export const withResponse = (dataset, y) => ({
   y,
-  family: isTwoValued(columnOf(dataset, y)) ? "binomial" : "",
+  family: isTwoValued(columnOf(dataset, y)) ? capabilities.binary_family : "",
   event: "",
 });
 
-/** @param {Dataset} dataset @param {State} reset What else a change makes obsolete. */
-export function familyFields(dataset, reset) {
+/** Those that one of the methods takes. One that came with the address stays, beside its refusal.
+ * @param {string[]} methods @param {State} state @returns {Options}
+ */
+const familyOptions = (methods, state) =>
+  Object.entries(capabilities.families)
+    .filter(([family, own]) => own === familyOf(state) || methods.some((method) => allows(method, { family })))
+    .map(([name, { title, response }]) => [name === capabilities.default_family ? "" : name, `${title}: ${response}`]);
+
+/** @param {Dataset} dataset @param {State} reset What else a change makes obsolete.
+ * @param {(state: State) => string[]} methods Those that a change of family may lead to.
+ */
+export function familyFields(dataset, reset, methods) {
   /** @param {State} state */
-  const events = (state) => (state.family === "binomial" ? outcomes(columnOf(dataset, state.y)).reverse() : []);
+  const events = (state) => (familyOf(state).binary ? outcomes(columnOf(dataset, state.y)).reverse() : []);
   return [
     choice(
       {
@@ -25,11 +37,7 @@ export function familyFields(dataset, reset) {
         help: "What kind of thing the response is.",
         changes: (family) => ({ ...reset, family, event: "" }),
       },
-      [
-        ["", "Gaussian: a measurement"],
-        ["binomial", "Binomial: a yes or no"],
-        ["poisson", "Poisson: a count"],
-      ],
+      (state) => familyOptions(methods(state), state),
     ),
     choice(
       {
@@ -43,8 +51,10 @@ export function familyFields(dataset, reset) {
   ];
 }
 
-/** @param {Dataset} dataset @returns {Section} */
-export function weightsSection(dataset) {
+/** @param {Dataset} dataset @param {(state: State) => string} method @returns {Section} */
+export function weightsSection(dataset, method) {
+  /** One that is set stays, so that it can be cleared. @param {State} state */
+  const when = (state) => Boolean(state.offset) || allows(method(state), state, "offset");
   const numbers = dataset.columns.filter(isNumber);
   return {
     title: "Weights and offset",
@@ -56,7 +66,7 @@ export function weightsSection(dataset) {
         "None",
       ),
       columnChoice(
-        { key: "offset", label: "Offset", help: "Added to the link, such as a log exposure." },
+        { key: "offset", label: "Offset", help: "Added to the link, such as a log exposure.", when },
         numbers,
         "None",
       ),
@@ -64,16 +74,19 @@ export function weightsSection(dataset) {
   };
 }
 
-export const coverageField = () =>
-  choice(
-    {
-      key: "coverage",
-      label: "Coverage",
-      help: "How often a band should hold the truth.",
-      value: (state) => state.coverage || "0.95",
-    },
-    (state) => [...new Set([...COVERAGES, state.coverage || "0.95"])].map((value) => [value, percent(Number(value))]),
+/** @param {string} method @param {State} state */
+export const coverageOf = (method, state) =>
+  state.coverage || String(capabilities.methods[method].numbers.coverage.default);
+
+/** @param {(state: State) => string} method */
+export function coverageField(method) {
+  /** @param {State} state */
+  const value = (state) => coverageOf(method(state), state);
+  return choice(
+    { key: "coverage", label: "Coverage", help: "How often a band should hold the truth.", value },
+    (state) => [...new Set([...COVERAGES, value(state)])].map((one) => [one, percent(Number(one))]),
   );
+}
 
 /** An empty setting is left out of the request; zero is a value. @param {string | undefined} text */
 export const numeric = (text) => (text ? Number(text) : undefined);

@@ -57,12 +57,12 @@ interface Figure {
 type Caution = { code: Notice["code"] | "group-not-fitted"; message: string };
 /** What every page's result has. */
 type Reply = Pick<PathFit, "rows" | "figures"> & { warnings: Caution[] };
-/** The pages look up a family's words by its name, and fall back on plain ones. */
-type AnyFamily<Fits> = Fits extends unknown ? Omit<Fits, "family"> & { family: string } : never;
-type Fit = Reply & Pick<AnyFamily<PathFit>, "family" | "event" | "predictions">;
-type CurveFit = OneOf<AnyFamily<SmoothingSplineFit | RegressionSplineFit | AdditiveFit>>;
+/** A fit, or a state, in which the default family is left out. */
+type HasFamily = { family?: string };
+type Fit = Reply & Pick<PathFit, "family" | "event" | "predictions">;
+type CurveFit = OneOf<SmoothingSplineFit | RegressionSplineFit | AdditiveFit>;
 type PenalisedFit = OneOf<PathFit | LarsFit>;
-type AdaptiveFit = OneOf<AnyFamily<MarsFit | CartFit | MartFit>>;
+type AdaptiveFit = OneOf<MarsFit | CartFit | MartFit>;
 type Grouped = GroupedSmoothingSplineFit | GroupedRegressionSplineFit;
 type Group = Grouped["groups"][number];
 /** One curve or several, in one shape. `label` is empty without groups. */

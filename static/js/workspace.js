@@ -1,6 +1,7 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
+import { loadCapabilities } from "./lib/capabilities.js";
 import { find } from "./lib/dom.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
@@ -126,8 +127,8 @@ export async function openWorkspace(create) {
   announceCompiling();
   working(false);
   try {
-    /** @type {Dataset} */
-    const dataset = await get(datasetRoute(data));
+    /** @type {[Dataset, unknown]} */
+    const [dataset] = await Promise.all([get(datasetRoute(data)), loadCapabilities()]);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
     linkTabs(store.state);

@@ -1,19 +1,22 @@
+import { familyOf } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { chosen } from "../path/predictors.js";
 import { withPinned } from "../story/pin.js";
+import { linearPredictor } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { modelParts } from "./model.js";
-import { chosen, METHODS, methodOf, requestOf } from "./request.js";
+import { METHODS, methodOf, offered, requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
 import { sheetsOf, storyOf } from "./story.js";
 
 /** @param {AdaptiveFit} fit @param {State} state @returns {KeyNumbers} */
 function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, state) {
   const place = sizes.findIndex(({ size }) => size === chosen.size);
-  const heldOut = family === "gaussian" ? "Held-out squared error" : "Held-out deviance";
+  const heldOut = familyOf({ family }).least_squares ? "Held-out squared error" : "Held-out deviance";
   return [
     [METHODS[methodOf(state)].unit, number(chosen.size)],
     cv ? [heldOut, number(cv.mean[place])] : ["GCV", number("gcv" in sizes[place] ? sizes[place].gcv : null)],
@@ -40,15 +43,12 @@ function treeCaption({ figures, event }, { y }) {
 }
 
 /** @param {AdaptiveFit} fit @param {State} state */
-function dependenceCaption({ partial_dependence: { length }, importance, family, event }, state) {
+function dependenceCaption(fit, { y }) {
+  const { length } = fit.partial_dependence;
   if (!length) return "The chosen model is a constant: it uses no predictor.";
-  const what = {
-    binomial: `log odds${event === undefined ? "" : ` that ${state.y} is ${event}`}`,
-    poisson: "log of the mean",
-  }[family];
-  const used = importance.filter(({ share }) => share).length;
+  const used = fit.importance.filter(({ share }) => share).length;
   const some = length < used ? ` The ${length} most important of ${counted(used, "predictor")} are drawn.` : "";
-  return `The ${what ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
+  return `The ${linearPredictor(fit, y) ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
 /** @param {AdaptiveFit} fit @param {Record<string, Figure>} figures @param {AdaptiveFit | undefined} pinned */
@@ -93,7 +93,7 @@ const create = (dataset, store) => {
     numbers: modelNumbers,
     story: storyOf,
     sheets: sheetsOf,
-    inputs: (state) => chosen(dataset, state),
+    inputs: (state) => chosen(dataset, state, offered),
     render(fit, state, pinned) {
       current = fit;
       const [{ name }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];

@@ -1,6 +1,9 @@
 // The chosen model as a table: the terms of MARS, or the leaves of a tree.
+
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
+import { linearPredictor } from "../story/words.js";
 import { heading } from "../ui/coefficients.js";
 import { table } from "../ui/table.js";
 
@@ -12,7 +15,7 @@ const LISTED = 300;
 const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
 
 /** @param {AdaptiveFit} fit @param {MarsTerm[]} terms */
-function termParts({ intercept, family }, terms) {
+function termParts(fit, terms) {
   const headings = [
     { title: "Term" },
     { title: "Coefficient", numeric: true },
@@ -21,8 +24,8 @@ function termParts({ intercept, family }, terms) {
   const rows = [...terms]
     .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
     .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
-  const scale = { binomial: " They add up to the log odds.", poisson: " They add up to the log of the mean." }[family];
-  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(intercept), ""]]);
+  const scale = linearPredictor(fit) && ` They add up to the ${linearPredictor(fit)}.`;
+  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(fit.intercept), ""]]);
   return [heading("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`), body];
 }
 
@@ -48,11 +51,11 @@ function leaves(nodes, place, steps) {
 }
 
 /** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
-function leafParts({ family }, nodes) {
+function leafParts(fit, nodes) {
   const headings = [
     { title: "Where" },
     { title: "Rows", numeric: true },
-    { title: family === "binomial" ? "Probability" : "Mean", numeric: true },
+    { title: familyOf(fit).binary ? "Probability" : "Mean", numeric: true },
   ];
   const all = leaves(nodes, 0, []);
   const rows = all

@@ -5,27 +5,23 @@ import { counted, number } from "../lib/format.js";
 import { joined, prose } from "../lib/prose.js";
 import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
 import { leafSheet } from "./model.js";
-import { methodOf } from "./request.js";
+import { methodOf, rangeOf } from "./request.js";
 
 /** Its short name, its name in a methods section, and its size. @param {number} size @param {State} state */
-const wordsOf = (size, state) =>
-  ({
-    mars: [
-      "a MARS model",
-      `multivariate adaptive regression splines, with at most ${counted(Number(state.degree || 2), "predictor")} in a term`,
-      counted(size, "term"),
-    ],
-    cart: [
-      "a pruned tree",
-      `a tree pruned by cost and complexity, with at least ${counted(Number(state.min_leaf_rows || 5), "row")} in a leaf`,
-      size === 1 ? "1 leaf" : `${size} leaves`,
-    ],
-    mart: [
-      "a sum of boosted trees",
-      `gradient-boosted trees of depth ${state.max_depth || 3}, with a learning rate of ${state.learning_rate || 0.1}`,
-      counted(size, "tree"),
-    ],
-  })[methodOf(state)];
+function wordsOf(size, state) {
+  /** @param {string} key */
+  const used = (key) => Number(state[key] || rangeOf(state, key)?.default);
+  if (methodOf(state) === "mars") {
+    const method = `multivariate adaptive regression splines, with at most ${counted(used("degree"), "predictor")} in a term`;
+    return ["a MARS model", method, counted(size, "term")];
+  }
+  if (methodOf(state) === "cart") {
+    const method = `a tree pruned by cost and complexity, with at least ${counted(used("min_leaf_rows"), "row")} in a leaf`;
+    return ["a pruned tree", method, size === 1 ? "1 leaf" : `${size} leaves`];
+  }
+  const method = `gradient-boosted trees of depth ${used("max_depth")}, with a learning rate of ${used("learning_rate")}`;
+  return ["a sum of boosted trees", method, counted(size, "tree")];
+}
 
 /** @param {AdaptiveFit} fit @param {State} state @returns {Story} */
 export function storyOf(fit, state) {

@@ -1,6 +1,7 @@
 // The controls of one term.
 /** @import { Spec } from "../ui/fields.js" */
 import { PRESETS } from "../curve/request.js";
+import { capabilities } from "../lib/capabilities.js";
 import { columnOf, isAxis, isGrouping } from "../lib/columns.js";
 import { numeric } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
@@ -32,6 +33,7 @@ export function kindField(place) {
   const column = columnOf(dataset, name);
   const kinds = [...KINDS].filter(([kind, { takes }]) => {
     if (kind === term().kind) return true;
+    if (kind !== "linear" && !capabilities.methods.additive.terms.includes(kind)) return false;
     if (takes.includes("with") && !partners(dataset, store.state, name, kind).length) return false;
     if (kind === "category") return column?.distinct !== undefined || column?.type === "category";
     return kind === "interaction" || (column && isAxis(column));
@@ -63,9 +65,12 @@ export function optionFields(place) {
     value: () => String(term()[key] ?? ""),
     changes: (text) => replaced(place, { ...term(), ...reset, [key]: read(text) }),
   });
-  /** @param {keyof Term} key @param {string} label @param {string} placeholder @param {Partial<Term>} [reset] */
-  const amount = (key, label, placeholder, reset) =>
-    entry({ ...spec(key, label, reset, numeric), half: true }, { placeholder, step: "any" });
+  /** @param {keyof Term} key @param {string} label @param {Partial<Term>} [reset] @param {string} [placeholder] */
+  const amount = (key, label, reset, placeholder) =>
+    entry(
+      { ...spec(key, label, reset, numeric), half: true, range: () => capabilities.terms[kind][key] },
+      { placeholder, step: "any" },
+    );
   /** Each level's smooth is centred, so the levels' own heights need a term too. @param {string} by */
   const varied = (by) => {
     const has = termsOf(store.state).some((one) => one.kind === "category" && one.column === by);
@@ -75,11 +80,11 @@ export function optionFields(place) {
   const groupings = partners(dataset, store.state, first, "interaction").filter(isGrouping);
   /** @type {Record<string, () => Field | []>} */
   const fields = {
-    k: () => amount("k", "Knots (k)", kind === "tensor" ? "5" : "20"),
-    df: () => amount("df", "df", "Auto", { preset: undefined }),
-    degree: () => amount("degree", "Degree", kind === "taylor" ? "2" : "3", { continuity: undefined }),
-    continuity: () => amount("continuity", "Continuity", "Degree − 1"),
-    period: () => amount("period", "Period", ""),
+    k: () => amount("k", "Knots (k)"),
+    df: () => amount("df", "df", { preset: undefined }),
+    degree: () => amount("degree", "Degree", { continuity: undefined }),
+    continuity: () => amount("continuity", "Continuity", {}, "Degree − 1"),
+    period: () => amount("period", "Period", {}, ""),
     preset: () => choice(spec("preset", "Knots", { df: undefined }), PRESETS),
     baseline: () =>
       levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],

@@ -21,7 +21,7 @@ export function sections(dataset, store) {
   }
   const data = [
     columnChoice({ key: "y", label: "Response (y)", changes: responding }, dataset.columns.filter(isResponse)),
-    ...familyFields(dataset, {}),
+    ...familyFields(dataset, {}, () => ["additive"]),
   ];
   const terms = [
     termList(dataset, store),
@@ -41,12 +41,12 @@ export function sections(dataset, store) {
         ["bic", "BIC"],
       ],
     ),
-    coverageField(),
+    coverageField(() => "additive"),
   ];
   return [
     { title: "Data", fields: data },
     { title: "Terms", fields: terms },
     { title: "Selection and bands", fields: selection, unfolded: (state) => Boolean(state.stepwise || state.coverage) },
-    weightsSection(dataset),
+    weightsSection(dataset, () => "additive"),
   ];
 }

@@ -1,6 +1,7 @@
 // An additive model in plain sentences, and as tables to download.
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
+import { familyOf } from "../lib/capabilities.js";
 import { counted, number, percent } from "../lib/format.js";
 import { joined, named, prose } from "../lib/prose.js";
 import { likelihood, outcome } from "../story/words.js";
@@ -33,7 +34,7 @@ export function storyOf({ fits: [fit] }, state) {
   return {
     model: `an additive model of ${counted(terms.length, "term")} for ${outcome(fit, state)}`,
     shows: prose(
-      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${fit.family === "gaussian" ? "variance" : "deviance"}.`,
+      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
       clear.length
         ? `The data show an effect (p < 0.05) of ${named(clear)}${curved.length ? `, and it is curved for ${named(curved)}` : ""}.`
         : "No term shows a clear effect.",

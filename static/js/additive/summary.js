@@ -1,4 +1,6 @@
 // The model's key numbers and its table of terms.
+
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
 import { outcome } from "../story/words.js";
@@ -25,11 +27,11 @@ function basisVerdict({ basis_check: check }) {
 }
 
 /** @param {CurveFit} fit @param {State} state */
-export function summaryParts(fit, { y, family }) {
+export function summaryParts(fit, { y }) {
   const headings = [
     { title: "Term" },
     { title: "df", numeric: true },
-    { title: family ? "χ²" : "F", numeric: true },
+    { title: familyOf(fit).has_scale ? "F" : "χ²", numeric: true },
     { title: "p: any effect", numeric: true },
     { title: "p: non-linear", numeric: true },
     { title: "Check of k", hint: "Whether more knots would find pattern in the residuals", numeric: true },

@@ -1,4 +1,6 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
+
+import { capabilities } from "../lib/capabilities.js";
 import { columnOf, isAxis, isContinuous, likelyPeriod } from "../lib/columns.js";
 
 const SMOOTHS = 6;
@@ -64,8 +66,9 @@ export function specsOf(terms) {
 /** The term that suits a column. @param {Dataset} dataset @param {Column} column @returns {Term} */
 export function termFor({ rows }, column) {
   if (!isContinuous(column)) return { kind: isAxis(column) ? "linear" : "category", column: column.name };
-  const k = Math.min(rows < 1000 ? 10 : 20, column.distinct ?? Infinity);
-  return { kind: "smooth", column: column.name, ...(k < 20 ? { k } : {}) };
+  const usual = Number(capabilities.terms.smooth.k.default);
+  const k = Math.min(rows < 1000 ? 10 : usual, column.distinct ?? Infinity);
+  return { kind: "smooth", column: column.name, ...(k < usual ? { k } : {}) };
 }
 
 /** The columns that can go with a term's first. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */

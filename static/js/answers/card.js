@@ -2,6 +2,7 @@
 /** @import { Asked, Question } from "./questions.js" */
 import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
+import { allows, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
@@ -78,14 +79,19 @@ export function answersCard(dataset, store, source) {
     const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
     const names = { x: x ?? "", y: state.y ?? "", ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
-    return { state, column, names, curves, values, between, baseline, axes, categories, levels };
+    const method = methodIn(source.request(state));
+    return { state, method, column, names, curves, values, between, baseline, axes, categories, levels };
   }
 
   /** @param {Curves} curves @param {State} state */
   function show(curves, state) {
     asked = read(curves, state);
     const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
-    for (const tab of tabs) tab.ariaPressed = String(QUESTIONS.get(tab.value) === question);
+    for (const [i, one] of [...QUESTIONS.values()].entries())
+      Object.assign(tabs[i], {
+        ariaPressed: String(one === question),
+        hidden: !allows(asked.method, state, one.field),
+      });
     for (const control of controls) control.show(state);
     node.ariaBusy = "true";
     latest.run(async (signal) => {

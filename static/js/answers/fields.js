@@ -4,6 +4,14 @@ import { choice, entry } from "../ui/fields.js";
 
 /** @typedef {{axes: string[], categories: string[], levels: string[]}} Choices */
 
+/** @type {Options} */
+const BANDS = [
+  ["", "Simultaneous and prediction"],
+  ["simultaneous", "Simultaneous"],
+  ["prediction", "Prediction"],
+  ["pointwise", "Nothing"],
+];
+
 /** @param {string[]} names @returns {Options} */
 const listed = (names) => names.map((name) => [name, name]);
 

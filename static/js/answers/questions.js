@@ -1,6 +1,9 @@
 // Each question: what it adds to the fit's request, and how its reply is told and drawn.
+
+import { allows } from "../lib/capabilities.js";
 import { percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
+import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
 import { cellOf } from "./values.js";
@@ -8,6 +11,7 @@ import { cellOf } from "./values.js";
 /**
  * @typedef {object} Asked
  * @property {State} state
+ * @property {string} method
  * @property {Column | undefined} column The one that the curve runs along.
  * @property {import("./sentences.js").Names} names
  * @property {Curves} curves The page's own fit.
@@ -16,6 +20,7 @@ import { cellOf } from "./values.js";
  * @property {string | undefined} baseline
  * @typedef {object} Question
  * @property {string} name
+ * @property {string} field That of the request which asks it.
  * @property {(asked: Asked) => Payload} request
  * @property {(fit: CurveFit, asked: Asked) => string[]} [each] Said of each group's fit.
  * @property {(reply: Curves, asked: Asked) => string[]} [all] Said once.
@@ -26,10 +31,10 @@ import { cellOf } from "./values.js";
 /** @param {Asked} asked @param {string} text */
 const cell = ({ column }, text) => (column ? cellOf(column, text) : text);
 
-/** The wider bands that are asked for. A yes or a no has no prediction interval. @param {State} state */
-const wider = ({ bands, family }) =>
+/** The wider bands that are asked for, of those that the family has. @param {Asked} asked */
+const wider = ({ state, method }) =>
   ["simultaneous", "prediction"].filter(
-    (kind) => (!bands || bands === kind) && !(kind === "prediction" && family === "binomial"),
+    (kind) => (state.bands || kind) === kind && allows(method, state, "intervals", kind),
   );
 
 /** @param {Figure | undefined} figure @param {Asked} asked */
@@ -42,19 +47,21 @@ function withUprights(figure, asked) {
 /** @type {Question} */
 export const SHAPE = {
   name: "Shape",
+  field: "features",
   request: () => ({ features: true, derivative: 1 }),
   each: (fit, { names }) => shape(fit, names),
   note: ({ fits }) =>
     `“Surely” holds for all of a curve’s stretches at once, with ${percent(fits[0].coverage)} confidence, so it is stricter than the slope’s pointwise band. Elsewhere the direction is undecided.${fits.length > 1 ? "" : " Green is a sure rise, and orange a sure fall."}`,
   plots: ({ curve, derivative }, { state }) => [
     ["Rises, falls and turns", curve],
-    [`Slope${{ binomial: " of the log odds", poisson: " of the log mean" }[state.family ?? ""] ?? ""}`, derivative],
+    [`Slope${onScale("of", state)}`, derivative],
   ],
 };
 
 /** @type {Question} */
 const COMPARE = {
   name: "Compare two values",
+  field: "reference",
   request(asked) {
     const { state, names, values, curves } = asked;
     const row = [
@@ -74,6 +81,7 @@ const COMPARE = {
 /** @type {Question} */
 const REACH = {
   name: "Reach a value",
+  field: "inverse",
   request: ({ values }) => ({ inverse: [Number(values.target)] }),
   each: (fit, { names }) => crossings(fit, names),
   note: () => "An interval is the stretch over which the pointwise band holds that value.",
@@ -83,6 +91,7 @@ const REACH = {
 /** @type {Question} */
 const GROUPS = {
   name: "Groups",
+  field: "difference",
   request: ({ between, baseline }) => ({ difference: { column: between, baseline } }),
   all: ({ differences }, { names }) =>
     differences?.length
@@ -102,7 +111,8 @@ const GROUPS = {
 /** @type {Question} */
 const BANDS = {
   name: "Bands",
-  request: ({ state }) => ({ intervals: wider(state) }),
+  field: "intervals",
+  request: (asked) => ({ intervals: wider(asked) }),
   all: ({ fits: [{ curve }] }) => [
     curve ? `Pointwise (shaded). ${curve.covers}` : "",
     curve?.simultaneous ? `Simultaneous (dashed). ${curve.simultaneous.covers}` : "",
@@ -118,6 +128,7 @@ const BANDS = {
 /** @type {Question} */
 export const CHECKS = {
   name: "Diagnostics",
+  field: "diagnostics",
   request: () => ({ diagnostics: true }),
   each: checks,
   note: () =>

@@ -1,5 +1,8 @@
 // One fit's answers, in plain sentences.
+
+import { familyOf } from "../lib/capabilities.js";
 import { number, percent } from "../lib/format.js";
+import { onScale } from "../story/words.js";
 import { curvature, withP } from "./words.js";
 
 /** @typedef {{x: string, y: string} & ReturnType<typeof import("./words.js").placesOn>} Names */
@@ -8,14 +11,16 @@ const LISTED = 6;
 
 /** @param {CurveFit} fit @param {string} y */
 const subject = ({ event, family }, y) =>
-  family === "binomial" ? `the probability${event === undefined ? ` ${y}` : ` that ${y} is ${event}`}` : `mean ${y}`;
+  familyOf({ family }).binary
+    ? `the probability${event === undefined ? ` ${y}` : ` that ${y} is ${event}`}`
+    : `mean ${y}`;
 
 /** @param {string} text */
 const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 
 /** @param {CurveFit} fit @param {string} x */
 function linearity({ nonlinear, terms, family }, x) {
-  const scale = { binomial: " on the log odds", poisson: " on the log mean" }[family] ?? "";
+  const scale = onScale("on", { family });
   const tested = terms?.filter((term) => term.columns.includes(x) && term.nonlinear) ?? [];
   if (tested.length < 2) return [curvature((nonlinear ?? tested[0]?.nonlinear)?.p_value, x + scale)];
   return tested.map((term) => curvature(term.nonlinear?.p_value, `the term ${term.name}${scale}`));
@@ -64,11 +69,11 @@ export function comparison(fit, { x, y }, at, reference) {
   const [estimate, lower, upper] = [contrast?.estimate[0], contrast?.lower[0], contrast?.upper[0]];
   if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
   const none = contrast.scale === "difference" ? 0 : 1;
-  const what = {
-    difference: `the difference in mean ${y}`,
-    "odds-ratio": `the odds ratio for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`,
-    "rate-ratio": `the rate ratio for ${y}`,
-  }[contrast.scale];
+  const { scale, mean } = familyOf(fit);
+  const measure = none ? contrast.scale.replace("-", " ") : scale && `difference in the ${scale}`;
+  const what = measure
+    ? `the ${measure} for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`
+    : `the difference in ${mean} ${y}`;
   const lead = `With ${x} at ${at} against ${reference}, ${what} is ${number(estimate, 3)}`;
   if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
   return [

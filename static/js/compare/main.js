@@ -1,11 +1,12 @@
-import { BY_COLUMN, foldFields, foldsOf } from "../folds.js";
+import { foldFields, foldsOf } from "../folds.js";
+import { capabilities } from "../lib/capabilities.js";
 import { button, el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { address } from "../lib/store.js";
 import { carried } from "../lib/tabs.js";
-import { chosen } from "../path/predictors.js";
+import { chosen, listRequest } from "../path/predictors.js";
 import { dataSection, defaults } from "../path/settings.js";
-import { responseRequest, weightsSection } from "../response.js";
+import { weightsSection } from "../response.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
 import { picked, suitable } from "./models.js";
@@ -34,8 +35,7 @@ const modelList = (dataset) => (set) => {
 
 /** @param {Dataset} dataset @param {State} state */
 function requestOf(dataset, state) {
-  const [response, models] = [responseRequest(dataset, state), picked(dataset, state)];
-  if (!chosen(dataset, state).length) throw new Error("Choose at least one predictor.");
+  const [{ x, ...response }, models] = [listRequest(dataset, state), picked(dataset, state)];
   if (!models.length) throw new Error("Choose at least one model.");
   const fits = models.map(({ name, method, request }) => ({ name, method, request }));
   return { route: "compare", body: { ...response, cv: foldsOf(state), fits } };
@@ -46,19 +46,14 @@ const create = (dataset, store) => {
   const all = button("Try them all", () => store.set({ models: "all" }), "primary");
   const plot = new Panel("ranking", { below: [el("div", { className: "tools" }, all)] });
   const details = el("section", { id: "scores", className: "card panel" });
-  const folds = foldFields(
-    dataset,
-    () => [["", "Random folds"], ...BY_COLUMN],
-    () => true,
-  );
   find("#primary").append(plot.node, details);
 
   return {
     sections: [
-      dataSection(dataset, {}),
+      dataSection(dataset, {}, Object.keys(capabilities.methods)),
       { title: "Models", fields: [modelList(dataset)] },
-      { title: "Held-out rows", fields: folds },
-      weightsSection(dataset),
+      { title: "Held-out rows", fields: foldFields(dataset, () => "path") },
+      weightsSection(dataset, () => "path"),
     ],
     defaults: (_, suggestion) => ({ x: defaults(dataset, suggestion).x }),
     request: (state) => requestOf(dataset, state),

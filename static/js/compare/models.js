@@ -1,4 +1,6 @@
 // The models that suit a table, each as a request and as the state of its own page.
+
+import { allows, familyOf, takesResponse } from "../lib/capabilities.js";
 import { chosen, curvable, encode } from "../path/predictors.js";
 
 /** @typedef {{key: string, name: string, method: string, request: Payload, page: string, state: State}} Model */
@@ -14,7 +16,7 @@ export function suitable(dataset, state) {
   const curves = x.filter((name) => curved.has(name)).length;
   // The column that makes the folds is no predictor, on a model's own page either.
   const listed = encode(dataset, new Set(x));
-  const search = !state.family && x.length <= 25 ? "exhaustive" : "forward";
+  const search = allows("subset", state, "search", "exhaustive") && x.length <= 25 ? "exhaustive" : "forward";
 
   /** @param {string} key @param {string} name @param {Payload[] | string[] | (Payload | string)[]} terms */
   const additive = (key, name, terms) => {
@@ -58,9 +60,9 @@ export function suitable(dataset, state) {
     [true, path("lasso", "Lasso", {}, {})],
     [true, path("ridge", "Ridge", { penalty: { kind: "ridge" } }, { penalty: "ridge" })],
     [x.length > 1, path("net", "Elastic net", { penalty: { kind: "elastic-net" } }, { penalty: "elastic-net" })],
-    // Outside the Gaussian family it would take longer than all the rest.
+    // Without least squares it would take longer than all the rest.
     [
-      !state.family && x.length > 2 && columns <= 300,
+      familyOf(state).least_squares && x.length > 2 && columns <= 300,
       path("relaxed", "Relaxed lasso", { relax: 0.5 }, { relax: "0.5" }),
     ],
     [
@@ -78,7 +80,7 @@ export function suitable(dataset, state) {
     [columns <= 200, adaptive("cart", "Pruned tree")],
     [columns <= 200, adaptive("mart", "Boosted trees")],
   ];
-  return models.filter(([suits]) => suits).map(([, model]) => model);
+  return models.filter(([suits, { method }]) => suits && takesResponse(method, state)).map(([, model]) => model);
 }
 
 /** @param {Dataset} dataset @param {State} state */

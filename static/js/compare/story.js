@@ -1,5 +1,6 @@
 // A comparison in plain sentences, and as a table to download.
 import { foldsText } from "../folds.js";
+import { familyOf } from "../lib/capabilities.js";
 import { counted, number } from "../lib/format.js";
 import { joined, named, prose } from "../lib/prose.js";
 import { outcome } from "../story/words.js";
@@ -43,7 +44,7 @@ export const storyOf = (result, state, predictors, untried) => ({
   ),
   methods: prose(
     `We compared ${counted(result.fits.length, "model")} (${named(result.fits, 20)}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
-    `by held-out ${result.family === "gaussian" ? "squared error" : `${result.family} deviance`} in ${result.folds}-fold cross-validation.`,
+    `by held-out ${familyOf(result).least_squares ? "squared error" : `${familyOf(result).distribution} deviance`} in ${result.folds}-fold cross-validation.`,
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
     foldsText(state),
     "Differences from the best model were paired by fold.",

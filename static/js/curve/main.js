@@ -3,6 +3,7 @@ import { columnOf } from "../lib/columns.js";
 import { afterPaint, el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
+import { onScale } from "../story/words.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
@@ -71,10 +72,9 @@ const create = (dataset, store) => {
   }
 
   /** @param {Curves} curves @param {State} state */
-  function showDerivative({ fits: [{ family, coverage }], figures }, state) {
-    const scale = { binomial: " of the log odds", poisson: " of the log mean" }[family] ?? "";
+  function showDerivative({ fits: [{ coverage }], figures }, state) {
     const unit = UNITS.get(columnOf(dataset, state.x)?.type ?? "") ?? `unit of ${state.x}`;
-    const title = `${state.derivative === "2" ? "Second" : "First"} derivative${scale}`;
+    const title = `${state.derivative === "2" ? "Second" : "First"} derivative${onScale("of", state)}`;
     derivative.show(title, figures?.derivative, `Per ${unit}, with a pointwise ${percent(coverage)} band.`);
   }
 

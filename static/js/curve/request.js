@@ -1,4 +1,6 @@
 // From the curve page's state to its requests, and from their replies to one shape.
+
+import { capabilities } from "../lib/capabilities.js";
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
 import { numeric, responseRequest } from "../response.js";
@@ -31,6 +33,12 @@ export const PRESETS = [
 
 /** @param {State} state */
 export const isSmoothing = (state) => !state.method;
+
+/** @param {State} state */
+export const fitterOf = (state) => (isSmoothing(state) ? "smoothing-spline" : "regression-spline");
+
+/** Of a regression spline's term. @param {State} state @param {string} key */
+export const rangeOf = (state, key) => capabilities.terms[state.method ?? ""]?.[key];
 
 /** @param {State} state @param {string} setting */
 export const takes = (state, setting) => METHODS.get(state.method ?? "")?.takes.includes(setting) ?? false;
@@ -77,7 +85,7 @@ function bodyOf(dataset, state) {
 
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export const requestOf = (dataset, state) => ({
-  route: `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline${state.by ? "/grouped" : ""}`,
+  route: `fits/${fitterOf(state)}${state.by ? "/grouped" : ""}`,
   body: bodyOf(dataset, state),
 });
 

@@ -1,5 +1,7 @@
 // A box drawn round points becomes a filter on the rows.
 /** @import { Scale } from "../ui/scale.js" */
+
+import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -13,7 +15,7 @@ const SMALLEST = 4;
  */
 function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family }] }, low, high) {
   // With an offset the heights drawn are not the column's values.
-  if (offset && family !== "binomial") return [];
+  if (offset && !familyOf({ family }).binary) return [];
   if (event == null) return [{ column: y, at_least: low, at_most: high }];
   const column = columnOf(dataset, y);
   const held = outcomes(column).filter((value) => {

@@ -1,7 +1,8 @@
+import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
-import { isSmoothing, METHODS, PRESETS, takes } from "./request.js";
+import { fitterOf, isSmoothing, METHODS, PRESETS, rangeOf, takes } from "./request.js";
 
 /** @type {Options} */
 export const CRITERIA = [
@@ -19,8 +20,22 @@ export function defaults(dataset, { y }, suggestion) {
 }
 
 /** @param {State} state @returns {Options} */
+const methodsFor = (state) =>
+  [...METHODS]
+    .filter(([kind]) => !kind || capabilities.methods["regression-spline"].terms.includes(kind))
+    .filter(([method]) => method === (state.method ?? "") || takesResponse(fitterOf({ method }), state))
+    .map(([key, { name }]) => [key, name]);
+
+/** @param {State} state @returns {Options} */
+function criteriaFor(state) {
+  const rules = CRITERIA.filter(([rule]) => allows("smoothing-spline", state, "select", rule));
+  return state.df ? [...rules, ["hand", "Set by hand"]] : rules;
+}
+
+/** @param {State} state @returns {Options} */
 function continuities(state) {
-  const degree = Math.min(Number(state.degree || 3), 20);
+  const range = rangeOf(state, "degree");
+  const degree = Math.min(Number(state.degree || range.default), Number(range.at_most));
   const orders = Array.from({ length: degree }, (_, i) => degree - 1 - i);
   /** @param {number} order */
   const name = (order) => (order ? `Up to derivative ${order}` : "Value only");
@@ -68,8 +83,7 @@ export const logFields = (dataset) => [
     {
       key: "log_y",
       label: "Log y",
-      when: ({ y, family, log_y }) =>
-        Boolean(log_y) || (family !== "binomial" && Number(columnOf(dataset, y)?.max) > 0),
+      when: (state) => Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0),
     },
     false,
   ),
@@ -102,7 +116,7 @@ export function sections(dataset, store, many = false) {
       columns.filter(many ? canGroup : isGrouping),
       many ? undefined : "None",
     ),
-    ...familyFields(dataset, { df: "" }),
+    ...familyFields(dataset, { df: "" }, (state) => [fitterOf(state)]),
   ];
   const method = [
     choice(
@@ -113,7 +127,7 @@ export function sections(dataset, store, many = false) {
         // A periodic spline's knots lie within one period, and so mean something else.
         changes: (method) => ([method, store.state.method].includes("periodic") ? { method, knots: "" } : { method }),
       },
-      [...METHODS].map(([key, { name }]) => [key, name]),
+      methodsFor,
     ),
     choice(
       {
@@ -124,7 +138,7 @@ export function sections(dataset, store, many = false) {
         value: (state) => (state.df ? "hand" : (state.select ?? "")),
         changes: (select) => ({ select, df: "" }),
       },
-      (state) => (state.df ? [...CRITERIA, ["hand", "Set by hand"]] : CRITERIA),
+      criteriaFor,
     ),
     ...(many ? [dfField()] : []),
     choice(
@@ -147,28 +161,24 @@ export function sections(dataset, store, many = false) {
       },
       { min: "0", step: "any" },
     ),
-    entry(
-      {
-        key: "degree",
-        label: "Degree",
-        help: "3 is cubic.",
-        half: true,
-        when: taking("degree"),
-        changes: (degree) => ({ degree, continuity: "" }),
-      },
-      { min: "0", max: "20", placeholder: "3" },
-    ),
-    entry(
-      {
-        key: "term_df",
-        label: "Term’s df",
-        help: "More bends more.",
-        half: true,
-        when: taking("knots"),
-        changes: (term_df) => ({ term_df, knots: "", preset: "" }),
-      },
-      { min: "1", max: "500", placeholder: "Auto" },
-    ),
+    entry({
+      key: "degree",
+      label: "Degree",
+      help: "3 is cubic.",
+      half: true,
+      when: taking("degree"),
+      changes: (degree) => ({ degree, continuity: "" }),
+      range: (state) => rangeOf(state, "degree"),
+    }),
+    entry({
+      key: "term_df",
+      label: "Term’s df",
+      help: "More bends more.",
+      half: true,
+      when: taking("knots"),
+      changes: (term_df) => ({ term_df, knots: "", preset: "" }),
+      range: (state) => rangeOf(state, "df"),
+    }),
     choice(
       {
         key: "continuity",
@@ -200,7 +210,7 @@ export function sections(dataset, store, many = false) {
     ),
   ];
   const band = [
-    coverageField(),
+    coverageField(fitterOf),
     choice(
       { key: "band", label: "Band", help: "The Bayesian band allows for the bias of smoothing.", when: isSmoothing },
       [
@@ -225,6 +235,6 @@ export function sections(dataset, store, many = false) {
       fields: many ? band : [...band, derivative],
       unfolded: (state) => Boolean(state.coverage || state.band || state.derivative),
     },
-    weightsSection(dataset),
+    weightsSection(dataset, fitterOf),
   ];
 }

@@ -1,11 +1,12 @@
 // A curve fit in plain sentences, and as tables to download.
 import { placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
+import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { counted, number, percent } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { joined, prose, withArticle } from "../lib/prose.js";
 import { likelihood, outcome } from "../story/words.js";
-import { isSmoothing, METHODS, takes, termOf } from "./request.js";
+import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
 
 const TOLD = 3;
 const TRANSFORMS = ["log", "sqrt", "exp"];
@@ -20,7 +21,7 @@ export const ruleOf = ({ select }) => RULES.get(select ?? "") ?? "restricted max
 /** The method, with its article. @param {State} state */
 export function kindOf(state) {
   const name = METHODS.get(state.method ?? "")?.name.replace(/^(?!B-)./, (letter) => letter.toLowerCase()) ?? "";
-  return `${/^e/.test(name) ? "an" : "a"} ${name}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
+  return `${withArticle(name)}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
 }
 
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
@@ -54,7 +55,8 @@ function courses({ fits }, { x, by, offset }, place) {
     const words = course(fit, x, place);
     return words && (by ? `For ${fit.label}, ${words}` : words.charAt(0).toUpperCase() + words.slice(1));
   });
-  const perUnit = fits[0].family === "poisson" ? `rates per unit of exp(${offset})` : `for ${offset} at 0`;
+  const perUnit =
+    familyOf(fits[0]).contrast === "rate-ratio" ? `rates per unit of exp(${offset})` : `for ${offset} at 0`;
   return prose(
     ...told,
     fits.length > TOLD && `These are the first ${TOLD} of ${number(fits.length)} groups.`,
@@ -70,7 +72,7 @@ export function form(dataset, state) {
   }
   return (
     TRANSFORMS.includes(state.method ?? "") &&
-    `The ${state.family ? "link" : "mean"} was a + b ${state.method}(${state.x}).`
+    `The ${familyOf(state).scale ? "link" : "mean"} was a + b ${state.method}(${state.x}).`
   );
 }
 
@@ -89,7 +91,7 @@ function flexibility({ fits: [fit] }, state, place) {
       : "placed by quantile";
   const own = state.by && !state.knots;
   return prose(
-    takes(state, "degree") && `Its degree was ${state.degree || 3}.`,
+    takes(state, "degree") && `Its degree was ${state.degree || rangeOf(state, "degree").default}.`,
     takes(state, "continuity") && state.continuity && `Its order of continuity at the knots was ${state.continuity}.`,
     takes(state, "knots") &&
       `It had ${counted(knots.length, state.method === "periodic" ? "knot" : "interior knot")}${knots.length ? `, ${placed}${own ? "" : ` (${joined(knots.map(place), 20)})`}` : ""}.`,
@@ -109,13 +111,13 @@ export function storyOf(dataset, curves, state) {
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
     shows: courses(curves, state, place),
-    careful: `The band covers the ${fit.family === "binomial" ? "probability" : "mean"}, not single rows, and the curve allows for no other column.`,
+    careful: `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
     methods: prose(
       `We modelled ${outcome(fit, state)} as a function of ${x} with ${kind}${by ? `, separately for each level of ${by}` : ""}.`,
       form(dataset, state),
       flexibility(curves, state, place),
       likelihood(fit, state),
-      `Bands are pointwise ${band}confidence intervals${fit.family === "gaussian" ? "" : ", computed on the scale of the link"}.`,
+      `Bands are pointwise ${band}confidence intervals${familyOf(fit).scale ? ", computed on the scale of the link" : ""}.`,
     ),
   };
 }

@@ -1,4 +1,6 @@
 // A curve fit in words and numbers.
+
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number, percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
@@ -21,11 +23,10 @@ export function captionOf({ fits, figures }, state) {
   /** @param {string} role */
   const drawn = (role) => data.filter(({ meta }) => meta.role === role).length;
   const kind = fit.band === "bayesian" ? " Bayesian" : fit.band ? " frequentist" : "";
-  const covered = fit.family === "binomial" ? "the probability" : "the mean";
   return prose(
     `${METHODS.get(state.method ?? "")?.name}.`,
     drawn("band")
-      ? `The ${percent(fit.coverage)}${kind} band covers ${covered} at each x on its own, not new observations.`
+      ? `The ${percent(fit.coverage)}${kind} band covers the ${familyOf(fit).mean} at each x on its own, not new observations.`
       : "Bands are left out for so many groups.",
     layout.shapes?.length && "Dotted lines are knots.",
     state.offset && "The curve and the points are shown at an offset of 0.",

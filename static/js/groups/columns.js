@@ -1,4 +1,6 @@
 // The summary's columns, and the search and order of its rows.
+
+import { familyOf } from "../lib/capabilities.js";
 import { warningTitle } from "../ui/messages.js";
 
 /** @typedef {{key: string, title: string, hint?: string, value: (group: Group, place: number) => number | null | undefined}} SummaryColumn */
@@ -8,15 +10,15 @@ export const remarkOf = ({ summary, error }) =>
   error ? `Not fitted: ${error.detail}` : [...new Set(summary?.warnings.map(warningTitle))].join(", ");
 
 /** @param {State} state @returns {SummaryColumn[]} */
-export const columnsOf = ({ by = "", family }) => [
-  { key: "group", title: by, value: (_, place) => place },
+export const columnsOf = (state, spread = familyOf(state).has_scale) => [
+  { key: "group", title: state.by ?? "", value: (_, place) => place },
   { key: "rows", title: "Rows", hint: "Rows used", value: ({ summary }) => summary?.rows.used },
   { key: "df", title: "df", hint: "Effective degrees of freedom", value: ({ summary }) => summary?.df },
   {
     key: "error",
-    title: family ? "Error (deviance)" : "Error (σ)",
-    hint: family ? "The group’s deviance" : "The spread of the rows about the curve",
-    value: ({ summary }) => (family ? summary?.deviance : summary?.sigma),
+    title: spread ? "Error (σ)" : "Error (deviance)",
+    hint: spread ? "The spread of the rows about the curve" : "The group’s deviance",
+    value: ({ summary }) => (spread ? summary?.sigma : summary?.deviance),
   },
   { key: "warnings", title: "Warnings", value: ({ summary }) => summary?.warnings.length ?? Number.MAX_VALUE },
 ];

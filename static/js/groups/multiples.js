@@ -1,10 +1,13 @@
 // Small multiples of the groups on the table's page.
+
+import { fitterOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
 import { el } from "../lib/dom.js";
 import { counted, percent } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { prose } from "../lib/prose.js";
+import { coverageOf } from "../response.js";
 import { toggle } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { arranged, columnsIn } from "./grid.js";
@@ -34,7 +37,7 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(state.coverage || 0.95))} band and up to 300 of its rows.`,
+      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band and up to 300 of its rows.`,
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
     );

@@ -1,6 +1,7 @@
 // Many groups' fits in a few sentences and numbers.
 import { isSmoothing } from "../curve/request.js";
 import { form, kindOf, ruleOf } from "../curve/story.js";
+import { familyOf } from "../lib/capabilities.js";
 import { columnOf, outcomes } from "../lib/columns.js";
 import { counted, number } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
@@ -34,8 +35,8 @@ export function keyNumbers(result) {
 export function storyOf(dataset, result, state) {
   const { x, y, by, family, df } = state;
   const { fitted, failed, warned } = tally(result);
-  const event = family === "binomial" ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
-  const fit = { ...result, family: family || "gaussian", event };
+  const event = familyOf(state).binary ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
+  const fit = { family, event };
   return {
     model: `${kindOf(state)} of ${outcome(fit, state)} against ${x}, for each ${by}`,
     shows: `Of ${counted(result.groups.length, "group")}, ${number(fitted)} ${fitted === 1 ? "was" : "were"} fitted and ${number(failed)} failed; ${number(warned)} ${warned === 1 ? "has" : "have"} warnings.`,

@@ -1,4 +1,5 @@
 import { get } from "../lib/api.js";
+import { familyOf, loadCapabilities } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";
 import { announceCompiling, errorMessage } from "../ui/messages.js";
@@ -13,7 +14,7 @@ const report = (error) => find("#messages").replaceChildren(errorMessage("Someth
 function kindOf({ method, request }) {
   if (method === "path") return "Lasso path";
   if (request.by) return "Curves by group";
-  return request.family === "binomial" ? "Probability curve" : "Smoothing spline";
+  return familyOf(request).binary ? "Probability curve" : "Smoothing spline";
 }
 
 /** @param {Example} example */
@@ -31,4 +32,7 @@ function card({ title, summary, credit, suggestion }) {
 announceCompiling();
 acceptUploads();
 offerQuestions(listDatasets(report));
-get("examples").then(({ examples }) => find("#examples").replaceChildren(...examples.map(card)), report);
+Promise.all([get("examples"), loadCapabilities()]).then(
+  ([{ examples }]) => find("#examples").replaceChildren(...examples.map(card)),
+  report,
+);

@@ -16,3 +16,6 @@ export function named(items, most = LISTED) {
 
 /** Runs sentences together, passing over those that do not apply. @param {unknown[]} sentences */
 export const prose = (...sentences) => sentences.filter(Boolean).join(" ");
+
+/** @param {string} words */
+export const withArticle = (words) => `${/^[aeiou]/.test(words) ? "an" : "a"} ${words}`;

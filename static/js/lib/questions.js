@@ -1,11 +1,13 @@
 // The four questions that a user may start from, and the fit that answers each.
+
+import { capabilities, familyOf } from "./capabilities.js";
 import { columnOf, isTwoValued } from "./columns.js";
 import { address } from "./store.js";
 import { suggestionFor } from "./suggestion.js";
 import { carried } from "./tabs.js";
 
-/** By the value of `question` in a URL. `family` is the kind of response that the question needs.
- * @type {Map<string, {text: string, gives: string, page: string, example: string, family?: string}>}
+/** By the value of `question` in a URL. `binary` is whether its response must be, or must not be.
+ * @type {Map<string, {text: string, gives: string, page: string, example: string, binary?: boolean}>}
  */
 export const QUESTIONS = new Map([
   [
@@ -15,7 +17,7 @@ export const QUESTIONS = new Map([
       gives: "A smooth curve with its band, and where it rises, falls and peaks.",
       page: "curve",
       example: "example-penguins",
-      family: "gaussian",
+      binary: false,
     },
   ],
   [
@@ -25,7 +27,7 @@ export const QUESTIONS = new Map([
       gives: "A probability curve for a yes or no, with odds ratios.",
       page: "curve",
       example: "example-breast-cancer",
-      family: "binomial",
+      binary: true,
     },
   ],
   [
@@ -54,19 +56,21 @@ export const QUESTIONS = new Map([
 export const asking = (question, state) =>
   address(QUESTIONS.get(question)?.page ?? "curve", { ...carried(state), question });
 
+/** @param {boolean | undefined} needed @param {boolean} binary */
+const suits = (needed, binary) => needed === undefined || needed === binary;
+
 /** The question that a page answers as it stands, if any. @param {string} page @param {State} state */
-export const questionOf = (page, { family }) =>
-  [...QUESTIONS].find(
-    ([, one]) => one.page === page && (!one.family || (one.family === "binomial") === (family === "binomial")),
-  )?.[0];
+export const questionOf = (page, state) =>
+  [...QUESTIONS].find(([, one]) => one.page === page && suits(one.binary, familyOf(state).binary))?.[0];
 
 /** The response stays if it suits the question; otherwise the best that does is found.
  * @param {Dataset} dataset @param {State} state @returns {Promise<State>}
  */
 export async function answerTo(dataset, state) {
-  const { family } = QUESTIONS.get(state.question ?? "") ?? {};
-  const binomial = state.family === "binomial" || isTwoValued(columnOf(dataset, state.y));
-  if (state.y && (!family || binomial === (family === "binomial"))) return carried(state);
-  const { request } = await suggestionFor(dataset.id, { family, method: family && "smoothing-spline" });
+  const { binary } = QUESTIONS.get(state.question ?? "") ?? {};
+  if (state.y && suits(binary, familyOf(state).binary || isTwoValued(columnOf(dataset, state.y))))
+    return carried(state);
+  const wish = { family: capabilities[binary ? "binary_family" : "default_family"], method: "smoothing-spline" };
+  const { request } = await suggestionFor(dataset.id, binary === undefined ? {} : wish);
   return { data: dataset.id, where: state.where, y: request.y, family: request.family };
 }

@@ -1,5 +1,6 @@
 // What a model is, what it needs, and where it came from.
 import { jsonText } from "../export/code.js";
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { joined } from "../lib/prose.js";
@@ -10,24 +11,20 @@ import { table } from "../ui/table.js";
 import { when } from "./words.js";
 
 const INPUTS = 12;
-const FAMILIES = new Map([
-  ["gaussian", "a measurement (Gaussian)"],
-  ["binomial", "a yes or no (binomial)"],
-  ["poisson", "a count (Poisson)"],
-]);
 
 /** @param {Cell | undefined} cell */
 const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
 
 /** @param {ModelDescription} model */
 export function originParts({ y, family, event, weights, rows, data, fitted, batten_version, request }) {
+  const { response, distribution } = familyOf({ family });
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
     : "Sent with the request";
   const dropped = rows.dropped ? `, ${number(rows.dropped)} dropped` : "";
   /** @type {[string, Node | string | null | undefined][]} */
   const facts = [
-    ["Response", `${y}, ${FAMILIES.get(family) ?? family}`],
+    ["Response", `${y}, ${response} (${distribution})`],
     ["Event", event?.toString()],
     ["Weights", weights],
     ["Data", source],

@@ -1,11 +1,12 @@
 // Predictions from a saved model, for typed rows and for a file.
 import { saveCsv } from "../export/csv.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
+import { intervalsOf } from "../lib/capabilities.js";
 import { button, el } from "../lib/dom.js";
 import { counted, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { prose } from "../lib/prose.js";
-import { intervalsOf, legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
+import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
 import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
@@ -55,7 +56,7 @@ function typedTrial(model, store) {
     const data = columns.length
       ? Object.fromEntries(typedColumns(rows.state, columns))
       : JSON.parse(rows.state.new ?? "");
-    const body = { data, intervals: intervalsOf(model.bands, model.family) };
+    const body = { data, intervals: model.bands ? intervalsOf(model.method, model) : undefined };
     declareCall("Predictions", { route: `${modelRoute(model.name)}/predict?version=${model.version}`, body });
     if (!typable)
       return results.replaceChildren(

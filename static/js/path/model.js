@@ -1,9 +1,9 @@
 // The chosen model's table.
 import { el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
-import { RULES } from "./request.js";
 
 const LISTED = 300;
 const PRIORS = new Map([
@@ -71,7 +71,7 @@ export function modelParts(fit, y, pinned) {
   const cut = kept.length > LISTED ? ` The ${LISTED} largest are listed.` : "";
   const cell = (/** @type {string} */ name) => bar(sizes.get(name) ?? 0, Math.abs(kept[0].size));
   return [
-    heading("The chosen model", `${RULES.get(chosen.by)?.name}.${coefficientScale(fit, y)}${cut}`),
+    heading("The chosen model", `${RULES[chosen.by]}.${coefficientScale(fit, y)}${cut}`),
     coefficientTable([...sizes.keys()], chosen, pinned?.chosen, { heading: PER_SD, cell }),
     zeros.length ? folded(zeros) : "",
     el("p", { className: "note", id: "forms" }, forms(chosen)),

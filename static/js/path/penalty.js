@@ -1,4 +1,6 @@
 // The part of a request that says which path to follow, and how.
+
+import { allows } from "../lib/capabilities.js";
 import { numeric } from "../response.js";
 
 /** @type {Options} */
@@ -9,21 +11,33 @@ const PENALTIES = [
   ["group-lasso", "Group lasso"],
   ["lq", "Lq"],
   ["tikhonov", "Tikhonov"],
-];
-/** @type {Options} */
-const VARIANTS = [
   ["lars-lasso", "Lasso by LARS"],
   ["lars-lar", "Least angle"],
   ["lars-stagewise", "Forward stagewise"],
 ];
+/** @type {Options} */
+const SOLVERS = [
+  ["", "Automatic"],
+  ["coordinate-descent", "Coordinate descent"],
+  ["ista", "ISTA"],
+  ["fista", "FISTA"],
+  ["lars", "LARS"],
+];
 export const POWERS = "0.5, 1, 1.5, 2";
 
 /** @param {State} state */
-export const penaltiesFor = ({ family }) => (family ? PENALTIES : [...PENALTIES, ...VARIANTS]);
+export const penaltiesFor = (state) =>
+  PENALTIES.filter(([key]) =>
+    key.startsWith("lars-")
+      ? allows("lars", state, "variant", key.slice(5))
+      : allows("path", state, "penalty", key || "lasso"),
+  );
 /** Its key and its name. @param {State} state */
 export const penaltyOf = (state) => penaltiesFor(state).find(([key]) => key === state.penalty) ?? PENALTIES[0];
 /** @param {State} state */
 export const isLars = (state) => penaltyOf(state)[0].startsWith("lars-");
+/** @param {State} state */
+export const methodOf = (state) => (isLars(state) ? "lars" : "path");
 
 /** @param {string} text @param {string} what */
 function numbers(text, what) {
@@ -42,19 +56,11 @@ export function selects(state) {
   return ["", "group-lasso"].includes(kind) || (kind === "elastic-net" && numeric(state.alpha) !== 0);
 }
 
-/** @param {State} state @returns {Options} */
+/** The server says which suit the family. Of those, LARS needs the lasso, and q < 1 needs coordinate descent. @param {State} state */
 export function solversFor(state) {
   const [kind] = penaltyOf(state);
-  /** @type {Options} */
-  const solvers = [
-    ["", "Automatic"],
-    ["coordinate-descent", "Coordinate descent"],
-    ["ista", "ISTA"],
-    ["fista", "FISTA"],
-    ["lars", "LARS"],
-  ];
-  if (kind === "lq" && powers(state).some((q) => q < 1)) return solvers.slice(0, 2);
-  return kind || state.family ? solvers.slice(0, 4) : solvers;
+  const suited = kind === "lq" && powers(state).some((q) => q < 1) ? 2 : kind ? 4 : undefined;
+  return SOLVERS.slice(0, suited).filter(([solver]) => allows("path", state, "solver", solver || "auto"));
 }
 
 /** @typedef {{factor?: string, sign?: string, group?: string}} TermSettings */

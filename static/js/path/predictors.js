@@ -2,6 +2,7 @@
 import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
+import { responseRequest } from "../response.js";
 
 /** @param {Dataset} dataset @param {Set<string>} names */
 export function encode({ columns }, names) {
@@ -29,9 +30,16 @@ export function offered({ columns, rows }, state, suits = isPredictor) {
 export const curvable = ({ columns }) => new Set(columns.filter(isContinuous).map(({ name }) => name));
 
 /** @param {Dataset} dataset @param {State} state */
-export function chosen(dataset, state) {
+export function chosen(dataset, state, offer = offered) {
   const names = decode(dataset, state.x);
-  return offered(dataset, state).filter((name) => names.has(name));
+  return offer(dataset, state).filter((name) => names.has(name));
+}
+
+/** The response, and the chosen predictors as `x`. @param {Dataset} dataset @param {State} state */
+export function listRequest(dataset, state, offer = offered) {
+  const body = { ...responseRequest(dataset, state), x: chosen(dataset, state, offer) };
+  if (!body.x.length) throw new Error("Choose at least one predictor.");
+  return body;
 }
 
 /** The suggested predictors, or else all that are offered. The response is listed too, so that it becomes a predictor

@@ -1,12 +1,14 @@
-import { BY_COLUMN, foldFields } from "../folds.js";
+import { foldFields, WAYS } from "../folds.js";
 import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
 import { familyFields, weightsSection, withResponse } from "../response.js";
+import { RULES } from "../rules.js";
 import { checklist } from "../ui/checklist.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
+import { methodOf } from "./penalty.js";
 import { expertSections, penaltyFields, termsSection } from "./penalty-settings.js";
 import { chosen, encode, firstNames, offered } from "./predictors.js";
-import { RULES, ruleOf, rulesFor } from "./request.js";
+import { GIVEN, ruleOf, rulesFor } from "./request.js";
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
@@ -15,41 +17,25 @@ export function defaults(dataset, suggestion) {
   return { x: encode(dataset, new Set(names)), cv: request && !request.cv ? "off" : "" };
 }
 
-/** The response and a list of predictors. @param {Dataset} dataset @param {State} reset What a new response resets. */
-export const dataSection = (dataset, reset, predictors = { offered, chosen }) => ({
+/** The response and a list of predictors. @param {Dataset} dataset @param {State} reset What a new response resets.
+ * @param {string[]} methods The page's.
+ */
+export const dataSection = (dataset, reset, methods, offer = offered) => ({
   title: "Data",
   fields: [
     columnChoice(
       { key: "y", label: "Response (y)", changes: (y) => ({ ...withResponse(dataset, y), ...reset }) },
       dataset.columns.filter(isResponse),
     ),
-    ...familyFields(dataset, reset),
+    ...familyFields(dataset, reset, () => methods),
     checklist({
       label: "Predictors",
-      offered: (state) => predictors.offered(dataset, state),
-      chosen: (state) => predictors.chosen(dataset, state),
+      offered: (state) => offer(dataset, state),
+      chosen: (state) => chosen(dataset, state, offer),
       changes: (names) => ({ x: encode(dataset, names) }),
     }),
   ],
 });
-
-/** The rule that chooses a model's size, and a size given by hand, which starts from `current`.
- * @param {{RULES: Map<string, string>, rulesFor: (state: State) => string[], ruleOf: (state: State) => string}} rules
- * @param {string} help @param {() => number | string} current
- */
-export const sizeFields = ({ RULES, rulesFor, ruleOf }, help, current) => [
-  choice(
-    {
-      key: "rule",
-      label: "Choose the size by",
-      help,
-      value: ruleOf,
-      changes: (rule) => ({ rule, size: rule === "size" ? String(current()) : "" }),
-    },
-    (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule) ?? rule]),
-  ),
-  entry({ key: "size", label: "Size", when: (state) => ruleOf(state) === "size" }, { min: "0" }),
-];
 
 /** @param {Dataset} dataset @param {{state: State}} store @param {() => PenalisedFit | undefined} current The fit on show.
  * @returns {Section[]}
@@ -57,7 +43,7 @@ export const sizeFields = ({ RULES, rulesFor, ruleOf }, help, current) => [
 export function sections(dataset, store, current) {
   /** A rule that needs a number starts from the model on show. @param {string} rule */
   function withRule(rule) {
-    const field = RULES.get(rule)?.value;
+    const field = GIVEN.get(rule);
     const value = field && current()?.chosen[field];
     return { rule, value: typeof value === "number" ? rounded(value, 6) : "" };
   }
@@ -71,12 +57,9 @@ export function sections(dataset, store, current) {
         value: ruleOf,
         changes: withRule,
       },
-      (state) => rulesFor(state).map((rule) => [rule, RULES.get(rule)?.name ?? rule]),
+      (state) => rulesFor(state).map((rule) => [rule, RULES[rule]]),
     ),
-    entry(
-      { key: "value", label: "Value", when: (state) => Boolean(RULES.get(ruleOf(state))?.value) },
-      { min: "0", step: "any" },
-    ),
+    entry({ key: "value", label: "Value", when: (state) => GIVEN.has(ruleOf(state)) }, { min: "0", step: "any" }),
   ];
   const columns = [
     choice(
@@ -96,18 +79,14 @@ export function sections(dataset, store, current) {
       help: "Otherwise the penalty depends on each column’s units.",
     }),
   ];
-  const folds = foldFields(
-    dataset,
-    () => [["", "Random folds"], ...BY_COLUMN, ["off", "Off"]],
-    ({ cv }) => cv !== "off",
-  );
+  const folds = foldFields(dataset, methodOf, { on: ({ cv }) => cv !== "off", ways: () => [...WAYS, ["off", "Off"]] });
   return [
-    dataSection(dataset, { rule: "", value: "" }),
+    dataSection(dataset, { rule: "", value: "" }, ["path", "lars"]),
     { title: "Model", fields: model },
     { title: "Held-out rows", fields: folds, unfolded: (state) => Boolean(state.cv || state.folds) },
     { title: "Columns", fields: columns, unfolded: (state) => Boolean(state.curves || state.standardize) },
     termsSection(dataset, store),
     ...expertSections(),
-    weightsSection(dataset),
+    weightsSection(dataset, methodOf),
   ];
 }

@@ -2,6 +2,7 @@
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
+import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -11,7 +12,7 @@ import { prose } from "../lib/prose.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { BANDED, intervalsOf, legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
+import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
 import { TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
@@ -33,7 +34,6 @@ export function predictionsCard(dataset, store, page) {
   find("#content").append(node);
   /** @type {Cache<Reply>} */
   const replies = new Cache(6);
-  const banded = BANDED.includes(store.page);
 
   /** @param {State} state */
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
@@ -73,7 +73,7 @@ export function predictionsCard(dataset, store, page) {
     const asked = (count) => ({
       ...body,
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
-      intervals: intervalsOf(banded, state.family),
+      intervals: intervalsOf(methodIn({ route }), state),
     });
     const whole = asked();
     const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));

@@ -1,4 +1,6 @@
 // New rows beside their predictions.
+
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { number, percent } from "../lib/format.js";
 import { prose } from "../lib/prose.js";
@@ -10,16 +12,10 @@ import { table } from "../ui/table.js";
 export const SHOWN = 50;
 const NAMES = ["prediction", "mean_lower", "mean_upper", "observation_lower", "observation_upper"];
 
-/** The pages whose fits have bands. */
-export const BANDED = ["curve", "groups", "additive"];
-
-/** The intervals to ask for, beside that of the mean. @param {boolean} banded @param {string | undefined} family */
-export const intervalsOf = (banded, family) => (banded && family !== "binomial" ? ["prediction"] : undefined);
-
 /** What the numbers are. @param {Pick<Fit, "family" | "event"> & {coverage?: Value}} fit @param {State} state @param {Line[]} lines */
 export const legendOf = (fit, state, lines) =>
   prose(
-    `A prediction is ${fit.family === "binomial" ? "" : "the mean of "}${outcome(fit, state)}.`,
+    `A prediction is ${familyOf(fit).binary ? "" : "the mean of "}${outcome(fit, state)}.`,
     lines[0].values.length > 1 ? `Intervals are ${percent(Number(fit.coverage))}.` : "This method gives no interval.",
     lines.some(({ values }) => typeof values[0] !== "number") &&
       "A row with a missing value, or a label that the fit never saw, gets none.",

@@ -1,16 +1,16 @@
 // New rows from a file, which is read as any dataset is. In the URL, `new_data` is its id.
 import { datasetRoute, get, remove, upload } from "../lib/api.js";
+import { capabilities } from "../lib/capabilities.js";
 import { number } from "../lib/format.js";
 import { joined } from "../lib/prose.js";
 
 const ROWS = 100_000;
-const CELLS = 2_000_000;
 
 /** @param {Dataset} dataset @param {string[]} needed */
 function requireUsable({ name, rows, columns }, needed) {
-  if (rows > ROWS || rows * columns.length > CELLS)
+  if (rows > ROWS || rows * columns.length > capabilities.page_cells)
     throw new Error(
-      `This page predicts up to ${number(ROWS)} rows and ${number(CELLS)} cells. Split ${name}, or use the API.`,
+      `This page predicts up to ${number(ROWS)} rows and ${number(capabilities.page_cells)} cells. Split ${name}, or use the API.`,
     );
   const names = new Set(columns.map((column) => column.name));
   const absent = needed.filter((one) => !names.has(one));

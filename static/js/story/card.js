@@ -51,7 +51,7 @@ export function storyCard(page, dataset, store) {
   }
 
   /** A page that cannot predict has no one model to save. */
-  const saving = (page.saves ?? page.inputs) && saveForm(dataset, store.page);
+  const saving = (page.saves ?? page.inputs) && saveForm(dataset);
   /** @type {import("./drawer.js").Leaf[]} */
   const keeping = saving ? [["Save as a model", () => [saving(page.request(shown.state), shown.state)]]] : [];
   const leaves = drawer(

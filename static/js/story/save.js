@@ -1,11 +1,11 @@
 // The form that keeps the page's fit as a model.
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
+import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
-import { BANDED, intervalsOf } from "../predict/results.js";
 import { doneMessage, errorMessage } from "../ui/messages.js";
 
 const NEW = "A saved model predicts new rows without fitting again, and can be exported as code.";
@@ -19,8 +19,8 @@ const savedMessage = ({ id, name, version }) =>
     el("a", { href: address("models", { model: id }) }, "Open the model"),
   );
 
-/** Returns the function that gives the form for a fit. @param {Dataset} dataset @param {string} page */
-export function saveForm(dataset, page) {
+/** Returns the function that gives the form for a fit. @param {Dataset} dataset */
+export function saveForm(dataset) {
   /** @type {Call} */
   let call = { route: "" };
   let suggested = "";
@@ -81,7 +81,7 @@ export function saveForm(dataset, page) {
   /** @param {Call} request @param {State} state */
   return ({ route, body }, { y, family }) => {
     // The model keeps the intervals that it is saved with, and should give those of the Predictions card.
-    const next = { route, body: { ...body, intervals: intervalsOf(BANDED.includes(page), family) } };
+    const next = { route, body: { ...body, intervals: intervalsOf(methodIn({ route }), { family }) } };
     if (JSON.stringify(next) !== JSON.stringify(call) && !form.ariaBusy) outcome.replaceChildren();
     call = next;
     const untouched = input.value === suggested;

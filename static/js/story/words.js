@@ -1,24 +1,40 @@
 // The sentences that every kind of fit shares.
+
+import { familyOf } from "../lib/capabilities.js";
 import { counted, number } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
+import { prose, withArticle } from "../lib/prose.js";
 import { filterText } from "../rows/where.js";
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
 export const outcome = ({ event }, { y = "" }) => (event == null ? y : `the probability that ${y} is ${event}`);
 
-/** @param {Fit} fit @param {State} state */
-export const likelihood = ({ family, event }, { y }) =>
-  ({
-    binomial: `The response was taken as binomial, with a logit link${event === undefined ? "" : ` and ${y} = ${event} as the event`}.`,
-    poisson: "The response was taken as Poisson, with a log link.",
-  })[family] ?? "The loss was squared error.";
+/** @param {HasFamily & Pick<Fit, "event">} fit @param {State} state */
+export function likelihood(fit, { y }) {
+  const { least_squares, distribution, link } = familyOf(fit);
+  if (least_squares) return "The loss was squared error.";
+  const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
+  return `The response was taken as ${distribution}, with ${withArticle(link)} link${event}.`;
+}
+
+/** What a model's terms add up to, unless that is the mean itself. Given `y`, it names the event.
+ * @param {Fit} fit @param {string} [y]
+ */
+export function linearPredictor(fit, y) {
+  const { scale, contrast, link, mean } = familyOf(fit);
+  const event = y === undefined || fit.event == null ? "" : ` that ${y} is ${fit.event}`;
+  return scale && `${contrast === "odds-ratio" ? scale : `${link} of the ${mean}`}${event}`;
+}
+
+/** Such as " of the log odds"; nothing if the link leaves the mean as it is. @param {string} word @param {HasFamily} holder */
+export const onScale = (word, holder) => (familyOf(holder).scale ? ` ${word} the ${familyOf(holder).scale}` : "");
 
 /** @param {Fit} fit @param {string | undefined} y */
-export const coefficientScale = ({ family, event }, y) =>
-  ({
-    binomial: ` Coefficients are log odds${event === undefined ? "" : ` that ${y} is ${event}`}.`,
-    poisson: " Coefficients are on the log scale.",
-  })[family] ?? "";
+export function coefficientScale(fit, y) {
+  const { scale, contrast, link } = familyOf(fit);
+  if (contrast === "odds-ratio") return ` Coefficients are ${linearPredictor(fit, y)}.`;
+  const event = fit.event == null ? "" : `, for ${outcome(fit, { y })}`;
+  return scale ? ` Coefficients are on the ${link} scale${event}.` : "";
+}
 
 /** How a model was chosen, to follow "chosen". @param {string} rule @param {Pick<CrossValidation, "folds"> | null} [cv] */
 export const chosenBy = (rule, cv) =>

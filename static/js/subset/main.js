@@ -1,3 +1,4 @@
+import { familyOf } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { chosen } from "../path/predictors.js";
@@ -90,7 +91,7 @@ const create = (dataset, store) => {
       score.show(title, scores, caption);
       if (fit.cv && figure !== figures.cv) validation.show(...validationOf(fit.cv, folds));
       else validation.node.hidden = true;
-      const lack = fit.family === "gaussian" ? "Residual sum of squares" : "Deviance";
+      const lack = familyOf(fit).least_squares ? "Residual sum of squares" : "Deviance";
       deviance.show(lack, deviances, "It never rises as terms are added, so it cannot choose the size.");
       numbers.replaceChildren(stats(modelNumbers(fit)));
       model.replaceChildren(...modelParts(fit, state.y, pinned));

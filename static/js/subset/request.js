@@ -1,6 +1,8 @@
 import { foldsOf } from "../folds.js";
-import { chosen } from "../path/predictors.js";
-import { numeric, responseRequest } from "../response.js";
+import { allows } from "../lib/capabilities.js";
+import { listRequest } from "../path/predictors.js";
+import { numeric } from "../response.js";
+import { among, rulesOf } from "../rules.js";
 
 export const SEARCHES = new Map([
   ["exhaustive", "Exhaustive"],
@@ -8,24 +10,16 @@ export const SEARCHES = new Map([
   ["backward", "Backward"],
   ["swap", "Forward with swaps"],
 ]);
-export const RULES = new Map([
-  ["bic", "BIC"],
-  ["aic", "AIC"],
-  ["cp", "Mallows’s Cp"],
-  ["cv-1se", "Cross-validation, one SE"],
-  ["cv-min", "Cross-validation, minimum"],
-  ["size", "A given size"],
-]);
 
 /** The searches that the family allows, the default first. @param {State} state */
-export const searchesFor = ({ family }) => (family ? ["forward", "backward"] : [...SEARCHES.keys()]);
+export const searchesFor = (state) => [...SEARCHES.keys()].filter((one) => allows("subset", state, "search", one));
 /** @param {State} state */
-export const searchOf = (state) => searchesFor(state).find((one) => one === state.search) ?? searchesFor(state)[0];
+export const searchOf = (state) => among(searchesFor(state), state.search);
 
 /** @param {State} state */
-export const rulesFor = ({ family }) => [...RULES.keys()].filter((rule) => !(family && rule === "cp"));
+export const rulesFor = (state) => rulesOf("subset", state);
 /** @param {State} state */
-export const ruleOf = (state) => rulesFor(state).find((rule) => rule === state.rule) ?? "bic";
+export const ruleOf = (state) => among(rulesFor(state), state.rule);
 
 /** A rule that needs folds turns them on. @param {State} state */
 export const cvOf = (state) => state.cv || (ruleOf(state).startsWith("cv-") ? "random" : "");
@@ -39,10 +33,8 @@ function choiceOf(state) {
 
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
-  const response = responseRequest(dataset, state);
-  const x = chosen(dataset, state);
-  if (!x.length) throw new Error("Choose at least one predictor.");
+  const list = listRequest(dataset, state);
   const limits = { max_size: numeric(state.largest), time_limit: numeric(state.seconds) };
   const cv = cvOf(state) ? foldsOf(state) : undefined;
-  return { route: "fits/subset", body: { ...response, x, search: searchOf(state), cv, ...choiceOf(state), ...limits } };
+  return { route: "fits/subset", body: { ...list, search: searchOf(state), cv, ...choiceOf(state), ...limits } };
 }

@@ -1,9 +1,11 @@
-import { BY_COLUMN, foldFields } from "../folds.js";
+import { foldFields, WAYS } from "../folds.js";
+import { capabilities } from "../lib/capabilities.js";
 import { encode, firstNames, offered } from "../path/predictors.js";
-import { dataSection, sizeFields } from "../path/settings.js";
+import { dataSection } from "../path/settings.js";
 import { weightsSection } from "../response.js";
+import { sizeFields } from "../rules.js";
 import { choice, entry } from "../ui/fields.js";
-import { cvOf, RULES, ruleOf, rulesFor, SEARCHES, searchesFor, searchOf } from "./request.js";
+import { cvOf, ruleOf, rulesFor, SEARCHES, searchesFor, searchOf } from "./request.js";
 
 // Past this many predictors an exhaustive search may not finish.
 const PRACTICAL = 40;
@@ -29,31 +31,31 @@ export function sections(dataset, current) {
       { key: "search", label: "Search", help: "Only an exhaustive search is sure to find the best.", value: searchOf },
       (state) => searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
     ),
-    ...sizeFields({ RULES, rulesFor, ruleOf }, "BIC keeps fewer terms than AIC.", () => current()?.chosen.size ?? 1),
+    ...sizeFields(rulesFor, "BIC keeps fewer terms than AIC.", () => current()?.chosen.size ?? 1),
   ];
+  const { time_limit } = capabilities.methods.subset.numbers;
   const limits = [
     entry(
       { key: "largest", label: "Largest size", help: "No subset of more terms is tried." },
       { min: "1", placeholder: "All" },
     ),
     entry(
-      { key: "seconds", label: "Time limit (s)", help: "Then the best so far is given." },
-      { min: "0", step: "any", placeholder: "30" },
+      { key: "seconds", label: "Time limit (s)", help: "Then the best so far is given.", range: () => time_limit },
+      { step: "any" },
     ),
   ];
   /** @type {Options} */
-  const ways = [["", "Off"], ["random", "Random folds"], ...BY_COLUMN];
-  const folds = foldFields(
-    dataset,
-    (state) => ways.slice(ruleOf(state).startsWith("cv-") ? 1 : 0),
-    (state) => Boolean(cvOf(state)),
-    { value: cvOf },
-  );
+  const ways = [["", "Off"], ["random", "Random folds"], ...WAYS.slice(1)];
+  const folds = foldFields(dataset, () => "subset", {
+    on: (state) => Boolean(cvOf(state)),
+    ways: (state) => ways.slice(ruleOf(state).startsWith("cv-") ? 1 : 0),
+    way: { value: cvOf },
+  });
   return [
-    dataSection(dataset, {}),
+    dataSection(dataset, {}, ["subset"]),
     { title: "Model", fields: search },
     { title: "Held-out rows", fields: folds, unfolded: (state) => Boolean(cvOf(state)) },
     { title: "Limits", fields: limits, unfolded: (state) => Boolean(state.largest || state.seconds) },
-    weightsSection(dataset),
+    weightsSection(dataset, () => "subset"),
   ];
 }

@@ -1,16 +1,18 @@
 // The chosen model, and the steps of the search.
+
+import { familyOf } from "../lib/capabilities.js";
 import { number, pValue } from "../lib/format.js";
+import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
 import { table } from "../ui/table.js";
-import { RULES } from "./request.js";
 
 /** @param {SubsetFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, term_names, family, rows, proved }) {
   return [
     ["Terms", `${number(chosen.size)} of ${number(term_names.length)}`],
     ["df", number(chosen.df)],
-    [family === "gaussian" ? "RSS" : "Deviance", number(chosen.deviance)],
+    [familyOf({ family }).least_squares ? "RSS" : "Deviance", number(chosen.deviance)],
     ["BIC", number(chosen.bic, 5)],
     ["Proved best", proved ? "Yes" : "No"],
     ["Rows used", number(rows.used)],
@@ -19,7 +21,7 @@ export function modelNumbers({ chosen, term_names, family, rows, proved }) {
 
 /** @param {SubsetFit} fit @param {string | undefined} y @param {SubsetFit | undefined} pinned */
 export const modelParts = (fit, y, pinned) => [
-  heading("The chosen model", `${RULES.get(fit.chosen.by)}.${coefficientScale(fit, y)}`),
+  heading("The chosen model", `${RULES[fit.chosen.by]}.${coefficientScale(fit, y)}`),
   coefficientTable(Object.keys(fit.chosen.coefficients), fit.chosen, pinned?.chosen),
 ];
 

@@ -1,5 +1,6 @@
 // The page that shows how a file was read. Each change makes a new dataset, and a step in the history.
 import { datasetRoute, get, ROOT } from "../lib/api.js";
+import { loadCapabilities } from "../lib/capabilities.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
 import { plainly } from "../lib/reading.js";
@@ -54,8 +55,11 @@ function reread(options, refuse) {
  * @param {State} state @param {AbortSignal} signal
  */
 async function show({ data = "", column }, signal) {
-  /** @type {Dataset} */
-  const next = data === dataset?.id ? dataset : await get(datasetRoute(data), signal);
+  /** @type {[Dataset, unknown]} */
+  const [next] = await Promise.all([
+    data === dataset?.id ? dataset : get(datasetRoute(data), signal),
+    loadCapabilities(),
+  ]);
   const total = next.columns.length;
   const wanted = Math.min(Math.max(Number(column) || 1, 1), total) - 1;
   const offset = Math.floor(wanted / COLUMNS) * COLUMNS;

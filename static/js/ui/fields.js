@@ -13,6 +13,7 @@ import { number } from "../lib/format.js";
  * @property {boolean} [half] Takes half a row.
  * @property {(state: State) => boolean} [when] Whether it applies.
  * @property {(state: State) => string} [value] What to show, if not simply the setting.
+ * @property {(state: State) => NumberRange | undefined} [range] A number's limits and default, from the server.
  * @property {(value: string) => State} [changes] What a new value changes, if not only the setting.
  */
 
@@ -58,11 +59,15 @@ export function choice(spec, options) {
   return field(spec, select, (value, state) => fill(select, Array.isArray(options) ? options : options(state), value));
 }
 
-/** @param {Spec} spec @param {Partial<HTMLInputElement>} attributes */
-export function entry(spec, attributes) {
+/** @param {Spec} spec @param {Partial<HTMLInputElement>} [attributes] */
+export function entry(spec, attributes = {}) {
   const input = el("input", { className: "input", type: "number", autocomplete: "off", ...attributes });
-  return field(spec, input, (value) => {
+  return field(spec, input, (value, state) => {
     input.value = value;
+    if (!spec.range) return;
+    const range = spec.range(state);
+    const placeholder = range?.default ?? attributes.placeholder ?? "Auto";
+    Object.assign(input, { min: range?.at_least ?? range?.above ?? "", max: range?.at_most ?? "", placeholder });
   });
 }
 
