@@ -1,6 +1,7 @@
 // The types that the pages share. They are ambient, as are the API's schemas in openapi.d.ts, so no module imports them.
 
 type Store = import("./lib/store.js").Store;
+type Page<Result extends Reply> = import("./workspace.js").Page<Result>;
 type Field = import("./ui/fields.js").Field;
 type Options = import("./ui/fields.js").Options;
 type Section = import("./ui/form.js").Section;
@@ -24,6 +25,8 @@ interface Call {
 }
 /** A table to download: its headings, then its rows. */
 type Sheet = (Cell | undefined)[][];
+/** Those on offer, by name. Each is made only when it is wanted. */
+type Sheets = Record<string, (() => Sheet) | false | null | undefined>;
 type KeyNumbers = [name: string, value: string][];
 /** A result in words. */
 interface Story {

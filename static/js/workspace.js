@@ -29,15 +29,13 @@ import { blame, settle, working } from "./ui/status.js";
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
  * @property {(result: Result, state: State) => KeyNumbers} numbers
  * @property {(result: Result, state: State) => Story} story
- * @property {(result: Result, state: State) => [name: string, make: () => Sheet][]} sheets
+ * @property {(result: Result, state: State) => Sheets} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
  * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.
  * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] One that needs a request.
  */
-
-/** @template {Reply} Result @typedef {(dataset: Dataset, store: Store) => Page<Result>} Maker */
 
 const main = find("#workspace");
 
@@ -119,7 +117,7 @@ function connect(page, dataset, store, unfit) {
 const wishOf = ({ page, state: { y } }) =>
   y ? { y, method: ["curve", "groups"].includes(page) ? "smoothing-spline" : "path" } : {};
 
-/** @template {Reply} Result @param {Maker<Result>} create */
+/** @template {Reply} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
 export async function openWorkspace(create) {
   const store = new Store(main.dataset.page ?? "");
   const { data, question } = store.state;

@@ -1,5 +1,5 @@
 import { familyOf } from "../lib/capabilities.js";
-import { el, find } from "../lib/dom.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { chosen } from "../path/predictors.js";
 import { withPinned } from "../story/pin.js";
@@ -65,11 +65,10 @@ function resize({ node }, sizes) {
   for (const [name, size] of Object.entries(sizes)) node.style.setProperty(`--${name}`, String(size));
 }
 
-/** @type {import("../workspace.js").Maker<AdaptiveFit>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** @type {AdaptiveFit | undefined} */
   let current;
-  const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), el("p", { className: "note" })];
+  const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), footnote()];
   const [tree, score, importance] = ["tree", "score", "importance"].map((id) => new Panel(id));
   const curves = new Gallery("dependence");
   const model = el("section", { id: "model", className: "card panel fitted" });
@@ -86,7 +85,7 @@ const create = (dataset, store) => {
   );
   find("#side").append(importance.node);
 
-  return {
+  return /** @satisfies {Page<AdaptiveFit>} */ ({
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
     request: (state) => requestOf(dataset, state),
@@ -114,7 +113,5 @@ const create = (dataset, store) => {
       // Terms need the width; leaves are read beside their tree.
       (fit.terms ? score : importance).node.after(model);
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -5,7 +5,7 @@ import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { linearPredictor } from "../story/words.js";
 import { heading } from "../ui/coefficients.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
 
 /** @typedef {{split: Split, met: boolean}} Step */
 
@@ -16,11 +16,8 @@ const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, tex
 
 /** @param {AdaptiveFit} fit @param {MarsTerm[]} terms */
 function termParts(fit, terms) {
-  const headings = [
-    { title: "Term" },
-    { title: "Coefficient", numeric: true },
-    { title: "Share", hint: "What the fit would lose without it, against the other terms", numeric: true },
-  ];
+  const hint = "What the fit would lose without it, against the other terms";
+  const headings = ["Term", ...numeric("Coefficient"), { title: "Share", hint, numeric: true }];
   const rows = [...terms]
     .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
     .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
@@ -52,11 +49,7 @@ function leaves(nodes, place, steps) {
 
 /** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
 function leafParts(fit, nodes) {
-  const headings = [
-    { title: "Where" },
-    { title: "Rows", numeric: true },
-    { title: familyOf(fit).binary ? "Probability" : "Mean", numeric: true },
-  ];
+  const headings = ["Where", ...numeric("Rows", familyOf(fit).binary ? "Probability" : "Mean")];
   const all = leaves(nodes, 0, []);
   const rows = all
     .slice(0, LISTED)

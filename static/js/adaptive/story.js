@@ -1,8 +1,7 @@
 // MARS or trees in plain sentences, and as tables to download.
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
-import { counted, number } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
 import { leafSheet } from "./model.js";
 import { methodOf, rangeOf } from "./request.js";
@@ -53,22 +52,16 @@ export function storyOf(fit, state) {
   };
 }
 
-/** @param {AdaptiveFit} fit @returns {[string, () => Sheet][]} */
+/** @param {AdaptiveFit} fit @returns {Sheets} */
 export function sheetsOf({ importance, partial_dependence, terms, intercept, nodes }) {
   const dependence = () => [
     ["column", "value", "link"],
     ...partial_dependence.flatMap(({ column, x, link }) => x.map((value, i) => [column, value, link[i]])),
   ];
-  /** @type {[string, () => Sheet][]} */
-  const sheets = [
-    ["Importance", () => byRecords(importance, ["column", "share"])],
-    ["Partial dependence", dependence],
-  ];
-  if (terms)
-    sheets.push([
-      "Terms",
-      () => [...byRecords(terms, ["name", "coefficient", "share"]), ["(intercept)", intercept, null]],
-    ]);
-  if (nodes) sheets.push(["Leaves", () => leafSheet(nodes)]);
-  return sheets;
+  return {
+    Importance: () => byRecords(importance, ["column", "share"]),
+    "Partial dependence": dependence,
+    Terms: terms && (() => [...byRecords(terms, ["name", "coefficient", "share"]), ["(intercept)", intercept, null]]),
+    Leaves: nodes && (() => leafSheet(nodes)),
+  };
 }

@@ -1,6 +1,6 @@
 // The list of terms, each with its kind, its options and a way to remove it.
 /** @import { Control } from "../ui/fields.js" */
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { kindField, optionFields } from "./options.js";
 import { columnsOf, termsOf, withTerms } from "./terms.js";
 
@@ -38,7 +38,7 @@ export const termList = (dataset, store) => (set) => {
       "details",
       { name: "term", hidden: !options.length, open: open === index },
       summary,
-      el("div", { className: "fields" }, ...options.map((control) => control.node)),
+      div("fields", ...options.map((control) => control.node)),
     );
     details.ontoggle = () => {
       if (details.open || open === index) open = details.open ? index : -1;

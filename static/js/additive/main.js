@@ -1,6 +1,6 @@
 import { answersCard } from "../answers/card.js";
 import { curvesOf } from "../curve/request.js";
-import { el, find } from "../lib/dom.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
@@ -12,14 +12,13 @@ import { sheetsOf, storyOf } from "./story.js";
 import { keyNumbers, summaryParts } from "./summary.js";
 import { columnsOf, firstTerms, termsOf, withTerms } from "./terms.js";
 
-/** @type {import("../workspace.js").Maker<Curves>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
   let shown = [];
   const summary = el("section", { id: "summary", className: "card panel" });
   const steps = el("div", { id: "steps", className: "panels" });
   const panels = new Gallery("term");
-  const legend = el("p", { className: "note" });
+  const legend = footnote();
   const answers = answersCard(dataset, store, {
     request: (state) => requestOf(dataset, state),
     columns({ fits: [fit] }, state) {
@@ -31,7 +30,7 @@ const create = (dataset, store) => {
   });
   find("#primary").append(summary, steps, panels.node, legend, answers.node);
 
-  return {
+  return /** @satisfies {Page<Curves>} */ ({
     sections: sections(dataset, store),
     defaults: (state) => withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
@@ -52,7 +51,5 @@ const create = (dataset, store) => {
       shown = [curves, pinned];
       answers.show(curves, state);
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

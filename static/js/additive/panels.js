@@ -1,6 +1,5 @@
 // A title, a figure and a caption for each term.
-import { counted, number } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
+import { counted, number, prose } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
 
 /** @param {TermFit} term @param {Figure} figure */
@@ -17,20 +16,11 @@ function captionOf(term, { layout: { meta = {} } }) {
 /** @param {CurveFit} fit @param {CurveFit | undefined} pinned */
 export function termPanels({ terms = [], figures }, pinned) {
   return terms.flatMap((term) => {
-    const [flat, solid] = [figures?.[`term:${term.name}`], figures?.[`surface:${term.name}`]];
+    const key = `term:${term.name}`;
+    const [flat, solid] = [figures?.[key], figures?.[`surface:${term.name}`]];
     return [
-      ...(flat
-        ? [
-            {
-              title: term.name,
-              figure: withPinned(flat, pinned?.figures?.[`term:${term.name}`]),
-              caption: captionOf(term, flat),
-            },
-          ]
-        : []),
-      ...(solid
-        ? [{ title: `${term.name} in 3-D`, figure: solid, caption: "The height is the effect. Drag to turn it." }]
-        : []),
-    ];
+      flat && { title: term.name, figure: withPinned(flat, pinned?.figures?.[key]), caption: captionOf(term, flat) },
+      solid && { title: `${term.name} in 3-D`, figure: solid, caption: "The height is the effect. Drag to turn it." },
+    ].flatMap((panel) => panel ?? []);
   });
 }

@@ -1,14 +1,14 @@
 // What stepwise selection did, and what dropping each remaining term would cost.
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
 
 const ACTIONS = { start: "Start", add: "Add", drop: "Drop" };
 
 /** @param {string} title @param {string[]} titles @param {(string | null)[][]} rows @param {string} note */
 function card(title, titles, rows, note) {
-  const headings = titles.map((title, i) => ({ title, numeric: i > 0 }));
-  const parts = [el("h2", {}, title), table(title, headings, rows), el("p", { className: "note" }, note)];
+  const headings = [titles[0], ...numeric(...titles.slice(1))];
+  const parts = [el("h2", {}, title), table(title, headings, rows), footnote(note)];
   return el("section", { className: "card panel" }, ...parts);
 }
 

@@ -2,8 +2,7 @@
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
 import { familyOf } from "../lib/capabilities.js";
-import { counted, number, percent } from "../lib/format.js";
-import { joined, named, prose } from "../lib/prose.js";
+import { counted, joined, named, number, percent, prose } from "../lib/format.js";
 import { likelihood, outcome } from "../story/words.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
@@ -52,7 +51,7 @@ export function storyOf({ fits: [fit] }, state) {
   };
 }
 
-/** @param {Curves} curves @returns {[string, () => Sheet][]} */
+/** @param {Curves} curves @returns {Sheets} */
 export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
   const tests = terms.map(({ name, df, test, nonlinear }) => ({
     ...test,
@@ -67,11 +66,11 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
       sheet: curveSheet(one.curve, "x"),
     })),
   );
-  /** @type {[string, () => Sheet][]} */
-  const sheets = [["Terms", () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"])]];
-  if (coefficients.length)
-    sheets.push(["Coefficients", () => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])]);
-  if (curves.length) sheets.push(["Curves", () => stacked(["term", "level"], curves)]);
-  if (stepwise) sheets.push(["Steps", () => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])]);
-  return sheets;
+  return {
+    Terms: () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"]),
+    Coefficients:
+      coefficients.length > 0 && (() => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])),
+    Curves: curves.length > 0 && (() => stacked(["term", "level"], curves)),
+    Steps: stepwise && (() => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])),
+  };
 }

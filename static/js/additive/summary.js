@@ -1,10 +1,10 @@
 // The model's key numbers and its table of terms.
 
 import { familyOf } from "../lib/capabilities.js";
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { number, pValue } from "../lib/format.js";
 import { outcome } from "../story/words.js";
-import { stats, table } from "../ui/table.js";
+import { numeric, stats, table } from "../ui/table.js";
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */
 export function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
@@ -29,11 +29,8 @@ function basisVerdict({ basis_check: check }) {
 /** @param {CurveFit} fit @param {State} state */
 export function summaryParts(fit, { y }) {
   const headings = [
-    { title: "Term" },
-    { title: "df", numeric: true },
-    { title: familyOf(fit).has_scale ? "F" : "χ²", numeric: true },
-    { title: "p: any effect", numeric: true },
-    { title: "p: non-linear", numeric: true },
+    "Term",
+    ...numeric("df", familyOf(fit).has_scale ? "F" : "χ²", "p: any effect", "p: non-linear"),
     { title: "Check of k", hint: "Whether more knots would find pattern in the residuals", numeric: true },
   ];
   const rows = (fit.terms ?? []).map((term) => [
@@ -51,6 +48,6 @@ export function summaryParts(fit, { y }) {
     el("h2", {}, `Additive model for ${outcome(fit, { y })}`),
     el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
-    el("p", { className: "note" }, note),
+    footnote(note),
   ];
 }

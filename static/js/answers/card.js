@@ -4,7 +4,7 @@ import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
 import { allows, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { declareCall } from "../story/drawer.js";
@@ -35,11 +35,7 @@ function told({ each, all, note }, reply, asked) {
     ...paragraphs(each?.(fit, asked) ?? []),
   ]);
   const more = each && reply.fits.length > TOLD ? `Only the first ${TOLD} groups are described. ` : "";
-  return [
-    ...groups,
-    ...paragraphs(all?.(reply, asked) ?? []),
-    el("p", { className: "note" }, more + note(reply, asked)),
-  ];
+  return [...groups, ...paragraphs(all?.(reply, asked) ?? []), footnote(more + note(reply, asked))];
 }
 
 /** @param {Dataset} dataset @param {Store} store @param {Source} source */
@@ -49,16 +45,16 @@ export function answersCard(dataset, store, source) {
   const tabs = [...QUESTIONS].map(([ask, { name }]) =>
     el("button", { type: "button", value: ask, onclick: () => store.set({ ask }) }, name),
   );
-  const controls = questionFields(() => asked).map((field) => field((changes) => store.set(changes)));
+  const controls = questionFields(() => asked).map((field) => field(store.set));
   const text = el("div", { className: "sentences", ariaLive: "polite" });
   const plots = new Gallery("answer");
-  const fields = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
+  const fields = div("fields", ...controls.map(({ node }) => node));
   const questions = el("div", { className: "questions", role: "group", ariaLabel: "Questions" }, ...tabs);
   const node = el(
     "section",
     { id: "answers", className: "card panel fitted" },
     el("header", {}, el("h2", {}, "Answers"), questions),
-    el("div", { className: "answer" }, el("div", {}, fields, text), plots.node),
+    div("answer", el("div", {}, fields, text), plots.node),
   );
 
   /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] */
@@ -112,7 +108,7 @@ export function answersCard(dataset, store, source) {
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
       const doubted = question !== CHECKS && curves.warnings.some(({ code }) => DOUBTS.includes(code));
       const doubt = doubted ? "Mind the warning above: this may be overconfident." : "";
-      const notes = [held, doubt].map((note) => el("p", { className: "note" }, note));
+      const notes = [held, doubt].map((note) => footnote(note));
       const figures = question.plots(reply.figures ?? {}, asked);
       say(
         [...told(question, reply, asked), ...notes, ...warningMessages(fresh)],

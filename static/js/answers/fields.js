@@ -1,5 +1,7 @@
 // The controls beside each question.
 /** @import { Asked } from "./questions.js" */
+
+import { intervalsOf } from "../lib/capabilities.js";
 import { choice, entry } from "../ui/fields.js";
 
 /** @typedef {{axes: string[], categories: string[], levels: string[]}} Choices */
@@ -59,18 +61,8 @@ export function questionFields(now) {
       { key: "baseline", label: "Baseline", half: true, when: (s) => during("groups")(s) && now().levels.length > 0 },
       () => listed(now().levels),
     ),
-    choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, ({ family }) =>
-      family === "binomial"
-        ? [
-            ["", "Simultaneous"],
-            ["pointwise", "Nothing"],
-          ]
-        : [
-            ["", "Simultaneous and prediction"],
-            ["simultaneous", "Simultaneous"],
-            ["prediction", "Prediction"],
-            ["pointwise", "Nothing"],
-          ],
+    choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, (state) =>
+      intervalsOf(now().method, state) ? BANDS : [["", "Simultaneous"], BANDS[3]],
     ),
   ];
 }

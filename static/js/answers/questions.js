@@ -1,8 +1,7 @@
 // Each question: what it adds to the fit's request, and how its reply is told and drawn.
 
 import { allows } from "../lib/capabilities.js";
-import { percent } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
+import { percent, prose } from "../lib/format.js";
 import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";

@@ -1,6 +1,5 @@
 // Numbers, places and evidence, as they read in a sentence.
-import { number, pValue } from "../lib/format.js";
-import { joined } from "../lib/prose.js";
+import { joined, number, pValue } from "../lib/format.js";
 
 /** Words for places along a column, with enough digits to tell them apart within its range. @param {Column | undefined} column */
 export function placesOn(column) {

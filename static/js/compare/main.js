@@ -1,6 +1,6 @@
 import { foldFields, foldsOf } from "../folds.js";
 import { capabilities } from "../lib/capabilities.js";
-import { button, el, find } from "../lib/dom.js";
+import { button, div, el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { address } from "../lib/store.js";
 import { carried } from "../lib/tabs.js";
@@ -21,7 +21,7 @@ const modelList = (dataset) => (set) => {
     set({ models: ticked.map(({ value }) => value).join(",") || "none" });
   };
   return {
-    node: el("div", { className: "field" }, list),
+    node: div("field", list),
     show(state) {
       const [models, keys] = [suitable(dataset, state), picked(dataset, state).map(({ key }) => key)];
       if (list.textContent !== models.map(({ name }) => name).join("")) {
@@ -41,14 +41,13 @@ function requestOf(dataset, state) {
   return { route: "compare", body: { ...response, cv: foldsOf(state), fits } };
 }
 
-/** @type {import("../workspace.js").Maker<Ranking>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   const all = button("Try them all", () => store.set({ models: "all" }), "primary");
-  const plot = new Panel("ranking", { below: [el("div", { className: "tools" }, all)] });
+  const plot = new Panel("ranking", { below: [div("tools", all)] });
   const details = el("section", { id: "scores", className: "card panel" });
   find("#primary").append(plot.node, details);
 
-  return {
+  return /** @satisfies {Page<Ranking>} */ ({
     sections: [
       dataSection(dataset, {}, Object.keys(capabilities.methods)),
       { title: "Models", fields: [modelList(dataset)] },
@@ -75,7 +74,5 @@ const create = (dataset, store) => {
       plot.show(`Which model predicts ${state.y} best?`, result.figures?.ranking, caption);
       details.replaceChildren(...rankingParts(result, addressOf));
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -1,6 +1,7 @@
 // The models that suit a table, each as a request and as the state of its own page.
 
 import { allows, familyOf, takesResponse } from "../lib/capabilities.js";
+import { columnOf } from "../lib/columns.js";
 import { chosen, curvable, encode } from "../path/predictors.js";
 
 /** @typedef {{key: string, name: string, method: string, request: Payload, page: string, state: State}} Model */
@@ -18,69 +19,47 @@ export function suitable(dataset, state) {
   const listed = encode(dataset, new Set(x));
   const search = allows("subset", state, "search", "exhaustive") && x.length <= 25 ? "exhaustive" : "forward";
 
-  /** @param {string} key @param {string} name @param {Payload[] | string[] | (Payload | string)[]} terms */
-  const additive = (key, name, terms) => {
-    const specs = terms.map((term) => (typeof term === "string" ? { kind: plainKind(term), column: term } : term));
-    return {
-      key,
-      name,
-      method: "additive",
-      request: { x: terms },
-      page: "additive",
-      state: { x: JSON.stringify(specs) },
-    };
+  /** @param {string} column */
+  const plain = (column) => ({ kind: columnOf(dataset, column)?.type === "category" ? "category" : "linear", column });
+  /** @param {(Payload | string)[]} terms */
+  const additive = (terms) => {
+    const specs = terms.map((term) => (typeof term === "string" ? plain(term) : term));
+    return { method: "additive", request: { x: terms }, page: "additive", state: { x: JSON.stringify(specs) } };
   };
-  /** @param {string} name */
-  const plainKind = (name) =>
-    dataset.columns.find((one) => one.name === name)?.type === "category" ? "category" : "linear";
-  /** @param {string} key @param {string} name @param {Payload} request @param {State} own */
-  const path = (key, name, request, own) => {
-    const shown = { x: listed, rule: "cv-min", folds: "5", ...own };
-    return { key, name, method: "path", request: { x, ...TUNED, ...request }, page: "path", state: shown };
-  };
-  /** @param {string} method @param {string} name */
-  const adaptive = (method, name) => {
-    return {
-      key: method,
-      name,
-      method,
-      request: { x, partial_dependence: [] },
-      page: "adaptive",
-      state: { x: listed, method },
-    };
-  };
+  /** @param {string} method @param {string} page @param {Payload} request @param {State} own */
+  const list = (method, page, request, own) => ({
+    method,
+    request: { x, ...request },
+    page,
+    state: { x: listed, ...own },
+  });
+  /** @param {Payload} request @param {State} own */
+  const path = (request, own) => list("path", "path", { ...TUNED, ...request }, { rule: "cv-min", folds: "5", ...own });
+  /** @param {string} kind */
+  const penalised = (kind) => path({ penalty: { kind } }, { penalty: kind });
+  /** @param {string} method */
+  const adaptive = (method) => list(method, "adaptive", { partial_dependence: [] }, { method });
   const smooths = x.map((column) => (curved.has(column) ? { kind: "smooth", column, k: curves > 3 ? 6 : 10 } : column));
-  /** @type {[boolean, Model][]} */
+  const searched = search === "forward" ? "Forward selection" : "Best subset";
+  const smoothable = curves > 0 && x.length <= 20 && 2 * (columns + 4 * curves) < dataset.rows;
+  // Without least squares it would take longer than all the rest.
+  const relaxable = familyOf(state).least_squares && x.length > 2 && columns <= 300;
+  /** @type {[key: string, name: string, suits: boolean, Omit<Model, "key" | "name">][]} */
   const models = [
-    [x.length <= 100 && 2 * columns < dataset.rows, additive("linear", "Linear", x)],
-    [
-      curves > 0 && x.length <= 20 && 2 * (columns + 4 * curves) < dataset.rows,
-      additive("additive", "Additive", smooths),
-    ],
-    [true, path("lasso", "Lasso", {}, {})],
-    [true, path("ridge", "Ridge", { penalty: { kind: "ridge" } }, { penalty: "ridge" })],
-    [x.length > 1, path("net", "Elastic net", { penalty: { kind: "elastic-net" } }, { penalty: "elastic-net" })],
-    // Without least squares it would take longer than all the rest.
-    [
-      familyOf(state).least_squares && x.length > 2 && columns <= 300,
-      path("relaxed", "Relaxed lasso", { relax: 0.5 }, { relax: "0.5" }),
-    ],
-    [
-      x.length > 1 && x.length <= 100,
-      {
-        key: "subset",
-        name: search === "forward" ? "Forward selection" : "Best subset",
-        method: "subset",
-        request: { x, search },
-        page: "subset",
-        state: { x: listed, search },
-      },
-    ],
-    [columns <= 200, adaptive("mars", "MARS")],
-    [columns <= 200, adaptive("cart", "Pruned tree")],
-    [columns <= 200, adaptive("mart", "Boosted trees")],
+    ["linear", "Linear", x.length <= 100 && 2 * columns < dataset.rows, additive(x)],
+    ["additive", "Additive", smoothable, additive(smooths)],
+    ["lasso", "Lasso", true, path({}, {})],
+    ["ridge", "Ridge", true, penalised("ridge")],
+    ["net", "Elastic net", x.length > 1, penalised("elastic-net")],
+    ["relaxed", "Relaxed lasso", relaxable, path({ relax: 0.5 }, { relax: "0.5" })],
+    ["subset", searched, x.length > 1 && x.length <= 100, list("subset", "subset", { search }, { search })],
+    ["mars", "MARS", columns <= 200, adaptive("mars")],
+    ["cart", "Pruned tree", columns <= 200, adaptive("cart")],
+    ["mart", "Boosted trees", columns <= 200, adaptive("mart")],
   ];
-  return models.filter(([suits, { method }]) => suits && takesResponse(method, state)).map(([, model]) => model);
+  return models.flatMap(([key, name, suits, own]) =>
+    suits && takesResponse(own.method, state) ? { key, name, ...own } : [],
+  );
 }
 
 /** @param {Dataset} dataset @param {State} state */

@@ -1,5 +1,5 @@
 // A comparison as a table.
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "../ui/table.js";
 
@@ -7,7 +7,7 @@ import { table } from "../ui/table.js";
 const OF_BANDS = ["uneven-spread", "overdispersion", "autocorrelation"];
 const HEADINGS = [
   { title: "Rank", numeric: true },
-  { title: "Model" },
+  "Model",
   { title: "Held-out error", note: "± SE", numeric: true },
   { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
   { title: "df", numeric: true },
@@ -32,7 +32,7 @@ export function rankingParts(result, addressOf) {
     (error
       ? [`Not ranked. ${error.detail}`]
       : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
-    ).map((text) => el("p", { className: "note" }, el("strong", {}, `${name}: `), text)),
+    ).map((text) => footnote(el("strong", {}, `${name}: `), text)),
   );
   return [
     el("h2", {}, "The ranking"),

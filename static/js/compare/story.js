@@ -1,8 +1,7 @@
 // A comparison in plain sentences, and as a table to download.
 import { foldsText } from "../folds.js";
 import { familyOf } from "../lib/capabilities.js";
-import { counted, number } from "../lib/format.js";
-import { joined, named, prose } from "../lib/prose.js";
+import { counted, joined, named, number, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { ranked } from "./results.js";
 
@@ -51,7 +50,7 @@ export const storyOf = (result, state, predictors, untried) => ({
   ),
 });
 
-/** @param {Ranking} result @returns {[string, () => Sheet][]} */
+/** @param {Ranking} result @returns {Sheets} */
 export function sheetsOf(result) {
   const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df } }) => [
     rank,
@@ -62,7 +61,7 @@ export function sheetsOf(result) {
     difference.se,
     df,
   ]);
-  return [
-    ["Ranking", () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows]],
-  ];
+  return {
+    Ranking: () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows],
+  };
 }

@@ -1,6 +1,6 @@
 import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
-import { afterPaint, el, find } from "../lib/dom.js";
+import { afterPaint, div, el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
 import { onScale } from "../story/words.js";
@@ -30,15 +30,14 @@ const zoomKept = ({ data, layout }, { x, y, by, family, offset, where, log_x, lo
   layout: { ...layout, uirevision: JSON.stringify([x, y, by, family, offset, where, log_x, log_y]) },
 });
 
-/** @type {import("../workspace.js").Maker<Curves>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   const numbers = el("div", { id: "numbers" });
   const groups = el("div", { id: "groups" });
   const iterations = el("details", { id: "iterations" });
   const slider = dfSlider(store);
   const fit = new Panel("fit", { tall: true, above: [numbers], below: [slider.node, groups, iterations] });
   const [knots, selection] = [knotHandles(dataset, store, fit.plot), boxSelection(dataset, store, fit.plot)];
-  const logs = logFields(dataset).map((field) => field((changes) => store.set(changes)));
+  const logs = logFields(dataset).map((field) => field(store.set));
   const derivative = new Panel("derivative");
   const criterion = criterionPanel(dataset);
   const basis = basisPanel(dataset);
@@ -54,10 +53,7 @@ const create = (dataset, store) => {
   });
   const drag = motion(fit.plot, plainRequest, showNumbers);
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
-  fit.plot.node.after(
-    el("div", { className: "tools" }, ...logs.map(({ node }) => node), selection.toggle, knots.node),
-    selection.bar,
-  );
+  fit.plot.node.after(div("tools", ...logs.map(({ node }) => node), selection.toggle, knots.node), selection.bar);
   find("#primary").append(fit.node, derivative.node);
   find("#secondary").before(answers.node);
   find("#secondary").append(criterion.node, basis.node);
@@ -78,7 +74,7 @@ const create = (dataset, store) => {
     derivative.show(title, figures?.derivative, `Per ${unit}, with a pointwise ${percent(coverage)} band.`);
   }
 
-  return {
+  return /** @satisfies {Page<Curves>} */ ({
     sections: sections(dataset, store),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     request: (state) => requestOf(dataset, state),
@@ -115,7 +111,5 @@ const create = (dataset, store) => {
       drag.follow(state);
     },
     sketch: drag.fetchNext,
-  };
-};
-
-openWorkspace(create);
+  });
+});

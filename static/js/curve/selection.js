@@ -3,7 +3,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { clausesOf, clauseText, withClauses } from "../rows/where.js";
 
@@ -37,9 +37,8 @@ export function boxSelection(dataset, store, plot) {
   const sheet = el("div", { className: "selecting", hidden: true }, box);
   const toggle = button("Select points", () => select(Boolean(sheet.hidden)));
   const words = el("p");
-  const actions = el(
-    "div",
-    { className: "tools" },
+  const actions = div(
+    "tools",
     button("Leave these out", () => filter([{ not: conditions }]), ""),
     button("Keep only these", () => filter(conditions), ""),
   );

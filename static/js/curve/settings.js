@@ -71,22 +71,16 @@ const dfField = () =>
 
 /** They change the plot, and not the fit. @param {Dataset} dataset */
 export const logFields = (dataset) => [
-  toggle(
-    {
-      key: "log_x",
-      label: "Log x",
-      when: ({ x }) => columnOf(dataset, x)?.type === "number" && Number(columnOf(dataset, x)?.max) > 0,
-    },
-    false,
-  ),
-  toggle(
-    {
-      key: "log_y",
-      label: "Log y",
-      when: (state) => Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0),
-    },
-    false,
-  ),
+  toggle({
+    key: "log_x",
+    label: "Log x",
+    when: ({ x }) => columnOf(dataset, x)?.type === "number" && Number(columnOf(dataset, x)?.max) > 0,
+  }),
+  toggle({
+    key: "log_y",
+    label: "Log y",
+    when: (state) => Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0),
+  }),
 ];
 
 /** @param {Dataset} dataset @param {{state: State}} store

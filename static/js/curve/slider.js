@@ -1,4 +1,4 @@
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 
 const STEPS = 200;
@@ -29,15 +29,8 @@ export function dfSlider(store) {
   const typed = el("input", { id: "df-entry", className: "input", type: "number", min: "2", step: "any" });
   const lambda = el("output", { id: "lambda" });
   const automatic = button("Automatic", () => store.set({ df: "" }), "");
-  const ends = el("div", { className: "row note" }, el("span", {}, "Straight line"), el("span", {}, "Through every x"));
-  const node = el(
-    "div",
-    { className: "slider" },
-    el("label", {}, "df", typed),
-    el("div", { className: "track" }, range, ends),
-    lambda,
-    automatic,
-  );
+  const ends = div("row note", el("span", {}, "Straight line"), el("span", {}, "Through every x"));
+  const node = div("slider", el("label", {}, "df", typed), div("track", range, ends), lambda, automatic);
 
   const position = () =>
     range.valueAsNumber === STEPS

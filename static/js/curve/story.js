@@ -3,8 +3,7 @@ import { placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { counted, number, percent } from "../lib/format.js";
-import { joined, prose, withArticle } from "../lib/prose.js";
+import { counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
 import { likelihood, outcome } from "../story/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
 
@@ -132,7 +131,7 @@ export const curveSheet = (curve, x) =>
     ["se_of_link", curve?.se],
   ]);
 
-/** @param {Curves} curves @param {State} state @returns {[string, () => Sheet][]} */
+/** @param {Curves} curves @param {State} state @returns {Sheets} */
 export function sheetsOf({ fits }, { x = "", by }) {
   /** One table for all groups, with the group first. @param {(fit: CurveFit) => Sheet} make */
   const perFit = (make) => () => {
@@ -144,8 +143,5 @@ export function sheetsOf({ fits }, { x = "", by }) {
     ["rows", "df", "lambda", "sigma", "deviance", "aic"],
     [rows.used, df, lambda, sigma, deviance, aic],
   ];
-  return [
-    ["Curve", perFit(({ curve }) => curveSheet(curve, x))],
-    ["Key numbers", perFit(numbers)],
-  ];
+  return { Curve: perFit(({ curve }) => curveSheet(curve, x)), "Key numbers": perFit(numbers) };
 }

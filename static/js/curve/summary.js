@@ -2,9 +2,8 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
-import { counted, number, percent } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
-import { table } from "../ui/table.js";
+import { counted, number, percent, prose } from "../lib/format.js";
+import { numeric, table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
 const LISTED = 200;
@@ -68,7 +67,7 @@ export function groupTable({ fits }, by) {
   const names = [...new Set(listed.flatMap(({ numbers }) => [...numbers.keys()]))];
   const rows = listed.map(({ label, numbers }) => [label, ...names.map((name) => numbers.get(name) ?? null)]);
   const heading = { title: by, note: fits.length > LISTED ? `the first ${LISTED}` : "" };
-  return table("Each group’s fit", [heading, ...names.map((title) => ({ title, numeric: true }))], rows);
+  return table("Each group’s fit", [heading, ...numeric(...names)], rows);
 }
 
 /** The IRLS traces of a logistic or Poisson fit. @param {Curves} curves @param {State} state */
@@ -88,12 +87,8 @@ export function iterationDetails({ fits }, { by }) {
   );
   const outcome = traces.every(({ converged }) => converged) ? "converged in" : "had not converged after";
   const steps = counted(Math.max(...traces.map(({ deviance }) => deviance.length)), "iteration");
-  const headings = ["Deviance", "With penalty", "Largest change", "Halvings"].map((title) => ({
-    title,
-    numeric: true,
-  }));
   return [
     el("summary", {}, `IRLS ${outcome} ${by ? "at most " : ""}${steps}`),
-    table("Iterations", [{ title: "Iteration" }, ...headings], rows),
+    table("Iterations", ["Iteration", ...numeric("Deviance", "With penalty", "Largest change", "Halvings")], rows),
   ];
 }

@@ -1,31 +1,13 @@
 // One HTML file with what the page shows. It has no script, and loads nothing.
 import { ROOT } from "../lib/api.js";
-import { el, find } from "../lib/dom.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { Plot } from "../ui/plot.js";
 import { save } from "./save.js";
 
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const LEFT_OUT =
   "[hidden], #story, #preview, .idle, .tools, .fields, .slider, .questions, .pager, .bar, nav, button:not(.sort)";
-const KEPT_TAGS = [
-  "section",
-  "div",
-  "h2",
-  "h3",
-  "p",
-  "strong",
-  "em",
-  "small",
-  "dl",
-  "dt",
-  "dd",
-  "table",
-  "thead",
-  "tbody",
-  "tr",
-  "th",
-  "td",
-];
+const KEPT = "section, div, h2, h3, p, strong, em, small, dl, dt, dd, table, thead, tbody, tr, th, td";
 
 /** A copy made of plain elements and text, with a picture for each plot. @param {Node} node @returns {Promise<(Node | string)[]>} */
 async function printed(node) {
@@ -37,7 +19,7 @@ async function printed(node) {
   const children = [];
   // Plotly draws one picture at a time.
   for (const child of [...node.childNodes]) children.push(...(await printed(child)));
-  if (!KEPT_TAGS.includes(node.localName)) return children;
+  if (!node.matches(KEPT)) return children;
   const copy = Object.assign(document.createElement(node.localName), { className: node.className });
   copy.append(...children);
   return [copy];
@@ -56,7 +38,7 @@ export async function saveReport(title, { summary, methods, code }) {
       "main",
       {},
       el("h1", {}, title),
-      el("p", { className: "note" }, new Date().toLocaleDateString("en-GB", { dateStyle: "long" })),
+      footnote(new Date().toLocaleDateString("en-GB", { dateStyle: "long" })),
       el("p", { className: "summary" }, summary),
       ...(await printed(find("#content"))),
       el("section", {}, el("h2", {}, "Methods"), el("p", {}, methods)),

@@ -1,5 +1,5 @@
 // The summary: a row for each group, to sort, search and page through.
-import { el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { pager } from "../ui/pager.js";
 import { table } from "../ui/table.js";
@@ -25,8 +25,8 @@ export function groupList(dataset, store) {
   const holder = el("div");
   const note = el("p", { className: "note", role: "status" });
   const pages = pager("Groups", PAGE, (offset) => store.set({ from: offset ? String(offset) : "" }));
-  const tools = el("div", { className: "tools" }, search);
-  const head = el("div", { className: "panel-head" }, el("h2", {}, "Each group’s fit"), tools);
+  const tools = div("tools", search);
+  const head = div("panel-head", el("h2", {}, "Each group’s fit"), tools);
   const node = el("section", { id: "group-list", className: "card panel" }, head, holder, pages.node, note);
 
   /** @param {Group[]} groups @param {State} state */

@@ -10,8 +10,7 @@ import { parquetDownload } from "./parquet.js";
 import { requestOf } from "./request.js";
 import { keyNumbers, storyOf } from "./story.js";
 
-/** @type {import("../workspace.js").Maker<Grouped>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   const numbers = el("div", { id: "numbers" });
   const list = groupList(dataset, store);
   const multiples = multiplesPanel(dataset, store);
@@ -20,19 +19,17 @@ const create = (dataset, store) => {
   list.node.firstElementChild?.after(parquet.outcome, numbers);
   find("#primary").append(list.node, multiples.node);
 
-  return {
+  return /** @satisfies {Page<Grouped>} */ ({
     sections: sections(dataset, store, true),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     request: (state) => requestOf(dataset, state),
     numbers: keyNumbers,
     story: (result, state) => storyOf(dataset, result, state),
-    sheets: (result, state) => [["Groups", () => summarySheet(result, state)]],
+    sheets: (result, state) => ({ Groups: () => summarySheet(result, state) }),
     saves: true,
     render(result, state) {
       numbers.replaceChildren(stats(keyNumbers(result)));
       multiples.show(result, list.show(result, state), state);
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

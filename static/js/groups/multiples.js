@@ -2,11 +2,10 @@
 
 import { fitterOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
-import { el } from "../lib/dom.js";
-import { counted, percent } from "../lib/format.js";
+import { div } from "../lib/dom.js";
+import { counted, percent, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { prose } from "../lib/prose.js";
 import { coverageOf } from "../response.js";
 import { toggle } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
@@ -21,8 +20,8 @@ const drawnIn = ({ groups, figures }) =>
 
 /** @param {Dataset} dataset @param {Store} store */
 export function multiplesPanel(dataset, store) {
-  const scales = toggle({ key: "own_y", label: "Same y axis for all" })((changes) => store.set(changes));
-  const panel = new Panel("multiples", { below: [el("div", { className: "tools" }, scales.node)] });
+  const scales = toggle({ key: "own_y", label: "Same y axis for all", ticked: true })(store.set);
+  const panel = new Panel("multiples", { below: [div("tools", scales.node)] });
   /** @type {Cache<Grouped>} */
   const replies = new Cache(12);
   const latest = new Latest((error) => {

@@ -1,7 +1,7 @@
 // Every group's curve, as one file.
 import { save } from "../export/save.js";
 import { asJson, exchange } from "../lib/api.js";
-import { button, el } from "../lib/dom.js";
+import { button, el, footnote } from "../lib/dom.js";
 import { errorMessage } from "../ui/messages.js";
 import { requestOf } from "./request.js";
 
@@ -13,7 +13,7 @@ export function parquetDownload(dataset, store) {
   async function download() {
     if (trigger.ariaBusy) return;
     trigger.ariaBusy = "true";
-    outcome.replaceChildren(el("p", { className: "note" }, "Writing every group’s curve…"));
+    outcome.replaceChildren(footnote("Writing every group’s curve…"));
     try {
       const { route, body: { detail, ...body } = {} } = requestOf(dataset, store.state);
       const reply = await exchange(`${route}/curves`, asJson(body));

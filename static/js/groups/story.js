@@ -3,8 +3,7 @@ import { isSmoothing } from "../curve/request.js";
 import { form, kindOf, ruleOf } from "../curve/story.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, outcomes } from "../lib/columns.js";
-import { counted, number } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
+import { counted, number, prose } from "../lib/format.js";
 import { likelihood, outcome } from "../story/words.js";
 
 /** @param {Grouped} result */

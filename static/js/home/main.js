@@ -1,6 +1,6 @@
 import { get } from "../lib/api.js";
 import { familyOf, loadCapabilities } from "../lib/capabilities.js";
-import { el, find } from "../lib/dom.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";
 import { announceCompiling, errorMessage } from "../ui/messages.js";
 import { listDatasets } from "./datasets.js";
@@ -25,7 +25,7 @@ function card({ title, summary, credit, suggestion }) {
     el("span", { className: "kind" }, kindOf(suggestion)),
     el("a", { href: addressOf(suggestion) }, title),
     el("p", {}, summary),
-    el("p", { className: "note" }, credit),
+    footnote(credit),
   );
 }
 

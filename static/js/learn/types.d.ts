@@ -1,15 +1,10 @@
 type Point = [x: number, y: number];
 type Matrix = number[][];
 
-/** How a control changes the state: `draft` in mid-gesture, and `set` at its end. */
-interface Writer {
-  set(changes: State): void;
-  draft(changes: State): void;
-}
 /** A control, and the keys of the state that it owns. */
 interface Setting {
   keys: string[];
-  build(writer: Writer): { node: HTMLElement; show(state: State): void };
+  build(store: Store): { node: HTMLElement; show(state: State): void };
 }
 interface Work {
   signal: AbortSignal;

@@ -9,6 +9,12 @@ export function el(tag, properties = {}, ...children) {
   return /** @type {HTMLElementTagNameMap[Tag]} */ (node);
 }
 
+/** @param {string} className @param {(Node | string)[]} children */
+export const div = (className, ...children) => el("div", { className }, ...children);
+
+/** @param {(Node | string)[]} words */
+export const footnote = (...words) => el("p", { className: "note" }, ...words);
+
 /** @param {string} selector */
 export function find(selector) {
   const node = document.querySelector(selector);

@@ -33,8 +33,8 @@ export class Store {
     });
   }
 
-  /** A change that Back can undo. @param {State} changes */
-  set(changes) {
+  /** A change that Back can undo. It is bound, to be handed to a control. @param {State} changes */
+  set = (changes) => {
     this.state = { ...this.state, ...changes };
     const url = address(this.page, this.state);
     if (url !== location.pathname + location.search) {
@@ -42,7 +42,7 @@ export class Store {
       this.undoable = true;
     }
     this.onChange(this.state, false);
-  }
+  };
 
   /** A change in mid-gesture. It stays out of the URL, as browsers limit how often that may be written.
    * @param {State} changes

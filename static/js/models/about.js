@@ -1,9 +1,8 @@
 // What a model is, what it needs, and where it came from.
 import { jsonText } from "../export/code.js";
 import { familyOf } from "../lib/capabilities.js";
-import { el } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
-import { joined } from "../lib/prose.js";
+import { el, footnote } from "../lib/dom.js";
+import { counted, joined, number } from "../lib/format.js";
 import { address } from "../lib/store.js";
 import { copyable } from "../story/drawer.js";
 import { pager } from "../ui/pager.js";
@@ -43,8 +42,8 @@ export function originParts({ y, family, event, weights, rows, data, fitted, bat
 /** @param {ModelDescription} model */
 export function inputParts({ inputs, by, offset }) {
   const title = el("h3", {}, `Needs ${inputs.length ? counted(inputs.length, "column") : "no column"}`);
-  if (!inputs.length) return [title, el("p", { className: "note" }, "It gives every row the same prediction.")];
-  const headings = ["Column", "Type", "Fitted on", "Typical"].map((title) => ({ title }));
+  if (!inputs.length) return [title, footnote("It gives every row the same prediction.")];
+  const headings = ["Column", "Type", "Fitted on", "Typical"];
   /** @param {Input} input */
   const row = ({ name, type, levels, min, max, typical }) => [
     name,

@@ -1,8 +1,8 @@
 // A model as files that work without Batten.
 import { saveAs, slug } from "../export/save.js";
 import { exchange, modelRoute } from "../lib/api.js";
-import { button, el } from "../lib/dom.js";
-import { joined, prose } from "../lib/prose.js";
+import { button, div, el, footnote } from "../lib/dom.js";
+import { joined, prose } from "../lib/format.js";
 import { errorMessage } from "../ui/messages.js";
 
 /** @typedef {[label: string, query: {format: ModelDescription["formats"][number], dialect?: string}]} Export */
@@ -25,7 +25,7 @@ function filenameOf({ headers }) {
 
 /** @param {ModelDescription} model */
 export function exportParts({ id, name, formats }) {
-  const messages = el("div", { className: "messages" });
+  const messages = div("messages");
 
   /** Fetched, and not linked to, so that a refusal is shown in place. @param {Export} kind */
   function offer([label, query]) {
@@ -51,6 +51,6 @@ export function exportParts({ id, name, formats }) {
     offered.length > 1 && "The others predict without Batten.",
     lacking.length && `Not available for this model: ${joined(lacking)}.`,
   );
-  const tools = el("div", { className: "tools" }, ...offered.map(offer));
-  return [el("h3", {}, "Export"), tools, el("p", { className: "note" }, note), messages];
+  const tools = div("tools", ...offered.map(offer));
+  return [el("h3", {}, "Export"), tools, footnote(note), messages];
 }

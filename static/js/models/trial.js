@@ -2,10 +2,9 @@
 import { saveCsv } from "../export/csv.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { intervalsOf } from "../lib/capabilities.js";
-import { button, el } from "../lib/dom.js";
-import { counted, rounded } from "../lib/format.js";
+import { button, div, el, footnote } from "../lib/dom.js";
+import { counted, prose, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
-import { prose } from "../lib/prose.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
 import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
 import { declareCall } from "../story/drawer.js";
@@ -40,12 +39,12 @@ function typedTrial(model, store) {
     get state() {
       return { new: store.state.new || "[{}]" };
     },
-    set: (changes) => store.set(changes),
+    set: store.set,
   };
   const add = button("Add a row", () => store.set(withAnotherRow(rows.state)), "");
   add.hidden = !typable;
   const grid = typedGrid(rows, () => add.focus());
-  const results = el("div", { className: "messages" });
+  const results = div("messages");
   const latest = new Latest((error) => {
     grid.answer(() => []);
     results.replaceChildren(errorMessage("No predictions", error, show));
@@ -59,16 +58,14 @@ function typedTrial(model, store) {
     const body = { data, intervals: model.bands ? intervalsOf(model.method, model) : undefined };
     declareCall("Predictions", { route: `${modelRoute(model.name)}/predict?version=${model.version}`, body });
     if (!typable)
-      return results.replaceChildren(
-        el("p", { className: "note" }, "There are too many columns to type. Upload a file that has them."),
-      );
+      return results.replaceChildren(footnote("There are too many columns to type. Upload a file that has them."));
     grid.show(rows.state, columns);
     latest.run(async (signal) => {
       /** @type {Predicted} */
       const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
       const { lines, cautions, legend } = read(model, reply);
       grid.answer((i) => wordsOf(lines[i]));
-      results.replaceChildren(...cautions, el("p", { className: "note" }, legend));
+      results.replaceChildren(...cautions, footnote(legend));
     });
   }
   return { add, nodes: [grid.node, results], show };
@@ -96,14 +93,14 @@ function fileTrial(model) {
     );
     const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
     node.replaceChildren(
-      el("div", { className: "row" }, el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
+      div("row", el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
       resultTable(
         sheet,
         lines[0].values.length,
         model.inputs.map(({ name }) => name),
       ),
       ...cautions,
-      el("p", { className: "note" }, prose(legend, more)),
+      footnote(prose(legend, more)),
     );
   }
   return {
@@ -115,7 +112,7 @@ function fileTrial(model) {
 /** @param {ModelDescription} model @param {Store} store */
 export function trial(model, store) {
   const [typed, uploaded] = [typedTrial(model, store), fileTrial(model)];
-  const tools = el("div", { className: "tools" }, typed.add, ...uploaded.chooser);
-  const head = el("div", { className: "panel-head" }, el("h3", {}, "Try it"), tools);
+  const tools = div("tools", typed.add, ...uploaded.chooser);
+  const head = div("panel-head", el("h3", {}, "Try it"), tools);
   return { parts: [head, ...typed.nodes, uploaded.node], show: typed.show };
 }

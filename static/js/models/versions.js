@@ -22,7 +22,7 @@ export async function versionsOf(name, signal) {
 export function versionChoice(store) {
   /** @type {Options} */
   let options = [];
-  const { node, show } = choice({ key: "model", label: "Version" }, () => options)((changes) => store.set(changes));
+  const { node, show } = choice({ key: "model", label: "Version" }, () => options)(store.set);
   return {
     node,
     /** @param {ModelEntry[]} versions @param {string} id */

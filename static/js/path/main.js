@@ -69,8 +69,7 @@ function along(fit, lambda) {
   };
 }
 
-/** @type {import("../workspace.js").Maker<PenalisedFit>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** @type {PenalisedFit} */
   let current;
   /** @type {PenalisedFit | undefined} */
@@ -97,7 +96,7 @@ const create = (dataset, store) => {
     model.replaceChildren(...modelParts(fit, y, beside));
   }
 
-  return {
+  return /** @satisfies {Page<PenalisedFit>} */ ({
     sections: sections(dataset, store, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
     request: (state) => requestOf(dataset, state),
@@ -128,7 +127,5 @@ const create = (dataset, store) => {
       score.show(cv ? "Cross-validation" : "Information criteria", below, scoreCaption(fit));
     },
     follow: (state) => showModel(along(current, Number(state.value)), state),
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -1,5 +1,5 @@
 // The chosen model's table.
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
@@ -29,7 +29,7 @@ function folded(names) {
     "details",
     {},
     el("summary", {}, `${counted(names.length, "coefficient")} at zero`),
-    el("p", { className: "note" }, names.slice(0, LISTED).join(", ") + more),
+    footnote(names.slice(0, LISTED).join(", ") + more),
   );
 }
 

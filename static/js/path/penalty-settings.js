@@ -30,15 +30,12 @@ export const penaltyFields = () => [
     },
     { ...SHARE, placeholder: "0" },
   ),
-  toggle(
-    {
-      key: "orthonormalize",
-      label: "Orthonormalise each group",
-      help: "The fit then ignores how a group is coded.",
-      when: is("group-lasso"),
-    },
-    false,
-  ),
+  toggle({
+    key: "orthonormalize",
+    label: "Orthonormalise each group",
+    help: "The fit then ignores how a group is coded.",
+    when: is("group-lasso"),
+  }),
   choice(
     {
       key: "difference",
@@ -140,15 +137,12 @@ export const expertSections = () => [
           ["cv", "By cross-validation"],
         ],
       ),
-      toggle(
-        {
-          key: "stability",
-          label: "Show which choices are luck",
-          help: "Repeats the selection on halves of the rows.",
-          when: selects,
-        },
-        false,
-      ),
+      toggle({
+        key: "stability",
+        label: "Show which choices are luck",
+        help: "Repeats the selection on halves of the rows.",
+        when: selects,
+      }),
     ],
   },
   {
@@ -157,7 +151,7 @@ export const expertSections = () => [
     unfolded: (state) => Boolean(state.solver || state.trace),
     fields: [
       choice({ key: "solver", label: "Algorithm", help: "All reach the same optimum." }, solversFor),
-      toggle({ key: "trace", label: "Show the way to the optimum", help: "Plots each solver’s progress." }, false),
+      toggle({ key: "trace", label: "Show the way to the optimum", help: "Plots each solver’s progress." }),
     ],
   },
 ];

@@ -77,6 +77,7 @@ export function sections(dataset, store, current) {
       key: "standardize",
       label: "Standardise the predictors",
       help: "Otherwise the penalty depends on each column’s units.",
+      ticked: true,
     }),
   ];
   const folds = foldFields(dataset, methodOf, { on: ({ cv }) => cv !== "off", ways: () => [...WAYS, ["off", "Off"]] });

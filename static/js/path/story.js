@@ -1,8 +1,7 @@
 // A path in plain sentences, and as tables to download.
 import { byColumns } from "../export/csv.js";
 import { foldsText } from "../folds.js";
-import { counted, number } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
 import { keptColumns } from "./model.js";
@@ -95,7 +94,7 @@ export function storyOf(dataset, fit, state) {
   };
 }
 
-/** @param {PenalisedFit} fit @returns {[string, () => Sheet][]} */
+/** @param {PenalisedFit} fit @returns {Sheets} */
 export function sheetsOf(fit) {
   const path = () =>
     byColumns([
@@ -109,13 +108,10 @@ export function sheetsOf(fit) {
       ["(intercept)", fit.intercepts],
       ...Object.entries(fit.coefficients),
     ]);
-  /** @type {[string, () => Sheet][]} */
-  const sheets = [
-    ["Coefficients", () => coefficientSheet(fit.chosen)],
-    ["Path", path],
-  ];
-  const { stability } = fit;
-  return stability
-    ? [...sheets, ["Selection shares", () => [["term", "share"], ...Object.entries(stability.shares)]]]
-    : sheets;
+  const shares = Object.entries(fit.stability?.shares ?? {});
+  return {
+    Coefficients: () => coefficientSheet(fit.chosen),
+    Path: path,
+    "Selection shares": fit.stability && (() => [["term", "share"], ...shares]),
+  };
 }

@@ -4,11 +4,10 @@ import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { button, el, find } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { button, div, el, find, footnote } from "../lib/dom.js";
+import { counted, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { prose } from "../lib/prose.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -27,9 +26,9 @@ export function predictionsCard(dataset, store, page) {
   const chooser = fileButton("Upload rows", "new-file", take);
   const download = button("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet), "");
   const grid = typedGrid(store, () => add.focus());
-  const [results, note] = [el("div", { className: "messages" }), el("p", { className: "note" })];
-  const tools = el("div", { className: "tools" }, add, ...chooser, download);
-  const head = el("div", { className: "panel-head" }, el("h2", {}, "Predictions"), tools);
+  const [results, note] = [div("messages"), footnote()];
+  const tools = div("tools", add, ...chooser, download);
+  const head = div("panel-head", el("h2", {}, "Predictions"), tools);
   const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
   find("#content").append(node);
   /** @type {Cache<Reply>} */

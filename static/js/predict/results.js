@@ -2,8 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
-import { number, percent } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
+import { number, percent, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { table } from "../ui/table.js";
 

@@ -1,6 +1,6 @@
 // New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
 import { isNumber } from "../lib/columns.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
 import { table } from "../ui/table.js";
 
@@ -50,7 +50,7 @@ export const typedColumns = (state, columns) =>
 
 /** @param {Pick<Store, "state" | "set">} store @param {() => void} onRemove */
 export function typedGrid(store, onRemove) {
-  const node = el("div", { className: "typed" });
+  const node = div("typed");
   /** @type {(HTMLInputElement | HTMLSelectElement)[][]} */
   let fields = [];
   /** @type {HTMLOutputElement[]} */
@@ -90,7 +90,7 @@ export function typedGrid(store, onRemove) {
       built = outline;
       fields = rows.map((_, i) => columns.map((column) => field(column, i)));
       outputs = rows.map(() => el("output"));
-      const headings = [{ title: "Row" }, ...columns.map(({ name }) => ({ title: name })), { title: "Prediction" }];
+      const headings = ["Row", ...columns.map(({ name }) => name), "Prediction"];
       const lines = fields.map((own, i) => [el("span", {}, String(i + 1), remover(i)), ...own, outputs[i]]);
       node.replaceChildren(rows.length ? table("New rows", headings, lines) : "");
     }

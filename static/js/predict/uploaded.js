@@ -1,8 +1,7 @@
 // New rows from a file, which is read as any dataset is. In the URL, `new_data` is its id.
 import { datasetRoute, get, remove, upload } from "../lib/api.js";
 import { capabilities } from "../lib/capabilities.js";
-import { number } from "../lib/format.js";
-import { joined } from "../lib/prose.js";
+import { joined, number } from "../lib/format.js";
 
 const ROWS = 100_000;
 

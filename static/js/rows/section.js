@@ -1,6 +1,6 @@
 // The settings' list of filters.
 import { columnOf, isAxis } from "../lib/columns.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { columnChoice } from "../ui/fields.js";
 import { labelTests, rangeTests } from "./tests.js";
 import { clausesOf, clauseText, conditionsOf, withClauses } from "./where.js";
@@ -46,7 +46,7 @@ const clauseList = (dataset, store) => (set) => {
     if (!column) {
       const words = el("p");
       shows.push((now) => words.replaceChildren(`${now.not ? "Leave out" : "Keep"} rows where ${clauseText(now)}.`));
-      return el("li", {}, el("div", { className: "row" }, words, remove));
+      return el("li", {}, div("row", words, remove));
     }
     const mode = el(
       "select",
@@ -65,10 +65,10 @@ const clauseList = (dataset, store) => (set) => {
       mode.selectedIndex = now.not ? 1 : 0;
       tests.show(conditionsOf(now)[0]);
     });
-    return el("li", {}, el("div", { className: "row" }, el("strong", {}, name), mode, remove), tests.node);
+    return el("li", {}, div("row", el("strong", {}, name), mode, remove), tests.node);
   }
 
-  const node = el("div", { className: "field" }, list, clear);
+  const node = div("field", list, clear);
   return {
     node,
     show(state) {

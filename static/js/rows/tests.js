@@ -1,5 +1,5 @@
 // The controls that say which values of one column a condition matches.
-import { el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 import { tickBox } from "../ui/fields.js";
 
 /** @typedef {{node: HTMLElement, show: (condition: Condition) => void}} Tests */
@@ -35,7 +35,7 @@ export function rangeTests(column, change) {
     };
   });
   return {
-    node: el("div", { className: "fields" }, ...ends.map(({ node }) => node)),
+    node: div("fields", ...ends.map(({ node }) => node)),
     show(condition) {
       for (const { key, input } of ends) input.value = String(condition[key] ?? "").replace(/Z$/, "");
     },
@@ -55,7 +55,7 @@ export function labelTests(column, change) {
     hidden: column.distinct === levels.length,
   });
   const boxes = () => [...list.querySelectorAll("input")];
-  const node = el("div", { className: "field" }, list, other);
+  const node = div("field", list, other);
   node.onchange = () => {
     const labels = [
       ...boxes().flatMap(({ checked, value }) => (checked ? value : [])),

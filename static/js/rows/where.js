@@ -1,5 +1,5 @@
 // The filter on rows. In the URL, `where` is the API's own list of clauses, as JSON.
-import { joined, prose } from "../lib/prose.js";
+import { joined, prose } from "../lib/format.js";
 
 const TESTS = /** @type {const} */ ([
   ["at_least", "at least"],

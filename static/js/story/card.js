@@ -2,8 +2,8 @@
 import { asCurl } from "../export/code.js";
 import { saveCsv } from "../export/csv.js";
 import { saveReport } from "../export/report.js";
-import { button, el, find } from "../lib/dom.js";
-import { prose } from "../lib/prose.js";
+import { button, div, el, find, footnote } from "../lib/dom.js";
+import { prose } from "../lib/format.js";
 import { address } from "../lib/store.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
@@ -14,7 +14,7 @@ import { methodsOf, summaryOf } from "./words.js";
 
 /**
  * @template {Reply} Result
- * @param {import("../workspace.js").Page<Result>} page @param {Dataset} dataset @param {Store} store
+ * @param {Page<Result>} page @param {Dataset} dataset @param {Store} store
  */
 export function storyCard(page, dataset, store) {
   /** @typedef {{state: State, result?: Result, error?: unknown}} Pinned */
@@ -42,12 +42,12 @@ export function storyCard(page, dataset, store) {
 
   function downloads() {
     const whole = button("Report (HTML)", () => report(whole), "");
-    const sheets = page
-      .sheets(shown.result, shown.state)
-      .map(([name, make]) => button(`${name} (CSV)`, () => saveCsv(`${dataset.name} ${name}`, make()), ""));
+    const sheets = Object.entries(page.sheets(shown.result, shown.state)).flatMap(([name, make]) =>
+      make ? button(`${name} (CSV)`, () => saveCsv(`${dataset.name} ${name}`, make()), "") : [],
+    );
     const note =
       "The report is one file with every figure and table on this page. Each figure also has its own SVG and PNG buttons.";
-    return [el("div", { className: "tools" }, whole, ...sheets), el("p", { className: "note" }, note)];
+    return [div("tools", whole, ...sheets), footnote(note)];
   }
 
   /** A page that cannot predict has no one model to save. */
@@ -68,16 +68,10 @@ export function storyCard(page, dataset, store) {
 
   /** @param {Result} result @param {State} state @param {Pinned} pinned */
   function comparison(result, state, { state: own, result: other, error }) {
-    const head = el(
-      "div",
-      { className: "row" },
+    const head = div(
+      "row",
       el("h2", {}, "The pinned fit"),
-      el(
-        "div",
-        { className: "tools" },
-        el("a", { className: "button quiet", href: address(store.page, own) }, "Open it"),
-        unpin,
-      ),
+      div("tools", el("a", { className: "button quiet", href: address(store.page, own) }, "Open it"), unpin),
     );
     if (!other) return [head, errorMessage("The pinned fit failed", error)];
     if (other === result)
@@ -91,11 +85,7 @@ export function storyCard(page, dataset, store) {
       !alike &&
         "The two differ in their rows, weights or response, so their deviances and criteria cannot be compared.",
     );
-    return [
-      head,
-      sideBySide(page.numbers(result, state), page.numbers(other, own)),
-      el("p", { className: "note" }, note),
-    ];
+    return [head, sideBySide(page.numbers(result, state), page.numbers(other, own)), footnote(note)];
   }
 
   /** @param {Result} result @param {State} state @param {Pinned | undefined} pinned */

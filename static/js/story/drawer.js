@@ -1,6 +1,6 @@
 // A row of buttons, each of which opens its own text or list below it.
 import { asCurl, asPython } from "../export/code.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 
 /** The requests behind what the page shows, by what each is for. The first is the page's own. @type {Map<string, Call>} */
 const calls = new Map();
@@ -27,7 +27,7 @@ export function copyable(text, tag, label) {
     },
     "",
   );
-  return el("div", { className: "copyable" }, block, copy);
+  return div("copyable", block, copy);
 }
 
 /** @param {(call: Call) => string} write */
@@ -65,5 +65,5 @@ export function drawer(leaves, more = [], open = -1) {
   }
   addEventListener("calls", () => CODE.includes(leaves[open]) && refresh());
   refresh();
-  return { nodes: [el("div", { className: "tools" }, ...buttons, ...more), pane], refresh };
+  return { nodes: [div("tools", ...buttons, ...more), pane], refresh };
 }

@@ -1,6 +1,6 @@
 // A pinned fit, beside the current one. In the URL, `pin` is the pinned view's own query.
 import { queryOf } from "../lib/store.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
 import { GREY } from "../ui/theme.js";
 
 const ROLES = ["curve", "dependence", "cv"];
@@ -37,6 +37,5 @@ export function withPinned(figure, pinned) {
 export function sideBySide(current, pinned) {
   const names = [...new Set([...current, ...pinned].map(([name]) => name))];
   const rows = names.map((name) => [name, ...[current, pinned].map((numbers) => new Map(numbers).get(name) ?? null)]);
-  const headings = [{ title: "Number" }, ...["This", "Pinned"].map((title) => ({ title, numeric: true }))];
-  return table("This fit against the pinned one", headings, rows);
+  return table("This fit against the pinned one", ["Number", ...numeric("This", "Pinned")], rows);
 }

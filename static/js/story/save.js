@@ -2,7 +2,7 @@
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
@@ -35,13 +35,7 @@ export function saveForm(dataset) {
   const hint = el("p", { id: "model-hint", className: "note", ariaLive: "polite" }, NEW);
   const outcome = el("div", { role: "status" });
   const label = el("label", { htmlFor: input.id }, "Model name");
-  const form = el(
-    "form",
-    { className: "saving" },
-    el("div", { className: "tools" }, label, input, submit),
-    hint,
-    outcome,
-  );
+  const form = el("form", { className: "saving" }, div("tools", label, input, submit), hint, outcome);
   input.setAttribute("aria-describedby", hint.id);
   // Saving reports whatever keeps the name from being looked up.
   const lookups = new Latest(() => hint.replaceChildren(NEW));
@@ -67,7 +61,7 @@ export function saveForm(dataset) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    outcome.replaceChildren(el("p", { className: "note" }, "Saving…"));
+    outcome.replaceChildren(footnote("Saving…"));
     try {
       const { model } = await compute(call.route, { ...call.body, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));

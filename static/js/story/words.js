@@ -1,8 +1,7 @@
 // The sentences that every kind of fit shares.
 
 import { familyOf } from "../lib/capabilities.js";
-import { counted, number } from "../lib/format.js";
-import { prose, withArticle } from "../lib/prose.js";
+import { counted, number, prose, withArticle } from "../lib/format.js";
 import { filterText } from "../rows/where.js";
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */

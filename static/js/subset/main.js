@@ -48,8 +48,7 @@ const validationOf = (cv, figure) => [
   `The mean over ${cv.folds} folds, each with a search of its own, ± one standard error. The minimum is at size ${cv.size_min}, and the smallest size within one standard error of it is ${cv.size_1se}.`,
 ];
 
-/** @type {import("../workspace.js").Maker<SubsetFit>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** @type {SubsetFit | undefined} */
   let current;
   const numbers = el("div", { id: "numbers" });
@@ -65,7 +64,7 @@ const create = (dataset, store) => {
   find("#primary").append(subsets.node, score.node, validation.node, steps, deviance.node);
   find("#side").append(model);
 
-  return {
+  return /** @satisfies {Page<SubsetFit>} */ ({
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
     request: (state) => requestOf(dataset, state),
@@ -98,7 +97,5 @@ const create = (dataset, store) => {
       steps.hidden = !fit.steps?.length;
       steps.replaceChildren(...stepParts(fit));
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -1,8 +1,7 @@
 // A subset search in plain sentences, and as tables to download.
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
-import { counted } from "../lib/format.js";
-import { joined, prose } from "../lib/prose.js";
+import { counted, joined, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
 
@@ -40,15 +39,12 @@ export function storyOf(fit, state) {
   };
 }
 
-/** @param {SubsetFit} fit @returns {[string, () => Sheet][]} */
+/** @param {SubsetFit} fit @returns {Sheets} */
 export function sheetsOf({ chosen, sizes, steps, cv }) {
   const subsets = sizes.map((one, i) => ({ ...one, held_out: cv?.mean[i], terms: one.term_names.join(" + ") }));
-  /** @type {[string, () => Sheet][]} */
-  const sheets = [
-    ["Coefficients", () => coefficientSheet(chosen)],
-    ["Subsets", () => byRecords(subsets, ["size", "df", "deviance", "aic", "bic", "cp", "held_out", "terms"])],
-  ];
-  return steps?.length
-    ? [...sheets, ["Steps", () => byRecords(steps, ["action", "term", "size", "df", "z", "f", "p_value"])]]
-    : sheets;
+  return {
+    Coefficients: () => coefficientSheet(chosen),
+    Subsets: () => byRecords(subsets, ["size", "df", "deviance", "aic", "bic", "cp", "held_out", "terms"]),
+    Steps: steps?.length ? () => byRecords(steps, ["action", "term", "size", "df", "z", "f", "p_value"]) : null,
+  };
 }

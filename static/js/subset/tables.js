@@ -5,7 +5,7 @@ import { number, pValue } from "../lib/format.js";
 import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
 
 /** @param {SubsetFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, term_names, family, rows, proved }) {
@@ -27,7 +27,6 @@ export const modelParts = (fit, y, pinned) => [
 
 /** @param {SubsetFit} fit */
 export function stepParts({ steps }) {
-  const headings = ["Step", "Size", "df", "Z", "F", "p"].map((title, i) => ({ title, numeric: i > 0 }));
   const rows = (steps ?? []).map(({ action, term, size, df, z, f, p_value }) => [
     `${action === "add" ? "Add" : "Drop"} ${term}`,
     number(size),
@@ -38,5 +37,5 @@ export function stepParts({ steps }) {
   ]);
   const note =
     "Each step tests the term moved, given the others then in the model. A term of several columns has no Z.";
-  return [heading("Steps", note), table("Steps", headings, rows)];
+  return [heading("Steps", note), table("Steps", ["Step", ...numeric("Size", "df", "Z", "F", "p")], rows)];
 }

@@ -1,6 +1,6 @@
 // A card for each column: its type, its histogram, its range and its missing count.
 /** @import { Reread } from "./options.js" */
-import { button, el } from "../lib/dom.js";
+import { button, el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { isUndecided } from "../lib/reading.js";
 import { bars } from "./histogram.js";
@@ -62,14 +62,10 @@ export function columnCards(dataset, offset, histograms, reread) {
       select,
       bars(histogram),
       range(column, histogram),
-      el(
-        "p",
-        { className: "note" },
-        missing ? `${number(missing)} of ${number(dataset.rows)} missing` : "None missing",
-      ),
+      footnote(missing ? `${number(missing)} of ${number(dataset.rows)} missing` : "None missing"),
     );
     if (isUndecided(column)) card.append(el("p", { className: "note caution" }, "Text until you decide"));
-    else if (remark) card.append(el("p", { className: "note" }, remark));
+    else if (remark) card.append(footnote(remark));
     if (own?.merge_labels === false) card.append(button("Merge labels again", () => change({ merge_labels: null })));
     return card;
   });

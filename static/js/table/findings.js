@@ -1,6 +1,6 @@
 // What the user should decide or know: ambiguous columns, dirty cells and merged labels.
 /** @import { Reread } from "./options.js" */
-import { button, el } from "../lib/dom.js";
+import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { CHOICES, isHeldByCells, namesOf, unitOf } from "../lib/reading.js";
 import { pager } from "../ui/pager.js";
@@ -24,7 +24,7 @@ const literal = (text) => el("code", {}, text);
 
 /** @param {boolean} open Whether it awaits a decision. @param {string} title @param {string} note @param {(Node | string)[]} parts */
 function finding(open, title, note, ...parts) {
-  const heading = el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note));
+  const heading = el("div", {}, el("h2", {}, title), footnote(note));
   return el("section", { className: open ? "card panel finding open" : "card panel finding" }, heading, ...parts);
 }
 
@@ -47,7 +47,7 @@ function question(dataset, columns, action) {
     columns.length > 1
       ? `These cells are from “${columns[0].name}”, and your answer holds for all ${number(columns.length)} columns.`
       : "The column stays text until you choose.";
-  return finding(true, title, `The file does not settle it. ${scope}`, el("div", { className: "sides" }, ...sides));
+  return finding(true, title, `The file does not settle it. ${scope}`, div("sides", ...sides));
 }
 
 /** @param {Dataset} dataset @param {Column} column @param {Column[]} held All that dirty cells keep as text. @param {Action} action */
@@ -62,9 +62,8 @@ function dirtyCells(dataset, column, held, action) {
   if (!isHeldByCells(column)) return finding(false, title, "Treated as missing.", list);
   /** @param {Column[]} columns */
   const asMissing = (columns) => () => withColumns(dataset, columns, ({ dirty }) => ({ type: dirty?.type }));
-  const actions = el(
-    "div",
-    { className: "choices" },
+  const actions = div(
+    "choices",
     action("Treat as missing", asMissing([column])),
     action("Use as categories", () => withColumns(dataset, [column], () => ({ type: "category" }))),
     held.length > 1 && column === held[0]
@@ -90,7 +89,7 @@ function mergedLabels(dataset, column, action) {
     `Labels were merged in “${column.name}”`,
     `They differ only in ${separable ? "letter case or " : ""}outer spaces.`,
     el("ul", { className: "merges" }, ...items),
-    separable ? el("div", { className: "choices" }, apart) : "",
+    separable ? div("choices", apart) : "",
   );
 }
 
@@ -113,7 +112,7 @@ export function findings(dataset, reread) {
     ...[...held, ...mended].map((column) => () => dirtyCells(dataset, column, held, action)),
     ...columns.filter(({ merged }) => merged).map((column) => () => mergedLabels(dataset, column, action)),
   ];
-  const list = el("div", { className: "findings" });
+  const list = div("findings");
   const pages = pager("Findings", PAGE, show);
   /** @param {number} offset */
   function show(offset) {

@@ -25,7 +25,7 @@ export function lineAccount(dataset) {
   const { lines } = dataset.format;
   if (!lines) return [];
   const [whole, units] = unitOf(dataset) === "line" ? ["file", "Lines"] : ["sheet", "Rows"];
-  const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"].map((title) => ({ title }));
+  const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"];
   const rows = lines.skipped.map((entry) => [
     REASONS.get(entry.reason) ?? entry.reason,
     places(entry),

@@ -1,6 +1,6 @@
 // What was detected about the file, as controls that change it.
 /** @import { Reread } from "./options.js" */
-import { button, el, find } from "../lib/dom.js";
+import { button, div, find } from "../lib/dom.js";
 import { CHOICES, encodingName, LABELS, unitOf } from "../lib/reading.js";
 import { choice, entry } from "../ui/fields.js";
 import { buildForm } from "../ui/form.js";
@@ -91,7 +91,7 @@ export function readingForm(current, reread) {
     );
   /** @type {Field} */
   const reset = () => {
-    const node = el("div", { className: "field" });
+    const node = div("field");
     const detectAll = () => reread({}, (message) => node.append(message));
     node.append(button("Detect everything again", detectAll, ""));
     return {

@@ -1,4 +1,4 @@
-import { button, el } from "../lib/dom.js";
+import { button, div, el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { matching, tickBox } from "./fields.js";
 
@@ -24,7 +24,7 @@ export const checklist = (spec) => (set) => {
     oninput: draw,
   });
   const list = el("div", { className: "checklist", role: "group", ariaLabel: spec.label });
-  const count = el("p", { className: "note" });
+  const count = footnote();
 
   /** @param {string[]} names @param {boolean} on */
   function mark(names, on) {
@@ -46,15 +46,14 @@ export const checklist = (spec) => (set) => {
     count.textContent = `${number(chosen.size)} of ${number(offered.length)} chosen.${matches.length ? more : " None match."}`;
   }
 
-  const head = el(
-    "div",
-    { className: "row" },
+  const head = div(
+    "row",
     el("span", { className: "name" }, spec.label),
     button("All", () => mark(matching(offered, filter.value), true)),
     button("None", () => mark(matching(offered, filter.value), false)),
   );
   return {
-    node: el("div", { className: "field" }, head, filter, list, count),
+    node: div("field", head, filter, list, count),
     show(state) {
       offered = spec.offered(state);
       chosen = new Set(spec.chosen(state));

@@ -1,12 +1,12 @@
 // The table of a linear model's coefficients.
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "./table.js";
 
 /** @typedef {Pick<Chosen, "intercept" | "coefficients">} Linear */
 
 /** @param {string} title @param {string} note */
-export const heading = (title, note) => el("div", {}, el("h2", {}, title), el("p", { className: "note" }, note));
+export const heading = (title, note) => el("div", {}, el("h2", {}, title), footnote(note));
 
 /** A long name may wrap after its separators. @param {string} name */
 const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
@@ -31,7 +31,7 @@ export function coefficientTable(names, model, pinned, more) {
   ]);
   return table(
     "Coefficients",
-    [{ title: "Term" }, { title: "Coefficient", numeric: true }, ...(last ? [last.heading] : [])],
+    ["Term", { title: "Coefficient", numeric: true }, ...(last ? [last.heading] : [])],
     [
       ...rows,
       [el("em", {}, "Intercept"), number(model.intercept), ...(last ? [pinned ? number(pinned.intercept) : ""] : [])],

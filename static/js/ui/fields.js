@@ -1,5 +1,5 @@
 // Controls. Each is built once, shows its part of the state, and reports changes; none keeps a setting of its own.
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 
 /**
@@ -71,23 +71,22 @@ export function entry(spec, attributes = {}) {
   });
 }
 
-/** A box that starts ticked, unless told otherwise. @param {Spec} spec @returns {Field} */
-export const toggle =
-  (spec, ticked = true) =>
-  (set) => {
-    const changed = ticked ? "no" : "yes";
-    const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
-    const input = el("input", { type: "checkbox", onchange });
-    const help = spec.help ? el("p", { className: "note" }, spec.help) : "";
-    const node = el("div", { className: "field" }, el("label", { className: "check" }, input, spec.label), help);
-    return {
-      node,
-      show: (state) => {
-        node.hidden = spec.when?.(state) === false;
-        input.checked = (state[spec.key] === changed) !== ticked;
-      },
-    };
+/** @param {Spec & {ticked?: boolean}} spec `ticked` is how it starts. @returns {Field} */
+export const toggle = (spec) => (set) => {
+  const { ticked = false } = spec;
+  const changed = ticked ? "no" : "yes";
+  const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
+  const input = el("input", { type: "checkbox", onchange });
+  const help = spec.help ? footnote(spec.help) : "";
+  const node = div("field", el("label", { className: "check" }, input, spec.label), help);
+  return {
+    node,
+    show: (state) => {
+      node.hidden = spec.when?.(state) === false;
+      input.checked = (state[spec.key] === changed) !== ticked;
+    },
   };
+};
 
 /** One line of a list to tick. @param {string} value */
 export const tickBox = (value) =>

@@ -1,4 +1,4 @@
-import { el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 
 /**
  * @typedef {object} Section
@@ -15,11 +15,10 @@ export function buildForm(form, sections, set) {
   form.onsubmit = (event) => event.preventDefault();
   const shows = sections.flatMap(({ title, fields, when, unfolded }) => {
     const controls = fields.map((field) => {
-      /** @type {import("./fields.js").Control} */
       const control = field((changes) => set(changes, control.node));
       return control;
     });
-    const body = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
+    const body = div("fields", ...controls.map(({ node }) => node));
     const shows = controls.map(({ show }) => show);
     if (!unfolded) {
       form.append(el("section", {}, el("h2", {}, title), body));

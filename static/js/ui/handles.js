@@ -1,6 +1,6 @@
 // Marks on a plot's x axis that the pointer or the keyboard can move.
 /** @import { Plot } from "./plot.js" */
-import { el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 
 /**
  * @typedef {number | string} Place
@@ -29,7 +29,7 @@ export class Handles {
   /** The one that was last touched. */
   last = -1;
   #moving = false;
-  #layer = el("div", { className: "handles" });
+  #layer = div("handles");
 
   /** @param {Plot} plot @param {Grip} grip */
   constructor(plot, grip) {

@@ -1,5 +1,5 @@
 import { detailOf, Interruption, isCompiling } from "../lib/api.js";
-import { button, el, find } from "../lib/dom.js";
+import { button, div, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 
 const SHOWN = 3;
@@ -14,29 +14,30 @@ const TITLES = new Map([
   ["collinear", "Overlapping terms"],
 ]);
 
+/** @param {string} className @param {string | null} role @param {string} title @param {(Node | string)[]} words */
+export const message = (className, role, title, ...words) =>
+  el("p", { className, role }, el("strong", {}, title), " ", ...words);
+
 /** @param {string} title @param {unknown} error @param {() => void} [retry] Offered if it could help. */
 export function errorMessage(title, error, retry) {
   const again = retry && error instanceof Interruption ? button("Try again", retry, "") : "";
-  return el("p", { className: "message error", role: "alert" }, el("strong", {}, title), " ", detailOf(error), again);
+  return message("message error", "alert", title, detailOf(error), again);
 }
 
 /** @param {string} title @param {(Node | string)[]} words */
-export const doneMessage = (title, ...words) =>
-  el("p", { className: "message done" }, el("strong", {}, title), " ", ...words);
+export const doneMessage = (title, ...words) => message("message done", null, title, ...words);
 
 /** @param {Caution} notice */
 export const warningTitle = ({ code }) =>
   TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 
 /** @param {Caution} notice */
-function warningMessage(notice) {
-  return el("p", { className: "message", role: "status" }, el("strong", {}, warningTitle(notice)), " ", notice.message);
-}
+const warningMessage = (notice) => message("message", "status", warningTitle(notice), notice.message);
 
 /** A long list is folded, so that it does not push the fit off the screen. @param {Caution[]} notices */
 export function warningMessages(notices) {
   if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
-  const rest = el("div", { className: "messages" }, ...notices.slice(SHOWN).map(warningMessage));
+  const rest = div("messages", ...notices.slice(SHOWN).map(warningMessage));
   const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));
   return [...notices.slice(0, SHOWN).map(warningMessage), el("details", {}, summary, rest)];
 }

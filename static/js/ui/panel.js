@@ -1,5 +1,5 @@
 import { save } from "../export/save.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { errorMessage } from "./messages.js";
 import { Plot } from "./plot.js";
 
@@ -15,12 +15,12 @@ export class Panel {
       { title: `Download this figure as ${format.toUpperCase()}` },
     ),
   );
-  #tools = el("div", { className: "tools" }, ...this.#downloads);
+  #tools = div("tools", ...this.#downloads);
   #caption = el("p", { className: "note caption" });
 
   /** @param {string} id @param {{tall?: boolean, above?: Node[], below?: Node[]}} [options] */
   constructor(id, { tall = false, above = [], below = [] } = {}) {
-    const head = el("div", { className: "panel-head" }, this.#title, this.#tools);
+    const head = div("panel-head", this.#title, this.#tools);
     const parts = [head, ...above, this.plot.node, ...below, this.#caption];
     this.node = el("section", { id, className: tall ? "card panel tall" : "card panel", hidden: true }, ...parts);
   }

@@ -1,4 +1,4 @@
-import { el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 import { sheetOf } from "./overlay.js";
 import { scaleOf } from "./scale.js";
 import { DARK, dressed } from "./theme.js";
@@ -17,7 +17,7 @@ const PLOTS = new WeakMap();
 /** One Plotly figure that follows the page's theme and its own width. Its frame fires `drawn` whenever the axes may have moved. */
 export class Plot {
   /** @type {HTMLDivElement & Partial<Figure> & {on?: (event: string, listener: () => void) => void}} */
-  #graph = el("div", { className: "plot" });
+  #graph = div("plot");
   #overlay = el("div", { className: "overlay", hidden: true });
   node = el("div", { className: "plot-frame", role: "figure" }, this.#graph, this.#overlay);
   /** @type {Figure | null} */

@@ -1,5 +1,5 @@
 // The table beside a fit: its columns and their types, its first rows, and what in it needs attention.
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { description, isHeldByCells, namesOf, unitOf } from "../lib/reading.js";
@@ -51,22 +51,12 @@ export function preview(dataset) {
   }
 
   load(0);
-  const link = el(
-    "a",
-    { className: "button quiet", href: address("table", { data: dataset.id }) },
-    "Check the reading",
+  const href = address("table", { data: dataset.id });
+  const title = div(
+    "row",
+    el("h2", {}, rowsTitle(dataset)),
+    el("a", { className: "button quiet", href }, "Check the reading"),
   );
-  return el(
-    "section",
-    { id: "preview", className: "card panel preview" },
-    el(
-      "div",
-      {},
-      el("div", { className: "row" }, el("h2", {}, rowsTitle(dataset)), link),
-      el("p", { className: "note" }, description(dataset)),
-    ),
-    attention(dataset),
-    body,
-    pages.node,
-  );
+  const head = el("div", {}, title, footnote(description(dataset)));
+  return el("section", { id: "preview", className: "card panel preview" }, head, attention(dataset), body, pages.node);
 }

@@ -1,7 +1,7 @@
 // Whether a dataset's page is busy, ready or failed.
 import { detailOf, Interruption } from "../lib/api.js";
-import { button, el, find } from "../lib/dom.js";
-import { errorMessage } from "./messages.js";
+import { button, div, el, find } from "../lib/dom.js";
+import { errorMessage, message } from "./messages.js";
 import { undoButton, workingPill } from "./pill.js";
 
 const showWait = workingPill();
@@ -36,14 +36,9 @@ function stopped(error, store) {
   const again = button("Fit again", () => store.set({}), "");
   const why =
     error.code === "cancelled"
-      ? el(
-          "p",
-          { className: "message", role: "status" },
-          el("strong", {}, "Cancelled"),
-          " The fit was stopped. Fit it again, or change a setting.",
-        )
+      ? message("message", "status", "Cancelled", "The fit was stopped. Fit it again, or change a setting.")
       : errorMessage("No fit", error);
-  const ways = el("div", { className: "tools" }, again, store.undoable ? undoButton("") : "");
+  const ways = div("tools", again, store.undoable ? undoButton("") : "");
   settle("failed", [el("div", { id: "stopped", className: "messages" }, why, ways)]);
   if (error.code === "cancelled") again.focus();
 }
@@ -57,9 +52,9 @@ export function blame(error, control, store) {
     /^No row meets 'where\[(\d+)]'/,
     (_, i) => `No row passes filter ${Number(i) + 1} under Rows`,
   );
-  const message = errorMessage("No fit", detail);
-  settle("failed", [message, ...(store.undoable ? [el("p", {}, undoButton())] : [])]);
-  if (!control?.checkVisibility()) return message.scrollIntoView({ block: "nearest" });
+  const refusal = errorMessage("No fit", detail);
+  settle("failed", [refusal, ...(store.undoable ? [el("p", {}, undoButton())] : [])]);
+  if (!control?.checkVisibility()) return refusal.scrollIntoView({ block: "nearest" });
   const note = control.appendChild(el("p", { className: "blame" }, detail));
   const inputs = control.querySelectorAll("input, select");
   if (inputs.length === 1) inputs[0].ariaInvalid = "true";

@@ -2,10 +2,15 @@ import { el } from "../lib/dom.js";
 
 /** @typedef {{title: string, note?: string, hint?: string, numeric?: boolean}} Heading */
 
+/** Headings of columns of numbers. @param {string[]} titles */
+export const numeric = (...titles) => titles.map((title) => ({ title, numeric: true }));
+
 /** A table in a box that the keyboard can scroll. A null cell is a missing value.
- * @param {string} label @param {Heading[]} headings @param {(Node | string | null)[][]} rows
+ * @param {string} label @param {(Heading | string)[]} columns @param {(Node | string | null)[][]} rows
  */
-export function table(label, headings, rows) {
+export function table(label, columns, rows) {
+  /** @type {Heading[]} */
+  const headings = columns.map((one) => (typeof one === "string" ? { title: one } : one));
   const classes = headings.map(({ numeric }) => (numeric ? "numeric" : ""));
   const head = headings.map(({ title, note, hint }, i) =>
     el("th", { scope: "col", className: classes[i], title: hint ?? title }, title, note ? el("small", {}, note) : ""),

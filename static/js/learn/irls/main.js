@@ -15,8 +15,7 @@ import { iterate, MOST_STEPS } from "./steps.js";
 const freedom = slider({ key: "df", label: "Degrees of freedom", min: 2, max: 9, initial: 6 });
 const stepper = new Stepper();
 const [weightsPanel, workingPanel, curvePanel] = ["weights", "working", "curve"].map((id) => new Panel(id));
-const sheet = new Sheet("history");
-sheet.node.classList.remove("wide");
+const sheet = new Sheet("history", false);
 /** @type {Cache<Run>} */
 const runs = new Cache();
 

@@ -1,4 +1,4 @@
-import { button, el } from "../../lib/dom.js";
+import { button, div, el } from "../../lib/dom.js";
 
 /** Buttons that walk through the steps. How many there are is known only once they have been run. */
 export class Stepper {
@@ -9,15 +9,15 @@ export class Stepper {
   /** @type {HTMLButtonElement[]} */
   #buttons = [];
 
-  /** @param {Writer} writer */
-  build(writer) {
+  /** @param {Store} store */
+  build(store) {
     /** @param {number} by */
     const move = (by) => () => {
       const step = this.#step + by;
-      if (step >= 1 && step <= this.#count) writer.set({ step: String(step) });
+      if (step >= 1 && step <= this.#count) store.set({ step: String(step) });
     };
     this.#buttons = [button("Step back", move(-1), ""), button("Next step", move(1), "forward")];
-    const node = el("div", { className: "stepper" }, this.#buttons[0], this.#place, this.#buttons[1]);
+    const node = div("stepper", this.#buttons[0], this.#place, this.#buttons[1]);
     return { node, show() {} };
   }
 

@@ -1,5 +1,5 @@
 // Points on a plot that the pointer and the arrow keys can move.
-import { el } from "../../lib/dom.js";
+import { div, el } from "../../lib/dom.js";
 import { Panel } from "../../ui/panel.js";
 import { axis, figure } from "./figures.js";
 
@@ -19,7 +19,7 @@ export function fixedFigure(data, ranges, titles) {
 }
 
 export class Board extends Panel {
-  #layer = el("div", { className: "handles" });
+  #layer = div("handles");
   /** @type {Point[]} */
   #points = [];
 
@@ -43,8 +43,8 @@ export class Board extends Panel {
   following(setting, pointsOf) {
     return {
       keys: setting.keys,
-      build: (writer) => {
-        const control = setting.build(writer);
+      build: (store) => {
+        const control = setting.build(store);
         /** @param {State} state */
         const show = (state) => {
           control.show(state);

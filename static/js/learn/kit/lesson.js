@@ -1,5 +1,5 @@
 // Runs a lesson: one state in the URL, and exhibits that each redraw when their part of it changes.
-import { button, el, find } from "../../lib/dom.js";
+import { button, div, el, find } from "../../lib/dom.js";
 import { Latest } from "../../lib/latest.js";
 import { Store } from "../../lib/store.js";
 import { announceCompiling, errorMessage, warningMessages } from "../../ui/messages.js";
@@ -11,7 +11,7 @@ export const store = new Store(main.dataset.page ?? "");
 class Stage {
   #finding = el("p", { className: "finding", role: "status" });
   #note = el("p", { className: "note sampling" });
-  #messages = el("div", { className: "messages" });
+  #messages = div("messages");
   #progress = el("progress", { ariaLabel: "Fits done" });
   #latest = new Latest(reportError);
   #wanted = "";
@@ -23,7 +23,7 @@ class Stage {
     this.controls = exhibit.settings.map((setting) => setting.build(store));
     this.result = el("div", { className: "result", hidden: true }, ...exhibit.parts, this.#finding, this.#note);
     this.node = find(`#${exhibit.id} .stage`);
-    const knobs = el("div", { className: "card knobs" }, ...this.controls.map(({ node }) => node), this.#progress);
+    const knobs = div("card knobs", ...this.controls.map(({ node }) => node), this.#progress);
     this.node.append(knobs, this.#messages, this.result);
   }
 

@@ -1,6 +1,6 @@
 // The lab's controls. Each also reads its value from the state, where a URL may have put anything.
 /** @import { Spec } from "../../ui/fields.js" */
-import { button, el } from "../../lib/dom.js";
+import { button, div, el } from "../../lib/dom.js";
 import { choice } from "../../ui/fields.js";
 import { clamp } from "../maths/vectors.js";
 
@@ -27,14 +27,14 @@ export function slider(spec) {
   return {
     keys: [key],
     read,
-    build(writer) {
+    build(store) {
       const input = el("input", { type: "range", id: `slider-${++sliders}` });
       Object.assign(input, { min, max, step });
-      input.oninput = () => writer.draft({ [key]: input.value });
-      input.onchange = () => writer.set({ [key]: input.value });
+      input.oninput = () => store.draft({ [key]: input.value });
+      input.onchange = () => store.set({ [key]: input.value });
       const shown = el("span", { className: "value", ariaHidden: "true" });
-      const name = el("div", { className: "row" }, el("label", { className: "name", htmlFor: input.id }, label), shown);
-      const node = el("div", { className: "field" }, name, input);
+      const name = div("row", el("label", { className: "name", htmlFor: input.id }, label), shown);
+      const node = div("field", name, input);
       return {
         node,
         show(state) {
@@ -58,19 +58,17 @@ export function menu(spec, options) {
     const values = (Array.isArray(options) ? options : options(state)).map(([value]) => value);
     return [state[spec.key], spec.initial].find((value) => value && values.includes(value)) ?? values[0];
   }
-  const build = (/** @type {Writer} */ writer) =>
-    choice({ ...spec, value: read }, options)((changes) => writer.set(changes));
-  return { keys: [spec.key], read, build };
+  return { keys: [spec.key], read, build: (store) => choice({ ...spec, value: read }, options)(store.set) };
 }
 
 /** A button. @param {string} label @param {string[]} keys @param {(state: State) => State} changes @returns {Setting} */
 export const action = (label, keys, changes) => ({
   keys,
-  build(writer) {
+  build(store) {
     /** @type {State} */
     let shown = {};
     return {
-      node: button(label, () => writer.set(changes(shown)), ""),
+      node: button(label, () => store.set(changes(shown)), ""),
       show(state) {
         shown = state;
       },

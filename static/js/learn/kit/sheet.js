@@ -1,14 +1,16 @@
 import { el } from "../../lib/dom.js";
 import { table } from "../../ui/table.js";
 
+export { numeric } from "../../ui/table.js";
+
 /** A card with a title, a table and a caption. */
 export class Sheet {
   /** @param {string} id */
-  constructor(id) {
-    this.node = el("section", { id, className: "card panel wide" });
+  constructor(id, wide = true) {
+    this.node = el("section", { id, className: wide ? "card panel wide" : "card panel" });
   }
 
-  /** @param {string} title @param {import("../../ui/table.js").Heading[]} headings
+  /** @param {string} title @param {(import("../../ui/table.js").Heading | string)[]} headings
    * @param {(Node | string | null)[][]} rows @param {string} caption
    */
   show(title, headings, rows, caption) {
@@ -16,6 +18,3 @@ export class Sheet {
     this.node.replaceChildren(...parts);
   }
 }
-
-/** Headings of columns of numbers. @param {string[]} titles */
-export const numeric = (...titles) => titles.map((title) => ({ title, numeric: true }));

@@ -3,7 +3,7 @@
 import { datasetRoute, get } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
 import { isContinuous } from "../../lib/columns.js";
-import { el } from "../../lib/dom.js";
+import { div } from "../../lib/dom.js";
 import { choice, columnChoice } from "../../ui/fields.js";
 
 const LISTED = 500;
@@ -66,11 +66,9 @@ export class Source {
     return { dataset, x: x ?? y, y };
   }
 
-  /** @param {Writer} writer */
-  build(writer) {
+  /** @param {Store} store */
+  build(store) {
     const { simulated, curve } = this.spec;
-    /** @param {State} changes */
-    const set = (changes) => writer.set(changes);
     /** @type {Options} */
     let options = simulated;
     /** @type {State} */
@@ -80,8 +78,8 @@ export class Source {
       options.some(([id]) => id === this.id(state)) ? options : [...options, [this.id(state), this.id(state)]];
     /** @param {string} data */
     const changes = (data) => ({ data, x: "", y: "" });
-    const data = choice({ key: "data", label: "Data", value: (state) => this.id(state), changes }, listed)(set);
-    const [yHolder, xHolder] = ["y", "x"].map(() => el("div", { className: "contents" }));
+    const data = choice({ key: "data", label: "Data", value: (state) => this.id(state), changes }, listed)(store.set);
+    const [yHolder, xHolder] = ["y", "x"].map(() => div("contents"));
     /** @type {Map<HTMLElement, {key: string, control: Control}>} */
     const built = new Map();
 
@@ -92,7 +90,7 @@ export class Source {
       const names = JSON.stringify(columns.map(({ name }) => name));
       let one = built.get(holder);
       if (one?.key !== names) {
-        one = { key: names, control: columnChoice({ key, label }, columns)(set) };
+        one = { key: names, control: columnChoice({ key, label }, columns)(store.set) };
         built.set(holder, one);
         holder.replaceChildren(one.control.node);
       }
@@ -117,7 +115,7 @@ export class Source {
 
     let [shownId, shownKey] = ["", ""];
     return {
-      node: el("div", { className: "contents" }, data.node, yHolder, xHolder),
+      node: div("contents", data.node, yHolder, xHolder),
       /** @param {State} state */
       show: (state) => {
         const key = JSON.stringify([this.id(state), state.x, state.y]);

@@ -31,8 +31,7 @@ const board = new Board("through", RANGES, ["Point 1", "Point 2", "Point 3"], (i
   const allowed = pointsOf({ points: points.flat().join("_") });
   store[done ? "set" : "draft"]({ points: allowed.flat().join("_") });
 });
-const sheet = new Sheet("equations");
-sheet.node.classList.remove("wide");
+const sheet = new Sheet("equations", false);
 
 /** @type {Setting} */
 const reset = board.following(
@@ -76,7 +75,7 @@ export const threePoints = {
         );
         sheet.show(
           "The eight equations",
-          [{ title: "Condition" }, { title: "Equation" }],
+          ["Condition", "Equation"],
           system.map(({ says, row, equals }) => [says, `${written(row)} = ${written([equals], [""])}`]),
           `For the points ${points.map((point) => `(${point.join(", ").replaceAll("-", "−")})`).join(", ")}.`,
         );

@@ -112,7 +112,7 @@ export const race = {
         );
         sheet.show(
           "At the finish",
-          [{ title: "Solver" }, ...numeric("Iterations to finish", "Final gap"), { title: "One iteration" }],
+          ["Solver", ...numeric("Iterations to finish", "Final gap"), "One iteration"],
           results.map(({ name, move, needed, gaps }) => [
             name,
             needed ? number(needed) : null,
