@@ -18,6 +18,7 @@ import { buildForm } from "./ui/form.js";
 import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
 import { preview } from "./ui/preview.js";
 import { blame, settle, working } from "./ui/status.js";
+import { stats } from "./ui/table.js";
 
 /**
  * @template {Reply} Result
@@ -27,7 +28,7 @@ import { blame, settle, working } from "./ui/status.js";
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
- * @property {(result: Result, state: State) => KeyNumbers} numbers
+ * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
  * @property {(result: Result, state: State) => Story} story
  * @property {(result: Result, state: State) => Sheets} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
@@ -107,6 +108,7 @@ function connect(page, dataset, store, unfit) {
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings));
       story.show(result, state, pinned);
+      document.querySelector("#numbers")?.replaceChildren(stats(page.numbers(result, state)));
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
     });

@@ -6,7 +6,6 @@ import { withPinned } from "../story/pin.js";
 import { linearPredictor } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { Panel } from "../ui/panel.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { modelParts } from "./model.js";
 import { METHODS, methodOf, offered, requestOf } from "./request.js";
@@ -68,7 +67,7 @@ function resize({ node }, sizes) {
 openWorkspace((dataset, store) => {
   /** @type {AdaptiveFit | undefined} */
   let current;
-  const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), footnote()];
+  const [title, note] = [el("h2"), footnote()];
   const [tree, score, importance] = ["tree", "score", "importance"].map((id) => new Panel(id));
   const curves = new Gallery("dependence");
   const model = el("section", { id: "model", className: "card panel fitted" });
@@ -78,7 +77,7 @@ openWorkspace((dataset, store) => {
   });
   importance.node.classList.add("fitted");
   find("#primary").append(
-    el("section", { className: "card panel" }, title, numbers),
+    el("section", { className: "card panel" }, title, el("div", { id: "numbers" })),
     tree.node,
     el("section", { id: "dependence", className: "card panel" }, el("h2", {}, "Partial dependence"), curves.node, note),
     score.node,
@@ -97,7 +96,6 @@ openWorkspace((dataset, store) => {
       current = fit;
       const [{ name }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];
       title.textContent = `${name} for ${state.y}`;
-      numbers.replaceChildren(stats(modelNumbers(fit, state)));
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));

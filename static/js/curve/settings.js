@@ -69,6 +69,45 @@ const dfField = () =>
     { min: "2", step: "any", placeholder: "Auto" },
   );
 
+/** A setting that some kinds of term take. A change empties those that it `clears`.
+ * @param {string} key @param {string} label @param {string} help @param {string[]} clears
+ */
+const setting = (key, label, help, ...clears) => ({
+  key,
+  label,
+  help,
+  when: (/** @type {State} */ state) => takes(state, key === "term_df" ? "knots" : key),
+  changes: (/** @type {string} */ value) => ({ [key]: value, ...Object.fromEntries(clears.map((one) => [one, ""])) }),
+});
+
+/** Those of a regression spline. @param {Dataset} dataset @param {boolean} many */
+function termFields(dataset, many) {
+  const preset = setting(
+    "preset",
+    "Preset",
+    "Knots at the percentiles that medical papers use.",
+    "knots",
+    "boundary",
+    "term_df",
+  );
+  const period = setting("period", "Period", "In units of x: days for dates, seconds for times.");
+  const degree = setting("degree", "Degree", "3 is cubic.", "continuity");
+  const df = setting("term_df", "Term’s df", "More bends more.", "knots", "preset");
+  const placing = `${many ? "Type" : "Drag them on the plot, or type"} them with commas. A df puts them at quantiles.`;
+  const boundary = setting("boundary", "Boundary knots", "The curve is straight beyond these two.", "preset");
+  /** @param {State} state */
+  const value = (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x)));
+  return [
+    choice(preset, PRESETS),
+    entry({ ...period, value }, { min: "0", step: "any" }),
+    entry({ ...degree, half: true, range: (state) => rangeOf(state, "degree") }),
+    entry({ ...df, half: true, range: (state) => rangeOf(state, "df") }),
+    choice(setting("continuity", "Continuity at the knots", "How smoothly the pieces must join."), continuities),
+    entry(setting("knots", "Knots", placing, "term_df", "preset"), { type: "text" }),
+    entry(boundary, { type: "text", placeholder: "The ends of the data" }),
+  ];
+}
+
 /** They change the plot, and not the fit. @param {Dataset} dataset */
 export const logFields = (dataset) => [
   toggle({
@@ -89,8 +128,6 @@ export const logFields = (dataset) => [
  */
 export function sections(dataset, store, many = false) {
   const { columns } = dataset;
-  /** @param {string} setting */
-  const taking = (setting) => (/** @type {State} */ state) => takes(state, setting);
   const data = [
     columnChoice(
       { key: "y", label: "Response (y)", changes: (y) => withAxes(dataset, store.state, { y }) },
@@ -135,73 +172,7 @@ export function sections(dataset, store, many = false) {
       criteriaFor,
     ),
     ...(many ? [dfField()] : []),
-    choice(
-      {
-        key: "preset",
-        label: "Preset",
-        help: "Knots at the percentiles that medical papers use.",
-        when: taking("preset"),
-        changes: (preset) => ({ preset, knots: "", boundary: "", term_df: "" }),
-      },
-      PRESETS,
-    ),
-    entry(
-      {
-        key: "period",
-        label: "Period",
-        help: "In units of x: days for dates, seconds for times.",
-        when: taking("period"),
-        value: (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x))),
-      },
-      { min: "0", step: "any" },
-    ),
-    entry({
-      key: "degree",
-      label: "Degree",
-      help: "3 is cubic.",
-      half: true,
-      when: taking("degree"),
-      changes: (degree) => ({ degree, continuity: "" }),
-      range: (state) => rangeOf(state, "degree"),
-    }),
-    entry({
-      key: "term_df",
-      label: "Term’s df",
-      help: "More bends more.",
-      half: true,
-      when: taking("knots"),
-      changes: (term_df) => ({ term_df, knots: "", preset: "" }),
-      range: (state) => rangeOf(state, "df"),
-    }),
-    choice(
-      {
-        key: "continuity",
-        label: "Continuity at the knots",
-        help: "How smoothly the pieces must join.",
-        when: taking("continuity"),
-      },
-      continuities,
-    ),
-    entry(
-      {
-        key: "knots",
-        label: "Knots",
-        help: `${many ? "Type" : "Drag them on the plot, or type"} them with commas. A df puts them at quantiles.`,
-        when: taking("knots"),
-        changes: (knots) => ({ knots, term_df: "", preset: "" }),
-      },
-      { type: "text" },
-    ),
-    entry(
-      {
-        key: "boundary",
-        label: "Boundary knots",
-        help: "The curve is straight beyond these two.",
-        when: taking("boundary"),
-        changes: (boundary) => ({ boundary, preset: "" }),
-      },
-      { type: "text", placeholder: "The ends of the data" },
-    ),
+    ...termFields(dataset, many),
   ];
   const band = [
     coverageField(fitterOf),

@@ -1,6 +1,5 @@
 import { sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { summarySheet } from "./columns.js";
 import { defaults } from "./defaults.js";
@@ -11,12 +10,11 @@ import { requestOf } from "./request.js";
 import { keyNumbers, storyOf } from "./story.js";
 
 openWorkspace((dataset, store) => {
-  const numbers = el("div", { id: "numbers" });
   const list = groupList(dataset, store);
   const multiples = multiplesPanel(dataset, store);
   const parquet = parquetDownload(dataset, store);
   list.tools.append(parquet.trigger);
-  list.node.firstElementChild?.after(parquet.outcome, numbers);
+  list.node.firstElementChild?.after(parquet.outcome, el("div", { id: "numbers" }));
   find("#primary").append(list.node, multiples.node);
 
   return /** @satisfies {Page<Grouped>} */ ({
@@ -27,9 +25,6 @@ openWorkspace((dataset, store) => {
     story: (result, state) => storyOf(dataset, result, state),
     sheets: (result, state) => ({ Groups: () => summarySheet(result, state) }),
     saves: true,
-    render(result, state) {
-      numbers.replaceChildren(stats(keyNumbers(result)));
-      multiples.show(result, list.show(result, state), state);
-    },
+    render: (result, state) => multiples.show(result, list.show(result, state), state),
   });
 });

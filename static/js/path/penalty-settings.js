@@ -10,46 +10,35 @@ const SHARE = { min: "0", max: "1", step: "0.05" };
 /** @param {string} kind */
 const is = (kind) => (/** @type {State} */ state) => penaltyOf(state)[0] === kind;
 
+/** A setting of one kind of penalty. @param {string} kind @param {string} key @param {string} label @param {string} help */
+const of = (kind, key, label, help) => ({ key, label, help, when: is(kind) });
+
 /** @returns {Field[]} */
 export const penaltyFields = () => [
   choice({ key: "penalty", label: "Penalty", help: "The lasso drops columns. Ridge shrinks them all." }, penaltiesFor),
+  entry(of("elastic-net", "alpha", "Mix (α)", "0 is ridge, and 1 is the lasso."), { ...SHARE, placeholder: "0.5" }),
+  entry(of("lq", "q", "Power (q)", "Above 0, up to 2. Of several, the best is found."), {
+    type: "text",
+    placeholder: POWERS,
+  }),
   entry(
-    { key: "alpha", label: "Mix (α)", help: "0 is ridge, and 1 is the lasso.", when: is("elastic-net") },
-    { ...SHARE, placeholder: "0.5" },
-  ),
-  entry(
-    { key: "q", label: "Power (q)", help: "Above 0, up to 2. Of several, the best is found.", when: is("lq") },
-    { type: "text", placeholder: POWERS },
-  ),
-  entry(
-    {
-      key: "within",
-      label: "Sparsity within groups (α)",
-      help: "A category or a spline is a group. Make others under Single terms.",
-      when: is("group-lasso"),
-    },
+    of(
+      "group-lasso",
+      "within",
+      "Sparsity within groups (α)",
+      "A category or a spline is a group. Make others under Single terms.",
+    ),
     { ...SHARE, placeholder: "0" },
   ),
-  toggle({
-    key: "orthonormalize",
-    label: "Orthonormalise each group",
-    help: "The fit then ignores how a group is coded.",
-    when: is("group-lasso"),
-  }),
-  choice(
-    {
-      key: "difference",
-      label: "Penalise",
-      help: "Of coefficients, in the order of the columns.",
-      when: is("tikhonov"),
-    },
-    [
-      ["", "First differences"],
-      ["2", "Second differences"],
-      ["3", "Third differences"],
-      ["matrix", "A given matrix"],
-    ],
+  toggle(
+    of("group-lasso", "orthonormalize", "Orthonormalise each group", "The fit then ignores how a group is coded."),
   ),
+  choice(of("tikhonov", "difference", "Penalise", "Of coefficients, in the order of the columns."), [
+    ["", "First differences"],
+    ["2", "Second differences"],
+    ["3", "Third differences"],
+    ["matrix", "A given matrix"],
+  ]),
   entry(
     {
       key: "matrix",
@@ -59,10 +48,11 @@ export const penaltyFields = () => [
     },
     { type: "text", placeholder: "1, -1, 0; 0, 1, -1" },
   ),
-  entry(
-    { key: "step", label: "Step", help: "In units of y for one SD of a column.", when: is("lars-stagewise") },
-    { min: "0", step: "any", placeholder: "The limit of small steps" },
-  ),
+  entry(of("lars-stagewise", "step", "Step", "In units of y for one SD of a column."), {
+    min: "0",
+    step: "any",
+    placeholder: "The limit of small steps",
+  }),
 ];
 
 /** @param {Dataset} dataset @param {{state: State}} store @returns {Section} */

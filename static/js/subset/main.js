@@ -3,7 +3,6 @@ import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { chosen } from "../path/predictors.js";
 import { Panel } from "../ui/panel.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
@@ -51,8 +50,7 @@ const validationOf = (cv, figure) => [
 openWorkspace((dataset, store) => {
   /** @type {SubsetFit | undefined} */
   let current;
-  const numbers = el("div", { id: "numbers" });
-  const subsets = new Panel("subsets", { above: [numbers] });
+  const subsets = new Panel("subsets", { above: [el("div", { id: "numbers" })] });
   const [score, validation, deviance] = ["score", "validation", "deviance"].map((id) => new Panel(id));
   const [model, steps] = ["model", "steps"].map((id) => el("section", { id, className: "card panel fitted" }));
   for (const { plot } of [subsets, score, validation, deviance]) {
@@ -92,7 +90,6 @@ openWorkspace((dataset, store) => {
       else validation.node.hidden = true;
       const lack = familyOf(fit).least_squares ? "Residual sum of squares" : "Deviance";
       deviance.show(lack, deviances, "It never rises as terms are added, so it cannot choose the size.");
-      numbers.replaceChildren(stats(modelNumbers(fit)));
       model.replaceChildren(...modelParts(fit, state.y, pinned));
       steps.hidden = !fit.steps?.length;
       steps.replaceChildren(...stepParts(fit));
