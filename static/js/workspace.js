@@ -1,7 +1,7 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
-/** @import { Call, Dataset, KeyNumbers, Reply, Sheet, State, Story, Suggestion } from "./types.js" */
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
+import { loadCapabilities } from "./lib/capabilities.js";
 import { find } from "./lib/dom.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
@@ -18,26 +18,25 @@ import { buildForm } from "./ui/form.js";
 import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
 import { preview } from "./ui/preview.js";
 import { blame, settle, working } from "./ui/status.js";
+import { stats } from "./ui/table.js";
 
 /**
  * @template {Reply} Result
  * @typedef {object} Page
- * @property {import("./ui/form.js").Section[]} sections The first is the data's.
+ * @property {Section[]} sections The first is the data's.
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
- * @property {(result: Result, state: State) => KeyNumbers} numbers
+ * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
  * @property {(result: Result, state: State) => Story} story
- * @property {(result: Result, state: State) => [name: string, make: () => Sheet][]} sheets
+ * @property {(result: Result, state: State) => Sheets} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
  * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.
  * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] One that needs a request.
  */
-
-/** @template {Reply} Result @typedef {(dataset: Dataset, store: Store) => Page<Result>} Maker */
 
 const main = find("#workspace");
 
@@ -109,6 +108,7 @@ function connect(page, dataset, store, unfit) {
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings));
       story.show(result, state, pinned);
+      document.querySelector("#numbers")?.replaceChildren(stats(page.numbers(result, state)));
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
     });
@@ -119,7 +119,7 @@ function connect(page, dataset, store, unfit) {
 const wishOf = ({ page, state: { y } }) =>
   y ? { y, method: ["curve", "groups"].includes(page) ? "smoothing-spline" : "path" } : {};
 
-/** @template {Reply} Result @param {Maker<Result>} create */
+/** @template {Reply} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
 export async function openWorkspace(create) {
   const store = new Store(main.dataset.page ?? "");
   const { data, question } = store.state;
@@ -127,8 +127,8 @@ export async function openWorkspace(create) {
   announceCompiling();
   working(false);
   try {
-    /** @type {Dataset} */
-    const dataset = await get(datasetRoute(data));
+    /** @type {[Dataset, unknown]} */
+    const [dataset] = await Promise.all([get(datasetRoute(data)), loadCapabilities()]);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
     linkTabs(store.state);

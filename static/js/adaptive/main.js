@@ -1,21 +1,21 @@
-/** @import { AdaptiveFit, Figure, KeyNumbers, State } from "../types.js" */
-
-import { el, find } from "../lib/dom.js";
+import { familyOf } from "../lib/capabilities.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { chosen } from "../path/predictors.js";
 import { withPinned } from "../story/pin.js";
+import { linearPredictor } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { Panel } from "../ui/panel.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { modelParts } from "./model.js";
-import { chosen, METHODS, methodOf, requestOf } from "./request.js";
+import { METHODS, methodOf, offered, requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
 import { sheetsOf, storyOf } from "./story.js";
 
 /** @param {AdaptiveFit} fit @param {State} state @returns {KeyNumbers} */
 function modelNumbers({ chosen, sizes, cv, deviance_explained, family, rows }, state) {
   const place = sizes.findIndex(({ size }) => size === chosen.size);
-  const heldOut = family === "gaussian" ? "Held-out squared error" : "Held-out deviance";
+  const heldOut = familyOf({ family }).least_squares ? "Held-out squared error" : "Held-out deviance";
   return [
     [METHODS[methodOf(state)].unit, number(chosen.size)],
     cv ? [heldOut, number(cv.mean[place])] : ["GCV", number("gcv" in sizes[place] ? sizes[place].gcv : null)],
@@ -42,15 +42,12 @@ function treeCaption({ figures, event }, { y }) {
 }
 
 /** @param {AdaptiveFit} fit @param {State} state */
-function dependenceCaption({ partial_dependence: { length }, importance, family, event }, state) {
+function dependenceCaption(fit, { y }) {
+  const { length } = fit.partial_dependence;
   if (!length) return "The chosen model is a constant: it uses no predictor.";
-  const what = {
-    binomial: `log odds${event === undefined ? "" : ` that ${state.y} is ${event}`}`,
-    poisson: "log of the mean",
-  }[family];
-  const used = importance.filter(({ share }) => share).length;
+  const used = fit.importance.filter(({ share }) => share).length;
   const some = length < used ? ` The ${length} most important of ${counted(used, "predictor")} are drawn.` : "";
-  return `The ${what ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
+  return `The ${linearPredictor(fit, y) ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
 /** @param {AdaptiveFit} fit @param {Record<string, Figure>} figures @param {AdaptiveFit | undefined} pinned */
@@ -67,11 +64,10 @@ function resize({ node }, sizes) {
   for (const [name, size] of Object.entries(sizes)) node.style.setProperty(`--${name}`, String(size));
 }
 
-/** @type {import("../workspace.js").Maker<AdaptiveFit>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** @type {AdaptiveFit | undefined} */
   let current;
-  const [title, numbers, note] = [el("h2"), el("div", { id: "numbers" }), el("p", { className: "note" })];
+  const [title, note] = [el("h2"), footnote()];
   const [tree, score, importance] = ["tree", "score", "importance"].map((id) => new Panel(id));
   const curves = new Gallery("dependence");
   const model = el("section", { id: "model", className: "card panel fitted" });
@@ -81,26 +77,25 @@ const create = (dataset, store) => {
   });
   importance.node.classList.add("fitted");
   find("#primary").append(
-    el("section", { className: "card panel" }, title, numbers),
+    el("section", { className: "card panel" }, title, el("div", { id: "numbers" })),
     tree.node,
     el("section", { id: "dependence", className: "card panel" }, el("h2", {}, "Partial dependence"), curves.node, note),
     score.node,
   );
   find("#side").append(importance.node);
 
-  return {
+  return /** @satisfies {Page<AdaptiveFit>} */ ({
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
     request: (state) => requestOf(dataset, state),
     numbers: modelNumbers,
     story: storyOf,
     sheets: sheetsOf,
-    inputs: (state) => chosen(dataset, state),
+    inputs: (state) => chosen(dataset, state, offered),
     render(fit, state, pinned) {
       current = fit;
       const [{ name }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];
       title.textContent = `${name} for ${state.y}`;
-      numbers.replaceChildren(stats(modelNumbers(fit, state)));
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));
@@ -116,7 +111,5 @@ const create = (dataset, store) => {
       // Terms need the width; leaves are read beside their tree.
       (fit.terms ? score : importance).node.after(model);
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -1,9 +1,11 @@
 // The chosen model as a table: the terms of MARS, or the leaves of a tree.
-/** @import { AdaptiveFit, MarsTerm, Node, Split } from "../types.js" */
+
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
+import { linearPredictor } from "../story/words.js";
 import { heading } from "../ui/coefficients.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
 
 /** @typedef {{split: Split, met: boolean}} Step */
 
@@ -13,17 +15,14 @@ const LISTED = 300;
 const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
 
 /** @param {AdaptiveFit} fit @param {MarsTerm[]} terms */
-function termParts({ intercept, family }, terms) {
-  const headings = [
-    { title: "Term" },
-    { title: "Coefficient", numeric: true },
-    { title: "Share", hint: "What the fit would lose without it, against the other terms", numeric: true },
-  ];
+function termParts(fit, terms) {
+  const hint = "What the fit would lose without it, against the other terms";
+  const headings = ["Term", ...numeric("Coefficient"), { title: "Share", hint, numeric: true }];
   const rows = [...terms]
     .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
     .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
-  const scale = { binomial: " They add up to the log odds.", poisson: " They add up to the log of the mean." }[family];
-  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(intercept), ""]]);
+  const scale = linearPredictor(fit) && ` They add up to the ${linearPredictor(fit)}.`;
+  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(fit.intercept), ""]]);
   return [heading("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`), body];
 }
 
@@ -41,20 +40,16 @@ function conditions(steps) {
   });
 }
 
-/** @param {Node[]} nodes @param {number} place @param {Step[]} steps @returns {{node: Node, steps: Step[]}[]} */
+/** @param {TreeNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: TreeNode, steps: Step[]}[]} */
 function leaves(nodes, place, steps) {
   const { split } = nodes[place];
   if (!split) return [{ node: nodes[place], steps }];
   return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
 }
 
-/** @param {AdaptiveFit} fit @param {Node[]} nodes */
-function leafParts({ family }, nodes) {
-  const headings = [
-    { title: "Where" },
-    { title: "Rows", numeric: true },
-    { title: family === "binomial" ? "Probability" : "Mean", numeric: true },
-  ];
+/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
+function leafParts(fit, nodes) {
+  const headings = ["Where", ...numeric("Rows", familyOf(fit).binary ? "Probability" : "Mean")];
   const all = leaves(nodes, 0, []);
   const rows = all
     .slice(0, LISTED)
@@ -67,7 +62,7 @@ function leafParts({ family }, nodes) {
   return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
 }
 
-/** @param {Node[]} nodes @returns {import("../types.js").Sheet} */
+/** @param {TreeNode[]} nodes @returns {Sheet} */
 export const leafSheet = (nodes) => [
   ["where", "rows", "prediction"],
   ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),

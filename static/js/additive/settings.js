@@ -1,11 +1,10 @@
-/** @import { Dataset, State } from "../types.js" */
 import { columnOf, isResponse } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
 import { termList } from "./editor.js";
 import { columnsOf, firstTerms, isUsable, termFor, termsOf, withTerms } from "./terms.js";
 
-/** @param {Dataset} dataset @param {{state: State}} store @returns {import("../ui/form.js").Section[]} */
+/** @param {Dataset} dataset @param {{state: State}} store @returns {Section[]} */
 export function sections(dataset, store) {
   /** A response cannot explain itself, so its terms go. @param {string} y */
   function responding(y) {
@@ -22,7 +21,7 @@ export function sections(dataset, store) {
   }
   const data = [
     columnChoice({ key: "y", label: "Response (y)", changes: responding }, dataset.columns.filter(isResponse)),
-    ...familyFields(dataset, {}),
+    ...familyFields(dataset, {}, () => ["additive"]),
   ];
   const terms = [
     termList(dataset, store),
@@ -42,12 +41,12 @@ export function sections(dataset, store) {
         ["bic", "BIC"],
       ],
     ),
-    coverageField(),
+    coverageField(() => "additive"),
   ];
   return [
     { title: "Data", fields: data },
     { title: "Terms", fields: terms },
     { title: "Selection and bands", fields: selection, unfolded: (state) => Boolean(state.stepwise || state.coverage) },
-    weightsSection(dataset),
+    weightsSection(dataset, () => "additive"),
   ];
 }

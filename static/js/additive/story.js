@@ -1,9 +1,8 @@
 // An additive model in plain sentences, and as tables to download.
-/** @import { Comparison, Curves, Sheet, State, Story, Term, WaldTest } from "../types.js" */
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
-import { counted, number, percent } from "../lib/format.js";
-import { joined, named, prose } from "../lib/prose.js";
+import { familyOf } from "../lib/capabilities.js";
+import { counted, joined, named, number, percent, prose } from "../lib/format.js";
 import { likelihood, outcome } from "../story/words.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
@@ -34,7 +33,7 @@ export function storyOf({ fits: [fit] }, state) {
   return {
     model: `an additive model of ${counted(terms.length, "term")} for ${outcome(fit, state)}`,
     shows: prose(
-      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${fit.family === "gaussian" ? "variance" : "deviance"}.`,
+      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
       clear.length
         ? `The data show an effect (p < 0.05) of ${named(clear)}${curved.length ? `, and it is curved for ${named(curved)}` : ""}.`
         : "No term shows a clear effect.",
@@ -52,7 +51,7 @@ export function storyOf({ fits: [fit] }, state) {
   };
 }
 
-/** @param {Curves} curves @returns {[string, () => Sheet][]} */
+/** @param {Curves} curves @returns {Sheets} */
 export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
   const tests = terms.map(({ name, df, test, nonlinear }) => ({
     ...test,
@@ -67,11 +66,11 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
       sheet: curveSheet(one.curve, "x"),
     })),
   );
-  /** @type {[string, () => Sheet][]} */
-  const sheets = [["Terms", () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"])]];
-  if (coefficients.length)
-    sheets.push(["Coefficients", () => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])]);
-  if (curves.length) sheets.push(["Curves", () => stacked(["term", "level"], curves)]);
-  if (stepwise) sheets.push(["Steps", () => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])]);
-  return sheets;
+  return {
+    Terms: () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"]),
+    Coefficients:
+      coefficients.length > 0 && (() => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])),
+    Curves: curves.length > 0 && (() => stacked(["term", "level"], curves)),
+    Steps: stepwise && (() => byRecords(stepwise.steps, ["action", "term", "df", "deviance", "value"])),
+  };
 }

@@ -1,10 +1,10 @@
 // The Answers card. It asks one question at a time, in a request of its own, so the page's fit never waits for it.
-/** @import { Call, Curves, Dataset, State } from "../types.js" */
 /** @import { Asked, Question } from "./questions.js" */
 import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
+import { allows, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { declareCall } from "../story/drawer.js";
@@ -35,30 +35,26 @@ function told({ each, all, note }, reply, asked) {
     ...paragraphs(each?.(fit, asked) ?? []),
   ]);
   const more = each && reply.fits.length > TOLD ? `Only the first ${TOLD} groups are described. ` : "";
-  return [
-    ...groups,
-    ...paragraphs(all?.(reply, asked) ?? []),
-    el("p", { className: "note" }, more + note(reply, asked)),
-  ];
+  return [...groups, ...paragraphs(all?.(reply, asked) ?? []), footnote(more + note(reply, asked))];
 }
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {Source} source */
+/** @param {Dataset} dataset @param {Store} store @param {Source} source */
 export function answersCard(dataset, store, source) {
   /** @type {Asked & import("./fields.js").Choices} */
   let asked;
   const tabs = [...QUESTIONS].map(([ask, { name }]) =>
     el("button", { type: "button", value: ask, onclick: () => store.set({ ask }) }, name),
   );
-  const controls = questionFields(() => asked).map((field) => field((changes) => store.set(changes)));
+  const controls = questionFields(() => asked).map((field) => field(store.set));
   const text = el("div", { className: "sentences", ariaLive: "polite" });
   const plots = new Gallery("answer");
-  const fields = el("div", { className: "fields" }, ...controls.map(({ node }) => node));
+  const fields = div("fields", ...controls.map(({ node }) => node));
   const questions = el("div", { className: "questions", role: "group", ariaLabel: "Questions" }, ...tabs);
   const node = el(
     "section",
     { id: "answers", className: "card panel fitted" },
     el("header", {}, el("h2", {}, "Answers"), questions),
-    el("div", { className: "answer" }, el("div", {}, fields, text), plots.node),
+    div("answer", el("div", {}, fields, text), plots.node),
   );
 
   /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] */
@@ -79,14 +75,19 @@ export function answersCard(dataset, store, source) {
     const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
     const names = { x: x ?? "", y: state.y ?? "", ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
-    return { state, column, names, curves, values, between, baseline, axes, categories, levels };
+    const method = methodIn(source.request(state));
+    return { state, method, column, names, curves, values, between, baseline, axes, categories, levels };
   }
 
   /** @param {Curves} curves @param {State} state */
   function show(curves, state) {
     asked = read(curves, state);
     const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
-    for (const tab of tabs) tab.ariaPressed = String(QUESTIONS.get(tab.value) === question);
+    for (const [i, one] of [...QUESTIONS.values()].entries())
+      Object.assign(tabs[i], {
+        ariaPressed: String(one === question),
+        hidden: !allows(asked.method, state, one.field),
+      });
     for (const control of controls) control.show(state);
     node.ariaBusy = "true";
     latest.run(async (signal) => {
@@ -107,7 +108,7 @@ export function answersCard(dataset, store, source) {
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
       const doubted = question !== CHECKS && curves.warnings.some(({ code }) => DOUBTS.includes(code));
       const doubt = doubted ? "Mind the warning above: this may be overconfident." : "";
-      const notes = [held, doubt].map((note) => el("p", { className: "note" }, note));
+      const notes = [held, doubt].map((note) => footnote(note));
       const figures = question.plots(reply.figures ?? {}, asked);
       say(
         [...told(question, reply, asked), ...notes, ...warningMessages(fresh)],

@@ -1,10 +1,18 @@
 // The controls beside each question.
-/** @import { State } from "../types.js" */
-/** @import { Field, Options } from "../ui/fields.js" */
 /** @import { Asked } from "./questions.js" */
+
+import { intervalsOf } from "../lib/capabilities.js";
 import { choice, entry } from "../ui/fields.js";
 
 /** @typedef {{axes: string[], categories: string[], levels: string[]}} Choices */
+
+/** @type {Options} */
+const BANDS = [
+  ["", "Simultaneous and prediction"],
+  ["simultaneous", "Simultaneous"],
+  ["prediction", "Prediction"],
+  ["pointwise", "Nothing"],
+];
 
 /** @param {string[]} names @returns {Options} */
 const listed = (names) => names.map((name) => [name, name]);
@@ -53,18 +61,8 @@ export function questionFields(now) {
       { key: "baseline", label: "Baseline", half: true, when: (s) => during("groups")(s) && now().levels.length > 0 },
       () => listed(now().levels),
     ),
-    choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, ({ family }) =>
-      family === "binomial"
-        ? [
-            ["", "Simultaneous"],
-            ["pointwise", "Nothing"],
-          ]
-        : [
-            ["", "Simultaneous and prediction"],
-            ["simultaneous", "Simultaneous"],
-            ["prediction", "Prediction"],
-            ["pointwise", "Nothing"],
-          ],
+    choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, (state) =>
+      intervalsOf(now().method, state) ? BANDS : [["", "Simultaneous"], BANDS[3]],
     ),
   ];
 }

@@ -1,6 +1,5 @@
 // A comparison as a table.
-/** @import { Ranking } from "../types.js" */
-import { el } from "../lib/dom.js";
+import { el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { table } from "../ui/table.js";
 
@@ -8,7 +7,7 @@ import { table } from "../ui/table.js";
 const OF_BANDS = ["uneven-spread", "overdispersion", "autocorrelation"];
 const HEADINGS = [
   { title: "Rank", numeric: true },
-  { title: "Model" },
+  "Model",
   { title: "Held-out error", note: "± SE", numeric: true },
   { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
   { title: "df", numeric: true },
@@ -20,7 +19,7 @@ export const ranked = ({ fits }) =>
 
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {
-  /** @param {import("../types.js").HeldOut} value */
+  /** @param {HeldOut} value */
   const spread = ({ mean, se }) => `${number(mean)} ± ${number(se, 2)}`;
   const rows = ranked(result).map(({ name, score }) => [
     String(score.rank),
@@ -33,7 +32,7 @@ export function rankingParts(result, addressOf) {
     (error
       ? [`Not ranked. ${error.detail}`]
       : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
-    ).map((text) => el("p", { className: "note" }, el("strong", {}, `${name}: `), text)),
+    ).map((text) => footnote(el("strong", {}, `${name}: `), text)),
   );
   return [
     el("h2", {}, "The ranking"),

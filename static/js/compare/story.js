@@ -1,12 +1,11 @@
 // A comparison in plain sentences, and as a table to download.
-/** @import { KeyNumbers, Ranking, Sheet, State, Story } from "../types.js" */
 import { foldsText } from "../folds.js";
-import { counted, number } from "../lib/format.js";
-import { joined, named, prose } from "../lib/prose.js";
+import { familyOf } from "../lib/capabilities.js";
+import { counted, joined, named, number, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { ranked } from "./results.js";
 
-/** @param {import("../types.js").HeldOut} difference */
+/** @param {HeldOut} difference */
 const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
 
 /** @param {Ranking} result @param {string | undefined} y */
@@ -44,14 +43,14 @@ export const storyOf = (result, state, predictors, untried) => ({
   ),
   methods: prose(
     `We compared ${counted(result.fits.length, "model")} (${named(result.fits, 20)}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
-    `by held-out ${result.family === "gaussian" ? "squared error" : `${result.family} deviance`} in ${result.folds}-fold cross-validation.`,
+    `by held-out ${familyOf(result).least_squares ? "squared error" : `${familyOf(result).distribution} deviance`} in ${result.folds}-fold cross-validation.`,
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
     foldsText(state),
     "Differences from the best model were paired by fold.",
   ),
 });
 
-/** @param {Ranking} result @returns {[string, () => Sheet][]} */
+/** @param {Ranking} result @returns {Sheets} */
 export function sheetsOf(result) {
   const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df } }) => [
     rank,
@@ -62,7 +61,7 @@ export function sheetsOf(result) {
     difference.se,
     df,
   ]);
-  return [
-    ["Ranking", () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows]],
-  ];
+  return {
+    Ranking: () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows],
+  };
 }

@@ -1,6 +1,6 @@
 // From the curve page's state to its requests, and from their replies to one shape.
-/** @import { Body, Call, Caution, CurveFit, Curves, Dataset, Grouped, State } from "../types.js" */
 
+import { capabilities } from "../lib/capabilities.js";
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
 import { numeric, responseRequest } from "../response.js";
@@ -22,7 +22,7 @@ export const METHODS = new Map([
 ]);
 
 /** Restricted cubic splines, with their knots at the percentiles that medical papers use.
- * @type {import("../ui/fields.js").Options}
+ * @type {Options}
  */
 export const PRESETS = [
   ["", "No preset"],
@@ -33,6 +33,12 @@ export const PRESETS = [
 
 /** @param {State} state */
 export const isSmoothing = (state) => !state.method;
+
+/** @param {State} state */
+export const fitterOf = (state) => (isSmoothing(state) ? "smoothing-spline" : "regression-spline");
+
+/** Of a regression spline's term. @param {State} state @param {string} key */
+export const rangeOf = (state, key) => capabilities.terms[state.method ?? ""]?.[key];
 
 /** @param {State} state @param {string} setting */
 export const takes = (state, setting) => METHODS.get(state.method ?? "")?.takes.includes(setting) ?? false;
@@ -52,7 +58,7 @@ function typedKnots(dataset, { x }, knots) {
 
 /** A regression spline's term. @param {Dataset} dataset @param {State} state */
 export function termOf(dataset, state) {
-  /** @type {Body} */
+  /** @type {Payload} */
   const term = { column: state.x, kind: state.method };
   for (const setting of ["degree", "continuity"]) if (takes(state, setting)) term[setting] = numeric(state[setting]);
   if (takes(state, "period")) term.period = numeric(state.period) ?? likelyPeriod(columnOf(dataset, state.x));
@@ -64,7 +70,7 @@ export function termOf(dataset, state) {
     : { ...term, df: numeric(state.term_df) };
 }
 
-/** @param {Dataset} dataset @param {State} state @returns {Body} */
+/** @param {Dataset} dataset @param {State} state @returns {Payload} */
 function bodyOf(dataset, state) {
   const logs = ["x", "y"].filter(
     (axis) => state[`log_${axis}`] && (axis === "y" || columnOf(dataset, state.x)?.type === "number"),
@@ -79,7 +85,7 @@ function bodyOf(dataset, state) {
 
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export const requestOf = (dataset, state) => ({
-  route: `fits/${isSmoothing(state) ? "smoothing" : "regression"}-spline${state.by ? "/grouped" : ""}`,
+  route: `fits/${fitterOf(state)}${state.by ? "/grouped" : ""}`,
   body: bodyOf(dataset, state),
 });
 
@@ -102,6 +108,6 @@ function ungrouped({ groups, ...reply }) {
 export const curvesOf = (reply) =>
   "groups" in reply ? ungrouped(reply) : { ...reply, fits: [{ ...reply, label: "" }] };
 
-/** @param {Call} call @param {Body} more @param {AbortSignal} signal */
+/** @param {Call} call @param {Payload} more @param {AbortSignal} signal */
 export const fitCurves = async ({ route, body }, more, signal) =>
   curvesOf(await compute(route, { ...body, ...more }, signal));

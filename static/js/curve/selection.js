@@ -1,9 +1,9 @@
 // A box drawn round points becomes a filter on the rows.
-/** @import { Condition, Curves, Dataset, State } from "../types.js" */
 /** @import { Scale } from "../ui/scale.js" */
 
+import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
-import { button, el } from "../lib/dom.js";
+import { button, div, el } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { clausesOf, clauseText, withClauses } from "../rows/where.js";
 
@@ -15,7 +15,7 @@ const SMALLEST = 4;
  */
 function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family }] }, low, high) {
   // With an offset the heights drawn are not the column's values.
-  if (offset && family !== "binomial") return [];
+  if (offset && !familyOf({ family }).binary) return [];
   if (event == null) return [{ column: y, at_least: low, at_most: high }];
   const column = columnOf(dataset, y);
   const held = outcomes(column).filter((value) => {
@@ -26,7 +26,7 @@ function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family 
   return [{ column: y, in: column && isNumber(column) ? held.map(Number) : held }];
 }
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store @param {import("../ui/plot.js").Plot} plot */
+/** @param {Dataset} dataset @param {Store} store @param {import("../ui/plot.js").Plot} plot */
 export function boxSelection(dataset, store, plot) {
   /** @type {Curves} */
   let shown;
@@ -37,9 +37,8 @@ export function boxSelection(dataset, store, plot) {
   const sheet = el("div", { className: "selecting", hidden: true }, box);
   const toggle = button("Select points", () => select(Boolean(sheet.hidden)));
   const words = el("p");
-  const actions = el(
-    "div",
-    { className: "tools" },
+  const actions = div(
+    "tools",
     button("Leave these out", () => filter([{ not: conditions }]), ""),
     button("Keep only these", () => filter(conditions), ""),
   );
@@ -54,7 +53,7 @@ export function boxSelection(dataset, store, plot) {
     words.textContent = "Drag a box round the points. With the keyboard, use Rows among the settings.";
   }
 
-  /** @param {import("../types.js").Clause[]} clauses */
+  /** @param {Clause[]} clauses */
   function filter(clauses) {
     store.set(withClauses([...clausesOf(store.state), ...clauses]));
     toggle.focus();

@@ -1,9 +1,8 @@
-/** @import { Dataset, State, Suggestion } from "../types.js" */
-/** @import { Options } from "../ui/fields.js" */
+import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
-import { isSmoothing, METHODS, PRESETS, takes } from "./request.js";
+import { fitterOf, isSmoothing, METHODS, PRESETS, rangeOf, takes } from "./request.js";
 
 /** @type {Options} */
 export const CRITERIA = [
@@ -21,8 +20,22 @@ export function defaults(dataset, { y }, suggestion) {
 }
 
 /** @param {State} state @returns {Options} */
+const methodsFor = (state) =>
+  [...METHODS]
+    .filter(([kind]) => !kind || capabilities.methods["regression-spline"].terms.includes(kind))
+    .filter(([method]) => method === (state.method ?? "") || takesResponse(fitterOf({ method }), state))
+    .map(([key, { name }]) => [key, name]);
+
+/** @param {State} state @returns {Options} */
+function criteriaFor(state) {
+  const rules = CRITERIA.filter(([rule]) => allows("smoothing-spline", state, "select", rule));
+  return state.df ? [...rules, ["hand", "Set by hand"]] : rules;
+}
+
+/** @param {State} state @returns {Options} */
 function continuities(state) {
-  const degree = Math.min(Number(state.degree || 3), 20);
+  const range = rangeOf(state, "degree");
+  const degree = Math.min(Number(state.degree || range.default), Number(range.at_most));
   const orders = Array.from({ length: degree }, (_, i) => degree - 1 - i);
   /** @param {number} order */
   const name = (order) => (order ? `Up to derivative ${order}` : "Value only");
@@ -56,35 +69,65 @@ const dfField = () =>
     { min: "2", step: "any", placeholder: "Auto" },
   );
 
+/** A setting that some kinds of term take. A change empties those that it `clears`.
+ * @param {string} key @param {string} label @param {string} help @param {string[]} clears
+ */
+const setting = (key, label, help, ...clears) => ({
+  key,
+  label,
+  help,
+  when: (/** @type {State} */ state) => takes(state, key === "term_df" ? "knots" : key),
+  changes: (/** @type {string} */ value) => ({ [key]: value, ...Object.fromEntries(clears.map((one) => [one, ""])) }),
+});
+
+/** Those of a regression spline. @param {Dataset} dataset @param {boolean} many */
+function termFields(dataset, many) {
+  const preset = setting(
+    "preset",
+    "Preset",
+    "Knots at the percentiles that medical papers use.",
+    "knots",
+    "boundary",
+    "term_df",
+  );
+  const period = setting("period", "Period", "In units of x: days for dates, seconds for times.");
+  const degree = setting("degree", "Degree", "3 is cubic.", "continuity");
+  const df = setting("term_df", "Term’s df", "More bends more.", "knots", "preset");
+  const placing = `${many ? "Type" : "Drag them on the plot, or type"} them with commas. A df puts them at quantiles.`;
+  const boundary = setting("boundary", "Boundary knots", "The curve is straight beyond these two.", "preset");
+  /** @param {State} state */
+  const value = (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x)));
+  return [
+    choice(preset, PRESETS),
+    entry({ ...period, value }, { min: "0", step: "any" }),
+    entry({ ...degree, half: true, range: (state) => rangeOf(state, "degree") }),
+    entry({ ...df, half: true, range: (state) => rangeOf(state, "df") }),
+    choice(setting("continuity", "Continuity at the knots", "How smoothly the pieces must join."), continuities),
+    entry(setting("knots", "Knots", placing, "term_df", "preset"), { type: "text" }),
+    entry(boundary, { type: "text", placeholder: "The ends of the data" }),
+  ];
+}
+
 /** They change the plot, and not the fit. @param {Dataset} dataset */
 export const logFields = (dataset) => [
-  toggle(
-    {
-      key: "log_x",
-      label: "Log x",
-      when: ({ x }) => columnOf(dataset, x)?.type === "number" && Number(columnOf(dataset, x)?.max) > 0,
-    },
-    false,
-  ),
-  toggle(
-    {
-      key: "log_y",
-      label: "Log y",
-      when: ({ y, family, log_y }) =>
-        Boolean(log_y) || (family !== "binomial" && Number(columnOf(dataset, y)?.max) > 0),
-    },
-    false,
-  ),
+  toggle({
+    key: "log_x",
+    label: "Log x",
+    when: ({ x }) => columnOf(dataset, x)?.type === "number" && Number(columnOf(dataset, x)?.max) > 0,
+  }),
+  toggle({
+    key: "log_y",
+    label: "Log y",
+    when: (state) => Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0),
+  }),
 ];
 
 /** @param {Dataset} dataset @param {{state: State}} store
  * @param {boolean} [many] For the Groups page, which needs a group, and has no slider, handles or derivative.
- * @returns {import("../ui/form.js").Section[]}
+ * @returns {Section[]}
  */
 export function sections(dataset, store, many = false) {
   const { columns } = dataset;
-  /** @param {string} setting */
-  const taking = (setting) => (/** @type {State} */ state) => takes(state, setting);
   const data = [
     columnChoice(
       { key: "y", label: "Response (y)", changes: (y) => withAxes(dataset, store.state, { y }) },
@@ -104,7 +147,7 @@ export function sections(dataset, store, many = false) {
       columns.filter(many ? canGroup : isGrouping),
       many ? undefined : "None",
     ),
-    ...familyFields(dataset, { df: "" }),
+    ...familyFields(dataset, { df: "" }, (state) => [fitterOf(state)]),
   ];
   const method = [
     choice(
@@ -115,7 +158,7 @@ export function sections(dataset, store, many = false) {
         // A periodic spline's knots lie within one period, and so mean something else.
         changes: (method) => ([method, store.state.method].includes("periodic") ? { method, knots: "" } : { method }),
       },
-      [...METHODS].map(([key, { name }]) => [key, name]),
+      methodsFor,
     ),
     choice(
       {
@@ -126,83 +169,13 @@ export function sections(dataset, store, many = false) {
         value: (state) => (state.df ? "hand" : (state.select ?? "")),
         changes: (select) => ({ select, df: "" }),
       },
-      (state) => (state.df ? [...CRITERIA, ["hand", "Set by hand"]] : CRITERIA),
+      criteriaFor,
     ),
     ...(many ? [dfField()] : []),
-    choice(
-      {
-        key: "preset",
-        label: "Preset",
-        help: "Knots at the percentiles that medical papers use.",
-        when: taking("preset"),
-        changes: (preset) => ({ preset, knots: "", boundary: "", term_df: "" }),
-      },
-      PRESETS,
-    ),
-    entry(
-      {
-        key: "period",
-        label: "Period",
-        help: "In units of x: days for dates, seconds for times.",
-        when: taking("period"),
-        value: (state) => state.period || String(likelyPeriod(columnOf(dataset, state.x))),
-      },
-      { min: "0", step: "any" },
-    ),
-    entry(
-      {
-        key: "degree",
-        label: "Degree",
-        help: "3 is cubic.",
-        half: true,
-        when: taking("degree"),
-        changes: (degree) => ({ degree, continuity: "" }),
-      },
-      { min: "0", max: "20", placeholder: "3" },
-    ),
-    entry(
-      {
-        key: "term_df",
-        label: "Term’s df",
-        help: "More bends more.",
-        half: true,
-        when: taking("knots"),
-        changes: (term_df) => ({ term_df, knots: "", preset: "" }),
-      },
-      { min: "1", max: "500", placeholder: "Auto" },
-    ),
-    choice(
-      {
-        key: "continuity",
-        label: "Continuity at the knots",
-        help: "How smoothly the pieces must join.",
-        when: taking("continuity"),
-      },
-      continuities,
-    ),
-    entry(
-      {
-        key: "knots",
-        label: "Knots",
-        help: `${many ? "Type" : "Drag them on the plot, or type"} them with commas. A df puts them at quantiles.`,
-        when: taking("knots"),
-        changes: (knots) => ({ knots, term_df: "", preset: "" }),
-      },
-      { type: "text" },
-    ),
-    entry(
-      {
-        key: "boundary",
-        label: "Boundary knots",
-        help: "The curve is straight beyond these two.",
-        when: taking("boundary"),
-        changes: (boundary) => ({ boundary, preset: "" }),
-      },
-      { type: "text", placeholder: "The ends of the data" },
-    ),
+    ...termFields(dataset, many),
   ];
   const band = [
-    coverageField(),
+    coverageField(fitterOf),
     choice(
       { key: "band", label: "Band", help: "The Bayesian band allows for the bias of smoothing.", when: isSmoothing },
       [
@@ -227,6 +200,6 @@ export function sections(dataset, store, many = false) {
       fields: many ? band : [...band, derivative],
       unfolded: (state) => Boolean(state.coverage || state.band || state.derivative),
     },
-    weightsSection(dataset),
+    weightsSection(dataset, fitterOf),
   ];
 }

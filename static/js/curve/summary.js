@@ -1,10 +1,9 @@
 // A curve fit in words and numbers.
-/** @import { CurveFit, Curves, KeyNumbers, State } from "../types.js" */
 
+import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
-import { counted, number, percent } from "../lib/format.js";
-import { prose } from "../lib/prose.js";
-import { table } from "../ui/table.js";
+import { counted, number, percent, prose } from "../lib/format.js";
+import { numeric, table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
 const LISTED = 200;
@@ -23,11 +22,10 @@ export function captionOf({ fits, figures }, state) {
   /** @param {string} role */
   const drawn = (role) => data.filter(({ meta }) => meta.role === role).length;
   const kind = fit.band === "bayesian" ? " Bayesian" : fit.band ? " frequentist" : "";
-  const covered = fit.family === "binomial" ? "the probability" : "the mean";
   return prose(
     `${METHODS.get(state.method ?? "")?.name}.`,
     drawn("band")
-      ? `The ${percent(fit.coverage)}${kind} band covers ${covered} at each x on its own, not new observations.`
+      ? `The ${percent(fit.coverage)}${kind} band covers the ${familyOf(fit).mean} at each x on its own, not new observations.`
       : "Bands are left out for so many groups.",
     layout.shapes?.length && "Dotted lines are knots.",
     state.offset && "The curve and the points are shown at an offset of 0.",
@@ -69,7 +67,7 @@ export function groupTable({ fits }, by) {
   const names = [...new Set(listed.flatMap(({ numbers }) => [...numbers.keys()]))];
   const rows = listed.map(({ label, numbers }) => [label, ...names.map((name) => numbers.get(name) ?? null)]);
   const heading = { title: by, note: fits.length > LISTED ? `the first ${LISTED}` : "" };
-  return table("Each group’s fit", [heading, ...names.map((title) => ({ title, numeric: true }))], rows);
+  return table("Each group’s fit", [heading, ...numeric(...names)], rows);
 }
 
 /** The IRLS traces of a logistic or Poisson fit. @param {Curves} curves @param {State} state */
@@ -89,12 +87,8 @@ export function iterationDetails({ fits }, { by }) {
   );
   const outcome = traces.every(({ converged }) => converged) ? "converged in" : "had not converged after";
   const steps = counted(Math.max(...traces.map(({ deviance }) => deviance.length)), "iteration");
-  const headings = ["Deviance", "With penalty", "Largest change", "Halvings"].map((title) => ({
-    title,
-    numeric: true,
-  }));
   return [
     el("summary", {}, `IRLS ${outcome} ${by ? "at most " : ""}${steps}`),
-    table("Iterations", [{ title: "Iteration" }, ...headings], rows),
+    table("Iterations", ["Iteration", ...numeric("Deviance", "With penalty", "Largest change", "Halvings")], rows),
   ];
 }

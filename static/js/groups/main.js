@@ -1,7 +1,5 @@
-/** @import { Grouped } from "../types.js" */
 import { sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { summarySheet } from "./columns.js";
 import { defaults } from "./defaults.js";
@@ -11,29 +9,22 @@ import { parquetDownload } from "./parquet.js";
 import { requestOf } from "./request.js";
 import { keyNumbers, storyOf } from "./story.js";
 
-/** @type {import("../workspace.js").Maker<Grouped>} */
-const create = (dataset, store) => {
-  const numbers = el("div", { id: "numbers" });
+openWorkspace((dataset, store) => {
   const list = groupList(dataset, store);
   const multiples = multiplesPanel(dataset, store);
   const parquet = parquetDownload(dataset, store);
   list.tools.append(parquet.trigger);
-  list.node.firstElementChild?.after(parquet.outcome, numbers);
+  list.node.firstElementChild?.after(parquet.outcome, el("div", { id: "numbers" }));
   find("#primary").append(list.node, multiples.node);
 
-  return {
+  return /** @satisfies {Page<Grouped>} */ ({
     sections: sections(dataset, store, true),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     request: (state) => requestOf(dataset, state),
     numbers: keyNumbers,
     story: (result, state) => storyOf(dataset, result, state),
-    sheets: (result, state) => [["Groups", () => summarySheet(result, state)]],
+    sheets: (result, state) => ({ Groups: () => summarySheet(result, state) }),
     saves: true,
-    render(result, state) {
-      numbers.replaceChildren(stats(keyNumbers(result)));
-      multiples.show(result, list.show(result, state), state);
-    },
-  };
-};
-
-openWorkspace(create);
+    render: (result, state) => multiples.show(result, list.show(result, state), state),
+  });
+});

@@ -1,11 +1,12 @@
 // Small multiples of the groups on the table's page.
-/** @import { Dataset, Group, Grouped, State } from "../types.js" */
+
+import { fitterOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
-import { el } from "../lib/dom.js";
-import { counted, percent } from "../lib/format.js";
+import { div } from "../lib/dom.js";
+import { counted, percent, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { prose } from "../lib/prose.js";
+import { coverageOf } from "../response.js";
 import { toggle } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { arranged, columnsIn } from "./grid.js";
@@ -17,10 +18,10 @@ const drawnIn = ({ groups, figures }) =>
     .flatMap(({ level, summary }) => (summary ? [level] : []))
     .slice(0, figures?.multiples?.layout.meta.levels.length ?? 0);
 
-/** @param {Dataset} dataset @param {import("../lib/store.js").Store} store */
+/** @param {Dataset} dataset @param {Store} store */
 export function multiplesPanel(dataset, store) {
-  const scales = toggle({ key: "own_y", label: "Same y axis for all" })((changes) => store.set(changes));
-  const panel = new Panel("multiples", { below: [el("div", { className: "tools" }, scales.node)] });
+  const scales = toggle({ key: "own_y", label: "Same y axis for all", ticked: true })(store.set);
+  const panel = new Panel("multiples", { below: [div("tools", scales.node)] });
   /** @type {Cache<Grouped>} */
   const replies = new Cache(12);
   const latest = new Latest((error) => {
@@ -35,7 +36,7 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(state.coverage || 0.95))} band and up to 300 of its rows.`,
+      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band and up to 300 of its rows.`,
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
     );

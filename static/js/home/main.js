@@ -1,6 +1,6 @@
-/** @import { Example, Suggestion } from "../types.js" */
 import { get } from "../lib/api.js";
-import { el, find } from "../lib/dom.js";
+import { familyOf, loadCapabilities } from "../lib/capabilities.js";
+import { el, find, footnote } from "../lib/dom.js";
 import { addressOf } from "../lib/suggestion.js";
 import { announceCompiling, errorMessage } from "../ui/messages.js";
 import { listDatasets } from "./datasets.js";
@@ -14,7 +14,7 @@ const report = (error) => find("#messages").replaceChildren(errorMessage("Someth
 function kindOf({ method, request }) {
   if (method === "path") return "Lasso path";
   if (request.by) return "Curves by group";
-  return request.family === "binomial" ? "Probability curve" : "Smoothing spline";
+  return familyOf(request).binary ? "Probability curve" : "Smoothing spline";
 }
 
 /** @param {Example} example */
@@ -25,11 +25,14 @@ function card({ title, summary, credit, suggestion }) {
     el("span", { className: "kind" }, kindOf(suggestion)),
     el("a", { href: addressOf(suggestion) }, title),
     el("p", {}, summary),
-    el("p", { className: "note" }, credit),
+    footnote(credit),
   );
 }
 
 announceCompiling();
 acceptUploads();
 offerQuestions(listDatasets(report));
-get("examples").then(({ examples }) => find("#examples").replaceChildren(...examples.map(card)), report);
+Promise.all([get("examples"), loadCapabilities()]).then(
+  ([{ examples }]) => find("#examples").replaceChildren(...examples.map(card)),
+  report,
+);

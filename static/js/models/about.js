@@ -1,9 +1,8 @@
 // What a model is, what it needs, and where it came from.
-/** @import { Cell, Input, ModelDescription } from "../types.js" */
 import { jsonText } from "../export/code.js";
-import { el } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
-import { joined } from "../lib/prose.js";
+import { familyOf } from "../lib/capabilities.js";
+import { el, footnote } from "../lib/dom.js";
+import { counted, joined, number } from "../lib/format.js";
 import { address } from "../lib/store.js";
 import { copyable } from "../story/drawer.js";
 import { pager } from "../ui/pager.js";
@@ -11,24 +10,20 @@ import { table } from "../ui/table.js";
 import { when } from "./words.js";
 
 const INPUTS = 12;
-const FAMILIES = new Map([
-  ["gaussian", "a measurement (Gaussian)"],
-  ["binomial", "a yes or no (binomial)"],
-  ["poisson", "a count (Poisson)"],
-]);
 
 /** @param {Cell | undefined} cell */
 const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
 
 /** @param {ModelDescription} model */
 export function originParts({ y, family, event, weights, rows, data, fitted, batten_version, request }) {
+  const { response, distribution } = familyOf({ family });
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
     : "Sent with the request";
   const dropped = rows.dropped ? `, ${number(rows.dropped)} dropped` : "";
   /** @type {[string, Node | string | null | undefined][]} */
   const facts = [
-    ["Response", `${y}, ${FAMILIES.get(family) ?? family}`],
+    ["Response", `${y}, ${response} (${distribution})`],
     ["Event", event?.toString()],
     ["Weights", weights],
     ["Data", source],
@@ -47,8 +42,8 @@ export function originParts({ y, family, event, weights, rows, data, fitted, bat
 /** @param {ModelDescription} model */
 export function inputParts({ inputs, by, offset }) {
   const title = el("h3", {}, `Needs ${inputs.length ? counted(inputs.length, "column") : "no column"}`);
-  if (!inputs.length) return [title, el("p", { className: "note" }, "It gives every row the same prediction.")];
-  const headings = ["Column", "Type", "Fitted on", "Typical"].map((title) => ({ title }));
+  if (!inputs.length) return [title, footnote("It gives every row the same prediction.")];
+  const headings = ["Column", "Type", "Fitted on", "Typical"];
   /** @param {Input} input */
   const row = ({ name, type, levels, min, max, typical }) => [
     name,

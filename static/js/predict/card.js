@@ -1,23 +1,22 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
-/** @import { Call, Curves, Dataset, Fit, Reply, Sheet, State } from "../types.js" */
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
+import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { button, el, find } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { button, div, el, find, footnote } from "../lib/dom.js";
+import { counted, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { prose } from "../lib/prose.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { BANDED, intervalsOf, legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
+import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
 import { TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /**
- * @param {Dataset} dataset @param {import("../lib/store.js").Store} store
+ * @param {Dataset} dataset @param {Store} store
  * @param {{request: (state: State) => Call, inputs: (state: State) => string[], read: (reply: never) => Reply}} page
  */
 export function predictionsCard(dataset, store, page) {
@@ -27,14 +26,13 @@ export function predictionsCard(dataset, store, page) {
   const chooser = fileButton("Upload rows", "new-file", take);
   const download = button("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet), "");
   const grid = typedGrid(store, () => add.focus());
-  const [results, note] = [el("div", { className: "messages" }), el("p", { className: "note" })];
-  const tools = el("div", { className: "tools" }, add, ...chooser, download);
-  const head = el("div", { className: "panel-head" }, el("h2", {}, "Predictions"), tools);
+  const [results, note] = [div("messages"), footnote()];
+  const tools = div("tools", add, ...chooser, download);
+  const head = div("panel-head", el("h2", {}, "Predictions"), tools);
   const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
   find("#content").append(node);
   /** @type {Cache<Reply>} */
   const replies = new Cache(6);
-  const banded = BANDED.includes(store.page);
 
   /** @param {State} state */
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
@@ -63,7 +61,7 @@ export function predictionsCard(dataset, store, page) {
     });
   }
 
-  /** @param {State} state @param {string[]} needed @param {import("../types.js").Column[]} typed @param {AbortSignal} signal */
+  /** @param {State} state @param {string[]} needed @param {Column[]} typed @param {AbortSignal} signal */
   async function predict(state, needed, typed, signal) {
     const { name, columns } = state.new_data
       ? await uploadedColumns(state.new_data, needed, signal)
@@ -74,7 +72,7 @@ export function predictionsCard(dataset, store, page) {
     const asked = (count) => ({
       ...body,
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
-      intervals: intervalsOf(banded, state.family),
+      intervals: intervalsOf(methodIn({ route }), state),
     });
     const whole = asked();
     const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));

@@ -1,12 +1,11 @@
 // The form that keeps the page's fit as a model.
-/** @import { Call, Dataset, ModelPage, Saved, State } from "../types.js" */
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
-import { el } from "../lib/dom.js";
+import { intervalsOf, methodIn } from "../lib/capabilities.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
-import { BANDED, intervalsOf } from "../predict/results.js";
 import { doneMessage, errorMessage } from "../ui/messages.js";
 
 const NEW = "A saved model predicts new rows without fitting again, and can be exported as code.";
@@ -20,8 +19,8 @@ const savedMessage = ({ id, name, version }) =>
     el("a", { href: address("models", { model: id }) }, "Open the model"),
   );
 
-/** Returns the function that gives the form for a fit. @param {Dataset} dataset @param {string} page */
-export function saveForm(dataset, page) {
+/** Returns the function that gives the form for a fit. @param {Dataset} dataset */
+export function saveForm(dataset) {
   /** @type {Call} */
   let call = { route: "" };
   let suggested = "";
@@ -36,13 +35,7 @@ export function saveForm(dataset, page) {
   const hint = el("p", { id: "model-hint", className: "note", ariaLive: "polite" }, NEW);
   const outcome = el("div", { role: "status" });
   const label = el("label", { htmlFor: input.id }, "Model name");
-  const form = el(
-    "form",
-    { className: "saving" },
-    el("div", { className: "tools" }, label, input, submit),
-    hint,
-    outcome,
-  );
+  const form = el("form", { className: "saving" }, div("tools", label, input, submit), hint, outcome);
   input.setAttribute("aria-describedby", hint.id);
   // Saving reports whatever keeps the name from being looked up.
   const lookups = new Latest(() => hint.replaceChildren(NEW));
@@ -68,7 +61,7 @@ export function saveForm(dataset, page) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    outcome.replaceChildren(el("p", { className: "note" }, "Saving…"));
+    outcome.replaceChildren(footnote("Saving…"));
     try {
       const { model } = await compute(call.route, { ...call.body, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));
@@ -82,7 +75,7 @@ export function saveForm(dataset, page) {
   /** @param {Call} request @param {State} state */
   return ({ route, body }, { y, family }) => {
     // The model keeps the intervals that it is saved with, and should give those of the Predictions card.
-    const next = { route, body: { ...body, intervals: intervalsOf(BANDED.includes(page), family) } };
+    const next = { route, body: { ...body, intervals: intervalsOf(methodIn({ route }), { family }) } };
     if (JSON.stringify(next) !== JSON.stringify(call) && !form.ariaBusy) outcome.replaceChildren();
     call = next;
     const untouched = input.value === suggested;

@@ -1,10 +1,8 @@
-/** @import { Figure, SubsetFit, SubsetValidation } from "../types.js" */
-
+import { familyOf } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { chosen } from "../path/predictors.js";
 import { Panel } from "../ui/panel.js";
-import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
@@ -49,12 +47,10 @@ const validationOf = (cv, figure) => [
   `The mean over ${cv.folds} folds, each with a search of its own, ± one standard error. The minimum is at size ${cv.size_min}, and the smallest size within one standard error of it is ${cv.size_1se}.`,
 ];
 
-/** @type {import("../workspace.js").Maker<SubsetFit>} */
-const create = (dataset, store) => {
+openWorkspace((dataset, store) => {
   /** @type {SubsetFit | undefined} */
   let current;
-  const numbers = el("div", { id: "numbers" });
-  const subsets = new Panel("subsets", { above: [numbers] });
+  const subsets = new Panel("subsets", { above: [el("div", { id: "numbers" })] });
   const [score, validation, deviance] = ["score", "validation", "deviance"].map((id) => new Panel(id));
   const [model, steps] = ["model", "steps"].map((id) => el("section", { id, className: "card panel fitted" }));
   for (const { plot } of [subsets, score, validation, deviance]) {
@@ -66,7 +62,7 @@ const create = (dataset, store) => {
   find("#primary").append(subsets.node, score.node, validation.node, steps, deviance.node);
   find("#side").append(model);
 
-  return {
+  return /** @satisfies {Page<SubsetFit>} */ ({
     sections: sections(dataset, () => current),
     defaults: (_, suggestion) => defaults(dataset, suggestion),
     request: (state) => requestOf(dataset, state),
@@ -92,14 +88,11 @@ const create = (dataset, store) => {
       score.show(title, scores, caption);
       if (fit.cv && figure !== figures.cv) validation.show(...validationOf(fit.cv, folds));
       else validation.node.hidden = true;
-      const lack = fit.family === "gaussian" ? "Residual sum of squares" : "Deviance";
+      const lack = familyOf(fit).least_squares ? "Residual sum of squares" : "Deviance";
       deviance.show(lack, deviances, "It never rises as terms are added, so it cannot choose the size.");
-      numbers.replaceChildren(stats(modelNumbers(fit)));
       model.replaceChildren(...modelParts(fit, state.y, pinned));
       steps.hidden = !fit.steps?.length;
       steps.replaceChildren(...stepParts(fit));
     },
-  };
-};
-
-openWorkspace(create);
+  });
+});

@@ -1,18 +1,18 @@
 // The chosen model, and the steps of the search.
-/** @import { SubsetFit } from "../types.js" */
 
+import { familyOf } from "../lib/capabilities.js";
 import { number, pValue } from "../lib/format.js";
+import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
-import { table } from "../ui/table.js";
-import { RULES } from "./request.js";
+import { numeric, table } from "../ui/table.js";
 
-/** @param {SubsetFit} fit @returns {import("../types.js").KeyNumbers} */
+/** @param {SubsetFit} fit @returns {KeyNumbers} */
 export function modelNumbers({ chosen, term_names, family, rows, proved }) {
   return [
     ["Terms", `${number(chosen.size)} of ${number(term_names.length)}`],
     ["df", number(chosen.df)],
-    [family === "gaussian" ? "RSS" : "Deviance", number(chosen.deviance)],
+    [familyOf({ family }).least_squares ? "RSS" : "Deviance", number(chosen.deviance)],
     ["BIC", number(chosen.bic, 5)],
     ["Proved best", proved ? "Yes" : "No"],
     ["Rows used", number(rows.used)],
@@ -21,13 +21,12 @@ export function modelNumbers({ chosen, term_names, family, rows, proved }) {
 
 /** @param {SubsetFit} fit @param {string | undefined} y @param {SubsetFit | undefined} pinned */
 export const modelParts = (fit, y, pinned) => [
-  heading("The chosen model", `${RULES.get(fit.chosen.by)}.${coefficientScale(fit, y)}`),
+  heading("The chosen model", `${RULES[fit.chosen.by]}.${coefficientScale(fit, y)}`),
   coefficientTable(Object.keys(fit.chosen.coefficients), fit.chosen, pinned?.chosen),
 ];
 
 /** @param {SubsetFit} fit */
 export function stepParts({ steps }) {
-  const headings = ["Step", "Size", "df", "Z", "F", "p"].map((title, i) => ({ title, numeric: i > 0 }));
   const rows = (steps ?? []).map(({ action, term, size, df, z, f, p_value }) => [
     `${action === "add" ? "Add" : "Drop"} ${term}`,
     number(size),
@@ -38,5 +37,5 @@ export function stepParts({ steps }) {
   ]);
   const note =
     "Each step tests the term moved, given the others then in the model. A term of several columns has no Z.";
-  return [heading("Steps", note), table("Steps", headings, rows)];
+  return [heading("Steps", note), table("Steps", ["Step", ...numeric("Size", "df", "Z", "F", "p")], rows)];
 }

@@ -1,5 +1,4 @@
 // What became of every line of the file.
-/** @import { Dataset, Skipped } from "../types.js" */
 import { el } from "../lib/dom.js";
 import { number, runs } from "../lib/format.js";
 import { unitOf } from "../lib/reading.js";
@@ -26,7 +25,7 @@ export function lineAccount(dataset) {
   const { lines } = dataset.format;
   if (!lines) return [];
   const [whole, units] = unitOf(dataset) === "line" ? ["file", "Lines"] : ["sheet", "Rows"];
-  const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"].map((title) => ({ title }));
+  const headings = ["Skipped as", `Which ${units.toLowerCase()}`, "The first of them"];
   const rows = lines.skipped.map((entry) => [
     REASONS.get(entry.reason) ?? entry.reason,
     places(entry),

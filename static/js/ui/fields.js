@@ -1,6 +1,5 @@
 // Controls. Each is built once, shows its part of the state, and reports changes; none keeps a setting of its own.
-/** @import { Column, State } from "../types.js" */
-import { el } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 
 /**
@@ -14,6 +13,7 @@ import { number } from "../lib/format.js";
  * @property {boolean} [half] Takes half a row.
  * @property {(state: State) => boolean} [when] Whether it applies.
  * @property {(state: State) => string} [value] What to show, if not simply the setting.
+ * @property {(state: State) => NumberRange | undefined} [range] A number's limits and default, from the server.
  * @property {(value: string) => State} [changes] What a new value changes, if not only the setting.
  */
 
@@ -59,31 +59,34 @@ export function choice(spec, options) {
   return field(spec, select, (value, state) => fill(select, Array.isArray(options) ? options : options(state), value));
 }
 
-/** @param {Spec} spec @param {Partial<HTMLInputElement>} attributes */
-export function entry(spec, attributes) {
+/** @param {Spec} spec @param {Partial<HTMLInputElement>} [attributes] */
+export function entry(spec, attributes = {}) {
   const input = el("input", { className: "input", type: "number", autocomplete: "off", ...attributes });
-  return field(spec, input, (value) => {
+  return field(spec, input, (value, state) => {
     input.value = value;
+    if (!spec.range) return;
+    const range = spec.range(state);
+    const placeholder = range?.default ?? attributes.placeholder ?? "Auto";
+    Object.assign(input, { min: range?.at_least ?? range?.above ?? "", max: range?.at_most ?? "", placeholder });
   });
 }
 
-/** A box that starts ticked, unless told otherwise. @param {Spec} spec @returns {Field} */
-export const toggle =
-  (spec, ticked = true) =>
-  (set) => {
-    const changed = ticked ? "no" : "yes";
-    const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
-    const input = el("input", { type: "checkbox", onchange });
-    const help = spec.help ? el("p", { className: "note" }, spec.help) : "";
-    const node = el("div", { className: "field" }, el("label", { className: "check" }, input, spec.label), help);
-    return {
-      node,
-      show: (state) => {
-        node.hidden = spec.when?.(state) === false;
-        input.checked = (state[spec.key] === changed) !== ticked;
-      },
-    };
+/** @param {Spec & {ticked?: boolean}} spec `ticked` is how it starts. @returns {Field} */
+export const toggle = (spec) => (set) => {
+  const { ticked = false } = spec;
+  const changed = ticked ? "no" : "yes";
+  const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
+  const input = el("input", { type: "checkbox", onchange });
+  const help = spec.help ? footnote(spec.help) : "";
+  const node = div("field", el("label", { className: "check" }, input, spec.label), help);
+  return {
+    node,
+    show: (state) => {
+      node.hidden = spec.when?.(state) === false;
+      input.checked = (state[spec.key] === changed) !== ticked;
+    },
   };
+};
 
 /** One line of a list to tick. @param {string} value */
 export const tickBox = (value) =>

@@ -66,7 +66,7 @@ def _require_variation(request: AdaptiveRequest, frame: ModelFrame, inputs: Inpu
     warn_of_constants([name for name, used in zip(inputs.columns, varies, strict=True) if not used], frame)
 
 
-def tree_folds(request: TreesRequest, frame: AdaptiveFrame, default: int) -> list[Ints]:
+def tree_folds(request: TreesRequest, frame: AdaptiveFrame) -> list[Ints]:
     """The held-out rows of each fold; none if a size is given without `cv`."""
     n = frame.rows.used
     if n < 2 * request.min_leaf_rows:
@@ -76,4 +76,4 @@ def tree_folds(request: TreesRequest, frame: AdaptiveFrame, default: int) -> lis
         )
     if request.size is not None and request.cv is None:
         return []
-    return make_folds(request.folding, frame, default)
+    return make_folds(request.folding, frame, request.default_folds)

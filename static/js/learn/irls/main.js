@@ -1,7 +1,5 @@
-/** @import { Exhibit, Sample } from "../types.js" */
 /** @import { Family } from "./families.js" */
 /** @import { Run } from "./steps.js" */
-
 import { Cache } from "../../lib/cache.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
@@ -17,8 +15,7 @@ import { iterate, MOST_STEPS } from "./steps.js";
 const freedom = slider({ key: "df", label: "Degrees of freedom", min: 2, max: 9, initial: 6 });
 const stepper = new Stepper();
 const [weightsPanel, workingPanel, curvePanel] = ["weights", "working", "curve"].map((id) => new Panel(id));
-const sheet = new Sheet("history");
-sheet.node.classList.remove("wide");
+const sheet = new Sheet("history", false);
 /** @type {Cache<Run>} */
 const runs = new Cache();
 

@@ -1,6 +1,4 @@
 // The race of the solvers.
-/** @import { PathFit } from "../../types.js" */
-/** @import { Exhibit } from "../types.js" */
 import { isNumber } from "../../lib/columns.js";
 import { counted, number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
@@ -114,7 +112,7 @@ export const race = {
         );
         sheet.show(
           "At the finish",
-          [{ title: "Solver" }, ...numeric("Iterations to finish", "Final gap"), { title: "One iteration" }],
+          ["Solver", ...numeric("Iterations to finish", "Final gap"), "One iteration"],
           results.map(({ name, move, needed, gaps }) => [
             name,
             needed ? number(needed) : null,
