@@ -45,3 +45,10 @@ def test_long_work_gets_a_bar_on_a_terminal(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     terminal.with_progress("Fitting", lambda: (progress.advance(0.4), time.sleep(1.4)))
     assert "40%" in capsys.readouterr().err
+
+
+def test_a_command_leaves_the_files_beside_its_output_alone(tmp_path):
+    (notes := tmp_path / "crash.json.draft").write_text("notes")
+    run("fit", "smoothing-spline", DATA / "mcycle.csv", "--x", "times", "--y", "accel", "--save", notes.with_suffix(""))
+    assert notes.read_text() == "notes"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["crash.json", "crash.json.draft"]

@@ -53,8 +53,8 @@ class Binary(Family):
 
 def _odds(link: Floats) -> Floats:
     """Of the rarer outcome, for each of one or more fits. NumPy's exponential is vectorised, and Numba's is not."""
-    odds = np.abs(np.atleast_2d(link), order="C")
-    return np.asarray(np.exp(np.negative(odds, out=odds), out=odds))
+    odds = np.copysign(np.atleast_2d(link), -1.0, order="C")
+    return np.asarray(np.exp(odds, out=odds))
 
 
 @kernel

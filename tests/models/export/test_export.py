@@ -131,6 +131,7 @@ FITS = {
         {"x": [product(NATURAL, "g", term("polynomial", "z", degree=2)), product(term("log", "dose"), "w")]}
         | {"y": "count", "family": "poisson", "offset": "exposure"},
     ),
+    "a product with a taylor": ("additive", {"x": ["x", product("g", TAYLOR)]}),
     "one level": ("additive", {"x": ["x", product("one", "z")]}),
     "awkward": ("additive", {"x": [*AWKWARD[1:], term("smooth", AWKWARD[0], k=4), "odd", "toString"]}),
     "ridge": ("path", {"x": [*SHOWN, product("h", "x")], "penalty": {"kind": "ridge"}, "lambdas": [0.1]}),

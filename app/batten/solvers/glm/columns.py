@@ -1,4 +1,4 @@
-"""A design matrix as the few products that fits need of it. It is p × n, as everywhere in `core`.
+"""A design matrix as the few products that fits need of it. It is p × n, as everywhere in `solvers`.
 
 A cubic spline of any size is four numbers on a row: the powers of the row's place within its piece. `Compact` keeps
 splines so, and maps those powers to the real columns only after summing over the rows.

@@ -49,7 +49,7 @@ def member_sums(
         sums[:, 1] += curvature @ rows.w
         if z.dtype == np.float64:
             sums[:, 2] += own.family.unit_deviances(rows, link) @ rows.w
-        gradients += np.multiply(score, rows.w, out=score).astype(z.dtype, copy=False) @ z[:, here].T
+        gradients += np.multiply(score, rows.w, out=np.empty(score.shape, z.dtype)) @ z[:, here].T
     return gradients, sums, hessian
 
 
