@@ -18,7 +18,7 @@ from batten.errors import Notice, distinct
 from batten.models.equation import Equation
 from batten.models.predicting import predict
 from batten.models.predictors import Predictor
-from batten.results.common import Figure, FitResult, Predictions, Rows
+from batten.results.common import Figure, FitResult, NoiseUsed, Predictions, Rows
 
 # These are about the rows of one request, and say nothing of a later one's.
 _PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
@@ -36,6 +36,10 @@ class Fit:
     @cached_property
     def rows(self) -> Rows:
         return self.frame.rows
+
+    @property
+    def noise_used(self) -> NoiseUsed:
+        return NoiseUsed()
 
     @cached_property
     def sigma(self) -> float | None:
@@ -83,7 +87,7 @@ class Report(ABC):
     @cached_property
     def result(self) -> Any:
         fields, frame = self._fields() | {"predictions": self.predictions}, self.fit.frame
-        warnings = distinct(self.warnings)
+        fields, warnings = fields | {"noise": self.fit.noise_used}, distinct(self.warnings)
         return self.schema(family=frame.family, event=frame.event, rows=self.fit.rows, warnings=warnings, **fields)
 
     def to_save(self, level: Cell = None) -> Equation:

@@ -69,6 +69,30 @@ class Predictions(Result):
     prediction: Band | None = optional("For a new observation.")
 
 
+class CorrelationUsed(Result):
+    along: str
+    rho: Value = Field(description="Between rows one `step` apart.")
+    step: float = Field(description="In the column's units: days for dates, and seconds for datetimes.")
+
+
+class SubjectUsed(Result):
+    column: str
+    count: int
+    share: Value = optional("The share of the variance that a subject's rows have in common.")
+
+
+class NoiseUsed(Result):
+    spread: Literal["constant", "varying"] = "constant"
+    dispersion: float = Field(1.0, description="The factor on the family's variance; 1 if that has a scale of its own.")
+    correlation: CorrelationUsed | None = None
+    subject: SubjectUsed | None = None
+    spread_follows: list[str | None] | None = optional("The columns that a varying spread follows; null is the fit.")
+    spread_ratio: Value = optional("Of the widest spread to the narrowest, leaving out 2.5% of the rows at each end.")
+    survey_weights: bool | None = optional(
+        "True if the weights of a 0/1 response count no rows, and so add no precision."
+    )
+
+
 class Saved(Result):
     id: str = Field(description="Names this version for as long as it exists.")
     name: str
@@ -79,6 +103,7 @@ class FitResult(Result):
     family: NamedFamily
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
     rows: Rows
+    noise: NoiseUsed
     warnings: list[Notice]
     predictions: Predictions | None = optional()
     figures: dict[str, Figure] | None = optional("Plotly figures, by name.")

@@ -1,14 +1,14 @@
 """The rows that a fit uses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
-from batten.data.table import Cell, Table
+from batten.data.table import Cell, ColumnType, Table
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import case_counts, few_events, read_response
@@ -77,10 +77,24 @@ class Observations(ABC):
 
 @dataclass(frozen=True)
 class ModelFrame(Observations):
-    """In memory."""
+    """In memory. If `table` lacks the columns that the fit does not read, `source` has them, and each row's place."""
 
     table: Table
     likelihood: Likelihood
+    source: tuple[Table, Ints] | None = field(default=None, kw_only=True)
+
+    @property
+    def types(self) -> Mapping[str, ColumnType]:
+        """Of every column, whether or not the fit reads it."""
+        return (self.table if self.source is None else self.source[0]).types
+
+    def column(self, name: str) -> Table:
+        """A table that has any one of those, for these rows. One that the fit does not read may lack values."""
+        return (
+            self.table
+            if self.source is None or name in self.table.types
+            else self.source[0].take(self.source[1], [name])
+        )
 
     def subsample(self) -> "ModelFrame":
         return self
@@ -115,7 +129,8 @@ def model_frame(table: Table, request: FitRequest) -> ModelFrame:
         raise ColumnError(
             f"'event' belongs to a binary response. Set 'family' to '{FOR_TWO_VALUES}', or leave 'event' out."
         )
-    table, rows, warnings, _ = complete_rows(table, request.columns(table), request.weights)
-    likelihood, event = read_response(table, request)
+    used, rows, warnings, kept = complete_rows(table, request.columns(table), request.weights)
+    likelihood, event = read_response(used, request)
     warnings += few_events(*case_counts(likelihood)) if request.family.binary else []
-    return ModelFrame(request.family, event, rows, warnings, table.for_one_fit(), likelihood)
+    source = None if used is table else (table, kept)
+    return ModelFrame(request.family, event, rows, warnings, used.for_one_fit(), likelihood, source=source)

@@ -10,6 +10,7 @@ from batten import limits
 from batten.data.table import Table
 from batten.data.where import Clause
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
+from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
 from batten.families import FOR_NUMBERS, NamedFamily, described_links
 from batten.families.family import Family
@@ -41,6 +42,9 @@ class FitRequest(DataRequest):
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
+    noise: NoiseChoice = Field(
+        "auto", validate_default=True, description="How the rows scatter. `plain` is the textbook's model."
+    )
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
 
     @classmethod
@@ -76,7 +80,7 @@ class FitRequest(DataRequest):
     def columns(self, table: Table) -> list[str]:
         """All that the fit reads."""
         extras = [name for name in (self.weights, self.offset) if name is not None]
-        return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *extras]))
+        return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *self.noise.columns, *extras]))
 
     def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
         """Those of `at`. Before the fit, its `predictors` are taken to be all that were asked for."""

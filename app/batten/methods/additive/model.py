@@ -1,6 +1,7 @@
 """A list of terms, any subset of which can be fitted."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -18,12 +19,13 @@ from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.design.terms.term import Term, inputs_of
 from batten.errors import DataError, Notice
+from batten.families.likelihood import Likelihood
 from batten.models.term_predictors import TermsPredictor
 from batten.progress import checkpoint
 from batten.selection.scores import information
 from batten.solvers.additive.smoothing_parameters import DfTarget, SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Dense, join
-from batten.solvers.glm.deviance_sums import DesignRows
+from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
 from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem, fit_unpenalised
 from batten.threads import spread
@@ -98,6 +100,19 @@ class AdditiveModel:
         self.columns, inputs = _beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
         self._rows = frame.design_rows(self.columns, partial(_model_columns, self.terms, self.centres, lines), inputs)
         self._scores: dict[TermSubset, Goodness] = {}
+
+    def on(self, rows: DesignRows) -> "AdditiveModel":
+        """The same `columns`, fitted to rows that stand for them, such as whitened ones."""
+        other = copy(self)
+        other._rows, other._scores = rows, {}
+        vars(other).pop("_unpenalised_rows", None)
+        return other
+
+    def given(self, likelihood: Likelihood) -> "AdditiveModel":
+        """The same terms on rows in memory, with other weights or responses."""
+        other = self.on(RowsInMemory(self.columns, likelihood))
+        other.subsample = replace(self.subsample, likelihood=likelihood)
+        return other
 
     @cached_property
     def _unpenalised_rows(self) -> DesignRows:

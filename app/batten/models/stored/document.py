@@ -21,7 +21,7 @@ from batten.models.stored.parts import Part, Positive, Real, Types, require, typ
 from batten.models.stored.predictors import SavedPredictor
 from batten.spec import ModelName
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _Cell = Real | str | None
 _Count = Annotated[int, Field(ge=0)]
 

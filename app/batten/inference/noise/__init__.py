@@ -1,0 +1,1 @@
+"""How rows scatter about a fit: the evidence for each part of the noise, and its estimate."""

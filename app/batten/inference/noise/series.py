@@ -1,0 +1,107 @@
+"""Columns along which rows may form a series."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats, Ints
+from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError, quoted
+from batten.inference.noise.subjects import Subjects
+from batten.solvers.sorting import sort_rows
+
+FEWEST_NEIGHBOURS = 15
+_YEARS, _MOST_COLUMNS, _GLANCE = (1500, 2200), 500, 2000
+
+
+@dataclass(frozen=True)
+class Series:
+    """The `order` of the rows by subject and then along a column. In that order, `gaps` has each row's distance from
+    the one before it, in steps: infinite for a subject's first. Rows that tie count as one step apart."""
+
+    column: str
+    order: Ints
+    gaps: Floats
+    step: float
+    ties: int
+
+    @classmethod
+    def of(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series | None":
+        """None if no two rows of a subject differ in x."""
+        order = sort_rows(x)[0]
+        if subjects is not None:
+            order = order[np.argsort(subjects.codes[order], kind="stable")]
+        gaps = np.diff(x[order], prepend=-np.inf)
+        if subjects is not None:
+            gaps[np.cumsum(subjects.sizes[:-1])] = np.inf
+        real = gaps[(gaps > 0) & (gaps < np.inf)]
+        if not len(real):
+            return None
+        some = real[:: 1 + len(real) // 20_000]
+        step = float(np.median(some[some < 1.5 * np.quantile(some, 0.1)]))
+        tied = gaps == 0
+        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()))
+
+    @classmethod
+    def named(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series":
+        if (series := cls.of(column, x, subjects)) is None:
+            within = "" if subjects is None else f" within each {quoted(subjects.column)}"
+            raise DataError(f"No 'correlation' can run along {quoted(column)}, which has one value{within}.")
+        return series
+
+    @property
+    def neighbours(self) -> int:
+        return int(np.isfinite(self.gaps).sum())
+
+    @property
+    def on_grid(self) -> bool:
+        short = self.gaps[self.gaps < 10.5]
+        whole = np.count_nonzero((np.abs(short - short.round()) < 0.12) & (short > 0.5))
+        return bool(not self.ties and whole >= 0.95 * len(short) and len(short) >= 0.7 * self.neighbours)
+
+    def lag_one(self, residuals: Floats, df: float = 0.0) -> tuple[float, float]:
+        """The correlation of neighbouring residuals beyond what a fit of that `df` leaves, and its p-value."""
+        e, near = residuals[self.order], self.gaps[1:] < 2.5
+        products = (e[1:] * e[:-1])[near]
+        if len(products) < 5 or not (total := float(e @ e) * len(products) / len(e)) > 0:
+            return 0.0, 1.0
+        size = float(products.sum() / total + df / len(e))
+        error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(products)))
+        return size, float(special.ndtr(-size / error))
+
+
+def _might_be_grid(x: Floats) -> bool:
+    """A look at the first rows, which spares most measurements a sort."""
+    gaps = np.diff(np.unique(x[:_GLANCE]))
+    return len(gaps) < 2 or gaps.min() * 40 * len(x) > gaps.sum()
+
+
+def series_candidates(
+    frame: ModelFrame, predictors: Sequence[str], used: Collection[str], subjects: Subjects | None = None
+) -> list[Series]:
+    """Dates, and values on a grid with no ties within a subject: among `predictors`, or columns not `used`.
+
+    Of the latter, numbers count only if they could be years. A row number would follow whatever the file is sorted by.
+    """
+    whole = frame.table if frame.source is None else frame.source[0]
+    dated = {name for name, kind in whole.types.items() if kind in ("date", "datetime")}
+    years = (whole.extent.low >= _YEARS[0]) & (whole.extent.high <= _YEARS[1])
+    spare = (name for name, slot in whole.slots.items() if name not in used and (name in dated or years[slot]))
+
+    def found() -> Iterator[Series]:
+        for name in [*islice((name for name in predictors if name in whole.slots), _MOST_COLUMNS), *islice(spare, 5)]:
+            x = frame.column(name).numbers(name)
+            if name not in used and np.isnan(x).any():
+                continue
+            if name not in dated and not (
+                _might_be_grid(x) and (subjects or len(np.unique(x[:_GLANCE])) == len(x[:_GLANCE]))
+            ):
+                continue
+            series = Series.of(name, x, subjects)
+            if series and series.neighbours >= FEWEST_NEIGHBOURS and (name in dated or series.on_grid):
+                yield series
+
+    return list(islice(found(), 3))

@@ -1,0 +1,150 @@
+"""Columns that may name subjects, and the evidence that they do."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats, Ints
+from batten.caching import cached_property
+from batten.data.table import Table
+from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError, quoted
+
+FEWEST = 8
+_MOST_CANDIDATES, _MOST_COLUMNS, _GLANCE = 30, 500, 2000
+# Below this, the variance of a mean is hardly changed by its subjects.
+_MATTERS = 1.1
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """`codes` count from 0 in the order of the column's values. A row with no value is a subject of its own."""
+
+    column: str
+    codes: Ints
+    numbered: bool = False
+
+    @classmethod
+    def of(cls, table: Table, column: str) -> "Subjects":
+        values: Any = table.labels[column].codes if column in table.labels else table.numbers(column)
+        lacking, codes = table.missing([column]), np.empty(table.rows, np.int64)
+        present = values[~lacking] if lacking.any() else values
+        if len(present) and np.ptp(present) < 4 * len(present) and not (present % 1).any():
+            places = (present - present.min()).astype(np.int64)
+            codes[~lacking] = own = (np.cumsum(np.bincount(places) > 0) - 1)[places]
+        else:
+            codes[~lacking] = own = np.unique(present, return_inverse=True)[1]
+        codes[lacking] = own.max(initial=-1) + 1 + np.arange(lacking.sum())
+        return cls(column, codes, column not in table.labels)
+
+    @classmethod
+    def named(cls, table: Table, column: str) -> "Subjects":
+        if (subjects := cls.of(table, column)).count < 3:
+            raise DataError(
+                f"The 'subject' {quoted(column)} has fewer than 3 values, which cannot show how subjects differ. "
+                "Use it as a term instead."
+            )
+        return subjects
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes)
+
+    @property
+    def count(self) -> int:
+        return len(self.sizes)
+
+    def fixes(self, x: Floats) -> bool:
+        """Whether each subject has one value of x."""
+        own = np.empty(self.count)
+        own[self.codes] = x
+        return bool((own[self.codes] == x).all())
+
+    def holds(self, other: "Subjects") -> bool:
+        """Whether each of the other's lies within one of these, as pupils in schools."""
+        return self.count < other.count and other.fixes(self.codes.astype(np.float64))
+
+
+def _measures(subjects: Subjects) -> bool:
+    """Whether whole numbers are a measurement, such as age: their frequencies then rise and fall with the value."""
+    sizes = np.log(subjects.sizes) - np.log(subjects.sizes).mean()
+    return bool(subjects.numbered and np.ptp(sizes) > np.log(3) and sizes[1:] @ sizes[:-1] > 0.55 * (sizes @ sizes))
+
+
+def subject_candidates(frame: ModelFrame, used: Collection[str]) -> list[Subjects]:
+    """The columns, other than those `used`, that hold labels or whole-number codes with enough repeated levels."""
+    whole = frame.table if frame.source is None else frame.source[0]
+
+    def found() -> Iterator[Subjects]:
+        names = (name for name, kind in whole.types.items() if kind not in ("date", "datetime") and name not in used)
+        for name in islice(names, _MOST_COLUMNS):
+            if name in whole.remarks or (name in whole.slots and (whole.numbers(name)[:_GLANCE] % 1 > 0).any()):
+                continue
+            if name in whole.labels and len(whole.labels[name].levels) < FEWEST:
+                continue
+            subjects = Subjects.of(frame.column(name), name)
+            if np.count_nonzero(subjects.sizes > 1) >= FEWEST and not _measures(subjects):
+                yield subjects
+
+    return list(islice(found(), _MOST_CANDIDATES)) if frame.table.rows >= 2 * FEWEST else []
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How alike the residuals of one subject are. `share` is their correlation, and `gain` about twice what the
+    log-likelihood gains by it."""
+
+    subjects: Subjects
+    share: float
+    p_value: float
+    gain: float
+
+    @property
+    def matters(self) -> bool:
+        sizes = self.subjects.sizes
+        return bool(self.share > 0.01 and 1 + (sizes @ sizes / sizes.sum() - 1) * self.share > _MATTERS)
+
+
+def likeness(subjects: Subjects, residuals: Floats) -> Likeness:
+    """By an analysis of variance. A trend over numbered levels is no likeness: it is the effect of a measurement."""
+    sizes, n = subjects.sizes, len(residuals)
+    means = np.bincount(subjects.codes, residuals) / sizes
+    within = max(float(residuals @ residuals - sizes @ means**2), 0.0)
+    powers = np.vander(np.linspace(-1, 1, len(sizes)), 4 if subjects.numbered else 1) * np.sqrt(sizes)[:, None]
+    scaled = (means - sizes @ means / n) * np.sqrt(sizes)
+    between = float(scaled @ scaled - ((np.linalg.qr(powers)[0].T @ scaled) ** 2).sum())
+    df, rest = len(sizes) - powers.shape[1], n - len(sizes)
+    if not (rest > 0 and df > 0 and within > 0 and between > (0.25 if df > 12 else 0.1) * (scaled @ scaled)):
+        return Likeness(subjects, 0.0, 1.0, 0.0)
+    ratio, typical = between / df / (within / rest), (n - sizes @ sizes / n) / (len(sizes) - 1)
+    gain = (df + rest) * np.log((df * ratio + rest) / (df + rest)) - df * np.log(ratio)
+    share = (ratio - 1) / (ratio - 1 + typical)
+    return Likeness(subjects, float(share), float(special.fdtrc(df, rest, ratio)), float(gain))
+
+
+def likeliest_subjects(candidates: list[Subjects], residuals: Floats) -> Likeness | None:
+    """The candidate whose residuals are most alike, if chance is ruled out at 1% over all of them. Where it lies
+    within another whose members are alike too, that one is the unit that is independent."""
+    # Squashed, so that a few wild rows neither make a likeness nor hide one.
+    unit = 3 * np.mean(np.abs(residuals)) if candidates else 0.0
+    if not unit > 0:
+        return None
+    tame = np.arcsinh(residuals / unit)
+    tests = (likeness(one, tame) for one in candidates)
+    alike = sorted(
+        (one for one in tests if one.p_value < 0.01 / len(candidates) and one.matters), key=lambda one: -one.gain
+    )
+    if not alike:
+        return None
+    best = alike[0]
+    for other in alike[1:]:
+        if other.subjects.holds(inner := best.subjects):
+            owners = np.empty(inner.count, np.int64)
+            owners[inner.codes] = other.subjects.codes
+            means = np.bincount(inner.codes, tame) / inner.sizes
+            best = other if likeness(Subjects("", owners), means).p_value < 0.01 else best
+    return best
