@@ -38,6 +38,9 @@ class Binary(Family):
     def leaf_step(self, newton: Floats) -> Floats:
         return np.clip(newton, -_LONGEST_STEP, _LONGEST_STEP)
 
+    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+        return self.likelihood((rows.w * rows.y + leverage / 2) / (rows.w + leverage), rows.w + leverage, rows.offset)
+
     def count_tails(self, rows: Likelihood, mean: Floats) -> tuple[Floats, Floats] | None:
         w, count = rows.w, np.round(rows.w * rows.y)
         if (w % 1).any() or not np.allclose(count, w * rows.y, atol=1e-3):

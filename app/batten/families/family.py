@@ -88,11 +88,15 @@ class Family(ABC):
         """The step that a leaf of a boosted tree takes, given Newton's."""
         return newton
 
+    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+        """The rows with Jeffreys' prior added as data, if they can be separated."""
+        return rows
+
     def new_observation(
-        self, link: Floats, variance: Floats, w: Floats | float, coverage: float, reach: float
+        self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
-        """The ends of an interval for one of weight `w`, unless it is `binary`. The link has σ² times that `variance`,
-        and `reach` is σ times the critical value."""
+        """The ends of an interval for one of weight `w`, unless it is `binary`. The link has that `variance`, and
+        `scale` multiplies the family's own."""
         raise NotImplementedError
 
     def count_tails(self, rows: Likelihood, mean: Floats) -> tuple[Floats, Floats] | None:

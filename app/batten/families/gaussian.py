@@ -31,7 +31,7 @@ class Gaussian(Family):
         return np.asarray(n * (np.log(2 * np.pi * deviance / n) + 1))
 
     def new_observation(
-        self, link: Floats, variance: Floats, w: Floats | float, coverage: float, reach: float
+        self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
-        half = reach * np.sqrt(np.where(np.isinf(variance), np.nan, variance + 1 / w))
+        half = critical * np.sqrt(np.where(np.isinf(variance), np.nan, variance + scale / w))
         return link - half, link + half

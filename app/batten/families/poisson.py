@@ -60,12 +60,16 @@ class Poisson(Family):
         # Upwards Newton's step overshoots, and this is the exact one. Downwards the exact one may be infinite.
         return np.where(newton > 0, np.log1p(np.abs(newton)), newton)
 
+    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+        return self.likelihood(rows.y + leverage / 2 / rows.w, rows.w, rows.offset)
+
     def new_observation(
-        self, link: Floats, variance: Floats, w: Floats | float, coverage: float, reach: float
+        self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
-        """The count is Poisson about an uncertain mean: a negative binomial with the same two moments."""
-        size = 1 / np.expm1(variance).clip(min=1e-12)
-        odds = w * np.exp(link + variance / 2) / size
+        """The count is dispersed about an uncertain mean: a negative binomial with the same two moments."""
+        mean = w * np.exp(link + variance / 2)
+        odds = mean * np.expm1(variance).clip(min=1e-12) + np.maximum(scale - 1, 0)
+        size = mean / odds
         return _count_quantile(size, odds, (1 - coverage) / 2) / w, _count_quantile(size, odds, (1 + coverage) / 2) / w
 
     def count_tails(self, rows: Likelihood, mean: Floats) -> tuple[Floats, Floats] | None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Floats
-from batten.data.table import Cell, ColumnType, cells
+from batten.data.table import Cell, ColumnType, Table, cells
 from batten.inference.bands import Bands
 from batten.inference.curves import LinkCurve, sign_changes
 from batten.inference.request import CurveRequest
@@ -19,13 +19,15 @@ _TRIED_TURNS = 30
 
 @dataclass(frozen=True)
 class BandedCurve:
-    """A trend over its grid. With `on_link` it is one term's part of the link, and not a mean."""
+    """A trend over its grid. With `on_link` it is one term's part of the link, and not a mean. `rows` are those
+    of the grid, which the spread of a new observation may depend on."""
 
     trend: LinkCurve
     grid: Floats
     kind: ColumnType
     bands: Bands
     on_link: bool = False
+    rows: Table | None = None
 
     def _mean(self, link: Floats) -> Floats:
         return link if self.on_link else self.bands.family.link.inverse(link)
@@ -45,7 +47,7 @@ class BandedCurve:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
-            curve.prediction = bands.prediction(link, variance, weight)
+            curve.prediction = bands.prediction(link, variance, weight, self.rows)
         if order := request.derivative:
             curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.trend.is_frequentist(order))
         return curve
@@ -109,7 +111,7 @@ class BandedCurve:
     def _features(self) -> Features:
         x, kinds = self._turns()
         grid = np.union1d(self.grid, x)
-        wide = self.bands.wide(self.trend, self.grid, 1)
+        wide = self.bands.sure(self.bands.wide(self.trend, self.grid, 1))
         sure = self._sides(1, 0, wide, grid)
         unsure, link = self._sides(1, 0, self.bands.critical, grid), self.trend.estimate(x)[0]
         certain, moving = np.zeros(len(x), bool), np.flatnonzero(sure[1])
@@ -150,7 +152,7 @@ class BandedCurve:
         bands, (value, variance) = self.bands, self.trend.estimate(self.grid)
         wide = bands.wide(self.trend, self.grid)
         se, lower, upper = bands.around(value, variance, wide)
-        sides = self._sides(0, 0, wide, self.grid)
+        sides = self._sides(0, 0, bands.sure(wide), self.grid)
         return Difference(
             **dict(bands.contrast(value, variance)),
             level=level,

@@ -1,6 +1,6 @@
 """From a link and its variance to intervals, each labelled for what it covers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
@@ -11,7 +11,8 @@ from batten.data.table import Table
 from batten.design.frame.new_rows import NewRows
 from batten.families.family import Family
 from batten.inference.curves import LinkCurve, simultaneous_critical
-from batten.results.common import Band, Contrast, Derivative, Predictions, Values
+from batten.inference.noise.scatter import NewScatter
+from batten.results.common import Band, Contrast, Derivative, NoiseUsed, Predictions, Values
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Noise:
     sigma: float
     residual_df: float
     weight: float
+    scatter: NewScatter = field(default_factory=NewScatter)
+    used: NoiseUsed = field(default_factory=NoiseUsed)
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,16 @@ def listing(values: Floats, new: NewRows | None = None) -> Values:
 
 @dataclass(frozen=True)
 class Bands:
-    """`residual_df` is infinite where σ is known to be 1."""
+    """`residual_df` is infinite where σ is known to be 1. A simultaneous band for a curve is `stretch` times as wide as
+    its covariance alone would make it. Bands that are not `trusted` call nothing sure."""
 
     family: Family
     sigma: float
     residual_df: float
     coverage: float
+    scatter: NewScatter = field(default_factory=NewScatter)
+    stretch: float = 1.0
+    trusted: bool = True
 
     @cached_property
     def critical(self) -> float:
@@ -63,15 +70,27 @@ class Bands:
 
     def wide(self, trend: LinkCurve, x: Floats, order: int = 0) -> float:
         """The critical value of a simultaneous band."""
-        return simultaneous_critical(trend, x, order, self.coverage, self.residual_df)
+        return simultaneous_critical(trend, x, order, self.coverage, self.residual_df) * (1 if order else self.stretch)
+
+    def sure(self, wide: float) -> float:
+        """The critical value past which a claim is made."""
+        return wide if self.trusted else np.inf
 
     def simultaneous(self, lower: Floats, upper: Floats) -> Band:
         covers = f"The whole curve at once, with {self.percent} confidence."
         return Band(covers=covers, lower=lower.tolist(), upper=upper.tolist())
 
-    def prediction(self, link: Floats, variance: Floats, w: Floats | float, new: NewRows | None = None) -> Band:
-        """`w` is the weight of each new observation, or one weight for all."""
-        lower, upper = self.family.new_observation(link, variance, w, self.coverage, self.sigma * self.critical)
+    def prediction(
+        self, link: Floats, variance: Floats, w: Floats | float, rows: Table | None, new: NewRows | None = None
+    ) -> Band:
+        """`w` is the weight of each new observation, or one weight for all. Its spread may depend on its `rows`."""
+        scatter, variance = self.scatter, self.sigma**2 * variance
+        scale = self.sigma**2 * scatter.relative(rows, link)
+        lower, upper = scatter.ends(
+            link, self.critical * np.sqrt(variance), np.sqrt(scale / w), self.coverage
+        ) or self.family.new_observation(link, variance, w, scale, self.coverage, self.critical)
+        if scatter.positive:
+            lower, upper = np.maximum(lower, 0), np.maximum(upper, 0)
         covers = (
             f"A new observation at each x on its own, {'at least ' * self.family.discrete}{self.percent} of the time."
         )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import optimize, special
@@ -62,6 +63,10 @@ class SmoothingCurve(LinkCurve):
     def estimate(self, x: Floats, order: int = 0) -> tuple[Floats, Floats]:
         value, variance = self.curve.evaluate(x, order, self.is_frequentist(order))
         return value + self.level * (order == 0), variance
+
+    def stored(self) -> dict[str, Any]:
+        """What a saved model holds of its covariance, beyond the textbook's."""
+        return {}
 
     def _covariance(self, bayesian: Callable[[SplineCurve], Floats]) -> Floats:
         lam, step = self.curve.lam, 1e-4

@@ -1,6 +1,6 @@
 """Warns when a band is not to be trusted, and describes the residuals."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,29 +10,63 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.errors import Notice, quoted
-from batten.inference.residuals import Axis, Residuals, ResidualTest, autocorrelation, overdispersion, uneven_spread
+from batten.inference.residuals import (
+    MATTERS_SPREAD,
+    Axis,
+    Residuals,
+    ResidualTest,
+    autocorrelation,
+    overdispersion,
+    uneven_spread,
+    worst,
+)
 from batten.results.answers import Calibration, Check, Diagnostics, Quantiles
 
 _SHOWN, _EXTREMES = 2000, 50
+UNEXPLAINED = "autocorrelation", "uneven-spread", "overdispersion"
 
 
 @dataclass(frozen=True)
 class ResidualChecks:
-    """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the table."""
+    """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the table.
+    The `excused` warnings are about what the noise model makes harmless."""
 
     residuals: Residuals
     axes: dict[str, Axis]
     categories: dict[str, Ints] = field(default_factory=dict)
     order: Ints | None = None
+    excused: Collection[str] = ()
 
     @cached_property
+    def serial(self) -> ResidualTest:
+        return autocorrelation(self.residuals, list(self.axes.values()))
+
+    @cached_property
+    def spreads(self) -> list[ResidualTest]:
+        """Along each axis, then between the levels of each category, and last along the fit."""
+        return uneven_spread(self.residuals, list(self.axes.values()), list(self.categories.values()))
+
+    @cached_property
+    def dispersion(self) -> ResidualTest:
+        return overdispersion(self.residuals)
+
+    @property
     def _tests(self) -> tuple[ResidualTest, ResidualTest, ResidualTest]:
-        residuals, x, codes = self.residuals, list(self.axes.values()), list(self.categories.values())
-        return autocorrelation(residuals, x), uneven_spread(residuals, x, codes), overdispersion(residuals)
+        spreads = self.spreads if self.residuals.likelihood.family.has_scale else []
+        return self.serial, worst(spreads, MATTERS_SPREAD), self.dispersion
 
     @property
     def warnings(self) -> list[Notice]:
-        return warnings_of([*self.axes, *self.categories], *self._tests)
+        found = warnings_of([*self.axes, *self.categories], *self._tests)
+        return [one for one in found if one.code not in self.excused]
+
+    def in_table_order(self) -> "ResidualChecks":
+        if (order := self.order) is None:
+            return self
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        axes = {name: Axis(axis.x[places], order[axis.order]) for name, axis in self.axes.items()}
+        return ResidualChecks(self.residuals.take(places), axes)
 
     def describe(self, table: Table, coverage: float) -> Diagnostics:
         residuals, rows = self.residuals, _shown(self.residuals)
@@ -67,7 +101,7 @@ def warnings_of(
         along = quoted(names[spread.axis]) if spread.axis < len(names) else "the fit"
         message = (
             f"The spread of the residuals changes with {along}, by a factor of {spread.size:.2g}. The band is too "
-            "narrow where they are wide, and too wide elsewhere. Try weights, or the logarithm of the response."
+            "narrow where they are wide, and too wide elsewhere."
         )
         warnings.append(Notice(code="uneven-spread", message=message))
     if dispersion.failed:

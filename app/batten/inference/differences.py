@@ -1,6 +1,7 @@
 """Differences between the curves of groups."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,9 @@ def group_differences(
                 (parts / parts.sum()) ** 2 @ (1 / np.array([one.bands.residual_df, base.bands.residual_df])) + 1e-300
             )
             gap = CurveDifference(one.trend, base.trend, (one.bands.sigma**2, base.bands.sigma**2))
+            stretch = np.sqrt(np.average([one.bands.stretch**2, base.bands.stretch**2], weights=parts + 1e-300))
             bands = Bands(request.family, 1.0, df if df < 1e100 else np.inf, request.coverage)
+            bands = replace(bands, stretch=float(stretch), trusted=one.bands.trusted and base.bands.trusted)
             differences.append(BandedCurve(gap, grid, one.kind, bands).difference(level, baseline))
     labels, compared = [label_of(level) for level, _ in groups], [label_of(one.level) for one in differences]
     return differences, uncompared(labels, label_of(baseline), compared)

@@ -38,20 +38,26 @@ def _uneven_spread(fits: GroupedSplines, size: Floats, x: Floats, ordered: Float
     return ratio, np.where(k >= 2, special.fdtrc(k - 1, n - k, between / (k - 1) / (scatter / (n - k))), np.nan)
 
 
-def suspects(fits: GroupedSplines) -> dict[int, tuple[ResidualTest, ResidualTest]]:
-    """The checks of autocorrelation and spread, for each group where one may have failed."""
-    pearson = fits.residual * np.sqrt(fits.w / fits.slack) / fits.rows.spread(fits.sigma)
-    mean = fits.ties.spread(np.nan_to_num(fits.y - fits.residual)[fits.ties.bounds[:-1]])
-    serial = _autocorrelation(fits, pearson)
-    spreads = [
-        _uneven_spread(fits, np.abs(pearson), x, ordered)
-        for x, ordered in ((fits.x, fits.x), (mean, sort_within(mean, fits.rows.bounds)[1]))
-    ]
-    low = np.array([serial[1], spreads[0][1], spreads[1][1]]) < LEVEL
-    return {
-        k: (
-            worst([ResidualTest(serial[0][k], serial[1][k])], MATTERS_SERIAL),
-            worst([ResidualTest(size[k], p_value[k]) for size, p_value in spreads], MATTERS_SPREAD),
-        )
-        for k in np.flatnonzero(low.any(axis=0) & (fits.n - fits.df >= 10)).tolist()
-    }
+class GroupChecks:
+    """The size and p-value of each check, for every group."""
+
+    def __init__(self, fits: GroupedSplines) -> None:
+        pearson = fits.residual * np.sqrt(fits.w / fits.slack) / fits.rows.spread(fits.sigma)
+        mean = fits.ties.spread(np.nan_to_num(fits.y - fits.residual)[fits.ties.bounds[:-1]])
+        self.serial, self._enough = _autocorrelation(fits, pearson), fits.n - fits.df >= 10
+        self.spreads = [
+            _uneven_spread(fits, np.abs(pearson), x, ordered)
+            for x, ordered in ((fits.x, fits.x), (mean, sort_within(mean, fits.rows.bounds)[1]))
+        ]
+
+    def suspects(self) -> dict[int, tuple[ResidualTest, ResidualTest]]:
+        """The checks of autocorrelation and spread, for each group where one may have failed."""
+        serial, spreads = self.serial, self.spreads
+        low = np.array([serial[1], spreads[0][1], spreads[1][1]]) < LEVEL
+        return {
+            k: (
+                worst([ResidualTest(serial[0][k], serial[1][k])], MATTERS_SERIAL),
+                worst([ResidualTest(size[k], p_value[k]) for size, p_value in spreads], MATTERS_SPREAD),
+            )
+            for k in np.flatnonzero(low.any(axis=0) & self._enough).tolist()
+        }

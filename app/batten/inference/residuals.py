@@ -33,17 +33,29 @@ UNTESTED = ResidualTest(np.nan, np.nan)
 
 @dataclass(frozen=True)
 class Residuals:
-    """`sigma` is 1 for a family with no scale."""
+    """`sigma` is 1 for a family with no scale. If the rows are not independent, the checks read them `whitened`."""
 
     likelihood: Likelihood
     eta: Floats
     leverage: Floats
     sigma: float
     df: float
+    whitened: Floats | None = None
 
     def take(self, rows: Ints) -> "Residuals":
         share = len(rows) / len(self.eta)
-        return Residuals(self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share)
+        own = self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share
+        return Residuals(*own, None if self.whitened is None else self.whitened[rows])
+
+    def thinned(self) -> "Residuals":
+        n = len(self.eta)
+        return self if n < _MOST_ROWS else self.take(np.arange(0, n, 1 + n // _MOST_ROWS))
+
+    @cached_property
+    def raw(self) -> Floats:
+        """Pearson's, neither scaled nor standardised."""
+        r, w = self.likelihood.working(self.eta)
+        return np.asarray(r * np.sqrt(w))
 
     @cached_property
     def mean(self) -> Floats:
@@ -56,8 +68,7 @@ class Residuals:
     @cached_property
     def pearson(self) -> Floats:
         """Standardised to variance 1; NaN for a row that the fit must pass through."""
-        r, w = self.likelihood.working(self.eta)
-        return np.asarray(r * np.sqrt(w) / self._scale)
+        return self.raw / self._scale if self.whitened is None else self.whitened / self.sigma
 
     @cached_property
     def deviance(self) -> Floats:
@@ -116,11 +127,11 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
     return worst(spread(along, axes, size=len(residuals.eta)), MATTERS_SERIAL) if residuals.informative else UNTESTED
 
 
-def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> ResidualTest:
+def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> list[ResidualTest]:
     """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
-    The size is the ratio of their spreads."""
-    if not residuals.likelihood.family.has_scale or not residuals.informative:
-        return UNTESTED
+    Each size is the ratio of the spreads."""
+    if not residuals.informative:
+        return []
     rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
     rows = rows[residuals.leverage[rows] < 0.99]
     part = residuals.take(rows)
@@ -142,17 +153,17 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequen
         return np.asarray((x[among] > edges[:, None]).sum(axis=0))
 
     if stretches < 2:
-        return UNTESTED
+        return []
     by_fit = cut(part.mean, sort_rows(part.mean)[0], slice(None))
     groupings = [*(cut(*axis, rows) for axis in axes), *(codes[rows] for codes in categories), by_fit]
-    return worst(spread(between, groupings, size=len(rows)), MATTERS_SPREAD)
+    return spread(between, groupings, size=len(rows))
 
 
 def overdispersion(residuals: Residuals) -> ResidualTest:
     """Pearson's dispersion, with each row weighed by how much it can say."""
-    if residuals.likelihood.family.has_scale or not residuals.informative:
+    if residuals.likelihood.family.has_scale or len(residuals.eta) - residuals.df < 2:
         return UNTESTED
-    part = residuals.take(np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS))
+    part = residuals.thinned()
     if (evidence := part.likelihood.family.dispersion_evidence(part.likelihood, part.mean)) is None:
         return UNTESTED
     kurtosis, squares = evidence[0], part.pearson**2 / evidence[1]

@@ -1,45 +1,99 @@
 """What the methods that fit a curve with a band share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.families.family import Family
 from batten.figures.drawn import Drawing
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands, Noise
-from batten.inference.diagnostics import ResidualChecks
+from batten.inference.diagnostics import UNEXPLAINED, ResidualChecks
+from batten.inference.noise.row_noise import RowNoise
+from batten.inference.noise.scatter import NewScatter, quantiles_unless_normal
 from batten.inference.request import CurveRequest
 from batten.methods.method import Fit, Report
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
+from batten.results.common import NoiseUsed
 from batten.results.curves import Iterations
 from batten.solvers.glm.irls import IrlsOutcome, IrlsStep
 
 
 @dataclass
 class FittedCurve(Fit, ABC):
+    """With no `noise` it is the textbook's. `stretch` is as in `Bands`."""
+
     residual_df: float
     outcome: IrlsOutcome | None = field(default=None, kw_only=True)
+    noise: RowNoise | None = field(default=None, kw_only=True)
+    stretch: float = field(default=1.0, kw_only=True)
+
+    @property
+    def _found(self) -> RowNoise | None:
+        return self.noise if self.noise is not None and self.noise.found else None
+
+    @property
+    def noise_used(self) -> NoiseUsed:
+        return NoiseUsed() if self.noise is None else self.noise.used
 
     @cached_property
     def sigma(self) -> float | None:
         if not self.frame.family.has_scale:
             return None
+        if noise := self._found:
+            return float(np.sqrt(noise.scale))
         return float(np.sqrt(self.deviance / self.residual_df)) if self.residual_df > 0 else np.nan
 
     def bands(self, family: Family, coverage: float = 0.95) -> Bands:
-        if self.sigma is None:
-            return Bands(family, 1.0, np.inf, coverage)
-        return Bands(family, self.sigma, self.residual_df, coverage)
+        sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)
+        if noise := self._found:
+            sigma, df = float(np.sqrt(noise.scale)), self.residual_df if noise.dispersed else df
+            df = df if noise.subjects is None else min(df, noise.subjects.count - 1)
+        return Bands(family, sigma, df, coverage, stretch=self.stretch)
+
+    @cached_property
+    def scatter(self) -> NewScatter:
+        if self.noise is None:
+            return NewScatter()
+        if not self.frame.family.least_squares:
+            return NewScatter(self.noise.spread)
+        standard = replace(self.residuals.residuals, whitened=None).thinned().pearson
+        quantiles = quantiles_unless_normal(standard) if self.residuals.residuals.informative else None
+        return NewScatter(self.noise.spread, quantiles, bool(self.frame.subsample().likelihood.y.min() >= 0))
+
+    def aic_at(self, eta: Floats, df: float) -> float:
+        """Of a fit with that link and df, under this one's noise."""
+        frame = self.frame.subsample()
+        return (self.noise or RowNoise()).aic(frame, eta, df)
 
     @property
+    def noisy(self) -> bool:
+        """Whether the response is more than a straight line, or the textbook's fit, and rounding."""
+        return self.residuals.residuals.informative or self.df > max(self.residual_df, 8)
+
+    @property
+    def grouped_by(self) -> list[str]:
+        """The model's own columns of labels."""
+        return []
+
+    def order_by(self, column: str) -> Ints | None:
+        """Of the rows, if it is at hand."""
+        return None
+
     @abstractmethod
-    def residuals(self) -> ResidualChecks: ...
+    def _own_residuals(self) -> ResidualChecks:
+        """As if the rows were independent, with the weights of the fit."""
+
+    @cached_property
+    def residuals(self) -> ResidualChecks:
+        own = self._own_residuals()
+        return noise.checks(own, self.frame.subsample().likelihood) if (noise := self._found) else own
 
     def _examine(self) -> None:
         if not self.frame.warned("separation"):
@@ -52,7 +106,11 @@ class CurveReport(Report):
 
     @cached_property
     def bands(self) -> Bands:
-        return self.fit.bands(self.request.family, self.request.coverage)
+        bands = self.fit.bands(self.request.family, self.request.coverage)
+        # The shape of the residuals takes a sort, which only a new observation's interval needs.
+        wanted = "prediction" in self.request.intervals or self.request.save_as is not None
+        trusted = not any(warning.code in UNEXPLAINED for warning in self.fit.warnings)
+        return replace(bands, trusted=trusted, scatter=self.fit.scatter if wanted else bands.scatter)
 
     @property
     @abstractmethod
@@ -77,7 +135,8 @@ class CurveReport(Report):
 
     @cached_property
     def equation(self) -> Equation:
-        noise = Noise(self.bands.sigma, self.bands.residual_df, self.fit.frame.subsample().typical_weight)
+        bands, weight = self.bands, self.fit.frame.subsample().typical_weight
+        noise = Noise(bands.sigma, bands.residual_df, weight, bands.scatter, self.fit.noise_used)
         return Equation(self.predictor, noise, self.request.asked(self.reference))
 
     def _fields(self) -> dict[str, Any]:

@@ -18,12 +18,12 @@ def predict(equation: Equation, new: NewRows, family: Family, warnings: list[Not
         link = predictor.link(new.table) + new.offset
         return Predictions(mean=new.fill(family.link.inverse(link)), link=new.fill(link))
     assert isinstance(predictor, BandedPredictor)
-    bands = Bands(family, noise.sigma, noise.residual_df, asked.coverage)
+    bands = Bands(family, noise.sigma, noise.residual_df, asked.coverage, noise.scatter)
     eta, variance = predictor.estimate(new.table)
     predictions = bands.predictions(new, eta, variance)
     if asked.prediction:
         w = noise.weight if new.weights is None else np.where(new.weights > 0, new.weights, np.nan)
-        predictions.prediction = bands.prediction(eta + new.offset, variance, w, new)
+        predictions.prediction = bands.prediction(eta + new.offset, variance, w, new.table, new)
     if (order := asked.derivative) and predictor.along is not None:
         predictions.derivative = bands.derivative(
             predictor.estimate(new.table, order), predictor.frequentist(order), new

@@ -112,7 +112,7 @@ class CurvePredictor(BandedPredictor):
             "lambda": None if trend.curve.lam == np.inf else trend.curve.lam,
             "level": trend.level,
             "band": "frequentist" if trend.frequentist else "bayesian",
-        }
+        } | trend.stored()
 
     @property
     def stored_size(self) -> int:

@@ -8,7 +8,18 @@ from pydantic import Field
 from batten.data.table import Cell, label_of
 from batten.errors import Notice, counted, distinct, quoted
 from batten.results.answers import Difference
-from batten.results.common import Figure, FitResult, Predictions, Problem, Result, Rows, Saved, Value, optional
+from batten.results.common import (
+    Figure,
+    FitResult,
+    NoiseUsed,
+    Predictions,
+    Problem,
+    Result,
+    Rows,
+    Saved,
+    Value,
+    optional,
+)
 
 Each = TypeVar("Each", bound=FitResult)
 _NAMED_GROUPS = 5
@@ -19,6 +30,7 @@ class GroupSummary(Result):
     df: Value = Field(description="null if the method has none.")
     deviance: Value
     sigma: Value = Field(description="The spread of the rows about a Gaussian curve; otherwise null.")
+    noise: NoiseUsed | None = optional("Unless it is plain.")
     warnings: list[Notice]
     predictions: Predictions | None = optional()
 

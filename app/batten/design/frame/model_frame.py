@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -57,12 +57,17 @@ class Observations(ABC):
     def warned(self, code: NoticeCode) -> bool:
         return any(warning.code == code for warning in self.warnings)
 
-    def warn_separation(self) -> None:
+    def warn_separation(self, finite: bool = False) -> None:
         if not self.warned("separation"):
             self.warn(
                 "separation",
                 f"The predictors separate {self.family.words.separated}, wholly or in part, so the data put no bound "
-                "on how steep the fit is. Its values there are not to be trusted.",
+                "on how steep the fit is. "
+                + (
+                    "This is Firth's fit, which stays finite: the truth may be far steeper."
+                    if finite
+                    else "Its values there are not to be trusted."
+                ),
             )
 
     def judge(self, outcome: IrlsOutcome | None, likelihood: Likelihood, eta: Floats) -> None:
@@ -95,6 +100,10 @@ class ModelFrame(Observations):
             if self.source is None or name in self.table.types
             else self.source[0].take(self.source[1], [name])
         )
+
+    def given(self, likelihood: Likelihood) -> "ModelFrame":
+        """The same rows with other weights or responses, for a trial whose warnings are its own."""
+        return replace(self, likelihood=likelihood, warnings=list(self.warnings))
 
     def subsample(self) -> "ModelFrame":
         return self

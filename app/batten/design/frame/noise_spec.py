@@ -46,6 +46,11 @@ class NoiseSpec(Spec):
         return None if isinstance(self.subject, str) else self.subject.column
 
     @property
+    def pins(self) -> bool:
+        """Whether a part is named that weights the fit."""
+        return self.spread == "varying" or bool(self.columns)
+
+    @property
     def columns(self) -> list[str]:
         return [name for name in (self.along, self.subject_column) if name is not None]
 

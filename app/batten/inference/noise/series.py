@@ -1,6 +1,6 @@
 """Columns along which rows may form a series."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,11 +10,16 @@ from scipy import special
 from batten.arrays import Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
+from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
 from batten.inference.noise.subjects import Subjects
 from batten.solvers.sorting import sort_rows
 
 FEWEST_NEIGHBOURS = 15
-_YEARS, _MOST_COLUMNS, _GLANCE = (1500, 2200), 500, 2000
+# A fit with fewer rows than this for each df may have taken the noise for detail, so its residuals prove nothing.
+ROWS_PER_DF = 14
+# A series is worth a proper look if its residuals correlate with a p-value below this, and by at least so much.
+SUSPECT, LEAST_RHO = 0.12, 0.03
+YEARS = 1500, 2200
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,9 @@ class Series:
     ties: int
 
     @classmethod
-    def of(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series | None":
-        """None if no two rows of a subject differ in x."""
-        order = sort_rows(x)[0]
+    def of(cls, column: str, x: Floats, subjects: Subjects | None = None, order: Ints | None = None) -> "Series | None":
+        """None if no two rows of a subject differ in x. The `order` by x may be known."""
+        order = sort_rows(x)[0] if order is None else order
         if subjects is not None:
             order = order[np.argsort(subjects.codes[order], kind="stable")]
         gaps = np.diff(x[order], prepend=-np.inf)
@@ -59,7 +64,7 @@ class Series:
     @property
     def on_grid(self) -> bool:
         short = self.gaps[self.gaps < 10.5]
-        whole = np.count_nonzero((np.abs(short - short.round()) < 0.12) & (short > 0.5))
+        whole = np.count_nonzero(np.abs(short - short.round()) < 0.12) * (self.gaps.min() > 0.5)
         return bool(not self.ties and whole >= 0.95 * len(short) and len(short) >= 0.7 * self.neighbours)
 
     def lag_one(self, residuals: Floats, df: float = 0.0) -> tuple[float, float]:
@@ -75,12 +80,16 @@ class Series:
 
 def _might_be_grid(x: Floats) -> bool:
     """A look at the first rows, which spares most measurements a sort."""
-    gaps = np.diff(np.unique(x[:_GLANCE]))
+    gaps = np.diff(np.unique(x[:GLANCE]))
     return len(gaps) < 2 or gaps.min() * 40 * len(x) > gaps.sum()
 
 
 def series_candidates(
-    frame: ModelFrame, predictors: Sequence[str], used: Collection[str], subjects: Subjects | None = None
+    frame: ModelFrame,
+    predictors: Sequence[str],
+    used: Collection[str],
+    subjects: Subjects | None = None,
+    orders: Mapping[str, Ints | None] = {},
 ) -> list[Series]:
     """Dates, and values on a grid with no ties within a subject: among `predictors`, or columns not `used`.
 
@@ -88,19 +97,19 @@ def series_candidates(
     """
     whole = frame.table if frame.source is None else frame.source[0]
     dated = {name for name, kind in whole.types.items() if kind in ("date", "datetime")}
-    years = (whole.extent.low >= _YEARS[0]) & (whole.extent.high <= _YEARS[1])
+    years = (whole.extent.low >= YEARS[0]) & (whole.extent.high <= YEARS[1])
     spare = (name for name, slot in whole.slots.items() if name not in used and (name in dated or years[slot]))
 
     def found() -> Iterator[Series]:
-        for name in [*islice((name for name in predictors if name in whole.slots), _MOST_COLUMNS), *islice(spare, 5)]:
+        for name in [*islice((name for name in predictors if name in whole.slots), MOST_COLUMNS), *islice(spare, 5)]:
             x = frame.column(name).numbers(name)
             if name not in used and np.isnan(x).any():
                 continue
             if name not in dated and not (
-                _might_be_grid(x) and (subjects or len(np.unique(x[:_GLANCE])) == len(x[:_GLANCE]))
+                _might_be_grid(x) and (subjects or len(np.unique(x[:GLANCE])) == len(x[:GLANCE]))
             ):
                 continue
-            series = Series.of(name, x, subjects)
+            series = Series.of(name, x, subjects, orders.get(name))
             if series and series.neighbours >= FEWEST_NEIGHBOURS and (name in dated or series.on_grid):
                 yield series
 

@@ -13,9 +13,10 @@ from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
+from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
 
 FEWEST = 8
-_MOST_CANDIDATES, _MOST_COLUMNS, _GLANCE = 30, 500, 2000
+_MOST_CANDIDATES = 30
 # Below this, the variance of a mean is hardly changed by its subjects.
 _MATTERS = 1.1
 
@@ -81,8 +82,8 @@ def subject_candidates(frame: ModelFrame, used: Collection[str]) -> list[Subject
 
     def found() -> Iterator[Subjects]:
         names = (name for name, kind in whole.types.items() if kind not in ("date", "datetime") and name not in used)
-        for name in islice(names, _MOST_COLUMNS):
-            if name in whole.remarks or (name in whole.slots and (whole.numbers(name)[:_GLANCE] % 1 > 0).any()):
+        for name in islice(names, MOST_COLUMNS):
+            if name in whole.remarks or (name in whole.slots and (whole.numbers(name)[:GLANCE] % 1 > 0).any()):
                 continue
             if name in whole.labels and len(whole.labels[name].levels) < FEWEST:
                 continue

@@ -1,10 +1,11 @@
 """Fitting an additive model, and what is to be said against the fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from batten.arrays import Ints
 from batten.caching import cached_property
-from batten.data.table import Table
-from batten.design.frame.block_frame import observations
 from batten.design.frame.variation import warn_of_constants
 from batten.design.terms.knots import ascending
 from batten.errors import listed
@@ -12,7 +13,8 @@ from batten.inference.diagnostics import ResidualChecks
 from batten.inference.residuals import Axis, Residuals
 from batten.methods.additive.conditioning import categories_of, curves_of
 from batten.methods.additive.model import AdditiveModel, TermsFit
-from batten.methods.additive.request import AdditiveRequest, StepwiseSpec
+from batten.methods.additive.noise_checks import ChecksUnderNoise, NoiseAllowance
+from batten.methods.additive.request import StepwiseSpec
 from batten.methods.additive.result import Stepwise
 from batten.methods.additive.stepwise import select_terms
 from batten.methods.additive.term_checks import TermChecks
@@ -22,20 +24,43 @@ from batten.models.term_predictors import TermsPredictor
 
 @dataclass
 class FittedAdditive(FittedCurve):
-    """`chosen` is the fit of those of the `model`'s terms that any `stepwise` selection kept."""
+    """`chosen` is the fit of those of the `model`'s terms that any `stepwise` selection kept. Its
+    covariance is the textbook's, for the `model`'s weights; `allowance` has any other that the bands take."""
 
     predictor: TermsPredictor
     model: AdditiveModel
     chosen: TermsFit
     stepwise: Stepwise | None
+    allowance: NoiseAllowance | None = None
+
+    @cached_property
+    def own_checks(self) -> TermChecks:
+        bands = self.bands(self.frame.family)
+        unit = 1.0 if self.allowance is None else self.allowance.unit
+        return TermChecks(self.model, self.chosen, replace(bands, sigma=bands.sigma / np.sqrt(unit)))
 
     @cached_property
     def checks(self) -> TermChecks:
-        return TermChecks(self.model, self.chosen, self.bands(self.frame.family))
+        if self.allowance is None:
+            return self.own_checks
+        fit = replace(self.chosen, linear=replace(self.chosen.linear, root=self.allowance.root))
+        return ChecksUnderNoise(self.model, fit, self.bands(self.frame.family), self.own_checks, self.allowance)
 
-    @cached_property
-    def residuals(self) -> ResidualChecks:
-        checks, subsample, terms = self.checks, self.model.subsample, self.predictor.terms
+    @property
+    def aic(self) -> float:
+        return self.aic_at(self.own_checks.eta, self.df) if self._found else self.model.information(self.chosen.score)
+
+    @property
+    def grouped_by(self) -> list[str]:
+        return list(
+            dict.fromkeys([*self.residuals.categories, *(one for spec in self.model.specs for one in spec.coded)])
+        )
+
+    def order_by(self, column: str) -> Ints | None:
+        return axis.order if (axis := self.residuals.axes.get(column)) else None
+
+    def _own_residuals(self) -> ResidualChecks:
+        checks, subsample, terms = self.own_checks, self.model.subsample, self.predictor.terms
         table, leverage = subsample.table, checks.variances * checks.working[1]
         df = self.df * table.rows / self.rows.used
         axes = {s.column: Axis(table.numbers(s.column), ascending(table, s.column)[0]) for s in curves_of(terms)[:10]}
@@ -46,8 +71,6 @@ class FittedAdditive(FittedCurve):
 
     def _examine(self) -> None:
         model, fit, frame = self.model, self.chosen, self.frame
-        if not frame.family.least_squares and self.checks.variances.max() > 100**2:
-            frame.warn_separation()
         constant = [i for i in fit.spans if model.constant[i]]
         warn_of_constants([model.terms[i].name for i in constant], frame)
         aliased = [i for i, span in fit.spans.items() if i not in constant and not fit.linear.kept[span].all()]
@@ -62,14 +85,9 @@ class FittedAdditive(FittedCurve):
         super()._examine()
 
 
-def fit_terms(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> FittedAdditive:
-    frame, subset, steps = model.frame, tuple(range(len(model.terms))), None
-    if stepwise is not None:
-        subset, steps = select_terms(model, stepwise)
-        message = "The terms were chosen on these same rows, so the p-values are too small and the bands too narrow."
-        frame.warn("after-selection", message)
-    chosen = model.fit(subset)
-    linear, spare = chosen.linear, frame.rows.used - chosen.df
+def fitted(model: AdditiveModel, chosen: TermsFit, steps: Stepwise | None = None) -> FittedAdditive:
+    frame, linear = model.frame, chosen.linear
+    spare = frame.rows.used - chosen.df
     fit = FittedAdditive(
         frame,
         model.predictor(chosen),
@@ -82,11 +100,15 @@ def fit_terms(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> Fit
         outcome=linear.outcome,
     )
     if fit.outcome is not None:
-        frame.judge(fit.outcome, model.subsample.likelihood, fit.checks.eta)
+        frame.judge(fit.outcome, model.subsample.likelihood, fit.own_checks.eta)
+        # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
+        if fit.own_checks.variances.max() > 100**2:
+            frame.warn_separation()
     if not chosen.converged:
         frame.warn("not-converged", "The search for the smoothing parameters stopped before it converged.")
     return fit
 
 
-def fit_additive(request: AdditiveRequest, table: Table) -> FittedAdditive:
-    return fit_terms(AdditiveModel(request.x, observations(table, request)), request.stepwise)
+def fit_independent(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> FittedAdditive:
+    subset, steps = (tuple(range(len(model.terms))), None) if stepwise is None else select_terms(model, stepwise)
+    return fitted(model, model.fit(subset), steps)

@@ -74,8 +74,8 @@ class AdditiveReport(CurveReport):
             if isinstance(term, SmoothByLevel) and term.members[1].inputs == [along]:
                 within = overlap(grid, *term.ranges_of(held)[:, 0])
                 grid = within if len(within) else grid
-        trend = BasisCurve(partial(_design_along, self.predictor, held), self.fit.chosen.linear)
-        return BandedCurve(trend, grid, held.types[along], self.bands)
+        trend = BasisCurve(partial(_design_along, self.predictor, held), self.predictor.linear)
+        return BandedCurve(trend, grid, held.types[along], self.bands, rows=spread_out(held, len(grid), {along: grid}))
 
     @cached_property
     def _effects(self) -> list[TermEffect]:
@@ -86,13 +86,17 @@ class AdditiveReport(CurveReport):
         unused = request.at is None and request.save_as is None and not fit.stepwise
         if self.reference and list(self.reference.types) != [along] and unused:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
+        terms = [one.describe(fit.stepwise is not None) for one in self._effects]
+        for term in terms if fit.stepwise and not request.noise.plain else ():
+            for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):
+                test.p_value = None
         return super()._fields() | {
-            "terms": [one.describe(fit.stepwise is not None) for one in self._effects],
+            "terms": terms,
             "differences": self._differences(banded) if banded and request.difference else None,
             "along": along,
             "held": {name: held.cells(name)[0] for name in held.types if banded and name != along},
             "deviance_explained": float(1 - np.float64(fit.deviance) / fit.frame.null_deviance),
-            "aic": fit.model.information(fit.chosen.score),
+            "aic": fit.aic,
             "stepwise": fit.stepwise,
         }
 
@@ -120,7 +124,7 @@ class AdditiveReport(CurveReport):
                         self.predictor, settings[base], x, order
                     )
 
-                between = BandedCurve(BasisCurve(gap, self.fit.chosen.linear), grid, view.kind, self.bands)
+                between = BandedCurve(BasisCurve(gap, self.predictor.linear), grid, view.kind, self.bands)
                 differences.append(between.difference(row.cells(column)[0], settings[base].cells(column)[0]))
         compared = [label_of(one.level) for one in differences]
         self.warnings.extend(uncompared(category.levels, category.levels[base], compared))

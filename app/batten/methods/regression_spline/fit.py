@@ -7,7 +7,8 @@ from batten.design.frame.block_frame import observations
 from batten.design.terms.specs import as_spec, refuse_penalised
 from batten.design.terms.term import Term
 from batten.errors import DataError, quoted
-from batten.methods.additive.fit import FittedAdditive, fit_terms
+from batten.methods.additive.fit import FittedAdditive
+from batten.methods.additive.fitter import fit_terms
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.regression_spline.request import RegressionSplineRequest
 
@@ -16,7 +17,7 @@ def fit_regression_spline(request: RegressionSplineRequest, table: Table) -> Fit
     refuse_penalised(as_spec(request.x))
     model = AdditiveModel([request.x], observations(table, request))
     _require_support(model.terms[0], model.subsample.table)
-    return fit_terms(model)
+    return fit_terms(model, request)
 
 
 def _require_support(term: Term, table: Table) -> None:

@@ -1,7 +1,7 @@
 """`fits/smoothing-spline`"""
 
 from batten.methods.method import Method
-from batten.methods.smoothing_spline.fit import fit_spline
+from batten.methods.smoothing_spline.fitter import fit_spline
 from batten.methods.smoothing_spline.grouped import fit_many
 from batten.methods.smoothing_spline.report import SplineReport
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest

@@ -1,10 +1,11 @@
 """Fitting a smoothing spline, and choosing its smoothness."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from batten.caching import cached_property
+from batten.arrays import Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import BattenError, DataError, quoted
@@ -17,27 +18,43 @@ from batten.models.predictors import CurvePredictor
 from batten.solvers.spline.binned_search import fit_by_criterion, fit_by_df
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.problem import SplineProblem, SplineSolution
+from batten.solvers.spline.smoother import Knots
 from batten.solvers.spline.smoothness import Profile
 
 
 @dataclass
 class FittedSpline(FittedCurve):
+    """`problem` has the weights of the fit, which are on a scale of the rows' own over `unit`. Where its likelihood
+    gives no valid test against the straight line, `curvature` gives the p-value."""
+
     frame: ModelFrame
     predictor: CurvePredictor
     loocv: float
     profile: Profile | None
     problem: SplineProblem
     solution: SplineSolution
+    unit: float = 1.0
+    curvature: Callable[[], float] | None = None
 
-    @cached_property
-    def residuals(self) -> ResidualChecks:
+    @property
+    def lam(self) -> float:
+        return self.solution.lam * self.unit
+
+    @property
+    def knots(self) -> Knots:
+        return self.problem.knots
+
+    def order_by(self, column: str) -> Ints | None:
+        return self.problem.order
+
+    def _own_residuals(self) -> ResidualChecks:
         problem, solution, sigma = self.problem, self.solution, self.bands(self.frame.family).sigma
         residuals = Residuals(problem.likelihood, solution.eta, solution.leverage, sigma, self.df)
         axis = Axis(problem.x, np.arange(len(problem.x)))
         return ResidualChecks(residuals, {self.predictor.along: axis}, order=problem.order)
 
 
-def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
+def spline_frame(request: SmoothingSplineRequest, table: Table) -> ModelFrame:
     table.numbers(request.x)
     frame = model_frame(table, request)
     x = frame.table.numbers(request.x)
@@ -45,7 +62,11 @@ def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
         raise DataError(f"A curve needs at least 2 distinct values of {quoted(request.x)}, and the rows used have 1.")
     if request.difference is not None:
         raise BattenError("A 'difference' is between groups. Send this to fits/smoothing-spline/grouped with 'by'.")
-    problem = SplineProblem(x, frame.likelihood)
+    return frame
+
+
+def fit_independent(request: SmoothingSplineRequest, frame: ModelFrame) -> FittedSpline:
+    problem = SplineProblem(frame.table.numbers(request.x), frame.likelihood)
     spline, profile = _choose(request, problem, frame)
     frame.judge(spline.outcome, problem.likelihood, spline.eta)
     # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
@@ -54,7 +75,7 @@ def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
     trend = SmoothingCurve(SplineCurve(spline.smoother, spline.lam), spline.level, False)
     return FittedSpline(
         frame=frame,
-        predictor=CurvePredictor(request.x, table.types[request.x], trend),
+        predictor=CurvePredictor(request.x, frame.table.types[request.x], trend),
         deviance=spline.deviance,
         df=spline.df,
         residual_df=spline.residual_df,

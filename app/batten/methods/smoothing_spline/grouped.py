@@ -8,24 +8,29 @@ from batten.data.table import ColumnType, Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import Notice
 from batten.inference.curves import SmoothingCurve
-from batten.inference.diagnostics import warnings_of
-from batten.inference.grouped_residuals import suspects
-from batten.inference.residuals import UNTESTED
+from batten.inference.diagnostics import ResidualChecks, warnings_of
+from batten.inference.grouped_residuals import GroupChecks
+from batten.inference.noise.grouped import with_candidates, with_evidence
+from batten.inference.noise.row_noise import RowNoise
+from batten.inference.residuals import UNTESTED, Residuals
 from batten.limits import MAGNITUDE
 from batten.methods.smoothing_spline.fit import FittedSpline
+from batten.methods.smoothing_spline.fitter import allowing_for_smoothness
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.models.predictors import CurvePredictor
 from batten.results.common import Rows
 from batten.solvers.spline.grouped import GroupedSplines
+from batten.solvers.spline.smoother import Knots
 from batten.solvers.spline.smoothness import Profile
 
 _FEWEST_ROWS, _MOST_ROWS = 8, 5_000
+_NO_PARTS = RowNoise()
 _OTHER_FIELDS = "df", "lambda_", "offset", "event", "reference", "inverse", "difference"
 
 
 def _suits(request: SmoothingSplineRequest, table: Table) -> bool:
     plain = all(getattr(request, name) is None for name in _OTHER_FIELDS) and request.select != "loocv"
-    more = request.features or request.diagnostics or request.log_axes
+    more = request.features or request.diagnostics or request.log_axes or request.noise.pins
     numbers = all(table.types[name] == "number" for name in (request.y, request.weights or request.y))
     return plain and not more and request.family.least_squares and numbers and request.y != request.x in table.slots
 
@@ -43,17 +48,17 @@ def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints) -> dic
         size = np.maximum.reduceat(np.abs(values), starts)
         chosen &= (size < MAGNITUDE**0.5) & (size > MAGNITUDE**-0.5)
     chosen &= np.maximum.reduceat(x, starts) > np.minimum.reduceat(x, starts)
+    chosen &= ~with_candidates(request, table, bounds)
     if not chosen.any():
         return {}
     if not chosen.all():
         x, y, w = (values[np.repeat(chosen, sizes)] for values in (x, y, w))
     fits = GroupedSplines(x, y, w, np.append(0, np.cumsum(sizes[chosen])), request.select or "reml")
     kind, places = table.types[request.x], np.flatnonzero(chosen).tolist()
-    warnings = {k: warnings_of([request.x], *checks, UNTESTED) for k, checks in suspects(fits).items()}
-    return {
-        places[k]: _OneOfMany(request, fits, k, kind, warnings.get(k, []))
-        for k in np.flatnonzero(fits.ordinary).tolist()
-    }
+    checks = GroupChecks(fits)
+    warnings = {k: warnings_of([request.x], *tests, UNTESTED) for k, tests in checks.suspects().items()}
+    plain = fits.ordinary & ~with_evidence(request, fits, checks, kind != "number")
+    return {places[k]: _OneOfMany(request, fits, k, kind, warnings.get(k, [])) for k in np.flatnonzero(plain).tolist()}
 
 
 class _OneOfMany(FittedSpline):
@@ -66,6 +71,7 @@ class _OneOfMany(FittedSpline):
         self.rows, self.warnings, self.sigma = Rows(used=int(fits.n[k]), dropped=0), warnings, float(fits.sigma[k])
         self.df, self.residual_df = float(fits.df[k]), float(fits.residual_df[k])
         self.deviance, self.loocv = float(fits.deviance[k]), float(fits.loocv[k])
+        self.noise = None if request.noise.plain else _NO_PARTS
 
     @cached_property
     def frame(self) -> ModelFrame:  # type: ignore[override]
@@ -74,9 +80,32 @@ class _OneOfMany(FittedSpline):
         return ModelFrame(family, None, self.rows, self.warnings, table, family.likelihood(fits.y[own], fits.w[own]))
 
     @cached_property
-    def predictor(self) -> CurvePredictor:  # type: ignore[override]
+    def _widened(self) -> tuple[SmoothingCurve, float]:
         trend = SmoothingCurve(self._fits.curve(self._k), float(self._fits.level[self._k]), False)
-        return CurvePredictor(self._request.x, self._kind, trend)
+        if self.noise is None or self._request.criterion != "reml":
+            return trend, 1.0
+        return allowing_for_smoothness(trend, self.profile, self.df, float(self._fits.sigma[self._k]))
+
+    @cached_property
+    def predictor(self) -> CurvePredictor:  # type: ignore[override]
+        return CurvePredictor(self._request.x, self._kind, self._widened[0])
+
+    @cached_property
+    def stretch(self) -> float:  # type: ignore[override]
+        return self._widened[1]
+
+    @property
+    def lam(self) -> float:
+        return float(self._fits.lam[self._k])
+
+    @property
+    def knots(self) -> Knots:
+        return self.predictor.knots
+
+    def _own_residuals(self) -> ResidualChecks:
+        fits, own = self._fits, self._fits.rows.of(self._k)
+        eta, sigma = fits.y[own] - fits.residual[own], float(fits.sigma[self._k])
+        return ResidualChecks(Residuals(self.frame.likelihood, eta, 1 - fits.slack[own], sigma, self.df), {})
 
     @cached_property
     def profile(self) -> Profile:  # type: ignore[override]

@@ -21,7 +21,6 @@ from batten.methods.smoothing_spline.result import SmoothingSplineFit
 from batten.models.predictors import CurvePredictor
 from batten.results.common import Figure
 from batten.results.curves import Comparison, CriterionCurve
-from batten.selection.scores import information
 from batten.solvers.spline.binned_search import fit_by_criterion
 from batten.solvers.spline.problem import gcv
 from batten.solvers.spline.smoothness import Criterion, Profile
@@ -48,10 +47,11 @@ class SplineReport(CurveReport):
     @cached_property
     def banded(self) -> BandedCurve:
         own = self.predictor
-        return BandedCurve(own.trend, drawing_grid(own.knots.x, own.kind, self.fit.df), own.kind, self.bands)
+        grid = drawing_grid(self.fit.knots.x, own.kind, self.fit.df)
+        return BandedCurve(own.trend, grid, own.kind, self.bands, rows=Table({own.along: own.kind}, grid[None], {}))
 
     def _fields(self) -> dict[str, Any]:
-        fit, request, knots, lam = self.fit, self.request, self.predictor.knots, self.predictor.trend.curve.lam
+        fit, request, knots, lam = self.fit, self.request, self.fit.knots, self.fit.lam
         squares = request.family.least_squares
         return super()._fields() | {
             "lambda_": lam,
@@ -66,13 +66,16 @@ class SplineReport(CurveReport):
 
     def _against_line(self) -> Comparison:
         """The test is of REML's best curve, however this one was chosen."""
-        problem = self.fit.problem
+        problem, own = self.fit.problem, self.fit.frame.likelihood
         best = self.fit.solution if self.request.criterion == "reml" else fit_by_criterion(problem, "reml")[0]
         if best.lam == 0:
             best = problem.fit(problem.smoother.lambda_range()[0])
         line = problem.fit(np.inf)
-        aic = float(information(self.fit.frame, line.deviance, 2.0, "aic"))
-        return Comparison(deviance=line.deviance, aic=aic, p_value=curvature_test(line.reml - best.reml, 1))
+        eta = np.empty(len(line.eta))
+        eta[problem.order] = line.eta
+        gain = (line.reml - best.reml) / (1 if own.family.has_scale else self.bands.sigma**2 / self.fit.unit)
+        p_value = self.fit.curvature() if self.fit.curvature else curvature_test(gain, 1)
+        return Comparison(deviance=own.deviance(eta), aic=self.fit.aic_at(eta, 2.0), p_value=p_value)
 
     def drawing(self) -> Drawing:
         scatter = scatter_of(self.fit.frame, self.request, self.request.x, self.request.log_axes)

@@ -37,6 +37,15 @@ def _cautions(formula: ModelExpression) -> list[str]:
     equations, lines = formula.model.equations, []
     if codes := sorted({warning.code for equation in equations for warning in equation.warnings}):
         lines.append(f"Warnings of the fit: {', '.join(codes)}.")
+    used = [one.noise.used for one in equations if one.noise]
+    parts = {
+        "a varying spread": any(one.spread != "constant" for one in used),
+        "dispersion": any(one.dispersion != 1 for one in used),
+        "autocorrelation": any(one.correlation for one in used),
+        "subjects": any(one.subject for one in used),
+    }
+    if found := [name for name, present in parts.items() if present]:
+        lines.append(f"The fit allowed for {', '.join(found)}. This gives its mean; the JSON export has its bands.")
     if any(one.predictor.collinear for one in equations):
         lines.append("The fit was collinear: for a row that its data do not determine, Batten gives null.")
         lines.append("This gives such a row a number, which is arbitrary.")

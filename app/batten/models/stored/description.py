@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 from batten.errors import Notice
 from batten.families import NamedFamily
 from batten.models.stored.document import Document, ModelFacts
-from batten.results.common import Saved
+from batten.results.common import NoiseUsed, Saved
 from batten.results.groups import grouped_warnings
 
 Format = Literal["json", "python", "javascript", "sql", "xlsx"]
@@ -24,6 +24,7 @@ class ModelEntry(Saved):
 class ModelSummary(ModelFacts):
     bands: bool = Field(description="Whether its predictions have them.")
     coverage: float | None
+    noise: NoiseUsed | None = Field(None, description="Of a model that has bands and no groups.")
     warnings: list[Notice] = Field(description="Those of the fit that bear on its predictions.")
     formats: list[Format] = Field(description="What it can be exported as.")
 
@@ -34,6 +35,7 @@ class ModelSummary(ModelFacts):
             **{name: getattr(document, name) for name in ModelFacts.model_fields},
             bands=first.bands is not None,
             coverage=None if first.bands is None else first.bands.coverage,
+            noise=first.bands.noise.used if first.bands and first.bands.noise and document.by is None else None,
             warnings=grouped_warnings([(one.level, one.warnings) for one in document.equations]),
             formats=["json"] if first.predictor.kind == "trees" else ["json", "python", "javascript", "sql", "xlsx"],
         )

@@ -1,6 +1,7 @@
 """A whole model as one JSON document."""
 
 from codecs import BOM_UTF8
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
 from batten.models.equation import Equation, SavedModel
 from batten.models.predictors import BandedPredictor
+from batten.models.stored.noise import SavedNoise
 from batten.models.stored.parts import Part, Positive, Real, Types, require, type_of
 from batten.models.stored.predictors import SavedPredictor
 from batten.spec import ModelName
@@ -59,6 +61,7 @@ class SavedBands(Part):
     prediction: bool
     derivative: Literal[0, 1, 2]
     reference: dict[str, Real | str] | None
+    noise: SavedNoise | None = Field(None, description="Absent from format version 1, whose noise is plain.")
 
     @classmethod
     def of(cls, equation: Equation, noise: Noise) -> "SavedBands":
@@ -76,6 +79,7 @@ class SavedBands(Part):
                 "prediction": asked.prediction,
                 "derivative": asked.derivative,
                 "reference": reference,
+                "noise": SavedNoise.of(noise.used, noise.scatter),
             }
         )
 
@@ -83,7 +87,10 @@ class SavedBands(Part):
         sigma = np.nan if self.sigma is None else self.sigma
         df = np.inf if self.residual_df is None else self.residual_df
         row = None if self.reference is None else _row(self.reference, types)
-        return Noise(sigma, df, self.typical_weight), Asked(self.coverage, self.prediction, self.derivative, row)
+        noise = Noise(sigma, df, self.typical_weight)
+        if self.noise is not None:
+            noise = replace(noise, scatter=self.noise.restore(types), used=self.noise.used)
+        return noise, Asked(self.coverage, self.prediction, self.derivative, row)
 
 
 def _row(values: dict[str, float | str], types: Types) -> Table:

@@ -8,8 +8,10 @@ from pydantic import Field
 from batten import limits
 from batten.design.inputs import Inputs
 from batten.inference.curves import SmoothingCurve
+from batten.inference.noise.widened import WidenedCurve
 from batten.models.adaptive_predictor import HingePredictor, TreePredictor
 from batten.models.predictors import CurvePredictor, Predictor
+from batten.models.stored.bases import SavedSmooth
 from batten.models.stored.parts import (
     Matrix,
     Part,
@@ -34,6 +36,20 @@ from batten.solvers.trees.forest import Forest
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
 
 
+class SavedWidening(Part):
+    """The covariance is `own` times the textbook's, plus products of functions with themselves: each of `errors`, and
+    the curve's distance from the one at the λ `rougher`, over `sigma`."""
+
+    own: Real = Field(ge=0)
+    errors: SavedSmooth | None
+    rougher: Positive | None
+    sigma: Positive
+
+    def restore(self, trend: SmoothingCurve) -> WidenedCurve:
+        errors = None if self.errors is None else self.errors.restore()
+        return WidenedCurve(trend.curve, trend.level, trend.frequentist, self.own, errors, self.rougher, self.sigma)
+
+
 class SavedSpline(Part):
     kind: Literal["smoothing-spline"] = "smoothing-spline"
     column: str
@@ -43,12 +59,14 @@ class SavedSpline(Part):
     lambda_: Annotated[Real, Field(ge=0)] | None = Field(alias="lambda")
     level: Real
     band: Literal["bayesian", "frequentist"]
+    widening: SavedWidening | None = None
 
     def restore(self, types: Types) -> Predictor:
         x = ascending(self.knots, "knots")
         w, y = vector(self.weights, len(x), "weights"), vector(self.responses, len(x), "responses")
         curve = SplineCurve(Smoother(Knots.of(x), w, y), np.inf if self.lambda_ is None else self.lambda_)
         trend = SmoothingCurve(curve, self.level, self.band == "frequentist")
+        trend = trend if self.widening is None else self.widening.restore(trend)
         return CurvePredictor(self.column, type_of(self.column, types), trend)
 
 

@@ -17,11 +17,12 @@ from batten.methods.curves import CurveReport
 from batten.methods.method import Fit, Report
 from batten.models.equation import Equation
 from batten.progress import counting
-from batten.results.common import Problem
+from batten.results.common import NoiseUsed, Problem
 from batten.results.groups import Group, GroupSummary
 
 # So few gain nothing from being solved together.
 _FEW_GROUPS = 20
+_PLAIN = NoiseUsed()
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> Group
         summary = GroupSummary(
             rows=fit.rows, df=fit.df, deviance=fit.deviance, sigma=fit.sigma, warnings=warnings, predictions=predictions
         )
+        summary.noise = None if fit.noise_used == _PLAIN else fit.noise_used
         outcome.text = Group(level=level, summary=summary).model_dump_json().encode()
     elif curved and (banded := curved.banded):
         outcome.curve = cells(banded.grid, banded.kind), np.array(banded.pointwise(*banded.trend.estimate(banded.grid)))

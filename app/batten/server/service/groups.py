@@ -19,6 +19,7 @@ from batten.executor import fan_out
 from batten.figures.multiples import PANELS, multiples_of
 from batten.figures.together import MOST_CURVES, figures_together
 from batten.inference.differences import group_differences
+from batten.inference.noise.columns import noise_columns
 from batten.inference.request import CurveRequest
 from batten.methods.additive.conditioning import shared_by_groups
 from batten.methods.additive.request import TermsRequest
@@ -83,6 +84,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     )
     drawn = (MOST_CURVES if detail == "full" else PANELS) if request.figures else 0
     each, bounds = _for_each(method, request, table, compared), np.cumsum([0, *sizes])
+    names += [name for name in noise_columns(table, request) if name != by]
     plan = GroupPlan(method.name, each, table.take(order, names), levels, bounds, detail, drawn, compared)
     batches = fan_out(fit_batch, plan, _batches(np.array(sizes)), 0.95, inf if len(levels) >= MANY_GROUPS else 0)
     outcomes = [one for batch in batches for one in batch]

@@ -59,6 +59,10 @@ class Columns(ABC):
     @abstractmethod
     def matrix(self) -> Floats: ...
 
+    def factored(self) -> tuple[Floats | None, Floats]:
+        """Two matrices whose product it is, if the second can be smaller than it; otherwise None and itself."""
+        return None, self.matrix()
+
 
 @dataclass(frozen=True)
 class Dense(Columns):
@@ -286,6 +290,18 @@ class Compact(Columns):
             for j in np.flatnonzero(own).tolist():
                 _times(place[None], t[None], np.array(self.of_powers[j]), out[j])
         return out
+
+    def factored(self) -> tuple[Floats | None, Floats]:
+        """Rows that are close in x meet few pieces."""
+        firsts, ends, n = self.place.min(axis=1), self.place.max(axis=1) + 4, self.shape[1]
+        if (ends - firsts).sum() + len(self.plain.values) >= self.shape[0]:
+            return super().factored()
+        mixes, values = [self.of_plain], [self.plain.values]
+        for place, t, first, end in zip(self.place, self.t, firsts, ends, strict=True):
+            mixes.append(self.of_powers[:, first:end])
+            values.append(powers := np.zeros((end - first, n)))
+            powers[place - first + np.arange(4)[:, None], np.arange(n)] = np.ones(n), t, t * t, t * t * t
+        return np.hstack(mixes), np.vstack(values)
 
 
 def join(parts: Sequence[Columns]) -> Columns:

@@ -1,0 +1,94 @@
+"""The noise that was found in the rows of a fit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.caching import cached_property
+from batten.design.frame.model_frame import ModelFrame
+from batten.families.likelihood import Likelihood
+from batten.inference.diagnostics import ResidualChecks
+from batten.inference.noise.series import Series
+from batten.inference.noise.spread import Spread
+from batten.inference.noise.subjects import Subjects
+from batten.results.common import CorrelationUsed, NoiseUsed, SubjectUsed
+from batten.selection.scores import information
+from batten.solvers.noise.whitening import Arrangement, Dependence
+
+
+@dataclass(frozen=True)
+class RowNoise:
+    """A row's variance is `scale` × its `relative` × the family's, over its weight. `scale` is σ², or the dispersion.
+
+    A fit under it divides the weights by `unit` too: about the dispersion, which then weighs on the smoothness.
+    """
+
+    scale: float = 1.0
+    unit: float = 1.0
+    dispersed: bool = False
+    spread: Spread | None = None
+    relative: Floats | float = 1.0
+    subjects: Subjects | None = None
+    series: Series | None = None
+    dependence: Dependence = Dependence()  # noqa: RUF009
+    survey: bool = False
+
+    @property
+    def dependent(self) -> bool:
+        return self.subjects is not None or self.series is not None
+
+    @property
+    def found(self) -> bool:
+        return self.dependent or self.dispersed or self.survey or self.spread is not None
+
+    @property
+    def robust(self) -> bool:
+        """Whether a covariance is read from the residuals, and not from this model."""
+        return self.survey or self.subjects is not None
+
+    def weighted(self, own: Likelihood) -> Likelihood:
+        return own.family.likelihood(own.y, own.w / (self.unit * self.relative), own.offset)
+
+    @cached_property
+    def arrangement(self) -> Arrangement:
+        """Of rows that are `dependent`."""
+        codes = None if self.subjects is None else self.subjects.codes
+        if self.series is not None:
+            return Arrangement(order := self.series.order, self.series.gaps, None if codes is None else codes[order])
+        assert codes is not None
+        return Arrangement(order := np.argsort(codes, kind="stable"), np.full(len(codes), np.inf), codes[order])
+
+    def checks(self, checks: ResidualChecks, own: Likelihood) -> ResidualChecks:
+        """Of what this noise leaves unexplained in a fit's residuals."""
+        checks = checks.in_table_order()
+        sigma = float(np.sqrt(self.scale / self.unit))
+        residuals = replace(checks.residuals, likelihood=self.weighted(own), sigma=sigma)
+        if self.dependent:
+            residuals = replace(residuals, whitened=self.arrangement.whiten(residuals.raw, self.dependence))
+        excused = ["overdispersion"] * (self.dispersed or self.robust) + ["uneven-spread"] * self.robust
+        return replace(checks, residuals=residuals, excused=excused)
+
+    def aic(self, frame: ModelFrame, eta: Floats, df: float) -> float:
+        """Outside least squares it is the quasi-likelihood's, in which dependence shows only through the df."""
+        own = replace(self, unit=self.scale if self.dispersed else self.unit).weighted(frame.likelihood)
+        deviance, extra = own.deviance(eta), 2.0 * (self.dispersed + (self.spread.df if self.spread else 0))
+        if self.dependent and own.family.least_squares:
+            whitened = self.arrangement.whiten(own.working(eta)[0] * np.sqrt(own.w), self.dependence)
+            deviance = float(whitened @ whitened)
+            extra += self.arrangement.log_det(self.dependence) + 2 * np.count_nonzero(self.dependence)
+        return float(information(frame.given(own), deviance, df, "aic")) + extra
+
+    @property
+    def used(self) -> NoiseUsed:
+        used, (rho, share) = NoiseUsed(dispersion=self.scale if self.dispersed else 1.0), self.dependence
+        if self.spread is not None:
+            low, high = np.quantile(self.relative, [0.025, 0.975])
+            used.spread, used.spread_ratio = "varying", float(np.sqrt(high / low))
+            used.spread_follows = [part.column for part in self.spread.parts]
+        if self.series is not None:
+            used.correlation = CorrelationUsed(along=self.series.column, rho=rho, step=self.series.step)
+        if self.subjects is not None:
+            used.subject = SubjectUsed(column=self.subjects.column, count=self.subjects.count, share=share)
+        used.survey_weights = self.survey or None
+        return used

@@ -1,0 +1,80 @@
+"""The covariance of a curve's coefficients under the noise, however the curve itself was fitted."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.families.likelihood import Likelihood
+from batten.inference.noise.smoothness import rougher_terms
+from batten.methods.noise.search import NoiseSearch
+from batten.solvers.glm.columns import Columns
+from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.penalty_scan import restricted, root_of
+from batten.solvers.noise.dependence import DependenceSearch, Penalties
+from batten.solvers.noise.sandwich import bias_allowance, jackknife, modelled
+from batten.solvers.noise.whitening import Arrangement, Dependence, WhitenedRows
+
+
+class Estimator(NamedTuple):
+    """A curve whose link is `eta`. It minimises the `likelihood`'s deviance plus the `penalties`, with the rows
+    whitened if it has a `dependence`. Its coefficients `b` matter only if some penalty is free."""
+
+    columns: Columns
+    likelihood: Likelihood
+    eta: Floats
+    b: Floats
+    penalties: Penalties
+    dependence: Dependence | None = None
+
+
+class Covariance(NamedTuple):
+    """`root`' `root` is in units of the noise's scale, for the coefficients at the penalties' places. `stretch` is as
+    in `Bands`, and `df` is the estimator's."""
+
+    root: Floats
+    stretch: float
+    df: float
+
+
+def covariance_of(search: NoiseSearch, curve: Estimator, biased: bool = True) -> Covariance:
+    """A Bayesian band allows for a penalised curve to be `biased`."""
+    noise, own, (places, fixed, free) = search.noise, search.frame.likelihood, curve.penalties
+    (r, w), n = curve.likelihood.working(curve.eta), len(curve.eta)
+    true = w * noise.weighted(own).w / curve.likelihood.w / (noise.scale / noise.unit)
+    # The variance of a row whose weight in the fit is 1.
+    scale = float(w @ (w / true) / w.sum())
+    dependence, rows = curve.dependence or Dependence(), np.arange(n)
+    arrangement = noise.arrangement if noise.dependent else Arrangement(rows, np.full(n, np.inf))
+    if noise.survey and not noise.dependent:
+        arrangement = replace(arrangement, subjects=rows)
+    whitened = WhitenedRows(curve.columns, curve.b, r, w, arrangement)
+    point = restricted(whitened.at(dependence), places)
+    root = inverse_root(point.gram + np.diag(curve.penalties.total))
+    moves, stretch = rougher_terms(point, fixed, free, n, True)
+    allowance = scale * bias_allowance(root, curve.penalties.total)
+    if arrangement.subjects is not None:
+        total = jackknife(whitened, dependence, places, root, scale) + allowance * biased + moves.T @ moves
+    elif curve.dependence is not None:
+        total = DependenceSearch(whitened, curve.penalties).covariance(dependence, curve.b[places])
+        total = (
+            total
+            / (point.deviance + curve.penalties.total @ point.b**2)
+            * (n - (curve.penalties.total == 0).sum())
+            * scale
+        )
+        total -= allowance * (not biased)
+    else:
+        coloured = WhitenedRows(curve.columns, curve.b, r, w * w / true, arrangement)
+        total = modelled(coloured, places, root, _autoregressions(search)) + allowance * biased + moves.T @ moves
+    return Covariance(root_of(total / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
+
+
+def _autoregressions(search: NoiseSearch) -> list[tuple[float, float]]:
+    """Each ρ that is plausible, with its chance times its variance against the best one's."""
+    if (fit := search.generalised) is None:
+        return [(1.0, 0.0)]
+    found = fit.search().plausible(fit.dependence)
+    scales = [float(scan.objective(np.array([scan.lowest[0]]))[0]) for _, _, scan in found]
+    return [(chance * scale / scales[0], one.rho) for (chance, one, _), scale in zip(found, scales, strict=True)]

@@ -1,0 +1,168 @@
+"""A smoothing spline under its noise."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from batten.arrays import Floats
+from batten.data.table import Table
+from batten.design.frame.model_frame import ModelFrame
+from batten.design.terms.smooths import Smooth
+from batten.families.likelihood import Likelihood
+from batten.inference.curves import SmoothingCurve
+from batten.inference.noise.smoothness import rougher_spline
+from batten.inference.noise.wald import curvature_p_value
+from batten.inference.noise.widened import WidenedCurve
+from batten.methods.curves import FittedCurve
+from batten.methods.noise.covariance import Estimator, covariance_of
+from batten.methods.noise.fitting import CurveFitter, lack_of_fit
+from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
+from batten.methods.noise.search import NoiseSearch
+from batten.methods.smoothing_spline.basis import KNOTS_PER_DF, SplineBasis, knots_for
+from batten.methods.smoothing_spline.fit import FittedSpline, fit_independent, spline_frame
+from batten.methods.smoothing_spline.request import SmoothingSplineRequest
+from batten.solvers.glm.firth import firth_rows, shrunk
+from batten.solvers.spline.curve import SplineCurve
+from batten.solvers.spline.smoother import Knots, Smoother
+from batten.solvers.spline.smoothness import Profile
+
+
+def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
+    return SplineFitter(request).run(spline_frame(request, table))
+
+
+def allowing_for_smoothness(
+    trend: SmoothingCurve, profile: Profile | None, df: float, sigma: float, own: float = 1.0
+) -> tuple[SmoothingCurve, float]:
+    """With REML's `profile`, if that chose λ. Also the `stretch` of its bands."""
+    widened = WidenedCurve(trend.curve, trend.level, False, own)
+    if profile is None or not sigma > 0 or (rougher := rougher_spline(profile, trend.curve.lam)) is None:
+        return trend if own == 1 else widened, 1.0
+    return replace(widened, rougher=float(np.exp(rougher.t)), sigma=sigma), float(np.sqrt(max(rougher.df / df, 1)))
+
+
+@dataclass
+class SplineFitter(CurveFitter[FittedSpline]):
+    request: SmoothingSplineRequest
+    _distinct: Floats = field(init=False)
+
+    def textbook(self, frame: ModelFrame) -> FittedSpline:
+        fit = fit_independent(self.request, frame)
+        self._distinct = fit.knots.x
+        return fit
+
+    def is_pilot(self, textbook: FittedSpline) -> bool:
+        return self.request.criterion == "reml"
+
+    def fit(self, frame: ModelFrame) -> FittedSpline:
+        return fit_independent(self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"])), frame)
+
+    def _basis(self, frame: ModelFrame, df: float) -> SplineBasis:
+        return SplineBasis(frame.table.numbers(self.request.x), self._distinct, knots_for(df, len(self._distinct)))
+
+    def basis(self, frame: ModelFrame, df: float) -> CurveBasis:
+        """A fit that ignores dependence is too rough, so fewer knots for each df will do to choose between the two."""
+        return self._basis(frame, df * 2 / KNOTS_PER_DF)
+
+    def resized(self, fit: GeneralisedFit, frame: ModelFrame) -> CurveBasis:
+        count, needed = cast(SplineBasis, fit.basis).count, knots_for(fit.fit.df, len(self._distinct))
+        shrinks = count > 2 * needed and not fit.basis.settled
+        if not (shrinks or count < needed):
+            return fit.basis
+        basis = self._basis(frame, 1.3 * fit.fit.df)
+        basis.settled = True
+        return basis
+
+    def shortfall(self, independent: FittedCurve, start: GeneralisedFit) -> float:
+        exact, basis = cast(FittedSpline, independent), cast(SplineBasis, start.basis)
+        if (
+            not exact.frame.family.least_squares
+            or basis.count >= knots_for(exact.df, 10**9)
+            or basis.count == len(self._distinct)
+        ):
+            return 0.0
+        scan = start.search().scan(start.dependence)
+        gained = exact.problem.fit(np.inf).reml - exact.solution.reml
+        return max(float(np.nan_to_num(gained)) - float(scan.values[-1] - scan.lowest[1]), 0.0)
+
+    def firth(self, frame: ModelFrame, separated: FittedSpline) -> Likelihood:
+        guide = self.textbook(frame.given(shrunk(frame.likelihood)))
+        basis = self._basis(frame, guide.df)
+        penalties = basis.penalties(guide.lam, frame.likelihood.total_weight)
+        return firth_rows(basis.columns, frame.likelihood, penalties.total)
+
+    def under(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
+        noise, free, frame = search.noise, self.is_pilot(textbook), search.frame
+        if not noise.found:
+            fit, unit = textbook, 1.0
+        elif not (free or self.request.noise.pins):
+            fit, unit = textbook, 1.0
+            search.noise = noise = replace(noise, scale=noise.scale * lack_of_fit(search, textbook))
+        elif search.generalised is not None:
+            return self._generalised(search, textbook)
+        else:
+            unit, lam = noise.unit, self.request.lambda_
+            asked = self.request.model_copy(update={"lambda_": lam and lam / unit})
+            weighted = frame.given(noise.weighted(frame.likelihood))
+            fit = cast(FittedSpline, search.independent) if free else fit_independent(asked, weighted)
+        if noise.found:
+            fit = replace(fit, unit=unit)
+        fit.noise = noise
+        if noise.dependent or noise.survey or (noise.spread and not (free or self.request.noise.pins)):
+            return self._with_errors(search, fit)
+        sigma = fit.bands(frame.family).sigma
+        trend, fit.stretch = allowing_for_smoothness(
+            fit.predictor.trend, fit.profile if free else None, fit.df, sigma, 1 / unit
+        )
+        fit.predictor = replace(fit.predictor, trend=trend)
+        return fit
+
+    def _with_errors(self, search: NoiseSearch, fit: FittedSpline) -> FittedSpline:
+        """An exact spline, whose covariance is worked out on a basis."""
+        residuals, basis = fit._own_residuals().in_table_order().residuals, self._basis(search.frame, fit.df)
+        own, trend = residuals.likelihood, fit.predictor.trend
+        b: Any = np.linalg.solve(basis.space.values, trend.estimate(basis.space.knots)[0])
+        penalties = basis.penalties(fit.solution.lam, own.total_weight, self.is_pilot(fit))
+        return self._finished(search, fit, basis, Estimator(basis.columns, own, residuals.eta, b, penalties))
+
+    def _generalised(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
+        fit, noise, frame = search.generalised, search.noise, search.frame
+        assert fit is not None
+        weighted = noise.weighted(frame.likelihood)
+        if not self.is_pilot(textbook):
+            basis = self._basis(frame, max(textbook.df, fit.fit.df)).asked(self.request, noise.unit)
+            start = GeneralisedFit.start(basis, weighted, fit.eta, noise.arrangement)
+            fit = start.on(start.rows, noise.dependence).converged(weighted)[0]
+        basis, (lam, profile), order = cast(SplineBasis, fit.basis), fit.fit.detail, textbook.problem.order
+        knots, level = basis.space.knots, float(fit.fit.b[0])
+        through = SplineCurve(
+            Smoother(Knots.of(knots), np.ones(len(knots)), basis.space.values[:, 1:] @ fit.fit.b[1:]), 0.0
+        )
+        found = replace(
+            textbook,
+            frame=frame.given(frame.likelihood),
+            predictor=replace(textbook.predictor, trend=SmoothingCurve(through, level, False)),
+            df=2.0 if lam == np.inf else fit.fit.df,
+            residual_df=frame.rows.used - fit.fit.df,
+            loocv=np.nan,
+            profile=profile,
+            solution=replace(textbook.solution, lam=lam, eta=fit.eta[order], leverage=fit.leverage[order]),
+            unit=noise.unit,
+            noise=noise,
+            outcome=None,
+        )
+        curve = Estimator(basis.columns, weighted, fit.eta, fit.fit.b, fit.fit.penalties, noise.dependence)
+        return self._finished(search, found, basis, curve)
+
+    def _finished(self, search: NoiseSearch, fit: FittedSpline, basis: SplineBasis, curve: Estimator) -> FittedSpline:
+        root, fit.stretch, df = covariance_of(search, curve, self.request.band == "bayesian")
+        space, trend, rho = basis.space, fit.predictor.trend, search.noise.dependence.rho
+        errors = Smooth(space.knots, space.values @ root.T, np.zeros(len(root)))
+        # Detail too fine for the basis has the textbook's variance, times the most that correlation can add.
+        beyond = 1 - df / fit.df if fit.df > space.size / 3 else 0.0
+        own = beyond * min((1 + rho) / (1 - rho), search.frame.rows.used / fit.df) if beyond > 1e-3 else 0.0
+        fit.predictor = replace(fit.predictor, trend=WidenedCurve(trend.curve, trend.level, False, own, errors))
+        fit.curvature = partial(curvature_p_value, basis.columns, curve.b, root, fit.df, fit.bands(search.frame.family))
+        return fit

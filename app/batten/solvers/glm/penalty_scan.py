@@ -1,0 +1,113 @@
+"""Every fit of a quadratic model as one part of its penalty is multiplied by eᵗ, from one eigendecomposition."""
+
+import numpy as np
+from scipy import optimize
+
+from batten.arrays import Floats, Ints
+from batten.caching import cached_property
+from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.reml import reml
+
+_STEP = 0.25
+
+
+def restricted(point: Expansion, places: Ints) -> Expansion:
+    """To some coefficients. The others are 0 already."""
+    return Expansion(point.b[places], point.deviance, point.gradient[places], point.gram[np.ix_(places, places)])
+
+
+def root_of(covariance: Floats) -> Floats:
+    """R with R'R equal to it, and no more rows than its rank."""
+    size = np.sqrt(np.diag(covariance).clip(min=1e-300))
+    strengths, directions = np.linalg.eigh(covariance / size / size[:, None])
+    real = strengths > 1e-13 * strengths[-1]
+    return np.asarray((directions[:, real] * np.sqrt(strengths[real])).T * size)
+
+
+class PenaltyScan:
+    """The deviance of n rows is the quadratic about `point`, and the penalty is diag(`fixed` + eᵗ `moving`).
+
+    Methods take an array of t, and give a row for each.
+    """
+
+    def __init__(self, point: Expansion, fixed: Floats, moving: Floats, n: int, has_scale: bool = True) -> None:
+        self.n, self._has_scale, self._fixed, self._moving = n, has_scale, fixed, moving
+        penalised, moves = (fixed + moving) > 0, moving > 0
+        self.spare = n - int((~penalised).sum())
+        ratios = np.log(moving[moves] / np.diag(point.gram)[moves].clip(min=1e-300))
+        # The decomposition is taken where neither the data nor the penalty swamps the other.
+        self._pivot = -float(np.quantile(ratios, 0.25)) if moves.any() else 0.0
+        self._range = -ratios.max(initial=0) - 9, -ratios.min(initial=np.inf) + 9
+        root = inverse_root(point.gram + np.diag(fixed + np.exp(self._pivot) * moving))
+        shares, turn = np.linalg.eigh((root * (np.exp(self._pivot) * moving)) @ root.T)
+        shares[: (~moves).sum()] = 0
+        self._shares, self._turn, self._log_det = shares.clip(0, 1), turn.T @ root, -2 * np.log(np.diag(root)).sum()
+        # Unpenalised coefficients stay where they are, which keeps the digits of a response far from 0.
+        self._origin, b = np.where(penalised, 0, point.b), np.where(penalised, point.b, 0)
+        self._pull = self._turn @ (point.gradient + point.gram @ b)
+        self._total = point.deviance + float(b @ (2 * point.gradient + point.gram @ b))
+
+    def _shrinkage(self, t: Floats) -> Floats:
+        return np.asarray(1 / (1 - self._shares + np.exp(t - self._pivot)[:, None] * self._shares + 1e-14))
+
+    def penalty(self, t: float) -> Floats:
+        return np.asarray(self._fixed + np.exp(t) * self._moving)
+
+    def coefficients(self, t: Floats) -> Floats:
+        return np.asarray(self._origin + (self._shrinkage(t) * self._pull) @ self._turn)
+
+    def objective(self, t: Floats) -> Floats:
+        """The deviance plus the penalty."""
+        return np.asarray(np.maximum(self._total - self._shrinkage(t) @ self._pull**2, 1e-13 * self._total + 1e-300))
+
+    def deviance(self, t: Floats) -> Floats:
+        penalties = self._fixed + np.exp(t)[:, None] * self._moving
+        return np.asarray(self.objective(t) - (penalties * self.coefficients(t) ** 2).sum(axis=1))
+
+    def df(self, t: Floats) -> Floats:
+        return np.asarray(self._shrinkage(t) @ (1 - self._shares - self._turn**2 @ self._fixed))
+
+    def reml(self, t: Floats) -> Floats:
+        moves, log_det = self._moving > 0, self._log_det - np.log(self._shrinkage(t)).sum(axis=1)
+        log_det -= np.log(self._fixed[moves] + np.exp(t)[:, None] * self._moving[moves]).sum(axis=1)
+        return np.asarray(reml(self.objective(t), log_det, self.spare, self._has_scale))
+
+    def root(self, t: float) -> Floats:
+        """Of the unscaled covariance."""
+        return np.asarray(np.sqrt(self._shrinkage(np.array([t]))).T * self._turn)
+
+    def second_moment(self, t: Floats, weights: Floats, centre: Floats) -> Floats:
+        """Of the coefficients about a centre, if the fits at t have those chances."""
+        scales = self.objective(t) / self.spare if self._has_scale else 1.0
+        apart = self.coefficients(t) - centre
+        within = (self._turn.T * ((weights * scales) @ self._shrinkage(t))) @ self._turn
+        return np.asarray(within + (apart.T * weights) @ apart)
+
+    @cached_property
+    def grid(self) -> Floats:
+        """From all but no penalty, to all but an infinite one."""
+        low, high = self._range
+        return np.arange(max(low, high - 80), high, _STEP) if self._moving.any() else np.zeros(1)
+
+    @cached_property
+    def values(self) -> Floats:
+        """REML on the grid."""
+        return self.reml(self.grid)
+
+    @cached_property
+    def lowest(self) -> tuple[float, float]:
+        """REML's t and its value there, by a parabola through the grid."""
+        k = int(np.argmin(self.values))
+        if not 0 < k < len(self.grid) - 1:
+            return float(self.grid[k]), float(self.values[k])
+        before, at, after = self.values[k - 1 : k + 2]
+        shift = (before - after) / 2 / max(before - 2 * at + after, 1e-300)
+        return float(self.grid[k] + shift * _STEP), float(at - shift * (before - after) / 4)
+
+    def for_df(self, df: float) -> float:
+        def excess(t: float) -> float:
+            return float(self.df(np.array([t]))[0]) - df
+
+        low, high = self.grid[0] - 10, self.grid[-1] + 10
+        return float(low if excess(low) <= 0 else high if excess(high) >= 0 else optimize.brentq(excess, low, high))

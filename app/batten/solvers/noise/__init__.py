@@ -1,0 +1,1 @@
+"""Linear fits to rows that are not independent, or have no one variance."""

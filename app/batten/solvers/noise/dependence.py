@@ -1,0 +1,127 @@
+"""How strongly rows depend on each other, by the restricted likelihood; and how sure that is.
+
+At each ρ and share, the smoothness is chosen again by scaling all the free penalties together. Searches run on
+atanh ρ, and on the log odds of the share.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from batten.arrays import Floats, Ints
+from batten.solvers.glm.penalty_scan import PenaltyScan, restricted
+from batten.solvers.noise.whitening import Dependence, WhitenedRows
+
+_SHARES = -7.0, 9.0
+# A fit whose log restricted likelihood is this far below the best has no say in an average.
+_NEGLIGIBLE = 4.0
+
+
+class Penalties(NamedTuple):
+    """The diagonal penalty on the coefficients at `places`. Each row of `free` is one that REML chose."""
+
+    places: Ints
+    fixed: Floats
+    free: Floats
+
+    @property
+    def total(self) -> Floats:
+        return np.asarray(self.fixed + self.free.sum(axis=0))
+
+
+def _minimum(function: Callable[[float], float], points: Floats, tolerance: float) -> float:
+    """Walks along the points until the function is far above its lowest, and then refines that."""
+    values: list[float] = []
+    for point in points:
+        values.append(function(point))
+        if len(values) > 2 and values[-1] > values[-2] > min(values) + 10:
+            break
+    k = int(np.argmin(values))
+    bounds = points[max(k - 1, 0)], points[min(k + 1, len(points) - 1)]
+    found = optimize.minimize_scalar(function, bounds=bounds, method="bounded", options={"xatol": tolerance})
+    return float(found.x if found.fun < values[k] else points[k])
+
+
+class DependenceSearch:
+    """`lowest` is the least ρ that is tried."""
+
+    def __init__(self, rows: WhitenedRows, penalties: Penalties, lowest: float = 0.0) -> None:
+        self.rows, self.penalties = rows, penalties
+        self._values: dict[Dependence, float] = {}
+        gaps = rows.arrangement.gaps
+        # A memory longer than the series cannot be told from its level.
+        span = gaps[np.isfinite(gaps)].sum() / np.isinf(gaps).sum()
+        self._ends = float(np.arctanh(lowest)), float(np.arctanh(np.exp(-2 / np.clip(span, 60, 1e7))))
+        self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
+
+    def scan(self, dependence: Dependence) -> PenaltyScan:
+        point = restricted(self.rows.at(dependence), self.penalties.places)
+        return PenaltyScan(point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n)
+
+    def value(self, dependence: Dependence, scan: PenaltyScan | None = None) -> float:
+        """Minus the log restricted likelihood."""
+        if dependence not in self._values:
+            lowest = (scan or self.scan(dependence)).lowest[1]
+            self._values[dependence] = lowest + self.rows.arrangement.log_det(dependence) / 2
+        return self._values[dependence]
+
+    def with_share(self, start: Dependence) -> Dependence:
+        def at(odds: float) -> Dependence:
+            return start._replace(share=float(special.expit(odds)))
+
+        return at(_minimum(lambda odds: self.value(at(odds)), np.linspace(*_SHARES, 7), 0.02))
+
+    def with_rho(self, start: Dependence) -> Dependence:
+        """From a ρ other than 0, only its neighbourhood is searched. Any share moves with it."""
+
+        def at(u: float, share: float = start.share) -> Dependence:
+            return Dependence(float(np.tanh(u)), share)
+
+        (low, high), u = self._ends, float(np.arctanh(start.rho))
+        points = np.unique(np.clip(u + np.array([-0.3, 0.3]) if u else np.arange(low, high + 0.5, 0.5), low, high))
+        if not (u and start.share):
+            u = _minimum(lambda u: self.value(at(u)), points, self._tolerance)
+        if not start.share:
+            return at(u)
+        first = np.array([u, np.clip(special.logit(start.share), _SHARES[0] + 1, _SHARES[1])])
+        corners = first + np.array([[0, 0], [0.2 if u + 0.2 < high else -0.2, 0], [0, -0.6]])
+        found = optimize.minimize(
+            lambda v: self.value(at(v[0], float(special.expit(v[1])))),
+            first,
+            method="Nelder-Mead",
+            bounds=[self._ends, _SHARES],
+            options={"initial_simplex": corners, "xatol": 0.1, "fatol": 0.01},
+        )
+        return at(found.x[0], float(special.expit(found.x[1])))
+
+    def plausible(self, best: Dependence) -> list[tuple[float, Dependence, PenaltyScan]]:
+        """Values of ρ about the best, each with its chance under a prior that is flat in ρ."""
+        pairs = np.isfinite(self.rows.arrangement.gaps).sum()
+        step, scan = 1.3 / np.sqrt(pairs * (1 - best.rho**2)), self.scan(best)
+        found, least = [(1 - best.rho**2, best, scan)], self.value(best, scan)
+        # So many rows leave no doubt of ρ that would show in a band.
+        for side in (-1, 1) if step > 0.01 else ():
+            for u in np.arctanh(best.rho) + side * min(step, 0.4) * np.arange(1, 13):
+                if not min(self._ends[0], -0.5) <= u <= self._ends[1]:
+                    break
+                dependence = best._replace(rho=float(np.tanh(u)))
+                excess = self.value(dependence, scan := self.scan(dependence)) - least
+                found.append((np.exp(-excess) * (1 - dependence.rho**2), dependence, scan))
+                if excess > _NEGLIGIBLE:
+                    break
+        total = sum(chance for chance, _, _ in found)
+        return [(chance / total, dependence, scan) for chance, dependence, scan in found]
+
+    def covariance(self, best: Dependence, b: Floats) -> Floats:
+        """The mean square of the coefficients about b, over ρ and the smoothness (Wood, Pya and Säfken 2016)."""
+        total = np.zeros((len(b), len(b)))
+        for chance, _, scan in self.plausible(best):
+            weights = np.exp(scan.values.min() - scan.values - TILT * (scan.grid - scan.lowest[0]))
+            real = weights > 1e-6 * weights.max()
+            total += chance * scan.second_moment(scan.grid[real], weights[real] / weights[real].sum(), b)
+        return total
+
+
+TILT = 0.25

@@ -1,0 +1,52 @@
+"""The covariance of a linear fit whose rows are not as its weights suppose.
+
+H is the fit's penalised cross-product, and `root`' `root` its inverse. Each function gives the sampling covariance.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from batten.arrays import Floats, Ints
+from batten.solvers.noise.whitening import Dependence, WhitenedRows
+
+_EXACT_SUBJECTS, _MATTERS = 200, 0.02
+# A direction with more than this leverage in one subject is known from that subject alone.
+_ALONE = 0.9
+
+
+def modelled(rows: WhitenedRows, places: Ints, root: Floats, mixture: Sequence[tuple[float, float]]) -> Floats:
+    """H⁻¹ X W Σ W X' H⁻¹. The `rows` have the weights W² / w, for true weights w. Σ's correlation is a `mixture` of
+    autoregressions, each a variance and a ρ."""
+    middle = sum(variance * rows.coloured(rho) for variance, rho in mixture)
+    inverse = root.T @ root
+    return np.asarray(inverse @ np.asarray(middle)[np.ix_(places, places)] @ inverse)
+
+
+def jackknife(rows: WhitenedRows, dependence: Dependence, places: Ints, root: Floats, scale: float) -> Floats:
+    """From one Newton step towards the fit without each subject. It holds however a subject's rows are related.
+
+    Where one subject alone determines something, its absence shows nothing, and the variance is the fit's own `scale`.
+    """
+    subjects, order = rows.arrangement.subjects, rows.arrangement.order
+    assert subjects is not None
+    shifts, sizes = root @ rows.scores(dependence)[places], np.bincount(subjects)
+    leverage = np.bincount(subjects, (rows.columns.take(places).variances(root) * rows.w)[order])
+    exact = np.argsort(-leverage * (sizes > 1), kind="stable")[:_EXACT_SUBJECTS]
+    exact = exact[(sizes[exact] > 1) & (leverage[exact] > _MATTERS)]
+    plain, unseen = shifts[:, exact].T.copy(), np.zeros((len(root), len(root)))
+    shifts /= 1 - np.minimum(leverage / sizes, _ALONE)
+    for subject, shift in zip(exact.tolist(), plain, strict=True):
+        gram = rows.of_subject(subject).at(dependence).gram[np.ix_(places, places)]
+        shares, directions = np.linalg.eigh(root @ gram @ root.T)
+        alone = shares > _ALONE
+        shifts[:, subject] = directions @ (shift @ directions / np.where(alone, np.inf, 1 - shares))
+        unseen += scale * directions[:, alone] @ directions[:, alone].T
+    shifts -= shifts.mean(axis=1, keepdims=True)
+    return np.asarray(root.T @ ((1 - 1 / len(sizes)) * shifts @ shifts.T + unseen) @ root)
+
+
+def bias_allowance(root: Floats, penalty: Floats) -> Floats:
+    """H⁻¹ S H⁻¹, which a Bayesian band has beyond the sampling covariance."""
+    half = root.T @ root * np.sqrt(penalty)
+    return np.asarray(half @ half.T)
