@@ -1,7 +1,8 @@
 """Unpenalised models on some terms of many, each of which can give its neighbours with one term more or less."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -54,11 +55,14 @@ class SubsetModel(ABC):
     def slack(self) -> float:
         """Deviances this close to the model's own are tied with it."""
 
-    @abstractmethod
-    def add(self, *terms: int) -> "SubsetModel": ...
+    def add(self, *terms: int) -> Self:
+        return self._neighbour(self.projection.add(*terms))
 
-    @abstractmethod
-    def drop(self, term: int) -> "SubsetModel": ...
+    def drop(self, term: int) -> Self:
+        return self._neighbour(self.projection.drop(term))
+
+    def _neighbour(self, projection: Projection) -> Self:
+        return replace(self, projection=projection)
 
     @abstractmethod
     def losses(self) -> Floats:
@@ -83,12 +87,6 @@ class LeastSquaresModel(SubsetModel):
     @property
     def slack(self) -> float:
         return float(1e-10 * self.projection.rss + 1e-15 * np.sqrt(self.projection.rss)) * self.problem.unit**2
-
-    def add(self, *terms: int) -> "LeastSquaresModel":
-        return LeastSquaresModel(self.problem, self.projection.add(*terms))
-
-    def drop(self, term: int) -> "LeastSquaresModel":
-        return LeastSquaresModel(self.problem, self.projection.drop(term))
 
     def losses(self) -> Floats:
         return self.projection.losses() * self.problem.unit**2
@@ -123,11 +121,8 @@ class GeneralisedModel(SubsetModel):
     def slack(self) -> float:
         return 1e-9 * self.deviance
 
-    def add(self, *terms: int) -> "GeneralisedModel":
-        return GeneralisedModel(self.problem, self.projection.add(*terms), self._fit[1])
-
-    def drop(self, term: int) -> "GeneralisedModel":
-        return GeneralisedModel(self.problem, self.projection.drop(term), self._fit[1])
+    def _neighbour(self, projection: Projection) -> Self:
+        return replace(self, projection=projection, near=self._fit[1])
 
     def _solution(self) -> tuple[float, Floats]:
         b = self._fit[0].point.b
@@ -166,12 +161,9 @@ def empty_subset(columns: Floats, starts: Ints, likelihood: Likelihood) -> Subse
     """The model with only an intercept. `columns` is p × n and is overwritten; `starts` is as in `Candidates`."""
     p, n = columns.shape
     if not likelihood.family.least_squares:
-        problem = ScaledProblem(
-            likelihood, *_standardise(columns, np.ones(n)), likelihood.family.start(likelihood), 1.0
-        )
-        return GeneralisedModel(
-            problem, Candidates(columns, np.zeros(n), starts, 0.0).empty(), np.full(n, problem.level)
-        )
+        level = likelihood.family.start(likelihood)
+        problem = ScaledProblem(likelihood, *_standardise(columns, np.ones(n)), level, 1.0)
+        return GeneralisedModel(problem, Candidates(columns, np.zeros(n), starts, 0.0).empty(), np.full(n, level))
     w, offset = likelihood.w, likelihood.link(np.zeros(n))
     y = likelihood.y - offset
     (level,), (unit,) = _standardise(y[None], w)
