@@ -1,8 +1,6 @@
 import { button, div, el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
-import { matching, tickBox } from "./fields.js";
-
-const LISTED = 200;
+import { LISTED, matching, searchBox, tickBox } from "./fields.js";
 
 /**
  * Picks many names, with a filter. All and None act on every match, whether or not it is listed.
@@ -16,13 +14,8 @@ export const checklist = (spec) => (set) => {
   let listed = [];
   /** @type {Set<string>} */
   let chosen = new Set();
-  const filter = el("input", {
-    className: "input",
-    type: "search",
-    placeholder: "Filter",
-    ariaLabel: `Filter the ${spec.label.toLowerCase()}`,
-    oninput: draw,
-  });
+  const filter = searchBox("Filter", `Filter the ${spec.label.toLowerCase()}`);
+  filter.oninput = draw;
   const list = el("div", { className: "checklist", role: "group", ariaLabel: spec.label });
   const count = footnote();
 

@@ -17,7 +17,8 @@ import { number } from "../lib/format.js";
  * @property {(value: string) => State} [changes] What a new value changes, if not only the setting.
  */
 
-const LISTED = 200;
+/** The most names that a list shows at once. */
+export const LISTED = 200;
 
 /**
  * @param {Spec} spec @param {HTMLInputElement | HTMLSelectElement} input
@@ -92,6 +93,10 @@ export const toggle = (spec) => (set) => {
 export const tickBox = (value) =>
   el("label", { className: "check", title: value }, el("input", { type: "checkbox", value }), el("span", {}, value));
 
+/** @param {string} placeholder @param {string} ariaLabel */
+export const searchBox = (placeholder, ariaLabel) =>
+  el("input", { className: "input", type: "search", placeholder, ariaLabel });
+
 /** @param {string[]} names @param {string} text */
 export function matching(names, text) {
   const wanted = text.trim().toLowerCase();
@@ -105,13 +110,8 @@ export function matching(names, text) {
 export function columnChoice(spec, columns, none) {
   const names = columns.map(({ name }) => name);
   const select = el("select");
-  const search = el("input", {
-    className: "input",
-    type: "search",
-    placeholder: `Search ${number(names.length)} columns`,
-    ariaLabel: `Search the columns for ${spec.label}`,
-    oninput: () => display(select.value),
-  });
+  const search = searchBox(`Search ${number(names.length)} columns`, `Search the columns for ${spec.label}`);
+  search.oninput = () => display(select.value);
   /** @param {string} value */
   function display(value) {
     const listed = matching(names, search.value).slice(0, LISTED);

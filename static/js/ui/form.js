@@ -13,26 +13,25 @@ import { div, el } from "../lib/dom.js";
  */
 export function buildForm(form, sections, set) {
   form.onsubmit = (event) => event.preventDefault();
-  const shows = sections.flatMap(({ title, fields, when, unfolded }) => {
-    const controls = fields.map((field) => {
-      const control = field((changes) => set(changes, control.node));
-      return control;
-    });
-    const body = div("fields", ...controls.map(({ node }) => node));
-    const shows = controls.map(({ show }) => show);
+  /** @type {((state: State) => void)[]} */
+  const shows = [];
+  for (const { title, fields, when, unfolded } of sections) {
+    const body = div("fields");
+    for (const field of fields) {
+      const { node, show } = field((changes) => set(changes, node));
+      body.append(node);
+      shows.push(show);
+    }
     if (!unfolded) {
       form.append(el("section", {}, el("h2", {}, title), body));
-      return shows;
+      continue;
     }
     const details = form.appendChild(el("details", {}, el("summary", {}, title), body));
-    return [
-      ...shows,
-      (/** @type {State} */ state) => {
-        details.hidden = when?.(state) === false;
-        details.open ||= unfolded(state);
-      },
-    ];
-  });
+    shows.push((state) => {
+      details.hidden = when?.(state) === false;
+      details.open ||= unfolded(state);
+    });
+  }
   return (/** @type {State} */ state) => {
     for (const show of shows) show(state);
   };
