@@ -18,11 +18,11 @@ export const source = new Source({
   curve: true,
 });
 
-/** @param {string} key @param {string} note @param {(x: number, random: Random) => number} draw @returns {Sample} */
-function simulated(key, note, draw) {
+/** @param {string} key @param {Family} family @param {string} note @param {(x: number, random: Random) => number} draw */
+function simulated(key, family, note, draw) {
   const random = new Random(11);
   const x = random.places(150);
-  return { key, x, y: x.map((place) => draw(place, random)), xName: "x", yName: "y", note };
+  return { sample: { key, x, y: x.map((place) => draw(place, random)), xName: "x", yName: "y", note }, family };
 }
 
 /** @param {State} state @param {AbortSignal} signal @returns {Promise<{sample: Sample, family: Family}>} */
@@ -30,15 +30,11 @@ export async function dataOf(state, signal) {
   const id = source.id(state);
   if (id === "events") {
     const note = "Uses 150 simulated rows whose log odds are 3 sin 7x.";
-    const sample = simulated(id, note, (x, random) => Number(random.uniform() < BINOMIAL.mean(3 * Math.sin(7 * x))));
-    return { sample, family: BINOMIAL };
+    return simulated(id, BINOMIAL, note, (x, random) => Number(random.uniform() < BINOMIAL.mean(3 * Math.sin(7 * x))));
   }
   if (id === "counts") {
     const note = "Uses 150 simulated Poisson counts whose log mean is 1 + 1.5 sin 7x.";
-    return {
-      sample: simulated(id, note, (x, random) => random.poisson(Math.exp(1 + 1.5 * Math.sin(7 * x)))),
-      family: POISSON,
-    };
+    return simulated(id, POISSON, note, (x, random) => random.poisson(Math.exp(1 + 1.5 * Math.sin(7 * x))));
   }
   const chosen = await source.read(state);
   const event = outcomes(chosen.y).at(1);

@@ -23,13 +23,10 @@ const runs = new Cache();
 function drawStep({ x, y, xName, yName }, family, { grid, steps, goal }, index) {
   const [{ w, z, before, after }, across] = [steps[index], axis(xName)];
   const heaviest = extent(w)[1];
+  const weights = dots("weights", x, w, { color: colour(2, 0.7) });
   weightsPanel.show(
     "1. Weigh the rows",
-    figure(
-      [dots("weights", x, w, { color: colour(2, 0.7) })],
-      across,
-      axis("Weight w", { range: [0, 1.1 * heaviest] }),
-    ),
+    figure([weights], across, axis("Weight w", { range: [0, 1.1 * heaviest] })),
     index
       ? "A row’s weight is the variance of its y under the last curve."
       : "The start is flat, so all weights are equal.",
@@ -44,13 +41,10 @@ function drawStep({ x, y, xName, yName }, family, { grid, steps, goal }, index) 
   const range = padded([...after, ...before, ...z.filter((_, i) => w[i] > 0.15 * heaviest)], 0.12);
   const off = z.filter((value) => value < range[0] || value > range[1]).length;
   const size = w.map((weight) => 3 + 5 * Math.sqrt(weight / heaviest));
+  const working = dots("working", x, z, { size, line: { width: 0 } });
   workingPanel.show(
     "2. Smooth the working response",
-    figure(
-      [dots("working", x, z, { size, line: { width: 0 } }), ...curves((eta) => eta)],
-      across,
-      axis(family.scale, { range }),
-    ),
+    figure([working, ...curves((eta) => eta)], across, axis(family.scale, { range })),
     `The points are z, larger where they weigh more.${off ? ` Off the scale: ${counted(off, "light one")}.` : ""}`,
   );
 

@@ -13,13 +13,17 @@ import { RANGES, SYMBOLS, slice } from "./slice.js";
 
 /** Every value that the slider can take. */
 const LAMBDAS = indices(Math.round(LAMBDA.max / LAMBDA.step)).map((k) => (k + 1) * LAMBDA.step);
-const kind = menu({ key: "penalty", label: "Penalty" }, [
-  ["lasso", "Lasso, q = 1"],
-  ["ridge", "Ridge, q = 2"],
-  ["lq", "ℓq, any q"],
-  ["elastic-net", "Elastic net"],
-  ["group", "Group lasso"],
-]);
+/** @type {Record<string, [label: string, make: (state: State) => Penalty]>} */
+const KINDS = {
+  lasso: ["Lasso, q = 1", () => LASSO],
+  ridge: ["Ridge, q = 2", () => RIDGE],
+  lq: ["ℓq, any q", (state) => lq(q.read(state))],
+  "elastic-net": ["Elastic net", (state) => elasticNet(alpha.read(state))],
+  group: ["Group lasso", () => GROUP],
+};
+const kind = menu({ key: "penalty", label: "Penalty" }, () =>
+  Object.entries(KINDS).map(([key, [label]]) => [key, label]),
+);
 /** @param {string} name */
 const only = (name) => (/** @type {State} */ state) => kind.read(state) === name;
 const [lambda, q] = [slider(LAMBDA), slider({ ...Q, when: only("lq") })];
@@ -48,19 +52,6 @@ const board = new Board("ball", RANGES, ["The least-squares point"], (_, [x, y],
 const [sidePanel, pathPanel] = ["side-view", "path"].map((id) => new Panel(id));
 for (const { node } of [board, sidePanel, pathPanel]) node.classList.add("square");
 
-/** @param {State} state @returns {Penalty} */
-function penaltyOf(state) {
-  /** @type {Record<string, Penalty>} */
-  const all = {
-    lasso: LASSO,
-    ridge: RIDGE,
-    lq: lq(q.read(state)),
-    "elastic-net": elasticNet(alpha.read(state)),
-    group: GROUP,
-  };
-  return all[kind.read(state)];
-}
-
 /** @param {Penalty} penalty @param {number[]} b */
 function contact(penalty, b) {
   if (!b.some(Boolean)) return "Every coefficient is 0, so the ball has shrunk to a point.";
@@ -87,6 +78,7 @@ export const balls = {
   follows: ["z1", "z2"],
   parts: [board.node, sidePanel.node, pathPanel.node],
   async prepare(state, { signal }) {
+    const [, penaltyOf] = KINDS[kind.read(state)];
     const [penalty, correlation, strength] = [penaltyOf(state), rho.read(state), lambda.read(state)];
     const grouped = penalty === GROUP;
     const z = [...centreOf(state), ...(grouped ? [third.read(state)] : [])];

@@ -73,13 +73,10 @@ export const rules = {
           line("prior", b, b.map(priorOf(penalty, PRECISION * strength)), pen(i), { name: penalty.name }),
         );
         const tallest = Math.max(...priors.map(({ y }) => y[250]));
+        const up = axis("Density", { range: [0, Math.min(1.05 * tallest, 2.2 * priors[0].y[250])] });
         priorsPanel.show(
           "The matching priors",
-          figure(
-            priors,
-            axis("Coefficient b"),
-            axis("Density", { range: [0, Math.min(1.05 * tallest, 2.2 * priors[0].y[250])] }),
-          ),
+          figure(priors, axis("Coefficient b"), up),
           `For n / σ² = ${PRECISION}. Each has an area of 1, and a tall spike runs off the top.`,
         );
       },

@@ -7,7 +7,7 @@ import { axis, colour, dots, figure, GREY, line, padded, upright } from "../kit/
 import { curveSample, curveSource } from "../kit/sample.js";
 import { menu, slider } from "../kit/settings.js";
 import { transposed } from "../maths/matrices.js";
-import { extent, indices, largest, minus, spaced, sum, unitScaled } from "../maths/vectors.js";
+import { extent, indices, largest, spaced, sum, unitScaled } from "../maths/vectors.js";
 
 const PER_PIECE = 40;
 const DEGREES = ["Constant", "Linear", "Quadratic", "Cubic"];
@@ -88,10 +88,7 @@ export const joins = {
       basisFunctions(sample.x, state, signal),
     ]);
     const pieces = grids.map((_, k) => fit.predictions.mean.slice(k * PER_PIECE, (k + 1) * PER_PIECE));
-    const jumps = minus(
-      pieces.slice(1).map((piece) => piece[0]),
-      pieces.map((piece) => piece[PER_PIECE - 1]),
-    );
+    const jumps = pieces.slice(1).map((piece, k) => piece[0] - pieces[k][PER_PIECE - 1]);
     const known = c < 0 && !pieces.flat().some(Number.isNaN);
     const bsplines = basis.read(state) === "bspline";
     const [across, shapes] = [axis(sample.xName), knots.map((knot) => upright("knot", knot))];
