@@ -4,6 +4,8 @@ import { CHOICES, LABELS, suggestedOptions } from "../lib/reading.js";
 import { choice, entry } from "../ui/fields.js";
 
 const HEADER_ROWS = 100;
+/** @type {Options} */
+const LINES = Array.from({ length: HEADER_ROWS + 1 }, (_, line) => [String(line), line ? `Line ${line}` : "No header"]);
 
 /** @param {"encoding" | "delimiter" | "header_row"} key @param {Iterable<[string, string]>} options */
 const select = (key, options) => choice({ key, label: LABELS[key], half: true }, [["", "Detect"], ...options]);
@@ -12,10 +14,7 @@ const FIELDS = {
   sheet: entry({ key: "sheet", label: LABELS.sheet, half: true }, { type: "text", placeholder: "Name or number" }),
   encoding: select("encoding", CHOICES.encoding),
   delimiter: select("delimiter", CHOICES.delimiter),
-  header_row: select(
-    "header_row",
-    Array.from({ length: HEADER_ROWS + 1 }, (_, line) => [String(line), line ? `Line ${line}` : "No header"]),
-  ),
+  header_row: select("header_row", LINES),
 };
 
 /** Nothing, if no option could help.

@@ -23,11 +23,7 @@ function read(model, reply) {
   const lines = linesOf([reply], undefined);
   // The model's own warnings are on the page already.
   const fresh = reply.warnings.filter(({ message }) => model.warnings.every((old) => old.message !== message));
-  return {
-    lines,
-    cautions: warningMessages(fresh),
-    legend: legendOf(model, { y: model.y }, lines),
-  };
+  return { lines, cautions: warningMessages(fresh), legend: legendOf(model, { y: model.y }, lines) };
 }
 
 /** @param {ModelDescription} model @param {Store} store */
@@ -86,19 +82,13 @@ function fileTrial(model) {
     const { lines, cautions, legend } = read(model, reply);
     /** @type {Sheet} */
     const sheet = sheetOf(lines, Object.entries(reply.columns ?? {}), undefined);
-    const download = button(
-      "Predictions (CSV)",
-      () => saveCsv(`${file.name.replace(/\.\w+$/, "")} predictions`, sheet),
-      "",
-    );
+    const stem = file.name.replace(/\.\w+$/, "");
+    const download = button("Predictions (CSV)", () => saveCsv(`${stem} predictions`, sheet), "");
+    const inputs = model.inputs.map(({ name }) => name);
     const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
     node.replaceChildren(
       div("row", el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
-      resultTable(
-        sheet,
-        lines[0].values.length,
-        model.inputs.map(({ name }) => name),
-      ),
+      resultTable(sheet, lines[0].values.length, inputs),
       ...cautions,
       footnote(prose(legend, more)),
     );

@@ -92,11 +92,8 @@ export function predictionsCard(dataset, store, page) {
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );
-    say(
-      [...(name ? [resultTable(sheet, lines[0].values.length, [...needed, state.by])] : []), ...cautions],
-      words,
-      true,
-    );
+    const preview = name ? [resultTable(sheet, lines[0].values.length, [...needed, state.by])] : [];
+    say([...preview, ...cautions], words, true);
   }
 
   /** @param {State} state */
@@ -110,10 +107,8 @@ export function predictionsCard(dataset, store, page) {
     node.classList.toggle("idle", !any);
     latest.run(async (signal) => {
       if (any) return predict(state, needed, typed, signal);
-      say(
-        [],
-        `Ask this model about new rows. A file needs ${needed.length > 1 ? "the predictors, under the same names" : `a column ${needed[0]}`}.`,
-      );
+      const needs = needed.length > 1 ? "the predictors, under the same names" : `a column ${needed[0]}`;
+      say([], `Ask this model about new rows. A file needs ${needs}.`);
     });
   }
   return { show };

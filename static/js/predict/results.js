@@ -72,10 +72,8 @@ export function resultTable([names, ...rows], count, used) {
       .slice(0, 30),
   ];
   const headings = turned(names).map((name, i) => ({ title: String(name), numeric: i < count }));
-  const lines = rows
-    .slice(0, SHOWN)
-    .map((row) =>
-      turned(row).map((cell, i) => (i < count && typeof cell === "number" ? number(cell) : (cell?.toString() ?? null))),
-    );
+  /** @param {Cell | undefined} cell @param {number} i */
+  const shown = (cell, i) => (i < count && typeof cell === "number" ? number(cell) : (cell?.toString() ?? null));
+  const lines = rows.slice(0, SHOWN).map((row) => turned(row).map(shown));
   return table("Predictions", headings, lines);
 }

@@ -23,16 +23,8 @@ export function rangeTests(column, change) {
     // A date field reports a change at each digit of its year.
     input[type === "number" ? "onchange" : "onblur"] = commit;
     input.onkeydown = ({ key }) => void (key === "Enter" && type !== "number" && commit());
-    return {
-      key,
-      input,
-      node: el(
-        "label",
-        { className: type === "number" ? "field half" : "field" },
-        el("span", { className: "note" }, name),
-        input,
-      ),
-    };
+    const className = type === "number" ? "field half" : "field";
+    return { key, input, node: el("label", { className }, el("span", { className: "note" }, name), input) };
   });
   return {
     node: div("fields", ...ends.map(({ node }) => node)),
@@ -57,10 +49,8 @@ export function labelTests(column, change) {
   const boxes = () => [...list.querySelectorAll("input")];
   const node = div("field", list, other);
   node.onchange = () => {
-    const labels = [
-      ...boxes().flatMap(({ checked, value }) => (checked ? value : [])),
-      ...(other.value ? [other.value] : []),
-    ];
+    const labels = boxes().flatMap(({ checked, value }) => (checked ? value : []));
+    if (other.value) labels.push(other.value);
     other.value = "";
     change({ in: labels.length ? [...new Set(labels)] : undefined });
   };

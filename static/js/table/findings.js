@@ -31,14 +31,11 @@ function finding(open, title, note, ...parts) {
 /** @param {Dataset} dataset @param {Column[]} columns All that ask it. @param {Action} action */
 function question(dataset, columns, action) {
   const { option, cells, readings } = /** @type {Question} */ (columns[0].question);
-  const sides = readings.map(({ choice, values }) =>
-    el(
-      "div",
-      {},
-      el("ul", {}, ...cells.map((cell, i) => el("li", {}, literal(cell), " is ", el("b", {}, spelt(values[i]))))),
-      action(CHOICES[option].get(choice) ?? choice, () => withAnswer(dataset, option, choice)),
-    ),
-  );
+  const sides = readings.map(({ choice, values }) => {
+    const items = cells.map((cell, i) => el("li", {}, literal(cell), " is ", el("b", {}, spelt(values[i]))));
+    const answer = action(CHOICES[option].get(choice) ?? choice, () => withAnswer(dataset, option, choice));
+    return el("div", {}, el("ul", {}, ...items), answer);
+  });
   const title =
     option === "decimal"
       ? `Which is the decimal mark in ${namesOf(columns)}?`
@@ -62,14 +59,14 @@ function dirtyCells(dataset, column, held, action) {
   if (!isHeldByCells(column)) return finding(false, title, "Treated as missing.", list);
   /** @param {Column[]} columns */
   const asMissing = (columns) => () => withColumns(dataset, columns, ({ dirty }) => ({ type: dirty?.type }));
+  const asCategories = () => withColumns(dataset, [column], () => ({ type: "category" }));
   const actions = div(
     "choices",
     action("Treat as missing", asMissing([column])),
-    action("Use as categories", () => withColumns(dataset, [column], () => ({ type: "category" }))),
-    held.length > 1 && column === held[0]
-      ? action(`Missing in all ${number(held.length)} such columns`, asMissing(held))
-      : "",
+    action("Use as categories", asCategories),
   );
+  if (held.length > 1 && column === held[0])
+    actions.append(action(`Missing in all ${number(held.length)} such columns`, asMissing(held)));
   return finding(true, title, "The column stays text until you choose.", list, actions);
 }
 

@@ -13,9 +13,7 @@ export const columnOptions = ({ options }) => new Map(Object.entries(options.col
 const anySet = (options) => Object.values(options).some((value) => value !== null);
 
 /** @param {Dataset} dataset */
-export function isAdjusted(dataset) {
-  return anySet({ ...dataset.options, columns: null }) || columnOptions(dataset).size > 0;
-}
+export const isAdjusted = (dataset) => anySet({ ...dataset.options, columns: null }) || columnOptions(dataset).size > 0;
 
 /**
  * @param {Dataset} dataset @param {Column[]} columns @param {(column: Column) => ColumnOptions} changes

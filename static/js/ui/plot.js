@@ -105,12 +105,8 @@ export class Plot {
     const scales = this.scales();
     if (!scales) return;
     const off = new Set(this.#graph.data?.filter(({ visible }) => visible === "legendonly").map((t) => t.legendgroup));
-    this.#overlay.replaceChildren(
-      sheetOf(
-        traces.filter(({ legendgroup }) => !off.has(legendgroup)),
-        scales,
-      ),
-    );
+    const shown = traces.filter(({ legendgroup }) => !off.has(legendgroup));
+    this.#overlay.replaceChildren(sheetOf(shown, scales));
     this.#overlay.hidden = false;
   }
 

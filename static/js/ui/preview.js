@@ -52,11 +52,7 @@ export function preview(dataset) {
 
   load(0);
   const href = address("table", { data: dataset.id });
-  const title = div(
-    "row",
-    el("h2", {}, rowsTitle(dataset)),
-    el("a", { className: "button quiet", href }, "Check the reading"),
-  );
-  const head = el("div", {}, title, footnote(description(dataset)));
+  const link = el("a", { className: "button quiet", href }, "Check the reading");
+  const head = el("div", {}, div("row", el("h2", {}, rowsTitle(dataset)), link), footnote(description(dataset)));
   return el("section", { id: "preview", className: "card panel preview" }, head, attention(dataset), body, pages.node);
 }

@@ -21,18 +21,12 @@ export function table(label, columns, rows) {
     return el("td", { className: classes[i], title }, value ?? el("span", { className: "missing" }, "–"));
   };
   const body = el("tbody", {}, ...rows.map((row) => el("tr", {}, ...row.map(cell))));
-  return el(
-    "div",
-    { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label },
-    el("table", {}, el("thead", {}, el("tr", {}, ...head)), body),
-  );
+  const grid = el("table", {}, el("thead", {}, el("tr", {}, ...head)), body);
+  return el("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label }, grid);
 }
 
 /** Key numbers, each under its name. @param {KeyNumbers} entries */
 export function stats(entries) {
-  return el(
-    "dl",
-    { className: "stats" },
-    ...entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
-  );
+  const pairs = entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)));
+  return el("dl", { className: "stats" }, ...pairs);
 }
