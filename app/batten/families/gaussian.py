@@ -35,3 +35,11 @@ class Gaussian(Family):
     ) -> tuple[Floats, Floats]:
         half = critical * np.sqrt(np.where(np.isinf(variance), np.nan, variance + scale / w))
         return link - half, link + half
+
+
+class _UnitVariance(Gaussian):
+    has_scale = False
+
+
+# For IRLS's working model of a family that has no scale.
+UNIT_VARIANCE = _UnitVariance()

@@ -29,13 +29,14 @@ UNEXPLAINED = "autocorrelation", "uneven-spread", "overdispersion"
 @dataclass(frozen=True)
 class ResidualChecks:
     """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the table.
-    The `excused` warnings are about what the noise model makes harmless."""
+    The `excused` warnings are about what the noise model makes harmless. `squared` is as in `uneven_spread`."""
 
     residuals: Residuals
     axes: dict[str, Axis]
     categories: dict[str, Ints] = field(default_factory=dict)
     order: Ints | None = None
     excused: Collection[str] = ()
+    squared: bool = False
 
     @cached_property
     def serial(self) -> ResidualTest:
@@ -44,7 +45,7 @@ class ResidualChecks:
     @cached_property
     def spreads(self) -> list[ResidualTest]:
         """Along each axis, then between the levels of each category, and last along the fit."""
-        return uneven_spread(self.residuals, list(self.axes.values()), list(self.categories.values()))
+        return uneven_spread(self.residuals, list(self.axes.values()), list(self.categories.values()), self.squared)
 
     @cached_property
     def dispersion(self) -> ResidualTest:

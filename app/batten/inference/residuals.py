@@ -127,15 +127,19 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
     return worst(spread(along, axes, size=len(residuals.eta)), MATTERS_SERIAL) if residuals.informative else UNTESTED
 
 
-def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints]) -> list[ResidualTest]:
+def uneven_spread(
+    residuals: Residuals, axes: Sequence[Axis], categories: Sequence[Ints], squared: bool = False
+) -> list[ResidualTest]:
     """Levene's test over up to five stretches of each axis, the levels of each category, and stretches of the fit.
-    Each size is the ratio of the spreads."""
+    Each size is the ratio of the spreads. Where the shape of the residuals changes, only `squared` ones show their
+    variance."""
     if not residuals.informative:
         return []
     rows = np.arange(0, len(residuals.eta), 1 + len(residuals.eta) // _MOST_ROWS)
     rows = rows[residuals.leverage[rows] < 0.99]
     part = residuals.take(rows)
     size, stretches = np.abs(part.pearson), min(len(rows) // 12, STRETCHES)
+    size = np.minimum(size, 6) ** 2 if squared else size
 
     def between(codes: Ints) -> ResidualTest:
         enough, own, group = np.bincount(codes) >= 5, size, codes
@@ -146,7 +150,10 @@ def uneven_spread(residuals: Residuals, axes: Sequence[Axis], categories: Sequen
             return UNTESTED
         means = np.bincount(group, own) / counts
         ratio = (counts @ (means - own.mean()) ** 2 / (k - 1)) / (((own - means[group]) ** 2).sum() / (len(own) - k))
-        return ResidualTest(float(means.max() / means.min()), float(special.fdtrc(k - 1, len(own) - k, ratio)))
+        return ResidualTest(
+            float(means.max() / means.min()) ** (0.5 if squared else 1),
+            float(special.fdtrc(k - 1, len(own) - k, ratio)),
+        )
 
     def cut(x: Floats, order: Ints, among: Ints | slice) -> Ints:
         edges = x[order[np.arange(1, stretches) * (len(x) - 1) // stretches]]

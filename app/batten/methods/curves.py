@@ -93,11 +93,16 @@ class FittedCurve(Fit, ABC):
     @cached_property
     def residuals(self) -> ResidualChecks:
         own = self._own_residuals()
-        return noise.checks(own, self.frame.subsample().likelihood) if (noise := self._found) else own
+        if noise := self._found:
+            return noise.checks(own, self.frame.subsample().likelihood)
+        return own
 
     def _examine(self) -> None:
         if not self.frame.warned("separation"):
-            self.frame.warnings.extend(self.residuals.warnings)
+            even = self.noise is not None and self.noise.even
+            self.frame.warnings.extend(
+                one for one in self.residuals.warnings if not (even and one.code == "uneven-spread")
+            )
 
 
 class CurveReport(Report):

@@ -16,12 +16,17 @@ from batten.results.common import CorrelationUsed, NoiseUsed, SubjectUsed
 from batten.selection.scores import information
 from batten.solvers.noise.whitening import Arrangement, Dependence
 
+# A fit's weights lie within this factor of their geometric mean.
+_WIDEST = 20.0
+
 
 @dataclass(frozen=True)
 class RowNoise:
     """A row's variance is `scale` × its `relative` × the family's, over its weight. `scale` is σ², or the dispersion.
 
     A fit under it divides the weights by `unit` too: about the dispersion, which then weighs on the smoothness.
+    Subjects are `pooled` if each has one response: a fit then counts each once. The variance is `even` if it was
+    examined and found so, where only the shape of the residuals changes.
     """
 
     scale: float = 1.0
@@ -33,6 +38,8 @@ class RowNoise:
     series: Series | None = None
     dependence: Dependence = Dependence()  # noqa: RUF009
     survey: bool = False
+    pooled: bool = False
+    even: bool = False
 
     @property
     def dependent(self) -> bool:
@@ -47,8 +54,24 @@ class RowNoise:
         """Whether a covariance is read from the residuals, and not from this model."""
         return self.survey or self.subjects is not None
 
-    def weighted(self, own: Likelihood) -> Likelihood:
+    def standardised(self, own: Likelihood) -> Likelihood:
+        """With weights that give every row one variance."""
         return own.family.likelihood(own.y, own.w / (self.unit * self.relative), own.offset)
+
+    @cached_property
+    def _tempered(self) -> Floats | float:
+        middle = np.exp(np.mean(np.log(self.relative)))
+        return np.clip(self.relative, middle / _WIDEST, middle * _WIDEST) if self.spread else 1.0
+
+    @property
+    def tempered(self) -> bool:
+        return self.spread is not None and not np.array_equal(self._tempered, self.relative)
+
+    def weighted(self, own: Likelihood) -> Likelihood:
+        """With the weights of a fit. Those are `tempered`: a curve has one smoothness, and under weights that span many
+        orders it would be chosen for the quietest stretch and flatten all the rest."""
+        repeats = self.subjects.sizes[self.subjects.codes] if self.subjects and self.pooled else 1.0
+        return own.family.likelihood(own.y, own.w / (self.unit * self._tempered * repeats), own.offset)
 
     @cached_property
     def arrangement(self) -> Arrangement:
@@ -63,15 +86,16 @@ class RowNoise:
         """Of what this noise leaves unexplained in a fit's residuals."""
         checks = checks.in_table_order()
         sigma = float(np.sqrt(self.scale / self.unit))
-        residuals = replace(checks.residuals, likelihood=self.weighted(own), sigma=sigma)
+        residuals = replace(checks.residuals, likelihood=self.standardised(own), sigma=sigma)
         if self.dependent:
             residuals = replace(residuals, whitened=self.arrangement.whiten(residuals.raw, self.dependence))
         excused = ["overdispersion"] * (self.dispersed or self.robust) + ["uneven-spread"] * self.robust
-        return replace(checks, residuals=residuals, excused=excused)
+        excused += ["autocorrelation"] * self.pooled
+        return replace(checks, residuals=residuals, excused=excused, squared=self.spread is not None)
 
     def aic(self, frame: ModelFrame, eta: Floats, df: float) -> float:
         """Outside least squares it is the quasi-likelihood's, in which dependence shows only through the df."""
-        own = replace(self, unit=self.scale if self.dispersed else self.unit).weighted(frame.likelihood)
+        own = replace(self, unit=self.scale if self.dispersed else self.unit).standardised(frame.likelihood)
         deviance, extra = own.deviance(eta), 2.0 * (self.dispersed + (self.spread.df if self.spread else 0))
         if self.dependent and own.family.least_squares:
             whitened = self.arrangement.whiten(own.working(eta)[0] * np.sqrt(own.w), self.dependence)
@@ -89,6 +113,8 @@ class RowNoise:
         if self.series is not None:
             used.correlation = CorrelationUsed(along=self.series.column, rho=rho, step=self.series.step)
         if self.subjects is not None:
-            used.subject = SubjectUsed(column=self.subjects.column, count=self.subjects.count, share=share)
+            used.subject = SubjectUsed(
+                column=self.subjects.column, count=self.subjects.count, share=1.0 if self.pooled else share
+            )
         used.survey_weights = self.survey or None
         return used

@@ -37,6 +37,9 @@ class Series:
     def of(cls, column: str, x: Floats, subjects: Subjects | None = None, order: Ints | None = None) -> "Series | None":
         """None if no two rows of a subject differ in x. The `order` by x may be known."""
         order = sort_rows(x)[0] if order is None else order
+        if subjects is None and (np.diff(x[order]) == 0).any():
+            # The file's own order of ties may follow the response.
+            order = np.lexsort([np.random.default_rng(0).permutation(len(x)), x])
         if subjects is not None:
             order = order[np.argsort(subjects.codes[order], kind="stable")]
         gaps = np.diff(x[order], prepend=-np.inf)
@@ -79,9 +82,11 @@ class Series:
 
 
 def _might_be_grid(x: Floats) -> bool:
-    """A look at the first rows, which spares most measurements a sort."""
-    gaps = np.diff(np.unique(x[:GLANCE]))
-    return len(gaps) < 2 or gaps.min() * 40 * len(x) > gaps.sum()
+    """A look at the least values, which spares most columns a sort."""
+    if len(x) <= GLANCE:
+        return len(np.unique(x)) == len(x)
+    least = x[x <= np.sort(x[:: len(x) // GLANCE])[max(300 * GLANCE // len(x), 2)]]
+    return (series := Series.of("", least)) is not None and series.on_grid
 
 
 def series_candidates(
@@ -105,9 +110,7 @@ def series_candidates(
             x = frame.column(name).numbers(name)
             if name not in used and np.isnan(x).any():
                 continue
-            if name not in dated and not (
-                _might_be_grid(x) and (subjects or len(np.unique(x[:GLANCE])) == len(x[:GLANCE]))
-            ):
+            if name not in dated and subjects is None and not _might_be_grid(x):
                 continue
             series = Series.of(name, x, subjects, orders.get(name))
             if series and series.neighbours >= FEWEST_NEIGHBOURS and (name in dated or series.on_grid):

@@ -1,6 +1,6 @@
 """Columns that may name subjects, and the evidence that they do."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -70,14 +70,32 @@ class Subjects:
         return self.count < other.count and other.fixes(self.codes.astype(np.float64))
 
 
-def _measures(subjects: Subjects) -> bool:
-    """Whether whole numbers are a measurement, such as age: their frequencies then rise and fall with the value."""
-    sizes = np.log(subjects.sizes) - np.log(subjects.sizes).mean()
-    return bool(subjects.numbered and np.ptp(sizes) > np.log(3) and sizes[1:] @ sizes[:-1] > 0.55 * (sizes @ sizes))
+def _measures(subjects: Subjects, others: Sequence[Floats]) -> bool:
+    """Whether whole numbers are a measurement, such as age. Then their frequencies rise and fall with the value, or one
+    is by far the commonest, or some of the model's `others` goes with them."""
+    sizes, few = (
+        np.log(subjects.sizes) - np.log(subjects.sizes).mean(),
+        slice(None, None, 1 + len(subjects.codes) // GLANCE),
+    )
+    humped = np.ptp(sizes) > np.log(3) and sizes[1:] @ sizes[:-1] > 0.55 * (sizes @ sizes)
+    if humped or subjects.sizes.max() > 0.25 * len(subjects.codes):
+        return True
+    ranks = [np.searchsorted(np.sort(x[few]), x[few]) for x in (subjects.codes, *others)]
+    return bool((np.abs(np.corrcoef(ranks)[0, 1:]) > 0.85).any())
 
 
-def subject_candidates(frame: ModelFrame, used: Collection[str]) -> list[Subjects]:
+def _grades(subjects: Subjects, y: Floats) -> bool:
+    """Whether its levels are ranges of the response, and so no cause of it."""
+    low, high = np.full(subjects.count, np.inf), np.full(subjects.count, -np.inf)
+    np.minimum.at(low, subjects.codes, y)
+    np.maximum.at(high, subjects.codes, y)
+    order = np.lexsort([high, low])
+    return bool((low < high).any() and (high[order][:-1] <= low[order][1:]).all() and len(np.unique(high)) >= FEWEST)
+
+
+def subject_candidates(frame: ModelFrame, used: Collection[str], predictors: Sequence[str] = ()) -> list[Subjects]:
     """The columns, other than those `used`, that hold labels or whole-number codes with enough repeated levels."""
+    y, own = frame.likelihood.y, [frame.table.numbers(name) for name in predictors[:10] if name in frame.table.slots]
     whole = frame.table if frame.source is None else frame.source[0]
 
     def found() -> Iterator[Subjects]:
@@ -88,7 +106,11 @@ def subject_candidates(frame: ModelFrame, used: Collection[str]) -> list[Subject
             if name in whole.labels and len(whole.labels[name].levels) < FEWEST:
                 continue
             subjects = Subjects.of(frame.column(name), name)
-            if np.count_nonzero(subjects.sizes > 1) >= FEWEST and not _measures(subjects):
+            repeated = subjects.sizes[subjects.sizes > 1]
+            # Any measurement has some ties, so codes need more than labels do.
+            if len(repeated) < FEWEST or repeated.sum() < (0.8 if subjects.numbered else 0.4) * len(y):
+                continue
+            if not ((subjects.numbered and _measures(subjects, [y, *own])) or _grades(subjects, y)):
                 yield subjects
 
     return list(islice(found(), _MOST_CANDIDATES)) if frame.table.rows >= 2 * FEWEST else []

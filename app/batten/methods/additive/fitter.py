@@ -11,6 +11,7 @@ from batten.data.table import Table
 from batten.design.frame.block_frame import observations
 from batten.design.frame.model_frame import ModelFrame
 from batten.families import FOR_NUMBERS
+from batten.families.gaussian import UNIT_VARIANCE
 from batten.families.likelihood import Likelihood
 from batten.inference.noise.smoothness import rougher_terms
 from batten.methods.additive.fit import FittedAdditive, fit_independent, fitted
@@ -71,6 +72,7 @@ def _chooses_smoothness(fit: TermsFit) -> bool:
 class TermsBasis(CurveBasis):
     def __init__(self, model: AdditiveModel, subset: TermSubset) -> None:
         self.model, self.subset, self.columns = model, subset, model.columns
+        self.n = self.columns.shape[1]
 
     def solve(self, point: Expansion) -> BasisFit:
         """On a few rows that have the same cross-products. Its `detail` is the model on those, and its fit."""
@@ -80,8 +82,9 @@ class TermsBasis(CurveBasis):
         y = np.append(x @ point.b + along, np.sqrt(max(point.deviance - along @ along, 0)))
         # The level is taken out, since these rows have no column of ones to take it.
         y[:-1] -= point.b[0] * x[:, 0]
-        columns, likelihood = Dense(np.pad(x.T, [(0, 0), (0, 1)])), FOR_NUMBERS.likelihood(y, np.ones(len(y)))
-        model = self.model.on(RowsInMemory(columns, likelihood, self.columns.shape[1], 0.0))
+        family = FOR_NUMBERS if self.has_scale else UNIT_VARIANCE
+        columns, likelihood = Dense(np.pad(x.T, [(0, 0), (0, 1)])), family.likelihood(y, np.ones(len(y)))
+        model = self.model.on(RowsInMemory(columns, likelihood, self.n, 0.0))
         fit = model.fit(self.subset)
         fit.linear.coefficients[0] += point.b[0]
         b, penalties = _coefficients(model, fit), _penalties(model, fit)
@@ -139,7 +142,7 @@ class TermsFitter(CurveFitter[FittedAdditive]):
                 if generalised is None:
                     chosen = model.fit(subset)
                 else:
-                    basis = TermsBasis(self._model(frame), subset)
+                    basis = TermsBasis(self._model(frame), subset).like(generalised.basis)
                     generalised = GeneralisedFit(basis, generalised.rows, noise.dependence, generalised.fit)
                     model, chosen = generalised.on(generalised.rows, noise.dependence).converged(weighted)[0].fit.detail
         if follows := self.request.noise.pins or _chooses_smoothness(chosen):
@@ -150,7 +153,7 @@ class TermsFitter(CurveFitter[FittedAdditive]):
             fit, unit = textbook, 1.0
         fit = replace(fit, stepwise=steps, noise=noise, allowance=NoiseAllowance(fit.chosen.linear.root, unit))
         fit.frame = replace(frame, warnings=fit.frame.warnings)
-        if not (noise.dependent or noise.survey or (noise.spread and not follows)) or getattr(
+        if not (noise.dependent or noise.survey or noise.tempered or (noise.spread and not follows)) or getattr(
             model, "eliminated", False
         ):
             return _allowing_for_smoothness(fit, unit)

@@ -42,32 +42,34 @@ def covariance_of(search: NoiseSearch, curve: Estimator, biased: bool = True) ->
     """A Bayesian band allows for a penalised curve to be `biased`."""
     noise, own, (places, fixed, free) = search.noise, search.frame.likelihood, curve.penalties
     (r, w), n = curve.likelihood.working(curve.eta), len(curve.eta)
-    true = w * noise.weighted(own).w / curve.likelihood.w / (noise.scale / noise.unit)
+    true = w * noise.standardised(own).w / curve.likelihood.w / (noise.scale / noise.unit)
     # The variance of a row whose weight in the fit is 1.
-    scale = float(w @ (w / true) / w.sum())
+    scale, has_scale = float(np.exp(np.mean(np.log(w / true)))), own.family.has_scale or noise.dispersed
     dependence, rows = curve.dependence or Dependence(), np.arange(n)
     arrangement = noise.arrangement if noise.dependent else Arrangement(rows, np.full(n, np.inf))
     if noise.survey and not noise.dependent:
         arrangement = replace(arrangement, subjects=rows)
+    if noise.subjects and noise.pooled and curve.dependence is not None:
+        scale, n = noise.scale / noise.unit, noise.subjects.count
     whitened = WhitenedRows(curve.columns, curve.b, r, w, arrangement)
     point = restricted(whitened.at(dependence), places)
     root = inverse_root(point.gram + np.diag(curve.penalties.total))
-    moves, stretch = rougher_terms(point, fixed, free, n, True)
+    moves, stretch = rougher_terms(point, fixed, free, n, has_scale)
     allowance = scale * bias_allowance(root, curve.penalties.total)
     if arrangement.subjects is not None:
         total = jackknife(whitened, dependence, places, root, scale) + allowance * biased + moves.T @ moves
-    elif curve.dependence is not None:
-        total = DependenceSearch(whitened, curve.penalties).covariance(dependence, curve.b[places])
-        total = (
-            total
-            / (point.deviance + curve.penalties.total @ point.b**2)
-            * (n - (curve.penalties.total == 0).sum())
-            * scale
-        )
-        total -= allowance * (not biased)
-    else:
+    elif curve.dependence is None:
         coloured = WhitenedRows(curve.columns, curve.b, r, w * w / true, arrangement)
         total = modelled(coloured, places, root, _autoregressions(search)) + allowance * biased + moves.T @ moves
+    else:
+        average = DependenceSearch(whitened, curve.penalties, has_scale, bool(search.spec.along))
+        total = average.covariance(dependence, curve.b[places]) - allowance * (not biased)
+        if noise.tempered:
+            # The spread changes slowly, so it all but commutes with the whitening.
+            gram = WhitenedRows(curve.columns, curve.b, r, w * w / true, arrangement).at(dependence).gram
+            used = (point.deviance + curve.penalties.total @ point.b**2) / n
+            inverse = root.T @ root
+            total += inverse @ (gram[np.ix_(places, places)] - used * point.gram) @ inverse
     return Covariance(root_of(total / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
 
 
@@ -75,6 +77,6 @@ def _autoregressions(search: NoiseSearch) -> list[tuple[float, float]]:
     """Each ρ that is plausible, with its chance times its variance against the best one's."""
     if (fit := search.generalised) is None:
         return [(1.0, 0.0)]
-    found = fit.search().plausible(fit.dependence)
+    found = fit.search(named=bool(search.spec.along)).plausible(fit.dependence)
     scales = [float(scan.objective(np.array([scan.lowest[0]]))[0]) for _, _, scan in found]
     return [(chance * scale / scales[0], one.rho) for (chance, one, _), scale in zip(found, scales, strict=True)]

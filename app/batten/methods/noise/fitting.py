@@ -42,6 +42,10 @@ class CurveFitter(Pilot, Generic[Fitted]):
         if separated := fit.frame.warned("separation"):
             own, noise = frame.likelihood, fit.noise
             assert noise is not None
+            # Rows on either side of a step look like a series.
+            if self.request.noise.correlation == "auto":
+                calm = self.request.noise.model_copy(update={"correlation": "none"})
+                self.request = self.request.model_copy(update={"noise": calm})
             rows = self.firth(frame.given(noise.weighted(own)), fit)
             fit = self._attempt(
                 frame.given(own.family.likelihood(rows.y, rows.w * noise.unit * noise.relative, own.offset)), survey

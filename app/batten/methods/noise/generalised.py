@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -32,14 +32,20 @@ class BasisFit(NamedTuple):
 
 class CurveBasis(ABC):
     """A method's curve as a linear model, whose `columns` start with the intercept. It is `settled` once it has been
-    made to suit a fit."""
+    made to suit a fit. Its rows count as `n`, and their variance is 1 unless it `has_scale`."""
 
     columns: Columns
+    n: int
+    has_scale = True
     settled = False
+
+    def like(self, other: "CurveBasis") -> Self:
+        self.n, self.has_scale = other.n, other.has_scale
+        return self
 
     @abstractmethod
     def solve(self, point: Expansion) -> BasisFit:
-        """For a sum of squares of unknown scale, which is the quadratic about that point."""
+        """For a sum of squares, which is the quadratic about that point."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +69,10 @@ class GeneralisedFit:
 
     @property
     def scale(self) -> float:
-        return self.fit.objective / max(self.rows.n - int((self.fit.penalties.total == 0).sum()), 1)
+        return self.fit.objective / max(self.basis.n - int((self.fit.penalties.total == 0).sum()), 1)
 
-    def search(self, rows: WhitenedRows | None = None, lowest: float = 0.0) -> DependenceSearch:
-        return DependenceSearch(rows or self.rows, self.fit.penalties, lowest)
+    def search(self, rows: WhitenedRows | None = None, named: bool = False) -> DependenceSearch:
+        return DependenceSearch(rows or self.rows, self.fit.penalties, self.basis.has_scale, named)
 
     @classmethod
     def start(

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.series import LEAST_RHO, ROWS_PER_DF, SUSPECT, Series, series_candidates
-from batten.inference.noise.spread_search import learn_spread, uneven_parts
+from batten.inference.noise.spread_search import MATTERS, learn_spread, uneven_parts
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, subject_candidates
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
@@ -60,7 +59,7 @@ class NoiseSearch:
         if survey:
             w = self.frame.likelihood.w
             self._refit(survey=True, unit=float(w @ w / w.sum()))
-        elif not self.frame.family.has_scale and self.spec.dispersion != "fixed":
+        elif not self.frame.family.has_scale and self.spec.dispersion != "fixed" and self._repeats:
             self._find_dispersion()
         if not self.independent.frame.warned("separation") and self.independent.noisy:
             self._find_dependence()
@@ -76,20 +75,24 @@ class NoiseSearch:
         self.noise, self._free = replace(self.noise, **changes), True  # type: ignore[arg-type]
         self.independent = self.pilot.fit(self.frame.given(self.noise.weighted(self.frame.likelihood)))
         vars(self).pop("_ordered", None)
-        if self.frame.family.has_scale or self.noise.dispersed:
-            residuals = self.independent.residuals.residuals
-            scale = self.noise.unit * (residuals.raw**2 / self._repeats(residuals.mean, self.independent)).sum()
-            self.noise = replace(self.noise, scale=float(scale / np.float64(self.independent.residual_df)))
+        if self._estimated:
+            squares = self.checks.residuals.raw**2 / self._repeats
+            scale = self.noise.unit * squares.sum() / np.float64(self.independent.residual_df)
+            self.noise = replace(self.noise, scale=float(scale))
 
-    def _repeats(self, mean: Floats, fit: FittedCurve) -> Floats | float:
-        """How many like rows each stands for. R's dispersion, which is asked for by name, takes that to be 1."""
-        own = self.frame.likelihood
-        if (
-            self.spec.dispersion == "estimated"
-            or (evidence := own.family.dispersion_evidence(own, np.ones_like(mean) / 2)) is None
-        ):
+    @property
+    def _estimated(self) -> bool:
+        return self.frame.family.has_scale or self.noise.dispersed
+
+    @cached_property
+    def _repeats(self) -> float:
+        """How many like rows each stands for; 0 if they cannot show a dispersion. R's, asked for by name, takes 1."""
+        own = self.frame.likelihood.take(slice(None, None, 1 + self.frame.rows.used // 50_000))
+        if own.family.has_scale:
             return 1.0
-        return float(evidence[1].mean())
+        if (evidence := own.family.dispersion_evidence(own, np.full(len(own.y), own.mean))) is None:
+            return 0.0
+        return 1.0 if self.spec.dispersion == "estimated" else float(evidence[1].mean())
 
     @cached_property
     def _ordered(self) -> ResidualChecks:
@@ -99,8 +102,6 @@ class NoiseSearch:
         """From above: under too little dispersion the smoothness follows the clumps, and then hides them."""
         own, textbook, free = self.frame.likelihood, self.independent, self._free
         test, named = textbook.residuals.dispersion, self.spec.dispersion == "estimated"
-        if own.family.dispersion_evidence(own.take(rows := slice(0, 50_000)), own.y[rows] * 0 + 0.5) is None:
-            return
         if not (named or self._rough or (test.p_value < 0.05 and test.size > 1.1)) or self.frame.rows.used < 4:
             return
         r, w = own.working(np.full(len(own.y), own.family.start(own)))
@@ -123,7 +124,9 @@ class NoiseSearch:
         """Any that there may be, and whether they are certain."""
         if (name := self.spec.subject_column) is not None:
             return Subjects.named(self.frame.table, name), True
-        if self.spec.subject == "none" or not (candidates := subject_candidates(self.frame, self._used)):
+        if self.spec.subject == "none" or not (
+            candidates := subject_candidates(self.frame, self._used, self.request.predictors(self.frame.table))
+        ):
             return None, False
         checks = self._ordered
         if (alike := likeliest_subjects(candidates, checks.residuals.raw)) is not None:
@@ -167,7 +170,8 @@ class NoiseSearch:
 
     def _find_dependence(self) -> None:
         subjects, certain = self._subjects()
-        series = self._series(subjects)
+        pooled = subjects is not None and subjects.fixes(self.frame.likelihood.y)
+        series = None if pooled else self._series(subjects)
         if subjects is None and series is None:
             return
         if not self._free and self.independent.df > self.frame.rows.used / 3:
@@ -175,11 +179,12 @@ class NoiseSearch:
         basis, own = self.pilot.basis(self.frame, self.independent.df), self.frame.likelihood
         if basis is None:
             return
-        noise = replace(self.noise, subjects=subjects, series=series)
+        noise = replace(self.noise, subjects=subjects, series=series, pooled=pooled)
+        basis.n, basis.has_scale = subjects.count if subjects and pooled else basis.n, self._estimated
         start = GeneralisedFit.start(basis, noise.weighted(own), self._ordered.residuals.eta, noise.arrangement)
-        search, best = start.search(lowest=self._lowest(series)), Dependence()
+        search, best = start.search(named=bool(self.spec.along)), Dependence()
         least = search.value(best) - (self.pilot.shortfall(self.independent, start) if self._free else 0.0)
-        if subjects is not None:
+        if subjects is not None and not pooled:
             best = search.with_share(best)
             if not (certain or 2 * (least - search.value(best)) > _FOR_SUBJECTS):
                 self.spec = self.spec.model_copy(update={"subject": "none"})
@@ -196,9 +201,6 @@ class NoiseSearch:
             self.noise, self.generalised = replace(noise, dependence=best), start.on(start.rows, best)
             self._generalise()
 
-    def _lowest(self, series: Series | None) -> float:
-        return -0.9 if series is not None and self.spec.along and series.on_grid else 0.0
-
     def _generalise(self) -> None:
         """One round: the dependence again, on the working model at the last fit, and the fit under it."""
         fit, noise = self.generalised, self.noise
@@ -208,25 +210,33 @@ class NoiseSearch:
         while (basis := self.pilot.resized(fit, self.frame)) is not fit.basis:
             start = GeneralisedFit.start(basis, likelihood, fit.eta, noise.arrangement)
             fit = start.on(start.rows, noise.dependence)
-        search = fit.search(fit.working_rows(likelihood, noise.arrangement), self._lowest(noise.series))
-        best = search.with_rho(noise.dependence) if noise.series else search.with_share(noise.dependence)
+        search = fit.search(fit.working_rows(likelihood, noise.arrangement), bool(self.spec.along))
+        best = noise.dependence
+        best = best if noise.pooled else search.with_rho(best) if noise.series else search.with_share(best)
         self.generalised, self.converged = fit.on(search.rows, best).converged(likelihood)
-        estimated = self.frame.family.has_scale or noise.dispersed
-        self.noise = replace(noise, dependence=best, scale=noise.unit * self.generalised.scale if estimated else 1.0)
+        scale = noise.unit * self.generalised.scale / self._repeats if self._estimated else 1.0
+        if noise.tempered and not noise.pooled:
+            r, w = likelihood.working(self.generalised.eta)
+            true = noise.standardised(self.frame.likelihood).w / likelihood.w
+            used, right = (noise.arrangement.whiten(r * np.sqrt(own), best) for own in (w, w * true))
+            scale *= (right @ right) / (used @ used)
+        self.noise = replace(noise, dependence=best, scale=scale)
 
     @property
     def checks(self) -> ResidualChecks:
         """Of the pilot's residuals, under the noise so far."""
-        if (fit := self.generalised) is None:
+        residuals = self._ordered.residuals
+        if (fit := self.generalised) is not None:
+            residuals = replace(residuals, eta=fit.eta, leverage=fit.leverage, df=fit.fit.df)
+        elif not self.noise.found:
             return self._ordered
-        residuals = replace(self._ordered.residuals, eta=fit.eta, leverage=fit.leverage, df=fit.fit.df)
         checks = self.noise.checks(replace(self._ordered, residuals=residuals), self.frame.likelihood)
         # A subject's own departures are part of the spread of a new observation.
         return replace(checks, residuals=replace(checks.residuals, whitened=None)) if self.noise.subjects else checks
 
     def _find_spread(self) -> None:
         named = self.spec.spread == "varying"
-        if self.spec.spread == "constant" or not (self.frame.family.has_scale or self.noise.dispersed):
+        if self.spec.spread == "constant" or not self._estimated:
             return
         if not (named or uneven_parts(self.checks if self.generalised else self.independent.residuals)):
             return
@@ -234,10 +244,20 @@ class NoiseSearch:
             self._refit()
         for _ in range(_ROUNDS):
             checks = self.checks
+            # Residuals that are mostly leverage say little of the noise.
+            if not named and checks.residuals.df > self.frame.rows.used / 3:
+                return
             if (spread := learn_spread(checks, self.frame.table, self.noise, named)) is None:
                 return
             link = checks.residuals.likelihood.link(checks.residuals.eta)
             before, relative = self.noise.relative, spread.relative(self.frame.table, link)
+            if (
+                self.noise.spread is None
+                and not named
+                and np.ptp(np.quantile(np.log(relative), [0.025, 0.975])) < 2 * np.log(MATTERS)
+            ):
+                self.noise = replace(self.noise, even=True)
+                return
             if self.generalised is None:
                 self._refit(spread=spread, relative=relative)
             else:

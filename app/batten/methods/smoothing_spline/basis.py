@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from batten import limits
 from batten.arrays import Floats
 from batten.design.terms.smooths import Smooth
 from batten.methods.noise.generalised import BasisFit, CurveBasis
@@ -20,7 +19,7 @@ from batten.solvers.glm.penalty_scan import PenaltyScan
 from batten.solvers.noise.dependence import Penalties
 from batten.solvers.spline.smoothness import Profile
 
-KNOTS_PER_DF, _FEWEST_KNOTS, _DENSE_CELLS = 5, 32, 200_000
+KNOTS_PER_DF, _FEWEST_KNOTS, _MOST_KNOTS, _DENSE_CELLS = 5, 32, 320, 200_000
 
 
 class Smoothness(NamedTuple):
@@ -29,7 +28,7 @@ class Smoothness(NamedTuple):
 
 
 def knots_for(df: float, distinct: int) -> int:
-    return int(min(max(KNOTS_PER_DF * df, _FEWEST_KNOTS), distinct, limits.KNOTS))
+    return int(min(max(KNOTS_PER_DF * df, _FEWEST_KNOTS), distinct, _MOST_KNOTS))
 
 
 class SplineBasis(CurveBasis):
@@ -62,7 +61,7 @@ class SplineBasis(CurveBasis):
         return Penalties(np.arange(size), penalty, np.empty((0, size)))
 
     def solve(self, point: Expansion) -> BasisFit:
-        scan = PenaltyScan(point, np.zeros(self.space.size), self.space.roughness, self.n)
+        scan = PenaltyScan(point, np.zeros(self.space.size), self.space.roughness, self.n, self.has_scale)
         t, profile = self._choose(scan)
         at, free = np.array([t]), self._request is None or self._request.criterion == "reml"
         df, penalties = float(scan.df(at)[0]), self.penalties(np.exp(t), point.gram[0, 0], free)

@@ -71,7 +71,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         shrinks = count > 2 * needed and not fit.basis.settled
         if not (shrinks or count < needed):
             return fit.basis
-        basis = self._basis(frame, 1.3 * fit.fit.df)
+        basis = self._basis(frame, 1.3 * fit.fit.df).like(fit.basis)
         basis.settled = True
         return basis
 
@@ -110,7 +110,12 @@ class SplineFitter(CurveFitter[FittedSpline]):
         if noise.found:
             fit = replace(fit, unit=unit)
         fit.noise = noise
-        if noise.dependent or noise.survey or (noise.spread and not (free or self.request.noise.pins)):
+        if (
+            noise.dependent
+            or noise.survey
+            or noise.tempered
+            or (noise.spread and not (free or self.request.noise.pins))
+        ):
             return self._with_errors(search, fit)
         sigma = fit.bands(frame.family).sigma
         trend, fit.stretch = allowing_for_smoothness(
@@ -132,7 +137,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         assert fit is not None
         weighted = noise.weighted(frame.likelihood)
         if not self.is_pilot(textbook):
-            basis = self._basis(frame, max(textbook.df, fit.fit.df)).asked(self.request, noise.unit)
+            basis = self._basis(frame, max(textbook.df, fit.fit.df)).like(fit.basis).asked(self.request, noise.unit)
             start = GeneralisedFit.start(basis, weighted, fit.eta, noise.arrangement)
             fit = start.on(start.rows, noise.dependence).converged(weighted)[0]
         basis, (lam, profile), order = cast(SplineBasis, fit.basis), fit.fit.detail, textbook.problem.order

@@ -17,6 +17,8 @@ from batten.solvers.noise.whitening import Dependence, WhitenedRows
 _SHARES = -7.0, 9.0
 # A fit whose log restricted likelihood is this far below the best has no say in an average.
 _NEGLIGIBLE = 4.0
+# The prior on λ is this negative power of it. A flat one on log λ would put all its weight on the straight line.
+_TILT = 0.25
 
 
 class Penalties(NamedTuple):
@@ -45,20 +47,23 @@ def _minimum(function: Callable[[float], float], points: Floats, tolerance: floa
 
 
 class DependenceSearch:
-    """`lowest` is the least ρ that is tried."""
+    """Whatever lasts for over a tenth of a lone series is taken for its trend, and ρ is not negative, unless the series
+    was `named`. Then only a memory as long as the series is ruled out, which cannot be told from its level."""
 
-    def __init__(self, rows: WhitenedRows, penalties: Penalties, lowest: float = 0.0) -> None:
-        self.rows, self.penalties = rows, penalties
+    def __init__(self, rows: WhitenedRows, penalties: Penalties, has_scale: bool, named: bool = False) -> None:
+        self.rows, self.penalties, self.has_scale = rows, penalties, has_scale
         self._values: dict[Dependence, float] = {}
         gaps = rows.arrangement.gaps
-        # A memory longer than the series cannot be told from its level.
-        span = gaps[np.isfinite(gaps)].sum() / np.isinf(gaps).sum()
-        self._ends = float(np.arctanh(lowest)), float(np.arctanh(np.exp(-2 / np.clip(span, 60, 1e7))))
+        steps = gaps[np.isfinite(gaps)]
+        longest = np.clip(steps.sum() / np.isinf(gaps).sum() / 2, 30, 1e7)
+        self._widest = float(np.arctanh(np.exp(-1 / longest)))
+        highest = np.exp(-1 / (longest if named else np.clip(steps.sum() / 10, 2, longest)))
+        self._ends = -1.5 * bool(named and np.allclose(steps, steps.round(), atol=0.01)), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 
     def scan(self, dependence: Dependence) -> PenaltyScan:
         point = restricted(self.rows.at(dependence), self.penalties.places)
-        return PenaltyScan(point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n)
+        return PenaltyScan(point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n, self.has_scale)
 
     def value(self, dependence: Dependence, scan: PenaltyScan | None = None) -> float:
         """Minus the log restricted likelihood."""
@@ -104,7 +109,7 @@ class DependenceSearch:
         # So many rows leave no doubt of ρ that would show in a band.
         for side in (-1, 1) if step > 0.01 else ():
             for u in np.arctanh(best.rho) + side * min(step, 0.4) * np.arange(1, 13):
-                if not min(self._ends[0], -0.5) <= u <= self._ends[1]:
+                if not min(self._ends[0], -0.5) <= u <= self._widest:
                     break
                 dependence = best._replace(rho=float(np.tanh(u)))
                 excess = self.value(dependence, scan := self.scan(dependence)) - least
@@ -118,10 +123,7 @@ class DependenceSearch:
         """The mean square of the coefficients about b, over ρ and the smoothness (Wood, Pya and Säfken 2016)."""
         total = np.zeros((len(b), len(b)))
         for chance, _, scan in self.plausible(best):
-            weights = np.exp(scan.values.min() - scan.values - TILT * (scan.grid - scan.lowest[0]))
+            weights = np.exp(scan.values.min() - scan.values - _TILT * (scan.grid - scan.lowest[0]))
             real = weights > 1e-6 * weights.max()
             total += chance * scan.second_moment(scan.grid[real], weights[real] / weights[real].sum(), b)
         return total
-
-
-TILT = 0.25
