@@ -39,10 +39,16 @@ class ListRequest(FitRequest):
     def fold_columns(self) -> list[str]:
         return self.folding.columns
 
+    @property
+    def own_folds(self) -> bool:
+        """Whether `cv` names a column, which leaves `noise` no say in the folds."""
+        return bool(self.cv and self.cv.columns)
+
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:
             return self.x
         taken = {self.y, self.weights, self.offset, getattr(self, "by", None), *self.fold_columns}
+        taken.add(self.noise.subject_column)
         terms = [name for name in table.usable if name not in taken]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
@@ -52,5 +58,6 @@ class ListRequest(FitRequest):
         return cast(list[str], self.terms(table)) if self.x is None else super().predictors(table)
 
     def warn_of_unread(self, table: Table, frame: Observations) -> None:
-        if self.x is None and (unread := [name for name in table.remarks if name not in self.fold_columns]):
+        read = [*self.fold_columns, self.noise.subject_column]
+        if self.x is None and (unread := [name for name in table.remarks if name not in read]):
             frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")

@@ -35,27 +35,33 @@ class FoldSpec(Spec):
         return [name for name in (self.column, self.group) if name is not None]
 
 
-def make_folds(spec: FoldSpec, frame: ModelFrame, default: int = DEFAULT_FOLDS) -> list[Ints]:
-    """The rows of each fold."""
+def make_folds(spec: FoldSpec, frame: ModelFrame, default: int = DEFAULT_FOLDS, unit: Ints | None = None) -> list[Ints]:
+    """The rows of each fold. Unless `spec` has a column, each `unit` stays whole, in fewer folds if need be."""
     if spec.column is not None:
         levels, fold = frame.table.levels(spec.column)
         limits.require(len(levels), limits.FOLDS, f"folds in {quoted(spec.column)}", "Give it as 'group' instead.")
         if len(levels) < 2:
             raise DataError(f"Cross-validation needs at least 2 folds, but {quoted(spec.column)} has one value.")
     else:
-        fold = _deal(spec, frame, default)
+        fold = _deal(spec, frame, default, unit if spec.group is None else frame.table.levels(spec.group)[1])
+    return rows_of_folds(fold, frame)
+
+
+def rows_of_folds(fold: Ints, frame: ModelFrame) -> list[Ints]:
     order = np.argsort(fold, kind="stable")
     folds = np.split(order, np.flatnonzero(np.diff(fold[order])) + 1)
     _require_both_classes(folds, frame)
     return folds
 
 
-def _deal(spec: FoldSpec, frame: ModelFrame, default: int) -> Ints:
+def _deal(spec: FoldSpec, frame: ModelFrame, default: int, whole: Ints | None) -> Ints:
     """Shuffles rows or groups and deals them round the folds, one class after the other."""
     y = frame.likelihood.y
-    unit = np.arange(len(y)) if spec.group is None else frame.table.levels(spec.group)[1]
+    unit = np.arange(len(y)) if whole is None else whole
     units = int(unit.max()) + 1
-    count = min(default, units) if spec.folds is None else spec.folds
+    insists = spec.folds is not None and (whole is None or spec.group is not None)
+    count = spec.folds or default
+    count = count if insists else min(count, units)
     if not 2 <= count <= units:
         what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
         raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")

@@ -11,12 +11,15 @@ from batten.design.frame.model_frame import Observations
 from batten.families.likelihood import Likelihood
 
 
-def information(frame: Observations, deviance: Any, df: Any, criterion: Literal["aic", "bic"]) -> Floats:
-    """R's `AIC` or `BIC`, in which a scale and the family's own parameters count too."""
+def information(
+    frame: Observations, deviance: Any, df: Any, criterion: Literal["aic", "bic"], dispersion: float = 1.0
+) -> Floats:
+    """R's `AIC` or `BIC`, in which a scale and the family's own parameters count too. The log-likelihood is divided by
+    the `dispersion`."""
     family, n = frame.family, frame.rows.used
     parameters = df + family.has_scale + len(asdict(family))
     misfit = family.misfit(np.asarray(deviance), n) + frame.totals[1]
-    return np.asarray(misfit + (2.0 if criterion == "aic" else np.log(n)) * parameters)
+    return np.asarray(misfit / dispersion + (2.0 if criterion == "aic" else np.log(n)) * parameters)
 
 
 def fold_weights(folds: Sequence[Ints], likelihood: Likelihood) -> Floats:

@@ -65,14 +65,16 @@ def _score_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
         style = {"line": {"color": colour(0), "width": 1.75}, "marker": {"size": 5}}
         return trace(role, sizes, values, mode=mode, hovertemplate="%{x}: %{y:.5g}<extra></extra>", **style)
 
-    if isinstance(fit, MarsFit):
+    if isinstance(fit, MarsFit) and fit.cv is None:
         return {"gcv": figure([score("gcv", [one.gcv for one in fit.sizes])], x, axis("GCV"), shapes=marks)}
     if fit.cv is None:
+        assert not isinstance(fit, MarsFit)
         deviance = score("deviance", [one.deviance for one in fit.sizes])
         return {"deviance": figure([deviance], x, axis("Deviance"), shapes=marks)}
     mean, se = np.array([fit.cv.mean, fit.cv.se], dtype=float)
     outline = np.append(mean + se, (mean - se)[::-1]).tolist()
     band = trace("band", sizes + sizes[::-1], outline, fill="toself", fillcolor=colour(0, 0.15), hoverinfo="skip")
     rules = [upright("minimum", fit.cv.size_min), upright("one SE", fit.cv.size_1se)]
-    y = axis(held_out_title(fit.family))
+    working = isinstance(fit, MarsFit) and not fit.family.least_squares
+    y = axis("Held-out working error" if working else held_out_title(fit.family))
     return {"cv": figure([band | {"line": {"width": 0}}, score("cv", fit.cv.mean)], x, y, shapes=rules + marks)}

@@ -1,6 +1,6 @@
 """The rows of an adaptive model, and the fit that it leaves."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,9 +13,12 @@ from batten.design.inputs import Inputs
 from batten.errors import ColumnError, DataError, counted, hint, quoted
 from batten.methods.adaptive.request import AdaptiveRequest, TreesRequest
 from batten.methods.adaptive.result import SizeRule
+from batten.methods.choosing.dependence import INDEPENDENT, Dependence
+from batten.methods.choosing.evidence import find_dependence
 from batten.methods.method import Fit
 from batten.models.adaptive_predictor import AdaptivePredictor
-from batten.selection.folds import make_folds, rarer_class
+from batten.results.common import NoiseUsed
+from batten.selection.folds import rarer_class
 from batten.solvers.sorting import sort_by_all
 
 
@@ -25,6 +28,7 @@ class AdaptiveFrame(ModelFrame):
 
     inputs: Inputs
     x: Floats
+    dependence: Dependence = INDEPENDENT
 
     @classmethod
     def of(cls, request: AdaptiveRequest, table: Table) -> "AdaptiveFrame":
@@ -42,7 +46,11 @@ class AdaptiveFrame(ModelFrame):
         y = rarer_class(own.y, *x) if own.family.binary else own.y
         order = sort_by_all([*x, y, own.link(np.zeros(len(y))), own.w])
         ordered = frame.table.take(order), own.take(order), inputs, x.take(order, axis=1)
-        return cls(frame.family, frame.event, frame.rows, frame.warnings, *ordered)
+        source = frame.source and (frame.source[0], frame.source[1][order])
+        made = cls(frame.family, frame.event, frame.rows, frame.warnings, *ordered, source=source)
+        if not request.may_validate or request.own_folds:
+            return made
+        return replace(made, dependence=find_dependence(request, made, inputs.columns, request.folding))
 
 
 @dataclass
@@ -57,6 +65,10 @@ class FittedAdaptive(Fit):
         self.deviance = max(self.frame.likelihood.deviance(self.predictor.model.link(self.frame.x)), 0.0)
         if not np.isfinite(self.deviance):
             raise DataError("The fit overflowed: the response, weights or offset span too wide a range. Check them.")
+
+    @property
+    def noise_used(self) -> NoiseUsed:
+        return self.frame.dependence.used
 
 
 def _require_variation(request: AdaptiveRequest, frame: ModelFrame, inputs: Inputs, x: Floats) -> None:
@@ -74,6 +86,4 @@ def tree_folds(request: TreesRequest, frame: AdaptiveFrame) -> list[Ints]:
             f"A split needs twice the 'min_leaf_rows' of {request.min_leaf_rows:,}, but the fit has "
             f"{counted(n, 'row')}. Lower 'min_leaf_rows'."
         )
-    if request.size is not None and request.cv is None:
-        return []
-    return make_folds(request.folding, frame, request.default_folds)
+    return frame.dependence.folds(request.folding, frame, request.default_folds) if request.may_validate else []

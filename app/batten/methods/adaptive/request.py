@@ -1,5 +1,6 @@
 """Requests for the methods that find their own basis."""
 
+from abc import abstractmethod
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -30,6 +31,11 @@ class AdaptiveRequest(ListRequest):
                 )
         return self
 
+    @property
+    @abstractmethod
+    def may_validate(self) -> bool:
+        """Whether it has any use for folds."""
+
 
 class TreesRequest(AdaptiveRequest):
     min_leaf_rows: int = Field(5, ge=1, le=limits.ADAPTIVE_ROWS, description="Whatever their weights.")
@@ -40,6 +46,10 @@ class TreesRequest(AdaptiveRequest):
     def _one_choice(self) -> Self:
         self.at_most_one("select", "size")
         return self
+
+    @property
+    def may_validate(self) -> bool:
+        return self.size is None or self.cv is not None
 
     def memory(self, table: Table, n: int) -> float:
         columns = total_width(self.terms(table), table)

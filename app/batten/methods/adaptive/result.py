@@ -74,6 +74,7 @@ class MarsFit(AdaptiveResult):
     intercept: Value
     terms: list[MarsTerm]
     sizes: list[MarsSize]
+    cv: SizeValidation | None = optional("With subjects or a series. Its errors are of the same response as `rss`.")
 
 
 class Split(Result):

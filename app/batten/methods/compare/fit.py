@@ -1,6 +1,6 @@
 """Each fit is made again without each fold, tuning and all, and predicts that fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import NamedTuple
 
@@ -9,12 +9,15 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
+from batten.design.frame.noise_spec import CorrelationSpec, SubjectSpec
 from batten.errors import BattenError, ClusterError, DataError, Notice, counted, listed
 from batten.executor import fan_out
+from batten.methods.choosing.dependence import INDEPENDENT, Dependence
+from batten.methods.choosing.evidence import find_dependence
 from batten.methods.compare.request import CompareRequest, Entry
 from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
-from batten.selection.folds import make_folds
+from batten.results.common import NoiseUsed
 from batten.solvers.glm.null_model import null_level
 
 
@@ -35,16 +38,22 @@ class FittedComparison(NamedTuple):
     folds: list[Ints]
     outcomes: dict[str, HeldOutFit | BattenError]
     null_links: Floats
+    noise: NoiseUsed
 
 
 def compare(request: CompareRequest, table: Table) -> FittedComparison:
     entries = [_with_predictors(entry, request, table) for entry in request.fits]
     frame = model_frame(table, request.model_copy(update={"fits": entries}))
-    folds = make_folds(request.cv, frame)
+    predictors = list(dict.fromkeys(name for entry in entries for name in entry.request.predictors(table)))
+    dependence = INDEPENDENT if request.cv.columns else find_dependence(request, frame, predictors, request.cv)
+    folds = dependence.folds(request.cv, frame)
+    if frame.source is not None and not request.noise.plain:
+        # Each fit looks for its own noise, among the columns that it does not read.
+        frame = replace(frame, table=table.take(frame.source[1]), source=None)
     outcomes, each = [], reserve(0.98) / len(entries)
     for entry in entries:
         with stage(each):
-            outcomes.append(_try(entry, frame, folds))
+            outcomes.append(_try(_tuned_under(dependence, entry, frame.table), frame, folds))
     trials = [one for one in outcomes if isinstance(one, HeldOutFit)]
     if not trials:
         assert isinstance(outcomes[0], BattenError)
@@ -53,7 +62,8 @@ def compare(request: CompareRequest, table: Table) -> FittedComparison:
     held = [rows[scored[rows]] for rows in folds if scored[rows].any()]
     if len(held) < 2:
         raise DataError("Too few held-out rows can be predicted by every fit. Leave out categories with rare levels.")
-    return FittedComparison(frame, held, dict(zip(request.names, outcomes, strict=True)), _null_links(frame, folds))
+    named = dict(zip(request.names, outcomes, strict=True))
+    return FittedComparison(frame, held, named, _null_links(frame, folds), dependence.used)
 
 
 def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
@@ -66,6 +76,17 @@ def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Ent
     if x is None:
         x = [term for term in own.model_copy(update={"cv": request.cv}).terms(table) if term not in taken]
     return entry.model_copy(update={"request": own.model_copy(update={"x": x}).keeping_together(request.cv.group)})
+
+
+def _tuned_under(dependence: Dependence, entry: Entry, table: Table) -> Entry:
+    """A fit that tunes itself is told what all the rows showed, which the rows of a fold might not. A curve is not,
+    since naming a part would change it; nor is a column named that would drop rows."""
+    own, name = entry.request, dependence.column
+    if not isinstance(own, ListRequest) or name is None or own.noise.columns or table.missing_count(name):
+        return entry
+    part = {"subject": SubjectSpec(column=name)} if dependence.subject else {"correlation": CorrelationSpec(along=name)}
+    noise = own.noise.model_copy(update={"subject": "none", "correlation": "none"} | part)
+    return entry.model_copy(update={"request": own.model_copy(update={"noise": noise})})
 
 
 def _leave_out(shared: tuple[Entry, Table, list[Ints]], fold: int) -> tuple[Floats, bool]:

@@ -14,7 +14,7 @@ from batten.selection.scores import fold_weights, held_out_mean
 
 
 def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
-    frame, held, outcomes, null_links = fitted
+    frame, held, outcomes, null_links, noise = fitted
     likelihood = frame.likelihood
     weights = fold_weights(held, likelihood)
 
@@ -45,4 +45,4 @@ def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
     plain = deviances(null_links)
     null = Baseline(**dict(summary(plain)), difference=summary(plain - totals[order[0]]))
     common: dict[str, Any] = {"family": frame.family, "event": frame.event, "warnings": distinct(frame.warnings)}
-    return Ranking(**common, rows=frame.rows, folds=len(held), best=order[0], null=null, fits=fits)
+    return Ranking(**common, rows=frame.rows, noise=noise, folds=len(held), best=order[0], null=null, fits=fits)

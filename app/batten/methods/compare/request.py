@@ -17,7 +17,8 @@ from batten.selection.folds import FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "family", "event", "weights", "offset"
+_SHARED = "y", "family", "event", "weights", "offset", "noise"
+_DEFAULTS = {"family": FOR_NUMBERS.name, "noise": "auto"}
 
 
 class Entry(Spec):
@@ -60,7 +61,7 @@ class CompareRequest(FitRequest):
             if not isinstance(entry, dict) or not isinstance(own := entry.get("request", {}), dict):
                 return entry
             for name in own.keys() & {"data", "where", *_SHARED}:
-                if own[name] != body.get(name, FOR_NUMBERS.name if name == "family" else None):
+                if own[name] != body.get(name, _DEFAULTS.get(name)):
                     raise ValueError(
                         f"'fits[{place}].request' has another '{name}'. All fits share that: give it once."
                     )

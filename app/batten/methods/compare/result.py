@@ -4,7 +4,7 @@ from pydantic import Field
 
 from batten.errors import Notice
 from batten.families import NamedFamily
-from batten.results.common import Figure, Problem, Result, Rows, Value, Values, optional
+from batten.results.common import Figure, NoiseUsed, Problem, Result, Rows, Value, Values, optional
 
 
 class HeldOut(Result):
@@ -39,6 +39,7 @@ class Ranking(Result):
     family: NamedFamily
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
     rows: Rows
+    noise: NoiseUsed = Field(description="The subjects or the series that the folds follow.")
     warnings: list[Notice]
     folds: int
     best: str = Field(description="The name of the fit with the least held-out deviance.")

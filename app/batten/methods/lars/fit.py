@@ -9,6 +9,7 @@ from batten.methods.lars.request import LarsRequest
 from batten.methods.path.blocks import path_problem
 from batten.methods.path.checks import inspect_columns
 from batten.methods.path.fit import FittedPath, PosedPath, follow, learn_design
+from batten.methods.path.noise import plan_path
 from batten.solvers.path.general.lars import LarsPath
 from batten.solvers.path.settings import PathSettings
 
@@ -17,10 +18,9 @@ def fit_lars(request: LarsRequest, table: Table) -> FittedPath:
     frame, design = learn_design(request, table)
     names, n = design.names, frame.rows.used
     limits.require(min(len(names), n), limits.LARS_RANK, "as the smaller of rows and columns", "Use fits/path.")
-    rule = request.rule(2 * len(names) > n)
-    folds = request.folding if request.cv or rule.startswith("cv") else None
+    plan = plan_path(request, table, frame, 2 * len(names) > n)
     settings = PathSettings(standardize=request.standardize, solver="lars", variant=request.variant, step=request.step)
-    problem = path_problem(design, frame, settings, folds)
+    problem = path_problem(design, frame, settings, plan.folds, plan.dependence)
     solver = problem.solver()
     assert isinstance(solver, LarsPath)
     inspect_columns(design, problem, solver, frame)
@@ -37,4 +37,4 @@ def fit_lars(request: LarsRequest, table: Table) -> FittedPath:
         message = f"Steps of {request.step:g} get no nearer than λ = {end.lam:.4g}. This is the model there."
         frame.warn("at-boundary", message)
     lambdas = np.array([corner.lam for corner in corners])
-    return follow(request, rule, frame, PosedPath(design, problem, solver, lambdas))
+    return follow(request, plan, frame, PosedPath(design, problem, solver, lambdas))

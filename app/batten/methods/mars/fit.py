@@ -11,8 +11,11 @@ from batten.errors import DataError, counted
 from batten.families.links import LOG
 from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive
 from batten.methods.adaptive.result import SizeRule
+from batten.methods.choosing.evidence import warn_if_unheeded
+from batten.methods.mars.folds import cross_validate_sizes
 from batten.methods.mars.request import MarsRequest
 from batten.models.adaptive_predictor import HingePredictor
+from batten.selection.rules import Validation
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory
 from batten.solvers.glm.null_model import null_level
@@ -32,6 +35,7 @@ class FittedMars(FittedAdaptive):
     predictor: HingePredictor
     pruned: list[Pruned]
     working: tuple[Floats, Floats]
+    validation: Validation | None
 
 
 def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
@@ -50,13 +54,20 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
         y = eta + residual
         models = mars.search(y, w)
         chosen = _choose(request, models)
+    rule: SizeRule = "gcv" if request.size is None else "size"
+    cv = None
+    if frame.dependence:
+        # GCV counts every row as independent, and would keep knots that only tell subjects or moments apart.
+        folds = frame.dependence.folds(request.folding, frame, request.default_folds)
+        cv = cross_validate_sizes(mars, y, w, folds, len(models))
+        rule, chosen = "cv-min", models[cv.lowest]
+    warn_if_unheeded(request, frame, rule)
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:
         message = "Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'."
         frame.warn("at-boundary", message)
     model = _in_data_units(mars, chosen.products, frame.coefficients(mars.basis(chosen.products)))
-    rule: SizeRule = "gcv" if request.size is None else "size"
     predictor, size = HingePredictor(frame.inputs, model), len(chosen.products)
-    return FittedMars(frame, predictor, rule, size, mars, models, (y, w), df=chosen.df)
+    return FittedMars(frame, predictor, rule, size, mars, models, (y, w), cv, df=chosen.df)
 
 
 def _searcher(request: MarsRequest, frame: AdaptiveFrame) -> Mars:

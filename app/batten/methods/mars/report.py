@@ -8,7 +8,7 @@ from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.design.inputs import Inputs
 from batten.design.terms.knots import written
-from batten.methods.adaptive.report import AdaptiveReport, shares
+from batten.methods.adaptive.report import AdaptiveReport, shares, size_validation
 from batten.methods.adaptive.result import MarsFactor, MarsFit, MarsSize, MarsTerm
 from batten.methods.mars.fit import FittedMars
 from batten.solvers.glm.linear_fit import triangle_of
@@ -42,6 +42,7 @@ class MarsReport(AdaptiveReport):
             "intercept": model.level,
             "terms": [_term(fit.frame.inputs, *parts) for parts in terms],
             "sizes": [MarsSize(size=size, df=one.df, rss=one.rss, gcv=one.gcv) for size, one in enumerate(fit.pruned)],
+            "cv": size_validation(fit.validation, range(len(fit.pruned))),
         }
 
 

@@ -25,9 +25,12 @@ class MarsRequest(AdaptiveRequest):
     knot_cost: Number | None = Field(
         None, ge=0, le=100, description="The df that GCV charges for a knot. Default: 3, or 2 at degree 1."
     )
-    select: Literal["gcv"] | None = None
+    select: Literal["gcv"] | None = Field(
+        None, description="Default: gcv, or cv-min on 5 folds if `noise` has subjects or a series."
+    )
     size: int | None = Field(None, ge=0, le=limits.TERMS, description="Prune to at most this many terms.")
-    cv: FoldSpec | None = Field(None, description="Not for this method, which is pruned by GCV.")
+    cv: FoldSpec | None = Field(None, description="Not for this method, which makes its own folds if it needs any.")
+    default_folds = 5
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
@@ -35,6 +38,10 @@ class MarsRequest(AdaptiveRequest):
         if self.cv is not None:
             raise ValueError("MARS is pruned by GCV, so it takes no 'cv'. Leave it out.")
         return self
+
+    @property
+    def may_validate(self) -> bool:
+        return self.select is None and self.size is None
 
     def memory(self, table: Table, n: int) -> float:
         return n * (48 * total_width(self.terms(table), table) + 24 * min(self.max_size or 100, n) + 200)

@@ -15,7 +15,9 @@ from batten.design.matrix import Design
 from batten.design.terms.term import inputs_of
 from batten.errors import DataError
 from batten.families.likelihood import Likelihood
-from batten.selection.folds import FoldSpec, make_folds
+from batten.methods.choosing.dependence import Dependence
+from batten.methods.choosing.in_blocks import folds_in_blocks
+from batten.selection.folds import FoldSpec
 from batten.selection.hashed_folds import HashedFolds
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import RowBlock, added
@@ -28,11 +30,15 @@ from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import PathSolver
 
 
-def path_problem(design: Design, frame: Observations, settings: PathSettings, folds: FoldSpec | None) -> PathProblem:
+def path_problem(
+    design: Design, frame: Observations, settings: PathSettings, folds: FoldSpec | None, dependence: Dependence
+) -> PathProblem:
     if isinstance(frame, BlockFrame):
-        return BlockProblem(design, frame, settings, folds)
+        return BlockProblem(design, frame, settings, folds_in_blocks(folds, dependence, frame))
     rows = frame.subsample()
-    return PathProblem(design.matrix(rows.table), rows.likelihood, settings, make_folds(folds, rows) if folds else [])
+    return PathProblem(
+        design.matrix(rows.table), rows.likelihood, settings, dependence.folds(folds, rows) if folds else []
+    )
 
 
 def _moments(design: Design, dealer: HashedFolds, origin: Floats, part: Table, own: Likelihood) -> dict[int, Moments]:
@@ -64,20 +70,20 @@ def _deviances(fits: Floats, block: RowBlock) -> tuple[Floats, ...]:
 class BlockProblem(PathProblem):
     """One pass gives each fold's cross-products. `columns` and `likelihood` are the subsample's."""
 
-    def __init__(self, design: Design, frame: BlockFrame, settings: PathSettings, folds: FoldSpec | None) -> None:
+    def __init__(self, design: Design, frame: BlockFrame, settings: PathSettings, dealer: HashedFolds) -> None:
         limits.require(len(design.names), limits.MODEL_COLUMNS, "columns for a table in blocks", "Use fewer terms.")
         subsample, sums = frame.subsample(), frame.sums
         super().__init__(design.matrix(subsample.table), subsample.likelihood, settings)
-        self._design, self._sums, self._dealer = design, sums, HashedFolds.of(folds, subsample.table)
+        self._design, self._sums, self._dealer = design, sums, dealer
         limits.require(
             self._dealer.count * len(design.names) ** 2, limits.RESULT_CELLS, "cross-products", "Use fewer folds."
         )
-        self._inputs = [*inputs_of(design.terms), *self._dealer.spec.columns]
+        self._inputs = [*inputs_of(design.terms), *dealer.columns]
         origin = np.append(self.columns[:, 0], subsample.likelihood.y[0])
         found = sums.total(partial(_moments, design, self._dealer, origin), _by_fold, self._inputs)
         self._numbers, self._parts, self._by_parts = list(found), list(found.values()), True
         self._data = merge(self._parts)
-        if folds is not None:
+        if dealer.validates:
             self.folds = [np.empty(0, np.int64)] * len(found)
             if len(found) < 2:
                 raise DataError("Cross-validation needs at least 2 folds, and all the rows fall in one.")

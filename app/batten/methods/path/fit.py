@@ -13,15 +13,19 @@ from batten.design.frame.block_frame import observations
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.variation import require_varying_predictor, require_varying_response
 from batten.design.matrix import Design
+from batten.methods.choosing.dependence import Dependence
+from batten.methods.choosing.dispersion import CriterionScale
 from batten.methods.method import Fit
 from batten.methods.path.blocks import path_problem
 from batten.methods.path.checks import inspect_columns, inspect_solutions
 from batten.methods.path.choice import by_value, cross_validate
+from batten.methods.path.noise import PathPlan, path_scale, plan_path
 from batten.methods.path.request import ChoiceRequest, PathRequest
 from batten.methods.path.result import Rule
 from batten.methods.path.settings import settings_of
 from batten.models.term_predictors import LinearPredictor
 from batten.progress import reserve, stage
+from batten.results.common import NoiseUsed
 from batten.selection.rules import Validation, lowest
 from batten.selection.scores import information
 from batten.solvers.path.problem import PathProblem
@@ -50,7 +54,13 @@ class FittedPath(Fit):
     validation: Validation | None
     rule: Rule
     chosen: Solution
+    dependence: Dependence
+    scale: CriterionScale
     rivals: Sequence[tuple[PathSettings, Floats, Validation]] = ()
+
+    @property
+    def noise_used(self) -> NoiseUsed:
+        return self.scale.added_to(self.dependence.used)
 
 
 def learn_design(request: ChoiceRequest, table: Table) -> tuple[Observations, Design]:
@@ -71,9 +81,8 @@ def fit_path(request: PathRequest, table: Table) -> FittedPath:
         limits.require(
             min(p, n), limits.LARS_RANK, "as the smaller of rows and columns for LARS", "Use another solver."
         )
-    rule = request.rule(2 * p > n or len(tried) > 1)
-    wanted = request.cv or rule.startswith("cv") or len(tried) > 1
-    first = path_problem(design, frame, tried[0], request.folding if wanted else None)
+    plan = plan_path(request, table, frame, 2 * p > n, contest=len(tried) > 1, halves=request.stability is not None)
+    first = path_problem(design, frame, tried[0], plan.folds, plan.dependence)
     pilot, paths = _pilot(first, design, frame) if request.adaptive else 0.0, []
     for settings in tried:
         problem = first.following(replace(settings, pilot=pilot))
@@ -83,23 +92,25 @@ def fit_path(request: PathRequest, table: Table) -> FittedPath:
         paths.append(PosedPath(design, problem, solver, lambdas))
     path, rivals = _contest(request, paths, frame) if len(paths) > 1 else (paths[0], [])
     with stage(reserve(0.3 if request.stability or request.trace else 1.0)):
-        return replace(follow(request, rule, frame, path, own_grid=request.lambdas is None), rivals=rivals)
+        return replace(follow(request, plan, frame, path, own_grid=request.lambdas is None), rivals=rivals)
 
 
 def follow(
-    request: ChoiceRequest, rule: Rule, frame: Observations, path: PosedPath, own_grid: bool = True
+    request: ChoiceRequest, plan: PathPlan, frame: Observations, path: PosedPath, own_grid: bool = True
 ) -> FittedPath:
     problem, solver, lambdas, scaling = path.problem, path.solver, path.lambdas, path.solver.scaling
     with stage(reserve(1 / (1 + len(problem.folds) * (path.validated is None)))):
         solutions = solver.path(lambdas)
     validation, fold_optimality = None, 0.0
+    rule, scale = plan.rule, path_scale(request, frame, problem, solver, solutions)
     if problem.folds:
         validation, fold_optimality = path.validated or cross_validate(path.design, problem, frame, lambdas)
     if (chosen := by_value(request, solver, solutions, frame)) is None:
         if validation is not None and rule.startswith("cv"):
             chosen = solutions[validation.choice(rule)]
         else:
-            chosen = solutions[lowest(information_along(frame, solutions, "aic" if rule == "aic" else "bic"), -lambdas)]
+            scores = information_along(frame, solutions, "aic" if rule == "aic" else "bic", scale)
+            chosen = solutions[lowest(scores, -lambdas)]
         full = chosen.df > 0.98 * np.count_nonzero(scaling.sd) + 1 and own_grid
         if 0 < chosen.lam == lambdas.min() < lambdas.max() and not full:
             message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
@@ -108,12 +119,26 @@ def follow(
     slopes = np.zeros(len(scaling.scale))
     slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
     predictor = LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes)
-    return FittedPath(frame, predictor, chosen.deviance, path, solutions, validation, rule, chosen, df=chosen.df)
+    return FittedPath(
+        frame,
+        predictor,
+        chosen.deviance,
+        path,
+        solutions,
+        validation,
+        rule,
+        chosen,
+        plan.dependence,
+        scale,
+        df=chosen.df,
+    )
 
 
-def information_along(frame: Observations, solutions: Sequence[Solution], criterion: Literal["aic", "bic"]) -> Floats:
+def information_along(
+    frame: Observations, solutions: Sequence[Solution], criterion: Literal["aic", "bic"], scale: CriterionScale
+) -> Floats:
     deviance, df = np.array([(one.deviance, one.df) for one in solutions]).T
-    return information(frame, deviance, df, criterion)
+    return information(frame, deviance, df, criterion, scale.factor)
 
 
 def _contest(

@@ -47,8 +47,8 @@ class SolvedPathReport(Report):
             "df": [float(one.df) for one in solutions],
             "deviance": [float(one.deviance) for one in solutions],
             "bounds": [one.bound for one in solutions],
-            "aic": information_along(fit.frame, solutions, "aic").tolist(),
-            "bic": information_along(fit.frame, solutions, "bic").tolist(),
+            "aic": information_along(fit.frame, solutions, "aic", fit.scale).tolist(),
+            "bic": information_along(fit.frame, solutions, "bic", fit.scale).tolist(),
             "optimality": [one.optimality for one in solutions],
             "iterations": [one.iterations for one in solutions] if first_order else None,
             "cv": cv and CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se]),
@@ -112,7 +112,7 @@ class PathReport(SolvedPathReport):
             ]
         if request.stability is not None:
             fields["stability"] = selection_shares(
-                request, fit.frame.subsample(), path.design, path.problem, fit.chosen.lam
+                request, fit.frame.subsample(), path.design, path.problem, fit.chosen.lam, fit.dependence
             )
         if request.trace and fit.chosen.lam < np.inf:
             fields["traces"] = list(map(self._trace, request.solvers if request.solver == "auto" else [request.solver]))

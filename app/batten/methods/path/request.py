@@ -21,7 +21,9 @@ class ChoiceRequest(ListRequest):
 
     standardize: bool = Field(True, description="Penalise coefficients of columns scaled to variance 1.")
     select: Literal["cv-min", "cv-1se", "aic", "bic"] | None = Field(
-        None, description="Default: cv-1se with `cv` or when columns exceed half the rows, else bic."
+        None,
+        description="Default: cv-1se with `cv` or when columns exceed half the rows; else cv-min if `noise` has "
+        "subjects or a series; else bic.",
     )
     lambda_: Number | None = Field(None, alias="lambda", ge=0)
     df: Number | None = Field(None, ge=1, description="The smallest λ whose df, with the intercept, is at most this.")
@@ -47,7 +49,7 @@ class ChoiceRequest(ListRequest):
 
     @property
     def resamples(self) -> bool:
-        return self.cv is not None or (self.select or "").startswith("cv")
+        return self.cv is not None or (self.select or "").startswith("cv") or bool(self.noise.columns)
 
     def memory(self, table: Table, n: int) -> float:
         terms = self.terms(table)

@@ -14,10 +14,12 @@ from batten.errors import DataError, Notice, counted, listed
 from batten.methods.method import Fit
 from batten.methods.subset.cautions import choice_cautions, search_cautions
 from batten.methods.subset.folds import cross_validate_search
+from batten.methods.subset.noise import plan_search, scaled_steps, search_scale
 from batten.methods.subset.request import SubsetRequest
+from batten.methods.subset.result import SubsetRule
 from batten.methods.subset.terms import CandidateTerms, learn_candidates
 from batten.models.term_predictors import LinearPredictor
-from batten.selection.folds import make_folds
+from batten.results.common import NoiseUsed
 from batten.selection.rules import Validation, lowest
 from batten.selection.scores import information
 from batten.solvers.subset.models import SubsetModel
@@ -38,6 +40,12 @@ class FittedSubset(Fit):
     validation: Validation | None
     size: int
     finished: bool
+    rule: SubsetRule
+    noise: NoiseUsed
+
+    @property
+    def noise_used(self) -> NoiseUsed:
+        return self.noise
 
 
 def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
@@ -45,16 +53,19 @@ def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
     request.warn_of_unread(table, frame)
     candidates, matrix = learn_candidates(request.terms(table), frame)
     _require_feasible(request, frame, candidates)
-    folds = make_folds(request.folding, frame) if request.validates else []
+    request, dependence = plan_search(request, table, frame)
+    folds = dependence.folds(request.folding, frame) if request.validates else []
     null = candidates.null_model(matrix, frame.likelihood)
     if not np.isfinite([null.problem.level, null.deviance]).all():
         raise DataError("The weights or offsets are too uneven for even the intercept to be fitted. Rescale them.")
-    variance = _inspect_all_terms(request, null, candidates, frame.warnings)
+    full = None if len(candidates.columns) > limits.MODEL_COLUMNS else null.add(*range(len(candidates.names)))
+    variance = _inspect_all_terms(request, null, full, candidates, frame.warnings)
     largest = min(request.max_size or len(candidates.names), len(candidates.names))
     own = TimeLimit(clock.left / 2) if folds else clock
     found, steps = _follow(search(request.kind, null, largest, own), request.kind != "exhaustive")
     subsets, (df, deviance) = list(found)[: largest + 1], np.array(list(found.values())).T
-    scores = {name: values[: largest + 1] for name, values in _scores(df, deviance, variance, frame).items()}
+    scale = search_scale(request, frame, candidates, matrix, null, found, full)
+    scores = {name: one[: largest + 1] for name, one in _scores(df, deviance, variance, frame, scale.factor).items()}
     validation, finished = None, not own.spent
     if folds:
         validation, all_folds = cross_validate_search(
@@ -67,9 +78,9 @@ def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
         choice_cautions(request.rule, size, int(df[size]), deviance[size], len(subsets) - 1, len(candidates.names), n)
     )
     frame.warnings.extend(search_cautions(request, deviance, finished))
-    return FittedSubset(
-        frame, predictor, deviance[size], candidates, subsets, scores, steps, validation, size, finished, df=df[size]
-    )
+    searched = candidates, subsets, scores, scaled_steps(steps, scale.factor), validation, size, finished
+    noise = scale.added_to(dependence.used)
+    return FittedSubset(frame, predictor, deviance[size], *searched, request.rule, noise, df=df[size])
 
 
 def _require_feasible(request: SubsetRequest, frame: ModelFrame, candidates: CandidateTerms) -> None:
@@ -86,11 +97,13 @@ def _require_feasible(request: SubsetRequest, frame: ModelFrame, candidates: Can
 
 
 def _inspect_all_terms(
-    request: SubsetRequest, null: SubsetModel, candidates: CandidateTerms, warnings: list[Notice]
+    request: SubsetRequest,
+    null: SubsetModel,
+    full: SubsetModel | None,
+    candidates: CandidateTerms,
+    warnings: list[Notice],
 ) -> float:
     """The Gaussian variance that the model with every term leaves, or NaN."""
-    wide = len(candidates.columns) > limits.MODEL_COLUMNS
-    full = None if wide else null.add(*range(len(candidates.names)))
     if full is None or full.residual_df < 1:
         if request.kind == "backward" or request.rule == "cp":
             what = "A backward search starts from" if request.kind == "backward" else "Cp takes its variance from"
@@ -123,8 +136,8 @@ def _follow(
     return {terms: found[terms] for terms in sorted(found, key=len)}, steps
 
 
-def _scores(df: Floats, deviance: Floats, variance: float, frame: ModelFrame) -> dict[str, Floats]:
-    aic, bic = (information(frame, deviance, df, name) for name in ("aic", "bic"))
+def _scores(df: Floats, deviance: Floats, variance: float, frame: ModelFrame, dispersion: float) -> dict[str, Floats]:
+    aic, bic = (information(frame, deviance, df, name, dispersion) for name in ("aic", "bic"))
     return {
         "df": df,
         "deviance": deviance,

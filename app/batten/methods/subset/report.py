@@ -45,7 +45,7 @@ class SubsetReport(Report):
         columns = [j for term in fit.subsets[fit.size] for j in design.spans[fit.candidates.names[term]].tolist()]
         return ChosenSubset(
             **self._subset(fit.size),
-            by=self.request.rule,
+            by=fit.rule,
             intercept=own.level - float(own.centre @ own.slopes) + constant,
             coefficients={design.names[j]: shown[j] for j in columns},
         )

@@ -19,7 +19,9 @@ class SubsetRequest(ListRequest):
     search: Search | None = Field(
         None, description="Default: exhaustive. Logistic and Poisson models have forward (their default) and backward."
     )
-    select: Literal["bic", "aic", "cp", "cv-min", "cv-1se"] | None = Field(None, description="Default: bic.")
+    select: Literal["bic", "aic", "cp", "cv-min", "cv-1se"] | None = Field(
+        None, description="Default: bic, or cv-min if `noise` has subjects or a series."
+    )
     size: int | None = Field(None, ge=0, strict=True, description="Chooses the subset with this many terms.")
     max_size: int | None = Field(None, ge=1, strict=True, description="The largest size to look for.")
     time_limit: float = Field(
