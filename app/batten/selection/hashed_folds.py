@@ -10,7 +10,7 @@ from batten.arrays import Flags, Ints
 from batten.data.table import Table, label_of
 from batten.design.terms.columns import Indicators
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
-from batten.selection.runs import Runs
+from batten.selection.runs import SeriesRuns
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class HashedFolds:
     count: int
     spec: FoldSpec
     given: Indicators | None
-    runs: Runs | None = None
+    runs: SeriesRuns | None = None
     validates: bool = True
 
     @classmethod

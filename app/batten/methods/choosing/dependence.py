@@ -9,13 +9,13 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.inference.noise.subjects import Subjects
 from batten.results.common import CorrelationUsed, NoiseUsed, SubjectUsed
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec, make_folds, rows_of_folds
-from batten.selection.runs import Runs
+from batten.selection.runs import SeriesRuns
 
 
 @dataclass(frozen=True)
 class Dependence:
     """It names columns, and so holds for the rows in any order. Whole subjects keep any series within them whole too.
-    `dealt` is as for `Runs`."""
+    `dealt` is as for `SeriesRuns`."""
 
     subject: SubjectUsed | None = None
     correlation: CorrelationUsed | None = None
@@ -33,9 +33,9 @@ class Dependence:
         """The one that makes the folds."""
         return self.subject.column if self.subject else self.correlation.along if self.correlation else None
 
-    def runs(self, x: Floats, count: int) -> Runs:
+    def runs(self, x: Floats, count: int) -> SeriesRuns:
         assert self.correlation is not None
-        return Runs.of(self.correlation.along, x, count, self.correlation.rho or 0.0, self.dealt)
+        return SeriesRuns.of(self.correlation.along, x, count, self.correlation.rho or 0.0, self.dealt)
 
     def units(self, frame: ModelFrame) -> Ints | None:
         """What a resample takes whole: each row's subject, or its run of the series."""

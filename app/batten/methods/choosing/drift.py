@@ -23,7 +23,7 @@ class Drift(NamedTuple):
     gain: float
 
     def evident(self, tried: int) -> bool:
-        return self.rho > _MATTERS and self.gain > 2 and self.p_value < 0.01 / tried
+        return self.rho > _MATTERS and self.gain > 0 and self.p_value < 0.03 / tried
 
 
 def likely_grids(table: Table, predictors: Sequence[str]) -> list[str]:
@@ -32,10 +32,13 @@ def likely_grids(table: Table, predictors: Sequence[str]) -> list[str]:
     names = [name for name in predictors[:_MOST_COLUMNS] if name in table.slots]
     if table.rows < 16 or not names:
         return []
-    # Among so many points of a grid in any order, some dozens are neighbours.
-    first = np.sort(table.block[table.slots_of(names), : int(8 * table.rows**0.5)], axis=1)
-    least = np.sort(np.diff(first, axis=1), axis=1)[:, :8]
-    even = (least[:, 0] > 0) & (least[:, 7] < 1.25 * least[:, 2])
+    # Among so many points of a grid in any order, about 25 are neighbours.
+    first = table.block[table.slots_of(names), : int(5 * table.rows**0.5)]
+    first.sort(axis=1)
+    gaps = np.diff(first, axis=1)
+    gaps.partition(7, axis=1)
+    least = np.sort(gaps[:, :8], axis=1)
+    even = (least[:, 0] > 0) & (least[:, 7] < 1.2 * least[:, 1])
     return [name for name, grid in zip(names, even, strict=True) if grid or table.types[name] != "number"]
 
 

@@ -9,11 +9,9 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
-from batten.design.frame.noise_spec import CorrelationSpec, SubjectSpec
 from batten.errors import BattenError, ClusterError, DataError, Notice, counted, listed
 from batten.executor import fan_out
-from batten.methods.choosing.dependence import INDEPENDENT, Dependence
-from batten.methods.choosing.evidence import find_dependence
+from batten.methods.compare.folds import confined, scoring_folds, tuned_under
 from batten.methods.compare.request import CompareRequest, Entry
 from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
@@ -45,15 +43,14 @@ def compare(request: CompareRequest, table: Table) -> FittedComparison:
     entries = [_with_predictors(entry, request, table) for entry in request.fits]
     frame = model_frame(table, request.model_copy(update={"fits": entries}))
     predictors = list(dict.fromkeys(name for entry in entries for name in entry.request.predictors(table)))
-    dependence = INDEPENDENT if request.cv.columns else find_dependence(request, frame, predictors, request.cv)
-    folds = dependence.folds(request.cv, frame)
+    dependence, folds = scoring_folds(request, frame, predictors)
     if frame.source is not None and not request.noise.plain:
         # Each fit looks for its own noise, among the columns that it does not read.
         frame = replace(frame, table=table.take(frame.source[1]), source=None)
     outcomes, each = [], reserve(0.98) / len(entries)
     for entry in entries:
         with stage(each):
-            outcomes.append(_try(_tuned_under(dependence, entry, frame.table), frame, folds))
+            outcomes.append(_try(tuned_under(dependence, entry, frame.table), frame, folds))
     trials = [one for one in outcomes if isinstance(one, HeldOutFit)]
     if not trials:
         assert isinstance(outcomes[0], BattenError)
@@ -76,17 +73,6 @@ def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Ent
     if x is None:
         x = [term for term in own.model_copy(update={"cv": request.cv}).terms(table) if term not in taken]
     return entry.model_copy(update={"request": own.model_copy(update={"x": x}).keeping_together(request.cv.group)})
-
-
-def _tuned_under(dependence: Dependence, entry: Entry, table: Table) -> Entry:
-    """A fit that tunes itself is told what all the rows showed, which the rows of a fold might not. A curve is not,
-    since naming a part would change it; nor is a column named that would drop rows."""
-    own, name = entry.request, dependence.column
-    if not isinstance(own, ListRequest) or name is None or own.noise.columns or table.missing_count(name):
-        return entry
-    part = {"subject": SubjectSpec(column=name)} if dependence.subject else {"correlation": CorrelationSpec(along=name)}
-    noise = own.noise.model_copy(update={"subject": "none", "correlation": "none"} | part)
-    return entry.model_copy(update={"request": own.model_copy(update={"noise": noise})})
 
 
 def _leave_out(shared: tuple[Entry, Table, list[Ints]], fold: int) -> tuple[Floats, bool]:
@@ -114,19 +100,12 @@ def _try(entry: Entry, frame: ModelFrame, folds: list[Ints]) -> HeldOutFit | Bat
     links[np.concatenate(folds)] = np.concatenate([own for own, _ in found])
     troubled = [fold for fold, (_, trouble) in enumerate(found) if trouble]
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:
-        read = [name for name in entry.request.predictors(table) if _unseen(table, name, folds)]
+        read = [name for name in entry.request.predictors(table) if confined(table, name, folds).any()]
         cause = f", since their levels of {listed(read)} occur in no other fold. Leave that out of 'x'" if read else ""
         return DataError(f"It cannot predict {lost:,} of {table.rows:,} held-out rows{cause}.")
     message = f"The fit did not converge in {counted(len(troubled), 'fold')}."
     warnings = whole.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
     return HeldOutFit(links, whole.df, seconds, warnings)
-
-
-def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
-    """Whether some label of this column is confined to one fold."""
-    if name not in table.labels:
-        return False
-    return bool((np.bincount(np.concatenate([np.unique(table.labels[name].codes[rows]) for rows in folds])) == 1).any())
 
 
 def _scorable(trials: list[HeldOutFit], frame: ModelFrame) -> Flags:
