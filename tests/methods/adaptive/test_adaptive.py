@@ -62,7 +62,7 @@ def test_knots_and_thresholds_of_dates_are_dates(api):
         ("cart", {"family": "binomial", "offset": "w"}, 422, "cannot take an 'offset'"),
         ("cart", {"size": 2, "select": "cv-min"}, 422, "only one"),
         ("cart", {"min_leaf_rows": 46}, 422, "Lower 'min_leaf_rows'"),
-        ("mart", {"cv": {"folds": 90}, "max_size": 10_000}, 413, "Lower 'max_size'"),
+        ("mart", {"cv": {"folds": 90}, "max_size": 10_000, "noise": "plain"}, 413, "Lower 'max_size'"),
     ],
 )
 def test_refusals_name_the_cause(api, method, more, status, words):
