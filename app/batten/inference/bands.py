@@ -86,9 +86,8 @@ class Bands:
         """`w` is the weight of each new observation, or one weight for all. Its spread may depend on its `rows`."""
         scatter, variance = self.scatter, self.sigma**2 * variance
         scale = self.sigma**2 * scatter.relative(rows, link)
-        lower, upper = scatter.ends(
-            link, self.critical * np.sqrt(variance), np.sqrt(scale / w), self.coverage
-        ) or self.family.new_observation(link, variance, w, scale, self.coverage, self.critical)
+        shaped = scatter.ends(link, variance, scale / w, self.coverage, self.critical)
+        lower, upper = shaped or self.family.new_observation(link, variance, w, scale, self.coverage, self.critical)
         if scatter.positive:
             lower, upper = np.maximum(lower, 0), np.maximum(upper, 0)
         covers = (

@@ -161,7 +161,9 @@ def uneven_spread(
 
     if stretches < 2:
         return []
-    by_fit = cut(part.mean, sort_rows(part.mean)[0], slice(None))
+    # Rows at one x must stay together, though rounding parts their fits.
+    fits = np.round((part.mean - part.mean.min()) / (np.ptp(part.mean) + 1e-5 * np.abs(part.mean).max() + 1e-300), 8)
+    by_fit = cut(fits, sort_rows(fits)[0], slice(None))
     groupings = [*(cut(*axis, rows) for axis in axes), *(codes[rows] for codes in categories), by_fit]
     return spread(between, groupings, size=len(rows))
 

@@ -14,7 +14,7 @@ from batten.inference.noise.spread import Spread
 from batten.inference.noise.subjects import Subjects
 from batten.results.common import CorrelationUsed, NoiseUsed, SubjectUsed
 from batten.selection.scores import information
-from batten.solvers.noise.whitening import Arrangement, Dependence
+from batten.solvers.noise.whitening import Arrangement, Correlation
 
 # A fit's weights lie within this factor of their geometric mean.
 _WIDEST = 20.0
@@ -36,7 +36,7 @@ class RowNoise:
     relative: Floats | float = 1.0
     subjects: Subjects | None = None
     series: Series | None = None
-    dependence: Dependence = Dependence()  # noqa: RUF009
+    dependence: Correlation = Correlation()  # noqa: RUF009
     survey: bool = False
     pooled: bool = False
     even: bool = False

@@ -45,11 +45,14 @@ class NewScatter:
     def relative(self, table: Table | None, link: Floats) -> Floats | float:
         return 1.0 if self.spread is None or table is None else self.spread.relative(table, link)
 
-    def ends(self, link: Floats, reach: Floats, sd: Floats | float, coverage: float) -> tuple[Floats, Floats] | None:
-        """For a new observation with that `sd`, about a mean whose own interval has that `reach`."""
+    def ends(
+        self, link: Floats, variance: Floats, noise: Floats | float, coverage: float, critical: float
+    ) -> tuple[Floats, Floats] | None:
+        """For a new observation with the variance `noise`, about a mean with that `variance`. The more of their sum is
+        the mean's, the nearer the shape is to normal."""
         if self.quantiles is None:
             return None
-        z = special.ndtri((1 + coverage) / 2)
-        low, middle, high = np.interp([-z, 0, z], SCORES, self.quantiles)
-        centre = link + middle * sd
-        return centre - np.hypot((middle - low) * sd, reach), centre + np.hypot((high - middle) * sd, reach)
+        z, share = special.ndtri((1 + coverage) / 2), variance / (variance + noise)
+        low, high = np.interp([-z, z], SCORES, self.quantiles) / z
+        reach = critical * np.sqrt(variance + noise)
+        return link + reach * (low + share * (-1 - low)), link + reach * (high + share * (1 - high))

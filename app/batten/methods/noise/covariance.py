@@ -14,7 +14,7 @@ from batten.solvers.glm.newton import inverse_root
 from batten.solvers.glm.penalty_scan import restricted, root_of
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
 from batten.solvers.noise.sandwich import bias_allowance, jackknife, modelled
-from batten.solvers.noise.whitening import Arrangement, Dependence, WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
 
 
 class Estimator(NamedTuple):
@@ -26,7 +26,7 @@ class Estimator(NamedTuple):
     eta: Floats
     b: Floats
     penalties: Penalties
-    dependence: Dependence | None = None
+    dependence: Correlation | None = None
 
 
 class Covariance(NamedTuple):
@@ -45,7 +45,7 @@ def covariance_of(search: NoiseSearch, curve: Estimator, biased: bool = True) ->
     true = w * noise.standardised(own).w / curve.likelihood.w / (noise.scale / noise.unit)
     # The variance of a row whose weight in the fit is 1.
     scale, has_scale = float(np.exp(np.mean(np.log(w / true)))), own.family.has_scale or noise.dispersed
-    dependence, rows = curve.dependence or Dependence(), np.arange(n)
+    dependence, rows = curve.dependence or Correlation(), np.arange(n)
     arrangement = noise.arrangement if noise.dependent else Arrangement(rows, np.full(n, np.inf))
     if noise.survey and not noise.dependent:
         arrangement = replace(arrangement, subjects=rows)

@@ -13,7 +13,7 @@ from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
-from batten.solvers.noise.whitening import Arrangement, Dependence, WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
 
 _LONGEST_STEP, _STEPS = 3.0, 40
 
@@ -54,7 +54,7 @@ class GeneralisedFit:
 
     basis: CurveBasis
     rows: WhitenedRows
-    dependence: Dependence
+    dependence: Correlation
     fit: BasisFit
 
     @cached_property
@@ -85,13 +85,13 @@ class GeneralisedFit:
         z = z - b[0]
         fit = basis.solve(Expansion(b, float(w * z @ z), columns.against(w * z), columns.cross(w)))
         return cls(
-            basis, WhitenedRows(columns, fit.b, z + b[0] - columns.times(fit.b), w, arrangement), Dependence(), fit
+            basis, WhitenedRows(columns, fit.b, z + b[0] - columns.times(fit.b), w, arrangement), Correlation(), fit
         )
 
     def working_rows(self, likelihood: Likelihood, arrangement: Arrangement) -> WhitenedRows:
         return WhitenedRows(self.basis.columns, self.fit.b, *likelihood.working(self.eta), arrangement)
 
-    def on(self, rows: WhitenedRows, dependence: Dependence) -> "GeneralisedFit":
+    def on(self, rows: WhitenedRows, dependence: Correlation) -> "GeneralisedFit":
         checkpoint()
         return GeneralisedFit(self.basis, rows, dependence, self.basis.solve(rows.at(dependence)))
 

@@ -16,7 +16,7 @@ from batten.inference.noise.subjects import Subjects, likeliest_subjects, subjec
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
 from batten.progress import advance
-from batten.solvers.noise.whitening import Dependence
+from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
 _FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
@@ -182,7 +182,7 @@ class NoiseSearch:
         noise = replace(self.noise, subjects=subjects, series=series, pooled=pooled)
         basis.n, basis.has_scale = subjects.count if subjects and pooled else basis.n, self._estimated
         start = GeneralisedFit.start(basis, noise.weighted(own), self._ordered.residuals.eta, noise.arrangement)
-        search, best = start.search(named=bool(self.spec.along)), Dependence()
+        search, best = start.search(named=bool(self.spec.along)), Correlation()
         least = search.value(best) - (self.pilot.shortfall(self.independent, start) if self._free else 0.0)
         if subjects is not None and not pooled:
             best = search.with_share(best)

@@ -12,7 +12,7 @@ from scipy import optimize, special
 
 from batten.arrays import Floats, Ints
 from batten.solvers.glm.penalty_scan import PenaltyScan, restricted
-from batten.solvers.noise.whitening import Dependence, WhitenedRows
+from batten.solvers.noise.whitening import Correlation, WhitenedRows
 
 _SHARES = -7.0, 9.0
 # A fit whose log restricted likelihood is this far below the best has no say in an average.
@@ -52,7 +52,7 @@ class DependenceSearch:
 
     def __init__(self, rows: WhitenedRows, penalties: Penalties, has_scale: bool, named: bool = False) -> None:
         self.rows, self.penalties, self.has_scale = rows, penalties, has_scale
-        self._values: dict[Dependence, float] = {}
+        self._values: dict[Correlation, float] = {}
         gaps = rows.arrangement.gaps
         steps = gaps[np.isfinite(gaps)]
         longest = np.clip(steps.sum() / np.isinf(gaps).sum() / 2, 30, 1e7)
@@ -61,28 +61,28 @@ class DependenceSearch:
         self._ends = -1.5 * bool(named and np.allclose(steps, steps.round(), atol=0.01)), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 
-    def scan(self, dependence: Dependence) -> PenaltyScan:
+    def scan(self, dependence: Correlation) -> PenaltyScan:
         point = restricted(self.rows.at(dependence), self.penalties.places)
         return PenaltyScan(point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n, self.has_scale)
 
-    def value(self, dependence: Dependence, scan: PenaltyScan | None = None) -> float:
+    def value(self, dependence: Correlation, scan: PenaltyScan | None = None) -> float:
         """Minus the log restricted likelihood."""
         if dependence not in self._values:
             lowest = (scan or self.scan(dependence)).lowest[1]
             self._values[dependence] = lowest + self.rows.arrangement.log_det(dependence) / 2
         return self._values[dependence]
 
-    def with_share(self, start: Dependence) -> Dependence:
-        def at(odds: float) -> Dependence:
+    def with_share(self, start: Correlation) -> Correlation:
+        def at(odds: float) -> Correlation:
             return start._replace(share=float(special.expit(odds)))
 
         return at(_minimum(lambda odds: self.value(at(odds)), np.linspace(*_SHARES, 7), 0.02))
 
-    def with_rho(self, start: Dependence) -> Dependence:
+    def with_rho(self, start: Correlation) -> Correlation:
         """From a ρ other than 0, only its neighbourhood is searched. Any share moves with it."""
 
-        def at(u: float, share: float = start.share) -> Dependence:
-            return Dependence(float(np.tanh(u)), share)
+        def at(u: float, share: float = start.share) -> Correlation:
+            return Correlation(float(np.tanh(u)), share)
 
         (low, high), u = self._ends, float(np.arctanh(start.rho))
         points = np.unique(np.clip(u + np.array([-0.3, 0.3]) if u else np.arange(low, high + 0.5, 0.5), low, high))
@@ -101,7 +101,7 @@ class DependenceSearch:
         )
         return at(found.x[0], float(special.expit(found.x[1])))
 
-    def plausible(self, best: Dependence) -> list[tuple[float, Dependence, PenaltyScan]]:
+    def plausible(self, best: Correlation) -> list[tuple[float, Correlation, PenaltyScan]]:
         """Values of ρ about the best, each with its chance under a prior that is flat in ρ."""
         pairs = np.isfinite(self.rows.arrangement.gaps).sum()
         step, scan = 1.3 / np.sqrt(pairs * (1 - best.rho**2)), self.scan(best)
@@ -119,7 +119,7 @@ class DependenceSearch:
         total = sum(chance for chance, _, _ in found)
         return [(chance / total, dependence, scan) for chance, dependence, scan in found]
 
-    def covariance(self, best: Dependence, b: Floats) -> Floats:
+    def covariance(self, best: Correlation, b: Floats) -> Floats:
         """The mean square of the coefficients about b, over ρ and the smoothness (Wood, Pya and Säfken 2016)."""
         total = np.zeros((len(b), len(b)))
         for chance, _, scan in self.plausible(best):

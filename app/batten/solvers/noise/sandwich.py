@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.solvers.noise.whitening import Dependence, WhitenedRows
+from batten.solvers.noise.whitening import Correlation, WhitenedRows
 
 _EXACT_SUBJECTS, _MATTERS = 200, 0.02
 # A direction with more than this leverage in one subject is known from that subject alone.
@@ -23,7 +23,7 @@ def modelled(rows: WhitenedRows, places: Ints, root: Floats, mixture: Sequence[t
     return np.asarray(inverse @ np.asarray(middle)[np.ix_(places, places)] @ inverse)
 
 
-def jackknife(rows: WhitenedRows, dependence: Dependence, places: Ints, root: Floats, scale: float) -> Floats:
+def jackknife(rows: WhitenedRows, dependence: Correlation, places: Ints, root: Floats, scale: float) -> Floats:
     """From one Newton step towards the fit without each subject. It holds however a subject's rows are related.
 
     Where one subject alone determines something, its absence shows nothing, and the variance is the fit's own `scale`.

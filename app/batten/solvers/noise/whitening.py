@@ -20,7 +20,7 @@ from batten.threads import blocks, spread
 _CHUNK_ROWS = 4096
 
 
-class Dependence(NamedTuple):
+class Correlation(NamedTuple):
     rho: float = 0.0
     share: float = 0.0
 
@@ -50,7 +50,7 @@ class Arrangement:
         own = slice(*np.searchsorted(self.subjects, [subject, subject + 1]))
         return Arrangement(self.order[own], self.gaps[own], self.subjects[own] - subject)
 
-    def whiten(self, values: Floats, dependence: Dependence) -> Floats:
+    def whiten(self, values: Floats, dependence: Correlation) -> Floats:
         """In the rows' own order."""
         phi, u = _carried(dependence.rho, self.gaps), values[self.order]
         u = (u - phi * np.roll(u, 1)) / np.sqrt(1 - phi * phi)
@@ -62,7 +62,7 @@ class Arrangement:
         whitened[self.order] = u / np.sqrt(1 - dependence.share)
         return whitened
 
-    def log_det(self, dependence: Dependence) -> float:
+    def log_det(self, dependence: Correlation) -> float:
         phi, share = _carried(dependence.rho, self.gaps), dependence.share
         mass = np.zeros(0) if self.subjects is None else np.bincount(self.subjects, (1 - phi) / (1 + phi))
         return float(
@@ -153,13 +153,13 @@ class WhitenedRows:
             self._last = _Sums(rho, cross, totals, np.zeros(0) if subjects is None else np.bincount(subjects, squares))
         return self._last
 
-    def at(self, dependence: Dependence) -> Expansion:
+    def at(self, dependence: Correlation) -> Expansion:
         """The whitened sum of squares as a function of the coefficients."""
         sums = self._sums(dependence.rho)
         cross = (sums.cross - (sums.totals * dependence.pooling(sums.mass)) @ sums.totals.T) / (1 - dependence.share)
         return Expansion(self.b, max(float(cross[-1, -1]), 0.0), cross[:-1, -1], cross[:-1, :-1])
 
-    def scores(self, dependence: Dependence) -> Floats:
+    def scores(self, dependence: Correlation) -> Floats:
         """Each subject's part of that function's gradient, as a column."""
         sums, scores = self._sums(dependence.rho), self._per_subject()
         for chunk in self._chunks:
