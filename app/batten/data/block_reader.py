@@ -18,26 +18,27 @@ _RUNS, _CELLS_A_SECOND = 32, 5e7
 
 @dataclass(frozen=True)
 class BlockReader:
-    """Gives a block's rows that pass `where`, have a value in all of `names`, and have some weight."""
+    """Gives a block's rows that pass `where`, have a value in all of `names`, and have some weight and trials."""
 
     table: BlockTable
     names: Sequence[str]
     where: Sequence[Clause]
     weights: str | None
+    trials: str | None = None
 
     def read(self, block: int, wanted: Sequence[str]) -> tuple[Table, int]:
         """Also says how many passed `where`."""
         gappy = [name for name in self.names if name in self.table.gappy]
-        needed = [*wanted, *gappy, *columns_tested(self.where), *([] if self.weights is None else [self.weights])]
+        sizes = {what: name for what, name in (("Weights", self.weights), ("Trials", self.trials)) if name is not None}
+        needed = [*wanted, *gappy, *columns_tested(self.where), *sizes.values()]
         part = self.table.read(block, list(dict.fromkeys(needed)))
         met = np.logical_and.reduce([np.ones(part.rows, bool), *(clause.met(part) for clause in self.where)])
         kept = met & ~part.missing(gappy)
-        if self.weights is not None:
-            w = part.numbers(self.weights)
+        for what, name in sizes.items():
+            w = part.numbers(name)
             for row in np.flatnonzero(met & (w < 0))[:1]:
                 raise DataError(
-                    f"Weights cannot be negative, but {quoted(self.weights)} is {w[row]:g} "
-                    f"in row {part.places(row) + 1:,}."
+                    f"{what} cannot be negative, but {quoted(name)} is {w[row]:g} in row {part.places(row) + 1:,}."
                 )
             kept &= w > 0
         return part if kept.all() else part.take(np.flatnonzero(kept)), int(met.sum())

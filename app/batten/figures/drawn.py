@@ -44,7 +44,7 @@ def scatter_of(
     sample: ModelFrame, request: FitRequest, column: str, logs: Sequence[str], others: Floats | None = None
 ) -> Scatter:
     """`others` is each row's part of the link that the curve leaves out, besides the offset."""
-    likelihood, y_name = sample.likelihood, request.y
+    likelihood, y_name = sample.likelihood, request.y if request.trials is None else f"{request.y} / {request.trials}"
     y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
     if sample.event is not None:
         y_name = f"Probability that {request.y} is {label_of(sample.event)}"

@@ -42,7 +42,7 @@ class ListRequest(FitRequest):
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:
             return self.x
-        taken = {self.y, self.weights, self.offset, getattr(self, "by", None), *self.fold_columns}
+        taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
         terms = [name for name in table.usable if name not in taken]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")

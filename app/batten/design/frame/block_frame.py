@@ -58,7 +58,7 @@ def _block_frame(table: BlockTable, request: FitRequest) -> BlockFrame:
     for name in *names, *columns_tested(request.where):
         table.type_of(name)
     coded = [name for spec in request.terms(table) for name in as_spec(spec).coded]
-    reader = BlockReader(table, names, request.where, request.weights)
+    reader = BlockReader(table, names, request.where, request.weights, request.trials)
     seen = draw_subsample(reader, [*coded, *request.fold_columns, *[request.y] * family.binary])
     if not seen.used:
         raise DataError("No row is left to fit: each fails 'where', lacks a value or has a weight of 0.")
@@ -72,6 +72,7 @@ def _block_frame(table: BlockTable, request: FitRequest) -> BlockFrame:
     rows = Rows(used=seen.used, dropped=seen.passed - seen.used, filtered=filtered)
     gappy = [name for name in names if name in table.gappy]
     causes = [f"no value in {listed(gappy)}"] * bool(gappy) + ["a weight of 0"] * (request.weights is not None)
+    causes += ["no trials"] * (request.trials is not None)
     message = f"Left out {rows.dropped:,} of {seen.passed:,} rows, with {' or '.join(causes)}."
     warnings = [Notice(code="rows-dropped", message=message)] if rows.dropped else []
     warnings += few_events(*counts) if family.binary else []

@@ -11,6 +11,7 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.data.block_reader import BlockReader
 from batten.data.table import Cell, Table, label_of
+from batten.design.frame.trials import shares_of_trials
 from batten.executor import Answer
 from batten.families.family import Family
 from batten.families.likelihood import Likelihood
@@ -33,13 +34,16 @@ class BlockSums:
     floor: float = 0.0
 
     def likelihood(self, part: Table) -> Likelihood:
-        weights = self.reader.weights
-        if self.event is None:
+        weights, trials = self.reader.weights, self.reader.trials
+        if trials is not None:
+            y = shares_of_trials(part, self.y, trials)
+        elif self.event is None:
             y = part.numbers(self.y)
         else:
             levels, codes = part.levels(self.y)
             y = np.array([float(label_of(level) == label_of(self.event)) for level in levels])[codes]
         w = np.ones(part.rows) if weights is None else part.numbers(weights)
+        w = w if trials is None else w * part.numbers(trials)
         return self.family.likelihood(y, w, None if self.offset is None else part.numbers(self.offset))
 
     def total(

@@ -129,7 +129,7 @@ def model_frame(table: Table, request: FitRequest) -> ModelFrame:
         raise ColumnError(
             f"'event' belongs to a binary response. Set 'family' to '{FOR_TWO_VALUES}', or leave 'event' out."
         )
-    used, rows, warnings, kept = complete_rows(table, request.columns(table), request.weights)
+    used, rows, warnings, kept = complete_rows(table, request.columns(table), request.weights, request.trials)
     likelihood, event = read_response(used, request)
     warnings += few_events(*case_counts(likelihood)) if request.family.binary else []
     source = None if used is table else (table, kept)

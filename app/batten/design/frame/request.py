@@ -12,7 +12,7 @@ from batten.data.where import Clause
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
-from batten.families import FOR_NUMBERS, NamedFamily, described_links
+from batten.families import FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
 from batten.families.family import Family
 from batten.spec import ModelName, Scalar, Spec
 
@@ -41,6 +41,9 @@ class FitRequest(DataRequest):
         None, description="The label of a binomial response that counts as 1. Default: the later in sorted order."
     )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
+    trials: str | None = Field(
+        None, description="A column of binomial trials, whose events `y` then counts. 0 drops the row."
+    )
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
     noise: NoiseChoice = Field(
         "auto", validate_default=True, description="How the rows scatter. `plain` is the textbook's model."
@@ -56,6 +59,16 @@ class FitRequest(DataRequest):
     def _takes_family(self) -> Self:
         if refusal := self.refusal(self.family):
             raise ValueError(refusal)
+        return self
+
+    @model_validator(mode="after")
+    def _counts_events(self) -> Self:
+        if self.trials is not None and not self.family.binary:
+            raise ValueError(
+                f"'trials' belongs to a count of events. Set 'family' to '{FOR_TWO_VALUES}', or leave 'trials' out."
+            )
+        if self.trials is not None and self.event is not None:
+            raise ValueError("With 'trials', 'y' counts the events and has no labels. Leave 'event' out.")
         return self
 
     @abstractmethod
@@ -79,7 +92,7 @@ class FitRequest(DataRequest):
 
     def columns(self, table: Table) -> list[str]:
         """All that the fit reads."""
-        extras = [name for name in (self.weights, self.offset) if name is not None]
+        extras = [name for name in (self.weights, self.trials, self.offset) if name is not None]
         return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *self.noise.columns, *extras]))
 
     def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:

@@ -5,6 +5,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import Cell, Table, label_of
 from batten.design.frame.request import FitRequest
+from batten.design.frame.trials import require_counts, shares_of_trials
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
 from batten.families import FOR_TWO_VALUES
 from batten.families.likelihood import Likelihood
@@ -23,6 +24,13 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
             f"The offset {quoted(str(request.offset))} reaches {np.abs(offset).max():g}, but it is added on the link "
             "scale. For an exposure, give its logarithm."
         )
+    if request.trials is not None:
+        if table.types[request.y] != "number":
+            raise ColumnError(f"With 'trials', 'y' needs a column of counts, and {quoted(request.y)} is none.")
+        events, trials = table.numbers(request.y), _numbers(table, request.trials, "trials")
+        shares = shares_of_trials(table, request.y, request.trials)
+        require_counts(events, shares, request.y, request.trials)
+        return family.likelihood(shares, w * trials, offset), None
     y, event = read_binary(table, request) if family.binary else (_numbers(table, request.y, "y"), None)
     family.check(y, request.y)
     return family.likelihood(y, w, offset), event
@@ -54,8 +62,8 @@ def read_binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
     labels = [label_of(level) for level in levels]
     if len(levels) != 2:
         raise DataError(
-            f"The {request.family} family needs a response with two values, or proportions with 'weights', but "
-            f"{quoted(name)} has {len(levels):,} in the rows used: {listed(labels)}."
+            f"The {request.family} family needs a response with two values, counts with 'trials', or proportions with "
+            f"'weights', but {quoted(name)} has {len(levels):,} in the rows used: {listed(labels)}."
         )
     place = 1
     if request.event is not None:

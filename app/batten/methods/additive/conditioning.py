@@ -95,7 +95,7 @@ class Conditioning:
 def shared_by_groups(request: TermsRequest, table: Table) -> TermsRequest:
     """The request with `along` and `hold` settled on all the rows. Curves held at each group's own medians would
     differ even where the groups follow one model."""
-    rows = complete_rows(table, request.columns(table), request.weights)[0]
+    rows = complete_rows(table, request.columns(table), request.weights, request.trials)[0]
     view = Conditioning(
         request, rows, [as_spec(spec).learn(rows, []) for spec in request.terms(table)], request.predictors(table), []
     )

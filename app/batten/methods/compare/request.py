@@ -17,7 +17,7 @@ from batten.selection.folds import FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "family", "event", "weights", "offset"
+_SHARED = "y", "family", "event", "weights", "trials", "offset"
 
 
 class Entry(Spec):

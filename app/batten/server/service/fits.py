@@ -60,7 +60,7 @@ def run_fit(
             equations, event, used = [report.to_save()], result.event, report.fit.frame.subsample().table
         else:
             equations, event = [one.equation for one in groups.outcomes if one.equation], groups.event
-            used = complete_rows(kept, [*request.columns(kept), by], request.weights)[0]
+            used = complete_rows(kept, [*request.columns(kept), by], request.weights, request.trials)[0]
         result.model = keeper.add(document_of(method, request, equations, event, used, result.rows, keeper.source()))
     return answer
 

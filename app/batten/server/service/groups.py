@@ -70,7 +70,8 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     if by in names:
         raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
     # Groups that each held a different two of three labels would each model a different event.
-    event = read_binary(complete_rows(table, [request.y])[0], request)[1] if request.family.binary else None
+    labelled = request.family.binary and request.trials is None
+    event = read_binary(complete_rows(table, [request.y])[0], request)[1] if labelled else None
     limits.require(
         len(levels) * request.at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'."
     )

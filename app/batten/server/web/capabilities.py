@@ -119,7 +119,7 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     settings = [{}, *({name: one} for name, own in choices.items() for one in own)]
 
     def usable(name: str) -> bool:
-        if name == "event":
+        if name in ("event", "trials"):
             return family.binary
         if name not in listed or name in choices or fields[name].get("default") is not None:
             return choices.get(name) != []
