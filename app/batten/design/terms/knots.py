@@ -40,6 +40,28 @@ def smooth_knots(table: Table, k: int, column: str, warnings: list[Notice]) -> F
     if len(distinct) < k:
         message = f"{quoted(column)} has only {len(distinct)} distinct values, so its k is that and not {k}."
         warnings.append(Notice(code="basis-reduced", message=message))
+    return _at_quantiles(distinct, k, column)
+
+
+def cyclic_knots(table: Table, k: int, column: str, period: float, warnings: list[Notice]) -> Floats:
+    """From the column's least value to a period later, at quantiles of its distinct places in the period."""
+    x = table.numbers(column)
+    phases = np.append(np.sort((x - x.min()) % period), period)
+    # The same place in two periods differs by the rounding of x.
+    blur = max(1e-9 * period, 8 * float(np.spacing(np.abs(x).max())))
+    distinct = np.append(phases[:-1][np.diff(phases) > blur], period)
+    if len(distinct) < 3:
+        raise DataError(f"Every value of {quoted(column)} lies at the same place in a 'period' of {period:g}.")
+    if len(distinct) < k:
+        message = (
+            f"{quoted(column)} has only {len(distinct) - 1} distinct values in its period, so its k is "
+            f"{len(distinct)} and not {k}."
+        )
+        warnings.append(Notice(code="basis-reduced", message=message))
+    return _at_quantiles(x.min() + np.append(0, distinct[1:]), k, column)
+
+
+def _at_quantiles(distinct: Floats, k: int, column: str) -> Floats:
     # These are the quantiles, since the values are in order already.
     places = np.linspace(0, len(distinct) - 1, min(k, len(distinct)))
     return apart(np.interp(places, np.arange(len(distinct), dtype=np.float64), distinct), column)

@@ -126,7 +126,11 @@ class SmoothByLevel(Product):
             f"In {counted(outside, 'row')} asked for, {quoted(column)} lies outside the range that its level of "
             f"{quoted(by)} had in the fit."
         )
-        return [*found, Notice(code="extrapolation", message=message)] if outside else found
+        return (
+            [*found, Notice(code="extrapolation", message=message)]
+            if outside and not self.curves[0].space.cycle
+            else found
+        )
 
     def centred(self, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
         """Its smooth is centred already."""
@@ -154,7 +158,7 @@ class Taylor(Compound):
     def _rows(self, table: Table, along: str | None, order: int, frames: Sequence[tuple[float, float]]) -> Floats:
         rows = np.full((len(self.powers), table.rows), float(order == 0 or along in self.inputs))
         for i, (member, (centre, scale)) in enumerate(zip(self.members, frames, strict=True)):
-            t, own = (table.numbers(member.column) - centre) / scale, order if member.column == along else 0
+            t, own = (member.numbers(table) - centre) / scale, order if member.column == along else 0
             for row, powers in zip(rows, self.powers, strict=True):
                 row *= perm(powers[i], own) * t ** max(powers[i] - own, 0) / np.float64(scale) ** own
         return rows

@@ -77,6 +77,14 @@ class BaseTermSpec(Spec):
         """Any shape that it is held to, with the combinations of its coefficients that must not be negative."""
         return None
 
+    def most_df(self, term: Term, knots: int) -> float:
+        """How many rows it could fit exactly, if no smooth had more than so many `knots` on an axis."""
+        return len(term.names)
+
+    def with_knots(self, knots: int) -> "BaseTermSpec":
+        """The same, with at most so many on each axis, if they only limit a penalised fit."""
+        return self
+
     def enlarged(self) -> tuple[list[int], "BaseTermSpec", object] | None:
         """If its knots only limit a penalised fit: their number on each axis, itself with more, and that `k`."""
         return None

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 from math import prod
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 from scipy import ndimage
 
 from batten import limits
@@ -14,7 +14,8 @@ from batten.arrays import Floats
 from batten.data.table import Table
 from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
-from batten.design.terms.knots import smooth_knots
+from batten.design.terms.cyclic import CyclicSmooth
+from batten.design.terms.knots import cyclic_knots, smooth_knots
 from batten.design.terms.products import Product, SmoothByLevel
 from batten.design.terms.simple_specs import BaseTermSpec, ColumnSpec, ColumnsSpec, count_levels, require_width, varying
 from batten.design.terms.smooths import Smooth
@@ -28,15 +29,25 @@ _Knots = Annotated[int, Field(ge=3, le=limits.KNOTS)]
 
 
 class SmoothSpec(ColumnSpec):
-    """A penalised natural cubic spline, whose smoothness REML chooses. It is mgcv's `bs="cr"`."""
+    """A penalised natural cubic spline, whose smoothness REML chooses. It is mgcv's `bs="cr"`, or with a `period`
+    `bs="cc"`."""
 
     kind: Literal["smooth"]
     k: int = Field(20, ge=3, le=limits.KNOTS, description="Knots, ends included, at quantiles of the distinct values.")
     df: Number | None = Field(None, ge=1, description="Fixes its smoothness: from 1, a line, to k - 1.")
     by: str | None = Field(None, description="A category, each of whose levels gets a smooth of its own.")
     monotone: Literal["increasing", "decreasing"] | None = None
+    period: Number | None = Field(
+        None, gt=0, description="Makes it repeat. In the column's units: days for dates, and seconds for datetimes."
+    )
 
     penalised = True
+
+    @model_validator(mode="after")
+    def _able_to_repeat(self) -> Self:
+        if self.period is not None and self.monotone is not None:
+            raise ValueError("A curve that repeats cannot be 'monotone'. Leave out that or 'period'.")
+        return self
 
     @property
     def inputs(self) -> list[str]:
@@ -53,8 +64,16 @@ class SmoothSpec(ColumnSpec):
         return any(map(other.stands_for, self.coded))
 
     def fixed_df(self, term: Term) -> list[float]:
-        size = term.curves[0].space.size
-        return [] if self.df is None else [_within(self.df, size, term) - 1] * (len(term.names) // size)
+        size, line = term.curves[0].space.size, self.period is None
+        return [] if self.df is None else [_within(self.df, size, term) - line] * (len(term.names) // size)
+
+    def most_df(self, term: Term, knots: int) -> float:
+        shape = term.curves[0]
+        each = max(shape.space.size - max(len(shape.knots) - knots, 0), 1)
+        return (self.df or each) * len(term.names) / shape.space.size
+
+    def with_knots(self, knots: int) -> BaseTermSpec:
+        return self.model_copy(update={"k": knots if self.period is None else max(knots, 3)})
 
     def constraints(self, term: Term) -> tuple[str, Floats] | None:
         if self.monotone is None:
@@ -68,7 +87,7 @@ class SmoothSpec(ColumnSpec):
 
     def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
         name, x = self.label, varying(self.column, table)
-        space = Smooth.on(smooth_knots(table, self.k, self.column, warnings)).centred(x)
+        space = self._space(table, warnings).centred(x)
         shape = CurveTerm.learn(name, self.column, table, space)
         if self.by is None:
             return shape
@@ -82,6 +101,11 @@ class SmoothSpec(ColumnSpec):
         diagonals = [np.outer(row, penalty).ravel() for row in np.eye(len(levels.names)) for penalty in shape.penalties]
         ranges = ndimage.extrema(x, levels.codes(table), np.arange(len(levels.names)))[:2]
         return SmoothByLevel(name, [levels, shape], nested=True, diagonals=diagonals, ranges=np.array(ranges))
+
+    def _space(self, table: Table, warnings: list[Notice]) -> Smooth:
+        if self.period is None:
+            return Smooth.on(smooth_knots(table, self.k, self.column, warnings))
+        return CyclicSmooth.round(cyclic_knots(table, self.k, self.column, self.period, warnings), self.period)
 
 
 class TensorSpec(ColumnsSpec):
@@ -103,6 +127,12 @@ class TensorSpec(ColumnsSpec):
 
     def fixed_df(self, term: Term) -> list[float]:
         return [] if self.df is None else [_within(self.df, len(term.names), term) - 3]
+
+    def most_df(self, term: Term, knots: int) -> float:
+        return self.df or prod(min(len(axis.knots), knots) for axis in term.curves) - 1
+
+    def with_knots(self, knots: int) -> BaseTermSpec:
+        return self.model_copy(update={"k": tuple(min(k, knots) for k in self._sizes)})
 
     def enlarged(self) -> tuple[list[int], BaseTermSpec, object]:
         larger = [k + 1 + k // 2 for k in self._sizes]

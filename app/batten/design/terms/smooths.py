@@ -53,7 +53,10 @@ class Smooth(Spline):
 
     @cached_property
     def _splines(self) -> CubicSpline:
-        return CubicSpline(self.knots, self.values, bc_type="natural")
+        return self._through(self.values)
+
+    def _through(self, heights: Floats) -> CubicSpline:
+        return CubicSpline(self.knots, heights, bc_type="natural")
 
     @cached_property
     def _pieces(self) -> Floats:
@@ -76,9 +79,7 @@ class Smooth(Spline):
 
     def shown(self, x: Floats, order: int = 0) -> Floats:
         """The splines that are 1 at one knot and 0 at the others."""
-        return self._extended(
-            CubicSpline(self.knots, np.eye(len(self.knots))[:, -self.size :], bc_type="natural"), x, order
-        )
+        return self._extended(self._through(np.eye(len(self.knots))[:, -self.size :]), x, order)
 
     def convert(self, coefficients: Floats) -> Floats:
         heights = self.values @ coefficients

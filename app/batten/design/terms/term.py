@@ -70,6 +70,11 @@ class Term(ABC):
         """Whether it has the straight lines in its `inputs` as a special case."""
         return False
 
+    @property
+    def wholly_penalised(self) -> bool:
+        """Whether a heavy penalty leaves nothing of it, not even a line."""
+        return bool(len(self.penalties)) and bool(np.any(self.penalties, axis=0).all())
+
     def centred(self, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
         """The stable basis on rows within those it learnt from, less a `centre`: by default its means."""
         block = self.stable_basis(table)

@@ -82,7 +82,7 @@ class TermEffect:
             baseline=term.levels[0] if isinstance(term, Indicators) else None,
             test=test,
             drop=checks.drop(self.index, test, stepwise),
-            nonlinear=checks.nonlinear(self.index),
+            nonlinear=None if term.wholly_penalised else checks.nonlinear(self.index),
             basis_check=checks.bases[self.index][0] if self.index in checks.bases else None,
         )
 

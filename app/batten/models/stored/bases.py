@@ -7,6 +7,7 @@ from pydantic import Field
 
 from batten import limits
 from batten.design.terms.bases import Basis, Powers, Transform
+from batten.design.terms.cyclic import CyclicSmooth
 from batten.design.terms.smooths import Smooth
 from batten.design.terms.splines import Natural, Periodic, Pieces
 from batten.models.stored.parts import Matrix, Part, Positive, Real, Vector, ascending, matrix, require, vector
@@ -70,6 +71,19 @@ class SavedSmooth(Part):
         return Smooth(ascending(self.knots, "knots"), values, np.zeros(size))
 
 
+class SavedCyclic(Part):
+    kind: Literal["cyclic"]
+    knots: _Knots = Field(min_length=3, description="The last is the first, a period later.")
+    values: Matrix = Field(min_length=3)
+    period: Positive
+
+    def restore(self) -> Basis:
+        size, knots = len(self.values[0]), ascending(self.knots, "knots")
+        require(0 < size < len(knots), "a smooth has no columns, or more than knots")
+        require(abs(knots[0] + self.period - knots[-1]) <= 1e-9 * self.period, "'knots' do not span the 'period'")
+        return CyclicSmooth(knots, matrix(self.values, len(knots), size, "values"), np.zeros(size), self.period)
+
+
 class SavedPeriodic(Part):
     kind: Literal["periodic"]
     knots: _Knots = Field(min_length=2)
@@ -81,5 +95,6 @@ class SavedPeriodic(Part):
 
 
 SavedBasis = Annotated[
-    SavedTransform | SavedPowers | SavedPieces | SavedNatural | SavedSmooth | SavedPeriodic, Field(discriminator="kind")
+    SavedTransform | SavedPowers | SavedPieces | SavedNatural | SavedSmooth | SavedCyclic | SavedPeriodic,
+    Field(discriminator="kind"),
 ]
