@@ -15,11 +15,11 @@ from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
 from batten.design.matrix import refuse_repeats, require_size
-from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.design.terms.term import Term, inputs_of
-from batten.errors import DataError, Notice
+from batten.errors import DataError
 from batten.families.likelihood import Likelihood
+from batten.methods.additive.learning import learn_terms, with_categories
 from batten.models.term_predictors import TermsPredictor
 from batten.progress import checkpoint
 from batten.selection.scores import information
@@ -60,17 +60,6 @@ class TermsFit:
         return Goodness(self.linear.deviance, self.df)
 
 
-def _with_categories(specs: list[BaseTermSpec], table: Table) -> list[BaseTermSpec]:
-    """Smooths by a category are centred, so the category itself must be in the model."""
-    whole = list(specs)
-    for by in dict.fromkeys(by for spec in specs if spec.penalised for by in spec.coded):
-        labelled = by in table.labels or len(table.levels(by)[0]) == 2
-        if not any(spec.stands_for(by) and (labelled or spec.coded) for spec in specs):
-            taken = any(spec.label == by for spec in specs)
-            whole.append(CategorySpec(kind="category", column=by, name=f"{by} levels" if taken else by))
-    return whole
-
-
 class AdditiveModel:
     """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with.
 
@@ -79,13 +68,9 @@ class AdditiveModel:
     def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
         self.frame, self.subsample = frame, frame.subsample()
         table = self.subsample.table
-        self.specs = _with_categories(list(map(as_spec, specs)), table)
+        self.specs = with_categories(list(map(as_spec, specs)), table)
         refuse_repeats([spec.label for spec in self.specs], "terms")
-        beside = [spec.unnamed for spec in self.specs]
-        noticed: list[list[Notice]] = [[] for _ in self.specs]
-        pairs = zip(self.specs, noticed, strict=True)
-        self.terms = spread(lambda pair: pair[0].learn(table, pair[1], beside), pairs, size=table.rows)
-        frame.warnings.extend(notice for own in noticed for notice in own)
+        self.specs, self.terms, self.reduced = learn_terms(self.specs, frame)
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)

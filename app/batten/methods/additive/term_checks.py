@@ -142,6 +142,7 @@ class TermChecks:
             too_small
             and model.frame.null_deviance > self.fit.linear.deviance > 1e-20 * model.frame.null_deviance
             and i not in self.contradicted
+            and i not in model.reduced
         )
         return BasisCheck(k=asked, p_value=p_value, too_small=too_small), larger
 

@@ -1,0 +1,36 @@
+"""From the terms that a request names to those that an additive model fits."""
+
+from batten.data.table import Table
+from batten.design.frame.model_frame import Observations
+from batten.design.terms.knot_budget import bearable
+from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
+from batten.design.terms.term import Term
+from batten.errors import Notice, quoted
+from batten.threads import spread
+
+
+def with_categories(specs: list[BaseTermSpec], table: Table) -> list[BaseTermSpec]:
+    """Smooths by a category are centred, so the category itself must be in the model."""
+    whole = list(specs)
+    for by in dict.fromkeys(by for spec in specs if spec.penalised for by in spec.coded):
+        labelled = by in table.labels or len(table.levels(by)[0]) == 2
+        if not any(spec.stands_for(by) and (labelled or spec.coded) for spec in specs):
+            taken = any(spec.label == by for spec in specs)
+            whole.append(CategorySpec(kind="category", column=by, name=f"{by} levels" if taken else by))
+    return whole
+
+
+def learn_terms(specs: list[BaseTermSpec], frame: Observations) -> tuple[list[BaseTermSpec], list[Term], set[int]]:
+    """Also gives the specifications as they were used, and the places of those that had to give up knots."""
+    table, beside, rows = frame.subsample().table, [spec.unnamed for spec in specs], frame.rows.used
+    noticed: list[list[Notice]] = [[] for _ in specs]
+    pairs = zip(specs, noticed, strict=True)
+    terms = spread(lambda pair: pair[0].learn(table, pair[1], beside), pairs, size=table.rows)
+    reduced = bearable(specs, terms, rows)
+    for i, spec in reduced.items():
+        terms[i] = spec.learn(table, [], beside)
+        knots = " by ".join(str(len(curve.knots)) for curve in terms[i].curves)
+        message = f"{rows:,} rows cannot bear more knots, so the k of {quoted(spec.label)} is {knots}."
+        noticed[i] = [Notice(code="basis-reduced", message=message)]
+    frame.warnings.extend(notice for own in noticed for notice in own)
+    return [reduced.get(i, spec) for i, spec in enumerate(specs)], terms, set(reduced)
