@@ -8,6 +8,7 @@ import numpy as np
 from batten import limits
 from batten.arrays import Flags, Ints
 from batten.data.table import Table
+from batten.design.rounding import steadied
 from batten.errors import DataError, Notice, listed, quoted
 from batten.results.common import Rows
 
@@ -15,7 +16,9 @@ from batten.results.common import Rows
 def complete_rows(
     table: Table, names: Sequence[str], weights: str | None = None, trials: str | None = None
 ) -> tuple[Table, Rows, list[Notice], Ints]:
-    """Drops the rows that lack one of `names` or have no weight or no trials. Also says which were kept."""
+    """Drops the rows that lack one of `names` or have no weight or no trials. Also says which were kept.
+
+    A column that varies only by rounding in those comes back constant."""
     for name in filterfalse(table.types.__contains__, names):
         table.type_of(name)
     _check_magnitudes(table, names)
@@ -27,7 +30,7 @@ def complete_rows(
     if not table.rows:
         raise DataError("The data has no rows.")
     if not rows.dropped:
-        return table, rows, [], kept
+        return steadied(table, names), rows, [], kept
     gappy = sorted((name for name in names if table.missing_count(name)), key=table.missing_count, reverse=True)
     causes = [f"{int(lacking.sum()):,} with no value in {listed(gappy)}"] if gappy else []
     causes += [f"{int(weightless.sum()):,} with a weight of 0"] if weightless.any() else []
@@ -35,7 +38,7 @@ def complete_rows(
     if not rows.used:
         raise DataError(f"No row is left to fit: {' and '.join(causes)}.")
     message = f"Left out {rows.dropped:,} of {table.rows:,} rows: {' and '.join(causes)}."
-    return table.take(kept, names), rows, [Notice(code="rows-dropped", message=message)], kept
+    return steadied(table.take(kept, names), names), rows, [Notice(code="rows-dropped", message=message)], kept
 
 
 def _zeros(table: Table, name: str | None, what: str) -> Flags:

@@ -12,6 +12,8 @@ from batten.families.likelihood import Likelihood
 from batten.families.links import IDENTITY
 
 _FEW_EVENTS = 10
+# The first is about the logarithm of the least double. The square of the second's exponential is still finite.
+_LOWEST_OFFSET, _HIGHEST_OFFSET = -708, 300
 
 
 def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
@@ -19,11 +21,8 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
     family = request.family
     w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
-    if offset is not None and family.link is not IDENTITY and np.abs(offset).max() > 300:
-        raise DataError(
-            f"The offset {quoted(str(request.offset))} reaches {np.abs(offset).max():g}, but it is added on the link "
-            "scale. For an exposure, give its logarithm."
-        )
+    if offset is not None and family.link is not IDENTITY:
+        _check_offset(offset, str(request.offset))
     if request.trials is not None:
         if table.types[request.y] != "number":
             raise ColumnError(f"With 'trials', 'y' needs a column of counts, and {quoted(request.y)} is none.")
@@ -34,6 +33,15 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
     y, event = read_binary(table, request) if family.binary else (_numbers(table, request.y, "y"), None)
     family.check(y, request.y)
     return family.likelihood(y, w, offset), event
+
+
+def _check_offset(offset: Floats, name: str) -> None:
+    low, high = float(offset.min()), float(offset.max())
+    if low < _LOWEST_OFFSET or high > _HIGHEST_OFFSET:
+        raise DataError(
+            f"The offset {quoted(name)} reaches {high if high > _HIGHEST_OFFSET else low:g}, but it is added on the "
+            "link scale. For an exposure, give its logarithm."
+        )
 
 
 def _numbers(table: Table, name: str, field: str) -> Floats:

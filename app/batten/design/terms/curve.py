@@ -8,6 +8,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import Cell, ColumnType, Table, cells
+from batten.design.rounding import varies
 from batten.design.terms.bases import Basis
 from batten.design.terms.expression import Summand, Wording, line_summands
 from batten.design.terms.knots import written
@@ -58,9 +59,16 @@ class CurveTerm(Term):
     def penalties(self) -> Sequence[Floats]:
         return self.space.penalties
 
+    def numbers(self, table: Table) -> Floats:
+        """If the column was constant in the fit, a value that differs from that only by rounding is the same."""
+        x = table.numbers(self.column)
+        if self.low < self.high:
+            return x
+        return np.where(varies(np.minimum(x, self.low), np.maximum(x, self.low)), x, self.low)
+
     def _values(self, basis: Callable[[Floats, int], Floats], table: Table, along: str | None, order: int) -> Floats:
         constant = order and along != self.column
-        return np.zeros((self.space.size, table.rows)) if constant else basis(table.numbers(self.column), order)
+        return np.zeros((self.space.size, table.rows)) if constant else basis(self.numbers(table), order)
 
     def basis(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         return self._values(self.space.shown, table, along, order)
@@ -74,7 +82,7 @@ class CurveTerm(Term):
     def cautions(self, table: Table) -> list[Notice]:
         if self.space.cycle:
             return []
-        return extrapolation(table.numbers(self.column), self.low, self.high, self.column, self.kind)
+        return extrapolation(self.numbers(table), self.low, self.high, self.column, self.kind)
 
     @classmethod
     def learn(cls, name: str, column: str, table: Table, space: Basis) -> "CurveTerm":

@@ -6,6 +6,7 @@ from batten.arrays import Ints
 from batten.caching import cached_property
 from batten.data.table import ColumnType, Table
 from batten.design.frame.model_frame import ModelFrame
+from batten.design.rounding import varies
 from batten.errors import Notice
 from batten.inference.curves import SmoothingCurve
 from batten.inference.diagnostics import warnings_of
@@ -42,7 +43,7 @@ def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints) -> dic
         # NaN fails these too.
         size = np.maximum.reduceat(np.abs(values), starts)
         chosen &= (size < MAGNITUDE**0.5) & (size > MAGNITUDE**-0.5)
-    chosen &= np.maximum.reduceat(x, starts) > np.minimum.reduceat(x, starts)
+    chosen &= varies(np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts))
     if not chosen.any():
         return {}
     if not chosen.all():
