@@ -45,7 +45,7 @@ class BandedCurve:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
-            curve.prediction = bands.prediction(link, variance, weight)
+            curve.prediction = bands.prediction(link, variance + self.trend.unexplained(self.grid), weight)
         if order := request.derivative:
             curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.trend.is_frequentist(order))
         return curve

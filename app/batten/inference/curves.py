@@ -30,6 +30,10 @@ class LinkCurve(ABC):
     def is_frequentist(self, order: int) -> bool:
         return False
 
+    def unexplained(self, x: Floats) -> Floats | float:
+        """The variance of the random effects that a new observation has, and the curve leaves out."""
+        return 0.0
+
 
 @dataclass(frozen=True)
 class BasisCurve(LinkCurve):

@@ -23,7 +23,7 @@ def predict(equation: Equation, new: NewRows, family: Family, warnings: list[Not
     predictions = bands.predictions(new, eta, variance)
     if asked.prediction:
         w = noise.weight if new.weights is None else np.where(new.weights > 0, new.weights, np.nan)
-        predictions.prediction = bands.prediction(eta + new.offset, variance, w, new)
+        predictions.prediction = bands.prediction(eta + new.offset, variance + predictor.unexplained(new.table), w, new)
     if (order := asked.derivative) and predictor.along is not None:
         predictions.derivative = bands.derivative(
             predictor.estimate(new.table, order), predictor.frequentist(order), new

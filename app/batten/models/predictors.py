@@ -20,12 +20,17 @@ from batten.solvers.spline.smoother import Knots
 
 
 class Predictor(ABC):
-    """Its tables lack no value."""
+    """Its tables lack no value, but in `optional` columns."""
 
     @property
     @abstractmethod
     def columns(self) -> Sequence[str]:
         """Those that a new row needs."""
+
+    @property
+    def optional(self) -> Sequence[str]:
+        """Those of them that it may lack after all: a row with no level of a random term is the population's."""
+        return []
 
     @abstractmethod
     def link(self, table: Table) -> Floats:
@@ -70,6 +75,10 @@ class BandedPredictor(Predictor):
 
     def frequentist(self, order: int) -> bool:
         return False
+
+    def unexplained(self, table: Table) -> Floats | float:
+        """The variance of the random effects that a new observation has, and its row's estimate leaves out."""
+        return 0.0
 
     def link(self, table: Table) -> Floats:
         return self.estimate(table)[0]

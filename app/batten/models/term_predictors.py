@@ -13,8 +13,10 @@ from batten.data.overlay import overlaid
 from batten.data.table import ColumnType, Table
 from batten.design.terms.columns import Indicators
 from batten.design.terms.expression import LinkExpression, Summand, Wording
+from batten.design.terms.random_effects import RandomTerm
 from batten.design.terms.term import Term, inputs_of
 from batten.errors import Notice
+from batten.models.level_predictions import LevelPredictions
 from batten.models.predictors import BandedPredictor, Predictor
 from batten.solvers.glm.linear_fit import LinearEstimate
 
@@ -32,11 +34,24 @@ class _OfTerms(Predictor):
 
     @cached_property
     def categories(self) -> list[Indicators]:
+        return [*self._fixed_categories, *(one.group for one in self._randoms)]
+
+    @cached_property
+    def _fixed_categories(self) -> list[Indicators]:
         return [leaf for term in self.terms for leaf in term.categories]
+
+    @cached_property
+    def _randoms(self) -> list[RandomTerm]:
+        return [one for term in self.terms for one in term.randoms]
+
+    @cached_property
+    def optional(self) -> Sequence[str]:
+        required = {name for term in self.terms for name in term.required} if self._randoms else self.columns
+        return [one.group.column for one in self._randoms if one.group.column not in required]
 
     def _known(self, table: Table, values: Floats) -> Floats:
         """A category of one level has no column to carry the NaN of an unseen one."""
-        for category in self.categories:
+        for category in self._fixed_categories:
             if len(category.levels) == 1:
                 values[category.codes(table) < 0] = np.nan
         return values
@@ -67,11 +82,31 @@ class TermsPredictor(_OfTerms, BandedPredictor):
         ]
         return self._known(table, np.hstack([np.full((table.rows, 1), float(order == 0)), *blocks]))
 
+    @cached_property
+    def _levels(self) -> LevelPredictions | None:
+        found = [(one, one.eliminated) for one in self._randoms if one.eliminated]
+        return LevelPredictions(found, self.linear) if found else None
+
+    @property
+    def joint(self) -> LinearEstimate:
+        """With `joint_rows`, it is to `linear` and `rows` as they would be if no random effects were eliminated."""
+        return self.linear if self._levels is None else self._levels.joint
+
+    def joint_rows(self, table: Table, order: int = 0) -> Floats:
+        rows = self.rows(table, order)
+        return rows if self._levels is None else self._levels.widened(rows, table, self.along, order)
+
+    def unexplained(self, table: Table) -> Floats | float:
+        return sum(one.variance * one.multipliers(table) ** 2 * (one.codes(table) < 0) for one in self._randoms)
+
     def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
-        return self.linear.evaluate(self.rows(table, order))
+        return self.joint.evaluate(self.joint_rows(table, order))
 
     def against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
-        return self.linear.evaluate(self.rows(table) - self.rows(overlaid(table, reference)))
+        other = overlaid(table, reference)
+        if self._levels is None:
+            return self.linear.evaluate(self.rows(table) - self.rows(other))
+        return self.joint.evaluate(self._levels.gaps(self.rows(table), table, self.rows(other), other))
 
     @property
     def collinear(self) -> bool:
@@ -91,7 +126,8 @@ class TermsPredictor(_OfTerms, BandedPredictor):
 
     @property
     def stored_size(self) -> int:
-        return 2 * len(self.linear.coefficients) ** 2
+        p = len(self.linear.coefficients)
+        return 2 * p * p + sum(len(one.group.levels) * (p + 4) for one in self._randoms if one.eliminated)
 
     def expression(self, types: Mapping[str, ColumnType]) -> LinkExpression:
         b, centre = self.linear.coefficients, np.concatenate([np.empty(0), *self.centres])

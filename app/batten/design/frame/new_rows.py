@@ -1,6 +1,6 @@
 """New rows, matched to the columns of a fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.inline import read_inline
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
+from batten.design.terms.expression import is_label
 from batten.errors import ColumnError, hint, quoted
 from batten.results.common import Values
 
@@ -47,14 +48,17 @@ def read_new_rows(
     offset: str | None = None,
     weights: str | None = None,
     field: str = "at",
+    optional: Collection[str] = (),
 ) -> NewRows:
-    """`types` are those of the fitted columns. The column of `weights` may be absent."""
+    """`types` are those of the fitted columns. The column of `weights` may be absent, and so may the `optional`
+    predictors or any of their values."""
     names = list(dict.fromkeys([*predictors, *([] if offset is None else [offset])]))
     present = at.types if isinstance(at, Table) else at
     weights = weights if weights is not None and weights in present else None
     table = match_columns(
-        at, {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}), field
+        at, {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}), field, optional
     )
+    names = [name for name in names if name not in optional or name == offset]
     count, gappy = table.rows, table.labels or np.isnan(table.block).any()
     places = np.flatnonzero(~table.missing(names)) if gappy else np.arange(count)
     if len(places) < count:
@@ -63,9 +67,14 @@ def read_new_rows(
     return NewRows(table, places, count, shift, None if weights is None else table.numbers(weights))
 
 
-def match_columns(at: InlineColumns | Table, types: Mapping[str, ColumnType], field: str) -> Table:
-    """These columns of the new rows, each with the type that it had in the fit."""
+def match_columns(
+    at: InlineColumns | Table, types: Mapping[str, ColumnType], field: str, optional: Collection[str] = ()
+) -> Table:
+    """These columns of the new rows, each with the type that it had in the fit. An `optional` one may be absent, and
+    then has no values."""
     present = at.types if isinstance(at, Table) else at
+    if absent := [name for name in optional if name not in present]:
+        return _with_blanks(match_columns(at, {n: kind for n, kind in types.items() if n not in absent}, field), types)
     for name in types:
         if name not in present:
             near = hint(name, present).replace("Did you mean", "Is it").replace("Choose from", "It has")
@@ -79,6 +88,15 @@ def match_columns(at: InlineColumns | Table, types: Mapping[str, ColumnType], fi
         return given
     raw = {} if isinstance(at, Table) else at
     return assemble({name: _matched(given, raw.get(name), name, kind, field) for name, kind in types.items()}, rows)
+
+
+def _with_blanks(table: Table, types: Mapping[str, ColumnType]) -> Table:
+    def column(name: str) -> Floats | Labels:
+        if name in table.types:
+            return table.labels.get(name) or table.numbers(name)
+        return Labels(np.full(table.rows, -1, np.int32), []) if is_label(types[name]) else np.full(table.rows, np.nan)
+
+    return assemble({name: (kind, column(name)) for name, kind in types.items()}, table.rows)
 
 
 def _matched(

@@ -101,7 +101,13 @@ class FitRequest(DataRequest):
             return None
         types = {name: table.type_of(name) for name in (self.columns(table) if predictors is None else table.types)}
         names = self.predictors(table) if predictors is None else predictors
-        return read_new_rows(self.at, types, names, self.offset, self.new_weights)
+        return read_new_rows(
+            self.at, types, names, self.offset, self.new_weights, optional=self.optional_columns(names)
+        )
+
+    def optional_columns(self, predictors: Sequence[str]) -> list[str]:
+        """Those of the `predictors` that a new row may lack."""
+        return []
 
     @property
     def new_weights(self) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from batten import limits
 from batten.arrays import Ints
 from batten.data.block_reader import BlockReader
 from batten.data.blocks import concatenated
@@ -31,9 +32,10 @@ class Subsample(NamedTuple):
 def _notable(table: Table, coded: Sequence[str]) -> Ints:
     if not table.rows:
         return np.empty(0, np.int64)
-    levels: list[Any] = [one.codes for one in table.labels.values()]
-    levels += [table.numbers(name) for name in coded if name in table.slots]
-    firsts = [np.unique(own, return_index=True)[1][:_MOST_CODES] for own in levels]
+    levels: dict[str, Any] = {name: one.codes for name, one in table.labels.items()}
+    levels |= {name: table.numbers(name) for name in coded if name in table.slots}
+    most = dict.fromkeys(coded, limits.RANDOM_LEVELS + 1)
+    firsts = [np.unique(own, return_index=True)[1][: most.get(name, _MOST_CODES)] for name, own in levels.items()]
     return np.unique(np.concatenate([table.block.argmin(axis=1), table.block.argmax(axis=1), *firsts]))
 
 

@@ -77,9 +77,9 @@ class Indicators(Term):
         return [f"{self.name}={level}" for level in self.levels[self.first :]]
 
     def codes(self, table: Table) -> Ints:
-        """Each row's place in `levels`, or -1 for a level not seen in the fit."""
+        """Each row's place in `levels`, or -1 for a level not seen in the fit, or none."""
         found, codes = table.levels(self.column)
-        return np.array([self._place(label_of(level)) for level in found], dtype=np.int64)[codes]
+        return np.array([*(self._place(label_of(level)) for level in found), -1], dtype=np.int64)[codes]
 
     @cached_property
     def _places(self) -> dict[str, int]:

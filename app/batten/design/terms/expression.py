@@ -62,10 +62,11 @@ class Piecewise:
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """Has every level that the fit saw, and is undefined for any other."""
+    """Has every level that the fit saw, and is undefined for any other. If `optional`, it is 0 for any other or none."""
 
     column: str
     values: Mapping[Key, float]
+    optional: bool = False
 
     @classmethod
     def of(cls, column: str, values: Mapping[Key, float]) -> "Lookup":

@@ -48,6 +48,11 @@ class BaseTermSpec(Spec):
         return []
 
     @property
+    def grouping(self) -> str | None:
+        """The column whose levels it gives random effects."""
+        return None
+
+    @property
     def places_knots(self) -> bool:
         """Whether other rows would give other columns."""
         return False

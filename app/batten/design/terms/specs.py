@@ -12,6 +12,7 @@ from batten.data.table import Table
 from batten.design.terms.bases import Transform
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, Taylor
+from batten.design.terms.random_specs import RandomSpec
 from batten.design.terms.simple_specs import (
     BaseTermSpec,
     CategorySpec,
@@ -94,7 +95,7 @@ class InteractionSpec(BaseTermSpec):
         return len(other.factors) < len(own := self.factors) and all(one in own for one in other.factors)
 
 
-_Any = _Simple | TaylorSpec | InteractionSpec | SmoothSpec | TensorSpec
+_Any = _Simple | TaylorSpec | InteractionSpec | SmoothSpec | TensorSpec | RandomSpec
 TermSpec = Annotated[
     _Name | Annotated[_Any, Field(discriminator="kind"), Tag("[object]")], Discriminator(string_or_object)
 ]

@@ -1,7 +1,7 @@
 """A term learns from the fitting rows once, then gives its columns for any rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from batten.solvers.glm.columns import Columns, Dense
 if TYPE_CHECKING:
     from batten.design.terms.columns import Indicators
     from batten.design.terms.curve import CurveTerm
+    from batten.design.terms.random_effects import RandomTerm
+    from batten.solvers.additive.eliminated import LevelEffects
 
 
 class Term(ABC):
@@ -30,6 +32,11 @@ class Term(ABC):
     @abstractmethod
     def inputs(self) -> Sequence[str]:
         """The table's columns that it reads."""
+
+    @property
+    def required(self) -> Sequence[str]:
+        """Those of them in which a new row must have a value."""
+        return self.inputs
 
     @property
     def penalties(self) -> Sequence[Floats]:
@@ -64,6 +71,18 @@ class Term(ABC):
     @property
     def categories(self) -> Sequence["Indicators"]:
         return []
+
+    @property
+    def randoms(self) -> Sequence["RandomTerm"]:
+        return []
+
+    def fitted(self, strengths: Floats, effects: "LevelEffects | None") -> "Term":
+        """With what it needs to know of a fit: its smoothing parameters, and any effects that were eliminated."""
+        return self
+
+    def averaged_except(self, columns: Collection[str]) -> "Term":
+        """With no random effects but those of the levels of these columns."""
+        return self
 
     @property
     def holds_line(self) -> bool:

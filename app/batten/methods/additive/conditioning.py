@@ -71,6 +71,7 @@ class Conditioning:
         """One row of values for the model's columns."""
         row = read_values(values, self.table, self.inputs, field)
         leaves = [leaf for term in self.terms for leaf in (*term.categories, *term.curves)]
+        leaves += [one.group for term in self.terms for one in term.randoms]
         for caution in (found for leaf in leaves if leaf.inputs[0] in values for found in leaf.cautions(row)):
             if caution.code == "unseen-level":
                 raise DataError(f"In '{field}': {caution.message.split(', so')[0]}.")
@@ -79,11 +80,15 @@ class Conditioning:
 
     @cached_property
     def held(self) -> Table:
+        """The levels of a random term are not held, unless the request names one."""
         table, parts, categories = self.table, {}, categories_of(self.terms)
-        for column in inputs_of(self.terms):
+        wanted = {*(name for term in self.terms for name in term.required), *(self.request.hold or ())}
+        for column in filter(wanted.__contains__, inputs_of(self.terms)):
             if column in categories:
                 codes = categories[column].codes(table)
                 row = int(np.argmax(codes == np.argmax(np.bincount(codes))))
+            elif column in table.labels:
+                row = 0
             else:
                 row = int(ascending(table, column)[0][(table.rows - 1) // 2])
             one = table.take(np.array([row]), [column])

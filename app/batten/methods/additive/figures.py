@@ -10,6 +10,7 @@ from batten.figures.curves import curve_figure
 from batten.figures.drawn import PartialResiduals, Scatter
 from batten.figures.layout import PANEL_MARGIN, axis, figure, level, levels_axis
 from batten.figures.style import GREY, colour, dots, plain
+from batten.methods.additive.random_figures import effects_figure
 from batten.methods.additive.result import AdditiveFit, Coefficient, TermFit
 from batten.methods.additive.surface_figures import contour_figure, surface_figure
 from batten.results.common import Figure
@@ -28,6 +29,8 @@ def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict
         if term.surface:
             figures[key] = contour_figure(term.surface, rows, title)
             figures[f"surface:{term.name}"] = surface_figure(term.surface, rows)
+        elif term.effects:
+            figures[key] = effects_figure(term, term.effects, title)
         elif term.curve or term.levels:
             figures[key] = _curves_figure(term, rows, title)
         elif term.coefficients and len(term.columns) == 1:

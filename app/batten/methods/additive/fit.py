@@ -12,6 +12,7 @@ from batten.inference.diagnostics import ResidualChecks
 from batten.inference.residuals import Axis, Residuals
 from batten.methods.additive.conditioning import categories_of, curves_of
 from batten.methods.additive.model import AdditiveModel, TermsFit
+from batten.methods.additive.nesting import overlap_advice
 from batten.methods.additive.request import AdditiveRequest, StepwiseSpec
 from batten.methods.additive.result import Stepwise
 from batten.methods.additive.stepwise import select_terms
@@ -56,7 +57,7 @@ class FittedAdditive(FittedCurve):
                 "collinear",
                 f"The data do not determine all of {listed([model.terms[i].name for i in aliased])}: part of it "
                 "repeats an earlier term, or lies where there are too few rows. That part is left out, and a "
-                "prediction that depends on it is null.",
+                "prediction that depends on it is null." + overlap_advice(model, fit),
             )
         frame.warnings.extend(self.checks.warnings)
         super()._examine()

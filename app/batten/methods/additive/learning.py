@@ -3,16 +3,17 @@
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
 from batten.design.terms.knot_budget import bearable
+from batten.design.terms.random_specs import column_to_eliminate
 from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
 from batten.design.terms.term import Term
-from batten.errors import Notice, quoted
+from batten.errors import DataError, Notice, quoted
 from batten.threads import spread
 
 
 def with_categories(specs: list[BaseTermSpec], table: Table) -> list[BaseTermSpec]:
     """Smooths by a category are centred, so the category itself must be in the model."""
     whole = list(specs)
-    for by in dict.fromkeys(by for spec in specs if spec.penalised for by in spec.coded):
+    for by in dict.fromkeys(by for spec in specs if spec.penalised and not spec.grouping for by in spec.coded):
         labelled = by in table.labels or len(table.levels(by)[0]) == 2
         if not any(spec.stands_for(by) and (labelled or spec.coded) for spec in specs):
             taken = any(spec.label == by for spec in specs)
@@ -33,4 +34,20 @@ def learn_terms(specs: list[BaseTermSpec], frame: Observations) -> tuple[list[Ba
         message = f"{rows:,} rows cannot bear more knots, so the k of {quoted(spec.label)} is {knots}."
         noticed[i] = [Notice(code="basis-reduced", message=message)]
     frame.warnings.extend(notice for own in noticed for notice in own)
+    _require_repeats(terms, frame)
+    column = column_to_eliminate(specs, [len(term.names) for term in terms], rows)
+    terms = [
+        term.randoms[0].without_columns() if column and spec.grouping == column else term
+        for spec, term in zip(specs, terms, strict=True)
+    ]
     return [reduced.get(i, spec) for i, spec in enumerate(specs)], terms, set(reduced)
+
+
+def _require_repeats(terms: list[Term], frame: Observations) -> None:
+    """Where the family has no scale, an effect for each row is a model of overdispersion."""
+    for one in (one for term in terms for one in term.randoms):
+        if frame.family.has_scale and len(one.group.levels) >= frame.rows.used:
+            raise DataError(
+                f"Each level of {quoted(one.group.column)} has only one row, so its random effects cannot be told "
+                "from the noise. Leave the term out."
+            )

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -20,50 +20,28 @@ from batten.design.terms.term import Term, inputs_of
 from batten.errors import DataError
 from batten.families.likelihood import Likelihood
 from batten.methods.additive.learning import learn_terms, with_categories
+from batten.methods.additive.terms_fit import Goodness as Goodness
+from batten.methods.additive.terms_fit import TermsFit as TermsFit
 from batten.models.term_predictors import TermsPredictor
 from batten.progress import checkpoint
 from batten.selection.scores import information
+from batten.solvers.additive.eliminated import EliminatedProblem
 from batten.solvers.additive.smoothing_parameters import DfTarget, SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Dense, join
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
-from batten.solvers.glm.linear_fit import LinearFit
-from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem, fit_unpenalised
+from batten.solvers.glm.penalised import PenalisedProblem, fit_unpenalised
 from batten.threads import spread
 
 TermSubset = tuple[int, ...]
 
 
-class Goodness(NamedTuple):
-    deviance: float
-    df: float
-
-
-@dataclass(frozen=True)
-class TermsFit:
-    """`spans` place each term of the subset among the coefficients, and `parameters` among the smoothing parameters.
-    `free` is the penalised fit before any monotone constraint."""
-
-    spans: dict[int, slice]
-    columns: Ints
-    linear: LinearFit
-    parameters: dict[int, Ints]
-    smoothing: SmoothnessSearch | None = None
-    free: PenalisedFit | None = None
-    converged: bool = True
-
-    @property
-    def df(self) -> float:
-        return float(self.linear.df.sum())
-
-    @property
-    def score(self) -> Goodness:
-        return Goodness(self.linear.deviance, self.df)
-
-
 class AdditiveModel:
     """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with.
 
-    Terms are learnt from the `subsample`, and `columns` are its rows. Every fit is to all the rows."""
+    Terms are learnt from the `subsample`, and `columns` are its rows. Every fit is to all the rows.
+
+    If some random effects are `eliminated`, two columns for each such term carry a row's level and multiplier. Those
+    are in no fit's `columns`, and no combination of rows, such as a whitening, can stand for them."""
 
     def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
         self.frame, self.subsample = frame, frame.subsample()
@@ -74,17 +52,27 @@ class AdditiveModel:
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)
+        self._carriers = [i for i, term in enumerate(self.terms) if term.randoms and not term.names]
+        self.eliminated = bool(self._carriers)
+        cells = sum(self._level_count for _ in self._carriers) * (sum(sizes) + 1)
+        limits.require(cells, limits.RANDOM_CELLS, "random effects times other columns", "Use fewer terms or knots.")
+        parts = spread(lambda term: term.centred(table), self.terms, size=table.rows)
+        sizes = [own.shape[0] for own, _ in parts]
         curved = [i for i, term in enumerate(self.terms) if term.holds_line]
         ends = np.cumsum([1, *sizes, *(len(self.terms[i].inputs) for i in curved)])
         ranges = [np.arange(start, end) for start, end in pairwise(ends)]
         self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))
-        parts = spread(lambda term: term.centred(table), self.terms, size=table.rows)
         self.centres = [centre for _, centre in parts]
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
         lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
         self.columns, inputs = _beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
         self._rows = frame.design_rows(self.columns, partial(_model_columns, self.terms, self.centres, lines), inputs)
+        self._rows = self._rows.uncompressed() if self.eliminated else self._rows
         self._scores: dict[TermSubset, Goodness] = {}
+
+    @property
+    def _level_count(self) -> int:
+        return len(self.terms[self._carriers[0]].randoms[0].group.levels)
 
     def on(self, rows: DesignRows) -> "AdditiveModel":
         """The same `columns`, fitted to rows that stand for them, such as whitened ones."""
@@ -112,8 +100,8 @@ class AdditiveModel:
         return not any(i in self.needs[j] for j in subset)
 
     def predictor(self, fit: TermsFit) -> TermsPredictor:
-        terms, centres = [self.terms[i] for i in fit.spans], [self.centres[i] for i in fit.spans]
-        return TermsPredictor(terms, centres, fit.linear)
+        terms = [self.terms[i].fitted(fit.strengths(i), fit.effects.get(i)) for i in fit.spans]
+        return TermsPredictor(terms, [self.centres[i] for i in fit.spans], fit.linear)
 
     def fit(self, subset: TermSubset) -> TermsFit:
         return self._fit({i: self._own[i] for i in subset})
@@ -131,6 +119,8 @@ class AdditiveModel:
 
     def _fit(self, parts: dict[int, Ints]) -> TermsFit:
         checkpoint()
+        carriers = [i for i in parts if i in self._carriers]
+        parts = {i: own[:0] if i in carriers else own for i, own in parts.items()}
         columns = np.concatenate([[0], *parts.values()]).astype(np.int64)
         ends = np.cumsum([1, *map(len, parts.values())])
         spans = {i: slice(int(start), int(end)) for i, start, end in zip(parts, ends, ends[1:], strict=False)}
@@ -141,18 +131,30 @@ class AdditiveModel:
         parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
         for i, own in parameters.items():
             diagonals[own, spans[i]] = self.terms[i].penalties
-        problem = PenalisedProblem(self._rows.take(columns), diagonals)
+        problem = self._problem(columns, diagonals, {i: parameters[i][0] for i in carriers})
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self._targets(*pair)])
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
-        free = problem.fit(searched.rho)
+        free = held = problem.fit(searched.rho)
         linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
-            bound = problem.result(problem.fit(free.rho, constraints=constraints))
+            bound = problem.result(held := problem.fit(free.rho, constraints=constraints))
             linear = replace(linear, coefficients=bound.coefficients, deviance=bound.deviance, outcome=bound.outcome)
-        return TermsFit(spans, columns, linear, parameters, smoothing, free, converged)
+        found = problem.effects(free, held.point.b) if isinstance(problem, EliminatedProblem) else []
+        effects, df = (
+            dict(zip(carriers, (own for own, _ in found), strict=True)),
+            dict(zip(carriers, (df for _, df in found), strict=True)),
+        )
+        return TermsFit(spans, columns, linear, parameters, smoothing, free, converged, effects, df)
+
+    def _problem(self, columns: Ints, diagonals: Floats, carriers: dict[int, int]) -> PenalisedProblem:
+        """`carriers` has the smoothing parameter of each term that is to be eliminated."""
+        if not carriers:
+            return PenalisedProblem(self._rows.take(columns), diagonals)
+        rows = self._rows.take(np.concatenate([columns, *(self._own[i] for i in carriers)]))
+        return EliminatedProblem(rows, diagonals, np.array(list(carriers.values())), self._level_count)
 
     def _targets(self, i: int, parameters: Ints) -> list[DfTarget]:
         fixed = self.specs[i].fixed_df(self.terms[i])

@@ -1,7 +1,6 @@
 """The report of an additive model: its curve, its terms, and the answers read from them."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +21,7 @@ from batten.inference.grids import term_grid
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
+from batten.methods.additive.held_curve import HeldCurve
 from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit
 from batten.methods.additive.term_effects import TermEffect, level_rows
@@ -74,7 +74,7 @@ class AdditiveReport(CurveReport):
             if isinstance(term, SmoothByLevel) and term.members[1].inputs == [along]:
                 within = overlap(grid, *term.ranges_of(held)[:, 0])
                 grid = within if len(within) else grid
-        trend = BasisCurve(partial(_design_along, self.predictor, held), self.fit.chosen.linear)
+        trend = HeldCurve.of(self.predictor, held, self.request.hold or ())
         return BandedCurve(trend, grid, held.types[along], self.bands)
 
     @cached_property

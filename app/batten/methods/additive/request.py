@@ -10,9 +10,12 @@ from batten.data.table import Table
 from batten.design.frame.new_rows import NewRows
 from batten.design.matrix import total_width
 from batten.design.terms.curve import ROWS_PER_KNOT
+from batten.design.terms.random_specs import column_to_eliminate
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.inference.request import CurveRequest, Given
 from batten.spec import Spec
+
+_LEAST_RUN = 30_000
 
 
 class StepwiseSpec(Spec):
@@ -54,8 +57,29 @@ class AdditiveRequest(TermsRequest):
         """After selection, `at` needs only the columns that were kept."""
         return None if self.stepwise and predictors is None else super().new_rows(table, predictors)
 
+    def optional_columns(self, predictors: Sequence[str]) -> list[str]:
+        specs = list(map(as_spec, self.x))
+        required = {name for spec in specs for name in spec.inputs if name != spec.grouping}
+        return [name for name in predictors if name not in required]
+
+    def memory(self, table: Table, n: int) -> float:
+        specs = list(map(as_spec, self.x))
+        widths = [0 if spec.grouping is None else spec.width(table) for spec in specs]
+        if (column := column_to_eliminate(specs, widths, n)) is None:
+            return super().memory(table, n)
+        rest = self.model_copy(
+            update={"x": [x for x, spec in zip(self.x, specs, strict=True) if spec.grouping != column]}
+        )
+        effects = sum(width for spec, width in zip(specs, widths, strict=True) if spec.grouping == column)
+        p = min(total_width(rest.x, table), limits.MODEL_COLUMNS) + len(specs)
+        # Each run of rows has its own sums for every level, and the fit keeps a dozen such arrays.
+        arrays = min(effects * p, limits.RANDOM_CELLS) * (16 + n // _LEAST_RUN)
+        return TermsRequest.memory(rest, table, n) + 8 * arrays + n * (16 * p + 200 * (len(specs) - len(rest.x)))
+
     def _dense_columns(self, table: Table, p: int, n: int) -> int:
         """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""
-        sizes = [one.width(table) for one in map(as_spec, self.x) if one.penalised and len(one.inputs) == 1]
+        sizes = [
+            one.width(table) for one in map(as_spec, self.x) if one.penalised and len(one.inputs) == 1 and not one.coded
+        ]
         compact = [k for k in sizes if n >= ROWS_PER_KNOT * k and not self.stepwise]
         return max(p - sum(compact), 0) + 2 * len(compact)

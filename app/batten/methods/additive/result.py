@@ -11,7 +11,8 @@ from batten.results.curves import Comparison, Curve, CurveResult
 
 
 class WaldTest(Result):
-    """That a term is 0. For a penalised one it is approximate, on a fractional `df`."""
+    """That a term is 0. For a penalised one it is approximate, on a fractional `df`. For a random one it is
+    the restricted likelihood ratio."""
 
     statistic: Value = Field(description="χ², or F for the Gaussian family.")
     df: Value
@@ -65,6 +66,11 @@ class TermFit(Result):
     surface: Surface | None = optional("In place of `curve`, for a term of two numbers.")
     baseline: str | None = optional("Of a category: the level that its coefficients are against.")
     coefficients: list[Coefficient] | None = optional("Of a category, or a term of one column.")
+    sd: Value = optional("Of a random term: the standard deviation of its effects on the link, or of its slopes.")
+    level_count: int | None = optional("Of a random term.")
+    effects: list[Coefficient] | None = optional(
+        "Of a random term: each level's, from the lowest up. Of more than 200, so many at even ranks."
+    )
     test: WaldTest
     drop: Comparison | None = Field(description="The model without this term; for penalised models only in stepwise.")
     nonlinear: Comparison | None = Field(description="The model with this term linear, if that is a special case.")

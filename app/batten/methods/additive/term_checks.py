@@ -7,15 +7,19 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
+from batten.design.terms.random_effects import RandomTerm
 from batten.errors import BattenError, Notice, quoted
 from batten.inference import term_tests
 from batten.inference.bands import Bands
 from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
+from batten.methods.additive.nesting import between_df
 from batten.methods.additive.result import BasisCheck, WaldTest
+from batten.models.level_predictions import LevelPredictions
 from batten.results.curves import Comparison
+from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Compact, join
-from batten.solvers.glm.penalised import MANY_ROWS
+from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit
 from batten.threads import blocks, spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
@@ -34,10 +38,20 @@ class TermChecks:
 
     @cached_property
     def eta(self) -> Floats:
-        return self.design.times(self.fit.linear.coefficients)
+        eta, table = self.design.times(self.fit.linear.coefficients), self.model.subsample.table
+        for term, own in self._eliminated:
+            eta = eta + term.multipliers(table) * own.values[term.codes(table)]
+        return eta
+
+    @cached_property
+    def _eliminated(self) -> list[tuple[RandomTerm, LevelEffects]]:
+        return [(self.model.terms[i].randoms[0], own) for i, own in self.fit.effects.items()]
 
     @cached_property
     def variances(self) -> Floats:
+        if self._eliminated:
+            levels = LevelPredictions(self._eliminated, self.fit.linear)
+            return levels.variances(self.design, self.model.subsample.table)
         parts = blocks(len(self.eta), 16_384)
         return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
 
@@ -56,6 +70,25 @@ class TermChecks:
     def working(self) -> tuple[Floats, Floats]:
         return self.model.subsample.likelihood.working(self.eta)
 
+    @cached_property
+    def _between_df(self) -> dict[int, float]:
+        return between_df(self.model, self.fit) if self.bands.family.has_scale else {}
+
+    def residual_df(self, span: slice) -> float:
+        """For the test of these coefficients, which are all or part of one term's."""
+        spans = self.fit.spans
+        own = [df for i, df in self._between_df.items() if spans[i].start <= span.start < spans[i].stop]
+        return min([self.bands.residual_df, *own])
+
+    def variance_test(self, i: int) -> WaldTest:
+        """That a term which is wholly penalised, such as a random one, is 0: by the restricted likelihood ratio."""
+        gain = max(self._flattened(i)[1], 0.0)
+        return WaldTest(
+            statistic=2 * gain,
+            df=len(self.fit.parameters[i]),
+            p_value=term_tests.curvature_test(gain, len(self.fit.parameters[i])),
+        )
+
     def wald(self, span: slice) -> WaldTest:
         linear, bands = self.fit.linear, self.bands
         rank, root = float(linear.test_df[span].sum()), linear.root[:, span] * bands.sigma
@@ -67,7 +100,7 @@ class TermChecks:
         size = np.sqrt(np.diag(gram)).clip(min=1e-300)
         strengths, directions = np.linalg.eigh(gram / size / size[:, None])
         metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
-        statistic, p_value = term_tests.wald_test(linear.coefficients[span], root, metric, rank, bands.residual_df)
+        statistic, p_value = term_tests.wald_test(linear.coefficients[span], root, metric, rank, self.residual_df(span))
         return WaldTest(statistic=statistic / rank if bands.family.has_scale else statistic, df=rank, p_value=p_value)
 
     def _against(self, simpler: Goodness, df: float) -> Comparison:
@@ -96,25 +129,32 @@ class TermChecks:
         df = float(fit.linear.df[fit.spans[i]].sum())
         return term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001
 
+    def _flattened(self, i: int) -> tuple[PenalisedFit, float]:
+        """The fit with term i penalised to the utmost, and how much log restricted likelihood that loses."""
+        model, fit = self.model, self.fit
+        assert fit.smoothing is not None and fit.free is not None
+        smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
+        # The test is of REML's best curve, however smooth this one was made.
+        if not smoothing.free[own].all():
+            others = [target for target in smoothing.targets if target.parameters[0] not in own]
+            best, _ = SmoothnessSearch(smoothing.problem, others).choose()
+        rho = fit.free.rho.copy()
+        rho[own] = smoothing.high[own]
+        many = model.frame.rows.used >= MANY_ROWS
+        line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
+        # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
+        if line.reml - best.reml < 50 or model.frame.rows.used <= 5000:
+            line, _ = smoothing.choose(line, own)
+        return line, line.reml - best.reml
+
     def nonlinear(self, i: int) -> Comparison | None:
         model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
         if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
             if i in self.contradicted:
                 return None
-            smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
-            # The test is of REML's best curve, however smooth this one was made.
-            if not smoothing.free[own].all():
-                others = [target for target in smoothing.targets if target.parameters[0] not in own]
-                best, _ = SmoothnessSearch(smoothing.problem, others).choose()
-            rho = fit.free.rho.copy()
-            rho[own] = smoothing.high[own]
-            many = model.frame.rows.used >= MANY_ROWS
-            line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
-            # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
-            if line.reml - best.reml < 50 or model.frame.rows.used <= 5000:
-                line, _ = smoothing.choose(line, own)
+            line, gain = self._flattened(i)
             aic = model.information(Goodness(line.deviance, float(line.df.sum())))
-            p_value = term_tests.curvature_test(line.reml - best.reml, len(own))
+            p_value = term_tests.curvature_test(gain, len(fit.parameters[i]))
             return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
         simpler = model.with_line(subset, i) if model.removable(i, subset) else None
         if simpler is None:

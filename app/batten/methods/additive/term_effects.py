@@ -17,7 +17,9 @@ from batten.inference.curves import BasisCurve
 from batten.inference.grids import term_grid
 from batten.inference.request import CurveRequest
 from batten.methods.additive.conditioning import categories_of
-from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit
+from batten.methods.additive.nesting import unidentifiable
+from batten.methods.additive.random_effects import describe_random
+from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit, WaldTest
 from batten.methods.additive.term_checks import TermChecks
 from batten.results.curves import Curve
 from batten.solvers.glm.linear_fit import ColumnSpace, LinearEstimate, triangle_of
@@ -69,7 +71,16 @@ class TermEffect:
 
     def describe(self, stepwise: bool) -> TermFit:
         checks, term, (shapes, categories) = self.checks, self._term, self._parts
+        for random in term.randoms:
+            return describe_random(checks, self.index, random, self.bands, stepwise)
         test, shape = checks.wald(self._span), (len(shapes), len(categories))
+        drop = checks.drop(self.index, test, stepwise)
+        if unidentifiable(checks.fit, self.index):
+            test = WaldTest(statistic=None, df=0.0, p_value=None)
+            drop = drop and drop.model_copy(update={"p_value": None})
+        elif term.wholly_penalised and test.p_value is None:
+            # Wald's test needs some df left.
+            test = checks.variance_test(self.index)
         return TermFit(
             name=term.name,
             columns=list(term.inputs),
@@ -81,7 +92,7 @@ class TermEffect:
             coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
             baseline=term.levels[0] if isinstance(term, Indicators) else None,
             test=test,
-            drop=checks.drop(self.index, test, stepwise),
+            drop=drop,
             nonlinear=None if term.wholly_penalised else checks.nonlinear(self.index),
             basis_check=checks.bases[self.index][0] if self.index in checks.bases else None,
         )

@@ -53,6 +53,10 @@ function level(values, key) {
   return values.get(key) ?? NaN;
 }
 
+function effect(values, key) {
+  return values.get(key) ?? 0;
+}
+
 function in_group(groups, key, x) {
   return groups.get(key)?.(x) ?? NaN;
 }
@@ -82,7 +86,7 @@ function curve([breaks, pieces], x) {
 def write(formula: ModelExpression) -> str:
     constant, function = "const {} = {};\n", "function {}(x) {{\n  return sum([{}]);\n}}\n"
     script = Script("  ", json.dumps, constant, mapping="new Map([{}])", entry="[{}, {}]", function=function)
-    comments = "".join(f"// {line}\n" for line in header(formula, _USAGE))
+    comments = "".join(f"// {line}\n" for line in header(formula, [*_USAGE, *formula.notes]))
     mean = f"function mean_of(link) {{\n  return {formula.model.family.link.code['javascript'].format('link')};\n}}\n"
     model = "\n".join([comments, _PREDICT, mean, *script.definitions(formula)])
     # Only the user's text holds a <, which could end a <script> that the module is pasted into.

@@ -22,6 +22,12 @@ class ModelExpression:
     links: Sequence[LinkExpression]
     group: Lookup | None
 
+    @property
+    def notes(self) -> list[str]:
+        """For the header, after what it says of missing values."""
+        random = any(isinstance(one, Lookup) and one.optional for link in self.links for one in link.factors)
+        return ["But where a random term's level is missing or unseen, the prediction is the population's."] * random
+
 
 # What overflows is refused, once it is among the formula's numbers.
 @np.errstate(all="ignore")

@@ -60,6 +60,10 @@ def level(values, key):
     return values.get(key, nan)
 
 
+def effect(values, key):
+    return values.get(key, 0.0)
+
+
 def in_group(groups, key, x):
     return groups[key](x) if key in groups else nan
 
@@ -86,6 +90,6 @@ def curve(table, x):
 def write(formula: ModelExpression) -> str:
     function = "def {}(x):\n    return fsum([{}])\n"
     script = Script("    ", repr, constant="{} = {}\n", mapping="{{{}}}", entry="{}: {}", function=function)
-    comments = "".join(f"# {line}\n" for line in header(formula, _USAGE))
+    comments = "".join(f"# {line}\n" for line in header(formula, [*_USAGE, *formula.notes]))
     mean = f"def mean_of(link):\n    return {formula.model.family.link.code['python'].format('link')}\n"
     return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *script.definitions(formula), _HELPERS])

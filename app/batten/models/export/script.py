@@ -76,7 +76,7 @@ class Script:
         name = self._tables.setdefault(factor, f"{kind.upper()}_{len(self._tables) + 1}")
         if isinstance(factor, Piecewise) and factor.period is not None:
             x = f"phase({_WRITE.shifted(x, factor.start)}, {_WRITE.number(factor.period)})"
-        return f"{kind}({name}, {x})"
+        return f"{'effect' if isinstance(factor, Lookup) and factor.optional else kind}({name}, {x})"
 
     def _keyed(self, values: Mapping[Key, str]) -> str:
         keys = (self.text(key) if isinstance(key, str) else repr(key) for key in values)

@@ -105,6 +105,8 @@ class SheetFormulas:
         # MATCH and VLOOKUP would ignore case, and take * and ? for wildcards. Joining "" makes the range an array
         # in every engine.
         same = f'EXACT({keys}&"",{x})' if isinstance(next(iter(lookup.values)), str) else f"({keys}={x})"
+        if lookup.optional:
+            return f"IF(ISERROR({x}),0,SUMPRODUCT({same}*{values}))"
         return f"IF(SUMPRODUCT({same}*1)=1,SUMPRODUCT({same}*{values}),NA())"
 
     def _curve(self, curve: Piecewise) -> str:

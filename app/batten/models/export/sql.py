@@ -21,7 +21,7 @@ _IDENTIFIER_BYTES = 63
 
 def write(formula: ModelExpression, sqlite: bool) -> str:
     limits.require(len(formula.columns), limits.SQL_COLUMNS, "columns in SQL")
-    usage = [_SQLITE if sqlite else _POSTGRESQL, *_USAGE, *_check_names(formula.columns, sqlite)]
+    usage = [_SQLITE if sqlite else _POSTGRESQL, *_USAGE, *formula.notes, *_check_names(formula.columns, sqlite)]
     comments = "".join(f"-- {line}\n" for line in header(formula, usage))
     # The OFFSET keeps a planner from copying a subquery's expressions into each place that uses them. The link comes
     # first because, of two columns with one name, SQLite takes the first.

@@ -44,7 +44,7 @@ def expression(factor: ColumnFunction, x: str, alone: bool, sqlite: bool) -> str
     """A line or hinge that is `alone` in its product is safe as it is."""
     if isinstance(factor, Lookup):
         cases = (f"WHEN {literal(key, sqlite)} THEN {number(value)}" for key, value in factor.values.items())
-        return f"CASE {x} {' '.join(cases)} END"
+        return f"CASE {x} {' '.join(cases)}{' ELSE 0' * factor.optional} END"
     if isinstance(factor, Piecewise):
         return _curve(factor, x)
     if isinstance(factor, Transformed):

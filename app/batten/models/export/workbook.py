@@ -49,7 +49,7 @@ def _text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
 
 
 def _write_rows(book: Any, formula: ModelExpression, cells: SheetFormulas) -> None:
-    sheet, lines = book.add_worksheet("Predict"), header(formula, _USAGE)
+    sheet, lines = book.add_worksheet("Predict"), header(formula, [*_USAGE, *formula.notes])
     for row, line in enumerate(lines):
         _text(sheet, row, 0, line, book.add_format({"bold": row == 0}))
     top = len(lines) + 1

@@ -9,8 +9,10 @@ from batten import limits
 from batten.design.terms.columns import Indicators, NumberColumns
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, SmoothByLevel, Taylor
+from batten.design.terms.random_effects import EliminatedTerm, RandomTerm
 from batten.models.stored.bases import SavedBasis
-from batten.models.stored.parts import Matrix, Part, Real, Types, Vector, matrix, require, type_of, vector
+from batten.models.stored.parts import Matrix, Part, Positive, Real, Types, Vector, matrix, require, type_of, vector
+from batten.solvers.additive.eliminated import LevelEffects
 
 
 class SavedColumns(Part):
@@ -85,6 +87,39 @@ class SavedProduct(Part):
         return SmoothByLevel(self.name, members, self.stable, self.skip, ranges=ranges)
 
 
+class SavedEffects(Part):
+    values: Vector
+    pulls: Matrix = Field(min_length=1)
+    roots: Matrix = Field(min_length=1)
+
+    def restore(self, levels: int) -> LevelEffects:
+        require(self.pulls[0] and self.roots[0], "'pulls' or 'roots' has the wrong shape")
+        pulls = matrix(self.pulls, levels, len(self.pulls[0]), "pulls")
+        roots = matrix(self.roots, levels, len(self.roots[0]), "roots")
+        return LevelEffects(vector(self.values, levels, "values"), pulls, roots)
+
+
+class SavedRandom(Part):
+    kind: Literal["random"] = "random"
+    name: str
+    column: str
+    levels: list[str] = Field(min_length=1, max_length=limits.RANDOM_LEVELS)
+    slope: SavedCurve | None
+    scale: Positive = Field(description="What the slope's column is divided by.")
+    variance: Real = Field(ge=0, description="Of the effects, in units of σ².")
+    effects: SavedEffects | None = Field(description="If they are not among the predictor's coefficients.")
+
+    def restore(self, types: Types) -> RandomTerm:
+        type_of(self.column, types, numeric=False)
+        require(len(set(self.levels)) == len(self.levels), "a level comes twice")
+        slope = None if self.slope is None else self.slope.restore(types)
+        require(slope is None or slope.space.is_line, "a random 'slope' is not a line")
+        own = self.name, Indicators(self.column, self.column, self.levels, 0), slope, self.scale, self.variance
+        if self.effects is None:
+            return RandomTerm(*own)
+        return EliminatedTerm(*own, effects=self.effects.restore(len(self.levels)))
+
+
 SavedTerm = Annotated[
-    SavedColumns | SavedIndicators | SavedCurve | SavedTaylor | SavedProduct, Field(discriminator="kind")
+    SavedColumns | SavedRandom | SavedIndicators | SavedCurve | SavedTaylor | SavedProduct, Field(discriminator="kind")
 ]

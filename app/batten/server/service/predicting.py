@@ -68,7 +68,8 @@ def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBan
         return predictions, grouped_warnings([(None, warnings)])
     present = rows.types if isinstance(rows, Table) else rows
     weights = {model.weights: "number"} if model.weights is not None and model.weights in present else {}
-    table = match_columns(rows, {**model.types, **weights}, "data")  # type: ignore[dict-item]
+    optional = {name for one in model.equations for name in one.predictor.optional}
+    table = match_columns(rows, {**model.types, **weights}, "data", optional)  # type: ignore[dict-item]
     known = np.flatnonzero(~table.missing([model.by]))
     routed = table.take(known, [model.by])
     codes = model.groups.codes(routed)
@@ -98,7 +99,8 @@ def _predict(
         asked = replace(asked, coverage=bands.coverage or asked.coverage, prediction=prediction)
         equation = replace(equation, asked=asked)
     weights, warnings = model.weights if equation.asked.prediction else None, list(equation.warnings)
-    new = read_new_rows(rows, model.types, equation.predictor.columns, model.offset, weights, "data")
+    predictor = equation.predictor
+    new = read_new_rows(rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional)
     return predict(equation, new, model.family, warnings), warnings
 
 

@@ -9,7 +9,6 @@ from scipy import optimize
 from batten.arrays import Flags, Floats, Ints
 from batten.progress import advance
 from batten.solvers.glm.deviance_sums import Expansion, measure
-from batten.solvers.glm.newton import inverse_root
 from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit, PenalisedProblem
 
 # How far ρ may go past the values at which its penalty matches the data.
@@ -27,7 +26,7 @@ class DfTarget(NamedTuple):
 class SmoothnessSearch:
     def __init__(self, problem: PenalisedProblem, targets: Sequence[DfTarget]) -> None:
         self.problem, self.targets = problem, targets
-        strengths = np.diag(problem.null.gram)
+        strengths = problem.form.diagonal(problem.null.gram)
         strengths = strengths.clip(min=1e-6 * np.median(strengths[problem.unpenalised :]) + 1e-300)
         matched = [np.log(strengths[d > 0] / d[d > 0]) for d in problem.diagonals]
         self.start = np.array([np.median(values) for values in matched])
@@ -80,7 +79,7 @@ class SmoothnessSearch:
         def excess(shift: float, parameters: Ints, df: float) -> float:
             rho[parameters] = self.start[parameters] + shift
             s = np.exp(rho) @ diagonals
-            shrunk = (inverse_root(trial.point.gram + np.diag(s)) ** 2).sum(axis=0) * s
+            shrunk = trial.form.variances(trial.form.root(trial.point.gram, s)) * s
             return float((1 - shrunk)[diagonals[parameters].any(axis=0)].sum()) - df
 
         for target in targets:

@@ -14,6 +14,7 @@ from batten.caching import cached_property
 from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.solvers.glm.columns import Columns, Compact, Dense
+from batten.solvers.glm.gram_form import WHOLE, GramForm
 from batten.solvers.glm.linear_fit import ColumnSpace, triangle_of
 from batten.threads import blocks, spread
 
@@ -33,12 +34,15 @@ def added(parts: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
 
 
 class DesignRows(ABC):
-    """`n` rows of a design that starts with the intercept. `level` is near the null fit. `floor` is as in `irls`."""
+    """`n` rows of a design that starts with the intercept. `level` is near the null fit. `floor` is as in `irls`.
+    `form` is how their cross-products are held."""
 
     n: int
     family: Family
     floor: float
     level: float
+    form: GramForm = WHOLE
+    _source: "DesignRows | None" = None
 
     @abstractmethod
     def total(self, function: Callable[[RowBlock], Answer], merge: Callable[[Sequence[Answer]], Answer]) -> Answer:
@@ -62,8 +66,11 @@ class DesignRows(ABC):
             return self
         x, y = self.triangle[:, :-1].T.copy(), self.triangle[:, -1] + self.level * self.triangle[:, 0]
         other = RowsInMemory(Dense(x), self.family.likelihood(y, np.ones(len(y))), self.n, self.level)
-        other.triangle = self.triangle
+        other.triangle, other._source = self.triangle, self
         return other
+
+    def uncompressed(self) -> "DesignRows":
+        return self._source or self
 
 
 def _triangle(level: float, block: RowBlock) -> Floats:
@@ -148,7 +155,7 @@ class SummedLoss:
     weights_move = True
 
     def __init__(self, rows: DesignRows, start: Expansion) -> None:
-        self.rows, self.family, self.floor = rows, rows.family, rows.floor
+        self.rows, self.family, self.floor, self.form = rows, rows.family, rows.floor, rows.form
         self.current = self._latest = start
 
     def at(self, b: Floats) -> Expansion:
@@ -185,9 +192,9 @@ class QuadraticLoss(SummedLoss):
     def _measure(self, b: Floats) -> Expansion:
         anchor = self._anchor
         step = b - anchor.b
-        gradient = anchor.gradient - anchor.gram @ step
+        gradient = anchor.gradient - self.form.times(anchor.gram, step)
         deviance = anchor.deviance - float(step @ (anchor.gradient + gradient))
-        terms = anchor.deviance + np.abs(step) @ self._sizes @ np.abs(step)
+        terms = anchor.deviance + np.abs(step) @ self.form.times(self._sizes, np.abs(step))
         if self.family.least_squares and not terms <= _CANCELLATION * deviance:
             self._anchor = measure(self.rows, b, gram=anchor.gram)
             return self._anchor

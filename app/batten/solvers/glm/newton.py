@@ -4,21 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, optimize
 
 from batten.arrays import Floats
-from batten.errors import DataError
 from batten.solvers.glm.deviance_sums import Expansion, SummedLoss
 from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
-
-
-def inverse_root(hessian: Floats) -> Floats:
-    """A lower triangle R with R'R the inverse. The slight ridge lets it survive separation."""
-    size = np.sqrt(np.diag(hessian))
-    factor, failed = linalg.lapack.dpotrf(hessian / size / size[:, None] + 1e-15 * len(size) * np.eye(len(size)), True)
-    if failed:
-        raise DataError("The weights, offsets or values are too uneven to be fitted. Rescale them.")
-    return np.asarray(linalg.lapack.dtrtri(factor, lower=True)[0] / size)
 
 
 class Optimum(NamedTuple):
@@ -44,12 +33,10 @@ def penalised_irls(
         if steps > 2 and not loss.weights_move:
             return None
         if steps == 1 or loss.weights_move:
-            root = inverse_root(gram + np.diag(s))
-        b = now.coefficients + root @ (gradient - s * now.coefficients) @ root
+            root = loss.form.root(gram, s)
+        b = now.coefficients + loss.form.solve(root, gradient - s * now.coefficients)
         if constraints is not None:
-            pushes = root @ constraints
-            pushes /= np.linalg.norm(pushes, axis=0)
-            b += pushes @ optimize.nnls(pushes, -linalg.solve_triangular(root.T, b), maxiter=100 * len(b))[0] @ root
+            b += loss.form.push(root, b, constraints)
         step = b - now.coefficients
         return None if loss.weights_move and steps > 1 and settled(step) else Iterate(b, b)
 

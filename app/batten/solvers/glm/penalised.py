@@ -23,6 +23,7 @@ from batten.solvers.glm.deviance_sums import (
     loss_on,
     measure,
 )
+from batten.solvers.glm.gram_form import WHOLE, GramForm
 from batten.solvers.glm.irls import IrlsOutcome
 from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.newton import penalised_irls
@@ -44,14 +45,16 @@ class PenalisedFit:
     objective: float
     root: Floats
     reml: float
+    form: GramForm = WHOLE
 
     @cached_property
     def inverse(self) -> Floats:
+        """Of X'WX + S, if that is held whole."""
         return self.root.T @ self.root
 
     @property
     def df(self) -> Floats:
-        return np.asarray(1 - np.diag(self.inverse) * self.penalties.sum(axis=0))
+        return np.asarray(1 - self.form.variances(self.root) * self.penalties.sum(axis=0))
 
 
 def _weight_sums(b: Floats, root: Floats, moves: Floats, block: RowBlock) -> tuple[Floats, ...]:
@@ -80,12 +83,22 @@ class PenalisedProblem:
 
     def __init__(self, rows: DesignRows, diagonals: Floats) -> None:
         self.n, self.family = rows.n, rows.family
-        self._free = free = np.asarray(~diagonals.any(axis=0))
-        self._space, self.rows = rows.orthonormal(free)
-        self.unpenalised, self.lift = len(self._space.known), lift_of(self._space, free)
-        self.diagonals = np.hstack([np.zeros((len(diagonals), self.unpenalised)), diagonals[:, ~free]])
-        self.null = measure(self.rows, rows.level / self.lift[0, 0] * np.eye(1, len(self.lift))[0])
+        self._free = np.asarray(~diagonals.any(axis=0))
+        self._arrange(rows, diagonals)
+        self.null = measure(self.rows, rows.level / self.lift[0, 0] * np.eye(1, self.diagonals.shape[1])[0])
         self._loss = loss_on(self.rows, self.null)
+
+    def _arrange(self, rows: DesignRows, diagonals: Floats) -> None:
+        self._space, self.rows = rows.orthonormal(self._free)
+        self.form, self.lift = rows.form, lift_of(self._space, self._free)
+        self.diagonals = self._reordered(diagonals)
+
+    def _reordered(self, diagonals: Floats) -> Floats:
+        return np.hstack([np.zeros((len(diagonals), self.unpenalised)), diagonals[:, ~self._free]])
+
+    @property
+    def unpenalised(self) -> int:
+        return len(self._space.known)
 
     @property
     def weights_move(self) -> bool:
@@ -106,14 +119,14 @@ class PenalisedProblem:
         s, small = penalties.sum(axis=0), (rest / self.lift[0, 0]) ** 2
         bounds = None if constraints is None else self.lift @ constraints.T
         outcome, point, root, _ = penalised_irls(
-            self._loss, s, lambda step: step @ self.null.gram @ step < small, bounds
+            self._loss, s, lambda step: step @ self.form.times(self.null.gram, step) < small, bounds
         )
         deviance = max(point.deviance, 0.0)
         # Below this floor a least-squares fit is exact, and what is left is rounding.
         objective = deviance + float(s @ point.b**2) + 1e-28 * self.null.deviance + 1e-300
-        log_det = -2 * np.log(np.diag(root)).sum() - np.log(s[self.unpenalised :]).sum()
+        log_det = self.form.log_det(root) - np.log(s[self.unpenalised :]).sum()
         value = reml(np.float64(objective), log_det, self._spare, self.family.has_scale)
-        return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value))
+        return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value), self.form)
 
     @property
     def _spare(self) -> int:
@@ -127,23 +140,23 @@ class PenalisedProblem:
 
     def derivatives(self, trial: PenalisedFit) -> tuple[Floats, Floats]:
         """The gradient and Hessian of `reml` in ρ. On `MANY_ROWS` the Hessian leaves out the change of the weights,
-        which would cost a cross-product for each ρ."""
-        b, inverse, s = trial.point.b, trial.inverse, trial.penalties
-        moves = -(s * b) @ inverse
+        which would cost a cross-product for each ρ. So it does where levels are eliminated."""
+        b, form, s = trial.point.b, self.form, trial.penalties
+        moves = -form.solve(trial.root, s * b)
         first = s @ (b * b)
         second = np.diag(first) + 2 * (s * b) @ moves.T
         # With H = X'WX + S: the traces of H⁻¹ times its changes, times its second derivatives, and of their products.
-        traces = s @ np.diag(inverse)
-        curvature, products = np.diag(traces), s @ inverse**2 @ s.T
+        traces = s @ form.variances(trial.root)
+        curvature, products = np.diag(traces), form.squared(trial.root, s) @ s.T
         if self.family.has_scale:
             first, second = first / trial.objective, second / trial.objective
             first, second = self._spare * first, self._spare * (second - np.outer(first, first))
         if self.weights_move:
-            wanted = moves if self.n < MANY_ROWS else moves[:0]
+            wanted = moves if self.n < MANY_ROWS and form.whole else moves[:0]
             pull, crosses, bends = self.rows.total(partial(_weight_sums, b, trial.root, wanted), added)
             traces += moves @ pull
             if len(wanted):
-                back = inverse @ pull
+                back = form.solve(trial.root, pull)
                 mixed = (s * back) @ moves.T
                 curvature += bends - (back @ crosses) @ moves.T + np.diag(moves @ pull) - mixed - mixed.T
                 ratios = np.array(
@@ -158,15 +171,16 @@ class PenalisedProblem:
     def result(self, trial: PenalisedFit) -> LinearFit:
         """In the caller's coordinates."""
         free, inner, rank = self._free, self._space, self.unpenalised
+        p, s = len(self.lift), trial.penalties.sum(axis=0)
         kept, lengths, unknowable = ~free, np.ones(len(free)), np.zeros((len(inner.unknowable), len(free)))
         kept[free], lengths[free], unknowable[:, free] = inner.kept, inner.lengths, inner.unknowable
-        lengths[~free] = np.sqrt(np.diag(self.null.gram)[rank:]).clip(min=inner.lengths[0])
-        shrinkage = trial.inverse * trial.penalties.sum(axis=0)
+        lengths[~free] = np.sqrt(self.form.diagonal(self.null.gram)[rank:p]).clip(min=inner.lengths[0])
+        shrunk_twice = s * self.form.squared(trial.root, s[None])[0]
         df, test_df = kept.astype(np.float64), kept.astype(np.float64)
-        df[~free], test_df[~free] = trial.df[rank:], 1 - (shrinkage * shrinkage.T).sum(axis=1)[rank:]
+        df[~free], test_df[~free] = trial.df[rank:p], 1 - shrunk_twice[rank:p]
         b, root, outcome = (
-            trial.point.b @ self.lift,
-            trial.root @ self.lift,
+            trial.point.b[:p] @ self.lift,
+            trial.root[:p, :p] @ self.lift,
             trial.outcome if self.weights_move else None,
         )
         return LinearFit(b, root, unknowable, lengths, kept, trial.deviance, df, test_df, outcome)
