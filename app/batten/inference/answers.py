@@ -47,7 +47,8 @@ class BandedCurve:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))
             curve.simultaneous = bands.simultaneous(self._mean(lower), self._mean(upper))
         if "prediction" in request.intervals and not self.on_link:
-            curve.prediction = bands.prediction(link, variance, weight, self.rows)
+            unexplained = self.trend.unexplained(self.grid)
+            curve.prediction = bands.prediction(link, variance + unexplained, weight, self.rows)
         if order := request.derivative:
             curve.derivative = bands.derivative(self.trend.estimate(self.grid, order), self.trend.is_frequentist(order))
         return curve

@@ -47,7 +47,7 @@ class ListRequest(FitRequest):
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:
             return self.x
-        taken = {self.y, self.weights, self.offset, getattr(self, "by", None), *self.fold_columns}
+        taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
         taken.add(self.noise.subject_column)
         terms = [name for name in table.usable if name not in taken]
         if not terms:

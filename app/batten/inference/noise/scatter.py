@@ -36,14 +36,16 @@ def quantiles_unless_normal(residuals: Floats) -> Floats | None:
 
 @dataclass(frozen=True)
 class NewScatter:
-    """`quantiles` are of a standardised residual at the normal `SCORES`. A `positive` measure is never below 0."""
+    """`quantiles` are of a standardised residual at the normal `SCORES`. A `positive` measure is never below 0. Its
+    variance is `unit` times the fit's σ², times its relative spread."""
 
     spread: Spread | None = None
     quantiles: Floats | None = None
     positive: bool = False
+    unit: float = 1.0
 
     def relative(self, table: Table | None, link: Floats) -> Floats | float:
-        return 1.0 if self.spread is None or table is None else self.spread.relative(table, link)
+        return self.unit * (1.0 if self.spread is None or table is None else self.spread.relative(table, link))
 
     def ends(
         self, link: Floats, variance: Floats, noise: Floats | float, coverage: float, critical: float

@@ -10,6 +10,7 @@ from batten.arrays import Floats
 from batten.data.table import Table
 from batten.design.frame.block_frame import observations
 from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError
 from batten.families import FOR_NUMBERS
 from batten.families.gaussian import UNIT_VARIANCE
 from batten.families.likelihood import Likelihood
@@ -120,7 +121,12 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         return fitted(model, model.fit(self._subset))
 
     def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
-        return None if getattr(self.model, "eliminated", False) else TermsBasis(self._model(frame), self._subset)
+        if self.model.eliminated and self.request.noise.columns:
+            raise DataError(
+                "A 'correlation' or a 'subject' cannot go with a random term of so many levels. Leave out one of them: "
+                "a 'subject' alone allows for all that its rows share."
+            )
+        return None if self.model.eliminated else TermsBasis(self._model(frame), self._subset)
 
     def firth(self, frame: ModelFrame, separated: FittedAdditive) -> Likelihood:
         guide = self.fit(frame.given(shrunk(frame.likelihood)))
@@ -131,7 +137,7 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         noise, frame = search.noise, search.frame
         if not noise.found:
             textbook.noise = noise
-            return _allowing_for_smoothness(textbook, 1.0)
+            return _allowing_for_smoothness(textbook)
         weighted, steps = noise.weighted(frame.likelihood), textbook.stepwise
         pilot, generalised = cast(FittedAdditive, search.independent), search.generalised
         model, chosen = (pilot.model, pilot.chosen) if generalised is None else generalised.fit.detail
@@ -151,30 +157,39 @@ class TermsFitter(CurveFitter[FittedAdditive]):
             fit, unit = fitted(model, chosen), noise.unit
         else:
             fit, unit = textbook, 1.0
-        fit = replace(fit, stepwise=steps, noise=noise, allowance=NoiseAllowance(fit.chosen.linear.root, unit))
+        fit = replace(fit, stepwise=steps, noise=noise, unit=unit)
         fit.frame = replace(frame, warnings=fit.frame.warnings)
-        if not (noise.dependent or noise.survey or noise.tempered or (noise.spread and not follows)) or getattr(
-            model, "eliminated", False
+        if (
+            not (noise.dependent or noise.survey or noise.tempered or (noise.spread and not follows))
+            or model.eliminated
         ):
-            return _allowing_for_smoothness(fit, unit)
+            return _allowing_for_smoothness(fit)
         own, dependence = fit.model.subsample.likelihood, noise.dependence if follows and noise.dependent else None
         b, penalties = _coefficients(fit.model, fit.chosen), _penalties(fit.model, fit.chosen)
-        found = covariance_of(search, Estimator(self.model.columns, own, fit.own_checks.eta, b, penalties, dependence))
+        found = covariance_of(
+            search, Estimator(self.model.columns, own, fit.own_checks.eta, b, penalties, dependence), unit
+        )
         root = np.zeros((len(found.root), len(fit.chosen.columns)))
         root[:, fit.chosen.linear.kept] = found.root
-        return _with(fit, NoiseAllowance(root, unit, True, noise.dependent), found.stretch)
+        return _with(fit, NoiseAllowance(root, True, noise.dependent), found.stretch)
 
 
-def _allowing_for_smoothness(fit: FittedAdditive, unit: float) -> FittedAdditive:
+def _allowing_for_smoothness(fit: FittedAdditive) -> FittedAdditive:
     chosen, sigma = fit.chosen, fit.bands(fit.frame.family).sigma
-    root, stretch = chosen.linear.root / np.sqrt(unit), 1.0
-    if chosen.smoothing is not None and chosen.free is not None and sigma > 0:
-        problem, each, free = chosen.smoothing.problem, chosen.free.penalties, chosen.smoothing.free
-        moves, stretch = rougher_terms(
-            chosen.free.point, each[~free].sum(axis=0), each[free], problem.n, problem.family.has_scale
+    if chosen.smoothing is None or chosen.free is None or not sigma > 0:
+        return fit
+    problem, each, free = chosen.smoothing.problem, chosen.free.penalties, chosen.smoothing.free
+    p, point = len(problem.lift), chosen.free.point
+    each, free = each[:, :p], free & each[:, :p].any(axis=1)
+    if chosen.effects:
+        # Eliminated effects leave the other coefficients a quadratic of their own.
+        inverse, s = np.linalg.inv(chosen.free.root[:p, :p]), each.sum(axis=0)
+        point = Expansion(
+            point.b[:p], chosen.free.objective - s @ point.b[:p] ** 2, s * point.b[:p], inverse @ inverse.T - np.diag(s)
         )
-        root = np.linalg.qr(np.vstack([root, moves @ problem.lift / sigma]), mode="r")
-    return _with(fit, NoiseAllowance(root, unit), stretch)
+    moves, stretch = rougher_terms(point, each[~free].sum(axis=0), each[free], problem.n, problem.family.has_scale)
+    root = np.linalg.qr(np.vstack([chosen.linear.root, moves @ problem.lift / sigma]), mode="r")
+    return _with(fit, NoiseAllowance(root), stretch)
 
 
 def _with(fit: FittedAdditive, allowance: NoiseAllowance, stretch: float) -> FittedAdditive:

@@ -10,7 +10,7 @@ from batten.families.likelihood import Likelihood
 from batten.inference.noise.smoothness import rougher_terms
 from batten.methods.noise.search import NoiseSearch
 from batten.solvers.glm.columns import Columns
-from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.gram_form import inverse_root
 from batten.solvers.glm.penalty_scan import restricted, root_of
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
 from batten.solvers.noise.sandwich import bias_allowance, jackknife, modelled
@@ -30,7 +30,7 @@ class Estimator(NamedTuple):
 
 
 class Covariance(NamedTuple):
-    """`root`' `root` is in units of the noise's scale, for the coefficients at the penalties' places. `stretch` is as
+    """`root`' `root` is in units of the fit's σ², for the coefficients at the penalties' places. `stretch` is as
     in `Bands`, and `df` is the estimator's."""
 
     root: Floats
@@ -38,8 +38,8 @@ class Covariance(NamedTuple):
     df: float
 
 
-def covariance_of(search: NoiseSearch, curve: Estimator, biased: bool = True) -> Covariance:
-    """A Bayesian band allows for a penalised curve to be `biased`."""
+def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bool = True) -> Covariance:
+    """A Bayesian band allows for a penalised curve to be `biased`. `unit` is as in `FittedCurve`."""
     noise, own, (places, fixed, free) = search.noise, search.frame.likelihood, curve.penalties
     (r, w), n = curve.likelihood.working(curve.eta), len(curve.eta)
     true = w * noise.standardised(own).w / curve.likelihood.w / (noise.scale / noise.unit)
@@ -70,7 +70,7 @@ def covariance_of(search: NoiseSearch, curve: Estimator, biased: bool = True) ->
             used = (point.deviance + curve.penalties.total @ point.b**2) / n
             inverse = root.T @ root
             total += inverse @ (gram[np.ix_(places, places)] - used * point.gram) @ inverse
-    return Covariance(root_of(total / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
+    return Covariance(root_of(total * unit / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
 
 
 def _autoregressions(search: NoiseSearch) -> list[tuple[float, float]]:

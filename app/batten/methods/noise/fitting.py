@@ -28,7 +28,7 @@ class CurveFitter(Pilot, Generic[Fitted]):
 
     @abstractmethod
     def under(self, search: NoiseSearch, textbook: Fitted) -> Fitted:
-        """The fit that was asked for, with its covariance in units of the noise's scale."""
+        """The fit that was asked for, with its covariance under the noise."""
 
     @abstractmethod
     def firth(self, frame: ModelFrame, separated: Fitted) -> Likelihood:
