@@ -56,7 +56,7 @@ class FittedCurve(Fit, ABC):
         sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)
         if noise := self._found:
             sigma, df = float(np.sqrt(noise.scale / self.unit)), self.residual_df if noise.dispersed else df
-            df = df if noise.subjects is None else min(df, noise.subjects.count - 1)
+            df = df if noise.subjects is None else min(df, noise.count - 1)
         return Bands(family, sigma, df, coverage, stretch=self.stretch)
 
     @cached_property
@@ -71,8 +71,8 @@ class FittedCurve(Fit, ABC):
 
     def aic_at(self, eta: Floats, df: float) -> float:
         """Of a fit with that link and df, under this one's noise."""
-        frame = self.frame.subsample()
-        return (self.noise or RowNoise()).aic(frame, eta, df)
+        noise, own = self.noise or RowNoise(), self.frame.subsample().likelihood
+        return noise.aic(own.family, len(eta), noise.misfit(own, eta), df)
 
     @property
     def noisy(self) -> bool:

@@ -45,21 +45,22 @@ class BlockFrame(Observations):
         return self._null_deviance
 
 
-def observations(table: Table, request: FitRequest) -> Observations:
-    return _block_frame(table, request) if isinstance(table, BlockTable) else model_frame(table, request)
+def observations(table: Table, request: FitRequest, spare: Sequence[str] | None = None) -> Observations:
+    """`spare` is as in `draw_subsample`."""
+    return _block_frame(table, request, spare) if isinstance(table, BlockTable) else model_frame(table, request)
 
 
 def _totals(_: Table, own: Likelihood) -> tuple[float, ...]:
     return own.constant, *case_counts(own)
 
 
-def _block_frame(table: BlockTable, request: FitRequest) -> BlockFrame:
+def _block_frame(table: BlockTable, request: FitRequest, spare: Sequence[str] | None) -> BlockFrame:
     names, family = request.columns(table), request.family
     for name in *names, *columns_tested(request.where):
         table.type_of(name)
     coded = [name for spec in request.terms(table) for name in as_spec(spec).coded]
     reader = BlockReader(table, names, request.where, request.weights, request.trials)
-    seen = draw_subsample(reader, [*coded, *request.fold_columns, *[request.y] * family.binary])
+    seen = draw_subsample(reader, [*coded, *request.fold_columns, *[request.y] * family.binary], spare)
     if not seen.used:
         raise DataError("No row is left to fit: each fails 'where', lacks a value or has a weight of 0.")
     # The subsample has every extreme and level, so whatever check it passes, all the rows would.

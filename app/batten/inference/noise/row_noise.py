@@ -1,19 +1,19 @@
 """The noise that was found in the rows of a fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from batten.arrays import Floats
 from batten.caching import cached_property
-from batten.design.frame.model_frame import ModelFrame
+from batten.data.table import Table
+from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.series import Series
 from batten.inference.noise.spread import Spread
 from batten.inference.noise.subjects import Subjects
 from batten.results.common import CorrelationUsed, NoiseUsed, SubjectUsed
-from batten.selection.scores import information
 from batten.solvers.noise.whitening import Arrangement, Correlation
 
 # A fit's weights lie within this factor of their geometric mean.
@@ -40,10 +40,16 @@ class RowNoise:
     survey: bool = False
     pooled: bool = False
     even: bool = False
+    subject_count: int | None = None
 
     @property
     def dependent(self) -> bool:
         return self.subjects is not None or self.series is not None
+
+    @property
+    def count(self) -> int:
+        """Of the subjects. There may be more than these rows have."""
+        return self.subject_count or (self.subjects.count if self.subjects else 0)
 
     @property
     def found(self) -> bool:
@@ -60,8 +66,9 @@ class RowNoise:
 
     @cached_property
     def _tempered(self) -> Floats | float:
-        middle = np.exp(np.mean(np.log(self.relative)))
-        return np.clip(self.relative, middle / _WIDEST, middle * _WIDEST) if self.spread else 1.0
+        if self.spread is None:
+            return 1.0
+        return np.clip(self.relative, self.spread.middle / _WIDEST, self.spread.middle * _WIDEST)
 
     @property
     def tempered(self) -> bool:
@@ -93,15 +100,38 @@ class RowNoise:
         excused += ["autocorrelation"] * self.pooled
         return replace(checks, residuals=residuals, excused=excused, squared=self.spread is not None)
 
-    def aic(self, frame: ModelFrame, eta: Floats, df: float) -> float:
-        """Outside least squares it is the quasi-likelihood's, in which dependence shows only through the df."""
-        own = replace(self, unit=self.scale if self.dispersed else self.unit).standardised(frame.likelihood)
-        deviance, extra = own.deviance(eta), 2.0 * (self.dispersed + (self.spread.df if self.spread else 0))
-        if self.dependent and own.family.least_squares:
-            whitened = self.arrangement.whiten(own.working(eta)[0] * np.sqrt(own.w), self.dependence)
-            deviance = float(whitened @ whitened)
-            extra += self.arrangement.log_det(self.dependence) + 2 * np.count_nonzero(self.dependence)
-        return float(information(frame.given(own), deviance, df, "aic")) + extra
+    def misfit(self, own: Likelihood, eta: Floats) -> Floats:
+        """The deviance and the likelihood's constant under this noise, which add up over rows. Outside least squares
+        they are the quasi-likelihood's, in which dependence shows only through the df."""
+        own = self.standardised(own)
+        if not (self.dependent and own.family.least_squares):
+            return np.array([own.deviance(eta), own.constant])
+        whitened = self.arrangement.whiten(own.working(eta)[0] * np.sqrt(own.w), self.dependence)
+        return np.array([whitened @ whitened, own.constant + self.arrangement.log_det(self.dependence)])
+
+    def aic(self, family: Family, n: int, misfit: Floats, df: float) -> float:
+        own = self.dispersed + (self.spread.df if self.spread else 0) + np.count_nonzero(self.dependence)
+        deviance, constant = misfit * (self.unit / self.scale if self.dispersed else 1)
+        return float(family.misfit(deviance, n) + constant + 2 * (df + own + family.has_scale + len(asdict(family))))
+
+    def on(self, table: Table, link: Floats) -> "RowNoise":
+        """The same noise for other rows, whose pilot's fit has that link."""
+        subjects = self.subjects and Subjects.of(table, self.subjects.column)
+        relative = 1.0 if self.spread is None else self.spread.relative(table, link)
+        return replace(self, relative=relative, subjects=subjects, series=self.series and self.series.on(table))
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that `on` reads, besides the model's own."""
+        series = [self.series.column, self.series.within] if self.series else []
+        return list(filter(None, [self.subjects and self.subjects.column, *series]))
+
+    def outline(self) -> "RowNoise":
+        """Without its rows."""
+        none = np.empty(0, np.int64)
+        subjects = self.subjects and replace(self.subjects, codes=none)
+        series = self.series and replace(self.series, order=none, gaps=np.empty(0))
+        return replace(self, relative=1.0, subjects=subjects, series=series)
 
     @property
     def used(self) -> NoiseUsed:
@@ -114,7 +144,7 @@ class RowNoise:
             used.correlation = CorrelationUsed(along=self.series.column, rho=rho, step=self.series.step)
         if self.subjects is not None:
             used.subject = SubjectUsed(
-                column=self.subjects.column, count=self.subjects.count, share=1.0 if self.pooled else share
+                column=self.subjects.column, count=self.count, share=1.0 if self.pooled else share
             )
         used.survey_weights = self.survey or None
         return used

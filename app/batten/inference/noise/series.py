@@ -1,13 +1,14 @@
 """Columns along which rows may form a series."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from scipy import special
 
 from batten.arrays import Floats, Ints
+from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
 from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
@@ -32,6 +33,7 @@ class Series:
     gaps: Floats
     step: float
     ties: int
+    within: str | None = None
 
     @classmethod
     def of(cls, column: str, x: Floats, subjects: Subjects | None = None, order: Ints | None = None) -> "Series | None":
@@ -51,7 +53,7 @@ class Series:
         some = real[:: 1 + len(real) // 20_000]
         step = float(np.median(some[some < 1.5 * np.quantile(some, 0.1)]))
         tied = gaps == 0
-        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()))
+        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()), subjects and subjects.column)
 
     @classmethod
     def named(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series":
@@ -59,6 +61,14 @@ class Series:
             within = "" if subjects is None else f" within each {quoted(subjects.column)}"
             raise DataError(f"No 'correlation' can run along {quoted(column)}, which has one value{within}.")
         return series
+
+    def on(self, table: Table) -> "Series":
+        """Other rows of it, with the same step."""
+        x, subjects = table.numbers(self.column), None if self.within is None else Subjects.of(table, self.within)
+        if (other := Series.of(self.column, np.nan_to_num(x), subjects)) is not None:
+            return replace(other, gaps=np.maximum(other.gaps * (other.step / self.step), 0.01), step=self.step)
+        order = np.arange(len(x)) if subjects is None else np.argsort(subjects.codes, kind="stable")
+        return replace(self, order=order, gaps=np.full(len(x), np.inf))
 
     @property
     def neighbours(self) -> int:

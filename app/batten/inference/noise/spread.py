@@ -99,11 +99,13 @@ SpreadPart = SpreadCurve | SpreadLevels
 
 @dataclass(frozen=True)
 class Spread:
-    """The log of a row's relative variance is `level` plus the `parts`. One whose column is absent adds nothing."""
+    """The log of a row's relative variance is `level` plus the `parts`. One whose column is absent adds nothing.
+    `middle` is the geometric mean of the fitted rows'."""
 
     level: float
     parts: Sequence[SpreadPart]
     df: float = 0.0
+    middle: float = 1.0
 
     def relative(self, table: Table, link: Floats) -> Floats:
         present = (part for part in self.parts if part.column is None or part.column in table.types)
@@ -122,4 +124,6 @@ class Spread:
         fit = fit_log_variance(np.vstack([np.ones(len(rows)), *x]), *penalties, squares[rows], repeats)
         slopes = np.split(fit.b[1:], np.cumsum([len(own) for own in x])[:-1])
         spread = cls(0.0, [part.fitted(b) for part, b in zip(parts, slopes, strict=True)], fit.df - 1)
-        return replace(spread, level=-float(np.log(spread.relative(table, link).mean()))), fit
+        relative = spread.relative(table, link)
+        middle = np.exp(np.log(relative).mean()) / relative.mean()
+        return replace(spread, level=-float(np.log(relative.mean())), middle=float(middle)), fit

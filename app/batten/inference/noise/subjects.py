@@ -81,7 +81,7 @@ def _measures(subjects: Subjects, others: Sequence[Floats]) -> bool:
     if humped or subjects.sizes.max() > 0.25 * len(subjects.codes):
         return True
     ranks = [np.searchsorted(np.sort(x[few]), x[few]) for x in (subjects.codes, *others)]
-    return bool((np.abs(np.corrcoef(ranks)[0, 1:]) > 0.85).any())
+    return bool((np.abs(np.atleast_2d(np.corrcoef(ranks))[0, 1:]) > 0.85).any())
 
 
 def _grades(subjects: Subjects, y: Floats) -> bool:

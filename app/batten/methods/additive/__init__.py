@@ -1,6 +1,6 @@
 """`fits/additive`"""
 
-from batten.methods.additive.fitter import fit_additive
+from batten.methods.additive.fitting import fit_additive
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.request import AdditiveRequest
 from batten.methods.method import Method

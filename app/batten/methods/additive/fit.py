@@ -43,7 +43,7 @@ class FittedAdditive(FittedCurve):
         fit = replace(self.chosen, linear=replace(self.chosen.linear, root=self.allowance.root))
         return ChecksUnderNoise(self.model, fit, self.bands(self.frame.family), self.own_checks, self.allowance)
 
-    @property
+    @cached_property
     def aic(self) -> float:
         return self.aic_at(self.own_checks.eta, self.df) if self._found else self.model.information(self.chosen.score)
 

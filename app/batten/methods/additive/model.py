@@ -66,7 +66,8 @@ class AdditiveModel:
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
         lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
         self.columns, inputs = _beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
-        self._rows = frame.design_rows(self.columns, partial(_model_columns, self.terms, self.centres, lines), inputs)
+        self.design = partial(_model_columns, self.terms, self.centres, lines)
+        self._rows = frame.design_rows(self.columns, self.design, inputs)
         self._rows = self._rows.uncompressed() if self.eliminated else self._rows
         self._scores: dict[TermSubset, Goodness] = {}
 

@@ -219,7 +219,7 @@ class NoiseSearch:
             r, w = likelihood.working(self.generalised.eta)
             true = noise.standardised(self.frame.likelihood).w / likelihood.w
             used, right = (noise.arrangement.whiten(r * np.sqrt(own), best) for own in (w, w * true))
-            scale *= (right @ right) / (used @ used)
+            scale *= float((right @ right) / (used @ used))
         self.noise = replace(noise, dependence=best, scale=scale)
 
     @property

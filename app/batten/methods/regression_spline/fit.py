@@ -3,19 +3,17 @@
 import numpy as np
 
 from batten.data.table import Table
-from batten.design.frame.block_frame import observations
 from batten.design.terms.specs import as_spec, refuse_penalised
 from batten.design.terms.term import Term
 from batten.errors import DataError, quoted
 from batten.methods.additive.fit import FittedAdditive
-from batten.methods.additive.fitter import fit_terms
-from batten.methods.additive.model import AdditiveModel
+from batten.methods.additive.fitting import fit_terms, model_of
 from batten.methods.regression_spline.request import RegressionSplineRequest
 
 
 def fit_regression_spline(request: RegressionSplineRequest, table: Table) -> FittedAdditive:
     refuse_penalised(as_spec(request.x))
-    model = AdditiveModel([request.x], observations(table, request))
+    model = model_of(request, table)
     _require_support(model.terms[0], model.subsample.table)
     return fit_terms(model, request)
 

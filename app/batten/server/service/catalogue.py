@@ -15,6 +15,7 @@ from batten.data.where import columns_tested
 from batten.design.frame.new_rows import InlineColumns
 from batten.design.frame.request import FitRequest
 from batten.errors import LimitError, counted
+from batten.inference.noise.columns import SPARE_COLUMNS, noise_columns
 from batten.methods.method import Method
 from batten.models.stored.document import Source
 from batten.server.service.examples import EXAMPLES, Suggestion
@@ -54,6 +55,9 @@ class Catalogue:
         used = {by, *request.columns(table), *columns_tested(request.where)}
         for name in used - {None}:
             table.type_of(str(name))
+        # The search for noise reads a few more columns, if there is room for them.
+        spare = noise_columns(table, request)[:SPARE_COLUMNS]
+        used |= set(spare) if table.bytes_of([*map(str, used), *spare]) <= self._memory_bytes // 4 else set()
         # A default `x` is every column that is left, so it is the same list after this.
         who = f"This fit by {method.name}" if by is None else "A fit for each group"
         return self._loaded(table, [name for name in table.types if name in used], who)
