@@ -199,7 +199,7 @@ def test_an_additive_curve_holds_the_other_columns(api):
 def test_diagnostics(api, method):
     order = np.random.default_rng(0).permutation(300)
     data = {name: [None, *values[order]] for name, values in noisy(np.sin(X)).items()}
-    got = fit(api, method, data, diagnostics=True, at=data)
+    got = fit(api, method, data, diagnostics=True, at=data, noise="plain")
     found, mean = got["diagnostics"], got["predictions"]["mean"][1:]
     leverage = (np.array(got["predictions"]["se"][1:]) / got["sigma"]) ** 2
     assert found["row"] == list(range(2, 302))
@@ -236,9 +236,8 @@ def test_each_warning_fires_on_its_own_fault(api, method):
         (rng.poisson(rate * rng.gamma(4, 0.25, 2000)), "poisson", ["overdispersion"]),
     ]:
         # Correlated noise also looks like pattern that more knots would find.
-        assert [
-            code for code in codes(fit(api, method, {"x": x, "y": y}, family=family)) if code != "basis-too-small"
-        ] == want
+        found = codes(fit(api, method, {"x": x, "y": y}, family=family, noise="plain"))
+        assert [code for code in found if code != "basis-too-small"] == want
 
 
 def three_groups():
@@ -286,8 +285,10 @@ def test_a_curve_is_found_even_if_its_df_is_fixed_far_too_high(api):
 def test_spread_that_differs_by_level_is_noticed(api):
     data = three_groups()
     data["y"] = 5 * np.sin(data["x"]) + np.random.default_rng(1).normal(size=300) * np.where(data["g"] == "c", 1, 0.3)
-    (warning,) = api.fit("additive", data, y="y", x=[WAVE, "g"])["warnings"]
+    (warning,) = api.fit("additive", data, y="y", x=[WAVE, "g"], noise="plain")["warnings"]
     assert warning["code"] == "uneven-spread" and "'g'" in warning["message"]
+    mended = api.fit("additive", data, y="y", x=[WAVE, "g"])
+    assert mended["noise"]["spread_follows"] == ["g"] and codes(mended) == []
 
 
 def test_data_that_go_against_monotone_say_so(api):

@@ -20,7 +20,7 @@ def pick(document, keys):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_known_answer(api, case):
     data = {"data": api.upload(DATA / case["data"])["id"]} if "data" in case else {}
-    result = api.post(case["route"], **data, **case["request"])
+    result = api.post(case["route"], **data, **{"noise": "plain"} | case["request"])
     for rule in case["expect"]:
         got, want = pick(result, rule["path"].split("/")), rule["value"]
         if isinstance(want, dict):

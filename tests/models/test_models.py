@@ -138,7 +138,7 @@ def test_what_is_no_model_is_not_imported(api, fresh):
     for content in b"", b"{}", whole[:-9], json.dumps(api.fit("path", TABLE, y="y")):
         assert "not a model" in problem(send_model(fresh, content[:40_000]))
     document = json.loads(whole)
-    assert "version 2" in problem(send_model(fresh, json.dumps(document | {"format_version": 2, "novel": 1})))
+    assert "version 3" in problem(send_model(fresh, json.dumps(document | {"format_version": 3, "novel": 1})))
     assert "'novel'" in problem(send_model(fresh, json.dumps(document | {"novel": 1})))
     document["equations"][0]["predictor"]["left"][0] = 0
     assert "do not form trees" in problem(send_model(fresh, json.dumps(document)))

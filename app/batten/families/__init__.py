@@ -17,6 +17,7 @@ _LISTED: list[Family] = [
 FAMILIES = {family.name: family for family in _LISTED}
 # What a response is taken for when nobody says.
 FOR_NUMBERS, FOR_TWO_VALUES = _LISTED[0], next(family for family in _LISTED if family.binary)
+UNIT_VARIANCE = gaussian.UnitVariance()
 
 
 def _by_name(*_: object) -> core_schema.CoreSchema:

@@ -37,9 +37,7 @@ class Gaussian(Family):
         return link - half, link + half
 
 
-class _UnitVariance(Gaussian):
+class UnitVariance(Gaussian):
+    """IRLS's working model of a family that has no scale."""
+
     has_scale = False
-
-
-# For IRLS's working model of a family that has no scale.
-UNIT_VARIANCE = _UnitVariance()

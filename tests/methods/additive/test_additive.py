@@ -26,7 +26,8 @@ MODELS = {
 
 
 def additive(api, x, y="gaussian", data=ROWS, **more):
-    return api.fit("additive", data, x=x, y=y, family=y if y in ("binomial", "poisson") else "gaussian", **more)
+    family = y if y in ("binomial", "poisson") else "gaussian"
+    return api.fit("additive", data, x=x, y=y, family=family, noise="plain", **more)
 
 
 @pytest.mark.parametrize("want", MGCV["fits"], ids=lambda want: f"{want['model']}-{want['family']}")
@@ -115,7 +116,7 @@ def test_a_smooth_on_every_knot_is_the_smoothing_spline(api, family):
     more = {"at": {"a": [0, 0.2, 0.7]}, "features": True}
     fit, spline = (
         additive(api, [smooth("a")], family, data, **more),
-        api.fit("smoothing-spline", data, x="a", y=family, family=family, **more),
+        api.fit("smoothing-spline", data, x="a", y=family, family=family, noise="plain", **more),
     )
     for key in "mean", "se":
         close(fit["predictions"][key], spline["predictions"][key], 1e-4)

@@ -85,7 +85,7 @@ def test_the_basis_is_the_textbooks(api, data, name):
 @pytest.mark.parametrize("name", TERMS)
 def test_the_fit_is_the_maximum_likelihood_one(api, data, name, family):
     term, columns = TERMS[name]
-    fit = api.fit(METHOD, data, x={"column": "x"} | term, y=family, family=family, weights="w", at=data)
+    fit = api.fit(METHOD, data, x={"column": "x"} | term, y=family, family=family, weights="w", at=data, noise="plain")
     design = np.column_stack([np.ones(300), *columns(data["x"])])
     beta, root, mean = newton(design, data[family], data["w"], family)
     close(fit["predictions"]["mean"], mean, 1e-8)
@@ -147,7 +147,7 @@ def test_a_piece_with_no_data_has_no_prediction(api):
 def test_a_piece_with_no_events_is_separation(api, family):
     data = {"x": np.arange(60), "y": [0] * 20 + [0, 1] * 20}
     term = {"column": "x", "kind": "piecewise", "degree": 0, "knots": [20]}
-    fit = api.fit(METHOD, data, x=term, y="y", family=family, at={"x": [5, 40]})
+    fit = api.fit(METHOD, data, x=term, y="y", family=family, at={"x": [5, 40]}, noise="plain")
     assert codes(fit) == ["separation"]
     close(fit["predictions"]["mean"], [0, 0.5], 1e-8)
 

@@ -16,18 +16,22 @@ ROUTE = "fits/smoothing-spline/grouped"
 
 
 @pytest.mark.parametrize("more", [{"select": "gcv"}, {"weights": "w", "band": "frequentist", "coverage": 0.9}])
-def test_groups_fitted_together_are_those_fitted_alone(api, more, monkeypatch):
+@pytest.mark.parametrize("noise", ["plain", "auto"])
+def test_groups_fitted_together_are_those_fitted_alone(api, more, noise, monkeypatch):
+    more = more | {"noise": noise, "intervals": ["prediction", "simultaneous"]}
     body = {"data": sensors(), "x": "x", "y": "y", "by": "g", "at": {"x": [1e6 + 0.5, 1e6 + 2, None]}} | more
     method, alone = BY_NAME["smoothing-spline"], []
     monkeypatch.setitem(BY_NAME, method.name, replace(method, fit=lambda *given: alone.append(1) or method.fit(*given)))
     quick = api.post(ROUTE, **body)["groups"]
-    assert 3 <= len(alone) <= 12
+    assert 3 <= len(alone) <= (12 if noise == "plain" else len(quick) / 2)
     monkeypatch.setitem(BY_NAME, method.name, replace(method, many=None))
     plain = api.post(ROUTE, **body)["groups"]
     assert quick[0] == plain[0] and "error" in quick[0]
     for ours, theirs in ((a["fit"], b["fit"]) for a, b in zip(quick[1:], plain[1:], strict=True)):
         assert_alike(ours | {"criterion": None}, theirs | {"criterion": None}, 1e-6)
-    assert {"autocorrelation", "uneven-spread"} <= {code for group in quick[1:] for code in codes(group["fit"])}
+    warned = {code for group in quick[1:] for code in codes(group["fit"])}
+    varying = any(group["fit"]["noise"]["spread"] == "varying" for group in quick[1:])
+    assert {"autocorrelation", "uneven-spread"} <= warned if noise == "plain" else varying
 
 
 def test_a_summary_the_curves_and_a_model_agree_with_the_whole_answer(api):

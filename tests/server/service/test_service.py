@@ -126,7 +126,9 @@ def test_each_example_has_a_first_fit(api):
         result = api.post(f"fits/{method}{'/grouped' if 'by' in request else ''}", **request)
         assert example["credit"] and result["rows"]["used"] >= 100
         # The noise of the two time series is correlated, and the other examples are clean.
-        assert codes(result)[:1] == ["autocorrelation"] * (request.get("x") in ("year", "date"))
+        if request.get("x") in ("year", "date"):
+            assert result["noise"]["correlation"]["along"] == request["x"]
+        assert codes(result) == []
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ class RowNoise:
     def columns(self) -> list[str]:
         """Those that `on` reads, besides the model's own."""
         series = [self.series.column, self.series.within] if self.series else []
-        return list(filter(None, [self.subjects and self.subjects.column, *series]))
+        return list(filter(None, [self.subjects.column if self.subjects else None, *series]))
 
     def outline(self) -> "RowNoise":
         """Without its rows."""

@@ -53,7 +53,14 @@ class Series:
         some = real[:: 1 + len(real) // 20_000]
         step = float(np.median(some[some < 1.5 * np.quantile(some, 0.1)]))
         tied = gaps == 0
-        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()), subjects and subjects.column)
+        return cls(
+            column,
+            order,
+            np.where(tied, 1.0, gaps / step),
+            step,
+            int(tied.sum()),
+            subjects.column if subjects else None,
+        )
 
     @classmethod
     def named(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series":

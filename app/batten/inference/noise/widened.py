@@ -41,7 +41,7 @@ class WidenedCurve(SmoothingCurve):
         roots = np.empty((0, len(x))) if self.errors is None else self.errors.stable(x, order)
         if self._other is None:
             return roots
-        apart = self._other.evaluate(x, order, False)[0] - self.curve.evaluate(x, order, False)[0]
+        apart = self._other.evaluate(x, order, order == 2)[0] - self.curve.evaluate(x, order, order == 2)[0]
         return np.vstack([roots, apart / self.sigma])
 
     def _with(self, textbook: tuple[Floats, Floats], roots: Floats) -> tuple[Floats, Floats]:

@@ -3,8 +3,7 @@
 import numpy as np
 
 from batten.arrays import Floats
-from batten.families import FOR_NUMBERS
-from batten.families.gaussian import UNIT_VARIANCE
+from batten.families import FOR_NUMBERS, UNIT_VARIANCE
 from batten.methods.additive.model import AdditiveModel, TermsFit, TermSubset
 from batten.methods.noise.generalised import BasisFit, CurveBasis
 from batten.solvers.glm.columns import Dense

@@ -16,7 +16,7 @@ from batten.data.table import Table, label_of
 from batten.families.likelihood import Likelihood
 from batten.inference.noise.row_noise import RowNoise
 from batten.solvers.glm.columns import Columns
-from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.glm.deviance_sums import Expansion, added
 from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
 
 # Subjects are hashed into so many sets, which are as independent as they are and take a fixed room.
@@ -88,8 +88,8 @@ class NoisePass:
 
 
 def merged(parts: Sequence[NoiseSums]) -> NoiseSums:
-    points, middles, scores, subjects, totals, spans = zip(*parts, strict=True)
-    point = Expansion(points[0].b, *(sum(one[k] for one in points) for k in (1, 2, 3)))
-    ranges, lows, highs = np.array(spans).T
-    span = np.array([ranges.sum(), lows.min(), highs.max()])
-    return NoiseSums(point, sum(middles), sum(scores), np.unique(np.concatenate(subjects)), sum(totals), span)
+    point = Expansion(parts[0].point.b, *added([one.point[1:4] for one in parts]))
+    middle, scores, totals = added([(one.middle, one.scores, one.totals) for one in parts])
+    ranges, lows, highs = np.array([one.span for one in parts]).T
+    subjects = np.unique(np.concatenate([one.subjects for one in parts]))
+    return NoiseSums(point, middle, scores, subjects, totals, np.array([ranges.sum(), lows.min(), highs.max()]))
