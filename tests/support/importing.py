@@ -27,7 +27,7 @@ FRAME = pl.DataFrame(
         "sick": np.where(_rng.uniform(size=N) < special.expit(_link), "yes", "no"),
         "count": _rng.poisson(np.exp(_link)),
     }
-)
+).with_columns(hits=pl.min_horizontal("count", "w"))
 
 
 def imported(path, folder, *flags):

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from batten.arrays import Floats
 from batten.families.family import Family, Words
@@ -13,6 +13,7 @@ from batten.jit import kernel, kernel_array
 
 # A leaf whose rows are all predicted surely, one of them wrongly, would otherwise take a step without bound.
 _LONGEST_STEP = 4.0
+_FAR_APART = 30
 
 
 def entropy(y: Floats) -> Floats:
@@ -34,6 +35,17 @@ class Binary(Family):
         y, w = rows.y[shares], rows.w[shares]
         ways = special.gammaln(w + 1) - special.gammaln(w * y + 1) - special.gammaln(w * (1 - y) + 1)
         return -2 * float(ways.sum() - rows.w @ rows.once(entropy))
+
+    def start(self, rows: Likelihood) -> float:
+        """The mean of offsets that lie far apart says little, so then the level is found that gives the rows' mean."""
+        if (offset := rows.offset) is None or np.ptp(offset) < _FAR_APART or not 0 < rows.mean < 1:
+            return super().start(rows)
+
+        def excess(level: float) -> float:
+            return float(rows.w @ (self.link.inverse(level + offset) - rows.y))
+
+        link = float(self.link.function(rows.mean))
+        return float(optimize.brentq(excess, link - offset.max() - 1, link - offset.min() + 1))
 
     def leaf_step(self, newton: Floats) -> Floats:
         return np.clip(newton, -_LONGEST_STEP, _LONGEST_STEP)

@@ -56,8 +56,9 @@ def wald_test(
     return float(base), float(np.mean(tails) / weights.sum())
 
 
-def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool) -> float:
-    """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could."""
+def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool, spent: float = 0) -> float:
+    """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could.
+    The residuals have `spent` so many df on something else."""
     gram = columns.cross(w)
     size = np.sqrt(np.diag(gram)).clip(min=1e-150)
     gram, pull = gram / size / size[:, None], columns.against(w * r) / size
@@ -69,7 +70,7 @@ def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_s
     first = whitener(gram[:old, :old], 1e-9)
     shared, known = first @ gram[:old, old:], first @ pull[:old]
     added = whitener(gram[old:, old:] - shared.T @ shared, 1e-6) @ (pull[old:] - known @ shared)
-    if (spare := len(r) - len(known) - len(added)) <= 0:
+    if (spare := len(r) - len(known) - len(added) - spent) <= 0:
         return np.nan
     scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
     return ratio_test(float(added @ added), len(added), max(scale, 1.0) if known_scale else scale, spare)

@@ -64,6 +64,8 @@ FEW = {"lambdas": np.geomspace(0.05, 0.002, 5).tolist(), "x": ["a", "b", "c"]}
         ("regression-spline", {"x": term("bspline", "a", df=6), "weights": "w"}),
         ("regression-spline", SICK | {"x": term("natural", "a", df=3), "offset": "o"}),
         ("additive", SMOOTHS),
+        ("additive", {"x": ["a", term("random", "day"), term("random", "g")]}),
+        ("additive", {"x": [term("smooth", "a", k=5, period=0.8)], "y": "hits", "family": "binomial", "trials": "w"}),
         ("additive", COUNT | {"x": [term("smooth", "a", k=5), "g"]}),
     ],
 )

@@ -74,7 +74,8 @@ def match_columns(
     then has no values."""
     present = at.types if isinstance(at, Table) else at
     if absent := [name for name in optional if name not in present]:
-        return _with_blanks(match_columns(at, {n: kind for n, kind in types.items() if n not in absent}, field), types)
+        there = {name: kind for name, kind in types.items() if name not in absent}
+        return _with_blanks(match_columns(at, there, field, there.keys() & optional), types)
     for name in types:
         if name not in present:
             near = hint(name, present).replace("Did you mean", "Is it").replace("Choose from", "It has")
@@ -87,6 +88,7 @@ def match_columns(
     if given.types == types:
         return given
     raw = {} if isinstance(at, Table) else at
+    given = _with_codes(given, [name for name in optional if types.get(name) == "number" and name in given.labels])
     return assemble({name: _matched(given, raw.get(name), name, kind, field) for name, kind in types.items()}, rows)
 
 
@@ -97,6 +99,16 @@ def _with_blanks(table: Table, types: Mapping[str, ColumnType]) -> Table:
         return Labels(np.full(table.rows, -1, np.int32), []) if is_label(types[name]) else np.full(table.rows, np.nan)
 
     return assemble({name: (kind, column(name)) for name, kind in types.items()}, table.rows)
+
+
+def _with_codes(table: Table, names: Sequence[str]) -> Table:
+    """Where levels were numbers, a word such as "new" is a level that the fit did not see."""
+    if not names:
+        return table
+    parts = {name: (kind, table.labels.get(name) or table.numbers(name)) for name, kind in table.types.items()}
+    for name in names:
+        parts[name] = "number", table.labels[name].words().cast(pl.Float64, strict=False).to_numpy()
+    return assemble(parts, table.rows, table.remarks)
 
 
 def _matched(

@@ -11,6 +11,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table, label_of
+from batten.design.rounding import varies
 from batten.design.terms.expression import Summand, Wording, line_summands
 from batten.design.terms.term import Term
 from batten.errors import BattenError, Notice, hint, listed, quoted
@@ -43,7 +44,9 @@ class NumberColumns(Term):
 
     def cautions(self, table: Table) -> list[Notice]:
         values = self.basis(table)
-        outside = ((values < self.low[:, None]) | (values > self.high[:, None])).any(axis=1)
+        outside = np.asarray(((values < self.low[:, None]) | (values > self.high[:, None])).any(axis=1))
+        for i in np.flatnonzero(outside & (self.low == self.high)):
+            outside[i] = varies(min(values[i].min(), self.low[i]), max(values[i].max(), self.low[i]))
         columns = [self.columns[i] for i in np.flatnonzero(outside).tolist()]
         message = f"Some new rows lie outside the fitted range of {listed(columns)}."
         return [Notice(code="extrapolation", message=message)] if columns else []

@@ -62,7 +62,7 @@ class Piecewise:
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """Has every level that the fit saw, and is undefined for any other. If `optional`, it is 0 for any other or none."""
+    """Has every level that the fit saw. It is undefined for any other or none, or 0 if it is `optional`."""
 
     column: str
     values: Mapping[Key, float]

@@ -10,9 +10,15 @@ from batten.errors import DataError, Notice, quoted
 from batten.threads import spread
 
 
+def _renamed(spec: BaseTermSpec) -> BaseTermSpec:
+    return spec.model_copy(update={"name": f"{spec.label} (random)"})
+
+
 def with_categories(specs: list[BaseTermSpec], table: Table) -> list[BaseTermSpec]:
-    """Smooths by a category are centred, so the category itself must be in the model."""
-    whole = list(specs)
+    """Smooths by a category are centred, so the category itself must be in the model. A random term gives
+    way to a fixed one that would have its name."""
+    fixed = {spec.label for spec in specs if spec.grouping is None}
+    whole = [_renamed(spec) if spec.grouping and not spec.name and spec.label in fixed else spec for spec in specs]
     for by in dict.fromkeys(by for spec in specs if spec.penalised and not spec.grouping for by in spec.coded):
         labelled = by in table.labels or len(table.levels(by)[0]) == 2
         if not any(spec.stands_for(by) and (labelled or spec.coded) for spec in specs):

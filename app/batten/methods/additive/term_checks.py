@@ -8,9 +8,10 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.design.terms.random_effects import RandomTerm
-from batten.errors import BattenError, Notice, quoted
+from batten.errors import Notice, quoted
 from batten.inference import term_tests
 from batten.inference.bands import Bands
+from batten.methods.additive.basis_check import basis_check
 from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
 from batten.methods.additive.nesting import between_df
 from batten.methods.additive.result import BasisCheck, WaldTest
@@ -18,7 +19,7 @@ from batten.models.level_predictions import LevelPredictions
 from batten.results.curves import Comparison
 from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
-from batten.solvers.glm.columns import Columns, Compact, join
+from batten.solvers.glm.columns import Columns, Compact
 from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit
 from batten.threads import blocks, spread
 
@@ -61,7 +62,7 @@ class TermChecks:
         return self.design.cross(self.working[1]) if isinstance(self.design, Compact) else None
 
     @cached_property
-    def _checked(self) -> tuple[Ints, Columns]:
+    def checked(self) -> tuple[Ints, Columns]:
         n = self.model.subsample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
         return rows, self.design.on(rows)
@@ -162,30 +163,6 @@ class TermChecks:
         extra = fit.linear.df[fit.spans[i]].sum() - simpler.linear.df[simpler.spans[i]].sum()
         return self._against(simpler.score, float(extra) if fit.parameters else fit.df - simpler.df)
 
-    def _basis(self, i: int) -> tuple[BasisCheck, object] | None:
-        """Tests whether the same term with more knots explains the residuals. Also gives that `k`."""
-        model, spec, subsample = self.model, self.model.specs[i], self.model.subsample
-        if (enlarged := spec.enlarged()) is None:
-            return None
-        asked, larger_spec, larger = enlarged
-        rows, columns = self._checked
-        table, (r, w) = subsample.table.take(rows, model.terms[i].inputs), self.working
-        try:
-            added = larger_spec.learn(table, []).centred(table)[0]
-        except BattenError:
-            return BasisCheck(k=asked, p_value=None, too_small=False), larger
-        both, known_scale = join([columns, added]), not self.bands.family.has_scale
-        p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale)
-        too_small = bool(p_value < 0.01 / len(self.fit.parameters or [0])) and not spec.fixed_df(model.terms[i])
-        # With no noise left, any pattern in the residuals is rounding.
-        too_small = (
-            too_small
-            and model.frame.null_deviance > self.fit.linear.deviance > 1e-20 * model.frame.null_deviance
-            and i not in self.contradicted
-            and i not in model.reduced
-        )
-        return BasisCheck(k=asked, p_value=p_value, too_small=too_small), larger
-
     @cached_property
     def contradicted(self) -> dict[int, str]:
         """Those terms, each with the shape that it is held to."""
@@ -194,7 +171,15 @@ class TermChecks:
 
     @cached_property
     def bases(self) -> dict[int, tuple[BasisCheck, object]]:
-        return {i: found for i in self.fit.spans if (found := self._basis(i))}
+        return {i: found for i in self.fit.spans if (found := basis_check(self, i))}
+
+    @property
+    def _unshrunk(self) -> list[int]:
+        """The random terms whose variance is the greatest that the search allows."""
+        search, free, own = self.fit.smoothing, self.fit.free, self.fit.parameters
+        if search is None or free is None:
+            return []
+        return [i for i in own if self.model.terms[i].randoms and (free.rho <= search.low)[own[i]].all()]
 
     @property
     def warnings(self) -> Iterator[Notice]:
@@ -203,6 +188,12 @@ class TermChecks:
                 f"The data clearly go against {quoted(self.model.terms[i].name)} being {shape}, "
                 "so its curve is held flat where they turn the other way, and its band and tests are not to be "
                 "trusted. Leave out 'monotone'."
+            )
+            yield Notice(code="at-boundary", message=message)
+        for i in self._unshrunk:
+            message = (
+                f"The levels of {quoted(self.model.terms[i].name)} differ by thousands of times the noise, which is "
+                "more than its 'sd' can show. Give the column the kind 'category', or fit each level's mean."
             )
             yield Notice(code="at-boundary", message=message)
         for i, (check, larger) in self.bases.items():

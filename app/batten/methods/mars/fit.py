@@ -1,6 +1,6 @@
 """Fitting multivariate adaptive regression splines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from batten import limits
 from batten.arrays import Floats
 from batten.data.table import Table
 from batten.errors import DataError, counted
+from batten.families.likelihood import Likelihood
 from batten.families.links import LOG
 from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive
 from batten.methods.adaptive.result import SizeRule
@@ -22,6 +23,7 @@ from batten.solvers.mars.search import Mars, Pruned
 
 # A longer forward pass on few rows finds more noise than GCV can prune.
 _FEWEST, _MOST, _ROWS_A_TERM = 20, 40, 100
+_UNEXPOSED = 1e-16
 
 
 @dataclass
@@ -36,8 +38,9 @@ class FittedMars(FittedAdaptive):
 
 def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     frame = AdaptiveFrame.of(request, table)
-    mars, own = _searcher(request, frame), frame.likelihood
-    null = np.full(len(own.y), null_level(own))
+    whole, level = _searcher(request, frame), null_level(frame.likelihood)
+    mars, own = _on_exposed_rows(whole, frame.likelihood, level)
+    null = np.full(len(own.y), level)
     y, w = own.working(null)
     models = mars.search(y, w)
     chosen = _choose(request, models)
@@ -53,7 +56,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:
         message = "Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'."
         frame.warn("at-boundary", message)
-    model = _in_data_units(mars, chosen.products, frame.coefficients(mars.basis(chosen.products)))
+    model = _in_data_units(whole, chosen.products, frame.coefficients(whole.basis(chosen.products)))
     rule: SizeRule = "gcv" if request.size is None else "size"
     predictor, size = HingePredictor(frame.inputs, model), len(chosen.products)
     return FittedMars(frame, predictor, rule, size, mars, models, (y, w), df=chosen.df)
@@ -75,6 +78,17 @@ def _searcher(request: MarsRequest, frame: AdaptiveFrame) -> Mars:
     limits.require(steps, limits.MARS_STEPS, "steps of search for knots", way_out)
     limits.require(n * terms, limits.ADAPTIVE_CELLS, "cells in the basis", way_out)
     return mars
+
+
+def _on_exposed_rows(mars: Mars, own: Likelihood, level: float) -> tuple[Mars, Likelihood]:
+    """A row whose offset all but rules out any event says nothing of where knots go, and must not count as a row."""
+    if own.offset is None:
+        return mars, own
+    information = own.family.derivatives(own, own.offset + level)[1]
+    exposed = information > _UNEXPOSED * information.max()
+    if exposed.all() or exposed.sum() <= mars.df(1):
+        return mars, own
+    return replace(mars, x=mars.x.compress(exposed, axis=1)), own.take(exposed)
 
 
 def _choose(request: MarsRequest, models: list[Pruned]) -> Pruned:

@@ -7,6 +7,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.solvers.glm.deviance_sums import Expansion, SummedLoss
+from batten.solvers.glm.gram_form import inverse_root as inverse_root
 from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
 
 
