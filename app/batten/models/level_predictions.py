@@ -23,6 +23,13 @@ class LevelPredictions:
     terms: Sequence[tuple[RandomTerm, LevelEffects]]
     linear: LinearEstimate
 
+    def __post_init__(self) -> None:
+        """A document from elsewhere may not hold together."""
+        first = self.terms[0][0].group
+        shapes = (len(first.levels), len(self.linear.coefficients)), (len(first.levels), len(self.terms))
+        if any(term.group != first or (own.pulls.shape, own.roots.shape) != shapes for term, own in self.terms):
+            raise ValueError("The eliminated terms do not suit each other, or the coefficients.")
+
     @property
     def _own(self) -> int:
         return int(self.terms[0][1].roots.shape[1])

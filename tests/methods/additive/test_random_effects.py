@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from support import assert_alike, close, codes
+from support import assert_alike, close, codes, problem
 from support.term_answers import R, agrees, table, term
 
 from batten.data.inline import read_inline
@@ -124,6 +124,17 @@ def test_eliminating_the_levels_changes_nothing(api, monkeypatch, data, body):
         assert_alike(
             api.post(f"models/{saved['id']}/predict", data=body["at"])["predictions"], dense["predictions"], 1e-5
         )
+
+
+def test_a_document_whose_effects_do_not_suit_each_other_is_refused(api, monkeypatch):
+    monkeypatch.setattr(random_specs, "DENSE_COLUMNS", 0)
+    saved = api.fit("additive", CHICKS, save_as="whole", **GROWTH)["model"]
+    document = api.get(f"models/{saved['id']}/export", format="json")
+    assert api.client.post("/api/v1/models", json=document).status_code == 201
+    slope = document["equations"][0]["predictor"]["terms"][3]
+    for part in slope["levels"], *slope["effects"].values():
+        part.pop()
+    assert "Export it again" in problem(api.client.post("/api/v1/models", json=document))
 
 
 def _model(data, **body):

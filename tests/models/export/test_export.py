@@ -20,6 +20,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 from support import problem
 
+from batten.design.terms import random_specs
 from batten.models.export import limits
 
 AWKWARD = [
@@ -282,6 +283,13 @@ def test_an_export_predicts_what_its_fit_did(api, case, engine):
     model = saved(api, case)
     assert 0 < np.isnan(model.want[:, 1]).sum() < 22
     agree(engine(model, model.at), model.want, 1e-7 if case == "degree 20" else 1e-10)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_so_does_one_of_eliminated_random_effects(api, engine, monkeypatch):
+    monkeypatch.setattr(random_specs, "DENSE_COLUMNS", 0)
+    model = save(api, *FITS["random"])
+    agree(engine(model, model.at), model.want)
 
 
 def test_a_model_needs_only_the_columns_that_it_uses(api):

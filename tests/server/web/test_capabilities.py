@@ -26,6 +26,7 @@ FIELDS = {
 }
 TERMS = {
     "category": {"column": "g"},
+    "random": {"column": "g"},
     "periodic": {"column": "a", "period": 2},
     "interaction": {"terms": ["a", "b"]},
     "taylor": {"columns": ["a", "b"]},
