@@ -1,6 +1,6 @@
 """Each fit is made again without each fold, tuning and all, and predicts that fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import BattenError, ClusterError, DataError, Notice, counted, listed
 from batten.executor import fan_out
+from batten.methods.compare.folds import confined, scoring_folds, tuned_under
 from batten.methods.compare.request import CompareRequest, Entry
 from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
-from batten.selection.folds import make_folds
+from batten.results.common import NoiseUsed
 from batten.solvers.glm.null_model import null_level
 
 
@@ -35,16 +36,21 @@ class FittedComparison(NamedTuple):
     folds: list[Ints]
     outcomes: dict[str, HeldOutFit | BattenError]
     null_links: Floats
+    noise: NoiseUsed
 
 
 def compare(request: CompareRequest, table: Table) -> FittedComparison:
     entries = [_with_predictors(entry, request, table) for entry in request.fits]
     frame = model_frame(table, request.model_copy(update={"fits": entries}))
-    folds = make_folds(request.cv, frame)
+    predictors = list(dict.fromkeys(name for entry in entries for name in entry.request.predictors(table)))
+    dependence, folds = scoring_folds(request, frame, predictors)
+    if frame.source is not None and not request.noise.plain:
+        # Each fit looks for its own noise, among the columns that it does not read.
+        frame = replace(frame, table=table.take(frame.source[1]), source=None)
     outcomes, each = [], reserve(0.98) / len(entries)
     for entry in entries:
         with stage(each):
-            outcomes.append(_try(entry, frame, folds))
+            outcomes.append(_try(tuned_under(dependence, entry, frame.table), frame, folds))
     trials = [one for one in outcomes if isinstance(one, HeldOutFit)]
     if not trials:
         assert isinstance(outcomes[0], BattenError)
@@ -53,7 +59,8 @@ def compare(request: CompareRequest, table: Table) -> FittedComparison:
     held = [rows[scored[rows]] for rows in folds if scored[rows].any()]
     if len(held) < 2:
         raise DataError("Too few held-out rows can be predicted by every fit. Leave out categories with rare levels.")
-    return FittedComparison(frame, held, dict(zip(request.names, outcomes, strict=True)), _null_links(frame, folds))
+    named = dict(zip(request.names, outcomes, strict=True))
+    return FittedComparison(frame, held, named, _null_links(frame, folds), dependence.used)
 
 
 def _with_predictors(entry: Entry, request: CompareRequest, table: Table) -> Entry:
@@ -93,19 +100,12 @@ def _try(entry: Entry, frame: ModelFrame, folds: list[Ints]) -> HeldOutFit | Bat
     links[np.concatenate(folds)] = np.concatenate([own for own, _ in found])
     troubled = [fold for fold, (_, trouble) in enumerate(found) if trouble]
     if (lost := int(np.isnan(links).sum())) > table.rows / 2:
-        read = [name for name in entry.request.predictors(table) if _unseen(table, name, folds)]
+        read = [name for name in entry.request.predictors(table) if confined(table, name, folds).any()]
         cause = f", since their levels of {listed(read)} occur in no other fold. Leave that out of 'x'" if read else ""
         return DataError(f"It cannot predict {lost:,} of {table.rows:,} held-out rows{cause}.")
     message = f"The fit did not converge in {counted(len(troubled), 'fold')}."
     warnings = whole.warnings + ([Notice(code="not-converged", message=message)] if troubled else [])
     return HeldOutFit(links, whole.df, seconds, warnings)
-
-
-def _unseen(table: Table, name: str, folds: list[Ints]) -> bool:
-    """Whether some label of this column is confined to one fold."""
-    if name not in table.labels:
-        return False
-    return bool((np.bincount(np.concatenate([np.unique(table.labels[name].codes[rows]) for rows in folds])) == 1).any())
 
 
 def _scorable(trials: list[HeldOutFit], frame: ModelFrame) -> Flags:

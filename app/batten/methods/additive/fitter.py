@@ -1,0 +1,133 @@
+"""A model of terms under its noise."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
+
+import numpy as np
+
+from batten.design.frame.model_frame import ModelFrame
+from batten.errors import DataError
+from batten.families.likelihood import Likelihood
+from batten.inference.noise.smoothness import rougher_terms
+from batten.methods.additive.basis import TermsBasis, chooses_smoothness, coefficients_of, penalties_of
+from batten.methods.additive.fit import FittedAdditive, fit_independent, fitted
+from batten.methods.additive.model import AdditiveModel, TermSubset
+from batten.methods.additive.noise_checks import NoiseAllowance
+from batten.methods.additive.request import StepwiseSpec, TermsRequest
+from batten.methods.additive.stepwise import select_terms
+from batten.methods.noise.covariance import Covariance, Estimator, covariance_of
+from batten.methods.noise.fitting import CurveFitter
+from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
+from batten.methods.noise.search import NoiseSearch
+from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.glm.firth import firth_rows, shrunk
+
+
+@dataclass
+class TermsFitter(CurveFitter[FittedAdditive]):
+    """The noise is read from the terms that a selection keeps without it. Then the selection is made again."""
+
+    request: TermsRequest
+    model: AdditiveModel
+    stepwise: StepwiseSpec | None
+    _subset: TermSubset = field(init=False)
+
+    def _model(self, frame: ModelFrame) -> AdditiveModel:
+        same = frame.likelihood is self.model.subsample.likelihood
+        model = copy(self.model) if same else self.model.given(frame.likelihood)
+        model.frame = frame
+        return model
+
+    def textbook(self, frame: ModelFrame) -> FittedAdditive:
+        fit = fit_independent(self._model(frame), self.stepwise)
+        self._subset = tuple(fit.chosen.spans)
+        return fit
+
+    def is_pilot(self, textbook: FittedAdditive) -> bool:
+        return True
+
+    def fit(self, frame: ModelFrame) -> FittedAdditive:
+        model = self._model(frame)
+        return fitted(model, model.fit(self._subset))
+
+    def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
+        if self.model.eliminated and self.request.noise.columns:
+            raise DataError(
+                "A 'correlation' or a 'subject' cannot go with a random term of so many levels. Leave out one of them: "
+                "a 'subject' alone allows for all that its rows share."
+            )
+        return None if self.model.eliminated else TermsBasis(self._model(frame), self._subset)
+
+    def firth(self, frame: ModelFrame, separated: FittedAdditive) -> Likelihood:
+        guide = self.fit(frame.given(shrunk(frame.likelihood)))
+        penalties = penalties_of(guide.model, guide.chosen)
+        return firth_rows(self.model.columns.take(penalties.places), frame.likelihood, penalties.total)
+
+    def under(self, search: NoiseSearch, textbook: FittedAdditive) -> FittedAdditive:
+        noise, frame = search.noise, search.frame
+        if not noise.found:
+            textbook.noise = noise
+            return allowing_for_smoothness_of(textbook)
+        weighted, steps = noise.weighted(frame.likelihood), textbook.stepwise
+        pilot, generalised = cast(FittedAdditive, search.independent), search.generalised
+        model, chosen = (pilot.model, pilot.chosen) if generalised is None else generalised.fit.detail
+        if self.stepwise is not None:
+            subset, steps = select_terms(model, self.stepwise)
+            if subset != self._subset:
+                self._subset, textbook = subset, fitted(textbook.model, textbook.model.fit(subset))
+                if generalised is None:
+                    chosen = model.fit(subset)
+                else:
+                    basis = TermsBasis(self._model(frame), subset).like(generalised.basis)
+                    generalised = GeneralisedFit(basis, generalised.rows, noise.dependence, generalised.fit)
+                    model, chosen = generalised.on(generalised.rows, noise.dependence).converged(weighted)[0].fit.detail
+        if follows := self.request.noise.pins or chooses_smoothness(chosen):
+            model = copy(model)
+            model.frame, model.subsample = frame.given(weighted), frame.given(weighted)
+            fit, unit = fitted(model, chosen), noise.unit
+        else:
+            fit, unit = textbook, 1.0
+        fit = replace(fit, stepwise=steps, noise=noise, unit=unit)
+        fit.frame = replace(frame, warnings=fit.frame.warnings)
+        if (
+            not (noise.dependent or noise.survey or noise.tempered or (noise.spread and not follows))
+            or model.eliminated
+        ):
+            return allowing_for_smoothness_of(fit)
+        own, dependence = fit.model.subsample.likelihood, noise.dependence if follows and noise.dependent else None
+        b, penalties = coefficients_of(fit.model, fit.chosen), penalties_of(fit.model, fit.chosen)
+        found = covariance_of(
+            search, Estimator(self.model.columns, own, fit.own_checks.eta, b, penalties, dependence), unit
+        )
+        return with_covariance(fit, found)
+
+
+def with_covariance(fit: FittedAdditive, found: Covariance) -> FittedAdditive:
+    root = np.zeros((len(found.root), len(fit.chosen.columns)))
+    root[:, fit.chosen.linear.kept] = found.root
+    return _with(fit, NoiseAllowance(root, True, fit.noise is not None and fit.noise.dependent), found.stretch)
+
+
+def allowing_for_smoothness_of(fit: FittedAdditive) -> FittedAdditive:
+    chosen, sigma = fit.chosen, fit.bands(fit.frame.family).sigma
+    if chosen.smoothing is None or chosen.free is None or not sigma > 0:
+        return fit
+    problem, each, free = chosen.smoothing.problem, chosen.free.penalties, chosen.smoothing.free
+    p, point = len(problem.lift), chosen.free.point
+    each, free = each[:, :p], free & each[:, :p].any(axis=1)
+    if chosen.effects:
+        # Eliminated effects leave the other coefficients a quadratic of their own.
+        inverse, s = np.linalg.inv(chosen.free.root[:p, :p]), each.sum(axis=0)
+        point = Expansion(
+            point.b[:p], chosen.free.objective - s @ point.b[:p] ** 2, s * point.b[:p], inverse @ inverse.T - np.diag(s)
+        )
+    moves, stretch = rougher_terms(point, each[~free].sum(axis=0), each[free], problem.n, problem.family.has_scale)
+    root: Any = np.linalg.qr(np.vstack([chosen.linear.root, moves @ problem.lift / sigma]), mode="r")
+    return _with(fit, NoiseAllowance(root), stretch)
+
+
+def _with(fit: FittedAdditive, allowance: NoiseAllowance, stretch: float) -> FittedAdditive:
+    fit.allowance, fit.stretch = allowance, stretch
+    fit.predictor = replace(fit.predictor, linear=replace(fit.predictor.linear, root=allowance.root))
+    return fit
