@@ -33,7 +33,8 @@ UNTESTED = ResidualTest(np.nan, np.nan)
 
 @dataclass(frozen=True)
 class Residuals:
-    """`sigma` is 1 for a family with no scale. If the rows are not independent, the checks read them `whitened`."""
+    """`sigma` is 1 for a family with no scale. If the rows are not independent, the checks read them `whitened`.
+    `random_df` is the part of `df` that went on random effects, which do not tie neighbours together."""
 
     likelihood: Likelihood
     eta: Floats
@@ -41,11 +42,12 @@ class Residuals:
     sigma: float
     df: float
     whitened: Floats | None = None
+    random_df: float = 0.0
 
     def take(self, rows: Ints) -> "Residuals":
         share = len(rows) / len(self.eta)
         own = self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share
-        return Residuals(*own, None if self.whitened is None else self.whitened[rows])
+        return Residuals(*own, None if self.whitened is None else self.whitened[rows], self.random_df * share)
 
     def thinned(self) -> "Residuals":
         n = len(self.eta)
@@ -120,7 +122,7 @@ def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
         if len(e) < 20 or 2 * part.df > len(e):
             return UNTESTED
         products, total = e[1:] * e[:-1], e @ e
-        size = float(products.sum() / total + (part.df if len(axes) == 1 else 2) / len(e))
+        size = float(products.sum() / total + (part.df - part.random_df if len(axes) == 1 else 2) / len(e))
         error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
         return ResidualTest(size, float(special.ndtr(-size / error)))
 

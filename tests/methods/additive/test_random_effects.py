@@ -88,6 +88,13 @@ def test_a_curve_along_the_random_column_is_still_the_populations(api):
     close(mean, np.polyval(np.polyfit(x, mean, 1), x), 1e-10)
 
 
+def test_the_df_of_small_subjects_are_not_taken_for_autocorrelation(api):
+    random, level = np.random.default_rng(0), np.arange(2000) % 1000
+    x = random.uniform(size=2000)
+    data = {"x": x, "id": level, "y": x + random.normal(size=1000)[level] + random.normal(size=2000)}
+    assert codes(api.fit("additive", data, x=["x", term("random", "id")], y="y", noise="plain")) == []
+
+
 def test_levels_that_dwarf_the_noise_are_warned_of(api):
     y = 1e6 * np.sin(CHICKS["Chick"]) + np.random.default_rng(0).normal(size=578) / 10
     assert "at-boundary" in codes(api.fit("additive", CHICKS | {"weight": y}, **GROWTH | {"x": [CHICK]}))

@@ -62,9 +62,9 @@ class FittedAdditive(FittedCurve):
         df = self.df * table.rows / self.rows.used
         axes = {s.column: Axis(table.numbers(s.column), ascending(table, s.column)[0]) for s in curves_of(terms)[:10]}
         categories = {name: one.codes(table) for name, one in list(categories_of(terms).items())[:10]}
-        return ResidualChecks(
-            Residuals(subsample.likelihood, checks.eta, leverage, checks.bands.sigma, df), axes, categories
-        )
+        random = sum(self.chosen.df_of(i) for i in self.chosen.spans if self.model.terms[i].randoms) * df / self.df
+        own = Residuals(subsample.likelihood, checks.eta, leverage, checks.bands.sigma, df, random_df=random)
+        return ResidualChecks(own, axes, categories)
 
     def _examine(self) -> None:
         model, fit, frame = self.model, self.chosen, self.frame
