@@ -86,8 +86,8 @@ def _under(
     if noise.series is not None and sums.span[0] > 1.5 * (sums.span[2] - sums.span[1]):
         frame.warn(
             "autocorrelation",
-            f"The table is not in the order of {quoted(noise.series.column)}, so neighbours lie in different blocks and "
-            "the band is too narrow. Sort the file, and import it again.",
+            f"The table is not in the order of {quoted(noise.series.column)}, so neighbours lie in different blocks "
+            "and the band is too narrow. Sort the file, and import it again.",
         )
     return with_covariance(fit, _covariance(fit, sums, scale / noise.unit, float(np.exp(tempering / n)), has_scale))
 
