@@ -20,6 +20,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 from support import problem
 
+from batten.design.terms import random_specs
 from batten.models.export import limits
 
 AWKWARD = [
@@ -122,6 +123,8 @@ FITS = {
         {"x": [term("smooth", k=6, by="g"), {"kind": "tensor", "columns": ["z", "day"], "k": [3, 4]}]}
         | {"y": "ill", "family": "binomial", "event": "no"},
     ),
+    "cyclic": ("additive", {"x": [term("smooth", k=7, period=6.3, by="g"), term("smooth", "day", k=4, period=365.25)]}),
+    "random": ("additive", {"x": ["z", term("random", "g"), term("random", "g", slope="x"), term("random", "code")]}),
     "nested products": (
         "additive",
         {"x": ["g", "h", "far", NATURAL, product("g", "h"), product("far", NATURAL), product("h", "far")]},
@@ -280,6 +283,13 @@ def test_an_export_predicts_what_its_fit_did(api, case, engine):
     model = saved(api, case)
     assert 0 < np.isnan(model.want[:, 1]).sum() < 22
     agree(engine(model, model.at), model.want, 1e-7 if case == "degree 20" else 1e-10)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_so_does_one_of_eliminated_random_effects(api, engine, monkeypatch):
+    monkeypatch.setattr(random_specs, "DENSE_COLUMNS", 0)
+    model = save(api, *FITS["random"])
+    agree(engine(model, model.at), model.want)
 
 
 def test_a_model_needs_only_the_columns_that_it_uses(api):
