@@ -55,7 +55,11 @@ class NegativeBinomial(Poisson):
 
 
 def result_of(method, family, file, **fields):
-    request = BY_NAME[method].request.model_validate({"data": "", **fields}).model_copy(update={"family": family})
+    request = (
+        BY_NAME[method]
+        .request.model_validate({"data": "", "noise": "plain", **fields})
+        .model_copy(update={"family": family})
+    )
     return BY_NAME[method].run(request, read_file(DATA / file, ReadOptions(), 10**6).table).result
 
 

@@ -59,7 +59,8 @@ def wald_test(
 def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool, spent: float = 0) -> float:
     """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could.
     The residuals have `spent` so many df on something else."""
-    gram = columns.cross(w)
+    if not np.isfinite(gram := columns.cross(w)).all() or not np.isfinite(r).all():
+        return np.nan
     size = np.sqrt(np.diag(gram)).clip(min=1e-150)
     gram, pull = gram / size / size[:, None], columns.against(w * r) / size
 

@@ -141,7 +141,7 @@ def test_no_swap_improves_a_swap_search(api, grouped):
 )
 def test_each_step_tests_the_term_moved(api, family, search):
     data, body, brute = mixed(1, family)
-    fit = api.fit("subset", data, search=search, select="aic", **body)
+    fit = api.fit("subset", data, search=search, select="aic", noise="plain", **body)
     assert codes(fit) == ["after-selection"]
     assert search == "swap" or column(fit, "term_names") == brute.search(search)
     close(fit["chosen"]["intercept"], brute.fit(fit["chosen"]["term_names"])[1][0], 1e-7)

@@ -12,7 +12,13 @@ def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
     """Counts come as a table of frequencies: whole numbers, in which no row repeats another, and most come with a twin
     that has the other outcome. Any other weights say how much a row matters, and not how well it is known."""
     own = frame.likelihood
-    if request.weights is None or not own.family.binary or (own.y % 1).any() or (own.w == 1).all():
+    if (
+        request.noise.plain
+        or request.weights is None
+        or not own.family.binary
+        or (own.y % 1).any()
+        or (own.w == 1).all()
+    ):
         return False
     if (own.w % 1).any():
         return True

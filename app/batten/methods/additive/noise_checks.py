@@ -1,7 +1,7 @@
 """The tests of a model's terms, when its covariance is not the textbook's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,8 @@ class ChecksUnderNoise(TermChecks):
         return (one for one in self.own.warnings if not (self.allowance.dependent and one.code == "basis-too-small"))
 
     def _robust(self, span: slice, gram: Floats, rank: float) -> tuple[float, float]:
-        return robust_test(self.fit.linear.coefficients[span], self.fit.linear.root[:, span], gram, rank, self.bands)
+        linear, bands = self.fit.linear, replace(self.bands, residual_df=self.residual_df(span))
+        return robust_test(linear.coefficients[span], linear.root[:, span], gram, rank, bands)
 
     def wald(self, span: slice) -> WaldTest:
         rank = float(self.fit.linear.test_df[span].sum())

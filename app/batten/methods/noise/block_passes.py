@@ -17,7 +17,8 @@ from batten.families.likelihood import Likelihood
 from batten.inference.noise.row_noise import RowNoise
 from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.deviance_sums import Expansion, added
-from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation
 
 # Subjects are hashed into so many sets, which are as independent as they are and take a fixed room.
 _SETS = 2**14

@@ -14,12 +14,14 @@ from batten.solvers.glm.gram_form import inverse_root
 from batten.solvers.glm.penalty_scan import restricted, root_of
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
 from batten.solvers.noise.sandwich import bias_allowance, jackknife, modelled
-from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation
 
 
 class Estimator(NamedTuple):
     """A curve whose link is `eta`. It minimises the `likelihood`'s deviance plus the `penalties`, with the rows
-    whitened if it has a `dependence`. Its coefficients `b` matter only if some penalty is free."""
+    whitened if it has a `dependence`. Its coefficients `b` matter only if some penalty is free. It may still have the
+    `rows` that it was solved on."""
 
     columns: Columns
     likelihood: Likelihood
@@ -27,6 +29,7 @@ class Estimator(NamedTuple):
     b: Floats
     penalties: Penalties
     dependence: Correlation | None = None
+    rows: WhitenedRows | None = None
 
 
 class Covariance(NamedTuple):
@@ -51,7 +54,9 @@ def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bo
         arrangement = replace(arrangement, subjects=rows)
     if noise.subjects and noise.pooled and curve.dependence is not None:
         scale, n = noise.scale / noise.unit, noise.subjects.count
-    whitened = WhitenedRows(curve.columns, curve.b, r, w, arrangement)
+    # The jackknife needs the residuals at the fit itself.
+    solved = curve.rows if arrangement.subjects is None else None
+    whitened = solved or WhitenedRows(curve.columns, curve.b, r, w, arrangement)
     point = restricted(whitened.at(dependence), places)
     root = inverse_root(point.gram + np.diag(curve.penalties.total))
     moves, stretch = rougher_terms(point, fixed, free, n, has_scale)
@@ -67,8 +72,8 @@ def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bo
         if noise.tempered:
             # The spread changes slowly, so it all but commutes with the whitening.
             gram = WhitenedRows(curve.columns, curve.b, r, w * w / true, arrangement).at(dependence).gram
-            used = (point.deviance + curve.penalties.total @ point.b**2) / n
-            inverse = root.T @ root
+            inverse, pull = root.T @ root, point.gradient - curve.penalties.total * point.b
+            used = (point.deviance + curve.penalties.total @ point.b**2 - pull @ inverse @ pull) / n
             total += inverse @ (gram[np.ix_(places, places)] - used * point.gram) @ inverse
     return Covariance(root_of(total * unit / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
 

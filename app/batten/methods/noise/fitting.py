@@ -8,10 +8,12 @@ import numpy as np
 
 from batten.design.frame.model_frame import ModelFrame
 from batten.families.likelihood import Likelihood
+from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.survey import survey_weights
 from batten.inference.request import CurveRequest
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.search import NoiseSearch, Pilot
+from batten.solvers.glm.firth import shrunk
 
 Fitted = TypeVar("Fitted", bound=FittedCurve)
 
@@ -38,32 +40,39 @@ class CurveFitter(Pilot, Generic[Fitted]):
         if self.request.noise.plain:
             return self.textbook(frame)
         survey = survey_weights(frame, self.request)
-        fit = self._attempt(frame, survey)
-        if separated := fit.frame.warned("separation"):
-            own, noise = frame.likelihood, fit.noise
-            assert noise is not None
+        fit, finite = self._attempt(frame, survey), False
+        if (separated := fit.frame.warned("separation")) and (rows := self._with_prior(frame, fit)):
             # Rows on either side of a step look like a series.
             if self.request.noise.correlation == "auto":
                 calm = self.request.noise.model_copy(update={"correlation": "none"})
                 self.request = self.request.model_copy(update={"noise": calm})
-            rows = self.firth(frame.given(noise.weighted(own)), fit)
-            fit = self._attempt(
-                frame.given(own.family.likelihood(rows.y, rows.w * noise.unit * noise.relative, own.offset)), survey
-            )
+            fit, finite = self._attempt(frame.given(rows), survey), True
         frame.warnings[:] = [one for one in fit.frame.warnings if one.code != "separation"]
         if separated:
-            frame.warn_separation(finite=True)
-        assert fit.noise is not None
-        if not (separated or fit.noise.found):
-            vars(fit)["frame"] = frame
-            return fit
-        residuals = fit.residuals.in_table_order().residuals
-        return replace(fit, frame=frame, deviance=max(frame.likelihood.deviance(residuals.eta), 0.0))
+            frame.warn_separation(finite)
+        if finite or (fit.noise is not None and fit.noise.found):
+            eta = fit.residuals.in_table_order().residuals.eta
+            return replace(fit, frame=frame, deviance=max(frame.likelihood.deviance(eta), 0.0))
+        fit.frame = frame
+        return fit
+
+    def _with_prior(self, frame: ModelFrame, fit: Fitted) -> Likelihood | None:
+        """The prior counts against the weights that the noise gives. None if rounding swallows it."""
+        own, (low, high) = frame.likelihood, frame.family.bounds
+        weighted = (fit.noise or RowNoise()).weighted(own)
+        if not low < shrunk(weighted).mean < high:
+            return None
+        rows = self.firth(frame.given(weighted), fit)
+        return (
+            own.family.likelihood(rows.y, rows.w * own.w / weighted.w, own.offset) if low < rows.mean < high else None
+        )
+
+    def search(self, frame: ModelFrame, textbook: Fitted, survey: bool) -> NoiseSearch:
+        return NoiseSearch(self, frame, self.request, textbook, self.is_pilot(textbook)).run(survey)
 
     def _attempt(self, frame: ModelFrame, survey: bool) -> Fitted:
         textbook = self.textbook(frame.given(frame.likelihood))
-        search = NoiseSearch(self, frame, self.request, textbook, self.is_pilot(textbook)).run(survey)
-        fit = self.under(search, textbook)
+        fit = self.under(search := self.search(frame, textbook, survey), textbook)
         if not search.converged:
             fit.frame.warn("not-converged", "The fit under correlated noise stopped before it converged.")
         return fit

@@ -13,7 +13,8 @@ from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
-from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation
 
 _LONGEST_STEP, _STEPS = 3.0, 40
 

@@ -8,6 +8,7 @@ import numpy as np
 from batten.caching import cached_property
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
+from batten.errors import DataError
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.series import LEAST_RHO, ROWS_PER_DF, SUSPECT, Series, series_candidates
@@ -16,11 +17,12 @@ from batten.inference.noise.subjects import Subjects, likeliest_subjects, subjec
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
 from batten.progress import advance
+from batten.solvers.glm.gram_form import UNEVEN
 from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
 _FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
-_ROUNDS = 3
+_ROUNDS, _MANY_ROWS = 3, 50_000
 
 
 class Pilot(ABC):
@@ -64,6 +66,8 @@ class NoiseSearch:
         if not self.independent.frame.warned("separation") and self.independent.noisy:
             self._find_dependence()
             self._find_spread()
+        if not np.isfinite(self.noise.scale) and self.independent.residual_df > 0:
+            raise DataError(UNEVEN)
         return self
 
     @property
@@ -73,7 +77,10 @@ class NoiseSearch:
     def _refit(self, **changes: object) -> None:
         advance(0.2)
         self.noise, self._free = replace(self.noise, **changes), True  # type: ignore[arg-type]
-        self.independent = self.pilot.fit(self.frame.given(self.noise.weighted(self.frame.likelihood)))
+        weighted = self.noise.weighted(self.frame.likelihood)
+        if not 0 < weighted.w.min() <= weighted.total_weight < np.inf:
+            raise DataError(UNEVEN)
+        self.independent = self.pilot.fit(self.frame.given(weighted))
         vars(self).pop("_ordered", None)
         if self._estimated:
             squares = self.checks.residuals.raw**2 / self._repeats
@@ -154,6 +161,15 @@ class NoiseSearch:
             each = [Series.of(name, frame.table.numbers(name), one) for one in groupings]
             best = min(filter(None, each), key=lambda one: one.ties, default=None)
             return best or Series.named(name, frame.table.numbers(name), subjects)
+        checks = self.independent.residuals
+        # On many rows, the check that every fit has settles it for the columns that the curves run along.
+        if (
+            frame.rows.used > _MANY_ROWS
+            and not any(groupings)
+            and not self._rough
+            and checks.serial.size < LEAST_RHO / 2
+        ):
+            predictors = [name for name in predictors if name not in checks.axes]
         orders = {name: self.independent.order_by(name) for name in predictors[:1]}
         for grouping in groupings:
             found = series_candidates(frame, predictors, self._used, grouping, orders)
@@ -174,7 +190,7 @@ class NoiseSearch:
         series = None if pooled else self._series(subjects)
         if subjects is None and series is None:
             return
-        if not self._free and self.independent.df > self.frame.rows.used / 3:
+        if not self._free:
             self._refit()
         basis, own = self.pilot.basis(self.frame, self.independent.df), self.frame.likelihood
         if basis is None:
@@ -183,7 +199,7 @@ class NoiseSearch:
         basis.n, basis.has_scale = subjects.count if subjects and pooled else basis.n, self._estimated
         start = GeneralisedFit.start(basis, noise.weighted(own), self._ordered.residuals.eta, noise.arrangement)
         search, best = start.search(named=bool(self.spec.along)), Correlation()
-        least = search.value(best) - (self.pilot.shortfall(self.independent, start) if self._free else 0.0)
+        least = search.value(best) - self.pilot.shortfall(self.independent, start)
         if subjects is not None and not pooled:
             best = search.with_share(best)
             if not (certain or 2 * (least - search.value(best)) > _FOR_SUBJECTS):

@@ -22,6 +22,7 @@ from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
 from batten.methods.noise.search import NoiseSearch
 from batten.methods.smoothing_spline.basis import KNOTS_PER_DF, SplineBasis, knots_for
 from batten.methods.smoothing_spline.fit import FittedSpline, fit_independent, spline_frame
+from batten.methods.smoothing_spline.held_noise import held
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.solvers.glm.firth import firth_rows, shrunk
 from batten.solvers.spline.curve import SplineCurve
@@ -55,6 +56,9 @@ class SplineFitter(CurveFitter[FittedSpline]):
 
     def is_pilot(self, textbook: FittedSpline) -> bool:
         return self.request.criterion == "reml"
+
+    def search(self, frame: ModelFrame, textbook: FittedSpline, survey: bool) -> NoiseSearch:
+        return held(frame, self.request, partial(super().search, frame, textbook, survey))
 
     def fit(self, frame: ModelFrame) -> FittedSpline:
         return fit_independent(self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"])), frame)
@@ -156,7 +160,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
             noise=noise,
             outcome=None,
         )
-        curve = Estimator(basis.columns, weighted, fit.eta, fit.fit.b, fit.fit.penalties, noise.dependence)
+        curve = Estimator(basis.columns, weighted, fit.eta, fit.fit.b, fit.fit.penalties, noise.dependence, fit.rows)
         return self._finished(search, found, basis, curve)
 
     def _finished(self, search: NoiseSearch, fit: FittedSpline, basis: SplineBasis, curve: Estimator) -> FittedSpline:

@@ -85,7 +85,7 @@ class _OneOfMany(FittedSpline):
         trend = SmoothingCurve(self._fits.curve(self._k), float(self._fits.level[self._k]), False)
         if self.noise is None or self._request.criterion != "reml":
             return trend, 1.0
-        return allowing_for_smoothness(trend, self.profile, self.df, float(self._fits.sigma[self._k]))
+        return allowing_for_smoothness(trend, self._fits.profile(self._k), self.df, float(self._fits.sigma[self._k]))
 
     @cached_property
     def predictor(self) -> CurvePredictor:  # type: ignore[override]

@@ -5,7 +5,8 @@ import numpy as np
 from batten.families import FOR_NUMBERS, FOR_TWO_VALUES
 from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
-from batten.solvers.noise.whitening import Arrangement, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Arrangement
 from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.settings import PathSettings

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
-from scipy import linalg
+from scipy import linalg, sparse
 
 from batten.arrays import Floats, Ints
 from batten.jit import inlined, kernel, kernel_array
@@ -59,8 +59,9 @@ class Columns(ABC):
     @abstractmethod
     def matrix(self) -> Floats: ...
 
-    def factored(self) -> tuple[Floats | None, Floats]:
-        """Two matrices whose product it is, if the second can be smaller than it; otherwise None and itself."""
+    def factored(self, dense: bool = False) -> tuple[Floats | None, Any]:
+        """Two matrices whose product it is, if the second can be smaller than it or sparse; otherwise None and
+        itself."""
         return None, self.matrix()
 
 
@@ -291,10 +292,16 @@ class Compact(Columns):
                 _times(place[None], t[None], np.array(self.of_powers[j]), out[j])
         return out
 
-    def factored(self) -> tuple[Floats | None, Floats]:
+    def factored(self, dense: bool = False) -> tuple[Floats | None, Any]:
         """Rows that are close in x meet few pieces."""
-        firsts, ends, n = self.place.min(axis=1), self.place.max(axis=1) + 4, self.shape[1]
-        if (ends - firsts).sum() + len(self.plain.values) >= self.shape[0]:
+        firsts, ends, (p, n) = self.place.min(axis=1), self.place.max(axis=1) + 4, self.shape
+        plain, met = self.plain.values, (ends - firsts).sum()
+        if not dense and min(met + len(plain), p) > 10 * (4 * len(self.t) + len(plain)):
+            places = (self.place.T[:, :, None] + np.arange(4)).ravel()
+            powers = np.stack([np.ones_like(self.t.T), self.t.T, self.t.T**2, self.t.T**2 * self.t.T], axis=2).ravel()
+            own = sparse.csc_array((powers, places, 4 * len(self.t) * np.arange(n + 1)), (self.of_powers.shape[1], n))
+            return np.hstack([self.of_plain, self.of_powers]), sparse.vstack([sparse.csc_array(plain), own])
+        if met + len(plain) >= p:
             return super().factored()
         mixes, values = [self.of_plain], [self.plain.values]
         for place, t, first, end in zip(self.place, self.t, firsts, ends, strict=True):

@@ -5,8 +5,9 @@ from scipy import optimize
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
+from batten.errors import DataError
 from batten.solvers.glm.deviance_sums import Expansion
-from batten.solvers.glm.gram_form import inverse_root
+from batten.solvers.glm.gram_form import UNEVEN, inverse_root
 from batten.solvers.glm.reml import reml
 
 _STEP = 0.25
@@ -19,6 +20,8 @@ def restricted(point: Expansion, places: Ints) -> Expansion:
 
 def root_of(covariance: Floats) -> Floats:
     """R with R'R equal to it, and no more rows than its rank."""
+    if not np.isfinite(covariance).all():
+        raise DataError(UNEVEN)
     size = np.sqrt(np.diag(covariance).clip(min=1e-300))
     strengths, directions = np.linalg.eigh(covariance / size / size[:, None])
     real = strengths > 1e-13 * strengths[-1]
@@ -32,6 +35,8 @@ class PenaltyScan:
     """
 
     def __init__(self, point: Expansion, fixed: Floats, moving: Floats, n: int, has_scale: bool = True) -> None:
+        if not np.isfinite(point.deviance + point.gram.sum() + fixed.sum() + moving.sum()):
+            raise DataError(UNEVEN)
         self.n, self._has_scale, self._fixed, self._moving = n, has_scale, fixed, moving
         penalised, moves = (fixed + moving) > 0, moving > 0
         self.spare = n - int((~penalised).sum())

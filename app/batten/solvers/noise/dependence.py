@@ -12,7 +12,8 @@ from scipy import optimize, special
 
 from batten.arrays import Floats, Ints
 from batten.solvers.glm.penalty_scan import PenaltyScan, restricted
-from batten.solvers.noise.whitening import Correlation, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Correlation
 
 _SHARES = -7.0, 9.0
 # A fit whose log restricted likelihood is this far below the best has no say in an average.
@@ -90,7 +91,7 @@ class DependenceSearch:
             u = _minimum(lambda u: self.value(at(u)), points, self._tolerance)
         if not start.share:
             return at(u)
-        first = np.array([u, np.clip(special.logit(start.share), _SHARES[0] + 1, _SHARES[1])])
+        first = np.array([np.clip(u, low, high), np.clip(special.logit(start.share), _SHARES[0] + 1, _SHARES[1])])
         corners = first + np.array([[0, 0], [0.2 if u + 0.2 < high else -0.2, 0], [0, -0.6]])
         found = optimize.minimize(
             lambda v: self.value(at(v[0], float(special.expit(v[1])))),

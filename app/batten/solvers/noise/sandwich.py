@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.solvers.noise.whitening import Correlation, WhitenedRows
+from batten.solvers.noise.whitened_rows import WhitenedRows
+from batten.solvers.noise.whitening import Correlation
 
 _EXACT_SUBJECTS, _MATTERS = 200, 0.02
 # A direction with more than this leverage in one subject is known from that subject alone.

@@ -15,7 +15,15 @@ from batten.solvers.spline import filters
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.filters import LANES
 from batten.solvers.spline.smoother import Knots, Smoother, SmootherSums
-from batten.solvers.spline.smoothness import Criterion, chebyshev_points, criterion_of, lowest_points
+from batten.solvers.spline.smoothness import (
+    Criterion,
+    LinearCriterion,
+    Profile,
+    chebyshev_points,
+    criterion_of,
+    lowest_points,
+    scan_grid,
+)
 
 _STEP = 0.9
 _MOST_DIPS = 4
@@ -123,6 +131,12 @@ class GroupedSplines:
         own, starts = self.knots.of(k), self.ties.bounds[self.knots.of(k)] - self.rows.bounds[k]
         knots = Knots(self.knot_x[own], self.gaps[own.start : own.stop + 1], starts, int(self.n[k]))
         return SplineCurve(Smoother(knots, self.knot_w[own], self.knot_y[own]), float(self.lam[k]))
+
+    def profile(self, k: int) -> Profile:
+        """The criterion on the finer grid of a group that is fitted alone."""
+        smoother = self.curve(k).smoother
+        measure = LinearCriterion(smoother, int(self.n[k]), float(self._within[k]), self.criterion, True)
+        return measure(scan_grid(len(smoother.w), *smoother.lambda_range()))
 
     @property
     def ordinary(self) -> Flags:

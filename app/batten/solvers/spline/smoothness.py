@@ -170,12 +170,16 @@ def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Crit
     return scan(LinearCriterion(smoother, n, within, criterion, problem.family.has_scale), m, *pooled.lambda_range())
 
 
+def scan_grid(count: int, lowest_lambda: float, highest_lambda: float) -> Floats:
+    least, most = np.log(lowest_lambda), np.log(highest_lambda)
+    step = 0.25 if count <= 20_000 else 0.75 if count <= 200_000 else 1.9
+    return np.linspace(most, least, LANES * int(np.ceil((most - least) / step / LANES)))
+
+
 def scan(measure: LinearCriterion, m: int, lowest_lambda: float, highest_lambda: float) -> tuple[float, Profile]:
     """Scans a range of λ for `m` distinct knots, then refines every dip that could be the lowest. The two ends of the
     range count as 0 and infinity."""
-    least, most, count = np.log(lowest_lambda), np.log(highest_lambda), len(measure.smoother.w)
-    step = 0.25 if count <= 20_000 else 0.75 if count <= 200_000 else 1.9
-    rho = np.linspace(most, least, LANES * int(np.ceil((most - least) / step / LANES)))
+    rho = scan_grid(len(measure.smoother.w), lowest_lambda, highest_lambda)
     profile = measure(rho)
     value = np.nan_to_num(profile.value, nan=np.inf)
     best = [(value[0], np.inf), (value[-1], 0.0)]

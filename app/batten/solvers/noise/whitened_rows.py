@@ -1,0 +1,163 @@
+"""Sums over the whitened rows of a design, a chunk at a time."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+
+from batten.arrays import Floats
+from batten.jit import kernel
+from batten.progress import checkpoint
+from batten.solvers.glm.columns import Columns
+from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.noise.whitening import Arrangement, Correlation, carried
+from batten.threads import blocks
+
+_CHUNK_ROWS = 8192
+# Chunks are kept up to this many numbers a row. Wider ones are made again at each pass, unless they are few.
+_KEPT_WIDTH, _KEPT_CELLS = 16, 4_000_000
+
+
+@kernel
+def _accumulate(values: Floats, phi: Floats, out: Floats) -> None:
+    """For each row, the sum of those before it, each times their correlation."""
+    for j in range(len(values)):
+        out[j, 0] = 0.0
+        for i in range(1, len(phi)):
+            out[j, i] = phi[i] * (out[j, i - 1] + values[j, i - 1])
+
+
+def _dense(product: Any) -> Floats:
+    return np.asarray(product.toarray() if sparse.issparse(product) else product)
+
+
+class _Chunk(NamedTuple):
+    """`mix` times `values` is √w [X r], for the `rows` and the one before them. `values` may be sparse."""
+
+    rows: slice
+    mix: Floats | None
+    values: Any
+
+    def lifted(self, own: Any) -> Floats:
+        return _dense(own if self.mix is None else self.mix @ own)
+
+    def cross(self, first: Any, second: Any) -> Floats:
+        return self.lifted(self.lifted(first @ second.T).T).T
+
+    def innovations(self, phi: Floats) -> Any:
+        if not phi.any():
+            return self.values[:, 1:]
+        size = 1 / np.sqrt(1 - phi * phi)
+        if sparse.issparse(self.values):
+            return self.values @ sparse.diags_array(
+                [-phi * size, size], offsets=[0, -1], shape=(len(phi) + 1, len(phi))
+            )
+        u = self.values[:, :-1] * -phi
+        u += self.values[:, 1:]
+        u *= size
+        return u
+
+
+class _Sums(NamedTuple):
+    """Whitened by R alone: the cross-product of [X r], and each subject's totals of those and of the ones."""
+
+    rho: float
+    cross: Floats
+    totals: Floats
+    mass: Any
+
+
+class WhitenedRows:
+    """A design with weights `w`, and its residuals `r` at the coefficients `b`."""
+
+    def __init__(self, columns: Columns, b: Floats, r: Floats, w: Floats, arrangement: Arrangement) -> None:
+        self.columns, self.b, self.r, self.w, self.arrangement = columns, b, r, w, arrangement
+        self.n = len(arrangement.order)
+        self._last: _Sums | None = None
+        self._kept: dict[int, _Chunk] = {}
+
+    def _chunk(self, part: slice, dense: bool = False) -> _Chunk:
+        rows = self.arrangement.order[np.arange(part.start - 1, part.stop)]
+        (mix, values), size = self.columns.on(rows).factored(dense), np.sqrt(self.w[rows])
+        if sparse.issparse(values):
+            values = sparse.csc_array(sparse.vstack([values, sparse.csc_array(self.r[rows][None])]) * size)
+        else:
+            values = np.vstack([values, self.r[rows]])
+            values *= size
+        return _Chunk(part, None if mix is None else linalg.block_diag(mix, 1.0), values)
+
+    def _whitened(self, rho: float) -> Iterator[tuple[_Chunk, Any, Floats]]:
+        """Each chunk, with the innovations of its values and of the ones."""
+        for part in blocks(self.n, _CHUNK_ROWS):
+            checkpoint()
+            chunk = self._kept.get(part.start) or self._chunk(part)
+            width = chunk.values.size / chunk.values.shape[1]
+            if width <= _KEPT_WIDTH or width * self.n <= _KEPT_CELLS:
+                # Every sparse chunk has the same mix, and one copy of it will do.
+                first = self._kept.get(0, chunk)
+                same = sparse.issparse(chunk.values) and sparse.issparse(first.values)
+                self._kept[part.start] = chunk._replace(mix=first.mix) if same else chunk
+            phi = carried(rho, self.arrangement.gaps[part])
+            yield chunk, chunk.innovations(phi), np.sqrt((1 - phi) / (1 + phi))
+
+    def _per_subject(self) -> Floats:
+        subjects = self.arrangement.subjects
+        return np.zeros((len(self.b) + 1, 0 if subjects is None else subjects[-1] + 1))
+
+    def _add(self, totals: Floats, chunk: _Chunk, u: Any, factors: Floats) -> None:
+        if (subjects := self.arrangement.subjects) is None:
+            return
+        own = subjects[chunk.rows]
+        if sparse.issparse(u):
+            summed = u @ sparse.csr_array((factors, own - own[0], np.arange(len(own) + 1)))
+        else:
+            summed = np.add.reduceat(u * factors, np.flatnonzero(np.diff(own, prepend=-1)), axis=1)
+        totals[:, own[0] : own[-1] + 1] += chunk.lifted(summed)
+
+    def _sums(self, rho: float) -> _Sums:
+        if self._last is None or self._last.rho != rho:
+            subjects, totals, cross = self.arrangement.subjects, self._per_subject(), np.zeros((len(self.b) + 1,) * 2)
+            squares, unmixed, last = np.empty(self.n), 0, None
+            for chunk, u, ones in self._whitened(rho):
+                if sparse.issparse(u):
+                    unmixed, last = unmixed + u @ u.T, chunk
+                else:
+                    cross += chunk.cross(u, u)
+                squares[chunk.rows] = ones * ones
+                self._add(totals, chunk, u, ones)
+            cross += last.lifted(last.lifted(unmixed).T) if last else 0
+            self._last = _Sums(rho, cross, totals, np.zeros(0) if subjects is None else np.bincount(subjects, squares))
+        return self._last
+
+    def at(self, correlation: Correlation) -> Expansion:
+        """The whitened sum of squares as a function of the coefficients."""
+        sums = self._sums(correlation.rho)
+        shared = sums.totals * np.sqrt(correlation.pooling(sums.mass))
+        cross = (sums.cross - shared @ shared.T) / (1 - correlation.share)
+        return Expansion(self.b, max(float(cross[-1, -1]), 0.0), cross[:-1, -1], cross[:-1, :-1])
+
+    def scores(self, correlation: Correlation) -> Floats:
+        """Each subject's part of that function's gradient, as a column."""
+        sums, scores = self._sums(correlation.rho), self._per_subject()
+        for chunk, u, _ in self._whitened(correlation.rho):
+            self._add(scores, chunk, u, _dense(u[-1:])[0])
+        scores -= sums.totals * (correlation.pooling(sums.mass) * sums.totals[-1])
+        return np.asarray(scores[:-1] / (1 - correlation.share))
+
+    def of_subject(self, subject: int) -> "WhitenedRows":
+        return WhitenedRows(self.columns, self.b, self.r, self.w, self.arrangement.of_subject(subject))
+
+    def coloured(self, rho: float) -> Floats:
+        """X √w R √w X'"""
+        if not rho:
+            return self.columns.cross(self.w)
+        half, carry = np.zeros((len(self.b) + 1,) * 2), np.zeros(len(self.b) + 1)
+        for part in blocks(self.n, _CHUNK_ROWS):
+            checkpoint()
+            chunk, phi = self._chunk(part, dense=True), carried(rho, self.arrangement.gaps[part])
+            values, decay = np.ascontiguousarray(chunk.values[:, 1:]), np.cumprod(phi)
+            _accumulate(values, phi, earlier := np.empty_like(values))
+            half += chunk.cross(values, earlier + values / 2) + np.outer(chunk.lifted(values @ decay), carry)
+            carry = carry * decay[-1] + chunk.lifted(earlier[:, -1] + values[:, -1])
+        return np.asarray((half + half.T)[:-1, :-1])
