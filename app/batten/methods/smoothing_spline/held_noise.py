@@ -21,7 +21,7 @@ def held(frame: ModelFrame, request: SmoothingSplineRequest, search: Callable[[]
         return search()
     digest = hashlib.sha256(f"{own.family} {request.weights} {request.x} {noise.model_dump_json()}".encode())
     frame.table.take(np.arange(len(own.y)), dict.fromkeys([request.x, *noise.columns])).add_to(digest)
-    digest.update(np.stack([own.y, own.w, own.link(np.zeros(len(own.y)))]))
+    digest.update(np.stack([own.y, own.w, own.link(np.zeros(len(own.y)))]).data)
     found = next((known for key, known in _last[:1] if key == digest.digest()), None) or search()
     _last[:] = [(digest.digest(), found)]
     (again := copy(found)).frame = frame
