@@ -69,7 +69,7 @@ def fit(
     table: _Table,
     y: Annotated[str, Option("--y", help="The response column.")],
     x: Annotated[list[str] | None, Option("--x", help="A column, or a term as JSON. May be repeated.")] = None,
-    family: Annotated[str | None, Option(help="gaussian, binomial or poisson.")] = None,
+    family: Annotated[str | None, Option(help="Such as binomial. Default: gaussian.")] = None,
     by: Annotated[str | None, Option(help="Fits each level of this column on its own.")] = None,
     more: Annotated[
         list[str] | None, Option("--set", metavar="FIELD=VALUE", help="Any other field, such as df=5.")

@@ -93,7 +93,7 @@ def _deviances(link: Floats, y: Floats, saturated: Floats, softened: Floats) -> 
 
 
 class Binomial(Binary):
-    name, link = "binomial", LOGIT
+    name, link, canonical = "binomial", LOGIT, True
     words = Words(
         "Binomial",
         "a yes or no",

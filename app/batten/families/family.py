@@ -32,8 +32,9 @@ class Family(ABC):
     """A distribution with its link. Its fields, if it has any, are its own parameters.
 
     With `least_squares` the deviance is a sum of squares in the linear predictor, and needs no IRLS. With `has_scale`
-    σ is estimated, and otherwise it is 1. A `binary` response is an event or not, or a share of trials. The mean lies
-    strictly within `bounds`. Below, `link` has the linear predictor of each of `rows`, or of several fits at once.
+    σ is estimated, and otherwise it is 1. With a `canonical` link, a fit depends on the responses only through sums. A
+    `binary` response is an event or not, or a share of trials. The mean lies strictly within `bounds`. Below, `link`
+    has the linear predictor of each of `rows`, or of several fits at once.
     """
 
     name: ClassVar[str]
@@ -41,6 +42,7 @@ class Family(ABC):
     words: ClassVar[Words]
     least_squares: ClassVar[bool] = False
     has_scale: ClassVar[bool] = False
+    canonical: ClassVar[bool] = False
     binary: ClassVar[bool] = False
     discrete: ClassVar[bool] = False
     bounds: ClassVar[tuple[float, float]] = -np.inf, np.inf

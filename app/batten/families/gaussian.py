@@ -13,7 +13,7 @@ from batten.families.links import IDENTITY
 class Gaussian(Family):
     name, link = "gaussian", IDENTITY
     words = Words("Gaussian", "a measurement", "mean", "Mean prediction", "The mean equals the link.")
-    least_squares = has_scale = True
+    least_squares = has_scale = canonical = True
 
     def variance(self, mean: Any) -> Any:
         return np.ones_like(mean)

@@ -17,7 +17,7 @@ def _log_of_counts(y: Floats) -> Floats:
 
 
 class Poisson(Family):
-    name, link = "poisson", LOG
+    name, link, canonical = "poisson", LOG, True
     words = Words(
         "Poisson",
         "a count",

@@ -5,7 +5,7 @@ A check must be both significant at 1% and large enough to matter, so that big c
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy import special
@@ -34,7 +34,8 @@ UNTESTED = ResidualTest(np.nan, np.nan)
 @dataclass(frozen=True)
 class Residuals:
     """`sigma` is 1 for a family with no scale. If the rows are not independent, the checks read them `whitened`.
-    `random_df` is the part of `df` that went on random effects, which do not tie neighbours together."""
+    `random_df` is the part of `df` that went on random effects, which do not tie neighbours together. `subjects` has
+    each row's."""
 
     likelihood: Likelihood
     eta: Floats
@@ -43,11 +44,13 @@ class Residuals:
     df: float
     whitened: Floats | None = None
     random_df: float = 0.0
+    subjects: Ints | None = None
 
     def take(self, rows: Ints) -> "Residuals":
         share = len(rows) / len(self.eta)
         own = self.likelihood.take(rows), self.eta[rows], self.leverage[rows], self.sigma, self.df * share
-        return Residuals(*own, None if self.whitened is None else self.whitened[rows], self.random_df * share)
+        whitened, subjects = (None if one is None else one[rows] for one in (self.whitened, self.subjects))
+        return Residuals(*own, cast(Any, whitened), self.random_df * share, cast(Any, subjects))
 
     def thinned(self) -> "Residuals":
         n = len(self.eta)
@@ -144,18 +147,26 @@ def uneven_spread(
     size = np.minimum(size, 6) ** 2 if squared else size
 
     def between(codes: Ints) -> ResidualTest:
-        enough, own, group = np.bincount(codes) >= 5, size, codes
+        enough, own, group, who = np.bincount(codes) >= 5, size, codes, part.subjects
         if not enough.all():
-            own, group = size[enough[codes]], (np.cumsum(enough) - 1)[codes[enough[codes]]]
+            own, group = size[kept := enough[codes]], (np.cumsum(enough) - 1)[codes[enough[codes]]]
+            who = None if who is None else who[kept]
         counts = np.bincount(group)
         if (k := len(counts)) < 2:
             return UNTESTED
         means = np.bincount(group, own) / counts
-        ratio = (counts @ (means - own.mean()) ** 2 / (k - 1)) / (((own - means[group]) ** 2).sum() / (len(own) - k))
-        return ResidualTest(
-            float(means.max() / means.min()) ** (0.5 if squared else 1),
-            float(special.fdtrc(k - 1, len(own) - k, ratio)),
-        )
+        within, df = ((apart := own - means[group]) ** 2).sum() / (len(own) - k), len(own) - k
+        if who is not None:
+            # A subject's rows are wide or narrow together.
+            cells, cell = np.unique(who * k + group, return_inverse=True)
+            shared = np.bincount(cell, apart) ** 2 @ (1 / counts[cells % k]) - (
+                np.bincount(who, apart) ** 2
+            ).sum() / len(own)
+            df = max(len(np.unique(who)) - k, 1)
+            within = max(within, shared / (k - 1) * (1 + k / df))
+        ratio = counts @ (means - own.mean()) ** 2 / (k - 1) / within
+        widest = float(means.max() / means.min()) ** (0.5 if squared else 1)
+        return ResidualTest(widest, float(special.fdtrc(k - 1, df, ratio)))
 
     def cut(x: Floats, order: Ints, among: Ints | slice) -> Ints:
         edges = x[order[np.arange(1, stretches) * (len(x) - 1) // stretches]]

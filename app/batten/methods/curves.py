@@ -76,8 +76,8 @@ class FittedCurve(Fit, ABC):
 
     @property
     def noisy(self) -> bool:
-        """Whether the response is more than a straight line, or the textbook's fit, and rounding."""
-        return self.residuals.residuals.informative or self.df > max(self.residual_df, 8)
+        """Whether there may be noise beyond rounding: in the residuals, or in a fit that passes through the rows."""
+        return self.residuals.residuals.informative or self.df > 8
 
     @property
     def grouped_by(self) -> list[str]:

@@ -95,7 +95,8 @@ class RowNoise:
         sigma = float(np.sqrt(self.scale / self.unit))
         residuals = replace(checks.residuals, likelihood=self.standardised(own), sigma=sigma)
         if self.dependent:
-            residuals = replace(residuals, whitened=self.arrangement.whiten(residuals.raw, self.dependence))
+            whitened = self.arrangement.whiten(residuals.raw, self.dependence)
+            residuals = replace(residuals, whitened=whitened, subjects=self.subjects.codes if self.subjects else None)
         excused = ["overdispersion"] * (self.dispersed or self.robust) + ["uneven-spread"] * self.robust
         excused += ["autocorrelation"] * self.pooled
         return replace(checks, residuals=residuals, excused=excused, squared=self.spread is not None)

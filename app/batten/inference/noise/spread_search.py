@@ -42,7 +42,7 @@ def learn_spread(checks: ResidualChecks, table: Table, noise: RowNoise, named: b
     residuals, repeats = checks.residuals, 1.0
     link, squares = residuals.likelihood.link(residuals.eta), residuals.pearson**2 * noise.relative
     if noise.subjects is not None:
-        repeats += (len(link) / noise.subjects.count - 1) * noise.dependence.share**2
+        repeats += (len(link) / noise.subjects.count - 1) * max(noise.dependence.share**2, noise.pooled)
     have = [] if noise.spread is None else [part.column for part in noise.spread.parts]
     others = [name for name in uneven_parts(checks) if name not in have][: 3 * (len(have) < _MOST_PARTS)]
     if not have and (others or named):

@@ -1,5 +1,6 @@
 """Columns that may name subjects, and the evidence that they do."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -19,15 +20,20 @@ FEWEST = 8
 _MOST_CANDIDATES = 30
 # Below this, the variance of a mean is hardly changed by its subjects.
 _MATTERS = 1.1
+_CODE = re.compile(
+    r"(^|[^a-z])(id|subj(ect)?|patient|participant|person|cluster)($|[^a-z])|[a-z](Id|ID)$|^(ID|Subj|Patient)"
+)
 
 
 @dataclass(frozen=True)
 class Subjects:
-    """`codes` count from 0 in the order of the column's values. A row with no value is a subject of its own."""
+    """`codes` count from 0 in the order of the column's values. After them, each of the rows `lacking` a value is a
+    subject of its own."""
 
     column: str
     codes: Ints
     numbered: bool = False
+    lacking: int = 0
 
     @classmethod
     def of(cls, table: Table, column: str) -> "Subjects":
@@ -40,7 +46,7 @@ class Subjects:
         else:
             codes[~lacking] = own = np.unique(present, return_inverse=True)[1]
         codes[lacking] = own.max(initial=-1) + 1 + np.arange(lacking.sum())
-        return cls(column, codes, column not in table.labels)
+        return cls(column, codes, column not in table.labels, int(lacking.sum()))
 
     @classmethod
     def named(cls, table: Table, column: str) -> "Subjects":
@@ -72,13 +78,13 @@ class Subjects:
 
 def _measures(subjects: Subjects, others: Sequence[Floats]) -> bool:
     """Whether whole numbers are a measurement, such as age. Then their frequencies rise and fall with the value, or one
-    is by far the commonest, or some of the model's `others` goes with them."""
-    sizes, few = (
-        np.log(subjects.sizes) - np.log(subjects.sizes).mean(),
-        slice(None, None, 1 + len(subjects.codes) // GLANCE),
-    )
-    humped = np.ptp(sizes) > np.log(3) and sizes[1:] @ sizes[:-1] > 0.55 * (sizes @ sizes)
-    if humped or subjects.sizes.max() > 0.25 * len(subjects.codes):
+    is by far the commonest, or some of the model's `others` goes with them. Patients who were numbered as they came can
+    look like that too, so a name that says otherwise is believed."""
+    if _CODE.search(subjects.column):
+        return False
+    sizes, n = subjects.sizes[: subjects.count - subjects.lacking], len(subjects.codes)
+    logs, few = np.log(sizes) - np.log(sizes).mean(), slice(None, None, 1 + n // GLANCE)
+    if (np.ptp(logs) > np.log(3) and logs[1:] @ logs[:-1] > 0.55 * (logs @ logs)) or sizes.max() > 0.25 * n:
         return True
     ranks = [np.searchsorted(np.sort(x[few]), x[few]) for x in (subjects.codes, *others)]
     return bool((np.abs(np.atleast_2d(np.corrcoef(ranks))[0, 1:]) > 0.85).any())

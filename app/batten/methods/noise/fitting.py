@@ -12,7 +12,8 @@ from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.survey import survey_weights
 from batten.inference.request import CurveRequest
 from batten.methods.curves import FittedCurve
-from batten.methods.noise.search import NoiseSearch, Pilot
+from batten.methods.noise.pilot import Pilot
+from batten.methods.noise.search import NoiseSearch
 from batten.solvers.glm.firth import shrunk
 
 Fitted = TypeVar("Fitted", bound=FittedCurve)

@@ -94,7 +94,10 @@ class GeneralisedFit:
 
     def on(self, rows: WhitenedRows, dependence: Correlation) -> "GeneralisedFit":
         checkpoint()
-        return GeneralisedFit(self.basis, rows, dependence, self.basis.solve(rows.at(dependence)))
+        fit = GeneralisedFit(self.basis, rows, dependence, self.basis.solve(rows.at(dependence)))
+        if rows.arrangement.subjects is not None:
+            rows.forget()
+        return fit
 
     def converged(self, likelihood: Likelihood) -> tuple["GeneralisedFit", bool]:
         """Steps that do not shrink are damped, since the working correlation makes this no descent."""

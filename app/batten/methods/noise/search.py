@@ -1,6 +1,5 @@
 """Finding the noise about a curve: dispersion first, then subjects and a series, and the spread along with them."""
 
-from abc import ABC, abstractmethod
 from dataclasses import replace
 
 import numpy as np
@@ -11,39 +10,19 @@ from batten.design.frame.request import FitRequest
 from batten.errors import DataError
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.row_noise import RowNoise
-from batten.inference.noise.series import LEAST_RHO, ROWS_PER_DF, SUSPECT, Series, series_candidates
+from batten.inference.noise.series import LEAST_RHO
 from batten.inference.noise.spread_search import MATTERS, learn_spread, uneven_parts
-from batten.inference.noise.subjects import Subjects, likeliest_subjects, subject_candidates
 from batten.methods.curves import FittedCurve
-from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
+from batten.methods.noise.generalised import GeneralisedFit
+from batten.methods.noise.pilot import Pilot
+from batten.methods.noise.suspects import Suspects, is_rough
 from batten.progress import advance
 from batten.solvers.glm.gram_form import UNEVEN
 from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
 _FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
-_ROUNDS, _MANY_ROWS = 3, 50_000
-
-
-class Pilot(ABC):
-    """A method's fits that choose their own smoothness, if it has any to choose. The noise is read from these, so
-    that it is the same whichever smoothness is asked for."""
-
-    @abstractmethod
-    def fit(self, frame: ModelFrame) -> FittedCurve:
-        """To independent rows."""
-
-    @abstractmethod
-    def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
-        """One that can hold a fit of that df."""
-
-    def resized(self, fit: GeneralisedFit, frame: ModelFrame) -> CurveBasis:
-        """A basis that suits this fit better, or its own."""
-        return fit.basis
-
-    def shortfall(self, independent: FittedCurve, start: GeneralisedFit) -> float:
-        """How much better the log restricted likelihood of independent rows is than the basis can show."""
-        return 0.0
+_ROUNDS = 3
 
 
 class NoiseSearch:
@@ -69,10 +48,6 @@ class NoiseSearch:
         if not np.isfinite(self.noise.scale) and self.independent.residual_df > 0:
             raise DataError(UNEVEN)
         return self
-
-    @property
-    def _rough(self) -> bool:
-        return self.independent.df > max(self.frame.rows.used / ROWS_PER_DF, 2.5)
 
     def _refit(self, **changes: object) -> None:
         advance(0.2)
@@ -109,7 +84,7 @@ class NoiseSearch:
         """From above: under too little dispersion the smoothness follows the clumps, and then hides them."""
         own, textbook, free = self.frame.likelihood, self.independent, self._free
         test, named = textbook.residuals.dispersion, self.spec.dispersion == "estimated"
-        if not (named or self._rough or (test.p_value < 0.05 and test.size > 1.1)) or self.frame.rows.used < 4:
+        if not (named or is_rough(textbook) or (test.p_value < 0.05 and test.size > 1.1)) or self.frame.rows.used < 4:
             return
         r, w = own.working(np.full(len(own.y), own.family.start(own)))
         self.noise = replace(self.noise, scale=max(float(w * r @ r) / len(r), 1e-6))
@@ -123,71 +98,13 @@ class NoiseSearch:
             self.noise, self.independent, self._free = RowNoise(), textbook, free
             del self._ordered
 
-    @cached_property
-    def _used(self) -> set[str]:
-        return set(self.request.columns(self.frame.table))
-
-    def _subjects(self) -> tuple[Subjects | None, bool]:
-        """Any that there may be, and whether they are certain."""
-        if (name := self.spec.subject_column) is not None:
-            return Subjects.named(self.frame.table, name), True
-        if self.spec.subject == "none" or not (
-            candidates := subject_candidates(self.frame, self._used, self.request.predictors(self.frame.table))
-        ):
-            return None, False
-        checks = self._ordered
-        if (alike := likeliest_subjects(candidates, checks.residuals.raw)) is not None:
-            return alike.subjects, self._free or not self._rough
-        # A curve along a column that is fixed within each subject can pass through all their means.
-        hidden = (
-            one
-            for one in candidates
-            if self.independent.df > max(one.count / ROWS_PER_DF, 3)
-            and any(one.fixes(x) for x, _ in checks.axes.values())
-        )
-        return min(hidden, key=lambda one: one.count, default=None), False
-
-    def _series(self, subjects: Subjects | None) -> Series | None:
-        """Without subjects, a series may run within each level of the model's own categories."""
-        if self.spec.correlation == "none" or (self.noise.survey and subjects is None and not self.spec.along):
-            return None
-        frame, predictors = self.frame, self.request.predictors(self.frame.table)
-        groupings = (
-            [subjects]
-            if subjects
-            else [None, *(Subjects.of(frame.table, name) for name in self.independent.grouped_by[:4])]
-        )
-        if (name := self.spec.along) is not None:
-            each = [Series.of(name, frame.table.numbers(name), one) for one in groupings]
-            best = min(filter(None, each), key=lambda one: one.ties, default=None)
-            return best or Series.named(name, frame.table.numbers(name), subjects)
-        checks = self.independent.residuals
-        # On many rows, the check that every fit has settles it for the columns that the curves run along.
-        if (
-            frame.rows.used > _MANY_ROWS
-            and not any(groupings)
-            and not self._rough
-            and checks.serial.size < LEAST_RHO / 2
-        ):
-            predictors = [name for name in predictors if name not in checks.axes]
-        orders = {name: self.independent.order_by(name) for name in predictors[:1]}
-        for grouping in groupings:
-            found = series_candidates(frame, predictors, self._used, grouping, orders)
-            if found and not (grouping is None and len(groupings) > 1 and all(one.ties for one in found)):
-                break
-        else:
-            found = found or series_candidates(frame, predictors, self._used, subjects, orders)
-        if not found:
-            return None
-        e = self._ordered.residuals.raw
-        tests = [one.lag_one(e, self.independent.df if len(predictors) == 1 else 2) for one in found]
-        size, p_value = tests[k := int(np.argmin([p_value for _, p_value in tests]))]
-        return found[k] if self._rough or (p_value < SUSPECT and size > LEAST_RHO) else None
-
-    def _find_dependence(self) -> None:
-        subjects, certain = self._subjects()
+    def _find_dependence(self, with_subjects: bool = True) -> None:
+        suspects = Suspects(self.frame, self.request, self.independent)
+        subjects, certain = suspects.subjects() if with_subjects else (None, False)
         pooled = subjects is not None and subjects.fixes(self.frame.likelihood.y)
-        series = None if pooled else self._series(subjects)
+        # Survey weights have a sandwich of their own, which knows of subjects but of no series.
+        unsought = pooled or (self.noise.survey and subjects is None and not self.spec.along)
+        series = None if unsought else suspects.series(subjects)
         if subjects is None and series is None:
             return
         if not self._free:
@@ -203,8 +120,7 @@ class NoiseSearch:
         if subjects is not None and not pooled:
             best = search.with_share(best)
             if not (certain or 2 * (least - search.value(best)) > _FOR_SUBJECTS):
-                self.spec = self.spec.model_copy(update={"subject": "none"})
-                self._find_dependence()
+                self._find_dependence(with_subjects=False)
                 return
             least = search.value(best)
         if series is not None:

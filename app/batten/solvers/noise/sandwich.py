@@ -31,7 +31,9 @@ def jackknife(rows: WhitenedRows, dependence: Correlation, places: Ints, root: F
     """
     subjects, order = rows.arrangement.subjects, rows.arrangement.order
     assert subjects is not None
-    shifts, sizes = root @ rows.scores(dependence)[places], np.bincount(subjects)
+    shifts, sizes = rows.scores(dependence), np.bincount(subjects)
+    rows.forget()
+    shifts = root @ np.eye(len(shifts))[places] @ shifts
     leverage = np.bincount(subjects, (rows.columns.take(places).variances(root) * rows.w)[order])
     exact = np.argsort(-leverage * (sizes > 1), kind="stable")[:_EXACT_SUBJECTS]
     exact = exact[(sizes[exact] > 1) & (leverage[exact] > _MATTERS)]
@@ -44,7 +46,7 @@ def jackknife(rows: WhitenedRows, dependence: Correlation, places: Ints, root: F
         shifts[:, subject] = directions @ (shift @ directions / np.where(alone, np.inf, 1 - shares))
         unseen += scale * directions[:, alone] @ directions[:, alone].T
     shifts -= shifts.mean(axis=1, keepdims=True)
-    return np.asarray(root.T @ ((1 - 1 / len(sizes)) * shifts @ shifts.T + unseen) @ root)
+    return np.asarray(root.T @ ((1 - 1 / len(sizes)) * (shifts @ shifts.T) + unseen) @ root)
 
 
 def bias_allowance(root: Floats, penalty: Floats) -> Floats:

@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 from batten.arrays import Floats
 from batten.jit import kernel
 from batten.progress import checkpoint
-from batten.solvers.glm.columns import Columns
+from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.noise.whitening import Arrangement, Correlation, carried
 from batten.threads import blocks
@@ -101,10 +101,6 @@ class WhitenedRows:
             phi = carried(rho, self.arrangement.gaps[part])
             yield chunk, chunk.innovations(phi), np.sqrt((1 - phi) / (1 + phi))
 
-    def _per_subject(self) -> Floats:
-        subjects = self.arrangement.subjects
-        return np.zeros((len(self.b) + 1, 0 if subjects is None else subjects[-1] + 1))
-
     def _add(self, totals: Floats, chunk: _Chunk, u: Any, factors: Floats) -> None:
         if (subjects := self.arrangement.subjects) is None:
             return
@@ -117,7 +113,8 @@ class WhitenedRows:
 
     def _sums(self, rho: float) -> _Sums:
         if self._last is None or self._last.rho != rho:
-            subjects, totals, cross = self.arrangement.subjects, self._per_subject(), np.zeros((len(self.b) + 1,) * 2)
+            subjects, cross, self._last = self.arrangement.subjects, np.zeros((len(self.b) + 1,) * 2), None
+            totals = np.zeros((len(cross), 0 if subjects is None else subjects[-1] + 1))
             squares, unmixed, last = np.empty(self.n), 0, None
             for chunk, u, ones in self._whitened(rho):
                 if sparse.issparse(u):
@@ -133,17 +130,22 @@ class WhitenedRows:
     def at(self, correlation: Correlation) -> Expansion:
         """The whitened sum of squares as a function of the coefficients."""
         sums = self._sums(correlation.rho)
-        shared = sums.totals * np.sqrt(correlation.pooling(sums.mass))
-        cross = (sums.cross - shared @ shared.T) / (1 - correlation.share)
+        shared = Dense(sums.totals).cross(correlation.pooling(sums.mass)) if correlation.share else 0.0
+        cross = (sums.cross - shared) / (1 - correlation.share)
         return Expansion(self.b, max(float(cross[-1, -1]), 0.0), cross[:-1, -1], cross[:-1, :-1])
 
     def scores(self, correlation: Correlation) -> Floats:
         """Each subject's part of that function's gradient, as a column."""
-        sums, scores = self._sums(correlation.rho), self._per_subject()
+        sums = self._sums(correlation.rho)
+        scores = sums.totals * -(correlation.pooling(sums.mass) * sums.totals[-1])
         for chunk, u, _ in self._whitened(correlation.rho):
             self._add(scores, chunk, u, _dense(u[-1:])[0])
-        scores -= sums.totals * (correlation.pooling(sums.mass) * sums.totals[-1])
-        return np.asarray(scores[:-1] / (1 - correlation.share))
+        scores /= 1 - correlation.share
+        return np.asarray(scores[:-1])
+
+    def forget(self) -> None:
+        """Frees the sums, which are large where subjects are many."""
+        self._last = None
 
     def of_subject(self, subject: int) -> "WhitenedRows":
         return WhitenedRows(self.columns, self.b, self.r, self.w, self.arrangement.of_subject(subject))

@@ -83,7 +83,7 @@ def _parents(forest: Forest) -> Ints:
 
 def has_leaf_values(family: Family) -> bool:
     """Whether the best link of a leaf follows from its sums."""
-    return family.least_squares or family.link in (LOG, LOGIT)
+    return family.least_squares or (family.canonical and family.link in (LOG, LOGIT))
 
 
 def _with_values(grower: Grower, likelihood: Likelihood, rows: Ints) -> tuple[Forest, Floats, Floats]:

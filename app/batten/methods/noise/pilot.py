@@ -1,0 +1,28 @@
+"""What the search for noise asks of a method."""
+
+from abc import ABC, abstractmethod
+
+from batten.design.frame.model_frame import ModelFrame
+from batten.methods.curves import FittedCurve
+from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
+
+
+class Pilot(ABC):
+    """A method's fits that choose their own smoothness, if it has any to choose. The noise is read from these, so
+    that it is the same whichever smoothness is asked for."""
+
+    @abstractmethod
+    def fit(self, frame: ModelFrame) -> FittedCurve:
+        """To independent rows."""
+
+    @abstractmethod
+    def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
+        """One that can hold a fit of that df."""
+
+    def resized(self, fit: GeneralisedFit, frame: ModelFrame) -> CurveBasis:
+        """A basis that suits this fit better, or its own."""
+        return fit.basis
+
+    def shortfall(self, independent: FittedCurve, start: GeneralisedFit) -> float:
+        """How much better the log restricted likelihood of independent rows is than the basis can show."""
+        return 0.0

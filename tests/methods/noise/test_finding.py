@@ -1,0 +1,86 @@
+"""What `auto` takes for a subject or a series, and what it leaves alone."""
+
+import numpy as np
+import pytest
+from support import assert_alike, close, codes
+from support.noisy import KINDS, autoregression, hill
+
+N = 400
+RNG = np.random.default_rng(0)
+X, WHO, AGE = RNG.uniform(size=N), RNG.permutation(N) // 10, np.round(RNG.normal(40, 6, N))
+Y = hill(X) + RNG.normal(size=N) / 2
+
+
+def spline(api, data, **more):
+    return api.fit("smoothing-spline", data, x="x", y="y", **more)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"age": AGE, "y": Y + AGE / 8},
+        {"grade": np.char.add("g", np.floor(Y * 3).astype(str))},
+        {"row": np.argsort(np.argsort(Y))},
+        {"idle": WHO},
+    ],
+    ids=["a measurement", "bands of the response", "a file sorted by the response", "an idle code"],
+)
+def test_other_columns_are_no_subject_and_no_time(api, more):
+    noise = spline(api, {"x": X, "y": Y} | more)["noise"]
+    assert noise["subject"] is None and noise["correlation"] is None
+
+
+def test_a_row_with_no_subject_stays_and_is_its_own(api):
+    who = [None if k < 5 else float(one) for k, one in enumerate(WHO)]
+    fit = spline(api, {"x": X, "y": Y + RNG.normal(size=40)[WHO], "id": who})
+    assert fit["rows"]["used"] == N and fit["noise"]["subject"]["count"] == 45
+
+
+def test_subjects_are_found_where_a_curve_could_pass_through_them_all(api):
+    x, own = RNG.uniform(size=40), RNG.normal(size=40)
+    fit = spline(api, {"x": x[WHO], "y": (x + own)[WHO] + RNG.normal(size=N) / 5, "id": WHO})
+    assert fit["noise"]["subject"]["column"] == "id" and fit["df"] < 6
+
+
+def test_copies_of_a_row_count_once(api):
+    once = {"x": X[:40], "y": Y[:40]}
+    copies = {name: values[WHO] for name, values in once.items()} | {"id": WHO}
+    close(spline(api, copies, at=once)["predictions"]["mean"], spline(api, once, at=once)["predictions"]["mean"], 1e-3)
+
+
+def test_a_series_runs_along_a_date_that_the_model_does_not_use(api):
+    days = (np.datetime64("2020-01-06") + 7 * np.arange(N)).astype(str)
+    found = spline(api, {"x": X, "y": hill(X) + autoregression(RNG, N, 0.6), "day": days})["noise"]["correlation"]
+    assert found == {"along": "day", "rho": pytest.approx(0.6, abs=0.1), "step": 7}
+
+
+def test_all_the_parts_are_found_together_in_any_order_of_rows(api):
+    rng, who, x = np.random.default_rng(1), np.arange(600) // 20, np.tile(np.arange(20.0), 30)
+    y = hill(x / 20) + (0.3 + x / 15) * (autoregression(rng, 600, 0.5) + rng.normal(size=30)[who])
+    data, order = {"x": x, "y": y, "id": who}, rng.permutation(600)
+    fit, shuffled = spline(api, data), spline(api, {name: values[order] for name, values in data.items()})
+    assert fit["noise"]["spread"] == "varying" and fit["noise"]["subject"]["count"] == 30 and codes(fit) == []
+    assert fit["noise"]["correlation"]["rho"] == pytest.approx(0.5, abs=0.15)
+    assert_alike(shuffled["curve"], fit["curve"], 1e-5)
+
+
+def test_a_curve_follows_growth_over_many_orders(api):
+    x = np.linspace(0, 1, 200)
+    y = np.exp(9 * x + 0.1 * autoregression(RNG, 200, 0.5))
+    fit = spline(api, {"x": x, "y": y}, at={"x": [0.5, 0.9]})
+    assert np.abs(np.log(fit["predictions"]["mean"]) - [4.5, 8.1]).max() < 0.2
+
+
+@pytest.mark.parametrize("method", ["smoothing-spline", "additive"])
+@pytest.mark.parametrize(
+    "kind", ["Clean", "Log-normal amounts", "A series, ρ = 0.7", "Clumped counts", "100 subjects of 3"]
+)
+def test_a_saved_model_keeps_its_noise(api, kind, method):
+    data, at = KINDS[kind].table(np.random.default_rng(0)), {"x": [0.1, 0.55, 1.2]}
+    x = "x" if method == "smoothing-spline" else [{"column": "x", "kind": "smooth", "k": 8}]
+    asked = {"intervals": ["prediction"], "derivative": 1, "reference": {"x": 0.3}} | KINDS[kind].request
+    fit = api.fit(method, data, x=x, y="y", at=at, save_as="noisy", **asked)
+    exported = api.client.get("/api/v1/models/noisy/export", params={"format": "json"}).content
+    model = api.client.post("/api/v1/models", content=exported).json()
+    assert model["noise"] == fit["noise"]
+    assert_alike(api.post(f"models/{model['id']}/predict", data=at)["predictions"], fit["predictions"], 1e-9)
