@@ -15,7 +15,7 @@ from batten.design.terms import random_specs
 from batten.inference.bands import Bands
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.request import AdditiveRequest
-from batten.methods.additive.term_checks import TermChecks
+from batten.methods.additive.terms.checks import TermChecks
 
 CHICKS, SEIZURES = table("chicks"), table("epil")
 DIET, CHICK, SLOPE = term("category", "Diet"), term("random", "Chick"), term("random", "Chick", slope="Time")

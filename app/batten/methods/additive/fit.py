@@ -11,12 +11,12 @@ from batten.inference.diagnostics import ResidualChecks
 from batten.inference.residuals import Axis, Residuals
 from batten.methods.additive.conditioning import categories_of, curves_of
 from batten.methods.additive.model import AdditiveModel, TermsFit
-from batten.methods.additive.nesting import overlap_advice
-from batten.methods.additive.noise_checks import ChecksUnderNoise, NoiseAllowance
+from batten.methods.additive.noise.checks import ChecksUnderNoise, NoiseAllowance
 from batten.methods.additive.request import StepwiseSpec
 from batten.methods.additive.result import Stepwise
 from batten.methods.additive.stepwise import select_terms
-from batten.methods.additive.term_checks import TermChecks
+from batten.methods.additive.terms.checks import TermChecks
+from batten.methods.additive.terms.nesting import overlap_advice
 from batten.methods.curves import FittedCurve
 from batten.models.term_predictors import TermsPredictor
 

@@ -8,9 +8,9 @@ from batten.design.frame.block_frame import BlockFrame, observations
 from batten.design.frame.model_frame import ModelFrame
 from batten.inference.noise.columns import SPARE_COLUMNS, noise_columns
 from batten.methods.additive.fit import FittedAdditive
-from batten.methods.additive.fitter import TermsFitter
-from batten.methods.additive.in_blocks import fit_in_blocks
 from batten.methods.additive.model import AdditiveModel
+from batten.methods.additive.noise.fitter import TermsFitter
+from batten.methods.additive.noise.in_blocks import fit_in_blocks
 from batten.methods.additive.request import AdditiveRequest, StepwiseSpec, TermsRequest
 
 

@@ -24,7 +24,7 @@ from batten.methods.additive.fit import FittedAdditive
 from batten.methods.additive.held_curve import HeldCurve
 from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit
-from batten.methods.additive.term_effects import TermEffect, level_rows
+from batten.methods.additive.terms.effects import TermEffect, level_rows
 from batten.methods.curves import CurveReport
 from batten.models.term_predictors import TermsPredictor
 from batten.results.answers import Difference

@@ -11,10 +11,10 @@ from batten.design.terms.random_effects import RandomTerm
 from batten.errors import Notice, quoted
 from batten.inference import term_tests
 from batten.inference.bands import Bands
-from batten.methods.additive.basis_check import basis_check
 from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
-from batten.methods.additive.nesting import between_df
 from batten.methods.additive.result import BasisCheck, WaldTest
+from batten.methods.additive.terms.basis_check import basis_check
+from batten.methods.additive.terms.nesting import between_df
 from batten.models.level_predictions import LevelPredictions
 from batten.results.curves import Comparison
 from batten.solvers.additive.eliminated import LevelEffects

@@ -6,7 +6,7 @@ from batten.arrays import Floats
 from batten.design.terms.random_effects import RandomTerm
 from batten.inference.bands import Bands
 from batten.methods.additive.result import Coefficient, TermFit
-from batten.methods.additive.term_checks import TermChecks
+from batten.methods.additive.terms.checks import TermChecks
 
 _LISTED_LEVELS = 200
 

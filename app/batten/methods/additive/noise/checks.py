@@ -10,7 +10,7 @@ from batten.arrays import Floats
 from batten.errors import Notice
 from batten.inference.noise.wald import beyond_lines, robust_test
 from batten.methods.additive.result import BasisCheck, WaldTest
-from batten.methods.additive.term_checks import TermChecks
+from batten.methods.additive.terms.checks import TermChecks
 from batten.results.curves import Comparison
 from batten.solvers.glm.columns import Columns
 

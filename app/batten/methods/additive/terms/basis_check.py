@@ -8,7 +8,7 @@ from batten.methods.additive.result import BasisCheck
 from batten.solvers.glm.columns import join
 
 if TYPE_CHECKING:
-    from batten.methods.additive.term_checks import TermChecks
+    from batten.methods.additive.terms.checks import TermChecks
 
 
 def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | None:

@@ -10,10 +10,10 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError
 from batten.families.likelihood import Likelihood
 from batten.inference.noise.smoothness import rougher_terms
-from batten.methods.additive.basis import TermsBasis, chooses_smoothness, coefficients_of, penalties_of
 from batten.methods.additive.fit import FittedAdditive, fit_independent, fitted
 from batten.methods.additive.model import AdditiveModel, TermSubset
-from batten.methods.additive.noise_checks import NoiseAllowance
+from batten.methods.additive.noise.basis import TermsBasis, chooses_smoothness, coefficients_of, penalties_of
+from batten.methods.additive.noise.checks import NoiseAllowance
 from batten.methods.additive.request import StepwiseSpec, TermsRequest
 from batten.methods.additive.stepwise import select_terms
 from batten.methods.noise.covariance import Covariance, Estimator, covariance_of

@@ -17,10 +17,10 @@ from batten.inference.curves import BasisCurve
 from batten.inference.grids import term_grid
 from batten.inference.request import CurveRequest
 from batten.methods.additive.conditioning import categories_of
-from batten.methods.additive.nesting import unidentifiable
-from batten.methods.additive.random_effects import describe_random
 from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit, WaldTest
-from batten.methods.additive.term_checks import TermChecks
+from batten.methods.additive.terms.checks import TermChecks
+from batten.methods.additive.terms.nesting import unidentifiable
+from batten.methods.additive.terms.random_effects import describe_random
 from batten.results.curves import Curve
 from batten.solvers.glm.linear_fit import ColumnSpace, LinearEstimate, triangle_of
 

@@ -12,10 +12,10 @@ from batten.design.terms.term import inputs_of
 from batten.errors import quoted
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.smoothness import rougher_terms
-from batten.methods.additive.basis import TermsBasis, chooses_smoothness, coefficients_of, penalties_of
 from batten.methods.additive.fit import FittedAdditive, fit_independent, fitted
-from batten.methods.additive.fitter import TermsFitter, allowing_for_smoothness_of, with_covariance
 from batten.methods.additive.model import AdditiveModel
+from batten.methods.additive.noise.basis import TermsBasis, chooses_smoothness, coefficients_of, penalties_of
+from batten.methods.additive.noise.fitter import TermsFitter, allowing_for_smoothness_of, with_covariance
 from batten.methods.additive.request import StepwiseSpec, TermsRequest
 from batten.methods.additive.stepwise import select_terms
 from batten.methods.additive.terms_fit import TermsFit

@@ -1,0 +1,1 @@
+"""A model of terms under its noise."""

@@ -1,0 +1,1 @@
+"""What is tested and reported of each term of a fitted model."""
