@@ -9,7 +9,7 @@ from support import close, codes
 
 from batten.design.terms import curve
 from batten.families import FAMILIES
-from batten.methods.additive import term_checks
+from batten.methods.additive.terms import checks as term_checks
 from batten.solvers.additive import smoothing_parameters
 from batten.solvers.glm import penalised
 from batten.solvers.path.elastic_net import tall, wide

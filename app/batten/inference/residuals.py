@@ -162,7 +162,7 @@ def uneven_spread(
             shared = np.bincount(cell, apart) ** 2 @ (1 / counts[cells % k]) - (
                 np.bincount(who, apart) ** 2
             ).sum() / len(own)
-            df = max(len(np.unique(who)) - k, 1)
+            df = max(len(cells) - k, 1)
             within = max(within, shared / (k - 1) * (1 + k / df))
         ratio = counts @ (means - own.mean()) ** 2 / (k - 1) / within
         widest = float(means.max() / means.min()) ** (0.5 if squared else 1)

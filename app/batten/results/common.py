@@ -88,6 +88,10 @@ class NoiseUsed(Result):
     subject: SubjectUsed | None = None
     spread_follows: list[str | None] | None = optional("The columns that a varying spread follows; null is the fit.")
     spread_ratio: Value = optional("Of the widest spread to the narrowest, leaving out 2.5% of the rows at each end.")
+    marginal: bool | None = optional(
+        "True if the curve is fitted as if to independent rows, "
+        "since within subjects or between neighbours y follows x in another way."
+    )
     survey_weights: bool | None = optional(
         "True if the weights of a 0/1 response count no rows, and so add no precision."
     )

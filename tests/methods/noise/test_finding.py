@@ -84,3 +84,29 @@ def test_a_saved_model_keeps_its_noise(api, kind, method):
     model = api.client.post("/api/v1/models", content=exported).json()
     assert model["noise"] == fit["noise"]
     assert_alike(api.post(f"models/{model['id']}/predict", data=at)["predictions"], fit["predictions"], 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("method", "x"), [("smoothing-spline", "x"), ("additive", [{"column": "x", "kind": "smooth"}])]
+)
+def test_a_curve_keeps_to_the_rows_where_subjects_differ_in_x(api, method, x):
+    """Within a subject y falls with x. Between them, and so among all the rows, it rises."""
+    rng = np.random.default_rng(0)
+    own, within = rng.uniform(0, 10, 40)[WHO], rng.normal(size=N) / 2
+    data = {"x": own + within, "y": own - within + rng.normal(size=N) / 5, "id": WHO}
+    fit = api.fit(method, data, x=x, y="y", at={"x": [2, 8]})
+    assert fit["noise"]["marginal"] and fit["noise"]["subject"]["column"] == "id"
+    close(fit["predictions"]["mean"], [2, 8], 0.1)
+
+
+def test_a_clear_wave_is_no_series(api):
+    x = np.linspace(0, 1, 100)
+    draws = np.sin(10 * np.pi * x) + np.random.default_rng(0).normal(size=(5, 100)) / 3
+    assert all(spline(api, {"x": x, "y": y})["df"] > 12 for y in draws)
+
+
+def test_codes_that_are_nearly_all_numbers_are_subjects(api):
+    who = np.sort(WHO)
+    codes = np.where(who == 7, "007A", np.char.zfill(who.astype(str), 3))
+    file = "family,x,y\n" + "".join(f"{c},{x},{y}\n" for c, x, y in zip(codes, X, Y + np.sin(9 * who), strict=True))
+    assert spline(api, api.upload(file.encode())["id"])["noise"]["subject"]["column"] == "family"

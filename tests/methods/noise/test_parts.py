@@ -72,6 +72,23 @@ def test_subjects_are_found_and_their_band_is_the_jackknife(api):
     close([found[0]["upper"] - found[0]["estimate"]], [found[0]["se"] * special.stdtrit(26, 0.975)], 1e-9)
 
 
+def test_chicks_numbered_by_diet_are_subjects_and_the_curve_keeps_to_the_rows(api):
+    """lme gives diet 3 a gain of 36.5 ± 9.5. The chicks start alike, so weights alone would make it a few grams."""
+    diet, data = {"kind": "category", "column": "Diet"}, table(api, "chicks")
+    for time in "Time", {"kind": "smooth", "column": "Time", "k": 8}:
+        for noise in "auto", {"subject": {"column": "Chick"}, "correlation": "none"}:
+            fit = api.fit("additive", data, x=[time, diet], y="weight", noise=noise)
+            third = fit["terms"][1]["coefficients"][1]
+            assert fit["noise"]["subject"]["column"] == "Chick" and fit["noise"]["spread"] == "varying"
+            assert third["estimate"] == pytest.approx(36.5, abs=0.5) and 8 < third["se"] < 12
+
+
+def test_a_simpler_model_s_aic_is_on_the_fit_s_own_scale(api):
+    fit = api.fit("additive", table(api, "quine"), x=["Eth", "Age"], y="Days", family="poisson")
+    without = fit["terms"][1]["drop"]
+    close([without["aic"] - fit["aic"]], [(without["deviance"] - fit["deviance"]) / R["quasi"]["dispersion"] - 6], 1e-5)
+
+
 def test_clumped_counts_get_the_quasi_likelihood_s_answers(api):
     body = {"x": ["Eth", "Age"], "y": "Days", "family": "poisson", "at": {"Eth": ["A", "N"], "Age": ["F0", "F2"]}}
     fit, want = api.fit("additive", table(api, "quine"), **body), R["quasi"]

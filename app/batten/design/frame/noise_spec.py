@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Discriminator, Field, Tag, WrapSerializer
 
 from batten.design.terms.specs import string_or_object
+from batten.errors import quoted
 from batten.spec import Spec
 
 _Unnamed = Annotated[Literal["auto", "none"], Tag("[string]")]
@@ -61,6 +62,9 @@ PLAIN = NoiseSpec(spread="constant", dispersion="fixed", correlation="none", sub
 def _spelt_out(noise: Any) -> Any:
     if isinstance(noise, str) and noise not in ("auto", "plain"):
         raise ValueError("'noise' is 'auto', 'plain', or an object of its parts.")
+    for part, key in (("correlation", "along"), ("subject", "column")) if isinstance(noise, dict) else ():
+        if isinstance(given := noise.get(part), str) and given not in ("auto", "none"):
+            raise ValueError(f"'{part}' is 'auto', 'none', or an object such as {{'{key}': {quoted(given)}}}.")
     return NoiseSpec() if noise == "auto" else PLAIN if noise == "plain" else noise
 
 

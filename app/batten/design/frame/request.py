@@ -12,6 +12,7 @@ from batten.data.where import Clause
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
+from batten.errors import quoted
 from batten.families import FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
 from batten.families.family import Family
 from batten.spec import ModelName, Scalar, Spec
@@ -69,6 +70,14 @@ class FitRequest(DataRequest):
             )
         if self.trials is not None and self.event is not None:
             raise ValueError("With 'trials', 'y' counts the events and has no labels. Leave 'event' out.")
+        return self
+
+    @model_validator(mode="after")
+    def _noise_is_no_response(self) -> Self:
+        if self.y in self.noise.columns:
+            raise ValueError(
+                f"{quoted(self.y)} is the response, so it cannot also be the subject or the time in 'noise'."
+            )
         return self
 
     @abstractmethod

@@ -18,5 +18,5 @@ def noise_columns(table: Table, request: FitRequest) -> list[str]:
     used = set(request.columns(table))
     if isinstance(table, BlockTable):
         table = table.read(0, list(islice(table.types, MOST_COLUMNS)))
-    spare = islice((name for name in table.types if name not in used and name not in table.remarks), MOST_COLUMNS)
+    spare = islice((name for name in table.types if name not in used), MOST_COLUMNS)
     return [name for name in spare if table.types[name] != "number" or not (table.numbers(name)[:GLANCE] % 1 > 0).any()]

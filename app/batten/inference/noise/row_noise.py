@@ -1,6 +1,7 @@
 """The noise that was found in the rows of a fit."""
 
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,9 @@ class RowNoise:
     """A row's variance is `scale` × its `relative` × the family's, over its weight. `scale` is σ², or the dispersion.
 
     A fit under it divides the weights by `unit` too: about the dispersion, which then weighs on the smoothness.
-    Subjects are `pooled` if each has one response: a fit then counts each once. The variance is `even` if it was
-    examined and found so, where only the shape of the residuals changes.
+    Subjects are `pooled` if each has one response: a fit then counts each once. The spread `weighs` on a fit, or only
+    on its covariance. `marginal` is as in `NoiseSearch`. The variance is `even` if it was examined and found so, where
+    only the shape of the residuals changes.
     """
 
     scale: float = 1.0
@@ -40,6 +42,8 @@ class RowNoise:
     survey: bool = False
     pooled: bool = False
     even: bool = False
+    weighs: bool = True
+    marginal: bool = False
     subject_count: int | None = None
 
     @property
@@ -65,8 +69,8 @@ class RowNoise:
         return own.family.likelihood(own.y, own.w / (self.unit * self.relative), own.offset)
 
     @cached_property
-    def _tempered(self) -> Floats | float:
-        if self.spread is None:
+    def _tempered(self) -> Any:
+        if self.spread is None or not self.weighs:
             return 1.0
         return np.clip(self.relative, self.spread.middle / _WIDEST, self.spread.middle * _WIDEST)
 
@@ -83,11 +87,15 @@ class RowNoise:
     @cached_property
     def arrangement(self) -> Arrangement:
         """Of rows that are `dependent`."""
-        codes = None if self.subjects is None else self.subjects.codes
-        if self.series is not None:
-            return Arrangement(order := self.series.order, self.series.gaps, None if codes is None else codes[order])
-        assert codes is not None
-        return Arrangement(order := np.argsort(codes, kind="stable"), np.full(len(codes), np.inf), codes[order])
+        if self.subjects is None:
+            assert self.series is not None
+            return Arrangement(self.series.order, self.series.gaps)
+        codes = self.subjects.codes
+        order = np.argsort(codes, kind="stable") if self.series is None else self.series.order
+        gaps = np.full(len(codes), np.inf) if self.series is None else self.series.gaps
+        return Arrangement(
+            order, gaps, codes[order], self._tempered[order] ** -0.5 if np.ndim(self._tempered) else None
+        )
 
     def checks(self, checks: ResidualChecks, own: Likelihood) -> ResidualChecks:
         """Of what this noise leaves unexplained in a fit's residuals."""
@@ -103,8 +111,10 @@ class RowNoise:
 
     def misfit(self, own: Likelihood, eta: Floats) -> Floats:
         """The deviance and the likelihood's constant under this noise, which add up over rows. Outside least squares
-        they are the quasi-likelihood's, in which dependence shows only through the df."""
-        own = self.standardised(own)
+        they are the extended quasi-likelihood's, in which dependence shows only through the df."""
+        prior, own = own, self.standardised(own)
+        if self.dispersed:
+            return np.array([own.deviance(eta), prior.constant + np.log(prior.w / own.w).sum()])
         if not (self.dependent and own.family.least_squares):
             return np.array([own.deviance(eta), own.constant])
         whitened = self.arrangement.whiten(own.working(eta)[0] * np.sqrt(own.w), self.dependence)
@@ -112,7 +122,8 @@ class RowNoise:
 
     def aic(self, family: Family, n: int, misfit: Floats, df: float) -> float:
         own = self.dispersed + (self.spread.df if self.spread else 0) + np.count_nonzero(self.dependence)
-        deviance, constant = misfit * (self.unit / self.scale if self.dispersed else 1)
+        factor = self.scale / self.unit if self.dispersed else 1
+        deviance, constant = misfit[0] / factor, misfit[1] + n * np.log(factor)
         return float(family.misfit(deviance, n) + constant + 2 * (df + own + family.has_scale + len(asdict(family))))
 
     def on(self, table: Table, link: Floats) -> "RowNoise":
@@ -144,8 +155,9 @@ class RowNoise:
         if self.series is not None:
             used.correlation = CorrelationUsed(along=self.series.column, rho=rho, step=self.series.step)
         if self.subjects is not None:
-            used.subject = SubjectUsed(
-                column=self.subjects.column, count=self.count, share=1.0 if self.pooled else share
-            )
+            used.subject = SubjectUsed(column=self.subjects.column, count=self.count)
+            if self.count < len(self.subjects.codes) or self.subject_count:
+                used.subject.share = 1.0 if self.pooled else share * (share > 1e-3)
+        used.marginal = self.marginal or None
         used.survey_weights = self.survey or None
         return used

@@ -52,6 +52,8 @@ class Series:
             return None
         some = real[:: 1 + len(real) // 20_000]
         step = float(np.median(some[some < 1.5 * np.quantile(some, 0.1)]))
+        # Visits may be two steps apart, but for the last.
+        step = step / 2 if (np.abs(real / step - 0.5) < 0.01).any() and real.min() > 0.49 * step else step
         tied = gaps == 0
         return cls(
             column,

@@ -13,7 +13,7 @@ from batten.design.terms.columns import Indicators
 from batten.design.terms.smooths import Smooth
 from batten.solvers.noise.log_variance import LogVariance, fit_log_variance
 
-_MOST_ROWS = 30_000
+_MOST_ROWS = 120_000
 # A level's log variance is drawn towards the rest as two further rows would draw it.
 _LEVEL_PENALTY = 2.0
 

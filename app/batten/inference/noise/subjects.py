@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -28,12 +28,13 @@ _CODE = re.compile(
 @dataclass(frozen=True)
 class Subjects:
     """`codes` count from 0 in the order of the column's values. After them, each of the rows `lacking` a value is a
-    subject of its own."""
+    subject of its own. A model has `spent` so many df on columns that are fixed within each."""
 
     column: str
     codes: Ints
     numbered: bool = False
     lacking: int = 0
+    spent: int = 0
 
     @classmethod
     def of(cls, table: Table, column: str) -> "Subjects":
@@ -65,6 +66,12 @@ class Subjects:
     def count(self) -> int:
         return len(self.sizes)
 
+    @property
+    def surely_codes(self) -> bool:
+        """Whether its numbers are no measurement: by its name, or since most of its levels have one size."""
+        sizes = self.sizes[: self.count - self.lacking]
+        return bool(_CODE.search(self.column)) or np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes)
+
     def fixes(self, x: Floats) -> bool:
         """Whether each subject has one value of x."""
         own = np.empty(self.count)
@@ -78,9 +85,8 @@ class Subjects:
 
 def _measures(subjects: Subjects, others: Sequence[Floats]) -> bool:
     """Whether whole numbers are a measurement, such as age. Then their frequencies rise and fall with the value, or one
-    is by far the commonest, or some of the model's `others` goes with them. Patients who were numbered as they came can
-    look like that too, so a name that says otherwise is believed."""
-    if _CODE.search(subjects.column):
+    is by far the commonest, or some of the model's `others` goes with them."""
+    if subjects.surely_codes:
         return False
     sizes, n = subjects.sizes[: subjects.count - subjects.lacking], len(subjects.codes)
     logs, few = np.log(sizes) - np.log(sizes).mean(), slice(None, None, 1 + n // GLANCE)
@@ -102,12 +108,15 @@ def _grades(subjects: Subjects, y: Floats) -> bool:
 def subject_candidates(frame: ModelFrame, used: Collection[str], predictors: Sequence[str] = ()) -> list[Subjects]:
     """The columns, other than those `used`, that hold labels or whole-number codes with enough repeated levels."""
     y, own = frame.likelihood.y, [frame.table.numbers(name) for name in predictors[:10] if name in frame.table.slots]
+    columns = own + [
+        frame.table.labels[name].codes.astype(np.float64) for name in predictors[:10] if name in frame.table.labels
+    ]
     whole = frame.table if frame.source is None else frame.source[0]
 
     def found() -> Iterator[Subjects]:
         names = (name for name, kind in whole.types.items() if kind not in ("date", "datetime") and name not in used)
         for name in islice(names, MOST_COLUMNS):
-            if name in whole.remarks or (name in whole.slots and (whole.numbers(name)[:GLANCE] % 1 > 0).any()):
+            if name in whole.slots and (whole.numbers(name)[:GLANCE] % 1 > 0).any():
                 continue
             if name in whole.labels and len(whole.labels[name].levels) < FEWEST:
                 continue
@@ -116,8 +125,18 @@ def subject_candidates(frame: ModelFrame, used: Collection[str], predictors: Seq
             # Any measurement has some ties, so codes need more than labels do.
             if len(repeated) < FEWEST or repeated.sum() < (0.8 if subjects.numbered else 0.4) * len(y):
                 continue
-            if not ((subjects.numbered and _measures(subjects, [y, *own])) or _grades(subjects, y)):
-                yield subjects
+            # Numbers that could not all be read may be a measurement, unless each one's rows lie together.
+            if (
+                name in whole.remarks
+                and not subjects.surely_codes
+                and np.count_nonzero(np.diff(subjects.codes)) > 1.1 * subjects.count
+            ):
+                continue
+            # Subjects are often numbered by their treatment, so a coarser column that they fix says nothing.
+            fixed = [(x, len(np.unique(x))) for x in columns if subjects.fixes(x)]
+            finer = [x for x in own if not any(x is one and 2 * levels < subjects.count for one, levels in fixed)]
+            if not ((subjects.numbered and _measures(subjects, [y, *finer])) or _grades(subjects, y)):
+                yield replace(subjects, spent=sum(1 if levels > FEWEST else levels - 1 for _, levels in fixed))
 
     return list(islice(found(), _MOST_CANDIDATES)) if frame.table.rows >= 2 * FEWEST else []
 
@@ -143,11 +162,16 @@ def likeness(subjects: Subjects, residuals: Floats) -> Likeness:
     sizes, n = subjects.sizes, len(residuals)
     means = np.bincount(subjects.codes, residuals) / sizes
     within = max(float(residuals @ residuals - sizes @ means**2), 0.0)
-    powers = np.vander(np.linspace(-1, 1, len(sizes)), 4 if subjects.numbered else 1) * np.sqrt(sizes)[:, None]
+    trend = subjects.numbered and not _CODE.search(subjects.column)
+    powers = (
+        np.vander(np.linspace(-1, 1, len(sizes)), (2 if subjects.surely_codes else 4) if trend else 1)
+        * np.sqrt(sizes)[:, None]
+    )
     scaled = (means - sizes @ means / n) * np.sqrt(sizes)
     between = float(scaled @ scaled - ((np.linalg.qr(powers)[0].T @ scaled) ** 2).sum())
-    df, rest = len(sizes) - powers.shape[1], n - len(sizes)
-    if not (rest > 0 and df > 0 and within > 0 and between > (0.25 if df > 12 else 0.1) * (scaled @ scaled)):
+    df, rest = len(sizes) - powers.shape[1] - min(subjects.spent, len(sizes) // 3), n - len(sizes)
+    least = 0.25 if df > 12 and not subjects.surely_codes else 0.1
+    if not (rest > 0 and df > 0 and within > 0 and between > least * (scaled @ scaled)):
         return Likeness(subjects, 0.0, 1.0, 0.0)
     ratio, typical = between / df / (within / rest), (n - sizes @ sizes / n) / (len(sizes) - 1)
     gain = (df + rest) * np.log((df * ratio + rest) / (df + rest)) - df * np.log(ratio)
@@ -156,7 +180,7 @@ def likeness(subjects: Subjects, residuals: Floats) -> Likeness:
 
 
 def likeliest_subjects(candidates: list[Subjects], residuals: Floats) -> Likeness | None:
-    """The candidate whose residuals are most alike, if chance is ruled out at 1% over all of them. Where it lies
+    """The candidate whose residuals are most alike, if chance is ruled out at 2.5% over all of them. Where it lies
     within another whose members are alike too, that one is the unit that is independent."""
     # Squashed, so that a few wild rows neither make a likeness nor hide one.
     unit = 3 * np.mean(np.abs(residuals)) if candidates else 0.0
@@ -165,7 +189,7 @@ def likeliest_subjects(candidates: list[Subjects], residuals: Floats) -> Likenes
     tame = np.arcsinh(residuals / unit)
     tests = (likeness(one, tame) for one in candidates)
     alike = sorted(
-        (one for one in tests if one.p_value < 0.01 / len(candidates) and one.matters), key=lambda one: -one.gain
+        (one for one in tests if one.p_value < 0.025 / len(candidates) and one.matters), key=lambda one: -one.gain
     )
     if not alike:
         return None

@@ -14,6 +14,8 @@ _FEW = 200
 
 def robust_test(b: Floats, root: Floats, gram: Floats, rank: float, bands: Bands) -> tuple[float, float]:
     """That some columns' part of the link is 0. `gram` is their cross-product. With few df it is Hotelling's T²."""
+    # A few subjects can judge only a few directions.
+    rank = min(rank, max(bands.residual_df // 2, 1))
     df = bands.residual_df - (rank - 1) * (bands.residual_df < _FEW)
     if not (df >= 1 and bands.sigma > 0 and root.any() and gram.any()):
         return np.nan, np.nan

@@ -70,6 +70,7 @@ class AdditiveModel:
         self._rows = frame.design_rows(self.columns, self.design, inputs)
         self._rows = self._rows.uncompressed() if self.eliminated else self._rows
         self._scores: dict[TermSubset, Goodness] = {}
+        self._held: dict[int, list[float]] = {}
 
     @property
     def _level_count(self) -> int:
@@ -80,6 +81,14 @@ class AdditiveModel:
         other = copy(self)
         other._rows, other._scores = rows, {}
         vars(other).pop("_unpenalised_rows", None)
+        return other
+
+    def holding(self, fit: TermsFit) -> "AdditiveModel":
+        """With each penalised term's df held at that in a fit."""
+        other = self.on(self._rows)
+        for i in fit.parameters:
+            penalised = np.any(self.terms[i].penalties, axis=0)
+            other._held = other._held | {i: [max(float(fit.linear.df[fit.spans[i]][penalised].sum()), 0.0)]}
         return other
 
     def given(self, likelihood: Likelihood) -> "AdditiveModel":
@@ -158,7 +167,7 @@ class AdditiveModel:
         return EliminatedProblem(rows, diagonals, np.array(list(carriers.values())), self._level_count)
 
     def _targets(self, i: int, parameters: Ints) -> list[DfTarget]:
-        fixed = self.specs[i].fixed_df(self.terms[i])
+        fixed = self.specs[i].fixed_df(self.terms[i]) or self._held.get(i, [])
         return list(map(DfTarget, np.split(parameters, len(fixed) or 1), fixed))
 
     def constraints(self, spans: dict[int, slice], width: int) -> Floats:

@@ -22,6 +22,7 @@ from batten.methods.additive.conditioning import Conditioning, categories_of, cu
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
 from batten.methods.additive.held_curve import HeldCurve
+from batten.methods.additive.noise.comparisons import restate
 from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit
 from batten.methods.additive.terms.effects import TermEffect, level_rows
@@ -87,6 +88,8 @@ class AdditiveReport(CurveReport):
         if self.reference and list(self.reference.types) != [along] and unused:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
         terms = [one.describe(fit.stepwise is not None) for one in self._effects]
+        for simpler in (one for term in terms for one in (term.drop, term.nonlinear) if one):
+            restate(simpler, fit)
         for term in terms if fit.stepwise and not request.noise.plain else ():
             for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):
                 test.p_value = None

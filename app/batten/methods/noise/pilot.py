@@ -19,6 +19,10 @@ class Pilot(ABC):
     def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
         """One that can hold a fit of that df."""
 
+    @abstractmethod
+    def like(self, fit: GeneralisedFit, frame: ModelFrame) -> FittedCurve:
+        """To independent rows, with that fit's df."""
+
     def resized(self, fit: GeneralisedFit, frame: ModelFrame) -> CurveBasis:
         """A basis that suits this fit better, or its own."""
         return fit.basis

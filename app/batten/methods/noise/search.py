@@ -15,7 +15,7 @@ from batten.inference.noise.spread_search import MATTERS, learn_spread, uneven_p
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.generalised import GeneralisedFit
 from batten.methods.noise.pilot import Pilot
-from batten.methods.noise.suspects import Suspects, is_rough
+from batten.methods.noise.suspects import Suspects, is_pattern, is_rough
 from batten.progress import advance
 from batten.solvers.glm.gram_form import UNEVEN
 from batten.solvers.noise.whitening import Correlation
@@ -23,17 +23,25 @@ from batten.solvers.noise.whitening import Correlation
 # Twice the gain in log restricted likelihood that counts as evidence.
 _FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
 _ROUNDS = 3
+# A generalised fit has left the rows if its deviance is this many times that of an ordinary one of the same df.
+ASTRAY = 1.1
 
 
 class NoiseSearch:
     """It leaves the `noise`, and the pilot's fit under it: `generalised` if the rows depend on each other, and
     otherwise `independent`. Until there is a reason for another, that is the `textbook` fit, which is a pilot if it is
-    `free`."""
+    `free`.
+
+    A generalised fit learns from the differences within a subject, or between neighbours. Where those tell another
+    story than the rows as they lie, it leaves them. Then the curve is the `marginal` one, fitted as if to independent
+    rows with the same df, and the noise is what lies about that.
+    """
 
     def __init__(self, pilot: Pilot, frame: ModelFrame, request: FitRequest, textbook: FittedCurve, free: bool) -> None:
         self.pilot, self.frame, self.request, self.spec = pilot, frame, request, request.noise
         self.noise, self.independent, self._free = RowNoise(), textbook, free
         self.generalised: GeneralisedFit | None = None
+        self.marginal: FittedCurve | None = None
         self.converged = True
 
     def run(self, survey: bool) -> "NoiseSearch":
@@ -44,7 +52,10 @@ class NoiseSearch:
             self._find_dispersion()
         if not self.independent.frame.warned("separation") and self.independent.noisy:
             self._find_dependence()
+            self._keep_to_rows()
             self._find_spread()
+            if self.noise.spread is not None and self._keep_to_rows():
+                self._find_spread()
         if not np.isfinite(self.noise.scale) and self.independent.residual_df > 0:
             raise DataError(UNEVEN)
         return self
@@ -125,13 +136,42 @@ class NoiseSearch:
             least = search.value(best)
         if series is not None:
             both = search.with_rho(best)
-            if self.spec.along or (2 * (least - search.value(both)) > _FOR_SERIES and both.rho > LEAST_RHO):
+            likelier = 2 * (least - search.value(both)) > _FOR_SERIES and both.rho > LEAST_RHO
+            if self.spec.along or (
+                likelier and (subjects or not is_pattern(self._ordered.residuals, start.on(start.rows, both)))
+            ):
                 best = both
             else:
                 noise = replace(noise, series=None)
         if noise.dependent:
             self.noise, self.generalised = replace(noise, dependence=best), start.on(start.rows, best)
             self._generalise()
+
+    def _keep_to_rows(self) -> bool:
+        """Whether the generalised fit has just been found astray."""
+        fit, own = self.generalised, self.frame.likelihood
+        if fit is None or self.marginal is not None or self.spec.pins or self.noise.pooled:
+            return False
+        views = [own, self.noise.standardised(own)] if self.noise.spread else [own]
+
+        def astray(other: ResidualChecks) -> bool:
+            return any(one.deviance(fit.eta) > ASTRAY * one.deviance(other.residuals.eta) for one in views)
+
+        if self.independent.df >= fit.fit.df - 1e-6 and not astray(self._ordered):
+            return False
+        marginal = self.pilot.like(fit, self.frame.given(own))
+        if marginal.frame.warned("separation") or not astray(marginal.residuals.in_table_order()):
+            return False
+        self.marginal, self.noise = marginal, replace(self.noise, spread=None, relative=1.0, marginal=True)
+        self._rescale()
+        return True
+
+    def _rescale(self) -> None:
+        """From the residuals as they lie."""
+        if self._estimated:
+            residuals = replace(self.checks.residuals, whitened=None)
+            squares = residuals.raw**2 / np.maximum(1 - residuals.leverage, 0.5)
+            self.noise = replace(self.noise, scale=float(self.noise.unit * squares.mean() / self._repeats))
 
     def _generalise(self) -> None:
         """One round: the dependence again, on the working model at the last fit, and the fit under it."""
@@ -147,24 +187,29 @@ class NoiseSearch:
         best = best if noise.pooled else search.with_rho(best) if noise.series else search.with_share(best)
         self.generalised, self.converged = fit.on(search.rows, best).converged(likelihood)
         scale = noise.unit * self.generalised.scale / self._repeats if self._estimated else 1.0
-        if noise.tempered and not noise.pooled:
+        if noise.tempered and noise.subjects is None:
             r, w = likelihood.working(self.generalised.eta)
             true = noise.standardised(self.frame.likelihood).w / likelihood.w
             used, right = (noise.arrangement.whiten(r * np.sqrt(own), best) for own in (w, w * true))
             scale *= float((right @ right) / (used @ used))
         self.noise = replace(noise, dependence=best, scale=scale)
+        if noise.subjects and noise.spread:
+            self._rescale()
 
     @property
     def checks(self) -> ResidualChecks:
         """Of the pilot's residuals, under the noise so far."""
         residuals = self._ordered.residuals
-        if (fit := self.generalised) is not None:
+        if self.marginal is not None:
+            residuals = self.marginal.residuals.in_table_order().residuals
+        elif (fit := self.generalised) is not None:
             residuals = replace(residuals, eta=fit.eta, leverage=fit.leverage, df=fit.fit.df)
         elif not self.noise.found:
             return self._ordered
         checks = self.noise.checks(replace(self._ordered, residuals=residuals), self.frame.likelihood)
         # A subject's own departures are part of the spread of a new observation.
-        return replace(checks, residuals=replace(checks.residuals, whitened=None)) if self.noise.subjects else checks
+        as_they_lie = self.noise.subjects is not None or self.marginal is not None
+        return replace(checks, residuals=replace(checks.residuals, whitened=None)) if as_they_lie else checks
 
     def _find_spread(self) -> None:
         named = self.spec.spread == "varying"
@@ -194,6 +239,6 @@ class NoiseSearch:
                 self._refit(spread=spread, relative=relative)
             else:
                 self.noise = replace(self.noise, spread=spread, relative=relative)
-                self._generalise()
+                (self._generalise if self.marginal is None else self._rescale)()
             if np.abs(np.log(relative / before)).mean() < 0.08:
                 return

@@ -11,7 +11,9 @@ from batten.design.frame.request import FitRequest
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.series import LEAST_RHO, ROWS_PER_DF, SUSPECT, Series, series_candidates
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, subject_candidates
+from batten.inference.residuals import Residuals
 from batten.methods.curves import FittedCurve
+from batten.methods.noise.generalised import GeneralisedFit
 
 _MANY_ROWS = 50_000
 
@@ -87,3 +89,16 @@ class Suspects:
                 return found
             first = found if first is None else first
         return first or []
+
+
+def is_pattern(independent: Residuals, fit: GeneralisedFit) -> bool:
+    """Whether what a series' `fit` takes for its noise is a clear pattern, such as a wave or a peak. The likelihood
+    undersells those, since a spline's prior expects neither. But then the `independent` curve, which follows them, has
+    far less noise left, and predicts a row that is left out better than its neighbours do."""
+    rows, own = fit.rows, independent.raw
+    raw = (rows.r - rows.columns.times(fit.fit.b - rows.b)) * np.sqrt(rows.w)
+    if independent.df > rows.n / 3 or raw @ raw < 1.5 * own @ own / (1 - independent.df / rows.n):
+        return False
+    by_series = rows.arrangement.left_out(raw, fit.dependence.rho) / (1 - fit.fit.df / rows.n)
+    gains = by_series**2 - (own / (1 - independent.leverage)) ** 2
+    return bool(gains.mean() > 1.4 * gains.std() / np.sqrt(rows.n))

@@ -63,6 +63,10 @@ class SplineFitter(CurveFitter[FittedSpline]):
     def fit(self, frame: ModelFrame) -> FittedSpline:
         return fit_independent(self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"])), frame)
 
+    def like(self, fit: GeneralisedFit, frame: ModelFrame) -> FittedSpline:
+        df = float(np.clip(fit.fit.df, 2, len(self._distinct)))
+        return fit_independent(self.request.model_copy(update={"df": df, "lambda_": None, "select": None}), frame)
+
     def _basis(self, frame: ModelFrame, df: float) -> SplineBasis:
         return SplineBasis(frame.table.numbers(self.request.x), self._distinct, knots_for(df, len(self._distinct)))
 
@@ -99,12 +103,16 @@ class SplineFitter(CurveFitter[FittedSpline]):
 
     def under(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
         noise, free, frame = search.noise, self.is_pilot(textbook), search.frame
+        spec = self.request.noise
         if not noise.found:
             fit, unit = textbook, 1.0
-        elif not (free or self.request.noise.pins):
+        elif free and search.marginal is not None:
+            fit, unit = cast(FittedSpline, search.marginal), 1.0
+        elif not (free or spec.pins):
             fit, unit = textbook, 1.0
             search.noise = noise = replace(noise, scale=noise.scale * lack_of_fit(search, textbook))
-        elif search.generalised is not None:
+        elif search.generalised is not None and (free or spec.columns):
+            search.noise = replace(noise, weighs=free or spec.spread == "varying")
             return self._generalised(search, textbook)
         else:
             unit, lam = noise.unit, self.request.lambda_
@@ -114,12 +122,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         if noise.found:
             fit = replace(fit, unit=unit)
         fit.noise = noise
-        if (
-            noise.dependent
-            or noise.survey
-            or noise.tempered
-            or (noise.spread and not (free or self.request.noise.pins))
-        ):
+        if noise.dependent or noise.survey or noise.tempered or (noise.spread and not (free or spec.pins)):
             return self._with_errors(search, fit)
         sigma = fit.bands(frame.family).sigma
         trend, fit.stretch = allowing_for_smoothness(fit.predictor.trend, fit.profile if free else None, fit.df, sigma)
@@ -131,7 +134,9 @@ class SplineFitter(CurveFitter[FittedSpline]):
         residuals, basis = fit._own_residuals().in_table_order().residuals, self._basis(search.frame, fit.df)
         own, trend = residuals.likelihood, fit.predictor.trend
         b: Any = np.linalg.solve(basis.space.values, trend.estimate(basis.space.knots)[0])
-        penalties = basis.penalties(fit.solution.lam, own.total_weight, self.is_pilot(fit))
+        penalties = basis.penalties(
+            fit.solution.lam, own.total_weight, self.is_pilot(fit) and not search.noise.marginal
+        )
         return self._finished(search, fit, basis, Estimator(basis.columns, own, residuals.eta, b, penalties))
 
     def _generalised(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:

@@ -1,4 +1,4 @@
-"""The last search for a noise whose parts were all named. A slider asks for it again at every step."""
+"""The last search for a pinned noise. A slider asks for it again at every step."""
 
 import hashlib
 from collections.abc import Callable
@@ -10,19 +10,28 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.methods.noise.search import NoiseSearch
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 
-_MOST_ROWS = 200_000
-_last: list[tuple[bytes, NoiseSearch]] = []
+_MOST_ROWS, _MOST_CELLS = 200_000, 4_000_000
+_last: list[tuple[str, bytes, NoiseSearch]] = []
+
+
+def _digest(frame: ModelFrame) -> bytes:
+    own, digest = frame.likelihood, hashlib.sha256()
+    for name in frame.types:
+        frame.column(name).take(np.arange(len(own.y)), [name]).add_to(digest)
+    digest.update(np.stack([own.y, own.w, own.link(np.zeros(len(own.y)))]).data)
+    return digest.digest()
 
 
 def held(frame: ModelFrame, request: SmoothingSplineRequest, search: Callable[[], NoiseSearch]) -> NoiseSearch:
-    """It is known by all that it depends on, so the answer is the same as without it."""
-    noise, own = request.noise, frame.likelihood
-    if request.criterion or "auto" in (noise.correlation, noise.subject) or not noise.pins or len(own.y) > _MOST_ROWS:
+    """It is known by all that it depends on."""
+    n = frame.rows.used
+    if request.criterion or not request.noise.pins or n > _MOST_ROWS or n * len(frame.types) > _MOST_CELLS:
         return search()
-    digest = hashlib.sha256(f"{own.family} {request.weights} {request.x} {noise.model_dump_json()}".encode())
-    frame.table.take(np.arange(len(own.y)), dict.fromkeys([request.x, *noise.columns])).add_to(digest)
-    digest.update(np.stack([own.y, own.w, own.link(np.zeros(len(own.y)))]).data)
-    found = next((known for key, known in _last[:1] if key == digest.digest()), None) or search()
-    _last[:] = [(digest.digest(), found)]
+    key = request.model_dump_json(include={"x", "y", "family", "weights", "trials", "offset", "noise"}) + str(n)
+    if not (
+        found := next((one for known, digest, one in _last[:1] if known == key and digest == _digest(frame)), None)
+    ):
+        found = search()
+        _last[:] = [(key, _digest(frame), found)]
     (again := copy(found)).frame = frame
     return again

@@ -48,17 +48,18 @@ def _minimum(function: Callable[[float], float], points: Floats, tolerance: floa
 
 
 class DependenceSearch:
-    """Whatever lasts for over a tenth of a lone series is taken for its trend, and ρ is not negative, unless the series
-    was `named`. Then only a memory as long as the series is ruled out, which cannot be told from its level."""
+    """Whatever lasts for over a tenth of a lone series is taken for the trend of a smooth, and ρ is not negative,
+    unless the series was `named`. Then only a memory as long as the series is ruled out, which cannot be told from its
+    level."""
 
     def __init__(self, rows: WhitenedRows, penalties: Penalties, has_scale: bool, named: bool = False) -> None:
         self.rows, self.penalties, self.has_scale = rows, penalties, has_scale
         self._values: dict[Correlation, float] = {}
         gaps = rows.arrangement.gaps
         steps = gaps[np.isfinite(gaps)]
-        longest = np.clip(steps.sum() / np.isinf(gaps).sum() / 2, 30, 1e7)
+        longest = np.clip(steps.sum() / (count := np.isinf(gaps).sum()) / 2, 30 if count == 1 else 200, 1e7)
         self._widest = float(np.arctanh(np.exp(-1 / longest)))
-        highest = np.exp(-1 / (longest if named else np.clip(steps.sum() / 10, 2, longest)))
+        highest = np.exp(-1 / (longest if named or not len(penalties.free) else np.clip(steps.sum() / 10, 2, longest)))
         self._ends = -1.5 * bool(named and np.allclose(steps, steps.round(), atol=0.01)), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 

@@ -99,7 +99,7 @@ class WhitenedRows:
                 same = sparse.issparse(chunk.values) and sparse.issparse(first.values)
                 self._kept[part.start] = chunk._replace(mix=first.mix) if same else chunk
             phi = carried(rho, self.arrangement.gaps[part])
-            yield chunk, chunk.innovations(phi), np.sqrt((1 - phi) / (1 + phi))
+            yield chunk, chunk.innovations(phi), self.arrangement.ones(phi, part)
 
     def _add(self, totals: Floats, chunk: _Chunk, u: Any, factors: Floats) -> None:
         if (subjects := self.arrangement.subjects) is None:

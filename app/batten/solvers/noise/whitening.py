@@ -31,32 +31,57 @@ def carried(rho: float, gaps: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Arrangement:
-    """The rows in `order`: each one's gap from the one before, infinite at a start, and its subject, ascending."""
+    """The rows in `order`: each one's gap from the one before, infinite at a start, and its subject, ascending.
+
+    A subject's level is the same in all its rows. Where their spreads differ, it has these `loadings` on rows of weight
+    1.
+    """
 
     order: Ints
     gaps: Floats
     subjects: Ints | None = None
+    loadings: Floats | None = None
+
+    def ones(self, phi: Floats, rows: slice = slice(None)) -> Floats:
+        """The innovations of a subject's level."""
+        if self.loadings is None:
+            return np.asarray(np.sqrt((1 - phi) / (1 + phi)))
+        places = np.arange(*rows.indices(len(self.order)))
+        return np.asarray((self.loadings[places] - phi * self.loadings[places - 1]) / np.sqrt(1 - phi * phi))
 
     def of_subject(self, subject: int) -> "Arrangement":
         assert self.subjects is not None
         own = slice(*np.searchsorted(self.subjects, [subject, subject + 1]))
-        return Arrangement(self.order[own], self.gaps[own], self.subjects[own] - subject)
+        return Arrangement(
+            self.order[own],
+            self.gaps[own],
+            self.subjects[own] - subject,
+            None if self.loadings is None else self.loadings[own],
+        )
 
     def whiten(self, values: Floats, dependence: Correlation) -> Floats:
         """In the rows' own order."""
         phi, u = carried(dependence.rho, self.gaps), values[self.order]
         u = (u - phi * np.roll(u, 1)) / np.sqrt(1 - phi * phi)
         if self.subjects is not None:
-            ones = np.sqrt((1 - phi) / (1 + phi))
+            ones = self.ones(phi)
             mass, total = (np.bincount(self.subjects, ones * v) for v in (ones, u))
             u -= ones * ((1 - np.sqrt(1 - dependence.pooling(mass) * mass)) * total / mass)[self.subjects]
         whitened = np.empty(len(u))
         whitened[self.order] = u / np.sqrt(1 - dependence.share)
         return whitened
 
+    def left_out(self, values: Floats, rho: float) -> Floats:
+        """Each of a series, less what its neighbours predict of it. In the rows' own order."""
+        phi, u = carried(rho, self.gaps), values[self.order]
+        precision = 1 / (1 - phi * phi)
+        pulls, errors = (u - phi * np.roll(u, 1)) * precision, np.empty(len(u))
+        errors[self.order] = (pulls - np.roll(phi * pulls, -1)) / (precision + np.roll(phi * phi * precision, -1))
+        return errors
+
     def log_det(self, dependence: Correlation) -> float:
         phi, share = carried(dependence.rho, self.gaps), dependence.share
-        mass = np.zeros(0) if self.subjects is None else np.bincount(self.subjects, (1 - phi) / (1 + phi))
+        mass = np.zeros(0) if self.subjects is None else np.bincount(self.subjects, self.ones(phi) ** 2)
         return float(
             np.log1p(-phi * phi).sum() + np.log1p(share / (1 - share) * mass).sum() + len(phi) * np.log1p(-share)
         )

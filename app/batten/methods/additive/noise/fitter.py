@@ -16,10 +16,11 @@ from batten.methods.additive.noise.basis import TermsBasis, chooses_smoothness, 
 from batten.methods.additive.noise.checks import NoiseAllowance
 from batten.methods.additive.request import StepwiseSpec, TermsRequest
 from batten.methods.additive.stepwise import select_terms
+from batten.methods.additive.terms_fit import TermsFit
 from batten.methods.noise.covariance import Covariance, Estimator, covariance_of
 from batten.methods.noise.fitting import CurveFitter
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
-from batten.methods.noise.search import NoiseSearch
+from batten.methods.noise.search import ASTRAY, NoiseSearch
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.firth import firth_rows, shrunk
 
@@ -51,6 +52,10 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         model = self._model(frame)
         return fitted(model, model.fit(self._subset))
 
+    def like(self, fit: GeneralisedFit, frame: ModelFrame) -> FittedAdditive:
+        model = self._model(frame).holding(fit.fit.detail[1])
+        return fitted(model, model.fit(self._subset))
+
     def basis(self, frame: ModelFrame, df: float) -> CurveBasis | None:
         if self.model.eliminated and self.request.noise.columns:
             raise DataError(
@@ -69,38 +74,68 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         if not noise.found:
             textbook.noise = noise
             return allowing_for_smoothness_of(textbook)
-        weighted, steps = noise.weighted(frame.likelihood), textbook.stepwise
-        pilot, generalised = cast(FittedAdditive, search.independent), search.generalised
-        model, chosen = (pilot.model, pilot.chosen) if generalised is None else generalised.fit.detail
+        pilot, steps = search.generalised, textbook.stepwise
+        chosen = cast(FittedAdditive, search.independent).chosen if pilot is None else pilot.fit.detail[1]
         if self.stepwise is not None:
+            model = cast(FittedAdditive, search.independent).model if pilot is None else pilot.fit.detail[0]
             subset, steps = select_terms(model, self.stepwise)
             if subset != self._subset:
-                self._subset, textbook = subset, fitted(textbook.model, textbook.model.fit(subset))
-                if generalised is None:
-                    chosen = model.fit(subset)
-                else:
-                    basis = TermsBasis(self._model(frame), subset).like(generalised.basis)
-                    generalised = GeneralisedFit(basis, generalised.rows, noise.dependence, generalised.fit)
-                    model, chosen = generalised.on(generalised.rows, noise.dependence).converged(weighted)[0].fit.detail
-        if follows := self.request.noise.pins or chooses_smoothness(chosen):
-            model = copy(model)
-            model.frame, model.subsample = frame.given(weighted), frame.given(weighted)
-            fit, unit = fitted(model, chosen), noise.unit
+                self._subset, chosen = subset, model.fit(subset)
+                textbook = fitted(textbook.model, textbook.model.fit(subset))
+        spec, free = self.request.noise, chooses_smoothness(chosen)
+        search.noise = noise = replace(noise, weighs=free or spec.spread == "varying")
+        follows, whitens = (spec.pins or free) and not noise.marginal, bool(free or spec.columns) and noise.dependent
+        if follows:
+            fit, unit = self._following(search, chosen, whitens), noise.unit
+            if (
+                noise.spread
+                and spec.spread == "auto"
+                and len(self._subset) > 1
+                and self._weights_mislead(fit, textbook)
+            ):
+                search.noise = noise = replace(noise, weighs=False)
+                fit = self._following(search, chosen, whitens)
         else:
-            fit, unit = textbook, 1.0
+            model = textbook.model.holding(chosen)
+            fit, unit = fitted(model, model.fit(self._subset)) if free else textbook, 1.0
         fit = replace(fit, stepwise=steps, noise=noise, unit=unit)
         fit.frame = replace(frame, warnings=fit.frame.warnings)
         if (
             not (noise.dependent or noise.survey or noise.tempered or (noise.spread and not follows))
-            or model.eliminated
+            or self.model.eliminated
         ):
             return allowing_for_smoothness_of(fit)
-        own, dependence = fit.model.subsample.likelihood, noise.dependence if follows and noise.dependent else None
+        own, dependence = fit.model.subsample.likelihood, noise.dependence if follows and whitens else None
         b, penalties = coefficients_of(fit.model, fit.chosen), penalties_of(fit.model, fit.chosen)
         found = covariance_of(
             search, Estimator(self.model.columns, own, fit.own_checks.eta, b, penalties, dependence), unit
         )
         return with_covariance(fit, found)
+
+    def _weights_mislead(self, fit: FittedAdditive, textbook: FittedAdditive) -> bool:
+        """Where effects do not add, as when they grow with the fit, weights would give those of the quietest rows."""
+        if self.model.eliminated:
+            return False
+        ordinary = textbook.model.holding(fit.chosen).fit(self._subset).linear.deviance
+        return textbook.frame.subsample().likelihood.deviance(fit.own_checks.eta) > ASTRAY * ordinary
+
+    def _following(self, search: NoiseSearch, chosen: TermsFit, whitens: bool) -> FittedAdditive:
+        """The fit under the noise: the pilot's, unless that has other terms or weights."""
+        noise, pilot = search.noise, search.generalised
+        frame = search.frame.given(weighted := noise.weighted(search.frame.likelihood))
+        if pilot is None or not whitens:
+            known = cast(FittedAdditive, search.independent)
+            return (
+                known
+                if pilot is None and known.chosen is chosen and (noise.weighs or not noise.spread)
+                else self.fit(frame)
+            )
+        if pilot.fit.detail[1] is not chosen or (noise.spread and not noise.weighs):
+            pilot = replace(pilot, basis=TermsBasis(self._model(search.frame), self._subset).like(pilot.basis))
+            pilot = pilot.on(pilot.working_rows(weighted, noise.arrangement), noise.dependence).converged(weighted)[0]
+        model = copy(pilot.fit.detail[0])
+        model.frame, model.subsample = frame, frame
+        return fitted(model, pilot.fit.detail[1])
 
 
 def with_covariance(fit: FittedAdditive, found: Covariance) -> FittedAdditive:

@@ -66,7 +66,7 @@ def _under(
 
     if stepwise is not None:
         subset, steps = select_terms(solved(frame.sums.total(each, merged, inputs))[0], stepwise)
-    if follows := request.noise.pins or chooses_smoothness(pilot.chosen):
+    if follows := (request.noise.pins or chooses_smoothness(pilot.chosen)) and not noise.marginal:
         for _ in range(_STEPS):
             whitened, chosen = solved(frame.sums.total(each, merged, inputs))
             step, each = coefficients_of(model, chosen) - each.b, replace(each, b=coefficients_of(model, chosen))
@@ -75,6 +75,7 @@ def _under(
         model, sample = copy(whitened), model.subsample
         model.subsample = sample.given(noise.weighted(sample.likelihood))
     else:
+        model = model.holding(pilot.chosen)
         chosen = model.fit(subset)
     sums = frame.sums.total(replace(each, b=coefficients_of(model, chosen), follows=follows, last=True), merged, inputs)
     squares, tempering, deviance, *misfit = sums.totals
