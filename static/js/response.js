@@ -3,6 +3,7 @@
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
+import { noiseRequest } from "./noise/request.js";
 import { whereOf } from "./rows/where.js";
 import { choice, columnChoice } from "./ui/fields.js";
 
@@ -103,5 +104,6 @@ export function responseRequest(dataset, state) {
     event,
     weights: state.weights || undefined,
     offset: state.offset || undefined,
+    noise: noiseRequest(state),
   };
 }

@@ -1,4 +1,5 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
+
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { loadCapabilities } from "./lib/capabilities.js";
@@ -9,6 +10,8 @@ import { answerTo } from "./lib/questions.js";
 import { address, Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
 import { linkTabs, rememberFit } from "./lib/tabs.js";
+import { noisesOf } from "./noise/result.js";
+import { noiseSection } from "./noise/section.js";
 import { predictionsCard } from "./predict/card.js";
 import { withResponse } from "./response.js";
 import { rowsSection } from "./rows/section.js";
@@ -26,6 +29,8 @@ import { stats } from "./ui/table.js";
  * @property {Section[]} sections The first is the data's.
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
  * @property {(state: State) => Call} request Without `figures`.
+ * @property {(state: State, signal: AbortSignal) => Promise<void>} [prepare] Fetches what `request` needs to know.
+ * @property {boolean} [banded] Whether its fit has a band, which follows the noise.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
  * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
@@ -48,28 +53,35 @@ const main = find("#workspace");
 function connect(page, dataset, store, unfit) {
   /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
   let [touched, cause] = [];
+  const noise = noiseSection(dataset);
   const show = buildForm(
     find("#controls"),
-    page.sections.toSpliced(1, 0, rowsSection(dataset, store)),
+    [...page.sections.toSpliced(1, 0, rowsSection(dataset, store)), ...(page.banded ? [noise.section] : [])],
     (changes, control) => {
       touched = control;
       store.set(changes);
     },
   );
-  const latest = new Latest((error) => blame(error, cause, store));
+  const latest = new Latest((error) => {
+    noise.report([], store.state);
+    blame(error, cause, store);
+  });
   const { sketch, inputs, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
   const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, read });
   /** Enough for Back and a pinned fit. @type {Cache<Result>} */
   const fits = new Cache(6);
 
-  /** @param {Call} call @param {AbortSignal} signal */
-  const fit = (call, signal) =>
-    fits.get(
+  /** @param {State} state @param {AbortSignal} signal */
+  async function fit(state, signal) {
+    await page.prepare?.(state, signal);
+    const call = page.request(state);
+    return fits.get(
       call,
       async () => read(/** @type {never} */ (await compute(call.route, { ...call.body, figures: true }, signal))),
       signal,
     );
+  }
 
   /** A pinned fit that fails must not take the page's own with it. @param {State} state @param {AbortSignal} signal */
   async function pinnedTo({ pin }, signal) {
@@ -77,7 +89,7 @@ function connect(page, dataset, store, unfit) {
     const state = stateOf(pin);
     try {
       if (await page.crowded?.(state, signal)) throw new Error("It has too many groups for this page.");
-      return { state, result: await fit(page.request(state), signal) };
+      return { state, result: await fit(state, signal) };
     } catch (error) {
       return { state, error };
     }
@@ -103,10 +115,11 @@ function connect(page, dataset, store, unfit) {
         rememberFit(store.page, { ...state, by: "" });
         return location.replace(address("groups", { ...state, pin: "" }));
       }
-      const result = await fit(page.request(state), signal);
+      const result = await fit(state, signal);
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings));
+      noise.report(noisesOf(result), state);
       story.show(result, state, pinned);
       document.querySelector("#numbers")?.replaceChildren(stats(page.numbers(result, state)));
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);

@@ -12,6 +12,7 @@ from batten.figures.drawn import Scatter
 from batten.figures.layout import axis, axis_format, figure, upright
 from batten.figures.scatters import drawable, scatter_traces
 from batten.figures.style import GREY, Trace, colour, finite, plain, trace
+from batten.figures.subjects import subject_traces
 from batten.results.common import Band, Figure, Interval, Values
 from batten.results.curves import CriterionCurve, Curve
 
@@ -67,7 +68,9 @@ def _log(parts: Sequence[Floats]) -> dict[str, Any]:
 
 
 def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
-    below, meta = scatter_traces([scatter for *_, scatter in fits], fits[0][0] is not None)
+    scatters, grouped = [scatter for *_, scatter in fits], fits[0][0] is not None
+    below, meta = scatter_traces(scatters, grouped)
+    below += subject_traces(scatters, grouped)
     bands: list[Trace] = []
     lines: list[Trace] = []
     for index, (name, curve, _) in enumerate(fits):

@@ -17,7 +17,8 @@ from batten.results.curves import CriterionCurve, CurveResult
 
 @dataclass(frozen=True)
 class Scatter:
-    """The rows behind a curve, for drawing. `y` is on the curve's scale, with any offset taken out."""
+    """The rows behind a curve, for drawing. `y` is on the curve's scale, with any offset taken out. `subjects` has
+    each row's code, if the noise has subjects."""
 
     x_name: str
     y_name: str
@@ -26,6 +27,7 @@ class Scatter:
     y: Floats
     log_x: bool = False
     log_y: bool = False
+    subjects: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,12 @@ class PartialResiduals:
 
 
 def scatter_of(
-    sample: ModelFrame, request: FitRequest, column: str, logs: Sequence[str], others: Floats | None = None
+    sample: ModelFrame,
+    request: FitRequest,
+    column: str,
+    logs: Sequence[str],
+    subjects: Ints | None,
+    others: Floats | None = None,
 ) -> Scatter:
     """`others` is each row's part of the link that the curve leaves out, besides the offset."""
     likelihood, y_name = sample.likelihood, request.y
@@ -58,7 +65,7 @@ def scatter_of(
     for axis, name, values in ("x", column, x), ("y", request.y, y):
         if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
             raise DataError(f"'log_axes' needs numbers above 0, and {quoted(name)} has none.")
-    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs)
+    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs, subjects)
 
 
 class Drawing(NamedTuple):

@@ -24,7 +24,8 @@ def drawable(scatter: Scatter) -> Scatter:
     if not scatter.log_x and not scatter.log_y:
         return scatter
     kept = ((scatter.x > 0) | (not scatter.log_x)) & ((scatter.y > 0) | (not scatter.log_y))
-    return replace(scatter, x=scatter.x[kept], y=scatter.y[kept])
+    subjects = None if scatter.subjects is None else scatter.subjects[kept]
+    return replace(scatter, x=scatter.x[kept], y=scatter.y[kept], subjects=subjects)
 
 
 def _thinned(x: Floats, y: Floats, most: int) -> Ints:

@@ -42,6 +42,10 @@ class FittedCurve(Fit, ABC):
     def noise_used(self) -> NoiseUsed:
         return NoiseUsed() if self.noise is None else self.noise.used
 
+    @property
+    def subject_codes(self) -> Ints | None:
+        return None if self.noise is None or self.noise.subjects is None else self.noise.subjects.codes
+
     @cached_property
     def sigma(self) -> float | None:
         if not self.frame.family.has_scale:

@@ -26,6 +26,7 @@ openWorkspace((dataset, store) => {
       const { axes, categories } = partsOf(dataset, termsOf(state));
       return { x: fit.along, axes: axes.filter((n) => kept.has(n)), categories: categories.filter((n) => kept.has(n)) };
     },
+    alone: true,
     ungrouped: "To compare groups, add a category as a term.",
   });
   find("#primary").append(summary, steps, panels.node, legend, answers.node);
@@ -34,6 +35,7 @@ openWorkspace((dataset, store) => {
     sections: sections(dataset, store),
     defaults: (state) => withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
+    banded: true,
     read: curvesOf,
     numbers: ({ fits: [fit] }) => keyNumbers(fit),
     story: storyOf,

@@ -25,6 +25,7 @@ export function stepCards({ stepwise, terms = [], deviance, aic }) {
   const deletions = terms.flatMap(({ name, df, drop }) =>
     drop ? [[name, number(df, 3), number(drop.deviance, 5), number(drop.aic, 5), pValue(drop.p_value)]] : [],
   );
+  const width = terms.some(({ drop }) => drop?.p_value != null) ? 5 : 4;
   return [
     card(
       "Steps taken",
@@ -36,8 +37,8 @@ export function stepCards({ stepwise, terms = [], deviance, aic }) {
     ),
     card(
       "Deletions",
-      ["Without", "df", "Deviance", "AIC", "p"],
-      [["(nothing)", null, number(deviance, 5), number(aic, 5), null], ...deletions],
+      ["Without", "df", "Deviance", "AIC", "p"].slice(0, width),
+      [["(nothing)", null, number(deviance, 5), number(aic, 5), null], ...deletions].map((row) => row.slice(0, width)),
       "The chosen model, less one term at a time.",
     ),
   ];

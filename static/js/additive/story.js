@@ -1,9 +1,11 @@
 // An additive model in plain sentences, and as tables to download.
+
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
 import { familyOf } from "../lib/capabilities.js";
 import { counted, joined, named, number, percent, prose } from "../lib/format.js";
-import { likelihood, outcome } from "../story/words.js";
+import { isUnexplained } from "../noise/result.js";
+import { firth, likelihood, outcome } from "../story/words.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
 /** @param {WaldTest | Comparison | null} test */
@@ -24,29 +26,45 @@ function described(term) {
   return `${columnsOf({ ...term, by: undefined }).join(" × ")} (${words.join(", ")})`;
 }
 
+/** Which terms matter, as far as the tests can say. @param {CurveFit} fit */
+function effects(fit) {
+  const { terms = [], stepwise } = fit;
+  const untested = terms.filter(({ test }) => test.p_value === null);
+  if (stepwise && untested.length === terms.length)
+    return `Selection kept ${terms.length ? `${named(terms)}. There are no p-values, since the search would make them too small` : "no term"}.`;
+  if (isUnexplained(fit))
+    return "The residuals show a pattern that the tests do not allow for, so they cannot say which terms have an effect.";
+  const clear = terms.filter(({ test }) => isClear(test));
+  const curved = clear.filter(({ nonlinear }) => isClear(nonlinear));
+  return prose(
+    clear.length
+      ? `The data show an effect (p < 0.05) of ${named(clear)}${curved.length ? `, and it is curved for ${named(curved)}` : ""}.`
+      : untested.length < terms.length && `No ${untested.length ? "tested " : ""}term shows a clear effect.`,
+    untested.length && `There is no test of ${named(untested)}.`,
+  );
+}
+
 /** @param {Curves} curves @param {State} state @returns {Story} */
 export function storyOf({ fits: [fit] }, state) {
   const [terms, asked] = [fit.terms ?? [], termsOf(state)];
-  const clear = terms.filter(({ test }) => isClear(test));
-  const curved = clear.filter(({ nonlinear }) => isClear(nonlinear));
+  const tested = terms.some(({ test }) => test.p_value !== null);
   const direction = state.stepwise === "both" ? "in both directions" : state.stepwise;
   return {
     model: `an additive model of ${counted(terms.length, "term")} for ${outcome(fit, state)}`,
     shows: prose(
       `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
-      clear.length
-        ? `The data show an effect (p < 0.05) of ${named(clear)}${curved.length ? `, and it is curved for ${named(curved)}` : ""}.`
-        : "No term shows a clear effect.",
+      effects(fit),
     ),
     careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
     methods: prose(
       `We modelled ${outcome(fit, state)} with an additive model of ${joined(asked.map(described), 40)}.`,
       likelihood(fit, state),
+      firth([fit], state),
       asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df == null) &&
         "Smoothing parameters were chosen together by restricted maximum likelihood (REML).",
       state.stepwise &&
         `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${named(terms, 40) || "no term"}.`,
-      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals, and terms were tested by Wald tests.`,
+      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals${tested ? ", and terms were tested by Wald tests" : ""}.`,
     ),
   };
 }

@@ -2,7 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
-import { number, pValue } from "../lib/format.js";
+import { number, prose, pValue } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { numeric, stats, table } from "../ui/table.js";
 
@@ -26,6 +26,18 @@ function basisVerdict({ basis_check: check }) {
   return check.p_value === null ? k : `${k} (p ${pValue(check.p_value)})`;
 }
 
+/** @param {CurveFit} fit */
+function testsNote({ terms = [], stepwise }) {
+  if (!terms.length) return "Selection kept no term, so the model is its intercept alone.";
+  const untested = terms.filter(({ test }) => test.p_value === null).length;
+  if (stepwise && untested === terms.length)
+    return "A search keeps the terms that look best on these rows, so p-values from the same rows would be too small, and none are given. Turn Stepwise off to test the terms that you chose.";
+  return prose(
+    "Each test allows for the other terms, and is approximate for a smooth. A smooth by a category is tested over all its levels together. A large p means that these data do not show an effect, not that there is none.",
+    untested && "A dash means that these data give no valid test.",
+  );
+}
+
 /** @param {CurveFit} fit @param {State} state */
 export function summaryParts(fit, { y }) {
   const headings = [
@@ -41,13 +53,10 @@ export function summaryParts(fit, { y }) {
     term.nonlinear && pValue(term.nonlinear.p_value),
     basisVerdict(term),
   ]);
-  const note = rows.length
-    ? "Each test allows for the other terms, and is approximate for a smooth. A smooth by a category is tested over all its levels together. A large p means that these data do not show an effect, not that there is none."
-    : "Selection kept no term, so the model is its intercept alone.";
   return [
     el("h2", {}, `Additive model for ${outcome(fit, { y })}`),
     el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
-    footnote(note),
+    footnote(testsNote(fit)),
   ];
 }

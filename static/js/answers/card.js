@@ -1,5 +1,6 @@
 // The Answers card. It asks one question at a time, in a request of its own, so the page's fit never waits for it.
 /** @import { Asked, Question } from "./questions.js" */
+
 import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
 import { allows, methodIn } from "../lib/capabilities.js";
@@ -7,6 +8,8 @@ import { columnOf } from "../lib/columns.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
+import { linesField, withLines } from "../noise/lines.js";
+import { isUnexplained } from "../noise/result.js";
 import { declareCall } from "../story/drawer.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -16,12 +19,13 @@ import { valuesFor } from "./values.js";
 import { heldAt, placesOn } from "./words.js";
 
 const TOLD = 12;
-const DOUBTS = ["autocorrelation", "uneven-spread", "overdispersion", "after-selection", "separation", "not-converged"];
+const DOUBTS = ["after-selection", "separation", "not-converged"];
 
 /**
  * @typedef {object} Source What differs between the pages.
  * @property {(state: State) => Call} request The page's own, to which a question adds.
  * @property {(curves: Curves, state: State) => {x?: string | null, axes: string[], categories: string[]}} columns
+ * @property {boolean} [alone] Whether the card has the page's only plot of the rows, and so its controls.
  * @property {string} ungrouped How to get groups to compare.
  */
 
@@ -46,6 +50,10 @@ export function answersCard(dataset, store, source) {
     el("button", { type: "button", value: ask, onclick: () => store.set({ ask }) }, name),
   );
   const controls = questionFields(() => asked).map((field) => field(store.set));
+  /** @type {Figure | undefined} */
+  let drawn;
+  const lines = linesField(() => drawn)(store.set);
+  lines.node.hidden = true;
   const text = el("div", { className: "sentences", ariaLive: "polite" });
   const plots = new Gallery("answer");
   const fields = div("fields", ...controls.map(({ node }) => node));
@@ -54,7 +62,7 @@ export function answersCard(dataset, store, source) {
     "section",
     { id: "answers", className: "card panel fitted" },
     el("header", {}, el("h2", {}, "Answers"), questions),
-    div("answer", el("div", {}, fields, text), plots.node),
+    div("answer", el("div", {}, fields, text, lines.node), plots.node),
   );
 
   /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] */
@@ -106,13 +114,18 @@ export function answersCard(dataset, store, source) {
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
-      const doubted = question !== CHECKS && curves.warnings.some(({ code }) => DOUBTS.includes(code));
+      const doubted =
+        question !== CHECKS && (isUnexplained(curves) || curves.warnings.some(({ code }) => DOUBTS.includes(code)));
       const doubt = doubted ? "Mind the warning above: this may be overconfident." : "";
       const notes = [held, doubt].map((note) => footnote(note));
       const figures = question.plots(reply.figures ?? {}, asked);
+      drawn = source.alone ? figures[0][1] : undefined;
+      lines.show(state);
       say(
         [...told(question, reply, asked), ...notes, ...warningMessages(fresh)],
-        figures.flatMap(([title, figure]) => (figure ? [{ title, figure, caption: "" }] : [])),
+        figures.flatMap(([title, figure]) =>
+          figure ? [{ title, figure: withLines(figure, state), caption: "" }] : [],
+        ),
       );
     });
   }

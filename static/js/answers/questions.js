@@ -2,6 +2,7 @@
 
 import { allows } from "../lib/capabilities.js";
 import { percent, prose } from "../lib/format.js";
+import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
@@ -50,7 +51,9 @@ export const SHAPE = {
   request: () => ({ features: true, derivative: 1 }),
   each: (fit, { names }) => shape(fit, names),
   note: ({ fits }) =>
-    `“Surely” holds for all of a curve’s stretches at once, with ${percent(fits[0].coverage)} confidence, so it is stricter than the slope’s pointwise band. Elsewhere the direction is undecided.${fits.length > 1 ? "" : " Green is a sure rise, and orange a sure fall."}`,
+    fits.every(isUnexplained)
+      ? "The settings under Noise, or a more flexible curve, may mend that."
+      : `“Surely” holds for all of a curve’s stretches at once, with ${percent(fits[0].coverage)} confidence, so it is stricter than the slope’s pointwise band. Elsewhere the direction is undecided.${fits.length > 1 ? "" : " Green is a sure rise, and orange a sure fall."}`,
   plots: ({ curve, derivative }, { state }) => [
     ["Rises, falls and turns", curve],
     [`Slope${onScale("of", state)}`, derivative],
@@ -92,14 +95,17 @@ const GROUPS = {
   name: "Groups",
   field: "difference",
   request: ({ between, baseline }) => ({ difference: { column: between, baseline } }),
-  all: ({ differences }, { names }) =>
-    differences?.length
-      ? differences.map((one) => gap(one, names))
+  all: (reply, { names }) =>
+    reply.differences?.length
+      ? reply.differences.map((one) => gap(one, reply, names))
       : [`No group shares a stretch of ${names.x} with the baseline.`],
-  note({ differences, fits: [{ terms }] }, { state, names, between = "" }) {
+  note({ differences, fits }, { state, names, between = "" }) {
+    const [{ terms }] = fits;
     const varies = state.by || terms?.some(({ columns }) => columns.includes(between) && columns.includes(names.x));
     return prose(
-      differences?.length && `“Surely” is read from the dashed band. ${differences[0].simultaneous.covers}`,
+      differences?.length &&
+        !fits.every(isUnexplained) &&
+        `“Surely” is read from the dashed band. ${differences[0].simultaneous.covers}`,
       "Groups are compared where both have data, with no allowance for making several comparisons.",
       !varies && `This model makes the gap the same at every ${names.x}; a smooth by ${between} lets it vary.`,
     );
@@ -131,7 +137,7 @@ export const CHECKS = {
   request: () => ({ diagnostics: true }),
   each: checks,
   note: () =>
-    "Residuals should show no pattern, and the points should follow a dotted diagonal. A row with high leverage and a large residual pulls the fit. A check that finds nothing does not prove the model right.",
+    "The checks are of what the noise model leaves unexplained. Residuals should show no pattern, and the points should follow a dotted diagonal. A row with high leverage and a large residual pulls the fit. A check that finds nothing does not prove the model right.",
   plots: ({ residuals, quantiles, leverage, calibration }) => [
     ["Residuals against the fit", residuals],
     ["Quantile plot", quantiles],

@@ -1,13 +1,15 @@
 // One fit's answers, in plain sentences.
 
 import { familyOf } from "../lib/capabilities.js";
-import { number, percent } from "../lib/format.js";
+import { capitalised, number, percent } from "../lib/format.js";
+import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { curvature, withP } from "./words.js";
 
 /** @typedef {{x: string, y: string} & ReturnType<typeof import("./words.js").placesOn>} Names */
 
 const LISTED = 6;
+const UNTRUSTED = "The residuals show a pattern that the band does not allow for, so it cannot say";
 
 /** @param {CurveFit} fit @param {string} y */
 const subject = ({ event, family }, y) =>
@@ -16,12 +18,14 @@ const subject = ({ event, family }, y) =>
     : `mean ${y}`;
 
 /** @param {string} text */
-const sentence = (text) => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
+const sentence = (text) => `${capitalised(text)}.`;
 
 /** @param {CurveFit} fit @param {string} x */
-function linearity({ nonlinear, terms, family }, x) {
+function linearity({ nonlinear, terms, family, stepwise }, x) {
   const scale = onScale("on", { family });
   const tested = terms?.filter((term) => term.columns.includes(x) && term.nonlinear) ?? [];
+  if (stepwise && tested.length && tested.every((term) => term.nonlinear?.p_value === null))
+    return ["After stepwise selection there is no valid test against a straight line."];
   if (tested.length < 2) return [curvature((nonlinear ?? tested[0]?.nonlinear)?.p_value, x + scale)];
   return tested.map((term) => curvature(term.nonlinear?.p_value, `the term ${term.name}${scale}`));
 }
@@ -30,6 +34,8 @@ function linearity({ nonlinear, terms, family }, x) {
 export function shape(fit, { x, y, place, spans, reach }) {
   if (!fit.features) return [];
   const { rising, falling, peaks, troughs } = fit.features;
+  if (isUnexplained(fit))
+    return [`${UNTRUSTED} whether the curve truly bends, rises or falls. That does not show it to be flat.`];
   const moves = [
     rising.length && `rises as ${x} goes ${spans(rising)}`,
     falling.length && `falls as ${x} goes ${spans(falling)}`,
@@ -76,8 +82,10 @@ export function comparison(fit, { x, y }, at, reference) {
     : `the difference in ${mean} ${y}`;
   const lead = `With ${x} at ${at} against ${reference}, ${what} is ${number(estimate, 3)}`;
   if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
+  const estimated = `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`;
+  if (isUnexplained(fit)) return [estimated, `${UNTRUSTED} whether that is more than chance.`];
   return [
-    `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`,
+    estimated,
     lower <= none && none <= upper
       ? `The interval includes ${none}, so these data do not show an effect. Nor do they rule out one within it.`
       : `The interval lies wholly ${lower > none ? "above" : "below"} ${none}, the value for no effect.`,
@@ -100,8 +108,10 @@ export function crossings(fit, { x, y, place, spans, reach }) {
   });
 }
 
-/** @param {Difference} difference @param {Names} names */
-export function gap({ level, baseline, above, below }, { x, spans }) {
+/** @param {Difference} difference @param {Curves} curves @param {Names} names */
+export function gap({ level, baseline, above, below }, { fits }, { x, spans }) {
+  const compared = fits.filter(({ label }) => ["", String(level), String(baseline)].includes(label));
+  if (compared.some(isUnexplained)) return `${UNTRUSTED} whether ${level} differs from ${baseline}.`;
   const sides = [above.length && `higher for ${x} ${spans(above)}`, below.length && `lower for ${x} ${spans(below)}`];
   const found = sides.filter(Boolean).join(", and ");
   return found

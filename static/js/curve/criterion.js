@@ -2,7 +2,7 @@ import { number } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { Panel } from "../ui/panel.js";
 import { upright } from "../ui/theme.js";
-import { fitCurves, isSmoothing, requestOf } from "./request.js";
+import { isSmoothing } from "./request.js";
 import { CRITERIA } from "./settings.js";
 
 const TITLE = "Choosing the smoothness";
@@ -26,15 +26,13 @@ function marked({ data, layout }, criteria, df) {
 }
 
 /** The criterion against df. Only an automatic fit returns it, so that fit is kept, or fetched, while df is set by hand.
- * @param {Dataset} dataset
+ * @param {(state: State, signal: AbortSignal) => Promise<Curves>} automatic
  */
-export function criterionPanel(dataset) {
+export function criterionPanel(automatic) {
   const panel = new Panel("criterion");
   const latest = new Latest((error) => panel.fail(TITLE, error));
-  /** @type {{key: string, curves: Curves} | undefined} */
-  let kept;
 
-  /** @param {Curves} automatic @param {State} state */
+  /** @param {Curves} curves @param {State} state */
   function draw({ fits, figures }, { df, select }) {
     const name = (CRITERIA.find(([key]) => key === select) ?? CRITERIA[0])[1];
     const best = fits.length > 1 ? "each group’s dashed line" : `the dashed line, df ${number(fits[0].df)}`;
@@ -51,12 +49,7 @@ export function criterionPanel(dataset) {
   function show(curves, state) {
     latest.queue(async (signal) => {
       if (!isSmoothing(state)) return panel.show(TITLE, undefined, "");
-      const automatic = { ...state, df: "", coverage: "", band: "", derivative: "", log_x: "", log_y: "" };
-      const key = JSON.stringify(requestOf(dataset, automatic));
-      if (!state.df) kept = { key, curves };
-      else if (kept?.key !== key)
-        kept = { key, curves: await fitCurves(requestOf(dataset, automatic), { figures: true }, signal) };
-      draw(kept.curves, state);
+      draw(state.df ? await automatic(state, signal) : curves, state);
     });
   }
   return { node: panel.node, plot: panel.plot, show };

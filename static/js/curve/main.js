@@ -2,17 +2,19 @@ import { answersCard } from "../answers/card.js";
 import { columnOf } from "../lib/columns.js";
 import { afterPaint, div, el, find } from "../lib/dom.js";
 import { percent, rounded } from "../lib/format.js";
+import { linesField, withLines } from "../noise/lines.js";
 import { withPinned } from "../story/pin.js";
 import { onScale } from "../story/words.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
+import { automaticFits } from "./automatic.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
 import { crowdTest } from "./crowd.js";
 import { knotHandles } from "./knots.js";
 import { motion } from "./motion.js";
-import { curvesOf, isSmoothing, requestOf } from "./request.js";
+import { curvesOf, isSmoothing } from "./request.js";
 import { boxSelection } from "./selection.js";
 import { defaults, logFields, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
@@ -37,15 +39,18 @@ openWorkspace((dataset, store) => {
   const slider = dfSlider(store);
   const fit = new Panel("fit", { tall: true, above: [numbers], below: [slider.node, groups, iterations] });
   const [knots, selection] = [knotHandles(dataset, store, fit.plot), boxSelection(dataset, store, fit.plot)];
-  const logs = logFields(dataset).map((field) => field(store.set));
+  /** As the server drew it. @type {Figure | undefined} */
+  let drawn;
+  const toggles = [...logFields(dataset), linesField(() => drawn)].map((field) => field(store.set));
+  const automatic = automaticFits(dataset);
   const derivative = new Panel("derivative");
-  const criterion = criterionPanel(dataset);
+  const criterion = criterionPanel(automatic.fit);
   const basis = basisPanel(dataset);
-  /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
+  /** What the plots hold, which a new question leaves as it is. @type {unknown[]} */
   let shown = [];
   let latest = store.state;
   /** @param {State} state */
-  const plainRequest = (state) => requestOf(dataset, { ...state, derivative: "" });
+  const plainRequest = (state) => automatic.request({ ...state, derivative: "" });
   const answers = answersCard(dataset, store, {
     request: plainRequest,
     columns: (_, { x, by }) => ({ x, axes: [], categories: by ? [by] : [] }),
@@ -53,7 +58,7 @@ openWorkspace((dataset, store) => {
   });
   const drag = motion(fit.plot, plainRequest, showNumbers);
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
-  fit.plot.node.after(div("tools", ...logs.map(({ node }) => node), selection.toggle, knots.node), selection.bar);
+  fit.plot.node.after(div("tools", ...toggles.map(({ node }) => node), selection.toggle, knots.node), selection.bar);
   find("#primary").append(fit.node, derivative.node);
   find("#secondary").before(answers.node);
   find("#secondary").append(criterion.node, basis.node);
@@ -77,7 +82,9 @@ openWorkspace((dataset, store) => {
   return /** @satisfies {Page<Curves>} */ ({
     sections: sections(dataset, store),
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
-    request: (state) => requestOf(dataset, state),
+    prepare: automatic.prepare,
+    request: automatic.request,
+    banded: true,
     crowded: crowdTest(dataset),
     read: curvesOf,
     numbers: keyNumbers,
@@ -85,11 +92,13 @@ openWorkspace((dataset, store) => {
     sheets: sheetsOf,
     inputs: ({ x = "" }) => [x],
     render(curves, state, pinned) {
-      latest = state;
-      for (const { show } of logs) show(state);
-      if (curves === shown[0] && pinned === shown[1]) return answers.show(curves, state);
-      shown = [curves, pinned];
-      const figure = curves.figures?.curve && zoomKept(withPinned(curves.figures.curve, pinned?.figures?.curve), state);
+      [latest, drawn] = [state, curves.figures?.curve];
+      for (const { show } of toggles) show(state);
+      const wanted = [curves, pinned, state.lines];
+      if (wanted.every((one, i) => one === shown[i])) return answers.show(curves, state);
+      shown = wanted;
+      if (isSmoothing(state) && !state.df) automatic.keep(curves, state);
+      const figure = drawn && zoomKept(withPinned(withLines(drawn, state), pinned?.figures?.curve), state);
       fit.show(titleOf(curves, state), figure, captionOf(curves, state));
       showDerivative(curves, state);
       iterations.replaceChildren(...iterationDetails(curves, state));

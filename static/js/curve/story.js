@@ -1,10 +1,12 @@
 // A curve fit in plain sentences, and as tables to download.
+
 import { placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
-import { likelihood, outcome } from "../story/words.js";
+import { capitalised, counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
+import { isUnexplained } from "../noise/result.js";
+import { firth, likelihood, outcome } from "../story/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
 
 const TOLD = 3;
@@ -26,7 +28,8 @@ export function kindOf(state) {
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
  * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place
  */
-function course({ curve }, x, place) {
+function course(fit, x, place) {
+  const [{ curve }, trusted] = [fit, !isUnexplained(fit)];
   const points = curve?.x.flatMap((at, i) =>
     curve.mean[i] === null
       ? []
@@ -36,15 +39,16 @@ function course({ curve }, x, place) {
   const [first, last] = [points[0], points[points.length - 1]];
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
-  if (Math.max(...points.map(({ low }) => low)) <= Math.min(...points.map(({ high }) => high)))
+  if (trusted && Math.max(...points.map(({ low }) => low)) <= Math.min(...points.map(({ high }) => high)))
     return `the curve shows no clear change with ${x}: a level line fits within its band.`;
-  const digits = 3 + Math.max(Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean))), 0);
+  const spare = Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean)));
+  const digits = 3 + Math.max(spare || 0, 0);
   /** @param {number} mean */
   const value = (mean) => number(mean, Math.min(digits, 12));
   const turns = [
     top.low > Math.max(first.high, last.high) && `a high of ${value(top.mean)} at ${place(top.at)}`,
     bottom.high < Math.min(first.low, last.low) && `a low of ${value(bottom.mean)} at ${place(bottom.at)}`,
-  ].filter(Boolean);
+  ].filter((turn) => trusted && turn);
   return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }
 
@@ -52,7 +56,7 @@ function course({ curve }, x, place) {
 function courses({ fits }, { x, by, offset }, place) {
   const told = fits.slice(0, TOLD).map((fit) => {
     const words = course(fit, x, place);
-    return words && (by ? `For ${fit.label}, ${words}` : words.charAt(0).toUpperCase() + words.slice(1));
+    return words && (by ? `For ${fit.label}, ${words}` : capitalised(words));
   });
   const perUnit =
     familyOf(fits[0]).contrast === "rate-ratio" ? `rates per unit of exp(${offset})` : `for ${offset} at 0`;
@@ -110,12 +114,17 @@ export function storyOf(dataset, curves, state) {
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
     shows: courses(curves, state, place),
-    careful: `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
+    careful: prose(
+      `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
+      isUnexplained(curves) &&
+        `${by ? "Some groups’" : "The"} residuals show a pattern that the band does not allow for, so it cannot tell a real change from chance.`,
+    ),
     methods: prose(
       `We modelled ${outcome(fit, state)} as a function of ${x} with ${kind}${by ? `, separately for each level of ${by}` : ""}.`,
       form(dataset, state),
       flexibility(curves, state, place),
       likelihood(fit, state),
+      firth(curves.fits, state),
       `Bands are pointwise ${band}confidence intervals${familyOf(fit).scale ? ", computed on the scale of the link" : ""}.`,
     ),
   };

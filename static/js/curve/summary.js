@@ -3,6 +3,7 @@
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number, percent, prose } from "../lib/format.js";
+import { linesCaption } from "../noise/lines.js";
 import { numeric, table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
@@ -28,6 +29,7 @@ export function captionOf({ fits, figures }, state) {
       ? `The ${percent(fit.coverage)}${kind} band covers the ${familyOf(fit).mean} at each x on its own, not new observations.`
       : "Bands are left out for so many groups.",
     layout.shapes?.length && "Dotted lines are knots.",
+    linesCaption(figures?.curve, state),
     state.offset && "The curve and the points are shown at an offset of 0.",
     drawn("curve") < fits.length && `Only the first ${drawn("curve")} of ${number(fits.length)} groups are drawn.`,
     density && "Shading shows where the rows crowd, and dots are those that stand apart.",

@@ -25,6 +25,7 @@ openWorkspace((dataset, store) => {
     story: (result, state) => storyOf(dataset, result, state),
     sheets: (result, state) => ({ Groups: () => summarySheet(result, state) }),
     saves: true,
+    banded: true,
     render: (result, state) => multiples.show(result, list.show(result, state), state),
   });
 });

@@ -4,7 +4,7 @@ import { form, kindOf, ruleOf } from "../curve/story.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, outcomes } from "../lib/columns.js";
 import { counted, number, prose } from "../lib/format.js";
-import { likelihood, outcome } from "../story/words.js";
+import { firth, likelihood, outcome } from "../story/words.js";
 
 /** @param {Grouped} result */
 function tally({ groups }) {
@@ -51,6 +51,10 @@ export function storyOf(dataset, result, state) {
           ? `Each had ${df} effective degrees of freedom.`
           : `The smoothness of each was chosen by ${ruleOf(state)}.`),
       likelihood(fit, state),
+      firth(
+        result.groups.flatMap(({ summary }) => summary ?? []),
+        state,
+      ),
       failed && `${counted(failed, "group")} could not be fitted.`,
     ),
   };

@@ -47,10 +47,10 @@ export const moment = (text) =>
       .replace(/(T[\d:.]+)$/, "$1Z"),
   );
 
-/** @param {string[]} parts */
-export function joined(parts, most = LISTED) {
+/** @param {string[]} parts @param {Intl.ListFormatType} [type] */
+export function joined(parts, most = LISTED, type = "conjunction") {
   const shown = parts.length > most ? [...parts.slice(0, most), `${parts.length - most} more`] : parts;
-  return new Intl.ListFormat("en-GB").format(shown);
+  return new Intl.ListFormat("en-GB", { type }).format(shown);
 }
 
 /** @param {{name: string}[]} items */
@@ -61,6 +61,9 @@ export function named(items, most = LISTED) {
 
 /** Runs sentences together, passing over those that do not apply. @param {unknown[]} sentences */
 export const prose = (...sentences) => sentences.filter(Boolean).join(" ");
+
+/** @param {string} words */
+export const capitalised = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 
 /** @param {string} words */
 export const withArticle = (words) => `${/^[aeiou]/.test(words) ? "an" : "a"} ${words}`;

@@ -2,6 +2,9 @@
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
+const RESPONSE = ["y", "family", "event", "weights", "offset"];
+const CARRIED = ["data", ...RESPONSE, "where", "noise", "subject", "series", "dispersion", "spread"];
+
 /** @param {(string | undefined)[]} parts */
 const key = (...parts) => JSON.stringify(parts);
 
@@ -15,15 +18,7 @@ export function rememberFit(page, state) {
 export const lastFit = (data) => JSON.parse(sessionStorage.getItem(key(data)) ?? "null");
 
 /** The settings that go with the user from page to page. @param {State} state @returns {State} */
-export const carried = ({ data, y, family, event, weights, offset, where }) => ({
-  data,
-  y,
-  family,
-  event,
-  weights,
-  offset,
-  where,
-});
+export const carried = (state) => Object.fromEntries(CARRIED.map((key) => [key, state[key]]));
 
 /** Each tab returns to where it was left, as long as the response is the same. The rows are always those of this page.
  * @param {State} state

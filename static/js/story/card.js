@@ -1,10 +1,14 @@
 // The card that opens every result: what it says, and the ways to take it elsewhere.
+
 import { asCurl } from "../export/code.js";
 import { saveCsv } from "../export/csv.js";
 import { saveReport } from "../export/report.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { prose } from "../lib/format.js";
 import { address } from "../lib/store.js";
+import { noisesOf } from "../noise/result.js";
+import { openNoise } from "../noise/section.js";
+import { bandMethods, bandSentence } from "../noise/words.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
 import { CODE, copyable, declareCall, drawer } from "./drawer.js";
@@ -22,6 +26,9 @@ export function storyCard(page, dataset, store) {
   let shown;
   const node = find("#story");
   const text = el("p", { className: "summary" });
+  const noise = el("p", { id: "noise", className: "noise" });
+  const change = button("Change", openNoise);
+  change.ariaLabel = "Change the noise model";
   const beside = el("section", { id: "pinned", className: "card panel fitted", hidden: true });
   const pin = button("Pin this fit", () => store.set(pinning(store.state)), "");
   pin.title = "Keeps it in view while you try another";
@@ -63,7 +70,7 @@ export function storyCard(page, dataset, store) {
     ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
-  node.append(text, ...leaves.nodes);
+  node.append(text, noise, ...leaves.nodes);
   find("#side").prepend(beside);
 
   /** @param {Result} result @param {State} state @param {Pinned} pinned */
@@ -92,14 +99,19 @@ export function storyCard(page, dataset, store) {
   function show(result, state, pinned) {
     const story = page.story(result, state);
     const [fitted, shows, careful] = summaryOf(story, result, dataset, state);
+    const noises = noisesOf(result);
+    const allowance = page.banded ? bandSentence(noises, dataset, state) : "";
+    const methods = prose(story.methods, page.banded && bandMethods(noises, dataset, state));
     shown = {
       result,
       state,
       model: story.model,
-      summary: prose(fitted, shows, careful),
-      methods: methodsOf(story, result, dataset, state),
+      summary: prose(fitted, shows, careful, allowance),
+      methods: methodsOf(methods, result, dataset, state),
     };
     text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${careful}`);
+    noise.replaceChildren(el("span", {}, allowance), " ", change);
+    noise.hidden = !allowance;
     node.ariaBusy = "false";
     declareCall("The fit", page.request(state));
     leaves.refresh();

@@ -2,6 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { counted, number, prose, withArticle } from "../lib/format.js";
+import { isTextbook } from "../noise/request.js";
 import { filterText } from "../rows/where.js";
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
@@ -14,6 +15,12 @@ export function likelihood(fit, { y }) {
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
   return `The response was taken as ${distribution}, with ${withArticle(link)} link${event}.`;
 }
+
+/** For the methods of a curve. @param {{warnings: Caution[]}[]} fits @param {State} state */
+export const firth = (fits, state) =>
+  !isTextbook(state) &&
+  fits.some(({ warnings }) => warnings.some(({ code }) => code === "separation")) &&
+  `${fits.length > 1 ? "Where" : "Since"} the data were separated, the fit used Firth’s penalised likelihood, which keeps it finite.`;
 
 /** What a model's terms add up to, unless that is the mean itself. Given `y`, it names the event.
  * @param {Fit} fit @param {string} [y]
@@ -73,8 +80,8 @@ export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset
   ];
 }
 
-/** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
-export const methodsOf = ({ methods }, { rows }, dataset, state) =>
+/** @param {string} methods Those of the page. @param {Reply} result @param {Dataset} dataset @param {State} state */
+export const methodsOf = (methods, { rows }, dataset, state) =>
   prose(
     methods,
     state.weights && `Rows were weighted by ${state.weights}.`,

@@ -72,11 +72,11 @@ export function entry(spec, attributes = {}) {
   });
 }
 
-/** @param {Spec & {ticked?: boolean}} spec `ticked` is how it starts. @returns {Field} */
+/** @param {Spec & {ticked?: boolean | (() => boolean)}} spec `ticked` is how it starts. @returns {Field} */
 export const toggle = (spec) => (set) => {
-  const { ticked = false } = spec;
-  const changed = ticked ? "no" : "yes";
-  const onchange = () => set({ [spec.key]: input.checked === ticked ? "" : changed });
+  const ticked = () => (typeof spec.ticked === "function" ? spec.ticked() : Boolean(spec.ticked));
+  const changed = () => (ticked() ? "no" : "yes");
+  const onchange = () => set({ [spec.key]: input.checked === ticked() ? "" : changed() });
   const input = el("input", { type: "checkbox", onchange });
   const help = spec.help ? footnote(spec.help) : "";
   const node = div("field", el("label", { className: "check" }, input, spec.label), help);
@@ -84,7 +84,7 @@ export const toggle = (spec) => (set) => {
     node,
     show: (state) => {
       node.hidden = spec.when?.(state) === false;
-      input.checked = (state[spec.key] === changed) !== ticked;
+      input.checked = (state[spec.key] === changed()) !== ticked();
     },
   };
 };
@@ -105,7 +105,8 @@ export function matching(names, text) {
 
 /**
  * Picks a column. Of very many, it lists only the first that match a search, which keeps the page quick.
- * @param {Spec} spec @param {Column[]} columns @param {string} [none] What having no column is called, if that is allowed.
+ * @param {Spec} spec @param {Column[]} columns
+ * @param {string | Options} [none] What having no column is called, if that is allowed; or the ways of having none.
  */
 export function columnChoice(spec, columns, none) {
   const names = columns.map(({ name }) => name);
@@ -115,11 +116,12 @@ export function columnChoice(spec, columns, none) {
   /** @param {string} value */
   function display(value) {
     const listed = matching(names, search.value).slice(0, LISTED);
-    if (value && !listed.includes(value)) listed.unshift(value);
+    /** @type {Options} */
+    const others = Array.isArray(none) ? none : none || !value ? [["", none ?? "Choose a column"]] : [];
+    if (!listed.includes(value) && others.every(([key]) => key !== value)) listed.unshift(value);
     /** @type {Options} */
     const options = listed.map((name) => [name, name]);
-    if (none || !value) options.unshift(["", none ?? "Choose a column"]);
-    fill(select, options, value);
+    fill(select, [...others, ...options], value);
   }
   const many = names.length > LISTED;
   return field({ ...spec, half: spec.half && !many }, select, display, many ? [search] : []);

@@ -141,7 +141,9 @@ class AdditiveReport(CurveReport):
         if len(self._from.held.types) > 1:
             own = np.interp(rows.table.numbers(along), banded.grid, banded.trend.estimate(banded.grid)[0])
             others = self.fit.checks.eta - own
-        return Drawing(self.result, scatter_of(rows, self.request, along, self.request.log_axes, others))
+        return Drawing(
+            self.result, scatter_of(rows, self.request, along, self.request.log_axes, self.fit.subject_codes, others)
+        )
 
     def figures(self) -> dict[str, Figure]:
         panels = term_figures(self.result, [one.partials() for one in self._effects])

@@ -78,7 +78,9 @@ class SplineReport(CurveReport):
         return Comparison(deviance=own.deviance(eta), aic=self.fit.aic_at(eta, 2.0), p_value=p_value)
 
     def drawing(self) -> Drawing:
-        scatter = scatter_of(self.fit.frame, self.request, self.request.x, self.request.log_axes)
+        scatter = scatter_of(
+            self.fit.frame, self.request, self.request.x, self.request.log_axes, self.fit.subject_codes
+        )
         return Drawing(self.result, scatter, self.result.criterion)
 
     def figures(self) -> dict[str, Figure]:

@@ -1,4 +1,4 @@
-// The shapes of request that several lessons send.
+// The shapes of request that several lessons send. They teach the textbook's model, unless their options name another.
 import { compute } from "../../lib/jobs.js";
 
 /** The API writes null for a number that is not finite, which arithmetic would take for 0. @param {Value | undefined} value */
@@ -17,7 +17,7 @@ export function computable(fit) {
 export const fitCurve = (method, { x, y, w }, at, options, signal) =>
   compute(
     `fits/${method}`,
-    { data: { x, y, w }, x: "x", y: "y", weights: w && "w", at: { x: at }, ...options },
+    { data: { x, y, w }, x: "x", y: "y", weights: w && "w", at: { x: at }, noise: "plain", ...options },
     signal,
   ).then(computable);
 
@@ -30,7 +30,11 @@ export async function fitEach(method, tables, options, signal) {
   const stacked = Object.keys(tables[0]).map((name) => [name, tables.flatMap((table) => table[name])]);
   const data = { ...Object.fromEntries(stacked), table: tables.flatMap(({ y }, i) => y.map(() => i)) };
   /** @type {{groups: {fit?: Fit, error?: Problem}[]}} */
-  const { groups } = await compute(`fits/${method}/grouped`, { data, y: "y", by: "table", ...options }, signal);
+  const { groups } = await compute(
+    `fits/${method}/grouped`,
+    { data, y: "y", by: "table", noise: "plain", ...options },
+    signal,
+  );
   return groups.map(({ fit, error }) => {
     if (!fit) throw new Error(error?.detail);
     return fit;

@@ -1,0 +1,16 @@
+// What a result says of its noise.
+
+const UNEXPLAINED = ["autocorrelation", "uneven-spread", "overdispersion"];
+
+/** One for each fit. A group's summary leaves out a plain one.
+ * @param {Reply & {noise?: NoiseUsed} & Partial<Pick<Curves, "fits"> & Pick<Grouped, "groups">>} result
+ * @returns {NoiseUsed[]}
+ */
+export const noisesOf = (result) =>
+  (result.fits ?? result.groups?.flatMap(({ summary }) => summary ?? []) ?? [result]).map(({ noise }) => noise ?? {});
+
+/** Whether the band misses some of the noise. The server then calls nothing sure, which is no finding that there is
+ * nothing.
+ * @param {{warnings: Caution[]}} fit
+ */
+export const isUnexplained = ({ warnings }) => warnings.some(({ code }) => UNEXPLAINED.includes(code));

@@ -1,0 +1,97 @@
+// The settings of the noise, each beside what the fit found.
+/** @import { Part } from "./parts.js" */
+import { familyOf } from "../lib/capabilities.js";
+import { canGroup, isAxis } from "../lib/columns.js";
+import { el } from "../lib/dom.js";
+import { prose } from "../lib/format.js";
+import { choice, columnChoice } from "../ui/fields.js";
+import { DISPERSION, SERIES, SPREAD, SUBJECT } from "./parts.js";
+import { isTextbook, NONE, takesSpread } from "./request.js";
+import { inGroups } from "./words.js";
+
+/** @type {Options} */
+const UNNAMED = [
+  ["", "Automatic"],
+  [NONE, "None"],
+];
+
+/** @param {State} state */
+const modelled = (state) => !isTextbook(state);
+
+const modelField = () =>
+  choice({ key: "noise", label: "Noise model", help: "How the rows scatter about the fit." }, [
+    ["", "Follow the data"],
+    ["plain", "The textbook’s"],
+  ]);
+
+/** @param {Dataset} dataset @returns {[Part, Field][]} */
+function partFields({ columns }) {
+  const subject = { key: "subject", label: "Subject", help: "Rows that share it belong together.", when: modelled };
+  const series = { key: "series", label: "Correlation along", help: "Neighbours move together.", when: modelled };
+  const dispersion = {
+    key: "dispersion",
+    label: "Dispersion",
+    help: "Clumped counts vary more than the family allows.",
+    when: (/** @type {State} */ state) => modelled(state) && !familyOf(state).has_scale,
+  };
+  const spread = {
+    key: "spread",
+    label: "Spread",
+    help: "The rows may fan out.",
+    when: (/** @type {State} */ state) => modelled(state) && takesSpread(state),
+  };
+  const [dispersions, spreads] = /** @type {Options[]} */ ([
+    [UNNAMED[0], ["fixed", "Fixed at 1"], ["estimated", "Estimated"]],
+    [UNNAMED[0], ["constant", "Constant"], ["varying", "Varying"]],
+  ]);
+  return [
+    [SUBJECT, columnChoice(subject, columns.filter(canGroup), UNNAMED)],
+    [SERIES, columnChoice(series, columns.filter(isAxis), UNNAMED)],
+    [DISPERSION, choice(dispersion, dispersions)],
+    [SPREAD, choice(spread, spreads)],
+  ];
+}
+
+/** @param {Part} part @param {NoiseUsed[]} noises @param {Dataset} dataset @param {State} state */
+function outcome(part, noises, dataset, state) {
+  const [own, setting] = [noises.filter(part.within), state[part.key]];
+  if (!own.length) return setting === part.off ? "" : setting ? "It plays no part in this fit." : "None found.";
+  const what = prose(part.name(own, { dataset, family: state.family }), inGroups(own, noises));
+  return `${setting ? "Fitted" : "Found"}: ${what}.`;
+}
+
+/** @param {Dataset} dataset */
+export function noiseSection(dataset) {
+  const parts = partFields(dataset).map(([part, field]) => {
+    const note = el("p", { className: "found", id: `found-${part.key}` });
+    /** @type {Field} */
+    const noted = (set) => {
+      const control = field(set);
+      const select = control.node.querySelector("select");
+      select?.after(note);
+      select?.setAttribute("aria-describedby", `${note.id} ${select.getAttribute("aria-describedby")}`);
+      return control;
+    };
+    return { part, note, field: noted };
+  });
+  /** @type {Section} */
+  const section = {
+    title: "Noise",
+    fields: [modelField(), ...parts.map(({ field }) => field)],
+    unfolded: (state) => Boolean(state.noise) || parts.some(({ part }) => state[part.key]),
+  };
+
+  /** @param {NoiseUsed[]} noises None, if there is no fit. @param {State} state */
+  function report(noises, state) {
+    for (const { part, note } of parts) note.textContent = noises.length ? outcome(part, noises, dataset, state) : "";
+  }
+  return { section, report };
+}
+
+/** Unfolds the section, and moves to it. */
+export function openNoise() {
+  const field = document.getElementById("field-noise");
+  field?.closest("details")?.setAttribute("open", "");
+  field?.closest("details")?.scrollIntoView({ block: "nearest" });
+  field?.focus({ preventScroll: true });
+}
