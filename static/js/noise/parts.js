@@ -12,7 +12,7 @@ import { neighbours, stepText } from "./series.js";
  * @property {string} noun
  * @property {(noise: NoiseUsed) => unknown} within Whether a noise has it.
  * @property {(noises: NoiseUsed[], setting: Setting) => string} name With its size.
- * @property {(noises: NoiseUsed[], setting: Setting & {dataset: Dataset}) => string} finding A clause.
+ * @property {(noises: NoiseUsed[], setting: Setting) => string} finding A clause.
  * @property {(noises: NoiseUsed[], setting: Setting) => string} method For a paper: what was allowed for, and how.
  */
 

@@ -26,18 +26,18 @@ const modelField = () =>
 
 /** @param {Dataset} dataset @returns {[Part, Field][]} */
 function partFields({ columns }) {
-  const subject = { key: "subject", label: "Subject", help: "Rows that share it belong together.", when: modelled };
-  const series = { key: "series", label: "Correlation along", help: "Neighbours move together.", when: modelled };
+  const subject = { key: "subject", label: "Subject", help: "Such as a patient with many visits.", when: modelled };
+  const series = { key: "series", label: "Correlation along", help: "The time of a series.", when: modelled };
   const dispersion = {
     key: "dispersion",
     label: "Dispersion",
-    help: "Clumped counts vary more than the family allows.",
+    help: "Whether the counts come in clumps.",
     when: (/** @type {State} */ state) => modelled(state) && !familyOf(state).has_scale,
   };
   const spread = {
     key: "spread",
     label: "Spread",
-    help: "The rows may fan out.",
+    help: "Whether the rows fan out.",
     when: (/** @type {State} */ state) => modelled(state) && takesSpread(state),
   };
   const [dispersions, spreads] = /** @type {Options[]} */ ([

@@ -41,7 +41,7 @@ export function stepText(dataset, series) {
   return unit ? counted(count, unit) : number(count, 3);
 }
 
-/** The rows that the correlation is between, such as "neighbouring years". @param {Dataset} dataset @param {CorrelationUsed} series */
+/** The rows that the correlation is between, such as "neighbouring years". @param {Dataset | undefined} dataset @param {CorrelationUsed} series */
 export function neighbours(dataset, series) {
   const [count, unit] = stepOf(dataset, series);
   if (count === 1) return unit ? `neighbouring ${unit}s` : `neighbouring rows along ${series.along}`;

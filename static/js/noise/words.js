@@ -28,7 +28,7 @@ function whoseCurve(noises, state) {
   return `${curve} is ${familyOf(state).least_squares ? "the typical subject’s" : "the average over subjects"}.`;
 }
 
-/** @param {NoiseUsed[]} noises @param {Dataset} dataset @param {State} state */
+/** @param {NoiseUsed[]} noises @param {Dataset | undefined} dataset @param {State} state */
 export function bandSentence(noises, dataset, state) {
   const [many, setting] = [noises.length > 1, { dataset, family: state.family }];
   const allows = many ? "the bands allow" : "the band allows";

@@ -15,7 +15,7 @@ router = APIRouter(include_in_schema=False)
 
 _TEMPLATES = Jinja2Templates(str(files("batten.templates")))
 _TEMPLATES.env.globals["version"] = version("batten")
-_LESSONS = ["pieces", "smoother", "bias-variance", "irls", "penalties", "solvers"]
+_LESSONS = ["pieces", "smoother", "bias-variance", "irls", "noise", "penalties", "solvers"]
 _NAMES = ["curve", "additive", "path", "subset", "adaptive", "compare", "groups", "table", "models", "docs"]
 _PAGES = {"/": "home.html", "/learn": "learn/index.html"}
 _PAGES |= {f"/{name}": f"{name}.html" for name in (*_NAMES, *(f"learn/{lesson}" for lesson in _LESSONS))}

@@ -1,7 +1,7 @@
 // Fits of too few, about enough and too many degrees of freedom.
 import { number } from "../../lib/format.js";
 import { Panel } from "../../ui/panel.js";
-import { axis, colour, DASHED, dots, figure, line } from "../kit/figures.js";
+import { axis, band, colour, DASHED, dots, figure, line } from "../kit/figures.js";
 import { newSample, seedOf } from "../kit/settings.js";
 import { argmin } from "../maths/vectors.js";
 import { exactly, fitOf, grid, miss, onGrid, responses, SHOWN, truth, x } from "./experiment.js";
@@ -10,10 +10,9 @@ const MARGIN = { l: 20, r: 6, t: 12, b: 44 };
 const panels = SHOWN.map((df) => new Panel(`df-${df}`, { tall: true }));
 
 /** @param {{average: number[], variances: number[]}} exact */
-function band({ average, variances }) {
+function scatterOf({ average, variances }) {
   const [lower, upper] = [-2, 2].map((reach) => average.map((value, i) => value + reach * Math.sqrt(variances[i])));
-  const filled = { fill: "toself", fillcolor: colour(0, 0.18), hovertemplate: "", hoverinfo: "skip" };
-  return line("band", [...grid, ...grid.toReversed()], [...lower, ...upper.toReversed()], { width: 0 }, filled);
+  return band("band", grid, lower, upper, 0);
 }
 
 /** @type {Exhibit} */
@@ -38,7 +37,7 @@ export const threeFits = {
       draw() {
         panels.forEach((panel, i) => {
           const traces = [
-            band(exact[i]),
+            scatterOf(exact[i]),
             dots("data", x, responses(seed), { size: 4 }),
             line("truth", grid, grid.map(truth), { color: colour(1), width: 1.75, dash: DASHED }),
             line("fit", grid, onGrid(fits[i].predictions.mean), { color: colour(0) }),

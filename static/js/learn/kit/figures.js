@@ -38,6 +38,12 @@ export const line = (role, x, y, style, more = {}) =>
 export const dots = (role, x, y, style = {}, more = {}) =>
   trace(role, x, y, { mode: "markers", marker: { size: 5, color: FAINT, opacity: 1, ...style }, ...more });
 
+/** @param {string} role @param {number[]} x @param {number[]} lower @param {number[]} upper @param {number} index */
+export function band(role, x, lower, upper, index) {
+  const filled = { fill: "toself", fillcolor: colour(index, 0.18), hovertemplate: "", hoverinfo: "skip" };
+  return line(role, [...x, ...x.toReversed()], [...lower, ...upper.toReversed()], { width: 0 }, filled);
+}
+
 /** @param {string} title @param {Attributes} [more] */
 export const axis = (title, more = {}) => ({
   title: { text: plain(title) },

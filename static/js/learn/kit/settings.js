@@ -48,7 +48,7 @@ export function slider(spec) {
 }
 
 /**
- * A value that is not on the list reads as `initial`, or else as the first option.
+ * A value that is not on the list reads as `initial`, or else as the first option. Exhibits may share it.
  * @param {Spec & {initial?: string}} spec @param {Options | ((state: State) => Options)} options
  * @returns {Setting & {read: (state: State) => string}}
  */
@@ -58,7 +58,13 @@ export function menu(spec, options) {
     const values = (Array.isArray(options) ? options : options(state)).map(([value]) => value);
     return [state[spec.key], spec.initial].find((value) => value && values.includes(value)) ?? values[0];
   }
-  return { keys: [spec.key], read, build: (store) => choice({ ...spec, value: read }, options)(store.set) };
+  let copies = 0;
+  /** @param {string} value */
+  const changes = (value) => ({ [spec.key]: value });
+  /** Each copy has an id of its own. @param {Store} store */
+  const build = (store) =>
+    choice({ changes, ...spec, key: copies++ ? `${spec.key}-${copies}` : spec.key, value: read }, options)(store.set);
+  return { keys: [spec.key], read, build };
 }
 
 /** A button. @param {string} label @param {string[]} keys @param {(state: State) => State} changes @returns {Setting} */

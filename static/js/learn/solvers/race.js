@@ -73,7 +73,11 @@ export const race = {
     const { dataset, y } = await source.read(state);
     const { request, columns } = problemOf(dataset, y);
     const shares = { lambda: SHARES[strength.read(state)], step: Number(step.read(state)) };
-    const { lambda, optimum, lasso, lars, stagewise, runners } = await run(request, shares, signal);
+    const { lambda, optimum, lasso, lars, stagewise, runners } = await run(
+      { ...request, noise: "plain" },
+      shares,
+      signal,
+    );
     const results = runners.map((runner) => {
       const gaps = runner.objective.map((value) =>
         Math.max((value - optimum) / (runner.objective[0] - optimum), FLOOR),
