@@ -31,10 +31,11 @@ def test_a_first_model_needs_no_click_and_its_terms_can_be_edited(dashboard, pag
 def test_stepwise_and_an_odds_ratio_agree_with_the_api(dashboard, page, rest):
     data = rest.upload(DATA / "birthwt.csv")["id"]
     terms = ["lwt", "ftv", "ht", {"kind": "category", "column": "race"}]
-    dashboard.open(address(data, "low", terms, family="binomial", ask="compare", at=150, reference=100))
+    dashboard.open(address(data, "low", terms, family="binomial", ask="compare", at=150, reference=100, noise="plain"))
     dashboard.choose("Stepwise", "Backward")
     at = {"lwt": [150], "ht": [0], "race": ["white"]}
-    fit = rest.fit("additive", data, x=terms, y="low", family="binomial", stepwise={}, at=at, reference={"lwt": 100})
+    asked = {"stepwise": {}, "at": at, "reference": {"lwt": 100}, "noise": "plain"}
+    fit = rest.fit("additive", data, x=terms, y="low", family="binomial", **asked)
     steps, deletions = (page.get_by_role("region", name=name) for name in ("Steps taken", "Deletions"))
     expect(steps.locator("td:first-child")).to_have_text(["Start", "Drop ftv"])
     expect(deletions.locator("td:first-child")).to_have_text(["(nothing)", "lwt", "ht", "race"])
@@ -45,6 +46,10 @@ def test_stepwise_and_an_odds_ratio_agree_with_the_api(dashboard, page, rest):
     assert "held fixed: ht at 0 and race at white" in answer
     dashboard.choose("Read along", "ht")
     assert "With ht at 1 against 0" in dashboard.answer()
+    dashboard.choose("Noise model", "Follow the data")
+    dashboard.choose("Subject", "None")
+    assert "Selection kept lwt, ht and race. There are no p-values" in dashboard.summary()
+    expect(deletions.locator("th")).to_have_text(["Without", "df", "Deviance", "AIC"])
 
 
 def test_surfaces_and_groups_are_drawn_on_a_phone_and_hostile_names_stay_text(dashboard, page, rest):

@@ -2,6 +2,9 @@ import pytest
 from playwright.sync_api import expect
 from support import DATA, close
 
+# What REML finds in the motorcycle data, which the slider then names.
+HELD = {"spread": "varying", "correlation": "none", "subject": "none"}
+
 
 def test_a_dropped_file_gets_the_curve_and_band_of_the_api(dashboard, page, rest):
     dashboard.start(DATA / "mcycle.csv")
@@ -26,7 +29,7 @@ def test_the_slider_redraws_while_dragged_and_its_df_survives_reload_and_back(da
     page.mouse.move(box["x"] + box["width"] / 4, box["y"] + box["height"] / 2, steps=10)
     df = page.locator("#df-entry").input_value()
     expect(page.locator("#numbers dd").first).to_have_text(df)
-    fit = rest.fit("smoothing-spline", dashboard.setting("data"), x="times", y="accel", df=float(df))
+    fit = rest.fit("smoothing-spline", dashboard.setting("data"), x="times", y="accel", df=float(df), noise=HELD)
     frame, drawn = (
         page.locator("#fit .plot-frame").bounding_box(),
         page.locator("#fit .overlay .curve").get_attribute("points"),

@@ -61,7 +61,7 @@ def soft(z, threshold):
 def test_the_contents_lead_to_the_lessons_and_each_to_the_next(dashboard, page):
     page.goto(f"{dashboard.url}/learn")
     links = page.locator(".lessons a")
-    expect(links).to_have_count(6)
+    expect(links).to_have_count(7)
     assert dashboard.barriers() == []
     routes = [link.get_attribute("href") for link in links.all()]
     following = [re.findall('rel="next" href="(.*?)"', page.request.get(dashboard.url + one).text()) for one in routes]
@@ -329,3 +329,22 @@ def test_a_users_names_stay_text_on_a_dark_phone(dashboard, page, rest):
     dashboard.choose("Response (y)", NAMES[2])
     expect(page.locator("#curve .ytitle")).to_have_text(NAMES[2])
     assert dashboard.barriers() == []
+
+
+def test_the_textbook_band_misses_a_series_and_the_count_is_of_the_bands_drawn(dashboard, page):
+    dashboard.open("/learn/noise?repeats=10")
+    shares = []
+    for panel in "band-plain", "band-auto":
+        ((x, edges),) = points(dashboard, panel, "band")
+        truth = np.sin(2 * np.pi * x[:120] / 120)
+        shares.append(np.mean((edges[:120] <= truth) & (truth <= edges[120:][::-1])))
+    expect(finding(page, "two-bands")).to_contain_text(
+        f"{shares[0]:.0%} of the x, and the mended one at {shares[1]:.0%}"
+    )
+    expect(finding(page, "two-bands")).to_contain_text("move together")
+    plain, mended = (trace["y"] for trace in dashboard.traces("running", "share"))
+    assert [plain[0], mended[0]] == pytest.approx(shares) and plain[-1] < 0.65 and mended[-1] > 0.85
+    assert cells(page, "coverage", 2) == [f"{plain[-1]:.0%}", f"{mended[-1]:.0%}"]
+    assert dashboard.barriers() == []
+    page.locator("#tally").get_by_label("Noise").select_option("fan")
+    expect(finding(page, "two-bands")).to_contain_text("The spread changes")

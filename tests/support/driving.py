@@ -95,6 +95,10 @@ class Dashboard:
     def summary(self):
         return self.page.locator("#story .summary").inner_text()
 
+    def noise(self):
+        """The sentence about the noise, which is empty if there is nothing to say."""
+        return self.page.locator("#noise span").text_content()
+
     def setting(self, key):
         return self.page.evaluate("(key) => new URLSearchParams(location.search).get(key)", key)
 
@@ -106,6 +110,10 @@ class Dashboard:
         with self.page.expect_download() as started:
             self.page.locator(within).get_by_role("button", name=name, exact=True).click()
         return started.value.path().read_bytes()
+
+    def download_report(self):
+        self.press("Download")
+        return self.download("Report (HTML)").decode()
 
     def spot(self, panel, x, y=None):
         """Where a point of a plot is in the window, by Plotly's own reckoning. Without y, halfway up."""

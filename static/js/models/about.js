@@ -1,9 +1,11 @@
 // What a model is, what it needs, and where it came from.
+
 import { jsonText } from "../export/code.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
-import { counted, joined, number } from "../lib/format.js";
+import { capitalised, counted, joined, number } from "../lib/format.js";
 import { address } from "../lib/store.js";
+import { partsIn } from "../noise/parts.js";
 import { copyable } from "../story/drawer.js";
 import { pager } from "../ui/pager.js";
 import { table } from "../ui/table.js";
@@ -14,8 +16,14 @@ const INPUTS = 12;
 /** @param {Cell | undefined} cell */
 const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
 
+/** @param {NoiseUsed} noise @param {string} family */
+function noiseText(noise, family) {
+  const parts = partsIn([noise]).map(({ part, own }) => part.name(own, { family }));
+  return capitalised(joined(parts)) || "Independent rows, as in the textbook";
+}
+
 /** @param {ModelDescription} model */
-export function originParts({ y, family, event, weights, rows, data, fitted, batten_version, request }) {
+export function originParts({ y, family, event, weights, noise, rows, data, fitted, batten_version, request }) {
   const { response, distribution } = familyOf({ family });
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
@@ -26,6 +34,7 @@ export function originParts({ y, family, event, weights, rows, data, fitted, bat
     ["Response", `${y}, ${response} (${distribution})`],
     ["Event", event?.toString()],
     ["Weights", weights],
+    ["Noise", noise && noiseText(noise, family)],
     ["Data", source],
     ["Rows", `${number(rows.used)} used of ${number(data.rows)}${dropped}`],
     ["Data hash", el("code", {}, data.hash)],

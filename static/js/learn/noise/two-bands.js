@@ -22,7 +22,7 @@ function drawn({ truth }, { x, y }, verdict, ink) {
     dots("data", x, y, { size: 4 }),
     line("fit", times, verdict.mean, { color: colour(ink) }),
     line("truth", times, times.map(truth), { color: GREY, dash: DASHED }),
-    dots("missed", missed, missed.map(truth), { color: colour(3), size: 6, symbol: "x" }),
+    dots("missed", missed, missed.map(truth), { color: colour(3), size: 4.5 }),
   ];
   return figure(traces, axis("x"), axis("y", { range: padded(y) }));
 }
@@ -41,7 +41,7 @@ export const twoBands = {
         `In sample ${seed} the textbook’s band holds the truth at ${share(plain)} of the x, and the mended one at ${share(mended)}.`,
         bandSentence([mended.noise], undefined, { family: trial.family }) || "Batten finds nothing to mend.",
       ),
-      note: `Dots: y, drawn with ${trial.text(trial.strength)}. Dashed: the truth. Crosses: where the 95% band misses it.`,
+      note: `Dots: y, drawn with ${trial.text(trial.strength)}. Dashed: the truth. Pink: where the 95% band misses it.`,
       draw() {
         const rows = sampleOf(trial, trial.strength, seed);
         for (const [i, { name, ink }] of BANDS.entries())
