@@ -27,11 +27,13 @@ from batten.solvers.glm.irls import IrlsOutcome, IrlsStep
 
 @dataclass
 class FittedCurve(Fit, ABC):
-    """With no `noise` it is the textbook's. `stretch` is as in `Bands`."""
+    """With no `noise` it is the textbook's. Its weights are on a scale of the rows' own over `unit`. `stretch` is as in
+    `Bands`."""
 
     residual_df: float
     outcome: IrlsOutcome | None = field(default=None, kw_only=True)
     noise: RowNoise | None = field(default=None, kw_only=True)
+    unit: float = field(default=1.0, kw_only=True)
     stretch: float = field(default=1.0, kw_only=True)
 
     @property
@@ -57,8 +59,8 @@ class FittedCurve(Fit, ABC):
     def bands(self, family: Family, coverage: float = 0.95) -> Bands:
         sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)
         if noise := self._found:
-            sigma, df = float(np.sqrt(noise.scale)), self.residual_df if noise.dispersed else df
-            df = df if noise.subjects is None else min(df, noise.subjects.count - 1)
+            sigma, df = float(np.sqrt(noise.scale / self.unit)), self.residual_df if noise.dispersed else df
+            df = df if noise.subjects is None else min(df, noise.count - 1)
         return Bands(family, sigma, df, coverage, stretch=self.stretch)
 
     @cached_property
@@ -66,15 +68,15 @@ class FittedCurve(Fit, ABC):
         if self.noise is None:
             return NewScatter()
         if not self.frame.family.least_squares:
-            return NewScatter(self.noise.spread)
+            return NewScatter(self.noise.spread, unit=self.unit)
         standard = replace(self.residuals.residuals, whitened=None).thinned().pearson
         quantiles = quantiles_unless_normal(standard) if self.residuals.residuals.informative else None
         return NewScatter(self.noise.spread, quantiles, bool(self.frame.subsample().likelihood.y.min() >= 0))
 
     def aic_at(self, eta: Floats, df: float) -> float:
         """Of a fit with that link and df, under this one's noise."""
-        frame = self.frame.subsample()
-        return (self.noise or RowNoise()).aic(frame, eta, df)
+        noise, own = self.noise or RowNoise(), self.frame.subsample().likelihood
+        return noise.aic(own.family, len(eta), noise.misfit(own, eta), df)
 
     @property
     def noisy(self) -> bool:
@@ -97,11 +99,16 @@ class FittedCurve(Fit, ABC):
     @cached_property
     def residuals(self) -> ResidualChecks:
         own = self._own_residuals()
-        return noise.checks(own, self.frame.subsample().likelihood) if (noise := self._found) else own
+        if noise := self._found:
+            return noise.checks(own, self.frame.subsample().likelihood)
+        return own
 
     def _examine(self) -> None:
         if not self.frame.warned("separation"):
-            self.frame.warnings.extend(self.residuals.warnings)
+            even = self.noise is not None and self.noise.even
+            self.frame.warnings.extend(
+                one for one in self.residuals.warnings if not (even and one.code == "uneven-spread")
+            )
 
 
 class CurveReport(Report):

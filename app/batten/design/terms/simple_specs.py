@@ -48,6 +48,11 @@ class BaseTermSpec(Spec):
         return []
 
     @property
+    def grouping(self) -> str | None:
+        """The column whose levels it gives random effects."""
+        return None
+
+    @property
     def places_knots(self) -> bool:
         """Whether other rows would give other columns."""
         return False
@@ -76,6 +81,14 @@ class BaseTermSpec(Spec):
     def constraints(self, term: Term) -> tuple[str, Floats] | None:
         """Any shape that it is held to, with the combinations of its coefficients that must not be negative."""
         return None
+
+    def most_df(self, term: Term, knots: int) -> float:
+        """How many rows it could fit exactly, if no smooth had more than so many `knots` on an axis."""
+        return len(term.names)
+
+    def with_knots(self, knots: int) -> "BaseTermSpec":
+        """The same, with at most so many on each axis, if they only limit a penalised fit."""
+        return self
 
     def enlarged(self) -> tuple[list[int], "BaseTermSpec", object] | None:
         """If its knots only limit a penalised fit: their number on each axis, itself with more, and that `k`."""

@@ -36,20 +36,25 @@ def quantiles_unless_normal(residuals: Floats) -> Floats | None:
 
 @dataclass(frozen=True)
 class NewScatter:
-    """`quantiles` are of a standardised residual at the normal `SCORES`. A `positive` measure is never below 0."""
+    """`quantiles` are of a standardised residual at the normal `SCORES`. A `positive` measure is never below 0. Its
+    variance is `unit` times the fit's σ², times its relative spread."""
 
     spread: Spread | None = None
     quantiles: Floats | None = None
     positive: bool = False
+    unit: float = 1.0
 
     def relative(self, table: Table | None, link: Floats) -> Floats | float:
-        return 1.0 if self.spread is None or table is None else self.spread.relative(table, link)
+        return self.unit * (1.0 if self.spread is None or table is None else self.spread.relative(table, link))
 
-    def ends(self, link: Floats, reach: Floats, sd: Floats | float, coverage: float) -> tuple[Floats, Floats] | None:
-        """For a new observation with that `sd`, about a mean whose own interval has that `reach`."""
+    def ends(
+        self, link: Floats, variance: Floats, noise: Floats | float, coverage: float, critical: float
+    ) -> tuple[Floats, Floats] | None:
+        """For a new observation with the variance `noise`, about a mean with that `variance`. The more of their sum is
+        the mean's, the nearer the shape is to normal."""
         if self.quantiles is None:
             return None
-        z = special.ndtri((1 + coverage) / 2)
-        low, middle, high = np.interp([-z, 0, z], SCORES, self.quantiles)
-        centre = link + middle * sd
-        return centre - np.hypot((middle - low) * sd, reach), centre + np.hypot((high - middle) * sd, reach)
+        z, share = special.ndtri((1 + coverage) / 2), variance / (variance + noise)
+        low, high = np.interp([-z, z], SCORES, self.quantiles) / z
+        reach = critical * np.sqrt(variance + noise)
+        return link + reach * (low + share * (-1 - low)), link + reach * (high + share * (1 - high))

@@ -1,13 +1,14 @@
 """Columns along which rows may form a series."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from scipy import special
 
 from batten.arrays import Floats, Ints
+from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
 from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
@@ -32,11 +33,15 @@ class Series:
     gaps: Floats
     step: float
     ties: int
+    within: str | None = None
 
     @classmethod
     def of(cls, column: str, x: Floats, subjects: Subjects | None = None, order: Ints | None = None) -> "Series | None":
         """None if no two rows of a subject differ in x. The `order` by x may be known."""
         order = sort_rows(x)[0] if order is None else order
+        if subjects is None and (np.diff(x[order]) == 0).any():
+            # The file's own order of ties may follow the response.
+            order = np.lexsort([np.random.default_rng(0).permutation(len(x)), x])
         if subjects is not None:
             order = order[np.argsort(subjects.codes[order], kind="stable")]
         gaps = np.diff(x[order], prepend=-np.inf)
@@ -48,7 +53,7 @@ class Series:
         some = real[:: 1 + len(real) // 20_000]
         step = float(np.median(some[some < 1.5 * np.quantile(some, 0.1)]))
         tied = gaps == 0
-        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()))
+        return cls(column, order, np.where(tied, 1.0, gaps / step), step, int(tied.sum()), subjects and subjects.column)
 
     @classmethod
     def named(cls, column: str, x: Floats, subjects: Subjects | None = None) -> "Series":
@@ -56,6 +61,14 @@ class Series:
             within = "" if subjects is None else f" within each {quoted(subjects.column)}"
             raise DataError(f"No 'correlation' can run along {quoted(column)}, which has one value{within}.")
         return series
+
+    def on(self, table: Table) -> "Series":
+        """Other rows of it, with the same step."""
+        x, subjects = table.numbers(self.column), None if self.within is None else Subjects.of(table, self.within)
+        if (other := Series.of(self.column, np.nan_to_num(x), subjects)) is not None:
+            return replace(other, gaps=np.maximum(other.gaps * (other.step / self.step), 0.01), step=self.step)
+        order = np.arange(len(x)) if subjects is None else np.argsort(subjects.codes, kind="stable")
+        return replace(self, order=order, gaps=np.full(len(x), np.inf))
 
     @property
     def neighbours(self) -> int:
@@ -79,9 +92,11 @@ class Series:
 
 
 def _might_be_grid(x: Floats) -> bool:
-    """A look at the first rows, which spares most measurements a sort."""
-    gaps = np.diff(np.unique(x[:GLANCE]))
-    return len(gaps) < 2 or gaps.min() * 40 * len(x) > gaps.sum()
+    """A look at the least values, which spares most columns a sort."""
+    if len(x) <= GLANCE:
+        return len(np.unique(x)) == len(x)
+    least = x[x <= np.sort(x[:: len(x) // GLANCE])[max(300 * GLANCE // len(x), 2)]]
+    return (series := Series.of("", least)) is not None and series.on_grid
 
 
 def series_candidates(
@@ -105,9 +120,7 @@ def series_candidates(
             x = frame.column(name).numbers(name)
             if name not in used and np.isnan(x).any():
                 continue
-            if name not in dated and not (
-                _might_be_grid(x) and (subjects or len(np.unique(x[:GLANCE])) == len(x[:GLANCE]))
-            ):
+            if name not in dated and subjects is None and not _might_be_grid(x):
                 continue
             series = Series.of(name, x, subjects, orders.get(name))
             if series and series.neighbours >= FEWEST_NEIGHBOURS and (name in dated or series.on_grid):

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from batten.arrays import Ints
 from batten.caching import cached_property
 from batten.design.frame.variation import warn_of_constants
@@ -13,6 +11,7 @@ from batten.inference.diagnostics import ResidualChecks
 from batten.inference.residuals import Axis, Residuals
 from batten.methods.additive.conditioning import categories_of, curves_of
 from batten.methods.additive.model import AdditiveModel, TermsFit
+from batten.methods.additive.nesting import overlap_advice
 from batten.methods.additive.noise_checks import ChecksUnderNoise, NoiseAllowance
 from batten.methods.additive.request import StepwiseSpec
 from batten.methods.additive.result import Stepwise
@@ -35,9 +34,7 @@ class FittedAdditive(FittedCurve):
 
     @cached_property
     def own_checks(self) -> TermChecks:
-        bands = self.bands(self.frame.family)
-        unit = 1.0 if self.allowance is None else self.allowance.unit
-        return TermChecks(self.model, self.chosen, replace(bands, sigma=bands.sigma / np.sqrt(unit)))
+        return TermChecks(self.model, self.chosen, self.bands(self.frame.family))
 
     @cached_property
     def checks(self) -> TermChecks:
@@ -46,7 +43,7 @@ class FittedAdditive(FittedCurve):
         fit = replace(self.chosen, linear=replace(self.chosen.linear, root=self.allowance.root))
         return ChecksUnderNoise(self.model, fit, self.bands(self.frame.family), self.own_checks, self.allowance)
 
-    @property
+    @cached_property
     def aic(self) -> float:
         return self.aic_at(self.own_checks.eta, self.df) if self._found else self.model.information(self.chosen.score)
 
@@ -79,7 +76,7 @@ class FittedAdditive(FittedCurve):
                 "collinear",
                 f"The data do not determine all of {listed([model.terms[i].name for i in aliased])}: part of it "
                 "repeats an earlier term, or lies where there are too few rows. That part is left out, and a "
-                "prediction that depends on it is null.",
+                "prediction that depends on it is null." + overlap_advice(model, fit),
             )
         frame.warnings.extend(self.checks.warnings)
         super()._examine()

@@ -16,12 +16,11 @@ from batten.solvers.glm.columns import Columns
 
 
 class NoiseAllowance(NamedTuple):
-    """`root` is of the covariance that bands take. The fit's weights were divided by `unit`. Under a `sandwich` the
+    """`root` is of the covariance that bands take. Under a `sandwich` the
     fit's likelihood is not the noise's, so only Wald's tests hold. `dependent` residuals would look like missed
     detail."""
 
     root: Floats
-    unit: float = 1.0
     sandwich: bool = False
     dependent: bool = False
 
@@ -40,6 +39,10 @@ class ChecksUnderNoise(TermChecks):
     @property
     def eta(self) -> Floats:
         return self.own.eta
+
+    @property
+    def variances(self) -> Floats:
+        return self.own.variances
 
     @property
     def working(self) -> tuple[Floats, Floats]:

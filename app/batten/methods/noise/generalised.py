@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.noise.dependence import DependenceSearch, Penalties
-from batten.solvers.noise.whitening import Arrangement, Dependence, WhitenedRows
+from batten.solvers.noise.whitening import Arrangement, Correlation, WhitenedRows
 
 _LONGEST_STEP, _STEPS = 3.0, 40
 
@@ -32,14 +32,20 @@ class BasisFit(NamedTuple):
 
 class CurveBasis(ABC):
     """A method's curve as a linear model, whose `columns` start with the intercept. It is `settled` once it has been
-    made to suit a fit."""
+    made to suit a fit. Its rows count as `n`, and their variance is 1 unless it `has_scale`."""
 
     columns: Columns
+    n: int
+    has_scale = True
     settled = False
+
+    def like(self, other: "CurveBasis") -> Self:
+        self.n, self.has_scale = other.n, other.has_scale
+        return self
 
     @abstractmethod
     def solve(self, point: Expansion) -> BasisFit:
-        """For a sum of squares of unknown scale, which is the quadratic about that point."""
+        """For a sum of squares, which is the quadratic about that point."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class GeneralisedFit:
 
     basis: CurveBasis
     rows: WhitenedRows
-    dependence: Dependence
+    dependence: Correlation
     fit: BasisFit
 
     @cached_property
@@ -63,10 +69,10 @@ class GeneralisedFit:
 
     @property
     def scale(self) -> float:
-        return self.fit.objective / max(self.rows.n - int((self.fit.penalties.total == 0).sum()), 1)
+        return self.fit.objective / max(self.basis.n - int((self.fit.penalties.total == 0).sum()), 1)
 
-    def search(self, rows: WhitenedRows | None = None, lowest: float = 0.0) -> DependenceSearch:
-        return DependenceSearch(rows or self.rows, self.fit.penalties, lowest)
+    def search(self, rows: WhitenedRows | None = None, named: bool = False) -> DependenceSearch:
+        return DependenceSearch(rows or self.rows, self.fit.penalties, self.basis.has_scale, named)
 
     @classmethod
     def start(
@@ -79,13 +85,13 @@ class GeneralisedFit:
         z = z - b[0]
         fit = basis.solve(Expansion(b, float(w * z @ z), columns.against(w * z), columns.cross(w)))
         return cls(
-            basis, WhitenedRows(columns, fit.b, z + b[0] - columns.times(fit.b), w, arrangement), Dependence(), fit
+            basis, WhitenedRows(columns, fit.b, z + b[0] - columns.times(fit.b), w, arrangement), Correlation(), fit
         )
 
     def working_rows(self, likelihood: Likelihood, arrangement: Arrangement) -> WhitenedRows:
         return WhitenedRows(self.basis.columns, self.fit.b, *likelihood.working(self.eta), arrangement)
 
-    def on(self, rows: WhitenedRows, dependence: Dependence) -> "GeneralisedFit":
+    def on(self, rows: WhitenedRows, dependence: Correlation) -> "GeneralisedFit":
         checkpoint()
         return GeneralisedFit(self.basis, rows, dependence, self.basis.solve(rows.at(dependence)))
 

@@ -24,8 +24,8 @@ from batten.solvers.spline.smoothness import Profile
 
 @dataclass
 class FittedSpline(FittedCurve):
-    """`problem` has the weights of the fit, which are on a scale of the rows' own over `unit`. Where its likelihood
-    gives no valid test against the straight line, `curvature` gives the p-value."""
+    """`problem` has the weights of the fit. Where its likelihood gives no valid test against the straight line,
+    `curvature` gives the p-value."""
 
     frame: ModelFrame
     predictor: CurvePredictor
@@ -33,7 +33,6 @@ class FittedSpline(FittedCurve):
     profile: Profile | None
     problem: SplineProblem
     solution: SplineSolution
-    unit: float = 1.0
     curvature: Callable[[], float] | None = None
 
     @property

@@ -34,13 +34,13 @@ def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
 
 
 def allowing_for_smoothness(
-    trend: SmoothingCurve, profile: Profile | None, df: float, sigma: float, own: float = 1.0
+    trend: SmoothingCurve, profile: Profile | None, df: float, sigma: float
 ) -> tuple[SmoothingCurve, float]:
     """With REML's `profile`, if that chose λ. Also the `stretch` of its bands."""
-    widened = WidenedCurve(trend.curve, trend.level, False, own)
     if profile is None or not sigma > 0 or (rougher := rougher_spline(profile, trend.curve.lam)) is None:
-        return trend if own == 1 else widened, 1.0
-    return replace(widened, rougher=float(np.exp(rougher.t)), sigma=sigma), float(np.sqrt(max(rougher.df / df, 1)))
+        return trend, 1.0
+    widened = WidenedCurve(trend.curve, trend.level, False, rougher=float(np.exp(rougher.t)), sigma=sigma)
+    return widened, float(np.sqrt(max(rougher.df / df, 1)))
 
 
 @dataclass
@@ -71,7 +71,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         shrinks = count > 2 * needed and not fit.basis.settled
         if not (shrinks or count < needed):
             return fit.basis
-        basis = self._basis(frame, 1.3 * fit.fit.df)
+        basis = self._basis(frame, 1.3 * fit.fit.df).like(fit.basis)
         basis.settled = True
         return basis
 
@@ -110,12 +110,15 @@ class SplineFitter(CurveFitter[FittedSpline]):
         if noise.found:
             fit = replace(fit, unit=unit)
         fit.noise = noise
-        if noise.dependent or noise.survey or (noise.spread and not (free or self.request.noise.pins)):
+        if (
+            noise.dependent
+            or noise.survey
+            or noise.tempered
+            or (noise.spread and not (free or self.request.noise.pins))
+        ):
             return self._with_errors(search, fit)
         sigma = fit.bands(frame.family).sigma
-        trend, fit.stretch = allowing_for_smoothness(
-            fit.predictor.trend, fit.profile if free else None, fit.df, sigma, 1 / unit
-        )
+        trend, fit.stretch = allowing_for_smoothness(fit.predictor.trend, fit.profile if free else None, fit.df, sigma)
         fit.predictor = replace(fit.predictor, trend=trend)
         return fit
 
@@ -132,7 +135,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         assert fit is not None
         weighted = noise.weighted(frame.likelihood)
         if not self.is_pilot(textbook):
-            basis = self._basis(frame, max(textbook.df, fit.fit.df)).asked(self.request, noise.unit)
+            basis = self._basis(frame, max(textbook.df, fit.fit.df)).like(fit.basis).asked(self.request, noise.unit)
             start = GeneralisedFit.start(basis, weighted, fit.eta, noise.arrangement)
             fit = start.on(start.rows, noise.dependence).converged(weighted)[0]
         basis, (lam, profile), order = cast(SplineBasis, fit.basis), fit.fit.detail, textbook.problem.order
@@ -157,7 +160,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
         return self._finished(search, found, basis, curve)
 
     def _finished(self, search: NoiseSearch, fit: FittedSpline, basis: SplineBasis, curve: Estimator) -> FittedSpline:
-        root, fit.stretch, df = covariance_of(search, curve, self.request.band == "bayesian")
+        root, fit.stretch, df = covariance_of(search, curve, fit.unit, self.request.band == "bayesian")
         space, trend, rho = basis.space, fit.predictor.trend, search.noise.dependence.rho
         errors = Smooth(space.knots, space.values @ root.T, np.zeros(len(root)))
         # Detail too fine for the basis has the textbook's variance, times the most that correlation can add.

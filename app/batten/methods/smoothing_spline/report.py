@@ -73,7 +73,7 @@ class SplineReport(CurveReport):
         line = problem.fit(np.inf)
         eta = np.empty(len(line.eta))
         eta[problem.order] = line.eta
-        gain = (line.reml - best.reml) / (1 if own.family.has_scale else self.bands.sigma**2 / self.fit.unit)
+        gain = (line.reml - best.reml) / (1 if own.family.has_scale else self.bands.sigma**2)
         p_value = self.fit.curvature() if self.fit.curvature else curvature_test(gain, 1)
         return Comparison(deviance=own.deviance(eta), aic=self.fit.aic_at(eta, 2.0), p_value=p_value)
 

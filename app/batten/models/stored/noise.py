@@ -8,7 +8,7 @@ from pydantic import Field
 from batten import limits
 from batten.inference.noise.scatter import SCORES, NewScatter
 from batten.inference.noise.spread import Spread, SpreadCurve, SpreadLevels, SpreadPart
-from batten.models.stored.parts import Part, Real, Types, Vector, ascending, require, type_of, vector
+from batten.models.stored.parts import Part, Positive, Real, Types, Vector, ascending, require, type_of, vector
 from batten.results.common import NoiseUsed
 
 
@@ -46,13 +46,14 @@ class SavedNoise(Part):
     spread: SavedSpread | None
     quantiles: Vector | None
     positive: bool
+    unit: Positive
 
     @classmethod
     def of(cls, used: NoiseUsed, scatter: NewScatter) -> "SavedNoise":
         spread = scatter.spread and {"level": scatter.spread.level, "parts": [p.stored() for p in scatter.spread.parts]}
         quantiles = None if scatter.quantiles is None else scatter.quantiles.tolist()
         return cls.model_validate(
-            {"used": used, "spread": spread, "quantiles": quantiles, "positive": scatter.positive}
+            {"used": used, "spread": spread, "quantiles": quantiles, "positive": scatter.positive, "unit": scatter.unit}
         )
 
     def restore(self, types: Types) -> NewScatter:
@@ -60,4 +61,4 @@ class SavedNoise(Part):
         spread = None if own is None else Spread(own.level, [part.restore(types) for part in own.parts])
         quantiles = None if self.quantiles is None else vector(self.quantiles, len(SCORES), "quantiles")
         require(quantiles is None or (np.diff(quantiles) >= 0).all(), "'quantiles' does not ascend")
-        return NewScatter(spread, quantiles, self.positive)
+        return NewScatter(spread, quantiles, self.positive, self.unit)

@@ -6,7 +6,7 @@ from batten.arrays import Floats
 from batten.families.likelihood import Likelihood
 from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns
-from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.gram_form import inverse_root
 
 
 def firth_rows(columns: Columns, likelihood: Likelihood, penalty: Floats) -> Likelihood:

@@ -6,7 +6,7 @@ from scipy import optimize
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.solvers.glm.deviance_sums import Expansion
-from batten.solvers.glm.newton import inverse_root
+from batten.solvers.glm.gram_form import inverse_root
 from batten.solvers.glm.reml import reml
 
 _STEP = 0.25
