@@ -1,4 +1,4 @@
-// The settings that every fit shares: the response, its family, weights and offset.
+// The settings that every fit shares: the response, its family, weights, trials and offset.
 
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
 import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
@@ -14,6 +14,7 @@ export const withResponse = (dataset, y) => ({
   y,
   family: isTwoValued(columnOf(dataset, y)) ? capabilities.binary_family : "",
   event: "",
+  trials: "",
 });
 
 /** Those that one of the methods takes. One that came with the address stays, beside its refusal.
@@ -29,14 +30,15 @@ const familyOptions = (methods, state) =>
  */
 export function familyFields(dataset, reset, methods) {
   /** @param {State} state */
-  const events = (state) => (familyOf(state).binary ? outcomes(columnOf(dataset, state.y)).reverse() : []);
+  const events = (state) =>
+    familyOf(state).binary && !state.trials ? outcomes(columnOf(dataset, state.y)).reverse() : [];
   return [
     choice(
       {
         key: "family",
         label: "Family",
         help: "What kind of thing the response is.",
-        changes: (family) => ({ ...reset, family, event: "" }),
+        changes: (family) => ({ ...reset, family, event: "", trials: "" }),
       },
       (state) => familyOptions(methods(state), state),
     ),
@@ -56,13 +58,28 @@ export function familyFields(dataset, reset, methods) {
 export function weightsSection(dataset, method) {
   /** One that is set stays, so that it can be cleared. @param {State} state */
   const when = (state) => Boolean(state.offset) || allows(method(state), state, "offset");
+  /** @param {State} state */
+  const counted = (state) => Boolean(state.trials) || allows(method(state), state, "trials");
+  /** A count of events cannot be fitted without its trials. @param {State} state */
+  const needsTrials = (state) => counted(state) && !isTwoValued(columnOf(dataset, state.y));
   const numbers = dataset.columns.filter(isNumber);
   return {
     title: "Weights and offset",
-    unfolded: (state) => Boolean(state.weights || state.offset),
+    unfolded: (state) => Boolean(state.weights || state.trials || state.offset) || needsTrials(state),
     fields: [
       columnChoice(
         { key: "weights", label: "Weights", help: "Precisions, or the trials behind a proportion." },
+        numbers,
+        "None",
+      ),
+      columnChoice(
+        {
+          key: "trials",
+          label: "Trials",
+          help: "If y counts the events among so many tries.",
+          when: counted,
+          changes: (trials) => ({ trials, event: "" }),
+        },
         numbers,
         "None",
       ),
@@ -103,6 +120,7 @@ export function responseRequest(dataset, state) {
     family: state.family || undefined,
     event,
     weights: state.weights || undefined,
+    trials: state.trials || undefined,
     offset: state.offset || undefined,
     noise: noiseRequest(state),
   };

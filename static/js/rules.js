@@ -23,6 +23,12 @@ export const rulesOf = (method, state, ...first) =>
     (rule) => allows(method, state, "select", rule) || allows(method, state, rule),
   );
 
+/** The rule that leaves the choice to the server, which turns to cross-validation if the rows belong together. */
+export const AUTOMATIC = "auto";
+
+/** The request's `select`. @param {string} rule */
+export const selecting = (rule) => ({ select: rule === AUTOMATIC ? undefined : rule });
+
 /** A setting that is not on offer reads as the first that is. @param {string[]} offered @param {string | undefined} wanted */
 export const among = (offered, wanted) => offered.find((one) => one === wanted) ?? offered[0];
 
@@ -36,7 +42,7 @@ export function sizeFields(rulesFor, help, current) {
   const changes = (rule) => ({ rule, size: rule === "size" ? String(current()) : "" });
   return [
     choice({ key: "rule", label: "Choose the size by", help, value, changes }, (state) =>
-      rulesFor(state).map((rule) => [rule, RULES[rule]]),
+      rulesFor(state).map((rule) => [rule, rule === AUTOMATIC ? "Automatic" : RULES[rule]]),
     ),
     entry({ key: "size", label: "Size", when: (state) => value(state) === "size" }, { min: "0" }),
   ];

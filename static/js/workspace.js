@@ -30,7 +30,8 @@ import { stats } from "./ui/table.js";
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [prepare] Fetches what `request` needs to know.
- * @property {boolean} [banded] Whether its fit has a band, which follows the noise.
+ * @property {boolean} [banded] Whether the noise shapes a band. Otherwise it shapes the folds and criteria.
+ * @property {(notice: Caution) => Node | undefined} [remedy] A button that acts on a warning.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
  * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
@@ -53,17 +54,17 @@ const main = find("#workspace");
 function connect(page, dataset, store, unfit) {
   /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
   let [touched, cause] = [];
-  const noise = noiseSection(dataset);
+  const noise = noiseSection(dataset, Boolean(page.banded));
   const show = buildForm(
     find("#controls"),
-    [...page.sections.toSpliced(1, 0, rowsSection(dataset, store)), ...(page.banded ? [noise.section] : [])],
+    [...page.sections.toSpliced(1, 0, rowsSection(dataset, store)), noise.section],
     (changes, control) => {
       touched = control;
       store.set(changes);
     },
   );
   const latest = new Latest((error) => {
-    noise.report([], store.state);
+    noise.clear();
     blame(error, cause, store);
   });
   const { sketch, inputs, read = (/** @type {Result} */ reply) => reply } = page;
@@ -118,7 +119,7 @@ function connect(page, dataset, store, unfit) {
       const result = await fit(state, signal);
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
-      settle("ready", warningMessages(result.warnings));
+      settle("ready", warningMessages(result.warnings, page.remedy));
       noise.report(noisesOf(result), state);
       story.show(result, state, pinned);
       document.querySelector("#numbers")?.replaceChildren(stats(page.numbers(result, state)));

@@ -1,9 +1,11 @@
 import json
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import DATA, close
+from support.driving import as_csv
 
 
 def address(data, y, terms, **more):
@@ -50,6 +52,26 @@ def test_stepwise_and_an_odds_ratio_agree_with_the_api(dashboard, page, rest):
     dashboard.choose("Subject", "None")
     assert "Selection kept lwt, ht and race. There are no p-values" in dashboard.summary()
     expect(deletions.locator("th")).to_have_text(["Without", "df", "Deviance", "AIC"])
+
+
+def test_a_nested_category_is_made_random_in_one_click_and_a_smooth_takes_a_period(dashboard, page, rest):
+    random, animal, hour = np.random.default_rng(0), np.repeat(np.arange(10), 8), np.tile(np.arange(0, 24, 3), 10)
+    y = np.cos(np.pi * hour / 12) + random.normal(size=10)[animal] + 0.3 * random.normal(size=80)
+    data = rest.upload(as_csv({"hour": hour, "animal": animal, "diet": animal % 2, "y": y}))["id"]
+    smooth, diet = {"kind": "smooth", "column": "hour", "k": 6}, {"kind": "category", "column": "diet"}
+    dashboard.open(address(data, "y", [smooth, {"kind": "category", "column": "animal"}, diet]))
+    assert "There is no test of diet" in dashboard.summary()
+    dashboard.press("Make animal random")
+    page.locator("#term-list summary").first.click()
+    dashboard.type("Period", "24")
+    terms = [smooth | {"period": 24}, {"kind": "random", "column": "animal"}, diet]
+    assert json.loads(dashboard.setting("x")) == terms
+    sd = f"{rest.fit('additive', data, x=terms, y='y')['terms'][1]['sd']:.3g}"
+    assert f"The 10 levels of animal vary with a standard deviation of {sd}." in dashboard.summary()
+    expect(page.locator("#summary td:nth-child(6)")).to_have_text(["–", sd, "–"])
+    page.locator("#term-list summary").nth(1).click()
+    dashboard.choose("Slope on", "hour")
+    assert "The slopes on hour of each animal vary" in dashboard.summary()
 
 
 def test_surfaces_and_groups_are_drawn_on_a_phone_and_hostile_names_stay_text(dashboard, page, rest):

@@ -74,6 +74,31 @@ def test_subjects_are_named_drawn_and_saved_with_the_model(dashboard, page, rest
     expect(page.locator("main img")).to_have_count(0)
 
 
+def test_a_subset_search_holds_out_whole_subjects_and_a_named_one_is_no_predictor(dashboard, page, rest):
+    dashboard.open(f"/subset?data={visits(rest)}&y=y&x=1")
+    assert dashboard.noise().endswith("so each subject is held out whole.") and "held out" in dashboard.summary()
+    dashboard.open(f"/compare?data={dashboard.setting('data')}&y=y&x=1-3&models=linear")
+    expect(page.locator("#noise")).to_be_hidden()
+    dashboard.choose("Subject", WHO)
+    assert dashboard.noise().startswith("As you chose, each subject is held out whole")
+    expect(page.locator(".checklist label")).to_have_text(["x"])
+
+
+def test_trials_make_a_count_of_events_a_share(dashboard, page, rest):
+    random, x = np.random.default_rng(3), np.linspace(-2, 2, 30)
+    tries = random.integers(5, 40, 30)
+    data = rest.upload(as_csv({"x": x, "hits": random.binomial(tries, 1 / (1 + np.exp(-x))), "tries": tries}))["id"]
+    dashboard.open(f"/curve?data={data}&x=x&y=hits&family=binomial&trials=tries")
+    expect(page.get_by_label("Trials")).to_have_value("tries")
+    fit = rest.fit("smoothing-spline", data, x="x", y="hits", family="binomial", trials="tries")
+    close(dashboard.traces("fit", "curve")[0]["y"], fit["curve"]["mean"], 1e-12)
+    assert "hits / tries against x" in dashboard.summary()
+    assert "trials=tries" in page.get_by_role("link", name="Path", exact=True).get_attribute("href")
+    dashboard.choose("Family", "Poisson: a count")
+    assert dashboard.setting("trials") is None
+    expect(page.get_by_label("Trials")).to_be_hidden()
+
+
 def test_groups_count_their_clumped_counts_and_clean_rows_get_no_sentence(dashboard, page, rest):
     random = np.random.default_rng(2)
     y = np.concatenate([random.negative_binomial(2, 0.15, 100), random.poisson(11, 100)])

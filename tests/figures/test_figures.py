@@ -119,3 +119,16 @@ def test_every_row_of_a_large_scatter_is_in_the_density_or_a_point(api):
     [density], [points] = traces(figure, "density"), traces(figure, "points")
     assert density["meta"]["points"] + len(points["y"]) == 30_000 and {1e6, -9} <= set(points["y"])
     assert max(np.abs(density["y"])) < 4
+
+
+@pytest.mark.parametrize("method", ["smoothing-spline", "additive"])
+@pytest.mark.parametrize(("count", "drawn", "visible"), [(10, 10, True), (300, 100, False)])
+def test_each_subject_has_a_line_through_its_own_rows_up_to_a_cap(api, method, count, drawn, visible):
+    rng = np.random.default_rng(0)
+    subject = rng.permutation(np.repeat(np.arange(count), 5))
+    x, y = rng.uniform(size=5 * count), subject + rng.uniform(size=5 * count)
+    asked = {"x": ["x"] if method == "additive" else "x", "noise": {"subject": {"column": "s"}}, "figures": True}
+    (lines,) = traces(valid(api.fit(method, {"x": x, "y": y, "s": subject}, y="y", **asked))["curve"], "subjects")
+    assert lines["meta"] == {"role": "subjects", "subjects": count, "drawn": drawn} and lines["visible"] == visible
+    across, up = (np.array([*lines[axis], None], dtype=float).reshape(drawn, 6)[:, :5] for axis in "xy")
+    assert (np.diff(across) > 0).all() and not np.ptp(np.floor(up), axis=1).any()

@@ -3,13 +3,13 @@ import { allows, capabilities } from "../lib/capabilities.js";
 import { isAxis, isPredictor } from "../lib/columns.js";
 import { listRequest, offered as unused } from "../path/predictors.js";
 import { numeric } from "../response.js";
-import { among, rulesOf } from "../rules.js";
+import { AUTOMATIC, among, rulesOf, selecting } from "../rules.js";
 
 /** `unit` is what a size counts, `rule` is the default, and `numbers` are the settings sent as they are.
  * @type {Record<string, {name: string, unit: string, rule: string, numbers: string[]}>}
  */
 export const METHODS = {
-  mars: { name: "MARS", unit: "Terms", rule: "gcv", numbers: ["degree", "max_size", "knot_cost"] },
+  mars: { name: "MARS", unit: "Terms", rule: AUTOMATIC, numbers: ["degree", "max_size", "knot_cost"] },
   cart: { name: "Tree", unit: "Leaves", rule: "cv-1se", numbers: ["min_leaf_rows", "max_size"] },
   mart: {
     name: "Boosted trees",
@@ -27,7 +27,10 @@ export const methodOf = (state) =>
 export const rangeOf = (state, key) => capabilities.methods[methodOf(state)].numbers[key];
 
 /** @param {State} state */
-export const rulesFor = (state) => rulesOf(methodOf(state), state, METHODS[methodOf(state)].rule);
+export function rulesFor(state) {
+  const { rule } = METHODS[methodOf(state)];
+  return [...new Set([rule, ...rulesOf(methodOf(state), state)])];
+}
 
 /** @param {State} state */
 export const validates = (state) => allows(methodOf(state), state, "cv");
@@ -41,7 +44,7 @@ export function requestOf(dataset, state) {
   const [list, rule] = [listRequest(dataset, state, offered), among(rulesFor(state), state.rule)];
   if (rule === "size" && !state.size) throw new Error("Give a size.");
   const numbers = Object.fromEntries(METHODS[methodOf(state)].numbers.map((key) => [key, numeric(state[key])]));
-  const choice = rule === "size" ? { size: Number(state.size) } : { select: rule };
+  const choice = rule === "size" ? { size: Number(state.size) } : selecting(rule);
   // Folds are sent with a given size too, so that the curve stays to click on.
   const cv = validates(state) ? foldsOf(state, rangeOf(state, "cv.folds").default) : undefined;
   return { route: `fits/${methodOf(state)}`, body: { ...list, ...numbers, cv, ...choice } };

@@ -46,7 +46,11 @@ export function sections(dataset, current) {
       },
       (state) => NAMES.filter(([method]) => method === methodOf(state) || takesResponse(method, state)),
     ),
-    ...sizeFields(rulesFor, "A size counts terms, leaves or trees.", () => current()?.chosen.size ?? ""),
+    ...sizeFields(
+      rulesFor,
+      "A size counts terms, leaves or trees. For MARS, Automatic is GCV unless the rows belong together.",
+      () => current()?.chosen.size ?? "",
+    ),
   ];
   const tuning = [
     setting("degree", "Degree", "The most predictors in one term."),

@@ -5,6 +5,7 @@ import { percent } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
 import { termPanels } from "./panels.js";
+import { randomOffer } from "./random.js";
 import { partsOf, requestOf } from "./request.js";
 import { sections } from "./settings.js";
 import { stepCards } from "./steps.js";
@@ -36,6 +37,7 @@ openWorkspace((dataset, store) => {
     defaults: (state) => withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
     banded: true,
+    remedy: (notice) => randomOffer(notice, store),
     read: curvesOf,
     numbers: ({ fits: [fit] }) => keyNumbers(fit),
     story: storyOf,

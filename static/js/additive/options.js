@@ -2,7 +2,7 @@
 /** @import { Spec } from "../ui/fields.js" */
 import { PRESETS } from "../curve/request.js";
 import { capabilities } from "../lib/capabilities.js";
-import { columnOf, isAxis, isGrouping } from "../lib/columns.js";
+import { canGroup, columnOf, isAxis, isGrouping, isNumber } from "../lib/columns.js";
 import { numeric } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { asKind, columnsOf, KINDS, partners, termsOf, withTerms } from "./terms.js";
@@ -14,10 +14,11 @@ const HELP = new Map([
   ["df", "Fixes how much it bends."],
   ["degree", "3 is cubic."],
   ["continuity", "Derivatives that must match."],
-  ["period", "Days, for dates."],
+  ["period", "It repeats after this. Days, for dates."],
   ["preset", "At the percentiles that medical papers use."],
   ["baseline", "The level that the others are set against."],
   ["monotone", "Forbids a turn."],
+  ["slope", "A slope for each level. For heights too, add a second random term."],
   ["by", "A curve for each level."],
 ]);
 
@@ -34,6 +35,8 @@ export function kindField(place) {
   const kinds = [...KINDS].filter(([kind, { takes }]) => {
     if (kind === term().kind) return true;
     if (kind !== "linear" && !capabilities.methods.additive.terms.includes(kind)) return false;
+    if (kind === "random") return column && canGroup(column);
+    if (column?.type === "text") return false;
     if (takes.includes("with") && !partners(dataset, store.state, name, kind).length) return false;
     if (kind === "category") return column?.distinct !== undefined || column?.type === "category";
     return kind === "interaction" || (column && isAxis(column));
@@ -84,12 +87,18 @@ export function optionFields(place) {
     df: () => amount("df", "df", { preset: undefined }),
     degree: () => amount("degree", "Degree", { continuity: undefined }),
     continuity: () => amount("continuity", "Continuity", {}, "Degree − 1"),
-    period: () => amount("period", "Period", {}, ""),
+    period: () => amount("period", "Period", { monotone: undefined }, kind === "smooth" ? "None" : ""),
+    slope: () =>
+      columnChoice(
+        spec("slope", "Slope on"),
+        partners(dataset, store.state, first, kind).filter(isNumber),
+        "None: a height for each",
+      ),
     preset: () => choice(spec("preset", "Knots", { df: undefined }), PRESETS),
     baseline: () =>
       levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],
     monotone: () =>
-      choice({ ...spec("monotone", "Direction"), half: true }, [
+      choice({ ...spec("monotone", "Direction", { period: undefined }), half: true }, [
         ["", "Any"],
         ["increasing", "Increasing"],
         ["decreasing", "Decreasing"],

@@ -1,14 +1,18 @@
 // A title, a figure and a caption for each term.
+
 import { counted, number, prose } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
+import { isRandom } from "./random.js";
 
 /** @param {TermFit} term @param {Figure} figure */
 function captionOf(term, { layout: { meta = {} } }) {
   return prose(
     `df ${number(term.df, 3)}.`,
     term.surface && "Dots are rows. It is blank far from the data.",
-    meta.levels && "Each level against the first.",
-    meta.levels_drawn < meta.levels && `Only the first ${meta.levels_drawn} levels are drawn.`,
+    meta.levels &&
+      (isRandom(term) ? "Each level against the typical one, from the lowest up." : "Each level against the first."),
+    meta.levels_drawn < meta.levels &&
+      `Only ${isRandom(term) ? "" : "the first "}${meta.levels_drawn} levels are drawn.`,
     meta.points_beyond && `${counted(meta.points_beyond, "far residual")} off the plot.`,
   );
 }

@@ -5,7 +5,8 @@ import { columnsOf, specsOf, termsOf } from "./terms.js";
 /** The model's columns: those that a curve can run along, and those that make groups. @param {Dataset} dataset @param {Term[]} terms */
 export function partsOf(dataset, terms) {
   const labels = terms.map((term) => (term.kind === "category" ? term.column : term.by));
-  const names = [...new Set(terms.flatMap(columnsOf))];
+  // A curve is the population's, so the levels of a random term are neither.
+  const names = [...new Set(terms.filter(({ kind }) => kind !== "random").flatMap(columnsOf))];
   const axes = names.filter((name) => {
     const column = columnOf(dataset, name);
     return column && isAxis(column) && !labels.includes(name);

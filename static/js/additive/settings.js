@@ -2,7 +2,7 @@ import { columnOf, isResponse } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
 import { termList } from "./editor.js";
-import { columnsOf, firstTerms, isUsable, termFor, termsOf, withTerms } from "./terms.js";
+import { columnsOf, firstTerms, termFor, termsOf, withTerms } from "./terms.js";
 
 /** @param {Dataset} dataset @param {{state: State}} store @returns {Section[]} */
 export function sections(dataset, store) {
@@ -25,7 +25,10 @@ export function sections(dataset, store) {
   ];
   const terms = [
     termList(dataset, store),
-    columnChoice({ key: "add", label: "Add a term", changes: adding }, dataset.columns.filter(isUsable)),
+    columnChoice(
+      { key: "add", label: "Add a term", changes: adding },
+      dataset.columns.filter(({ distinct }) => distinct !== 1),
+    ),
   ];
   const selection = [
     choice({ key: "stepwise", label: "Stepwise", help: "Drops or adds whole terms, one at a time." }, [

@@ -6,6 +6,7 @@ import { familyOf } from "../lib/capabilities.js";
 import { counted, joined, named, number, percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
+import { isRandom, spreadText } from "./random.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
 /** @param {WaldTest | Comparison | null} test */
@@ -15,7 +16,8 @@ const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.
 function described(term) {
   const { kind, k, df, degree, period, preset, monotone, by } = term;
   const name = {
-    smooth: "penalised cubic regression spline",
+    smooth: `penalised ${period == null ? "" : "cyclic "}cubic regression spline`,
+    random: term.slope == null ? "random intercept" : "random slope",
     tensor: "penalised tensor product",
     natural: "natural cubic spline",
   }[kind];
@@ -28,10 +30,10 @@ function described(term) {
 
 /** Which terms matter, as far as the tests can say. @param {CurveFit} fit */
 function effects(fit) {
-  const { terms = [], stepwise } = fit;
+  const [{ stepwise }, terms] = [fit, (fit.terms ?? []).filter((term) => !isRandom(term))];
   const untested = terms.filter(({ test }) => test.p_value === null);
   if (stepwise && untested.length === terms.length)
-    return `Selection kept ${terms.length ? `${named(terms)}. There are no p-values, since the search would make them too small` : "no term"}.`;
+    return `Selection kept ${fit.terms?.length ? `${named(fit.terms)}. There are no p-values, since the search would make them too small` : "no term"}.`;
   if (isUnexplained(fit))
     return "The residuals show a pattern that the tests do not allow for, so they cannot say which terms have an effect.";
   const clear = terms.filter(({ test }) => isClear(test));
@@ -54,27 +56,29 @@ export function storyOf({ fits: [fit] }, state) {
     shows: prose(
       `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
       effects(fit),
+      ...terms.filter(isRandom).map((term) => spreadText(term, fit)),
     ),
     careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
     methods: prose(
       `We modelled ${outcome(fit, state)} with an additive model of ${joined(asked.map(described), 40)}.`,
       likelihood(fit, state),
       firth([fit], state),
-      asked.some(({ kind, df }) => ["smooth", "tensor"].includes(kind) && df == null) &&
-        "Smoothing parameters were chosen together by restricted maximum likelihood (REML).",
+      asked.some(({ kind, df }) => ["smooth", "tensor", "random"].includes(kind) && df == null) &&
+        `Smoothing parameters${terms.some(isRandom) ? " and the variances of random terms" : ""} were chosen together by restricted maximum likelihood (REML).`,
       state.stepwise &&
         `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${named(terms, 40) || "no term"}.`,
-      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals${tested ? ", and terms were tested by Wald tests" : ""}.`,
+      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals${tested ? `, and terms were tested by Wald tests${terms.some(isRandom) ? ", or if random by the restricted likelihood ratio" : ""}` : ""}.`,
     ),
   };
 }
 
 /** @param {Curves} curves @returns {Sheets} */
 export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
-  const tests = terms.map(({ name, df, test, nonlinear }) => ({
+  const tests = terms.map(({ name, df, sd, test, nonlinear }) => ({
     ...test,
     term: name,
     df,
+    sd,
     p_nonlinear: nonlinear?.p_value,
   }));
   const coefficients = terms.flatMap((term) => term.coefficients ?? []);
@@ -85,7 +89,15 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
     })),
   );
   return {
-    Terms: () => byRecords(tests, ["term", "df", "statistic", "p_value", "p_nonlinear"]),
+    Terms: () =>
+      byRecords(tests, [
+        "term",
+        "df",
+        "statistic",
+        "p_value",
+        "p_nonlinear",
+        ...(terms.some(isRandom) ? /** @type {const} */ (["sd"]) : []),
+      ]),
     Coefficients:
       coefficients.length > 0 && (() => byRecords(coefficients, ["name", "estimate", "se", "lower", "upper"])),
     Curves: curves.length > 0 && (() => stacked(["term", "level"], curves)),

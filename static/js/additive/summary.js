@@ -5,6 +5,7 @@ import { el, footnote } from "../lib/dom.js";
 import { number, prose, pValue } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { numeric, stats, table } from "../ui/table.js";
+import { isRandom } from "./random.js";
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */
 export function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
@@ -34,15 +35,18 @@ function testsNote({ terms = [], stepwise }) {
     return "A search keeps the terms that look best on these rows, so p-values from the same rows would be too small, and none are given. Turn Stepwise off to test the terms that you chose.";
   return prose(
     "Each test allows for the other terms, and is approximate for a smooth. A smooth by a category is tested over all its levels together. A large p means that these data do not show an effect, not that there is none.",
-    untested && "A dash means that these data give no valid test.",
+    terms.some(isRandom) && "A random term is tested by its likelihood ratio, for whether its levels differ at all.",
+    untested && "A term with no p has no valid test on these data.",
   );
 }
 
 /** @param {CurveFit} fit @param {State} state */
-export function summaryParts(fit, { y }) {
+export function summaryParts(fit, state) {
+  const random = fit.terms?.some(isRandom);
   const headings = [
     "Term",
     ...numeric("df", familyOf(fit).has_scale ? "F" : "χ²", "p: any effect", "p: non-linear"),
+    ...(random ? [{ title: "SD", hint: "Of a random term’s effects", numeric: true }] : []),
     { title: "Check of k", hint: "Whether more knots would find pattern in the residuals", numeric: true },
   ];
   const rows = (fit.terms ?? []).map((term) => [
@@ -51,10 +55,11 @@ export function summaryParts(fit, { y }) {
     number(term.test.statistic, 3),
     pValue(term.test.p_value),
     term.nonlinear && pValue(term.nonlinear.p_value),
+    ...(random ? [isRandom(term) ? number(term.sd, 3) : null] : []),
     basisVerdict(term),
   ]);
   return [
-    el("h2", {}, `Additive model for ${outcome(fit, { y })}`),
+    el("h2", {}, `Additive model for ${outcome(fit, state)}`),
     el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
     footnote(testsNote(fit)),

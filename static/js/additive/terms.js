@@ -1,16 +1,20 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
 
 import { capabilities } from "../lib/capabilities.js";
-import { columnOf, isAxis, isContinuous, likelyPeriod } from "../lib/columns.js";
+import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
+import { subjectOf } from "../noise/request.js";
 
 const SMOOTHS = 6;
 const OTHERS = 6;
+// Left out of a model, a column of subjects can be found as its noise.
+const CODES = /^(id(num)?|index|folds?|row[._ ]?(names?)?|subj(ect)?|patient|participant|person)$|[._ ]id$/i;
 
 /** Each kind's name, and the settings that it takes. @type {Map<string, {name: string, takes: string[]}>} */
 export const KINDS = new Map([
   ["linear", { name: "Linear", takes: [] }],
   ["category", { name: "Category", takes: ["baseline"] }],
-  ["smooth", { name: "Smooth", takes: ["k", "df", "by", "monotone"] }],
+  ["smooth", { name: "Smooth", takes: ["k", "df", "by", "monotone", "period"] }],
+  ["random", { name: "Random", takes: ["slope"] }],
   ["natural", { name: "Natural", takes: ["preset", "df"] }],
   ["polynomial", { name: "Polynomial", takes: ["degree"] }],
   ["bspline", { name: "B-spline", takes: ["degree", "df"] }],
@@ -29,7 +33,7 @@ export const isUsable = (column) => column.type !== "text" && column.distinct !=
 
 /** @param {Term} term @returns {string[]} */
 export const columnsOf = (term) =>
-  term.columns ?? term.terms ?? [term.column ?? "", ...(term.by == null ? [] : [term.by])];
+  term.columns ?? term.terms ?? [term.column ?? "", ...[term.by, term.slope].flatMap((name) => name ?? [])];
 
 /** @param {State} state @returns {Term[]} */
 export function termsOf({ x }) {
@@ -65,6 +69,7 @@ export function specsOf(terms) {
 
 /** The term that suits a column. @param {Dataset} dataset @param {Column} column @returns {Term} */
 export function termFor({ rows }, column) {
+  if (column.type === "text") return { kind: "random", column: column.name };
   if (!isContinuous(column)) return { kind: isAxis(column) ? "linear" : "category", column: column.name };
   const usual = Number(capabilities.terms.smooth.k.default);
   const k = Math.min(rows < 1000 ? 10 : usual, column.distinct ?? Infinity);
@@ -75,6 +80,16 @@ export function termFor({ rows }, column) {
 export const partners = ({ columns }, { y }, first, kind) =>
   columns.filter((one) => isUsable(one) && ![y, first].includes(one.name) && (kind === "interaction" || isAxis(one)));
 
+/** An intercept; or if the column has one, a slope on a number in the model. @param {Dataset} dataset @param {State} state @param {string} column @returns {Term} */
+function randomTerm(dataset, state, column) {
+  const terms = termsOf(state);
+  if (!terms.some((one) => one.kind === "random" && one.column === column && !one.slope))
+    return { kind: "random", column };
+  const curved = terms.filter(({ kind }) => !["random", "category"].includes(kind)).flatMap(columnsOf);
+  const slope = partners(dataset, state, column, "random").find((one) => isNumber(one) && curved.includes(one.name));
+  return { kind: "random", column, slope: slope?.name };
+}
+
 /** @param {Dataset} dataset @param {State} state @param {Term} term @param {string} kind @returns {Term} */
 export function asKind(dataset, state, term, kind) {
   const [name, second] = columnsOf(term);
@@ -83,18 +98,20 @@ export function asKind(dataset, state, term, kind) {
     const other = open.find((one) => one.name === second) ?? open.find(isContinuous) ?? open[0];
     return { kind, [kind === "interaction" ? "terms" : "columns"]: [name, other.name] };
   }
+  if (kind === "random") return randomTerm(dataset, state, name);
   return { kind, column: name, ...(kind === "periodic" ? { period: likelyPeriod(columnOf(dataset, name)) } : {}) };
 }
 
-/** A first model: no more than the rows can bear, and no column that is mostly missing or merely numbers the rows.
+/** A first model: no more than the rows can bear, and no column that is mostly missing or merely numbers the rows or the subjects.
  * @param {Dataset} dataset @param {State} state @returns {Term[]}
  */
-export function firstTerms(dataset, { y, weights, offset }) {
-  const open = dataset.columns.filter((column) => isUsable(column) && ![y, weights, offset].includes(column.name));
+export function firstTerms(dataset, state) {
+  const taken = [state.y, state.weights, state.trials, state.offset, subjectOf(state)];
+  const open = dataset.columns.filter((column) => isUsable(column) && !taken.includes(column.name));
   const good = open.filter(
     (column) =>
       column.missing <= 0.3 * dataset.rows &&
-      !/^(id(num)?|index|folds?|row[._ ]?(names?)?)$|[._ ]id$/i.test(column.name) &&
+      !CODES.test(column.name) &&
       (isAxis(column) || (column.distinct ?? Infinity) <= 12),
   );
   const room = Math.max(Math.floor(dataset.rows / 20), 1);

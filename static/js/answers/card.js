@@ -11,6 +11,7 @@ import { Latest } from "../lib/latest.js";
 import { linesField, withLines } from "../noise/lines.js";
 import { isUnexplained } from "../noise/result.js";
 import { declareCall } from "../story/drawer.js";
+import { responseName } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
 import { questionFields } from "./fields.js";
@@ -81,7 +82,7 @@ export function answersCard(dataset, store, source) {
     const between = categories.find((name) => name === state.between) ?? categories[0];
     const levels = state.by ? curves.fits.map(({ label }) => label) : (columnOf(dataset, between)?.levels ?? []);
     const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
-    const names = { x: x ?? "", y: state.y ?? "", ...placesOn(column) };
+    const names = { x: x ?? "", y: responseName(state), ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
     const method = methodIn(source.request(state));
     return { state, method, column, names, curves, values, between, baseline, axes, categories, levels };

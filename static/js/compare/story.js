@@ -39,7 +39,8 @@ export const storyOf = (result, state, predictors, untried) => ({
   careful: prose(
     untried.length && `Not tried: ${named(untried, 10)}.`,
     "The winner’s error is a little optimistic, since it was picked for being lowest.",
-    !state.cv && "If rows belong together, hold out whole groups.",
+    !(state.cv || result.noise.subject || result.noise.correlation) &&
+      "If rows belong together, name their subject under Noise.",
   ),
   methods: prose(
     `We compared ${counted(result.fits.length, "model")} (${named(result.fits, 20)}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,

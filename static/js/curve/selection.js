@@ -13,9 +13,9 @@ const SMALLEST = 4;
  * @param {Dataset} dataset @param {State} state @param {Curves} curves @param {number} low @param {number} high
  * @returns {Condition[] | null}
  */
-function heightConditions(dataset, { y = "", offset }, { fits: [{ event, family }] }, low, high) {
-  // With an offset the heights drawn are not the column's values.
-  if (offset && !familyOf({ family }).binary) return [];
+function heightConditions(dataset, { y = "", offset, trials }, { fits: [{ event, family }] }, low, high) {
+  // With an offset or trials the heights drawn are not the column's values.
+  if (trials || (offset && !familyOf({ family }).binary)) return [];
   if (event == null) return [{ column: y, at_least: low, at_most: high }];
   const column = columnOf(dataset, y);
   const held = outcomes(column).filter((value) => {
@@ -75,7 +75,8 @@ export function boxSelection(dataset, store, plot) {
    */
   function counting({ x, y }, { left, right, top, bottom }) {
     const { data = [], layout = {} } = plot.figure ?? {};
-    if (layout.meta?.points_drawn !== layout.meta?.points || store.state.offset) return "The rows";
+    if (layout.meta?.points_drawn !== layout.meta?.points || store.state.offset || store.state.trials)
+      return "The rows";
     /** @type {number[][]} */
     const points = data
       .filter(({ meta }) => meta.role === "points")

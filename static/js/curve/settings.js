@@ -12,10 +12,10 @@ export const CRITERIA = [
 ];
 
 /** @param {Dataset} dataset @param {State} state @param {Suggestion | undefined} suggestion @returns {State} */
-export function defaults(dataset, { y }, suggestion) {
+export function defaults(dataset, { y, trials }, suggestion) {
   const { x, by } = suggestion?.request ?? {};
-  if (typeof x === "string" && x !== y) return { x, by: by === y ? "" : by };
-  const axes = dataset.columns.filter((column) => isAxis(column) && column.name !== y);
+  if (typeof x === "string" && x !== y && x !== trials) return { x, by: by === y ? "" : by };
+  const axes = dataset.columns.filter((column) => isAxis(column) && ![y, trials].includes(column.name));
   return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
 }
 

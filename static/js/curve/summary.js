@@ -4,14 +4,16 @@ import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number, percent, prose } from "../lib/format.js";
 import { linesCaption } from "../noise/lines.js";
+import { responseName } from "../story/words.js";
 import { numeric, table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
 const LISTED = 200;
 
 /** @param {Curves} curves @param {State} state */
-export function titleOf({ fits: [fit] }, { x, y, by }) {
-  const response = fit.event == null ? y : `Probability that ${y} is ${fit.event},`;
+export function titleOf({ fits: [fit] }, state) {
+  const { x, y, by } = state;
+  const response = fit.event == null ? responseName(state) : `Probability that ${y} is ${fit.event},`;
   return `${response} against ${x}${by ? `, for each ${by}` : ""}`;
 }
 

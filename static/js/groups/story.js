@@ -34,7 +34,8 @@ export function keyNumbers(result) {
 export function storyOf(dataset, result, state) {
   const { x, y, by, family, df } = state;
   const { fitted, failed, warned } = tally(result);
-  const event = familyOf(state).binary ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
+  const event =
+    familyOf(state).binary && !state.trials ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
   const fit = { family, event };
   return {
     model: `${kindOf(state)} of ${outcome(fit, state)} against ${x}, for each ${by}`,

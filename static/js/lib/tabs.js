@@ -2,7 +2,7 @@
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
-const RESPONSE = ["y", "family", "event", "weights", "offset"];
+const RESPONSE = ["y", "family", "event", "weights", "trials", "offset"];
 const CARRIED = ["data", ...RESPONSE, "where", "noise", "subject", "series", "dispersion", "spread"];
 
 /** @param {(string | undefined)[]} parts */

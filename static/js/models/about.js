@@ -34,6 +34,7 @@ export function originParts({ y, family, event, weights, noise, rows, data, fitt
     ["Response", `${y}, ${response} (${distribution})`],
     ["Event", event?.toString()],
     ["Weights", weights],
+    ["Trials", request.trials?.toString()],
     ["Noise", noise && noiseText(noise, family)],
     ["Data", source],
     ["Rows", `${number(rows.used)} used of ${number(data.rows)}${dropped}`],

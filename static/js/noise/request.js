@@ -7,6 +7,9 @@ export const NONE = "(none)";
 /** @param {State} state */
 export const isTextbook = ({ noise }) => noise === "plain";
 
+/** The column that is named as the subject. @param {State} state */
+export const subjectOf = (state) => (isTextbook(state) || state.subject === NONE ? undefined : state.subject);
+
 /** Without a scale of its own, a family's spread can vary only through its dispersion. @param {State} state */
 export const takesSpread = (state) => familyOf(state).has_scale || state.dispersion !== "fixed";
 

@@ -6,8 +6,10 @@ const UNEXPLAINED = ["autocorrelation", "uneven-spread", "overdispersion"];
  * @param {Reply & {noise?: NoiseUsed} & Partial<Pick<Curves, "fits"> & Pick<Grouped, "groups">>} result
  * @returns {NoiseUsed[]}
  */
-export const noisesOf = (result) =>
-  (result.fits ?? result.groups?.flatMap(({ summary }) => summary ?? []) ?? [result]).map(({ noise }) => noise ?? {});
+export function noisesOf({ noise, fits, groups = [] }) {
+  const own = noise ? [{ noise }] : (fits ?? groups.flatMap(({ summary }) => summary ?? []));
+  return own.map((one) => one.noise ?? {});
+}
 
 /** Whether the band misses some of the noise. The server then calls nothing sure, which is no finding that there is
  * nothing.

@@ -24,8 +24,8 @@ const modelField = () =>
     ["plain", "The textbook’s"],
   ]);
 
-/** @param {Dataset} dataset @returns {[Part, Field][]} */
-function partFields({ columns }) {
+/** @param {Dataset} dataset @param {boolean} banded @returns {[Part, Field][]} */
+function partFields({ columns }, banded) {
   const subject = { key: "subject", label: "Subject", help: "Such as a patient with many visits.", when: modelled };
   const series = { key: "series", label: "Correlation along", help: "The time of a series.", when: modelled };
   const dispersion = {
@@ -38,7 +38,7 @@ function partFields({ columns }) {
     key: "spread",
     label: "Spread",
     help: "Whether the rows fan out.",
-    when: (/** @type {State} */ state) => modelled(state) && takesSpread(state),
+    when: (/** @type {State} */ state) => banded && modelled(state) && takesSpread(state),
   };
   const [dispersions, spreads] = /** @type {Options[]} */ ([
     [UNNAMED[0], ["fixed", "Fixed at 1"], ["estimated", "Estimated"]],
@@ -52,17 +52,23 @@ function partFields({ columns }) {
   ];
 }
 
+/** A method without a band looks only for the parts that its rule can use. @param {Part} part @param {boolean} banded */
+function absence(part, banded) {
+  const none = banded ? "None found" : "None in use";
+  return part === SUBJECT ? `${none} among the columns that the model leaves out.` : `${none}.`;
+}
+
 /** @param {Part} part @param {NoiseUsed[]} noises @param {Dataset} dataset @param {State} state */
 function outcome(part, noises, dataset, state) {
   const [own, setting] = [noises.filter(part.within), state[part.key]];
-  if (!own.length) return setting === part.off ? "" : setting ? "It plays no part in this fit." : "None found.";
+  if (!own.length) return setting && setting !== part.off ? "It plays no part in this fit." : "";
   const what = prose(part.name(own, { dataset, family: state.family }), inGroups(own, noises));
   return `${setting ? "Fitted" : "Found"}: ${what}.`;
 }
 
-/** @param {Dataset} dataset */
-export function noiseSection(dataset) {
-  const parts = partFields(dataset).map(([part, field]) => {
+/** @param {Dataset} dataset @param {boolean} banded Only a band follows the spread. */
+export function noiseSection(dataset, banded) {
+  const parts = partFields(dataset, banded).map(([part, field]) => {
     const note = el("p", { className: "found", id: `found-${part.key}` });
     /** @type {Field} */
     const noted = (set) => {
@@ -81,11 +87,16 @@ export function noiseSection(dataset) {
     unfolded: (state) => Boolean(state.noise) || parts.some(({ part }) => state[part.key]),
   };
 
-  /** @param {NoiseUsed[]} noises None, if there is no fit. @param {State} state */
+  /** @param {NoiseUsed[]} noises @param {State} state */
   function report(noises, state) {
-    for (const { part, note } of parts) note.textContent = noises.length ? outcome(part, noises, dataset, state) : "";
+    for (const { part, note } of parts)
+      note.textContent = outcome(part, noises, dataset, state) || (state[part.key] ? "" : absence(part, banded));
   }
-  return { section, report };
+
+  function clear() {
+    for (const { note } of parts) note.textContent = "";
+  }
+  return { section, report, clear };
 }
 
 /** Unfolds the section, and moves to it. */

@@ -32,7 +32,11 @@ function stepOf(dataset, { along, step }) {
   const type = dataset && columnOf(dataset, along)?.type;
   if (type === "date" || type === "datetime") return inUnits(type === "date" ? step * DAY : step);
   const named = UNITS.find(([name]) => [name, `${name}s`].includes(along.toLowerCase()));
-  return Number.isInteger(step) ? [step, named?.[0]] : [step];
+  if (!named) return [step];
+  if (Number.isInteger(step)) return [step, named[0]];
+  // Months are often written as twelfths of a year.
+  const [count, unit] = inUnits(step * named[1]);
+  return count === 1 ? [count, unit] : [step];
 }
 
 /** Such as "2 weeks", or "0.5". @param {Dataset | undefined} dataset @param {CorrelationUsed} series */

@@ -54,7 +54,7 @@ export function bandSentence(noises, dataset, state) {
 /** @param {NoiseUsed[]} noises @param {Dataset} dataset @param {State} state */
 export function bandMethods(noises, dataset, state) {
   const present = partsIn(noises);
-  if (!present.length) return "Rows were taken as independent.";
+  if (!present.length) return "Errors were taken as independent.";
   /** @param {Present} one */
   const described = ({ part, own }) =>
     prose(part.method(own, { dataset, family: state.family }), inGroups(own, noises));

@@ -1,7 +1,9 @@
 // The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
+
 import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
+import { subjectOf } from "../noise/request.js";
 import { responseRequest } from "../response.js";
 
 /** @param {Dataset} dataset @param {Set<string>} names */
@@ -20,7 +22,7 @@ export function decode({ columns }, text = "") {
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
 export function offered({ columns, rows }, state, suits = isPredictor) {
-  const taken = [state.y, state.weights, state.offset, foldColumn(state)];
+  const taken = [state.y, state.weights, state.trials, state.offset, subjectOf(state), foldColumn(state)];
   return columns
     .filter((column) => suits(column) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);
@@ -35,9 +37,10 @@ export function chosen(dataset, state, offer = offered) {
   return offer(dataset, state).filter((name) => names.has(name));
 }
 
-/** The response, and the chosen predictors as `x`. @param {Dataset} dataset @param {State} state */
+/** The response, and the chosen predictors as `x`. Folds and criteria take no account of the spread.
+ * @param {Dataset} dataset @param {State} state */
 export function listRequest(dataset, state, offer = offered) {
-  const body = { ...responseRequest(dataset, state), x: chosen(dataset, state, offer) };
+  const body = { ...responseRequest(dataset, { ...state, spread: "" }), x: chosen(dataset, state, offer) };
   if (!body.x.length) throw new Error("Choose at least one predictor.");
   return body;
 }

@@ -67,7 +67,7 @@ export function predictionsCard(dataset, store, page) {
       ? await uploadedColumns(state.new_data, needed, signal)
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
-    const sent = columns.filter(([key]) => needed.includes(key) || key === state.weights);
+    const sent = columns.filter(([key]) => needed.includes(key) || key === state.weights || key === state.trials);
     /** @param {number} [count] */
     const asked = (count) => ({
       ...body,

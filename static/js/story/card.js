@@ -6,6 +6,7 @@ import { saveReport } from "../export/report.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { prose } from "../lib/format.js";
 import { address } from "../lib/store.js";
+import { foldMethods, foldSentence } from "../noise/folds.js";
 import { noisesOf } from "../noise/result.js";
 import { openNoise } from "../noise/section.js";
 import { bandMethods, bandSentence } from "../noise/words.js";
@@ -84,7 +85,7 @@ export function storyCard(page, dataset, store) {
     if (other === result)
       return [head, el("p", {}, "This fit is pinned. Change a setting to compare the next with it.")];
     const alike =
-      ["y", "family", "weights", "where"].every((key) => (own[key] ?? "") === (state[key] ?? "")) &&
+      ["y", "family", "weights", "trials", "where"].every((key) => (own[key] ?? "") === (state[key] ?? "")) &&
       other.rows.used === result.rows.used;
     const note = prose(
       `Pinned: ${page.story(other, own).model}.`,
@@ -100,8 +101,8 @@ export function storyCard(page, dataset, store) {
     const story = page.story(result, state);
     const [fitted, shows, careful] = summaryOf(story, result, dataset, state);
     const noises = noisesOf(result);
-    const allowance = page.banded ? bandSentence(noises, dataset, state) : "";
-    const methods = prose(story.methods, page.banded && bandMethods(noises, dataset, state));
+    const allowance = (page.banded ? bandSentence : foldSentence)(noises, dataset, state);
+    const methods = prose(story.methods, (page.banded ? bandMethods : foldMethods)(noises, dataset, state));
     shown = {
       result,
       state,

@@ -5,15 +5,20 @@ import { counted, number, prose, withArticle } from "../lib/format.js";
 import { isTextbook } from "../noise/request.js";
 import { filterText } from "../rows/where.js";
 
+/** With trials, it is their share that is fitted. @param {State} state */
+export const responseName = ({ y = "", trials }) => (trials ? `${y} / ${trials}` : y);
+
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
-export const outcome = ({ event }, { y = "" }) => (event == null ? y : `the probability that ${y} is ${event}`);
+export const outcome = ({ event }, state) =>
+  event == null ? responseName(state) : `the probability that ${state.y} is ${event}`;
 
 /** @param {HasFamily & Pick<Fit, "event">} fit @param {State} state */
-export function likelihood(fit, { y }) {
+export function likelihood(fit, { y, trials }) {
   const { least_squares, distribution, link } = familyOf(fit);
   if (least_squares) return "The loss was squared error.";
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
-  return `The response was taken as ${distribution}, with ${withArticle(link)} link${event}.`;
+  const counts = trials ? ` (${y} events in ${trials} trials)` : "";
+  return `The response was taken as ${distribution}${counts}, with ${withArticle(link)} link${event}.`;
 }
 
 /** For the methods of a curve. @param {{warnings: Caution[]}[]} fits @param {State} state */
@@ -89,7 +94,7 @@ export const methodsOf = (methods, { rows }, dataset, state) =>
     filterText(state),
     rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&
-      `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
+      `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.trials ? ", or no trials" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
     `The analysis used ${usedOf(rows, dataset)} rows.`,
     `Computations used Batten ${document.documentElement.dataset.version}.`,
   );

@@ -2,7 +2,7 @@ import { foldsOf } from "../folds.js";
 import { allows } from "../lib/capabilities.js";
 import { listRequest } from "../path/predictors.js";
 import { numeric } from "../response.js";
-import { among, rulesOf } from "../rules.js";
+import { AUTOMATIC, among, rulesOf, selecting } from "../rules.js";
 
 export const SEARCHES = new Map([
   ["exhaustive", "Exhaustive"],
@@ -17,7 +17,7 @@ export const searchesFor = (state) => [...SEARCHES.keys()].filter((one) => allow
 export const searchOf = (state) => among(searchesFor(state), state.search);
 
 /** @param {State} state */
-export const rulesFor = (state) => rulesOf("subset", state);
+export const rulesFor = (state) => [AUTOMATIC, ...rulesOf("subset", state)];
 /** @param {State} state */
 export const ruleOf = (state) => among(rulesFor(state), state.rule);
 
@@ -26,7 +26,7 @@ export const cvOf = (state) => state.cv || (ruleOf(state).startsWith("cv-") ? "r
 
 /** @param {State} state */
 function choiceOf(state) {
-  if (ruleOf(state) !== "size") return { select: ruleOf(state) };
+  if (ruleOf(state) !== "size") return selecting(ruleOf(state));
   if (!state.size) throw new Error("Give the number of terms.");
   return { size: Number(state.size) };
 }

@@ -31,7 +31,11 @@ export function sections(dataset, current) {
       { key: "search", label: "Search", help: "Only an exhaustive search is sure to find the best.", value: searchOf },
       (state) => searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
     ),
-    ...sizeFields(rulesFor, "BIC keeps fewer terms than AIC.", () => current()?.chosen.size ?? 1),
+    ...sizeFields(
+      rulesFor,
+      "Automatic is BIC, or cross-validation if the rows belong together.",
+      () => current()?.chosen.size ?? 1,
+    ),
   ];
   const { time_limit } = capabilities.methods.subset.numbers;
   const limits = [

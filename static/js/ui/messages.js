@@ -31,11 +31,13 @@ export const doneMessage = (title, ...words) => message("message done", null, ti
 export const warningTitle = ({ code }) =>
   TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 
-/** @param {Caution} notice */
-const warningMessage = (notice) => message("message", "status", warningTitle(notice), notice.message);
-
-/** A long list is folded, so that it does not push the fit off the screen. @param {Caution[]} notices */
-export function warningMessages(notices) {
+/** A long list is folded, so that it does not push the fit off the screen.
+ * @param {Caution[]} notices @param {(notice: Caution) => Node | undefined} [remedy]
+ */
+export function warningMessages(notices, remedy) {
+  /** @param {Caution} notice */
+  const warningMessage = (notice) =>
+    message("message", "status", warningTitle(notice), notice.message, remedy?.(notice) ?? "");
   if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
   const rest = div("messages", ...notices.slice(SHOWN).map(warningMessage));
   const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));
