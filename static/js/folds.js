@@ -43,7 +43,7 @@ export const foldFields = (dataset, method, { on = () => true, ways = () => WAYS
     {
       key: "cv",
       label: "Cross-validation",
-      help: "Hold out whole groups if rows belong together, as a patient’s visits do.",
+      help: "Random folds keep to any subjects or series under Noise.",
       ...way,
     },
     ways,

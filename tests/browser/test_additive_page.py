@@ -69,6 +69,10 @@ def test_a_nested_category_is_made_random_in_one_click_and_a_smooth_takes_a_peri
     sd = f"{rest.fit('additive', data, x=terms, y='y')['terms'][1]['sd']:.3g}"
     assert f"The 10 levels of animal vary with a standard deviation of {sd}." in dashboard.summary()
     expect(page.locator("#summary td:nth-child(6)")).to_have_text(["–", sd, "–"])
+    dashboard.press("Type a row")
+    dashboard.type("hour in new row 1", "6")
+    typical = rest.fit("additive", data, x=terms, y="y", at={"hour": [6], "diet": [0]})["predictions"]["mean"][0]
+    expect(page.locator("#predictions output strong")).to_have_text(f"{typical:.4g}")
     page.locator("#term-list summary").nth(1).click()
     dashboard.choose("Slope on", "hour")
     assert "The slopes on hour of each animal vary" in dashboard.summary()

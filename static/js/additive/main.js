@@ -42,7 +42,9 @@ openWorkspace((dataset, store) => {
     numbers: ({ fits: [fit] }) => keyNumbers(fit),
     story: storyOf,
     sheets: sheetsOf,
-    inputs: (state) => termsOf(state).flatMap(columnsOf),
+    inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
+    // A row with no level of a random term gets the population's prediction.
+    optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
     render(curves, state, pinned) {
       const [fit] = curves.fits;
       if (curves !== shown[0] || pinned !== shown[1]) {

@@ -83,7 +83,7 @@ export function form(dataset, state) {
 function flexibility({ fits: [fit] }, state, place) {
   const df = state.by ? "" : `, giving ${number(fit.df, 3)} effective degrees of freedom with the intercept`;
   if (isSmoothing(state) && state.df)
-    return `It had a knot at every distinct value, and its effective degrees of freedom were set to ${state.df}.`;
+    return `It had a knot at every distinct value, and its effective degrees of freedom were set to ${state.df}${!state.by && Math.abs(Number(fit.df) / Number(state.df) - 1) > 0.01 ? `, of which it reached ${number(fit.df, 3)}` : ""}.`;
   if (isSmoothing(state))
     return `It had a knot at every distinct value, and its smoothness was chosen by ${ruleOf(state)}${df}.`;
   const knots = fit.terms?.[0].knots ?? [];

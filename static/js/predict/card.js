@@ -17,7 +17,7 @@ import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /**
  * @param {Dataset} dataset @param {Store} store
- * @param {{request: (state: State) => Call, inputs: (state: State) => string[], read: (reply: never) => Reply}} page
+ * @param {Required<Pick<Page<Reply>, "request" | "inputs" | "read">> & Pick<Page<Reply>, "optional">} page
  */
 export function predictionsCard(dataset, store, page) {
   /** @type {Sheet} */
@@ -67,7 +67,8 @@ export function predictionsCard(dataset, store, page) {
       ? await uploadedColumns(state.new_data, needed, signal)
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
-    const sent = columns.filter(([key]) => needed.includes(key) || key === state.weights || key === state.trials);
+    const read = [...needed, ...(page.optional?.(state) ?? []), state.weights, state.trials];
+    const sent = columns.filter(([key]) => read.includes(key));
     /** @param {number} [count] */
     const asked = (count) => ({
       ...body,
@@ -100,14 +101,18 @@ export function predictionsCard(dataset, store, page) {
   function show(state) {
     const needed = neededBy(state);
     add.hidden = needed.length > TYPED;
-    const typed = add.hidden ? [] : [...needed, state.by].flatMap((name) => columnOf(dataset, name) ?? []);
+    /** @param {(string | undefined)[]} names */
+    const columns = (names) => [...new Set(names)].flatMap((name) => columnOf(dataset, name) ?? []);
+    const extra = columns(page.optional?.(state).filter((name) => !needed.includes(name)) ?? []);
+    const blank = extra.map((column) => ({ ...column, typical: "", levels: undefined }));
+    const typed = add.hidden ? [] : [...columns([...needed, state.by]), ...blank];
     grid.show(add.hidden ? {} : state, typed);
     const any = state.new_data || (typed.length && typedRows(state).length);
     node.ariaBusy = "true";
     node.classList.toggle("idle", !any);
     latest.run(async (signal) => {
       if (any) return predict(state, needed, typed, signal);
-      const needs = needed.length > 1 ? "the predictors, under the same names" : `a column ${needed[0]}`;
+      const needs = needed.length !== 1 ? "the predictors, under the same names" : `a column ${needed[0]}`;
       say([], `Ask this model about new rows. A file needs ${needs}.`);
     });
   }

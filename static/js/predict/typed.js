@@ -57,13 +57,14 @@ export function typedGrid(store, onRemove) {
   let outputs = [];
   let built = "";
 
-  /** @param {Column} column @param {number} index */
+  /** One that starts empty may stay so. @param {Typed} column @param {number} index */
   function field(column, index) {
     const { name, levels = [], distinct } = column;
     const input =
       levels.length && levels.length === distinct && distinct <= PICKED
         ? el("select", {}, ...levels.map((level) => new Option(level, level)))
         : el("input", { className: "input", type: isNumber(column) ? "number" : "text", step: "any" });
+    if (column.typical === "") input.setAttribute("placeholder", "Typical");
     input.ariaLabel = `${name} in new row ${index + 1}`;
     input.onchange = () => {
       const rows = typedRows(store.state);

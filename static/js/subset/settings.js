@@ -49,7 +49,7 @@ export function sections(dataset, current) {
     ),
   ];
   /** @type {Options} */
-  const ways = [["", "Off"], ["random", "Random folds"], ...WAYS.slice(1)];
+  const ways = [["", "Only if needed"], ["random", "Random folds"], ...WAYS.slice(1)];
   const folds = foldFields(dataset, () => "subset", {
     on: (state) => Boolean(cvOf(state)),
     ways: (state) => ways.slice(ruleOf(state).startsWith("cv-") ? 1 : 0),
