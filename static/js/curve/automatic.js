@@ -9,6 +9,18 @@ import { fitCurves, isSmoothing, requestOf } from "./request.js";
  */
 const holds = (state) => isSmoothing(state) && Boolean(state.df) && (state.select || "reml") === "reml";
 
+// Past this, a second search for the noise is too much work to do unasked.
+const MOST_ROWS = 20_000;
+
+/** Whether the slider's first fit would wait on a search for the noise, which the server then keeps for the others.
+ * @param {Curves} curves @param {State} state
+ */
+export const startsSlowly = ({ fits: [{ noise }], rows }, state) =>
+  !(state.df || state.by) &&
+  holds({ ...state, df: "2" }) &&
+  Boolean(noise.correlation || noise.subject) &&
+  rows.used <= MOST_ROWS;
+
 /** @param {Dataset} dataset */
 export function automaticFits(dataset) {
   /** @type {{key: string, curves: Curves} | undefined} */

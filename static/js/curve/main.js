@@ -8,7 +8,7 @@ import { onScale } from "../story/words.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
-import { automaticFits } from "./automatic.js";
+import { automaticFits, startsSlowly } from "./automatic.js";
 import { basisPanel } from "./basis.js";
 import { criterionPanel } from "./criterion.js";
 import { crowdTest } from "./crowd.js";
@@ -112,6 +112,7 @@ openWorkspace((dataset, store) => {
         if (shown[0] !== curves) return;
         answers.show(curves, latest);
         for (const part of [criterion, basis]) part.show(curves, state);
+        if (startsSlowly(curves, state)) drag.anticipate(state);
       });
     },
     follow(state) {

@@ -1,5 +1,6 @@
 // The curve while a slider or a knot is being dragged.
 /** @import { Outline } from "./ladder.js" */
+import { Latest } from "../lib/latest.js";
 import { Ladder } from "./ladder.js";
 import { fitCurves, isSmoothing } from "./request.js";
 
@@ -22,6 +23,8 @@ function moved({ data }, outlines) {
 export function motion(plot, request, onFit) {
   let ladder = new Ladder();
   let [df, heading, most] = [0, 0, 2];
+  // If it fails, the drag asks again and says why.
+  const ahead = new Latest(() => {});
 
   /** @param {Outline[]} outlines */
   const draw = (outlines) => plot.figure && plot.overlay(moved(plot.figure, outlines));
@@ -29,9 +32,18 @@ export function motion(plot, request, onFit) {
   /** @param {Curves} curves The fit at rest. @param {State} state */
   function reset(curves, state) {
     ladder = new Ladder();
+    ahead.run(async () => {});
     [df, heading] = [Number(state.df) || (curves.fits[0].df ?? 2), 0];
     most = Math.min(...curves.fits.map(({ distinct }) => distinct ?? 2));
     if (state.df || !state.by) ladder.add(df, curves);
+  }
+
+  /** Fetches the first rung before the slider is touched. @param {State} state */
+  function anticipate(state) {
+    const [own, wanted] = [ladder, ladder.wanted(df, df > 3 ? -1 : 1, most)];
+    ahead.run(async (signal) =>
+      own.add(wanted, await fitCurves(request({ ...state, df: String(wanted) }), {}, signal)),
+    );
   }
 
   /** At once, from the fits in hand. @param {State} state */
@@ -59,5 +71,5 @@ export function motion(plot, request, onFit) {
       if (wanted === own) onFit(curves, state);
     }
   }
-  return { reset, follow, fetchNext };
+  return { reset, anticipate, follow, fetchNext };
 }

@@ -52,8 +52,9 @@ const fan = (random, ratio) => ({
 /** Each subject has one x, and is measured several times. @type {Kind["draw"]} */
 function subjects(random, share) {
   const levels = indices(SUBJECTS).map(() => Math.sqrt(share) * random.normal());
-  const [places, subject] = [spaced(1, ROWS, SUBJECTS), indices(SUBJECTS * VISITS).map((i) => i % SUBJECTS)];
-  const x = subject.map((one) => places[one]);
+  const [places, rows] = [spaced(1, ROWS, SUBJECTS), indices(SUBJECTS * VISITS)];
+  // Numbers that rose with x would pass for a measurement of it.
+  const [x, subject] = [rows.map((i) => places[i % SUBJECTS]), rows.map((i) => (7 * i) % SUBJECTS)];
   const y = x.map((place, i) => wave(place) + 0.5 * (levels[subject[i]] + Math.sqrt(1 - share) * random.normal()));
   return { x, y, subject };
 }
