@@ -53,7 +53,7 @@ const fan = (random, ratio) => ({
 function subjects(random, share) {
   const levels = indices(SUBJECTS).map(() => Math.sqrt(share) * random.normal());
   const [places, rows] = [spaced(1, ROWS, SUBJECTS), indices(SUBJECTS * VISITS)];
-  // Numbers that rose with x would pass for a measurement of it.
+  // As in a trial, a subject's number says nothing of its x.
   const [x, subject] = [rows.map((i) => places[i % SUBJECTS]), rows.map((i) => (7 * i) % SUBJECTS)];
   const y = x.map((place, i) => wave(place) + 0.5 * (levels[subject[i]] + Math.sqrt(1 - share) * random.normal()));
   return { x, y, subject };
