@@ -5,6 +5,7 @@ import { percent } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
 import { termPanels } from "./panels.js";
+import { randomOffer } from "./random.js";
 import { partsOf, requestOf } from "./request.js";
 import { sections } from "./settings.js";
 import { stepCards } from "./steps.js";
@@ -26,6 +27,7 @@ openWorkspace((dataset, store) => {
       const { axes, categories } = partsOf(dataset, termsOf(state));
       return { x: fit.along, axes: axes.filter((n) => kept.has(n)), categories: categories.filter((n) => kept.has(n)) };
     },
+    alone: true,
     ungrouped: "To compare groups, add a category as a term.",
   });
   find("#primary").append(summary, steps, panels.node, legend, answers.node);
@@ -34,11 +36,15 @@ openWorkspace((dataset, store) => {
     sections: sections(dataset, store),
     defaults: (state) => withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
+    banded: true,
+    remedy: (notice) => randomOffer(notice, store),
     read: curvesOf,
     numbers: ({ fits: [fit] }) => keyNumbers(fit),
     story: storyOf,
     sheets: sheetsOf,
-    inputs: (state) => termsOf(state).flatMap(columnsOf),
+    inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
+    // A row with no level of a random term gets the population's prediction.
+    optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
     render(curves, state, pinned) {
       const [fit] = curves.fits;
       if (curves !== shown[0] || pinned !== shown[1]) {

@@ -2,18 +2,30 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { counted, number, prose, withArticle } from "../lib/format.js";
+import { isTextbook } from "../noise/request.js";
 import { filterText } from "../rows/where.js";
 
+/** With trials, it is their share that is fitted. @param {State} state */
+export const responseName = ({ y = "", trials }) => (trials ? `${y} / ${trials}` : y);
+
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
-export const outcome = ({ event }, { y = "" }) => (event == null ? y : `the probability that ${y} is ${event}`);
+export const outcome = ({ event }, state) =>
+  event == null ? responseName(state) : `the probability that ${state.y} is ${event}`;
 
 /** @param {HasFamily & Pick<Fit, "event">} fit @param {State} state */
-export function likelihood(fit, { y }) {
+export function likelihood(fit, { y, trials }) {
   const { least_squares, distribution, link } = familyOf(fit);
   if (least_squares) return "The loss was squared error.";
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
-  return `The response was taken as ${distribution}, with ${withArticle(link)} link${event}.`;
+  const counts = trials ? ` (${y} events in ${trials} trials)` : "";
+  return `The response was taken as ${distribution}${counts}, with ${withArticle(link)} link${event}.`;
 }
+
+/** For the methods of a curve. @param {{warnings: Caution[]}[]} fits @param {State} state */
+export const firth = (fits, state) =>
+  !isTextbook(state) &&
+  fits.some(({ warnings }) => warnings.some(({ code }) => code === "separation")) &&
+  `${fits.length > 1 ? "Where" : "Since"} the data were separated, the fit used Firth’s penalised likelihood, which keeps it finite.`;
 
 /** What a model's terms add up to, unless that is the mean itself. Given `y`, it names the event.
  * @param {Fit} fit @param {string} [y]
@@ -73,8 +85,8 @@ export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset
   ];
 }
 
-/** @param {Story} story @param {Reply} result @param {Dataset} dataset @param {State} state */
-export const methodsOf = ({ methods }, { rows }, dataset, state) =>
+/** @param {string} methods Those of the page. @param {Reply} result @param {Dataset} dataset @param {State} state */
+export const methodsOf = (methods, { rows }, dataset, state) =>
   prose(
     methods,
     state.weights && `Rows were weighted by ${state.weights}.`,
@@ -82,7 +94,7 @@ export const methodsOf = ({ methods }, { rows }, dataset, state) =>
     filterText(state),
     rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&
-      `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
+      `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.trials ? ", or no trials" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
     `The analysis used ${usedOf(rows, dataset)} rows.`,
     `Computations used Batten ${document.documentElement.dataset.version}.`,
   );

@@ -31,7 +31,11 @@ export function sections(dataset, current) {
       { key: "search", label: "Search", help: "Only an exhaustive search is sure to find the best.", value: searchOf },
       (state) => searchesFor(state).map((one) => [one, SEARCHES.get(one) ?? one]),
     ),
-    ...sizeFields(rulesFor, "BIC keeps fewer terms than AIC.", () => current()?.chosen.size ?? 1),
+    ...sizeFields(
+      rulesFor,
+      "Automatic is BIC, or cross-validation if the rows belong together.",
+      () => current()?.chosen.size ?? 1,
+    ),
   ];
   const { time_limit } = capabilities.methods.subset.numbers;
   const limits = [
@@ -45,7 +49,7 @@ export function sections(dataset, current) {
     ),
   ];
   /** @type {Options} */
-  const ways = [["", "Off"], ["random", "Random folds"], ...WAYS.slice(1)];
+  const ways = [["", "Only if needed"], ["random", "Random folds"], ...WAYS.slice(1)];
   const folds = foldFields(dataset, () => "subset", {
     on: (state) => Boolean(cvOf(state)),
     ways: (state) => ways.slice(ruleOf(state).startsWith("cv-") ? 1 : 0),
