@@ -28,6 +28,8 @@ const naming = (noise) => ({
  * @param {State} state @param {NoiseUsed[]} found @returns {State}
  */
 export function holding(state, found) {
+  // A curve that keeps to the rows is weighted by no part, as one of a given df is already.
+  if (found.some(({ marginal }) => marginal)) return state;
   const [first = {}, ...others] = found.map(naming);
   const agreed = Object.entries(first).filter(
     ([key, value]) => !state[key] && others.every((one) => one[key] === value),

@@ -25,7 +25,8 @@ export function inGroups(own, all) {
 function whoseCurve(noises, state) {
   if (!noises.some(SUBJECT.within)) return "";
   const curve = noises.length < 2 ? "The curve" : noises.every(SUBJECT.within) ? "Each curve" : "A curve with subjects";
-  return `${curve} is ${familyOf(state).least_squares ? "the typical subject’s" : "the average over subjects"}.`;
+  const typical = familyOf(state).least_squares && !noises.some(({ marginal }) => marginal);
+  return `${curve} is ${typical ? "the typical subject’s" : "the average over subjects"}.`;
 }
 
 /** @param {NoiseUsed[]} noises @param {Dataset | undefined} dataset @param {State} state */

@@ -154,6 +154,23 @@ def test_a_smooth_of_separated_classes_is_finite(api, method, x):
     close(fit["predictions"]["mean"][1:], [0.5], 1e-4)
 
 
+def test_firth_s_curve_never_turns_back_where_a_line_separates(api):
+    x = np.random.default_rng(0).normal(size=300)
+    fit = api.fit("smoothing-spline", {"x": x, "y": x > 0}, x="x", y="y", family="binomial", at={"x": [-3, -1, 1, 3]})
+    assert (np.diff(fit["predictions"]["link"]) > 0).all() and fit["df"] < 2.1
+
+
+def test_a_series_that_a_rough_curve_hides_is_named_when_it_is_ignored(api):
+    data = KINDS["A series, ρ = 0.7"].table(np.random.default_rng(0))
+    fit = api.fit("smoothing-spline", data, x="x", y="y", noise={"correlation": "none"})
+    assert fit["df"] > 25 and any("says to ignore" in warning["message"] for warning in fit["warnings"])
+
+
+def test_a_subject_is_preferred_to_a_fact_about_it(api):
+    fit = api.fit("regression-spline", table(api, "epil"), x="trt", y="y", family="poisson")
+    assert fit["noise"]["subject"]["column"] == "subject"
+
+
 def test_selection_leaves_no_p_value_but_the_textbook_s(api):
     body = {"data": table(api, "birthwt"), "x": ["age", "lwt", "smoke"], "y": "bwt", "stepwise": {}}
     auto, plain = (api.post("fits/additive", **body, noise=noise)["terms"] for noise in ("auto", "plain"))

@@ -106,7 +106,7 @@ class RowNoise:
             whitened = self.arrangement.whiten(residuals.raw, self.dependence)
             residuals = replace(residuals, whitened=whitened, subjects=self.subjects.codes if self.subjects else None)
         excused = ["overdispersion"] * (self.dispersed or self.robust) + ["uneven-spread"] * self.robust
-        excused += ["autocorrelation"] * self.pooled
+        excused += ["autocorrelation"] * bool(self.subjects and (self.pooled or self.marginal or self.series))
         return replace(checks, residuals=residuals, excused=excused, squared=self.spread is not None)
 
     def misfit(self, own: Likelihood, eta: Floats) -> Floats:

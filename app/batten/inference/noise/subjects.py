@@ -195,7 +195,10 @@ def likeliest_subjects(candidates: list[Subjects], residuals: Floats) -> Likenes
         return None
     best = alike[0]
     for other in alike[1:]:
-        if other.subjects.holds(inner := best.subjects):
+        # One that is hardly coarser is some fact about each subject, which a few happen to share.
+        if best.subjects.holds(other.subjects) and 2 * best.subjects.count > other.subjects.count:
+            best = other
+        elif other.subjects.holds(inner := best.subjects) and 2 * other.subjects.count <= inner.count:
             owners = np.empty(inner.count, np.int64)
             owners[inner.codes] = other.subjects.codes
             means = np.bincount(inner.codes, tame) / inner.sizes

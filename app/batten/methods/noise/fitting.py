@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from batten.design.frame.model_frame import ModelFrame
+from batten.errors import quoted
 from batten.families.likelihood import Likelihood
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.survey import survey_weights
@@ -14,7 +15,6 @@ from batten.inference.request import CurveRequest
 from batten.methods.curves import FittedCurve
 from batten.methods.noise.pilot import Pilot
 from batten.methods.noise.search import NoiseSearch
-from batten.solvers.glm.firth import shrunk
 
 Fitted = TypeVar("Fitted", bound=FittedCurve)
 
@@ -35,7 +35,7 @@ class CurveFitter(Pilot, Generic[Fitted]):
 
     @abstractmethod
     def firth(self, frame: ModelFrame, separated: Fitted) -> Likelihood:
-        """Rows whose ordinary fit is Firth's."""
+        """Rows with the prior of the model's unpenalised part. A penalty keeps the rest finite."""
 
     def run(self, frame: ModelFrame) -> Fitted:
         if self.request.noise.plain:
@@ -61,7 +61,7 @@ class CurveFitter(Pilot, Generic[Fitted]):
         """The prior counts against the weights that the noise gives. None if rounding swallows it."""
         own, (low, high) = frame.likelihood, frame.family.bounds
         weighted = (fit.noise or RowNoise()).weighted(own)
-        if not low < shrunk(weighted).mean < high:
+        if not low < weighted.mean < high:
             return None
         rows = self.firth(frame.given(weighted), fit)
         return (
@@ -74,6 +74,12 @@ class CurveFitter(Pilot, Generic[Fitted]):
     def _attempt(self, frame: ModelFrame, survey: bool) -> Fitted:
         textbook = self.textbook(frame.given(frame.likelihood))
         fit = self.under(search := self.search(frame, textbook, survey), textbook)
+        if self.is_pilot(textbook) and (ignored := search.ignored_series()) is not None:
+            fit.frame.warn(
+                "autocorrelation",
+                f"Neighbouring rows along {quoted(ignored)} move together, and 'noise' says to ignore that. The curve "
+                "follows the noise, and its band is too narrow.",
+            )
         if not search.converged:
             fit.frame.warn("not-converged", "The fit under correlated noise stopped before it converged.")
         return fit

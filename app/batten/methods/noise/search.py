@@ -1,5 +1,6 @@
 """Finding the noise about a curve: dispersion first, then subjects and a series, and the spread along with them."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +60,17 @@ class NoiseSearch:
         if not np.isfinite(self.noise.scale) and self.independent.residual_df > 0:
             raise DataError(UNEVEN)
         return self
+
+    def ignored_series(self) -> str | None:
+        """The column of one that a rough fit has taken for detail, where no check of its residuals can find it."""
+        if self.spec.correlation != "none" or self.noise.dependent or not (self._free and is_rough(self.independent)):
+            return None
+        other = copy(self)
+        other.spec = self.spec.model_copy(update={"correlation": "auto"})
+        other.request = self.request.model_copy(update={"noise": other.spec})
+        if not self.independent.frame.warned("separation"):
+            other._find_dependence(with_subjects=False)
+        return other.noise.series.column if other.noise.series else None
 
     def _refit(self, **changes: object) -> None:
         advance(0.2)

@@ -24,7 +24,8 @@ from batten.methods.smoothing_spline.basis import KNOTS_PER_DF, SplineBasis, kno
 from batten.methods.smoothing_spline.fit import FittedSpline, fit_independent, spline_frame
 from batten.methods.smoothing_spline.held_noise import held
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest
-from batten.solvers.glm.firth import firth_rows, shrunk
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.firth import firth_rows
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.smoother import Knots, Smoother
 from batten.solvers.spline.smoothness import Profile
@@ -96,10 +97,8 @@ class SplineFitter(CurveFitter[FittedSpline]):
         return max(float(np.nan_to_num(gained)) - float(scan.values[-1] - scan.lowest[1]), 0.0)
 
     def firth(self, frame: ModelFrame, separated: FittedSpline) -> Likelihood:
-        guide = self.textbook(frame.given(shrunk(frame.likelihood)))
-        basis = self._basis(frame, guide.df)
-        penalties = basis.penalties(guide.lam, frame.likelihood.total_weight)
-        return firth_rows(basis.columns, frame.likelihood, penalties.total)
+        x = frame.table.numbers(self.request.x)
+        return firth_rows(Dense(np.array([np.ones(len(x)), (x - x.mean()) / np.ptp(x)])), frame.likelihood)
 
     def under(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
         noise, free, frame = search.noise, self.is_pilot(textbook), search.frame
@@ -165,6 +164,11 @@ class SplineFitter(CurveFitter[FittedSpline]):
             noise=noise,
             outcome=None,
         )
+        if self.request.df is not None and found.df < 0.99 * self.request.df:
+            message = (
+                f"Under this noise a curve has a df of at most {found.df:.0f}. Leave out the parts that are named."
+            )
+            found.frame.warn("at-boundary", message)
         curve = Estimator(basis.columns, weighted, fit.eta, fit.fit.b, fit.fit.penalties, noise.dependence, fit.rows)
         return self._finished(search, found, basis, curve)
 

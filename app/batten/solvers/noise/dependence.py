@@ -60,7 +60,8 @@ class DependenceSearch:
         longest = np.clip(steps.sum() / (count := np.isinf(gaps).sum()) / 2, 30 if count == 1 else 200, 1e7)
         self._widest = float(np.arctanh(np.exp(-1 / longest)))
         highest = np.exp(-1 / (longest if named or not len(penalties.free) else np.clip(steps.sum() / 10, 2, longest)))
-        self._ends = -1.5 * bool(named and np.allclose(steps, steps.round(), atol=0.01)), float(np.arctanh(highest))
+        whole = np.allclose(steps, steps.round(), atol=0.01) and 2 * (steps < 1.5).sum() > len(steps)
+        self._ends = -1.5 * bool(named and whole), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 
     def scan(self, dependence: Correlation) -> PenaltyScan:

@@ -22,7 +22,7 @@ from batten.methods.noise.fitting import CurveFitter
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
 from batten.methods.noise.search import ASTRAY, NoiseSearch
 from batten.solvers.glm.deviance_sums import Expansion
-from batten.solvers.glm.firth import firth_rows, shrunk
+from batten.solvers.glm.firth import firth_rows
 
 
 @dataclass
@@ -65,9 +65,8 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         return None if self.model.eliminated else TermsBasis(self._model(frame), self._subset)
 
     def firth(self, frame: ModelFrame, separated: FittedAdditive) -> Likelihood:
-        guide = self.fit(frame.given(shrunk(frame.likelihood)))
-        penalties = penalties_of(guide.model, guide.chosen)
-        return firth_rows(self.model.columns.take(penalties.places), frame.likelihood, penalties.total)
+        penalties = penalties_of(separated.model, separated.chosen)
+        return firth_rows(self.model.columns.take(penalties.places[penalties.total == 0]), frame.likelihood)
 
     def under(self, search: NoiseSearch, textbook: FittedAdditive) -> FittedAdditive:
         noise, frame = search.noise, search.frame
