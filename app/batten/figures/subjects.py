@@ -37,7 +37,8 @@ def _lines(scatter: Scatter, codes: Ints, ink: int | None, sharing: int) -> Trac
     rows = np.flatnonzero(np.isin(codes, chosen))
     rows = rows[np.lexsort((scatter.x[rows], codes[rows]))]
     each = max(_POINTS // sharing // max(len(chosen), 1), 2)
-    runs = [run[:: 1 + (len(run) - 1) // each] for run in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1)]
+    whole = np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1)
+    runs = [run[:: 1 + (len(run) - 1) // each] for run in whole if len(run)]
     x = [cell for run in runs for cell in (*cells(scatter.x[run], scatter.kind), None)]
     y = [value for run in runs for value in (*scatter.y[run].tolist(), None)]
     # Through rows that tie in x, or that jump between two values, a line is only a scribble.

@@ -38,8 +38,9 @@ def test_a_row_with_no_subject_stays_and_is_its_own(api):
 
 def test_subjects_are_found_where_a_curve_could_pass_through_them_all(api):
     x, own = RNG.uniform(size=40), RNG.normal(size=40)
-    fit = spline(api, {"x": x[WHO], "y": (x + own)[WHO] + RNG.normal(size=N) / 5, "id": WHO})
+    fit = spline(api, {"x": x[WHO], "y": (x + own)[WHO] + RNG.normal(size=N) / 5, "id": WHO}, figures=True)
     assert fit["noise"]["subject"]["column"] == "id" and fit["df"] < 6
+    assert "subjects" not in [trace["meta"]["role"] for trace in fit["figures"]["curve"]["data"]]
 
 
 def test_copies_of_a_row_count_once(api):
@@ -103,6 +104,12 @@ def test_a_clear_wave_is_no_series(api):
     x = np.linspace(0, 1, 100)
     draws = np.sin(10 * np.pi * x) + np.random.default_rng(0).normal(size=(5, 100)) / 3
     assert all(spline(api, {"x": x, "y": y})["df"] > 12 for y in draws)
+
+
+def test_one_outbreak_is_no_series(api):
+    day = np.arange(44)
+    deaths = np.random.default_rng(0).poisson(1 + 140 * (day >= 13) * np.exp((13 - day) / 3.5))
+    assert spline(api, {"x": day, "y": deaths}, at={"x": [14]})["predictions"]["mean"][0] > 80
 
 
 def test_codes_that_are_nearly_all_numbers_are_subjects(api):

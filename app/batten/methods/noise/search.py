@@ -164,6 +164,10 @@ class NoiseSearch:
         fit, own = self.generalised, self.frame.likelihood
         if fit is None or self.marginal is not None or self.spec.pins or self.noise.pooled:
             return False
+        # Along the curve's own x, neighbours tell the same story as the whole, unless weights come into it.
+        noise = self.noise
+        if noise.series and not (noise.subjects or noise.spread) and list(self._ordered.axes) == [noise.series.column]:
+            return False
         views = [own, self.noise.standardised(own)] if self.noise.spread else [own]
 
         def astray(other: ResidualChecks) -> bool:
@@ -182,7 +186,9 @@ class NoiseSearch:
         """From the residuals as they lie."""
         if self._estimated:
             residuals = replace(self.checks.residuals, whitened=None)
-            squares = residuals.raw**2 / np.maximum(1 - residuals.leverage, 0.5)
+            rho = 0.0 if self.noise.subjects else self.noise.dependence.rho
+            # A curve takes up more of a noise that moves slowly.
+            squares = residuals.raw**2 / np.maximum(1 - residuals.leverage * (1 + rho) / (1 - rho), 0.5)
             self.noise = replace(self.noise, scale=float(self.noise.unit * squares.mean() / self._repeats))
 
     def _generalise(self) -> None:
