@@ -138,6 +138,8 @@ def test_separation_gives_firth_s_fit(api):
     fit = api.fit("additive", data, family="binomial", **body)
     close(fit["predictions"]["mean"], [0.5 / 13, 11.5 / 21], 1e-8)
     assert codes(fit) == ["separation"] and "Firth" in fit["warnings"][0]["message"]
+    chosen = api.fit("subset", data, family="binomial", size=1, **body)
+    close(chosen["predictions"]["mean"], [0.5 / 13, 11.5 / 21], 1e-8)
     close(api.fit("additive", data, family="poisson", **body)["predictions"]["mean"], [0.5 / 12, 11.5 / 20], 1e-8)
 
 

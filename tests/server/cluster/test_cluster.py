@@ -52,8 +52,10 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
             ("fits/cart", penguins),
             ("compare", {name: penguins[name] for name in ("data", "y", "cv")} | {"fits": [{"method": "path"}]}),
             ("fits/additive", smooth),
+            ("fits/additive", smooth | {"noise": {"spread": "varying", "subject": {"column": "day"}}}),
             ("fits/path", {"data": blocks, "x": ["a", "b"], "y": "y", "cv": {}}),
         ]
+        monkeypatch.setattr("batten.design.frame.subsample.SUBSAMPLE_CELLS", 10_000)
         for route, body in requests:
             local, before = far.post(route, **body), len(rounds)
             with monkeypatch.context() as patch:

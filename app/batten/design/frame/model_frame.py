@@ -19,6 +19,7 @@ from batten.families.likelihood import Likelihood
 from batten.results.common import Rows
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
+from batten.solvers.glm.firth import firth_rows
 from batten.solvers.glm.irls import IrlsOutcome
 from batten.solvers.glm.null_model import null_level
 from batten.solvers.glm.penalised import fit_unpenalised
@@ -124,11 +125,19 @@ class ModelFrame(Observations):
         w = self.likelihood.w
         return float(w[0] if w.min() == w.max() else np.median(w))
 
-    def coefficients(self, columns: Floats) -> Floats:
-        """Of the unpenalised fit on columns that start with the intercept, with any warning about it."""
-        fit = fit_unpenalised(RowsInMemory(Dense(columns), self.likelihood).compressed(), len(columns))
-        self.judge(fit.outcome, self.likelihood, fit.coefficients @ columns)
-        return fit.coefficients
+    def coefficients(self, columns: Floats, finite: bool) -> Floats:
+        """Of the unpenalised fit on columns that start with the intercept, with any warning about it. Under separation
+        a `finite` one is Firth's."""
+        own, trial = self.likelihood, self.given(self.likelihood)
+        fit = fit_unpenalised(RowsInMemory(Dense(columns), own).compressed(), len(columns))
+        trial.warnings.clear()
+        trial.judge(fit.outcome, own, fit.coefficients @ columns)
+        if not (finite and trial.warned("separation")):
+            self.judge(fit.outcome, own, fit.coefficients @ columns)
+            return fit.coefficients
+        self.warn_separation(finite)
+        rows = firth_rows(Dense(columns[fit.kept]), own)
+        return fit_unpenalised(RowsInMemory(Dense(columns), rows), len(columns)).coefficients
 
 
 def model_frame(table: Table, request: FitRequest) -> ModelFrame:

@@ -69,7 +69,8 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:
         message = "Pruning kept every term of the forward pass, so more may be better still. Raise 'max_size'."
         frame.warn("at-boundary", message)
-    model = _in_data_units(whole, chosen.products, frame.coefficients(whole.basis(chosen.products)))
+    b = frame.coefficients(whole.basis(chosen.products), not request.noise.plain)
+    model = _in_data_units(whole, chosen.products, b)
     predictor, size = HingePredictor(frame.inputs, model), len(chosen.products)
     return FittedMars(frame, predictor, rule, size, mars, models, (y, w), cv, df=chosen.df)
 

@@ -73,7 +73,7 @@ def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
         )
         finished &= all_folds
     size, n = _choose(request, scores, validation, own.spent), frame.rows.used
-    predictor = _refit(null.add(*subsets[size]), candidates, matrix, frame)
+    predictor = _refit(null.add(*subsets[size]), candidates, matrix, frame, not request.noise.plain)
     frame.warnings.extend(
         choice_cautions(request.rule, size, int(df[size]), deviance[size], len(subsets) - 1, len(candidates.names), n)
     )
@@ -161,13 +161,15 @@ def _choose(request: SubsetRequest, scores: dict[str, Floats], validation: Valid
     return int(np.argmax((df == df[best]) & (deviance <= deviance[best] * (1 + 1e-9))))
 
 
-def _refit(model: SubsetModel, candidates: CandidateTerms, matrix: Floats, frame: ModelFrame) -> LinearPredictor:
+def _refit(
+    model: SubsetModel, candidates: CandidateTerms, matrix: Floats, frame: ModelFrame, finite: bool
+) -> LinearPredictor:
     places, centre, slopes = candidates.columns, np.zeros(len(matrix)), np.zeros(len(matrix))
     centre[places], used = model.problem.centre, places[model.projection.kept]
     if frame.family.least_squares:
         level, _, slopes[used] = model.coefficients()
     else:
         # The search's warm starts can hide separation, which a fresh fit reports.
-        b = frame.coefficients(np.vstack([np.ones(frame.rows.used), matrix[used] - centre[used, None]]))
+        b = frame.coefficients(np.vstack([np.ones(frame.rows.used), matrix[used] - centre[used, None]]), finite)
         level, slopes[used] = float(b[0]), b[1:]
     return LinearPredictor(candidates.design.terms, level, centre, slopes, stable=True)
