@@ -49,10 +49,11 @@ def scattered(observe, n=250):
     return table
 
 
-def series(rho, truth=hill, n=300, kept=1.0):
+def series(rho, truth=hill, n=300, kept=1.0, own=0.0):
     def table(rng):
         x, rows = np.linspace(0, 1, n), rng.uniform(size=n) < kept
-        return {"x": x[rows], "y": (truth(x) + 0.5 * autoregression(rng, n, rho))[rows]}
+        y = truth(x) + 0.5 * autoregression(rng, n, rho) + own * rng.normal(size=n)
+        return {"x": x[rows], "y": y[rows]}
 
     return table
 
@@ -84,6 +85,7 @@ KINDS = {
     "Log-normal amounts": Noisy(scattered(lambda rng, x: amount(x) * rng.lognormal(-0.18, 0.6, len(x))), amount),
     "A series, ρ = 0.7": Noisy(series(0.7), hill),
     "ρ = 0.85, with gaps": Noisy(series(0.85, n=500, kept=0.6), hill),
+    "ρ = 0.85 under independent noise": Noisy(series(0.85, n=400, own=0.5), hill),
     "ρ = 0.7, with no trend": Noisy(series(0.7, level), level),
     "Clumped counts": Noisy(
         scattered(lambda rng, x: rng.negative_binomial(2, 2 / (2 + amount(x)))), amount, {"family": "poisson"}

@@ -73,6 +73,9 @@ class CorrelationUsed(Result):
     along: str
     rho: Value = Field(description="Between rows one `step` apart.")
     step: float = Field(description="In the column's units: days for dates, and seconds for datetimes.")
+    nugget: Value = optional(
+        "The share of the variance that is each row's own. Each further step keeps rho / (1 - nugget)."
+    )
 
 
 class SubjectUsed(Result):

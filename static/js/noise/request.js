@@ -21,6 +21,7 @@ const naming = (noise) => ({
   spread: noise.spread,
   dispersion: isDispersed(noise) ? "estimated" : "fixed",
   series: noise.correlation?.along ?? NONE,
+  nugget: noise.correlation?.nugget ? "yes" : undefined,
   subject: noise.subject?.column ?? NONE,
 });
 
@@ -43,11 +44,11 @@ export function holding(state, found) {
  */
 export function noiseRequest(state) {
   if (isTextbook(state)) return "plain";
-  const { spread, dispersion, series, subject } = state;
+  const { spread, dispersion, series, nugget, subject } = state;
   const parts = Object.entries({
     spread: takesSpread(state) && spread,
     dispersion: !familyOf(state).has_scale && dispersion,
-    correlation: series && (series === NONE ? "none" : { along: series }),
+    correlation: series && (series === NONE ? "none" : { along: series, ...(nugget && { nugget: true }) }),
     subject: subject && (subject === NONE ? "none" : { column: subject }),
   }).filter(([, value]) => value);
   return parts.length ? Object.fromEntries(parts) : undefined;

@@ -13,6 +13,7 @@ DRAWS = 16
     [
         ("A series, ρ = 0.7", "Smoothing spline", 0.7),
         ("ρ = 0.85, with gaps", "Natural, df 6", 0.7),
+        ("ρ = 0.85 under independent noise", "Additive", 0.7),
         ("Clumped counts", "Additive", 0.85),
         ("Uneven batches", "Natural, df 6", 0.8),
         ("Survey weights", "Natural, df 6", 0.2),

@@ -52,7 +52,7 @@ def test_copies_of_a_row_count_once(api):
 def test_a_series_runs_along_a_date_that_the_model_does_not_use(api):
     days = (np.datetime64("2020-01-06") + 7 * np.arange(N)).astype(str)
     found = spline(api, {"x": X, "y": hill(X) + autoregression(RNG, N, 0.6), "day": days})["noise"]["correlation"]
-    assert found == {"along": "day", "rho": pytest.approx(0.6, abs=0.1), "step": 7}
+    assert (found["along"], found["rho"], found["step"]) == ("day", pytest.approx(0.6, abs=0.1), 7)
 
 
 def test_all_the_parts_are_found_together_in_any_order_of_rows(api):

@@ -40,15 +40,34 @@ def correlations(rho, share):
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_sums_are_those_of_the_inverse_covariance(kind, correlation, monkeypatch):
     monkeypatch.setattr(whitened_rows, "_CHUNK_ROWS", 35)
-    columns, inverse = COLUMNS[kind], np.linalg.inv(correlations(*correlation))
+    columns, inverse = COLUMNS[kind], np.linalg.inv(correlations(*correlation[:2]))
     rows = WhitenedRows(columns, np.zeros(columns.shape[0]), R, W, ARRANGEMENT)
     x, r, point = columns.matrix() * np.sqrt(W), R * np.sqrt(W), rows.at(correlation)
     close(point.gram, x @ inverse @ x.T, 1e-11)
     close([*point.gradient, point.deviance], [*(x @ inverse @ r), r @ inverse @ r], 1e-11)
     close(rows.scores(correlation), (x * (inverse @ r)) @ (WHO[:, None] == np.arange(9)), 1e-11)
-    close(rows.coloured(correlation.rho), x @ correlations(correlation.rho, 0) @ x.T, 1e-11)
+    close(rows.coloured(correlation), x @ correlations(correlation.rho, 0) @ x.T, 1e-11)
     close((ARRANGEMENT.whiten(r, correlation) ** 2).sum(), r @ inverse @ r, 1e-11)
     close(ARRANGEMENT.log_det(correlation), -np.linalg.slogdet(inverse)[1], 1e-11)
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_so_are_those_with_a_nugget(kind, monkeypatch):
+    monkeypatch.setattr(whitened_rows, "_CHUNK_ROWS", 35)
+    columns, correlation, series = COLUMNS[kind], Correlation(0.9, nugget=0.4), Arrangement(ORDER, GAPS)
+    rows, whole = (
+        WhitenedRows(columns, np.zeros(columns.shape[0]), R, W, series),
+        0.6 * correlations(0.9, 0) + 0.4 * np.eye(N),
+    )
+    x, r, inverse = columns.matrix() * np.sqrt(W), R * np.sqrt(W), np.linalg.inv(whole)
+    close(rows.at(correlation).gram, x @ inverse @ x.T, 1e-11)
+    close(rows.at(correlation).gradient, x @ inverse @ r, 1e-11)
+    close(rows.coloured(correlation), x @ whole @ x.T, 1e-11)
+    close(
+        [(series.whiten(r, correlation) ** 2).sum(), series.log_det(correlation)],
+        [r @ inverse @ r, np.linalg.slogdet(whole)[1]],
+        1e-11,
+    )
 
 
 def test_a_scan_gives_the_fit_at_each_penalty():

@@ -14,6 +14,7 @@ _Unnamed = Annotated[Literal["auto", "none"], Tag("[string]")]
 
 class CorrelationSpec(Spec):
     along: str = Field(description="A number or date column. Gaps count as their length.")
+    nugget: bool = Field(False, description="Lets a share of the variance be each row's own, as `auto` does.")
 
 
 class SubjectSpec(Spec):
@@ -41,6 +42,10 @@ class NoiseSpec(Spec):
     @property
     def along(self) -> str | None:
         return None if isinstance(self.correlation, str) else self.correlation.along
+
+    @property
+    def takes_nugget(self) -> bool:
+        return isinstance(self.correlation, str) or self.correlation.nugget
 
     @property
     def subject_column(self) -> str | None:

@@ -147,13 +147,15 @@ class RowNoise:
 
     @property
     def used(self) -> NoiseUsed:
-        used, (rho, share) = NoiseUsed(dispersion=self.scale if self.dispersed else 1.0), self.dependence
+        used, (_, share, nugget) = NoiseUsed(dispersion=self.scale if self.dispersed else 1.0), self.dependence
         if self.spread is not None:
             low, high = np.quantile(self.relative, [0.025, 0.975])
             used.spread, used.spread_ratio = "varying", float(np.sqrt(high / low))
             used.spread_follows = [part.column for part in self.spread.parts]
         if self.series is not None:
-            used.correlation = CorrelationUsed(along=self.series.column, rho=rho, step=self.series.step)
+            used.correlation = CorrelationUsed(
+                along=self.series.column, rho=self.dependence.neighbours, step=self.series.step, nugget=nugget or None
+            )
         if self.subjects is not None:
             used.subject = SubjectUsed(column=self.subjects.column, count=self.count)
             if self.count < len(self.subjects.codes) or self.subject_count:

@@ -84,7 +84,7 @@ class NoisePass:
             return sums._replace(middle=columns.cross((w * r) ** 2))
         coloured = WhitenedRows(columns, self.b, r, w * w / true, arrangement)
         return sums._replace(
-            middle=coloured.at(correlation).gram if self.follows else coloured.coloured(noise.dependence.rho)
+            middle=coloured.at(correlation).gram if self.follows else coloured.coloured(noise.dependence)
         )
 
 

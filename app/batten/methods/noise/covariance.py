@@ -78,10 +78,10 @@ def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bo
     return Covariance(root_of(total * unit / noise.scale), stretch, float(((root @ point.gram) * root).sum()))
 
 
-def _autoregressions(search: NoiseSearch) -> list[tuple[float, float]]:
+def _autoregressions(search: NoiseSearch) -> list[tuple[float, Correlation]]:
     """Each ρ that is plausible, with its chance times its variance against the best one's."""
     if (fit := search.generalised) is None:
-        return [(1.0, 0.0)]
+        return [(1.0, Correlation())]
     found = fit.search(named=bool(search.spec.along)).plausible(fit.dependence)
     scales = [float(scan.objective(np.array([scan.lowest[0]]))[0]) for _, _, scan in found]
-    return [(chance * scale / scales[0], one.rho) for (chance, one, _), scale in zip(found, scales, strict=True)]
+    return [(chance * scale / scales[0], one) for (chance, one, _), scale in zip(found, scales, strict=True)]

@@ -22,7 +22,7 @@ from batten.solvers.glm.gram_form import UNEVEN
 from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
-_FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
+_FOR_SERIES, _FOR_NUGGET, _FOR_SUBJECTS = 3.0, 1.5, 8.0
 _ROUNDS = 3
 # A generalised fit has left the rows if its deviance is this many times that of an ordinary one of the same df.
 ASTRAY = 1.1
@@ -186,9 +186,9 @@ class NoiseSearch:
         """From the residuals as they lie."""
         if self._estimated:
             residuals = replace(self.checks.residuals, whitened=None)
-            rho = 0.0 if self.noise.subjects else self.noise.dependence.rho
+            long_run = 1.0 if self.noise.subjects else self.noise.dependence.long_run
             # A curve takes up more of a noise that moves slowly.
-            squares = residuals.raw**2 / np.maximum(1 - residuals.leverage * (1 + rho) / (1 - rho), 0.5)
+            squares = residuals.raw**2 / np.maximum(1 - residuals.leverage * long_run, 0.5)
             self.noise = replace(self.noise, scale=float(self.noise.unit * squares.mean() / self._repeats))
 
     def _generalise(self) -> None:
@@ -202,7 +202,17 @@ class NoiseSearch:
             fit = start.on(start.rows, noise.dependence)
         search = fit.search(fit.working_rows(likelihood, noise.arrangement), bool(self.spec.along))
         best = noise.dependence
-        best = best if noise.pooled else search.with_rho(best) if noise.series else search.with_share(best)
+        if noise.series is None:
+            best = best if noise.pooled else search.with_share(best)
+        elif best.nugget:
+            best = search.with_nugget(best)
+        else:
+            best = search.with_rho(best)
+            if noise.subjects is None and self.spec.takes_nugget:
+                slower = search.with_nugget(best)
+                best = (
+                    slower if self.spec.along or 2 * (search.value(best) - search.value(slower)) > _FOR_NUGGET else best
+                )
         self.generalised, self.converged = fit.on(search.rows, best).converged(likelihood)
         scale = noise.unit * self.generalised.scale / self._repeats if self._estimated else 1.0
         if noise.tempered and noise.subjects is None:

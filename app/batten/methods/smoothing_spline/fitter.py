@@ -174,11 +174,11 @@ class SplineFitter(CurveFitter[FittedSpline]):
 
     def _finished(self, search: NoiseSearch, fit: FittedSpline, basis: SplineBasis, curve: Estimator) -> FittedSpline:
         root, fit.stretch, df = covariance_of(search, curve, fit.unit, self.request.band == "bayesian")
-        space, trend, rho = basis.space, fit.predictor.trend, search.noise.dependence.rho
+        space, trend = basis.space, fit.predictor.trend
         errors = Smooth(space.knots, space.values @ root.T, np.zeros(len(root)))
         # Detail too fine for the basis has the textbook's variance, times the most that correlation can add.
         beyond = 1 - df / fit.df if fit.df > space.size / 3 else 0.0
-        own = beyond * min((1 + rho) / (1 - rho), search.frame.rows.used / fit.df) if beyond > 1e-3 else 0.0
+        own = beyond * min(search.noise.dependence.long_run, search.frame.rows.used / fit.df) if beyond > 1e-3 else 0.0
         fit.predictor = replace(fit.predictor, trend=WidenedCurve(trend.curve, trend.level, False, own, errors))
         fit.curvature = partial(curvature_p_value, basis.columns, curve.b, root, fit.df, fit.bands(search.frame.family))
         return fit

@@ -6,7 +6,7 @@ from batten.families import FOR_NUMBERS, FOR_TWO_VALUES
 from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.noise.whitened_rows import WhitenedRows
-from batten.solvers.noise.whitening import Arrangement
+from batten.solvers.noise.whitening import Arrangement, Correlation
 from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.settings import PathSettings
@@ -36,7 +36,8 @@ def warm_up() -> None:
     compact = join([Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4))), Dense(x[None])])
     compact.variances(compact.cross(x))
     series = Arrangement(np.arange(len(x)), np.append(np.inf, x[1:]))
-    WhitenedRows(compact, np.zeros(2), x, likelihood.w, series).coloured(0.5)
+    WhitenedRows(compact, np.zeros(2), x, likelihood.w, series).coloured(Correlation(0.5))
+    series.whiten(x, Correlation(0.5))
     binary = FOR_TWO_VALUES.likelihood(np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
     TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
     GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")

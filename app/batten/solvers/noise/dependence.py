@@ -19,7 +19,7 @@ _SHARES = -7.0, 9.0
 # A fit whose log restricted likelihood is this far below the best has no say in an average.
 _NEGLIGIBLE = 4.0
 # The prior on λ is this negative power of it. A flat one on log λ would put all its weight on the straight line.
-_TILT = 0.25
+_TILT = 0.15
 
 
 class Penalties(NamedTuple):
@@ -104,10 +104,37 @@ class DependenceSearch:
         )
         return at(found.x[0], float(special.expit(found.x[1])))
 
+    def with_nugget(self, start: Correlation) -> Correlation:
+        """A slower series under independent noise. Its neighbours keep about the correlation that they had."""
+
+        def at(v: Floats) -> Correlation:
+            rho = float(np.tanh(v[1]))
+            return Correlation(rho, nugget=float(np.clip(1 - np.tanh(v[0]) / rho, 0, 0.98)))
+
+        near, high = float(np.arctanh(start.neighbours)), self._ends[1]
+        if not 0 < near < high - 0.05:
+            return start
+        slowest = [float(np.arctanh(start.rho))] if start.nugget else np.linspace(near, high, 6)[1:-1]
+        first = np.array([near, min(slowest, key=lambda u: self.value(at(np.array([near, u]))))])
+        if self.value(at(first)) > self.value(start) + 2:
+            return start
+        corners = first + np.array(
+            [[0, 0], [min(1 / np.sqrt(self.rows.n), (high - near) / 2), 0], [0, -0.2 * (first[1] - near)]]
+        )
+        found = optimize.minimize(
+            lambda v: self.value(at(v)),
+            first.clip(max=high),
+            method="Nelder-Mead",
+            bounds=[(1e-3, high)] * 2,
+            options={"initial_simplex": corners.clip(max=high), "xatol": 0.1, "fatol": 0.02},
+        )
+        return at(found.x)
+
     def plausible(self, best: Correlation) -> list[tuple[float, Correlation, PenaltyScan]]:
-        """Values of ρ about the best, each with its chance under a prior that is flat in ρ."""
+        """Values of ρ about the best, each with its chance under a prior that is flat in ρ. With a nugget, the
+        correlation of neighbours is well known, and stays."""
         pairs = np.isfinite(self.rows.arrangement.gaps).sum()
-        step, scan = 1.3 / np.sqrt(pairs * (1 - best.rho**2)), self.scan(best)
+        step, scan = 1.3 / np.sqrt(pairs * (1 - best.rho**2)) / (1 - best.nugget), self.scan(best)
         found, least = [(1 - best.rho**2, best, scan)], self.value(best, scan)
         # So many rows leave no doubt of ρ that would show in a band.
         for side in (-1, 1) if step > 0.01 else ():
@@ -115,6 +142,8 @@ class DependenceSearch:
                 if not min(self._ends[0], -0.5) <= u <= self._widest:
                     break
                 dependence = best._replace(rho=float(np.tanh(u)))
+                if best.nugget:
+                    dependence = dependence._replace(nugget=1 - best.neighbours / max(dependence.rho, best.neighbours))
                 excess = self.value(dependence, scan := self.scan(dependence)) - least
                 found.append((np.exp(-excess) * (1 - dependence.rho**2), dependence, scan))
                 if excess > _NEGLIGIBLE:

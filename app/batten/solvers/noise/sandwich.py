@@ -16,10 +16,10 @@ _EXACT_SUBJECTS, _MATTERS = 200, 0.02
 _ALONE = 0.9
 
 
-def modelled(rows: WhitenedRows, places: Ints, root: Floats, mixture: Sequence[tuple[float, float]]) -> Floats:
+def modelled(rows: WhitenedRows, places: Ints, root: Floats, mixture: Sequence[tuple[float, Correlation]]) -> Floats:
     """H⁻¹ X W Σ W X' H⁻¹. The `rows` have the weights W² / w, for true weights w. Σ's correlation is a `mixture` of
-    autoregressions, each a variance and a ρ."""
-    middle = sum(variance * rows.coloured(rho) for variance, rho in mixture)
+    autoregressions, each with its variance."""
+    middle = sum(variance * rows.coloured(one) for variance, one in mixture)
     inverse = root.T @ root
     return np.asarray(inverse @ np.asarray(middle)[np.ix_(places, places)] @ inverse)
 

@@ -11,6 +11,7 @@ from batten.jit import kernel
 from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.noise.kalman import innovation_variances, innovations
 from batten.solvers.noise.whitening import Arrangement, Correlation, carried
 from batten.threads import blocks
 
@@ -87,19 +88,37 @@ class WhitenedRows:
             values *= size
         return _Chunk(part, None if mix is None else linalg.block_diag(mix, 1.0), values)
 
-    def _whitened(self, rho: float) -> Iterator[tuple[_Chunk, Any, Floats]]:
-        """Each chunk, with the innovations of its values and of the ones."""
+    def _chunks(self, dense: bool = False) -> Iterator[_Chunk]:
         for part in blocks(self.n, _CHUNK_ROWS):
             checkpoint()
-            chunk = self._kept.get(part.start) or self._chunk(part)
+            kept = self._kept.get(part.start)
+            chunk = self._chunk(part, dense) if kept is None or (dense and sparse.issparse(kept.values)) else kept
             width = chunk.values.size / chunk.values.shape[1]
-            if width <= _KEPT_WIDTH or width * self.n <= _KEPT_CELLS:
+            if kept is None and (width <= _KEPT_WIDTH or width * self.n <= _KEPT_CELLS):
                 # Every sparse chunk has the same mix, and one copy of it will do.
                 first = self._kept.get(0, chunk)
                 same = sparse.issparse(chunk.values) and sparse.issparse(first.values)
                 self._kept[part.start] = chunk._replace(mix=first.mix) if same else chunk
-            phi = carried(rho, self.arrangement.gaps[part])
-            yield chunk, chunk.innovations(phi), self.arrangement.ones(phi, part)
+            yield chunk
+
+    def _filtered(self, rho: float, nugget: float) -> Floats:
+        """The cross-product of Kalman's innovations. What a chunk inherits is one more column of it."""
+        phi, size = carried(rho, self.arrangement.gaps), len(self.b) + 1
+        variances, cross, carry = innovation_variances(phi, nugget), np.zeros((size, size)), np.zeros(size)
+        for chunk in self._chunks(dense=True):
+            u = np.pad(chunk.values[:, 1:], [(0, 1), (0, 0)])
+            u, states = np.ascontiguousarray(u), np.eye(1, len(u), len(u) - 1)[0]
+            innovations(u, phi[chunk.rows], variances[chunk.rows], nugget, states)
+            mix = np.column_stack([np.eye(size) if chunk.mix is None else chunk.mix, carry])
+            cross += mix @ (u @ u.T) @ mix.T
+            carry = mix @ states
+        return cross
+
+    def _whitened(self, rho: float) -> Iterator[tuple[_Chunk, Any, Floats]]:
+        """Each chunk, with the innovations of its values and of the ones."""
+        for chunk in self._chunks():
+            phi = carried(rho, self.arrangement.gaps[chunk.rows])
+            yield chunk, chunk.innovations(phi), self.arrangement.ones(phi, chunk.rows)
 
     def _add(self, totals: Floats, chunk: _Chunk, u: Any, factors: Floats) -> None:
         if (subjects := self.arrangement.subjects) is None:
@@ -129,9 +148,12 @@ class WhitenedRows:
 
     def at(self, correlation: Correlation) -> Expansion:
         """The whitened sum of squares as a function of the coefficients."""
-        sums = self._sums(correlation.rho)
-        shared = Dense(sums.totals).cross(correlation.pooling(sums.mass)) if correlation.share else 0.0
-        cross = (sums.cross - shared) / (1 - correlation.share)
+        if correlation.nugget:
+            cross = self._filtered(correlation.rho, correlation.nugget)
+        else:
+            sums = self._sums(correlation.rho)
+            shared = Dense(sums.totals).cross(correlation.pooling(sums.mass)) if correlation.share else 0.0
+            cross = (sums.cross - shared) / (1 - correlation.share)
         return Expansion(self.b, max(float(cross[-1, -1]), 0.0), cross[:-1, -1], cross[:-1, :-1])
 
     def scores(self, correlation: Correlation) -> Floats:
@@ -150,14 +172,16 @@ class WhitenedRows:
     def of_subject(self, subject: int) -> "WhitenedRows":
         return WhitenedRows(self.columns, self.b, self.r, self.w, self.arrangement.of_subject(subject))
 
-    def coloured(self, rho: float) -> Floats:
-        """X √w R √w X'"""
-        if not rho:
-            return self.columns.cross(self.w)
+    def coloured(self, correlation: Correlation) -> Floats:
+        """X √w C √w X', where C is the correlation of a series."""
+        own = 1.0 if not correlation.rho else correlation.nugget
+        apart = own * self.columns.cross(self.w) if own else 0.0
+        return np.asarray(apart if own == 1 else apart + (1 - own) * self._carried(correlation.rho))
+
+    def _carried(self, rho: float) -> Floats:
         half, carry = np.zeros((len(self.b) + 1,) * 2), np.zeros(len(self.b) + 1)
-        for part in blocks(self.n, _CHUNK_ROWS):
-            checkpoint()
-            chunk, phi = self._chunk(part, dense=True), carried(rho, self.arrangement.gaps[part])
+        for chunk in self._chunks(dense=True):
+            phi = carried(rho, self.arrangement.gaps[chunk.rows])
             values, decay = np.ascontiguousarray(chunk.values[:, 1:]), np.cumprod(phi)
             _accumulate(values, phi, earlier := np.empty_like(values))
             half += chunk.cross(values, earlier + values / 2) + np.outer(chunk.lifted(values @ decay), carry)

@@ -2,6 +2,7 @@
 
 Rows of weight 1 have the correlation (1 - share) R + share 11' within a subject, where R is ρ to the power of their
 distance. R's inverse has a bidiagonal root, and the rest is one rank for each subject, so everything is O(n).
+Without subjects, a `nugget` of the variance may be each row's own: (1 - nugget) R + nugget I.
 """
 
 from dataclasses import dataclass
@@ -10,11 +11,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.solvers.noise.kalman import innovation_variances, innovations
 
 
 class Correlation(NamedTuple):
     rho: float = 0.0
     share: float = 0.0
+    nugget: float = 0.0
+
+    @property
+    def neighbours(self) -> float:
+        """The correlation of a series' rows that are one step apart."""
+        return self.rho * (1 - self.nugget)
+
+    @property
+    def long_run(self) -> float:
+        """The factor by which a series raises the variance of a mean of many rows."""
+        return self.nugget + (1 - self.nugget) * (1 + self.rho) / (1 - self.rho)
 
     def pooling(self, mass: Any) -> Any:
         """What a subject's squared total takes from its sum of squares."""
@@ -62,7 +75,7 @@ class Arrangement:
     def whiten(self, values: Floats, dependence: Correlation) -> Floats:
         """In the rows' own order."""
         phi, u = carried(dependence.rho, self.gaps), values[self.order]
-        u = (u - phi * np.roll(u, 1)) / np.sqrt(1 - phi * phi)
+        innovations(u[None], phi, innovation_variances(phi, dependence.nugget), dependence.nugget, np.zeros(1))
         if self.subjects is not None:
             ones = self.ones(phi)
             mass, total = (np.bincount(self.subjects, ones * v) for v in (ones, u))
@@ -82,6 +95,5 @@ class Arrangement:
     def log_det(self, dependence: Correlation) -> float:
         phi, share = carried(dependence.rho, self.gaps), dependence.share
         mass = np.zeros(0) if self.subjects is None else np.bincount(self.subjects, self.ones(phi) ** 2)
-        return float(
-            np.log1p(-phi * phi).sum() + np.log1p(share / (1 - share) * mass).sum() + len(phi) * np.log1p(-share)
-        )
+        series = np.log(innovation_variances(phi, dependence.nugget)).sum()
+        return float(series + np.log1p(share / (1 - share) * mass).sum() + len(phi) * np.log1p(-share))
