@@ -13,14 +13,10 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from fastapi.testclient import TestClient
 from scipy import special
 
-from batten.server.web.app import create_app
-from batten.settings import Settings
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support import Api, codes
+from support import application, codes
 
 ROWS = {"gaussian": 200, "binomial": 600, "poisson": 200}
 MEAN = {"gaussian": lambda eta: eta, "binomial": special.expit, "poisson": np.exp}
@@ -112,12 +108,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=300)
     trials = parser.parse_args().trials
-    with tempfile.TemporaryDirectory() as folder, TestClient(create_app(Settings(data_dir=folder))) as client:
+    with tempfile.TemporaryDirectory() as folder, application(folder) as api:
         for shape in sine, rough:
             table = defaultdict(dict)
             for fit, family in product(FITS, ROWS):
                 rng = np.random.default_rng(0)
-                results = [trial(Api(client), rng, *FITS[fit], family, *shape(rng)) for _ in range(trials)]
+                results = [trial(api, rng, *FITS[fit], family, *shape(rng)) for _ in range(trials)]
                 for name in results[0]:
                     table[name][fit, family] = 100 * np.mean([result[name] for result in results])
             print(f"| {shape.__name__.title()} |", " | ".join(FITS), "|\n|---|---|---|---|---|")

@@ -13,6 +13,8 @@ from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.survey import survey_weights
 from batten.inference.request import CurveRequest
 from batten.methods.curves import FittedCurve
+from batten.methods.noise.dependence import ignored_series
+from batten.methods.noise.finding import find_noise
 from batten.methods.noise.pilot import Pilot
 from batten.methods.noise.search import NoiseSearch
 
@@ -69,12 +71,12 @@ class CurveFitter(Pilot, Generic[Fitted]):
         )
 
     def search(self, frame: ModelFrame, textbook: Fitted, survey: bool) -> NoiseSearch:
-        return NoiseSearch(self, frame, self.request, textbook, self.is_pilot(textbook)).run(survey)
+        return find_noise(NoiseSearch(self, frame, self.request, textbook, self.is_pilot(textbook)), survey)
 
     def _attempt(self, frame: ModelFrame, survey: bool) -> Fitted:
         textbook = self.textbook(frame.given(frame.likelihood))
         fit = self.under(search := self.search(frame, textbook, survey), textbook)
-        if self.is_pilot(textbook) and (ignored := search.ignored_series()) is not None:
+        if self.is_pilot(textbook) and (ignored := ignored_series(search)) is not None:
             fit.frame.warn(
                 "autocorrelation",
                 f"Neighbouring rows along {quoted(ignored)} move together, and 'noise' says to ignore that. The curve "

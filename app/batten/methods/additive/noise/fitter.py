@@ -18,9 +18,10 @@ from batten.methods.additive.request import StepwiseSpec, TermsRequest
 from batten.methods.additive.stepwise import select_terms
 from batten.methods.additive.terms_fit import TermsFit
 from batten.methods.noise.covariance import Covariance, Estimator, covariance_of
+from batten.methods.noise.dependence import ASTRAY
 from batten.methods.noise.fitting import CurveFitter
 from batten.methods.noise.generalised import CurveBasis, GeneralisedFit
-from batten.methods.noise.search import ASTRAY, NoiseSearch
+from batten.methods.noise.search import NoiseSearch
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.firth import firth_rows
 

@@ -1,0 +1,95 @@
+"""Finding subjects and a series, and keeping the curve to its rows under them."""
+
+from copy import copy
+from dataclasses import replace
+
+from batten.inference.diagnostics import ResidualChecks
+from batten.inference.noise.series import LEAST_RHO
+from batten.methods.noise.generalised import GeneralisedFit
+from batten.methods.noise.search import NoiseSearch
+from batten.methods.noise.suspects import Suspects, is_pattern, is_rough
+from batten.solvers.noise.whitening import Correlation
+
+# Twice the gain in log restricted likelihood that counts as evidence.
+_FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
+# A generalised fit has left the rows if its deviance is this many times that of an ordinary one of the same df.
+ASTRAY = 1.1
+
+
+def find_dependence(search: NoiseSearch, with_subjects: bool = True) -> None:
+    suspects = Suspects(search.frame, search.request, search.independent)
+    subjects, certain = suspects.subjects() if with_subjects else (None, False)
+    pooled = subjects is not None and subjects.fixes(search.frame.likelihood.y)
+    # Survey weights have a sandwich of their own, which knows of subjects but of no series.
+    unsought = pooled or (search.noise.survey and subjects is None and not search.spec.along)
+    series = None if unsought else suspects.series(subjects)
+    if subjects is None and series is None:
+        return
+    if not search.free:
+        search.refit()
+    basis, own = search.pilot.basis(search.frame, search.independent.df), search.frame.likelihood
+    if basis is None:
+        return
+    noise = replace(search.noise, subjects=subjects, series=series, pooled=pooled)
+    basis.n, basis.has_scale = subjects.count if subjects and pooled else basis.n, search.estimated
+    start = GeneralisedFit.start(basis, noise.weighted(own), search.ordered.residuals.eta, noise.arrangement)
+    profile, best = start.search(named=bool(search.spec.along)), Correlation()
+    least = profile.value(best) - search.pilot.shortfall(search.independent, start)
+    if subjects is not None and not pooled:
+        best = profile.with_share(best)
+        if not (certain or 2 * (least - profile.value(best)) > _FOR_SUBJECTS):
+            find_dependence(search, with_subjects=False)
+            return
+        least = profile.value(best)
+    if series is not None:
+        both = profile.with_rho(best)
+        likelier = 2 * (least - profile.value(both)) > _FOR_SERIES and both.rho > LEAST_RHO
+        if search.spec.along or (
+            likelier and (subjects or not is_pattern(search.ordered.residuals, start.on(start.rows, both)))
+        ):
+            best = both
+        else:
+            noise = replace(noise, series=None)
+    if noise.dependent:
+        search.noise, search.generalised = replace(noise, dependence=best), start.on(start.rows, best)
+        search.generalise()
+
+
+def keep_to_rows(search: NoiseSearch) -> bool:
+    """Whether the generalised fit has just been found astray."""
+    fit, own = search.generalised, search.frame.likelihood
+    if fit is None or search.marginal is not None or search.spec.pins or search.noise.pooled:
+        return False
+    # Along the curve's own x, neighbours tell the same story as the whole, unless weights come into it.
+    noise = search.noise
+    if noise.series and not (noise.subjects or noise.spread) and list(search.ordered.axes) == [noise.series.column]:
+        return False
+    views = [own, search.noise.standardised(own)] if search.noise.spread else [own]
+
+    def astray(other: ResidualChecks) -> bool:
+        return any(one.deviance(fit.eta) > ASTRAY * one.deviance(other.residuals.eta) for one in views)
+
+    if search.independent.df >= fit.fit.df - 1e-6 and not astray(search.ordered):
+        return False
+    marginal = search.pilot.like(fit, search.frame.given(own))
+    if marginal.frame.warned("separation") or not astray(marginal.residuals.in_table_order()):
+        return False
+    search.marginal, search.noise = marginal, replace(search.noise, spread=None, relative=1.0, marginal=True)
+    search.rescale()
+    return True
+
+
+def ignored_series(search: NoiseSearch) -> str | None:
+    """The column of one that a rough fit has taken for detail, where no check of its residuals can find it."""
+    if (
+        search.spec.correlation != "none"
+        or search.noise.dependent
+        or not (search.free and is_rough(search.independent))
+    ):
+        return None
+    other = copy(search)
+    other.spec = search.spec.model_copy(update={"correlation": "auto"})
+    other.request = search.request.model_copy(update={"noise": other.spec})
+    if not search.independent.frame.warned("separation"):
+        find_dependence(other, with_subjects=False)
+    return other.noise.series.column if other.noise.series else None
