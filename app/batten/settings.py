@@ -1,6 +1,5 @@
 """Settings. Each is a BATTEN_* variable and, but for the tokens, a flag of `batten serve`. The flag wins."""
 
-import os
 import re
 from ipaddress import ip_address
 from pathlib import Path
@@ -10,6 +9,7 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from batten import machine
 from batten.threads import CORES
 
 _Listed = Annotated[
@@ -17,13 +17,6 @@ _Listed = Annotated[
     NoDecode,
     BeforeValidator(lambda given: given.lower().replace(",", " ").split() if isinstance(given, str) else given),
 ]
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-def _most_of_the_memory() -> int:
-    whole = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.is_file() else ""
-    return int(0.7 * min(whole, int(limit) if limit.isdigit() else whole))
 
 
 class Place(BaseSettings):
@@ -36,7 +29,8 @@ class Allowance(Place):
     """The settings that also hold without a server."""
 
     max_upload_bytes: int = Field(10**9, gt=0)
-    memory_bytes: int = Field(default_factory=_most_of_the_memory, gt=0)
+    memory_bytes: int = Field(default_factory=lambda: int(0.7 * machine.memory_bytes()), gt=0)
+    read_seconds: float = Field(600, gt=0)
 
 
 class Settings(Allowance):
@@ -44,6 +38,8 @@ class Settings(Allowance):
     port: int = Field(8000, ge=0, le=65535)
     no_browser: bool = False
     cache_bytes: int = Field(2 * 10**9, ge=0)
+    max_data_bytes: int = Field(10**11, gt=0)
+    fit_seconds: float = Field(3600, gt=0)
     workers: int = Field(2 * CORES, ge=1)
     queue_length: int = Field(32, ge=0)
     token: SecretStr | None = None

@@ -14,6 +14,7 @@ from batten.data.describe import Dataset
 from batten.data.files.options import ReadOptions
 from batten.data.files.pieces import files_at
 from batten.data.files.read import read_file
+from batten.data.files.reader import FileReader
 from batten.data.table import Cell, label_of
 from batten.errors import BattenError, Notice, hint, quoted
 from batten.methods import BY_NAME
@@ -61,7 +62,7 @@ def import_files(data_dir: Path, path: Path, name: str, reading: dict[str, Any],
     given = checked(ReadOptions, reading).model_dump(exclude_unset=True).get("columns", {})
     columns = given | {column: given.get(column, {}) | {"type": kind} for column, kind in types.items()}
     files, options = files_at(path), checked(ReadOptions, reading | {"columns": columns})
-    return DatasetStore(Database(data_dir), 0, 0, 0).add_files(name, files, options)
+    return DatasetStore(Database(data_dir), 0, FileReader(Allowance()), 0).add_files(name, files, options)
 
 
 def predict_file(
@@ -69,7 +70,7 @@ def predict_file(
 ) -> tuple[dict[str, list[Cell]], list[Notice]]:
     """The file's columns followed by the predictions, and the warnings."""
     model = prove(read_document(model_file.read_bytes()))
-    read = read_new_file(file, model, checked(ReadOptions, reading), Allowance().max_upload_bytes, echo=True)
+    read = read_new_file(file, model, checked(ReadOptions, reading), FileReader(Allowance()), echo=True)
     predictions, warnings = predict_rows(model, read.table, checked(AskedBands, bands))
     columns = read.columns()
     for name, values in _lists(predictions):

@@ -7,7 +7,7 @@ import polars as pl
 
 from batten import limits
 from batten.data.files.options import ColumnOptions, Format, ReadOptions
-from batten.data.files.read import read_file
+from batten.data.files.reader import FileReader
 from batten.data.table import Cell, Labels, Table, assemble
 from batten.errors import Notice
 from batten.models.equation import SavedModel
@@ -32,12 +32,12 @@ class NewFile:
         return found
 
 
-def read_new_file(file: Path, model: SavedModel, options: ReadOptions, max_bytes: int, echo: bool) -> NewFile:
+def read_new_file(file: Path, model: SavedModel, options: ReadOptions, reader: FileReader, echo: bool) -> NewFile:
     """A few rows cannot show that 007 or NA is a label, or that two spellings are two levels. The model can.
 
     With `echo`, the columns that it does not use are kept as written, so that identifiers come back whole.
     """
-    reading = read_file(file, options, max_bytes)
+    reading = reader.read(file, options)
     table, form = reading.table, reading.format
     # A column that the model needs and cannot read is an error, and the others do not matter.
     warnings = [*(one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")), *_gaps(form)]
@@ -48,7 +48,7 @@ def read_new_file(file: Path, model: SavedModel, options: ReadOptions, max_bytes
         return NewFile(table, {}, warnings)
     as_text = dict.fromkeys([*labels, *others], ColumnOptions(type="text", merge_labels=False))
     same = {"encoding": form.encoding, "delimiter": form.delimiter, "header_row": form.header_row}
-    text = read_file(file, options.model_copy(update=same | {"columns": as_text, "missing": []}), max_bytes).table
+    text = reader.read(file, options.model_copy(update=same | {"columns": as_text, "missing": []})).table
     if text.rows != table.rows or not as_text.keys() <= text.types.keys():
         return NewFile(table, {}, warnings)
     parts = {name: (kind, table.labels.get(name) or table.numbers(name)) for name, kind in table.types.items()}

@@ -50,8 +50,8 @@ def now() -> str:
 
 
 class Database:
-    def __init__(self, directory: Path) -> None:
-        self.directory = directory
+    def __init__(self, directory: Path, max_bytes: int | None = None) -> None:
+        self.directory, self.max_bytes = directory, max_bytes
         self._claim = ExitStack()
         with self.failing_clearly():
             directory.mkdir(parents=True, exist_ok=True)

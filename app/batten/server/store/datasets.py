@@ -13,7 +13,7 @@ from batten.data.blocks import BlockTable
 from batten.data.describe import Column, Dataset, DatasetEntry, describe_columns
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.read import read_file
+from batten.data.files.reader import FileReader
 from batten.data.table import Table
 from batten.errors import BattenError, NotFoundError, Notice, StoreError, quoted
 from batten.progress import checkpoint
@@ -26,12 +26,12 @@ from batten.threads import spread
 
 
 class DatasetStore:
-    def __init__(self, database: Database, cache_bytes: int, max_bytes: int, held_bytes: int) -> None:
+    def __init__(self, database: Database, cache_bytes: int, reader: FileReader, held_bytes: int) -> None:
         """An imported table of more than `held_bytes` stays in its blocks."""
         self._held_bytes = held_bytes
         self._database, self.folder = database, Folder(database, "datasets", self._wanted)
         self._cache: LruCache[Table] = LruCache(cache_bytes)
-        self.max_bytes, self._lock = max_bytes, Lock()
+        self._reader, self._lock = reader, Lock()
 
     def _wanted(self, file: Path) -> object:
         column = "original" if file.suffix == ".original" else "id"
@@ -42,7 +42,7 @@ class DatasetStore:
         # The disk takes the bytes while the cores read them.
         with ThreadPoolExecutor(1) as disk:
             synced = disk.submit(sync, file)
-            reading, original = read_file(file, options, self.max_bytes), self._original(file.stem)
+            reading, original = self._reader.read(file, options), self._original(file.stem)
         with self.folder.changing(original):
             synced.result()
             given = {"id": dataset_id or file.stem, "name": name, "options": options, "source": None}
@@ -54,7 +54,7 @@ class DatasetStore:
         if self._blocks(source).exists():
             raise BattenError("An imported table keeps no file to read again. Import it again with these options.")
         try:
-            reading = read_file(self._original(original), options, self.max_bytes)
+            reading = self._reader.read(self._original(original), options)
         except FileNotFoundError:
             raise _unknown(source) from None
         given = {"id": secrets.token_hex(8), "name": name, "options": options, "source": source}

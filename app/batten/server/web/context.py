@@ -13,6 +13,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
+from batten.data.files.reader import FileReader
 from batten.errors import BattenError, CancelledError
 from batten.executor import THREADS, Executor
 from batten.server.service.catalogue import Catalogue
@@ -52,6 +53,7 @@ class Context:
     jobs: Jobs
     queue: Queue
     executor: Executor
+    reader: FileReader
     ready: Event = field(default_factory=Event)
     # Each kind of work has its own threads, so that none waits behind another.
     preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
@@ -59,19 +61,22 @@ class Context:
 
     @classmethod
     def open(cls, settings: Settings) -> "Context":
-        executor, database = _executor(settings), Database(settings.data_dir)
+        executor, database = _executor(settings), Database(settings.data_dir, settings.max_data_bytes)
         database.claim()
         held_bytes = min(settings.cache_bytes, settings.memory_bytes) // 8
-        datasets = DatasetStore(database, settings.cache_bytes, settings.max_upload_bytes, held_bytes)
+        reader = FileReader(settings)
+        datasets = DatasetStore(database, settings.cache_bytes, reader, held_bytes)
         models, jobs = ModelStore(database, settings.cache_bytes // 4), JobStore(database)
         for store in datasets, models, jobs:
             store.folder.recover()
         queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes, executor)
-        return cls(settings, database, Catalogue(datasets, settings.memory_bytes), models, Jobs(jobs), queue, executor)
+        catalogue = Catalogue(datasets, settings.memory_bytes)
+        return cls(settings, database, catalogue, models, Jobs(jobs), queue, executor, reader)
 
     def close(self) -> None:
         self.queue.stop()
         self.executor.close()
+        self.reader.close()
         self.database.release()
 
     async def answer(

@@ -11,6 +11,7 @@ from pydantic import Field
 from pydantic_core import from_json
 
 from batten.complaints import checked
+from batten.data.files.reader import FileReader
 from batten.data.table import Table
 from batten.design.frame.new_rows import InlineColumns
 from batten.errors import AccessError, BattenError, StoreError, quoted
@@ -62,11 +63,11 @@ def _from_json(saved: Saved, model: SavedModel, body: PredictRequest, request: R
     return encoded(Predicted(model=saved, predictions=predictions, warnings=warnings))
 
 
-def _from_file(saved: Saved, model: SavedModel, file: Path, query: PredictQuery, max_bytes: int) -> bytes:
+def _from_file(saved: Saved, model: SavedModel, file: Path, query: PredictQuery, reader: FileReader) -> bytes:
     with file.open("rb") as stream:
         if stream.read(64).lstrip().startswith((b'{"', b"[{")):
             raise BattenError(NOT_AN_OBJECT)
-    new = read_new_file(file, model, query.options(), max_bytes, query.echo)
+    new = read_new_file(file, model, query.options(), reader, query.echo)
     bands = AskedBands(coverage=query.coverage, intervals=[query.intervals] if query.intervals else None)
     predictions, warnings = predict_rows(model, new.table, bands)
     columns = new.columns() if query.echo else None
@@ -128,4 +129,4 @@ async def predict(request: Request) -> Response:
             await receive_file(request, file := Path(folder) / "rows")
         except OSError as error:
             raise StoreError(f"The file cannot be held in {folder}: {error.strerror}. Send its rows as JSON.") from None
-        return await aside(lambda saved, model: _from_file(saved, model, file, query, shared.settings.max_upload_bytes))
+        return await aside(lambda saved, model: _from_file(saved, model, file, query, shared.reader))
