@@ -57,6 +57,12 @@ class ModelError(BattenError):
     code = "invalid-model"
 
 
+class ExactOnlyError(BattenError):
+    """A model has no form that keeps its rows to itself."""
+
+    code = "exact-only"
+
+
 class AccessError(BattenError):
     status = 403
     code = "forbidden"

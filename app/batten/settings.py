@@ -39,7 +39,7 @@ class Settings(Allowance):
     no_browser: bool = False
     cache_bytes: int = Field(2 * 10**9, ge=0)
     max_data_bytes: int = Field(10**11, gt=0)
-    fit_seconds: float = Field(3600, gt=0)
+    fit_seconds: float = Field(3600, gt=0, le=10**9)
     workers: int = Field(2 * CORES, ge=1)
     queue_length: int = Field(32, ge=0)
     token: SecretStr | None = None

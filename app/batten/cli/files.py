@@ -98,7 +98,7 @@ def fit(
     if document is not None:
         with _writing(save) as file:
             file.write(document.model_dump_json())
-        typer.echo(f"Saved the model of {document.rows.used:,} rows as {save}.", err=True)
+        typer.echo(f"Saved the model of {document.rows.used:,} rows as {save}. {document.holds}", err=True)
     if output is not None or save is None:
         with _writing(output) as file:
             file.write(f"{result.decode()}\n")

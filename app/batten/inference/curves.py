@@ -61,6 +61,11 @@ class SmoothingCurve(LinkCurve):
     level: float
     frequentist: bool
 
+    @property
+    def width(self) -> int:
+        """About how many numbers it works out for each x."""
+        return 8
+
     def is_frequentist(self, order: int) -> bool:
         return self.frequentist or order == 2
 
@@ -84,6 +89,10 @@ class SmoothingCurve(LinkCurve):
 
     def neighbours(self, x: Floats, order: int = 0) -> Floats:
         return self._covariance(lambda curve: curve.neighbours(x, order))
+
+    def covariance(self, x: Floats) -> Floats:
+        """Between every two of ascending `x`."""
+        return self._covariance(lambda curve: curve.covariance(x))
 
     def against(self, x: Floats, reference: float) -> tuple[Floats, Floats]:
         value, variance = self.estimate(np.append(x, reference))

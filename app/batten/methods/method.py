@@ -91,10 +91,8 @@ class Report(ABC):
         return self.schema(family=frame.family, event=frame.event, rows=self.fit.rows, warnings=warnings, **fields)
 
     def to_save(self, level: Cell = None) -> Equation:
-        equation = self.equation
-        return replace(
-            equation, level=level, warnings=[one for one in distinct(self.warnings) if one.code not in _PASSING]
-        )
+        equation, warnings = self.equation, [one for one in distinct(self.warnings) if one.code not in _PASSING]
+        return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,14 @@ class AdaptivePredictor(Predictor):
     def columns(self) -> list[str]:
         return self.inputs.columns
 
+    @property
+    def width(self) -> int:
+        return len(self.inputs.owner)
+
     def link(self, table: Table) -> Floats:
+        return self._in_blocks(self._link, table)
+
+    def _link(self, table: Table) -> Floats:
         x = self.inputs.matrix(table)
         return np.where(np.isnan(x).any(axis=0), np.nan, self.model.link(x))
 

@@ -14,19 +14,21 @@ from batten.models.predictors import CurvePredictor, Predictor
 
 @dataclass(frozen=True)
 class Equation:
-    """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's."""
+    """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's, which
+    had so many `rows`."""
 
     predictor: Predictor
     noise: Noise | None = None
     asked: Asked = field(default_factory=Asked)
     warnings: Sequence[Notice] = field(default_factory=list)
     level: Cell = None
+    rows: int | None = None
 
 
 @dataclass(frozen=True)
 class SavedModel:
     """A saved fit: one equation, or one for each level of `by`. `types` has the columns that a new row needs, `by`
-    and `offset` among them. A new row's `weights` are optional."""
+    and `offset` among them. A new row's `weights` are optional. An export says what it `holds`."""
 
     name: str
     method: str
@@ -39,6 +41,7 @@ class SavedModel:
     by: str | None
     equations: Sequence[Equation]
     levels: Mapping[str, Set[str]] = field(default_factory=dict)
+    holds: str | None = None
 
     @cached_property
     def groups(self) -> Indicators:

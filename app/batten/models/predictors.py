@@ -1,7 +1,7 @@
 """A fitted model as a function of new rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,11 @@ from batten.design.terms.expression import LinkExpression, Summand
 from batten.design.terms.piecewise import THIN_ABOVE, cubic_pieces, needed_knots
 from batten.errors import Notice
 from batten.inference.curves import SmoothingCurve
+from batten.progress import counting
 from batten.solvers.spline.smoother import Knots
+from batten.threads import blocks
+
+_BLOCK_CELLS = 2_000_000
 
 
 class Predictor(ABC):
@@ -31,6 +35,19 @@ class Predictor(ABC):
     def optional(self) -> Sequence[str]:
         """Those of them that it may lack after all: a row with no level of a random term is the population's."""
         return []
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """About how many numbers it works out for each row."""
+
+    def _in_blocks(self, function: Callable[[Table], Floats | tuple[Floats, Floats]], table: Table) -> Floats:
+        """So that its memory does not grow as the rows times the width."""
+        parts = blocks(table.rows, max(_BLOCK_CELLS // max(self.width, 1), 1))
+        if len(parts) == 1:
+            return np.asarray(function(table))
+        tables = (table.take(np.arange(part.start, part.stop)) for part in counting(parts, 0.0))
+        return np.concatenate([function(own) for own in tables], axis=-1)
 
     @abstractmethod
     def link(self, table: Table) -> Floats:
@@ -66,12 +83,20 @@ class BandedPredictor(Predictor):
 
     along: str | None
 
-    @abstractmethod
-    def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]: ...
+    def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
+        value, variance = self._in_blocks(lambda rows: self._estimate(rows, order), table)
+        return value, variance
 
-    @abstractmethod
     def against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
         """Each row's link less that of the same row with the values of `reference` put in."""
+        value, variance = self._in_blocks(lambda rows: self._against(rows, reference), table)
+        return value, variance
+
+    @abstractmethod
+    def _estimate(self, table: Table, order: int) -> tuple[Floats, Floats]: ...
+
+    @abstractmethod
+    def _against(self, table: Table, reference: Table) -> tuple[Floats, Floats]: ...
 
     def frequentist(self, order: int) -> bool:
         return False
@@ -98,10 +123,14 @@ class CurvePredictor(BandedPredictor):
     def knots(self) -> Knots:
         return self.trend.curve.smoother.knots
 
-    def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
+    @property
+    def width(self) -> int:
+        return self.trend.width
+
+    def _estimate(self, table: Table, order: int) -> tuple[Floats, Floats]:
         return self.trend.estimate(table.numbers(self.along), order)
 
-    def against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
+    def _against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
         return self.trend.against(table.numbers(self.along), float(reference.numbers(self.along)[0]))
 
     def frequentist(self, order: int) -> bool:

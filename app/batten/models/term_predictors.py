@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.overlay import overlaid
@@ -74,8 +73,6 @@ class TermsPredictor(_OfTerms, BandedPredictor):
 
     def rows(self, table: Table, order: int = 0) -> Floats:
         """The design, or a derivative of it, with a row for each of the table's."""
-        cells = table.rows * len(self.linear.coefficients)
-        limits.require(cells, limits.DESIGN_CELLS, "cells for the new rows", "Send fewer rows.")
         blocks = [
             term.stable_basis(table, self.along, order).T - centre * (order == 0)
             for term, centre in zip(self.terms, self.centres, strict=True)
@@ -99,10 +96,14 @@ class TermsPredictor(_OfTerms, BandedPredictor):
     def unexplained(self, table: Table) -> Floats | float:
         return sum(one.variance * one.multipliers(table) ** 2 * (one.codes(table) < 0) for one in self._randoms)
 
-    def estimate(self, table: Table, order: int = 0) -> tuple[Floats, Floats]:
+    @property
+    def width(self) -> int:
+        return len(self.joint.coefficients)
+
+    def _estimate(self, table: Table, order: int) -> tuple[Floats, Floats]:
         return self.joint.evaluate(self.joint_rows(table, order))
 
-    def against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
+    def _against(self, table: Table, reference: Table) -> tuple[Floats, Floats]:
         other = overlaid(table, reference)
         if self._levels is None:
             return self.linear.evaluate(self.rows(table) - self.rows(other))
@@ -148,8 +149,14 @@ class LinearPredictor(_OfTerms):
     def _used(self) -> Ints:
         return np.flatnonzero(self.slopes)
 
+    @property
+    def width(self) -> int:
+        return len(self.slopes)
+
     def link(self, table: Table) -> Floats:
-        limits.require(table.rows * len(self.slopes), limits.DESIGN_CELLS, "cells for the new rows", "Send fewer rows.")
+        return self._in_blocks(self._link, table)
+
+    def _link(self, table: Table) -> Floats:
         parts, used = [(term.stable_basis if self.stable else term.basis)(table) for term in self.terms], self._used
         matrix = parts[0] if len(parts) == 1 else np.vstack(parts)
         link = self.level + self.slopes[used] @ (matrix[used] - self.centre[used, None])

@@ -142,18 +142,22 @@ class SmoothByLevel(Product):
 
 @dataclass(frozen=True)
 class Taylor(Compound):
-    """Every monomial of the members, which are plain columns, up to a total degree. Lower degrees come first."""
+    """Every monomial of the members, which are plain columns, up to a total degree. Lower degrees come first.
+
+    The stable basis takes each member less a centre, over a scale: its entry of `frames`.
+    """
 
     members: Sequence[CurveTerm]
     powers: Sequence[tuple[int, ...]]
+    frames: Sequence[tuple[float, float]]
+
+    @staticmethod
+    def frame(low: float, high: float) -> tuple[float, float]:
+        return (low + high) / 2, (high - low) / 2 or 1.0
 
     @property
     def names(self) -> Sequence[str]:
         return [f"{self.name}[{i + 1}]" for i in range(len(self.powers))]
-
-    @cached_property
-    def frames(self) -> list[tuple[float, float]]:
-        return [((one.low + one.high) / 2, (one.high - one.low) / 2 or 1.0) for one in self.members]
 
     def _rows(self, table: Table, along: str | None, order: int, frames: Sequence[tuple[float, float]]) -> Floats:
         rows = np.full((len(self.powers), table.rows), float(order == 0 or along in self.inputs))
@@ -186,7 +190,8 @@ class Taylor(Compound):
 
     def stored(self) -> dict[str, Any]:
         members = [member.stored() for member in self.members]
-        return {"kind": "taylor", "name": self.name, "members": members, "powers": list(map(list, self.powers))}
+        own = {"kind": "taylor", "name": self.name, "members": members}
+        return own | {"powers": list(map(list, self.powers)), "frames": list(map(list, self.frames))}
 
     def combination(self, how: Wording, weights: Floats) -> Iterator[Summand]:
         frames = self.frames if how.stable else [(0.0, 1.0)] * len(self.members)

@@ -9,6 +9,7 @@ from pydantic import Discriminator, Field, Tag
 
 from batten import limits
 from batten.data.table import Table
+from batten.design.rounding import rounded_range
 from batten.design.terms.bases import Transform
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, Taylor
@@ -44,7 +45,8 @@ class TaylorSpec(ColumnsSpec):
             one for degree in range(self.degree) for one in combinations_with_replacement(range(count), degree + 1)
         )
         members = [CurveTerm.learn(column, column, table, Transform("linear")) for column in self.columns]
-        return Taylor(self.label, members, [tuple(map(choice.count, range(count))) for choice in choices])
+        frames = [Taylor.frame(*rounded_range(one.low, one.high)) for one in members]
+        return Taylor(self.label, members, [tuple(map(choice.count, range(count))) for choice in choices], frames)
 
 
 def string_or_object(value: Any) -> str:

@@ -64,11 +64,13 @@ class SpreadCurve:
     def _curve(self) -> Smooth:
         return Smooth(self.knots, self.values[:, None], np.zeros(1))
 
-    def effect(self, table: Table, link: Floats) -> Floats:
+    def at(self, x: Floats) -> Floats:
+        values = self._curve.stable(x.clip(self.knots[0], self.knots[-1]))[0]
         # Between two knots far apart, a cubic may swing beyond all that was seen.
-        return np.asarray(
-            self._curve.stable(self._x(table, link))[0].clip(self.values.min() - 1, self.values.max() + 1)
-        )
+        return np.asarray(values.clip(self.values.min() - 1, self.values.max() + 1))
+
+    def effect(self, table: Table, link: Floats) -> Floats:
+        return self.at(self._x(table, link))
 
 
 @dataclass(frozen=True)

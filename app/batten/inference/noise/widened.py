@@ -30,6 +30,10 @@ class WidenedCurve(SmoothingCurve):
     def _other(self) -> SplineCurve | None:
         return None if self.rougher is None else SplineCurve(self.curve.smoother, self.rougher)
 
+    @property
+    def width(self) -> int:
+        return super().width + (0 if self.errors is None else self.errors.size)
+
     def is_frequentist(self, order: int) -> bool:
         return self.frequentist or (order == 2 and self.own > 0)
 
@@ -55,6 +59,10 @@ class WidenedCurve(SmoothingCurve):
         return np.asarray(
             (roots[:, 1:] * roots[:, :-1]).sum(axis=0) + (self.own and self.own * self._plain.neighbours(x, order))
         )
+
+    def covariance(self, x: Floats) -> Floats:
+        roots = self._roots(x, 0)
+        return np.asarray(roots.T @ roots + (self.own and self.own * self._plain.covariance(x)))
 
     def against(self, x: Floats, reference: float) -> tuple[Floats, Floats]:
         roots = self._roots(points := np.append(x, reference), 0)

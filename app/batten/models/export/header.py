@@ -20,6 +20,7 @@ def header(formula: ModelExpression, usage: Sequence[str]) -> list[str]:
         f"Model {_shown(model.name)} ({model.method}), exported from Batten.",
         f"Response {_shown(model.y)}, {model.family}{event}. {model.family.words.in_export}",
         *_columns(formula),
+        *(model.holds or "").replace(". ", ".\n").splitlines(),
         *usage,
         *_cautions(formula),
     ]

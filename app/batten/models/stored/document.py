@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -11,7 +11,9 @@ from pydantic import Field, JsonValue, ValidationError
 from batten import limits
 from batten.arrays import Floats
 from batten.complaints import complaint
-from batten.data.table import ColumnType, Labels, Table, assemble, label_of
+from batten.data.table import ColumnType, Labels, Table, assemble, cells, label_of
+from batten.design.rounding import round_step, rounded_ends, to_step
+from batten.design.terms.expression import is_label, key_of
 from batten.errors import ModelError, Notice
 from batten.families import NamedFamily
 from batten.families.family import Family
@@ -38,6 +40,15 @@ class Input(Part):
     max: _Cell = Field(None, exclude_if=lambda value: value is None)
     levels: list[str] | None = Field(None, exclude_if=lambda value: value is None)
 
+    def rounded(self) -> Self:
+        if self.levels is not None or is_label(self.type) or None in (self.min, self.max, self.typical):
+            return self
+        low, high, typical = (float(key_of(label_of(cell), self.type)) for cell in (self.min, self.max, self.typical))
+        step = round_step(low, high) / 10
+        step = max(step, 1) if self.type != "number" or typical % 1 == 0 else step
+        values = cells(np.array([*rounded_ends(low, high), to_step(round(typical / step), step)]), self.type)
+        return self.model_copy(update=dict(zip(("min", "max", "typical"), values, strict=True)))
+
 
 class Source(Part):
     """The data that a model was fitted to. Inline data has no `id` or `name`."""
@@ -45,7 +56,9 @@ class Source(Part):
     id: str | None
     name: str | None
     rows: _Count
-    hash: str = Field(description="Of the whole table's names, types and values, whatever file they came in.")
+    hash: str | None = Field(
+        description="Of the whole table's names, types and values, whatever file they came in. A compact form has none."
+    )
 
 
 class RowCounts(Part):
@@ -104,6 +117,7 @@ def _row(values: dict[str, float | str], types: Types) -> Table:
 
 class SavedEquation(Part):
     level: _Cell = Field(description="Of `by`.")
+    rows: _Count | None = Field(None, description="Absent from format version 1.")
     warnings: list[Notice] = Field(max_length=1000)
     bands: SavedBands | None
     predictor: SavedPredictor
@@ -111,26 +125,27 @@ class SavedEquation(Part):
     @classmethod
     def of(cls, equation: Equation) -> "SavedEquation":
         bands = None if equation.noise is None else SavedBands.of(equation, equation.noise)
-        own = {"level": equation.level, "warnings": list(equation.warnings), "bands": bands}
+        own = {"level": equation.level, "rows": equation.rows, "warnings": list(equation.warnings), "bands": bands}
         return cls.model_validate(own | {"predictor": equation.predictor.stored()})
 
     def restore(self, types: Types, family: Family) -> Equation:
         predictor = self.predictor.restore(types)
         require(isinstance(predictor, BandedPredictor) == bool(self.bands), "'bands' does not suit its predictor")
         if self.bands is None:
-            return Equation(predictor, warnings=self.warnings, level=self.level)
+            return Equation(predictor, warnings=self.warnings, level=self.level, rows=self.rows)
         noise, asked = self.bands.restore(types)
         require(not (asked.prediction and family.binary), "a binary model has no 'prediction' interval")
         own = {name: types[name] for name in predictor.columns}
         for name in self.bands.reference or ():
             type_of(name, own, numeric=False)
         require(self.bands.reference != {} or self.predictor.kind == "additive", "'reference' is empty")
-        return Equation(predictor, noise, asked, self.warnings, self.level)
+        return Equation(predictor, noise, asked, self.warnings, self.level, self.rows)
 
 
 class ModelFacts(Part):
     """What a model is, and where it came from."""
 
+    form: Literal["exact", "compact"] = Field("exact", description="`compact` if it was imported from such an export.")
     method: str = Field(max_length=100)
     y: str
     family: NamedFamily
@@ -150,13 +165,18 @@ class _Heading(Part):
     format: Literal["batten-model"]
     format_version: int = Field(ge=1)
     name: ModelName
+    holds: str | None = Field(None, max_length=1000, description="In an export: what it gives away of the data.")
 
 
 class Document(ModelFacts, _Heading):
     equations: list[SavedEquation] = Field(min_length=1, max_length=limits.GROUPS)
 
+    @property
+    def types(self) -> Types:
+        return {one.name: one.type for one in self.inputs}
+
     def restore(self) -> SavedModel:
-        types = {one.name: one.type for one in self.inputs}
+        types = self.types
         require(len(types) == len(self.inputs), "an input comes twice")
         for name, numeric in (self.offset, True), (self.by, False):
             if name is not None:
@@ -180,6 +200,7 @@ class Document(ModelFacts, _Heading):
             self.by,
             equations,
             {one.name: set(one.levels) for one in self.inputs if one.levels},
+            self.holds,
         )
 
 
@@ -198,7 +219,9 @@ def read_document(text: bytes) -> Document:
                 ) from None
             found = FORMAT_VERSION
         if found <= FORMAT_VERSION:
-            raise ModelError(f"The model is damaged. {complaint(error.errors()[0])}") from None
+            count = error.error_count()
+            fault = complaint(error.errors()[0]) if count < 1000 else f"It has {count:,} unknown fields."
+            raise ModelError(f"The model is damaged. {fault}") from None
     if found > FORMAT_VERSION:
         raise ModelError(
             f"The model has format version {found}, and this Batten reads up to {FORMAT_VERSION}. Upgrade it."

@@ -3,15 +3,16 @@
 Pydantic checks each value. A part's `restore` checks that they agree, since kernels index arrays unchecked.
 """
 
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from batten.arrays import Floats
 from batten.data.table import ColumnType
 from batten.errors import ModelError, quoted
+from batten.spec import FailsFast
 
 Real = Annotated[float, Field(allow_inf_nan=False)]
 Positive = Annotated[Real, Field(gt=0)]
@@ -20,10 +21,28 @@ Matrix = Annotated[list[Vector], Field(fail_fast=True)]
 Types = Mapping[str, ColumnType]
 
 
-class Part(BaseModel):
+class Part(FailsFast):
     model_config = ConfigDict(
         extra="forbid", frozen=True, strict=True, validate_by_name=True, serialize_by_alias=True, defer_build=True
     )
+
+    def _parts(self) -> Iterator[tuple[str, "Part | list[Part]"]]:
+        for name, value in self:
+            if isinstance(value[0] if isinstance(value, list) and value else value, Part):
+                yield name, value
+
+    def rounded(self) -> Self:
+        """With round numbers in place of the least and greatest values, where predictions do not depend on those."""
+        parts = {
+            name: [one.rounded() for one in own] if isinstance(own, list) else own.rounded()
+            for name, own in self._parts()
+        }
+        return self.model_copy(update=parts)
+
+    def marks(self) -> int:
+        """The most knots, cuts, levels or leaves by which any of its parts tells rows apart."""
+        parts = (one for _, own in self._parts() for one in (own if isinstance(own, list) else [own]))
+        return max((one.marks() for one in parts), default=0)
 
 
 def require(condition: object, fault: str) -> None:

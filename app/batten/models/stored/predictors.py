@@ -1,5 +1,6 @@
 """The stored form of each kind of predictor."""
 
+from collections import Counter
 from typing import Annotated, Literal
 
 import numpy as np
@@ -7,9 +8,11 @@ from pydantic import Field
 
 from batten import limits
 from batten.design.inputs import Inputs
+from batten.inference.compact import MOST_KNOTS, CompactCurve
 from batten.inference.curves import SmoothingCurve
 from batten.inference.noise.widened import WidenedCurve
 from batten.models.adaptive_predictor import HingePredictor, TreePredictor
+from batten.models.compact_predictor import CompactPredictor
 from batten.models.predictors import CurvePredictor, Predictor
 from batten.models.stored.bases import SavedSmooth
 from batten.models.stored.parts import (
@@ -68,6 +71,22 @@ class SavedSpline(Part):
         trend = SmoothingCurve(curve, self.level, self.band == "frequentist")
         trend = trend if self.widening is None else self.widening.restore(trend)
         return CurvePredictor(self.column, type_of(self.column, types), trend)
+
+
+class SavedCompact(Part):
+    kind: Literal["compact-spline"] = "compact-spline"
+    column: str
+    knots: Vector = Field(min_length=2, max_length=MOST_KNOTS)
+    values: Vector
+    covariance_root: Matrix = Field(max_length=MOST_KNOTS)
+    drift: Real = Field(ge=0)
+    band: Literal["bayesian", "frequentist"]
+
+    def restore(self, types: Types) -> Predictor:
+        knots = ascending(self.knots, "knots")
+        root = matrix(self.covariance_root, None, len(knots), "covariance_root")
+        curve = CompactCurve(knots, vector(self.values, len(knots), "values"), root, self.drift)
+        return CompactPredictor(self.column, type_of(self.column, types), curve, self.band == "frequentist")
 
 
 class SavedAdditive(Part):
@@ -145,6 +164,9 @@ class SavedHinges(_SavedAdaptive):
         coefficients = vector(self.coefficients, len(products), "coefficients")
         return HingePredictor(inputs, Hinges(self.level, products, coefficients))
 
+    def marks(self) -> int:
+        return max(super().marks(), len(self.products))
+
 
 class SavedTrees(_SavedAdaptive):
     kind: Literal["trees"] = "trees"
@@ -167,7 +189,11 @@ class SavedTrees(_SavedAdaptive):
         cuts, values = vector(self.cuts, n, "cuts"), vector(self.values, n, "values")
         return TreePredictor(inputs, Forest(self.level, roots, column, cuts, np.zeros(n), children, values))
 
+    def marks(self) -> int:
+        cuts = Counter(column for column, _ in set(zip(self.columns, self.cuts, strict=True)) if column >= 0)
+        return max(super().marks(), self.columns.count(-1) // max(len(self.roots), 1), *cuts.values())
+
 
 SavedPredictor = Annotated[
-    SavedSpline | SavedAdditive | SavedLinear | SavedHinges | SavedTrees, Field(discriminator="kind")
+    SavedSpline | SavedCompact | SavedAdditive | SavedLinear | SavedHinges | SavedTrees, Field(discriminator="kind")
 ]

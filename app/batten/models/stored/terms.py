@@ -1,11 +1,12 @@
 """The stored form of each kind of term."""
 
 from math import prod
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
 from batten import limits
+from batten.design.rounding import rounded_range
 from batten.design.terms.columns import Indicators, NumberColumns
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, SmoothByLevel, Taylor
@@ -13,6 +14,11 @@ from batten.design.terms.random_effects import EliminatedTerm, RandomTerm
 from batten.models.stored.bases import SavedBasis
 from batten.models.stored.parts import Matrix, Part, Positive, Real, Types, Vector, matrix, require, type_of, vector
 from batten.solvers.additive.eliminated import LevelEffects
+
+
+def _rounded(lows: list[float], highs: list[float]) -> list[list[float]]:
+    ranges = list(map(rounded_range, lows, highs))
+    return [[low for low, _ in ranges], [high for _, high in ranges]]
 
 
 class SavedColumns(Part):
@@ -24,6 +30,9 @@ class SavedColumns(Part):
     def restore(self, types: Types) -> NumberColumns:
         size = len([type_of(column, types) for column in self.columns])
         return NumberColumns(self.columns, vector(self.low, size, "low"), vector(self.high, size, "high"))
+
+    def rounded(self) -> Self:
+        return self.model_copy(update=dict(zip(("low", "high"), _rounded(self.low, self.high), strict=True)))
 
 
 class SavedIndicators(Part):
@@ -38,6 +47,9 @@ class SavedIndicators(Part):
         require(len(set(self.levels)) == len(self.levels), "a level comes twice")
         return Indicators(self.name, self.column, self.levels, int(self.baseline))
 
+    def marks(self) -> int:
+        return len(self.levels)
+
 
 class SavedCurve(Part):
     kind: Literal["curve"] = "curve"
@@ -51,16 +63,36 @@ class SavedCurve(Part):
         require(self.low <= self.high, "'low' is above 'high'")
         return CurveTerm(self.name, self.column, type_of(self.column, types), self.low, self.high, self.basis.restore())
 
+    def rounded(self) -> Self:
+        return self.model_copy(update=dict(zip(("low", "high"), rounded_range(self.low, self.high), strict=True)))
+
+    def marks(self) -> int:
+        space = self.basis.restore()
+        return 0 if space.is_line else max(len(space.breaks), space.size)
+
 
 class SavedTaylor(Part):
     kind: Literal["taylor"] = "taylor"
     name: str
     members: list[SavedCurve] = Field(min_length=1, max_length=50)
     powers: list[list[Annotated[int, Field(ge=0, le=limits.DEGREE)]]] = Field(max_length=limits.MODEL_COLUMNS)
+    frames: Matrix | None = Field(None, description="Absent from format version 1, where they follow from the ranges.")
+
+    @property
+    def _frames(self) -> list[list[float]]:
+        return self.frames or [list(Taylor.frame(one.low, one.high)) for one in self.members]
 
     def restore(self, types: Types) -> Taylor:
         require(all(len(row) == len(self.members) for row in self.powers), "'powers' has the wrong shape")
-        return Taylor(self.name, [one.restore(types) for one in self.members], list(map(tuple, self.powers)))
+        frames = [(centre, scale) for centre, scale in matrix(self._frames, len(self.members), 2, "frames").tolist()]
+        require(all(scale > 0 for _, scale in frames), "a scale in 'frames' is not positive")
+        return Taylor(self.name, [one.restore(types) for one in self.members], list(map(tuple, self.powers)), frames)
+
+    def rounded(self) -> Self:
+        return super().rounded().model_copy(update={"frames": self._frames})
+
+    def marks(self) -> int:
+        return len(self.powers)
 
 
 _Member = Annotated[SavedIndicators | SavedCurve | SavedTaylor, Field(discriminator="kind")]
@@ -85,6 +117,12 @@ class SavedProduct(Part):
         assert isinstance(by, Indicators)
         ranges = matrix(self.ranges, 2, len(by.levels), "ranges")
         return SmoothByLevel(self.name, members, self.stable, self.skip, ranges=ranges)
+
+    def rounded(self) -> Self:
+        return super().rounded().model_copy(update={"ranges": self.ranges and _rounded(*self.ranges)})
+
+    def marks(self) -> int:
+        return max(super().marks(), prod(one.marks() for one in self.members if one.kind == "category"))
 
 
 class SavedEffects(Part):
@@ -118,6 +156,9 @@ class SavedRandom(Part):
         if self.effects is None:
             return RandomTerm(*own)
         return EliminatedTerm(*own, effects=self.effects.restore(len(self.levels)))
+
+    def marks(self) -> int:
+        return len(self.levels)
 
 
 SavedTerm = Annotated[

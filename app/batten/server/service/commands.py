@@ -18,6 +18,7 @@ from batten.data.files.reader import FileReader
 from batten.data.table import Cell, label_of
 from batten.errors import BattenError, Notice, hint, quoted
 from batten.methods import BY_NAME
+from batten.models.stored.compact import exact_form
 from batten.models.stored.document import Document, read_document
 from batten.results.groups import grouped_warnings
 from batten.server.service import memory
@@ -50,7 +51,7 @@ def fit_file(
     keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name))
     with threadpool_limits(1, "blas"):
         result = run_fit(method, request, read.table, None if request.save_as is None else keeper)
-    document = documents[0] if documents else None
+    document = exact_form(documents[0]) if documents else None
     if not isinstance(result, GroupedReply):
         return result.model_dump_json().encode(), document, [*read.warnings, *result.warnings], []
     each = grouped_warnings([(one.level, one.warnings or []) for one in result.outcomes])

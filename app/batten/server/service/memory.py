@@ -1,5 +1,7 @@
 """The memory that a whole request may need, with its filter, groups and new rows."""
 
+from pathlib import Path
+
 import numpy as np
 
 from batten import limits
@@ -14,7 +16,29 @@ from batten.methods.compare.request import CompareRequest
 from batten.methods.method import Method
 from batten.threads import CORES
 
-_A_GROUP, _A_NEW_ROW, _SAVING_A_ROW = 60_000, 600, 250
+_A_GROUP, _A_NEW_ROW, _SAVING_A_ROW, _A_CELL = 60_000, 600, 250, 64
+# What each mark in JSON announces, in bytes of Python objects: a value, half a string, a list, a dictionary.
+_MARKS = {b",": 48, b'"': 24, b"[": 100, b"{": 200}
+
+
+def for_json(text: bytes) -> int:
+    """To parse and check it. Its length alone says little: `{}` takes a hundred times its own."""
+    return 4 * len(text) + sum(size * text.count(mark) for mark, size in _MARKS.items())
+
+
+def for_json_file(file: Path) -> int:
+    with file.open("rb") as stream:
+        return sum(map(for_json, iter(lambda: stream.read(2**22), b"")))
+
+
+def for_predictions(rows: int, echoed_cells: int = 0) -> int:
+    """Past these limits the request is refused for its size."""
+    return _A_NEW_ROW * min(rows, limits.NEW_ROWS) + _A_CELL * min(echoed_cells, limits.RESULT_CELLS)
+
+
+def for_model(stored_bytes: int) -> int:
+    """To load or export it."""
+    return 8 * stored_bytes
 
 
 def _kept(request: DataRequest, table: Table) -> tuple[int, float]:
@@ -49,4 +73,4 @@ def for_comparison(request: CompareRequest, table: Table) -> int:
 
 def for_basis(request: BasisRequest, table: Table) -> int:
     (n, copy), size = _kept(request, table), total_width([request.x], table)
-    return int(copy + 32 * n * size + 64 * min((request.at_rows or n) * size, limits.RESULT_CELLS))
+    return int(copy + 32 * n * size + _A_CELL * min((request.at_rows or n) * size, limits.RESULT_CELLS))

@@ -23,6 +23,7 @@ from batten.spec import Number, Spec
 
 Part = TypeVar("Part", bound=BaseModel)
 _Rows = list[dict[str, InlineValue]]
+Rows = InlineColumns | _Rows | Table
 
 
 def _form(data: object) -> str:
@@ -52,6 +53,12 @@ class Predicted(Result):
     columns: dict[str, Cells] | None = optional(
         "With `echo`: the file's. Those that the model does not use are text, as written."
     )
+
+
+def count_rows(rows: Rows) -> int:
+    if isinstance(rows, Table):
+        return rows.rows
+    return len(rows) if isinstance(rows, list) else max(map(len, rows.values()), default=0)
 
 
 def as_columns(rows: _Rows, model: SavedModel) -> InlineColumns:

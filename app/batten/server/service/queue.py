@@ -6,24 +6,28 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field
-from threading import Lock
+from threading import Lock, Timer
 
 from batten.errors import BattenError, BusyError, CancelledError, InternalError, InterruptError, LimitError
 from batten.executor import Executor, using
 from batten.logs import REQUEST_ID, log
 from batten.progress import Cancelled, Progress, watching
+from batten.settings import Settings
 
 # Smaller work may pass one that waits for memory, but not for ever.
 _PATIENCE_SECONDS = 30
-_STOPPING = "Batten was shut down before this ended. Send the request again."
+# Cancelled work that has not ended after this long is stuck: a thread cannot be killed.
+_STUCK_SECONDS = 60
+STOPPING = "Batten was shut down before this ended. Send the request again."
 
 
 @dataclass(frozen=True)
 class Task:
-    """`run` gives the reply's body, and needs about `memory` bytes."""
+    """`run` gives the reply's body, and needs about `memory` bytes. Reading a file has its own limit on time."""
 
     run: Callable[[], bytes]
     memory: int = 0
+    timed: bool = True
 
 
 @dataclass(eq=False)
@@ -34,12 +38,13 @@ class Work:
     memory: int = 0
     started: bool = False
     joined: float = field(default_factory=time.monotonic)
+    cancelled: float = math.inf
     progress: Progress = field(default_factory=Progress)
     outcome: Future[bytes | BattenError] = field(default_factory=Future)
     why_stopped: BattenError = field(default_factory=lambda: CancelledError("The work was cancelled."))
 
 
-def as_refusal(error: Exception) -> BattenError:
+def as_refusal(error: BaseException) -> BattenError:
     if isinstance(error, BattenError):
         # Its traceback would keep the work's arrays alive.
         error.__context__ = error.__cause__ = None
@@ -53,25 +58,38 @@ def as_refusal(error: Exception) -> BattenError:
 def require_memory(needed: int, allowed: int) -> None:
     if needed > allowed:
         raise LimitError(
-            f"This fit would need about {needed / 1e6:,.0f} MB of memory, and the limit is {allowed / 1e6:,.0f} MB. "
+            f"This would need about {needed / 1e6:,.0f} MB of memory, and the limit is {allowed / 1e6:,.0f} MB. "
             "Use fewer rows or columns, or raise BATTEN_MEMORY_BYTES."
         )
 
 
 class Queue:
-    def __init__(self, workers: int, length: int, memory: int, executor: Executor) -> None:
-        self._executor = executor
-        self._workers, self._length, self._memory = workers, length, memory
-        self._pool, self._lock = ThreadPoolExecutor(workers, thread_name_prefix="work"), Lock()
+    """Work may need up to the settings' memory, but runs beside other work only within a `share` of that."""
+
+    def __init__(self, settings: Settings, length: int, share: float, executor: Executor) -> None:
+        self._executor, self._seconds, self._ceiling = executor, settings.fit_seconds, settings.memory_bytes
+        self._workers, self._length, self._memory = settings.workers, length, share * settings.memory_bytes
+        self._pool, self._lock = ThreadPoolExecutor(self._workers, thread_name_prefix="work"), Lock()
         self.waiting: list[Work] = []
         self.running: list[Work] = []
         self._stopped, self._usual_seconds = False, 1.0
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.running or self.waiting)
+
+    @property
+    def stuck(self) -> bool:
+        """Whether work that will not stop keeps all other work out."""
+        with self._lock:
+            blocked = len(self.running) == self._workers or any(one.start for one in self.waiting)
+            return blocked and all(time.monotonic() - one.cancelled > _STUCK_SECONDS for one in self.running)
 
     def join(self) -> Work:
         """Takes a place, which must then be given its task or cancelled."""
         with self._lock:
             if self._stopped:
-                raise InterruptError(_STOPPING)
+                raise InterruptError(STOPPING)
             if (count := len(self.waiting) + len(self.running)) >= self._workers + self._length:
                 seconds = min(math.ceil(self._usual_seconds * count / self._workers / 2), 60)
                 raise BusyError(f"Batten is busy, and its queue is full. Try again in {seconds} s.", seconds)
@@ -81,7 +99,7 @@ class Queue:
         return work
 
     def submit(self, work: Work, task: Task) -> None:
-        require_memory(task.memory, self._memory)
+        require_memory(task.memory, self._ceiling)
         context = copy_context()
         with self._lock:
             work.start, work.memory = lambda: context.run(self._attempt, work, task), task.memory
@@ -91,6 +109,7 @@ class Queue:
         """Running work stops at its next checkpoint."""
         with self._lock:
             work.why_stopped, work.progress.cancelled = why or work.why_stopped, True
+            work.cancelled = min(work.cancelled, time.monotonic())
             if work not in self.waiting:
                 return
             self.waiting.remove(work)
@@ -99,11 +118,14 @@ class Queue:
         work.outcome.set_result(work.why_stopped)
 
     def stop(self) -> None:
-        """Interrupts all work, and waits for it."""
+        """Interrupts all work."""
         with self._lock:
             self._stopped, everything = True, [*self.waiting, *self.running]
         for work in everything:
-            self.cancel(work, InterruptError(_STOPPING))
+            self.cancel(work, InterruptError(STOPPING))
+
+    def close(self) -> None:
+        self.stop()
         self._pool.shutdown()
 
     def _dispatch(self) -> None:
@@ -112,7 +134,7 @@ class Queue:
                 return
             if work.start is None:
                 continue
-            if work.memory + sum(one.memory for one in self.running) <= self._memory:
+            if not self.running or work.memory + sum(one.memory for one in self.running) <= self._memory:
                 self.waiting.remove(work)
                 self.running.append(work)
                 work.started = True
@@ -120,16 +142,24 @@ class Queue:
             elif time.monotonic() - work.joined > _PATIENCE_SECONDS:
                 return
 
+    def _expire(self, work: Work) -> None:
+        why = f"This took longer than the limit of {self._seconds:,g} s."
+        self.cancel(work, LimitError(f"{why} Use fewer rows, columns or folds, or raise BATTEN_FIT_SECONDS."))
+
     def _attempt(self, work: Work, task: Task) -> None:
-        began = time.monotonic()
+        began, alarm = time.monotonic(), Timer(self._seconds, self._expire, [work])
         outcome: bytes | BattenError
         try:
+            if task.timed:
+                alarm.start()
             with watching(work.progress), using(self._executor):
                 outcome = task.run()
         except Cancelled:
             outcome = work.why_stopped
-        except Exception as error:
+        # A panic in a Rust library is no Exception, and the place must be given back whatever happens.
+        except BaseException as error:
             outcome = as_refusal(error)
+        alarm.cancel()
         with self._lock:
             self.running.remove(work)
             work.start = None

@@ -2,12 +2,15 @@
 
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from batten.errors import BattenError, ModelError, NotFoundError, StoreError, hint, quoted
+from batten.errors import BattenError, ExactOnlyError, ModelError, NotFoundError, StoreError, hint, quoted
 from batten.models.equation import SavedModel
+from batten.models.stored.compact import compact_form
 from batten.models.stored.description import ModelDescription, ModelEntry, ModelSummary
 from batten.models.stored.document import Document, read_document
 from batten.progress import checkpoint
@@ -30,7 +33,7 @@ class ModelStore:
     def __init__(self, database: Database, cache_bytes: int) -> None:
         self._database, stored = database, "SELECT 1 FROM models WHERE id = ?"
         self.folder = Folder(database, "models", lambda file: database.row(stored, file.stem))
-        self._cache: LruCache[SavedModel] = LruCache(cache_bytes)
+        self._caches = {compact: LruCache[SavedModel | str](cache_bytes) for compact in (False, True)}
         self._found: dict[tuple[str, int | None], Saved] = {}
         self._lock = Lock()
 
@@ -73,30 +76,48 @@ class ModelStore:
         advice = advice if advice.startswith("Did") else "GET models lists them."
         raise NotFoundError(f"No model has the id or name {quoted(key)}. {advice}")
 
-    def at_hand(self, key: str, version: int | None) -> tuple[Saved, SavedModel] | None:
+    def at_hand(self, key: str, version: int | None, compact: bool) -> tuple[Saved, SavedModel] | None:
         """What `find` and `load` would give, if that needs neither the disk nor a wait."""
         saved = self._found.get((key, version))
-        model = saved and self._cache.get(saved.id)
-        return (saved, model) if saved and model else None
+        model = saved and self._caches[compact].get(saved.id)
+        return (saved, model) if saved and isinstance(model, SavedModel) else None
 
-    def read(self, saved: Saved) -> bytes:
+    def size(self, saved: Saved) -> int:
+        """Of its file."""
+        with self._reading(saved):
+            return self._path(saved.id).stat().st_size
+
+    @contextmanager
+    def _reading(self, saved: Saved) -> Iterator[None]:
         try:
-            return self._path(saved.id).read_bytes()
-        except OSError as error:
+            yield
+        except (OSError, ModelError) as error:
             self.find(saved.id, None)  # It may have been deleted a moment ago.
             raise _damaged(saved) from error
 
-    def load(self, saved: Saved) -> SavedModel:
-        def load() -> SavedModel:
-            text = self.read(saved)
-            try:
-                model = read_document(text).restore()
-            except ModelError as error:
-                raise _damaged(saved) from error
-            self._cache.put(saved.id, model, len(text) + 20_000)
-            return model
+    def document(self, saved: Saved) -> Document:
+        with self._reading(saved):
+            return read_document(self._path(saved.id).read_bytes())
 
-        return self._cache.fetch(saved.id, load)
+    def load(self, saved: Saved, compact: bool) -> SavedModel:
+        """That a model has no compact form is remembered too, since finding out takes as long."""
+        cache = self._caches[compact]
+
+        def load() -> SavedModel | str:
+            found: SavedModel | str
+            document = self.document(saved)
+            try:
+                with self._reading(saved):
+                    found = (compact_form(document) if compact else document).restore()
+                size = sum(8 * one.predictor.stored_size for one in found.equations) if compact else self.size(saved)
+            except ExactOnlyError as error:
+                found, size = error.detail, 0
+            cache.put(saved.id, found, size + 20_000)
+            return found
+
+        if isinstance(model := cache.fetch(saved.id, load), str):
+            raise ExactOnlyError(model)
+        return model
 
     def describe(self, saved: Saved) -> ModelDescription:
         row = self._database.row(f"SELECT {_ENTRY}, summary FROM models m WHERE id = ?", saved.id)
@@ -121,7 +142,8 @@ class ModelStore:
         with self.folder.changing(self._path(saved.id)), self._lock, self._database.transaction() as connection:
             connection.execute("DELETE FROM models WHERE id = ?", (saved.id,))
             self._found.clear()
-        self._cache.drop(saved.id)
+        for cache in self._caches.values():
+            cache.drop(saved.id)
 
 
 def _damaged(saved: Saved) -> StoreError:

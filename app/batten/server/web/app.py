@@ -18,6 +18,7 @@ from batten.logs import log
 from batten.server.service.warm_up import warm_up
 from batten.server.web import capabilities, datasets, fits, jobs, models, pages, predictions, problems, sign_in
 from batten.server.web.access import Access
+from batten.server.web.bodies import BodyBudget
 from batten.server.web.context import Context, context_of
 from batten.server.web.envelope import Envelope
 from batten.server.web.guards import Guards
@@ -99,7 +100,8 @@ def create_app(settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         responses=problems.documented(401, 403),
     )
-    app.state.context, metrics = context, Metrics(context.queue)
+    app.state.context, metrics = context, Metrics(*context.queues)
+    app.add_middleware(BodyBudget, root=settings.root_path, memory=settings.memory_bytes)
     app.add_middleware(Guards, access=Access(settings), settings=settings)
     if settings.cors_origins:
         app.add_middleware(

@@ -1,20 +1,17 @@
 """What routes share, and how their work leaves the event loop."""
 
-import asyncio
-import re
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from threading import Event
-from typing import Annotated, Any
+from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request, Response
 from pydantic import BaseModel
 
 from batten.data.files.reader import FileReader
-from batten.errors import BattenError, CancelledError
+from batten.errors import BattenError
 from batten.executor import THREADS, Executor
 from batten.server.service.catalogue import Catalogue
 from batten.server.service.groups import GroupedReply
@@ -24,6 +21,7 @@ from batten.server.store.database import Database
 from batten.server.store.datasets import DatasetStore
 from batten.server.store.jobs import JobStore
 from batten.server.store.models import ModelStore
+from batten.server.web.waiting import body_of, patience_of, queued, wait_for
 from batten.settings import Settings
 from batten.threads import CORES
 
@@ -52,6 +50,7 @@ class Context:
     models: ModelStore
     jobs: Jobs
     queue: Queue
+    serving: Queue
     executor: Executor
     reader: FileReader
     ready: Event = field(default_factory=Event)
@@ -69,12 +68,18 @@ class Context:
         models, jobs = ModelStore(database, settings.cache_bytes // 4), JobStore(database)
         for store in datasets, models, jobs:
             store.folder.recover()
-        queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes, executor)
+        queue = Queue(settings, settings.queue_length, 1, executor)
+        serving = Queue(settings, 4 * settings.queue_length, 0.5, THREADS)
         catalogue = Catalogue(datasets, settings.memory_bytes)
-        return cls(settings, database, catalogue, models, Jobs(jobs), queue, executor, reader)
+        return cls(settings, database, catalogue, models, Jobs(jobs), queue, serving, executor, reader)
+
+    @property
+    def queues(self) -> tuple[Queue, Queue]:
+        return self.queue, self.serving
 
     def close(self) -> None:
-        self.queue.stop()
+        for queue in self.queues:
+            queue.close()
         self.executor.close()
         self.reader.close()
         self.database.release()
@@ -83,46 +88,21 @@ class Context:
         self, request: Request, prepare: Callable[[], Task], status: int = 200, kind: str = JSON
     ) -> Response:
         """Queues the task. A caller who prefers that gets a job; one who hangs up cancels the work."""
-        work, patience = self.queue.join(), _patience(request) if (status, kind) == (200, JSON) else None
-        try:
-            self.queue.submit(work, await to_thread.run_sync(prepare, limiter=self.preparers))
-            if patience != 0 and not await _stays_for(request, work.outcome, patience):
-                raise CancelledError("The caller hung up.")
+        patience = patience_of(request) if (status, kind) == (200, JSON) else None
+        async with queued(self.queue, prepare, self.preparers) as work:
+            if patience != 0:
+                await wait_for(work.outcome, request, patience)
             if patience == 0 or not work.outcome.done():
                 job = await to_thread.run_sync(self.jobs.adopt, work)
                 place = f"{request.scope.get('root_path', '')}/api/v1/jobs/{job.id}"
                 return Response(encoded(job), 202, {"Location": place, "Preference-Applied": "respond-async"}, JSON)
-        except BaseException:
-            self.queue.cancel(work)
-            raise
-        outcome = work.outcome.result()
-        if isinstance(outcome, BattenError):
-            raise outcome
-        return Response(outcome, status, media_type=kind)
+        return Response(body_of(work), status, media_type=kind)
 
-
-def _patience(request: Request) -> float | None:
-    """The seconds after which the caller would rather have a job (RFC 7240), or None to wait for the answer."""
-    preferences = ",".join(request.headers.getlist("prefer")).lower()
-    if not re.search(r"(^|,)\s*respond-async\s*($|[,;])", preferences):
-        return None
-    wait = re.search(r"\bwait\s*=\s*(\d{1,6}(\.\d+)?)", preferences)
-    return float(wait[1]) if wait else 0.0
-
-
-async def _stays_for(request: Request, future: Future[Any], seconds: float | None) -> bool:
-    """Waits for the future, or that long. False if the caller left first. The body must have been read."""
-
-    async def leaves() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-
-    leaving = asyncio.ensure_future(leaves())
-    try:
-        await asyncio.wait([asyncio.wrap_future(future), leaving], timeout=seconds, return_when="FIRST_COMPLETED")
-        return not leaving.done()
-    finally:
-        leaving.cancel()
+    async def serve(self, request: Request, prepare: Callable[[], Task]) -> bytes:
+        """The same for work on a saved model, which is never a job and never waits behind a fit."""
+        async with queued(self.serving, prepare, self.predictors) as work:
+            await wait_for(work.outcome, request)
+        return body_of(work)
 
 
 def context_of(request: Request) -> Context:

@@ -16,17 +16,24 @@ from batten.settings import Settings
 _FORM_BYTES = 16_384
 
 
+def holds_a_file(scope: Scope, root: str) -> bool:
+    """Whether the body goes to disk."""
+    path = scope["path"].removeprefix(root)
+    if path.endswith("/predict"):
+        return "json" not in Headers(scope=scope).get("content-type", "").lower()
+    return path.rstrip("/") in ("/api/v1/datasets", "/api/v1/models")
+
+
 class Guards:
     """Starlette's own body limit answers in plain text, and does not say what the limit is."""
 
     def __init__(self, app: ASGIApp, access: Access, settings: Settings) -> None:
         self.app, self.access, self.settings = app, access, settings
 
-    def _limit(self, path: str, headers: Headers) -> tuple[int, str]:
+    def _limit(self, path: str, scope: Scope) -> tuple[int, str]:
         if not path.startswith("/api/"):
             return _FORM_BYTES, ""
-        file = path.endswith("/predict") and "json" not in headers.get("content-type", "").lower()
-        if file or path.rstrip("/") in ("/api/v1/datasets", "/api/v1/models"):
+        if holds_a_file(scope, self.settings.root_path):
             return self.settings.max_upload_bytes, "Send a smaller file, or raise BATTEN_MAX_UPLOAD_BYTES."
         return limits.JSON_BYTES, "Upload the data as a dataset, and send its id."
 
@@ -45,7 +52,7 @@ class Guards:
                 wanted = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".rstrip("?")
                 answer = RedirectResponse(f"{root}/sign-in?{urlencode({'next': wanted})}", 303)
             return await answer(scope, receive, send)
-        (limit, way_out), declared, received = self._limit(path, headers), int(headers.get("content-length", 0)), 0
+        (limit, way_out), declared, received = self._limit(path, scope), int(headers.get("content-length", 0)), 0
 
         async def receive_within_limit() -> Message:
             nonlocal received

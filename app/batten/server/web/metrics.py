@@ -17,7 +17,7 @@ _BUCKETS = 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 25, 100
 
 
 class Metrics:
-    def __init__(self, queue: Queue) -> None:
+    def __init__(self, queue: Queue, serving: Queue) -> None:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._requests = Counter(
@@ -32,6 +32,11 @@ class Metrics:
             ("memory_bytes", "The estimated memory of those under way.", lambda: sum(w.memory for w in queue.running)),
         ):
             Gauge(f"batten_work_{name}", meaning, registry=registry).set_function(read)
+        for name, meaning, read in (
+            ("running", "Predictions and exports under way.", lambda: len(serving.running)),
+            ("waiting", "Predictions and exports in their queue.", lambda: len(serving.waiting)),
+        ):
+            Gauge(f"batten_predictions_{name}", meaning, registry=registry).set_function(read)
 
     def count(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).inc()

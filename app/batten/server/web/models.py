@@ -4,12 +4,15 @@ import re
 from typing import Annotated
 from urllib.parse import quote
 
+from anyio import to_thread
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from batten.models.export import Dialect, export_code
+from batten.models.stored.compact import compact_form, exact_form
 from batten.models.stored.description import Format, ModelDescription, ModelEntry
 from batten.models.stored.document import read_document
+from batten.server.service import memory
 from batten.server.service.predicting import prove
 from batten.server.service.queue import Task
 from batten.server.web.context import JSON, Shared, encoded
@@ -43,6 +46,7 @@ class ModelQuery(Paging):
 class ExportQuery(Version):
     format: Format = "json"
     dialect: Dialect = Field("postgresql", description="Of `sql`.")
+    exact: bool = Field(False, description="The model as it is stored, which may give its rows away.")
 
 
 class ImportQuery(Spec):
@@ -77,10 +81,10 @@ async def import_model(request: Request, query: Annotated[ImportQuery, Query()],
         def run() -> bytes:
             document = read_document(draft.read_bytes())
             prove(document)
-            saved = shared.models.add(document.model_copy(update={"name": query.name or document.name}))
+            saved = shared.models.add(document.model_copy(update={"name": query.name or document.name, "holds": None}))
             return encoded(shared.models.describe(saved))
 
-        return await shared.answer(request, lambda: Task(run, 8 * draft.stat().st_size), 201)
+        return await shared.answer(request, lambda: Task(run, memory.for_json_file(draft)), 201)
 
 
 @router.get("/models/{id}", summary="Describe a model", responses=documented(404))
@@ -99,15 +103,28 @@ def delete_model(key: ModelKey, query: Annotated[Version, Query()], shared: Shar
     "/models/{id}/export",
     summary="Export a model",
     response_class=Response,
-    responses={200: {"content": {kind: {} for _, kind in _FILES.values()}}, **documented(404, 413)},
+    responses={200: {"content": {kind: {} for _, kind in _FILES.values()}}, **documented(404, 413, 429, 503)},
 )
-def export_model(key: ModelKey, query: Annotated[ExportQuery, Query()], shared: Shared) -> Response:
-    """As JSON that any Batten imports, or as code that needs none. The model's `formats` lists what it has."""
-    saved, (extension, kind) = shared.models.find(key, query.version), _FILES[query.format]
-    if query.format == "json":
-        content = shared.models.read(saved)
-    else:
-        content = export_code(shared.models.load(saved), query.format, query.dialect)
+async def export_model(
+    request: Request, key: ModelKey, query: Annotated[ExportQuery, Query()], shared: Shared
+) -> Response:
+    """As JSON that any Batten imports, or as code that needs none. The model's `formats` lists what it has. The export
+    says what it holds of the data: by default, no row."""
+    saved = await to_thread.run_sync(shared.models.find, key, query.version, limiter=shared.predictors)
+    extension, kind = _FILES[query.format]
+
+    def run() -> bytes:
+        document = (exact_form if query.exact else compact_form)(shared.models.document(saved))
+        return (
+            encoded(document)
+            if query.format == "json"
+            else export_code(document.restore(), query.format, query.dialect)
+        )
+
+    def prepare() -> Task:
+        return Task(run, min(memory.for_model(shared.models.size(saved)), shared.settings.memory_bytes))
+
+    content = await shared.serve(request, prepare)
     # Python can import a file with such a name.
     stem = re.sub(r"\W+", "_", saved.name).strip("_")[:60] or "model"
     name = quote(f"{stem}_v{saved.version}{f'_{query.dialect}' * (query.format == 'sql')}.{extension}")

@@ -1,25 +1,32 @@
 """The route that predicts. A one-row call is mostly overhead, so it reads its own query and body."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from anyio import to_thread
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 from pydantic_core import from_json
 
 from batten.complaints import checked
-from batten.data.files.reader import FileReader
-from batten.data.table import Table
-from batten.design.frame.new_rows import InlineColumns
-from batten.errors import AccessError, BattenError, StoreError, quoted
+from batten.errors import AccessError, BattenError, ExactOnlyError, NotFoundError, StoreError, quoted
 from batten.models.equation import SavedModel
 from batten.results.common import Saved
+from batten.server.service import memory
 from batten.server.service.new_files import read_new_file
-from batten.server.service.predicting import AskedBands, Predicted, PredictRequest, as_columns, predict_rows
-from batten.server.web.context import JSON, context_of, encoded
+from batten.server.service.predicting import (
+    AskedBands,
+    Predicted,
+    PredictRequest,
+    Rows,
+    as_columns,
+    count_rows,
+    predict_rows,
+)
+from batten.server.service.queue import Task, require_memory
+from batten.server.web.context import JSON, Context, context_of, encoded
 from batten.server.web.models import Version
 from batten.server.web.problems import NOT_AN_OBJECT, documented
 from batten.server.web.uploads import UPLOAD_BODY, FileQuery, receive_file
@@ -29,6 +36,8 @@ router = APIRouter(tags=["Models"])
 # A body this small is answered sooner than a thread could be handed it.
 _SMALL_BYTES = 16_384
 _SMALL_ROWS = 32
+# Reading a file sets aside at least about this much for each of its rows.
+_READING_A_ROW = 100
 
 
 class PredictQuery(FileQuery, Version):
@@ -51,34 +60,77 @@ def _parsed(text: bytes) -> PredictRequest:
     return checked(PredictRequest, body)
 
 
-def _from_json(saved: Saved, model: SavedModel, body: PredictRequest, request: Request) -> bytes:
-    rows: InlineColumns | Table
-    if isinstance(body.data, str):
-        if request.scope["predict_only"]:
-            raise AccessError("This token may not read datasets. Send the rows themselves.")
-        rows = context_of(request).catalogue.table(body.data)
-    else:
-        rows = as_columns(body.data, model) if isinstance(body.data, list) else body.data
-    predictions, warnings = predict_rows(model, rows, body)
+def _rows_of(body: PredictRequest, request: Request) -> Rows:
+    if not isinstance(body.data, str):
+        return body.data
+    if request.scope["predict_only"]:
+        raise AccessError("This token may not read datasets. Send the rows themselves.")
+    return context_of(request).catalogue.table(body.data)
+
+
+def _from_json(saved: Saved, model: SavedModel, rows: Rows, bands: AskedBands) -> bytes:
+    predictions, warnings = predict_rows(model, as_columns(rows, model) if isinstance(rows, list) else rows, bands)
     return encoded(Predicted(model=saved, predictions=predictions, warnings=warnings))
 
 
-def _from_file(saved: Saved, model: SavedModel, file: Path, query: PredictQuery, reader: FileReader) -> bytes:
+def _from_file(saved: Saved, model: SavedModel, file: Path, query: PredictQuery, shared: Context) -> bytes:
     with file.open("rb") as stream:
         if stream.read(64).lstrip().startswith((b'{"', b"[{")):
             raise BattenError(NOT_AN_OBJECT)
-    new = read_new_file(file, model, query.options(), reader, query.echo)
+    new = read_new_file(file, model, query.options(), shared.reader, query.echo)
+    echoed = new.table.rows * len(new.table.types) * query.echo
+    require_memory(memory.for_predictions(new.table.rows, echoed), shared.settings.memory_bytes)
     bands = AskedBands(coverage=query.coverage, intervals=[query.intervals] if query.intervals else None)
     predictions, warnings = predict_rows(model, new.table, bands)
     columns = new.columns() if query.echo else None
     return encoded(Predicted(model=saved, predictions=predictions, warnings=new.warnings + warnings, columns=columns))
 
 
-def _is_quick(model: SavedModel, body: PredictRequest) -> bool:
-    data = body.data
-    if isinstance(data, str) or not model.quick:
-        return False
-    return (len(data) if isinstance(data, list) else max(map(len, data.values()), default=0)) <= _SMALL_ROWS
+@dataclass(frozen=True)
+class _Asked:
+    """The model that a request names, as its caller may see it."""
+
+    shared: Context
+    key: str
+    version: int | None
+    predict_only: bool
+
+    def find(self) -> Saved:
+        try:
+            return self.shared.models.find(self.key, self.version)
+        except NotFoundError:
+            if not self.predict_only:
+                raise
+        version = "" if self.version is None else f" and version {self.version}"
+        raise NotFoundError(f"No model has the id or name {quoted(self.key)}{version}.")
+
+    def _load(self, saved: Saved) -> SavedModel:
+        try:
+            return self.shared.models.load(saved, compact=self.predict_only)
+        except ExactOnlyError:
+            raise AccessError(
+                "This token may not use this model, whose predictions would give its rows away. Its owner can see why "
+                "by exporting it."
+            ) from None
+
+    def task(self, saved: Saved, work: Callable[[SavedModel], bytes], guess: int) -> Task:
+        """A guess only makes it wait for room, and never refuses it."""
+        if not self.shared.models.at_hand(self.key, self.version, self.predict_only):
+            guess += memory.for_model(self.shared.models.size(saved))
+        return Task(lambda: work(self._load(saved)), min(guess, self.shared.settings.memory_bytes))
+
+
+def _json_task(asked: _Asked, text: bytes, request: Request) -> Task:
+    saved, body = asked.find(), _parsed(text)
+    needed = memory.for_predictions(count_rows(rows := _rows_of(body, request)))
+    require_memory(needed, asked.shared.settings.memory_bytes)
+    return asked.task(saved, lambda model: _from_json(saved, model, rows, body), needed)
+
+
+def _file_task(asked: _Asked, file: Path, query: PredictQuery) -> Task:
+    saved, reading = asked.find(), asked.shared.reader.memory(file)
+    guess = reading + memory.for_predictions(reading // _READING_A_ROW)
+    return asked.task(saved, lambda model: _from_file(saved, model, file, query, asked.shared), guess)
 
 
 def _documentation() -> dict[str, Any]:
@@ -97,31 +149,26 @@ def _documentation() -> dict[str, Any]:
     "/models/{id}/predict",
     summary="Predict from a model",
     response_model=Predicted,
-    responses=documented(404, 413, 422, 507),
+    responses=documented(404, 413, 422, 429, 503, 507),
     openapi_extra=_documentation(),
 )
 async def predict(request: Request) -> Response:
     """Send JSON, or a file as for an upload. The bands and warnings are those that the fit would have given for `at`.
-    Predictions never wait behind fits."""
-    shared, key, given = context_of(request), request.path_params["id"], request.query_params
+    Predictions have their own queue. The predict token is answered from the model's compact form."""
+    shared, given = context_of(request), request.query_params
     query = checked(PredictQuery, {name: given.getlist(name) if name == "missing" else given[name] for name in given})
-
-    async def aside(work: Callable[[Saved, SavedModel], bytes]) -> Response:
-        def run() -> bytes:
-            saved = shared.models.find(key, query.version)
-            return work(saved, shared.models.load(saved))
-
-        return Response(await to_thread.run_sync(run, limiter=shared.predictors), media_type=JSON)
+    asked = _Asked(shared, request.path_params["id"], query.version, request.scope["predict_only"])
 
     if "json" in request.headers.get("content-type", "").lower():
         for name in given.keys() - {"version"}:
             raise BattenError(f"{quoted(name)} in the query is for a file, and this body is JSON.")
         text = await request.body()
-        if len(text) <= _SMALL_BYTES and shared.ready.is_set() and (found := shared.models.at_hand(key, query.version)):
+        small = len(text) <= _SMALL_BYTES and shared.ready.is_set()
+        if small and (found := shared.models.at_hand(asked.key, asked.version, asked.predict_only)) and found[1].quick:
             body = _parsed(text)
-            if _is_quick(found[1], body):
-                return Response(_from_json(*found, body, request), media_type=JSON)
-        return await aside(lambda saved, model: _from_json(saved, model, _parsed(text), request))
+            if not isinstance(body.data, str) and count_rows(body.data) <= _SMALL_ROWS:
+                return Response(_from_json(*found, body.data, body), media_type=JSON)
+        return Response(await shared.serve(request, lambda: _json_task(asked, text, request)), media_type=JSON)
 
     # Not in the data directory, which may be full.
     with TemporaryDirectory(prefix="batten-") as folder:
@@ -129,4 +176,4 @@ async def predict(request: Request) -> Response:
             await receive_file(request, file := Path(folder) / "rows")
         except OSError as error:
             raise StoreError(f"The file cannot be held in {folder}: {error.strerror}. Send its rows as JSON.") from None
-        return await aside(lambda saved, model: _from_file(saved, model, file, query, shared.reader))
+        return Response(await shared.serve(request, lambda: _file_task(asked, file, query)), media_type=JSON)

@@ -23,11 +23,18 @@ _MEANINGS = {
     404: "No such dataset, model or job.",
     413: "Past a limit.",
     422: "The request or its data cannot be used.",
-    429: "The queue is full. Try again after `Retry-After` seconds.",
+    429: "Too many requests. Try again after `Retry-After` seconds.",
     503: "Starting, stopping, or cut off from the cluster.",
     507: "The data directory cannot be written.",
 }
-_CODES = {400: "invalid-request", 404: "not-found", 405: "method-not-allowed", 413: "too-large", 503: "starting"}
+_CODES = {
+    400: "invalid-request",
+    404: "not-found",
+    405: "method-not-allowed",
+    413: "too-large",
+    429: "busy",
+    503: "starting",
+}
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -11,26 +11,32 @@ import uvicorn
 
 from batten import logs
 from batten.errors import BattenError
-from batten.server.service.queue import Queue
 from batten.server.web.app import create_app
+from batten.server.web.context import Context
 from batten.settings import Settings
 
 
 class _Server(uvicorn.Server):
-    """On a signal it stops listening, and lets work end. What is still running after a while is told why it stops."""
+    """On a signal it stops listening, and lets requests and jobs end. What is left after a while is told why."""
 
-    def __init__(self, config: uvicorn.Config, queue: Queue, seconds: float) -> None:
+    def __init__(self, config: uvicorn.Config, context: Context) -> None:
         super().__init__(config)
-        self._queue, self._seconds = queue, seconds
+        self._queues, self._seconds = context.queues, context.settings.shutdown_seconds
+
+    @property
+    def _busy(self) -> bool:
+        sending = any(one.transport.get_write_buffer_size() for one in self.server_state.connections)
+        return sending or bool(self.server_state.tasks) or any(queue.busy for queue in self._queues)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         logs.log.info("stopping")
         for server in self.servers:
             server.close()
         deadline = time.monotonic() + self._seconds
-        while (self._queue.running or self._queue.waiting) and time.monotonic() < deadline and not self.force_exit:
+        while self._busy and time.monotonic() < deadline and not self.force_exit:
             await asyncio.sleep(0.05)
-        await asyncio.to_thread(self._queue.stop)
+        for queue in self._queues:
+            await asyncio.to_thread(queue.stop)
         await super().shutdown(sockets)
 
 
@@ -56,4 +62,4 @@ def run(settings: Settings) -> None:
     # The event loop needs the interpreter several times for each request, and waits this long for it each time.
     sys.setswitchinterval(0.0005)
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=1)
-    _Server(config, app.state.context.queue, settings.shutdown_seconds).run([listener])
+    _Server(config, app.state.context).run([listener])

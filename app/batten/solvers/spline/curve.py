@@ -42,9 +42,9 @@ class SplineCurve:
         unit = np.float64(self.smoother.knots.span) ** order
         return found[0] / unit, np.maximum(variance, 0) / self.smoother.unit / unit / unit
 
-    def _covariances(self, points: Floats, fresh: Flags, mirrored: bool = False) -> Floats:
-        """The Bayesian covariance of (f, f') at each of ascending points with that at the last `fresh` one before it,
-        or with `mirrored` the next after it, where slopes have the opposite sign."""
+    def _chain(self, points: Floats, fresh: Flags, mirrored: bool = False) -> tuple[Floats, Floats]:
+        """The Bayesian covariance of (f, f') at each of ascending points; and what carries it to the last `fresh` one
+        before, or with `mirrored` the next after, where slopes have the opposite sign."""
         knots, step = self.smoother.knots, -1 if mirrored else 1
         level, cross, slope = self._at(points, 0, False)[2:] / self.smoother.unit
         own = np.array([[level, step * cross], [step * cross, slope]])
@@ -56,7 +56,10 @@ class SplineCurve:
         marks[places] = fresh
         h = np.concatenate([[0], np.diff(x), [0]]) / knots.span
         carried = filters.carried(h[::step].copy(), w[::step].copy(), self._q, marks[::step].copy())[::step][places]
-        return np.asarray(np.einsum("ijn,njk->nik", own, carried))
+        return own, carried
+
+    def _covariances(self, points: Floats, fresh: Flags, mirrored: bool = False) -> Floats:
+        return np.asarray(np.einsum("ijn,njk->nik", *self._chain(points, fresh, mirrored)))
 
     def neighbours(self, points: Floats, order: int) -> Floats:
         """The Bayesian covariance of f or f' at each of ascending points with that at the next."""
@@ -68,3 +71,14 @@ class SplineCurve:
         points, back = np.unique(np.append(at, reference), return_inverse=True)
         sides = [self._covariances(points, points == reference, mirrored)[:, 0, 0] for mirrored in (False, True)]
         return np.asarray((sides[0] + sides[1])[back[:-1]])
+
+    def covariance(self, points: Floats) -> Floats:
+        """The Bayesian covariance matrix of f at ascending points. The posterior of (f, f') is a Markov chain."""
+        k = len(points)
+        own, steps = self._chain(points, np.ones(k, bool))
+        found, reached = np.diag(own[0, 0]), own[0].T
+        for lag in range(1, k):
+            reached = np.einsum("nj,njk->nk", reached[1:], steps[1 : k - lag + 1])
+            places = np.arange(k - lag)
+            found[places + lag, places] = found[places, places + lag] = reached[:, 0]
+        return found

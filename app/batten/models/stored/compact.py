@@ -1,0 +1,105 @@
+"""The two forms in which a model leaves the server. docs/privacy.md says what each holds."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from batten.data.table import label_of
+from batten.errors import ExactOnlyError, ModelError, quoted
+from batten.inference.compact import MOST_KNOTS, compact_curve, compact_spread
+from batten.inference.noise.spread import SpreadCurve
+from batten.models.compact_predictor import CompactPredictor
+from batten.models.equation import Equation
+from batten.models.predictors import CurvePredictor
+from batten.models.stored.document import FORMAT_VERSION, Document, SavedEquation
+from batten.progress import counting
+
+_EXACT_SPLINE = "This exact model holds its data: every distinct x, and the mean response there."
+_EXACT_MARKS = "This exact model has a knot, cut, level or leaf for most of its rows, so it gives them away."
+_EXACT = "This exact model holds each column's least and greatest value."
+_ALSO = "As JSON it also has the request's 'where' and a hash of the data."
+_COMPACT_SPLINE = "This compact form holds no row. It is within 5% of a standard error of the exact curve."
+_COMPACT = "This model holds summaries of its data, such as knots and levels, and no row."
+
+
+def _rows(document: Document, equation: SavedEquation) -> int:
+    """Version 1 does not count a group's rows, but a smoothing spline has no fewer than its knots."""
+    if document.by is None:
+        return document.rows.used
+    if equation.rows is not None:
+        return equation.rows
+    own = equation.predictor
+    return len(own.knots) if own.kind == "smoothing-spline" else document.rows.used // len(document.equations)
+
+
+def _marks_rows(document: Document, equation: SavedEquation) -> bool:
+    return 2 * equation.predictor.marks() > _rows(document, equation)
+
+
+def exact_form(document: Document) -> Document:
+    """The model as it is, saying what it holds."""
+    if document.equations[0].predictor.kind == "smoothing-spline":
+        holds = f"{_EXACT_SPLINE} {_ALSO}"
+    elif any(_marks_rows(document, one) for one in document.equations):
+        holds = f"{_EXACT_MARKS} {_ALSO}"
+    elif document.form == "compact":
+        return compact_form(document)
+    else:
+        holds = f"{_EXACT} {_ALSO}"
+    return document.model_copy(update={"format_version": FORMAT_VERSION, "holds": holds})
+
+
+def _compact_spline(equation: Equation, rows: int) -> Equation | None:
+    exact, noise = equation.predictor, equation.noise
+    assert isinstance(exact, CurvePredictor) and noise is not None
+    if (curve := compact_curve(exact.trend, noise.sigma, rows // 2)) is None:
+        return None
+    if (spread := noise.scatter.spread) is not None:
+        parts = [compact_spread(part) if isinstance(part, SpreadCurve) else part for part in spread.parts]
+        if None in parts:
+            return None
+        spread = replace(spread, parts=list(filter(None, parts)))
+    predictor = CompactPredictor(exact.along, exact.kind, curve, exact.trend.frequentist)
+    return replace(equation, predictor=predictor, noise=replace(noise, scatter=replace(noise.scatter, spread=spread)))
+
+
+def _refusal(document: Document, equation: SavedEquation, cause: str) -> ExactOnlyError:
+    who = "This model" if document.by is None else f"The fit for {quoted(label_of(equation.level))}"
+    way_out = "fit a smoother model" if document.by is None else "leave out the smallest groups with 'where'"
+    return ExactOnlyError(
+        f"{who} would give its rows away: {cause} its {_rows(document, equation):,} rows. "
+        f"Export it with exact=true, and treat that file as you would the data; or {way_out}."
+    )
+
+
+def _compact_equation(document: Document, equation: SavedEquation) -> SavedEquation:
+    if equation.predictor.kind != "smoothing-spline":
+        if _marks_rows(document, equation):
+            raise _refusal(
+                document, equation, f"it has {equation.predictor.marks():,} knots, cuts, levels or leaves for"
+            )
+        return equation if document.form == "compact" else equation.rounded()
+    exact, rows = equation.restore(document.types, document.family), _rows(document, equation)
+    if (compact := _compact_spline(exact, rows)) is None:
+        raise _refusal(document, equation, f"its curve needs over {min(rows // 2, MOST_KNOTS):,} even knots for")
+    return SavedEquation.of(compact)
+
+
+@np.errstate(all="ignore")
+def compact_form(document: Document) -> Document:
+    """Without rows, ranges, filter or hash. Only a smoothing spline's predictions change."""
+    try:
+        inputs = document.inputs if document.form == "compact" else [one.rounded() for one in document.inputs]
+    except (ValueError, OverflowError) as error:
+        raise ModelError("A range among the model's 'inputs' does not suit its type. Export it again.") from error
+    equations = [_compact_equation(document, one) for one in counting(document.equations)]
+    changes = {
+        "format_version": FORMAT_VERSION,
+        "form": "compact",
+        "holds": _COMPACT_SPLINE if equations[0].predictor.kind == "compact-spline" else _COMPACT,
+        "inputs": inputs,
+        "request": {name: value for name, value in document.request.items() if name != "where"},
+        "data": document.data.model_copy(update={"hash": None}),
+        "equations": equations,
+    }
+    return document.model_copy(update=changes)
