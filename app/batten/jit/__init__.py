@@ -10,19 +10,26 @@ import numba
 import numpy as np
 
 from batten.arrays import Floats
+from batten.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def _cached(function: Function, flags: set[str]) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=flags)(function)
+    # This is all that `cache=True` does, but with Numba's own class.
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Serial, cached and free of the GIL. Only fused multiply-add may change the arithmetic as written."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})(function))
+    return _cached(function, {"contract"})
 
 
 def summing_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, which lets them use vector instructions."""
-    flags = {"contract", "reassoc"}
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(function))
+    return _cached(function, {"contract", "reassoc"})
 
 
 def inlined(function: Function) -> Function:

@@ -1,0 +1,56 @@
+"""Kernels run whatever becomes of their cache. Permissions do not stop root, so files stand where folders should."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+SOURCE = """from batten.jit import kernel, summing_kernel
+STEP = {}
+up = kernel(lambda x: x + STEP)
+down = summing_kernel(lambda x: x - STEP)
+"""
+REPORT = "import kernels as k; print(k.up(10), k.down(10), len(k.up.stats.cache_hits))"
+# There is room for a kernel's index, and not for its code.
+FULL = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+READ_ONLY = "import tempfile; tempfile.TemporaryFile = lambda **_: open('/')"
+NO_HOME = "import os, pwd; del os.environ['HOME']; pwd.getpwuid = {}.__getitem__"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Gives the two answers, whether the cache was used, and the number of warnings."""
+    (tmp_path / "kernels.py").write_text(SOURCE.format(1))
+    outside = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
+
+    def run(before="pass", **variables):
+        command = [sys.executable, "-B", "-c", f"{before}; {REPORT}"]
+        variables |= {"HOME": str(tmp_path / "kernels.py")}
+        done = subprocess.run(command, cwd=tmp_path, env=outside | variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return (*map(int, done.stdout.split()), done.stderr.count("NUMBA_CACHE_DIR"))
+
+    return run
+
+
+def test_with_nowhere_to_write_kernels_run_and_say_so_once(run, tmp_path):
+    (tmp_path / "__pycache__").touch()
+    assert run(NO_HOME) == (11, 9, 0, 1)
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["__pycache__", "kernels.py"]
+
+
+def test_a_full_disk_does_not_bring_back_an_older_kernel(run, tmp_path):
+    assert run() == (11, 9, 0, 0)
+    (tmp_path / "kernels.py").write_text(SOURCE.format(2))
+    assert run(FULL) == (12, 8, 0, 1)
+    assert run() == (12, 8, 0, 0)
+
+
+def test_a_damaged_cache_is_made_again_and_a_read_only_one_is_read(run, tmp_path):
+    place = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    run(**place)
+    for file in tmp_path.glob("cache/*/*.nbi"):
+        file.write_bytes(b"")
+    assert run(**place) == (11, 9, 0, 0)
+    assert run(READ_ONLY, **place) == (11, 9, 1, 0)
