@@ -40,7 +40,7 @@ def test_the_client_takes_frames_dicts_rows_and_paths(client, tmp_path, monkeypa
         "site=1"
     ] == pytest.approx(10)
     close(client.predict("two a day", tmp_path / "rows.parquet", version=1)["predictions"]["mean"], polars["y"], 1e-9)
-    assert "rows.parquet" not in client._send("GET", "datasets").text
+    assert "rows.parquet" not in client._get("datasets").text
 
 
 def test_the_client_manages_models_and_raises_refusals(client):
