@@ -11,7 +11,7 @@ from support.jobs import ENDLESS, start
 from support.sensors import sensors
 
 from batten import executor
-from batten.server.cluster import dask
+from batten.server.cluster import connection, dask
 
 # A connection to a scheduler that was killed is left for the garbage collector.
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -68,7 +68,7 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
         with monkeypatch.context() as patch:
             patch.setattr("batten.server.service.groups.MANY_GROUPS", 2)
             job = start(far, "subset/grouped", endless)
-            eventually(lambda: any(cluster._client.processing().values()))
+            eventually(lambda: any(cluster._connection.client.processing().values()))
             time.sleep(0.5)
             assert far.client.delete(f"/api/v1/{job}").json()["status"] == "cancelled"
 
@@ -94,12 +94,12 @@ def test_a_cluster_gives_the_local_answers_and_outlives_its_parts(api, tmp_path,
                 patch.setattr(*change)
                 assert words in far.refusal("fits/smoothing-spline/grouped", 503, **groups)
 
-        monkeypatch.setattr(dask, "_PATIENCE_SECONDS", 0.5)
+        monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0.5)
         for end in signal.SIGSTOP, signal.SIGKILL:
             scheduler.send_signal(end)
             assert "does not answer" in problem(far.send("fits/smoothing-spline/grouped", **groups), 503)
         far.post("fits/path", **penguins)
-        monkeypatch.setattr(dask, "_PATIENCE_SECONDS", 10)
+        monkeypatch.setattr(connection, "PATIENCE_SECONDS", 10)
         crew.scheduler()
         # With no worker left, the work runs in the server.
         assert_alike(far.post("fits/smoothing-spline/grouped", **groups), want)

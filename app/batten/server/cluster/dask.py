@@ -1,90 +1,42 @@
-"""Sends batches to the workers of a Dask scheduler, and outlives the loss of either."""
+"""Sends batches to the workers of a Dask scheduler, and outlives the loss or the stalling of either."""
 
 import pickle
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from threading import Lock, Thread
+from threading import Thread
 from typing import Any
+from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker
+from distributed import Future, KilledWorker
 
 from batten.errors import ClusterError, listed
 from batten.executor import THREADS, Answer, Executor, Item, Shared
 from batten.logs import log
 from batten.progress import checkpoint, credit, reserve, stage
+from batten.server.cluster.connection import PATIENCE_SECONDS, SchedulerConnection
+from batten.server.cluster.roster import Roster, Stalled
 from batten.server.cluster.worker import Parcel, identity, run_batch
 from batten.threads import blocks
 
-_PATIENCE_SECONDS = 3
 # A worker's first call imports Batten, and a large parcel takes a while.
 _SLOW_SECONDS = 600
 _BATCHES_A_THREAD, _ROUNDS = 8, 4
+_DYING = "The cluster's workers keep dying on this work. See their logs: they may need more memory."
 
 
 class Cluster(Executor):
     def __init__(self, address: str) -> None:
-        self._address, self._lock = address, Lock()
-        self._client: Any = None
-        self._attempt, self._identity = Thread(), identity()
+        self._connection, self._identity = SchedulerConnection(address), identity()
+        self._roster = Roster(self._connection)
 
     def close(self) -> None:
-        if (client := self._client) is not None:
-            self._client = None
-            with suppress(Exception):
-                client.close(timeout=1)
+        self._connection.close()
 
-    def _connect(self) -> None:
-        with suppress(Exception):
-            self._client = Client(self._address, timeout=_PATIENCE_SECONDS, set_as_default=False, name="batten")
-
-    def _connected(self) -> Any:
-        """Dask's timeout does not cover a scheduler that accepts a connection and then says nothing. So the attempt
-        has a thread of its own, and callers share it."""
-        with self._lock:
-            if self._client is not None:
-                return self._client
-            if not self._attempt.is_alive():
-                self._attempt = Thread(target=self._connect, daemon=True)
-                self._attempt.start()
-            attempt = self._attempt
-        attempt.join(_PATIENCE_SECONDS + 1)
-        if (client := self._client) is None:
-            raise ConnectionError
-        return client
-
-    @contextmanager
-    def _scheduler(self) -> Iterator[Any]:
-        """Dask reports a lost scheduler in many ways. The next call connects anew."""
-        client = None
-        try:
-            yield (client := self._connected())
-        except Exception as error:
-            with self._lock:
-                if client is not None and client is self._client:
-                    self._client = None
-                    Thread(target=partial(client.close, timeout=1), daemon=True).start()
-            raise ClusterError(
-                f"The cluster's scheduler at {self._address} does not answer. Start it, and try again."
-            ) from error
-
-    def _threads(self) -> dict[str, int]:
-        """Of each worker that is there."""
-
-        def ask() -> dict[str, int]:
-            with self._scheduler() as client:
-                return dict(client.sync(client.scheduler.ncores, callback_timeout=_PATIENCE_SECONDS))
-
-        # An old connection may be to a scheduler that has since been replaced.
-        if self._client is not None:
-            with suppress(ClusterError):
-                return ask()
-        return ask()
-
-    def _slowly(self, call: Callable[[], Any]) -> Any:
-        """A call that may rightly take long, during which the work may be cancelled or the scheduler lost. None if it
-        fails, as it does when a worker dies under it."""
+    def _slowly(self, call: Callable[[], Any], crew: Collection[str]) -> Any:
+        """A call that may rightly take long, during which the work may be cancelled, the scheduler lost or the crew
+        stalled. None if it fails, as it does when a worker dies under it."""
         found = []
 
         def run() -> None:
@@ -97,16 +49,24 @@ class Cluster(Executor):
             if not thread.is_alive():
                 break
             checkpoint()
-            self._threads()
+            self._roster.present(crew)
         return found[0] if found else None
+
+    def _identities(self, workers: set[str]) -> dict[str, Any]:
+        while workers:
+            with self._connection.using() as client:
+                ask = partial(client.run, identity, workers=sorted(workers), on_error="return")
+            try:
+                return self._slowly(ask, workers) or {}
+            except Stalled as stalled:
+                workers = workers - stalled.workers
+        return {}
 
     def _crew(self) -> dict[str, int]:
         """The workers that run this very Batten. They are asked each time, since another may take over an address."""
-        threads = self._threads()
-        with self._scheduler() as client:
-            ask = partial(client.run, identity, workers=list(threads), on_error="return")
+        threads = self._roster.ready()
         crew, others = {}, set[str]()
-        for address, answer in ((threads and self._slowly(ask)) or {}).items():
+        for address, answer in self._identities(set(threads)).items():
             if answer == self._identity:
                 crew[address] = threads[address]
             elif isinstance(answer, str | ImportError):
@@ -125,33 +85,42 @@ class Cluster(Executor):
         crew, amount = self._crew(), reserve(share) / max(len(items), 1)
         count = _BATCHES_A_THREAD * max(sum(crew.values()), 1)
         batches = [items[part] for part in blocks(len(items), max(-(-len(items) // count), 1))]
-        done: dict[int, list[Answer]] = {}
-        for _ in range(_ROUNDS):
-            waiting = {place: batch for place, batch in enumerate(batches) if place not in done}
-            if not crew:
-                log.warning("the cluster has no worker, so the work runs here")
-                with stage(amount * sum(map(len, waiting.values()))):
-                    rest = iter(THREADS.map(function, shared, [item for one in waiting.values() for item in one], 1.0))
-                done |= {place: [next(rest) for _ in batch] for place, batch in waiting.items()}
-            else:
-                for place, answers in self._round(Parcel(function, shared), waiting, list(crew)):
-                    done[place] = answers
-                    credit(amount * len(answers))
-            if len(done) == len(batches):
-                return [answer for place in range(len(batches)) for answer in done[place]]
-            crew = self._crew()
-        raise ClusterError("The cluster's workers keep dying on this work. See their logs: they may need more memory.")
+        waiting, done = dict(enumerate(batches)), dict[int, list[Answer]]()
+        for place, answers in self._rounds(Parcel(function, shared), waiting, list(crew)) if crew else ():
+            done[place] = answers
+            credit(amount * len(answers))
+        if waiting:
+            log.warning("the cluster has no worker that can work, so the work runs here")
+            with stage(amount * sum(map(len, waiting.values()))):
+                rest = iter(THREADS.map(function, shared, [item for one in waiting.values() for item in one], 1.0))
+            done |= {place: [next(rest) for _ in batch] for place, batch in waiting.items()}
+        return [answer for place in range(len(batches)) for answer in done[place]]
+
+    def _rounds(self, parcel: Parcel, waiting: dict[int, Sequence[Any]], crew: list[str]) -> Iterator[tuple[int, Any]]:
+        """Takes batches out of `waiting` as they are answered, until it or the crew is empty."""
+        losses = 0
+        while waiting and crew:
+            try:
+                for place, answers in self._round(parcel, dict(waiting), crew):
+                    del waiting[place]
+                    yield place, answers
+            except Stalled as stalled:
+                # Nobody joins, so stalls cannot go on for ever.
+                crew = [address for address in self._roster.ready() if address in {*crew} - stalled.workers]
+                continue
+            if waiting:
+                if (losses := losses + 1) == _ROUNDS:
+                    raise ClusterError(_DYING)
+                crew = list(self._crew())
 
     def _round(self, parcel: Parcel, batches: dict[int, Sequence[Any]], crew: list[str]) -> Iterator[tuple[int, Any]]:
         """The answers as they come. Dask hands a dead worker's batches to the others; this ends early only if the
-        parcel or the whole crew is lost."""
-        with self._scheduler() as client:
-            send = partial(
-                client.scatter, [parcel], workers=crew, broadcast=True, hash=False, timeout=_PATIENCE_SECONDS
-            )
-        if not (sent := self._slowly(send)):
+        parcel or the whole crew is lost, or a worker stalls."""
+        with self._connection.using() as client:
+            send = partial(_send_in_turn if self._roster.stalled else _broadcast, client, parcel, crew)
+        if not (sent := self._slowly(send, crew)):
             return
-        with self._scheduler():
+        with self._connection.using():
             futures: dict[int, Future] = {
                 place: client.submit(run_batch, sent[0], batch, pure=False, workers=crew)
                 for place, batch in batches.items()
@@ -162,14 +131,14 @@ class Cluster(Executor):
             while futures and not (failures and min(failures) < min(futures)):
                 checkpoint()
                 for place in [place for place, future in futures.items() if future.done()]:
-                    future = futures.pop(place)
-                    outcome = self._slowly(partial(_outcome, future))
+                    outcome = self._slowly(partial(_outcome, futures[place]), crew)
+                    del futures[place]
                     if isinstance(outcome, bytes):
                         yield place, pickle.loads(outcome)
                     elif outcome is not None:
                         failures[place] = outcome
                 if time.monotonic() - asked > 0.5:
-                    if self._threads().keys().isdisjoint(crew) or client is not self._client:
+                    if not self._roster.present(crew) or client is not self._connection.client:
                         return
                     asked = time.monotonic()
                 time.sleep(0.005)
@@ -182,9 +151,19 @@ class Cluster(Executor):
                 future.release()
 
 
+def _broadcast(client: Any, parcel: Parcel, crew: list[str]) -> list[Future]:
+    return list(client.scatter([parcel], workers=crew, broadcast=True, hash=False, timeout=PATIENCE_SECONDS))
+
+
+def _send_in_turn(client: Any, parcel: Parcel, crew: list[str]) -> list[Future]:
+    """Slower. But Dask runs one broadcast at a time, and a worker that stopped during one holds up all the rest."""
+    key = f"Parcel-{uuid4().hex}"
+    return [client.scatter({key: parcel}, workers=[address], timeout=PATIENCE_SECONDS)[key] for address in crew]
+
+
 def _outcome(future: Future) -> bytes | BaseException | None:
     """None if it was lost with its workers."""
     if future.status == "finished":
         return bytes(future.result(timeout=_SLOW_SECONDS))
-    error = future.exception(timeout=_PATIENCE_SECONDS) if future.status == "error" else None
+    error = future.exception(timeout=PATIENCE_SECONDS) if future.status == "error" else None
     return None if isinstance(error, KilledWorker) else error
