@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack, suppress
 
 import psutil
+
 from support import ROOT, eventually
 
 # For one machine, and then for several.
