@@ -11,6 +11,8 @@ STEP = {}
 up = kernel(lambda x: x + STEP)
 down = summing_kernel(lambda x: x - STEP)
 """
+# Numba imports SciPy if it can, which takes a third of each run.
+QUICK = "import sys; sys.modules['scipy'] = None"
 REPORT = "import kernels as k; print(k.up(10), k.down(10), len(k.up.stats.cache_hits))"
 # There is room for a kernel's index, and not for its code.
 FULL = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
@@ -25,7 +27,7 @@ def run(tmp_path):
     outside = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
 
     def run(before="pass", **variables):
-        command = [sys.executable, "-B", "-c", f"{before}; {REPORT}"]
+        command = [sys.executable, "-B", "-c", f"{QUICK}; {before}; {REPORT}"]
         variables |= {"HOME": str(tmp_path / "kernels.py")}
         done = subprocess.run(command, cwd=tmp_path, env=outside | variables, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
