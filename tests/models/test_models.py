@@ -12,7 +12,7 @@ LINE = {"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]}
 
 
 def exported(api, key):
-    return api.client.get(f"/api/v1/models/{key}/export").raise_for_status().content
+    return api.client.get(f"/api/v1/models/{key}/export?exact=true").raise_for_status().content
 
 
 def send_model(api, content, **query):
@@ -199,5 +199,5 @@ def test_exported_code_takes_a_boolean_however_the_file_spelt_it(api):
     api.fit(
         "regression-spline", api.upload("flag,y\nTrue,3\nFalse,1\nTrue,3\n")["id"], x="flag", y="y", save_as="flags"
     )
-    exec(api.client.get("/api/v1/models/flags/export?format=python").text, module := {})
+    exec(api.client.get("/api/v1/models/flags/export?format=python&exact=true").text, module := {})
     assert [module["predict"]({"flag": flag})["mean"] for flag in (True, "True", False)] == pytest.approx([3, 3, 1])

@@ -43,7 +43,7 @@ def _with_examples(api):
                     value = (spare if verb == "delete" else kept)[path.split("/")[3]]
                     parameter["examples"] = {"real": {"value": value}}
     model = document["paths"]["/api/v1/models"]["post"]["requestBody"]["content"]["application/json"]
-    model["example"] = api.get("models/spare/export")
+    model["example"] = api.get("models/spare/export", exact=True)
     return document
 
 

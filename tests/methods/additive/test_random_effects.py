@@ -136,7 +136,7 @@ def test_eliminating_the_levels_changes_nothing(api, monkeypatch, data, body):
 def test_a_document_whose_effects_do_not_suit_each_other_is_refused(api, monkeypatch):
     monkeypatch.setattr(random_specs, "DENSE_COLUMNS", 0)
     saved = api.fit("additive", CHICKS, save_as="whole", **GROWTH)["model"]
-    document = api.get(f"models/{saved['id']}/export", format="json")
+    document = api.get(f"models/{saved['id']}/export", exact=True)
     assert api.client.post("/api/v1/models", json=document).status_code == 201
     slope = document["equations"][0]["predictor"]["terms"][3]
     for part in slope["levels"], *slope["effects"].values():

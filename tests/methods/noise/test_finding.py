@@ -81,7 +81,7 @@ def test_a_saved_model_keeps_its_noise(api, kind, method):
     x = "x" if method == "smoothing-spline" else [{"column": "x", "kind": "smooth", "k": 8}]
     asked = {"intervals": ["prediction"], "derivative": 1, "reference": {"x": 0.3}} | KINDS[kind].request
     fit = api.fit(method, data, x=x, y="y", at=at, save_as="noisy", **asked)
-    exported = api.client.get("/api/v1/models/noisy/export", params={"format": "json"}).content
+    exported = api.client.get("/api/v1/models/noisy/export", params={"exact": True}).content
     model = api.client.post("/api/v1/models", content=exported).json()
     assert model["noise"] == fit["noise"]
     assert_alike(api.post(f"models/{model['id']}/predict", data=at)["predictions"], fit["predictions"], 1e-9)

@@ -156,7 +156,9 @@ class Saved(NamedTuple):
     want: np.ndarray
 
     def reply(self, form, dialect="postgresql"):
-        return self.api.client.get(f"/api/v1/models/{self.id}/export", params={"format": form, "dialect": dialect})
+        return self.api.client.get(
+            f"/api/v1/models/{self.id}/export", params={"format": form, "dialect": dialect, "exact": True}
+        )
 
     def export(self, *how):
         reply = self.reply(*how)

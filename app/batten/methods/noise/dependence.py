@@ -62,12 +62,14 @@ def keep_to_rows(search: NoiseSearch) -> bool:
         return False
     # Along the curve's own x, neighbours tell the same story as the whole, unless weights come into it.
     noise = search.noise
-    if noise.series and not (noise.subjects or noise.spread) and list(search.ordered.axes) == [noise.series.column]:
+    alone = noise.series and not (noise.subjects or noise.spread) and list(search.ordered.axes) == [noise.series.column]
+    if alone and search.converged:
         return False
     views = [own, search.noise.standardised(own)] if search.noise.spread else [own]
 
     def astray(other: ResidualChecks) -> bool:
-        return any(one.deviance(fit.eta) > ASTRAY * one.deviance(other.residuals.eta) for one in views)
+        worse = (one.deviance(fit.eta) > ASTRAY * one.deviance(other.residuals.eta) for one in views)
+        return not search.converged or any(worse)
 
     if search.independent.df >= fit.fit.df - 1e-6 and not astray(search.ordered):
         return False
@@ -75,6 +77,7 @@ def keep_to_rows(search: NoiseSearch) -> bool:
     if marginal.frame.warned("separation") or not astray(marginal.residuals.in_table_order()):
         return False
     search.marginal, search.noise = marginal, replace(search.noise, spread=None, relative=1.0, marginal=True)
+    search.converged = True
     search.rescale()
     return True
 

@@ -99,6 +99,9 @@ class GeneralisedFit:
             rows.forget()
         return fit
 
+    def at(self, b: Floats) -> "GeneralisedFit":
+        return GeneralisedFit(self.basis, self.rows, self.dependence, self.fit._replace(b=b))
+
     def converged(self, likelihood: Likelihood) -> tuple["GeneralisedFit", bool]:
         """Steps that do not shrink are damped, since the working correlation makes this no descent."""
         current, share, last = self, 1.0, np.inf
@@ -109,5 +112,5 @@ class GeneralisedFit:
                 return after, True
             share, last = share / 2 if moved > 0.9 * last else share, moved
             b = current.fit.b + (after.fit.b - current.fit.b) * min(share, _LONGEST_STEP / moved)
-            current = GeneralisedFit(self.basis, after.rows, self.dependence, after.fit._replace(b=b))
+            current = after.at(b)
         return current, likelihood.family.least_squares

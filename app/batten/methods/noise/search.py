@@ -99,7 +99,10 @@ class NoiseSearch:
                 best = (
                     slower if self.spec.along or 2 * (search.value(best) - search.value(slower)) > _FOR_NUGGET else best
                 )
-        self.generalised, self.converged = fit.on(search.rows, best).converged(likelihood)
+        self.generalised, self.converged = (stepped := fit.on(search.rows, best)).converged(likelihood)
+        if not self.converged:
+            # Under a strong correlation the equations of a wrong mean may have no root.
+            self.generalised = stepped.at(fit.fit.b)
         scale = noise.unit * self.generalised.scale / self.repeats if self.estimated else 1.0
         if noise.tempered and noise.subjects is None:
             r, w = likelihood.working(self.generalised.eta)
