@@ -35,9 +35,14 @@ export function compute(route, body, wanted) {
   const cancel = () => stop.abort(new Interruption("The work was cancelled before it ended.", "cancelled"));
   /** @type {Activity} */
   const activity = { state: "running", started: performance.now(), cancel };
-  return during(activity, async () => {
-    const reply = await exchange(route, { ...asJson(body, { Prefer: "respond-async, wait=1" }), signal });
+  /** @param {Record<string, string>} [headers] */
+  const send = async (headers) => {
+    const reply = await exchange(route, { ...asJson(body, headers), signal });
     const content = await reply.json().finally(() => signal.throwIfAborted());
     return reply.status === 202 ? follow(content, activity, signal) : content;
-  });
+  };
+  // A full data directory cannot keep a job's result, but a plain call needs no room. Saving must not happen twice.
+  const plainly = (/** @type {unknown} */ error) =>
+    error instanceof Refusal && error.code === "store-failed" && !("save_as" in body) ? send() : Promise.reject(error);
+  return during(activity, () => send({ Prefer: "respond-async, wait=1" }).catch(plainly));
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from batten.errors import BattenError, StoreError
 from batten.logs import log
 from batten.results.common import Problem
-from batten.results.jobs import Job, Status, ending
+from batten.results.jobs import Job, Status
 from batten.server.service.queue import Work
 from batten.server.store.database import now
 from batten.server.store.jobs import JobStore
@@ -15,7 +15,7 @@ from batten.server.store.jobs import JobStore
 
 @dataclass(frozen=True)
 class LiveJob:
-    """`ended` is set once the outcome is on record."""
+    """`ended` is set once the store answers for it."""
 
     work: Work
     created: str = field(default_factory=now)
@@ -42,28 +42,27 @@ class Jobs:
         return job
 
     def _record(self, job_id: str, live: LiveJob) -> None:
-        outcome = live.work.outcome.result()
+        """An end is told only from the store, so a restart cannot change it. With none there, it is `interrupted`."""
         try:
-            self.store.end(job_id, live.progress, Problem.of(outcome) if isinstance(outcome, BattenError) else outcome)
-            del self.live[job_id]
+            self._store(job_id, live.progress, live.work.outcome.result())
         except StoreError:
-            log.error("a job's outcome could not be stored, and is held in memory")
+            log.error("a job's end could not be stored")
         finally:
+            del self.live[job_id]
             live.ended.set_result(None)
+
+    def _store(self, job_id: str, progress: float, outcome: bytes | BattenError) -> None:
+        if isinstance(outcome, BattenError):
+            return self.store.end(job_id, progress, Problem.of(outcome))
+        try:
+            return self.store.end(job_id, progress, outcome)
+        except StoreError as error:
+            way_out = "Without 'Prefer: respond-async' a result is sent and not stored."
+            return self._store(job_id, progress, StoreError(f"The result could not be kept. {error.detail} {way_out}"))
 
     def read(self, job_id: str) -> tuple[Job, bytes | None]:
         """The job, and apart from it its result as JSON."""
         if (live := self.live.get(job_id)) is None:
             return self.store.read(job_id)
         status: Status = "running" if live.work.started else "queued"
-        job = Job(id=job_id, status=status, progress=live.progress, created=live.created)
-        if not live.ended.done():
-            return job, None
-        outcome = live.work.outcome.result()
-        job.error = Problem.of(outcome) if isinstance(outcome, BattenError) else None
-        job.status = ending(job.error)
-        return job, outcome if isinstance(outcome, bytes) else None
-
-    def forget(self, job_id: str) -> None:
-        self.live.pop(job_id, None)
-        self.store.forget(job_id)
+        return Job(id=job_id, status=status, progress=live.progress, created=live.created), None

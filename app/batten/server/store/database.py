@@ -1,6 +1,7 @@
 """The data directory and its SQLite database. docs/architecture.md describes the format."""
 
 import fcntl
+import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from batten.errors import StoreError
+from batten.logs import log
+from batten.server.store import journal
+from batten.server.store.usage import Usage
 
 FORMAT_VERSION = 1
 
@@ -49,10 +53,15 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def _bytes_in(connection: sqlite3.Connection) -> int:
+    return math.prod(connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "page_size"))
+
+
 class Database:
     def __init__(self, directory: Path, max_bytes: int | None = None) -> None:
         self.directory, self.max_bytes = directory, max_bytes
-        self._claim = ExitStack()
+        self.usage, self.claimed = Usage(), False
+        self._claim, self._journal = ExitStack(), directory / "batten.db-journal"
         with self.failing_clearly():
             directory.mkdir(parents=True, exist_ok=True)
             if not (directory / "batten.db").exists() and any(
@@ -85,8 +94,12 @@ class Database:
                 raise StoreError(
                     f"Another Batten is serving {self.directory}. Use that one, or choose another --data-dir."
                 ) from None
+        self.claimed = True
+        # For a deletion that a crash cut off, or that an earlier release made.
+        self.wipe()
 
     def release(self) -> None:
+        self.claimed = False
         self._claim.close()
 
     @contextmanager
@@ -100,16 +113,51 @@ class Database:
             ) from error
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def _connection(self) -> Iterator[sqlite3.Connection]:
         with self.failing_clearly(), closing(sqlite3.connect(self.directory / "batten.db", timeout=30)) as connection:
             # Unlike a write-ahead log, this needs no space to read. And it keeps its space, so a full disk can be
             # freed by deleting something.
             connection.execute("PRAGMA journal_mode = PERSIST")
             connection.execute("PRAGMA synchronous = FULL")
-            with connection:
-                yield connection
+            # Some builds default to ON, which journals every page that it frees.
+            connection.execute("PRAGMA secure_delete = FAST")
+            yield connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """It commits only if its new files fit under the ceiling, and the journal has room to delete it all again."""
+        with self._connection() as connection, connection:
+            before = _bytes_in(connection)
+            yield connection
+            if connection.in_transaction:
+                size = _bytes_in(connection)
+                self.usage.admit(size + journal.room_for(size), self.max_bytes)
+                if size > before:
+                    journal.reserve(self._journal, journal.room_for(size))
 
     def row(self, query: str, *values: str) -> Any:
         """The first that the query finds, or None."""
-        with self.transaction() as connection:
+        with self._connection() as connection:
             return connection.execute(query, values).fetchone()
+
+    def wipe(self) -> None:
+        """Clears deleted rows out of the file and its journal. The deletion stands even if this fails."""
+        for step in self._rebuild, self._blank_journal:
+            try:
+                with self._connection() as connection:
+                    step(connection)
+            except StoreError:
+                log.error("deleted rows could not be wiped from batten.db; the next deletion or start tries again")
+
+    def _rebuild(self, connection: sqlite3.Connection) -> None:
+        """No secure_delete is enough: a row that moved between pages may leave a copy in the one that it left."""
+        # Up to 64 MB the copy stays in memory, so it needs no disk. The rest goes to a temporary file.
+        connection.execute("PRAGMA cache_size = -64000")
+        connection.execute("VACUUM")
+
+    def _blank_journal(self, connection: sqlite3.Connection) -> None:
+        # With the write lock held, no transaction needs what is in the journal.
+        connection.execute("BEGIN IMMEDIATE")
+        room = journal.room_for(_bytes_in(connection))
+        journal.blank(self._journal, room)
+        journal.reserve(self._journal, room)

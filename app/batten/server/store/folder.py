@@ -29,6 +29,7 @@ class Folder:
                 with suppress(BlockingIOError), mark.open("a") as held:
                     fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     self._settle(mark)
+            self._database.usage.count(self.path.iterdir())
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
@@ -41,25 +42,34 @@ class Folder:
                 path.unlink(missing_ok=True)
 
     @contextmanager
-    def changing(self, *files: Path) -> Iterator[None]:
-        """For adding or removing the row of these files. Afterwards, or after a crash, those with no row go."""
+    def changing(self, *files: Path, wipe: bool = True) -> Iterator[None]:
+        """For adding or removing the row of these files. Afterwards, or after a crash, those with no row go.
+
+        Without `wipe` a removed row may linger in the database, which saves rebuilding that."""
         marks = [file.with_name(f"{file.name}.{secrets.token_hex(4)}.changing") for file in files]
-        with self._database.failing_clearly(), ExitStack() as held:
+        with self._database.failing_clearly(), self._database.usage.expecting(files), ExitStack() as held:
             try:
                 for mark in marks:
-                    fcntl.flock(held.enter_context(mark.open("a")), fcntl.LOCK_EX)
+                    mark.touch()
+                    # A lock takes a descriptor. The server needs none, since no other can start and `recover`.
+                    if not self._database.claimed:
+                        fcntl.flock(held.enter_context(mark.open("a")), fcntl.LOCK_EX)
                 yield
             finally:
-                for mark in marks:
-                    self._settle(mark)
+                removed = [self._settle(mark) for mark in marks]
+                self._database.usage.count(files)
+        if wipe and any(removed):
+            self._database.wipe()
 
-    def _settle(self, mark: Path) -> None:
+    def _settle(self, mark: Path) -> bool:
+        """Whether its file has no row."""
         file = mark.with_suffix("").with_suffix("")
-        if not self._wanted(file):
+        if unwanted := not self._wanted(file):
             if file.is_dir():
                 shutil.rmtree(file)
             file.unlink(missing_ok=True)
         mark.unlink(missing_ok=True)
+        return unwanted
 
     def write(self, target: Path, content: bytes) -> None:
         with self.draft() as draft:

@@ -11,7 +11,12 @@ from batten.server.store.database import Database, now
 from batten.server.store.folder import Folder
 
 _KEPT = timedelta(days=1)
-_CUT_OFF = Problem.of(InterruptError("Batten was restarted before this job ended. Send the request again."))
+_CUT_OFF = Problem.of(
+    InterruptError(
+        "Batten was restarted before this job ended, or could not write its end to the data directory. "
+        "Send the request again."
+    )
+)
 
 
 class JobStore:
@@ -34,12 +39,12 @@ class JobStore:
         self.forget(*(old for (old,) in stale))
 
     def end(self, job_id: str, progress: float, outcome: bytes | Problem) -> None:
-        with self.folder.changing(self._path(job_id)):
+        with self.folder.changing(self._path(job_id), wipe=False):
             if isinstance(outcome, bytes):
                 self.folder.write(self._path(job_id), outcome)
             error = None if isinstance(outcome, bytes) else outcome.model_dump_json()
             with self._database.transaction() as connection:
-                query = "UPDATE jobs SET ended = ?, progress = ?, error = ? WHERE id = ?"
+                query = "UPDATE jobs SET ended = ?, progress = ?, error = ? WHERE id = ? AND ended IS NULL"
                 connection.execute(query, (now(), progress, error, job_id))
 
     def read(self, job_id: str) -> tuple[Job, bytes | None]:
@@ -57,5 +62,10 @@ class JobStore:
         return Job(id=job_id, status=ending(error), progress=progress, created=created, error=error), result
 
     def forget(self, *job_ids: str) -> None:
-        with self.folder.changing(*map(self._path, job_ids)), self._database.transaction() as connection:
+        """Jobs go often, and only a failure's row can quote the data. So only that is worth a wipe."""
+        query = "SELECT error FROM jobs WHERE id = ? AND error IS NOT NULL"
+        with self._database.transaction() as connection:
+            errors = [error for job_id in job_ids for (error,) in connection.execute(query, (job_id,))]
+        wipe = any(ending(Problem.model_validate_json(error)) == "failed" for error in errors)
+        with self.folder.changing(*map(self._path, job_ids), wipe=wipe), self._database.transaction() as connection:
             connection.executemany("DELETE FROM jobs WHERE id = ?", [(job_id,) for job_id in job_ids])

@@ -35,10 +35,10 @@ async def get_job(job_id: JobId, query: Annotated[WaitQuery, Query()], shared: S
 @router.delete("/jobs/{id}", summary="Cancel or forget a job")
 async def delete_job(job_id: JobId, shared: Shared) -> Job:
     """Cancels a job that has not ended, and forgets one that has. The reply leaves out the `result`."""
-    if (live := shared.jobs.live.get(job_id)) and not live.ended.done():
+    if live := shared.jobs.live.get(job_id):
         await to_thread.run_sync(shared.queue.cancel, live.work)
         await asyncio.wait([asyncio.wrap_future(live.ended)], timeout=2)
         return (await to_thread.run_sync(shared.jobs.read, job_id))[0]
     job, _ = await to_thread.run_sync(shared.jobs.read, job_id)
-    await to_thread.run_sync(shared.jobs.forget, job_id)
+    await to_thread.run_sync(shared.jobs.store.forget, job_id)
     return job
