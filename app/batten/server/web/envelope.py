@@ -14,12 +14,8 @@ from batten.server.web.metrics import Metrics
 from batten.server.web.problems import refusal
 
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
-_HEADERS = [
-    (b"content-security-policy", POLICY.encode()),
-    (b"x-content-type-options", b"nosniff"),
-    # Without this a browser may keep running an older release's scripts.
-    (b"cache-control", b"no-cache"),
-]
+_HEADERS = [(b"content-security-policy", POLICY.encode()), (b"x-content-type-options", b"nosniff")]
+_ASSETS = "/static/", "/vendor/"
 _METHODS = "GET", "HEAD", "POST", "DELETE", "OPTIONS"
 
 
@@ -37,12 +33,18 @@ class Envelope:
         prefixed = f"{scope['path']}/".startswith(f"{self.root}/")
         path = scope["path"].removeprefix(self.root) if prefixed else scope["path"]
         scope.update(root_path=self.root, path=self.root + (path or "/"))
+        method, asset = scope["method"] if scope["method"] in _METHODS else "OTHER", path.startswith(_ASSETS)
+        if method == "HEAD" and not asset:
+            # The server leaves out the body, since its own scope still says HEAD.
+            scope = {**scope, "method": "GET"}
+        # A browser may keep no data. It may keep assets, but must ask, or it would run an older release's scripts.
+        own = [(b"cache-control", b"no-cache" if asset else b"no-store"), (b"x-request-id", request_id.encode())]
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], *_HEADERS, (b"x-request-id", request_id.encode())]
+                message["headers"] = [*message["headers"], *_HEADERS, *own]
             await send(message)
 
         try:
@@ -54,7 +56,7 @@ class Envelope:
         # The route's pattern, since an address may hold a model's name.
         pattern = getattr(scope.get("route"), "path_format", None)
         route = "other" if pattern is None else "/api/v1" * path.startswith("/api/v1/") + pattern
-        method, seconds = scope["method"] if scope["method"] in _METHODS else "OTHER", perf_counter() - began
+        seconds = perf_counter() - began
         self.metrics.count(method, route, status, seconds)
         quiet = not path.startswith("/api/") and (status < 400 or path == "/healthz")
         fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
