@@ -5,8 +5,16 @@ import { address, queryOf, stateOf } from "./store.js";
 const RESPONSE = ["y", "family", "event", "weights", "trials", "offset"];
 const CARRIED = ["data", ...RESPONSE, "where", "noise", "subject", "series", "dispersion", "spread"];
 
+// Behind a proxy, other programs may share the storage.
+const OURS = "batten ";
+
 /** @param {(string | undefined)[]} parts */
-const key = (...parts) => JSON.stringify(parts);
+const key = (...parts) => OURS + JSON.stringify(parts);
+
+/** A fit's settings name columns and labels. */
+export function forgetFits() {
+  for (const name of Object.keys(sessionStorage)) if (name.startsWith(OURS)) sessionStorage.removeItem(name);
+}
 
 /** @param {string} page @param {State} state */
 export function rememberFit(page, state) {

@@ -2,20 +2,21 @@
 
 import hmac
 import re
-import time
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
-from starlette.requests import cookie_parser
+from starlette.requests import HTTPConnection
 
 from batten.errors import AccessError, TokenError, quoted
+from batten.server.store.sessions import Sessions
+from batten.server.web.throttle import Throttle
 from batten.settings import Settings
 
 COOKIE = "batten-session"
-SESSION_SECONDS = 7 * 86_400
 
 _OPEN = re.compile(r"/(healthz|sign-in|sign-out|static/.*)")
 _PREDICT = re.compile(r"/api/v1/models/[^/]+/predict")
+_LONG_TOKEN = 32
 
 
 def _is_address(name: str) -> bool:
@@ -26,13 +27,14 @@ def _is_address(name: str) -> bool:
 
 
 def _same(given: str, secret: str | None) -> bool:
-    return secret is not None and hmac.compare_digest(given.encode(errors="replace"), secret.encode())
+    return secret is not None and hmac.compare_digest(given.strip().encode(errors="replace"), secret.encode())
 
 
 class Access:
     def __init__(self, settings: Settings) -> None:
         self._token = settings.token.get_secret_value() if settings.token else None
         self._predict_token = settings.predict_token.get_secret_value() if settings.predict_token else None
+        self.sessions, self._throttle = Sessions(settings.data_dir, self._token), Throttle()
         self._hosts = {"localhost", "127.0.0.1", settings.host.lower(), *settings.allowed_hosts}
         self._origins = set(settings.cors_origins)
         self._any_host = bool(self._token and not settings.on_loopback and not settings.allowed_hosts)
@@ -57,29 +59,31 @@ class Access:
                 f"A page at {quoted(origin or 'another site')} may not call Batten. Add it to BATTEN_CORS_ORIGINS."
             )
 
-    def check_token(self, headers: Headers, method: str, path: str) -> bool:
+    def check_token(self, caller: HTTPConnection, method: str, path: str) -> bool:
         """Returns whether the caller may only predict."""
         if self._token is None or _OPEN.fullmatch(path):
             return False
-        scheme, _, given = headers.get("authorization", "").partition(" ")
+        scheme, _, given = caller.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
-            if not self._signed_in(cookie_parser(headers.get("cookie", "")).get(COOKIE, "")):
+            if not self.signed_in(caller):
                 raise TokenError("This Batten has a token. Send the header 'Authorization: Bearer TOKEN', or sign in.")
-        elif _same(given.strip(), self._predict_token):
-            if method != "POST" or not _PREDICT.fullmatch(path):
-                raise AccessError("This token may only predict: POST /api/v1/models/{id}/predict.")
-            return True
-        elif not _same(given.strip(), self._token):
+            return False
+        if not self._among(caller, given, self._token, self._predict_token):
             raise TokenError("The token is wrong.")
-        return False
+        predict_only = _same(given, self._predict_token)
+        if predict_only and (method != "POST" or not _PREDICT.fullmatch(path)):
+            raise AccessError("This token may only predict: POST /api/v1/models/{id}/predict.")
+        return predict_only
 
-    def sign_in(self, given: str) -> str | None:
-        """The session's cookie, if this is the token. A new token ends every session."""
-        return self._session(int(time.time()) + SESSION_SECONDS) if _same(given.strip(), self._token) else None
+    def signed_in(self, caller: HTTPConnection) -> bool:
+        return self.sessions.has(caller.cookies.get(COOKIE, ""))
 
-    def _session(self, until: int) -> str:
-        return f"{until}.{hmac.digest(str(self._token).encode(), f'session until {until}'.encode(), 'sha256').hex()}"
+    def may_sign_in(self, caller: HTTPConnection, given: str) -> bool:
+        return self._among(caller, given, self._token)
 
-    def _signed_in(self, cookie: str) -> bool:
-        until = re.match(r"[0-9]{1,12}", cookie)
-        return until is not None and int(until[0]) > time.time() and _same(cookie, self._session(int(until[0])))
+    def _among(self, caller: HTTPConnection, given: str, *tokens: str | None) -> bool:
+        right = any(_same(given, token) for token in tokens)
+        # A long token is past guessing at any speed, so a guesser need not shut out those who have it.
+        if not (right and len(given.strip()) >= _LONG_TOKEN):
+            self._throttle.attempt(caller.client.host if caller.client else "", given, right)
+        return right

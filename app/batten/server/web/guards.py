@@ -4,11 +4,12 @@ from urllib.parse import quote, urlencode
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from batten import limits
-from batten.errors import AccessError, TokenError
+from batten.errors import BattenError, TokenError
 from batten.server.web.access import Access
 from batten.server.web.problems import refusal
 from batten.settings import Settings
@@ -38,8 +39,8 @@ class Guards:
         try:
             self.access.check_host(headers)
             self.access.check_origin(headers, method, path)
-            scope["predict_only"] = self.access.check_token(headers, method, path)
-        except (AccessError, TokenError) as error:
+            scope["predict_only"] = self.access.check_token(HTTPConnection(scope), method, path)
+        except BattenError as error:
             answer, page = refusal(error), "text/html" in headers.get("accept", "") and not path.startswith("/api/")
             if page and isinstance(error, TokenError):
                 wanted = f"{quote(scope['path'])}?{scope['query_string'].decode('latin-1')}".rstrip("?")
