@@ -17,7 +17,6 @@ from threadpoolctl import threadpool_limits
 from batten.logs import log
 from batten.server.service.warm_up import warm_up
 from batten.server.web import capabilities, datasets, fits, jobs, models, pages, predictions, problems, sign_in
-from batten.server.web.access import Access
 from batten.server.web.context import Context, context_of
 from batten.server.web.envelope import Envelope
 from batten.server.web.guards import Guards
@@ -100,12 +99,12 @@ def create_app(settings: Settings) -> FastAPI:
         responses=problems.documented(401, 403),
     )
     app.state.context, metrics = context, Metrics(context.queue)
-    app.add_middleware(Guards, access=Access(settings), settings=settings)
+    app.add_middleware(Guards, access=context.access, settings=settings)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST", "DELETE"],
+            allow_methods=["GET", "HEAD", "POST", "DELETE"],
             allow_headers=["Authorization", "Prefer", "X-Request-ID"],
             expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
         )

@@ -24,6 +24,7 @@ from batten.server.store.database import Database
 from batten.server.store.datasets import DatasetStore
 from batten.server.store.jobs import JobStore
 from batten.server.store.models import ModelStore
+from batten.server.web.access import Access
 from batten.settings import Settings
 from batten.threads import CORES
 
@@ -54,6 +55,7 @@ class Context:
     queue: Queue
     executor: Executor
     reader: FileReader
+    access: Access
     ready: Event = field(default_factory=Event)
     # Each kind of work has its own threads, so that none waits behind another.
     preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
@@ -71,7 +73,7 @@ class Context:
             store.folder.recover()
         queue = Queue(settings.workers, settings.queue_length, settings.memory_bytes, executor)
         catalogue = Catalogue(datasets, settings.memory_bytes)
-        return cls(settings, database, catalogue, models, Jobs(jobs), queue, executor, reader)
+        return cls(settings, database, catalogue, models, Jobs(jobs), queue, executor, reader, Access(settings))
 
     def close(self) -> None:
         self.queue.stop()
