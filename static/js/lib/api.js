@@ -133,7 +133,7 @@ export async function upload(file, options, onProgress) {
 }
 
 export const isCompiling = () =>
-  fetch(`${ROOT}/healthz`).then(
+  fetch(`${ROOT}/healthz`, { method: "HEAD" }).then(
     (reply) => reply.status === 503,
     () => false,
   );

@@ -9,7 +9,11 @@ addEventListener("pagehide", cancelAll);
 async function follow(job, activity, signal) {
   const route = `jobs/${encodeURIComponent(job.id)}`;
   // This cancels a job or forgets it. If it fails there is nobody to tell, and the server drops old jobs itself.
-  const discard = () => fetch(urlOf(route), { method: "DELETE", keepalive: true }).catch(() => {});
+  // Chromium holds a no-store request open until its reply is read.
+  const discard = () =>
+    fetch(urlOf(route), { method: "DELETE", keepalive: true })
+      .then((reply) => reply.text())
+      .catch(() => {});
   // A page that is being left runs its listeners, but may never reach the `finally`.
   signal.addEventListener("abort", discard);
   try {

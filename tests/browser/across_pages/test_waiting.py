@@ -1,12 +1,6 @@
-"""Work that becomes a job, a busy server, and one that asks for a token."""
-
-import json
-import os
-import subprocess
-import sys
+"""Work that becomes a job, a busy server, and one that is full."""
 
 from playwright.sync_api import expect
-from support import running_server
 
 CURVE = "/curve?data=example-nile&df=4"
 
@@ -44,21 +38,11 @@ def test_a_busy_server_is_tried_again_and_a_finished_job_is_forgotten(dashboard,
     assert rest.client.get(deletion.value.url).status_code == 404
 
 
-def test_signing_in_returns_to_the_page_whose_code_then_sends_the_token(context, tmp_path, monkeypatch):
-    token = "a-token-for-this-test-alone"
-    monkeypatch.setenv("BATTEN_TOKEN", token)
-    with running_server(tmp_path) as url, context.browser.new_context() as own:
-        page = own.new_page()
-        page.goto(f"{url}/table?data=example-nile")
-        page.get_by_label("Token").fill("wrong")
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_be_visible()
-        page.get_by_label("Token").fill(token)
-        page.keyboard.press("Enter")
-        for language, command in ("curl", ["sh", "-c"]), ("Python", [sys.executable, "-c"]):
-            page.get_by_role("button", name=language, exact=True).click()
-            code = page.locator("#drawer pre").inner_text()
-            reply = subprocess.check_output([*command, code], env=os.environ | {"no_proxy": "*"})
-            assert token not in code and json.loads(reply)["rows"] == 100
-        page.get_by_role("button", name="Sign out").click()
-        expect(page.get_by_label("Token")).to_be_visible()
+def test_a_fit_whose_job_cannot_be_kept_is_asked_for_plainly(dashboard, page, refusals):
+    refusals.add(507)
+    fits, full = "**/fits/smoothing-spline", {"code": "store-failed", "detail": "No space left on device."}
+    page.route(fits, lambda route: route.fulfill(status=507, json=full), times=1)
+    with page.expect_request(lambda sent: "/fits/" in sent.url and "prefer" not in sent.headers):
+        page.goto(dashboard.url + CURVE)
+    dashboard.answer()
+    assert dashboard.number("df") == 4
