@@ -21,6 +21,7 @@ from batten.server.store.database import Database
 from batten.server.store.datasets import DatasetStore
 from batten.server.store.jobs import JobStore
 from batten.server.store.models import ModelStore
+from batten.server.web.access import Access
 from batten.server.web.waiting import body_of, patience_of, queued, wait_for
 from batten.settings import Settings
 from batten.threads import CORES
@@ -53,6 +54,7 @@ class Context:
     serving: Queue
     executor: Executor
     reader: FileReader
+    access: Access
     ready: Event = field(default_factory=Event)
     # Each kind of work has its own threads, so that none waits behind another.
     preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
@@ -71,7 +73,9 @@ class Context:
         queue = Queue(settings, settings.queue_length, 1, executor)
         serving = Queue(settings, 4 * settings.queue_length, 0.5, THREADS)
         catalogue = Catalogue(datasets, settings.memory_bytes)
-        return cls(settings, database, catalogue, models, Jobs(jobs), queue, serving, executor, reader)
+        return cls(
+            settings, database, catalogue, models, Jobs(jobs), queue, serving, executor, reader, Access(settings)
+        )
 
     @property
     def queues(self) -> tuple[Queue, Queue]:
