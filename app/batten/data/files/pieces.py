@@ -1,18 +1,18 @@
 """Files of any size, read a piece at a time by the rules of an upload."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import polars as pl
 
-from batten import limits
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.parquet import DAMAGED, from_columns
+from batten.data.files.parquet import parquet_rows, parquet_shape
 from batten.data.files.read import read_file
+from batten.data.files.reader import FileReader
 from batten.errors import BattenError, CellsError, FileError
 
 PIECE_CELLS, PIECE_BYTES = 3_000_000, 2**25
@@ -38,26 +38,24 @@ def files_at(path: Path) -> list[Path]:
     return found
 
 
-def pieces_of(file: Path, options: ReadOptions, scratch: Path) -> Iterator[tuple[Reading, float]]:
+def pieces_of(file: Path, options: ReadOptions, scratch: Path, reader: FileReader) -> Iterator[tuple[Reading, float]]:
     """Each with the share of the file that it is. `scratch` is a file that it may write."""
     with file.open("rb") as stream:
         start = stream.read(5)
         parquet = start[:4] == b"PAR1" and start[4:] < b" " and start[4:] not in b"\t\r\n"
         stream.seek(0)
-        yield from _parquet(file, options) if parquet else _text(stream, file.stat().st_size, options, scratch)
+        if parquet:
+            yield from _parquet(file.absolute(), options, reader)
+        else:
+            yield from _text(stream, file.stat().st_size, options, scratch.absolute(), reader)
 
 
-def _parquet(file: Path, options: ReadOptions) -> Iterator[tuple[Reading, float]]:
-    try:
-        whole = pl.scan_parquet(file, glob=False, hive_partitioning=False)
-        width, rows = len(whole.collect_schema()), whole.select(pl.len()).collect().item()
-        limits.require(width, limits.COLUMNS, "columns", "Split the file.")
-        size = max(PIECE_CELLS // max(width, 1), 100)
-        for first in range(0, rows, size):
-            piece = whole.slice(first, size).collect()
-            yield from_columns(piece.get_columns(), options), piece.height / rows
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise FileError(DAMAGED) from None
+def _parquet(file: Path, options: ReadOptions, reader: FileReader) -> Iterator[tuple[Reading, float]]:
+    rows, width = reader.run(partial(parquet_shape, file))
+    size, max_bytes = max(PIECE_CELLS // max(width, 1), 100), reader.allowance.max_upload_bytes
+    for first in range(0, rows, size):
+        reading = reader.run(partial(parquet_rows, file, first, size, options, max_bytes))
+        yield reading, reading.table.rows / rows
 
 
 def _whole_records(text: bytes) -> int:
@@ -70,7 +68,9 @@ def _whole_records(text: bytes) -> int:
     return 1 + int(outside[-1] if len(outside) and outside[-1] > len(text) // 2 else breaks[-1])
 
 
-def _text(stream: BinaryIO, size: int, options: ReadOptions, scratch: Path) -> Iterator[tuple[Reading, float]]:
+def _text(
+    stream: BinaryIO, size: int, options: ReadOptions, scratch: Path, reader: FileReader
+) -> Iterator[tuple[Reading, float]]:
     header, rest, line = b"", b"", 1
     while (text := rest + stream.read(PIECE_BYTES)).strip() or line == 1:
         if size > PIECE_BYTES and line == 1 and (b"\0" in text[:1000] or text.startswith((b"\x1f\x8b", b"PK\x03\x04"))):
@@ -81,7 +81,9 @@ def _text(stream: BinaryIO, size: int, options: ReadOptions, scratch: Path) -> I
         text, rest = text[:end], text[end:]
         scratch.write_bytes(header + text)
         try:
-            reading = read_file(scratch, options, 100 * PIECE_BYTES, line - 1 - header.count(b"\n"))
+            reading = reader.run(
+                partial(read_file, scratch, options, 100 * PIECE_BYTES, line - 1 - header.count(b"\n"))
+            )
         except BattenError as error:
             if line == 1 or isinstance(error, CellsError):
                 raise

@@ -34,28 +34,50 @@ _OTHER_KINDS = {
 }
 
 
-def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
-    """`max_bytes` is the most that an archive may unpack to. Warnings add `lines_before` to their line numbers."""
+def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(16)
-    packed = start.startswith((_GZIP, _ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
-    if not packed and options.sheet is None and path.stat().st_size >= regular.SMALLEST:
-        reading = _read_regular(path, options, lines_before)
-        if reading is not None:
-            return reading
-    raw, archive = path.read_bytes(), None
-    if start.startswith(_GZIP):
-        raw, archive = _gunzip(raw, max_bytes), "gzip"
-    elif start.startswith(_ZIP) and (member := _unzip(raw, max_bytes)) is not None:
-        raw, archive = member, "zip"
-    if archive and (raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None)):
-        raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
-    reading = _read_bytes(raw, options, lines_before)
+        return file.read(16)
+
+
+def growth(path: Path) -> int:
+    """About how many times its own size a file of this kind takes to read."""
+    start = _start(path)
+    return 30 if start.startswith((_GZIP, _ZIP)) else 10 if start.startswith((_OLD_OFFICE, _PARQUET)) else 5
+
+
+def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
+    """`max_bytes` is the most that a file may unpack to. Warnings add `lines_before` to their line numbers.
+
+    A damaged file can abort the process, so one from outside goes through a `FileReader`.
+    """
+    content, archive = _unpacked(path, max_bytes)
+    reading = _read_regular(content, options, lines_before)
+    if reading is None:
+        raw = content.read_bytes() if isinstance(content, Path) else content
+        reading = _read_bytes(raw, options, max_bytes, lines_before)
     return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
 
 
-def _read_regular(path: Path, options: ReadOptions, lines_before: int) -> Reading | None:
-    found = regular.read_regular(path, options)
+def _unpacked(path: Path, max_bytes: int) -> tuple[Path | bytes, str | None]:
+    """What an archive holds, and its kind; or the file itself."""
+    start = _start(path)
+    if start.startswith(_GZIP):
+        raw, archive = _gunzip(path, max_bytes), "gzip"
+    elif start.startswith(_ZIP) and (member := _unzip(path.read_bytes(), max_bytes)) is not None:
+        raw, archive = member, "zip"
+    else:
+        return path, None
+    if raw.startswith(_GZIP) or (raw.startswith(_ZIP) and _unzip(raw, max_bytes) is not None):
+        raise FileError("The archive holds another archive. Unpack it, and upload the table itself.")
+    return raw, archive
+
+
+def _read_regular(content: Path | bytes, options: ReadOptions, lines_before: int) -> Reading | None:
+    start, size = (_start(content), content.stat().st_size) if isinstance(content, Path) else (content, len(content))
+    binary = start.startswith((_ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
+    if binary or options.sheet is not None or size < regular.SMALLEST:
+        return None
+    found = regular.read_regular(content, options)
     if found is None:
         return None
     reading = interpret(*found, options, lines_before)
@@ -64,18 +86,18 @@ def _read_regular(path: Path, options: ReadOptions, lines_before: int) -> Readin
     return None if (np.maximum(-extent.low, extent.high) >= 2**53).any() else reading
 
 
-def _read_bytes(raw: bytes, options: ReadOptions, lines_before: int = 0) -> Reading:
+def _read_bytes(raw: bytes, options: ReadOptions, max_bytes: int, lines_before: int) -> Reading:
     for start, kind in _OTHER_KINDS.items():
         if raw.startswith(start):
             raise FileError(f"The file is {kind}, not a table. Export the table as CSV, as a workbook or as Parquet.")
-    if not raw.strip():
+    if not raw or raw.isspace():
         raise FileError("The file is empty.")
     # A text file may start with a column named PAR1, but then text follows.
     if raw.startswith(_PARQUET) and (
         raw.endswith(_PARQUET) or raw[4:5] < b"\t" or (b"\t" < raw[4:5] < b" " and raw[4:5] not in b"\r\n")
     ):
         _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
-        return read_parquet(raw, options)
+        return read_parquet(raw, options, max_bytes)
     log, cautions = LineLog(), []
     if raw.startswith((_ZIP, _OLD_OFFICE)):
         _refuse_options(options, "a workbook", "encoding", "delimiter")
@@ -104,13 +126,14 @@ def _require_size(size: int, max_bytes: int) -> None:
         )
 
 
-def _gunzip(raw: bytes, max_bytes: int) -> bytes:
+def _gunzip(path: Path, max_bytes: int) -> bytes:
     try:
-        # Measured first, so that a file past the limit takes no memory.
-        with gzip.open(io.BytesIO(raw)) as file:
-            _require_size(file.seek(max_bytes + 1), max_bytes)
-        return gzip.decompress(raw)
-    except (OSError, EOFError, zlib.error):
+        with gzip.open(path) as file, io.BytesIO() as unpacked:
+            while chunk := file.read(2**20):
+                _require_size(unpacked.tell() + len(chunk), max_bytes)
+                unpacked.write(chunk)
+            return unpacked.getvalue()
+    except (gzip.BadGzipFile, EOFError, zlib.error):
         raise FileError("The gzip archive is damaged or cut off. Pack the file again.") from None
 
 
@@ -122,7 +145,7 @@ def _unzip(raw: bytes, max_bytes: int) -> bytes | None:
             files = (name for name in archive.namelist() if not name.endswith("/"))
             names = [name for name in files if not name.endswith(".DS_Store") and not name.startswith("__MACOSX/")]
             if "content.xml" in names or any(name.startswith("xl/") for name in names):
-                # This also holds each part to the size that it declares.
+                # This finds damage that would pass for data, and holds each part to the size that it declares.
                 if archive.testzip():
                     raise zipfile.BadZipFile
                 return None

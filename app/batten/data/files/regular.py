@@ -3,6 +3,7 @@
 It is about ten times as fast as the general reader, and gives up at anything that the two could read differently.
 """
 
+import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,12 +25,12 @@ SMALLEST = 2**20
 _HEAD_BYTES, _HEAD_LINES = 2**17, 10
 
 
-def _ends(path: Path) -> tuple[bytes, bytes]:
+def _ends(content: Path | bytes) -> tuple[bytes, bytes]:
     """Whole lines from the start, and the last line with whatever blank space follows it."""
-    with path.open("rb") as file:
+    with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
         lines = file.readlines(_HEAD_BYTES)
         lines += [file.readline() for _ in range(_HEAD_LINES - len(lines))]
-        file.seek(max(path.stat().st_size - 4 * max(map(len, lines)) - 4096, 0))
+        file.seek(max(file.seek(0, io.SEEK_END) - 4 * max(map(len, lines)) - 4096, 0))
         tail = file.read()
     return b"".join(lines), tail[tail.rstrip().rfind(b"\n") + 1 :]
 
@@ -48,30 +49,36 @@ def _guess(layout: Layout) -> list[type[pl.DataType]]:
 
 
 def _parse(
-    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], missing: list[str] | None = None
+    content: Path | bytes, delimiter: str, skip: int, types: list[type[pl.DataType]], missing: list[str] | None = None
 ) -> list[pl.Series] | None:
     schema = {f"c{j}": dtype for j, dtype in enumerate(types)}
     try:
         return pl.read_csv(
-            path, has_header=False, separator=delimiter, skip_lines=skip, schema=schema, null_values=missing, glob=False
+            content,
+            has_header=False,
+            separator=delimiter,
+            skip_lines=skip,
+            schema=schema,
+            null_values=missing,
+            glob=False,
         ).get_columns()
     except pl.exceptions.PolarsError:
         return None
 
 
 def _parse_typed(
-    path: Path, delimiter: str, skip: int, types: list[type[pl.DataType]], head: Sequence[Record]
+    content: Path | bytes, delimiter: str, skip: int, types: list[type[pl.DataType]], head: Sequence[Record]
 ) -> list[pl.Series] | None:
     """Looking for the spellings of a missing value adds 40% to the time, so numbers that start without one are first
     read without looking. Any such spelling then fails to parse, or gives NaN."""
     if pl.String not in types and all(map(set(MISSING).isdisjoint, (row.cells for row in head))):
-        columns = _parse(path, delimiter, skip, types)
+        columns = _parse(content, delimiter, skip, types)
         if columns and not any(math.isnan(column.sum()) for column in columns):
             return columns
-    return _parse(path, delimiter, skip, types, MISSING)
+    return _parse(content, delimiter, skip, types, MISSING)
 
 
-def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: int) -> bool:
+def _is_regular(content: Path | bytes, columns: list[pl.Series], delimiter: str, outside: int) -> bool:
     """Polars pads short rows and keeps blank ones, and knows nothing of notes. `outside` counts other delimiters."""
     words = [column for column in columns if column.dtype == pl.String]
     text = pl.concat(words) if words else pl.Series(dtype=pl.String)
@@ -89,11 +96,12 @@ def _is_regular(path: Path, columns: list[pl.Series], delimiter: str, outside: i
     if not columns[-1].has_nulls():
         return True
     inside = text.str.count_matches(delimiter, literal=True).sum()
-    return path.read_bytes().count(delimiter.encode()) == outside + inside + len(columns[0]) * (len(columns) - 1)
+    raw = content.read_bytes() if isinstance(content, Path) else content
+    return raw.count(delimiter.encode()) == outside + inside + len(columns[0]) * (len(columns) - 1)
 
 
-def read_regular(path: Path, options: ReadOptions) -> tuple[Heading, Grid, Format, LineLog] | None:
-    head, tail = _ends(path)
+def read_regular(content: Path | bytes, options: ReadOptions) -> tuple[Heading, Grid, Format, LineLog] | None:
+    head, tail = _ends(content)
     log = LineLog()
     try:
         source = TextFile(head, options.encoding or detect_encoding(head), options)
@@ -114,15 +122,15 @@ def read_regular(path: Path, options: ReadOptions) -> tuple[Heading, Grid, Forma
     untouched = options.missing is None and options.decimal is None and not options.columns
     guess = _guess(layout) if untouched else words
     guess[0] = guess[0] if heading.given[0] or layout.header is None else pl.String
-    typed = _parse_typed(path, delimiter, skip, guess, body) if guess != words else None
-    columns = typed or _parse(path, delimiter, skip, words)
+    typed = _parse_typed(content, delimiter, skip, guess, body) if guess != words else None
+    columns = typed or _parse(content, delimiter, skip, words)
     if columns is None:
         return None
     blanks = max(tail.count(b"\n", len(tail.rstrip(b"\r\n"))) - 1, 0)
     rows = len(columns[0]) - blanks
     limits.require(rows, limits.ROWS, "rows", "Split the file.")
     columns = [column.head(rows) for column in columns] if blanks else columns
-    if not _is_regular(path, columns, delimiter, b"".join(starts[:skip]).count(delimiter.encode())):
+    if not _is_regular(content, columns, delimiter, b"".join(starts[:skip]).count(delimiter.encode())):
         return None
     if layout.header and columns[-1].dtype == pl.String and (columns[-1] == layout.header.cells[-1]).any():
         return None

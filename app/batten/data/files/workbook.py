@@ -1,49 +1,50 @@
 """The rows of a workbook's sheet."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from batten import limits
 from batten.data.files.layout import Record
+from batten.data.files.sheet_xml import inspect, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
-from batten.errors import FileError, Notice, hint, quoted
-
-_FORMULA_RESULT = re.compile(rb"</f>(?:<v>([^<]*)</v>|<v ?/>|</c>)")
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+from batten.errors import FileError, hint, quoted
 
 
-def _inspect(archive: zipfile.ZipFile) -> list[Notice]:
-    """A sheet is loaded as a full rectangle, so one stray cell far from the table could exhaust the memory."""
-    results: set[bytes] = set()
-    for name in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            letters, rows = set(), 0
-            with archive.open(name) as sheet:
-                while chunk := sheet.read(2**22):
-                    results |= {b"0" if value in (b"", b"0") else b"" for value in _FORMULA_RESULT.findall(chunk)}
-                    if cells := _FILLED_CELL.findall(chunk):
-                        letters |= {cell[0] for cell in cells}
-                        rows = max(rows, int(cells[-1][1][:10]))
-            last = max(letters, key=lambda text: (len(text), text), default=b"")
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last[:5])))
-            way_out = f"It reaches cell {last[:5].decode()}{rows}. Clear any stray cells, or save it as CSV."
-            limits.require(rows * columns, limits.SHEET_CELLS, "cells in a sheet", way_out)
-    message = (
-        "Every formula in the workbook has a saved value of 0 or none, as when a program writes it without "
-        "calculating. Open it in a spreadsheet and save it again."
-    )
-    return [Notice(code="formulas-not-calculated", message=message)] if results == {b"0"} else []
+class _FarDate(FileError):
+    pass
+
+
+def _rows(sheet: CalamineSheet, count: int | None = None) -> list[list[Any]]:
+    """From the top left corner; or `count` rows, from the first that is filled."""
+    try:
+        return sheet.to_python(skip_empty_area=count is not None, nrows=count)
+    except BaseException as error:
+        # The class of a panic cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise _FarDate(
+            f"A date or duration in row {_first_bad_row(sheet):,} of the sheet {quoted(sheet.name)} is far out of "
+            "range. Mend or clear that cell."
+        ) from None
+
+
+def _first_bad_row(sheet: CalamineSheet) -> int:
+    row = 1
+    with suppress(BaseException):
+        for _ in sheet.iter_rows():
+            row += 1
+    return row
 
 
 def _promise(sheet: CalamineSheet) -> tuple[int, int]:
     """How much a sheet looks like data: its rows with numbers, and its size, each counted up to 2."""
-    numbered = sum(any(type(value) in (int, float) for value in row) for row in sheet.to_python(nrows=100))
+    numbered = sum(any(type(value) in (int, float) for value in row) for row in _rows(sheet, 100))
     return min(numbered, 2), min(sheet.height, sheet.width, 2)
 
 
@@ -61,10 +62,16 @@ class Workbook:
     """With no sheet named, it takes the first visible one that holds a table with numbers."""
 
     def __init__(self, raw: bytes, sheet: str | None) -> None:
-        self.warnings = []
-        if zipfile.is_zipfile(io.BytesIO(raw)) and raw.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-                self.warnings = _inspect(archive)
+        archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
+        self.warnings = inspect(archive) if archive else []
+        try:
+            self._load(raw, sheet)
+        except _FarDate:
+            if archive is None:
+                raise
+            self._load(without_far_dates(archive), sheet)
+
+    def _load(self, raw: bytes, sheet: str | None) -> None:
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
             entries = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
@@ -79,7 +86,8 @@ class Workbook:
                     break
             if best is None or not best.height:
                 raise FileError("The workbook is empty." if sheet is None else f"The sheet {quoted(sheet)} is empty.")
-            self.sheet, self._rows = best.name, best.to_python(skip_empty_area=False)
+            require_extent(*(1 + last for last in best.end or (0, 0)))
+            self.sheet, self._rows = best.name, _rows(best)
         except CalamineError as error:
             if "password" in str(error).lower():
                 raise FileError("The workbook has a password. Save a copy without one.") from None

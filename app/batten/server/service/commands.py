@@ -13,7 +13,6 @@ from batten.complaints import checked
 from batten.data.describe import Dataset
 from batten.data.files.options import ReadOptions
 from batten.data.files.pieces import files_at
-from batten.data.files.read import read_file
 from batten.data.files.reader import FileReader
 from batten.data.table import Cell, label_of
 from batten.errors import BattenError, Notice, hint, quoted
@@ -45,7 +44,7 @@ def fit_file(
     if method_name in ("smoothing-spline", "regression-spline") and isinstance(x, list) and len(x) == 1:
         fields = fields | {"x": x[0]}
     request = checked(method.grouped_request if "by" in fields else method.request, fields | {"data": file.name})
-    read = read_file(file, checked(ReadOptions, reading), allowed.max_upload_bytes)
+    read = FileReader(allowed).read(file, checked(ReadOptions, reading))
     require_memory(memory.for_fit(method, request, read.table), allowed.memory_bytes)
     keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name))
     with threadpool_limits(1, "blas"):

@@ -14,6 +14,7 @@ from batten.data.blocks import BlockTable
 from batten.data.describe import Column, remarks_of
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.pieces import pieces_of
+from batten.data.files.reader import FileReader
 from batten.data.files.running_summary import RunningSummary
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble
 from batten.errors import BattenError, FileError, StoreError
@@ -22,13 +23,15 @@ from batten.server.store.folder import sync
 from batten.server.store.tables import write_table
 
 
-def write_blocks(files: Sequence[Path], options: ReadOptions, folder: Path) -> tuple[RunningSummary, Format]:
+def write_blocks(
+    files: Sequence[Path], options: ReadOptions, folder: Path, reader: FileReader
+) -> tuple[RunningSummary, Format]:
     folder.mkdir()
     summary, sizes, digest, forms = RunningSummary(options), list[int](), hashlib.sha256(), list[Format]()
     each, scratch = reserve(0.98) / max(sum(file.stat().st_size for file in files), 1), folder / "scratch"
     for file in files:
         try:
-            for reading, share in pieces_of(file, options, scratch):
+            for reading, share in pieces_of(file, options, scratch, reader):
                 for warning in reading.warnings if len(files) > 1 else ():
                     warning.message = f"In {file.name}: {warning.message}"
                 table, target = summary.add(reading), folder / f"{len(sizes)}.parquet"

@@ -1,0 +1,1 @@
+"""Child processes that may crash, swell or hang in the server's place."""
