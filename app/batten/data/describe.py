@@ -11,8 +11,10 @@ from batten.arrays import Ints
 from batten.data.files.options import Format, ReadOptions
 from batten.data.table import Cell, ColumnType, Table, cells
 from batten.errors import Notice
+from batten.threads import blocks
 
 FEW = 20
+_SORTED_CELLS = 2_000_000
 
 
 class Alternative(TypedDict):
@@ -79,6 +81,9 @@ class Dataset(DatasetEntry):
     options: ReadOptions = Field(description="What the caller set, as against what was detected.")
     warnings: list[Notice]
     imported: bool = Field(False, description="By `batten import`, so that it can be read a block at a time.")
+    other_readings: list[str] = Field(
+        default_factory=list, description="The other datasets of the same uploaded file, which stays while any does."
+    )
 
 
 def remarks_of(columns: Sequence[Column]) -> dict[str, str]:
@@ -95,7 +100,9 @@ def _few_distinct(table: Table) -> Ints:
 
     counts = count(slice(None), slice(3 * FEW))
     unsure = np.flatnonzero(counts <= FEW)
-    counts[unsure] = count(unsure, slice(None))
+    # Sorting takes two copies, so it is done for a few long columns at a time.
+    for part in blocks(len(unsure), max(_SORTED_CELLS // table.rows, 1)):
+        counts[unsure[part]] = count(unsure[part], slice(None))
     return counts
 
 

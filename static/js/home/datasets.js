@@ -1,10 +1,10 @@
-import { datasetRoute, get, remove } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { button, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { address } from "../lib/store.js";
-import { confirmed } from "../ui/confirm.js";
 import { pager } from "../ui/pager.js";
+import { deleteOnceConfirmed } from "./deleting.js";
 import { answerLink } from "./questions.js";
 
 const PAGE = 6;
@@ -30,9 +30,8 @@ export function listDatasets(onError) {
   find("#library").append(pages.node);
 
   /** @param {DatasetEntry} dataset @param {number} offset */
-  async function discard({ id, name }, offset) {
-    if (!(await confirmed(name))) return;
-    await remove(datasetRoute(id)).catch(onError);
+  async function discard(dataset, offset) {
+    if ((await deleteOnceConfirmed(dataset).catch(onError)) === "kept") return;
     find("#library-title").focus();
     load(offset);
   }

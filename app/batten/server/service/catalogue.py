@@ -37,6 +37,9 @@ class Catalogue:
     def read_again(self, dataset_id: str, options: ReadOptions) -> Dataset:
         return self.store.add_reading(self._present(dataset_id), options)
 
+    def memory_to_read(self, dataset_id: str) -> int:
+        return self.store.memory_to_read(self._present(dataset_id))
+
     def describe(self, dataset_id: str) -> Dataset:
         return self.store.describe(self._present(dataset_id))
 
@@ -101,8 +104,8 @@ class Catalogue:
         name, stored = self.describe(data).name, self._stored(data)
         return lambda: source_of(stored, data, name)
 
-    def delete(self, dataset_id: str) -> None:
-        self.store.delete(self._present(dataset_id))
+    def delete(self, dataset_id: str, all_readings: bool) -> None:
+        self.store.delete(self._present(dataset_id), all_readings)
 
     def suggestion(self, dataset_id: str, asked: SuggestionQuery) -> Suggestion:
         if dataset_id in EXAMPLES and asked.met_by(EXAMPLES[dataset_id].suggestion):

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -48,6 +49,13 @@ class DatasetStore:
             given = {"id": dataset_id or file.stem, "name": name, "options": options, "source": None}
             return self._insert(given, reading, file.stem, lambda: publish(file, original))
 
+    def memory_to_read(self, dataset_id: str) -> int:
+        """What to set aside for another reading. If there is no file, that reading will say why."""
+        (original,) = self._row(dataset_id, "original")
+        with suppress(FileNotFoundError):
+            return self._reader.memory(self._original(original))
+        return 0
+
     def add_reading(self, source: str, options: ReadOptions) -> Dataset:
         """Stores another reading of a dataset's original, which the two then share."""
         name, original = self._row(source, "name, original")
@@ -58,7 +66,7 @@ class DatasetStore:
         except FileNotFoundError:
             raise _unknown(source) from None
         given = {"id": secrets.token_hex(8), "name": name, "options": options, "source": source}
-        return self._insert(given, reading, original, lambda: None)
+        return self.with_readings(self._insert(given, reading, original, lambda: None))
 
     def _insert(self, given: dict[str, Any], reading: Reading, original: str, keep: Callable[[], None]) -> Dataset:
         """`given` are the fields of its description that do not come from the file."""
@@ -81,14 +89,15 @@ class DatasetStore:
         """Copies them in as blocks, a piece at a time. A server may be running meanwhile."""
         dataset_id = secrets.token_hex(8)
         with self.folder.changing(folder := self._blocks(dataset_id)):
-            summary, form = write_blocks(files, options, folder)
+            summary, form = write_blocks(files, options, folder, self._reader)
             given = {"id": dataset_id, "name": name, "options": options, "source": None, "imported": True}
             dataset = _described(given, summary.rows, summary.columns(), form, list(summary.warnings.values()))
             self._record(dataset, dataset_id, folder / "0.parquet")
         return dataset
 
     def _record(self, dataset: Dataset, original: str, needed: Path) -> None:
-        row = [*(getattr(dataset, field) for field in DatasetEntry.model_fields), original, dataset.model_dump_json()]
+        description = dataset.model_dump_json(exclude={"other_readings"})
+        row = [*(getattr(dataset, field) for field in DatasetEntry.model_fields), original, description]
         checkpoint()
         with self._lock, self._database.transaction() as connection:
             if not needed.exists():
@@ -100,6 +109,16 @@ class DatasetStore:
 
     def describe(self, dataset_id: str) -> Dataset:
         return Dataset.model_validate_json(self._row(dataset_id, "description")[0])
+
+    def with_readings(self, dataset: Dataset) -> Dataset:
+        others = [other for other in self._sharing(dataset.id) if other != dataset.id]
+        return dataset.model_copy(update={"other_readings": others})
+
+    def _sharing(self, dataset_id: str) -> list[str]:
+        """All the readings of its file, oldest first."""
+        query = "SELECT id FROM datasets WHERE original = (SELECT original FROM datasets WHERE id = ?) ORDER BY rowid"
+        with self._database.transaction() as connection:
+            return [found for (found,) in connection.execute(query, (dataset_id,))]
 
     def _row(self, dataset_id: str, columns: str) -> Any:
         if (row := self._database.row(f"SELECT {columns} FROM datasets WHERE id = ?", dataset_id)) is None:
@@ -133,13 +152,17 @@ class DatasetStore:
         self._remember(dataset_id, table)
         return table
 
-    def delete(self, dataset_id: str) -> None:
+    def delete(self, dataset_id: str, all_readings: bool = False) -> None:
+        """The original goes with its last reading."""
         with self._lock:
             (original,) = self._row(dataset_id, "original")
-            files = self._path(dataset_id), self._blocks(dataset_id), self._original(original)
-            with self.folder.changing(*files), self._database.transaction() as connection:
-                connection.execute("DELETE FROM datasets WHERE id = ?", (dataset_id,))
-            self._cache.drop(dataset_id)
+            others = [one for one in self._sharing(dataset_id) if one != dataset_id] if all_readings else []
+            # One at a time, since each holds descriptors. The one named goes last, so that a failure can be retried.
+            for one in *others, dataset_id:
+                files = self._path(one), self._blocks(one), self._original(original)
+                with self.folder.changing(*files), self._database.transaction() as connection:
+                    connection.execute("DELETE FROM datasets WHERE id = ?", (one,))
+                self._cache.drop(one)
 
     def _original(self, original: str) -> Path:
         return self.folder.path / f"{original}.original"

@@ -1,6 +1,6 @@
 """Routes for datasets and examples."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from pydantic import BaseModel, Field
@@ -25,6 +25,10 @@ DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": 
 
 class UploadQuery(FileQuery):
     name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
+
+
+class DeletionQuery(Spec):
+    readings: Literal["all"] | None = Field(None, description="Also deletes its other readings, and so their file.")
 
 
 class ColumnPaging(Spec):
@@ -71,8 +75,11 @@ async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()
     with store.folder.draft() as draft:
         own_name = await receive_file(request, draft)
         name = query.name or (own_name or "Untitled")[:255]
-        task = Task(lambda: encoded(store.add(name, draft, query.options())))
-        return await shared.answer(request, lambda: task, 201)
+
+        def run() -> bytes:
+            return encoded(store.add(name, draft, query.options()))
+
+        return await shared.answer(request, lambda: Task(run, shared.reader.memory(draft)), 201)
 
 
 @router.get("/datasets", summary="List datasets")
@@ -84,14 +91,16 @@ def list_datasets(paging: Annotated[Paging, Query()], shared: Shared) -> Dataset
 
 @router.get("/datasets/{id}", summary="Describe a dataset", responses=documented(404))
 def get_dataset(dataset_id: DatasetId, shared: Shared) -> Dataset:
-    """The same description that the upload answered with."""
-    return shared.catalogue.describe(dataset_id)
+    """The same description that the upload answered with, and the `other_readings` that there are now."""
+    return shared.catalogue.store.with_readings(shared.catalogue.describe(dataset_id))
 
 
 @router.delete("/datasets/{id}", summary="Delete a dataset", status_code=204, responses=documented(404))
-def delete_dataset(dataset_id: DatasetId, shared: Shared) -> None:
-    """Removes it from the disk. An example comes back the next time it is used."""
-    shared.catalogue.delete(dataset_id)
+def delete_dataset(dataset_id: DatasetId, query: Annotated[DeletionQuery, Query()], shared: Shared) -> None:
+    """Removes its table from the disk. Its `other_readings` stay, and so does the uploaded file until the last of them
+    goes: `?readings=all` removes them all. Saved models stay until they are deleted, and jobs' results for up to a
+    day; either may hold values from the rows. An example comes back the next time it is used."""
+    shared.catalogue.delete(dataset_id, query.readings == "all")
 
 
 @router.get("/datasets/{id}/rows", summary="Read rows", responses=documented(404, 413))
@@ -126,8 +135,11 @@ async def add_reading(
 ) -> Response:
     """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
     whole set of options, so start from the first one's `options` to keep them."""
-    task = Task(lambda: encoded(shared.catalogue.read_again(dataset_id, options)))
-    return await shared.answer(request, lambda: task, 201)
+
+    def run() -> bytes:
+        return encoded(shared.catalogue.read_again(dataset_id, options))
+
+    return await shared.answer(request, lambda: Task(run, shared.catalogue.memory_to_read(dataset_id)), 201)
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))
