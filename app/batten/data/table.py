@@ -38,6 +38,9 @@ class Labels:
     def words(self) -> pl.Series:
         return pl.Series([*self.levels, None], dtype=pl.String).gather(self.codes)
 
+    def cells(self) -> list[Cell]:
+        return [self.levels[code] if code >= 0 else None for code in self.codes.tolist()]
+
     @staticmethod
     def kind(levels: int, present: int) -> ColumnType:
         """Words that mostly do not repeat, such as names, are text."""
@@ -175,8 +178,7 @@ class Table:
 
     def cells(self, name: str) -> list[Cell]:
         if name in self.labels:
-            column = self.labels[name]
-            return [column.levels[code] if code >= 0 else None for code in column.codes.tolist()]
+            return self.labels[name].cells()
         return cells(self.numbers(name), self.types[name])
 
 

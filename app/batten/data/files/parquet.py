@@ -103,10 +103,14 @@ def _overflowed(column: pl.Series) -> bool:
     return column.dtype == pl.Datetime("ns") and column.to_physical().max() == 2**63 - 1
 
 
+def _text_bytes(column: pl.Series) -> int:
+    return int((column.str if column.dtype == pl.String else column.cat).len_bytes().cast(pl.Int64).sum())
+
+
 def _require_text_within(columns: list[pl.Series], max_bytes: int) -> None:
     """A label is stored once, however many rows have it."""
     labels = (one for one in columns if one.dtype in (pl.String, pl.Categorical, pl.Enum))
-    sizes = {one.name: int(one.cast(pl.String).str.len_bytes().cast(pl.Int64).sum()) for one in labels}
+    sizes = {one.name: _text_bytes(one.alias("c")) for one in labels}
     if sum(sizes.values()) > max_bytes:
         name = max(sizes, key=sizes.__getitem__)
         raise LimitError(

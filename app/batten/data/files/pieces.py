@@ -45,9 +45,9 @@ def pieces_of(file: Path, options: ReadOptions, scratch: Path, reader: FileReade
         parquet = start[:4] == b"PAR1" and start[4:] < b" " and start[4:] not in b"\t\r\n"
         stream.seek(0)
         if parquet:
-            yield from _parquet(file.absolute(), options, reader)
+            yield from _parquet(file.resolve(), options, reader)
         else:
-            yield from _text(stream, file.stat().st_size, options, scratch.absolute(), reader)
+            yield from _text(stream, file.stat().st_size, options, scratch.resolve(), reader)
 
 
 def _parquet(file: Path, options: ReadOptions, reader: FileReader) -> Iterator[tuple[Reading, float]]:

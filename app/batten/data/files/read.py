@@ -45,17 +45,27 @@ def growth(path: Path) -> int:
     return 30 if start.startswith((_GZIP, _ZIP)) else 10 if start.startswith((_OLD_OFFICE, _PARQUET)) else 5
 
 
-def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
-    """`max_bytes` is the most that a file may unpack to. Warnings add `lines_before` to their line numbers.
+class OpenedFile:
+    """Unpacked once, to at most `max_bytes`, however often it is read.
 
     A damaged file can abort the process, so one from outside goes through a `FileReader`.
     """
-    content, archive = _unpacked(path, max_bytes)
-    reading = _read_regular(content, options, lines_before)
-    if reading is None:
-        raw = content.read_bytes() if isinstance(content, Path) else content
-        reading = _read_bytes(raw, options, max_bytes, lines_before)
-    return replace(reading, format=reading.format.model_copy(update={"archive": archive}))
+
+    def __init__(self, path: Path, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        self._content, self._archive = _unpacked(path, max_bytes)
+
+    def read(self, options: ReadOptions, lines_before: int = 0) -> Reading:
+        """Warnings add `lines_before` to their line numbers."""
+        reading = _read_regular(self._content, options, lines_before)
+        if reading is None:
+            raw = self._content.read_bytes() if isinstance(self._content, Path) else self._content
+            reading = _read_bytes(raw, options, self._max_bytes, lines_before)
+        return replace(reading, format=reading.format.model_copy(update={"archive": self._archive}))
+
+
+def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
+    return OpenedFile(path, max_bytes).read(options, lines_before)
 
 
 def _unpacked(path: Path, max_bytes: int) -> tuple[Path | bytes, str | None]:

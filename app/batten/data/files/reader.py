@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from batten.data.files.interpret import Reading
+from batten.data.files.isolation.child import NoChild
 from batten.data.files.isolation.pool import CHILDREN, PastLimit
 from batten.data.files.options import ReadOptions
 from batten.data.files.read import growth, read_file
@@ -30,17 +31,25 @@ class FileReader:
         self.allowance, self._closed = allowance, False
         CHILDREN.prepare()
 
+    @property
+    def healthy(self) -> bool:
+        """False while no child can be started. It waits for nothing."""
+        return CHILDREN.healthy
+
     def memory(self, file: Path) -> int:
         """What to set aside for reading it. This is a guess: a read may take more, up to the limit."""
         return min(growth(file) * file.stat().st_size, self.allowance.memory_bytes)
 
     def read(self, file: Path, options: ReadOptions) -> Reading:
-        return self.run(partial(read_file, file.absolute(), options, self.allowance.max_upload_bytes))
+        return self.run(partial(read_file, file.resolve(), options, self.allowance.max_upload_bytes))
 
     def run(self, call: Callable[[], Found]) -> Found:
-        """Makes the call in a child, so it must be one that can be pickled."""
+        """Makes the call in a child, so it must be one that can be pickled, with paths that are resolved."""
         memory = max(self.allowance.memory_bytes, _LEAST_BYTES)
-        answer = CHILDREN.run(call, memory, partial(self._check, time.monotonic()))
+        try:
+            answer = CHILDREN.run(call, memory, partial(self._check, time.monotonic()))
+        except NoChild as error:
+            raise InterruptError(f"The process that reads files cannot start. {error}. Try again later.") from None
         if answer.fault is not None:
             log.info("the reader failed on a file", extra={"fields": answer.fault})
             raise FileError(_UNREADABLE)

@@ -1,12 +1,14 @@
 """A file of new rows, read for a model."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from batten import limits
-from batten.data.files.options import ColumnOptions, Format, ReadOptions
+from batten.data.files.as_written import read_with_text
+from batten.data.files.options import Format, ReadOptions
 from batten.data.files.reader import FileReader
 from batten.data.table import Cell, Labels, Table, assemble
 from batten.errors import Notice
@@ -37,27 +39,21 @@ def read_new_file(file: Path, model: SavedModel, options: ReadOptions, reader: F
 
     With `echo`, the columns that it does not use are kept as written, so that identifiers come back whole.
     """
-    reading = reader.read(file, options)
+    most = reader.allowance.max_upload_bytes
+    reading, text = reader.run(partial(read_with_text, file.resolve(), options, most, dict(model.types), echo))
     table, form = reading.table, reading.format
     # A column that the model needs and cannot read is an error, and the others do not matter.
     warnings = [*(one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")), *_gaps(form)]
-    labels = [name for name in table.types if model.types.get(name) in ("category", "text")]
-    unused = [name for name in table.types if name not in model.types] if echo else []
-    others = [name for name in unused if form.kind == "text" or name in table.labels]
-    if not labels and not others:
-        return NewFile(table, {}, warnings)
-    as_text = dict.fromkeys([*labels, *others], ColumnOptions(type="text", merge_labels=False))
-    same = {"encoding": form.encoding, "delimiter": form.delimiter, "header_row": form.header_row}
-    text = reader.read(file, options.model_copy(update=same | {"columns": as_text, "missing": []})).table
-    if text.rows != table.rows or not as_text.keys() <= text.types.keys():
+    if not text:
         return NewFile(table, {}, warnings)
     parts = {name: (kind, table.labels.get(name) or table.numbers(name)) for name, kind in table.types.items()}
-    for name in labels:
+    for name in text.keys() & model.types.keys():
         known = model.levels.get(name, ())
-        pairs = zip(text.cells(name), table.missing([name]).tolist(), strict=True)
+        pairs = zip(text[name].cells(), table.missing([name]).tolist(), strict=True)
         words = [None if missing and word not in known else word for word, missing in pairs]
         parts[name] = "category", Labels.of(pl.Series(words, dtype=pl.String))
-    return NewFile(assemble(parts, table.rows, table.remarks), {name: text.cells(name) for name in others}, warnings)
+    written = {name: column.cells() for name, column in text.items() if name not in model.types}
+    return NewFile(assemble(parts, table.rows, table.remarks), written, warnings)
 
 
 def _gaps(form: Format) -> list[Notice]:

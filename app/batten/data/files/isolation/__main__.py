@@ -14,7 +14,7 @@ from socket import socket
 
 import psutil
 
-import batten.data.files.read  # noqa: F401  Imported before the first call needs it.
+import batten.data.files.as_written  # noqa: F401  Imported before the first call needs it.
 from batten.data.files.isolation.channel import Answered, receive, send
 from batten.errors import BattenError
 
@@ -64,10 +64,10 @@ def _serve(channel: socket) -> None:
     # If the machine runs out of memory, Linux is to end this process and not the server.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+    send(channel, True)
     while True:
         call, memory = receive(channel)
         _limit(memory)
-        send(channel, "begun")
         send(channel, _answer(call))
 
 

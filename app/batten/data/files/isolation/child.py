@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
 import psutil
@@ -15,8 +16,22 @@ from batten.data.files.isolation.channel import Answered, receive, send
 TICK = 0.01
 # A new child has a third of this.
 _LEAN_BYTES = 150 * 10**6
-# Reading needs no BLAS, and a backtrace takes long to make.
-_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
+# What Python and Polars need to start. Any other variable may hold a secret.
+_INHERITED = {
+    *("HOME", "USER", "TMPDIR", "LANG", "LC_ALL", "LC_CTYPE", "TZDIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"),
+    *("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
+    *("POLARS_MAX_THREADS", "POLARS_SKIP_CPU_CHECK"),
+}
+
+
+class NoChild(Exception):
+    """None could be started. The message says why."""
+
+
+def _environment() -> dict[str, str]:
+    """Reading needs no BLAS, and a backtrace takes long to make."""
+    own = {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1", "RUST_BACKTRACE": "0"}
+    return {name: os.environ[name] for name in _INHERITED & os.environ.keys()} | own
 
 
 class Child:
@@ -24,9 +39,16 @@ class Child:
 
     def __init__(self) -> None:
         self.why_killed: Exception | None = None
-        self.idle_since = time.monotonic()
-        self._channel, theirs = socket.socketpair()
-        with theirs:
+        self.idle_since, self._greeted = time.monotonic(), False
+        try:
+            self._start()
+        except OSError as error:
+            raise NoChild(error.strerror) from None
+        self._watched = psutil.Process(self._process.pid)
+
+    def _start(self) -> None:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
             theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**21)
             # What it prints may quote the file. In a session of its own, the terminal's Ctrl+C does not reach it.
             self._process = Popen(
@@ -35,10 +57,19 @@ class Child:
                 stdout=DEVNULL,
                 stderr=DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | _ENVIRONMENT,
+                env=_environment(),
                 start_new_session=True,
             )
-        self._watched = psutil.Process(self._process.pid)
+            self._channel = socket.socket(fileno=ours.detach())
+
+    @property
+    def started(self) -> bool:
+        """Whether it has said that it is ready. Only for an idle child, or the thread that calls it."""
+        if not self._greeted:
+            self._channel.settimeout(0)
+            with suppress(BlockingIOError):
+                return bool(self._channel.recv(1, socket.MSG_PEEK))
+        return self._greeted
 
     @property
     def alive(self) -> bool:
@@ -57,23 +88,26 @@ class Child:
         return int(info.rss - getattr(info, "shared", 0))
 
     def ask(self, call: Callable[[], object], memory: int, meanwhile: Callable[[], None]) -> Answered:
-        begun = False
         try:
+            if not self._greeted:
+                self._channel.settimeout(TICK)
+                self._greeted = receive(self._channel, meanwhile)
             self._channel.settimeout(None)
             send(self._channel, (call, memory))
             self._channel.settimeout(TICK)
-            begun = receive(self._channel, meanwhile)
             answer: Answered = receive(self._channel, meanwhile)
         except (EOFError, ConnectionError):
-            return self._last_word(begun)
+            return self._last_word()
         return answer
 
-    def _last_word(self, begun: bool) -> Answered:
+    def _last_word(self) -> Answered:
         status = self._process.wait()
-        if self.why_killed or status == -signal.SIGKILL:
-            return Answered(error=self.why_killed or MemoryError(), sound=False)
-        if not begun:
-            return Answered(error=RuntimeError(f"The process that reads files did not start: {status}."), sound=False)
+        if self.why_killed:
+            return Answered(error=self.why_killed, sound=False)
+        if not self._greeted:
+            raise NoChild(f"It ended with status {status}")
+        if status == -signal.SIGKILL:
+            return Answered(error=MemoryError(), sound=False)
         return Answered(fault={"exit_status": status}, sound=False)
 
     def kill(self, why: Exception) -> None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from threading import Lock, Thread
 
 from batten.data.files.isolation.channel import Answered
-from batten.data.files.isolation.child import TICK, Child
+from batten.data.files.isolation.child import TICK, Child, NoChild
 
 # How long a child stays idle if it has swollen, or if there is another.
 _SWOLLEN_SECONDS, _SPARE_SECONDS = 3, 60
@@ -25,7 +25,10 @@ class _Crowded(Exception):
 
 
 class Children:
+    """`healthy` is false from when a child fails to start until one does. One is tried every second."""
+
     def __init__(self) -> None:
+        self.healthy = True
         self._idle: list[Child] = []
         # Whether each began lean, so that what it holds is its call's own.
         self._busy: dict[Child, bool] = {}
@@ -35,11 +38,18 @@ class Children:
 
     def prepare(self) -> None:
         """Has a child ready for the next call. If none can start now, that call will say why."""
-        with self._lock, suppress(OSError):
+        with self._lock, suppress(NoChild):
             if self._tidier.ident is None:
                 self._tidier.start()
             if not self._idle and not self._busy:
-                self._idle.append(Child())
+                self._idle.append(self._new())
+
+    def _new(self) -> Child:
+        try:
+            return Child()
+        except NoChild:
+            self.healthy = False
+            raise
 
     def run(self, call: Callable[[], object], memory: int, meanwhile: Callable[[], None]) -> Answered:
         """`memory` is for all children together. If `meanwhile` raises, the call's child is killed."""
@@ -61,6 +71,10 @@ class Children:
         child, answer = self._take(favoured), Answered(sound=False)
         try:
             answer = child.ask(call, memory, meanwhile)
+            self.healthy |= child.started
+        except NoChild:
+            self.healthy = False
+            raise
         finally:
             self._give_back(child, answer.sound)
         return answer
@@ -68,7 +82,7 @@ class Children:
     def _take(self, favoured: bool) -> Child:
         with self._lock:
             self._end_idle(lambda child: not child.alive or (favoured and not child.lean))
-            child = self._idle.pop() if self._idle else Child()
+            child = self._idle.pop() if self._idle else self._new()
             self._busy[child] = child.lean
             self._favoured = child if favoured else self._favoured
         return child
@@ -82,7 +96,8 @@ class Children:
                 self._idle.append(child)
                 return
         child.end()
-        self.prepare()
+        if self.healthy:
+            self.prepare()
 
     def _hold_to(self, memory: int) -> None:
         with self._lock:
@@ -102,12 +117,10 @@ class Children:
     def _dispensable(self, child: Child, size: int, memory: int) -> tuple[bool, bool, bool, int]:
         return size > memory, child in self._idle, child is not self._favoured, size
 
-    def _end_idle(self, unwanted: Callable[[Child], bool]) -> bool:
-        ended = list(filter(unwanted, self._idle))
-        for child in ended:
+    def _end_idle(self, unwanted: Callable[[Child], bool]) -> None:
+        for child in list(filter(unwanted, self._idle)):
             self._idle.remove(child)
             child.end()
-        return bool(ended)
 
     def _is_stale(self, child: Child) -> bool:
         """Allocators keep much of what a large read has freed."""
@@ -118,9 +131,11 @@ class Children:
         while True:
             time.sleep(1)
             with self._lock:
-                ended = self._end_idle(self._is_stale)
-            if ended:
-                self.prepare()
+                for child in self._idle:
+                    if not child.alive or child.started:
+                        self.healthy = child.started
+                self._end_idle(lambda child: not child.alive or self._is_stale(child))
+            self.prepare()
 
 
 CHILDREN = Children()
