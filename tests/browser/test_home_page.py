@@ -64,3 +64,21 @@ def test_a_refused_workbook_offers_another_sheet_and_a_pdf_nothing(dashboard, pa
     page.get_by_label("Sheet", exact=True).fill("Data")
     page.keyboard.press("Enter")
     expect(page.locator("#preview td")).to_have_text(["1", "2"])
+
+
+def test_deleting_says_that_the_file_stays_for_other_readings_and_offers_to_delete_all(dashboard, page, rest):
+    first = rest.upload(b"x,y\n1,2\n2,3\n", name="read-thrice.csv")["id"]
+    for _ in range(2):
+        rest.send(f"datasets/{first}/readings")
+    page.goto(dashboard.url)
+    dialog, buttons = page.get_by_role("dialog"), page.get_by_role("button", name="Delete read-thrice.csv")
+    buttons.first.click()
+    expect(dialog).to_contain_text("stays, with every row, for its 2 other readings")
+    dialog.get_by_role("button", name="Delete").click()
+    expect(buttons).to_have_count(2)
+    buttons.first.click()
+    dialog.get_by_label("Delete all readings of this file").check()
+    expect(dialog).to_contain_text("goes too, with its 1 other reading")
+    dialog.get_by_role("button", name="Delete").click()
+    expect(buttons).to_have_count(0)
+    assert rest.client.get(f"/api/v1/datasets/{first}").status_code == 404

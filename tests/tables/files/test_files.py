@@ -169,7 +169,7 @@ def test_a_new_reading_leaves_the_old_one_alone_and_outlives_it(fresh, tmp_path)
     second = again(fresh, first, decimal=",")
     assert (second["source"], fresh.values(second)["x"]) == (first["id"], [1000, 2000, 3000])
     assert (fresh.get(f"datasets/{first['id']}"), fresh.fit("regression-spline", first["id"], x="x", y="y")) == (
-        first,
+        first | {"other_readings": [second["id"]]},
         before,
     )
     fresh.client.delete(f"/api/v1/datasets/{first['id']}")
@@ -178,6 +178,19 @@ def test_a_new_reading_leaves_the_old_one_alone_and_outlives_it(fresh, tmp_path)
     for dataset in second, third:
         fresh.client.delete(f"/api/v1/datasets/{dataset['id']}")
     assert list((tmp_path / "datasets").iterdir()) == []
+
+
+def test_all_readings_of_a_file_are_deleted_together(fresh, tmp_path):
+    other, first = fresh.upload(CSV), fresh.upload(CSV)
+    files = {tmp_path / "datasets" / f"{other['id']}.{end}" for end in ("parquet", "original")}
+    second = again(fresh, first)
+    third = again(fresh, second)
+    assert (first["other_readings"], third["other_readings"]) == ([], [first["id"], second["id"]])
+    route = f"/api/v1/datasets/{second['id']}"
+    assert "'readings'" in problem(fresh.client.delete(route, params={"readings": "some"}))
+    assert fresh.client.delete(route, params={"readings": "all"}).status_code == 204
+    assert [one["id"] for one in fresh.get("datasets")["datasets"]] == [other["id"]]
+    assert set((tmp_path / "datasets").iterdir()) == files
 
 
 def test_histograms(api):
