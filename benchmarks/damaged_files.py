@@ -9,16 +9,14 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
-from threading import Event
 
 import httpx
-import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, close, hard_files, served
 from support.corrupting import corruptions
+from support.watching import added_memory
 
 COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 400
 MEMORY, MOST_ADDED, PROMPT_SECONDS = 10**9, 1.5e9, 30
@@ -37,21 +35,6 @@ def hard():
         "label of 200 MB": hard_files.long_label(2_000),
         **{Path(name).name: Path(name).read_bytes() for name in sys.argv[2:]},
     }
-
-
-def held(server):
-    total = 0
-    for process in server, *server.children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total
-
-
-def most_added(server, done):
-    before = most = held(server)
-    while not done.wait(0.02):
-        most = max(most, held(server))
-    return most - before
 
 
 def send(client, route, content):
@@ -80,23 +63,18 @@ def main():
         tempfile.TemporaryDirectory() as folder,
         served(folder, "--memory-bytes", str(MEMORY)) as (url, server),
         httpx.Client(base_url=url, trust_env=False, timeout=4 * PROMPT_SECONDS) as client,
-        ThreadPoolExecutor(1) as watcher,
+        added_memory(server.pid) as most_added,
     ):
-        api, done = Api(client), Event()
+        api = Api(client)
         api.fit("smoothing-spline", LINE, x="x", y="y", df=2, save_as="line")
-        watch = watcher.submit(most_added, psutil.Process(server.pid), done)
-        try:
-            slowest = max(slowest_of(client, kind, contents) for kind, contents in kinds.items())
-            slowest_of(client, "the hard files, four at once", files.values(), 4)
-        finally:
-            done.set()
+        slowest = max(slowest_of(client, kind, contents) for kind, contents in kinds.items())
+        slowest_of(client, "the hard files, four at once", files.values(), 4)
+        added = most_added()
         api.fit("smoothing-spline", LINE, x="x", y="y", df=2, save_as="after")
         close(api.post("models/after/predict", data={"x": [2.5]})["predictions"]["mean"], [5], 1e-6)
         client.get("/healthz").raise_for_status()
-    print(
-        f"The slowest answer took {slowest:.2f} s, at most {watch.result() / 1e6:,.0f} MB were added, and a fit works."
-    )
-    return "Too slow, or too large." if slowest > PROMPT_SECONDS or watch.result() > MOST_ADDED else 0
+    print(f"The slowest answer took {slowest:.2f} s, at most {added / 1e6:,.0f} MB were added, and a fit works.")
+    return "Too slow, or too large." if slowest > PROMPT_SECONDS or added > MOST_ADDED else 0
 
 
 if __name__ == "__main__":

@@ -134,6 +134,6 @@ export async function upload(file, options, onProgress) {
 
 export const isCompiling = () =>
   fetch(`${ROOT}/healthz`, { method: "HEAD" }).then(
-    (reply) => reply.status === 503,
+    (reply) => reply.status === 503 && reply.headers.has("Retry-After"),
     () => false,
   );

@@ -23,7 +23,8 @@ function noiseText(noise, family) {
 }
 
 /** @param {ModelDescription} model */
-export function originParts({ y, family, event, weights, noise, rows, data, fitted, batten_version, request }) {
+export function originParts(model) {
+  const { y, family, event, weights, noise, rows, data, form, fitted, batten_version, request } = model;
   const { response, distribution } = familyOf({ family });
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
@@ -38,7 +39,8 @@ export function originParts({ y, family, event, weights, noise, rows, data, fitt
     ["Noise", noise && noiseText(noise, family)],
     ["Data", source],
     ["Rows", `${number(rows.used)} used of ${number(data.rows)}${dropped}`],
-    ["Data hash", el("code", {}, data.hash)],
+    ["Data hash", data.hash && el("code", {}, data.hash)],
+    ["Form", form === "compact" ? "Compact, from an export. Its ranges are rounded." : null],
     ["Fitted", `${when(fitted)}, by Batten ${batten_version}`],
   ];
   const pairs = facts.flatMap(([name, value]) => (value ? [el("dt", {}, name), el("dd", {}, value)] : []));

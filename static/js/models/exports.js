@@ -1,6 +1,6 @@
 // A model as files that work without Batten.
 import { saveAs, slug } from "../export/save.js";
-import { exchange, modelRoute } from "../lib/api.js";
+import { exchange, modelRoute, Refusal } from "../lib/api.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { joined, prose } from "../lib/format.js";
 import { errorMessage } from "../ui/messages.js";
@@ -16,6 +16,12 @@ const EXPORTS = [
   ["Excel", { format: "xlsx" }],
 ];
 
+const EXACT = "Export the exact model";
+const HOLDS = {
+  compact: "An export holds no row of the data. Its predictions are within 5% of a standard error of those here.",
+  exact: "The exact model can give its rows away. Treat the file as you would the data.",
+};
+
 /** @param {Response} reply */
 function filenameOf({ headers }) {
   const header = headers.get("Content-Disposition") ?? "";
@@ -24,8 +30,14 @@ function filenameOf({ headers }) {
 }
 
 /** @param {ModelDescription} model */
-export function exportParts({ id, name, formats }) {
+export function exportParts({ id, name, formats, form }) {
   const messages = div("messages");
+  const exact = el("input", { type: "checkbox" });
+  const holds = el("p", { className: "note", ariaLive: "polite" }, HOLDS.compact);
+  exact.onchange = () => {
+    holds.replaceChildren(exact.checked ? HOLDS.exact : HOLDS.compact);
+    messages.replaceChildren();
+  };
 
   /** Fetched, and not linked to, so that a refusal is shown in place. @param {Export} kind */
   function offer([label, query]) {
@@ -34,10 +46,13 @@ export function exportParts({ id, name, formats }) {
       trigger.ariaBusy = "true";
       messages.replaceChildren();
       try {
-        const reply = await exchange(`${modelRoute(id)}/export?${new URLSearchParams(query)}`);
+        const asked = new URLSearchParams({ ...query, ...(exact.checked && { exact: "true" }) });
+        const reply = await exchange(`${modelRoute(id)}/export?${asked}`);
         saveAs(filenameOf(reply) ?? slug(name), await reply.blob());
       } catch (error) {
-        messages.replaceChildren(errorMessage("No export", error));
+        const closed = error instanceof Refusal && error.code === "exact-only";
+        const cause = closed ? error.message.replace("Export it with exact=true", `Tick "${EXACT}"`) : error;
+        messages.replaceChildren(errorMessage("No export", cause));
       }
       trigger.ariaBusy = null;
     }
@@ -47,10 +62,11 @@ export function exportParts({ id, name, formats }) {
   const offered = EXPORTS.filter(([, { format }]) => formats.includes(format));
   const lacking = EXPORTS.filter((kind) => !offered.includes(kind)).map(([label]) => label);
   const note = prose(
-    "JSON is the whole model, which any Batten can import.",
+    "Any Batten can import JSON.",
     offered.length > 1 && "The others predict without Batten.",
     lacking.length && `Not available for this model: ${joined(lacking)}.`,
   );
   const tools = div("tools", ...offered.map(offer));
-  return [el("h3", {}, "Export"), tools, footnote(note), messages];
+  const choice = form === "exact" ? [el("label", { className: "check" }, exact, el("span", {}, EXACT))] : [];
+  return [el("h3", {}, "Export"), tools, footnote(note), ...choice, holds, messages];
 }

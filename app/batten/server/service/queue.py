@@ -72,7 +72,7 @@ class Queue:
         self._pool, self._lock = ThreadPoolExecutor(self._workers, thread_name_prefix="work"), Lock()
         self.waiting: list[Work] = []
         self.running: list[Work] = []
-        self._stopped, self._usual_seconds = False, 1.0
+        self.stopped, self._usual_seconds = False, 1.0
 
     @property
     def busy(self) -> bool:
@@ -88,7 +88,7 @@ class Queue:
     def join(self) -> Work:
         """Takes a place, which must then be given its task or cancelled."""
         with self._lock:
-            if self._stopped:
+            if self.stopped:
                 raise InterruptError(STOPPING)
             if (count := len(self.waiting) + len(self.running)) >= self._workers + self._length:
                 seconds = min(math.ceil(self._usual_seconds * count / self._workers / 2), 60)
@@ -120,7 +120,7 @@ class Queue:
     def stop(self) -> None:
         """Interrupts all work."""
         with self._lock:
-            self._stopped, everything = True, [*self.waiting, *self.running]
+            self.stopped, everything = True, [*self.waiting, *self.running]
         for work in everything:
             self.cancel(work, InterruptError(STOPPING))
 
@@ -129,7 +129,7 @@ class Queue:
         self._pool.shutdown()
 
     def _dispatch(self) -> None:
-        for work in [] if self._stopped else self.waiting.copy():
+        for work in [] if self.stopped else self.waiting.copy():
             if len(self.running) == self._workers:
                 return
             if work.start is None:

@@ -4,7 +4,7 @@ import fcntl
 import math
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -139,6 +139,12 @@ class Database:
         """The first that the query finds, or None."""
         with self._connection() as connection:
             return connection.execute(query, values).fetchone()
+
+    def readable(self) -> bool:
+        with suppress(StoreError):
+            # Connecting would make an empty one.
+            return (self.directory / "batten.db").exists() and bool(self.row("SELECT EXISTS (SELECT 1 FROM datasets)"))
+        return False
 
     def wipe(self) -> None:
         """Clears deleted rows out of the file and its journal. The deletion stands even if this fails."""

@@ -3,45 +3,29 @@
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from threading import Thread, Timer
-from typing import Literal
 
 from anyio import to_thread
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
 from batten.logs import log
 from batten.server.service.warm_up import warm_up
 from batten.server.web import capabilities, datasets, fits, jobs, models, pages, predictions, problems, sign_in
 from batten.server.web.bodies import BodyBudget
-from batten.server.web.context import Context, context_of
+from batten.server.web.context import Context
 from batten.server.web.envelope import Envelope
 from batten.server.web.guards import Guards
+from batten.server.web.health import COMPILING, VERSION, health
 from batten.server.web.metrics import Metrics
 from batten.settings import Settings
 
-_VERSION = version("batten")
-_COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes a minute or two."
 _DESCRIPTION = """Splines and regularised regression. Upload a table, then send its id as `data` to a fit.
 
 An error is RFC 9457 problem JSON with a stable `code`. A result that needs caution carries `warnings`.
 A number that is undefined is `null`. Unknown fields are refused."""
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    version: str
-
-
-async def health(request: Request) -> Health:
-    """200 once the kernels are compiled and a fit would be quick; 503 before. It needs no token."""
-    if not context_of(request).ready.is_set():
-        raise HTTPException(503, _COMPILING, {"Retry-After": "1"})
-    return Health(status="ok", version=_VERSION)
 
 
 def _collect_garbage() -> None:
@@ -54,7 +38,7 @@ def _collect_garbage() -> None:
 def _prepare(context: Context) -> None:
     def compiling() -> None:
         _collect_garbage()
-        log.warning(_COMPILING)
+        log.warning(COMPILING)
 
     slow = Timer(2, compiling)
     slow.start()
@@ -62,6 +46,7 @@ def _prepare(context: Context) -> None:
         warm_up()
     except Exception:
         log.exception("a kernel failed to start, and the fits that need it will fail")
+        context.broken.set()
     slow.cancel()
     _collect_garbage()
     context.ready.set()
@@ -91,7 +76,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     app = FastAPI(
         title="Batten",
-        version=_VERSION,
+        version=VERSION,
         description=_DESCRIPTION,
         docs_url=None,
         redoc_url=None,

@@ -56,6 +56,7 @@ class Context:
     reader: FileReader
     access: Access
     ready: Event = field(default_factory=Event)
+    broken: Event = field(default_factory=Event)
     # Each kind of work has its own threads, so that none waits behind another.
     preparers: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2 * CORES))
     predictors: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(4 * CORES))

@@ -79,7 +79,7 @@ async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()
         def run() -> bytes:
             return encoded(store.add(name, draft, query.options()))
 
-        return await shared.answer(request, lambda: Task(run, shared.reader.memory(draft)), 201)
+        return await shared.answer(request, lambda: Task(run, shared.reader.memory(draft), timed=False), 201)
 
 
 @router.get("/datasets", summary="List datasets")
@@ -139,7 +139,9 @@ async def add_reading(
     def run() -> bytes:
         return encoded(shared.catalogue.read_again(dataset_id, options))
 
-    return await shared.answer(request, lambda: Task(run, shared.catalogue.memory_to_read(dataset_id)), 201)
+    return await shared.answer(
+        request, lambda: Task(run, shared.catalogue.memory_to_read(dataset_id), timed=False), 201
+    )
 
 
 @router.get("/datasets/{id}/suggestion", summary="Suggest a first fit", responses=documented(404))

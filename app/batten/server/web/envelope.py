@@ -1,5 +1,6 @@
 """What surrounds every request: its prefix, its id, the reply's headers, a line in the log and its count."""
 
+import asyncio
 import logging
 import re
 import secrets
@@ -8,8 +9,9 @@ from time import perf_counter
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from batten.errors import InterruptError
 from batten.logs import REQUEST_ID, log
-from batten.server.service.queue import as_refusal
+from batten.server.service.queue import STOPPING, as_refusal
 from batten.server.web.metrics import Metrics
 from batten.server.web.problems import refusal
 
@@ -49,8 +51,9 @@ class Envelope:
 
         try:
             await self.app(scope, receive, send_with_headers)
-        except Exception as error:
-            answer = refusal(as_refusal(error))
+        except (Exception, asyncio.CancelledError) as error:
+            # Only a shutdown cancels a request, and uvicorn would answer that with 500.
+            answer = refusal(as_refusal(error) if isinstance(error, Exception) else InterruptError(STOPPING))
             if not status:
                 await answer(scope, receive, send_with_headers)
         # The route's pattern, since an address may hold a model's name.
