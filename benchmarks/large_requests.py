@@ -21,6 +21,7 @@ from support.watching import added_memory
 MEMORY, MOST_ADDED, PROMPT_SECONDS = 10**9, 1.5e9, 60
 ROWS, LEVELS = 900_000, 300
 LINE = {"x": [1, 2, 3, 4, 5], "y": [2, 4, 6, 8, 10]}
+ROUTES = "fits/additive", "fits/path/grouped", "compare", "basis", "models"
 FITS = {
     "additive": ("additive", {"x": [{"kind": "smooth", "column": "x"}, "g"]}),
     "random": ("additive", {"x": ["x", {"kind": "random", "column": "g"}]}),
@@ -59,24 +60,12 @@ def cases(dataset):
         if name != "grouped":
             yield f"at, {name}", f"fits/{method}", json.dumps({"data": dataset, "y": "y", "at": new} | fields), 1
     yield "predict, eight at once", one, columns, 8
-    yield (
-        "predict, as rows",
-        one,
-        json.dumps({"data": [{"x": x, "g": g} for x, g in zip(*new.values(), strict=True)]}),
-        1,
-    )
-    file = "x,g\n" + "".join(f"{x},{g}\n" for x, g in zip(*new.values(), strict=True))
+    rows = list(zip(*new.values(), strict=True))
+    yield "predict, as rows", one, json.dumps({"data": [{"x": x, "g": g} for x, g in rows]}), 1
+    file = "x,g\n" + "".join(f"{x},{g}\n" for x, g in rows)
     yield "predict, a file", f"{one}?echo=true", file, 1
     yield "predict, four files at once", f"{one}?echo=true", file, 4
-    for route in (
-        one,
-        "fits/additive",
-        "fits/path/grouped",
-        "compare",
-        "basis",
-        "models",
-        f"datasets/{dataset}/readings",
-    ):
+    for route in one, *ROUTES, f"datasets/{dataset}/readings":
         for name, body in {
             "numbers for rows": many('{"data":[', "1", 5 * 10**6, "]}"),
             "empty rows": many('{"data":[', "{}", 3 * 10**6, "]}"),

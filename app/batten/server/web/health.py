@@ -7,10 +7,15 @@ from anyio import to_thread
 from fastapi import HTTPException, Request
 from pydantic import BaseModel
 
+from batten.errors import InterruptError
 from batten.server.web.context import Context, context_of
 
 VERSION = version("batten")
 COMPILING = "Batten is compiling its kernels. That happens once after installing, and takes a minute or two."
+
+
+class UnhealthyError(InterruptError):
+    code = "unhealthy"
 
 
 class Health(BaseModel):
@@ -39,5 +44,5 @@ async def health(request: Request) -> Health:
     if not (context := context_of(request)).ready.is_set():
         raise HTTPException(503, COMPILING, {"Retry-After": "1"})
     if fault := await to_thread.run_sync(_fault, context):
-        raise HTTPException(503, fault)
+        raise UnhealthyError(fault)
     return Health(status="ok", version=VERSION)
