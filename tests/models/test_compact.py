@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from support import DATA, Api, application, close, codes, problem
+from support import DATA, Api, application, assert_alike, close, codes, problem
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +111,7 @@ def test_no_other_method_gives_the_least_or_greatest_value(owner, method, fields
         {"x": [-5, 50, 500], "z": [0.5, 1.5, 9]},
     )
     reply = as_guest(owner, method, **rows)
-    assert reply.json()["predictions"] == owner.post(f"models/{method}/predict", data=rows)["predictions"]
+    assert_alike(reply.json()["predictions"], owner.post(f"models/{method}/predict", data=rows)["predictions"])
     told = " ".join(one["message"] for one in reply.json()["warnings"])
     assert not any(f"{end:.3f}"[:-1] in told for end in ends)
     assert not any(

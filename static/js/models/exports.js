@@ -18,7 +18,7 @@ const EXPORTS = [
 
 const EXACT = "Export the exact model";
 const HOLDS = {
-  compact: "An export holds no row of the data. Its predictions are within 5% of a standard error of those here.",
+  compact: "An export holds no row of the data. Its curve is within 5% of a standard error of the one here.",
   exact: "The exact model can give its rows away. Treat the file as you would the data.",
 };
 

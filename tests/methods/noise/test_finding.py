@@ -117,3 +117,12 @@ def test_codes_that_are_nearly_all_numbers_are_subjects(api):
     codes = np.where(who == 7, "007A", np.char.zfill(who.astype(str), 3))
     file = "family,x,y\n" + "".join(f"{c},{x},{y}\n" for c, x, y in zip(codes, X, Y + np.sin(9 * who), strict=True))
     assert spline(api, api.upload(file.encode())["id"])["noise"]["subject"]["column"] == "family"
+
+
+def test_counts_that_a_line_misses_still_get_their_line(api):
+    """The missed wave passes for a series so close that its weights would keep the fit from settling."""
+    x = np.linspace(0, 10, 300)
+    y = np.random.default_rng(0).poisson(np.exp(2 + 2 * np.sin(x)))
+    fit = api.fit("additive", {"x": x, "y": y}, x=["x"], y="y", family="poisson", at={"x": [5]})
+    assert "not-converged" not in codes(fit)
+    close(fit["predictions"]["mean"], [y.mean()], 0.3)

@@ -87,7 +87,7 @@ def _compact_equation(document: Document, equation: SavedEquation) -> SavedEquat
 
 @np.errstate(all="ignore")
 def compact_form(document: Document) -> Document:
-    """Without rows, ranges, filter or hash. Only a smoothing spline's predictions change."""
+    """Without rows, ranges, filter or hash. Only a smoothing spline's curve changes."""
     try:
         inputs = document.inputs if document.form == "compact" else [one.rounded() for one in document.inputs]
     except (ValueError, OverflowError) as error:

@@ -1,11 +1,12 @@
 """The stored form of a fit's noise."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from batten import limits
+from batten.inference.compact import compact_spread
 from batten.inference.noise.scatter import SCORES, NewScatter
 from batten.inference.noise.spread import Spread, SpreadCurve, SpreadLevels, SpreadPart
 from batten.models.stored.parts import Part, Positive, Real, Types, Vector, ascending, require, type_of, vector
@@ -19,11 +20,16 @@ class SavedSpreadCurve(Part):
     values: Vector
     logged: bool
 
-    def restore(self, types: Types) -> SpreadPart:
+    def restore(self, types: Types) -> SpreadCurve:
         if self.column in types:
             type_of(str(self.column), types)
         knots = ascending(self.knots, "knots")
         return SpreadCurve(self.column, knots, vector(self.values, len(knots), "values"), self.logged)
+
+    def rounded(self) -> Self:
+        """Its knots are quantiles. They stay only where x is too skewed for even ones."""
+        even = compact_spread(self.restore({}))
+        return self if even is None else self.model_validate(even.stored())
 
 
 class SavedSpreadLevels(Part):

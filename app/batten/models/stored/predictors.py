@@ -1,7 +1,9 @@
 """The stored form of each kind of predictor."""
 
-from collections import Counter
-from typing import Annotated, Literal
+import itertools
+from collections import Counter, defaultdict
+from math import prod
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -37,6 +39,8 @@ from batten.solvers.spline.smoother import Knots, Smoother
 from batten.solvers.trees.forest import Forest
 
 _Index = Annotated[int, Field(ge=-1, lt=2**31)]
+_FactorKind = Literal["above", "below", "linear"]
+_Factor = tuple[int, _FactorKind, float]
 
 
 class SavedWidening(Part):
@@ -148,8 +152,14 @@ class _SavedAdaptive(Part):
 
 class SavedFactor(Part):
     column: int = Field(ge=0)
-    kind: Literal["above", "below", "linear"]
+    kind: _FactorKind
     knot: Real
+
+    def parts(self, start: float) -> list[tuple[_Factor | None, float]]:
+        """Factors, or None for 1, with the sizes in which they add up to this one."""
+        if self.kind != "linear" or start == self.knot:
+            return [((self.column, self.kind, self.knot), 1.0)]
+        return [((self.column, "linear", start), 1.0), (None, start - self.knot)]
 
 
 class SavedHinges(_SavedAdaptive):
@@ -163,6 +173,17 @@ class SavedHinges(_SavedAdaptive):
         require(all(one.column < len(inputs.levels) for own in products for one in own), "a hinge has no column")
         coefficients = vector(self.coefficients, len(products), "coefficients")
         return HingePredictor(inputs, Hinges(self.level, products, coefficients))
+
+    def rounded(self) -> Self:
+        """A linear factor starts at its column's least value. It is multiplied out from a round one instead."""
+        starts = dict(enumerate((own := super().rounded()).numbers.low))
+        sums = defaultdict[tuple[_Factor, ...], float](float, {(): self.level})
+        for factors, coefficient in zip(self.products, self.coefficients, strict=True):
+            for parts in itertools.product(*(one.parts(starts.get(one.column, one.knot)) for one in factors)):
+                sums[tuple(sorted(one for one, _ in parts if one))] += coefficient * prod(size for _, size in parts)
+        level = sums.pop(())
+        products = [[SavedFactor(column=j, kind=kind, knot=knot) for j, kind, knot in key] for key in sums]
+        return own.model_copy(update={"level": level, "products": products, "coefficients": list(sums.values())})
 
     def marks(self) -> int:
         return max(super().marks(), len(self.products))
