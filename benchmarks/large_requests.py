@@ -76,10 +76,11 @@ def cases(dataset):
             "wrong terms": many('{"data":"a","y":"y","x":[', "{}", 10**6, "]}"),
             "wrong fits": many('{"data":"a","y":"y","fits":[', "{}", 10**6, "]}"),
             "a wrong fit": many(f'{{"data":"{dataset}","y":"y","fits":[{{"method":"path","x":[', "1", 10**6, "]}]}"),
-            "wrong equations": many('{"format":"batten-model","format_version":2,"equations":[', "{}", 10**6, "]}"),
+            "wrong equations": many('{"equations":[', "{}", 10**6, "]}"),
             "wrong options": '{"columns":{' + keys(10**6, 1) + "}}",
             "deep lists": '{"data":' + "[" * 10**6 + "]" * 10**6 + "}",
         }.items():
+            body = '{"format":"batten-model","format_version":2,' + body[1:] if route == "models" else body
             yield f"{name}, to {route.replace(dataset, 'ID')}", route, body, 1
 
 

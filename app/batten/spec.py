@@ -51,13 +51,6 @@ class FailsFast(BaseModel):
         _stop_early(inner)
         return schema
 
-
-class Spec(FailsFast):
-    """Any part of a request. Unknown fields are refused."""
-
-    # A length limit also makes Pydantic refuse strings that are not valid Unicode.
-    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
-
     @model_validator(mode="before")
     @classmethod
     def _few_fields(cls, given: Any) -> Any:
@@ -66,6 +59,13 @@ class Spec(FailsFast):
             unknown = (name for name in given if name not in cls.model_fields)
             return {name: given[name] for name in [*cls.model_fields, *islice(unknown, _MOST_FIELDS)] if name in given}
         return given
+
+
+class Spec(FailsFast):
+    """Any part of a request. Unknown fields are refused."""
+
+    # A length limit also makes Pydantic refuse strings that are not valid Unicode.
+    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
     def at_most_one(self, *names: str) -> None:
         given = [f"'{name.rstrip('_')}'" for name in names if getattr(self, name) is not None]

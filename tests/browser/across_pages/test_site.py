@@ -37,7 +37,7 @@ def test_datasets_are_paged_and_deleted_only_once_confirmed(dashboard, page, res
 
 def test_a_notice_shows_while_the_server_compiles(dashboard, page, refusals):
     refusals.add(503)
-    page.route("**/healthz", lambda route: route.fulfill(status=503), times=1)
+    page.route("**/healthz", lambda route: route.fulfill(status=503, headers={"Retry-After": "1"}), times=1)
     page.goto(dashboard.url)
     expect(page.locator("#warming")).to_be_visible()
     expect(page.locator("#warming")).to_be_hidden()

@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from support import DATA, ROOT, codes, problem
 
 from batten import limits
+from batten.data.files.reader import FileReader
 from batten.server.web import app as app_module
 from batten.server.web.app import create_app
 from batten.settings import Settings
@@ -43,6 +44,7 @@ def test_a_dataset_is_described_listed_paged_and_deleted(fresh, tmp_path):
 
 
 def test_limits_are_refused(fresh, monkeypatch):
+    monkeypatch.setattr(FileReader, "run", lambda _, call: call())
     for name in "ROWS", "COLUMNS":
         with monkeypatch.context() as patch:
             patch.setattr(limits, name, 2)

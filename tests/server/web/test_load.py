@@ -79,7 +79,7 @@ def test_new_rows_never_become_one_matrix(api, levels, method, fields):
         assert peak < 8 * rows * 300 and mean[-300:] == pytest.approx(mean[:300], abs=1e-12)
 
 
-@pytest.mark.parametrize("route", ["models/nile/predict", "fits/additive", "compare"])
+@pytest.mark.parametrize("route", ["models/nile/predict", "fits/additive", "compare", "models"])
 @pytest.mark.parametrize(
     "body",
     [
@@ -92,6 +92,7 @@ def test_new_rows_never_become_one_matrix(api, levels, method, fields):
 )
 def test_a_complaint_costs_little_more_than_parsing(api, route, body):
     api.post("fits/smoothing-spline", **NILE, save_as="nile")
+    body = '{"format": "batten-model", "format_version": 2, ' + body[1:] if route == "models" else body
     reply, peak = peak_of(lambda: api.client.post(f"/api/v1/{route}", content=body, headers=JSON))
     assert len(problem(reply)) < 1000 and peak < 60 * len(body)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 import polars as pl
 from pydantic import Field, JsonValue, ValidationError
+from pydantic_core import from_json
 
 from batten import limits
 from batten.arrays import Floats
@@ -161,9 +162,12 @@ class ModelFacts(Part):
     fitted: str = Field(max_length=100, description="ISO 8601, in UTC.")
 
 
-class _Heading(Part):
+class _Format(Part):
     format: Literal["batten-model"]
     format_version: int = Field(ge=1)
+
+
+class _Heading(_Format):
     name: ModelName
     holds: str | None = Field(None, max_length=1000, description="In an export: what it gives away of the data.")
 
@@ -205,25 +209,19 @@ class Document(ModelFacts, _Heading):
 
 
 def read_document(text: bytes) -> Document:
-    text = text.removeprefix(BOM_UTF8)
+    """It is parsed first, since checking JSON directly copies the whole of it into the record of each fault."""
     try:
-        document = Document.model_validate_json(text)
-        found = document.format_version
-    except ValidationError as error:
-        try:
-            found = _Heading.model_validate_json(text, extra="ignore").format_version
-        except ValidationError as heading:
-            if heading.errors()[0]["loc"] != ("name",):
-                raise ModelError(
-                    "This is not a model that Batten exported as JSON, or it is cut off. Export it again."
-                ) from None
-            found = FORMAT_VERSION
-        if found <= FORMAT_VERSION:
-            count = error.error_count()
-            fault = complaint(error.errors()[0]) if count < 1000 else f"It has {count:,} unknown fields."
-            raise ModelError(f"The model is damaged. {fault}") from None
+        given = from_json(text.removeprefix(BOM_UTF8))
+        found = _Format.model_validate(given, extra="ignore").format_version
+    except ValueError:
+        raise ModelError(
+            "This is not a model that Batten exported as JSON, or it is cut off. Export it again."
+        ) from None
     if found > FORMAT_VERSION:
         raise ModelError(
             f"The model has format version {found}, and this Batten reads up to {FORMAT_VERSION}. Upgrade it."
         )
-    return document
+    try:
+        return Document.model_validate(given)
+    except ValidationError as error:
+        raise ModelError(f"The model is damaged. {complaint(error.errors()[0])}") from None
