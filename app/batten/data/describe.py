@@ -43,6 +43,14 @@ class Dirty(TypedDict):
     cells: list[DirtyCell]
 
 
+class Faults(TypedDict):
+    """The fault `codes` that were made missing: in how many cells, and the first 20."""
+
+    codes: list[float]
+    count: int
+    cells: list[DirtyCell]
+
+
 class Merge(TypedDict):
     level: str
     spellings: list[str]
@@ -63,6 +71,7 @@ class Column(TypedDict):
     remark: NotRequired[str]
     question: NotRequired[Question]
     dirty: NotRequired[Dirty]
+    faults: NotRequired[Faults]
     merged: NotRequired[list[Merge]]
 
 

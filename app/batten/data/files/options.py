@@ -10,6 +10,7 @@ from batten.spec import Spec
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+_LineNumbers = Annotated[list[Annotated[int, Field(ge=1, le=10**12)]], Field(max_length=10_000)]
 
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
 _NOT_CHARACTER_SETS = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7"}
@@ -29,6 +30,8 @@ class FileOptions(Spec):
     missing: Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)] | None = Field(
         None, description="The spellings of a missing value, in place of the default. An empty cell is always missing."
     )
+
+    fault_codes: bool | None = Field(None, description="false keeps a logger's -9999 and the like as values.")
 
     @field_validator("encoding")
     @classmethod
@@ -57,13 +60,21 @@ class ColumnOptions(Spec):
     decimal: Decimal | None = None
     date_order: DateOrder | None = None
     merge_labels: bool | None = Field(None, description="false keeps labels apart that differ only in letter case.")
+    fault_codes: bool | None = None
 
 
 class ReadOptions(FileOptions):
     columns: dict[str, ColumnOptions] = Field(default_factory=dict, description="Options for single columns, by name.")
+    skip_lines: _LineNumbers = Field(default_factory=list, description="Lines, or rows of a sheet, to leave out.")
+    keep_lines: _LineNumbers = Field(default_factory=list, description="Lines that are data, whatever they look like.")
 
 
-Reason = Literal["blank", "separator-line", "title", "units", "repeated-header", "total", "note"]
+Reason = Literal["blank", "separator-line", "title", "units", "repeated-header", "total", "note", "left-out"]
+
+
+class SkippedRow(BaseModel):
+    line: int
+    text: str
 
 
 class Skipped(BaseModel):
@@ -71,6 +82,7 @@ class Skipped(BaseModel):
     count: int = 0
     lines: list[int] = Field(default_factory=list, description="The first 100.")
     text: str = Field("", description="The first of them.")
+    rows: list[SkippedRow] = Field(default_factory=list, description="The first 100 that are not blank.")
 
 
 class Lines(BaseModel):
@@ -82,12 +94,20 @@ class Lines(BaseModel):
     skipped: list[Skipped]
 
 
+class EncodingChoice(BaseModel):
+    encoding: str
+    sample: str = Field(description="A word of the file, as this encoding reads it.")
+
+
 class Format(BaseModel):
     """How the file was read. What does not apply to it is null."""
 
     kind: Literal["text", "workbook", "parquet"]
     archive: Literal["gzip", "zip"] | None = None
     encoding: str | None = None
+    encodings: list[EncodingChoice] | None = Field(
+        None, description="For text that is not Unicode: the encoding that was used, and then others that would do."
+    )
     delimiter: str | None = None
     decimal: Decimal | None = None
     header_row: int | None = None
