@@ -1,8 +1,9 @@
 """From a file's rows to a rectangle of cells with names, accounting for every line."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -11,12 +12,13 @@ import polars as pl
 from batten import limits
 from batten.arrays import Ints
 from batten.data.files.columns import TypedColumn
+from batten.data.files.footer import trailing
 from batten.data.files.layout import Layout, Record, find_layout
-from batten.data.files.options import FileOptions, Lines, Reason, Skipped
-from batten.data.files.spelling import EXACT
+from batten.data.files.options import Lines, ReadOptions, Reason, Skipped, SkippedRow
+from batten.data.files.spelling import EXACT, MISSING
 from batten.errors import FileError, Notice, counted, quoted
 
-ROW_NAMES = "row_name"
+ROW_NAMES, SHOWN_LINES = "row_name", 100
 _HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS, _CHUNK_CELLS = 300, 100_000, 30, 500_000
 _CALLED = {
     "title": "above the table",
@@ -24,23 +26,24 @@ _CALLED = {
     "repeated-header": "the header again",
     "total": "a total",
     "note": "a note",
+    "left-out": "left out by hand",
 }
 
 
 class LineLog:
     """What became of each line."""
 
-    def __init__(self) -> None:
-        self.header = self.data = 0
+    def __init__(self, data: int = 0) -> None:
+        self.header, self.data = 0, data
         self._skipped: dict[Reason, Skipped] = {}
 
     def skip(self, record: Record, reason: Reason) -> None:
-        if reason not in self._skipped:
+        entry = self._skipped.get(reason) or self._skipped.setdefault(reason, Skipped(reason=reason))
+        if reason != "blank" and len(entry.rows) < SHOWN_LINES:
             text = " | ".join(filter(None, (cell.strip().lstrip(EXACT) for cell in record.cells[:20])))
-            self._skipped[reason] = Skipped(reason=reason, text=text[:200])
-        entry = self._skipped[reason]
+            entry.rows.append(SkippedRow(line=record.line, text=text[:200]))
         entry.count += record.span
-        entry.lines += range(record.line, record.line + min(record.span, 100 - len(entry.lines)))
+        entry.lines += range(record.line, record.line + min(record.span, SHOWN_LINES - len(entry.lines)))
 
     def filled(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -50,6 +53,10 @@ class LineLog:
                 self.skip(record, "blank")
 
     def lines(self) -> Lines:
+        for entry in self._skipped.values():
+            entry.lines.sort()
+            entry.rows.sort(key=lambda row: row.line)
+            entry.text = entry.rows[0].text if entry.rows else ""
         skipped = sorted(self._skipped.values(), key=lambda entry: entry.lines[0])
         total = self.header + self.data + sum(entry.count for entry in skipped)
         return Lines(total=total, header=self.header, data=self.data, skipped=skipped)
@@ -73,6 +80,7 @@ class Heading:
     line: int
     needed: int
     row_names: bool
+    doubts: Sequence[Notice] = ()
 
 
 @dataclass(frozen=True)
@@ -85,8 +93,18 @@ class Grid:
     known: Mapping[int, TypedColumn]
     labels: Set[str] = frozenset()
 
+    def without(self, rows: Ints) -> "Grid":
+        count = len(self.lines)
+        kept = np.delete(np.arange(count), rows)
 
-def read_head(records: Iterator[Record], options: FileOptions, log: LineLog) -> tuple[Layout, Heading]:
+        def cells(columns: Sequence[int]) -> pl.Series:
+            return self.cells(columns).gather(np.add.outer(count * np.arange(len(columns)), kept).ravel())
+
+        known = {j: replace(one, values=np.asarray(one.values)[kept]) for j, one in self.known.items()}
+        return Grid(self.lines[kept], cells, known, self.labels)
+
+
+def read_head(records: Iterator[Record], options: ReadOptions, log: LineLog) -> tuple[Layout, Heading]:
     """Takes the first of `records`, which are not blank, and enters what lies above the data in the log."""
     head: list[Record] = []
     rows = cells = 0
@@ -102,64 +120,87 @@ def read_head(records: Iterator[Record], options: FileOptions, log: LineLog) -> 
     layout = find_layout(head, options)
     for record, reason in layout.above:
         log.skip(record, reason)
+    log.header = layout.header.span if layout.header else 0
+    return layout, _heading(layout, options.delimiter == " ")
+
+
+def _heading(layout: Layout, spaced: bool) -> Heading:
+    """Between aligned spaces there is room for a remark after the last column."""
     if layout.header is None:
-        return layout, Heading([""] * layout.width, 0, layout.width, False)
-    log.header = layout.header.span
+        return Heading([""] * (layout.width + spaced), 0, layout.width, False, layout.doubts)
     given = [" ".join(cell.lstrip(EXACT).split()).removeprefix("# ") for cell in layout.header.cells]
     if given[0] == "#" and len(given) == layout.width + 1:
         del given[0]
-    row_names = len(given) == layout.width - 1 and any(
-        row.cells[-1].strip() for row in head[layout.start :] if len(row.cells) == layout.width
-    )
+    widths = {len(row.cells) for row in layout.body if row.cells[-1].strip()}
+    row_names = len(given) == layout.width - 1 and layout.width in widths and not (spaced and len(given) in widths)
     given = [""] * row_names + given
     needed = max((j + 1 for j, name in enumerate(given) if name), default=0)
-    return layout, Heading(given, layout.header.line, needed, row_names)
+    return Heading(given + [""] * spaced, layout.header.line, needed, row_names, layout.doubts)
 
 
-def _squared(record: Record, layout: Layout, heading: Heading) -> list[str]:
-    """A row of unusual length, if it differs only by separators at its end."""
-    cells, width = record.cells, len(heading.given)
-    kept = width if len(cells) == layout.width else heading.needed
-    if len(cells) < heading.needed or "".join(cells[kept:]).strip():
-        other = f"the header on line {layout.header.line} calls for" if layout.header else "the other rows have"
-        advice = (
-            "Put quotes round any value that holds the delimiter" if len(cells) > width else "Fill in what is missing"
-        )
-        raise FileError(
-            f"There {'is' if len(cells) == 1 else 'are'} {counted(len(cells), 'field')} on line {record.line}, but "
-            f"{other} {width if len(cells) > width else heading.needed}. {advice}, or set 'delimiter' or 'header_row'."
-        )
+def _squared(cells: list[str], layout: Layout, heading: Heading, spaced: bool) -> list[str] | None:
+    """A row of unusual length, if it differs only by separators at its end, or by a remark after its last value."""
+    width = len(heading.given)
+    if spaced and len(cells) >= width:
+        last, remark = cells[width - 2], " ".join(cells[width - 1 :])
+        follows_value = layout.valued[width - 2 :][:1].any() and not (last.isalpha() and last not in MISSING)
+        if not remark or (follows_value and not re.match(r"[-+.]?\d", remark) and remark not in MISSING):
+            return [*cells[: width - 1], remark]
+        return None
+    if len(cells) < heading.needed or "".join(cells[width if len(cells) == layout.width else heading.needed :]).strip():
+        return None
     return cells[:width] + [""] * (width - len(cells))
 
 
-def _body(records: Iterator[Record], layout: Layout, options: FileOptions, log: LineLog) -> Iterator[Record]:
-    """The rows of data. The last few are held back until it is clear whether they are totals or notes."""
-    rows = chain(layout.head[layout.start :], records)
+def _misshapen(record: Record, layout: Layout, heading: Heading) -> FileError:
+    count, long = len(record.cells), len(record.cells) > heading.needed
+    other = f"the header on line {heading.line} calls for" if layout.header else "the other rows have"
+    advice = "Put quotes round any value that holds the delimiter" if long else "Fill in what is missing"
+    return FileError(
+        f"There {'is' if count == 1 else 'are'} {counted(count, 'field')} on line {record.line}, but {other} "
+        f"{heading.needed}. {advice}, or set 'delimiter' or 'header_row'."
+    )
+
+
+def _body(records: Iterator[Record], layout: Layout, options: ReadOptions, log: LineLog) -> Iterator[Record]:
+    """The rows of data. The last few are held back until it is clear whether they are notes."""
+    rows = chain(layout.body, records)
     held = deque(islice(rows, _TAIL_ROWS))
     for record in rows:
         yield held.popleft()
         held.append(record)
-    for reason in layout.trailing(list(held), options) if held else ():
-        log.skip(held.pop(), reason)
-    yield from held
+    skipped = trailing(list(held), layout, options) if held else {}
+    data = [record for record in held if record.line not in skipped]
+    for record in (record for record in held if record.line in skipped):
+        log.skip(record, skipped[record.line])
+    if data and options.delimiter == "\t" and data[-1] is held[-1]:
+        # Copying and pasting trims the text, and so the tabs before empty cells at its end.
+        data[-1] = data[-1]._replace(cells=data[-1].cells + [""] * (layout.width - len(data[-1].cells)))
+    yield from data
 
 
-def gather(source: Iterable[Record], options: FileOptions, log: LineLog) -> tuple[Heading, Grid]:
+def gather(source: Iterable[Record], options: ReadOptions, log: LineLog) -> tuple[Heading, Grid]:
     records = log.filled(source)
     layout, heading = read_head(records, options, log)
     width, repeat = len(heading.given), layout.header.cells if layout.header else None
+    spaced, kept, left_out = options.delimiter == " ", set(options.keep_lines), set(options.skip_lines)
     chunks: list[pl.Series] = []
     cells: list[str] = []
     lines: list[int] = []
     for record in _body(records, layout, options, log):
-        if record.cells == repeat and layout.valued.any():
+        row = record.cells
+        if row == repeat and layout.valued.any() and record.line not in kept:
             log.skip(record, "repeated-header")
-        elif len(record.cells) != layout.width and record.cells[0].startswith("#"):
+        elif len(row) != layout.width and row[0].startswith("#") and record.line not in kept:
             log.skip(record, "note")
-        else:
-            cells += record.cells if len(record.cells) == width else _squared(record, layout, heading)
+        elif square := row if len(row) == width and not spaced else _squared(row, layout, heading, spaced):
+            cells += square
             lines.append(record.line)
             log.data += record.span
+        elif record.line in left_out:
+            log.skip(record, "left-out")
+        else:
+            raise _misshapen(record, layout, heading)
         if len(cells) >= _CHUNK_CELLS:
             limits.require(len(lines), limits.ROWS, "rows", "Split the file.")
             chunks.append(pl.Series(cells, dtype=pl.String))

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from batten.arrays import Flags, Floats
+from batten.arrays import Flags, Floats, Ints
 from batten.data.files.columns import CHOICES, Setting, TextColumn, TypedColumn
-from batten.data.files.grid import ROW_NAMES, Grid, Heading, LineLog, unique_names
+from batten.data.files.faults import blank_faults
+from batten.data.files.grid import ROW_NAMES, SHOWN_LINES, Grid, Heading, LineLog, unique_names
 from batten.data.files.layout import Record
-from batten.data.files.options import ColumnOptions, Format, ReadOptions
+from batten.data.files.options import ColumnOptions, Format, ReadOptions, Reason
 from batten.data.files.spelling import MISSING, Vocabulary, encode, is_missing
-from batten.data.files.totals import ends_in_sums, kept_totals, without_last_row
+from batten.data.files.totals.search import find_totals, kept_totals
 from batten.data.table import Labels, Table, assemble, label_of
 from batten.errors import FileError, Notice, UnknownColumnError, hint, quoted
 from batten.threads import spread
@@ -26,12 +27,13 @@ _DEFAULTS = ColumnOptions()
 
 @dataclass(frozen=True)
 class Reading:
-    """`facts` are further fields of each column's description, by name."""
+    """`facts` are further fields of each column's description, by name. `lines` are where the rows start."""
 
     table: Table
     format: Format
     warnings: list[Notice]
     facts: Mapping[str, Mapping[str, Any]]
+    lines: Ints
 
 
 @np.errstate(all="ignore")
@@ -109,9 +111,7 @@ def _is_empty(column: TypedColumn) -> bool:
     return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
 
 
-def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options: ReadOptions, above: int) -> Reading:
-    """Warnings count the lines `above` this piece of a file in their line numbers."""
-    last, grid = int(grid.lines[-1]), replace(grid, lines=grid.lines + above)
+def _named(heading: Heading, grid: Grid, form: Format, options: ReadOptions) -> Reading:
     given, row_names = heading.given, heading.row_names
     corner = not given[0] and any(given)
     names = unique_names(given, row_names or (corner and ROW_NAMES in options.columns))
@@ -128,19 +128,58 @@ def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options:
     kept = {name: one for name, own, one in zip(names, given, typed, strict=True) if own or not _is_empty(one)}
     if not kept:
         raise FileError("The file has no data rows: every cell is missing.")
-    reading = finish(kept, len(grid.lines), form, options)
-    table = reading.table
-    if ends_in_sums(table):
+    return _assembled(kept, grid.lines, form, options)
+
+
+def _skip_rows(reading: Reading, rows: Ints, reason: Reason, log: LineLog, above: int = 0) -> None:
+    shown = reading.table.take(rows[:SHOWN_LINES], list(reading.table.types)[:20])
+    texts = zip(*(shown.cells(name) for name in shown.types), strict=True)
+    for line in reading.lines[rows].tolist():
         log.data -= 1
-        log.skip(Record(last, 1, [label_of(v) for v in table.block[:, -1].tolist() if v == v]), "total")
-        table = without_last_row(table)
+        log.skip(Record(line - above, 1, [label_of(cell) for cell in next(texts, ()) if cell is not None]), reason)
+
+
+def _left_out(lines: Ints, options: ReadOptions) -> Ints:
+    rows = np.flatnonzero(np.isin(lines, options.skip_lines)) if options.skip_lines else lines[:0]
+    if len(rows) == len(lines):
+        raise FileError("'skip_lines' leaves out every row. Put some back.")
+    return rows
+
+
+def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options: ReadOptions, above: int) -> Reading:
+    """Warnings count the lines `above` this piece of a file in their line numbers. The options' lines do not."""
+    left_out, kept = _left_out(grid.lines, options), np.add(options.keep_lines, above)
+    reading = _named(heading, grid := replace(grid, lines=grid.lines + above), form, options)
+    # With the rows that are to be left out, since a total includes them.
+    totals, claimed = find_totals(reading.table)
+    totals = np.setdiff1d(totals[~np.isin(grid.lines[totals], kept)], left_out)
+    claimed[dropped := np.concatenate([totals, left_out])] = False
+    claims = np.flatnonzero(claimed)
+    doubts = kept_totals(reading.table, claims[~np.isin(grid.lines[claims], kept)], grid.lines)
+    if len(dropped):
+        _skip_rows(reading, totals, "total", log, above)
+        _skip_rows(reading, left_out, "left-out", log, above)
+        # Their labels may have made text of a column.
+        reading = _named(heading, grid.without(dropped), form, options)
     missing = MISSING if options.missing is None else options.missing
     form = reading.format.model_copy(update={"header_row": heading.line, "lines": log.lines(), "missing": missing})
-    warnings = log.warnings(above) + kept_totals(table, grid.lines) + reading.warnings
-    return Reading(table, form, warnings, reading.facts)
+    warnings = [*heading.doubts, *log.warnings(above), *doubts, *reading.warnings]
+    return _without_faults(replace(reading, format=form, warnings=warnings), options)
 
 
 def finish(columns: Mapping[str, TypedColumn], rows: int, form: Format, options: ReadOptions) -> Reading:
+    """For a file that has a table and nothing else. Its rows count as its lines."""
+    reading = _assembled(columns, 1 + np.arange(rows), form, options)
+    if len(left_out := _left_out(reading.lines, options)):
+        _skip_rows(reading, left_out, "left-out", log := LineLog(data=rows))
+        table = reading.table.take(kept := np.delete(np.arange(rows), left_out))
+        table = replace(table, labels={name: Labels.of(one.words()) for name, one in table.labels.items()}, origin=None)
+        form = reading.format.model_copy(update={"lines": log.lines()})
+        reading = Reading(table, form, log.warnings() + reading.warnings, reading.facts, 1 + kept)
+    return _without_faults(reading, options)
+
+
+def _assembled(columns: Mapping[str, TypedColumn], lines: Ints, form: Format, options: ReadOptions) -> Reading:
     facts = {name: one.facts for name, one in columns.items() if one.facts}
     remarks = {name: found["remark"] for name, found in facts.items() if "remark" in found}
     parts = {name: (one.type, one.values) for name, one in columns.items()}
@@ -148,7 +187,16 @@ def finish(columns: Mapping[str, TypedColumn], rows: int, form: Format, options:
     conventions = {setting: choice for (setting, choice), _ in reversed(used.most_common())}
     update = {str(setting): getattr(options, setting) or conventions.get(setting) for setting in CHOICES}
     warnings = _brief([one.warning for one in columns.values() if one.warning])
-    return Reading(assemble(parts, rows, remarks), form.model_copy(update=update), warnings, facts)
+    return Reading(assemble(parts, len(lines), remarks), form.model_copy(update=update), warnings, facts, lines)
+
+
+def _without_faults(reading: Reading, options: ReadOptions) -> Reading:
+    if not (found := list(blank_faults(reading.table, reading.lines, options))):
+        return reading
+    facts = {**reading.facts, **{name: {**reading.facts.get(name, {}), **own} for name, own, _ in found}}
+    warnings = reading.warnings + _brief([warning for _, _, warning in found])
+    # A new table, since the old one remembers its extent.
+    return replace(reading, table=replace(reading.table), facts=facts, warnings=warnings)
 
 
 def _brief(warnings: list[Notice]) -> list[Notice]:

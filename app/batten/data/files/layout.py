@@ -1,29 +1,29 @@
-"""Where the table sits among a file's lines: its header, what lies above it, and what trails it."""
+"""Where the table sits among a file's lines: its header, and what lies above its data."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from batten.arrays import Flags, Ints
-from batten.data.files.options import FileOptions, Reason
+from batten.data.files.options import FileOptions, ReadOptions, Reason
 from batten.data.files.spelling import EXACT, Vocabulary, encode
-from batten.errors import FileError
+from batten.errors import FileError, Notice
 
 BLANK, ABSENT, VALUE, WORD = range(4)
 # The rules look at no more columns than this.
 _COLUMNS = 100
 
-_NO_VALUE = re.compile(
+NO_VALUE = (
     r"[<>≤≥~]=? ?([^\w\s]{0,2}\d.*|[a-z.]{2,5}|(det|lim).*)|[-–—?.*]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
-    r"|b\.?[dq]\.?l\.?|lo[dq]|missing|unknown|pending|tbd",
-    re.I,
+    r"|b\.?[dq]\.?l\.?|lo[dq]|missing|unknown|pending|tbd"
 )
+_YEAR = re.compile(rf"{EXACT}?(1[89]|2[01])\d\d(-\d\d(-\d\d)?)?")
 _BASE_UNIT = (
     r"(?:[pnµμumcdhkMGT]?(?:m|g|s|l|L|A|V|W|Wh|J|N|Pa|Hz|K|mol|M|bar|Ω|eV|B|Gy|Sv|IU|U|S|cal|t)"
     r"|[°º] ?[CF]?|deg(?:rees| ?[CF])?|C|%|‰"
@@ -33,16 +33,6 @@ _BASE_UNIT = (
 )
 _UNIT = re.compile(
     rf"\(.*\)|\[.*\]|(?:in )?{_BASE_UNIT}(?:(?: ?[/·*] ?| per | ){_BASE_UNIT})*|(?i:[ymd]{{2,4}}[-/.][ymd/.-]+|hh:mm.*)"
-)
-_TOTAL = re.compile(
-    r"((grand |overall )?totals?|totale?s?|totaal|sum|summe|gesamt|gesamtergebnis|insgesamt"
-    r"|итого|всего|razem|suma|合計|合计|总计|합계)"
-    r"( ?\(.*\))? ?:?",
-    re.I,
-)
-_SUMMARY = re.compile(r"(grand |sub ?)?totals?\b.*|(sum|mean|average|avg|median|min|max|count|sd|std|stdev)\b.*", re.I)
-_NOTE = re.compile(
-    r"(sources?|notes?) ?:.*|(generated|exported|downloaded) (on|by|at|from) .*|(©|copyright |# ).*", re.I | re.S
 )
 
 
@@ -54,8 +44,14 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def _is_total(row: Record) -> bool:
-    return bool(_TOTAL.fullmatch(next(filter(None, map(str.strip, row.cells)), "")))
+def _is_unit(cell: str) -> bool:
+    return len(cell) < 60 and bool(_UNIT.fullmatch(cell.strip()) or not cell.strip("-–— "))
+
+
+def gaps(rows: Sequence[Record]) -> Flags:
+    """Which rows come after a blank line, or in a double-spaced file after more than usual."""
+    blanks = np.array([row.line - above.line - above.span for above, row in pairwise(rows)])
+    return np.append(False, blanks > (blanks.min() if len(blanks) > 2 else 0))
 
 
 def kinds_of(rows: Sequence[Record], width: int, options: FileOptions) -> Ints:
@@ -65,40 +61,22 @@ def kinds_of(rows: Sequence[Record], width: int, options: FileOptions) -> Ints:
     words = Vocabulary(distinct, options.missing)
     kinds = np.where(words.missing, ABSENT, np.where(words.is_number | words.is_date, VALUE, WORD))
     for i in np.flatnonzero(kinds == WORD).tolist():
-        kinds[i] = ABSENT if _NO_VALUE.fullmatch(words.labels[i]) else WORD
+        kinds[i] = ABSENT if re.fullmatch(NO_VALUE, words.labels[i], re.I) else WORD
     kinds[(words.words == "").to_numpy()] = BLANK
     return np.asarray(kinds[codes].reshape(len(rows), width))
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`above` pairs the rows before the data, the header aside, with why each is skipped; `start` counts them all.
-    `width` is the usual number of fields in a row, and `valued` marks the columns that hold numbers or dates."""
+    """`above` pairs the rows before the data, the header aside, with why each is skipped; `body` has the first rows
+    after those. `width` is the usual number of fields in a row, and `valued` marks the columns of numbers or dates."""
 
     header: Record | None
     above: list[tuple[Record, Reason]]
-    start: int
+    body: Sequence[Record]
     width: int
     valued: Flags
-    head: Sequence[Record]
-
-    def trailing(self, rows: Sequence[Record], options: FileOptions) -> list[Reason]:
-        """The reasons to skip the last so many of a file's final rows, last first."""
-        reasons: list[Reason] = []
-        for row, kinds in zip(reversed(rows), kinds_of(rows, len(self.valued), options)[::-1], strict=True):
-            first = int(np.argmax(kinds != BLANK))
-            if kinds[first] != WORD:
-                break
-            text, misplaced = row.cells[first].strip(), bool(self.valued[first])
-            others = (other for other in self.head[self.start :] if other != row)
-            recurs = any(other.cells[first : first + 1] == [row.cells[first]] for other in others)
-            if not recurs and (_is_total(row) or (misplaced and _SUMMARY.fullmatch(text))):
-                reasons.append("total")
-            elif _NOTE.fullmatch(text) or (VALUE not in kinds and (misplaced or len(row.cells) == 1 < self.width)):
-                reasons.append("note")
-            else:
-                break
-        return reasons
+    doubts: list[Notice]
 
 
 class _Head:
@@ -112,7 +90,9 @@ class _Head:
         choices = (np.flatnonzero(test) for test in ((values > 0) & (self.filled > 1), values > 0, self.filled > 1))
         typical = next((choice for choice in choices if len(choice)), np.arange(len(rows)))
         self.width = Counter(len(rows[i].cells) for i in typical[::-1].tolist()).most_common(1)[0][0]
-        later = kinds[typical[len(typical) // 3 : -1 if len(typical) > 1 and _is_total(rows[typical[-1]]) else None]]
+        # The very last may be a total.
+        self.later = typical[len(typical) // 3 : -1 if len(typical) > 2 else None]
+        later, self.after_gap = kinds[self.later], gaps(rows)
         values_below, words_below = (later == VALUE).sum(axis=0), (later == WORD).sum(axis=0)
         self.valued: Flags = (values_below > 0) & (values_below >= words_below)
         self.used = max(int((later != BLANK).any(axis=0).sum()), 1)
@@ -124,7 +104,7 @@ class _Head:
     def full(self, i: int) -> bool:
         """Whether the row spans enough of the table to name it. The corner over row names may be blank."""
         corner = self.kinds[i, 0] == BLANK
-        return bool(self.filled[i] + corner >= min(self.used, max(2, self.used // 2)))
+        return bool(self.filled[i] + corner >= min(self.used, max(2, self.used // 2))) and not self.comment(i)
 
     def names(self, i: int) -> bool:
         """Words where the data has values, and nothing that the data repeats."""
@@ -142,27 +122,41 @@ class _Head:
     def fits(self, i: int) -> bool:
         return len(self.rows[i].cells) == self.width
 
-    def after_gap(self, i: int) -> bool:
-        return i > 0 and self.rows[i].line > self.rows[i - 1].line + self.rows[i - 1].span
+    def comment(self, i: int) -> bool:
+        """Whether it starts with # and, without that, has not one word for each column."""
+        first, *rest = self.rows[i].cells
+        numbers = [row.cells[0] for row in self.rows[i + 1 : i + 3]] == ["1", "2"]
+        words = len(rest) + (first != "#" or not self.spaced or (numbers and len(rest) < self.width))
+        return first.startswith("#") and words != self.width
 
     def units(self, i: int) -> bool:
         if i >= len(self.rows) or self.values[i]:
             return False
+        if self.spaced and not self.fits(i):
+            # Its cells cannot be matched with the columns.
+            return len(self.rows[i].cells) <= 2 * sum(map(_is_unit, self.rows[i].cells))
         if not "".join(self.rows[i].cells).strip("-–— "):
             return True
-        cells = (cell.strip() for cell, valued in zip(self.rows[i].cells, self.valued, strict=False) if valued)
-        return 0 < int(self.words[i]) <= 2 * sum(len(cell) < 60 and bool(_UNIT.fullmatch(cell)) for cell in cells)
+        cells = (cell for cell, valued in zip(self.rows[i].cells, self.valued, strict=False) if valued and cell.strip())
+        return 0 < int(self.words[i]) <= 2 * sum(map(_is_unit, cells))
 
     def numbered(self, i: int) -> bool:
         """Whether a row that holds values names the columns: by years or wavelengths, or as 0, 1, 2."""
         kinds = self.kinds[i]
         corner = kinds[0] == WORD and self.valued[0]
         corner |= kinds[0] == BLANK and BLANK not in kinds[1 : self.width] and BLANK not in self.kinds[i + 1 :, 0]
-        return self.full(i) and bool(
-            corner or (self._counts(i) and not (i + 1 < len(self.rows) and self._counts(i + 1)))
-        )
+        return self.full(i) and bool(corner or (self.counts(i) and not self._goes_on(i)))
 
-    def _counts(self, i: int) -> bool:
+    def _goes_on(self, i: int) -> bool:
+        """Whether the rows below have values like its own, as when each starts with a year."""
+        below = self.rows[i + 1 : i + 4]
+        years = (
+            all(_YEAR.fullmatch(cell.strip()) for row in (self.rows[i], *below) for cell in row.cells[j : j + 1])
+            for j in np.flatnonzero(self.valued).tolist()
+        )
+        return bool(below) and (self.counts(i + 1) or any(years))
+
+    def counts(self, i: int) -> bool:
         pairs = zip(self.rows[i].cells, self.kinds[i], strict=False)
         cells = [cell.strip().lstrip(EXACT) for cell, kind in pairs if kind == VALUE]
         if len(cells) >= 3 and all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", cell) for cell in cells):
@@ -178,13 +172,30 @@ class _Head:
         """Of two rows of words, whether the upper one is the header, and not a title that happens to be as wide."""
         upper = lower - 1
         fits = self.width - 1 <= len(self.rows[upper].cells) <= self.width + 1
-        if self.after_gap(lower) or not fits or self.filled[upper] < self.filled[lower]:
+        if self.after_gap[lower] or not fits or self.filled[upper] < self.filled[lower]:
             return False
         if self.units(lower) or self.filled[lower] < min(self.filled[upper], self.used):
             return True
         # A title may well have one comma, or as many words as there are columns.
         prose = self.spaced or self.rows[upper].cells[0].startswith("#") or self.used == self.valued.sum() <= 2
-        return not prose
+        return not prose and not self._names_better(lower)
+
+    def _names_better(self, lower: int) -> bool:
+        """Whether its words all differ, are no units or descriptions of those above, and could be no row of data."""
+        cells, upper = ([cell.strip() for cell in self.rows[i].cells if cell.strip()] for i in (lower, lower - 1))
+        if len(set(cells)) < len(cells) or any(len(cell) > 1 and _is_unit(cell) for cell in cells):
+            return False
+        wordy = len(" ".join(cells).split()) > len(" ".join(upper).split()) + 1.5 * len(cells)
+        return not wordy and ABSENT not in self.kinds[lower] and (self.words[lower] > 1 or self._over_codes(lower))
+
+    def _over_codes(self, i: int) -> bool:
+        """Whether it has a word over a column of labels that all have digits, or all recur."""
+        for j in np.flatnonzero(~self.valued & (self.kinds[i] == WORD)).tolist():
+            own, labels = self.rows[i].cells[j], Counter("".join(self.rows[k].cells[j : j + 1]) for k in self.later)
+            coded = all(re.search(r"\d", label) for label in labels) and not re.search(r"\d", own)
+            if own not in labels and (coded or min(labels.values(), default=0) > 1):
+                return True
+        return False
 
     def described(self, i: int) -> bool:
         """Whether a row under the header says more about the columns, and is no row of data."""
@@ -199,13 +210,13 @@ class _Head:
         for i in range(first + 1, min(len(self.rows) // 2 + 1, 40)):
             if (self.kinds[i - 1, :2] == VALUE).all():
                 break
-            if self.after_gap(i) and self.names(i) and all(self.rows[i].cells != row.cells for row in self.rows[:i]):
+            if self.after_gap[i] and self.names(i) and all(self.rows[i].cells != row.cells for row in self.rows[:i]):
                 return i
         named = [i for i in range(first) if self.names(i)]
         while len(named) > 1 and named[-1] == named[-2] + 1 and self._under_names(named[-1]):
             named.pop()
         enough = min(self.used - 1, 0.75 * self.used)
-        if named and self.filled[named[-1]] >= enough and not self.after_gap(named[-1] + 1):
+        if named and self.filled[named[-1]] >= enough and not self.after_gap[named[-1] + 1]:
             return named[-1]
         for i in range(named[-1] + 1 if named else 0, first + 1):
             if (self.numbered(i) or (not named and self.full(i) and self.words[i])) and (self.fits(i) or not named):
@@ -213,7 +224,20 @@ class _Head:
         return named[-1] if named else None
 
 
-def find_layout(rows: Sequence[Record], options: FileOptions) -> Layout:
+def _doubts(head: _Head, place: int | None, start: int) -> list[Notice]:
+    """Numbers can be names or data."""
+    if place is None and head.counts(start):
+        line = head.rows[start].line
+        message = f"Line {line} was taken as data. If it names the columns, set 'header_row' to {line}."
+        return [Notice(code="no-header", message=message)]
+    if place is not None and VALUE in head.kinds[place] and WORD not in head.kinds[place]:
+        line = head.rows[place].line
+        message = f"The numbers on line {line} were taken as names. If they are data, set 'header_row' to 0."
+        return [Notice(code="header-assumed", message=message)]
+    return []
+
+
+def find_layout(rows: Sequence[Record], options: ReadOptions) -> Layout:
     """`rows` are the first that are not blank. They reach past `options.header_row`, if the file does."""
     place = None
     if options.header_row:
@@ -227,9 +251,14 @@ def find_layout(rows: Sequence[Record], options: FileOptions) -> Layout:
     if place is None:
         # With no header, the data starts at the first row of its shape that is more than a lone word.
         lone = (head.filled == 1) & (head.kinds == WORD).any(axis=1) & (head.used > 1)
-        start = next((i for i in range(head.first_data) if head.fits(i) and not lone[i]), head.first_data)
-        return Layout(None, [(row, "title") for row in rows[:start]], start, head.width, head.valued, rows)
-    above: list[tuple[Record, Reason]] = [(row, "title") for row in rows[:place]]
-    while head.described(len(above) + 1 - skip):
-        above.append((rows[len(above) + 1], "units"))
-    return Layout(rows[place], above, len(above) + 1, head.width, head.valued, rows)
+        data = (i for i in range(head.first_data) if head.fits(i) and not lone[i] and not head.comment(i))
+        start = next(data, head.first_data)
+    else:
+        start = next(i for i in count(place + 1) if not head.described(i - skip))
+    kept = [i for i in range(0 if place is None else place + 1, start) if rows[i].line in options.keep_lines]
+    above: list[tuple[Record, Reason]] = [
+        (rows[i], "title" if place is None or i < place else "units") for i in range(start) if i not in (place, *kept)
+    ]
+    header, body = None if place is None else rows[place], [*(rows[i] for i in kept), *rows[start:]]
+    doubts = _doubts(head, place, start) if options.header_row is None else []
+    return Layout(header, above, body, head.width, head.valued, doubts)

@@ -68,6 +68,13 @@ class ReadOptions(FileOptions):
     skip_lines: _LineNumbers = Field(default_factory=list, description="Lines, or rows of a sheet, to leave out.")
     keep_lines: _LineNumbers = Field(default_factory=list, description="Lines that are data, whatever they look like.")
 
+    def past(self, lines: int) -> "ReadOptions":
+        """For the part of a file that has so many lines before it."""
+        own = {
+            name: [one - lines for one in getattr(self, name) if one > lines] for name in ("skip_lines", "keep_lines")
+        }
+        return self.model_copy(update=own)
+
 
 Reason = Literal["blank", "separator-line", "title", "units", "repeated-header", "total", "note", "left-out"]
 

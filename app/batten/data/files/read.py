@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from batten.arrays import Ints
 from batten.data.files import regular
 from batten.data.files.delimited import TextFile, detect_encoding
 from batten.data.files.grid import LineLog, gather
@@ -57,6 +58,7 @@ class OpenedFile:
 
     def read(self, options: ReadOptions, lines_before: int = 0) -> Reading:
         """Warnings add `lines_before` to their line numbers."""
+        options = options.past(lines_before)
         reading = _read_regular(self._content, options, lines_before)
         if reading is None:
             raw = self._content.read_bytes() if isinstance(self._content, Path) else self._content
@@ -65,7 +67,12 @@ class OpenedFile:
 
 
 def read_file(path: Path, options: ReadOptions, max_bytes: int, lines_before: int = 0) -> Reading:
-    return OpenedFile(path, max_bytes).read(options, lines_before)
+    """Without the rows' lines, which would only have to be sent to the parent."""
+    return replace(OpenedFile(path, max_bytes).read(options, lines_before), lines=np.empty(0, np.int64))
+
+
+def lines_of(path: Path, options: ReadOptions, max_bytes: int) -> Ints:
+    return OpenedFile(path, max_bytes).read(options).lines
 
 
 def _unpacked(path: Path, max_bytes: int) -> tuple[Path | bytes, str | None]:

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
+from batten.arrays import Ints
 from batten.data.files.interpret import Reading
 from batten.data.files.isolation.child import NoChild
 from batten.data.files.isolation.pool import CHILDREN, PastLimit
 from batten.data.files.options import ReadOptions
-from batten.data.files.read import growth, read_file
+from batten.data.files.read import growth, lines_of, read_file
 from batten.errors import FileError, InterruptError, LimitError
 from batten.logs import log
 from batten.progress import checkpoint
@@ -42,6 +43,10 @@ class FileReader:
 
     def read(self, file: Path, options: ReadOptions) -> Reading:
         return self.run(partial(read_file, file.resolve(), options, self.allowance.max_upload_bytes))
+
+    def lines(self, file: Path, options: ReadOptions) -> Ints:
+        """The line on which each row starts."""
+        return self.run(partial(lines_of, file.resolve(), options, self.allowance.max_upload_bytes))
 
     def run(self, call: Callable[[], Found]) -> Found:
         """Makes the call in a child, so it must be one that can be pickled, with paths that are resolved."""

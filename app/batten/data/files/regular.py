@@ -14,6 +14,7 @@ import polars as pl
 from batten import limits
 from batten.data.files.columns import TypedColumn
 from batten.data.files.delimited import TextFile, detect_encoding
+from batten.data.files.footer import trailing
 from batten.data.files.grid import Grid, Heading, LineLog, read_head
 from batten.data.files.interpret import shows_point
 from batten.data.files.layout import Layout, Record
@@ -37,7 +38,7 @@ def _ends(content: Path | bytes) -> tuple[bytes, bytes]:
 
 def _guess(layout: Layout) -> list[type[pl.DataType]]:
     """A type for each column that cannot change a value: a wrong guess fails to parse."""
-    rows = [row.cells for row in layout.head[layout.start :] if len(row.cells) == layout.width]
+    rows = [row.cells for row in layout.body if len(row.cells) == layout.width]
     cells = pl.Series([cell for row in rows for cell in row], dtype=pl.String)
     shape = (len(rows), layout.width)
     missing = cells.is_in(["", *MISSING])
@@ -106,14 +107,18 @@ def read_regular(content: Path | bytes, options: ReadOptions) -> tuple[Heading, 
     try:
         source = TextFile(head, options.encoding or detect_encoding(head), options)
         layout, heading = read_head(log.filled(source.records(log)), options, log)
-        delimiter, body = source.delimiter, layout.head[layout.start :]
+        delimiter, body = source.delimiter, layout.body
         if source.encoding not in ("utf-8", "utf-8-sig") or delimiter not in (",", ";", "\t", "|") or not body:
             return None
         last = next(TextFile(tail, "utf-8", ReadOptions(delimiter=delimiter)).records(LineLog()))
     except (FileError, StopIteration):
         return None
     skip, starts = body[0].line - 1, head.splitlines(keepends=True)
-    if len(heading.given) != layout.width or len(last.cells) != layout.width or layout.trailing([last], options):
+    if (
+        len(heading.given) != layout.width
+        or len(last.cells) != layout.width
+        or trailing([last._replace(line=limits.ROWS)], layout, options)
+    ):
         return None
     if any(not line.endswith(b"\n") for line in starts[: skip + 1]) or (not skip and head.startswith(b"\xef\xbb\xbf")):
         return None

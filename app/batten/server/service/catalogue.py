@@ -34,8 +34,8 @@ class Catalogue:
     def __init__(self, store: DatasetStore, memory_bytes: int) -> None:
         self.store, self._memory_bytes, self._lock = store, memory_bytes, Lock()
 
-    def read_again(self, dataset_id: str, options: ReadOptions) -> Dataset:
-        return self.store.add_reading(self._present(dataset_id), options)
+    def read_again(self, dataset_id: str, options: ReadOptions, leave_out: list[int]) -> Dataset:
+        return self.store.add_reading(self._present(dataset_id), options, leave_out)
 
     def memory_to_read(self, dataset_id: str) -> int:
         return self.store.memory_to_read(self._present(dataset_id))

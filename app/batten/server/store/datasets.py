@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from batten.complaints import checked
 from batten.data.blocks import BlockTable
 from batten.data.describe import Column, Dataset, DatasetEntry, describe_columns
 from batten.data.files.interpret import Reading
@@ -56,12 +57,23 @@ class DatasetStore:
             return self._reader.memory(self._original(original))
         return 0
 
-    def add_reading(self, source: str, options: ReadOptions) -> Dataset:
+    def _without(self, source: str, file: Path, options: ReadOptions, rows: Sequence[int]) -> ReadOptions:
+        """The options, with the lines of these rows of the source among those to skip."""
+        dataset = self.describe(source)
+        if max(rows) >= dataset.rows:
+            raise BattenError(f"'leave_out' has {max(rows):,}, but the rows run from 0 to {dataset.rows - 1:,}.")
+        if len(lines := self._reader.lines(file, dataset.options)) != dataset.rows:
+            raise BattenError("This Batten finds other rows in the file than were stored. Read it again first.")
+        skipped = sorted({*options.skip_lines, *lines[list(rows)].tolist()})
+        return checked(ReadOptions, options.model_dump(exclude_unset=True) | {"skip_lines": skipped})
+
+    def add_reading(self, source: str, options: ReadOptions, leave_out: Sequence[int] = ()) -> Dataset:
         """Stores another reading of a dataset's original, which the two then share."""
         name, original = self._row(source, "name, original")
         if self._blocks(source).exists():
             raise BattenError("An imported table keeps no file to read again. Import it again with these options.")
         try:
+            options = self._without(source, self._original(original), options, leave_out) if leave_out else options
             reading = self._reader.read(self._original(original), options)
         except FileNotFoundError:
             raise _unknown(source) from None

@@ -31,6 +31,12 @@ class DeletionQuery(Spec):
     readings: Literal["all"] | None = Field(None, description="Also deletes its other readings, and so their file.")
 
 
+class ReadingQuery(Spec):
+    leave_out: list[Annotated[int, Field(ge=0)]] = Field(
+        [], max_length=1000, description="Rows of this dataset, from 0, whose lines are added to `skip_lines`."
+    )
+
+
 class ColumnPaging(Spec):
     column_offset: int = Field(0, ge=0, le=10**12, description="How many columns to pass over.")
     column_limit: int | None = Field(None, ge=0, le=10**12, description="How many columns to give. Default: all.")
@@ -131,13 +137,17 @@ _READING = Body(
     responses=documented(404, 413, 429, 503, 507),
 )
 async def add_reading(
-    request: Request, dataset_id: DatasetId, options: Annotated[ReadOptions, _READING], shared: Shared
+    request: Request,
+    dataset_id: DatasetId,
+    options: Annotated[ReadOptions, _READING],
+    query: Annotated[ReadingQuery, Query()],
+    shared: Shared,
 ) -> Response:
     """Makes a new dataset from the same bytes; the first one, and every fit of it, stays as it was. The body is the
     whole set of options, so start from the first one's `options` to keep them."""
 
     def run() -> bytes:
-        return encoded(shared.catalogue.read_again(dataset_id, options))
+        return encoded(shared.catalogue.read_again(dataset_id, options, query.leave_out))
 
     return await shared.answer(
         request, lambda: Task(run, shared.catalogue.memory_to_read(dataset_id), timed=False), 201

@@ -1,0 +1,52 @@
+"""How far each row's labels set it apart from the rows of data. The less they do, the surer its sums must be."""
+
+import numpy as np
+import polars as pl
+
+from batten.arrays import Ints
+from batten.data.files.layout import NO_VALUE
+from batten.data.table import Labels, Table
+
+DATA, UNLABELLED, OWN_LABEL, ODD, SAYS_SO = range(5)
+# These words only lower the bar.
+_TOTAL_WORDS = (
+    r"(?i)^(all|(grand|overall) .*|sum|summe|suma|average|mean|(ins)?gesamt\w*|итого|всего|razem|合計|合计|总计|합계)"
+    r"( ?\(.*\))? ?:?$|\b(sub-?)?tota+l\w?\b"
+)
+_COLUMNS, _MOST_LEVELS = 5, 100_000
+
+
+def _of_levels(column: Labels) -> Ints:
+    """Where most labels are codes of one shape, such as A-17 or Plot 4, so is every row of data."""
+    if not 0 < len(column.levels) <= _MOST_LEVELS:
+        return np.full(len(column.levels), OWN_LABEL)
+    words = pl.Series(column.levels, dtype=pl.String)
+    shapes = Labels.of(words.str.replace_all(r"[-+]?\d[\d.,]*", " 9 ").str.replace_all(r"\b[A-Za-z]\b", "9"))
+    counts = np.bincount(column.codes + 1, minlength=len(words) + 1)[1:]
+    usual = int(np.argmax(shares := np.bincount(shapes.codes, counts) / counts.sum()))
+    worded = (words.str.contains(r"\p{L}{2}|[Σ∑计計]") & ~words.str.contains(f"(?i)^({NO_VALUE})$")).to_numpy()
+    coded = shares[usual] > 0.5 and "9" in shapes.levels[usual]
+    found = np.where(worded & (shapes.codes != usual), ODD, DATA) if coded else OWN_LABEL
+    says_so = words.str.contains(_TOTAL_WORDS).to_numpy()
+    return np.where(says_so & (counts @ says_so <= counts.sum() / 2), SAYS_SO, found)
+
+
+def _of_column(table: Table, name: str) -> Ints:
+    """A blank is odd where blanks are few. A label that the next row has too is that of a group."""
+    blank = table.missing([name])
+    found = np.where(blank & (2 * blank.sum() < len(blank)), ODD, DATA)
+    if (column := table.labels.get(name)) is not None:
+        found = np.where(blank, found, np.append(_of_levels(column), DATA)[column.codes])
+        same = np.diff(column.codes) == 0
+        found[(np.append(same, False) | np.append(False, same)) & (found == OWN_LABEL)] = DATA
+    return found
+
+
+def looks_of(table: Table) -> Ints:
+    """By the first column, and the first few of labels or dates."""
+    first = next(iter(table.types))
+    names = [name for name, kind in table.types.items() if kind != "number"][:_COLUMNS]
+    found = np.full(table.rows, DATA if names else UNLABELLED)
+    for name in {*names, *[first] * bool(table.missing_count(first))}:
+        np.maximum(found, _of_column(table, name), out=found)
+    return found
