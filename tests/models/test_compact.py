@@ -2,6 +2,7 @@
 
 import json
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -96,6 +97,7 @@ def test_the_motorcycle_data_are_open_to_the_token(owner):
     [
         ("regression-spline", {"x": {"column": "x", "kind": "natural", "knots": [40, 60], "boundary": [0, 100]}}),
         ("additive", {"x": ["x", {"kind": "log", "column": "z"}]}),
+        ("regression-spline", {"x": {"column": "x", "kind": "polynomial"}}),
         ("path", {}),
         ("lars", {}),
         ("subset", {}),
@@ -110,7 +112,7 @@ def test_no_other_method_gives_the_least_or_greatest_value(owner, method, fields
         np.array([f(data[name]) for name in "xz" for f in (min, max)]),
         {"x": [-5, 50, 500], "z": [0.5, 1.5, 9]},
     )
-    reply = as_guest(owner, method, **rows)
+    ends, reply = np.append(ends, np.ptp(data["x"])), as_guest(owner, method, **rows)
     assert_alike(reply.json()["predictions"], owner.post(f"models/{method}/predict", data=rows)["predictions"])
     told = " ".join(one["message"] for one in reply.json()["warnings"])
     assert not any(f"{end:.3f}"[:-1] in told for end in ends)
@@ -125,16 +127,19 @@ def test_no_other_method_gives_the_least_or_greatest_value(owner, method, fields
         ("smoothing-spline", {"x": "x", "df": 25}),
         ("smoothing-spline/grouped", {"x": "x", "df": 4, "by": "g"}),
         ("regression-spline", {"x": {"column": "x", "kind": "natural", "df": 30}}),
+        ("additive/grouped", {"x": ["x", "z"], "by": "pair"}),
+        ("path/grouped", {"x": ["x"], "by": "pair", "lambdas": [0.01]}),
         ("additive", {"x": ["x", {"kind": "random", "column": "id"}]}),
     ],
 )
 def test_a_model_with_a_mark_for_most_rows_leaves_only_exact(owner, route, fields):
     data = wave(40)[1] | {"g": ["few", *["many"] * 7] * 5, "id": [f"p{k % 30}" for k in range(40)]}
-    owner.fit(route, data, y="y", save_as="close", **fields)
+    owner.fit(route, data | {"pair": ["few"] * 2 + ["many"] * 38}, y="y", save_as="close", **fields)
     assert "exact=true" in problem(refused := export(owner, "close")) and refused.json()["code"] == "exact-only"
     assert "exact model" in export(owner, "close", exact=True).json()["holds"]
-    assert "few" not in problem(as_guest(owner, "close", x=[30], g=["many"]), 403)
-    assert owner.post("models/close/predict", data={"x": [30], "g": ["many"]})["predictions"]["mean"][0] is not None
+    row = {"x": [30], "z": [1.5], "g": ["many"], "pair": ["many"]}
+    assert "few" not in problem(as_guest(owner, "close", **row), 403)
+    assert owner.post("models/close/predict", data=row)["predictions"]["mean"][0] is not None
 
 
 def test_the_token_hears_of_no_other_model(owner):
@@ -142,3 +147,13 @@ def test_the_token_hears_of_no_other_model(owner):
         owner.fit("regression-spline", wave()[1], x="x", y="y", save_as="secret-trial")
     assert "secret-trial" in owner.refusal("models/secret-tria/predict", 404, data={"x": [1]})
     assert problem(as_guest(owner, "secret-tria", x=[1]), 404) == "No model has the id or name 'secret-tria'."
+
+
+def test_the_token_is_answered_a_block_at_a_time(owner):
+    x = np.random.default_rng(0).uniform(size=1000)
+    owner.fit("smoothing-spline", {"x": x, "y": np.sin(999 * x)}, x="x", y="y", df=40, noise="plain", save_as="fine")
+    knots, rows = len(export(owner, "fine").json()["equations"][0]["predictor"]["knots"]), 200_000
+    tracemalloc.start()
+    status, peak = as_guest(owner, "fine", x=[0.5] * rows).status_code, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert status == 200 and peak < 8 * rows * knots

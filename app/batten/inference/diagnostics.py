@@ -93,7 +93,8 @@ def warnings_of(
     warnings = []
     if serial.failed:
         message = (
-            f"Neighbouring residuals along {quoted(names[serial.axis])} are correlated ({serial.size:.2f}). Either the "
+            f"Neighbouring residuals along {quoted(names[serial.axis])} are correlated ({min(serial.size, 0.99):.2f}). "
+            "Either the "
             "noise is, or the curve misses some of the pattern. The band is too narrow, and an automatic choice of "
             "smoothness follows the noise."
         )

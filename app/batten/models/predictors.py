@@ -42,12 +42,13 @@ class Predictor(ABC):
         """About how many numbers it works out for each row."""
 
     def _in_blocks(self, function: Callable[[Table], Floats | tuple[Floats, Floats]], table: Table) -> Floats:
-        """So that its memory does not grow as the rows times the width."""
+        """So that its memory does not grow as the rows times the width. Each result is copied, since a view would
+        keep its whole block alive."""
         parts = blocks(table.rows, max(_BLOCK_CELLS // max(self.width, 1), 1))
         if len(parts) == 1:
             return np.asarray(function(table))
         tables = (table.take(np.arange(part.start, part.stop)) for part in counting(parts, 0.0))
-        return np.concatenate([function(own) for own in tables], axis=-1)
+        return np.concatenate([np.array(function(own)) for own in tables], axis=-1)
 
     @abstractmethod
     def link(self, table: Table) -> Floats:

@@ -258,7 +258,7 @@ def test_totals_with_other_labels(api):
     for label in "All", "Total sales":
         dataset = api.upload(f"item,x\nA,1\nB,2\nC,4\n{label},7\n")
         assert (dataset["columns"][0]["levels"], skipped(dataset)) == (["A", "B", "C"], {"total": [5]})
-    dataset = api.upload("region,x\nA,1\nB,2\nA Total,3\nC,4\nD,5\n")
+    dataset = api.upload("region,x\nA,1\nB,2\nA Total,9\nC,4\nD,5\n")
     assert codes(dataset) == ["totals-kept"] and "line 4" in dataset["warnings"][0]["message"]
 
 

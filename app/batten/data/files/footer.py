@@ -28,10 +28,15 @@ def _reason(row: Record, kinds: Ints, apart: bool, layout: Layout) -> Reason | N
     if (misplaced or uneven) and values and _SUMMARY.fullmatch(text):
         return "total"
     labels = (other.cells[first] for other in layout.body[:-1][:20] if len(other.cells) == layout.width)
-    wordy = bool(_SENTENCE.fullmatch(text)) and (misplaced or not any(map(_SENTENCE.fullmatch, labels)))
+    terse = misplaced or not any(map(_SENTENCE.fullmatch, labels))
+    wordy = terse and bool(_SENTENCE.fullmatch(text))
     sparse = filled == 1 < layout.width or 2 * filled <= len(layout.valued) - 1
     if values:
-        noted = (values == 1 and _CREDIT.fullmatch(text)) or (uneven and wordy) or (apart and (misplaced and sparse))
+        noted = (
+            (values == 1 and terse and _CREDIT.fullmatch(text))
+            or (uneven and wordy)
+            or (apart and (misplaced and sparse))
+        )
         return "note" if noted or (uneven and misplaced and 2 * values < filled) else None
     if filled == 1 < layout.width:
         return "note" if misplaced or uneven or apart or wordy else None

@@ -143,7 +143,8 @@ def _squared(cells: list[str], layout: Layout, heading: Heading, spaced: bool) -
     width = len(heading.given)
     if spaced and len(cells) >= width:
         last, remark = cells[width - 2], " ".join(cells[width - 1 :])
-        follows_value = layout.valued[width - 2 :][:1].any() and not (last.isalpha() and last not in MISSING)
+        ends = last, "".join(layout.body[0].cells[width - 2 : width - 1])
+        follows_value = not any(end.isalpha() and end not in MISSING for end in ends)
         if not remark or (follows_value and not re.match(r"[-+.]?\d", remark) and remark not in MISSING):
             return [*cells[: width - 1], remark]
         return None
@@ -162,7 +163,9 @@ def _misshapen(record: Record, layout: Layout, heading: Heading) -> FileError:
     )
 
 
-def _body(records: Iterator[Record], layout: Layout, options: ReadOptions, log: LineLog) -> Iterator[Record]:
+def _body(
+    records: Iterator[Record], layout: Layout, needed: int, options: ReadOptions, log: LineLog
+) -> Iterator[Record]:
     """The rows of data. The last few are held back until it is clear whether they are notes."""
     rows = chain(layout.body, records)
     held = deque(islice(rows, _TAIL_ROWS))
@@ -175,7 +178,7 @@ def _body(records: Iterator[Record], layout: Layout, options: ReadOptions, log: 
         log.skip(record, skipped[record.line])
     if data and options.delimiter == "\t" and data[-1] is held[-1]:
         # Copying and pasting trims the text, and so the tabs before empty cells at its end.
-        data[-1] = data[-1]._replace(cells=data[-1].cells + [""] * (layout.width - len(data[-1].cells)))
+        data[-1] = data[-1]._replace(cells=data[-1].cells + [""] * (needed - len(data[-1].cells)))
     yield from data
 
 
@@ -187,7 +190,7 @@ def gather(source: Iterable[Record], options: ReadOptions, log: LineLog) -> tupl
     chunks: list[pl.Series] = []
     cells: list[str] = []
     lines: list[int] = []
-    for record in _body(records, layout, options, log):
+    for record in _body(records, layout, heading.needed, options, log):
         row = record.cells
         if row == repeat and layout.valued.any() and record.line not in kept:
             log.skip(record, "repeated-header")

@@ -90,8 +90,7 @@ class _Head:
         choices = (np.flatnonzero(test) for test in ((values > 0) & (self.filled > 1), values > 0, self.filled > 1))
         typical = next((choice for choice in choices if len(choice)), np.arange(len(rows)))
         self.width = Counter(len(rows[i].cells) for i in typical[::-1].tolist()).most_common(1)[0][0]
-        # The very last may be a total.
-        self.later = typical[len(typical) // 3 : -1 if len(typical) > 2 else None]
+        self.later = typical[len(typical) // 3 :]
         later, self.after_gap = kinds[self.later], gaps(rows)
         values_below, words_below = (later == VALUE).sum(axis=0), (later == WORD).sum(axis=0)
         self.valued: Flags = (values_below > 0) & (values_below >= words_below)
@@ -186,14 +185,19 @@ class _Head:
         if len(set(cells)) < len(cells) or any(len(cell) > 1 and _is_unit(cell) for cell in cells):
             return False
         wordy = len(" ".join(cells).split()) > len(" ".join(upper).split()) + 1.5 * len(cells)
-        return not wordy and ABSENT not in self.kinds[lower] and (self.words[lower] > 1 or self._over_codes(lower))
+        no_data = self.words[lower] > 1 or (len(cells) > 2 and self._over_codes(lower))
+        return not wordy and ABSENT not in self.kinds[lower] and no_data
 
     def _over_codes(self, i: int) -> bool:
         """Whether it has a word over a column of labels that all have digits, or all recur."""
+        # The very last row may be a total.
         for j in np.flatnonzero(~self.valued & (self.kinds[i] == WORD)).tolist():
-            own, labels = self.rows[i].cells[j], Counter("".join(self.rows[k].cells[j : j + 1]) for k in self.later)
+            own, labels = (
+                self.rows[i].cells[j],
+                Counter("".join(self.rows[k].cells[j : j + 1]) for k in self.later[:-1]),
+            )
             coded = all(re.search(r"\d", label) for label in labels) and not re.search(r"\d", own)
-            if own not in labels and (coded or min(labels.values(), default=0) > 1):
+            if labels and own not in labels and (coded or min(labels.values()) > 1):
                 return True
         return False
 

@@ -1,11 +1,12 @@
 """The stored form of each function space of one variable."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from batten import limits
+from batten.design.rounding import round_step
 from batten.design.terms.bases import Basis, Powers, Transform
 from batten.design.terms.cyclic import CyclicSmooth
 from batten.design.terms.smooths import Smooth
@@ -32,6 +33,12 @@ class SavedPowers(Part):
 
     def restore(self) -> Basis:
         return Powers(self.centre, self.scale, np.array(self.a), vector(self.b, len(self.a), "b"))
+
+    def rounded(self) -> Self:
+        """The same polynomials, on a scale that is not the range."""
+        ratio = self.scale / (scale := round_step(0, 10 * self.scale))
+        own = {name: [ratio * value for value in getattr(self, name)] for name in "ab"}
+        return self.model_copy(update=own | {"scale": scale})
 
 
 class SavedPieces(Part):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from batten.data.table import label_of
-from batten.errors import ExactOnlyError, ModelError, quoted
-from batten.inference.compact import MOST_KNOTS, compact_curve, compact_spread
+from batten.errors import ExactOnlyError, ModelError, counted, quoted
+from batten.inference.compact import compact_curve, compact_spread
 from batten.inference.noise.spread import SpreadCurve
 from batten.models.compact_predictor import CompactPredictor
 from batten.models.equation import Equation
@@ -14,8 +14,9 @@ from batten.models.predictors import CurvePredictor
 from batten.models.stored.document import FORMAT_VERSION, Document, SavedEquation
 from batten.progress import counting
 
+_FEWEST_ROWS = 3
 _EXACT_SPLINE = "This exact model holds its data: every distinct x, and the mean response there."
-_EXACT_MARKS = "This exact model has a knot, cut, level or leaf for most of its rows, so it gives them away."
+_EXACT_MARKS = "This exact model has a coefficient, knot, level or leaf for most of its rows, so it gives them away."
 _EXACT = "This exact model holds each column's least and greatest value."
 _ALSO = "As JSON it also has the request's 'where' and a hash of the data."
 _COMPACT_SPLINE = "This compact form holds no row. It is within 5% of a standard error of the exact curve."
@@ -32,15 +33,21 @@ def _rows(document: Document, equation: SavedEquation) -> int:
     return len(own.knots) if own.kind == "smoothing-spline" else document.rows.used // len(document.equations)
 
 
-def _marks_rows(document: Document, equation: SavedEquation) -> bool:
-    return 2 * equation.predictor.marks() > _rows(document, equation)
+def _giveaway(document: Document, equation: SavedEquation) -> str | None:
+    """Why its rows could be read from it, for any model but a smoothing spline."""
+    own, rows = equation.predictor, _rows(document, equation)
+    if rows < _FEWEST_ROWS:
+        return "it was fitted to only"
+    if own.kind == "additive" and len(own.coefficients) >= rows:
+        return f"it has {len(own.coefficients):,} coefficients for"
+    return f"it has {own.marks():,} knots, cuts, levels or leaves for" if 2 * own.marks() > rows else None
 
 
 def exact_form(document: Document) -> Document:
     """The model as it is, saying what it holds."""
     if document.equations[0].predictor.kind == "smoothing-spline":
         holds = f"{_EXACT_SPLINE} {_ALSO}"
-    elif any(_marks_rows(document, one) for one in document.equations):
+    elif any(_giveaway(document, one) for one in document.equations):
         holds = f"{_EXACT_MARKS} {_ALSO}"
     elif document.form == "compact":
         return compact_form(document)
@@ -65,23 +72,21 @@ def _compact_spline(equation: Equation, rows: int) -> Equation | None:
 
 def _refusal(document: Document, equation: SavedEquation, cause: str) -> ExactOnlyError:
     who = "This model" if document.by is None else f"The fit for {quoted(label_of(equation.level))}"
-    way_out = "fit a smoother model" if document.by is None else "leave out the smallest groups with 'where'"
+    way_out = "fit a smoother model" if document.by is None else "fit a smoother model, or leave out such groups"
     return ExactOnlyError(
-        f"{who} would give its rows away: {cause} its {_rows(document, equation):,} rows. "
+        f"{who} would give its rows away: {cause} {counted(_rows(document, equation), 'row')}. "
         f"Export it with exact=true, and treat that file as you would the data; or {way_out}."
     )
 
 
 def _compact_equation(document: Document, equation: SavedEquation) -> SavedEquation:
     if equation.predictor.kind != "smoothing-spline":
-        if _marks_rows(document, equation):
-            raise _refusal(
-                document, equation, f"it has {equation.predictor.marks():,} knots, cuts, levels or leaves for"
-            )
+        if cause := _giveaway(document, equation):
+            raise _refusal(document, equation, cause)
         return equation if document.form == "compact" else equation.rounded()
     exact, rows = equation.restore(document.types, document.family), _rows(document, equation)
     if (compact := _compact_spline(exact, rows)) is None:
-        raise _refusal(document, equation, f"its curve needs over {min(rows // 2, MOST_KNOTS):,} even knots for")
+        raise _refusal(document, equation, "its curve needs too many even knots for")
     return SavedEquation.of(compact)
 
 

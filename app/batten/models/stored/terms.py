@@ -3,10 +3,11 @@
 from math import prod
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field
 
 from batten import limits
-from batten.design.rounding import rounded_range
+from batten.design.rounding import rounded_ends, rounded_range
 from batten.design.terms.columns import Indicators, NumberColumns
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, SmoothByLevel, Taylor
@@ -64,7 +65,8 @@ class SavedCurve(Part):
         return CurveTerm(self.name, self.column, type_of(self.column, types), self.low, self.high, self.basis.restore())
 
     def rounded(self) -> Self:
-        return self.model_copy(update=dict(zip(("low", "high"), rounded_range(self.low, self.high), strict=True)))
+        low, high = rounded_range(self.low, self.high)
+        return super().rounded().model_copy(update={"low": low, "high": high})
 
     def marks(self) -> int:
         space = self.basis.restore()
@@ -119,7 +121,8 @@ class SavedProduct(Part):
         return SmoothByLevel(self.name, members, self.stable, self.skip, ranges=ranges)
 
     def rounded(self) -> Self:
-        return super().rounded().model_copy(update={"ranges": self.ranges and _rounded(*self.ranges)})
+        ranges = self.ranges and np.transpose(list(map(rounded_ends, *self.ranges))).tolist()
+        return super().rounded().model_copy(update={"ranges": ranges})
 
     def marks(self) -> int:
         return max(super().marks(), prod(one.marks() for one in self.members if one.kind == "category"))

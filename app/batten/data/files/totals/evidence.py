@@ -71,7 +71,7 @@ class Evidence:
         slack = np.minimum(self._unit, 1) * np.minimum(sums.sized / 2, np.sqrt(sums.sized))
         near = miss <= np.minimum(slack + np.nan_to_num(own) / 2, 0.03 * size) + 1e-9 * largest
         chance = (self._unit + 2 * miss) / np.fmax(size, sums.high - sums.low) * np.minimum(largest / size, 1)
-        return near, np.where(sums.sized > 1, self._of_match(row, chance), 0)
+        return near, np.where((sums.sized > 1) & (row != 0), self._of_match(row, chance), 0)
 
     def _of_figure(self, row: Floats, figure: Floats, sums: Sums) -> tuple[Flags, Floats]:
         miss, own = np.abs(row - figure), np.fmin(_last_digit(row), 1)

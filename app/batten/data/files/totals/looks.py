@@ -38,7 +38,7 @@ def _of_column(table: Table, name: str) -> Ints:
     if (column := table.labels.get(name)) is not None:
         found = np.where(blank, found, np.append(_of_levels(column), DATA)[column.codes])
         same = np.diff(column.codes) == 0
-        found[(np.append(same, False) | np.append(False, same)) & (found == OWN_LABEL)] = DATA
+        found[(np.append(same, False) | np.append(False, same)) & (found < SAYS_SO) & ~blank] = DATA
     return found
 
 

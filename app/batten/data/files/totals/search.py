@@ -1,7 +1,7 @@
 """Finds subtotals from the top down, and then the rows at the foot. A table may also have them the other way up."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from batten.errors import Notice, quoted
 # The evidence that a row needs, by its looks: within the table, where there are many to try, and at its foot.
 _WITHIN = np.array([np.inf, np.inf, 4.5, 2.5, -1.0])
 _AT_FOOT = np.array([np.inf, 8.0, 3.0, 1.2, -1.0])
-# What is left of that after a first subtotal, or if they go on to the table's end.
-_AGAIN, _ALL_TOGETHER = 1.0, 6.0
+# The least for each of several subtotals; and for all together, if they go on to the table's end and if they do not.
+_AGAIN, _ALL_TOGETHER, _ALONE = 1.0, 6.0, 8.0
 _COLUMNS, _LONGEST_GROUP, _GROUPS_KEPT, _FOOT, _MOST_SORTED = 20, 4_096, 200, 8, 100_000
 
 
@@ -63,13 +63,21 @@ class _Search:
     def within(self) -> list[int]:
         if self._looks.max() < OWN_LABEL:
             return []
-        sure = [row for row, _ in self.subtotals(_WITHIN)]
-        if sure and sure[0] < _LONGEST_GROUP and self._looks[sure[0]] == SAYS_SO:
-            return sure
+        sure, claims = dict(self.subtotals(_WITHIN)), np.flatnonzero(self._looks == SAYS_SO)
+        if 2 * len(sure.keys() & set(claims.tolist())) < len(claims) - 1:
+            # Most do not add up, so that word is a label like any other.
+            self._looks = np.where(self._looks == SAYS_SO, OWN_LABEL, self._looks)
+            return self.within()
+        if sure and self._looks[min(sure)] == SAYS_SO:
+            return list(sure)
         # Small numbers prove little one group at a time.
         found = dict(self.subtotals(np.where(np.isinf(_WITHIN), np.inf, np.minimum(_WITHIN, _AGAIN))))
-        whole = len(found) > max(len(sure), 1) and max(found) >= len(self._looks) - 2
-        return list(found) if whole and sum(found.values()) >= _ALL_TOGETHER else sure
+        if len(found) > max(len(sure), 1) and self._reaches_foot(found) and sum(found.values()) >= _ALL_TOGETHER:
+            return list(found)
+        return list(sure) if sure and (self._reaches_foot(sure) or sum(sure.values()) >= _ALONE) else []
+
+    def _reaches_foot(self, rows: Iterable[int]) -> bool:
+        return max(rows) >= len(self._looks) - 2
 
     def _of_foot(self, rows: Floats, data: Floats, looks: Ints) -> Floats:
         """The evidence that each row has some statistic of the data."""
@@ -82,10 +90,11 @@ class _Search:
         if (len(found) > 1 or looks[0] >= ODD) and data.shape[1] <= _MOST_SORTED:
             middle, spread = np.nanmedian(data, axis=1, keepdims=True), np.nanstd(data, axis=1, keepdims=True)
             sample = spread * np.sqrt(counted / (counted - 1))
-            for figure in middle, low, high, spread, sample, sample / np.sqrt(counted):
+            for figure in middle, spread, sample, sample / np.sqrt(counted):
                 found = np.maximum(found, self._evidence.of_figure(rows, figure, sums))
-            # A count proves nothing, since rows are often numbered.
-            found = np.where(((rows == counted) | np.isnan(rows)).all(axis=0), np.maximum(found, 0), found)
+            # These prove nothing, since rows are often sorted and numbered.
+            for figure in low, high, counted:
+                found = np.where(((rows == figure) | np.isnan(rows)).all(axis=0), np.maximum(found, 0), found)
         # Some of the rows that it adds up may have been left out.
         above = ((rows > high) | np.isnan(rows)).all(axis=0) & (rows > 1.5 * high).any(axis=0)
         return np.where(above & (looks == SAYS_SO), np.maximum(found, 0), found)
@@ -132,7 +141,7 @@ def kept_totals(table: Table, rows: Ints, lines: Ints) -> list[Notice]:
     """For rows that call themselves totals, and do not add up."""
     labels = table.take(rows[:1], table.labels)
     said = [str(cell) for name in table.labels for cell in labels.cells(name) if "total" in str(cell).lower()]
-    if not said:
+    if not said or len(said[0].split()) > 2:
         return []
     more = f", and {len(rows) - 1:,} more like it," if len(rows) > 1 else ""
     message = (
