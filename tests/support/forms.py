@@ -106,7 +106,7 @@ def as_text(seed):
     rows = [list(row) for row in zip(*(column.cells for column in columns), strict=True)]
     width = len(columns)
     if extras and rng.random() < 0.2:
-        rows.append(["Total"] + ["12"] * (width - 1))
+        rows.append(["Total"] + ["987654321098"] * (width - 1))
     if extras and rng.random() < 0.2:
         rows.insert(rng.randrange(1, len(rows)), [""] * rng.choice([1, width]))
     if header:

@@ -111,7 +111,7 @@ def test_rows_of_data_stay(read, text):
         ("Hut\n\nyear  mon  rain\n\n            mm\n\n2019    1   4.5\n\n2019    2   ---\n\n2019    3   5.5\n", ["year", "mon", "rain"], 3, {1: "title", 5: "units"}),  # noqa: E501
         ("t  rain\n1   4.5\n2   5.5  not checked\n3   6.5  Provisional\n4   7.5  Provisional\n", ["t", "rain", "column_3"], 4, {}),  # noqa: E501
         ("x\ty\tnote\n1\t2\tok\n3\t4", ["x", "y", "note"], 2, {}),
-        ("Ort;Wert\nUlm;5\nHof;7\nJena;9\n\nStand Mai;\n* geschätzt;\n", ["Ort", "Wert"], 3, {6: "note", 7: "note"}),
+        ("Ort;Wert\nUlm;5\nHof;7\nAue;9\n\nStand;\n* geschätzt;\n", ["Ort", "Wert"], 3, {6: "note", 7: "note"}),
         ("x,y\n1,5\n2,7\n3,9\nFigures are not final, and may change\n", ["x", "y"], 3, {5: "note"}),
     ],
 )  # fmt: skip

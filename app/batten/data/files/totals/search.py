@@ -123,7 +123,8 @@ def find_totals(table: Table) -> tuple[Ints, Flags]:
     """The rows that sum up others, and which rows say that they do."""
     names = [name for name, kind in table.types.items() if kind == "number"]
     slots, looks = table.slots_of(names[:_COLUMNS]), looks_of(table)
-    found: list[int] = []
+    # With no numbers to check, its word is all there is.
+    found = [table.rows - 1] if not len(slots) and len(table.types) > 1 and looks[-1] == SAYS_SO else []
     if len(slots) and table.rows > 2 and (looks.max() > UNLABELLED or _may_end_in_sums(table, slots)):
         values = table.stack(names[:_COLUMNS])
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
