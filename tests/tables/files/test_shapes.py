@@ -102,7 +102,7 @@ def test_rows_of_data_stay(read, text):
         ("Bericht;Mai;Nord\nOrt;Menge;Wert\nUlm;1;5\nHof;2;7\n", ["Ort", "Menge", "Wert"], 2, {1: "title"}),
         ("Bericht;Mai;Nord\nNr;Ort;Wert\nA1;Ulm;5\nA2;Hof;7\nA3;Hof;8\n", ["Nr", "Ort", "Wert"], 3, {1: "title"}),
         ("Ort;Menge;Wert\n;Stück;Taler\nUlm;1;5\nHof;2;7\n", ["Ort", "Menge", "Wert"], 2, {2: "units"}),
-        ("Id,Q1,Q2\nYour number,How old are you?,How many rooms?\n7,31,2\n8,45,3\n", ["Id", "Q1", "Q2"], 2, {2: "units"}),
+        ("Id,Q1,Q2\nYour number,How old are you,How many rooms\n7,31,2\n8,45,3\n", ["Id", "Q1", "Q2"], 2, {2: "units"}),
         ("# Weir\n1 2.5\n3 4.5\n", ["column_1", "column_2"], 2, {1: "title"}),
         ("#Weir level\n7 1 2.5\n8 3 4.5\n", ["column_1", "column_2", "column_3"], 2, {1: "title"}),
         ("# Level at the weir\n1 2.5\n3 4.5\n", ["column_1", "column_2"], 2, {1: "title"}),

@@ -48,7 +48,12 @@ def _last_digit(values: Floats) -> Floats:
     for digits in range(9, -1, -1):
         steps = values / (step := size / 10**digits)
         found = np.where(np.abs(steps - np.rint(steps)) < 1e-13 * np.abs(steps), step, found)
-    return np.asarray(found)
+    return np.where(values == 0, np.nan, found)
+
+
+def _in_every_column(row: Floats, near: Flags, found: Floats) -> Floats:
+    whole = np.where(np.isnan(row), 0, np.where(near, found, -_NO_AVERAGE)).sum(axis=0) - _AVERAGE
+    return np.where(near.any(axis=0), whole, -np.inf)
 
 
 class Evidence:
@@ -64,33 +69,31 @@ class Evidence:
         ties = np.array([own.searchsorted(cells, "right") - own.searchsorted(cells) - 1 for own, cells in pairs])
         return np.asarray(np.nan_to_num(-np.log10(np.maximum(chance, ties / self._sorted.shape[1]).clip(1e-9, 1))))
 
-    def _of_sum(self, row: Floats, sums: Sums) -> tuple[Flags, Floats]:
+    def _of_sum(self, row: Floats, digit: Floats, sums: Sums) -> tuple[Flags, Floats]:
         """The rows and the sum may each have been rounded."""
         miss, size, largest = np.abs(row - sums.total), np.abs(sums.total), np.fmax(-sums.low, sums.high)
-        own = np.minimum(_last_digit(row), np.maximum(self._unit, 1))
+        own = np.minimum(digit, np.maximum(self._unit, 1))
         slack = np.minimum(self._unit, 1) * np.minimum(sums.sized / 2, np.sqrt(sums.sized))
         near = miss <= np.minimum(slack + np.nan_to_num(own) / 2, 0.03 * size) + 1e-9 * largest
         chance = (self._unit + 2 * miss) / np.fmax(size, sums.high - sums.low) * np.minimum(largest / size, 1)
         return near, np.where((sums.sized > 1) & (row != 0), self._of_match(row, chance), 0)
 
-    def _of_figure(self, row: Floats, figure: Floats, sums: Sums) -> tuple[Flags, Floats]:
-        miss, own = np.abs(row - figure), np.fmin(_last_digit(row), 1)
+    def _of_figure(self, row: Floats, digit: Floats, figure: Floats, sums: Sums) -> tuple[Flags, Floats]:
+        miss, own = np.abs(row - figure), np.fmin(digit, 1)
         near = miss <= 0.501 * own + self._unit.clip(max=1) * (own < self._unit) / 2
         chance = np.maximum(np.minimum(own, self._unit), 2 * miss) / (sums.high - sums.low)
         return near, np.where(row != 0, self._of_match(row, chance), 0)
 
     def of_total(self, row: Floats, sums: Sums) -> Floats:
         """For each run, that the row has its sums or its averages. Beside a sum, a column may hold any average."""
-        adds, of_sum = self._of_sum(row, sums)
-        averages, of_mean = self._of_figure(row, sums.total / sums.counted, sums)
+        adds, of_sum = self._of_sum(row, digit := _last_digit(row), sums)
+        averages, of_mean = self._of_figure(row, digit, sums.total / sums.counted, sums)
         within = (sums.low <= row) & (row <= sums.high) | (row == sums.counted)
         others = np.where(averages, of_mean, np.where(within, -_RATE, -_STRAY))
         summed = np.where(np.isnan(row), 0, np.where(adds, of_sum, others)).sum(axis=0)
         summed[~(adds & (of_sum > 0)).any(axis=0)] = -np.inf
-        return np.asarray(np.maximum(summed, self.of_figure(row, sums.total / sums.counted, sums)))
+        return np.asarray(np.maximum(summed, _in_every_column(row, averages, of_mean)))
 
     def of_figure(self, row: Floats, figure: Floats, sums: Sums) -> Floats:
         """That it has this figure, such as the mean, in every column."""
-        near, found = self._of_figure(row, figure, sums)
-        whole = np.where(np.isnan(row), 0, np.where(near, found, -_NO_AVERAGE)).sum(axis=0) - _AVERAGE
-        return np.where(near.any(axis=0), whole, -np.inf)
+        return _in_every_column(row, *self._of_figure(row, _last_digit(row), figure, sums))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.data.files.totals.evidence import Evidence, Sums
 from batten.data.files.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, looks_of
 from batten.data.table import Table
@@ -23,23 +24,31 @@ class _Search:
     def __init__(self, values: Floats, looks: Ints) -> None:
         self._values, self._looks, self._evidence = values, looks, Evidence(values)
 
-    def _next(self, start: int, bars: Floats, costly: bool) -> tuple[int, float] | None:
+    def _of_run(self, start: int, size: int) -> tuple[Floats, Flags]:
+        """For each row after `start`: the evidence that it sums up those from there, and whether they keep doubling."""
+        part = self._values[:, start : start + size]
+        sums, row = Sums.each(part[:, :-1]).running(), part[:, 1:]
+        adds = np.isclose(row, sums.total, 0.05, 0).any(axis=0) & (np.arange(row.shape[1]) > 1)
+        return self._evidence.of_total(row, sums), adds & np.append(False, adds[:-1])
+
+    def _next(self, start: int, bars: Floats, first: bool) -> tuple[int, float] | None:
         """The first row that sums up those from `start`, with the evidence; or that says so and does not."""
-        for size in 64, _LONGEST_GROUP:
-            part, looks = self._values[:, start : start + size], self._looks[start + 1 : start + size]
-            if not len(looks):
+        for size in (64, _LONGEST_GROUP) if start else (_LONGEST_GROUP,):
+            if not len(looks := self._looks[start + 1 : start + size]):
                 return None
-            sums, row = Sums.each(part[:, :-1]).running(), part[:, 1:]
-            found = self._evidence.of_total(row, sums)
-            # Values that double add up at every step.
-            doubling = np.isclose(row, sums.total, 0.05, 0).any(axis=0) & (np.arange(len(looks)) > 1)
-            found[1:][doubling[:-1] & doubling[1:] & (looks[1:] < ODD)] = -np.inf
-            alone = np.array_equal(part[:, 0][shown := ~np.isnan(row[:, 0])], row[shown, 0]) and shown.any()
-            found[0] = bars[looks[0]] if alone and looks[0] >= (SAYS_SO if costly else ODD) else -np.inf
+            found, doubling = self._of_run(start, size) if start else self._from_top
+            found = np.where(doubling & (looks < ODD), -np.inf, found)
+            above, row = self._values[:, start : start + 2].T
+            repeats = (row == above).any() and ((row == above) | np.isnan(row)).all()
+            found[0] = bars[looks[0]] if repeats and looks[0] >= (SAYS_SO if first else ODD) else -np.inf
             tries = 1.5 * np.log10(np.arange(len(looks)).clip(2) / 2) * (looks < SAYS_SO)
             if len(hits := np.flatnonzero((passed := found - tries >= bars[looks]) | (looks == SAYS_SO))):
                 return start + 1 + int(hits[0]), float(found[hits[0]]) if passed[hits[0]] else -np.inf
         return None
+
+    @cached_property
+    def _from_top(self) -> tuple[Floats, Flags]:
+        return self._of_run(0, _LONGEST_GROUP)
 
     def _above_subtotals(self, row: int, groups: Sums) -> bool:
         """Whether it sums up the last few groups, or all."""
