@@ -73,5 +73,6 @@ type Curves = Reply & Pick<Grouped, "differences"> & { fits: (CurveFit & { label
 
 declare const Plotly: {
   react(node: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
+  relayout(node: HTMLElement, changes: Attributes): Promise<unknown>;
   toImage(figure: Figure, options: Attributes): Promise<string>;
 };

@@ -36,7 +36,7 @@ class BlockTable(Table, ABC):
             for name, own in labels.items():
                 own.append(part.labels[name])
         joined = {name: _joined(parts) for name, parts in labels.items()}
-        return Table({name: self.types[name] for name in names}, block, joined, self.remarks)
+        return Table({name: self.types[name] for name in names}, block, joined, self.remarks, times=self.times)
 
 
 def _joined(parts: Sequence[Labels]) -> Labels:
@@ -49,4 +49,6 @@ def concatenated(tables: Sequence[Table]) -> Table:
     first = tables[0]
     labels = {name: _joined([table.labels[name] for table in tables]) for name in first.labels}
     origin = np.concatenate([table.places(np.arange(table.rows)) for table in tables])
-    return Table(first.types, np.hstack([table.block for table in tables]), labels, first.remarks, origin)
+    return Table(
+        first.types, np.hstack([table.block for table in tables]), labels, first.remarks, origin, times=first.times
+    )

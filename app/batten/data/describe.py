@@ -58,11 +58,13 @@ class Merge(TypedDict):
 
 class Column(TypedDict):
     """`min` and `max` describe numbers and dates, `mean` numbers, and `levels` the first 20 labels. `distinct` counts
-    the values of a label column, or of any other that has at most 20. `remark` says why a column is text."""
+    the values of a label column, or of any other that has at most 20. `remark` says why a column is text.
+    Numbers that are `shown_as` a time count seconds."""
 
     name: str
     type: ColumnType
     missing: int
+    shown_as: NotRequired[Literal["time"]]
     min: NotRequired[Cell]
     max: NotRequired[Cell]
     mean: NotRequired[float | None]
@@ -97,6 +99,10 @@ class Dataset(DatasetEntry):
 
 def remarks_of(columns: Sequence[Column]) -> dict[str, str]:
     return {column["name"]: column["remark"] for column in columns if "remark" in column}
+
+
+def times_of(columns: Sequence[Column]) -> frozenset[str]:
+    return frozenset(column["name"] for column in columns if "shown_as" in column)
 
 
 def _few_distinct(table: Table) -> Ints:

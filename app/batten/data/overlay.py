@@ -21,4 +21,6 @@ def overlaid(table: Table, row: Table) -> Table:
     repeated = spread_out(row, table.rows)
     sources = {name: repeated if name in row.types else table for name in table.types}
     parts: dict[str, Floats | Labels] = {n: s.labels[n] if n in s.labels else s.numbers(n) for n, s in sources.items()}
-    return assemble({name: (table.types[name], values) for name, values in parts.items()}, table.rows)
+    return assemble(
+        {name: (table.types[name], values) for name, values in parts.items()}, table.rows, times=table.times
+    )

@@ -63,6 +63,7 @@ class Extent(NamedTuple):
 class Table:
     """Numbers, dates (in days) and datetimes (in seconds) share one `block`, a row of it for each such column in the
     order of `types`, with NaN for missing. `remarks` say why a column that looks like numbers or dates is text.
+    `times` are the numbers that count seconds, and are shown as times.
     If it was taken from another table, `origin` has each row's place in the first of that line."""
 
     types: Mapping[str, ColumnType]
@@ -71,6 +72,7 @@ class Table:
     remarks: Mapping[str, str] = field(default_factory=dict)
     origin: Ints | None = None
     orders: dict[str, tuple[Ints, Floats]] | None = None
+    times: frozenset[str] = frozenset()
 
     @property
     def rows(self) -> int:
@@ -146,7 +148,7 @@ class Table:
         slots = np.array([self.slots[name] for name in types if name not in self.labels], dtype=np.int64)
         block = self.block.take(rows, axis=1) if names is None else self.block[slots[:, None], rows]
         labels = {name: Labels(one.codes[rows], one.levels) for name, one in self.labels.items() if name in types}
-        return Table(types, np.ascontiguousarray(block), labels, self.remarks, self.places(rows))
+        return Table(types, np.ascontiguousarray(block), labels, self.remarks, self.places(rows), times=self.times)
 
     def places(self, rows: Ints) -> Ints:
         """Where these rows are in the data as it was given."""
@@ -210,6 +212,7 @@ def assemble(
     columns: Mapping[str, tuple[ColumnType, Floats | pl.Series | Labels]],
     rows: int,
     remarks: Mapping[str, str] | None = None,
+    times: frozenset[str] = frozenset(),
 ) -> Table:
     labels = {name: values for name, (_, values) in columns.items() if isinstance(values, Labels)}
     numbers = [values for _, values in columns.values() if not isinstance(values, Labels)]
@@ -228,4 +231,4 @@ def assemble(
 
     threads = CORES if rows > _LONG else 1
     spread(fill, [range(first, len(numbers), threads) for first in range(threads)])
-    return Table({name: kind for name, (kind, _) in columns.items()}, block, labels, remarks or {})
+    return Table({name: kind for name, (kind, _) in columns.items()}, block, labels, remarks or {}, times=times)

@@ -11,6 +11,7 @@ from batten import limits
 from batten.arrays import Flags
 from batten.data.inline import parse_moment
 from batten.data.table import SECONDS_A_DAY, Table, label_of
+from batten.data.times import parse_time
 from batten.errors import ColumnError, DataError, hint, quoted
 from batten.spec import Scalar, Spec
 
@@ -59,12 +60,19 @@ class Condition(Spec):
         kind = table.types[self.column]
         if kind == "number" and isinstance(value, float):
             return value
-        if kind != "number" and isinstance(value, str):
+        timed = self.column in table.times
+        if (timed or kind != "number") and isinstance(value, str):
             try:
-                return parse_moment(value) / (SECONDS_A_DAY if kind == "date" else 1)
+                return parse_time(value) if timed else parse_moment(value) / (SECONDS_A_DAY if kind == "date" else 1)
             except ValueError:
                 pass
-        needs = "a number" if kind == "number" else "an ISO 8601 date, like 2024-12-31"
+        needs = (
+            "an ISO 8601 date, like 2024-12-31"
+            if kind != "number"
+            else "seconds or a time, like 08:10"
+            if timed
+            else "a number"
+        )
         raise ColumnError(f"In 'where', {quoted(self.column)} needs {needs}, not {quoted(label_of(value))}.")
 
 

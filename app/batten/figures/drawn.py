@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.data.table import Cell, ColumnType, label_of
+from batten.data.table import Cell, ColumnType, Table, label_of
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
@@ -18,7 +18,7 @@ from batten.results.curves import CriterionCurve, CurveResult
 @dataclass(frozen=True)
 class Scatter:
     """The rows behind a curve, for drawing. `y` is on the curve's scale, with any offset taken out. `subjects` has
-    each row's code, if the noise has subjects."""
+    each row's code, if the noise has subjects. `times` has the letters of the axes that are times."""
 
     x_name: str
     y_name: str
@@ -28,18 +28,21 @@ class Scatter:
     log_x: bool = False
     log_y: bool = False
     subjects: Ints | None = None
+    times: str = ""
 
 
 @dataclass(frozen=True)
 class PartialResiduals:
     """Some of the rows behind a term's panel: its number columns in `x`, each row's place among the term's levels if
-    it has a category, and the partial residuals."""
+    it has a category, and the partial residuals. `times` has x if the first of those columns is a time, and y if the
+    second is."""
 
     x_names: list[str]
     kinds: list[ColumnType]
     x: list[Floats]
     level: Ints | None
     residual: Floats
+    times: str
 
 
 def scatter_of(
@@ -61,11 +64,17 @@ def scatter_of(
         if request.offset is not None:
             y_name = f"{request.y} - {request.offset}" if adds else f"{request.y} / exp({request.offset})"
         y_name += "" if others is None else ", adjusted"
+    times = time_letters(sample.table, column, *[request.y] * (sample.event is None and request.offset is None))
     x, kind = sample.table.numbers(column), sample.table.types[column]
     for axis, name, values in ("x", column, x), ("y", request.y, y):
         if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
             raise DataError(f"'log_axes' needs numbers above 0, and {quoted(name)} has none.")
-    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs, subjects)
+    return Scatter(column, y_name, kind, x, y, "x" in logs, "y" in logs, subjects, times)
+
+
+def time_letters(table: Table, *names: str) -> str:
+    """Which of the x and the y axis are times, when they show these columns."""
+    return "".join(letter for letter, name in zip("xy", names, strict=False) if name in table.times)
 
 
 class Drawing(NamedTuple):

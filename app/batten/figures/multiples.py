@@ -10,6 +10,7 @@ from batten.figures.curves import band, line
 from batten.figures.drawn import Drawing
 from batten.figures.layout import axis, figure
 from batten.figures.style import GREY, Trace, dots, plain
+from batten.figures.times import with_times
 from batten.results.common import Figure
 
 PANELS, _ACROSS, _POINTS = 24, 4, 300
@@ -44,4 +45,5 @@ def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
     meta: dict[str, Any] = {"levels": [name for name, *_ in panels], "rows": down, "columns": across}
     meta |= {"x": plain(first.x_name), "y": plain(first.y_name)}
     first_axes = axes.pop("xaxis"), axes.pop("yaxis")
-    return {"multiples": figure(traces, *first_axes, grid=grid, annotations=titles, meta=meta, **axes)}
+    whole = figure(traces, *first_axes, grid=grid, annotations=titles, meta=meta, **axes)
+    return {"multiples": with_times(whole, first.times)}

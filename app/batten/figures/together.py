@@ -6,6 +6,7 @@ from batten.figures.answers import contrast_figure, differences_figure, marked
 from batten.figures.curves import criterion_figure, curve_figure, derivative_figure
 from batten.figures.diagnostics import diagnostic_figures
 from batten.figures.drawn import Drawing
+from batten.figures.times import with_times
 from batten.results.answers import Difference
 from batten.results.common import Figure
 
@@ -22,13 +23,14 @@ def figures_together(
     figures = diagnostic_figures(checks) if checks else {}
     if curves:
         drawn = [one.result for _, one in groups if one.result.curve and one.scatter]
-        figures["curve"] = marked(curve_figure(curves, groups[0][1].knots if len(groups) == 1 else ()), drawn)
+        knots, times = groups[0][1].knots if len(groups) == 1 else (), curves[0][2].times
+        figures["curve"], along = with_times(marked(curve_figure(curves, knots), drawn), times), times.strip("y")
         if curves[0][1].contrast:
-            figures["contrast"] = contrast_figure(curves)
+            figures["contrast"] = with_times(contrast_figure(curves), along)
         if differences:
-            figures["differences"] = differences_figure(differences[:MOST_CURVES], curves)
+            figures["differences"] = with_times(differences_figure(differences[:MOST_CURVES], curves), along)
         if curves[0][1].derivative:
-            figures["derivative"] = derivative_figure(curves)
+            figures["derivative"] = with_times(derivative_figure(curves), along)
     if criteria:
         figures["criterion"] = criterion_figure(criteria)
     return figures

@@ -63,7 +63,8 @@ def read_values(given: Given, table: Table, known: list[str], field: str) -> Tab
     """One row that holds some of a model's columns."""
     for name in given.keys() - set(known):
         raise ColumnError(f"'{field}' names {quoted(name)}, which the model does not use. {hint(name, known or [''])}")
-    row = read_new_rows({name: [value] for name, value in given.items()}, table.types, list(given), field=field).table
+    columns = {name: [value] for name, value in given.items()}
+    row = read_new_rows(columns, table.types, list(given), field=field, times=table.times).table
     if not row.rows:
         raise BattenError(f"'{field}' has an empty value.")
     return row

@@ -15,6 +15,8 @@ from batten.design.terms.specs import TermSpec, as_spec, columns_of
 from batten.design.terms.term import Term
 from batten.errors import Notice
 from batten.figures.curves import basis_figure
+from batten.figures.drawn import time_letters
+from batten.figures.times import with_times
 from batten.inference.grids import term_grid
 from batten.results.common import Cells, Figure, Result, Rows, Values, optional
 
@@ -40,7 +42,7 @@ def basis_matrix(request: BasisRequest, table: Table) -> BasisMatrix:
     if request.at is None:
         new = NewRows(used, places, table.rows, np.zeros(used.rows))
     else:
-        new = read_new_rows(request.at, table.types, names)
+        new = read_new_rows(request.at, table.types, names, times=table.times)
         warnings += term.cautions(new.table)
     limits.require(
         new.count * len(term.names), limits.RESULT_CELLS, "cells in the matrix", "Ask for fewer rows in 'at'."
@@ -57,4 +59,6 @@ def basis_matrix(request: BasisRequest, table: Table) -> BasisMatrix:
 
 
 def basis_figures(term: Term, table: Table) -> dict[str, Figure]:
-    return {"basis": basis_figure(term, term_grid([term], table))} if isinstance(term, CurveTerm) else {}
+    if not isinstance(term, CurveTerm):
+        return {}
+    return {"basis": with_times(basis_figure(term, term_grid([term], table)), time_letters(table, term.column))}

@@ -40,7 +40,7 @@ class CompactPredictor(BandedPredictor):
 
     def cautions(self, table: Table) -> list[Notice]:
         knots = self.curve.knots
-        return extrapolation(table.numbers(self.along), knots[0], knots[-1], self.along, self.kind)
+        return extrapolation(table.numbers(self.along), knots[0], knots[-1], self.along, table)
 
     def stored(self) -> dict[str, Any]:
         return {

@@ -28,7 +28,8 @@ class Equation:
 @dataclass(frozen=True)
 class SavedModel:
     """A saved fit: one equation, or one for each level of `by`. `types` has the columns that a new row needs, `by`
-    and `offset` among them. A new row's `weights` are optional. An export says what it `holds`."""
+    and `offset` among them. A new row's `weights` are optional. An export says what it `holds`. `times` count
+    seconds."""
 
     name: str
     method: str
@@ -42,6 +43,7 @@ class SavedModel:
     equations: Sequence[Equation]
     levels: Mapping[str, Set[str]] = field(default_factory=dict)
     holds: str | None = None
+    times: frozenset[str] = frozenset()
 
     @cached_property
     def groups(self) -> Indicators:

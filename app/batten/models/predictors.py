@@ -137,7 +137,7 @@ class CurvePredictor(BandedPredictor):
         return self.trend.is_frequentist(order)
 
     def cautions(self, table: Table) -> list[Notice]:
-        return extrapolation(table.numbers(self.along), self.knots.x[0], self.knots.x[-1], self.along, self.kind)
+        return extrapolation(table.numbers(self.along), self.knots.x[0], self.knots.x[-1], self.along, table)
 
     def stored(self) -> dict[str, Any]:
         trend, smoother = self.trend, self.trend.curve.smoother

@@ -106,7 +106,7 @@ openWorkspace((dataset, store) => {
       resize(importance, { bars: columns_drawn });
       const some = columns_drawn < columns ? `The first ${columns_drawn} of ${number(columns)} predictors.` : "";
       importance.show("Importance", fit.partial_dependence.length ? figures.importance : undefined, some);
-      model.replaceChildren(...modelParts(fit));
+      model.replaceChildren(...modelParts(fit, dataset));
       model.hidden = !model.firstChild;
       // Terms need the width; leaves are read beside their tree.
       (fit.terms ? score : importance).node.after(model);

@@ -1,8 +1,10 @@
 // The chosen model as a table: the terms of MARS, or the leaves of a tree.
 
 import { familyOf } from "../lib/capabilities.js";
+import { columnOf } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
+import { cellText, isTime } from "../lib/times.js";
 import { linearPredictor } from "../story/words.js";
 import { heading } from "../ui/coefficients.js";
 import { numeric, table } from "../ui/table.js";
@@ -26,10 +28,13 @@ function termParts(fit, terms) {
   return [heading("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`), body];
 }
 
-/** One condition for each column on the way to a leaf. Later splits are the tighter. @param {Step[]} steps */
-function conditions(steps) {
+/** One condition for each column on the way to a leaf. Later splits are the tighter. @param {Step[]} steps @param {Dataset} [dataset] For times. */
+function conditions(steps, dataset) {
   /** @param {Step} step */
-  const cut = ({ split: { threshold } }) => (typeof threshold === "number" ? rounded(threshold, 10) : threshold);
+  function cut({ split: { column, threshold } }) {
+    const own = dataset && columnOf(dataset, column);
+    return typeof threshold === "number" && !isTime(own) ? rounded(threshold, 10) : cellText(own, threshold);
+  }
   return [...new Set(steps.map(({ split }) => split.column))].map((column) => {
     const [yes, no] = [true, false].map((side) => steps.filter((s) => s.split.column === column && s.met === side));
     const [upper, lower] = [yes.at(-1), no.at(-1)];
@@ -47,14 +52,14 @@ function leaves(nodes, place, steps) {
   return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
 }
 
-/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes */
-function leafParts(fit, nodes) {
+/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes @param {Dataset} dataset */
+function leafParts(fit, nodes, dataset) {
   const headings = ["Where", ...numeric("Rows", familyOf(fit).binary ? "Probability" : "Mean")];
   const all = leaves(nodes, 0, []);
   const rows = all
     .slice(0, LISTED)
     .map(({ node, steps }) => [
-      steps.length ? lines(conditions(steps)) : "Everywhere",
+      steps.length ? lines(conditions(steps, dataset)) : "Everywhere",
       number(node.rows),
       number(node.mean),
     ]);
@@ -68,8 +73,8 @@ export const leafSheet = (nodes) => [
   ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),
 ];
 
-/** Boosted trees are too many to list, and get nothing. @param {AdaptiveFit} fit */
-export function modelParts(fit) {
+/** Boosted trees are too many to list, and get nothing. @param {AdaptiveFit} fit @param {Dataset} dataset */
+export function modelParts(fit, dataset) {
   if (fit.terms) return termParts(fit, fit.terms);
-  return fit.nodes ? leafParts(fit, fit.nodes) : [];
+  return fit.nodes ? leafParts(fit, fit.nodes, dataset) : [];
 }

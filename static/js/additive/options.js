@@ -14,7 +14,7 @@ const HELP = new Map([
   ["df", "Fixes how much it bends."],
   ["degree", "3 is cubic."],
   ["continuity", "Derivatives that must match."],
-  ["period", "It repeats after this. Days, for dates."],
+  ["period", "It repeats after this. Days for dates, seconds for times."],
   ["preset", "At the percentiles that medical papers use."],
   ["baseline", "The level that the others are set against."],
   ["monotone", "Forbids a turn."],

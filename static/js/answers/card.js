@@ -8,6 +8,7 @@ import { columnOf } from "../lib/columns.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
+import { amountsOf, timedResponse } from "../lib/times.js";
 import { linesField, withLines } from "../noise/lines.js";
 import { isUnexplained } from "../noise/result.js";
 import { declareCall } from "../story/drawer.js";
@@ -81,11 +82,14 @@ export function answersCard(dataset, store, source) {
     const column = columnOf(dataset, x ?? undefined);
     const between = categories.find((name) => name === state.between) ?? categories[0];
     const levels = state.by ? curves.fits.map(({ label }) => label) : (columnOf(dataset, between)?.levels ?? []);
-    const values = column ? valuesFor(state, column, curves) : { at: "", reference: "", target: "", kept: {} };
-    const names = { x: x ?? "", y: responseName(state), ...placesOn(column) };
+    const response = timedResponse(dataset, state);
+    const values = column
+      ? valuesFor(state, column, curves, response)
+      : { at: "", reference: "", target: "", kept: {} };
+    const names = { x: x ?? "", y: responseName(state), amount: amountsOf(response), ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
     const method = methodIn(source.request(state));
-    return { state, method, column, names, curves, values, between, baseline, axes, categories, levels };
+    return { state, method, column, response, names, curves, values, between, baseline, axes, categories, levels };
   }
 
   /** @param {Curves} curves @param {State} state */
@@ -113,7 +117,7 @@ export function answersCard(dataset, store, source) {
         await replies.get(call, () => compute(route, { ...call.body, figures: true }, signal), signal),
       );
       const compared = state.ask === "groups" ? asked.between : undefined;
-      const held = question === CHECKS ? "" : heldAt(reply.fits[0].held, compared);
+      const held = question === CHECKS ? "" : heldAt(dataset, reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
       const doubted =
         question !== CHECKS && (isUnexplained(curves) || curves.warnings.some(({ code }) => DOUBTS.includes(code)));

@@ -32,7 +32,7 @@ export function questionFields(now) {
         value: () => now().values[key],
         changes: (text) => ({ ...now().values.kept, [key]: text.trim() }),
       },
-      key === "target" ? { step: "any" } : { type: "text" },
+      { type: "text" },
     );
   return [
     choice(

@@ -13,6 +13,7 @@ import { cellOf } from "./values.js";
  * @property {State} state
  * @property {string} method
  * @property {Column | undefined} column The one that the curve runs along.
+ * @property {Column | undefined} response If it is a time.
  * @property {import("./sentences.js").Names} names
  * @property {Curves} curves The page's own fit.
  * @property {{at: string, reference: string, target: string, kept: State}} values
@@ -84,8 +85,10 @@ const COMPARE = {
 const REACH = {
   name: "Reach a value",
   field: "inverse",
-  request: ({ values }) => ({ inverse: [Number(values.target)] }),
-  each: (fit, { names }) => crossings(fit, names),
+  request: ({ values, response, names }) => ({
+    inverse: [cellOf(response ?? { name: names.y, type: "number", missing: 0 }, values.target)],
+  }),
+  each: (fit, { names, values }) => crossings(fit, names, values.target),
   note: () => "An interval is the stretch over which the pointwise band holds that value.",
   plots: ({ curve }, { values }) => [[`Where the curve reaches ${values.target}`, curve]],
 };

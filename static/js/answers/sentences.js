@@ -6,7 +6,7 @@ import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { curvature, withP } from "./words.js";
 
-/** @typedef {{x: string, y: string} & ReturnType<typeof import("./words.js").placesOn>} Names */
+/** @typedef {{x: string, y: string, amount: typeof number} & ReturnType<typeof import("./words.js").placesOn>} Names */
 
 const LISTED = 6;
 const UNTRUSTED = "The residuals show a pattern that the band does not allow for, so it cannot say";
@@ -31,7 +31,7 @@ function linearity({ nonlinear, terms, family, stepwise }, x) {
 }
 
 /** @param {CurveFit} fit @param {Names} names */
-export function shape(fit, { x, y, place, spans, reach }) {
+export function shape(fit, { x, y, amount, place, spans, reach }) {
   if (!fit.features) return [];
   const { rising, falling, peaks, troughs } = fit.features;
   if (isUnexplained(fit))
@@ -48,11 +48,11 @@ export function shape(fit, { x, y, place, spans, reach }) {
       .slice(0, LISTED)
       .map(
         (turn) =>
-          `It has a ${kind} of ${number(turn.mean, 3)} with ${x} at ${place(turn.x)} (plausibly ${reach(turn)}).`,
+          `It has a ${kind} of ${amount(turn.mean, 3)} with ${x} at ${place(turn.x)} (plausibly ${reach(turn)}).`,
       );
   const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
   const [top] = peaks.some((turn) => turn.sure) ? [] : peaks.toSorted((a, b) => Number(b.mean) - Number(a.mean));
-  const highest = top ? ` The highest is a peak of ${number(top.mean, 3)} with ${x} at ${place(top.x)}.` : "";
+  const highest = top ? ` The highest is a peak of ${amount(top.mean, 3)} with ${x} at ${place(top.x)}.` : "";
   return [
     ...linearity(fit, x),
     course
@@ -70,7 +70,7 @@ export function shape(fit, { x, y, place, spans, reach }) {
 }
 
 /** @param {CurveFit} fit @param {Names} names @param {string} at @param {string} reference */
-export function comparison(fit, { x, y }, at, reference) {
+export function comparison(fit, { x, y, amount }, at, reference) {
   const contrast = fit.predictions?.contrast;
   const [estimate, lower, upper] = [contrast?.estimate[0], contrast?.lower[0], contrast?.upper[0]];
   if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
@@ -80,9 +80,10 @@ export function comparison(fit, { x, y }, at, reference) {
   const what = measure
     ? `the ${measure} for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`
     : `the difference in ${mean} ${y}`;
-  const lead = `With ${x} at ${at} against ${reference}, ${what} is ${number(estimate, 3)}`;
+  const size = measure ? number : amount;
+  const lead = `With ${x} at ${at} against ${reference}, ${what} is ${size(estimate, 3)}`;
   if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
-  const estimated = `${lead} (${percent(fit.coverage)} interval ${number(lower, 3)} to ${number(upper, 3)}).`;
+  const estimated = `${lead} (${percent(fit.coverage)} interval ${size(lower, 3)} to ${size(upper, 3)}).`;
   if (isUnexplained(fit)) return [estimated, `${UNTRUSTED} whether that is more than chance.`];
   return [
     estimated,
@@ -92,9 +93,9 @@ export function comparison(fit, { x, y }, at, reference) {
   ];
 }
 
-/** @param {CurveFit} fit @param {Names} names */
-export function crossings(fit, { x, y, place, spans, reach }) {
-  return (fit.inverse ?? []).flatMap(({ y: target, crossings, plausible }) => {
+/** @param {CurveFit} fit @param {Names} names @param {string} target */
+export function crossings(fit, { x, y, place, spans, reach }, target) {
+  return (fit.inverse ?? []).flatMap(({ crossings, plausible }) => {
     if (!crossings.length)
       return [
         `The curve does not reach ${target} within the data.`,

@@ -1,5 +1,7 @@
 // Numbers, places and evidence, as they read in a sentence.
+import { columnOf } from "../lib/columns.js";
 import { joined, number, pValue } from "../lib/format.js";
+import { cellText, isTime, roughTime } from "../lib/times.js";
 
 /** Words for places along a column, with enough digits to tell them apart within its range. @param {Column | undefined} column */
 export function placesOn(column) {
@@ -10,7 +12,9 @@ export function placesOn(column) {
   const place = (x) =>
     typeof x === "string"
       ? x.slice(0, column?.type === "date" ? 10 : undefined)
-      : number(x, digits).replace(/^(-?\d),(?=\d{3}(\.|$))/, "$1");
+      : isTime(column) && x !== null
+        ? roughTime(x, high - low)
+        : number(x, digits).replace(/^(-?\d),(?=\d{3}(\.|$))/, "$1");
   return {
     place,
     /** @param {Stretch[]} stretches */
@@ -32,10 +36,13 @@ export function curvature(p, x) {
   return `There is ${p < 0.001 ? "strong " : p < 0.01 ? "" : "some "}evidence that the effect of ${x} is not a straight line (${withP(p)}).`;
 }
 
-/** @param {Record<string, Cell> | undefined} held @param {string} [except] */
-export function heldAt(held = {}, except) {
+/** @param {Dataset} dataset @param {Record<string, Cell> | undefined} held @param {string} [except] */
+export function heldAt(dataset, held = {}, except) {
+  /** @param {Column | undefined} column @param {Cell} value */
+  const shown = (column, value) =>
+    typeof value === "number" && !isTime(column) ? Number(value.toPrecision(6)) : cellText(column, value);
   const parts = Object.entries(held).flatMap(([name, value]) =>
-    name === except ? [] : `${name} at ${typeof value === "number" ? Number(value.toPrecision(6)) : value}`,
+    name === except ? [] : `${name} at ${shown(columnOf(dataset, name), value)}`,
   );
   return parts.length ? `The other columns are held fixed: ${new Intl.ListFormat("en-GB").format(parts)}.` : "";
 }

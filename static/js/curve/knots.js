@@ -1,7 +1,9 @@
 // A regression spline's knots, as handles on the plot.
 /** @import { Place } from "../ui/handles.js" */
+
 import { columnOf } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
+import { cellText } from "../lib/times.js";
 import { Handles } from "../ui/handles.js";
 import { isSmoothing, takes } from "./request.js";
 
@@ -15,17 +17,22 @@ export function knotHandles(dataset, store, plot) {
   let df = 4;
   /** @param {Place} place */
   const written = (place) =>
-    columnOf(dataset, store.state.x)?.type === "date" ? String(place).slice(0, 10) : String(place);
+    columnOf(dataset, store.state.x)?.type === "date"
+      ? String(place).slice(0, 10)
+      : cellText(columnOf(dataset, store.state.x), place);
 
   /** A preset's own boundary is kept, so that the curve does not jump. @param {Place[]} places @returns {State} */
   const placed = (places) => ({
     knots: places.map(written).join(", ") || "none",
     term_df: "",
     preset: "",
-    ...(store.state.preset && takes(store.state, "preset") ? { boundary: ends.join(", ") } : {}),
+    ...(store.state.preset && takes(store.state, "preset")
+      ? { boundary: ends.map((end) => cellText(columnOf(dataset, store.state.x), end)).join(", ") }
+      : {}),
   });
   const handles = new Handles(plot, {
     label: (i) => `Knot ${i + 1}`,
+    text: written,
     limits: (i) => [handles.places[i - 1] ?? ends[0], handles.places[i + 1] ?? ends[1]],
     move: (_, __, done) => store[done ? "set" : "draft"](placed(handles.places)),
     remove: (i) => store.set(placed(handles.places.toSpliced(i, 1))),

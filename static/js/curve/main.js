@@ -24,6 +24,7 @@ import { captionOf, groupTable, iterationDetails, keyNumbers, titleOf } from "./
 const UNITS = new Map([
   ["date", "day"],
   ["datetime", "second"],
+  ["time", "second"],
 ]);
 
 /** Zoom survives a refit of the same rows and columns. @param {Figure} figure @param {State} state @returns {Figure} */
@@ -74,7 +75,8 @@ openWorkspace((dataset, store) => {
 
   /** @param {Curves} curves @param {State} state */
   function showDerivative({ fits: [{ coverage }], figures }, state) {
-    const unit = UNITS.get(columnOf(dataset, state.x)?.type ?? "") ?? `unit of ${state.x}`;
+    const along = columnOf(dataset, state.x);
+    const unit = UNITS.get(along?.shown_as ?? along?.type ?? "") ?? `unit of ${state.x}`;
     const title = `${state.derivative === "2" ? "Second" : "First"} derivative${onScale("of", state)}`;
     derivative.show(title, figures?.derivative, `Per ${unit}, with a pointwise ${percent(coverage)} band.`);
   }

@@ -3,6 +3,7 @@
 import { capabilities } from "../lib/capabilities.js";
 import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
+import { isTime, secondsOf } from "../lib/times.js";
 import { numeric, responseRequest } from "../response.js";
 
 /** Each method's name, and the settings of its term. The one with no key is the smoothing spline.
@@ -46,14 +47,16 @@ export const takes = (state, setting) => METHODS.get(state.method ?? "")?.takes.
 /** @param {Dataset} dataset @param {State} state @param {string} knots */
 function typedKnots(dataset, { x }, knots) {
   if (knots.trim().toLowerCase() === "none") return [];
-  const numbers = columnOf(dataset, x)?.type === "number";
+  const column = columnOf(dataset, x);
+  const [numbers, read] = [column?.type === "number", isTime(column) ? secondsOf : Number];
   const words = knots
-    .split(numbers ? /[\s,;]+/ : /[,;]/)
+    .split(numbers && !isTime(column) ? /[\s,;]+/ : /[,;]/)
     .map((word) => word.trim())
     .filter(Boolean);
-  const wrong = words.find((word) => numbers && !Number.isFinite(Number(word)));
-  if (wrong) throw new Error(`The knot '${wrong}' is not a number. Separate knots with commas.`);
-  return numbers ? words.map(Number) : words;
+  const wrong = words.find((word) => numbers && !Number.isFinite(read(word)));
+  if (wrong)
+    throw new Error(`The knot '${wrong}' is not a ${column?.shown_as ?? "number"}. Separate knots with commas.`);
+  return numbers ? words.map((word) => read(word)) : words;
 }
 
 /** A regression spline's term. @param {Dataset} dataset @param {State} state */

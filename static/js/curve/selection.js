@@ -131,7 +131,7 @@ export function boxSelection(dataset, store, plot) {
     conditions = [{ column: x, ...(days || { at_least: from, at_most: to }) }, ...(heights ?? [])];
     actions.hidden = !heights;
     words.textContent = heights
-      ? `${counting(scales, edges(event))} where ${clauseText({ not: conditions })}:`
+      ? `${counting(scales, edges(event))} where ${clauseText(dataset, { not: conditions })}:`
       : "The points lie at 0 and 1, and this box reaches neither.";
   };
   addEventListener("keydown", ({ key }) => key === "Escape" && select(false));

@@ -5,6 +5,7 @@ import { byColumns, stacked } from "../export/csv.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { capitalised, counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
+import { amountsOf, isTime, timedResponse } from "../lib/times.js";
 import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
@@ -26,9 +27,9 @@ export function kindOf(state) {
 }
 
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
- * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place
+ * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place @param {typeof number} amount
  */
-function course(fit, x, place) {
+function course(fit, x, place, amount) {
   const [{ curve }, trusted] = [fit, !isUnexplained(fit)];
   const points = curve?.x.flatMap((at, i) =>
     curve.mean[i] === null
@@ -44,7 +45,7 @@ function course(fit, x, place) {
   const spare = Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean)));
   const digits = 3 + Math.max(spare || 0, 0);
   /** @param {number} mean */
-  const value = (mean) => number(mean, Math.min(digits, 12));
+  const value = (mean) => amount(mean, Math.min(digits, 12));
   const turns = [
     top.low > Math.max(first.high, last.high) && `a high of ${value(top.mean)} at ${place(top.at)}`,
     bottom.high < Math.min(first.low, last.low) && `a low of ${value(bottom.mean)} at ${place(bottom.at)}`,
@@ -52,10 +53,10 @@ function course(fit, x, place) {
   return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }
 
-/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place */
-function courses({ fits }, { x, by, offset }, place) {
+/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place @param {typeof number} amount */
+function courses({ fits }, { x, by, offset }, place, amount) {
   const told = fits.slice(0, TOLD).map((fit) => {
-    const words = course(fit, x, place);
+    const words = course(fit, x, place, amount);
     return words && (by ? `For ${fit.label}, ${words}` : capitalised(words));
   });
   const perUnit =
@@ -70,7 +71,8 @@ function courses({ fits }, { x, by, offset }, place) {
 /** The formula or period, where the name leaves it open. @param {Dataset} dataset @param {State} state */
 export function form(dataset, state) {
   if (state.method === "periodic") {
-    const unit = { date: " days", datetime: " seconds" }[String(columnOf(dataset, state.x)?.type)] ?? "";
+    const column = columnOf(dataset, state.x);
+    const unit = isTime(column) ? " seconds" : ({ date: " days", datetime: " seconds" }[String(column?.type)] ?? "");
     return `Its period was ${termOf(dataset, state).period}${unit}.`;
   }
   return (
@@ -113,7 +115,7 @@ export function storyOf(dataset, curves, state) {
   const band = `${percent(fit.coverage)} ${fit.band === "bayesian" ? "Bayesian " : ""}`;
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
-    shows: courses(curves, state, place),
+    shows: courses(curves, state, place, amountsOf(timedResponse(dataset, state))),
     careful: prose(
       `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
       isUnexplained(curves) &&

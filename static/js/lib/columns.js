@@ -31,5 +31,6 @@ export const outcomes = (column) =>
 export function likelyPeriod(column) {
   if (column?.type !== "number") return column?.type === "date" ? 365.25 : 86400;
   const range = Number(column.max) - Number(column.min);
+  if (column.shown_as && range > 43200) return 86400;
   return column.distinct === range + 1 ? range + 1 : Number(range.toPrecision(6));
 }

@@ -5,6 +5,7 @@ import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { capitalised, counted, joined, number } from "../lib/format.js";
 import { address } from "../lib/store.js";
+import { cellTexts } from "../lib/times.js";
 import { partsIn } from "../noise/parts.js";
 import { copyable } from "../story/drawer.js";
 import { pager } from "../ui/pager.js";
@@ -57,12 +58,13 @@ export function inputParts({ inputs, by, offset }) {
   if (!inputs.length) return [title, footnote("It gives every row the same prediction.")];
   const headings = ["Column", "Type", "Fitted on", "Typical"];
   /** @param {Input} input */
-  const row = ({ name, type, levels, min, max, typical }) => [
-    name,
-    name === by ? "group" : name === offset ? "offset" : type,
-    levels ? joined(levels) : shown(min) && `${shown(min)} to ${shown(max)}`,
-    shown(typical),
-  ];
+  function row({ name, type, shown_as, levels, ...input }) {
+    const cells = [input.min, input.max, input.typical];
+    const [min, max, typical] = shown_as ? cellTexts({ shown_as }, cells) : cells.map(shown);
+    const labels = levels && shown_as ? cellTexts({ shown_as }, levels.map(Number)).map(String) : levels;
+    const role = name === by ? "group" : name === offset ? "offset" : (shown_as ?? type);
+    return [name, role, labels ? joined(labels) : min && `${min} to ${max}`, typical];
+  }
   const holder = el("div");
   const pages = pager("Columns", INPUTS, turn);
   /** @param {number} start */

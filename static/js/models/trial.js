@@ -1,10 +1,12 @@
 // Predictions from a saved model, for typed rows and for a file.
+
 import { saveCsv } from "../export/csv.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { intervalsOf } from "../lib/capabilities.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, prose, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
+import { amountsOf, isTime } from "../lib/times.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
 import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
 import { declareCall } from "../story/drawer.js";
@@ -14,9 +16,22 @@ import { errorMessage, warningMessages } from "../ui/messages.js";
 /** @param {Input} input @returns {import("../predict/typed.js").Typed} */
 function columnOf(input) {
   const { typical, levels } = input;
-  const start = typeof typical === "number" && !levels && !Number.isInteger(typical) ? rounded(typical, 8) : typical;
-  return { ...input, typical: start, levels: levels ?? undefined, distinct: levels?.length, missing: 0 };
+  const start =
+    typeof typical === "number" && !levels && !isTime(input) && !Number.isInteger(typical)
+      ? rounded(typical, 8)
+      : typical;
+  return {
+    ...input,
+    shown_as: input.shown_as ?? undefined,
+    typical: start,
+    levels: levels ?? undefined,
+    distinct: levels?.length,
+    missing: 0,
+  };
 }
+
+/** @param {ModelDescription} model */
+const amountsIn = ({ y_shown_as }) => amountsOf({ shown_as: y_shown_as });
 
 /** @param {ModelDescription} model @param {Predicted} reply */
 function read(model, reply) {
@@ -60,7 +75,7 @@ function typedTrial(model, store) {
       /** @type {Predicted} */
       const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
       const { lines, cautions, legend } = read(model, reply);
-      grid.answer((i) => wordsOf(lines[i]));
+      grid.answer((i) => wordsOf(lines[i], amountsIn(model)));
       results.replaceChildren(...cautions, footnote(legend));
     });
   }
@@ -88,7 +103,7 @@ function fileTrial(model) {
     const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
     node.replaceChildren(
       div("row", el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
-      resultTable(sheet, lines[0].values.length, inputs),
+      resultTable(sheet, lines[0].values.length, inputs, model.inputs, amountsIn(model)),
       ...cautions,
       footnote(prose(legend, more)),
     );

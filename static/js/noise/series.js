@@ -29,8 +29,8 @@ function inUnits(seconds) {
  * @param {Dataset | undefined} dataset @param {CorrelationUsed} series @returns {[count: number, unit?: string]}
  */
 function stepOf(dataset, { along, step }) {
-  const type = dataset && columnOf(dataset, along)?.type;
-  if (type === "date" || type === "datetime") return inUnits(type === "date" ? step * DAY : step);
+  const { type, shown_as } = (dataset && columnOf(dataset, along)) ?? {};
+  if (type === "date" || type === "datetime" || shown_as) return inUnits(type === "date" ? step * DAY : step);
   const named = UNITS.find(([name]) => [name, `${name}s`].includes(along.toLowerCase()));
   if (!named) return [step];
   if (Number.isInteger(step)) return [step, named[0]];

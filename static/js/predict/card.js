@@ -1,4 +1,5 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
+
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
@@ -8,6 +9,7 @@ import { button, div, el, find, footnote } from "../lib/dom.js";
 import { counted, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
+import { amountsOf, timedResponse } from "../lib/times.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -83,7 +85,8 @@ export function predictionsCard(dataset, store, page) {
     const groups = columns.find(([key]) => key === state.by)?.[1];
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
-    grid.answer((i) => wordsOf(lines[i]));
+    const amount = amountsOf(timedResponse(dataset, state));
+    grid.answer((i) => wordsOf(lines[i], amount));
     declareCall("Predictions", { route, body: name ? asked(SHOWN) : whole });
     const used = new Set(lines.map(({ group }) => group));
     const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
@@ -93,7 +96,9 @@ export function predictionsCard(dataset, store, page) {
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );
-    const preview = name ? [resultTable(sheet, lines[0].values.length, [...needed, state.by])] : [];
+    const preview = name
+      ? [resultTable(sheet, lines[0].values.length, [...needed, state.by], dataset.columns, amount)]
+      : [];
     say([...preview, ...cautions], words, true);
   }
 

@@ -3,6 +3,7 @@
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { number, percent, prose } from "../lib/format.js";
+import { cellTexts } from "../lib/times.js";
 import { outcome } from "../story/words.js";
 import { table } from "../ui/table.js";
 
@@ -49,20 +50,21 @@ export const sheetOf = (lines, columns, by) => [
   ]),
 ];
 
-/** @param {Line} line */
-export function wordsOf({ values: [mean, ...ends] }) {
+/** @param {Line} line @param {typeof number} amount */
+export function wordsOf({ values: [mean, ...ends] }, amount) {
   const spans = ["Mean", "New observation"].flatMap((name, i) =>
     typeof ends[2 * i] === "number"
-      ? el("small", {}, `${name}: ${number(ends[2 * i])} to ${number(ends[2 * i + 1])}`)
+      ? el("small", {}, `${name}: ${amount(ends[2 * i])} to ${amount(ends[2 * i + 1])}`)
       : [],
   );
-  return [el("strong", {}, number(mean)), ...spans];
+  return [el("strong", {}, amount(mean)), ...spans];
 }
 
 /** The first lines: the predictions, then the file's first column, which may name its rows, and the model's own.
  * @param {Sheet} sheet @param {number} count How many of its last columns are predictions. @param {(Cell | undefined)[]} used
+ * @param {Pick<Input, "name" | "shown_as">[]} columns @param {typeof number} amount
  */
-export function resultTable([names, ...rows], count, used) {
+export function resultTable([names, ...rows], count, used, columns, amount) {
   /** @template T @param {T[]} cells */
   const turned = (cells) => [
     ...cells.slice(-count),
@@ -72,8 +74,15 @@ export function resultTable([names, ...rows], count, used) {
       .slice(0, 30),
   ];
   const headings = turned(names).map((name, i) => ({ title: String(name), numeric: i < count }));
-  /** @param {Cell | undefined} cell @param {number} i */
-  const shown = (cell, i) => (i < count && typeof cell === "number" ? number(cell) : (cell?.toString() ?? null));
-  const lines = rows.slice(0, SHOWN).map((row) => turned(row).map(shown));
+  const cells = rows.slice(0, SHOWN).map(turned);
+  const texts = headings.map(({ title, numeric }, j) => {
+    const own = cells.map((row) => row[j]);
+    if (numeric) return own.map((cell) => (typeof cell === "number" ? amount(cell) : null));
+    return cellTexts(
+      columns.find(({ name }) => name === title),
+      own,
+    );
+  });
+  const lines = cells.map((_, i) => texts.map((own) => own[i]));
   return table("Predictions", headings, lines);
 }

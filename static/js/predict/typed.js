@@ -1,7 +1,9 @@
 // New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
+
 import { isNumber } from "../lib/columns.js";
 import { button, div, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
+import { cellText, isTime, roughTime } from "../lib/times.js";
 import { table } from "../ui/table.js";
 
 /** @typedef {Column & Partial<Pick<Input, "typical">>} Typed */
@@ -28,12 +30,13 @@ const withRows = (rows) => ({ new: rows.length ? JSON.stringify(rows) : "", new_
 export const withAnotherRow = (state) => withRows([...typedRows(state), typedRows(state).at(-1) ?? {}]);
 
 /** A value to start from. A column of few values is more likely codes than measurements. @param {Typed} column */
-const startOf = ({ typical, levels, mean, min, max, distinct }) =>
-  typical?.toString() ??
-  levels?.[0] ??
-  (typeof mean === "number" && !distinct
-    ? rounded(mean, Number(max) - Number(min) < Math.abs(mean) / 10 ? 8 : 3)
-    : String(min ?? ""));
+function startOf(column) {
+  const { typical, levels, mean, min, max, distinct } = column;
+  if (typical != null || levels?.length) return levels ? String(typical ?? levels[0]) : cellText(column, typical);
+  if (typeof mean !== "number" || distinct) return cellText(column, min);
+  const range = Number(max) - Number(min);
+  return isTime(column) ? roughTime(mean, range) : rounded(mean, range < Math.abs(mean) / 10 ? 8 : 3);
+}
 
 /** @param {Record<string, string>} row @param {Column} column */
 const textOf = (row, column) => (Object.hasOwn(row, column.name) ? String(row[column.name]) : startOf(column));
@@ -62,8 +65,16 @@ export function typedGrid(store, onRemove) {
     const { name, levels = [], distinct } = column;
     const input =
       levels.length && levels.length === distinct && distinct <= PICKED
-        ? el("select", {}, ...levels.map((level) => new Option(level, level)))
-        : el("input", { className: "input", type: isNumber(column) ? "number" : "text", step: "any" });
+        ? el(
+            "select",
+            {},
+            ...levels.map((level) => new Option(isTime(column) ? cellText(column, Number(level)) : level, level)),
+          )
+        : el("input", {
+            className: "input",
+            type: isNumber(column) && !isTime(column) ? "number" : "text",
+            step: "any",
+          });
     if (column.typical === "") input.setAttribute("placeholder", "Typical");
     input.ariaLabel = `${name} in new row ${index + 1}`;
     input.onchange = () => {

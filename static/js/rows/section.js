@@ -45,7 +45,9 @@ const clauseList = (dataset, store) => (set) => {
     remove.ariaLabel = remove.title = `Remove the filter on ${name}`;
     if (!column) {
       const words = el("p");
-      shows.push((now) => words.replaceChildren(`${now.not ? "Leave out" : "Keep"} rows where ${clauseText(now)}.`));
+      shows.push((now) =>
+        words.replaceChildren(`${now.not ? "Leave out" : "Keep"} rows where ${clauseText(dataset, now)}.`),
+      );
       return el("li", {}, div("row", words, remove));
     }
     const mode = el(

@@ -1,12 +1,18 @@
 // The controls that say which values of one column a condition matches.
+
 import { div, el } from "../lib/dom.js";
+import { cellText, isTime, secondsOf } from "../lib/times.js";
 import { tickBox } from "../ui/fields.js";
 
 /** @typedef {{node: HTMLElement, show: (condition: Condition) => void}} Tests */
 
 /** @param {Column} column @param {(changes: Partial<Condition>) => void} change @returns {Tests} */
 export function rangeTests(column, change) {
-  const type = { date: "date", datetime: "datetime-local" }[String(column.type)] ?? "number";
+  const type =
+    { date: "date", datetime: "datetime-local" }[String(column.type)] ?? (isTime(column) ? "text" : "number");
+  const dated = column.type !== "number";
+  /** What is no time is sent as it is, and the server says what is wrong with it. @param {string} text */
+  const cell = (text) => (dated || Number.isNaN(secondsOf(text)) ? text : secondsOf(text));
   const ends = /** @type {const} */ ([
     ["at_least", "From", column.min],
     ["at_most", "To", column.max],
@@ -15,21 +21,20 @@ export function rangeTests(column, change) {
       className: "input",
       type,
       step: "any",
-      placeholder: String(end ?? ""),
+      placeholder: cellText(column, end),
       ariaLabel: `${name}: ${column.name}`,
     });
-    const commit = () =>
-      change({ [key]: input.value ? (type === "number" ? input.valueAsNumber : input.value) : undefined });
+    const commit = () => change({ [key]: input.value ? cell(input.value) : undefined });
     // A date field reports a change at each digit of its year.
-    input[type === "number" ? "onchange" : "onblur"] = commit;
-    input.onkeydown = ({ key }) => void (key === "Enter" && type !== "number" && commit());
-    const className = type === "number" ? "field half" : "field";
+    input[dated ? "onblur" : "onchange"] = commit;
+    input.onkeydown = ({ key }) => void (key === "Enter" && dated && commit());
+    const className = dated ? "field" : "field half";
     return { key, input, node: el("label", { className }, el("span", { className: "note" }, name), input) };
   });
   return {
     node: div("fields", ...ends.map(({ node }) => node)),
     show(condition) {
-      for (const { key, input } of ends) input.value = String(condition[key] ?? "").replace(/Z$/, "");
+      for (const { key, input } of ends) input.value = cellText(column, condition[key]).replace(/Z$/, "");
     },
   };
 }

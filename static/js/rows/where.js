@@ -1,5 +1,7 @@
 // The filter on rows. In the URL, `where` is the API's own list of clauses, as JSON.
+import { columnOf } from "../lib/columns.js";
 import { joined, prose } from "../lib/format.js";
+import { cellText } from "../lib/times.js";
 
 const TESTS = /** @type {const} */ ([
   ["at_least", "at least"],
@@ -30,30 +32,32 @@ const activeClauses = (state) =>
 /** The request's field. @param {State} state */
 export const whereOf = (state) => (activeClauses(state).length ? activeClauses(state) : undefined);
 
-/** @param {Condition} condition */
-function conditionText(condition) {
-  const tests = TESTS.flatMap(([key, words]) => (condition[key] == null ? [] : `${words} ${condition[key]}`));
+/** @param {Dataset} dataset @param {Condition} condition */
+function conditionText(dataset, condition) {
+  /** @param {unknown} cell */
+  const text = (cell) => cellText(columnOf(dataset, condition.column), cell);
+  const tests = TESTS.flatMap(([key, words]) => (condition[key] == null ? [] : `${words} ${text(condition[key])}`));
   const range = condition.at_least != null && condition.at_most != null && tests.length === 2;
   const parts = [
-    ...(condition.in ? [`${condition.in.length > 1 ? "one of " : ""}${joined(condition.in.map(String), 20)}`] : []),
-    ...(range ? [`from ${condition.at_least} to ${condition.at_most}`] : tests),
+    ...(condition.in ? [`${condition.in.length > 1 ? "one of " : ""}${joined(condition.in.map(text), 20)}`] : []),
+    ...(range ? [`from ${text(condition.at_least)} to ${text(condition.at_most)}`] : tests),
     ...(condition.missing == null ? [] : [condition.missing ? "missing" : "not missing"]),
   ];
   return `${condition.column} is ${parts.join(" and ")}`;
 }
 
-/** @param {Clause} clause */
-export const clauseText = (clause) =>
+/** @param {Dataset} dataset @param {Clause} clause */
+export const clauseText = (dataset, clause) =>
   conditionsOf(clause)
-    .map(conditionText)
+    .map((condition) => conditionText(dataset, condition))
     .join(clause.any ? " or " : " and ");
 
-/** The whole filter as sentences. @param {State} state */
-export function filterText(state) {
+/** The whole filter as sentences. @param {Dataset} dataset @param {State} state */
+export function filterText(dataset, state) {
   const [kept, left] = [false, true].map((out) =>
     activeClauses(state)
       .filter(({ not }) => Boolean(not) === out)
-      .map(clauseText),
+      .map((clause) => clauseText(dataset, clause)),
   );
   return prose(
     kept.length && `Only rows where ${kept.join(", and where ")} were kept.`,

@@ -89,7 +89,7 @@ export function storyCard(page, dataset, store) {
       other.rows.used === result.rows.used;
     const note = prose(
       `Pinned: ${page.story(other, own).model}.`,
-      filterText(own),
+      filterText(dataset, own),
       !alike &&
         "The two differ in their rows, weights or response, so their deviances and criteria cannot be compared.",
     );

@@ -79,7 +79,7 @@ export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset
   const heed =
     warnings.length && `Mind the ${warnings.length > 1 ? counted(warnings.length, "warning") : "warning"} below.`;
   return [
-    prose(`This is ${model}, fitted to ${usedOf(rows, dataset)} rows.`, filterText(state)),
+    prose(`This is ${model}, fitted to ${usedOf(rows, dataset)} rows.`, filterText(dataset, state)),
     shows,
     prose(careful, heed),
   ];
@@ -91,7 +91,7 @@ export const methodsOf = (methods, { rows }, dataset, state) =>
     methods,
     state.weights && `Rows were weighted by ${state.weights}.`,
     state.offset && `The column ${state.offset} entered as an offset.`,
-    filterText(state),
+    filterText(dataset, state),
     rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&
       `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.trials ? ", or no trials" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,

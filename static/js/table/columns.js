@@ -1,8 +1,10 @@
 // A card for each column: its type, its histogram, its range and its missing count.
 /** @import { Reread } from "./options.js" */
+
 import { button, el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { isUndecided } from "../lib/reading.js";
+import { cellTexts, isTime } from "../lib/times.js";
 import { bars } from "./histogram.js";
 import { columnOptions, withColumns } from "./options.js";
 
@@ -22,14 +24,16 @@ function bound(value) {
 }
 
 /** @param {Column} column @param {Histogram} histogram */
-function range({ min, max, distinct }, { labels }) {
+function range(column, { labels }) {
+  const { min, max, distinct } = column;
   if (labels) {
     const text = `${counted(distinct ?? 0, "label")}${labels.length ? `: ${labels.join(" · ")}` : ""}`;
     return el("p", { className: "range labels", title: text }, text);
   }
   if (min === null) return el("p", { className: "range" }, "No values");
   const to = el("span", { className: "unseen" }, " to ");
-  return el("p", { className: "range" }, el("span", {}, bound(min)), to, el("span", {}, bound(max)));
+  const [low, high] = (isTime(column) ? cellTexts(column, [min, max]) : [min, max]).map(bound);
+  return el("p", { className: "range" }, el("span", {}, low), to, el("span", {}, high));
 }
 
 /** @param {Dataset} dataset @param {number} offset @param {Histogram[]} histograms @param {Reread} reread */
@@ -42,7 +46,7 @@ export function columnCards(dataset, offset, histograms, reread) {
     const select = el(
       "select",
       { id: `type-${offset + i}`, ariaLabel: `Type of ${name}` },
-      new Option(own?.type ? "Detect" : `${TYPES.get(type)} (detected)`, ""),
+      new Option(own?.type ? "Detect" : `${isTime(column) ? "Time" : TYPES.get(type)} (detected)`, ""),
       ...[...TYPES].map(([value, text]) => new Option(text, value)),
     );
     select.value = own?.type ?? "";

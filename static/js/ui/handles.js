@@ -6,6 +6,7 @@ import { div, el } from "../lib/dom.js";
  * @typedef {number | string} Place
  * @typedef {object} Grip
  * @property {(index: number) => string} label
+ * @property {(place: Place) => string} [text]
  * @property {(index: number) => [Place, Place]} [limits] It stays between these, on an axis that rises.
  * @property {(index: number, place: Place, done: boolean) => void} move
  * @property {(index: number) => void} [remove]
@@ -65,7 +66,7 @@ export class Handles {
       Object.assign(handle, {
         ariaLabel: this.grip.label(i),
         ariaValueNow: String(share || 0),
-        ariaValueText: String(this.places[i]),
+        ariaValueText: (this.grip.text ?? String)(this.places[i]),
       });
     }
   }

@@ -2,6 +2,7 @@ import { div, el } from "../lib/dom.js";
 import { sheetOf } from "./overlay.js";
 import { scaleOf } from "./scale.js";
 import { DARK, dressed } from "./theme.js";
+import { timeTicks } from "./ticks.js";
 
 const CONFIG = {
   showSendToCloud: false,
@@ -60,6 +61,8 @@ export class Plot {
   }
 
   #announce() {
+    const ticks = timeTicks(this.#graph.layout ?? {});
+    if (ticks.length) Plotly.relayout(this.#graph, Object.fromEntries(ticks));
     this.node.dispatchEvent(new Event("drawn"));
   }
 
@@ -84,7 +87,9 @@ export class Plot {
   #framed({ data, layout }, which = () => true) {
     const held = ["xaxis", "yaxis"].flatMap((name) => {
       const axis = this.#graph.layout?.[name];
-      return axis?.range && which(axis) ? [[name, { ...layout[name], range: [...axis.range], autorange: false }]] : [];
+      if (!axis?.range || !which(axis)) return [];
+      const ticks = layout.meta?.time_axes?.includes(name) && { tickvals: axis.tickvals, ticktext: axis.ticktext };
+      return [[name, { ...layout[name], ...ticks, range: [...axis.range], autorange: false }]];
     });
     return { data, layout: { ...layout, ...Object.fromEntries(held) } };
   }

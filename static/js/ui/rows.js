@@ -1,13 +1,15 @@
 import { datasetRoute, get } from "../lib/api.js";
 import { isNumber } from "../lib/columns.js";
 import { number } from "../lib/format.js";
+import { cellTexts } from "../lib/times.js";
 import { table } from "./table.js";
 
 const ROWS = 50;
 
 /** @param {Column} column */
 function heading(column) {
-  const note = column.missing ? `${column.type}, ${number(column.missing)} missing` : column.type;
+  const type = column.shown_as ?? column.type;
+  const note = column.missing ? `${type}, ${number(column.missing)} missing` : type;
   return { title: column.name, note, numeric: isNumber(column) };
 }
 
@@ -23,8 +25,7 @@ export async function firstRows(dataset, offset, count, signal) {
   const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
   // The order comes from the description: an object puts keys that look like numbers first.
   const columns = dataset.columns.slice(offset, offset + count);
-  const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) =>
-    columns.map(({ name }) => page.columns[name][i]?.toString() ?? null),
-  );
+  const texts = columns.map((column) => cellTexts(column, page.columns[column.name]));
+  const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) => texts.map((own) => own[i]));
   return table("The first rows", columns.map(heading), rows);
 }

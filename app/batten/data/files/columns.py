@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.files.options import ColumnOptions
-from batten.data.files.spelling import DateReadings, Vocabulary
+from batten.data.files.spelling import Vocabulary
+from batten.data.files.spelling.spelt_column import SpeltColumn
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, cells
 from batten.errors import CellsError, Notice, counted, listed, quoted
 
@@ -34,37 +35,17 @@ class TypedColumn:
     convention: tuple[Setting, str] | None = None
 
 
-class TextColumn:
-    """Works on the column's distinct cells: `ids` place them in the vocabulary, and `back` takes them to the rows."""
-
+class TextColumn(SpeltColumn):
     def __init__(
         self, name: str, words: Vocabulary, codes: NDArray[np.int32], options: ColumnOptions, lines: Ints, unit: str
     ) -> None:
-        self.name, self.words, self.options, self.lines, self.unit = name, words, options, lines, unit
-        self.ids, self.back, self.counts = np.unique(codes, return_inverse=True, return_counts=True)
-        self.present: Flags = ~words.missing[self.ids]
+        super().__init__(name, words, codes, options.type)
+        self.options, self.lines, self.unit = options, lines, unit
 
     @cached_property
     def setting(self) -> Setting | None:
         """The convention that its values turn on: one for numbers, one for dates, and none for labels."""
-        if self.options.type is not None:
-            settings: dict[str, Setting] = {"number": "decimal", "date": "date_order", "datetime": "date_order"}
-            return settings.get(self.options.type)
-        numbers, dates = (self.present & kind[self.ids] for kind in (self.words.is_number, self.words.is_date))
-        good = numbers if self.counts @ numbers >= self.counts @ dates else dates
-        # Values may be the minority, if the rest is a few spellings such as "<LOD".
-        if 2 * (self.counts @ good) >= self.counts @ self.present or good.sum() > (self.present & ~good).sum():
-            return "decimal" if good is numbers else "date_order"
-        return None
-
-    @cached_property
-    def _moments(self) -> DateReadings:
-        return self.words.compact_moments if self.options.type else self.words.moments
-
-    @cached_property
-    def readings(self) -> Floats:
-        both = self.words.numbers.readings if self.setting == "decimal" else self._moments.readings
-        return np.where(self.present, both[:, self.ids], np.nan)
+        return None if self.form is None else "decimal" if self.form in ("number", "time") else "date_order"
 
     @cached_property
     def evidence(self) -> str | None:
@@ -88,6 +69,8 @@ class TextColumn:
     def typed(self, given: Conventions, inferred: Conventions) -> TypedColumn:
         """`given` are the caller's conventions for the whole file, and `inferred` those that its columns show."""
         assert self.setting is not None
+        if self.form == "date" and self.yearless.any():
+            return self._without_year()
         choices = CHOICES[self.setting]
         stated = getattr(self.options, self.setting) or given[self.setting]
         choice = stated or self.evidence or inferred[self.setting]
@@ -109,7 +92,27 @@ class TextColumn:
             remark = f"Column {quoted(self.name)} is text, since its whole numbers are too long to hold exactly. "
             remark += "Set its type to number to round them."
             return self.as_labels("text", remark=remark)
-        return TypedColumn(kind, self._in_units(values, kind)[self.back], convention=used)
+        return self._as_values(kind, values, used)
+
+    def _as_values(
+        self, kind: ColumnType, values: Floats, used: tuple[Setting, str] | None, **facts: Any
+    ) -> TypedColumn:
+        facts |= {"shown_as": "time"} if self.form == "time" else {}
+        return TypedColumn(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)
+
+    def _without_year(self) -> TypedColumn:
+        """A day is no date until it has a year, so there is only one reading to offer."""
+        row = int(np.argmax(self.yearless[self.back]))
+        place = self.back[row : row + 1]
+        month = str(cells(self.readings[0][place], "datetime")[0])[:7]
+        message = (
+            f"Column {quoted(self.name)} is ambiguous: {quoted(self._texts(place)[0])} on {self.unit} {self.lines[row]} "
+            f"is the month {month}, or a day with no year. It stays text. For months, set its type to date. For days, "
+            "write their year in the file, or set its type to category."
+        )
+        typed = self.as_labels("text", remark=message)
+        typed.warning = Notice(code="ambiguous-date", message=message)
+        return typed
 
     def _year_may_lead(self, usual: Floats) -> bool:
         """Whether dates such as 24/01/15 all read with the year first, and only so make sense or lie close together."""
@@ -121,7 +124,7 @@ class TextColumn:
     def _kind(self, values: Floats) -> ColumnType:
         if self.setting == "decimal":
             return "number"
-        timed = (self._moments.timed[self.ids] & ~np.isnan(values) & (values % SECONDS_A_DAY != 0)).any()
+        timed = (self.moments.timed & ~np.isnan(values) & (values % SECONDS_A_DAY != 0)).any()
         return self.options.type or ("datetime" if timed else "date")
 
     @staticmethod
@@ -137,8 +140,8 @@ class TextColumn:
             short = words.contains(r"^\d\d[-/.]\d\d?[-/.]\d\d\b").to_numpy()
             if short.any() and self.counts @ words.contains(r"^\d{4}").to_numpy() > self.counts @ short:
                 return np.asarray(short & (values != self.readings[2]))
-            scales = self._moments.zoned[self.ids].astype(np.int64)
-            read &= self._moments.timed[self.ids]
+            scales = self.moments.zoned.astype(np.int64)
+            read &= self.moments.timed
         elif (percent := self.words.numbers.percent[self.ids]).any():
             scales, read = percent.astype(np.int64), read & (percent | (np.abs(values) > 1))
         else:
@@ -177,16 +180,17 @@ class TextColumn:
         places += f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
         shown = [{"line": line, "text": text[:200]} for line, text in found]
         facts = {"dirty": {"type": kind, "count": len(rows), "cells": shown}}
-        opening = f"Column {quoted(self.name)} has {counted(len(rows), 'cell')} unlike its {kind}s: {places}."
+        noun = "time" if self.form == "time" else kind
+        opening = f"Column {quoted(self.name)} has {counted(len(rows), 'cell')} unlike its {noun}s: {places}."
         if self.options.type is None:
             message = f"{opening} It stays text until you treat them as missing: list them in 'missing', or set "
             message += f"its type to {kind}. If it holds labels, set its type to category."
             typed = self.as_labels("text", remark=message, **facts)
         elif np.isnan(values).all():
-            raise CellsError(f"Column {quoted(self.name)} cannot be read as {kind}s: it holds {places}.")
+            raise CellsError(f"Column {quoted(self.name)} cannot be read as {noun}s: it holds {places}.")
         else:
             message = f"{opening} They are treated as missing."
-            typed = TypedColumn(kind, self._in_units(values, kind)[self.back], facts=facts, convention=used)
+            typed = self._as_values(kind, values, used, **facts)
         typed.warning = Notice(code="dirty-cells", message=message)
         return typed
 

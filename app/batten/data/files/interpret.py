@@ -14,6 +14,7 @@ from batten.data.files.grid import ROW_NAMES, Grid, Heading, LineLog, unique_nam
 from batten.data.files.layout import Record
 from batten.data.files.options import ColumnOptions, Format, ReadOptions
 from batten.data.files.spelling import MISSING, Vocabulary, encode, is_missing
+from batten.data.files.spelling.months import may_be_months
 from batten.data.files.totals import ends_in_sums, kept_totals, without_last_row
 from batten.data.table import Labels, Table, assemble, label_of
 from batten.errors import FileError, Notice, UnknownColumnError, hint, quoted
@@ -36,10 +37,12 @@ class Reading:
 
 @np.errstate(all="ignore")
 def shows_point(values: Floats) -> Flags:
-    """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands."""
+    """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands.
+    Months such as 01.2021 show nothing."""
     size = np.abs(values[:, :2000])
     fraction = np.isfinite(size) & (size % 1 != 0)
-    return np.asarray((fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size))).any(axis=1))
+    shown = (fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size))).any(axis=1)
+    return np.asarray(shown & ~may_be_months(values))
 
 
 def _examine(
@@ -148,7 +151,8 @@ def finish(columns: Mapping[str, TypedColumn], rows: int, form: Format, options:
     conventions = {setting: choice for (setting, choice), _ in reversed(used.most_common())}
     update = {str(setting): getattr(options, setting) or conventions.get(setting) for setting in CHOICES}
     warnings = _brief([one.warning for one in columns.values() if one.warning])
-    return Reading(assemble(parts, rows, remarks), form.model_copy(update=update), warnings, facts)
+    times = frozenset(name for name, found in facts.items() if "shown_as" in found)
+    return Reading(assemble(parts, rows, remarks, times), form.model_copy(update=update), warnings, facts)
 
 
 def _brief(warnings: list[Notice]) -> list[Notice]:

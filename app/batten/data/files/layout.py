@@ -12,7 +12,7 @@ import polars as pl
 
 from batten.arrays import Flags, Ints
 from batten.data.files.options import FileOptions, Reason
-from batten.data.files.spelling import EXACT, Vocabulary, encode
+from batten.data.files.spelling import EXACT, Vocabulary, dates_over_numbers, encode
 from batten.errors import FileError
 
 BLANK, ABSENT, VALUE, WORD = range(4)
@@ -158,6 +158,7 @@ class _Head:
         kinds = self.kinds[i]
         corner = kinds[0] == WORD and self.valued[0]
         corner |= kinds[0] == BLANK and BLANK not in kinds[1 : self.width] and BLANK not in self.kinds[i + 1 :, 0]
+        corner |= any(dates_over_numbers(self.rows[i].cells[:_COLUMNS], row.cells) for row in self.rows[i + 1 : i + 2])
         return self.full(i) and bool(
             corner or (self._counts(i) and not (i + 1 < len(self.rows) and self._counts(i + 1)))
         )

@@ -34,7 +34,7 @@ def _has_far_dates(column: pl.Series) -> bool:
 
 
 def _typed(name: str, column: pl.Series) -> TypedColumn | None:
-    """None for a column of words. A duration counts in seconds."""
+    """None for a column of words. A time or a duration counts in seconds."""
     dtype = column.dtype
     if dtype.is_numeric() or dtype == pl.Null:
         return TypedColumn("number", column)
@@ -42,9 +42,10 @@ def _typed(name: str, column: pl.Series) -> TypedColumn | None:
         return TypedColumn("date", column.to_physical())
     if dtype == pl.Datetime:
         return TypedColumn("datetime", column.dt.epoch("us") / 1e6)
-    if dtype == pl.Duration:
-        return TypedColumn("number", column.dt.total_microseconds() / 1e6)
-    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean, pl.Time):
+    if dtype in (pl.Duration, pl.Time):
+        ticks = _TICKS[getattr(dtype, "time_unit", "ns")]
+        return TypedColumn("number", column.to_physical().to_numpy() / ticks, facts={"shown_as": "time"})
+    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean):
         return None
     raise FileError(f"Column {quoted(name)} holds values of type {dtype}. Save the file without it.")
 

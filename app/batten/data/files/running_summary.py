@@ -20,6 +20,7 @@ class _ColumnSummary:
 
     kind: ColumnType | None = None
     remark: str | None = None
+    time: bool = False
     missing: int = 0
     low: float = np.inf
     high: float = -np.inf
@@ -75,6 +76,7 @@ class RunningSummary:
                 f"{remark or seen.remark or ''} --type {quoted(f'{name}=TYPE')} settles it.".replace("  ", " ")
             )
         seen.kind, seen.remark = "datetime" if "datetime" in kinds else kind, seen.remark or remark
+        seen.time |= name in table.times
         if name in table.labels:
             own = self._options.columns.get(name)
             merges = not (own and (own.merge_labels is False or own.type == "text"))
@@ -112,6 +114,8 @@ class RunningSummary:
                 column["min"], column["max"] = cells(ends, kind)
                 if kind == "number":
                     column["mean"] = seen.total / present if present else None
+                if seen.time:
+                    column["shown_as"] = "time"
                 if seen.few is not None:
                     column["distinct"] = len(seen.few)
             found.append(column)

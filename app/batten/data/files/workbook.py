@@ -13,6 +13,7 @@ from batten.data.files.layout import Record
 from batten.data.files.sheet_xml import inspect, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
+from batten.data.times import time_text
 from batten.errors import FileError, hint, quoted
 
 
@@ -52,7 +53,7 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, timedelta):
-        value = value.total_seconds()
+        return time_text(value.total_seconds(), 6, full=True)
     if isinstance(value, float | int):
         return EXACT + label_of(value)
     return value.isoformat() if isinstance(value, date | datetime | time) else str(value)

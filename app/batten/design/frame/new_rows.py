@@ -1,7 +1,7 @@
 """New rows, matched to the columns of a fit."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.inline import read_inline
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
+from batten.data.times import parse_times
 from batten.design.terms.expression import is_label
 from batten.errors import ColumnError, hint, quoted
 from batten.results.common import Values
@@ -49,14 +50,19 @@ def read_new_rows(
     weights: str | None = None,
     field: str = "at",
     optional: Collection[str] = (),
+    times: frozenset[str] = frozenset(),
 ) -> NewRows:
-    """`types` are those of the fitted columns. The column of `weights` may be absent, and so may the `optional`
-    predictors or any of their values."""
+    """`types` and `times` are those of the fitted columns. The column of `weights` may be absent, and so may the
+    `optional` predictors or any of their values."""
     names = list(dict.fromkeys([*predictors, *([] if offset is None else [offset])]))
     present = at.types if isinstance(at, Table) else at
     weights = weights if weights is not None and weights in present else None
     table = match_columns(
-        at, {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}), field, optional
+        at,
+        {name: types[name] for name in names} | ({} if weights is None else {weights: "number"}),
+        field,
+        optional,
+        times,
     )
     names = [name for name in names if name not in optional or name == offset]
     count, gappy = table.rows, table.labels or np.isnan(table.block).any()
@@ -68,10 +74,16 @@ def read_new_rows(
 
 
 def match_columns(
-    at: InlineColumns | Table, types: Mapping[str, ColumnType], field: str, optional: Collection[str] = ()
+    at: InlineColumns | Table,
+    types: Mapping[str, ColumnType],
+    field: str,
+    optional: Collection[str] = (),
+    times: frozenset[str] = frozenset(),
 ) -> Table:
     """These columns of the new rows, each with the type that it had in the fit. An `optional` one may be absent, and
     then has no values."""
+    if times:
+        return replace(match_columns(_in_seconds(at, times & types.keys(), field), types, field, optional), times=times)
     present = at.types if isinstance(at, Table) else at
     if absent := [name for name in optional if name not in present]:
         there = {name: kind for name, kind in types.items() if name not in absent}
@@ -90,6 +102,28 @@ def match_columns(
     raw = {} if isinstance(at, Table) else at
     given = _with_codes(given, [name for name in optional if types.get(name) == "number" and name in given.labels])
     return assemble({name: _matched(given, raw.get(name), name, kind, field) for name, kind in types.items()}, rows)
+
+
+def _in_seconds(at: InlineColumns | Table, times: Collection[str], field: str) -> InlineColumns | Table:
+    """A time may be written out, or be a number of seconds."""
+    if not isinstance(at, Table):
+        return at | {name: _seconds(at[name], name, field) for name in times if name in at}
+    parts = {name: (kind, at.labels.get(name) or at.numbers(name)) for name, kind in at.types.items()}
+    for name in (at.labels.keys() - at.remarks.keys()).intersection(times):
+        parts[name] = "number", np.array(_seconds(at.cells(name), name, field), dtype=np.float64)
+    return assemble(parts, at.rows, at.remarks)
+
+
+def _seconds(values: Sequence[object], name: str, field: str) -> list[Any]:
+    words = list(dict.fromkeys(value for value in values if isinstance(value, str) and value))
+    if not words:
+        return list(values)
+    found = dict(zip(words, parse_times(words).tolist(), strict=True))
+    for word in (word for word, seconds in found.items() if seconds != seconds):
+        raise ColumnError(
+            f"In '{field}', column {quoted(name)} must hold seconds or times, like 08:10, but it holds {quoted(word)}."
+        )
+    return [found.get(value) if isinstance(value, str) else value for value in values]
 
 
 def _with_blanks(table: Table, types: Mapping[str, ColumnType]) -> Table:

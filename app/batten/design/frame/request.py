@@ -111,7 +111,13 @@ class FitRequest(DataRequest):
         types = {name: table.type_of(name) for name in (self.columns(table) if predictors is None else table.types)}
         names = self.predictors(table) if predictors is None else predictors
         return read_new_rows(
-            self.at, types, names, self.offset, self.new_weights, optional=self.optional_columns(names)
+            self.at,
+            types,
+            names,
+            self.offset,
+            self.new_weights,
+            optional=self.optional_columns(names),
+            times=table.times,
         )
 
     def optional_columns(self, predictors: Sequence[str]) -> list[str]:

@@ -20,11 +20,13 @@ from batten.solvers.glm.columns import Columns
 ROWS_PER_KNOT = 200
 
 
-def extrapolation(x: Floats, low: float, high: float, column: str, kind: ColumnType) -> list[Notice]:
+def extrapolation(x: Floats, low: float, high: float, column: str, table: Table) -> list[Notice]:
+    """`x` is that column of the new rows in `table`."""
     if not (outside := int(np.count_nonzero((x < low) | (x > high)))):
         return []
+    start, end = (written(value, table.types[column], column in table.times) for value in (low, high))
     message = (
-        f"{quoted(column)} was fitted from {written(low, kind)} to {written(high, kind)}; "
+        f"{quoted(column)} was fitted from {start} to {end}; "
         f"{counted(outside, 'value')} asked for {'lies' if outside == 1 else 'lie'} outside that range."
     )
     return [Notice(code="extrapolation", message=message)]
@@ -82,7 +84,7 @@ class CurveTerm(Term):
     def cautions(self, table: Table) -> list[Notice]:
         if self.space.cycle:
             return []
-        return extrapolation(self.numbers(table), self.low, self.high, self.column, self.kind)
+        return extrapolation(self.numbers(table), self.low, self.high, self.column, table)
 
     @classmethod
     def learn(cls, name: str, column: str, table: Table, space: Basis) -> "CurveTerm":

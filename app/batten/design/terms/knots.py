@@ -6,6 +6,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.inline import parse_moment
 from batten.data.table import SECONDS_A_DAY, ColumnType, Table, cells, label_of
+from batten.data.times import time_text
 from batten.errors import BattenError, DataError, Notice, counted, quoted
 from batten.solvers.sorting import sort_rows
 
@@ -22,7 +23,9 @@ def position(value: float | str, column: str, kind: ColumnType) -> float:
         raise BattenError(f"{quoted(value)} is no date. Write it like 2024-12-31.") from None
 
 
-def written(value: float, kind: ColumnType) -> str:
+def written(value: float, kind: ColumnType, time: bool = False) -> str:
+    if time:
+        return time_text(value)
     return f"{value:.10g}" if kind == "number" else label_of(cells(np.array([value]), kind)[0])
 
 

@@ -192,7 +192,7 @@ def count_levels(column: str, table: Table) -> int:
 def varying(column: str, table: Table) -> Floats:
     x = table.numbers(column)
     if x.min() == x.max():
-        value = written(x[0], table.types[column])
+        value = written(x[0], table.types[column], column in table.times)
         raise DataError(f"Column {quoted(column)} is {value} in every row, so no curve can follow it.")
     return x
 

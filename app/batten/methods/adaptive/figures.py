@@ -6,6 +6,7 @@ import numpy as np
 
 from batten.figures.layout import PANEL_MARGIN, axis, axis_format, figure, held_out_title, levels_axis, upright
 from batten.figures.style import Trace, bars, colour, dots, plain, shortened, trace
+from batten.figures.times import with_times
 from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
 from batten.results.common import Figure
 
@@ -13,7 +14,7 @@ _BARS = 15
 _LEVELS = 40
 
 
-def adaptive_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
+def adaptive_figures(fit: MarsFit | CartFit | MartFit, times: frozenset[str]) -> dict[str, Figure]:
     figures = {"importance": _importance_figure(fit)} | _score_figures(fit)
     links = np.array([value for curve in fit.partial_dependence for value in curve.link], dtype=float)
     links = links[np.isfinite(links)]
@@ -22,7 +23,8 @@ def adaptive_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:
         span = {"range": [float(links.min()) - margin / 9, float(links.max()) + margin / 16]}
     y, steps = axis(fit.family.words.average_link, **span), not isinstance(fit, MarsFit)
     for curve in fit.partial_dependence:
-        figures[f"partial-dependence:{curve.column}"] = _dependence_figure(curve, y, steps)
+        along = "x" if curve.column in times and curve.deciles else ""
+        figures[f"partial-dependence:{curve.column}"] = with_times(_dependence_figure(curve, y, steps), along)
     return figures
 
 

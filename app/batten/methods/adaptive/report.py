@@ -63,7 +63,7 @@ class AdaptiveReport(Report):
         )
 
     def figures(self) -> dict[str, Figure]:
-        return adaptive_figures(self.result)
+        return adaptive_figures(self.result, self.fit.frame.table.times)
 
 
 def size_validation(cv: Validation | None, sizes: Sequence[int]) -> SizeValidation | None:

@@ -93,7 +93,7 @@ class Conditioning:
                 row = int(ascending(table, column)[0][(table.rows - 1) // 2])
             one = table.take(np.array([row]), [column])
             parts[column] = (table.types[column], one.labels[column] if column in one.labels else one.numbers(column))
-        typical = assemble(parts, 1)
+        typical = assemble(parts, 1, times=table.times)
         return overlaid(typical, self.given(self.request.hold, "hold")) if self.request.hold else typical
 
 

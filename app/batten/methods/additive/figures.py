@@ -10,6 +10,7 @@ from batten.figures.curves import curve_figure
 from batten.figures.drawn import PartialResiduals, Scatter
 from batten.figures.layout import PANEL_MARGIN, axis, figure, level, levels_axis
 from batten.figures.style import GREY, colour, dots, plain
+from batten.figures.times import with_times
 from batten.methods.additive.random_figures import effects_figure
 from batten.methods.additive.result import AdditiveFit, Coefficient, TermFit
 from batten.methods.additive.surface_figures import contour_figure, surface_figure
@@ -27,12 +28,12 @@ def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict
     for term, rows in zip(fit.terms, partials, strict=False):
         key = f"term:{term.name}"
         if term.surface:
-            figures[key] = contour_figure(term.surface, rows, title)
-            figures[f"surface:{term.name}"] = surface_figure(term.surface, rows)
+            figures[key] = with_times(contour_figure(term.surface, rows, title), rows.times)
+            figures[f"surface:{term.name}"] = with_times(surface_figure(term.surface, rows), rows.times)
         elif term.effects:
             figures[key] = effects_figure(term, term.effects, title)
         elif term.curve or term.levels:
-            figures[key] = _curves_figure(term, rows, title)
+            figures[key] = with_times(_curves_figure(term, rows, title), rows.times.strip("y"))
         elif term.coefficients and len(term.columns) == 1:
             figures[key] = _category_figure(term, term.coefficients[:_LEVELS], rows, title)
     return figures

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from batten.data.times import time_text
 from batten.figures.layout import axis, figure
 from batten.figures.style import GREY, colour, dots, shortened, trace
 from batten.methods.adaptive.result import Node, Split
@@ -22,10 +23,12 @@ def _number(value: float | None, digits: int, spread: float) -> str:
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"
 
 
-def _condition(split: Split, most: int, digits: int) -> str:
+def _condition(split: Split, most: int, digits: int, times: frozenset[str]) -> str:
     if split.levels is not None:
         return f"{shortened(split.column, most)}<br>is {shortened(', '.join(split.levels), most)}"
     cut = split.threshold.replace("T", " ") if isinstance(split.threshold, str) else f"{split.threshold:.{digits}g}"
+    if split.column in times and isinstance(split.threshold, float):
+        cut = time_text(split.threshold)
     return f"{shortened(split.column, most)}<br>≤ {cut}"
 
 
@@ -63,7 +66,7 @@ def _places(opened: dict[int, Split]) -> dict[int, tuple[float, int]]:
     return places
 
 
-def tree_figure(nodes: Sequence[Node]) -> Figure:
+def tree_figure(nodes: Sequence[Node], times: frozenset[str]) -> Figure:
     opened = _opened(nodes)
     places = _places(opened)
     ends = [node for node in places if node not in opened]
@@ -77,8 +80,8 @@ def tree_figure(nodes: Sequence[Node]) -> Figure:
         # A branch stops at the edge of its child, since a leaf's colour lets it show through.
         branches += [(left, down + 0.88), (left, down), (right, down), (right, down + 0.88), (None, None)]
         box = {"bgcolor": "#eef1f5", "bordercolor": GREY, "font": {"size": 11, "color": "#1b242e"}, "borderpad": 3}
-        hover = f"{_condition(split, 80, 12)}<br>{nodes[node].rows:,} rows"
-        text = _condition(split, 20, _digits(split, opened))
+        hover = f"{_condition(split, 80, 12, times)}<br>{nodes[node].rows:,} rows"
+        text = _condition(split, 20, _digits(split, opened), times)
         notes.append({"name": "split", "x": across, "y": down, "text": text, "hovertext": hover} | box)
     for node in ends:
         one, (across, down) = nodes[node], places[node]

@@ -34,7 +34,7 @@ class CartReport(AdaptiveReport):
         }
 
     def figures(self) -> dict[str, Figure]:
-        return {"tree": tree_figure(self.result.nodes)} | super().figures()
+        return {"tree": tree_figure(self.result.nodes, self.fit.frame.table.times)} | super().figures()
 
 
 def _nodes(tree: Tree, frame: AdaptiveFrame) -> list[Node]:

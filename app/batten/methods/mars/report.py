@@ -40,23 +40,23 @@ class MarsReport(AdaptiveReport):
         return super()._fields() | {
             "df": fit.df,
             "intercept": model.level,
-            "terms": [_term(fit.frame.inputs, *parts) for parts in terms],
+            "terms": [_term(fit.frame.inputs, *parts, fit.frame.table.times) for parts in terms],
             "sizes": [MarsSize(size=size, df=one.df, rss=one.rss, gcv=one.gcv) for size, one in enumerate(fit.pruned)],
             "cv": size_validation(fit.validation, range(len(fit.pruned))),
         }
 
 
-def _term(inputs: Inputs, product: HingeProduct, coefficient: float, share: float) -> MarsTerm:
-    names, factors = zip(*(_factor(inputs, factor) for factor in product), strict=True)
+def _term(inputs: Inputs, product: HingeProduct, coefficient: float, share: float, times: frozenset[str]) -> MarsTerm:
+    names, factors = zip(*(_factor(inputs, factor, times) for factor in product), strict=True)
     return MarsTerm(name=" × ".join(names), coefficient=coefficient, factors=list(factors), share=share)
 
 
-def _factor(inputs: Inputs, factor: HingeFactor) -> tuple[str, MarsFactor]:
+def _factor(inputs: Inputs, factor: HingeFactor, times: frozenset[str]) -> tuple[str, MarsFactor]:
     row, kind, knot = factor
     column, level = inputs.columns[inputs.owner[row]], inputs.levels[row]
     if level is not None:
         return f"{column}={level}", MarsFactor(column=column, kind="category", levels=[level])
-    place = written(knot, inputs.kinds[row])
+    place = written(knot, inputs.kinds[row], column in times)
     shifted = f"{column} + {place[1:]}" if place.startswith("-") else f"{column} − {place}"
     name = {"above": f"({shifted})₊", "below": f"({place} − {column})₊", "linear": f"({shifted})" if knot else column}
     return name[kind], MarsFactor(column=column, kind=kind, knot=inputs.cell(row, knot))

@@ -36,6 +36,7 @@ class Input(Part):
 
     name: str
     type: ColumnType
+    shown_as: Literal["time"] | None = Field(None, description="For seconds.", exclude_if=lambda value: value is None)
     typical: _Cell = Field(description="A middling value, or the commonest level.")
     min: _Cell = Field(None, exclude_if=lambda value: value is None)
     max: _Cell = Field(None, exclude_if=lambda value: value is None)
@@ -149,6 +150,7 @@ class ModelFacts(Part):
     form: Literal["exact", "compact"] = Field("exact", description="`compact` if it was imported from such an export.")
     method: str = Field(max_length=100)
     y: str
+    y_shown_as: Literal["time"] | None = Field(None, description="For seconds.", exclude_if=lambda value: value is None)
     family: NamedFamily
     event: _Cell = Field(description="Binomial only: the label that counts as 1.")
     inputs: list[Input] = Field(max_length=limits.COLUMNS, description="`by` and `offset` are among them.")
@@ -205,6 +207,7 @@ class Document(ModelFacts, _Heading):
             equations,
             {one.name: set(one.levels) for one in self.inputs if one.levels},
             self.holds,
+            frozenset(one.name for one in self.inputs if one.shown_as and one.type == "number"),
         )
 
 

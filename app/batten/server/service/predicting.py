@@ -76,7 +76,7 @@ def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBan
     present = rows.types if isinstance(rows, Table) else rows
     weights = {model.weights: "number"} if model.weights is not None and model.weights in present else {}
     optional = {name for one in model.equations for name in one.predictor.optional}
-    table = match_columns(rows, {**model.types, **weights}, "data", optional)  # type: ignore[dict-item]
+    table = match_columns(rows, {**model.types, **weights}, "data", optional, model.times)  # type: ignore[dict-item]
     known = np.flatnonzero(~table.missing([model.by]))
     routed = table.take(known, [model.by])
     codes = model.groups.codes(routed)
@@ -107,7 +107,9 @@ def _predict(
         equation = replace(equation, asked=asked)
     weights, warnings = model.weights if equation.asked.prediction else None, list(equation.warnings)
     predictor = equation.predictor
-    new = read_new_rows(rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional)
+    new = read_new_rows(
+        rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional, model.times
+    )
     return predict(equation, new, model.family, warnings), warnings
 
 

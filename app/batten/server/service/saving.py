@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from typing import Literal
 
 import numpy as np
 from pydantic import ValidationError
@@ -52,6 +53,7 @@ def document_of(
             name=str(request.save_as),
             method=method.name,
             y=request.y,
+            y_shown_as=None if request.family.binary else _shown_as(request.y, table),
             family=request.family,
             event=event,
             inputs=list(_inputs(equations, table, by, request.offset)),
@@ -73,6 +75,10 @@ def document_of(
     return document
 
 
+def _shown_as(name: str, table: Table) -> Literal["time"] | None:
+    return "time" if name in table.times else None
+
+
 def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset: str | None) -> Iterator[Input]:
     levels = {} if by is None else {by: dict.fromkeys(label_of(one.level) for one in equations)}
     for category in (found for one in equations for found in one.predictor.categories):
@@ -80,12 +86,12 @@ def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset:
     names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
     few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _SAMPLED_ROWS)).astype(np.int64))
     for name in (name for name in names if name is not None):
-        kind = table.types[name]
+        kind, shown = table.types[name], _shown_as(name, table)
         if name in levels:
             found, codes = few.levels(name)
             common = equations[0].level if name == by else found[int(np.bincount(codes).argmax())]
-            yield Input(name=name, type=kind, typical=common, levels=list(levels[name]))
+            yield Input(name=name, type=kind, shown_as=shown, typical=common, levels=list(levels[name]))
         else:
             slot, middle = table.slots[name], np.sort(few.numbers(name))[few.rows // 2]
             typical, low, high = cells(np.array([middle, table.extent.low[slot], table.extent.high[slot]]), kind)
-            yield Input(name=name, type=kind, typical=typical, min=low, max=high)
+            yield Input(name=name, type=kind, shown_as=shown, typical=typical, min=low, max=high)

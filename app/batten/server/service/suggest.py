@@ -68,7 +68,7 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, asked: Suggest
         request["family"] = FOR_TWO_VALUES.name
     axes = [c for c in others if c["type"] != "category" and c.get("distinct", FEW) > 2]
     terms = [c for c in others if c["type"] in ("number", "category")]
-    wide = len(others) >= _PATH_FROM and all(c["type"] == "number" for c in axes)
+    wide = len(others) >= _PATH_FROM and not any(map(_is_dated, axes))
     if not axes or (wide if asked.method is None else asked.method == "path" and terms):
         request["x"] = [c["name"] for c in terms or others]
         if len(others) * table.rows <= _CV_CELLS:
@@ -79,18 +79,27 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, asked: Suggest
     noise = _noise(table)
     by_place = asked.y is None and "distinct" not in y and not _RESPONSE.fullmatch(y["name"])
     if by_place and _explained(table, x, y["name"]) < noise:
-        rivals = [
-            c["name"] for c in axes if c["type"] == "number" and c["name"] != x and not _AXIS.fullmatch(c["name"])
-        ]
+        rivals = [c["name"] for c in axes if c["name"] != x and not _is_axis(c)]
         request["y"] = next((name for name in reversed(rivals) if _explained(table, x, name) > noise), y["name"])
     return Suggestion(method="smoothing-spline", request=request | {"x": x})
+
+
+def _is_dated(column: Column) -> bool:
+    return column["type"] in ("date", "datetime") or "shown_as" in column
+
+
+def _is_axis(column: Column) -> bool:
+    """Whether it is no measurement, by its type or its name."""
+    return column["type"] == "category" or _is_dated(column) or bool(_AXIS.fullmatch(column["name"]))
 
 
 def _response(columns: list[Column]) -> Column | None:
     """By its name if that tells; else the last column if it has two values; else the last measurement."""
     possible = [c for c in columns if c["type"] == "number" or (c["type"] == "category" and c["distinct"] == 2)]
     named = [c for c in possible if _RESPONSE.fullmatch(c["name"])]
-    measured = [c for c in possible if c["type"] == "number" and not _AXIS.fullmatch(c["name"])]
+    # A time at the end of a row is more likely a result than a clock's reading.
+    timed = [c for c in possible[-1:] if c is columns[-1] and "shown_as" in c and not _AXIS.fullmatch(c["name"])]
+    measured = [c for c in possible if not _is_axis(c)] + timed
     binary = [c for c in possible[-1:] if c is columns[-1] and c.get("distinct") == 2]
     continuous = [c for c in measured if "distinct" not in c]
     return next((group[-1] for group in (named, binary, continuous, measured, possible) if group), None)
@@ -102,15 +111,14 @@ def _noise(table: Table) -> float:
 
 
 def _axis(columns: list[Column], y: Column, table: Table) -> str:
-    """A date with which the response changes; else the column that best explains it, with a lead for names like
+    """A date or a time with which the response changes; else the column that best explains it, with a lead for names like
     'dose'."""
     for column in columns:
-        if column["type"] != "number" and _explained(table, column["name"], y["name"]) > _noise(table):
+        if _is_dated(column) and _explained(table, column["name"], y["name"]) > _noise(table):
             return column["name"]
 
     def merit(column: Column) -> float:
-        likely = column["type"] != "number" or _AXIS.fullmatch(column["name"])
-        lead = (2 if likely else 1) * (0.5 if "distinct" in column else 1)
+        lead = (2 if _is_axis(column) else 1) * (0.5 if "distinct" in column else 1)
         return lead * (0.01 + _explained(table, column["name"], y["name"]))
 
     return max(columns, key=merit)["name"]

@@ -11,7 +11,7 @@ import polars as pl
 
 from batten.arrays import Floats
 from batten.data.blocks import BlockTable
-from batten.data.describe import Column, remarks_of
+from batten.data.describe import Column, remarks_of, times_of
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.pieces import pieces_of
 from batten.data.files.reader import FileReader
@@ -69,7 +69,14 @@ class StoredBlocks(BlockTable):
             parts[name] = kind, values
         outline, gappy = assemble(parts, 2), [column["name"] for column in columns if column["missing"]]
         fields = outline.types, outline.block, outline.labels, remarks_of(columns)
-        return cls(*fields, sizes=index["sizes"], gappy=gappy, digest=index["hash"], folder=folder.resolve())
+        return cls(
+            *fields,
+            times=times_of(columns),
+            sizes=index["sizes"],
+            gappy=gappy,
+            digest=index["hash"],
+            folder=folder.resolve(),
+        )
 
     def read(self, block: int, names: Sequence[str]) -> Table:
         checkpoint()
@@ -83,7 +90,9 @@ class StoredBlocks(BlockTable):
             ) from None
         parts = {name: self._typed(name, frame[f"c{places[name]}"]) for name in names}
         table, first = assemble(parts, self.sizes[block]), sum(self.sizes[:block])
-        return Table(table.types, table.block, table.labels, self.remarks, np.arange(first, first + table.rows))
+        return Table(
+            table.types, table.block, table.labels, self.remarks, np.arange(first, first + table.rows), times=self.times
+        )
 
     def _typed(self, name: str, values: pl.Series) -> tuple[ColumnType, Floats | pl.Series | Labels]:
         kind = self.types[name]

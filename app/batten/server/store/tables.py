@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from batten.data.describe import Column, remarks_of
+from batten.data.describe import Column, remarks_of, times_of
 from batten.data.table import Labels, Table, assemble
 
 
@@ -27,4 +27,4 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
         column["name"]: (column["type"], Labels.of(values) if values.dtype == pl.String else values)
         for column, values in zip(columns, frame.get_columns(), strict=True)
     }
-    return assemble(parts, frame.height, remarks_of(columns))
+    return assemble(parts, frame.height, remarks_of(columns), times_of(columns))

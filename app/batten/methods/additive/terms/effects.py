@@ -10,7 +10,7 @@ from batten.data.table import Table, cells
 from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import SmoothByLevel
-from batten.figures.drawn import PartialResiduals
+from batten.figures.drawn import PartialResiduals, time_letters
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
 from batten.inference.curves import BasisCurve
@@ -153,4 +153,5 @@ class TermEffect:
             [table.numbers(shape.column) for shape in shapes],
             categories[0].codes(table) if categories else None,
             design @ self._own.coefficients[1:] + checks.working[0][rows],
+            time_letters(table, *(shape.column for shape in shapes)),
         )

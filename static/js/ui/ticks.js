@@ -1,0 +1,27 @@
+// Plotly has no axis for elapsed times, so their ticks are chosen again whenever the range changes.
+import { roundStep, timeText } from "../lib/times.js";
+
+/** @param {Attributes} axis @param {number} most */
+function ticksOf({ range }, most) {
+  const [low, high] = [Math.min(...range), Math.max(...range)];
+  const step = roundStep((high - low) / most);
+  const first = Math.ceil(low / step);
+  const count = Math.floor(high / step) - first + 1;
+  const tickvals = Array.from({ length: count }, (_, k) => Number(((first + k) * step).toFixed(3)));
+  return { tickvals, ticktext: tickvals.map((value) => timeText(value, 3, step < 60)) };
+}
+
+/** What must change in a layout as it is drawn, for `Plotly.relayout`. @param {Attributes} layout */
+export function timeTicks(layout) {
+  /** @type {string[]} */
+  const names = layout.meta?.time_axes ?? [];
+  return names.flatMap((name) => {
+    const axis = layout[name];
+    if (!axis?.range || axis.type === "log") return [];
+    const [from, to] = axis.domain ?? [0, 1];
+    const room = (to - from) * (name.startsWith("x") ? layout.width / 80 : layout.height / 45);
+    const ticks = ticksOf(axis, Math.min(Math.max(room, 2.5), 9));
+    if (String(ticks.ticktext) === String(axis.ticktext)) return [];
+    return Object.entries(ticks).map(([key, value]) => [`${name}.${key}`, value]);
+  });
+}
