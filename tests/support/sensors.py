@@ -19,3 +19,14 @@ def sensors(count=60):
         )
     table = np.hstack(parts)
     return dict(zip("gxyw", table[:, rng.permutation(table.shape[1])], strict=True))
+
+
+def day_of_laps():
+    """Every ten minutes from 08:00 to 34:00: a temperature that peaks at 20:00, and a lap of about 12½ minutes."""
+    noise = np.random.default_rng(0).normal(size=(157, 3))
+    lines = ["clock,shift,wind,lap,temp"]
+    for k, (a, b, c) in enumerate(noise):
+        hours, lap = 8 + k / 6, 700 + k / 2 + 5 * a
+        temp = 20 + 5 * np.cos((hours - 20) / 5) + 0.3 * b
+        lines.append(f"{8 + k // 6:02}:{k % 6}0,{'ab'[k % 2]},{c:.2f},{lap // 60:.0f}:{lap % 60:05.2f},{temp:.2f}")
+    return "\n".join(lines)

@@ -106,9 +106,9 @@ class TextColumn(SpeltColumn):
         place = self.back[row : row + 1]
         month = str(cells(self.readings[0][place], "datetime")[0])[:7]
         message = (
-            f"Column {quoted(self.name)} is ambiguous: {quoted(self._texts(place)[0])} on {self.unit} {self.lines[row]} "
-            f"is the month {month}, or a day with no year. It stays text. For months, set its type to date. For days, "
-            "write their year in the file, or set its type to category."
+            f"Column {quoted(self.name)} is ambiguous: {quoted(self._texts(place)[0])} on {self.unit} "
+            f"{self.lines[row]} is the month {month}, or a day with no year. It stays text. For months, set its type "
+            "to date. For days, write their year in the file, or set its type to category."
         )
         typed = self.as_labels("text", remark=message)
         typed.warning = Notice(code="ambiguous-date", message=message)

@@ -81,6 +81,9 @@ def _inferred(columns: Sequence[TypedColumn | TextColumn], setting: Setting, del
     if delimiter in (",", " ") and any(one.only_points for one in texts):
         shown.add(".")
     shown &= set(CHOICES[setting])
+    # Whoever writes 01.2021 between semicolons has a decimal comma.
+    if not shown and (setting, delimiter) == ("decimal", ";"):
+        shown = {"," for one in columns if isinstance(one, TextColumn) and one.form == "month"}
     return shown.pop() if len(shown) == 1 else None
 
 

@@ -111,8 +111,8 @@ def _noise(table: Table) -> float:
 
 
 def _axis(columns: list[Column], y: Column, table: Table) -> str:
-    """A date or a time with which the response changes; else the column that best explains it, with a lead for names like
-    'dose'."""
+    """A date or a time with which the response changes; else the column that best explains it, with a lead for names
+    like 'dose'."""
     for column in columns:
         if _is_dated(column) and _explained(table, column["name"], y["name"]) > _noise(table):
             return column["name"]

@@ -76,13 +76,12 @@ class SpeltColumn:
     @cached_property
     def yearless(self) -> Flags:
         """Its cells such as Jan-21, if they may be days and not months."""
-        short = self.present & (self.moments.doubts & DAY > 0) & ~np.isnan(self.moments.readings[0])
-        if self._stated or not short.any():
-            return np.zeros_like(short)
-        ids = self._in_order(short)
-        return short & (
-            not lookalikes.names_are_months(self.words.words.gather(ids), self.words.moments.readings[0, ids])
-        )
+        short: Flags = self.present & (self.moments.doubts & DAY > 0) & ~np.isnan(self.moments.readings[0])
+        if not self._stated and short.any():
+            ids = self._in_order(short)
+            if not lookalikes.names_are_months(self.words.words.gather(ids), self.words.moments.readings[0, ids]):
+                return short
+        return np.zeros(len(short), bool)
 
     @cached_property
     def moments(self) -> DateReadings:
