@@ -25,7 +25,8 @@ def _ticks(low: float, high: float, axis: dict[str, Any]) -> dict[str, Any]:
     if axis.get("type") == "log" and high > 10 * low:
         values = [step for step in _STEPS if low <= step <= high]
         values = values[:: 1 + len(values) // most]
-    full = any(value % 60 for value in values)
+    # Alone, 00:12 would be taken for 12 seconds.
+    full = max(-low, high) < _HOUR or any(value % 60 for value in values)
     return {"tickmode": "array", "tickvals": values, "ticktext": [time_text(value, full=full) for value in values]}
 
 

@@ -1,5 +1,7 @@
 // A pinned fit, beside the current one. In the URL, `pin` is the pinned view's own query.
+
 import { queryOf } from "../lib/store.js";
+import { timeText } from "../lib/times.js";
 import { numeric, table } from "../ui/table.js";
 import { GREY } from "../ui/theme.js";
 
@@ -18,6 +20,7 @@ export function withPinned(figure, pinned) {
   const lines = pinned.data.filter(
     ({ meta, x, mode }) => ROLES.includes(meta.role) && x.length && (mode !== "markers" || meta.role === "cv"),
   );
+  const timed = pinned.layout.meta?.time_axes?.includes("yaxis");
   const traces = lines.map(({ x, y, line }, i) => ({
     type: "scatter",
     mode: "lines",
@@ -28,7 +31,8 @@ export function withPinned(figure, pinned) {
     x,
     y,
     line: { color: GREY, width: 2, dash: "dash", shape: line?.shape },
-    hovertemplate: "Pinned: %{y:.4g}<extra></extra>",
+    text: timed ? y.map((/** @type {number} */ value) => timeText(value, 1, true)) : undefined,
+    hovertemplate: `Pinned: %{${timed ? "text" : "y:.4g"}}<extra></extra>`,
   }));
   return { data: [...figure.data, ...traces], layout: { ...figure.layout, showlegend: true } };
 }

@@ -8,7 +8,9 @@ function ticksOf({ range }, most) {
   const first = Math.ceil(low / step);
   const count = Math.floor(high / step) - first + 1;
   const tickvals = Array.from({ length: count }, (_, k) => Number(((first + k) * step).toFixed(3)));
-  return { tickvals, ticktext: tickvals.map((value) => timeText(value, 3, step < 60)) };
+  // Alone, 00:12 would be taken for 12 seconds.
+  const full = step < 60 || Math.max(-low, high) < 3600;
+  return { tickvals, ticktext: tickvals.map((value) => timeText(value, 3, full)) };
 }
 
 /** What must change in a layout as it is drawn, for `Plotly.relayout`. @param {Attributes} layout */
