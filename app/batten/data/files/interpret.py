@@ -15,6 +15,7 @@ from batten.data.files.grid import ROW_NAMES, SHOWN_LINES, Grid, Heading, LineLo
 from batten.data.files.layout import Record
 from batten.data.files.options import ColumnOptions, Format, ReadOptions, Reason
 from batten.data.files.spelling import MISSING, Vocabulary, encode, is_missing
+from batten.data.files.spelling.months import may_be_months
 from batten.data.files.totals.search import find_totals, kept_totals
 from batten.data.table import Labels, Table, assemble, label_of
 from batten.errors import FileError, Notice, UnknownColumnError, hint, quoted
@@ -38,10 +39,12 @@ class Reading:
 
 @np.errstate(all="ignore")
 def shows_point(values: Floats) -> Flags:
-    """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands."""
+    """For each row of numbers written with a point: whether one has decimals that could not be a group of thousands.
+    Months such as 01.2021 show nothing."""
     size = np.abs(values[:, :2000])
     fraction = np.isfinite(size) & (size % 1 != 0)
-    return np.asarray((fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size))).any(axis=1))
+    shown = (fraction & ((size < 1) | (size > 1000) | (np.round(size, 3) != size))).any(axis=1)
+    return np.asarray(shown & ~may_be_months(values))
 
 
 def _examine(
@@ -80,6 +83,9 @@ def _inferred(columns: Sequence[TypedColumn | TextColumn], setting: Setting, del
     if delimiter in (",", " ") and any(one.only_points for one in texts):
         shown.add(".")
     shown &= set(CHOICES[setting])
+    # Whoever writes 01.2021 between semicolons has a decimal comma.
+    if not shown and (setting, delimiter) == ("decimal", ";"):
+        shown = {"," for one in columns if isinstance(one, TextColumn) and one.form == "month"}
     return shown.pop() if len(shown) == 1 else None
 
 
@@ -187,7 +193,9 @@ def _assembled(columns: Mapping[str, TypedColumn], lines: Ints, form: Format, op
     conventions = {setting: choice for (setting, choice), _ in reversed(used.most_common())}
     update = {str(setting): getattr(options, setting) or conventions.get(setting) for setting in CHOICES}
     warnings = _brief([one.warning for one in columns.values() if one.warning])
-    return Reading(assemble(parts, len(lines), remarks), form.model_copy(update=update), warnings, facts, lines)
+    times = frozenset(name for name, found in facts.items() if "shown_as" in found)
+    table = assemble(parts, len(lines), remarks, times)
+    return Reading(table, form.model_copy(update=update), warnings, facts, lines)
 
 
 def _without_faults(reading: Reading, options: ReadOptions) -> Reading:

@@ -12,7 +12,7 @@ import polars as pl
 
 from batten.arrays import Flags, Ints
 from batten.data.files.options import FileOptions, ReadOptions, Reason
-from batten.data.files.spelling import EXACT, Vocabulary, encode
+from batten.data.files.spelling import EXACT, Vocabulary, dates_over_numbers, encode
 from batten.errors import FileError, Notice
 
 BLANK, ABSENT, VALUE, WORD = range(4)
@@ -144,6 +144,7 @@ class _Head:
         kinds = self.kinds[i]
         corner = kinds[0] == WORD and self.valued[0]
         corner |= kinds[0] == BLANK and BLANK not in kinds[1 : self.width] and BLANK not in self.kinds[i + 1 :, 0]
+        corner |= any(dates_over_numbers(self.rows[i].cells[:_COLUMNS], row.cells) for row in self.rows[i + 1 : i + 2])
         return self.full(i) and bool(corner or (self.counts(i) and not self._goes_on(i)))
 
     def _goes_on(self, i: int) -> bool:
