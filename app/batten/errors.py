@@ -118,6 +118,8 @@ NoticeCode = Literal[
     "totals-kept",
     "formulas-not-calculated",
     "column-left-out",
+    "fault-codes",
+    "codes-kept",
     "extrapolation",
     "unseen-level",
     "constant-column",

@@ -4,12 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from io import BytesIO
 from json import dumps
 from pathlib import Path
 from typing import Any, Protocol
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
+# From here on, a double cannot hold every whole number.
+_TOO_LONG = 2**53
 
 
 class _Frame(Protocol):
@@ -53,6 +56,8 @@ def _cell(value: Any) -> Any:
         return str(value)
     if isinstance(value, date):
         return value.isoformat()
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return int(value)
     return value.item() if hasattr(value, "item") else float(value) if hasattr(value, "__float__") else value
 
 
@@ -79,6 +84,11 @@ def as_parquet(columns: dict[str, list[Any]]) -> bytes:
                 return pl.Series(name, values).str.to_date("%Y-%m-%d")
             moments = [value and datetime.fromisoformat(value) for value in values]
             return pl.Series(name, [one and one.replace(tzinfo=one.tzinfo or UTC).astimezone(UTC) for one in moments])
+        if given and set(map(type, given)) <= {int, float} and max(map(abs, given)) >= _TOO_LONG:
+            if all(type(value) is int or (abs(value) < _TOO_LONG and value % 1 == 0) for value in given):
+                digits = pl.Series(name, [None if value is None else str(int(value)) for value in values])
+                return digits.cast(pl.Decimal(38, 0)) if max(map(abs, given)) < 10**38 else digits
+            return pl.Series(name, [None if value is None else float(value) for value in values])
         return pl.Series(name, values, pl.Float64 if float in set(map(type, given)) else None)
 
     pl.DataFrame([typed(name, values) for name, values in columns.items()]).write_parquet(file := BytesIO())

@@ -67,6 +67,7 @@ class Column(TypedDict):
     max: NotRequired[Cell]
     mean: NotRequired[float | None]
     distinct: NotRequired[int]
+    label: NotRequired[Annotated[str, Field(description="What a Stata, SPSS or SAS file says that it is.")]]
     levels: NotRequired[list[str]]
     remark: NotRequired[str]
     question: NotRequired[Question]

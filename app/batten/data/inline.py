@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from batten import limits
 from batten.arrays import Floats
+from batten.data.identifiers import TOO_LONG, too_long
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 from batten.errors import BattenError, counted, quoted
 
@@ -32,10 +34,23 @@ def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
             )
     if set(map(type, chain.from_iterable(columns.values()))) <= {int, float}:
         with suppress(OverflowError):
-            if not np.isinf(block := np.array(list(columns.values()), dtype=np.float64)).any():
+            block = np.array(list(columns.values()), dtype=np.float64)
+            if not (np.abs(block) >= TOO_LONG).any():
                 return Table(dict.fromkeys(columns, "number"), block, {})
     typed = {name: _column(values, f"In '{field}', column {quoted(name)}") for name, values in columns.items()}
-    return assemble(typed, rows)
+    long = [name for name, (kind, values) in typed.items() if kind == "number" and _are_long(columns[name], values)]
+    typed |= {name: ("text", _digits(columns[name])) for name in long}
+    return assemble(typed, rows, {name: too_long(name, "Send them as floats to round them.") for name in long})
+
+
+def _are_long(values: Sequence[object], numbers: Floats | Labels) -> bool:
+    """Whether they are whole numbers, and some past what a double holds. A float has been rounded already."""
+    large = np.flatnonzero(np.abs(np.asarray(numbers)) >= TOO_LONG).tolist()
+    return bool(large) and all(type(values[i]) is int for i in large) and not (np.asarray(numbers) % 1 > 0).any()
+
+
+def _digits(values: Sequence[Any]) -> Labels:
+    return Labels.of(pl.Series([None if one in (None, "") or one != one else str(int(one)) for one in values]))
 
 
 def parse_moment(text: str) -> float:

@@ -58,7 +58,7 @@ export function description({ rows, column_count, format }) {
   const { kind, encoding, delimiter, sheet } = format;
   return [
     `${counted(rows, "row")} × ${counted(column_count, "column")}`,
-    kind === "parquet" && "Parquet",
+    { text: "", workbook: "", parquet: "Parquet", stata: "Stata", spss: "SPSS", sas: "SAS" }[kind],
     sheet && `sheet “${sheet}”`,
     encoding && encodingName(encoding),
     delimiter && `split at ${CHOICES.delimiter.get(delimiter)?.toLowerCase() ?? delimiter}`,

@@ -13,6 +13,7 @@ from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.files.options import ColumnOptions
 from batten.data.files.spelling import DateReadings, Vocabulary
+from batten.data.identifiers import too_long
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, cells
 from batten.errors import CellsError, Notice, counted, listed, quoted
 
@@ -106,9 +107,7 @@ class TextColumn:
         if dirty.any():
             return self._dirty(kind, values, dirty, used)
         if self.options.type is None and self.setting == "decimal" and self._identifiers(values):
-            remark = f"Column {quoted(self.name)} is text, since its whole numbers are too long to hold exactly. "
-            remark += "Set its type to number to round them."
-            return self.as_labels("text", remark=remark)
+            return self.as_labels("text", remark=too_long(self.name))
         return TypedColumn(kind, self._in_units(values, kind)[self.back], convention=used)
 
     def _year_may_lead(self, usual: Floats) -> bool:
@@ -150,7 +149,7 @@ class TextColumn:
 
     def _identifiers(self, values: Floats) -> bool:
         long = self.ids[np.abs(values) >= 2**53]
-        return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[0-9]+$").all())
+        return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[-+]?[0-9]+$").all())
 
     def _question(self, setting: Setting, rivals: list[int]) -> TypedColumn:
         differs = self._differs if rivals[1] == 1 else self.present & (self.readings[rivals[0]] != self.readings[2])

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-import chardet
 import polars as pl
 
 from batten.data.files.aligned import choose_splitter, one_word_each
@@ -18,25 +17,11 @@ from batten.data.files.options import FileOptions
 from batten.data.files.spelling import Vocabulary
 from batten.errors import FileError
 
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "cp1250"]
-ENCODINGS += ["cp932", "gb18030", "cp949", "big5"]
 _DELIMITERS = "\t;|, "
 _SAMPLE_LINES, _SAMPLE_CHARACTERS, _SAMPLE_CELLS = 100, 100_000, 12
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.I)
 _ESCAPED_QUOTE = re.compile(r'\\"(?=[^\t\r\n])')
 _MARKUP = re.compile(r'\s*(?:(?P<JSON>\{\s*"|\[\s*[\[{])|<(?:\?xml|!doctype|html|table))', re.I)
-
-
-def detect_encoding(raw: bytes) -> str:
-    # chardet takes a file that starts with "BM" for a bitmap, and "BMI" is a common first column.
-    sample = raw[:4].lower() + raw[4:]
-    found = chardet.detect(sample, max_bytes=len(raw), include_encodings=ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
-        raise FileError(
-            "The file does not look like a table. Save it as CSV, as a workbook or as Parquet; or, if it is text, "
-            "set 'encoding'."
-        )
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def _lines(raw: bytes, encoding: str) -> Iterator[str]:

@@ -102,7 +102,7 @@ class EncodingChoice(BaseModel):
 class Format(BaseModel):
     """How the file was read. What does not apply to it is null."""
 
-    kind: Literal["text", "workbook", "parquet"]
+    kind: Literal["text", "workbook", "parquet", "stata", "spss", "sas"]
     archive: Literal["gzip", "zip"] | None = None
     encoding: str | None = None
     encodings: list[EncodingChoice] | None = Field(

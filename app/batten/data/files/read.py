@@ -10,11 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from batten.data.files import regular
-from batten.data.files.delimited import TextFile, detect_encoding
+from batten.data.files.delimited import TextFile
+from batten.data.files.encoding import detect_encoding, encoding_choices
 from batten.data.files.grid import LineLog, gather
 from batten.data.files.interpret import Reading, interpret
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.parquet import read_parquet
+from batten.data.files.stat_files import read_stat_file, stat_kind
 from batten.data.files.workbook import Workbook
 from batten.errors import BattenError, FileError, LimitError, listed
 
@@ -27,8 +29,8 @@ _OTHER_KINDS = {
     b"Rar!\x1a": "a RAR archive",
     b"\xfd7zXZ": "an xz archive",
     b"\x28\xb5\x2f\xfd": "a Zstandard archive",
-    b"$FL2": "an SPSS file",
-    b"<stata_dta>": "a Stata file",
+    b"**COMPRESSED** **COMPRESSED**": "a SAS CPORT archive",
+    bytes(12) + b"\xc2\xea\x81\x63": "a SAS catalogue of formats",
     b"SQLite format 3": "a database",
     b"{\\rtf": "a document",
 }
@@ -36,13 +38,15 @@ _OTHER_KINDS = {
 
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(16)
+        return file.read(512)
 
 
 def growth(path: Path) -> int:
     """About how many times its own size a file of this kind takes to read."""
     start = _start(path)
-    return 30 if start.startswith((_GZIP, _ZIP)) else 10 if start.startswith((_OLD_OFFICE, _PARQUET)) else 5
+    if start.startswith((_GZIP, _ZIP)) or stat_kind(start):
+        return 30
+    return 10 if start.startswith((_OLD_OFFICE, _PARQUET)) else 5
 
 
 class OpenedFile:
@@ -84,7 +88,7 @@ def _unpacked(path: Path, max_bytes: int) -> tuple[Path | bytes, str | None]:
 
 def _read_regular(content: Path | bytes, options: ReadOptions, lines_before: int) -> Reading | None:
     start, size = (_start(content), content.stat().st_size) if isinstance(content, Path) else (content, len(content))
-    binary = start.startswith((_ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS))
+    binary = start.startswith((_ZIP, _OLD_OFFICE, _PARQUET, *_OTHER_KINDS)) or stat_kind(start)
     if binary or options.sheet is not None or size < regular.SMALLEST:
         return None
     found = regular.read_regular(content, options)
@@ -108,6 +112,9 @@ def _read_bytes(raw: bytes, options: ReadOptions, max_bytes: int, lines_before: 
     ):
         _refuse_options(options, "Parquet", "encoding", "delimiter", "header_row", "sheet")
         return read_parquet(raw, options, max_bytes)
+    if stat := stat_kind(raw):
+        _refuse_options(options, f"from {stat.name}", "delimiter", "header_row", "sheet")
+        return read_stat_file(raw, stat, options)
     log, cautions = LineLog(), []
     if raw.startswith((_ZIP, _OLD_OFFICE)):
         _refuse_options(options, "a workbook", "encoding", "delimiter")
@@ -118,6 +125,7 @@ def _read_bytes(raw: bytes, options: ReadOptions, max_bytes: int, lines_before: 
         _refuse_options(options, "text", "sheet")
         text = TextFile(raw, options.encoding or detect_encoding(raw), options)
         records, form = text.records(log), Format(kind="text", encoding=text.encoding, delimiter=text.delimiter)
+        form.encodings = encoding_choices(raw, text.encoding)
     heading, grid = gather(records, options.model_copy(update={"delimiter": form.delimiter}), log)
     reading = interpret(heading, grid, form, log, options, lines_before)
     return replace(reading, warnings=cautions + reading.warnings)

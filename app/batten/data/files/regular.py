@@ -13,7 +13,8 @@ import polars as pl
 
 from batten import limits
 from batten.data.files.columns import TypedColumn
-from batten.data.files.delimited import TextFile, detect_encoding
+from batten.data.files.delimited import TextFile
+from batten.data.files.encoding import detect_encoding
 from batten.data.files.grid import Grid, Heading, LineLog, read_head
 from batten.data.files.interpret import shows_point
 from batten.data.files.layout import Layout, Record

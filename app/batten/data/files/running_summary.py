@@ -9,8 +9,16 @@ from batten.arrays import Floats
 from batten.data.describe import FEW, Column
 from batten.data.files.interpret import Reading
 from batten.data.files.options import ReadOptions
+from batten.data.identifiers import holds_identifiers
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, cells
 from batten.errors import FileError, Notice, listed, quoted
+
+
+class LateIdentifiers(Exception):
+    """A column is numbers in one piece, and too long for that in another. All of it must be read again as text."""
+
+    def __init__(self, column: str) -> None:
+        self.column = column
 
 
 @dataclass
@@ -24,6 +32,7 @@ class _ColumnSummary:
     low: float = np.inf
     high: float = -np.inf
     total: float = 0.0
+    identifiers: bool = False
     few: set[float] | None = field(default_factory=set)
     spellings: dict[str, str] | None = field(default_factory=dict)
 
@@ -69,6 +78,9 @@ class RunningSummary:
         if missing == table.rows:
             return "number", np.full(table.rows, np.nan)
         kinds, remark = {seen.kind or kind, kind}, table.remarks.get(name)
+        seen.identifiers |= holds_identifiers(table, name)
+        if seen.identifiers and "number" in kinds:
+            raise LateIdentifiers(name)
         if not (len(kinds) == 1 or kinds in ({"date", "datetime"}, {"category", "text"})):
             raise FileError(
                 f"Column {quoted(name)} reads as {kind} here, and as {seen.kind} in the rows before. "

@@ -4,10 +4,12 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from html import unescape
 
 from xlsxwriter.utility import xl_col_to_name
 
 from batten import limits
+from batten.data.files.merged import Corners
 from batten.errors import Notice
 
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
@@ -15,6 +17,9 @@ _FORMULA_RESULT = re.compile(rb"</f>(?:<v>([^<]*)</v>|<v ?/>|</c>)")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:\w+="[^"<]*" )*?r="([A-Z]+)(\d+)"[^<>]*(?<!/)>')
 _STYLED_NEGATIVE = re.compile(rb'( s="\d+")([^<>]*>(?:<f[^<]*(?:</f>)?)?<v>-(\d+(?:\.\d*)?(?:[eE]\+?\d+)?)</v>)')
 _ODS_START = re.compile(rb"<table:table(-row)?\b(?!-)([^<>]*)>")
+_ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell\b([^<>]*)>")
+_ODS_NAME = re.compile(rb'<table:table\s[^<>]*?table:name="([^"]*)"')
+_ROWS_SPANNED, _COLUMNS_SPANNED = (re.compile(rb'%b-spanned="(\d{1,18})"' % what) for what in (b"rows", b"columns"))
 _ROWS_REPEATED, _COLUMNS_REPEATED = (re.compile(rb'%b-repeated="(\d{1,18})"' % what) for what in (b"rows", b"columns"))
 
 
@@ -74,6 +79,26 @@ def _inspect_ods(content: bytes) -> None:
             columns = max(columns, count + sum(int(repeats) - 1 for repeats in _COLUMNS_REPEATED.findall(filled)))
             if row * columns > limits.SHEET_CELLS:
                 require_extent(row, columns)
+
+
+def _count(attribute: re.Pattern[bytes], tag: bytes) -> int:
+    return int(found[1]) if (found := attribute.search(tag)) else 1
+
+
+def ods_merged(content: bytes, sheet: str) -> list[Corners]:
+    """The first and last cell of each merged range, counted from 0."""
+    tables = _ODS_NAME.finditer(content) if b"-spanned=" in content else ()
+    start = next((one.start() for one in tables if unescape(one[1].decode(errors="replace")) == sheet), len(content))
+    found, top = [], 0
+    for last, cells in _ods_rows(content[start : content.find(b"</table:table>", start)]):
+        left = 0
+        for tag in _ODS_CELL.findall(cells) if b"-spanned=" in cells else ():
+            bottom, right = top + _count(_ROWS_SPANNED, tag) - 1, left + _count(_COLUMNS_SPANNED, tag) - 1
+            if (bottom, right) != (top, left):
+                found.append(((top, left), (bottom, right)))
+            left += _count(_COLUMNS_REPEATED, tag)
+        top = last
+    return found
 
 
 def without_far_dates(archive: zipfile.ZipFile) -> bytes:

@@ -10,7 +10,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from batten.data.files.layout import Record
-from batten.data.files.sheet_xml import inspect, require_extent, without_far_dates
+from batten.data.files.merged import fill_merged
+from batten.data.files.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
 from batten.errors import FileError, hint, quoted
@@ -70,6 +71,10 @@ class Workbook:
             if archive is None:
                 raise
             self._load(without_far_dates(archive), sheet)
+        if self._merged is None and archive and "content.xml" in archive.namelist():
+            self._merged = ods_merged(archive.read("content.xml"), self.sheet)
+        if self._merged:
+            fill_merged(self._rows, self._merged)
 
     def _load(self, raw: bytes, sheet: str | None) -> None:
         try:
@@ -87,7 +92,7 @@ class Workbook:
             if best is None or not best.height:
                 raise FileError("The workbook is empty." if sheet is None else f"The sheet {quoted(sheet)} is empty.")
             require_extent(*(1 + last for last in best.end or (0, 0)))
-            self.sheet, self._rows = best.name, _rows(best)
+            self.sheet, self._rows, self._merged = best.name, _rows(best), best.merged_cell_ranges
         except CalamineError as error:
             if "password" in str(error).lower():
                 raise FileError("The workbook has a password. Save a copy without one.") from None

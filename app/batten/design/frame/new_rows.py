@@ -10,6 +10,7 @@ from pydantic import WithJsonSchema
 
 from batten import limits
 from batten.arrays import Floats, Ints
+from batten.data.identifiers import holds_identifiers
 from batten.data.inline import read_inline
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 from batten.design.terms.expression import is_label
@@ -127,6 +128,10 @@ def _matched(
         return wanted, np.full(given.rows, np.nan)
     if {kind, wanted} == {"date", "datetime"}:
         return wanted, given.numbers(name) * SECONDS_A_DAY if kind == "date" else given.numbers(name) / SECONDS_A_DAY
+    if wanted == "number" and holds_identifiers(given, name):
+        numbers = given.labels[name].words().cast(pl.Float64, strict=False)
+        if numbers.null_count() == given.missing_count(name):
+            return wanted, numbers.to_numpy()
     if name in given.remarks:
         raise ColumnError(given.remarks[name])
     needs = "numbers" if wanted == "number" else "ISO 8601 dates, like 2024-12-31"

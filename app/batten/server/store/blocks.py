@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,10 @@ import polars as pl
 from batten.arrays import Floats
 from batten.data.blocks import BlockTable
 from batten.data.describe import Column, remarks_of
-from batten.data.files.options import Format, ReadOptions
+from batten.data.files.options import ColumnOptions, Format, ReadOptions
 from batten.data.files.pieces import pieces_of
 from batten.data.files.reader import FileReader
-from batten.data.files.running_summary import RunningSummary
+from batten.data.files.running_summary import LateIdentifiers, RunningSummary
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble
 from batten.errors import BattenError, FileError, StoreError
 from batten.progress import checkpoint, credit, reserve
@@ -24,6 +25,17 @@ from batten.server.store.tables import write_table
 
 
 def write_blocks(
+    files: Sequence[Path], options: ReadOptions, folder: Path, reader: FileReader
+) -> tuple[RunningSummary, Format]:
+    try:
+        return _write(files, options, folder, reader)
+    except LateIdentifiers as late:
+        as_text = {late.column: ColumnOptions(type="text")}
+    shutil.rmtree(folder)
+    return write_blocks(files, options.model_copy(update={"columns": options.columns | as_text}), folder, reader)
+
+
+def _write(
     files: Sequence[Path], options: ReadOptions, folder: Path, reader: FileReader
 ) -> tuple[RunningSummary, Format]:
     folder.mkdir()
