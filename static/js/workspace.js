@@ -39,6 +39,7 @@ import { stats } from "./ui/table.js";
  * @property {(result: Result, state: State) => Sheets} sheets
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {(state: State) => string[]} [optional] Those that it may have too.
+ * @property {(state: State) => boolean} [selects] Whether the fit may drop some inputs, which a file then need not have.
  * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
  * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.
  * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
@@ -70,7 +71,7 @@ function connect(page, dataset, store, unfit) {
   });
   const { sketch, inputs, optional, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
-  const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, read });
+  const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
   /** Enough for Back and a pinned fit. @type {Cache<Result>} */
   const fits = new Cache(6);
 

@@ -6,8 +6,11 @@ import random
 import struct
 import zipfile
 from datetime import date, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
+import pyreadstat
 
 from support import DATA
 from support.forms import workbook
@@ -38,6 +41,26 @@ def members_of(content):
 def parquet(frame, **options):
     frame.write_parquet(file := io.BytesIO(), **options)
     return file.getvalue()
+
+
+def stat_file(kind, frame, **options):
+    """`kind` is dta, sav, por, xport or sas7bdat."""
+    with TemporaryDirectory() as folder:
+        getattr(pyreadstat, f"write_{kind}")(frame, str(file := Path(folder) / "table"), **options)
+        return file.read_bytes()
+
+
+def _stat_samples():
+    coded = TABLE.with_columns(pl.col("g").replace_strict({"low": 1, "mid": 2, "high": 3}))
+    labels = {"variable_value_labels": {"g": {1: "low", 2: "mid", 3: "high"}}}
+    return {
+        "dta": stat_file("dta", coded, **labels),
+        "old dta": stat_file("dta", coded, version=12, **labels),
+        "sav": stat_file("sav", coded, row_compress=True, **labels),
+        "zsav": stat_file("sav", coded, compress=True, **labels),
+        "xpt": stat_file("xport", TABLE, file_format_version=5),
+        "sas7bdat": stat_file("sas7bdat", TABLE),
+    }
 
 
 def _record(kind, body=b""):
@@ -90,6 +113,7 @@ def samples():
         "ods": (DATA / "sample.ods").read_bytes(),
         "gzip": gzip.compress(text, mtime=0),
         "zip": packed({"table.csv": text}),
+        **_stat_samples(),
     }
 
 

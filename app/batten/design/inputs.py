@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -48,6 +49,12 @@ class Inputs:
         """For each row of the matrix, its place in `columns`."""
         widths = [1] * len(self.kinds) + [len(term.levels) for term in self.categories]
         return np.repeat(np.arange(len(widths)), widths)
+
+    def narrowed(self, rows: Sequence[int] | Ints) -> tuple["Inputs", Ints]:
+        """Only the columns behind these rows of the matrix, and where each row that stays then is."""
+        used, count = np.isin(np.arange(len(self.columns)), self.owner[rows]), len(self.kinds)
+        kinds, categories = list(compress(self.kinds, used)), list(compress(self.categories, used[count:]))
+        return Inputs(self.numbers.narrowed(used[:count])[0], kinds, categories), np.cumsum(used[self.owner]) - 1
 
     def cell(self, row: int, value: float) -> Cell:
         """A value of a number or date row of the matrix, as JSON holds it."""

@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
+from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.design.terms.specs import TermSpec
 from batten.errors import DataError, listed, quoted
@@ -43,6 +44,10 @@ class ListRequest(FitRequest):
     def own_folds(self) -> bool:
         """Whether `cv` names a column, which leaves `noise` no say in the folds."""
         return bool(self.cv and self.cv.columns)
+
+    def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
+        """`at` needs only the columns that the fit keeps, so it is read afterwards."""
+        return None if predictors is None else super().new_rows(table, predictors)
 
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:

@@ -76,12 +76,12 @@ class Report(ABC):
 
     @cached_property
     def equation(self) -> Equation:
-        return Equation(self.fit.predictor)
+        return Equation(self.fit.predictor.pruned())
 
     @cached_property
     def predictions(self) -> Predictions | None:
         if self._new is None and self.request.at is not None:
-            self._new = self.request.new_rows(self.fit.frame.subsample().table, self.fit.predictor.columns)
+            self._new = self.request.new_rows(self.fit.frame.subsample().table, self.equation.predictor.columns)
         return None if self._new is None else predict(self.equation, self._new, self.request.family, self.warnings)
 
     @cached_property

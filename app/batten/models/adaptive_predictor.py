@@ -1,7 +1,7 @@
 """A fitted MARS model, tree or sum of trees as a function of new rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,11 @@ class AdaptivePredictor(Predictor):
 class HingePredictor(AdaptivePredictor):
     model: Hinges
 
+    def pruned(self) -> "HingePredictor":
+        inputs, places = self.inputs.narrowed([one.column for product in self.model.products for one in product])
+        products = [tuple(one._replace(column=int(places[one.column])) for one in own) for own in self.model.products]
+        return HingePredictor(inputs, replace(self.model, products=products))
+
     def stored(self) -> dict[str, Any]:
         products = [[{"column": int(j), "kind": k, "knot": at} for j, k, at in one] for one in self.model.products]
         return super().stored() | {
@@ -84,6 +89,12 @@ class HingePredictor(AdaptivePredictor):
 @dataclass(frozen=True)
 class TreePredictor(AdaptivePredictor):
     model: Forest
+
+    def pruned(self) -> "TreePredictor":
+        column = self.model.column.copy()
+        inputs, places = self.inputs.narrowed(column[splits := column >= 0])
+        column[splits] = places[column[splits]]
+        return TreePredictor(inputs, replace(self.model, column=column))
 
     def stored(self) -> dict[str, Any]:
         model, leaf = self.model, self.model.column < 0

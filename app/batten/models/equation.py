@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from batten.caching import cached_property
+from batten.data.files.options import Conventions
 from batten.data.table import Cell, ColumnType, label_of
 from batten.design.terms.columns import Indicators
 from batten.errors import Notice
@@ -42,6 +43,14 @@ class SavedModel:
     equations: Sequence[Equation]
     levels: Mapping[str, Set[str]] = field(default_factory=dict)
     holds: str | None = None
+    conventions: Conventions = field(default_factory=Conventions, kw_only=True)
+
+    @cached_property
+    def optional(self) -> Set[str]:
+        """The columns that a new row may lack. An earlier release kept those that the fit had dropped."""
+        predictors = [one.predictor for one in self.equations]
+        used = {self.by, self.offset, *(name for one in predictors for name in one.columns)}
+        return {name for one in predictors for name in one.optional} | {name for name in self.types if name not in used}
 
     @cached_property
     def groups(self) -> Indicators:

@@ -36,6 +36,10 @@ class Predictor(ABC):
         """Those of them that it may lack after all: a row with no level of a random term is the population's."""
         return []
 
+    def pruned(self) -> "Predictor":
+        """The same function, without the columns that make no difference to it."""
+        return self
+
     @property
     @abstractmethod
     def width(self) -> int:

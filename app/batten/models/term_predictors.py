@@ -1,7 +1,7 @@
 """Fitted sums of terms, as functions of new rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.overlay import overlaid
 from batten.data.table import ColumnType, Table
-from batten.design.terms.columns import Indicators
+from batten.design.terms.columns import Indicators, NumberColumns
 from batten.design.terms.expression import LinkExpression, Summand, Wording
 from batten.design.terms.random_effects import RandomTerm
 from batten.design.terms.term import Term, inputs_of
@@ -152,6 +152,17 @@ class LinearPredictor(_OfTerms):
     @property
     def width(self) -> int:
         return len(self.slopes)
+
+    def pruned(self) -> "LinearPredictor":
+        terms, kept, end = list[Term](), np.zeros(len(self.slopes), bool), 0
+        for term in self.terms:
+            start, end = end, end + len(term.names)
+            # A category of one level has no slope, but the fit says nothing of other levels.
+            if (used := self.slopes[start:end] != 0).any() or start == end:
+                narrow, kept[start:end] = term.narrowed(used)
+                terms.append(narrow)
+        terms = terms or [NumberColumns([], np.empty(0), np.empty(0))]
+        return replace(self, terms=terms, centre=self.centre[kept], slopes=self.slopes[kept])
 
     def link(self, table: Table) -> Floats:
         return self._in_blocks(self._link, table)

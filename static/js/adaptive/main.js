@@ -92,6 +92,7 @@ openWorkspace((dataset, store) => {
     story: storyOf,
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state, offered),
+    selects: () => true,
     render(fit, state, pinned) {
       current = fit;
       const [{ name }, figures] = [METHODS[methodOf(state)], fit.figures ?? {}];

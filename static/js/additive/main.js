@@ -43,6 +43,7 @@ openWorkspace((dataset, store) => {
     story: storyOf,
     sheets: sheetsOf,
     inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
+    selects: (state) => Boolean(state.stepwise),
     // A row with no level of a random term gets the population's prediction.
     optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
     render(curves, state, pinned) {

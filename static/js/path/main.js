@@ -104,6 +104,7 @@ openWorkspace((dataset, store) => {
     story: (fit, state) => storyOf(dataset, fit, state),
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state),
+    selects: () => true,
     render(fit, state, pinned) {
       const unchanged = fit === current && pinned === beside;
       [current, beside] = [fit, pinned];

@@ -17,7 +17,7 @@ import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /**
  * @param {Dataset} dataset @param {Store} store
- * @param {Required<Pick<Page<Reply>, "request" | "inputs" | "read">> & Pick<Page<Reply>, "optional">} page
+ * @param {Required<Pick<Page<Reply>, "request" | "inputs" | "read">> & Pick<Page<Reply>, "optional" | "selects">} page
  */
 export function predictionsCard(dataset, store, page) {
   /** @type {Sheet} */
@@ -36,6 +36,8 @@ export function predictionsCard(dataset, store, page) {
 
   /** @param {State} state */
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
+  /** @param {State} state */
+  const needsOf = (state) => ({ names: neededBy(state), selects: Boolean(page.selects?.(state)) });
 
   /** @param {Node[]} parts @param {string} words */
   function say(parts, words, answered = false) {
@@ -47,13 +49,16 @@ export function predictionsCard(dataset, store, page) {
     grid.answer(() => []);
     declareCall("Predictions", undefined);
   }
-  const latest = new Latest((error) => say([errorMessage("No predictions", error, () => store.set({}))], ""));
+  const latest = new Latest((error) => {
+    if (error instanceof Error) error.message = error.message.replace(/^'at'/, "The file");
+    say([errorMessage("No predictions", error, () => store.set({}))], "");
+  });
 
   /** @param {File} chosen */
   function take(chosen) {
     node.ariaBusy = "true";
     latest.run(async (signal) => {
-      const id = await uploadRows(chosen, neededBy(store.state), (share) =>
+      const id = await uploadRows(chosen, dataset, needsOf(store.state), (share) =>
         note.replaceChildren(`Uploading ${chosen.name}: ${Math.round(100 * share)}%`),
       );
       signal.throwIfAborted();
@@ -64,7 +69,7 @@ export function predictionsCard(dataset, store, page) {
   /** @param {State} state @param {string[]} needed @param {Column[]} typed @param {AbortSignal} signal */
   async function predict(state, needed, typed, signal) {
     const { name, columns } = state.new_data
-      ? await uploadedColumns(state.new_data, needed, signal)
+      ? await uploadedColumns(state.new_data, needsOf(state), signal)
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
     const read = [...needed, ...(page.optional?.(state) ?? []), state.weights, state.trials];
@@ -112,7 +117,7 @@ export function predictionsCard(dataset, store, page) {
     node.classList.toggle("idle", !any);
     latest.run(async (signal) => {
       if (any) return predict(state, needed, typed, signal);
-      const needs = needed.length !== 1 ? "the predictors, under the same names" : `a column ${needed[0]}`;
+      const needs = needed.length !== 1 ? "the predictors that it uses, under the same names" : `a column ${needed[0]}`;
       say([], `Ask this model about new rows. A file needs ${needs}.`);
     });
   }

@@ -1,18 +1,23 @@
-// New rows from a file, which is read as any dataset is. In the URL, `new_data` is its id.
+// New rows from a file, which is kept as a dataset. In the URL, `new_data` is its id.
 import { datasetRoute, get, remove, upload } from "../lib/api.js";
 import { capabilities } from "../lib/capabilities.js";
 import { joined, number } from "../lib/format.js";
+import { readAlike } from "./alike.js";
 
 const ROWS = 100_000;
 
-/** @param {Dataset} dataset @param {string[]} needed */
-function requireUsable({ name, rows, columns }, needed) {
+/** @typedef {{names: string[], selects: boolean}} Needs A fit that `selects` needs only those of them that it keeps. */
+
+/** @param {Dataset} dataset @param {Needs} needs */
+function requireUsable({ name, rows, columns }, { names: needed, selects }) {
   if (rows > ROWS || rows * columns.length > capabilities.page_cells)
     throw new Error(
       `This page predicts up to ${number(ROWS)} rows and ${number(capabilities.page_cells)} cells. Split ${name}, or use the API.`,
     );
   const names = new Set(columns.map((column) => column.name));
   const absent = needed.filter((one) => !names.has(one));
+  // Only the fit can tell which it keeps.
+  if (selects && absent.length < needed.length) return;
   if (absent.length) throw new Error(`${name} lacks ${joined(absent)}. Its columns are ${joined([...names])}.`);
   for (const column of columns.filter((one) => needed.includes(one.name) && one.type === "text")) {
     if (column.question)
@@ -27,12 +32,13 @@ function requireUsable({ name, rows, columns }, needed) {
 }
 
 /** A file that cannot serve is not kept.
- * @param {File} file @param {string[]} needed @param {(share: number) => void} onProgress
+ * @param {File} file @param {Dataset} fitted @param {Needs} needs @param {(share: number) => void} onProgress
  */
-export async function uploadRows(file, needed, onProgress) {
-  const dataset = await upload(file, {}, onProgress);
+export async function uploadRows(file, fitted, needs, onProgress) {
+  let dataset = await upload(file, {}, onProgress);
   try {
-    requireUsable(dataset, needed);
+    dataset = await readAlike(dataset, fitted);
+    requireUsable(dataset, needs);
   } catch (error) {
     await remove(datasetRoute(dataset.id));
     throw error;
@@ -41,13 +47,13 @@ export async function uploadRows(file, needed, onProgress) {
 }
 
 /** All its columns, so that predictions can be downloaded beside them.
- * @param {string} id @param {string[]} needed @param {AbortSignal} signal
+ * @param {string} id @param {Needs} needs @param {AbortSignal} signal
  * @returns {Promise<{name: string, columns: [string, Cell[]][]}>}
  */
-export async function uploadedColumns(id, needed, signal) {
+export async function uploadedColumns(id, needs, signal) {
   /** @type {Dataset} */
   const dataset = await get(datasetRoute(id), signal);
-  requireUsable(dataset, needed);
+  requireUsable(dataset, needs);
   const page = await get(`${datasetRoute(id)}/rows?limit=${ROWS}`, signal);
   return { name: dataset.name, columns: dataset.columns.map(({ name }) => [name, page.columns[name]]) };
 }

@@ -70,6 +70,7 @@ openWorkspace((dataset, store) => {
     story: storyOf,
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state),
+    selects: () => true,
     render(fit, state, pinned) {
       current = fit;
       const figures = fit.figures ?? {};

@@ -117,3 +117,16 @@ def test_a_file_that_lacks_a_predictor_is_refused_and_not_kept(visit, page, rest
     page.locator("#new-file").set_input_files({"name": "lacking.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2"})
     expect(page.locator("#predictions")).to_contain_text(f"lacking.csv lacks {TAG}. Its columns are a and b.")
     assert "lacking.csv" not in [dataset["name"] for dataset in rest.get("datasets")["datasets"]]
+
+
+def test_new_rows_are_read_as_the_dataset_was_and_need_no_dropped_column(dashboard, page, rest):
+    rows = [(site, day, n) for site in ("01", "1", "A") for day in range(13, 19) for n in (0, 1)]
+    text = "".join(f"{site};{day}/01/2024;{n};{day + 10 * (site == '01')}\n" for site, day, n in rows)
+    data = rest.upload(f"site;day;n;y\n{text}")["id"]
+    dashboard.open("/path?" + urlencode({"data": data, "y": "y", "x": json.dumps(["site", "day", "n"])}))
+    new = b"site;day\n01;02/01/2024\n1;02/01/2024\n"
+    page.locator("#new-file").set_input_files({"name": "alike.csv", "mimeType": "text/csv", "buffer": new})
+    expect(page.locator("#predictions")).to_contain_text("alike.csv has 2 rows")
+    _, first, second = rows_of(dashboard.download("Predictions (CSV)"))
+    assert first[:2] == ["01", "2024-01-02"] and round(float(first[2]) - float(second[2])) == 10
+    assert [dataset["name"] for dataset in rest.get("datasets")["datasets"]].count("alike.csv") == 1

@@ -18,7 +18,8 @@ _OFFERED = [*_DETECTED, "mac-roman", "cp850", "cp1253", "cp1254", "cp1257"]
 _WESTERN = b" the weight of which que los della che und sich nicht les aux och het "
 # In every one of the encodings a character ends before the next space or comma.
 _WORD_END, _WORD_START = re.compile(rb"[\x80-\xff][0-9@-\xff]*"), re.compile(rb"[A-Za-z]*\Z")
-_MOST_WORDS, _BETWEEN, _SHOWN = 100_000, 8, 24
+_ASCII = bytes(range(128))
+_MOST_WORDS, _MOST_WEIGHT, _BETWEEN, _SHOWN = 100_000, 4, 8, 24
 
 
 def _words(raw: bytes) -> list[bytes]:
@@ -32,7 +33,8 @@ def _sample(raw: bytes) -> bytes:
     the file has zero bytes, as UTF-16 has."""
     if b"\0" in raw[:4096]:
         return raw
-    words = _words(raw)
+    # Western words have few such bytes, so the more a word has, the more it tells.
+    words = [b",".join([word] * min(len(word.translate(None, _ASCII)), _MOST_WEIGHT)) for word in _words(raw)]
     return b"".join(b",".join(words[i : i + _BETWEEN]) + _WESTERN for i in range(0, len(words) or 1, _BETWEEN))
 
 

@@ -116,3 +116,22 @@ class Format(BaseModel):
     sheets: list[str] | None = None
     missing: list[str] | None = None
     lines: Lines | None = None
+
+
+class Conventions(Spec):
+    """How a model's data was written. They settle what a file of new rows leaves in doubt."""
+
+    decimal: Decimal | None = None
+    date_order: DateOrder | None = None
+    missing: Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=100)] | None = Field(
+        None, description="The spellings of a missing value, if they were not the default."
+    )
+
+    @classmethod
+    def of(cls, form: Format, given: ReadOptions) -> "Conventions | None":
+        """One that some column was told to depart from is no guide."""
+        found = {"decimal": form.decimal, "date_order": form.date_order}
+        columns = given.columns.values()
+        kept = {key: own for key, own in found.items() if all(getattr(one, key) in (None, own) for one in columns)}
+        conventions = cls.model_validate(kept | {"missing": given.missing})
+        return None if conventions == cls() else conventions

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats, Ints
+from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table, label_of
 from batten.design.rounding import varies
@@ -41,6 +42,9 @@ class NumberColumns(Term):
     @property
     def inputs(self) -> Sequence[str]:
         return self.columns
+
+    def narrowed(self, used: Flags) -> tuple["NumberColumns", Flags]:
+        return NumberColumns(list(compress(self.columns, used)), self.low[used], self.high[used]), used
 
     def cautions(self, table: Table) -> list[Notice]:
         values = self.basis(table)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
 from batten.data.table import Table
 from batten.design.terms.expression import Summand, Wording
 from batten.errors import DataError, Notice, quoted
@@ -79,6 +79,10 @@ class Term(ABC):
     def fitted(self, strengths: Floats, effects: "LevelEffects | None") -> "Term":
         """With what it needs to know of a fit: its smoothing parameters, and any effects that were eliminated."""
         return self
+
+    def narrowed(self, used: Flags) -> tuple["Term", Flags]:
+        """With no more inputs than the `used` ones of its columns need, and which of its columns that leaves."""
+        return self, np.ones(len(used), bool)
 
     def averaged_except(self, columns: Collection[str]) -> "Term":
         """With no random effects but those of the levels of these columns."""

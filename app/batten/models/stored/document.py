@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from batten import limits
 from batten.arrays import Floats
 from batten.complaints import complaint
+from batten.data.files.options import Conventions
 from batten.data.table import ColumnType, Labels, Table, assemble, cells, label_of
 from batten.design.rounding import round_step, rounded_ends, to_step
 from batten.design.terms.expression import is_label, key_of
@@ -60,6 +61,7 @@ class Source(Part):
     hash: str | None = Field(
         description="Of the whole table's names, types and values, whatever file they came in. A compact form has none."
     )
+    conventions: Conventions | None = Field(None, exclude_if=lambda value: value is None)
 
 
 class RowCounts(Part):
@@ -130,7 +132,7 @@ class SavedEquation(Part):
         return cls.model_validate(own | {"predictor": equation.predictor.stored()})
 
     def restore(self, types: Types, family: Family) -> Equation:
-        predictor = self.predictor.restore(types)
+        predictor = self.predictor.restore(types).pruned()
         require(isinstance(predictor, BandedPredictor) == bool(self.bands), "'bands' does not suit its predictor")
         if self.bands is None:
             return Equation(predictor, warnings=self.warnings, level=self.level, rows=self.rows)
@@ -205,6 +207,7 @@ class Document(ModelFacts, _Heading):
             equations,
             {one.name: set(one.levels) for one in self.inputs if one.levels},
             self.holds,
+            conventions=self.data.conventions or Conventions(),
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from batten import limits
 from batten.data.blocks import BlockTable, concatenated
 from batten.data.describe import Dataset
-from batten.data.files.options import ReadOptions
+from batten.data.files.options import Conventions, ReadOptions
 from batten.data.inline import read_inline
 from batten.data.table import Table
 from batten.data.where import columns_tested
@@ -101,8 +101,8 @@ class Catalogue:
         """The name is read now, since the dataset may be deleted while it is fitted."""
         if not isinstance(data, str):
             return lambda: source_of(table, None, None)
-        name, stored = self.describe(data).name, self._stored(data)
-        return lambda: source_of(stored, data, name)
+        dataset, stored = self.describe(data), self._stored(data)
+        return lambda: source_of(stored, data, dataset.name, Conventions.of(dataset.format, dataset.options))
 
     def delete(self, dataset_id: str, all_readings: bool) -> None:
         self.store.delete(self._present(dataset_id), all_readings)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from batten.complaints import checked
 from batten.data.describe import Dataset
-from batten.data.files.options import ReadOptions
+from batten.data.files.options import Conventions, ReadOptions
 from batten.data.files.pieces import files_at
 from batten.data.files.reader import FileReader
 from batten.data.table import Cell, label_of
@@ -45,9 +45,10 @@ def fit_file(
     if method_name in ("smoothing-spline", "regression-spline") and isinstance(x, list) and len(x) == 1:
         fields = fields | {"x": x[0]}
     request = checked(method.grouped_request if "by" in fields else method.request, fields | {"data": file.name})
-    read = FileReader(allowed).read(file, checked(ReadOptions, reading))
+    read = FileReader(allowed).read(file, options := checked(ReadOptions, reading))
     require_memory(memory.for_fit(method, request, read.table), allowed.memory_bytes)
-    keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name))
+    usual = Conventions.of(read.format, options)
+    keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name, usual))
     with threadpool_limits(1, "blas"):
         result = run_fit(method, request, read.table, None if request.save_as is None else keeper)
     document = exact_form(documents[0]) if documents else None

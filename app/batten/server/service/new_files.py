@@ -39,11 +39,13 @@ def read_new_file(file: Path, model: SavedModel, options: ReadOptions, reader: F
 
     With `echo`, the columns that it does not use are kept as written, so that identifiers come back whole.
     """
-    most = reader.allowance.max_upload_bytes
-    reading, text = reader.run(partial(read_with_text, file.resolve(), options, most, dict(model.types), echo))
+    most, types = reader.allowance.max_upload_bytes, dict(model.types)
+    reading, text = reader.run(partial(read_with_text, file.resolve(), options, most, types, model.conventions, echo))
     table, form = reading.table, reading.format
     # A column that the model needs and cannot read is an error, and the others do not matter.
     warnings = [*(one for one in reading.warnings if one.code in ("rows-skipped", "totals-kept")), *_gaps(form)]
+    if any("faults" in reading.facts.get(name, ()) for name in types):
+        warnings += [one for one in reading.warnings if one.code == "fault-codes"]
     if not text:
         return NewFile(table, {}, warnings)
     parts = {name: (kind, table.labels.get(name) or table.numbers(name)) for name, kind in table.types.items()}

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from batten import limits
 from batten.data.blocks import BlockTable
+from batten.data.files.options import Conventions
 from batten.data.table import Cell, Table, cells, label_of
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, ModelError
@@ -21,11 +22,11 @@ from batten.server.store.database import now
 _SAMPLED_ROWS = 2_000
 
 
-def source_of(table: Table, dataset_id: str | None, name: str | None) -> Source:
+def source_of(table: Table, dataset_id: str | None, name: str | None, usual: Conventions | None = None) -> Source:
     if isinstance(table, BlockTable):
-        return Source(id=dataset_id, name=name, rows=sum(table.sizes), hash=table.digest)
+        return Source(id=dataset_id, name=name, rows=sum(table.sizes), hash=table.digest, conventions=usual)
     table.add_to(digest := hashlib.sha256())
-    return Source(id=dataset_id, name=name, rows=table.rows, hash=f"sha256:{digest.hexdigest()}")
+    return Source(id=dataset_id, name=name, rows=table.rows, hash=f"sha256:{digest.hexdigest()}", conventions=usual)
 
 
 def document_of(
