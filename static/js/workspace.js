@@ -71,7 +71,8 @@ function connect(page, dataset, store, unfit) {
   });
   const { sketch, inputs, optional, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
-  const predictions = inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
+  const predictions =
+    inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
   /** Enough for Back and a pinned fit. @type {Cache<Result>} */
   const fits = new Cache(6);
 

@@ -14,8 +14,8 @@ from batten.client.tables import as_columns, as_json, as_parquet
 LONG = 2**60
 # y is the day of January, plus x / 1000, plus 10 at the site 01.
 GERMAN = "site;day;x;y\n" + "".join(
-    f"{site};{day}.01.2024;{x},0;{day + x / 1000 + 10 * (site == '01')}\n".replace(".0\n", "\n")
-    for site, day, x in zip(["01", "1", "A"] * 3, range(13, 22), [0, 3000, 1000, 7000, 0, 2000, 0, 9000, 0], strict=True)
+    f"{site};{day}.01.2024;{1000 * x},0;{day + x + 10 * (site == '01')}\n"
+    for site, day, x in zip(["01", "1", "A", "B", "C"] * 2, range(13, 23), [0, 3, 1, 7, 0, 2, 0, 9, 0, 4], strict=True)
 )
 
 
@@ -62,7 +62,8 @@ def test_a_dropped_column_is_not_needed(api, method, fields):
     data = {"a": np.tile(a, 2), "z": np.tile(z, 2), "g": np.tile(g, 2), "h": np.tile(h, 2)}
     data["y"] = 10 * (data["z"] > 1) + 20 * (data["h"] == "s") + np.repeat([-1, 1], 80)
     if method == "mart":
-        data["a"], data["g"], fields = np.zeros(160), ["p"] * 160, {"trees": 20}
+        data["a"] = np.zeros(160)
+        del data["g"]
     new = {"z": [0, 3], "h": ["r", "s"]}
     fit = api.fit(method, data, y="y", at=new, save_as=(name := f"dropping {method}"), **fields)
     low, high = want = fit["predictions"]["mean"]

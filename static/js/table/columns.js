@@ -59,6 +59,7 @@ export function columnCards(dataset, offset, histograms, reread) {
       "li",
       { className: isUndecided(column) ? "column undecided" : "column" },
       el("h3", { title: name }, name),
+      column.label ? footnote(column.label) : "",
       select,
       bars(histogram),
       range(column, histogram),

@@ -104,7 +104,7 @@ export function readingForm(current, reread) {
   const help = "Spellings, with commas between. An empty cell is always missing. Clear this for the usual ones.";
   const fields = [
     select("sheet", "workbook"),
-    select("encoding", "text"),
+    select("encoding", "text", "stata", "spss", "sas"),
     select("delimiter", "text"),
     select("header_row", "text", "workbook"),
     select("decimal", "text", "workbook"),

@@ -120,10 +120,10 @@ def test_a_file_that_lacks_a_predictor_is_refused_and_not_kept(visit, page, rest
 
 
 def test_new_rows_are_read_as_the_dataset_was_and_need_no_dropped_column(dashboard, page, rest):
-    rows = [(site, day, n) for site in ("01", "1", "A") for day in range(13, 19) for n in (0, 1)]
+    rows = [(site, day, n) for site in ("01", "1", "A", "B", "C") for day in range(13, 19) for n in (0, 1)]
     text = "".join(f"{site};{day}/01/2024;{n};{day + 10 * (site == '01')}\n" for site, day, n in rows)
     data = rest.upload(f"site;day;n;y\n{text}")["id"]
-    dashboard.open("/path?" + urlencode({"data": data, "y": "y", "x": json.dumps(["site", "day", "n"])}))
+    dashboard.open("/path?" + urlencode({"data": data, "y": "y"}))
     new = b"site;day\n01;02/01/2024\n1;02/01/2024\n"
     page.locator("#new-file").set_input_files({"name": "alike.csv", "mimeType": "text/csv", "buffer": new})
     expect(page.locator("#predictions")).to_contain_text("alike.csv has 2 rows")

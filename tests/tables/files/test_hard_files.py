@@ -56,6 +56,8 @@ def test_gzip_is_unpacked_once_for_two_readings_by_the_quick_route(tmp_path, mon
     monkeypatch.setattr(gzip, "open", lambda path: opened.append(path) or real(path))
     monkeypatch.setattr(regular, "SMALLEST", 0)
     monkeypatch.delattr(read, "_read_bytes")
-    reading, text = read_with_text(file, ReadOptions(), 10**6, {"x": "number", "code": "category"}, Conventions(), False)
+    reading, text = read_with_text(
+        file, ReadOptions(), 10**6, {"x": "number", "code": "category"}, Conventions(), False
+    )
     assert (opened, reading.format.archive) == ([file], "gzip")
     assert (reading.table.cells("x"), text["code"].cells()) == ([1.5, 2.5] * 50, ["007", "012"] * 50)

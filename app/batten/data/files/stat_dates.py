@@ -54,7 +54,7 @@ def _period_start(values: pl.Series, unit: str) -> pl.Series:
     """Stata counts periods from 1960, and gives every year 52 weeks."""
     count = _whole(values, 10**6 / _MONTHS.get(unit, 1))
     months, days = (count // 52 * 12, count % 52 * 7) if unit == "week" else (count * _MONTHS[unit], 0)
-    first = pl.select(pl.date(1960 + months // 12, months % 12 + 1, 1)).to_series()
+    first = pl.select(pl.date(pl.lit(1960 + months // 12), pl.lit(months % 12 + 1), 1)).to_series()
     return (first.to_physical() + days).cast(pl.Date).alias(values.name)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from batten.data.files.layout import Record
-from batten.data.files.merged import fill_merged
+from batten.data.files.merged import Corners, fill_merged
 from batten.data.files.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
@@ -61,6 +61,8 @@ def _text(value: object) -> str:
 
 class Workbook:
     """With no sheet named, it takes the first visible one that holds a table with numbers."""
+
+    _merged: list[Corners] | None
 
     def __init__(self, raw: bytes, sheet: str | None) -> None:
         archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
