@@ -94,8 +94,8 @@ FILLED = [["east", "east", "west", "west"], [1.5, 2.5, 4.5, 5.5], [7, 9, 4.5, 3]
     ],
 )
 def test_merged_cells_fill_the_table_but_not_its_titles_and_notes(read, above, ranges, names):
-    rows = [*above, *BODY, [], ["Source: weighed by hand"]]
-    file = merged(rows, *ranges, "A4:A5", "A6:A7", "B6:C6", "A9:XFD1048576")
+    rows = [*above, *BODY[:2], ["Second week"], *BODY[2:], ["Weighed by hand"]]
+    file = merged(rows, *ranges, "A4:A5", "A6:C6", "A7:A8", "B7:C7", "A9:XFD1048576")
     assert values(read(file)) == dict(zip(names, FILLED, strict=True))
 
 
@@ -107,15 +107,18 @@ def test_merged_cells_in_an_open_document(read):
         kind = 'float" office:value="%s' % value if isinstance(value, int) else "string"  # noqa: UP031
         return f'<table:table-cell office:value-type="{kind}"{spans}><text:p>{value}</text:p></table:table-cell>'
 
-    gap, tall = '<table:table-cell table:number-columns-repeated="2"/>', ' table:number-rows-spanned="2"'
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    # As pandas writes it: too far down, and across no column.
+    tall = ' table:number-rows-spanned="4" table:number-columns-spanned="0"'
     rows = '<table:table-row table:number-rows-repeated="3"><table:table-cell/></table:table-row>'
     rows += row(gap, cell("plot"), cell("y")) + row(gap, cell("east", tall), cell(5))
     rows += row(gap, "<table:covered-table-cell/>", cell(7)) + row(gap, cell("west"), cell(6))
+    rows += row(gap, "<table:table-cell/>", cell(9))
     parts = members_of((DATA / "sample.ods").read_bytes())
     before, after = parts["content.xml"].split(b"<table:table ")[0], parts["content.xml"].split(b"</table:table>")[-1]
     sheet = f'<table:table table:name="A&amp;B">{rows}</table:table>'.encode()
     reading = read(packed(parts | {"content.xml": before + sheet + after}))
-    assert values(reading) == {"plot": ["east", "east", "west"], "y": [5, 7, 6]}
+    assert values(reading) == {"plot": ["east", "east", "west", None], "y": [5, 7, 6, 9]}
 
 
 def test_long_whole_numbers_keep_their_digits(read):

@@ -23,11 +23,18 @@ class _Range(NamedTuple):
         return self.right - self.left
 
 
+def _clipped(rows: _Rows, top: int, left: int, last: tuple[int, int]) -> _Range:
+    """It ends at the next value under its own. pandas writes ranges that reach too far."""
+    end = min(last[0] + 1, len(rows))
+    bottom = next((i for i in range(top + 1, end) if rows[i][left] != ""), end)
+    return _Range(top, left, bottom, min(last[1] + 1, len(rows[0])))
+
+
 def _ranges(rows: _Rows, merged: Iterable[Corners]) -> list[_Range]:
     """Those that have a value."""
     height, width = len(rows), len(rows[0])
-    clipped = (_Range(*start, min(end[0] + 1, height), min(end[1] + 1, width)) for start, end in set(merged))
-    ranges = [one for one in clipped if one.top < one.bottom and one.width > 0 and rows[one.top][one.left] != ""]
+    within = ((i, j, last) for (i, j), last in dict(merged).items() if i <= last[0] and j <= last[1])
+    ranges = [_clipped(rows, i, j, last) for i, j, last in within if i < height and j < width and rows[i][j] != ""]
     if sum((one.bottom - one.top) * one.width for one in ranges) > 2 * height * width:
         raise FileError("The sheet's merged cells overlap, so it is damaged. Save it again.")
     return sorted(ranges)
@@ -44,11 +51,11 @@ def _counts(rows: _Rows) -> list[int]:
     return [len(row) - row.count("") for row in rows]
 
 
-def fill_merged(rows: _Rows, merged: Iterable[Corners]) -> None:
+def fill_merged(rows: _Rows, merged: Iterable[Corners]) -> set[int]:
     """A range of several columns is filled only within the table: beside another cell, and below a row that is as full
-    without such a range, as the header is."""
+    without such a range, as the header is. Gives the rows that are notes: words alone across the table."""
     if not (ranges := _ranges(rows, merged)):
-        return
+        return set()
     own, tall, wide = _counts(rows), [one for one in ranges if one.width == 1], [one for one in ranges if one.width > 1]
     for one in tall:
         _fill(rows, one, own)
@@ -66,6 +73,8 @@ def fill_merged(rows: _Rows, merged: Iterable[Corners]) -> None:
     for one in tall:
         if one.top in headings and one.bottom - one.top > 1 and own[one.bottom - 1]:
             rows[one.top][one.left] = ""
+    alone = (one for one in wide if counts[one.top] == 1 and isinstance(rows[one.top][one.left], str))
+    return {one.top for one in alone if 1 < fullest[one.top] < 2 * one.width}
 
 
 def _under_names(one: _Range, counts: Sequence[int], fullest: Sequence[int]) -> bool:

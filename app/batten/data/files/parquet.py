@@ -14,6 +14,7 @@ from batten.data.files.options import Format, ReadOptions
 from batten.data.files.typed import WORDS, Variable, read_variables
 from batten.errors import FileError, LimitError, Notice, listed, quoted
 
+_NANOSECONDS = pl.Datetime("ns")
 _UUID_BYTES, _DECIMAL_DIGITS = 16, 38
 
 # Without these, Polars panics at a zone such as +05:30 and at an interval, which it can then name but not load.
@@ -58,17 +59,19 @@ def read_parquet(raw: bytes, options: ReadOptions, max_bytes: int) -> Reading:
 
 def parquet_rows(content: Path | bytes, first: int, count: int | None, options: ReadOptions, max_bytes: int) -> Reading:
     with _or_damaged():
-        schema = _scan(content).collect_schema()
-        loaded = _load(content, {name: dtype for name, dtype in schema.items() if _may_serve(dtype)}, first, count)
-        columns = {one.name: plain.alias(one.name) for one in loaded if (plain := _plain(one.alias("c"))) is not None}
-        _require_text_within(list(columns.values()), max_bytes)
+        schema = (whole := _scan(content)).collect_schema()
+        wanted = {name: dtype for name, dtype in schema.items() if _may_serve(dtype)}
+        scan = whole if len(wanted) == len(schema) else _scan(content, wanted)
+        loaded = zip(wanted, _load(content, scan, first, count) if wanted else [], strict=True)
+        columns = {name: plain for name, one in loaded if (plain := _plain(one.alias("c"))) is not None}
+        _require_text_within(columns, max_bytes)
     cautions = []
     if left_out := [name for name in schema if name not in columns]:
         message = f"Left out {listed(left_out, 20)}: lists, records, intervals and other such types cannot be fitted."
         cautions = [Notice(code="column-left-out", message=message)]
         if not columns:
             raise FileError(f"The file has no column that can be read. {message}")
-    reading = read_variables(list(map(Variable, columns.values())), options, Format(kind="parquet"))
+    reading = read_variables({name: Variable(one) for name, one in columns.items()}, options, Format(kind="parquet"))
     return replace(reading, warnings=cautions + reading.warnings)
 
 
@@ -81,20 +84,22 @@ def _may_serve(dtype: pl.DataType) -> bool:
     return not dtype.is_nested()
 
 
-def _load(content: Path | bytes, schema: dict[str, pl.DataType], first: int, count: int | None) -> list[pl.Series]:
-    columns = _scan(content, schema).slice(first, count).collect().get_columns() if schema else []
+def _load(content: Path | bytes, scan: pl.LazyFrame, first: int, count: int | None) -> list[pl.Series]:
+    columns = scan.slice(first, count).collect().get_columns()
     if far := {one.name: pl.Datetime("us") for one in columns if _overflowed(one)}:
-        return _scan(content, schema | far).slice(first, count).collect().get_columns()
+        return _scan(content, dict(scan.collect_schema()) | far).slice(first, count).collect().get_columns()
     return columns
 
 
 def _overflowed(column: pl.Series) -> bool:
     """Polars reads Spark's timestamps in nanoseconds, and any outside the years 1678 to 2262 as the last there is."""
-    return column.dtype == pl.Datetime("ns") and column.to_physical().max() == 2**63 - 1
+    return column.dtype == _NANOSECONDS and column.to_physical().max() == 2**63 - 1
 
 
 def _plain(column: pl.Series) -> pl.Series | None:
     """As numbers, dates or words, if it can be."""
+    if column.dtype.is_numeric():
+        return column
     if isinstance(column.dtype, pl.BaseExtension):
         column = column.ext.storage()
         column = column != 0 if column.dtype == pl.Int8 else column
@@ -118,9 +123,9 @@ def _text_bytes(column: pl.Series) -> int:
     return int((column.str if column.dtype == pl.String else column.cat).len_bytes().cast(pl.Int64).sum())
 
 
-def _require_text_within(columns: list[pl.Series], max_bytes: int) -> None:
+def _require_text_within(columns: dict[str, pl.Series], max_bytes: int) -> None:
     """A label is stored once, however many rows have it."""
-    sizes = {one.name: _text_bytes(one.alias("c")) for one in columns if one.dtype in WORDS}
+    sizes = {name: _text_bytes(one) for name, one in columns.items() if one.dtype in WORDS}
     if sum(sizes.values()) > max_bytes:
         name = max(sizes, key=sizes.__getitem__)
         raise LimitError(

@@ -120,7 +120,7 @@ def _read_bytes(raw: bytes, options: ReadOptions, max_bytes: int, lines_before: 
         _refuse_options(options, "a workbook", "encoding", "delimiter")
         book = Workbook(raw, options.sheet)
         cautions = book.warnings
-        records, form = book.records(), Format(kind="workbook", sheet=book.sheet, sheets=book.sheets)
+        records, form = book.records(log, options), Format(kind="workbook", sheet=book.sheet, sheets=book.sheets)
     else:
         _refuse_options(options, "text", "sheet")
         text = TextFile(raw, options.encoding or detect_encoding(raw), options)

@@ -82,7 +82,7 @@ def _inspect_ods(content: bytes) -> None:
 
 
 def _count(attribute: re.Pattern[bytes], tag: bytes) -> int:
-    return int(found[1]) if (found := attribute.search(tag)) else 1
+    return max(int(found[1]), 1) if (found := attribute.search(tag)) else 1
 
 
 def ods_merged(content: bytes, sheet: str) -> list[Corners]:

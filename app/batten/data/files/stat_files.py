@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from batten import limits
@@ -111,11 +112,11 @@ def _load(raw: bytes, kind: StatKind, encoding: str | None) -> tuple[dict[str, l
 
 def _variable(name: str, cells: list[Any], about: Any, package: Package, options: ReadOptions) -> Variable:
     worded = about.readstat_variable_types[name] == "string"
-    values = pl.Series(name, cells, pl.String) if worded else pl.Series(name, cells, pl.Float64).fill_nan(None)
+    values = pl.Series("c", cells, pl.String) if worded else pl.Series("c", np.array(cells, float), nan_to_null=True)
     own, labels = options.columns.get(name, ColumnOptions()), about.variable_value_labels.get(name)
     keep = (options.fault_codes if own.fault_codes is None else own.fault_codes) is False
     unit = None if worded else unit_of(about.original_variable_types[name] or "", package)
-    variable = with_labels(values, labels, "number" if unit else own.type, keep) if labels else Variable(values)
+    variable = with_labels(name, values, labels, "number" if unit else own.type, keep) if labels else Variable(values)
     if unit and (own.type != "number" or unit == "time"):
         variable = replace(variable, values=as_moments(variable.values, unit, package))
     label = (about.column_names_to_labels[name] or "").strip()
@@ -131,5 +132,5 @@ def read_stat_file(raw: bytes, kind: StatKind, options: ReadOptions) -> Reading:
     if None in columns:
         raise _damaged(kind)
     # Each list is let go as soon as it is an array.
-    variables = [_variable(name, columns.pop(name), about, kind.package, options) for name in list(columns)]
+    variables = {name: _variable(name, columns.pop(name), about, kind.package, options) for name in list(columns)}
     return read_variables(variables, options, form)

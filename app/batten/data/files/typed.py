@@ -1,6 +1,6 @@
 """From columns that have their types already, as in Parquet, Stata, SPSS and SAS files, to a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -71,12 +71,11 @@ def _words(column: pl.Series) -> pl.Series:
     return (column.dt.total_seconds() if column.dtype == pl.Duration else column).cast(pl.String).fill_null("")
 
 
-def read_variables(variables: Sequence[Variable], options: ReadOptions, form: Format) -> Reading:
-    if not variables or not len(variables[0].values):
+def read_variables(variables: Mapping[str, Variable], options: ReadOptions, form: Format) -> Reading:
+    """Their series must not bear the file's names, some of which Polars would read as patterns."""
+    if not any(len(one.values) for one in variables.values()):
         raise FileError("The file has no data rows.")
-    names = unique_names([one.values.name for one in variables])
-    # Polars reads some names as patterns.
-    named = {name: replace(one, values=one.values.alias("c")) for name, one in zip(names, variables, strict=True)}
+    named = dict(zip(unique_names(list(variables)), variables.values(), strict=True))
     reading = _read(named, options, form)
     extent = reading.table.extent
     large = compress(reading.table.slots, np.maximum(-extent.low, extent.high) >= TOO_LONG)
@@ -119,6 +118,7 @@ def _read(variables: Mapping[str, Variable], options: ReadOptions, form: Format)
     form = form.model_copy(update={"missing": options.missing})
     options = options.model_copy(update={"missing": options.missing or [], "columns": options.columns | own})
     found = dict(zip(names, type_columns(grid, names, options, form), strict=True))
-    for name, one in found.items():
-        one.facts, one.warning = {**variables[name].facts, **one.facts}, variables[name].warning or one.warning
+    for one, variable in zip(found.values(), variables.values(), strict=True):
+        if variable.facts or variable.warning:
+            one.facts, one.warning = {**variable.facts, **one.facts}, variable.warning or one.warning
     return finish(found, rows, form, options)

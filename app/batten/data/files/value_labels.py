@@ -39,9 +39,11 @@ def _listed(codes: Set[Any], labels: Mapping[Any, str]) -> str:
     return ", ".join(f"{label_of(code)} ({quoted(labels[code])})" for code in sorted(codes)[:5])
 
 
-def with_labels(values: pl.Series, labels: Mapping[Any, str], wanted: ColumnType | None, keep: bool) -> Variable:
+def with_labels(
+    name: str, values: pl.Series, labels: Mapping[Any, str], wanted: ColumnType | None, keep: bool
+) -> Variable:
     """`wanted` is the caller's type. With `keep`, no code is made missing."""
-    seen = set(values.drop_nulls().unique().to_list()) - {""}
+    seen = set(values.to_list()) - {"", None}
     labelled = {code for code in seen if labels.get(code, "").strip()}
     plain, no_answers = seen - labelled, {code for code in labelled if _NO_ANSWER.search(labels[code])}
     # A stray code or two does not make a measurement.
@@ -52,9 +54,9 @@ def with_labels(values: pl.Series, labels: Mapping[Any, str], wanted: ColumnType
         return Variable(values)
     low, high = min(plain, default=-1e308), max(plain, default=1e308)
     if codes := no_answers | {code for code in labelled if _looks_like_code(code, labels, low, high)}:
-        return _without(values, codes, labels)
+        return _without(name, values, codes, labels)
     doubtful = {code for code in labelled if code in (8, 9) and code > high and not _repeats(labels[code], f"{code:g}")}
-    message = f"In {quoted(values.name)}, {_listed(doubtful, labels)} counts as a number. If it stands for no answer, "
+    message = f"In {quoted(name)}, {_listed(doubtful, labels)} counts as a number. If it stands for no answer, "
     warning = Notice(code="codes-kept", message=f"{message}list it in 'missing'.")
     return Variable(values, warning=warning if doubtful else None)
 
@@ -65,16 +67,16 @@ def _category(values: pl.Series, seen: Set[Any], names: Mapping[Any, str], label
     levels = {code: label_of(code) for code in seen}
     for code, name in names.items():
         levels[code] = name if uses[name.casefold()] == 1 else f"{name} ({label_of(code)})"
-    words = values.replace_strict(levels, default=None, return_dtype=pl.String) if levels else values.cast(pl.String)
+    words = pl.Series("c", list(map(levels.get, values.to_list())), pl.String)
     return Variable(words, "category" if names and len(levels) <= limits.LEVELS else None)
 
 
-def _without(values: pl.Series, codes: Set[float], labels: Mapping[Any, str]) -> Variable:
+def _without(name: str, values: pl.Series, codes: Set[float], labels: Mapping[Any, str]) -> Variable:
     """Surveys often label a code for no answer without declaring it missing."""
     places = values.is_in(list(codes)).fill_null(False).arg_true()
     cells = [{"line": i + 1, "text": f"{label_of(values[i])} ({labels[values[i]][:200]})"} for i in places[:_SHOWN]]
     message = (
-        f"In {quoted(values.name)}, {counted(len(places), 'cell')} with a code for no answer "
+        f"In {quoted(name)}, {counted(len(places), 'cell')} with a code for no answer "
         f"{'is' if len(places) == 1 else 'are'} treated as missing: {_listed(codes, labels)}. "
         "Set 'fault_codes' to false to keep such codes as numbers."
     )

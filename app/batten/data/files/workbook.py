@@ -9,8 +9,10 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from batten.data.files.grid import LineLog
 from batten.data.files.layout import Record
 from batten.data.files.merged import Corners, fill_merged
+from batten.data.files.options import ReadOptions
 from batten.data.files.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
@@ -75,8 +77,7 @@ class Workbook:
             self._load(without_far_dates(archive), sheet)
         if self._merged is None and archive and "content.xml" in archive.namelist():
             self._merged = ods_merged(archive.read("content.xml"), self.sheet)
-        if self._merged:
-            fill_merged(self._rows, self._merged)
+        self._notes = fill_merged(self._rows, self._merged or [])
 
     def _load(self, raw: bytes, sheet: str | None) -> None:
         try:
@@ -106,5 +107,11 @@ class Workbook:
             raise FileError(f"The workbook has no sheet {quoted(sheet)}. {hint(sheet, self.sheets)}")
         return sheet if sheet in self.sheets else numbered[sheet]
 
-    def records(self) -> Iterator[Record]:
-        return (Record(line, 1, [_text(value) for value in row]) for line, row in enumerate(self._rows, 1))
+    def records(self, log: LineLog, options: ReadOptions) -> Iterator[Record]:
+        notes = {i + 1 for i in self._notes} - {options.header_row, *options.keep_lines}
+        for line, row in enumerate(self._rows, 1):
+            record = Record(line, 1, [_text(value) for value in row])
+            if line in notes:
+                log.skip(record, "note")
+            else:
+                yield record
