@@ -46,13 +46,6 @@ class SavedModel:
     conventions: Conventions = field(default_factory=Conventions, kw_only=True)
 
     @cached_property
-    def optional(self) -> Set[str]:
-        """The columns that a new row may lack. An earlier release kept those that the fit had dropped."""
-        predictors = [one.predictor for one in self.equations]
-        used = {self.by, self.offset, *(name for one in predictors for name in one.columns)}
-        return {name for one in predictors for name in one.optional} | {name for name in self.types if name not in used}
-
-    @cached_property
     def groups(self) -> Indicators:
         """Finds each row's equation, in a model with `by`."""
         return Indicators(str(self.by), str(self.by), [label_of(one.level) for one in self.equations], 0)

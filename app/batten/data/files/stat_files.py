@@ -126,6 +126,9 @@ def _variable(name: str, cells: list[Any], about: Any, package: Package, options
 def read_stat_file(raw: bytes, kind: StatKind, options: ReadOptions) -> Reading:
     if kind.reader == "read_xport":
         _require_one_whole_table(raw, kind)
+    # The value labels come last, and the reader does not miss them.
+    if raw.startswith(b"<stata_dta>") and b"</stata_dta>" not in raw[-1024:]:
+        raise _damaged(kind)
     if kind.reader == "read_por" and options.encoding:
         raise BattenError("The file is an SPSS portable file, to which 'encoding' cannot apply. Leave that out.")
     columns, about, form = _load(raw, kind, options.encoding)

@@ -132,7 +132,7 @@ class SavedEquation(Part):
         return cls.model_validate(own | {"predictor": equation.predictor.stored()})
 
     def restore(self, types: Types, family: Family) -> Equation:
-        predictor = self.predictor.restore(types).pruned()
+        predictor = self.predictor.restore(types)
         require(isinstance(predictor, BandedPredictor) == bool(self.bands), "'bands' does not suit its predictor")
         if self.bands is None:
             return Equation(predictor, warnings=self.warnings, level=self.level, rows=self.rows)

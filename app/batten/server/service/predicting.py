@@ -75,7 +75,8 @@ def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBan
         return predictions, grouped_warnings([(None, warnings)])
     present = rows.types if isinstance(rows, Table) else rows
     weights = {model.weights: "number"} if model.weights is not None and model.weights in present else {}
-    table = match_columns(rows, {**model.types, **weights}, "data", model.optional)  # type: ignore[dict-item]
+    optional = {name for one in model.equations for name in one.predictor.optional}
+    table = match_columns(rows, {**model.types, **weights}, "data", optional)  # type: ignore[dict-item]
     known = np.flatnonzero(~table.missing([model.by]))
     routed = table.take(known, [model.by])
     codes = model.groups.codes(routed)
