@@ -14,6 +14,7 @@ from batten.caching import cached_property
 from batten.data.files.options import ColumnOptions
 from batten.data.files.spelling import Vocabulary
 from batten.data.files.spelling.spelt_column import SpeltColumn
+from batten.data.identifiers import too_long
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, cells
 from batten.errors import CellsError, Notice, counted, listed, quoted
 
@@ -89,9 +90,7 @@ class TextColumn(SpeltColumn):
         if dirty.any():
             return self._dirty(kind, values, dirty, used)
         if self.options.type is None and self.setting == "decimal" and self._identifiers(values):
-            remark = f"Column {quoted(self.name)} is text, since its whole numbers are too long to hold exactly. "
-            remark += "Set its type to number to round them."
-            return self.as_labels("text", remark=remark)
+            return self.as_labels("text", remark=too_long(self.name))
         return self._as_values(kind, values, used)
 
     def _as_values(
@@ -153,7 +152,7 @@ class TextColumn(SpeltColumn):
 
     def _identifiers(self, values: Floats) -> bool:
         long = self.ids[np.abs(values) >= 2**53]
-        return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[0-9]+$").all())
+        return bool(len(long)) and bool(self.words.words.gather(long).str.contains("^[-+]?[0-9]+$").all())
 
     def _question(self, setting: Setting, rivals: list[int]) -> TypedColumn:
         differs = self._differs if rivals[1] == 1 else self.present & (self.readings[rivals[0]] != self.readings[2])

@@ -9,8 +9,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from batten.data.files.grid import LineLog
 from batten.data.files.layout import Record
-from batten.data.files.sheet_xml import inspect, require_extent, without_far_dates
+from batten.data.files.merged import Corners, fill_merged
+from batten.data.files.options import ReadOptions
+from batten.data.files.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
 from batten.data.times import time_text
@@ -62,6 +65,8 @@ def _text(value: object) -> str:
 class Workbook:
     """With no sheet named, it takes the first visible one that holds a table with numbers."""
 
+    _merged: list[Corners] | None
+
     def __init__(self, raw: bytes, sheet: str | None) -> None:
         archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
         self.warnings = inspect(archive) if archive else []
@@ -71,6 +76,9 @@ class Workbook:
             if archive is None:
                 raise
             self._load(without_far_dates(archive), sheet)
+        if self._merged is None and archive and "content.xml" in archive.namelist():
+            self._merged = ods_merged(archive.read("content.xml"), self.sheet)
+        self._notes = fill_merged(self._rows, self._merged or [])
 
     def _load(self, raw: bytes, sheet: str | None) -> None:
         try:
@@ -88,7 +96,7 @@ class Workbook:
             if best is None or not best.height:
                 raise FileError("The workbook is empty." if sheet is None else f"The sheet {quoted(sheet)} is empty.")
             require_extent(*(1 + last for last in best.end or (0, 0)))
-            self.sheet, self._rows = best.name, _rows(best)
+            self.sheet, self._rows, self._merged = best.name, _rows(best), best.merged_cell_ranges
         except CalamineError as error:
             if "password" in str(error).lower():
                 raise FileError("The workbook has a password. Save a copy without one.") from None
@@ -100,5 +108,11 @@ class Workbook:
             raise FileError(f"The workbook has no sheet {quoted(sheet)}. {hint(sheet, self.sheets)}")
         return sheet if sheet in self.sheets else numbered[sheet]
 
-    def records(self) -> Iterator[Record]:
-        return (Record(line, 1, [_text(value) for value in row]) for line, row in enumerate(self._rows, 1))
+    def records(self, log: LineLog, options: ReadOptions) -> Iterator[Record]:
+        notes = {i + 1 for i in self._notes} - {options.header_row, *options.keep_lines}
+        for line, row in enumerate(self._rows, 1):
+            record = Record(line, 1, [_text(value) for value in row])
+            if line in notes:
+                log.skip(record, "note")
+            else:
+                yield record
