@@ -7,8 +7,9 @@ from support import problem
 from support.corrupting import TABLE, corruptions, samples
 from support.hard_files import HARD
 
-from batten.data.files import read, regular
+from batten.data.files import read
 from batten.data.files.as_written import read_with_text
+from batten.data.files.formats import regular
 from batten.data.files.options import Conventions, ReadOptions
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import forms
 
-from batten.data.files import regular
+from batten.data.files.formats import regular
 from batten.data.files.options import ReadOptions
 from batten.data.files.read import read_file
 from batten.errors import BattenError

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import codes, problem
 
-from batten.data.files import regular
+from batten.data.files.formats import regular
 from batten.data.files.options import ReadOptions
 from batten.data.files.read import read_file
 

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from batten.data.files import regular
+from batten.data.files.formats import regular
 from batten.data.files.options import ReadOptions
 from batten.data.files.read import read_file
 

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from batten.data.files.formats.parquet import parquet_rows, parquet_shape
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.parquet import parquet_rows, parquet_shape
 from batten.data.files.read import read_file
 from batten.data.files.reader import FileReader
 from batten.errors import BattenError, CellsError, FileError

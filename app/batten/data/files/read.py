@@ -10,15 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from batten.arrays import Ints
-from batten.data.files import regular
-from batten.data.files.delimited import TextFile
-from batten.data.files.encoding import detect_encoding, encoding_choices
-from batten.data.files.grid import LineLog, gather
+from batten.data.files.formats import regular
+from batten.data.files.formats.delimited import TextFile
+from batten.data.files.formats.encoding import detect_encoding, encoding_choices
+from batten.data.files.formats.parquet import read_parquet
+from batten.data.files.formats.stat_files import read_stat_file, stat_kind
+from batten.data.files.formats.workbook import Workbook
 from batten.data.files.interpret import Reading, interpret
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.parquet import read_parquet
-from batten.data.files.stat_files import read_stat_file, stat_kind
-from batten.data.files.workbook import Workbook
+from batten.data.files.shape.grid import gather
+from batten.data.files.shape.line_log import LineLog
 from batten.errors import BattenError, FileError, LimitError, listed
 
 _GZIP, _ZIP, _OLD_OFFICE, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"

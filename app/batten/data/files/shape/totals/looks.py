@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from batten.arrays import Ints
-from batten.data.files.layout import NO_VALUE
+from batten.data.files.shape.cells import NO_VALUE
 from batten.data.table import Labels, Table
 
 DATA, UNLABELLED, OWN_LABEL, ODD, SAYS_SO = range(5)

@@ -9,11 +9,11 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from batten.data.files.grid import LineLog
-from batten.data.files.layout import Record
-from batten.data.files.merged import Corners, fill_merged
+from batten.data.files.formats.merged import Corners, fill_merged
+from batten.data.files.formats.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
 from batten.data.files.options import ReadOptions
-from batten.data.files.sheet_xml import inspect, ods_merged, require_extent, without_far_dates
+from batten.data.files.shape.cells import Record
+from batten.data.files.shape.line_log import LineLog
 from batten.data.files.spelling import EXACT
 from batten.data.table import label_of
 from batten.data.times import time_text

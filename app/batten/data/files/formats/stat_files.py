@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from batten import limits
-from batten.data.files.encoding import detect_encoding, encoding_choices
+from batten.data.files.formats.encoding import detect_encoding, encoding_choices
+from batten.data.files.formats.stat_dates import Package, as_moments, unit_of
+from batten.data.files.formats.typed import Variable, read_variables
+from batten.data.files.formats.value_labels import with_labels
 from batten.data.files.interpret import Reading
 from batten.data.files.options import ColumnOptions, Format, ReadOptions
-from batten.data.files.stat_dates import Package, as_moments, unit_of
-from batten.data.files.typed import Variable, read_variables
-from batten.data.files.value_labels import with_labels
 from batten.errors import BattenError, FileError
 
 _NAMES = {"stata": "Stata", "spss": "SPSS", "sas": "SAS"}

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Ints
-from batten.data.files.layout import BLANK, VALUE, WORD, Layout, Record, gaps, kinds_of
 from batten.data.files.options import ReadOptions, Reason
+from batten.data.files.shape.cells import BLANK, VALUE, WORD, Record, gaps, kinds_of
+from batten.data.files.shape.layout import Layout
 
 _SUMMARY = re.compile(
     r"((grand |sub ?)?totals?|sum|mean|average|avg|median|min|max|count|sd|std|stdev)\b.*|totale?s?|summe|gesamt", re.I

@@ -12,14 +12,16 @@ import numpy as np
 import polars as pl
 
 from batten import limits
+from batten.data.files.column_types import shows_point
 from batten.data.files.columns import TypedColumn
-from batten.data.files.delimited import TextFile
-from batten.data.files.encoding import detect_encoding
-from batten.data.files.footer import trailing
-from batten.data.files.grid import Grid, Heading, LineLog, read_head
-from batten.data.files.interpret import shows_point
-from batten.data.files.layout import Layout, Record
+from batten.data.files.formats.delimited import TextFile
+from batten.data.files.formats.encoding import detect_encoding
 from batten.data.files.options import Format, ReadOptions
+from batten.data.files.shape.cells import Record
+from batten.data.files.shape.footer import trailing
+from batten.data.files.shape.grid import Grid, Heading, read_head
+from batten.data.files.shape.layout import Layout
+from batten.data.files.shape.line_log import LineLog
 from batten.data.files.spelling import MISSING
 from batten.errors import FileError
 

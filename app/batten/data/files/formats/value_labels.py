@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from batten import limits
-from batten.data.files.typed import Variable
+from batten.data.files.formats.typed import Variable
 from batten.data.table import ColumnType, label_of
 from batten.errors import Notice, counted, quoted
 

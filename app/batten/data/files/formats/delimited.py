@@ -10,10 +10,10 @@ from itertools import islice
 
 import polars as pl
 
-from batten.data.files.aligned import choose_splitter, one_word_each
-from batten.data.files.grid import LineLog
-from batten.data.files.layout import Record
+from batten.data.files.formats.aligned import choose_splitter, one_word_each
 from batten.data.files.options import FileOptions
+from batten.data.files.shape.cells import Record
+from batten.data.files.shape.line_log import LineLog
 from batten.data.files.spelling import Vocabulary
 from batten.errors import FileError
 

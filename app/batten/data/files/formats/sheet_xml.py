@@ -9,7 +9,7 @@ from html import unescape
 from xlsxwriter.utility import xl_col_to_name
 
 from batten import limits
-from batten.data.files.merged import Corners
+from batten.data.files.formats.merged import Corners
 from batten.errors import Notice
 
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")

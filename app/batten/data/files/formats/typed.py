@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from batten.data.files.column_types import type_columns
 from batten.data.files.columns import TypedColumn
-from batten.data.files.grid import Grid, unique_names
-from batten.data.files.interpret import Reading, finish, type_columns
+from batten.data.files.interpret import Reading, finish
 from batten.data.files.options import ColumnOptions, Format, ReadOptions
+from batten.data.files.shape.grid import Grid, unique_names
 from batten.data.files.spelling import EXACT
 from batten.data.identifiers import TOO_LONG, too_long
 from batten.data.table import SECONDS_A_DAY, ColumnType

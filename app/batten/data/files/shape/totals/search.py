@@ -7,8 +7,8 @@ import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
-from batten.data.files.totals.evidence import Evidence, Sums
-from batten.data.files.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, looks_of
+from batten.data.files.shape.totals.evidence import Evidence, Sums
+from batten.data.files.shape.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, looks_of
 from batten.data.table import Table
 from batten.errors import Notice, quoted
 

@@ -1,4 +1,4 @@
-"""From a file's rows to a rectangle of cells with names, accounting for every line."""
+"""From a file's rows to a rectangle of cells with names."""
 
 import re
 from collections import deque
@@ -12,63 +12,16 @@ import polars as pl
 from batten import limits
 from batten.arrays import Ints
 from batten.data.files.columns import TypedColumn
-from batten.data.files.footer import trailing
-from batten.data.files.layout import Layout, Record, find_layout
-from batten.data.files.options import Lines, ReadOptions, Reason, Skipped, SkippedRow
+from batten.data.files.options import ReadOptions
+from batten.data.files.shape.cells import Record
+from batten.data.files.shape.footer import trailing
+from batten.data.files.shape.layout import Layout, find_layout
+from batten.data.files.shape.line_log import LineLog
 from batten.data.files.spelling import EXACT, MISSING
-from batten.errors import FileError, Notice, counted, quoted
+from batten.errors import FileError, Notice, counted
 
-ROW_NAMES, SHOWN_LINES = "row_name", 100
+ROW_NAMES = "row_name"
 _HEAD_ROWS, _HEAD_CELLS, _TAIL_ROWS, _CHUNK_CELLS = 300, 100_000, 30, 500_000
-_CALLED = {
-    "title": "above the table",
-    "units": "units",
-    "repeated-header": "the header again",
-    "total": "a total",
-    "note": "a note",
-    "left-out": "left out by hand",
-}
-
-
-class LineLog:
-    """What became of each line."""
-
-    def __init__(self, data: int = 0) -> None:
-        self.header, self.data = 0, data
-        self._skipped: dict[Reason, Skipped] = {}
-
-    def skip(self, record: Record, reason: Reason) -> None:
-        entry = self._skipped.get(reason) or self._skipped.setdefault(reason, Skipped(reason=reason))
-        if reason != "blank" and len(entry.rows) < SHOWN_LINES:
-            text = " | ".join(filter(None, (cell.strip().lstrip(EXACT) for cell in record.cells[:20])))
-            entry.rows.append(SkippedRow(line=record.line, text=text[:200]))
-        entry.count += record.span
-        entry.lines += range(record.line, record.line + min(record.span, SHOWN_LINES - len(entry.lines)))
-
-    def filled(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            if (record.cells and record.cells[0].strip()) or "".join(record.cells).strip():
-                yield record
-            else:
-                self.skip(record, "blank")
-
-    def lines(self) -> Lines:
-        for entry in self._skipped.values():
-            entry.lines.sort()
-            entry.rows.sort(key=lambda row: row.line)
-            entry.text = entry.rows[0].text if entry.rows else ""
-        skipped = sorted(self._skipped.values(), key=lambda entry: entry.lines[0])
-        total = self.header + self.data + sum(entry.count for entry in skipped)
-        return Lines(total=total, header=self.header, data=self.data, skipped=skipped)
-
-    def warnings(self, lines_before: int = 0) -> list[Notice]:
-        parts = [
-            f"line {lines_before + entry.lines[0]} ({_CALLED[entry.reason]}: {quoted(entry.text)})"
-            + (f" and {entry.count - 1:,} more like it" if entry.count > 1 else "")
-            for entry in self.lines().skipped
-            if entry.reason in _CALLED
-        ]
-        return [Notice(code="rows-skipped", message=f"Skipped {'; '.join(parts)}.")] if parts else []
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,10 @@ def _words(raw: bytes) -> list[bytes]:
 
 
 def detect_encoding(raw: bytes) -> str:
-    candidates = _FIRST + _FURTHER * (len(set(raw.translate(None, _ASCII))) >= _TELLING_BYTES)
-    # chardet takes a file that starts with "BM" for a bitmap, and "BMI" is a common first column.
-    sample = raw[:4].lower() + raw[4:]
+    candidates = _FIRST + _FURTHER * (len(set(beyond := raw.translate(None, _ASCII))) >= _TELLING_BYTES)
+    # chardet weighs only the first 16 kB, and takes a start of "BM" for a bitmap. An even start suits UTF-16.
+    start = max(raw.find(beyond[:1]) - 100, 0) // 2 * 2
+    sample = raw[start : start + 4].lower() + raw[start + 4 :]
     found = chardet.detect(sample, max_bytes=len(raw), include_encodings=candidates, compat_names=False)
     if found["encoding"] is None:
         raise FileError(

@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from batten import limits
+from batten.data.files.formats.typed import WORDS, Variable, read_variables
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
-from batten.data.files.typed import WORDS, Variable, read_variables
 from batten.errors import FileError, LimitError, Notice, listed, quoted
 
 _NANOSECONDS = pl.Datetime("ns")

@@ -1,85 +1,24 @@
-"""Where the table sits among a file's lines: its header, and what lies above its data."""
+"""Which of a file's first rows names the columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
-from batten.arrays import Flags, Ints
-from batten.data.files.options import FileOptions, ReadOptions, Reason
-from batten.data.files.spelling import EXACT, Vocabulary, dates_over_numbers, encode
-from batten.errors import FileError, Notice
+from batten.arrays import Flags
+from batten.data.files.options import FileOptions
+from batten.data.files.shape.cells import ABSENT, BLANK, VALUE, WORD, Record, gaps, is_unit, kinds_of
+from batten.data.files.spelling import EXACT, dates_over_numbers
 
-BLANK, ABSENT, VALUE, WORD = range(4)
 # The rules look at no more columns than this.
 _COLUMNS = 100
 
-NO_VALUE = (
-    r"[<>≤≥~]=? ?([^\w\s]{0,2}\d.*|[a-z.]{2,5}|(det|lim).*)|[-–—?.*]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
-    r"|b\.?[dq]\.?l\.?|lo[dq]|missing|unknown|pending|tbd"
-)
 _YEAR = re.compile(rf"{EXACT}?(1[89]|2[01])\d\d(-\d\d(-\d\d)?)?")
-_BASE_UNIT = (
-    r"(?:[pnµμumcdhkMGT]?(?:m|g|s|l|L|A|V|W|Wh|J|N|Pa|Hz|K|mol|M|bar|Ω|eV|B|Gy|Sv|IU|U|S|cal|t)"
-    r"|[°º] ?[CF]?|deg(?:rees| ?[CF])?|C|%|‰"
-    r"|pp[mbt]|min|h|hrs?|d|yrs?|ha|rpm|bpm|mph|psi|atm|mmHg|dB|rad|ft|in|lbs?|oz|mi|a\.u\.|AU|USD|EUR|GBP|CHF|[$€£]|1"
-    r"|(?:milli|micro|kilo|centi)?(?:sec(?:ond)?s?|minutes|hours|days|weeks|months|years|met(?:er|re)s|grams|lit(?:er|re)s"
-    r"|volts|amps|watts)|tonnes|percent|counts?|units?|dollars|euros|persons|people|thousands|millions)(?:\^?-?[123]|[²³]|⁻[¹²³])?"
-)
-_UNIT = re.compile(
-    rf"\(.*\)|\[.*\]|(?:in )?{_BASE_UNIT}(?:(?: ?[/·*] ?| per | ){_BASE_UNIT})*|(?i:[ymd]{{2,4}}[-/.][ymd/.-]+|hh:mm.*)"
-)
 
 
-class Record(NamedTuple):
-    """One row as the file has it. It starts on `line` and takes up `span` lines."""
-
-    line: int
-    span: int
-    cells: list[str]
-
-
-def _is_unit(cell: str) -> bool:
-    return len(cell) < 60 and bool(_UNIT.fullmatch(cell.strip()) or not cell.strip("-–— "))
-
-
-def gaps(rows: Sequence[Record]) -> Flags:
-    """Which rows come after a blank line, or in a double-spaced file after more than usual."""
-    blanks = np.array([row.line - above.line - above.span for above, row in pairwise(rows)])
-    return np.append(False, blanks > (blanks.min() if len(blanks) > 2 else 0))
-
-
-def kinds_of(rows: Sequence[Record], width: int, options: FileOptions) -> Ints:
-    """What each cell holds. ABSENT is any way of saying that there is no value, such as NA or <0.5."""
-    cells = [row.cells[j] if j < len(row.cells) else "" for row in rows for j in range(width)]
-    distinct, codes = encode(pl.Series(cells, dtype=pl.String))
-    words = Vocabulary(distinct, options.missing)
-    kinds = np.where(words.missing, ABSENT, np.where(words.is_number | words.is_date, VALUE, WORD))
-    for i in np.flatnonzero(kinds == WORD).tolist():
-        kinds[i] = ABSENT if re.fullmatch(NO_VALUE, words.labels[i], re.I) else WORD
-    kinds[(words.words == "").to_numpy()] = BLANK
-    return np.asarray(kinds[codes].reshape(len(rows), width))
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`above` pairs the rows before the data, the header aside, with why each is skipped; `body` has the first rows
-    after those. `width` is the usual number of fields in a row, and `valued` marks the columns of numbers or dates."""
-
-    header: Record | None
-    above: list[tuple[Record, Reason]]
-    body: Sequence[Record]
-    width: int
-    valued: Flags
-    doubts: list[Notice]
-
-
-class _Head:
+class Head:
     """The first rows that are not blank, and what their cells hold."""
 
     def __init__(self, rows: Sequence[Record], options: FileOptions) -> None:
@@ -133,11 +72,11 @@ class _Head:
             return False
         if self.spaced and not self.fits(i):
             # Its cells cannot be matched with the columns.
-            return len(self.rows[i].cells) <= 2 * sum(map(_is_unit, self.rows[i].cells))
+            return len(self.rows[i].cells) <= 2 * sum(map(is_unit, self.rows[i].cells))
         if not "".join(self.rows[i].cells).strip("-–— "):
             return True
         cells = (cell for cell, valued in zip(self.rows[i].cells, self.valued, strict=False) if valued and cell.strip())
-        return 0 < int(self.words[i]) <= 2 * sum(map(_is_unit, cells))
+        return 0 < int(self.words[i]) <= 2 * sum(map(is_unit, cells))
 
     def numbered(self, i: int) -> bool:
         """Whether a row that holds values names the columns: by years or wavelengths, or as 0, 1, 2."""
@@ -183,7 +122,7 @@ class _Head:
     def _names_better(self, lower: int) -> bool:
         """Whether its words all differ, are no units or descriptions of those above, and could be no row of data."""
         cells, upper = ([cell.strip() for cell in self.rows[i].cells if cell.strip()] for i in (lower, lower - 1))
-        if len(set(cells)) < len(cells) or any(len(cell) > 1 and _is_unit(cell) for cell in cells):
+        if len(set(cells)) < len(cells) or any(len(cell) > 1 and is_unit(cell) for cell in cells):
             return False
         wordy = len(" ".join(cells).split()) > len(" ".join(upper).split()) + 1.5 * len(cells)
         no_data = self.words[lower] > 1 or (len(cells) > 2 and self._over_codes(lower))
@@ -227,43 +166,3 @@ class _Head:
             if (self.numbered(i) or (not named and self.full(i) and self.words[i])) and (self.fits(i) or not named):
                 return i
         return named[-1] if named else None
-
-
-def _doubts(head: _Head, place: int | None, start: int) -> list[Notice]:
-    """Numbers can be names or data."""
-    if place is None and head.counts(start):
-        line = head.rows[start].line
-        message = f"Line {line} was taken as data. If it names the columns, set 'header_row' to {line}."
-        return [Notice(code="no-header", message=message)]
-    if place is not None and VALUE in head.kinds[place] and WORD not in head.kinds[place]:
-        line = head.rows[place].line
-        message = f"The numbers on line {line} were taken as names. If they are data, set 'header_row' to 0."
-        return [Notice(code="header-assumed", message=message)]
-    return []
-
-
-def find_layout(rows: Sequence[Record], options: ReadOptions) -> Layout:
-    """`rows` are the first that are not blank. They reach past `options.header_row`, if the file does."""
-    place = None
-    if options.header_row:
-        place = next((i for i, row in enumerate(rows) if row.line == options.header_row), None)
-        if place is None:
-            raise FileError(f"'header_row' is {options.header_row}, but no names start on line {options.header_row}.")
-    skip = place or 0
-    head = _Head(rows[skip:], options)
-    if options.header_row is None:
-        place = head.header()
-    if place is None:
-        # With no header, the data starts at the first row of its shape that is more than a lone word.
-        lone = (head.filled == 1) & (head.kinds == WORD).any(axis=1) & (head.used > 1)
-        data = (i for i in range(head.first_data) if head.fits(i) and not lone[i] and not head.comment(i))
-        start = next(data, head.first_data)
-    else:
-        start = next(i for i in count(place + 1) if not head.described(i - skip))
-    kept = [i for i in range(0 if place is None else place + 1, start) if rows[i].line in options.keep_lines]
-    above: list[tuple[Record, Reason]] = [
-        (rows[i], "title" if place is None or i < place else "units") for i in range(start) if i not in (place, *kept)
-    ]
-    header, body = None if place is None else rows[place], [*(rows[i] for i in kept), *rows[start:]]
-    doubts = _doubts(head, place, start) if options.header_row is None else []
-    return Layout(header, above, body, head.width, head.valued, doubts)
