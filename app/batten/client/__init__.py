@@ -105,6 +105,10 @@ class Client:
     def delete_model(self, model: str, *, version: int | None = None) -> None:
         self._sender.once("DELETE", _model(model), version=version)
 
+    def rename_dataset(self, dataset: str, name: str) -> dict[str, Any]:
+        route = f"datasets/{quote(dataset, safe='')}"
+        return dict(self._sender.repeating("PATCH", route, as_json({"name": name}), _JSON).json())
+
     def delete_dataset(self, dataset: str, *, all_readings: bool = False) -> None:
         """`all_readings` also deletes the other readings of the same uploaded file."""
         self._sender.once("DELETE", f"datasets/{quote(dataset, safe='')}", readings="all" if all_readings else None)

@@ -84,6 +84,13 @@ class DatasetEntry(BaseModel):
     source: str | None = Field(description="The dataset that this is another reading of, if any.")
 
 
+class ReadingEntry(DatasetEntry):
+    """A dataset, with what tells it from the other readings of its file."""
+
+    options: ReadOptions
+    sheet: str | None = Field(description="The sheet that was read, if the file is a workbook.")
+
+
 class Dataset(DatasetEntry):
     columns: Annotated[list[Column], SkipValidation]
     format: Format

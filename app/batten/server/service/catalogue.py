@@ -7,7 +7,7 @@ import numpy as np
 
 from batten import limits
 from batten.data.blocks import BlockTable, concatenated
-from batten.data.describe import Dataset
+from batten.data.describe import Dataset, ReadingEntry
 from batten.data.files.options import ReadOptions
 from batten.data.inline import read_inline
 from batten.data.table import Table
@@ -42,6 +42,12 @@ class Catalogue:
 
     def describe(self, dataset_id: str) -> Dataset:
         return self.store.describe(self._present(dataset_id))
+
+    def rename(self, dataset_id: str, name: str) -> Dataset:
+        return self.store.rename(self._present(dataset_id), name)
+
+    def readings(self, dataset_id: str, offset: int, limit: int) -> tuple[list[ReadingEntry], int]:
+        return self.store.readings(self._present(dataset_id), offset, limit)
 
     def _stored(self, data: str | InlineColumns) -> Table:
         return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")

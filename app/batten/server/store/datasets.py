@@ -1,5 +1,6 @@
 """Stored datasets."""
 
+import json
 import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from batten.data.blocks import BlockTable
-from batten.data.describe import Column, Dataset, DatasetEntry, describe_columns
+from batten.data.describe import Column, Dataset, DatasetEntry, ReadingEntry, describe_columns
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
 from batten.data.files.reader import FileReader
@@ -24,6 +25,10 @@ from batten.server.store.database import Database, now
 from batten.server.store.folder import Folder, publish, sync
 from batten.server.store.tables import read_table, write_table
 from batten.threads import spread
+
+_ENTRY = list(DatasetEntry.model_fields)
+_SAME_FILE = "original = (SELECT original FROM datasets WHERE id = ?)"
+_NEWEST = "rowid IN (SELECT max(rowid) FROM datasets GROUP BY original)"
 
 
 class DatasetStore:
@@ -97,7 +102,7 @@ class DatasetStore:
 
     def _record(self, dataset: Dataset, original: str, needed: Path) -> None:
         description = dataset.model_dump_json(exclude={"other_readings"})
-        row = [*(getattr(dataset, field) for field in DatasetEntry.model_fields), original, description]
+        row = [*(getattr(dataset, field) for field in _ENTRY), original, description]
         checkpoint()
         with self._lock, self._database.transaction() as connection:
             if not needed.exists():
@@ -110,13 +115,21 @@ class DatasetStore:
     def describe(self, dataset_id: str) -> Dataset:
         return Dataset.model_validate_json(self._row(dataset_id, "description")[0])
 
+    def rename(self, dataset_id: str, name: str) -> Dataset:
+        dataset = self.describe(dataset_id).model_copy(update={"name": name})
+        row = name, dataset.model_dump_json(exclude={"other_readings"}), dataset_id
+        with self._database.transaction() as connection:
+            if not connection.execute("UPDATE datasets SET name = ?, description = ? WHERE id = ?", row).rowcount:
+                raise _unknown(dataset_id)
+        return self.with_readings(dataset)
+
     def with_readings(self, dataset: Dataset) -> Dataset:
         others = [other for other in self._sharing(dataset.id) if other != dataset.id]
         return dataset.model_copy(update={"other_readings": others})
 
     def _sharing(self, dataset_id: str) -> list[str]:
         """All the readings of its file, oldest first."""
-        query = "SELECT id FROM datasets WHERE original = (SELECT original FROM datasets WHERE id = ?) ORDER BY rowid"
+        query = f"SELECT id FROM datasets WHERE {_SAME_FILE} ORDER BY rowid"
         with self._database.transaction() as connection:
             return [found for (found,) in connection.execute(query, (dataset_id,))]
 
@@ -125,14 +138,25 @@ class DatasetStore:
             raise _unknown(dataset_id)
         return row
 
-    def page(self, offset: int, limit: int) -> tuple[list[DatasetEntry], int]:
+    def page(self, offset: int, limit: int, one_a_file: bool = False) -> tuple[list[DatasetEntry], int]:
         """Newest first, and how many there are in all."""
-        fields = list(DatasetEntry.model_fields)
+        rows, total = self._listed(_ENTRY, _NEWEST if one_a_file else "1", offset, limit)
+        return [DatasetEntry(**dict(zip(_ENTRY, row, strict=True))) for row in rows], total
+
+    def readings(self, dataset_id: str, offset: int, limit: int) -> tuple[list[ReadingEntry], int]:
+        """Those of its file, itself included, in the same way."""
+        own = "json_extract(description, '$.options', '$.format.sheet')"
+        rows, total = self._listed([*_ENTRY, own], _SAME_FILE, offset, limit, dataset_id)
+        if not total:
+            raise _unknown(dataset_id)
+        fields = [*_ENTRY, "options", "sheet"]
+        return [ReadingEntry(**dict(zip(fields, [*row, *json.loads(last)], strict=True))) for *row, last in rows], total
+
+    def _listed(self, columns: list[str], where: str, offset: int, limit: int, *values: str) -> tuple[list[Any], int]:
         with self._database.transaction() as connection:
-            query = f"SELECT {', '.join(fields)} FROM datasets ORDER BY rowid DESC LIMIT ? OFFSET ?"
-            rows = connection.execute(query, (limit, offset)).fetchall()
-            total = connection.execute("SELECT count(*) FROM datasets").fetchone()[0]
-        return [DatasetEntry(**dict(zip(fields, row, strict=True))) for row in rows], total
+            query = f"SELECT {', '.join(columns)} FROM datasets WHERE {where} ORDER BY rowid DESC LIMIT ? OFFSET ?"
+            rows = connection.execute(query, (*values, limit, offset)).fetchall()
+            return rows, connection.execute(f"SELECT count(*) FROM datasets WHERE {where}", values).fetchone()[0]
 
     def table(self, dataset_id: str) -> Table:
         return self._cache.fetch(dataset_id, lambda: self._load(dataset_id))

@@ -91,7 +91,7 @@ def create_app(settings: Settings) -> FastAPI:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "HEAD", "POST", "DELETE"],
+            allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
             allow_headers=["Authorization", "Prefer", "X-Request-ID"],
             expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
         )

@@ -29,7 +29,7 @@ class BodyBudget:
             )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["method"] != "POST" or holds_a_file(scope, self._root):
+        if scope["type"] != "http" or scope["method"] not in ("POST", "PATCH") or holds_a_file(scope, self._root):
             return await self.app(scope, receive, send)
         received = parsed = held = 0
 

@@ -3,9 +3,9 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
-from batten.data.describe import Dataset, DatasetEntry, Histogram, histogram
+from batten.data.describe import Dataset, DatasetEntry, Histogram, ReadingEntry, histogram
 from batten.data.files.options import ReadOptions
 from batten.data.table import Table
 from batten.results.common import Cells
@@ -25,6 +25,21 @@ DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": 
 
 class UploadQuery(FileQuery):
     name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
+
+
+class DatasetsQuery(Paging):
+    readings: Literal["newest"] | None = Field(None, description="Lists only the newest reading of each file.")
+
+
+class Renaming(Spec):
+    name: str = Field(min_length=1, max_length=255)
+
+    @field_validator("name")
+    @classmethod
+    def _visible(cls, name: str) -> str:
+        if name.isspace():
+            raise ValueError("A name needs more than spaces.")
+        return name
 
 
 class DeletionQuery(Spec):
@@ -49,6 +64,11 @@ class HistogramPage(BaseModel):
 
 class DatasetPage(BaseModel):
     datasets: list[DatasetEntry]
+    total: int
+
+
+class ReadingPage(BaseModel):
+    readings: list[ReadingEntry]
     total: int
 
 
@@ -83,9 +103,9 @@ async def upload_dataset(request: Request, query: Annotated[UploadQuery, Query()
 
 
 @router.get("/datasets", summary="List datasets")
-def list_datasets(paging: Annotated[Paging, Query()], shared: Shared) -> DatasetPage:
+def list_datasets(query: Annotated[DatasetsQuery, Query()], shared: Shared) -> DatasetPage:
     """Newest first."""
-    datasets, total = shared.catalogue.store.page(paging.offset, paging.limit)
+    datasets, total = shared.catalogue.store.page(query.offset, query.limit, query.readings == "newest")
     return DatasetPage(datasets=datasets, total=total)
 
 
@@ -95,12 +115,26 @@ def get_dataset(dataset_id: DatasetId, shared: Shared) -> Dataset:
     return shared.catalogue.store.with_readings(shared.catalogue.describe(dataset_id))
 
 
+@router.patch("/datasets/{id}", summary="Rename a dataset", responses=documented(404, 413, 429, 507))
+def rename_dataset(dataset_id: DatasetId, body: Renaming, shared: Shared) -> Dataset:
+    """Its id stays. Readings that are made from it afterwards take the new name; other readings and saved models keep
+    the one that they have."""
+    return shared.catalogue.rename(dataset_id, body.name)
+
+
 @router.delete("/datasets/{id}", summary="Delete a dataset", status_code=204, responses=documented(404))
 def delete_dataset(dataset_id: DatasetId, query: Annotated[DeletionQuery, Query()], shared: Shared) -> None:
     """Removes its table from the disk. Its `other_readings` stay, and so does the uploaded file until the last of them
     goes: `?readings=all` removes them all. Saved models stay until they are deleted, and jobs' results for up to a
     day; either may hold values from the rows. An example comes back the next time it is used."""
     shared.catalogue.delete(dataset_id, query.readings == "all")
+
+
+@router.get("/datasets/{id}/readings", summary="List the readings of a dataset's file", responses=documented(404))
+def list_readings(dataset_id: DatasetId, paging: Annotated[Paging, Query()], shared: Shared) -> ReadingPage:
+    """Newest first, with this one among them."""
+    readings, total = shared.catalogue.readings(dataset_id, paging.offset, paging.limit)
+    return ReadingPage(readings=readings, total=total)
 
 
 @router.get("/datasets/{id}/rows", summary="Read rows", responses=documented(404, 413))

@@ -18,7 +18,7 @@ from batten.server.web.problems import refusal
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
 _HEADERS = [(b"content-security-policy", POLICY.encode()), (b"x-content-type-options", b"nosniff")]
 _ASSETS = "/static/", "/vendor/"
-_METHODS = "GET", "HEAD", "POST", "DELETE", "OPTIONS"
+_METHODS = "GET", "HEAD", "POST", "PATCH", "DELETE", "OPTIONS"
 
 
 class Envelope:
