@@ -13,6 +13,7 @@ import { linkTabs, rememberFit } from "./lib/tabs.js";
 import { noisesOf } from "./noise/result.js";
 import { noiseSection } from "./noise/section.js";
 import { predictionsCard } from "./predict/card.js";
+import { readingBesideFit } from "./reading/beside-fit.js";
 import { withResponse } from "./response.js";
 import { rowsSection } from "./rows/section.js";
 import { storyCard } from "./story/card.js";
@@ -146,6 +147,7 @@ export async function openWorkspace(create) {
     const [dataset] = await Promise.all([get(datasetRoute(data)), loadCapabilities()]);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
+    const reread = readingBesideFit(dataset, store);
     linkTabs(store.state);
     linkQuestions(store.page, store.state);
     if (question) store.state = await answerTo(dataset, store.state);
@@ -156,7 +158,7 @@ export async function openWorkspace(create) {
     const elsewhere = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
     if (!y && elsewhere) return location.replace(addressOf(suggestion));
     const page = create(dataset, store);
-    find("#side").append(preview(dataset));
+    find("#side").append(preview(dataset, reread));
     connect(page, dataset, store, unfit);
     const response = y ? {} : withResponse(dataset, suggestion?.request.y);
     store.start({ data, ...response, ...(x ? {} : page.defaults({ ...response, ...store.state }, suggestion)) });

@@ -1,6 +1,8 @@
 // A comparison as a table.
+
 import { el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { plainly } from "../lib/wording.js";
 import { table } from "../ui/table.js";
 
 // No band is drawn here.
@@ -30,7 +32,7 @@ export function rankingParts(result, addressOf) {
   ]);
   const remarks = result.fits.flatMap(({ name, score, error }) =>
     (error
-      ? [`Not ranked. ${error.detail}`]
+      ? [`Not ranked. ${plainly(error.detail)}`]
       : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
     ).map((text) => footnote(el("strong", {}, `${name}: `), text)),
   );

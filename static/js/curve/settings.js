@@ -141,7 +141,7 @@ export function sections(dataset, store, many = false) {
       {
         key: "by",
         label: "Group",
-        help: `One curve for each of its values.${many ? "" : " For ids, use the Groups tab."}`,
+        help: `One curve for each of its values.${many ? "" : " For a column with very many, use the Groups tab."}`,
         changes: (by) => ({ by, df: "" }),
       },
       columns.filter(many ? canGroup : isGrouping),

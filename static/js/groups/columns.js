@@ -1,13 +1,14 @@
 // The summary's columns, and the search and order of its rows.
 
 import { familyOf } from "../lib/capabilities.js";
+import { plainly } from "../lib/wording.js";
 import { warningTitle } from "../ui/messages.js";
 
 /** @typedef {{key: string, title: string, hint?: string, value: (group: Group, place: number) => number | null | undefined}} SummaryColumn */
 
 /** Why a group failed, or the titles of its warnings. @param {Group} group */
 export const remarkOf = ({ summary, error }) =>
-  error ? `Not fitted: ${error.detail}` : [...new Set(summary?.warnings.map(warningTitle))].join(", ");
+  error ? `Not fitted: ${plainly(error.detail)}` : [...new Set(summary?.warnings.map(warningTitle))].join(", ");
 
 /** @param {State} state @returns {SummaryColumn[]} */
 export const columnsOf = (state, spread = familyOf(state).has_scale) => [

@@ -2,6 +2,7 @@
 import { datasetRoute, get, remove } from "../lib/api.js";
 import { div, el, find, footnote } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { fullName } from "../reading/files.js";
 import { confirmed } from "../ui/confirm.js";
 
 const ELSEWHERE =
@@ -15,10 +16,11 @@ function fateOfFile(others, all) {
   return `Batten's copy of the file stays, with every row, for its ${readings}.`;
 }
 
-/** @param {DatasetEntry} dataset @returns {Promise<"kept" | "deleted">} */
-export async function deleteOnceConfirmed({ id, name }) {
+/** @param {import("../reading/files.js").Listed} dataset @returns {Promise<"kept" | "deleted">} */
+export async function deleteOnceConfirmed(dataset) {
+  const route = datasetRoute(dataset.id);
   /** @type {Dataset} */
-  const { other_readings: others = [] } = await get(datasetRoute(id));
+  const { other_readings: others = [] } = await get(route);
   // A double click asks twice.
   if (find("#confirm").hasAttribute("open")) return "kept";
   const fate = el("p", { ariaLive: "polite" }, fateOfFile(others.length, false));
@@ -27,9 +29,9 @@ export async function deleteOnceConfirmed({ id, name }) {
   const offer = el("label", { className: "check" }, all, el("span", {}, "Delete all readings of this file"));
   const stays = div("stays", fate, ...(others.length ? [offer] : []), footnote(ELSEWHERE));
   find("#confirm .actions").before(stays);
-  const agreed = await confirmed(name);
+  const agreed = await confirmed(fullName(dataset));
   stays.remove();
   if (!agreed) return "kept";
-  await remove(datasetRoute(id) + (all.checked ? "?readings=all" : ""));
+  await remove(route + (all.checked ? "?readings=all" : ""));
   return "deleted";
 }

@@ -1,6 +1,6 @@
 import { upload } from "../lib/api.js";
 import { find } from "../lib/dom.js";
-import { isUndecided, plainly } from "../lib/reading.js";
+import { isUndecided } from "../lib/reading.js";
 import { address, stateOf } from "../lib/store.js";
 import { addressOf, suggestionFor } from "../lib/suggestion.js";
 import { errorMessage } from "../ui/messages.js";
@@ -32,13 +32,19 @@ async function send(files, options = {}) {
   const refusal = find("#refusal");
   if (files.length > 1) return refusal.replaceChildren(errorMessage("Too many files", "Drop one at a time."));
   const file = files[0];
+  const retried = refusal.contains(document.activeElement);
   refusal.replaceChildren();
   showProgress(file.name, 0);
   try {
-    location.assign(await firstPage(await upload(file, options, (share) => showProgress(file.name, share))));
+    const page = await firstPage(await upload(file, options, (share) => showProgress(file.name, share)));
+    // Back would bring the pasted cells with it.
+    /** @type {HTMLFormElement} */ (find("#paste")).reset();
+    location.assign(page);
   } catch (error) {
     const retry = retryForm(file, error, options, (changed) => send([file], changed));
-    refusal.replaceChildren(errorMessage(`Cannot read ${file.name}`, plainly(error)), retry);
+    refusal.replaceChildren(errorMessage(`Cannot read ${file.name}`, error), retry);
+    // The button that was pressed has gone with the last refusal.
+    if (retried) refusal.querySelector("button")?.focus();
   }
   progress.hidden = true;
   // Otherwise choosing the same file again, once mended, would not count as a change.

@@ -1,5 +1,6 @@
 // Requests to the server. Fits go through jobs.js.
 import { during } from "./activity.js";
+import { plainly } from "./wording.js";
 
 export const ROOT = document.documentElement.dataset.root ?? "";
 /** Whether the server asks for a token. */
@@ -20,8 +21,11 @@ export class Refusal extends Error {
 /** A failure that is no fault of the request, which may well succeed if it is sent again. */
 export class Interruption extends Refusal {}
 
-/** @param {unknown} error */
-export const detailOf = (error) => (error instanceof Error ? error.message : String(error));
+/** A refusal comes in the page's words. @param {unknown} error */
+export function detailOf(error) {
+  if (error instanceof Refusal) return plainly(error.message);
+  return error instanceof Error ? error.message : String(error);
+}
 
 /** @param {Response} reply */
 async function refusalOf(reply) {
@@ -91,6 +95,9 @@ export const remove = (route) => send(route, { method: "DELETE" });
 /** @param {string} route @param {object} body @param {AbortSignal} [signal] */
 export const post = (route, body, signal) => send(route, { ...asJson(body), signal });
 
+/** @param {string} route @param {object} body */
+export const patch = (route, body) => send(route, { ...asJson(body), method: "PATCH" });
+
 /** @param {string} route @param {File} file @param {string} type @param {AbortSignal} [signal] */
 export const postFile = (route, file, type, signal) =>
   send(route, { method: "POST", headers: { "Content-Type": type }, body: file, signal });
@@ -103,13 +110,14 @@ export const datasetRoute = (id) => `datasets/${encodeURIComponent(id)}`;
 
 /**
  * Uses XMLHttpRequest because fetch cannot report an upload's progress.
- * @param {File} file @param {State} options Those that are empty are detected.
+ * @param {File} file @param {State} options Those that are empty are detected. `skip_lines` has spaces between.
  * @param {(share: number) => void} onProgress
  * @returns {Promise<Dataset>}
  */
 export async function upload(file, options, onProgress) {
   const query = new URLSearchParams({ name: file.name.slice(0, 255) });
-  for (const [key, value] of Object.entries(options)) if (value) query.set(key, value);
+  for (const [key, value] of Object.entries(options))
+    for (const one of key === "skip_lines" && value ? value.split(" ") : [value]) if (one) query.append(key, one);
   /** @returns {Promise<Response>} */
   const attempt = () =>
     new Promise((resolve, reject) => {

@@ -1,5 +1,4 @@
 // How a file was read, in the page's words and not the API's.
-import { detailOf } from "./api.js";
 import { counted, number } from "./format.js";
 
 /** The choices of each option that has a fixed few. */
@@ -73,23 +72,9 @@ export const isHeldByCells = (column) => Boolean(column.dirty) && column.type ==
 /** Whether it stays text, and out of every fit, until the user decides. @param {Column} column */
 export const isUndecided = (column) => Boolean(column.question) || isHeldByCells(column);
 
-/** @param {Column[]} columns */
+/** @param {{name: string}[]} columns */
 export function namesOf(columns, most = 3) {
   const names = columns.slice(0, most).map(({ name }) => `“${name}”`);
   if (columns.length > most) names.push(`${number(columns.length - most)} more`);
   return new Intl.ListFormat("en-GB").format(names);
 }
-
-// Only these phrases of a refusal name an option: any other quoted word may be the user's own.
-const ADVICE = /(?:\b[Ss]et |^)'(?:encoding|delimiter|header_row|sheet)'(?: or '\w+')?/g;
-
-/** The options that a refusal suggests setting. @param {unknown} error @returns {string[]} */
-export const suggestedOptions = (error) =>
-  (detailOf(error).match(ADVICE) ?? []).flatMap((advice) => advice.match(/(?<=')\w+(?=')/g) ?? []);
-
-/** A refusal, with the options called as their controls are. @param {unknown} error */
-export const plainly = (error) =>
-  detailOf(error)
-    .replace("'header_row' to 0", "'header_row' to “No header”")
-    .replace(ADVICE, (advice) => advice.replace(/'(\w+)'/g, (_, option) => `the ${option.replace("_", " ")}`))
-    .replace(/^the /, "The ");

@@ -27,7 +27,7 @@ export function originParts(model) {
   const { y, family, event, weights, noise, rows, data, form, fitted, batten_version, request } = model;
   const { response, distribution } = familyOf({ family });
   const source = data.id
-    ? el("a", { href: address("table", { data: data.id }) }, data.name ?? data.id)
+    ? el("a", { href: address("table", { data: data.id }) }, data.name ?? "Its table")
     : "Sent with the request";
   const dropped = rows.dropped ? `, ${number(rows.dropped)} dropped` : "";
   /** @type {[string, Node | string | null | undefined][]} */

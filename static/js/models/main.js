@@ -1,5 +1,5 @@
 // The saved models. In the URL, `model` is a version's id, or a name for its newest version, and `new` the typed rows.
-import { get, modelRoute, postFile, Refusal, remove } from "../lib/api.js";
+import { get, modelRoute, postFile, remove } from "../lib/api.js";
 import { loadCapabilities } from "../lib/capabilities.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
@@ -16,16 +16,13 @@ import { trial } from "./trial.js";
 import { versionChoice, versionsOf } from "./versions.js";
 import { kindOf } from "./words.js";
 
-const GONE = "No model is at this address. It may have been deleted.";
-
 const store = new Store("models");
 const [main, messages] = [find("#content"), find("#messages")];
 const versionField = versionChoice(store);
 const list = modelList(open, () => load(false));
 const latest = new Latest((error) => {
-  const gone = error instanceof Refusal && error.code === "not-found";
   present(undefined);
-  messages.replaceChildren(errorMessage("Cannot open this model", gone ? GONE : error, () => load()));
+  messages.replaceChildren(errorMessage("Cannot open this model", error, () => load()));
 });
 /** @type {{model: ModelDescription, versions: ModelEntry[], predict: () => void} | undefined} */
 let shown;

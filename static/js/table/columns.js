@@ -1,10 +1,12 @@
 // A card for each column: its type, its histogram, its range and its missing count.
-/** @import { Reread } from "./options.js" */
+/** @import { Reread } from "../reading/options.js" */
+
 import { button, el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { isUndecided } from "../lib/reading.js";
+import { plainly } from "../lib/wording.js";
+import { columnOptions, withColumns } from "../reading/options.js";
 import { bars } from "./histogram.js";
-import { columnOptions, withColumns } from "./options.js";
 
 /** @type {Map<Column["type"], string>} */
 const TYPES = new Map([
@@ -65,7 +67,7 @@ export function columnCards(dataset, offset, histograms, reread) {
       footnote(missing ? `${number(missing)} of ${number(dataset.rows)} missing` : "None missing"),
     );
     if (isUndecided(column)) card.append(el("p", { className: "note caution" }, "Text until you decide"));
-    else if (remark) card.append(footnote(remark));
+    else if (remark) card.append(footnote(plainly(remark)));
     if (own?.merge_labels === false) card.append(button("Merge labels again", () => change({ merge_labels: null })));
     return card;
   });

@@ -2,11 +2,20 @@
 import { find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { asking } from "../lib/questions.js";
-import { description, isUndecided } from "../lib/reading.js";
+import { description, isUndecided, unitOf } from "../lib/reading.js";
 import { address, stateOf } from "../lib/store.js";
 import { pageOf, suggestionFor } from "../lib/suggestion.js";
-import { lastFit, linkTabs } from "../lib/tabs.js";
+import { lastFit, linkTabs, rememberFit } from "../lib/tabs.js";
+import { carriedOver } from "../reading/carry.js";
+import { differences } from "../reading/differences.js";
 import { withResponse } from "../response.js";
+
+/** The fit that the user left is there to return to in a new reading too. @param {Dataset} from @param {Dataset} to */
+export function carryFit(from, to) {
+  const last = lastFit(from.id);
+  const state = last?.state.y && carriedOver(last.page, last.state, from, to);
+  if (state) rememberFit(last.page, state);
+}
 
 /** Finds the fit that the user left, or else the suggested one, and returns the function that links to it.
  * Without either, the curve page says why there is no fit.
@@ -35,5 +44,7 @@ export function showLead(dataset) {
   find("#verdict").textContent = open
     ? `${counted(open, "column")} cannot be fitted until you decide how to read ${open > 1 ? "them" : "it"}`
     : "The table is read";
-  find("#description").textContent = description(dataset) + (dataset.source ? " · another reading of the file" : "");
+  // The description has the encoding and the delimiter already.
+  const set = differences({ ...dataset.options, encoding: null, delimiter: null }, unitOf(dataset));
+  find("#description").textContent = [description(dataset), ...set].join(" · ");
 }

@@ -12,6 +12,7 @@ const REASONS = new Map([
   ["repeated-header", "The header again"],
   ["total", "A total"],
   ["note", "A note"],
+  ["left-out", "Left out by you"],
 ]);
 
 /** Such as "1–3, 7". @param {Skipped} skipped */

@@ -3,19 +3,19 @@ import { datasetRoute, get, ROOT } from "../lib/api.js";
 import { loadCapabilities } from "../lib/capabilities.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
-import { plainly } from "../lib/reading.js";
 import { Store } from "../lib/store.js";
+import { showReading } from "../reading/line.js";
+import { clearRefusals, readAgain, refusalMessage } from "../reading/options.js";
 import { CODE, declareCall, drawer } from "../story/drawer.js";
 import { matching } from "../ui/fields.js";
 import { errorMessage } from "../ui/messages.js";
 import { pager } from "../ui/pager.js";
-import { firstRows, rowsTitle } from "../ui/rows.js";
+import { renameInDialog } from "../ui/renaming.js";
 import { settle } from "../ui/status.js";
 import { columnCards } from "./columns.js";
-import { findings } from "./findings.js";
-import { linkFits, showLead } from "./lead.js";
+import { carryFit, linkFits, showLead } from "./lead.js";
 import { lineAccount } from "./lines.js";
-import { readAgain } from "./options.js";
+import { rowsCard } from "./rows.js";
 import { readingForm } from "./settings.js";
 
 const COLUMNS = 24;
@@ -25,27 +25,24 @@ const search = /** @type {HTMLInputElement} */ (find("#search"));
 const store = new Store("table");
 const latest = new Latest((error) => settle("failed", [errorMessage("Cannot open this dataset", error)]));
 const pages = pager("Columns", COLUMNS, (offset) => store.set({ column: String(offset + 1) }));
+const rows = rowsCard(store, reread);
 /** The one on show. @type {Dataset} */
 let dataset;
 /** @type {(() => void) | undefined} */
 let showForm;
 
-function clearRefusals() {
-  for (const message of main.querySelectorAll(".refusal")) message.remove();
-}
-
-/** @type {import("./options.js").Reread} */
-function reread(options, refuse) {
+/** @type {import("../reading/options.js").Reread} */
+function reread(options, refuse, leftOut) {
   clearRefusals();
   main.ariaBusy = "true";
   latest.run(async (signal) => {
     try {
-      store.set({ data: (await readAgain(dataset, options, signal)).id });
+      const next = await readAgain(dataset, options, signal, leftOut);
+      carryFit(dataset, next);
+      store.set({ data: next.id, ...(next.format.sheet === dataset.format.sheet ? {} : { row: "", column: "" }) });
     } catch (error) {
       signal.throwIfAborted();
-      const message = errorMessage("Not changed", plainly(error));
-      message.classList.add("refusal");
-      refuse(message);
+      refuse(refusalMessage(error));
       main.ariaBusy = "false";
     }
   });
@@ -54,7 +51,7 @@ function reread(options, refuse) {
 /** Everything is fetched before anything is drawn, so that the page never mixes two readings.
  * @param {State} state @param {AbortSignal} signal
  */
-async function show({ data = "", column }, signal) {
+async function show({ data = "", column, row }, signal) {
   /** @type {[Dataset, unknown]} */
   const [next] = await Promise.all([
     data === dataset?.id ? dataset : get(datasetRoute(data), signal),
@@ -63,9 +60,9 @@ async function show({ data = "", column }, signal) {
   const total = next.columns.length;
   const wanted = Math.min(Math.max(Number(column) || 1, 1), total) - 1;
   const offset = Math.floor(wanted / COLUMNS) * COLUMNS;
-  const [{ histograms }, rows, link] = await Promise.all([
+  const [{ histograms }, showRows, link] = await Promise.all([
     get(`${datasetRoute(data)}/histograms?column_offset=${offset}&column_limit=${COLUMNS}`, signal),
-    firstRows(next, offset, COLUMNS, signal),
+    rows.load(next, Number(row) || 1, offset, COLUMNS, signal),
     next === dataset ? undefined : linkFits(next),
   ]);
   signal.throwIfAborted();
@@ -75,15 +72,14 @@ async function show({ data = "", column }, signal) {
     link?.();
     showLead(dataset);
     declareCall("The dataset", { route: datasetRoute(data) });
-    find("#findings").replaceChildren(...findings(dataset, reread));
+    showReading(dataset, reread, true);
     find("#lines").replaceChildren(...lineAccount(dataset));
-    find("#rows h2").textContent = rowsTitle(dataset);
   }
   clearRefusals();
   showForm ??= readingForm(() => dataset, reread);
   showForm();
   find("#cards").replaceChildren(...columnCards(dataset, offset, histograms, reread));
-  find("#rows > div").replaceWith(rows);
+  showRows();
   pages.show(offset, total);
   search.hidden = total <= COLUMNS;
   settle("ready", []);
@@ -102,6 +98,10 @@ function goToColumn() {
 
 find("#request").append(...drawer(CODE).nodes);
 find("#columns").append(pages.node);
+find("#rename").onclick = async () => {
+  dataset.name = (await renameInDialog(dataset))?.name ?? dataset.name;
+  showLead(dataset);
+};
 search.oninput = () => search.setCustomValidity("");
 search.onkeydown = (event) => void (event.key === "Enter" && goToColumn());
 store.onChange = (state) => {

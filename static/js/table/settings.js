@@ -1,10 +1,10 @@
 // What was detected about the file, as controls that change it.
-/** @import { Reread } from "./options.js" */
+/** @import { Reread } from "../reading/options.js" */
 import { button, div, find } from "../lib/dom.js";
 import { CHOICES, encodingName, LABELS, unitOf } from "../lib/reading.js";
+import { columnOptions, isAdjusted, withOption } from "../reading/options.js";
 import { choice, entry } from "../ui/fields.js";
 import { buildForm } from "../ui/form.js";
-import { columnOptions, isAdjusted, withOption } from "./options.js";
 
 const HEADER_ROWS = 100;
 const BY_COLUMN = "by-column";

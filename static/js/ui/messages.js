@@ -1,6 +1,7 @@
 import { detailOf, Interruption, isCompiling } from "../lib/api.js";
 import { button, div, el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
+import { plainly } from "../lib/wording.js";
 
 const SHOWN = 3;
 // Any other code reads well enough as it is.
@@ -37,7 +38,7 @@ export const warningTitle = ({ code }) =>
 export function warningMessages(notices, remedy) {
   /** @param {Caution} notice */
   const warningMessage = (notice) =>
-    message("message", "status", warningTitle(notice), notice.message, remedy?.(notice) ?? "");
+    message("message", "status", warningTitle(notice), plainly(notice.message), remedy?.(notice) ?? "");
   if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
   const rest = div("messages", ...notices.slice(SHOWN).map(warningMessage));
   const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));

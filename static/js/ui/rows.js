@@ -3,7 +3,7 @@ import { isNumber } from "../lib/columns.js";
 import { number } from "../lib/format.js";
 import { table } from "./table.js";
 
-const ROWS = 50;
+export const ROWS = 50;
 
 /** @param {Column} column */
 function heading(column) {
@@ -14,17 +14,17 @@ function heading(column) {
 /** @param {Dataset} dataset */
 export const rowsTitle = ({ rows }) => (rows > ROWS ? `The first ${ROWS} rows` : "The table");
 
-/** The top of the table, for `count` columns from `offset`.
+/** The first rows from the row `first` on, for `count` columns from `offset`.
  * @param {Dataset} dataset @param {number} offset @param {number} count @param {AbortSignal} signal
  */
-export async function firstRows(dataset, offset, count, signal) {
-  const query = `limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
+export async function firstRows(dataset, offset, count, signal, first = 0) {
+  const query = `offset=${first}&limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
   /** @type {RowsPage} */
   const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
   // The order comes from the description: an object puts keys that look like numbers first.
   const columns = dataset.columns.slice(offset, offset + count);
-  const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) =>
+  const rows = Array.from({ length: Math.min(ROWS, dataset.rows - first) }, (_, i) =>
     columns.map(({ name }) => page.columns[name][i]?.toString() ?? null),
   );
-  return table("The first rows", columns.map(heading), rows);
+  return table("Rows of the table", columns.map(heading), rows);
 }

@@ -4,6 +4,7 @@ import { datasetRoute, get } from "../../lib/api.js";
 import { Cache } from "../../lib/cache.js";
 import { isContinuous } from "../../lib/columns.js";
 import { div } from "../../lib/dom.js";
+import { fullName, listFiles } from "../../reading/files.js";
 import { choice, columnChoice } from "../../ui/fields.js";
 
 const LISTED = 500;
@@ -14,8 +15,8 @@ const lists = new Cache();
 
 const catalogue = () =>
   lists.get("all", async () => {
-    const [{ examples }, { datasets }] = await Promise.all([get("examples"), get(`datasets?limit=${LISTED}`)]);
-    return { examples, datasets };
+    const [{ examples }, { files }] = await Promise.all([get("examples"), listFiles(0, LISTED)]);
+    return { examples, datasets: files.flatMap(({ current }) => current) };
   });
 
 /** The first wanted name that is among the columns. @param {Column[]} columns @param {unknown[]} wanted */
@@ -75,7 +76,9 @@ export class Source {
     let latest = {};
     /** @param {State} state @returns {Options} */
     const listed = (state) =>
-      options.some(([id]) => id === this.id(state)) ? options : [...options, [this.id(state), this.id(state)]];
+      options.some(([id]) => id === this.id(state))
+        ? options
+        : [...options, [this.id(state), "The table in this link"]];
     /** @param {string} data */
     const changes = (data) => ({ data, x: "", y: "" });
     const data = choice({ key: "data", label: "Data", value: (state) => this.id(state), changes }, listed)(store.set);
@@ -104,7 +107,7 @@ export class Source {
       const own = datasets.filter(({ id }) => !examples.some((example) => example.id === id));
       options = [...simulated];
       for (const { id, title } of examples) options.push([id, title]);
-      for (const { id, name } of own) options.push([id, name]);
+      for (const dataset of own) options.push([dataset.id, fullName(dataset)]);
       data.show(latest);
       if (simulated.some(([id]) => id === this.id(state))) return;
       const { ys, xs, x, y } = await this.#choose(state);

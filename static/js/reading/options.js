@@ -1,9 +1,11 @@
 // The options of a new reading, made from those of the present one.
 import { datasetRoute, post, Refusal } from "../lib/api.js";
+import { errorMessage } from "../ui/messages.js";
 
 /**
  * Reads the file again and shows the result. If that is refused, `refuse` gets the message to put beside its control.
- * @typedef {(options: ReadOptions, refuse: (message: HTMLElement) => void) => void} Reread
+ * `rows` of the present table, counted from 0, are left out too.
+ * @typedef {(options: ReadOptions, refuse: (message: HTMLElement) => void, rows?: number[]) => void} Reread
  */
 
 /** A Map, since a column may be named `__proto__` or `constructor`. @param {Dataset} dataset */
@@ -13,7 +15,19 @@ export const columnOptions = ({ options }) => new Map(Object.entries(options.col
 const anySet = (options) => Object.values(options).some((value) => value !== null);
 
 /** @param {Dataset} dataset */
-export const isAdjusted = (dataset) => anySet({ ...dataset.options, columns: null }) || columnOptions(dataset).size > 0;
+export function isAdjusted({ options: { columns = {}, skip_lines = [], keep_lines = [], ...others } }) {
+  return anySet(others) || [Object.keys(columns), skip_lines, keep_lines].some(({ length }) => length);
+}
+
+/** Without a `list` to put them on, the reader judges these lines for itself again.
+ * @param {Dataset} dataset @param {number[]} lines @param {"skip_lines" | "keep_lines"} [list] @returns {ReadOptions}
+ */
+export function withLines({ options }, lines, list) {
+  const moved = new Set(lines);
+  /** @param {"skip_lines" | "keep_lines"} key */
+  const listed = (key) => [...(options[key] ?? []).filter((line) => !moved.has(line)), ...(key === list ? lines : [])];
+  return { ...options, skip_lines: listed("skip_lines"), keep_lines: listed("keep_lines") };
+}
 
 /**
  * @param {Dataset} dataset @param {Column[]} columns @param {(column: Column) => ColumnOptions} changes
@@ -27,9 +41,9 @@ export function withColumns(dataset, columns, changes) {
 
 /** @param {Dataset} dataset @param {string} key @param {unknown} value Null to detect it. @returns {ReadOptions} */
 export function withOption(dataset, key, value) {
-  // Another sheet is another table, with its own header and columns.
-  if (key === "sheet")
-    return { ...dataset.options, [key]: /** @type {string} */ (value), header_row: null, columns: {} };
+  // Another sheet is another table, with its own header, columns and rows.
+  const own = { header_row: null, columns: {}, skip_lines: [], keep_lines: [] };
+  if (key === "sheet") return { ...dataset.options, ...own, sheet: /** @type {string} */ (value) };
   // A column's own convention would override the file's.
   const shared = key === "decimal" || key === "date_order";
   return { ...withColumns(dataset, shared ? dataset.columns : [], () => ({ [key]: null })), [key]: value };
@@ -45,9 +59,12 @@ export function withAnswer(dataset, option, choice) {
   return withColumns(dataset, asking, () => ({ [option]: choice }));
 }
 
-/** @param {Dataset} dataset @param {ReadOptions} options @param {AbortSignal} signal @returns {Promise<Dataset>} */
-export async function readAgain({ id }, options, signal) {
-  const route = `${datasetRoute(id)}/readings`;
+/**
+ * @param {Dataset} dataset @param {ReadOptions} options @param {AbortSignal} signal @param {number[]} [rows] To leave out.
+ * @returns {Promise<Dataset>}
+ */
+export async function readAgain({ id }, options, signal, rows = []) {
+  const route = `${datasetRoute(id)}/readings${rows.map((row, i) => `${i ? "&" : "?"}leave_out=${row}`).join("")}`;
   try {
     return await post(route, options, signal);
   } catch (error) {
@@ -55,4 +72,15 @@ export async function readAgain({ id }, options, signal) {
     if (!(error instanceof Refusal && error.code === "unknown-column")) throw error;
     return post(route, { ...options, columns: {} }, signal);
   }
+}
+
+/** @param {unknown} error */
+export function refusalMessage(error) {
+  const message = errorMessage("Not changed", error);
+  message.classList.add("refusal");
+  return message;
+}
+
+export function clearRefusals() {
+  for (const message of document.querySelectorAll(".refusal")) message.remove();
 }
