@@ -75,7 +75,7 @@ def test_deleting_says_that_the_file_stays_for_other_readings_and_offers_to_dele
     buttons.first.click()
     expect(dialog).to_contain_text("stays, with every row, for its 2 other readings")
     dialog.get_by_role("button", name="Delete").click()
-    expect(buttons).to_have_count(2)
+    expect(page.locator("#datasets summary").first).to_have_text("1 earlier reading")
     buttons.first.click()
     dialog.get_by_label("Delete all readings of this file").check()
     expect(dialog).to_contain_text("goes too, with its 1 other reading")

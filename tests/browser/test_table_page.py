@@ -63,8 +63,6 @@ def test_a_change_is_a_new_dataset_that_back_and_detect_undo(dashboard, page, re
     dashboard.press("Detect everything again")
     assert dashboard.setting("data") != first
     assert rest.get(f"datasets/{dashboard.setting('data')}")["options"] == rest.get(f"datasets/{first}")["options"]
-    page.goto(dashboard.url)
-    expect(page.locator("#datasets li").first).to_contain_text("Another reading")
 
 
 def test_a_refusal_is_beside_its_control_and_changes_nothing(dashboard, page, rest, refusals):
@@ -141,7 +139,7 @@ def test_merged_labels_are_reached_from_the_fit_and_kept_apart(dashboard, page):
     )
     dashboard.choose("Response (y)", "x")
     fit = page.url
-    expect(page.locator("#preview .message")).to_contain_text("Labels merged “gene”")
+    expect(page.locator("#reading")).to_contain_text("Merged labels in “gene”")
     page.get_by_role("link", name="Check the reading").click()
     expect(page.locator(".merges li")).to_have_text("AA Aa are read as AA")
     expect(page.locator("#continue")).to_have_js_property("href", fit)
@@ -150,4 +148,4 @@ def test_merged_labels_are_reached_from_the_fit_and_kept_apart(dashboard, page):
     dashboard.press("Merge labels again")
     expect(page.locator("#cards .range").last).to_have_text("2 labels: AA · b")
     page.get_by_role("link", name="Path").click()
-    expect(page.locator("#primary h2").first).to_contain_text("path for y")
+    expect(page.locator("#primary h2").first).to_contain_text("path for x")

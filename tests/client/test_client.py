@@ -67,3 +67,8 @@ def test_the_client_follows_a_job_and_cancels_it_when_interrupted(client):
     with pytest.raises(KeyboardInterrupt):
         client.fit("subset", noise, y="c0", time_limit=600, on_progress=impatient)
     assert "batten_work_running 0.0" in client._http.get(client._http.base_url.join("/metrics")).text
+
+
+def test_a_dataset_is_renamed(client):
+    dataset = client.upload({"x": [1, 2]}, "old")
+    assert client.rename_dataset(dataset["id"], "new") == dataset | {"name": "new"}

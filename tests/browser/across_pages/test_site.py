@@ -32,7 +32,9 @@ def test_datasets_are_paged_and_deleted_only_once_confirmed(dashboard, page, res
         assert [entry["id"] for entry in rest.get("datasets")["datasets"]].count(ids[0]) == count
     refusals.add(404)
     dashboard.open(f"/curve?data={ids[0]}")
-    expect(page.get_by_role("alert")).to_contain_text("Cannot open this dataset")
+    expect(page.get_by_role("alert")).to_have_text(
+        "Cannot open this dataset Batten does not have this table. It may have been deleted."
+    )
 
 
 def test_a_notice_shows_while_the_server_compiles(dashboard, page, refusals):
