@@ -82,3 +82,13 @@ def test_deleting_says_that_the_file_stays_for_other_readings_and_offers_to_dele
     dialog.get_by_role("button", name="Delete").click()
     expect(buttons).to_have_count(0)
     assert rest.client.get(f"/api/v1/datasets/{first}").status_code == 404
+
+
+def test_a_refused_row_is_left_out_and_the_fit_says_so(dashboard, page, refusals):
+    refusals.add(422)
+    rows = [f"{i},{i * i % 7 + i}{',odd' * (i in (5, 8))}" for i in range(20)]
+    dashboard.drop("\n".join(["x,y", *rows]))
+    expect(page.get_by_role("alert")).to_contain_text("set the delimiter or the header row")
+    for line in 7, 10:
+        page.get_by_role("button", name=f"Leave out line {line}").click()
+    expect(page.locator("#reading")).to_contain_text("You left out 2 lines.")

@@ -20,6 +20,7 @@ const called = (field) => NAMES.get(field) ?? field.replaceAll("_", " ");
 const PHRASES = [
   [/^No dataset has the id .*/s, "Batten does not have this table. It may have been deleted."],
   [/^No model has the id .*/s, "No model is at this address. It may have been deleted."],
+  [/Read it again first\.$/, "Give Batten the file again."],
   [/^No job has the id .*/s, "Batten no longer has the result of this work. Try again."],
   [/^No route answers .*/s, "This address is damaged. Use the whole link, or start again from Datasets."],
   [/^The file of dataset '[^']*' is/, "Batten's copy of this table is"],
@@ -32,6 +33,8 @@ const PHRASES = [
   [/(until you treat them as missing): list them in 'missing'.*$/, "$1, or use them as categories."],
   [/'header_row' to 0\b/, "'header_row' to “No header”"],
   [/^'header_row' is/, "The header row is"],
+  [/^'skip_lines' leaves out every row\. .*/, "That would leave out every row."],
+  [/ To keep it, set 'fault_codes' to false\.$/, ""],
   [/^In 'where', /, "In the filter under Rows, "],
   [/\beach fails 'where',/, "each fails the filter,"],
 ];

@@ -4,7 +4,7 @@ import { el } from "../lib/dom.js";
 import { capitalised, counted, joined, number } from "../lib/format.js";
 import { unitOf } from "../lib/reading.js";
 import { choices, finding, literal, place, rest, topic } from "./finding.js";
-import { withLines, withOption } from "./options.js";
+import { withLines, withOption, without } from "./options.js";
 
 const LISTED = 100;
 /** What one is called, what several are, and why they are no data. */
@@ -69,16 +69,21 @@ export function skippedLines(dataset, action) {
 /** @param {Dataset} dataset @param {Action} action @returns {Topic[]} */
 export function chosenLines(dataset, action) {
   const texts = new Map(dataset.format.lines?.skipped.flatMap(rowsOf).map(({ line, text }) => [line, text]));
-  /** @param {number[] | undefined} given @param {string} done @param {string} verb */
-  function chosen(given, done, verb) {
+  const { skip_lines = [], keep_lines = [] } = dataset.options;
+  /** @param {"skip_lines" | "keep_lines"} list @param {number[]} given @param {string} done @param {string} verb */
+  function chosen(list, given, done, verb) {
     const all = [...new Set(given)].sort((a, b) => a - b);
     const rows = all.slice(0, LISTED).map((line) => ({ line, text: texts.get(line) ?? "" }));
     const says = `you ${done} ${counted(all.length, unitOf(dataset))}`;
-    const parts = () => undoable(dataset, rows, all.length, all, action, verb, (lines) => withLines(dataset, lines));
+    /** @param {number[]} lines */
+    const undone = (lines) => ({ ...dataset.options, [list]: without(all, lines) });
+    const parts = () => undoable(dataset, rows, all.length, all, action, verb, undone);
     return topic(all.slice(0, 1), says, () => finding(false, capitalised(says), "", ...parts()));
   }
-  const { skip_lines, keep_lines } = dataset.options;
-  return [...chosen(skip_lines, "left out", "Put back"), ...chosen(keep_lines, "put back", "Skip again")];
+  return [
+    ...chosen("skip_lines", skip_lines, "left out", "Put back"),
+    ...chosen("keep_lines", without(keep_lines, skip_lines), "put back", "Skip again"),
+  ];
 }
 
 /** The first line that was not skipped. @param {Lines} lines */

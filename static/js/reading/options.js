@@ -19,15 +19,14 @@ export function isAdjusted({ options: { columns = {}, skip_lines = [], keep_line
   return anySet(others) || [Object.keys(columns), skip_lines, keep_lines].some(({ length }) => length);
 }
 
-/** Without a `list` to put them on, the reader judges these lines for itself again.
- * @param {Dataset} dataset @param {number[]} lines @param {"skip_lines" | "keep_lines"} [list] @returns {ReadOptions}
- */
-export function withLines({ options }, lines, list) {
-  const moved = new Set(lines);
-  /** @param {"skip_lines" | "keep_lines"} key */
-  const listed = (key) => [...(options[key] ?? []).filter((line) => !moved.has(line)), ...(key === list ? lines : [])];
-  return { ...options, skip_lines: listed("skip_lines"), keep_lines: listed("keep_lines") };
+/** @param {number[]} lines @param {number[]} others */
+export function without(lines, others) {
+  const gone = new Set(others);
+  return lines.filter((line) => !gone.has(line));
 }
+
+/** @param {Dataset} dataset @param {number[]} lines @param {"skip_lines" | "keep_lines"} list @returns {ReadOptions} */
+export const withLines = ({ options }, lines, list) => ({ ...options, [list]: [...(options[list] ?? []), ...lines] });
 
 /**
  * @param {Dataset} dataset @param {Column[]} columns @param {(column: Column) => ColumnOptions} changes

@@ -25,6 +25,12 @@ DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": 
 
 class UploadQuery(FileQuery):
     name: str | None = Field(None, min_length=1, max_length=255, description="Default: the file's own name.")
+    skip_lines: list[Annotated[int, Field(ge=1, le=10**12)]] = Field(
+        [], max_length=1000, description="Lines, or rows of a sheet, to leave out."
+    )
+
+    def options(self) -> ReadOptions:
+        return super().options().model_copy(update={"skip_lines": self.skip_lines})
 
 
 class DatasetsQuery(Paging):
