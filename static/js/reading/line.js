@@ -11,7 +11,7 @@ import { chosenLines, header, skippedLines } from "./lines.js";
 import { encodings, sheets } from "./versions.js";
 import { otherWarnings } from "./warnings.js";
 
-const PAGE = 6;
+const PAGE = 8;
 const TOPICS = [undecidedColumns, header, skippedLines, chosenLines, faultCodes, changedCells, otherWarnings];
 
 /** An imported table keeps no file to read again. @param {Dataset} dataset @param {Reread} reread @returns {Action} */
@@ -22,8 +22,8 @@ const actions = (dataset, reread) => (text, options, label) => {
   return node;
 };
 
-/** @param {(() => HTMLElement)[]} cards @param {boolean} open */
-function folded(cards, open) {
+/** @param {(() => HTMLElement)[]} cards @param {boolean} open @param {string} noun */
+function folded(cards, open, noun) {
   const list = div("findings");
   const pages = pager("Findings", PAGE, show);
   const body = el("div", { id: "findings", className: "idle" }, list, pages.node);
@@ -40,7 +40,7 @@ function folded(cards, open) {
   /** @param {boolean} wanted */
   function unfold(wanted) {
     body.hidden = !wanted;
-    Object.assign(toggle, { ariaExpanded: String(wanted), textContent: wanted ? "Hide details" : "Show details" });
+    Object.assign(toggle, { ariaExpanded: String(wanted), textContent: `${wanted ? "Hide" : "Show"} ${noun}` });
     if (wanted && !list.hasChildNodes()) show(0);
   }
   unfold(open);
@@ -53,7 +53,7 @@ export function showReading(dataset, reread, open) {
   const topics = TOPICS.flatMap((told) => told(dataset, action));
   const switches = [...sheets(dataset, action), ...encodings(dataset, action)];
   const cards = [...topics, ...switches].flatMap(({ cards }) => cards);
-  const [toggle = "", body = ""] = cards.length ? folded(cards, open) : [];
+  const [toggle = "", body = ""] = cards.length ? folded(cards, open, topics.length ? "details" : "the rest") : [];
   const words = topics.length ? el("span", {}, `${capitalised(topics.map(({ says }) => says).join("; "))}.`) : "";
   const parts = switches.map(({ node }) => node);
   const said = toggle ? el("p", {}, words, " ", toggle) : "";

@@ -11,7 +11,7 @@ const LISTED = 100;
 const REASONS = new Map([
   ["total", ["total", "totals", "Such a row sums up others, so it would count twice."]],
   ["note", ["note", "notes", "Such a row does not have the shape of the table."]],
-  ["title", ["title", "titles", "Whatever stands above the header is not part of the table."]],
+  ["title", ["title", "titles", "Such a row stands above the table."]],
   ["units", ["row of units", "rows of units", "Such a row describes the columns."]],
   ["repeated-header", ["repeated header", "repeated headers", "Such a row only names the columns again."]],
 ]);
@@ -41,7 +41,7 @@ function lineList(dataset, rows, count, undo) {
  */
 function undoable(dataset, rows, count, all, action, verb, undone) {
   const one = (/** @type {number} */ line) => action(verb, () => undone([line]), `${verb} ${unitOf(dataset)} ${line}`);
-  const every = `${verb} ${all.length < count ? "these" : "all"} ${number(all.length)}`;
+  const every = `${verb} ${count === 2 ? "both" : `${all.length < count ? "these" : "all"} ${number(all.length)}`}`;
   return [lineList(dataset, rows, count, one), all.length > 1 ? choices(action(every, () => undone(all))) : ""];
 }
 
@@ -53,7 +53,7 @@ function skippedCard(dataset, skipped, action) {
     action("Use as header", () => withOption(dataset, "header_row", line), `Use as header ${unitOf(dataset)} ${line}`);
   const all = rows.map(({ line }) => line);
   const parts =
-    reason === "title"
+    reason === "title" && dataset.format.header_row
       ? [lineList(dataset, rows, count, asHeader)]
       : undoable(dataset, rows, count, all, action, "Put back", (lines) => withLines(dataset, lines, "keep_lines"));
   return finding(false, `Skipped ${called(dataset, skipped)}`, REASONS.get(reason)?.[2] ?? "", ...parts);

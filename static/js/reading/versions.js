@@ -13,7 +13,7 @@ function switches(says, lead, others, title) {
   const buttons = (most = Infinity) => others.slice(0, most).map((build) => build());
   const near = buttons(IN_LINE);
   const offer = near.some(Boolean) ? div("tools", el("span", { className: "note" }, lead), ...near) : "";
-  const cards = others.length > IN_LINE ? [() => finding(false, title, says, choices(...buttons()))] : [];
+  const cards = others.length > IN_LINE ? [() => finding(false, title, "", choices(...buttons()))] : [];
   return [{ node: div("switch", el("span", {}, says), offer), cards }];
 }
 

@@ -85,10 +85,17 @@ export function summaryOf({ model, shows, careful }, { rows, warnings }, dataset
   ];
 }
 
+/** @param {Dataset} dataset */
+function leftOutByHand({ options }) {
+  const { size } = new Set(options.skip_lines);
+  return size && `We left out ${counted(size, "row")} of the file by hand.`;
+}
+
 /** @param {string} methods Those of the page. @param {Reply} result @param {Dataset} dataset @param {State} state */
 export const methodsOf = (methods, { rows }, dataset, state) =>
   prose(
     methods,
+    leftOutByHand(dataset),
     state.weights && `Rows were weighted by ${state.weights}.`,
     state.offset && `The column ${state.offset} entered as an offset.`,
     filterText(state),

@@ -27,6 +27,8 @@ export function rowsCard(store, reread) {
     const first = wanted - (wanted % ROWS);
     const table = await firstRows(dataset, offset, count, signal, first);
     return () => {
+      const { scrollTop, scrollLeft } = find("#rows .scroll");
+      const leaving = shown?.id !== dataset.id && find("#rows .leaving").contains(document.activeElement);
       if (shown?.id !== dataset.id) {
         shown = { id: dataset.id, ticks: rowTicks(dataset, reread) };
         find("#rows .leaving").replaceWith(shown.ticks.node);
@@ -35,6 +37,11 @@ export function rowsCard(store, reread) {
       pages.show(first, dataset.rows);
       Object.assign(input, { hidden: dataset.rows <= ROWS, max: dataset.rows });
       if (sought) table.querySelectorAll("input")[wanted - first]?.focus();
+      else if (leaving) {
+        // Whoever has left out a row goes on from the same place.
+        table.scrollTo(scrollLeft, scrollTop);
+        table.focus({ preventScroll: true });
+      }
       sought = false;
     };
   }

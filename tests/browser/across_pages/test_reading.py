@@ -23,7 +23,8 @@ def reread(dashboard, name):
     dashboard.settled()
 
 
-def test_what_was_skipped_and_made_missing_is_undone_beside_the_same_fit(dashboard, page, rest):
+def test_what_was_skipped_and_made_missing_is_undone_beside_the_same_fit(dashboard, page, rest, refusals):
+    refusals.add(422)  # A header among the data makes its columns text.
     page.set_viewport_size({"width": 390, "height": 800})
     rows = [[x, -9999 if x == 9 else y] for x, y in ROWS]
     data = rest.upload(f"{MARKUP}\n\nx,y\n{lines(rows)}x,y\n".encode())["id"]
