@@ -92,3 +92,5 @@ def test_a_refused_row_is_left_out_and_the_fit_says_so(dashboard, page, refusals
     for line in 7, 10:
         page.get_by_role("button", name=f"Leave out line {line}").click()
     expect(page.locator("#reading")).to_contain_text("You left out 2 lines.")
+    page.go_back()
+    expect(page.locator("#datasets li").first).to_contain_text("table.csv18 rows")

@@ -29,12 +29,13 @@ function renamed(page, state, names, data) {
   return { ...Object.fromEntries(Object.entries(state).map(([key, value = ""]) => [key, setting(key, value)])), data };
 }
 
-/** Another header or encoding renames the columns, and the settings follow them. Nothing, if it is another table.
+/** Another header or encoding renames the columns, and the settings follow them.
+ * Nothing, if there was no fit or it is another table.
  * @param {string} page @param {State} state @param {Dataset} from @param {Dataset} to
  */
 export function carriedOver(page, state, from, to) {
   const changed = from.columns.flatMap(({ name }, i) => (name === to.columns[i]?.name ? [] : i));
   const sameTable = from.format.sheet === to.format.sheet && from.column_count === to.column_count;
-  if (changed.length && !sameTable) return undefined;
+  if (!state.y || (changed.length && !sameTable)) return undefined;
   return renamed(page, state, new Map(changed.map((i) => [from.columns[i].name, to.columns[i].name])), to.id);
 }

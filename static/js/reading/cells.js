@@ -90,10 +90,12 @@ export function undecidedColumns(dataset, action) {
     .map((option) => unclear.filter((column) => column.question?.option === option))
     .filter((asking) => asking.length);
   return [
-    ...topic(askers, `left ${namesOf(unclear, 2)} as text, which can be read two ways`, (asking) =>
+    ...topic(askers, `left ${namesOf(unclear, 2)} as text, since the cells can be read two ways`, (asking) =>
       question(dataset, asking, action),
     ),
-    ...topic(held, `left ${namesOf(held, 2)} as text, for odd cells`, (one) => dirtyCells(dataset, one, held, action)),
+    ...topic(held, `left ${namesOf(held, 2)} as text, because of odd cells`, (one) =>
+      dirtyCells(dataset, one, held, action),
+    ),
   ];
 }
 

@@ -13,8 +13,8 @@ import { withResponse } from "../response.js";
 /** The fit that the user left is there to return to in a new reading too. @param {Dataset} from @param {Dataset} to */
 export function carryFit(from, to) {
   const last = lastFit(from.id);
-  const state = last?.state.y && carriedOver(last.page, last.state, from, to);
-  if (state) rememberFit(last.page, state);
+  const state = last && carriedOver(last.page, last.state, from, to);
+  if (last && state) rememberFit(last.page, state);
 }
 
 /** Finds the fit that the user left, or else the suggested one, and returns the function that links to it.

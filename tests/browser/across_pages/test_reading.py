@@ -24,15 +24,15 @@ def reread(dashboard, name):
 
 
 def test_what_was_skipped_and_made_missing_is_undone_beside_the_same_fit(dashboard, page, rest, refusals):
-    refusals.add(422)  # A header among the data makes its columns text.
+    refusals.add(422)  # A note among the data makes its column text.
     page.set_viewport_size({"width": 390, "height": 800})
     rows = [[x, -9999 if x == 9 else y] for x, y in ROWS]
-    data = rest.upload(f"{MARKUP}\n\nx,y\n{lines(rows)}x,y\n".encode())["id"]
+    data = rest.upload(f"{MARKUP}\n\nx,y\n{lines(rows)}Source: us\n".encode())["id"]
     dashboard.open(f"/curve?data={data}&y=y&x=x&noise=plain&coverage=0.8")
-    expect(said(page)).to_contain_text("Skipped 1 title and 1 repeated header; made 1 fault code (-9999) missing.")
+    expect(said(page)).to_contain_text("Skipped 1 title and 1 note; made 1 fault code (-9999) missing.")
     expect(page.locator(".finding")).to_have_count(0)
     dashboard.press("Show details")
-    expect(page.locator("#findings li")).to_contain_text([f"line 1{MARKUP}", "line 64x", "line 12 -9999"])
+    expect(page.locator("#findings li")).to_contain_text([f"line 1{MARKUP}", "line 64Source: us", "line 12 -9999"])
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert "59 of the 60 rows" in dashboard.summary()
     reread(dashboard, "Keep as values in y")
@@ -41,7 +41,7 @@ def test_what_was_skipped_and_made_missing_is_undone_beside_the_same_fit(dashboa
     expect(page.locator("#reading")).to_be_focused()
     reread(dashboard, "Put back line 64")
     expect(said(page)).to_contain_text("you put back 1 line")
-    expect(page.locator("#reading .cells li")).to_have_text(["line 64 x", "line 64 y"])
+    expect(page.locator("#reading .cells li")).to_have_text(["line 64 Source: us"])
     expect(page.locator("main img")).to_have_count(0)
 
 

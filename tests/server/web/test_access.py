@@ -157,3 +157,11 @@ def test_behind_nginx_as_the_docs_set_it_up(tmp_path, monkeypatch):
                 assert httpx.get(f"{url}/static/icon.svg", trust_env=False).status_code == 200
             finally:
                 nginx.terminate()
+
+
+def test_a_browser_at_a_wrong_address_gets_a_page_and_a_program_a_problem(api):
+    browsing = {"Accept": "text/html"}
+    page = api.client.get("/curv", headers=browsing)
+    assert page.status_code == 404 and "<h1>No such page</h1>" in page.text
+    for path, headers in ("/curv", {}), ("/api/v1/curv", browsing):
+        problem(api.client.get(path, headers=headers), 404)

@@ -188,7 +188,8 @@ def gather(source: Iterable[Record], options: ReadOptions, log: LineLog) -> tupl
     cells: list[str] = []
     lines: list[int] = []
     for record in _body(records, layout, options, log):
-        row = record.cells
+        # A note that is put back has fewer cells than the rows of data.
+        row = record.cells + [""] * (width - len(record.cells)) if record.line in kept else record.cells
         if row == repeat and layout.valued.any() and record.line not in kept:
             log.skip(record, "repeated-header")
         elif len(row) != layout.width and row[0].startswith("#") and record.line not in kept:

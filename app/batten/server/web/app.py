@@ -96,7 +96,7 @@ def create_app(settings: Settings) -> FastAPI:
             expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
         )
     app.add_middleware(Envelope, root=settings.root_path, metrics=metrics)
-    problems.install(app)
+    problems.install(app, pages.missing)
     # Routes are tried in order, so those that must be quickest come first.
     app.get("/healthz", tags=["Service"], summary="Check readiness", responses=problems.documented(503))(health)
     for routes in predictions, datasets, fits, models, jobs, capabilities:

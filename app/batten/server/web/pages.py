@@ -34,6 +34,10 @@ def render(request: Request, template: str, status: int = 200, **more: str) -> R
     return _TEMPLATES.TemplateResponse(request, template, values, status)
 
 
+def missing(request: Request) -> Response:
+    return render(request, "missing.html", 404)
+
+
 def _add_page(path: str, template: str) -> None:
     @router.get(path)
     async def page(request: Request) -> Response:

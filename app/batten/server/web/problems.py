@@ -1,7 +1,7 @@
 """Every refusal as RFC 9457 problem JSON."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -52,7 +52,7 @@ def refusal(error: BattenError) -> Response:
     return problem_response(error.status, error.code, error.detail, error.headers)
 
 
-def install(app: FastAPI) -> None:
+def install(app: FastAPI, missing_page: Callable[[Request], Response]) -> None:
     @app.exception_handler(BattenError)
     async def refused(_: Request, error: BattenError) -> Response:
         return refusal(error)
@@ -69,6 +69,9 @@ def install(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def http(request: Request, error: HTTPException) -> Response:
         status, detail = 422 if error.status_code == 400 else error.status_code, error.detail
+        path = request.url.path.removeprefix(request.scope["root_path"])
+        if status == 404 and "text/html" in request.headers.get("accept", "") and not path.startswith("/api/"):
+            return missing_page(request)
         if status in (404, 405):
             detail = f"No route answers {request.method} {quoted(request.url.path)}. The routes are listed at /docs."
         return problem_response(status, _CODES.get(error.status_code, "refused"), detail, error.headers)
