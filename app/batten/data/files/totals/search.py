@@ -1,11 +1,12 @@
 """Finds subtotals from the top down, and then the rows at the foot. A table may also have them the other way up."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.data.files.totals.evidence import Evidence, Sums
 from batten.data.files.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, looks_of
 from batten.data.table import Table
@@ -14,8 +15,8 @@ from batten.errors import Notice, quoted
 # The evidence that a row needs, by its looks: within the table, where there are many to try, and at its foot.
 _WITHIN = np.array([np.inf, np.inf, 4.5, 2.5, -1.0])
 _AT_FOOT = np.array([np.inf, 8.0, 3.0, 1.2, -1.0])
-# What is left of that after a first subtotal, or if they go on to the table's end.
-_AGAIN, _ALL_TOGETHER = 1.0, 6.0
+# The least for each of several subtotals; and for all together, if they go on to the table's end and if they do not.
+_AGAIN, _ALL_TOGETHER, _ALONE = 1.0, 6.0, 8.0
 _COLUMNS, _LONGEST_GROUP, _GROUPS_KEPT, _FOOT, _MOST_SORTED = 20, 4_096, 200, 8, 100_000
 
 
@@ -23,23 +24,31 @@ class _Search:
     def __init__(self, values: Floats, looks: Ints) -> None:
         self._values, self._looks, self._evidence = values, looks, Evidence(values)
 
-    def _next(self, start: int, bars: Floats, costly: bool) -> tuple[int, float] | None:
+    def _of_run(self, start: int, size: int) -> tuple[Floats, Flags]:
+        """For each row after `start`: the evidence that it sums up those from there, and whether they keep doubling."""
+        part = self._values[:, start : start + size]
+        sums, row = Sums.each(part[:, :-1]).running(), part[:, 1:]
+        adds = np.isclose(row, sums.total, 0.05, 0).any(axis=0) & (np.arange(row.shape[1]) > 1)
+        return self._evidence.of_total(row, sums), adds & np.append(False, adds[:-1])
+
+    def _next(self, start: int, bars: Floats, first: bool) -> tuple[int, float] | None:
         """The first row that sums up those from `start`, with the evidence; or that says so and does not."""
-        for size in 64, _LONGEST_GROUP:
-            part, looks = self._values[:, start : start + size], self._looks[start + 1 : start + size]
-            if not len(looks):
+        for size in (64, _LONGEST_GROUP) if start else (_LONGEST_GROUP,):
+            if not len(looks := self._looks[start + 1 : start + size]):
                 return None
-            sums, row = Sums.each(part[:, :-1]).running(), part[:, 1:]
-            found = self._evidence.of_total(row, sums)
-            # Values that double add up at every step.
-            doubling = np.isclose(row, sums.total, 0.05, 0).any(axis=0) & (np.arange(len(looks)) > 1)
-            found[1:][doubling[:-1] & doubling[1:] & (looks[1:] < ODD)] = -np.inf
-            alone = np.array_equal(part[:, 0][shown := ~np.isnan(row[:, 0])], row[shown, 0]) and shown.any()
-            found[0] = bars[looks[0]] if alone and looks[0] >= (SAYS_SO if costly else ODD) else -np.inf
+            found, doubling = self._of_run(start, size) if start else self._from_top
+            found = np.where(doubling & (looks < ODD), -np.inf, found)
+            above, row = self._values[:, start : start + 2].T
+            repeats = (row == above).any() and ((row == above) | np.isnan(row)).all()
+            found[0] = bars[looks[0]] if repeats and looks[0] >= (SAYS_SO if first else ODD) else -np.inf
             tries = 1.5 * np.log10(np.arange(len(looks)).clip(2) / 2) * (looks < SAYS_SO)
             if len(hits := np.flatnonzero((passed := found - tries >= bars[looks]) | (looks == SAYS_SO))):
                 return start + 1 + int(hits[0]), float(found[hits[0]]) if passed[hits[0]] else -np.inf
         return None
+
+    @cached_property
+    def _from_top(self) -> tuple[Floats, Flags]:
+        return self._of_run(0, _LONGEST_GROUP)
 
     def _above_subtotals(self, row: int, groups: Sums) -> bool:
         """Whether it sums up the last few groups, or all."""
@@ -63,13 +72,21 @@ class _Search:
     def within(self) -> list[int]:
         if self._looks.max() < OWN_LABEL:
             return []
-        sure = [row for row, _ in self.subtotals(_WITHIN)]
-        if sure and sure[0] < _LONGEST_GROUP and self._looks[sure[0]] == SAYS_SO:
-            return sure
+        sure, claims = dict(self.subtotals(_WITHIN)), np.flatnonzero(self._looks == SAYS_SO)
+        if 2 * len(sure.keys() & set(claims.tolist())) < len(claims) - 1:
+            # Most do not add up, so that word is a label like any other.
+            self._looks = np.where(self._looks == SAYS_SO, OWN_LABEL, self._looks)
+            return self.within()
+        if sure and self._looks[min(sure)] == SAYS_SO:
+            return list(sure)
         # Small numbers prove little one group at a time.
         found = dict(self.subtotals(np.where(np.isinf(_WITHIN), np.inf, np.minimum(_WITHIN, _AGAIN))))
-        whole = len(found) > max(len(sure), 1) and max(found) >= len(self._looks) - 2
-        return list(found) if whole and sum(found.values()) >= _ALL_TOGETHER else sure
+        if len(found) > max(len(sure), 1) and self._reaches_foot(found) and sum(found.values()) >= _ALL_TOGETHER:
+            return list(found)
+        return list(sure) if sure and (self._reaches_foot(sure) or sum(sure.values()) >= _ALONE) else []
+
+    def _reaches_foot(self, rows: Iterable[int]) -> bool:
+        return max(rows) >= len(self._looks) - 2
 
     def _of_foot(self, rows: Floats, data: Floats, looks: Ints) -> Floats:
         """The evidence that each row has some statistic of the data."""
@@ -82,10 +99,11 @@ class _Search:
         if (len(found) > 1 or looks[0] >= ODD) and data.shape[1] <= _MOST_SORTED:
             middle, spread = np.nanmedian(data, axis=1, keepdims=True), np.nanstd(data, axis=1, keepdims=True)
             sample = spread * np.sqrt(counted / (counted - 1))
-            for figure in middle, low, high, spread, sample, sample / np.sqrt(counted):
+            for figure in middle, spread, sample, sample / np.sqrt(counted):
                 found = np.maximum(found, self._evidence.of_figure(rows, figure, sums))
-            # A count proves nothing, since rows are often numbered.
-            found = np.where(((rows == counted) | np.isnan(rows)).all(axis=0), np.maximum(found, 0), found)
+            # These prove nothing, since rows are often sorted and numbered.
+            for figure in low, high, counted:
+                found = np.where(((rows == figure) | np.isnan(rows)).all(axis=0), np.maximum(found, 0), found)
         # Some of the rows that it adds up may have been left out.
         above = ((rows > high) | np.isnan(rows)).all(axis=0) & (rows > 1.5 * high).any(axis=0)
         return np.where(above & (looks == SAYS_SO), np.maximum(found, 0), found)
@@ -114,7 +132,8 @@ def find_totals(table: Table) -> tuple[Ints, Flags]:
     """The rows that sum up others, and which rows say that they do."""
     names = [name for name, kind in table.types.items() if kind == "number"]
     slots, looks = table.slots_of(names[:_COLUMNS]), looks_of(table)
-    found: list[int] = []
+    # With no numbers to check, its word is all there is.
+    found = [table.rows - 1] if not len(slots) and len(table.types) > 1 and looks[-1] == SAYS_SO else []
     if len(slots) and table.rows > 2 and (looks.max() > UNLABELLED or _may_end_in_sums(table, slots)):
         values = table.stack(names[:_COLUMNS])
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -132,7 +151,7 @@ def kept_totals(table: Table, rows: Ints, lines: Ints) -> list[Notice]:
     """For rows that call themselves totals, and do not add up."""
     labels = table.take(rows[:1], table.labels)
     said = [str(cell) for name in table.labels for cell in labels.cells(name) if "total" in str(cell).lower()]
-    if not said:
+    if not said or len(said[0].split()) > 2:
         return []
     more = f", and {len(rows) - 1:,} more like it," if len(rows) > 1 else ""
     message = (
