@@ -11,10 +11,10 @@ Splitter = Callable[[str], list[str]]
 
 # R writes a quote inside quotes with a backslash, and spreadsheets write it twice.
 _QUOTED = r'"((?:\\"|[^"]|"")*)"(?!\S)'
-# A value is one word; or a date with its time; or any words up to a wider gap.
+# A value is one word; or a time with its date and its AM; or any words up to a wider gap.
 _PATTERNS = [
     re.compile(rf"{_QUOTED}|({value})", re.ASCII)
-    for value in (r"\S+", r"\d+[-/]\d+[-/]\d+ \d+:\S+|\S+", r"\S+(?: \S+)*")
+    for value in (r"\S+", r"(?:\d+[-/]\d+[-/]\d+ )?\d+:\S+(?: [AP]M\b)?|\S+", r"\S+(?: \S+)*")
 ]
 _LONGEST = 2000
 
