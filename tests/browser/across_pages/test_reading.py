@@ -103,3 +103,11 @@ def test_other_sheets_are_one_click_away_and_each_has_its_own_name(dashboard, pa
     page.keyboard.type("Second\n")
     expect(page.locator("#datasets li").first.get_by_role("link")).to_have_text(["Second", "sheets.xlsx"])
     expect(page.get_by_role("button", name="Rename Second")).to_be_focused()
+
+
+def test_a_doubt_with_no_question_is_told_too(dashboard, page, rest):
+    data = rest.upload(lines([["when", "x", "y"], *([f"Jan-{x + 10}", x, y] for x, y in ROWS[:15])]).encode())["id"]
+    dashboard.open(f"/table?data={data}")
+    reread(dashboard, "Read as months")
+    expect(page.locator("#rows td").first).to_have_text("2011-01-01")
+    expect(page.locator("#reading")).to_be_hidden()
