@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from batten.caching import cached_property
+from batten.data.files.options import Conventions
 from batten.data.table import Cell, ColumnType, label_of
 from batten.design.terms.columns import Indicators
 from batten.errors import Notice
@@ -44,6 +45,7 @@ class SavedModel:
     levels: Mapping[str, Set[str]] = field(default_factory=dict)
     holds: str | None = None
     times: frozenset[str] = frozenset()
+    conventions: Conventions = field(default_factory=Conventions, kw_only=True)
 
     @cached_property
     def groups(self) -> Indicators:

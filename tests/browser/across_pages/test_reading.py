@@ -73,12 +73,10 @@ def test_rows_are_left_out_by_keyboard_and_put_back(dashboard, page, rest):
 
 
 def test_the_settings_follow_columns_that_an_encoding_renames(dashboard, page, rest):
-    data = rest.upload(f"år,Umeå\n{lines(ROWS)}".encode("cp1252"), encoding="cp1252")["id"]
+    data = rest.upload(f"år,Umeå\n{lines(ROWS)}".encode("cp1252"))["id"]
 
     def amend(route):
         dataset = route.fetch().json()
-        samples = {"cp1252": "Umeå", "cp1250": "Umeĺ"}
-        dataset["format"]["encodings"] = [{"encoding": name, "sample": word} for name, word in samples.items()]
         dataset["warnings"].append({"code": "from-the-future", "message": "Look out, or set 'date_order'."})
         route.fulfill(json=dataset)
 

@@ -201,7 +201,7 @@ def _assembled(columns: Mapping[str, TypedColumn], lines: Ints, form: Format, op
 def _without_faults(reading: Reading, options: ReadOptions) -> Reading:
     if not (found := list(blank_faults(reading.table, reading.lines, options))):
         return reading
-    facts = {**reading.facts, **{name: {**reading.facts.get(name, {}), **own} for name, own, _ in found}}
+    facts = {**reading.facts, **{name: {**own, **reading.facts.get(name, {})} for name, own, _ in found}}
     warnings = reading.warnings + _brief([warning for _, _, warning in found])
     # A new table, since the old one remembers its extent.
     return replace(reading, table=replace(reading.table), facts=facts, warnings=warnings)

@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from batten import limits
 from batten.arrays import Floats
 from batten.complaints import complaint
+from batten.data.files.options import Conventions
 from batten.data.table import ColumnType, Labels, Table, assemble, cells, label_of
 from batten.design.rounding import round_step, rounded_ends, to_step
 from batten.design.terms.expression import is_label, key_of
@@ -61,6 +62,7 @@ class Source(Part):
     hash: str | None = Field(
         description="Of the whole table's names, types and values, whatever file they came in. A compact form has none."
     )
+    conventions: Conventions | None = Field(None, exclude_if=lambda value: value is None)
 
 
 class RowCounts(Part):
@@ -208,6 +210,7 @@ class Document(ModelFacts, _Heading):
             {one.name: set(one.levels) for one in self.inputs if one.levels},
             self.holds,
             frozenset(one.name for one in self.inputs if one.shown_as and one.type == "number"),
+            conventions=self.data.conventions or Conventions(),
         )
 
 
