@@ -10,10 +10,10 @@ const IN_LINE = 3;
 
 /** @param {string} says @param {string} lead @param {(() => Node | string)[]} others @param {string} title */
 function switches(says, lead, others, title) {
-  const buttons = (most = Infinity) => others.slice(0, most).map((build) => build());
-  const near = buttons(IN_LINE);
+  const near = others.slice(0, IN_LINE).map((build) => build());
+  const far = () => others.slice(IN_LINE).map((build) => build());
   const offer = near.some(Boolean) ? div("tools", el("span", { className: "note" }, lead), ...near) : "";
-  const cards = others.length > IN_LINE ? [() => finding(false, title, "", choices(...buttons()))] : [];
+  const cards = others.length > IN_LINE ? [() => finding(false, title, "", choices(...far()))] : [];
   return [{ node: div("switch", el("span", {}, says), offer), cards }];
 }
 
