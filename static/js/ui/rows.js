@@ -4,7 +4,7 @@ import { number } from "../lib/format.js";
 import { cellTexts } from "../lib/times.js";
 import { table } from "./table.js";
 
-const ROWS = 50;
+export const ROWS = 50;
 
 /** @param {Column} column */
 function heading(column) {
@@ -16,16 +16,16 @@ function heading(column) {
 /** @param {Dataset} dataset */
 export const rowsTitle = ({ rows }) => (rows > ROWS ? `The first ${ROWS} rows` : "The table");
 
-/** The top of the table, for `count` columns from `offset`.
+/** The first rows from the row `first` on, for `count` columns from `offset`.
  * @param {Dataset} dataset @param {number} offset @param {number} count @param {AbortSignal} signal
  */
-export async function firstRows(dataset, offset, count, signal) {
-  const query = `limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
+export async function firstRows(dataset, offset, count, signal, first = 0) {
+  const query = `offset=${first}&limit=${ROWS}&column_offset=${offset}&column_limit=${count}`;
   /** @type {RowsPage} */
   const page = await get(`${datasetRoute(dataset.id)}/rows?${query}`, signal);
   // The order comes from the description: an object puts keys that look like numbers first.
   const columns = dataset.columns.slice(offset, offset + count);
   const texts = columns.map((column) => cellTexts(column, page.columns[column.name]));
-  const rows = Array.from({ length: Math.min(ROWS, dataset.rows) }, (_, i) => texts.map((own) => own[i]));
-  return table("The first rows", columns.map(heading), rows);
+  const rows = Array.from({ length: Math.min(ROWS, dataset.rows - first) }, (_, i) => texts.map((own) => own[i]));
+  return table("Rows of the table", columns.map(heading), rows);
 }

@@ -88,6 +88,7 @@ def test_small_subtotals_bear_each_other_out(read):
         "firm,sales\nShell,380\nExxon,413\nChevron,246\nTotal,263",
         "rank,suit,face\n8,red,no\n9,red,no\n10,red,no\n7,red,no\nJ,red,yes\nQ,red,yes",
         "dose,name\n1,Ann\n2,Bob\n3,Cy\n4,Di\nnot given,Ed",
+        "x,y,site\n" + "".join(f"{x % 30},{x * 7 % 5 + x // 30 * 9},{'ab'[x // 30]}\n" for x in range(60)) + "1,1,lone",
         "name,score\nAnn,1\nBob,2\nCy,4\nDi,",
         "step,n\nUpload: page,9\nSign in: form,7\nSource: search,4",
     ],

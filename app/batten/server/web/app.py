@@ -91,12 +91,12 @@ def create_app(settings: Settings) -> FastAPI:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "HEAD", "POST", "DELETE"],
+            allow_methods=["GET", "HEAD", "POST", "PATCH", "DELETE"],
             allow_headers=["Authorization", "Prefer", "X-Request-ID"],
             expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
         )
     app.add_middleware(Envelope, root=settings.root_path, metrics=metrics)
-    problems.install(app)
+    problems.install(app, pages.missing)
     # Routes are tried in order, so those that must be quickest come first.
     app.get("/healthz", tags=["Service"], summary="Check readiness", responses=problems.documented(503))(health)
     for routes in predictions, datasets, fits, models, jobs, capabilities:

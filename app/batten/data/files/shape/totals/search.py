@@ -88,7 +88,7 @@ class _Search:
     def _reaches_foot(self, rows: Iterable[int]) -> bool:
         return max(rows) >= len(self._looks) - 2
 
-    def _of_foot(self, rows: Floats, data: Floats, looks: Ints) -> Floats:
+    def _of_foot(self, rows: Floats, data: Floats, looks: Ints, alone: bool) -> Floats:
         """The evidence that each row has some statistic of the data."""
         total, counted = np.nansum(data, axis=1, keepdims=True), (~np.isnan(data)).sum(axis=1, keepdims=True)
         low, high = (way.reduce(data, axis=1, keepdims=True) for way in (np.fmin, np.fmax))
@@ -96,7 +96,8 @@ class _Search:
         found = self._evidence.of_total(rows, sums)
         if data.shape[1] > 2 and np.isclose(2 * data[:, -1:], total, 0.025, 0).any():
             found[looks < ODD] = -np.inf
-        if (len(found) > 1 or looks[0] >= ODD) and data.shape[1] <= _MOST_SORTED:
+        # Among so many figures, one would fit a lone row by chance.
+        if not alone and data.shape[1] <= _MOST_SORTED:
             middle, spread = np.nanmedian(data, axis=1, keepdims=True), np.nanstd(data, axis=1, keepdims=True)
             sample = spread * np.sqrt(counted / (counted - 1))
             for figure in middle, spread, sample, sample / np.sqrt(counted):
@@ -114,8 +115,9 @@ class _Search:
         apart = int(np.cumprod(self._looks[rows[: -most - 1 : -1]] > DATA).sum())
         for count in range(min(apart, len(rows) - 2), 0, -1):
             foot, looks = rows[-count:], self._looks[rows[-count:]]
-            found = self._of_foot(self._values[:, foot], self._values[:, rows[:-count]], looks)
-            bar = _AT_FOOT[looks].min() + count - 1 - 2 * (foot[0] - 1 in taken)
+            follows, data = foot[0] - 1 in taken, self._values[:, rows[:-count]]
+            found = self._of_foot(self._values[:, foot], data, looks, count == 1 and not follows)
+            bar = _AT_FOOT[looks].min() + count - 1 - 2 * follows
             if (found >= -1).all() and found.clip(0).sum() >= (bar if looks.min() == SAYS_SO else max(bar, 1)):
                 return list(foot.tolist())
         return []
