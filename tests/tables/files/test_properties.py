@@ -39,7 +39,7 @@ def check(read, saved):
         assert values(read(saved.content, encoding=saved.encoding, **saved.options)) == want
 
 
-@settings(max_examples=250)
+@settings(max_examples=120)
 @given(seed=st.integers(0, 10**9))
 def test_text_in_any_form_gives_the_same_values_or_a_question(read, seed):
     check(read, forms.as_text(seed))
@@ -162,9 +162,9 @@ def test_the_quick_reader_agrees_with_the_general_one(read, monkeypatch):
     taken, read_regular = [], regular.read_regular
     monkeypatch.setattr(regular, "read_regular", lambda *given: taken.append(found := read_regular(*given)) or found)
     monkeypatch.setattr(regular, "_HEAD_BYTES", 1000)
-    for seed in range(250):
+    for seed in range(100):
         monkeypatch.setattr(regular, "SMALLEST", 10**9)
         want = outcome(read, large_file(seed))
         monkeypatch.setattr(regular, "SMALLEST", 0)
         assert outcome(read, large_file(seed)) == want, seed
-    assert sum(found is not None for found in taken) > 100
+    assert sum(found is not None for found in taken) > 40

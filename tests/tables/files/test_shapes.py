@@ -162,3 +162,9 @@ def test_any_line_can_be_left_out_or_put_back(api, read):
     assert (api.values(third)["town"], codes(third)) == ([*TOWNS, "Yhteensä"], ["rows-skipped"])
     assert "0 to 11" in problem(api.client.post(route, json={}, params={"leave_out": 12}))
     assert read("x,y\n1,2\n3,4,5\n6,7\n", skip_lines=[3])[:2] == ({"x": [1, 6], "y": [2, 7]}, {3: "left-out"})
+
+
+def test_a_long_group_has_its_subtotal_too(read):
+    rows = [f"N{k},{k % 97}" for k in range(1500)]
+    group = [*rows, f"Zwischensumme,{sum(k % 97 for k in range(1500))}"]
+    assert read("\n".join(["order,n", *group, *group]))[1] == {1502: "total", 3003: "total"}

@@ -127,8 +127,11 @@ def get_dataset(dataset_id: DatasetId, shared: Shared) -> Dataset:
     return shared.catalogue.store.with_readings(shared.catalogue.describe(dataset_id))
 
 
+_RENAMING = Body(openapi_examples={"nile": {"value": {"name": "The Nile at Aswan"}}})
+
+
 @router.patch("/datasets/{id}", summary="Rename a dataset", responses=documented(404, 413, 429, 507))
-def rename_dataset(dataset_id: DatasetId, body: Renaming, shared: Shared) -> Dataset:
+def rename_dataset(dataset_id: DatasetId, body: Annotated[Renaming, _RENAMING], shared: Shared) -> Dataset:
     """Its id stays. Readings that are made from it afterwards take the new name; other readings and saved models keep
     the one that they have."""
     return shared.catalogue.rename(dataset_id, body.name)

@@ -2,11 +2,13 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from batten.arrays import Ints
 from batten.data.files.shape.cells import NO_VALUE
 from batten.data.table import Labels, Table
 
+Looks = NDArray[np.int8]
 DATA, UNLABELLED, OWN_LABEL, ODD, SAYS_SO = range(5)
 # These words only lower the bar.
 _TOTAL_WORDS = (
@@ -31,22 +33,22 @@ def _of_levels(column: Labels) -> Ints:
     return np.where(says_so & (counts @ says_so <= counts.sum() / 2), SAYS_SO, found)
 
 
-def _of_column(table: Table, name: str) -> Ints:
+def _of_column(table: Table, name: str) -> Looks:
     """A blank is odd where blanks are few. A label that the next row has too is that of a group."""
-    blank = table.missing([name])
-    found = np.where(blank & (2 * blank.sum() < len(blank)), ODD, DATA)
-    if (column := table.labels.get(name)) is not None:
-        found = np.where(blank, found, np.append(_of_levels(column), DATA)[column.codes])
-        same = np.diff(column.codes) == 0
-        found[(np.append(same, False) | np.append(False, same)) & (found < SAYS_SO) & ~blank] = DATA
-    return found
+    blank = ODD if 2 * table.missing_count(name) < table.rows else DATA
+    if (column := table.labels.get(name)) is None:
+        return table.missing([name]) * np.int8(blank)
+    found = np.append(_of_levels(column), blank).astype(np.int8)[column.codes]
+    same = (column.codes[1:] == column.codes[:-1]) & (column.codes[1:] >= 0) & (found[1:] < SAYS_SO)
+    found[np.append(same, False) | np.append(False, same)] = DATA
+    return np.asarray(found)
 
 
-def looks_of(table: Table) -> Ints:
+def looks_of(table: Table) -> Looks:
     """By the first column, and the first few of labels or dates."""
     first = next(iter(table.types))
     names = [name for name, kind in table.types.items() if kind != "number"][:_COLUMNS]
-    found = np.full(table.rows, DATA if names else UNLABELLED)
+    found = np.full(table.rows, DATA if names else UNLABELLED, np.int8)
     for name in {*names, *[first] * bool(table.missing_count(first))}:
         np.maximum(found, _of_column(table, name), out=found)
     return found

@@ -8,7 +8,7 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.files.shape.totals.evidence import Evidence, Sums
-from batten.data.files.shape.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, looks_of
+from batten.data.files.shape.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, Looks, looks_of
 from batten.data.table import Table
 from batten.errors import Notice, quoted
 
@@ -17,12 +17,16 @@ _WITHIN = np.array([np.inf, np.inf, 4.5, 2.5, -1.0])
 _AT_FOOT = np.array([np.inf, 8.0, 3.0, 1.2, -1.0])
 # The least for each of several subtotals; and for all together, if they go on to the table's end and if they do not.
 _AGAIN, _ALL_TOGETHER, _ALONE = 1.0, 6.0, 8.0
-_COLUMNS, _LONGEST_GROUP, _GROUPS_KEPT, _FOOT, _MOST_SORTED = 20, 4_096, 200, 8, 100_000
+_COLUMNS, _LONGEST_GROUP, _GROUPS_KEPT, _FOOT, _MOST_SORTED = 20, 1_000, 200, 8, 100_000
 
 
-class _Search:
-    def __init__(self, values: Floats, looks: Ints) -> None:
-        self._values, self._looks, self._evidence = values, looks, Evidence(values)
+class _Ledger:
+    def __init__(self, values: Floats, looks: Looks) -> None:
+        self._values, self._looks, self._marked = values, looks, np.flatnonzero(looks >= ODD)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self._values)
 
     def _of_run(self, start: int, size: int) -> tuple[Floats, Flags]:
         """For each row after `start`: the evidence that it sums up those from there, and whether they keep doubling."""
@@ -31,9 +35,14 @@ class _Search:
         adds = np.isclose(row, sums.total, 0.05, 0).any(axis=0) & (np.arange(row.shape[1]) > 1)
         return self._evidence.of_total(row, sums), adds & np.append(False, adds[:-1])
 
+    def _reach(self, start: int) -> int:
+        """A longer group is tried only as far as the next row that looks the part."""
+        ahead = self._marked[self._marked.searchsorted(start + 1) :][:1] - start + 1
+        return max([_LONGEST_GROUP, *ahead[ahead <= _MOST_SORTED].tolist()])
+
     def _next(self, start: int, bars: Floats, first: bool) -> tuple[int, float] | None:
         """The first row that sums up those from `start`, with the evidence; or that says so and does not."""
-        for size in (64, _LONGEST_GROUP) if start else (_LONGEST_GROUP,):
+        for size in (64, self._reach(start)) if start else (self._reach(0),):
             if not len(looks := self._looks[start + 1 : start + size]):
                 return None
             found, doubling = self._of_run(start, size) if start else self._from_top
@@ -48,7 +57,7 @@ class _Search:
 
     @cached_property
     def _from_top(self) -> tuple[Floats, Flags]:
-        return self._of_run(0, _LONGEST_GROUP)
+        return self._of_run(0, self._reach(0))
 
     def _above_subtotals(self, row: int, groups: Sums) -> bool:
         """Whether it sums up the last few groups, or all."""
@@ -88,7 +97,7 @@ class _Search:
     def _reaches_foot(self, rows: Iterable[int]) -> bool:
         return max(rows) >= len(self._looks) - 2
 
-    def _of_foot(self, rows: Floats, data: Floats, looks: Ints, alone: bool) -> Floats:
+    def _of_foot(self, rows: Floats, data: Floats, looks: Looks, alone: bool) -> Floats:
         """The evidence that each row has some statistic of the data."""
         total, counted = np.nansum(data, axis=1, keepdims=True), (~np.isnan(data)).sum(axis=1, keepdims=True)
         low, high = (way.reduce(data, axis=1, keepdims=True) for way in (np.fmin, np.fmax))
@@ -123,29 +132,35 @@ class _Search:
         return []
 
 
-def _may_end_in_sums(table: Table, slots: Ints) -> bool:
-    """Spares a large table of plain numbers the search."""
-    last = table.block[slots, -1]
-    extreme = (last == table.extent.high[slots]) | (last == table.extent.low[slots])
-    return 2 * int(extreme.sum()) >= max(len(slots), 3)
+def _may_sum_all(table: Table, slots: Ints, row: int, looks: Looks) -> bool:
+    """Spares a large table a pass over its numbers: a sum is the extreme of its column."""
+    if looks[row] >= ODD or (table.rows <= _LONGEST_GROUP and looks[row] == OWN_LABEL):
+        return True
+    own = table.block[slots, row]
+    extreme = (own == table.extent.high[slots]) | (own == table.extent.low[slots])
+    return bool(looks[row] > DATA and extreme.sum() >= (max(len(slots) / 2, 2) if looks[row] == UNLABELLED else 1))
+
+
+def _from_one_end(table: Table, names: list[str], looks: Looks, step: int) -> list[int]:
+    """A `step` of -1 reads the table from its last row up."""
+    ledger = _Ledger(table.stack(names)[:, ::step], looks[::step])
+    found = ledger.within()
+    if found or _may_sum_all(table, table.slots_of(names), -(step > 0), looks):
+        several = step > 0 and table.rows <= _MOST_SORTED and looks[-1] > UNLABELLED
+        found += ledger.at_foot(found, _FOOT if several else 1)
+    return found if step > 0 else [table.rows - 1 - row for row in found]
 
 
 def find_totals(table: Table) -> tuple[Ints, Flags]:
     """The rows that sum up others, and which rows say that they do."""
-    names = [name for name, kind in table.types.items() if kind == "number"]
-    slots, looks = table.slots_of(names[:_COLUMNS]), looks_of(table)
+    names, looks = [name for name, kind in table.types.items() if kind == "number"][:_COLUMNS], looks_of(table)
     # With no numbers to check, its word is all there is.
-    found = [table.rows - 1] if not len(slots) and len(table.types) > 1 and looks[-1] == SAYS_SO else []
-    if len(slots) and table.rows > 2 and (looks.max() > UNLABELLED or _may_end_in_sums(table, slots)):
-        values = table.stack(names[:_COLUMNS])
+    found = [table.rows - 1] if not names and len(table.types) > 1 and looks[-1] == SAYS_SO else []
+    if names and table.rows > 2:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            search = _Search(values, looks)
-            found = search.within()
-            found += search.at_foot(found, _FOOT if table.rows <= _MOST_SORTED and looks[-1] > UNLABELLED else 1)
+            found = _from_one_end(table, names, looks, 1)
             if not found and looks[0] > UNLABELLED:
-                search = _Search(values[:, ::-1], looks[::-1])
-                found = search.within()
-                found = [table.rows - 1 - row for row in found + search.at_foot(found, 1)]
+                found = _from_one_end(table, names, looks, -1)
     return np.sort(np.array(found, np.int64)), looks == SAYS_SO
 
 
