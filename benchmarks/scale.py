@@ -52,6 +52,7 @@ def groups(folder):
         with ExitStack() as stack:
             api = serving(stack, folder, workers)[0]
             body = {"data": api.upload(file.getvalue())["id"], "x": "x", "y": "y", "by": "g", "select": "gcv"}
+            body["noise"] = "plain"
             found = [one["summary"]["df"] for one in api.post(ROUTE, **body, detail="summary")["groups"]]
             for name, route, more in (
                 ("Summary", ROUTE, {"detail": "summary"}),

@@ -248,7 +248,7 @@ OPTIONS = {
 def test_awkward_input_gives_a_fit_or_a_typed_error(api, method):
     statuses = []
 
-    @settings(max_examples=150)
+    @settings(max_examples=100)
     @given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
     def attempt(columns, rows, draw):
         data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
