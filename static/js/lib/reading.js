@@ -13,6 +13,7 @@ export const CHOICES = {
     ["cp1254", "Turkish, 1254"],
     ["cp1257", "Baltic, 1257"],
     ["mac-roman", "Mac Roman"],
+    ["cp850", "DOS, 850"],
     ["cp932", "Japanese, 932"],
     ["gb18030", "Chinese, GB 18030"],
     ["big5", "Chinese, Big5"],

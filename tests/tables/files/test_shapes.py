@@ -55,6 +55,8 @@ SUMMED = {
     "subtotals": [*(row for one in REGIONS for row in (*towns(*one[1:]), total(*one))), total("Bund")],
     "subtotals first": [total("Nord", 0, 5), *towns(0, 5), total("Süd", 5), *towns(5)],
     "a group of one": [*towns(0, 1), total("Subtotal", 0, 1), *towns(1), total("Subtotal", 1)],
+    "pivoted": [*(row for one in REGIONS for row in (total(*one), *towns(*one[1:]))), total("Grand Total")],
+    "then split again": [*towns(), total("Bund"), total("West", 0, 7), total("Ost", 7)],
     "with hidden rows": [*towns(), "Total,99000,,2000"],
 }
 
@@ -104,6 +106,10 @@ def test_rows_of_data_stay(read, text):
         ("Bericht;Mai;Nord\nNr;Ort;Wert\nA1;Ulm;5\nA2;Hof;7\nA3;Hof;8\n", ["Nr", "Ort", "Wert"], 3, {1: "title"}),
         ("Ort;Menge;Wert\n;Stück;Taler\nUlm;1;5\nHof;2;7\n", ["Ort", "Menge", "Wert"], 2, {2: "units"}),
         ("Id,Q1,Q2\nYour number,How old are you,How many rooms\n7,31,2\n8,45,3\n", ["Id", "Q1", "Q2"], 2, {2: "units"}),
+        ("#YY WSPD PRES\n#yr m/s x\n23 1.5 9\n23 2.5 8\n", ["#YY", "WSPD", "PRES"], 2, {2: "units"}),
+        ("# Made by Ann\n7 1 2.5\n8 3 4.5\n", ["column_1", "column_2", "column_3"], 2, {1: "title"}),
+        ("lat,lon\n52.5,13.4\n\nt,v\n1,4.4\n2,8.6\n3,7.7\n", ["t", "v"], 3, {1: "title", 2: "title"}),
+        ("t  a    b\n   °C   %\n1  1.5  5\n2  2.5  6\nStopped at noon today\n", ["t", "a", "b"], 2, {2: "units", 5: "note"}),  # noqa: E501
         ("# Weir\n1 2.5\n3 4.5\n", ["column_1", "column_2"], 2, {1: "title"}),
         ("#Weir level\n7 1 2.5\n8 3 4.5\n", ["column_1", "column_2", "column_3"], 2, {1: "title"}),
         ("# Level at the weir\n1 2.5\n3 4.5\n", ["column_1", "column_2"], 2, {1: "title"}),
@@ -132,6 +138,8 @@ def test_numbers_that_may_be_names_are_never_settled_in_silence(read):
         ([12.5, -3, 8, -7999, 9999, -7999], [-7999, 9999]),
         ([0, 640, 1180, 320, -9999], [-9999]),
         ([1013, 1009, 998, -999.9], [-999.9]),
+        ([124.47, 21.07, -999, 240.97, 66.54], []),
+        ([3.4, -16.8, -99.9, 22.1], [-99.9]),
         ([1500, -999, -2350, 40, 3100], []),
         ([120, 45, -999, 80, -30], []),
         ([1012.1, 1012.9, 1012.4, 999], []),
@@ -168,3 +176,36 @@ def test_a_long_group_has_its_subtotal_too(read):
     rows = [f"N{k},{k % 97}" for k in range(1500)]
     group = [*rows, f"Zwischensumme,{sum(k % 97 for k in range(1500))}"]
     assert read("\n".join(["order,n", *group, *group]))[1] == {1502: "total", 3003: "total"}
+
+
+@pytest.mark.parametrize("labels", [["1", "2", "3", "Mean", "SD"], ["M1", "M2", "M3", "M4"]])
+def test_each_groups_statistics_go(read, labels):
+    groups = (SALES.reshape(4, 3) / 1000).round(3)
+    values = [[*own, own.mean(), own.std(ddof=1)] for own in groups]
+    rows = [f"{k},{label},{v:.4f}" for k, own in enumerate(values) for label, v in zip(labels, own, strict=False)]
+    assert read("\n".join(["dose,well,od", *rows]))[0]["od"] == groups.ravel().tolist()
+
+
+def test_a_total_may_hold_withheld_cells(read):
+    rows = [f"{town},{'NA' if k == 3 else round(SALES[k])},{VISITS[k]}" for k, town in enumerate(TOWNS)]
+    assert read("\n".join(["town,a,b", *rows, f"Bund,{SALES.sum():.0f},{VISITS.sum()}"]))[1] == {14: "total"}
+
+
+def test_a_note_comes_back_without_the_total(read):
+    assert read("\n".join(["town,a,b,c", *SUMMED["then a source"]]), keep_lines=[15])[1] == {14: "total"}
+
+
+def test_other_columns_and_names_bear_on_a_fault_code(read):
+    columns = read("t,sun,Amount\n3,0,-48\n-999,800,-70\n4,-999,-999\n5,300,-55\n")[0]
+    assert (columns["sun"], columns["Amount"][2]) == ([0, 800, None, 300], -999)
+
+
+def test_seasons_clock_times_and_births_are_no_wrong_dates(read):
+    columns = read("season;klo;DOB\n2004/05;8.10.00;25/12/61\n2005/06;9.10.00;14/07/98\n")[0]
+    assert list(columns.values()) == [["2004/05", "2005/06"], ["8.10.00", "9.10.00"], ["1961-12-25", "1998-07-14"]]
+
+
+def test_months_without_their_zeros_keep_january_from_october(read):
+    months = read("t,y\n" + "".join(f"2020.{month},1\n" for month in range(1, 13)))[0]["t"]
+    assert months == [f"2020-{month:02}-01" for month in range(1, 13)]
+    assert read("t,y\n" + "".join(f"2020.{tenth},1\n" for tenth in range(1, 10)))[0]["t"][-1] == 2020.9

@@ -87,12 +87,11 @@ def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options:
     """Warnings count the lines `above` this piece of a file in their line numbers. The options' lines do not."""
     left_out, kept = _left_out(grid.lines, options), np.add(options.keep_lines, above)
     reading = _named(heading, grid := replace(grid, lines=grid.lines + above), form, options)
-    # With the rows that are to be left out, since a total includes them.
-    totals, claimed = find_totals(reading.table)
-    totals = np.setdiff1d(totals[~np.isin(grid.lines[totals], kept)], left_out)
-    claimed[dropped := np.concatenate([totals, left_out])] = False
-    claims = np.flatnonzero(claimed)
-    doubts = kept_totals(reading.table, claims[~np.isin(grid.lines[claims], kept)], grid.lines)
+    # Among the rows that are to be left out, since a total includes them.
+    tried = np.flatnonzero(~np.isin(grid.lines, kept)) if len(kept) else np.arange(len(grid.lines))
+    totals, claims = (tried[rows] for rows in find_totals(reading.table.take(tried) if len(kept) else reading.table))
+    dropped = np.concatenate([totals := np.setdiff1d(totals, left_out), left_out])
+    doubts = kept_totals(reading.table, np.setdiff1d(claims, dropped), grid.lines)
     if len(dropped):
         _skip_rows(reading, totals, "total", log, above)
         _skip_rows(reading, left_out, "left-out", log, above)

@@ -47,7 +47,8 @@ def choose_splitter(sample: Sequence[str]) -> Splitter:
     if 2 * sum("  " in line.strip() or "\t" in line for line in sample) < len(sample):
         ways.pop()
     best = max(ways, key=lambda split: _agreement(split, sample))
-    table = sample[next((i for i, line in enumerate(sample) if "  " in line.strip()), len(sample)) :]
+    wide = [i for i, line in enumerate(sample) if "  " in line.strip()]
+    table = sample[wide[0] : wide[-1] + 1] if wide else []
     uneven = len(table) > 2 and _agreement(best, table) < len(table)
     if uneven and not any('"' in line or "\t" in line for line in table):
         width = max(map(len, table))

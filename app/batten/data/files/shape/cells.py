@@ -16,8 +16,8 @@ BLANK, ABSENT, VALUE, WORD = range(4)
 
 
 NO_VALUE = (
-    r"[<>≤≥~]=? ?([^\w\s]{0,2}\d.*|[a-z.]{2,5}|(det|lim).*)|[-–—?.*]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
-    r"|b\.?[dq]\.?l\.?|lo[dq]|missing|unknown|pending|tbd"
+    r"[<>≤≥~]=? ?([^\w\s]{0,2}\d.*|[a-z.]{2,5}|(det|lim).*)|[-–—?.*:]+|#[A-Z/0]+[!?]|-?inf(inity)?|n\.? ?[adc]\.?"
+    r"|b\.?[dq]\.?l\.?|lo[dq]|ove?r(flo?w)?|missing|unknown|pending|tbd"
 )
 
 

@@ -38,7 +38,8 @@ def _reason(row: Record, kinds: Ints, apart: bool, layout: Layout) -> Reason | N
             or (uneven and wordy)
             or (apart and (misplaced and sparse))
         )
-        return "note" if noted or (uneven and misplaced and 2 * values < filled) else None
+        words = filled > 2 * values if uneven else layout.valued.all() and filled > 3 * values
+        return "note" if noted or (misplaced and words) else None
     if filled == 1 < layout.width:
         return "note" if misplaced or uneven or apart or wordy else None
     return "note" if (misplaced and (apart or wordy)) or (uneven and (misplaced or apart or wordy)) else None

@@ -81,7 +81,7 @@ def _heading(layout: Layout, spaced: bool) -> Heading:
     """Between aligned spaces there is room for a remark after the last column."""
     if layout.header is None:
         return Heading([""] * (layout.width + spaced), 0, layout.width, False, layout.doubts)
-    given = [" ".join(cell.lstrip(EXACT).split()).removeprefix("# ") for cell in layout.header.cells]
+    given = [re.sub("^# (?!of )", "", " ".join(cell.lstrip(EXACT).split())) for cell in layout.header.cells]
     if given[0] == "#" and len(given) == layout.width + 1:
         del given[0]
     widths = {len(row.cells) for row in layout.body if row.cells[-1].strip()}

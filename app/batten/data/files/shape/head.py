@@ -15,6 +15,7 @@ from batten.data.files.spelling import EXACT, dates_over_numbers
 # The rules look at no more columns than this.
 _COLUMNS = 100
 
+_LINKS = {"by", "of", "at", "from", "the", "for", "with", "and", "von", "vom", "der", "und", "par", "por"}
 _YEAR = re.compile(rf"{EXACT}?(1[89]|2[01])\d\d(-\d\d(-\d\d)?)?")
 
 
@@ -61,11 +62,11 @@ class Head:
         return len(self.rows[i].cells) == self.width
 
     def comment(self, i: int) -> bool:
-        """Whether it starts with # and, without that, has not one word for each column."""
+        """Whether it starts with # and, without that, is a phrase or has not one word for each column."""
         first, *rest = self.rows[i].cells
         numbers = [row.cells[0] for row in self.rows[i + 1 : i + 3]] == ["1", "2"]
         words = len(rest) + (first != "#" or not self.spaced or (numbers and len(rest) < self.width))
-        return first.startswith("#") and words != self.width
+        return first.startswith("#") and (words != self.width or (self.spaced and not _LINKS.isdisjoint(rest)))
 
     def units(self, i: int) -> bool:
         if i >= len(self.rows) or self.values[i]:
@@ -113,16 +114,22 @@ class Head:
         fits = self.width - 1 <= len(self.rows[upper].cells) <= self.width + 1
         if self.after_gap[lower] or not fits or self.filled[upper] < self.filled[lower]:
             return False
-        if self.units(lower) or self.filled[lower] < min(self.filled[upper], self.used):
+        comments = all(self.rows[i].cells[0].startswith("#") for i in (upper, lower))
+        if self.units(lower) or (comments and self._has_units(lower)):
+            return True
+        if self.filled[lower] < min(self.filled[upper], self.used):
             return True
         # A title may well have one comma, or as many words as there are columns.
         prose = self.spaced or self.rows[upper].cells[0].startswith("#") or self.used == self.valued.sum() <= 2
         return not prose and not self._names_better(lower)
 
+    def _has_units(self, i: int) -> bool:
+        return any(len(cell.strip()) > 1 and is_unit(cell) for cell in self.rows[i].cells)
+
     def _names_better(self, lower: int) -> bool:
         """Whether its words all differ, are no units or descriptions of those above, and could be no row of data."""
         cells, upper = ([cell.strip() for cell in self.rows[i].cells if cell.strip()] for i in (lower, lower - 1))
-        if len(set(cells)) < len(cells) or any(len(cell) > 1 and is_unit(cell) for cell in cells):
+        if len(set(cells)) < len(cells) or self._has_units(lower):
             return False
         wordy = len(" ".join(cells).split()) > len(" ".join(upper).split()) + 1.5 * len(cells)
         no_data = self.words[lower] > 1 or (len(cells) > 2 and self._over_codes(lower))
@@ -152,7 +159,7 @@ class Head:
         first = self.first_data
         # Lines such as "Samples,12" pass for data, but a blank line and a header below them show what they are.
         for i in range(first + 1, min(len(self.rows) // 2 + 1, 40)):
-            if (self.kinds[i - 1, :2] == VALUE).all():
+            if (self.kinds[i - 1, :2] == VALUE).all() and i > first + 1:
                 break
             if self.after_gap[i] and self.names(i) and all(self.rows[i].cells != row.cells for row in self.rows[:i]):
                 return i

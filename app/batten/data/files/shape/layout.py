@@ -30,7 +30,7 @@ def _doubts(head: Head, place: int | None, start: int) -> list[Notice]:
         line = head.rows[start].line
         message = f"Line {line} was taken as data. If it names the columns, set 'header_row' to {line}."
         return [Notice(code="no-header", message=message)]
-    if place is not None and VALUE in head.kinds[place] and WORD not in head.kinds[place]:
+    if place is not None and VALUE in head.kinds[place] and (WORD not in head.kinds[place] or head.words[place] > 1):
         line = head.rows[place].line
         message = f"The numbers on line {line} were taken as names. If they are data, set 'header_row' to 0."
         return [Notice(code="header-assumed", message=message)]

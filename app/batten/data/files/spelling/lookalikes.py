@@ -4,6 +4,7 @@ Each function takes a column's distinct cells of that spelling, in the order in 
 """
 
 import re
+import time
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from batten.data.table import SECONDS_A_DAY
 
 _VERSIONS = re.compile(r"version|release|build|firmware|\bver\b", re.I)
 _DATES = re.compile(r"(?<![a-z])(dat(e|um|a|o)|fecha|day|tag|jour)(?![a-z])|datum", re.I)
+_BIRTHS = re.compile(r"(?<![a-z])(dob|born)(?![a-z])|birth|gebur|geboo?r|naissance|nacimiento|nascita", re.I)
 _RATIOS = re.compile(r"(?<![a-z])(ratio|score|dilution|tit(er|re)|odds|verse|scale|tore)s?(?![a-z])|verhältnis", re.I)
 _MINUTES = re.compile(r"(?<![:\w])(mm?|min):s|[(\[]min[)\]]", re.I)
 _DILUTIONS = [f"1:{parts}" for parts in (10, 12, 15, 16, 20, 24, 25, 27, 30, 32, 40, 50)]
@@ -65,7 +67,22 @@ def triples_are_dates(name: str, words: pl.Series, valid: np.ndarray) -> bool:
     if _DATES.search(name) or 2 * valid[triple].sum() < valid.sum() or words.str.contains(r"(?:^|\.)0[1-9]\.").any():
         return True
     first, _, last = parts.filter(triple).cast(pl.Float64).to_numpy().T
+    # 8.10.00 is a time of day in Finland.
+    if not last.any():
+        return False
     return bool(len(last) > 1 and np.mean(np.diff(last) == 0) > 0.6) or (first.max() > 12 and len(set(first)) > 5)
+
+
+def are_seasons(words: pl.Series) -> bool:
+    """Whether 2004/05 is a season or a financial year."""
+    parts = words.str.extract_groups(r"^[0-9]{2}([0-9]{2})[-/]([0-9]{2})$").struct.unnest().cast(pl.Int64)
+    return len(words) > 1 and bool(((parts["1"] + 1) % 100 == parts["2"]).fill_null(False).all())
+
+
+def born_in_the_past(name: str, seconds: Floats) -> Floats:
+    """Nobody has been born in 2061 yet."""
+    ahead = seconds > time.time() + 730 * SECONDS_A_DAY
+    return seconds - ahead * 36_525 * SECONDS_A_DAY if _BIRTHS.search(name) else seconds
 
 
 def pairs_are_ratios(name: str, words: pl.Series, seconds: Floats) -> bool:

@@ -35,6 +35,6 @@ def may_be_months(values: Floats) -> Flags:
     """For each row of numbers: whether it starts so that only its spelling can tell."""
     whole, part = np.divmod(values[:, :20], 1)
     month_first = (whole >= 1) & (whole <= 12) & (part > 0.1799) & (part < 0.21)
-    year_first = (whole >= 1800) & (whole < 2100) & (part > 0) & (part < 0.125)
+    year_first = (whole >= 1800) & (whole < 2100) & (part > 0) & ((part < 0.125) | (part.round(1) == part.round(6)))
     count = (month_first | year_first).sum(axis=1)
     return np.asarray(4 * count > 3 * np.isfinite(whole).sum(axis=1))

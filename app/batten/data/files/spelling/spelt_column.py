@@ -10,7 +10,7 @@ from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.files.spelling import lookalikes
 from batten.data.files.spelling.dates import DAY, VERSION, DateReadings, read_moments
-from batten.data.files.spelling.months import month_starts
+from batten.data.files.spelling.months import month_starts, read_months
 from batten.data.files.spelling.numbers import EXACT
 from batten.data.files.spelling.times import TimeReadings, read_wrapped
 from batten.data.files.spelling.vocabulary import Vocabulary
@@ -56,18 +56,31 @@ class SpeltColumn:
             return "month" if self._are_months(numbers) else "number"
         return ("time" if self._are_times() else None) if good is times else "date" if self._are_dates(dates) else None
 
+    @cached_property
+    def _months(self) -> Floats:
+        """Where 2021.10 is written out beside 2021.2, 2021.1 is January."""
+        months = self.words.months[self.ids]
+        if np.isnan(months).all():
+            return months
+        words = self.words.words.gather(self.ids)
+        if all(words.str.contains(rf"^[0-9]{{4}}\.{month}$").any() for month in ("10", "11", "[2-9]")):
+            return read_months(words.str.replace(r"\.([0-9])$", ".0$1"))
+        return months
+
     def _are_months(self, numbers: Flags) -> bool:
-        if np.isnan(self.words.months[self.ids[numbers]]).sum() * 2 >= numbers.sum():
+        if np.isnan(self._months[numbers]).sum() * 2 >= numbers.sum():
             return False
         ids = self._in_order(numbers)
-        words = self.words.words.gather(ids)
-        return not words.str.starts_with(EXACT).any() and lookalikes.decimals_are_months(words, self.words.months[ids])
+        words, months = self.words.words.gather(ids), self._months[self.ids.searchsorted(ids)]
+        return not words.str.starts_with(EXACT).any() and lookalikes.decimals_are_months(words, months)
 
     def _are_times(self) -> bool:
         ids = self.ids[self.present]
         return not lookalikes.pairs_are_ratios(self.name, self.words.words.gather(ids), self.words.times.seconds[ids])
 
     def _are_dates(self, dates: Flags) -> bool:
+        if self.present.sum() < 200 and lookalikes.are_seasons(self.words.words.gather(self.ids[self.present])):
+            return False
         if not (self.words.moments.doubts[self.ids[dates]] & VERSION).any():
             return bool(self._among(self.words.is_date).any())
         ids = self._in_order(self.present)
@@ -90,7 +103,7 @@ class SpeltColumn:
         else:
             found = DateReadings._make(part[..., self.ids] for part in self.words.moments)
         if self._stated or self.form == "month":
-            np.copyto(found.readings, month_starts(self.words.months[self.ids]), where=np.isnan(found.readings))
+            np.copyto(found.readings, month_starts(self._months), where=np.isnan(found.readings))
         return found
 
     @cached_property
@@ -108,6 +121,8 @@ class SpeltColumn:
         """A row for each convention. Times read the same under either decimal mark."""
         if self.form == "time":
             found = np.tile(self._seconds(), (2, 1))
+        elif self.form == "number":
+            found = self.words.numbers.readings[:, self.ids]
         else:
-            found = self.words.numbers.readings[:, self.ids] if self.form == "number" else self.moments.readings
+            found = lookalikes.born_in_the_past(self.name, self.moments.readings)
         return np.where(self.present, found, np.nan)

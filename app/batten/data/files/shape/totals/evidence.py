@@ -22,16 +22,24 @@ class Sums(NamedTuple):
     total: Floats
     counted: Floats
     sized: Floats
+    gaps: Floats
     low: Floats
     high: Floats
 
     @classmethod
     def each(cls, values: Floats) -> "Sums":
         present, total = ~np.isnan(values), np.nan_to_num(values)
-        return cls(total, 1.0 * present, 1.0 * (total != 0), values, values)
+        return cls(total, 1.0 * present, 1.0 * (total != 0), 1.0 * ~present, values, values)
+
+    @classmethod
+    def over(cls, values: Floats) -> "Sums":
+        """Of the runs along the last axis."""
+        counted = (~np.isnan(values)).sum(axis=-1)
+        counts = counted, (np.abs(values) > 0).sum(axis=-1), values.shape[-1] - counted
+        return cls(np.nansum(values, axis=-1), *counts, np.fmin.reduce(values, -1), np.fmax.reduce(values, -1))
 
     def running(self) -> "Sums":
-        ways = np.add, np.add, np.add, np.fmin, np.fmax
+        ways = np.add, np.add, np.add, np.add, np.fmin, np.fmax
         return Sums(*(way.accumulate(part, axis=1) for way, part in zip(ways, self, strict=True)))
 
     def at(self, runs: slice) -> "Sums":
@@ -70,12 +78,15 @@ class Evidence:
         return np.asarray(np.nan_to_num(-np.log10(np.maximum(chance, ties / self._sorted.shape[1]).clip(1e-9, 1))))
 
     def _of_sum(self, row: Floats, digit: Floats, sums: Sums) -> tuple[Flags, Floats]:
-        """The rows and the sum may each have been rounded."""
+        """The rows and the sum may each have been rounded, and the sum may hold a few cells that are withheld."""
         miss, size, largest = np.abs(row - sums.total), np.abs(sums.total), np.fmax(-sums.low, sums.high)
         own = np.minimum(digit, np.maximum(self._unit, 1))
-        slack = np.minimum(self._unit, 1) * np.minimum(sums.sized / 2, np.sqrt(sums.sized))
+        slack = np.fmax(self._unit * np.minimum(sums.sized / 2, np.sqrt(sums.sized)), 0.003 * size)
         near = miss <= np.minimum(slack + np.nan_to_num(own) / 2, 0.03 * size) + 1e-9 * largest
-        chance = (self._unit + 2 * miss) / np.fmax(size, sums.high - sums.low) * np.minimum(largest / size, 1)
+        near |= (4 * sums.gaps <= sums.sized) & (sums.low >= 0) & (row > size) & (miss <= sums.gaps * largest)
+        # Data is seldom so far above the rest, and the more so the more rows there are.
+        rarity = np.minimum(largest / size, 1) ** np.where(sums.sized < 5, 1, 1.5)
+        chance = (self._unit + 2 * miss) / np.fmax(size, sums.high - sums.low) * rarity
         return near, np.where((sums.sized > 1) & (row != 0), self._of_match(row, chance), 0)
 
     def _of_figure(self, row: Floats, digit: Floats, figure: Floats, sums: Sums) -> tuple[Flags, Floats]:
@@ -95,5 +106,6 @@ class Evidence:
         return np.asarray(np.maximum(summed, _in_every_column(row, averages, of_mean)))
 
     def of_figure(self, row: Floats, figure: Floats, sums: Sums) -> Floats:
-        """That it has this figure, such as the mean, in every column."""
+        """That it has this figure, such as the mean, in every column but those that name its group."""
+        row = np.where((row == sums.low) & (row == sums.high), np.nan, row)
         return _in_every_column(row, *self._of_figure(row, _last_digit(row), figure, sums))

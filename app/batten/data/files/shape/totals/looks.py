@@ -26,9 +26,9 @@ def _of_levels(column: Labels) -> Ints:
     shapes = Labels.of(words.str.replace_all(r"[-+]?\d[\d.,]*", " 9 ").str.replace_all(r"\b[A-Za-z]\b", "9"))
     counts = np.bincount(column.codes + 1, minlength=len(words) + 1)[1:]
     usual = int(np.argmax(shares := np.bincount(shapes.codes, counts) / counts.sum()))
-    worded = (words.str.contains(r"\p{L}{2}|[Σ∑计計]") & ~words.str.contains(f"(?i)^({NO_VALUE})$")).to_numpy()
-    coded = shares[usual] > 0.5 and "9" in shapes.levels[usual]
-    found = np.where(worded & (shapes.codes != usual), ODD, DATA) if coded else OWN_LABEL
+    absent, worded = (words.str.contains(form).to_numpy() for form in (f"(?i)^({NO_VALUE})$", r"\p{L}{2}|[Σ∑计計]"))
+    coded = shares[usual] >= 0.4 and "9" in shapes.levels[usual]
+    found = np.where(absent | (shapes.codes == usual), DATA, np.where(worded, ODD, OWN_LABEL)) if coded else OWN_LABEL
     says_so = words.str.contains(_TOTAL_WORDS).to_numpy()
     return np.where(says_so & (counts @ says_so <= counts.sum() / 2), SAYS_SO, found)
 
@@ -51,4 +51,14 @@ def looks_of(table: Table) -> Looks:
     found = np.full(table.rows, DATA if names else UNLABELLED, np.int8)
     for name in {*names, *[first] * bool(table.missing_count(first))}:
         np.maximum(found, _of_column(table, name), out=found)
+    return found
+
+
+def cycle_lengths(table: Table) -> set[int]:
+    """Of the columns that go through all their labels in one order, at least three times."""
+    found = set()
+    for column in list(table.labels.values())[:_COLUMNS]:
+        codes, length = column.codes, len(column.levels)
+        if 2 < length <= len(codes) / 3 and not len(codes) % length and (codes[length:] == codes[:-length]).all():
+            found.add(length)
     return found

@@ -8,7 +8,16 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.data.files.shape.totals.evidence import Evidence, Sums
-from batten.data.files.shape.totals.looks import DATA, ODD, OWN_LABEL, SAYS_SO, UNLABELLED, Looks, looks_of
+from batten.data.files.shape.totals.looks import (
+    DATA,
+    ODD,
+    OWN_LABEL,
+    SAYS_SO,
+    UNLABELLED,
+    Looks,
+    cycle_lengths,
+    looks_of,
+)
 from batten.data.table import Table
 from batten.errors import Notice, quoted
 
@@ -74,7 +83,9 @@ class _Ledger:
             if hit[1] > -np.inf:
                 yield hit
                 bars = np.minimum(bars, np.maximum(_WITHIN - 2, _AGAIN))
-            while start < len(self._looks) and self._above_subtotals(start, groups):
+            # Such as SD and CV under each Mean: no data looks like them.
+            odd = ODD if hit[1] > -np.inf and self._looks[0] < ODD <= self._looks[hit[0]] else np.inf
+            while start < len(self._looks) and (self._looks[start] >= odd or self._above_subtotals(start, groups)):
                 yield start, 0.0
                 start += 1
 
@@ -97,11 +108,27 @@ class _Ledger:
     def _reaches_foot(self, rows: Iterable[int]) -> bool:
         return max(rows) >= len(self._looks) - 2
 
+    def of_cycles(self, length: int) -> list[int]:
+        """The last row of each cycle of labels, such as a thirteenth month, if every one sums up its cycle."""
+        ends = np.arange(length - 1, len(self._looks), length)
+        cycles = self._values.reshape(len(self._values), -1, length)
+        for count in _FOOT, len(ends):
+            found = self._evidence.of_total(cycles[:, :count, -1], Sums.over(cycles[:, :count, :-1]))
+            if found.min() < 0 or found.sum() < _ALONE:
+                return []
+        return list(ends.tolist())
+
+    def parts_of(self, total: int) -> list[int]:
+        """The few rows after a total, if they only split it another way."""
+        rest = self._values[:, None, total + 1 :]
+        if not 1 < rest.shape[-1] <= _FOOT or self._looks[total + 1 :].min() == DATA:
+            return []
+        sure = self._evidence.of_total(self._values[:, total, None], Sums.over(rest))[0] >= _AT_FOOT[OWN_LABEL]
+        return list(range(total + 1, len(self._looks))) * bool(sure)
+
     def _of_foot(self, rows: Floats, data: Floats, looks: Looks, alone: bool) -> Floats:
         """The evidence that each row has some statistic of the data."""
-        total, counted = np.nansum(data, axis=1, keepdims=True), (~np.isnan(data)).sum(axis=1, keepdims=True)
-        low, high = (way.reduce(data, axis=1, keepdims=True) for way in (np.fmin, np.fmax))
-        sums = Sums(total, counted, (np.abs(data) > 0).sum(axis=1, keepdims=True), low, high)
+        total, counted, _, _, low, high = sums = Sums.over(data[:, None])
         found = self._evidence.of_total(rows, sums)
         if data.shape[1] > 2 and np.isclose(2 * data[:, -1:], total, 0.025, 0).any():
             found[looks < ODD] = -np.inf
@@ -115,7 +142,7 @@ class _Ledger:
             for figure in low, high, counted:
                 found = np.where(((rows == figure) | np.isnan(rows)).all(axis=0), np.maximum(found, 0), found)
         # Some of the rows that it adds up may have been left out.
-        above = ((rows > high) | np.isnan(rows)).all(axis=0) & (rows > 1.5 * high).any(axis=0)
+        above = ~(rows < low).any(axis=0) & (rows > 1.5 * high).any(axis=0)
         return np.where(above & (looks == SAYS_SO), np.maximum(found, 0), found)
 
     def at_foot(self, taken: list[int], most: int) -> list[int]:
@@ -145,23 +172,27 @@ def _from_one_end(table: Table, names: list[str], looks: Looks, step: int) -> li
     """A `step` of -1 reads the table from its last row up."""
     ledger = _Ledger(table.stack(names)[:, ::step], looks[::step])
     found = ledger.within()
+    found += ledger.parts_of(found[-1]) if len(found) == 1 and step > 0 else []
+    for length in () if found else cycle_lengths(table):
+        found = found or ledger.of_cycles(length)
     if found or _may_sum_all(table, table.slots_of(names), -(step > 0), looks):
         several = step > 0 and table.rows <= _MOST_SORTED and looks[-1] > UNLABELLED
         found += ledger.at_foot(found, _FOOT if several else 1)
     return found if step > 0 else [table.rows - 1 - row for row in found]
 
 
-def find_totals(table: Table) -> tuple[Ints, Flags]:
-    """The rows that sum up others, and which rows say that they do."""
+def find_totals(table: Table) -> tuple[Ints, Ints]:
+    """The rows that sum up others, and those that say that they do."""
     names, looks = [name for name, kind in table.types.items() if kind == "number"][:_COLUMNS], looks_of(table)
     # With no numbers to check, its word is all there is.
-    found = [table.rows - 1] if not names and len(table.types) > 1 and looks[-1] == SAYS_SO else []
+    found = [table.rows - 1] if not names and len(table.types) > 1 and SAYS_SO in looks[-1:] else []
     if names and table.rows > 2:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             found = _from_one_end(table, names, looks, 1)
-            if not found and looks[0] > UNLABELLED:
-                found = _from_one_end(table, names, looks, -1)
-    return np.sort(np.array(found, np.int64)), looks == SAYS_SO
+            # A pivot table has its subtotals above their rows, and its grand total below.
+            if looks[0] > UNLABELLED and min(found, default=table.rows) == (rows := table.rows - len(found)):
+                found += _from_one_end(table.take(np.arange(rows)) if found else table, names, looks[:rows], -1)
+    return np.sort(np.array(found, np.int64)), np.flatnonzero(looks == SAYS_SO)
 
 
 def kept_totals(table: Table, rows: Ints, lines: Ints) -> list[Notice]:
