@@ -209,3 +209,10 @@ def test_months_without_their_zeros_keep_january_from_october(read):
     months = read("t,y\n" + "".join(f"2020.{month},1\n" for month in range(1, 13)))[0]["t"]
     assert months == [f"2020-{month:02}-01" for month in range(1, 13)]
     assert read("t,y\n" + "".join(f"2020.{tenth},1\n" for tenth in range(1, 10)))[0]["t"][-1] == 2020.9
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_subtotal_leaves_its_name_to_its_rows(read, way):
+    groups = [[total(f"{one[0]},", *one[1:]), *(f",{row}" for row in towns(*one[1:]))][::way] for one in REGIONS]
+    columns = read("\n".join(["region,town,sales,price,visits", *(row for own in groups for row in own)]))[0]
+    assert columns["region"] == ["Nord"] * 3 + ["Ost"] * 5 + ["Süd"] * 4

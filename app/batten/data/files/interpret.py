@@ -15,6 +15,7 @@ from batten.data.files.options import ColumnOptions, Format, ReadOptions, Reason
 from batten.data.files.shape.cells import Record
 from batten.data.files.shape.grid import ROW_NAMES, Grid, Heading, unique_names
 from batten.data.files.shape.line_log import SHOWN_LINES, LineLog
+from batten.data.files.shape.totals.looks import group_labels
 from batten.data.files.shape.totals.search import find_totals, kept_totals
 from batten.data.files.spelling import MISSING
 from batten.data.table import Labels, Table, assemble, label_of
@@ -48,7 +49,7 @@ def _is_empty(column: TypedColumn) -> bool:
     return not isinstance(column.values, Labels) and bool(np.isnan(np.asarray(column.values)).all())
 
 
-def _named(heading: Heading, grid: Grid, form: Format, options: ReadOptions) -> Reading:
+def _named(heading: Heading, grid: Grid, form: Format, options: ReadOptions, lent: Mapping[str, Labels]) -> Reading:
     given, row_names = heading.given, heading.row_names
     corner = not given[0] and any(given)
     names = unique_names(given, row_names or (corner and ROW_NAMES in options.columns))
@@ -65,6 +66,7 @@ def _named(heading: Heading, grid: Grid, form: Format, options: ReadOptions) -> 
     kept = {name: one for name, own, one in zip(names, given, typed, strict=True) if own or not _is_empty(one)}
     if not kept:
         raise FileError("The file has no data rows: every cell is missing.")
+    kept |= {name: TypedColumn(labels.type, labels) for name, labels in lent.items() if name in kept}
     return _assembled(kept, grid.lines, form, options)
 
 
@@ -86,7 +88,7 @@ def _left_out(lines: Ints, options: ReadOptions) -> Ints:
 def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options: ReadOptions, above: int) -> Reading:
     """Warnings count the lines `above` this piece of a file in their line numbers. The options' lines do not."""
     left_out, kept = _left_out(grid.lines, options), np.add(options.keep_lines, above)
-    reading = _named(heading, grid := replace(grid, lines=grid.lines + above), form, options)
+    reading = _named(heading, grid := replace(grid, lines=grid.lines + above), form, options, {})
     # Among the rows that are to be left out, since a total includes them.
     tried = np.flatnonzero(~np.isin(grid.lines, kept)) if len(kept) else np.arange(len(grid.lines))
     totals, claims = (tried[rows] for rows in find_totals(reading.table.take(tried) if len(kept) else reading.table))
@@ -96,7 +98,7 @@ def interpret(heading: Heading, grid: Grid, form: Format, log: LineLog, options:
         _skip_rows(reading, totals, "total", log, above)
         _skip_rows(reading, left_out, "left-out", log, above)
         # Their labels may have made text of a column.
-        reading = _named(heading, grid.without(dropped), form, options)
+        reading = _named(heading, grid.without(dropped), form, options, group_labels(reading.table, totals, dropped))
     missing = MISSING if options.missing is None else options.missing
     form = reading.format.model_copy(update={"header_row": heading.line, "lines": log.lines(), "missing": missing})
     warnings = [*heading.doubts, *log.warnings(above), *doubts, *reading.warnings]

@@ -62,3 +62,14 @@ def cycle_lengths(table: Table) -> set[int]:
         if 2 < length <= len(codes) / 3 and not len(codes) % length and (codes[length:] == codes[:-length]).all():
             found.add(length)
     return found
+
+
+def group_labels(table: Table, totals: Ints, dropped: Ints) -> dict[str, Labels]:
+    """For the rows that stay: the columns in which only their subtotals name them."""
+    rows, found = np.delete(np.arange(table.rows), dropped), {}
+    for name, column in table.labels.items() if len(totals) > 1 else ():
+        named = totals[column.codes[totals] >= 0]
+        if len(named) > 1 and (column.codes[rows] < 0).all():
+            places = named.searchsorted(rows) - int(named[0] < rows[0])
+            found[name] = Labels.of(Labels(np.append(column.codes[named], -1)[places], column.levels).words())
+    return found
