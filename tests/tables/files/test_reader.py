@@ -1,5 +1,6 @@
 """The child processes that read files."""
 
+import bz2
 import os
 import subprocess
 import sys
@@ -140,3 +141,8 @@ def test_it_is_unhealthy_while_no_child_can_start(reader, monkeypatch, python, w
             reader.run(os.getpid)
         assert not reader.healthy
     eventually(lambda: reader.healthy)
+
+
+def test_a_librarys_complaint_of_damaged_bytes_is_no_fault_of_the_disk():
+    with pytest.raises(FileError, match="damaged"):
+        FileReader(Allowance()).run(partial(bz2.decompress, b"BZh9 and then nonsense"))

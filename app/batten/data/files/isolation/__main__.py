@@ -1,6 +1,7 @@
 """The child's side: it answers calls, one at a time, until its parent ends it or is gone."""
 
 import ctypes
+import errno
 import fcntl
 import os
 import resource
@@ -47,11 +48,14 @@ def _panicked(error: BaseException | None) -> bool:
 def _answer(call: Callable[[], object]) -> Answered:
     try:
         return Answered(call())
-    except (BattenError, OSError) as error:
+    except BattenError as error:
         return Answered(error=error, sound=not _panicked(error))
     except MemoryError:
         return Answered(error=MemoryError(), sound=False)
     except BaseException as error:
+        # Libraries also raise these for damaged bytes, but then the system has no part in it.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            return Answered(error=error)
         # Its own message may quote the file.
         frames = [f"{Path(f.filename).name}:{f.lineno} {f.name}" for f in traceback.extract_tb(error.__traceback__)]
         return Answered(fault={"error": type(error).__name__, "frames": frames}, sound=False)
