@@ -38,6 +38,9 @@ class _Server(uvicorn.Server):
         for queue in self._queues:
             await asyncio.to_thread(queue.stop)
         await super().shutdown(sockets)
+        # Uvicorn cancels what is left, but does not wait for it to answer.
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=1)
 
 
 def run(settings: Settings) -> None:
