@@ -110,6 +110,7 @@ class StoreError(BattenError):
 
 NoticeCode = Literal[
     "rows-dropped",
+    "values-filled",
     "rows-skipped",
     "ambiguous-date",
     "ambiguous-number",
@@ -136,6 +137,9 @@ NoticeCode = Literal[
     "autocorrelation",
     "uneven-spread",
     "overdispersion",
+    "order-assumed",
+    "odds-not-proportional",
+    "centiles-off",
     "after-selection",
     "no-overlap",
     "time-limit",

@@ -41,6 +41,7 @@ BOOSTED_DEPTH = 8
 TREE_STEPS = 3_000_000_000
 EXPORTED_KNOTS = 2_000_000
 MODEL_NUMBERS = 20_000_000
+CLASSES = 50
 JOBS = 1_000
 # Squares of numbers within this factor of 1 neither overflow nor underflow when summed.
 MAGNITUDE = 1e100

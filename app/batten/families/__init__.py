@@ -2,21 +2,28 @@
 
 from typing import Annotated
 
+import numpy as np
 from pydantic import GetPydanticSchema
 from pydantic_core import core_schema
 
-from batten.families import binomial, gaussian, poisson
+from batten.arrays import Floats
+from batten.families import binomial, gamma, gaussian, multinomial, negative_binomial, ordinal, poisson, tweedie
 from batten.families.family import Family
-from batten.families.links import IDENTITY
 
 _LISTED: list[Family] = [
     gaussian.Gaussian(),
     binomial.Binomial(),
     poisson.Poisson(),
+    negative_binomial.NegativeBinomial(),
+    gamma.Gamma(),
+    tweedie.Tweedie(),
+    multinomial.Multinomial(),
+    ordinal.Ordinal(),
 ]
 FAMILIES = {family.name: family for family in _LISTED}
 # What a response is taken for when nobody says.
 FOR_NUMBERS, FOR_TWO_VALUES = _LISTED[0], next(family for family in _LISTED if family.binary)
+FOR_LABELS, FOR_GRADES = FAMILIES["multinomial"], FAMILIES["ordinal"]
 UNIT_VARIANCE = gaussian.UnitVariance()
 
 
@@ -32,8 +39,10 @@ NamedFamily = Annotated[Family, GetPydanticSchema(_by_name)]
 
 
 def described_links() -> str:
-    first, *rest = (family for family in _LISTED if family.link is not IDENTITY)
-    return (
-        ", and ".join([f"{first} uses the {first.link.name} link", *(f"{one} the {one.link.name}" for one in rest)])
-        + "."
-    )
+    return " ".join(f"`{one}`: {one.words.response}, by the {one.link.name} link." for one in _LISTED)
+
+
+def suiting(y: Floats) -> list[Family]:
+    """The families of numbers that admit all of these, the most particular first."""
+    names = ["poisson", "negative-binomial"] * (not np.any(y % 1)) + ["gamma" if y.min() > 0 else "tweedie"]
+    return [FAMILIES[name] for name in names] if y.min() >= 0 and y.max() > 0 else [FOR_NUMBERS]

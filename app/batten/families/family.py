@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
 from batten.families.likelihood import Likelihood
 from batten.families.links import Link
 
@@ -14,7 +14,8 @@ from batten.families.links import Link
 class Words(NamedTuple):
     """`title` and `response` offer the family on a page. `mean` is what a curve shows, and `average_link` titles
     partial dependence. Three are for a mean with `bounds`: what a target for it must be, what separation parts, and
-    the kind of row that no fit can do without. `distribution` ends "The response is", if the `title` will not do."""
+    the kind of row that no fit can do without. `distribution` ends "The response is", if the `title` will not do.
+    `admitted` ends "The family needs", if it does not admit every number."""
 
     title: str
     response: str
@@ -25,16 +26,18 @@ class Words(NamedTuple):
     separated: str = ""
     needed: str = ""
     distribution: str = ""
+    admitted: str = ""
 
 
 @dataclass(frozen=True)
 class Family(ABC):
-    """A distribution with its link. Its fields, if it has any, are its own parameters.
+    """A distribution with its link. Its fields, if it has any, are learnt from the rows.
 
     With `least_squares` the deviance is a sum of squares in the linear predictor, and needs no IRLS. With `has_scale`
     σ is estimated, and otherwise it is 1. With a `canonical` link, a fit depends on the responses only through sums. A
-    `binary` response is an event or not, or a share of trials. The mean lies strictly within `bounds`. Below, `link`
-    has the linear predictor of each of `rows`, or of several fits at once.
+    `binary` response is an event or not, or a share of trials, and a `categorical` one is one of several classes. The
+    mean lies strictly within `bounds`. Below, `link` has the linear predictor of each of `rows`, or of several fits
+    at once.
     """
 
     name: ClassVar[str]
@@ -44,6 +47,7 @@ class Family(ABC):
     has_scale: ClassVar[bool] = False
     canonical: ClassVar[bool] = False
     binary: ClassVar[bool] = False
+    categorical: ClassVar[bool] = False
     discrete: ClassVar[bool] = False
     bounds: ClassVar[tuple[float, float]] = -np.inf, np.inf
 
@@ -54,9 +58,30 @@ class Family(ABC):
         """A family that couples its rows, or has several linear predictors, gives a subclass."""
         return Likelihood(self, y, w, offset)
 
-    def check(self, y: Floats, column: str) -> None:
-        """Refuses a response that it cannot have."""
-        return
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Those of its own that a result reports and AIC counts, besides any scale."""
+        return {}
+
+    @property
+    def labelled(self) -> bool:
+        """Whether the response may be labels. It then has no interval for a new observation."""
+        return self.binary or self.categorical
+
+    @property
+    def contrast(self) -> str:
+        return self.link.contrast
+
+    def admits(self, y: Floats) -> Flags:
+        return np.ones(len(y), bool)
+
+    def information(self, mean: Any) -> Any:
+        """The expected curvature for a weight of 1. This is a `canonical` link's."""
+        return self.variance(mean)
+
+    def worth(self, n: Any) -> Any:
+        """The deviance that n rows are expected to have, over the scale."""
+        return n
 
     @abstractmethod
     def variance(self, mean: Any) -> Any: ...
@@ -81,6 +106,10 @@ class Family(ABC):
         """The rest of -2 log likelihood, with any scale at its maximum."""
         return deviance
 
+    def surprise(self, rows: Likelihood, link: Floats, sigma: float | None) -> float:
+        """-2 log likelihood of new rows, with no parameter learnt from them. `sigma` is that of the fit."""
+        return float(rows.w @ self.unit_deviances(rows, link)) + rows.constant
+
     def start(self, rows: Likelihood) -> float:
         """A guess at the intercept-only fit, which must be exact if there is no offset."""
         offset = 0.0 if rows.offset is None else np.average(rows.offset, weights=rows.w / rows.total_weight)
@@ -97,7 +126,7 @@ class Family(ABC):
     def new_observation(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
-        """The ends of an interval for one of weight `w`, unless it is `binary`. The link has that `variance`, and
+        """The ends of an interval for one of weight `w`, unless it is `labelled`. The link has that `variance`, and
         `scale` multiplies the family's own."""
         raise NotImplementedError
 

@@ -30,6 +30,11 @@ class Gaussian(Family):
     def misfit(self, deviance: Floats, n: int) -> Floats:
         return np.asarray(n * (np.log(2 * np.pi * deviance / n) + 1))
 
+    def surprise(self, rows: Likelihood, link: Floats, sigma: float | None) -> float:
+        scale = np.float64(sigma) ** 2
+        squares = rows.w @ self.unit_deviances(rows, link)
+        return float(squares / scale + len(rows.y) * np.log(2 * np.pi * scale) + rows.constant)
+
     def new_observation(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:

@@ -48,7 +48,7 @@ class Likelihood:
 
     def take(self, rows: Ints | Flags | slice) -> "Likelihood":
         y = self.y[rows]
-        w = self.w[: len(y)] if len(y) <= len(self.w) and self._even else self.w[rows]
+        w = self.w[: len(y)] if len(y) <= len(self.w) and self.even else self.w[rows]
         return self.family.likelihood(y, w, None if self.offset is None else self.offset[rows])
 
     def normalised(self) -> tuple["Likelihood", float]:
@@ -59,7 +59,7 @@ class Likelihood:
         return self.family.likelihood(self.y - self.link(np.array(shift)), self.w / self.total_weight), shift
 
     @cached_property
-    def _even(self) -> bool:
+    def even(self) -> bool:
         return bool((self.w == self.w[:1]).all())
 
     def parts(self, most: int) -> list[tuple[slice, "Likelihood"]]:
@@ -91,7 +91,7 @@ class Likelihood:
     @cached_property
     def floor(self) -> float:
         """The size below which the deviance is rounding."""
-        return 0.0 if self.family.least_squares else self.total_weight * float(self.family.variance(self.mean))
+        return 0.0 if self.family.least_squares else self.total_weight * float(self.family.information(self.mean))
 
     def distance(self, old: Floats, new: Floats) -> float:
         moved = new - old
@@ -106,7 +106,7 @@ class Likelihood:
         return float(self.w @ self.unit_deviances(eta))
 
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
-        """IRLS's working residual and working weight."""
+        """IRLS's working residual and working weight, for Newton's method."""
         if self.family.least_squares:
             return self.y - self.link(eta), self.w
         if len(eta) <= _BLOCK:
@@ -120,6 +120,20 @@ class Likelihood:
 
         spread(fill, self._blocks)
         return r, w
+
+    def scoring(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The same by Fisher's expected information, from which residuals and covariances come."""
+        family = self.family
+        if family.canonical:
+            return self.working(eta)
+        r = family.derivatives(self, link := self.link(eta))[0]
+        _to_working(r, w := family.information(family.link.inverse(link)), kernel_array(self.w))
+        return r, w
+
+    def pearson(self, eta: Floats) -> Floats:
+        """Its residuals, neither scaled nor standardised."""
+        r, w = self.scoring(eta)
+        return np.asarray(r * np.sqrt(w))
 
     def predictors(self, x: DesignMatrix, b: Floats) -> Floats:
         return x.times(b)

@@ -57,3 +57,8 @@ LOG = Link(
         "xlsx": "IF({0}<709.78,EXP({0}),NA())",
     },
 )
+# These two are of one of several linear predictors. `Classes.chances` reads them together.
+SOFTMAX = Link("softmax", np.log, np.exp, "log odds", "odds-ratio", LOG.code)
+CUMULATIVE_LOGIT = Link(
+    "cumulative logit", special.logit, special.expit, "log odds of a higher class", "odds-ratio", LOGIT.code
+)

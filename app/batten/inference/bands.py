@@ -112,7 +112,7 @@ class Bands:
     def contrast(self, difference: Floats, variance: Floats, new: NewRows | None = None) -> Contrast:
         _, lower, upper = self.around(difference, variance)
         estimate, low, high = (listing(self.compared(array), new) for array in (difference, lower, upper))
-        return Contrast(estimate=estimate, lower=low, upper=high, scale=self.family.link.contrast)
+        return Contrast(estimate=estimate, lower=low, upper=high, scale=self.family.contrast)
 
     def predictions(self, new: NewRows, eta: Floats, variance: Floats) -> Predictions:
         link = eta + new.offset

@@ -11,7 +11,7 @@ from batten.errors import BattenError, ColumnError, hint, quoted
 from batten.inference.bands import Asked
 from batten.spec import Number, Scalar, Spec
 
-NO_BINARY_INTERVAL = "A new binary observation is 0 or 1, so it has no 'prediction' interval. Leave that out."
+NO_BINARY_INTERVAL = "A new observation is a label, so it has no 'prediction' interval. Leave that out."
 
 Given = dict[str, Scalar]
 
@@ -51,7 +51,7 @@ class CurveRequest(FitRequest):
 
     @model_validator(mode="after")
     def _answerable(self) -> Self:
-        if "prediction" in self.intervals and self.family.binary:
+        if "prediction" in self.intervals and self.family.labelled:
             raise ValueError(NO_BINARY_INTERVAL)
         for y in self.inverse or []:
             if not self.family.bounds[0] < y < self.family.bounds[1]:

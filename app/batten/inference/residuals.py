@@ -59,8 +59,7 @@ class Residuals:
     @cached_property
     def raw(self) -> Floats:
         """Pearson's, neither scaled nor standardised."""
-        r, w = self.likelihood.working(self.eta)
-        return np.asarray(r * np.sqrt(w))
+        return self.likelihood.pearson(self.eta)
 
     @cached_property
     def mean(self) -> Floats:

@@ -54,7 +54,14 @@ class FittedCurve(Fit, ABC):
             return None
         if noise := self._found:
             return float(np.sqrt(noise.scale))
-        return float(np.sqrt(self.deviance / self.residual_df)) if self.residual_df > 0 else np.nan
+        return float(np.sqrt(self.squares / self.residual_df)) if self.residual_df > 0 else np.nan
+
+    @cached_property
+    def squares(self) -> float:
+        """Pearson's statistic."""
+        if self.frame.family.least_squares:
+            return self.deviance
+        return float(np.mean(self.frame.subsample().likelihood.pearson(self.eta) ** 2)) * self.rows.used
 
     def bands(self, family: Family, coverage: float = 0.95) -> Bands:
         sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)
@@ -117,7 +124,7 @@ class CurveReport(Report):
 
     @cached_property
     def bands(self) -> Bands:
-        bands = self.fit.bands(self.request.family, self.request.coverage)
+        bands = self.fit.bands(self.fit.frame.family, self.request.coverage)
         # The shape of the residuals takes a sort, which only a new observation's interval needs.
         wanted = "prediction" in self.request.intervals or self.request.save_as is not None
         trusted = not any(warning.code in UNEXPLAINED for warning in self.fit.warnings)
@@ -148,7 +155,7 @@ class CurveReport(Report):
     def equation(self) -> Equation:
         bands, weight = self.bands, self.fit.frame.subsample().typical_weight
         noise = Noise(bands.sigma, bands.residual_df, weight, bands.scatter, self.fit.noise_used)
-        return Equation(self.predictor, noise, self.request.asked(self.reference))
+        return Equation(self.predictor, self.fit.frame.family, noise, self.request.asked(self.reference))
 
     def _fields(self) -> dict[str, Any]:
         fit, request, banded, reference = self.fit, self.request, self.banded, self.reference

@@ -3,22 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, ClassVar, Literal, NamedTuple, cast
 
 import numpy as np
 from pydantic import Field, create_model
 
-from batten.arrays import Ints
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, Table
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, distinct
+from batten.families.classes import Classes
+from batten.methods.parameters import fit_with_parameters
 from batten.models.equation import Equation
 from batten.models.predicting import predict
 from batten.models.predictors import Predictor
-from batten.results.common import Figure, FitResult, NoiseUsed, Predictions, Rows
+from batten.results.common import ClassPredictions, Figure, FitResult, NoiseUsed, Predictions, Rows
 
 # These are about the rows of one request, and say nothing of a later one's.
 _PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
@@ -36,6 +38,16 @@ class Fit:
     @cached_property
     def rows(self) -> Rows:
         return self.frame.rows
+
+    @cached_property
+    def eta(self) -> Floats:
+        """Of the rows of the frame's subsample, without any offset."""
+        return self.predictor.link(self.frame.subsample().table)
+
+    @property
+    def restricted_df(self) -> float:
+        """What the family's own parameters allow for. With 0 they are the maximum likelihood's."""
+        return float(np.nan_to_num(self.df))
 
     @property
     def noise_used(self) -> NoiseUsed:
@@ -76,23 +88,32 @@ class Report(ABC):
 
     @cached_property
     def equation(self) -> Equation:
-        return Equation(self.fit.predictor.pruned())
+        return Equation(self.fit.predictor.pruned(), self.fit.frame.family)
 
     @cached_property
-    def predictions(self) -> Predictions | None:
+    def predictions(self) -> Predictions | ClassPredictions | None:
         if self._new is None and self.request.at is not None:
             self._new = self.request.new_rows(self.fit.frame.subsample().table, self.equation.predictor.columns)
-        return None if self._new is None else predict(self.equation, self._new, self.request.family, self.warnings)
+        return None if self._new is None else predict(self.equation, self._new, self.warnings)
 
     @cached_property
     def result(self) -> Any:
         fields, frame = self._fields() | {"predictions": self.predictions}, self.fit.frame
         fields, warnings = fields | {"noise": self.fit.noise_used}, distinct(self.warnings)
+        fields |= {"levels": list(frame.family.levels)} if isinstance(frame.family, Classes) else {}
+        fields["parameters"] = frame.family.parameters or None
         return self.schema(family=frame.family, event=frame.event, rows=self.fit.rows, warnings=warnings, **fields)
 
     def to_save(self, level: Cell = None) -> Equation:
         equation, warnings = self.equation, [one for one in distinct(self.warnings) if one.code not in _PASSING]
         return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used)
+
+
+class ForClasses(NamedTuple):
+    """A method's other fit and report, for a response of several classes."""
+
+    fitter: Callable[[Any, Table], Fit]
+    report: type[Report]
 
 
 @dataclass(frozen=True)
@@ -104,15 +125,29 @@ class Method:
     summary: str
     description: str
     request: type[FitRequest]
-    fit: Callable[[Any, Table], Fit]
+    fitter: Callable[[Any, Table], Fit]
     report: type[Report]
     example: dict[str, Any]
     many: Callable[[Any, Table, Ints], Mapping[int, Fit]] | None = None
+    classes: ForClasses | None = None
+
+    def _for(self, request: FitRequest) -> "Method | ForClasses":
+        return self.classes if self.classes and request.family.categorical else self
+
+    def fit(self, request: FitRequest, table: Table) -> Fit:
+        return fit_with_parameters(self._for(request).fitter, request, table)
+
+    def report_of(self, fit: Fit, request: FitRequest, new: NewRows | None) -> Report:
+        return self._for(request).report(fit, request, new)
+
+    @property
+    def schemas(self) -> list[type[FitResult]]:
+        return list(dict.fromkeys(one.report.schema for one in (self, self.classes) if one))
 
     def run(self, request: FitRequest, table: Table) -> Report:
         """`at` is read first, so that a mistake in it does not wait for the fit."""
         new = request.new_rows(table)
-        return self.report(self.fit(request, table), request, new)
+        return self.report_of(self.fit(request, table), request, new)
 
     @cached_property
     def grouped_request(self) -> type[FitRequest]:

@@ -16,9 +16,10 @@ from batten.models.predictors import CurvePredictor, Predictor
 @dataclass(frozen=True)
 class Equation:
     """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's, which
-    had so many `rows`."""
+    had so many `rows`. Its `family` has what that learnt from the rows."""
 
     predictor: Predictor
+    family: Family
     noise: Noise | None = None
     asked: Asked = field(default_factory=Asked)
     warnings: Sequence[Notice] = field(default_factory=list)

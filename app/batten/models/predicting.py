@@ -1,19 +1,23 @@
 """Predictions for new rows. A fit and its saved model make them with the same code."""
 
 import numpy as np
+from scipy import special
 
 from batten.design.frame.new_rows import NewRows
 from batten.errors import Notice
-from batten.families.family import Family
+from batten.families.classes import Classes
 from batten.inference.bands import Bands
+from batten.models.class_predictors import BandedClassPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
-from batten.results.common import Predictions
+from batten.results.common import Chance, ClassPredictions, Predictions
 
 
-def predict(equation: Equation, new: NewRows, family: Family, warnings: list[Notice]) -> Predictions:
-    predictor, noise, asked = equation.predictor, equation.noise, equation.asked
+def predict(equation: Equation, new: NewRows, warnings: list[Notice]) -> Predictions | ClassPredictions:
+    predictor, family, noise, asked = equation.predictor, equation.family, equation.noise, equation.asked
     warnings += predictor.cautions(new.table)
+    if isinstance(family, Classes):
+        return _predict_classes(equation, family, new)
     if noise is None:
         link = predictor.link(new.table) + new.offset
         return Predictions(mean=new.fill(family.link.inverse(link)), link=new.fill(link))
@@ -32,3 +36,21 @@ def predict(equation: Equation, new: NewRows, family: Family, warnings: list[Not
     if asked.reference is not None:
         predictions.contrast = bands.contrast(*predictor.against(new.table, asked.reference), new)
     return predictions
+
+
+def _predict_classes(equation: Equation, family: Classes, new: NewRows) -> ClassPredictions:
+    predictor, noise = equation.predictor, equation.noise
+    if noise is not None and isinstance(predictor, BandedClassPredictor):
+        log_odds, variance = predictor.log_odds(new.table, family)
+        ends = Bands(family, noise.sigma, noise.residual_df, equation.asked.coverage).around(log_odds, variance)[1:]
+        found = special.expit([log_odds, *ends])
+    else:
+        found = family.chances(predictor.link(new.table))[None]
+    classes = {
+        level: Chance(**dict(zip(Chance.model_fields, map(new.fill, found[:, k]), strict=False)))
+        for k, level in enumerate(family.levels)
+    }
+    best = new.fill(np.where(np.isnan(found[0]).any(axis=0), np.nan, found[0].argmax(axis=0)))
+    return ClassPredictions(
+        label=[family.levels[int(k)] if k is not None and k >= 0 else None for k in best], classes=classes
+    )

@@ -53,7 +53,7 @@ class Derivative(Interval):
 class Contrast(Interval):
     """With a pointwise band."""
 
-    scale: str = Field(json_schema_extra={"enum": list(dict.fromkeys(one.link.contrast for one in FAMILIES.values()))})
+    scale: str = Field(json_schema_extra={"enum": list(dict.fromkeys(one.contrast for one in FAMILIES.values()))})
 
 
 class Predictions(Result):
@@ -67,6 +67,19 @@ class Predictions(Result):
     derivative: Derivative | None = optional()
     contrast: Contrast | None = optional("Each row against itself with the values of `reference` put in.")
     prediction: Band | None = optional("For a new observation.")
+
+
+class Chance(Result):
+    mean: Values
+    lower: Values | None = optional("Pointwise, if the method has bands.")
+    upper: Values | None = optional()
+
+
+class ClassPredictions(Result):
+    """Lists in the order of `at`. A row with a missing value or an unseen level gets null."""
+
+    label: Cells = Field(description="The most likely class.")
+    classes: dict[str, Chance] = Field(description="Each one's probability.")
 
 
 class CorrelationUsed(Result):
@@ -109,12 +122,18 @@ class Saved(Result):
 class FitResult(Result):
     family: NamedFamily
     event: str | float | None = optional("Binomial only: the label that counts as 1.")
+    parameters: dict[str, float] | None = optional("The family's own: `theta` or `power`.")
     rows: Rows
     noise: NoiseUsed
     warnings: list[Notice]
     predictions: Predictions | None = optional()
     figures: dict[str, Figure] | None = optional("Plotly figures, by name.")
     model: Saved | None = optional("What `save_as` stored.")
+
+
+class ClassResult(FitResult):
+    levels: list[str] = Field(description="The classes, lowest first if they have an order.")
+    predictions: ClassPredictions | None = optional()  # type: ignore[assignment]
 
 
 class Problem(Result):

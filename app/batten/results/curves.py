@@ -36,10 +36,10 @@ class Iterations(Result):
 class CurveResult(FitResult):
     df: Value = Field(description="Counts the intercept.")
     deviance: Value
-    sigma: Value = optional("Gaussian only.")
+    sigma: Value = optional("If the family has a scale: the square root of Pearson's estimate of it.")
     coverage: float
     curve: Curve | None
-    iterations: Iterations | None = optional("Binomial and Poisson only.")
+    iterations: Iterations | None = optional("Unless the family is Gaussian.")
     features: Features | None = optional()
     inverse: list[Inverse] | None = optional()
     diagnostics: Diagnostics | None = optional()

@@ -9,6 +9,7 @@ from batten.data.table import Cell, label_of
 from batten.errors import Notice, counted, distinct, quoted
 from batten.results.answers import Difference
 from batten.results.common import (
+    ClassPredictions,
     Figure,
     FitResult,
     NoiseUsed,
@@ -30,9 +31,10 @@ class GroupSummary(Result):
     df: Value = Field(description="null if the method has none.")
     deviance: Value
     sigma: Value = Field(description="The spread of the rows about a Gaussian curve; otherwise null.")
+    parameters: dict[str, float] | None = optional("The family's own.")
     noise: NoiseUsed | None = optional("Unless it is plain.")
     warnings: list[Notice]
-    predictions: Predictions | None = optional()
+    predictions: Predictions | ClassPredictions | None = optional()
 
 
 class Group(Result, Generic[Each]):

@@ -1,7 +1,6 @@
 """What models are ranked by. Lower is better."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +16,7 @@ def information(
     """R's `AIC` or `BIC`, in which a scale and the family's own parameters count too. The log-likelihood is divided by
     the `dispersion`."""
     family, n = frame.family, frame.rows.used
-    parameters = df + family.has_scale + len(asdict(family))
+    parameters = df + family.has_scale + len(family.parameters)
     misfit = family.misfit(np.asarray(deviance), n) + frame.totals[1]
     return np.asarray(misfit / dispersion + (2.0 if criterion == "aic" else np.log(n)) * parameters)
 

@@ -35,7 +35,7 @@ const amountsIn = ({ y_shown_as }) => amountsOf({ shown_as: y_shown_as });
 
 /** @param {ModelDescription} model @param {Predicted} reply */
 function read(model, reply) {
-  const lines = linesOf([reply], undefined);
+  const lines = linesOf("mean" in reply.predictions ? [{ predictions: reply.predictions }] : [], undefined);
   // The model's own warnings are on the page already.
   const fresh = reply.warnings.filter(({ message }) => model.warnings.every((old) => old.message !== message));
   return { lines, cautions: warningMessages(fresh), legend: legendOf(model, { y: model.y }, lines) };

@@ -11,9 +11,10 @@ from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, Table
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import FitRequest
-from batten.design.frame.response import case_counts, few_events, read_response
+from batten.design.frame.response import read_response
 from batten.errors import ColumnError, Notice, NoticeCode, counted, quoted
 from batten.families import FOR_TWO_VALUES
+from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.results.common import Rows
@@ -118,6 +119,8 @@ class ModelFrame(Observations):
 
     @cached_property
     def null_deviance(self) -> float:
+        if isinstance(self.family, Classes):
+            return self.likelihood.deviance(self.family.null_link(self.likelihood))
         return self.likelihood.deviance(np.full(self.table.rows, null_level(self.likelihood)))
 
     @cached_property
@@ -148,7 +151,7 @@ def model_frame(table: Table, request: FitRequest) -> ModelFrame:
             f"'event' belongs to a binary response. Set 'family' to '{FOR_TWO_VALUES}', or leave 'event' out."
         )
     used, rows, warnings, kept = complete_rows(table, request.columns(table), request.weights, request.trials)
-    likelihood, event = read_response(used, request)
-    warnings += few_events(*case_counts(likelihood)) if request.family.binary else []
+    likelihood, event, cautions = read_response(used, request)
+    warnings += cautions
     source = None if used is table else (table, kept)
-    return ModelFrame(request.family, event, rows, warnings, used.for_one_fit(), likelihood, source=source)
+    return ModelFrame(likelihood.family, event, rows, warnings, used.for_one_fit(), likelihood, source=source)

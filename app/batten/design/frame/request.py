@@ -2,18 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
-from batten.data.table import Table
+from batten.data.table import Table, label_of
 from batten.data.where import Clause
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
 from batten.errors import quoted
-from batten.families import FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
+from batten.families import FOR_GRADES, FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
 from batten.families.family import Family
 from batten.spec import ModelName, Scalar, Spec
 
@@ -41,6 +41,12 @@ class FitRequest(DataRequest):
     event: Scalar | None = Field(
         None, description="The label of a binomial response that counts as 1. Default: the later in sorted order."
     )
+    levels: list[Scalar] | None = Field(
+        None,
+        min_length=2,
+        max_length=limits.CLASSES,
+        description="The classes in order, lowest first. Default: by their numbers or words, else as they first come.",
+    )
     weights: str | None = Field(None, description="A column that multiplies each row's deviance. 0 drops the row.")
     trials: str | None = Field(
         None, description="A column of binomial trials, whose events `y` then counts. 0 drops the row."
@@ -50,16 +56,29 @@ class FitRequest(DataRequest):
         "auto", validate_default=True, description="How the rows scatter. `plain` is the textbook's model."
     )
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
+    takes_classes: ClassVar[bool] = False
 
     @classmethod
     def refusal(cls, family: Family) -> str | None:
         """Why the method cannot take this family, if it cannot."""
+        if family.categorical and not cls.takes_classes:
+            return f"This method cannot take the {family} family. Those that can are additive, path, cart and mart."
         return None
 
     @model_validator(mode="after")
     def _takes_family(self) -> Self:
         if refusal := self.refusal(self.family):
             raise ValueError(refusal)
+        return self
+
+    @model_validator(mode="after")
+    def _names_classes(self) -> Self:
+        if self.levels is not None and not self.family.categorical:
+            raise ValueError(f"'levels' belongs to classes. Set 'family' to '{FOR_GRADES}', or leave 'levels' out.")
+        if self.levels is not None and len(set(map(label_of, self.levels))) < len(self.levels):
+            raise ValueError("'levels' names a class twice.")
+        if self.offset is not None and self.family.categorical:
+            raise ValueError(f"The {self.family} family has several links, so it takes no 'offset'.")
         return self
 
     @model_validator(mode="after")

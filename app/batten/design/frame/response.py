@@ -4,10 +4,13 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import Cell, Table, label_of
+from batten.design.frame.classes import read_classes
 from batten.design.frame.request import FitRequest
 from batten.design.frame.trials import require_counts, shares_of_trials
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
-from batten.families import FOR_TWO_VALUES
+from batten.families import FOR_GRADES, FOR_LABELS, FOR_TWO_VALUES, suiting
+from batten.families.classes import Classes
+from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.families.links import IDENTITY
 
@@ -16,10 +19,13 @@ _FEW_EVENTS = 10
 _LOWEST_OFFSET, _HIGHEST_OFFSET = -708, 300
 
 
-def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
+def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell, list[Notice]]:
     """Of rows that lack no value. Also the label that counts as 1, if there is one."""
     family = request.family
     w = np.ones(table.rows) if request.weights is None else _numbers(table, request.weights, "weights")
+    if isinstance(family, Classes):
+        rows, warnings = read_classes(table, request, family, w)
+        return rows, None, warnings
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
     if offset is not None and family.link is not IDENTITY:
         _check_offset(offset, str(request.offset))
@@ -29,10 +35,33 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell]:
         events, trials = table.numbers(request.y), _numbers(table, request.trials, "trials")
         shares = shares_of_trials(table, request.y, request.trials)
         require_counts(events, shares, request.y, request.trials)
-        return family.likelihood(shares, w * trials, offset), None
-    y, event = read_binary(table, request) if family.binary else (_numbers(table, request.y, "y"), None)
-    family.check(y, request.y)
-    return family.likelihood(y, w, offset), event
+        y, w, event = shares, w * trials, None
+    else:
+        y, event = read_binary(table, request) if family.binary else (_admitted(table, request.y, family), None)
+    rows = family.likelihood(y, w, offset)
+    return rows, event, few_events(*case_counts(rows)) if family.binary else []
+
+
+def _admitted(table: Table, name: str, family: Family) -> Floats:
+    if table.type_of(name) == "category" and name not in table.remarks and len(levels := table.labels[name].levels) > 1:
+        found = f"{quoted(levels[table.labels[name].codes[0]])} in row {table.places(np.arange(1))[0] + 1:,}"
+        count, advice = "two", f"'{FOR_TWO_VALUES}'"
+        if len(levels) > 2:
+            count, advice = f"{len(levels):,}", f"'{FOR_LABELS}', or to '{FOR_GRADES}' if they have an order"
+        raise ColumnError(
+            f"The response {quoted(name)} holds {count} labels, such as {found}. Set 'family' to {advice}."
+        )
+    y = _numbers(table, name, "y")
+    needs = f"The {family} family needs {family.words.admitted}"
+    for row in np.flatnonzero(~family.admits(y))[:1]:
+        raise DataError(f"{needs}, but {quoted(name)} is {y[row]:g} in row {table.places(row) + 1:,}. {_advice(y)}")
+    if y.max() == family.bounds[0]:
+        raise DataError(f"{needs}, not all 0, but {quoted(name)} is 0 in every row.")
+    return y
+
+
+def _advice(y: Floats, more: str = "") -> str:
+    return f"Set 'family' to {' or '.join(quoted(one.name) for one in suiting(y))}{more}."
 
 
 def _check_offset(offset: Floats, name: str) -> None:
@@ -46,8 +75,6 @@ def _check_offset(offset: Floats, name: str) -> None:
 
 def _numbers(table: Table, name: str, field: str) -> Floats:
     kind = table.type_of(name)
-    if kind == "category" and field == "y" and len(table.labels[name].levels) == 2:
-        raise ColumnError(f"The response {quoted(name)} holds two labels. Set 'family' to '{FOR_TWO_VALUES}'.")
     if kind in ("date", "datetime"):
         raise ColumnError(f"'{field}' needs a column of numbers, but {quoted(name)} holds {kind}s.")
     return table.numbers(name)
@@ -72,6 +99,7 @@ def read_binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
         raise DataError(
             f"The {request.family} family needs a response with two values, counts with 'trials', or proportions with "
             f"'weights', but {quoted(name)} has {len(levels):,} in the rows used: {listed(labels)}."
+            + (_third_value(table, name) if len(levels) > 2 else "")
         )
     place = 1
     if request.event is not None:
@@ -83,6 +111,15 @@ def read_binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
             raise BattenError(f"The 'event' {quoted(wanted)} is no value of {quoted(name)}. {hint(wanted, labels)}")
         place = matches[0]
     return (codes == place).astype(np.float64), levels[place]
+
+
+def _third_value(table: Table, name: str) -> str:
+    levels, codes = table.levels(name)
+    row = np.flatnonzero(codes == np.argsort(-np.bincount(codes), kind="stable")[2])[0]
+    found = f" Row {table.places(row) + 1:,} has {quoted(label_of(levels[codes[row]]))}. "
+    if table.types[name] == "number":
+        return found + _advice(table.numbers(name), f", or to '{FOR_GRADES}' for grades" * (len(levels) <= 12))
+    return found + f"Set 'family' to '{FOR_LABELS}', or to '{FOR_GRADES}' if they have an order."
 
 
 def case_counts(own: Likelihood) -> tuple[float, ...]:

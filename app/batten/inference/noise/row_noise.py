@@ -1,6 +1,6 @@
 """The noise that was found in the rows of a fit."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -124,7 +124,7 @@ class RowNoise:
         own = self.dispersed + (self.spread.df if self.spread else 0) + np.count_nonzero(self.dependence)
         factor = self.scale / self.unit if self.dispersed else 1
         deviance, constant = misfit[0] / factor, misfit[1] + n * np.log(factor)
-        return float(family.misfit(deviance, n) + constant + 2 * (df + own + family.has_scale + len(asdict(family))))
+        return float(family.misfit(deviance, n) + constant + 2 * (df + own + family.has_scale + len(family.parameters)))
 
     def on(self, table: Table, link: Floats) -> "RowNoise":
         """The same noise for other rows, whose pilot's fit has that link."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from batten.arrays import Ints
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.design.frame.variation import warn_of_constants
 from batten.design.terms.knots import ascending
@@ -34,14 +34,24 @@ class FittedAdditive(FittedCurve):
 
     @cached_property
     def own_checks(self) -> TermChecks:
-        return TermChecks(self.model, self.chosen, self.bands(self.frame.family))
+        return TermChecks(self.model, self.chosen, self.bands(self.frame.family), self.eta)
 
     @cached_property
     def checks(self) -> TermChecks:
         if self.allowance is None:
             return self.own_checks
         fit = replace(self.chosen, linear=replace(self.chosen.linear, root=self.allowance.root))
-        return ChecksUnderNoise(self.model, fit, self.bands(self.frame.family), self.own_checks, self.allowance)
+        return ChecksUnderNoise(
+            self.model, fit, self.bands(self.frame.family), self.eta, self.own_checks, self.allowance
+        )
+
+    @cached_property
+    def eta(self) -> Floats:
+        return self.model.eta(self.chosen)
+
+    @property
+    def restricted_df(self) -> float:
+        return self.df if self.chosen.parameters else 0.0
 
     @cached_property
     def aic(self) -> float:

@@ -113,6 +113,14 @@ class AdditiveModel:
         terms = [self.terms[i].fitted(fit.strengths(i), fit.effects.get(i)) for i in fit.spans]
         return TermsPredictor(terms, [self.centres[i] for i in fit.spans], fit.linear)
 
+    def eta(self, fit: TermsFit) -> Floats:
+        """Of the subsample."""
+        eta, table = self.columns.take(fit.columns).times(fit.linear.coefficients), self.subsample.table
+        for i, own in fit.effects.items():
+            term = self.terms[i].randoms[0]
+            eta = eta + term.multipliers(table) * own.values[term.codes(table)]
+        return eta
+
     def fit(self, subset: TermSubset) -> TermsFit:
         return self._fit({i: self._own[i] for i in subset})
 
@@ -147,7 +155,7 @@ class AdditiveModel:
         smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self._targets(*pair)])
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
-        free = held = problem.fit(searched.rho)
+        free = held = problem.expected(problem.fit(searched.rho))
         linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
             bound = problem.result(held := problem.fit(free.rho, constraints=constraints))

@@ -22,7 +22,7 @@ def pilot_residuals(frame: ModelFrame, predictors: Sequence[str], candidates: Se
     """Pearson's, on all the rows, of a short forward search on some of them. Few predictors come with their powers."""
     own, table, n = frame.likelihood, frame.table, frame.table.rows
     eta = np.full(n, null_level(own))
-    r, w = own.working(eta)
+    r, w = own.scoring(eta)
     size = min(n, int(np.clip(_CELLS // len(predictors), *_ROWS)))
     # In short runs, which are read from memory much faster than single rows.
     starts = np.sort(np.random.default_rng(0).choice(n // _RUN, size // _RUN, replace=False)) * _RUN
@@ -44,7 +44,7 @@ def pilot_residuals(frame: ModelFrame, predictors: Sequence[str], candidates: Se
             scaled = (x.clip(low[j], high[j]) - centre[j]) / unit[j]
             eta += slope * reduce(np.multiply, [scaled] * (power + 1))
     scale = float(np.abs(r * np.sqrt(w)).max())
-    r, w = own.working(eta)
+    r, w = own.scoring(eta)
     residuals = np.nan_to_num(r * np.sqrt(w) / scale, posinf=0, neginf=0)
     # What an exact fit leaves is rounding, which has patterns of its own.
     return np.asarray(residuals - residuals.mean()) if np.ptp(residuals) > 1e-9 else np.zeros(n)

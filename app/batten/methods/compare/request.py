@@ -17,7 +17,7 @@ from batten.selection.folds import FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "family", "event", "weights", "trials", "offset", "noise"
+_SHARED = "y", "family", "event", "levels", "weights", "trials", "offset", "noise"
 _DEFAULTS = {"family": FOR_NUMBERS.name, "noise": "auto"}
 
 

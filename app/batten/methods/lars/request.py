@@ -27,7 +27,7 @@ class LarsRequest(ChoiceRequest):
     @classmethod
     def refusal(cls, family: Family) -> str | None:
         way_out = "LARS is for the gaussian family, whose path is piecewise linear. Use fits/path instead."
-        return None if family.least_squares else way_out
+        return None if family.least_squares else super().refusal(family) or way_out
 
     @property
     def in_blocks(self) -> bool:

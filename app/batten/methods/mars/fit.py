@@ -46,7 +46,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     # Folds are of all the rows.
     mars, own = (whole, frame.likelihood) if frame.dependence else _on_exposed_rows(whole, frame.likelihood, level)
     null = np.full(len(own.y), level)
-    y, w = own.working(null)
+    y, w = own.scoring(null)
     models = mars.search(y, w)
     chosen = _choose(request, models)
     if own.family.link is LOG:
@@ -54,7 +54,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
         basis = mars.basis(chosen.products)
         first = fit_unpenalised(RowsInMemory(Dense(basis), own), len(basis)).coefficients @ basis - null
         eta = np.logaddexp(first + np.log(0.9), np.log(0.1))
-        residual, w = own.working(null + eta)
+        residual, w = own.scoring(null + eta)
         y = eta + residual
         models = mars.search(y, w)
         chosen = _choose(request, models)

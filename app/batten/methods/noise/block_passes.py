@@ -61,7 +61,7 @@ class NoisePass:
         columns, n, size = self.design(part), part.rows, len(self.b)
         noise, eta = self.noise.on(part, own.link(columns.times(self.pilot))), columns.times(self.b)
         used = noise.weighted(own) if self.follows else own
-        (r, w), correlation = used.working(eta), noise.dependence if self.follows else Correlation()
+        (r, w), correlation = used.scoring(eta), noise.dependence if self.follows else Correlation()
         arrangement = noise.arrangement if noise.dependent else Arrangement(np.arange(n), np.full(n, np.inf))
         rows = WhitenedRows(columns, self.b, r, w, arrangement)
         sums = NoiseSums(

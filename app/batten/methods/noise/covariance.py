@@ -44,7 +44,7 @@ class Covariance(NamedTuple):
 def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bool = True) -> Covariance:
     """A Bayesian band allows for a penalised curve to be `biased`. `unit` is as in `FittedCurve`."""
     noise, own, (places, fixed, free) = search.noise, search.frame.likelihood, curve.penalties
-    (r, w), n = curve.likelihood.working(curve.eta), len(curve.eta)
+    (r, w), n = curve.likelihood.scoring(curve.eta), len(curve.eta)
     true = w * noise.standardised(own).w / curve.likelihood.w / (noise.scale / noise.unit)
     # The variance of a row whose weight in the fit is 1.
     scale, has_scale = float(np.exp(np.mean(np.log(w / true)))), own.family.has_scale or noise.dispersed

@@ -38,7 +38,7 @@ def _find_dispersion(search: NoiseSearch) -> None:
     test, named = textbook.residuals.dispersion, search.spec.dispersion == "estimated"
     if not (named or is_rough(textbook) or (test.p_value < 0.05 and test.size > 1.1)) or search.frame.rows.used < 4:
         return
-    r, w = own.working(np.full(len(own.y), own.family.start(own)))
+    r, w = own.scoring(np.full(len(own.y), own.family.start(own)))
     search.noise = replace(search.noise, scale=max(float(w * r @ r) / len(r), 1e-6))
     for _ in range(8):
         search.refit(dispersed=True, unit=search.noise.scale)

@@ -80,7 +80,7 @@ class GeneralisedFit:
         cls, basis: CurveBasis, likelihood: Likelihood, eta: Floats, arrangement: Arrangement
     ) -> "GeneralisedFit":
         """As if the rows were independent, from a link that need not be in the basis."""
-        (r, w), columns = likelihood.working(eta), basis.columns
+        (r, w), columns = likelihood.scoring(eta), basis.columns
         z, b = eta + r, np.zeros(columns.shape[0])
         b[0] = z @ w / w.sum()
         z = z - b[0]
@@ -90,7 +90,7 @@ class GeneralisedFit:
         )
 
     def working_rows(self, likelihood: Likelihood, arrangement: Arrangement) -> WhitenedRows:
-        return WhitenedRows(self.basis.columns, self.fit.b, *likelihood.working(self.eta), arrangement)
+        return WhitenedRows(self.basis.columns, self.fit.b, *likelihood.scoring(self.eta), arrangement)
 
     def on(self, rows: WhitenedRows, dependence: Correlation) -> "GeneralisedFit":
         checkpoint()

@@ -105,7 +105,7 @@ class NoiseSearch:
             self.generalised = stepped.at(fit.fit.b)
         scale = noise.unit * self.generalised.scale / self.repeats if self.estimated else 1.0
         if noise.tempered and noise.subjects is None:
-            r, w = likelihood.working(self.generalised.eta)
+            r, w = likelihood.scoring(self.generalised.eta)
             true = noise.standardised(self.frame.likelihood).w / likelihood.w
             used, right = (noise.arrangement.whiten(r * np.sqrt(own), best) for own in (w, w * true))
             scale *= float((right @ right) / (used @ used))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batten.arrays import Ints
+from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import BattenError, DataError, quoted
@@ -42,6 +43,12 @@ class FittedSpline(FittedCurve):
     @property
     def knots(self) -> Knots:
         return self.problem.knots
+
+    @cached_property
+    def eta(self) -> Floats:
+        eta = np.empty(len(self.solution.eta))
+        eta[self.problem.order] = self.solution.eta
+        return eta
 
     def order_by(self, column: str) -> Ints | None:
         return self.problem.order

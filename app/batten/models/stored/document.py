@@ -18,10 +18,12 @@ from batten.design.rounding import round_step, rounded_ends, to_step
 from batten.design.terms.expression import is_label, key_of
 from batten.errors import ModelError, Notice
 from batten.families import NamedFamily
+from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
+from batten.models.class_predictors import BandedClassPredictor, ClassPredictor
 from batten.models.equation import Equation, SavedModel
-from batten.models.predictors import BandedPredictor
+from batten.models.predictors import BandedPredictor, Predictor
 from batten.models.stored.noise import SavedNoise
 from batten.models.stored.parts import Part, Positive, Real, Types, require, type_of
 from batten.models.stored.predictors import SavedPredictor
@@ -125,25 +127,49 @@ class SavedEquation(Part):
     warnings: list[Notice] = Field(max_length=1000)
     bands: SavedBands | None
     predictor: SavedPredictor
+    parameters: dict[str, Positive] | None = Field(None, exclude_if=lambda value: value is None)
+    classes: list[str] | None = Field(
+        None, min_length=2, max_length=limits.CLASSES, exclude_if=lambda value: value is None
+    )
 
     @classmethod
     def of(cls, equation: Equation) -> "SavedEquation":
         bands = None if equation.noise is None else SavedBands.of(equation, equation.noise)
         own = {"level": equation.level, "rows": equation.rows, "warnings": list(equation.warnings), "bands": bands}
-        return cls.model_validate(own | {"predictor": equation.predictor.stored()})
+        family = equation.family
+        learnt = {
+            "parameters": family.parameters or None,
+            "classes": list(family.levels) if isinstance(family, Classes) else None,
+        }
+        return cls.model_validate(own | learnt | {"predictor": equation.predictor.stored()})
+
+    def _fitted(self, family: Family, predictor: Predictor) -> Family:
+        require((self.parameters or {}).keys() == family.parameters.keys(), "'parameters' do not suit its family")
+        require(
+            isinstance(predictor, ClassPredictor) == family.categorical == bool(self.classes),
+            "'classes' do not suit its family",
+        )
+        if isinstance(family, Classes) and isinstance(predictor, ClassPredictor):
+            family = replace(family, levels=tuple(dict.fromkeys(self.classes or ())))
+            require(predictor.link_count == family.link_count, "'classes' do not suit its predictor")
+        try:
+            return replace(family, **(self.parameters or {}))
+        except ValueError as error:
+            raise ModelError(f"The model is damaged. {error}") from None
 
     def restore(self, types: Types, family: Family) -> Equation:
         predictor = self.predictor.restore(types)
-        require(isinstance(predictor, BandedPredictor) == bool(self.bands), "'bands' does not suit its predictor")
+        family, banded = self._fitted(family, predictor), isinstance(predictor, BandedPredictor | BandedClassPredictor)
+        require(banded == bool(self.bands), "'bands' does not suit its predictor")
         if self.bands is None:
-            return Equation(predictor, warnings=self.warnings, level=self.level, rows=self.rows)
+            return Equation(predictor, family, warnings=self.warnings, level=self.level, rows=self.rows)
         noise, asked = self.bands.restore(types)
-        require(not (asked.prediction and family.binary), "a binary model has no 'prediction' interval")
+        require(not (asked.prediction and family.labelled), "a model of labels has no 'prediction' interval")
         own = {name: types[name] for name in predictor.columns}
         for name in self.bands.reference or ():
             type_of(name, own, numeric=False)
         require(self.bands.reference != {} or self.predictor.kind == "additive", "'reference' is empty")
-        return Equation(predictor, noise, asked, self.warnings, self.level, self.rows)
+        return Equation(predictor, family, noise, asked, self.warnings, self.level, self.rows)
 
 
 class ModelFacts(Part):

@@ -14,6 +14,7 @@ from batten.inference.compact import MOST_KNOTS, CompactCurve
 from batten.inference.curves import SmoothingCurve
 from batten.inference.noise.widened import WidenedCurve
 from batten.models.adaptive_predictor import HingePredictor, TreePredictor
+from batten.models.class_predictors import StackedPredictor
 from batten.models.compact_predictor import CompactPredictor
 from batten.models.predictors import CurvePredictor, Predictor
 from batten.models.stored.bases import SavedSmooth
@@ -215,6 +216,20 @@ class SavedTrees(_SavedAdaptive):
         return max(super().marks(), self.columns.count(-1) // max(len(self.roots), 1), *cuts.values())
 
 
+class SavedStack(Part):
+    kind: Literal["stacked"] = "stacked"
+    parts: list[Annotated[SavedLinear | SavedTrees, Field(discriminator="kind")]] = Field(
+        min_length=1, max_length=limits.CLASSES
+    )
+    cuts: Vector | None = Field(max_length=limits.CLASSES)
+
+    def restore(self, types: Types) -> Predictor:
+        require(self.cuts is None or len(self.parts) == 1, "'cuts' go with one part")
+        cuts = None if self.cuts is None else ascending(self.cuts, "cuts")
+        return StackedPredictor([part.restore(types) for part in self.parts], cuts)
+
+
 SavedPredictor = Annotated[
-    SavedSpline | SavedCompact | SavedAdditive | SavedLinear | SavedHinges | SavedTrees, Field(discriminator="kind")
+    SavedSpline | SavedCompact | SavedAdditive | SavedLinear | SavedHinges | SavedTrees | SavedStack,
+    Field(discriminator="kind"),
 ]

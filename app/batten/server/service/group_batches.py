@@ -65,7 +65,7 @@ def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
         level = plan.levels[groups[k]]
         try:
             fit = quick.get(k) or method.fit(plan.request, plan.table.take(np.arange(start, end)))
-            outcomes.append(_outcome(plan, level, method.report(fit, plan.request, new), groups[k] < plan.drawn))
+            outcomes.append(_outcome(plan, level, method.report_of(fit, plan.request, new), groups[k] < plan.drawn))
         except DataError as error:
             problem = Problem.of(error)
             outcomes.append(
@@ -88,6 +88,7 @@ def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> Group
         summary = GroupSummary(
             rows=fit.rows, df=fit.df, deviance=fit.deviance, sigma=fit.sigma, warnings=warnings, predictions=predictions
         )
+        summary.parameters = fit.frame.family.parameters or None
         summary.noise = None if fit.noise_used == _PLAIN else fit.noise_used
         outcome.text = Group(level=level, summary=summary).model_dump_json().encode()
     elif curved and (banded := curved.banded):

@@ -11,6 +11,7 @@ import polars as pl
 from batten import limits
 from batten.arrays import Ints
 from batten.data.table import Cell, ColumnType, Table, label_of
+from batten.design.frame.classes import with_levels
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import read_binary
@@ -70,6 +71,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
         table.type_of(name)
     if by in names:
         raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
+    request, warnings = with_levels(request, table)
     # Groups that each held a different two of three labels would each model a different event.
     labelled = request.family.binary and request.trials is None
     event = read_binary(complete_rows(table, [request.y])[0], request)[1] if labelled else None
@@ -91,7 +93,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     outcomes = [one for batch in batches for one in batch]
     used = sum(one.used for one in outcomes)
     message = f"Left out {counted(ungrouped, 'row')} with no value in {quoted(by)}."
-    warnings = [Notice(code="rows-dropped", message=message)] if ungrouped else []
+    warnings += [Notice(code="rows-dropped", message=message)] if ungrouped else []
     reply = GroupedReply(
         Grouped(groups=[], rows=Rows(used=used, dropped=table.rows - used), warnings=warnings), outcomes, event
     )

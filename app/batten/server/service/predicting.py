@@ -17,7 +17,7 @@ from batten.models.equation import Equation, SavedModel
 from batten.models.predicting import predict
 from batten.models.stored.document import Document
 from batten.progress import counting
-from batten.results.common import Cells, Predictions, Result, Saved, optional
+from batten.results.common import Cells, Chance, ClassPredictions, Predictions, Result, Saved, optional
 from batten.results.groups import grouped_warnings
 from batten.spec import Number, Spec
 
@@ -48,7 +48,7 @@ class PredictRequest(AskedBands):
 
 class Predicted(Result):
     model: Saved = Field(description="The version that answered.")
-    predictions: Predictions
+    predictions: Predictions | ClassPredictions
     warnings: list[Notice] = Field(description="About these rows, and those of the fit that bear on any prediction.")
     columns: dict[str, Cells] | None = optional(
         "With `echo`: the file's. Those that the model does not use are text, as written."
@@ -69,7 +69,9 @@ def as_columns(rows: _Rows, model: SavedModel) -> InlineColumns:
 
 
 @np.errstate(all="ignore")
-def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBands) -> tuple[Predictions, list[Notice]]:
+def predict_rows(
+    model: SavedModel, rows: InlineColumns | Table, bands: AskedBands
+) -> tuple[Predictions | ClassPredictions, list[Notice]]:
     if model.by is None:
         predictions, warnings = _predict(model, model.equations[0], rows, bands)
         return predictions, grouped_warnings([(None, warnings)])
@@ -89,17 +91,18 @@ def predict_rows(model: SavedModel, rows: InlineColumns | Table, bands: AskedBan
     members = members or [(model.equations[0], known[:0])]
     parts = [_predict(model, equation, table.take(own), bands) for equation, own in counting(members)]
     each = [(one.level, part[1]) for (one, own), part in zip(members, parts, strict=True) if len(own)]
-    whole = _interleaved([part[0] for part in parts], [own for _, own in members], table.rows)
+    together: Any = _classes_interleaved if model.family.categorical else _interleaved
+    whole = together([part[0] for part in parts], [own for _, own in members], table.rows)
     return whole, [*model.groups.cautions(routed), *grouped_warnings(each)]
 
 
 def _predict(
     model: SavedModel, equation: Equation, rows: InlineColumns | Table, bands: AskedBands
-) -> tuple[Predictions, list[Notice]]:
+) -> tuple[Predictions | ClassPredictions, list[Notice]]:
     if bands.coverage is not None or bands.intervals is not None:
         if equation.noise is None:
             raise BattenError(f"The method {model.method} has no bands, so 'coverage' and 'intervals' do not apply.")
-        if bands.intervals and model.family.binary:
+        if bands.intervals and model.family.labelled:
             raise BattenError(NO_BINARY_INTERVAL)
         asked = equation.asked
         prediction = asked.prediction if bands.intervals is None else bool(bands.intervals)
@@ -110,7 +113,7 @@ def _predict(
     new = read_new_rows(
         rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional, model.times
     )
-    return predict(equation, new, model.family, warnings), warnings
+    return predict(equation, new, warnings), warnings
 
 
 def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
@@ -131,6 +134,20 @@ def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> P
             whole[np.concatenate(where)] = np.concatenate(values)
             fields[name] = whole.tolist()
     return type(parts[0])(**fields)
+
+
+def _classes_interleaved(parts: Sequence[ClassPredictions], places: Sequence[Ints], count: int) -> ClassPredictions:
+    """A class that a group never had has no chance there."""
+    label = np.full(count, None)
+    label[np.concatenate(places)] = [one for part in parts for one in part.label]
+    classes = {}
+    for level in dict.fromkeys(level for part in parts for level in part.classes):
+        own = [
+            part.classes.get(level) or Chance(mean=[np.nan if one is None else 0.0 for one in part.label])
+            for part in parts
+        ]
+        classes[level] = _interleaved(own, places, count)
+    return ClassPredictions(label=label.tolist(), classes=classes)
 
 
 @np.errstate(all="ignore")

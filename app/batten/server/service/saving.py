@@ -54,7 +54,7 @@ def document_of(
             name=str(request.save_as),
             method=method.name,
             y=request.y,
-            y_shown_as=None if request.family.binary else _shown_as(request.y, table),
+            y_shown_as=None if request.family.labelled else _shown_as(request.y, table),
             family=request.family,
             event=event,
             inputs=list(_inputs(equations, table, by, request.offset)),

@@ -11,6 +11,7 @@ from pydantic.json_schema import models_json_schema
 from batten import limits
 from batten.design.terms.specs import as_spec
 from batten.families import FAMILIES, FOR_NUMBERS, FOR_TWO_VALUES
+from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.methods import METHODS
 from batten.methods.additive.request import AdditiveRequest
@@ -39,6 +40,8 @@ class FamilyDescription(Result):
     least_squares: bool
     has_scale: bool = Field(description="Whether σ is estimated.")
     binary: bool = Field(description="Whether the response is an event or not, or a share of trials.")
+    categorical: bool = Field(description="Whether it is one of several classes.")
+    ordered: bool = Field(description="Whether those have an order.")
 
 
 class NumberRange(Result):
@@ -121,6 +124,8 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     def usable(name: str) -> bool:
         if name in ("event", "trials"):
             return family.binary
+        if name == "levels":
+            return family.categorical
         if name not in listed or name in choices or fields[name].get("default") is not None:
             return choices.get(name) != []
         return any(takes(name, _TRIALS, beside) for beside in settings)
@@ -156,10 +161,12 @@ def _family(family: Family) -> FamilyDescription:
         **words._asdict() | {"distribution": words.distribution or words.title},
         link=link.name,
         scale=link.scale,
-        contrast=link.contrast,
+        contrast=family.contrast,
         least_squares=family.least_squares,
         has_scale=family.has_scale,
         binary=family.binary,
+        categorical=family.categorical,
+        ordered=isinstance(family, Classes) and family.ordered,
     )
 
 

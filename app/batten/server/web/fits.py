@@ -1,5 +1,7 @@
 """Routes that fit: two for each method, `compare` and `basis`."""
 
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request, Response
@@ -63,7 +65,7 @@ def _add_route(method: Method, grouped: bool) -> None:
         description="The same fit for each level of `by`. A group that cannot be fitted has `error` in place of `fit`."
         if grouped
         else method.description,
-        response_model=Grouped[method.report.schema] if grouped else method.report.schema,  # type: ignore[name-defined]
+        response_model=reduce(or_, [Grouped[one] if grouped else one for one in method.schemas]),  # type: ignore[valid-type]
         openapi_extra=_PREFER,
     )(fit)
 

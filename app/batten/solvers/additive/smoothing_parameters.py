@@ -74,12 +74,12 @@ class SmoothnessSearch:
 
     def _matched(self, trial: PenalisedFit, targets: Sequence[DfTarget]) -> Floats:
         """ρ with each target met in turn, at these working weights."""
-        rho, diagonals = trial.rho.copy(), self.problem.diagonals
+        rho, diagonals, gram = trial.rho.copy(), self.problem.diagonals, self.problem.expected(trial).point.gram
 
         def excess(shift: float, parameters: Ints, df: float) -> float:
             rho[parameters] = self.start[parameters] + shift
             s = np.exp(rho) @ diagonals
-            shrunk = trial.form.variances(trial.form.root(trial.point.gram, s)) * s
+            shrunk = trial.form.variances(trial.form.root(gram, s)) * s
             return float((1 - shrunk)[diagonals[parameters].any(axis=0)].sum()) - df
 
         for target in targets:

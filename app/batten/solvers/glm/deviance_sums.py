@@ -74,7 +74,7 @@ class DesignRows(ABC):
 
 
 def _triangle(level: float, block: RowBlock) -> Floats:
-    r, w = block.likelihood.working(np.full(block.columns.shape[1], level))
+    r, w = block.likelihood.scoring(np.full(block.columns.shape[1], level))
     return _stacked([triangle_of(block.columns.on(rows).matrix(), w[rows], r[rows]) for rows in blocks(len(w), 2**15)])
 
 
@@ -111,7 +111,7 @@ class RowsInMemory(DesignRows):
 
     def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
         """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
-        columns, w = self._columns, self._likelihood.working(np.full(self._columns.shape[1], self.level))[1]
+        columns, w = self._columns, self._likelihood.scoring(np.full(self._columns.shape[1], self.level))[1]
         if isinstance(columns, Compact):
             gram = columns.take(np.flatnonzero(free)).cross(w)
             size = np.sqrt(np.diag(gram))

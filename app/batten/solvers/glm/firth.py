@@ -15,9 +15,9 @@ def firth_rows(columns: Columns, likelihood: Likelihood) -> Likelihood:
     eta = columns.times(b)
     for _ in range(300):
         checkpoint()
-        w = likelihood.working(eta)[1]
+        w = likelihood.scoring(eta)[1]
         rows = family.with_prior(likelihood, w * columns.variances(inverse_root(columns.cross(w))))
-        r, w = rows.working(eta)
+        r, w = rows.scoring(eta)
         root = inverse_root(columns.cross(w))
         if np.linalg.norm(pull := root @ columns.against(w * r)) < 1e-9:
             break

@@ -6,7 +6,7 @@ log det⁺ S is a plain sum and a huge ρ costs no accuracy. The derivatives fol
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -65,6 +65,10 @@ def _weight_sums(b: Floats, root: Floats, moves: Floats, block: RowBlock) -> tup
     drifts = np.array([columns.times(move) for move in moves]).reshape(len(moves), len(w1))
     crosses = np.array([columns.cross(w1 * drift) for drift in drifts])
     return columns.against(variances * w1), crosses, (drifts * (variances * w2)) @ drifts.T
+
+
+def _information(b: Floats, block: RowBlock) -> tuple[Floats]:
+    return (block.columns.cross(block.likelihood.scoring(block.columns.times(b))[1]),)
 
 
 def _overlap(b: Floats, block: RowBlock) -> tuple[float, float]:
@@ -129,8 +133,17 @@ class PenalisedProblem:
         return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value), self.form)
 
     @property
-    def _spare(self) -> int:
-        return self.n - self.unpenalised
+    def _spare(self) -> float:
+        return float(max(self.family.worth(self.n) - self.unpenalised, min(self.n - self.unpenalised, 0.5)))
+
+    def expected(self, trial: PenalisedFit) -> PenalisedFit:
+        """With Fisher's information in place of Newton's, for the covariance and the df."""
+        if self.family.canonical:
+            return trial
+        (gram,) = self.rows.total(partial(_information, trial.point.b), added)
+        return replace(
+            trial, point=trial.point._replace(gram=gram), root=self.form.root(gram, trial.penalties.sum(axis=0))
+        )
 
     def separated(self, trial: PenalisedFit) -> bool:
         if not self.family.binary or not self.weights_move or trial.deviance >= 1e-3 * self.null.deviance:
@@ -188,4 +201,4 @@ class PenalisedProblem:
 
 def fit_unpenalised(rows: DesignRows, size: int) -> LinearFit:
     problem = PenalisedProblem(rows, np.empty((0, size)))
-    return problem.result(problem.fit(np.empty(0)))
+    return problem.result(problem.expected(problem.fit(np.empty(0))))

@@ -42,14 +42,19 @@ class BinnedRows:
         middles[[0, -1]] = x[[0, -1]]
         offset = np.log(mean(np.exp(own.offset))) if own.family.link is LOG and own.offset is not None else None
         y = mean(problem.r if own.family.least_squares else own.y)
-        self.bins = SplineProblem(middles, own.family.likelihood(y.clip(*own.family.bounds), w, offset))
+        means, within = own.family.likelihood(y.clip(*own.family.bounds), w, offset), 0.0
+        if own.family.has_scale and not own.family.least_squares:
+            within = own.deviance(np.full(len(x), problem.level)) - means.deviance(np.full(len(w), problem.level))
+        self.bins = SplineProblem(middles, means, len(x), within)
         self.most_df = len(self.bins.knots.x) / _BINS_PER_DF
         self._link: Floats | None = None
 
     @staticmethod
     def suits(problem: SplineProblem) -> bool:
         """Rows with different offsets have a mean only where those add to it or multiply it."""
-        pools = problem.family.link in (IDENTITY, LOG) or problem.likelihood.offset is None
+        pools = (
+            problem.family.canonical and problem.family.link in (IDENTITY, LOG)
+        ) or problem.likelihood.offset is None
         return pools and problem.knots.rows >= LEAST_ROWS and len(problem.knots.x) >= _BINS
 
     @cached_property

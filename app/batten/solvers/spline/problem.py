@@ -48,9 +48,12 @@ def _ends(flags: Flags) -> list[int]:
 
 
 class SplineProblem:
-    """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1]."""
+    """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1].
 
-    def __init__(self, x: Floats, likelihood: Likelihood) -> None:
+    If they are the means of `n` others, REML's scale is that of those, with the deviance `within` the means."""
+
+    def __init__(self, x: Floats, likelihood: Likelihood, n: int | None = None, within: float = 0.0) -> None:
+        self._spare, self._within = max(likelihood.family.worth(n or len(x)) - 2, 0.5), within
         self.order, self.x = sort_rows(x)
         tasks: list[Callable[[], Any]] = [lambda: likelihood.take(self.order), lambda: Knots.of(self.x)]
         done = spread(lambda task: task(), tasks, size=len(x))
@@ -58,7 +61,7 @@ class SplineProblem:
         self.knots: Knots = done[1]
         self.family, self.level = likelihood.family, likelihood.family.start(self.likelihood)
         # The working problem of the null model. For least squares it is the whole problem, centred.
-        self.r, self.w = self.likelihood.working(np.broadcast_to(self.level, len(x)))
+        self.r, self.w = self.likelihood.scoring(np.broadcast_to(self.level, len(x)))
         self.smoother = self.knots.pool(self.w, self.r)
 
     @cached_property
@@ -119,9 +122,13 @@ class SplineProblem:
             start = Iterate(np.array([np.full(m, self.level), np.zeros(m)]), np.full(knots.rows, self.level))
         outcome = irls(likelihood, start, solve, lambda pair: float(pair[0] @ pair[1]))
         assert last is not None
-        smoother, fitted, r, w = last
         (f, force), eta = outcome.iterate
         deviance = max(likelihood.deviance(eta), 0.0)
+        value = reml(self._within + deviance + float(f @ force), last[1].log_det, self._spare, self.family.has_scale)
+        if not self.family.canonical:
+            # Fisher's weights leave the curve where it is, and give its covariance and df.
+            solve(outcome.iterate, *likelihood.scoring(eta))
+        smoother, fitted, r, w = last
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
         # One Newton step towards the fit without a row; for least squares this is the exact formula.
         variance = knots.to_rows(fitted.variance)
@@ -129,7 +136,6 @@ class SplineProblem:
         if m < knots.rows:
             slack = slack + (knots.to_rows(smoother.w) - w) * variance
         loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
-        value = reml(deviance + float(f @ force), fitted.log_det, knots.rows - 2, self.family.has_scale)
         return SplineSolution(
             lam, df, residual_df, deviance, loocv, value, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
         )

@@ -276,7 +276,7 @@ def _guide(problem: SplineProblem, smoothest: float) -> float:
     fit = problem.fit(min(lam, np.exp(smoothest)) or np.exp(smoothest))
     assert fit.outcome is not None
     eta = fit.outcome.iterate.eta
-    r, w = problem.likelihood.working(eta)
+    r, w = problem.likelihood.scoring(eta)
     lam, _ = _search_linear(problem, w, eta + r - problem.level, "reml")
     return float(np.log(min(lam or fit.lam, np.exp(smoothest))))
 

@@ -30,7 +30,7 @@ class Booster:
         checkpoint()
         rows = np.sort(self._random.choice(self._training, self._drawn, replace=False, shuffle=False))
         own = self._likelihood.take(rows)
-        residual, curvature = own.working(self.eta[rows])
+        residual, curvature = own.scoring(self.eta[rows])
         # Counts are weighted by their means. The same for classes would chase the few rows that are surely wrong.
         w = own.w if own.family.binary else curvature
         gradient = residual * curvature

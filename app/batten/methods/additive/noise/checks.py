@@ -37,10 +37,6 @@ class ChecksUnderNoise(TermChecks):
         return self.own.design
 
     @property
-    def eta(self) -> Floats:
-        return self.own.eta
-
-    @property
     def variances(self) -> Floats:
         return self.own.variances
 

@@ -157,7 +157,8 @@ def allowing_for_smoothness_of(fit: FittedAdditive) -> FittedAdditive:
         point = Expansion(
             point.b[:p], chosen.free.objective - s @ point.b[:p] ** 2, s * point.b[:p], inverse @ inverse.T - np.diag(s)
         )
-    moves, stretch = rougher_terms(point, each[~free].sum(axis=0), each[free], problem.n, problem.family.has_scale)
+    worth, has_scale = problem.family.worth(problem.n), problem.family.has_scale
+    moves, stretch = rougher_terms(point, each[~free].sum(axis=0), each[free], worth, has_scale)
     root: Any = np.linalg.qr(np.vstack([chosen.linear.root, moves @ problem.lift / sigma]), mode="r")
     return _with(fit, NoiseAllowance(root), stretch)
 

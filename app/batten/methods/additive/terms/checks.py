@@ -32,17 +32,11 @@ class TermChecks:
     model: AdditiveModel
     fit: TermsFit
     bands: Bands
+    eta: Floats
 
     @cached_property
     def design(self) -> Columns:
         return self.model.columns.take(self.fit.columns)
-
-    @cached_property
-    def eta(self) -> Floats:
-        eta, table = self.design.times(self.fit.linear.coefficients), self.model.subsample.table
-        for term, own in self._eliminated:
-            eta = eta + term.multipliers(table) * own.values[term.codes(table)]
-        return eta
 
     @cached_property
     def _eliminated(self) -> list[tuple[RandomTerm, LevelEffects]]:
@@ -69,7 +63,7 @@ class TermChecks:
 
     @cached_property
     def working(self) -> tuple[Floats, Floats]:
-        return self.model.subsample.likelihood.working(self.eta)
+        return self.model.subsample.likelihood.scoring(self.eta)
 
     @cached_property
     def _between_df(self) -> dict[int, float]:
@@ -126,7 +120,8 @@ class TermChecks:
         bound = fit.smoothing.problem.fit(
             fit.free.rho, constraints=model.constraints({i: fit.spans[i]}, len(fit.columns))
         )
-        scale = fit.free.deviance / self.bands.residual_df if self.bands.family.has_scale else 1.0
+        spare = self.bands.family.worth(self.bands.residual_df)
+        scale = fit.free.deviance / spare if self.bands.family.has_scale else 1.0
         df = float(fit.linear.df[fit.spans[i]].sum())
         return term_tests.ratio_test(bound.objective - fit.free.objective, df, scale, self.bands.residual_df) < 0.001
 
