@@ -1,7 +1,8 @@
 // The settings that every fit shares: the response, its family, weights, trials and offset.
 
+import { levelsField, levelsOf } from "./family/levels.js";
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
-import { columnOf, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
+import { columnOf, isClasses, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
 import { noiseRequest } from "./noise/request.js";
 import { whereOf } from "./rows/where.js";
@@ -9,11 +10,16 @@ import { choice, columnChoice } from "./ui/fields.js";
 
 const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
 
+/** By its type alone. The server then has a closer look. @param {Column | undefined} column */
+const familyFor = (column) =>
+  isTwoValued(column) ? capabilities.binary_family : isClasses(column) ? capabilities.classes_family : "";
+
 /** What choosing a response changes. @param {Dataset} dataset @param {string | undefined} y @returns {State} */
 export const withResponse = (dataset, y) => ({
   y,
-  family: isTwoValued(columnOf(dataset, y)) ? capabilities.binary_family : "",
+  family: familyFor(columnOf(dataset, y)),
   event: "",
+  levels: "",
   trials: "",
 });
 
@@ -51,6 +57,7 @@ export function familyFields(dataset, reset, methods) {
       },
       (state) => events(state).map((value) => [value, value]),
     ),
+    levelsField,
   ];
 }
 
@@ -119,6 +126,7 @@ export function responseRequest(dataset, state) {
     y: state.y,
     family: state.family || undefined,
     event,
+    levels: levelsOf(state),
     weights: state.weights || undefined,
     trials: state.trials || undefined,
     offset: state.offset || undefined,

@@ -1,5 +1,7 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 
+import { parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
+import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { loadCapabilities } from "./lib/capabilities.js";
@@ -9,12 +11,11 @@ import { Latest } from "./lib/latest.js";
 import { answerTo } from "./lib/questions.js";
 import { address, Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
-import { linkTabs, rememberFit } from "./lib/tabs.js";
+import { carried, homeOf, linkTabs, rememberFit } from "./lib/tabs.js";
 import { noisesOf } from "./noise/result.js";
 import { noiseSection } from "./noise/section.js";
 import { predictionsCard } from "./predict/card.js";
 import { readingBesideFit } from "./reading/beside-fit.js";
-import { withResponse } from "./response.js";
 import { rowsSection } from "./rows/section.js";
 import { storyCard } from "./story/card.js";
 import { linkQuestions } from "./story/questions.js";
@@ -57,12 +58,15 @@ const main = find("#workspace");
 function connect(page, dataset, store, unfit) {
   /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
   let [touched, cause] = [];
+  /** Whether the response is new, and its family yet to be picked. */
+  let unpicked = false;
   const noise = noiseSection(dataset, Boolean(page.banded));
   const show = buildForm(
     find("#controls"),
     [...page.sections.toSpliced(1, 0, rowsSection(dataset, store)), noise.section],
     (changes, control) => {
       touched = control;
+      if ("family" in changes) unpicked = Boolean(changes.y) && changes.y !== store.state.y;
       store.set(changes);
     },
   );
@@ -114,6 +118,15 @@ function connect(page, dataset, store, unfit) {
     working(store.undoable);
     latest.run(async (signal) => {
       if (unfit && !state.y) throw unfit;
+      if (unpicked) {
+        const changes = await pickFamily(state);
+        signal.throwIfAborted();
+        [unpicked, touched] = [false, cause];
+        store.replace(changes);
+        return store.onChange(store.state, false);
+      }
+      const home = homeOf(store.page, state);
+      if (home) return location.replace(address(home, carried(state)));
       if (await page.crowded?.(state, signal)) {
         signal.throwIfAborted();
         // Otherwise this page's tab would lead straight back to the Groups page.
@@ -126,7 +139,10 @@ function connect(page, dataset, store, unfit) {
       settle("ready", warningMessages(result.warnings, page.remedy));
       noise.report(noisesOf(result), state);
       story.show(result, state, pinned);
-      document.querySelector("#numbers")?.replaceChildren(stats(page.numbers(result, state)));
+      document
+        .querySelector("#numbers")
+        ?.replaceChildren(stats([...page.numbers(result, state), ...parameterNumbers(result)]));
+      reportLevels(result, state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
     });
@@ -156,13 +172,14 @@ export async function openWorkspace(create) {
     const { x, y } = store.state;
     const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data, wishOf(store))]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
-    // No suggestion names the other pages, so whoever is on one has asked for it.
+    // No link leads to the other pages without a response, unless the user asked for that page.
     const elsewhere = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
     if (!y && elsewhere) return location.replace(addressOf(suggestion));
     const page = create(dataset, store);
     find("#side").append(preview(dataset, reread));
     connect(page, dataset, store, unfit);
-    const response = y ? {} : withResponse(dataset, suggestion?.request.y);
+    const picked = suggestion && pickedBy(suggestion);
+    const response = y ? {} : { y: suggestion?.request.y, ...picked };
     store.start({ data, ...response, ...(x ? {} : page.defaults({ ...response, ...store.state }, suggestion)) });
   } catch (error) {
     settle("failed", [errorMessage(question ? "No answer from this table" : "Cannot open this dataset", error)]);

@@ -71,6 +71,7 @@ class Column(TypedDict):
     distinct: NotRequired[int]
     label: NotRequired[Annotated[str, Field(description="What a Stata, SPSS or SAS file says that it is.")]]
     levels: NotRequired[list[str]]
+    order: NotRequired[Annotated[list[str], Field(description="Of the labels, as their file declares it.")]]
     remark: NotRequired[str]
     question: NotRequired[Question]
     dirty: NotRequired[Dirty]

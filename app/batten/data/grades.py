@@ -6,6 +6,7 @@ from collections.abc import Sequence
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?\d+(?:,\d{3})*(?:\.\d+)?")
 _BELOW = re.compile(r"\W*(<|≤|under\b|below\b|less\b|fewer\b|up to\b)")
 _ABOVE = re.compile(r"\W*(>|≥|over\b|above\b|more\b)|.*(\+|or more)\W*$")
+_BEFORE_NUMBER = re.compile(r"\W|under|below|less|fewer|up to|over|above|more|than")
 # Each runs upwards, and words between two bars are of one rank.
 _SCALES = [
     "none,no,absent,nil,normal|minimal,trace|very low,lowest|low,mild,slight,light,minor,weak,lower,lo|some,occasional"
@@ -35,7 +36,9 @@ def graded(labels: Sequence[str]) -> list[str] | None:
     # "Stage II" and "high risk" are graded by what is left without the words that all share.
     shared = set.intersection(*map(set, words)) if words else set()
     own = [" ".join(word for word in one if word not in shared) for one in words]
-    tried = [list(map(_by_number, plain))]
+    # "1. None" and "Stage 2" tell an order, and "Oct 18" beside "Nov 9" does not.
+    starts = {_BEFORE_NUMBER.sub("", _NUMBER.split(text)[0]) for text in plain}
+    tried = [list(map(_by_number, plain))] if len(starts) == 1 else []
     tried += [
         [ranks.get(text) for text in texts] for texts in ([" ".join(one) for one in words], own) for ranks in _RANKS
     ]

@@ -24,10 +24,12 @@ _LONG = 50_000
 
 @dataclass(frozen=True)
 class Labels:
-    """A column of words: `codes` index `levels`, which are in code-point order, and -1 is missing."""
+    """A column of words: `codes` index `levels`, which are in code-point order, and -1 is missing. `order` is
+    that which its file declared, if it did."""
 
     codes: NDArray[np.int32]
     levels: Sequence[str]
+    order: Sequence[str] | None = None
 
     @classmethod
     def of(cls, words: pl.Series, known: Sequence[str] | None = None) -> "Labels":
@@ -92,6 +94,10 @@ class Table:
             low[gappy], high[gappy] = np.fmin.reduce(part, axis=1), np.fmax.reduce(part, axis=1)
         return Extent(missing, low, high)
 
+    def ordered_as(self, orders: Mapping[str, Sequence[str]]) -> "Table":
+        labels = {name: replace(one, order=orders.get(name)) for name, one in self.labels.items()}
+        return replace(self, labels=labels) if orders else self
+
     def for_one_fit(self) -> "Table":
         """The same table, with room to keep its columns' sorted `orders` for as long as the fit takes."""
         table = replace(self, orders={})
@@ -147,7 +153,7 @@ class Table:
         types = self.types if names is None else {name: self.types[name] for name in names}
         slots = np.array([self.slots[name] for name in types if name not in self.labels], dtype=np.int64)
         block = self.block.take(rows, axis=1) if names is None else self.block[slots[:, None], rows]
-        labels = {name: Labels(one.codes[rows], one.levels) for name, one in self.labels.items() if name in types}
+        labels = {name: replace(one, codes=one.codes[rows]) for name, one in self.labels.items() if name in types}
         return Table(types, np.ascontiguousarray(block), labels, self.remarks, self.places(rows), times=self.times)
 
     def places(self, rows: Ints) -> Ints:

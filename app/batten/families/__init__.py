@@ -24,6 +24,7 @@ FAMILIES = {family.name: family for family in _LISTED}
 # What a response is taken for when nobody says.
 FOR_NUMBERS, FOR_TWO_VALUES = _LISTED[0], next(family for family in _LISTED if family.binary)
 FOR_LABELS, FOR_GRADES = FAMILIES["multinomial"], FAMILIES["ordinal"]
+FOR_COUNTS, FOR_CLUMPS = FAMILIES["poisson"], FAMILIES["negative-binomial"]
 UNIT_VARIANCE = gaussian.UnitVariance()
 
 
@@ -42,7 +43,12 @@ def described_links() -> str:
     return " ".join(f"`{one}`: {one.words.response}, by the {one.link.name} link." for one in _LISTED)
 
 
+def for_amounts(least: float) -> Family:
+    return FAMILIES["gamma" if least > 0 else "tweedie"]
+
+
 def suiting(y: Floats) -> list[Family]:
-    """The families of numbers that admit all of these, the most particular first."""
-    names = ["poisson", "negative-binomial"] * (not np.any(y % 1)) + ["gamma" if y.min() > 0 else "tweedie"]
-    return [FAMILIES[name] for name in names] if y.min() >= 0 and y.max() > 0 else [FOR_NUMBERS]
+    """The families of numbers that admit all of these."""
+    if y.min() < 0 or y.max() == 0:
+        return [FOR_NUMBERS]
+    return [FOR_COUNTS, FOR_CLUMPS] * (not np.any(y % 1)) + [for_amounts(y.min())]

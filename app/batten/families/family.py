@@ -79,6 +79,11 @@ class Family(ABC):
         """The expected curvature for a weight of 1. This is a `canonical` link's."""
         return self.variance(mean)
 
+    @property
+    def scale_by_likelihood(self) -> bool:
+        """Whether bands take the scale that makes the rows most likely, and not Pearson's."""
+        return self.least_squares
+
     def worth(self, n: Any) -> Any:
         """The deviance that n rows are expected to have, over the scale."""
         return n

@@ -40,6 +40,10 @@ class Learning(Family):
         """With anything else that it keeps of the fit."""
         return self
 
+    def examined(self, rows: Likelihood, eta: Floats) -> Self:
+        """No longer trusting its law where the residuals deny it."""
+        return self
+
     @property
     def dispersion(self) -> float:
         """What its likelihood divides the deviance by."""

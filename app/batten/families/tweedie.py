@@ -79,6 +79,7 @@ def _quantiles(pieces: Floats, shape: float, level: float) -> Floats:
 @dataclass(frozen=True, kw_only=True)
 class Tweedie(Amounts):
     power: float = 1.5
+    lawful: bool = True
 
     name = "tweedie"
     words = Words(
@@ -100,6 +101,14 @@ class Tweedie(Amounts):
     @property
     def parameters(self) -> dict[str, float]:
         return {"power": self.power}
+
+    @property
+    def scale_by_likelihood(self) -> bool:
+        return self.lawful
+
+    def examined(self, rows: Likelihood, eta: Floats) -> Self:
+        squares = self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2
+        return replace(self, lawful=bool(abs(squares.mean() - self.dispersion) < 2 * squares.std() / np.sqrt(len(eta))))
 
     @property
     def _shape(self) -> float:

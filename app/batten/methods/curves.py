@@ -54,14 +54,13 @@ class FittedCurve(Fit, ABC):
             return None
         if noise := self._found:
             return float(np.sqrt(noise.scale))
-        return float(np.sqrt(self.squares / self.residual_df)) if self.residual_df > 0 else np.nan
-
-    @cached_property
-    def squares(self) -> float:
-        """Pearson's statistic."""
-        if self.frame.family.least_squares:
-            return self.deviance
-        return float(np.mean(self.frame.subsample().likelihood.pearson(self.eta) ** 2)) * self.rows.used
+        if not self.residual_df > 0:
+            return np.nan
+        family, n = self.frame.family, self.rows.used
+        if family.scale_by_likelihood:
+            spare = self.residual_df + (family.worth(n) - n)
+            return float(np.sqrt(self.deviance / spare)) if spare > 0 else np.nan
+        return float(np.sqrt(np.mean(self.frame.subsample().likelihood.pearson(self.eta) ** 2) * n / self.residual_df))
 
     def bands(self, family: Family, coverage: float = 0.95) -> Bands:
         sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)

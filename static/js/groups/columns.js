@@ -17,7 +17,7 @@ export const columnsOf = (state, spread = familyOf(state).has_scale) => [
   { key: "df", title: "df", hint: "Effective degrees of freedom", value: ({ summary }) => summary?.df },
   {
     key: "error",
-    title: spread ? "Error (σ)" : "Error (deviance)",
+    title: spread ? `Error (${familyOf(state).least_squares ? "σ" : "√φ"})` : "Error (deviance)",
     hint: spread ? "The spread of the rows about the curve" : "The group’s deviance",
     value: ({ summary }) => (spread ? summary?.sigma : summary?.deviance),
   },

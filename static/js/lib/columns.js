@@ -10,8 +10,10 @@ export const isContinuous = (column) => isAxis(column) && (column.distinct ?? In
 export const isPredictor = (column) => isNumber(column) || column.type === "category";
 /** @param {Column | undefined} column */
 export const isTwoValued = (column) => column?.distinct === 2 && isPredictor(column);
+/** Three or more labels. @param {Column | undefined} column */
+export const isClasses = (column) => column?.type === "category" && Number(column.distinct) > 2;
 /** @param {Column} column */
-export const isResponse = (column) => isNumber(column) || isTwoValued(column);
+export const isResponse = (column) => isNumber(column) || isTwoValued(column) || isClasses(column);
 /** @param {Column} column */
 export const isGrouping = (column) => column.type !== "text" && (column.distinct ?? 0) > 1;
 /** Ids too, of which there may be thousands: any text, and whole numbers. @param {Column} column */

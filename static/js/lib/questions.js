@@ -1,5 +1,6 @@
 // The four questions that a user may start from, and the fit that answers each.
 
+import { pickedBy } from "../family/choice.js";
 import { capabilities, familyOf } from "./capabilities.js";
 import { columnOf, isTwoValued } from "./columns.js";
 import { address } from "./store.js";
@@ -68,9 +69,13 @@ export const questionOf = (page, state) =>
  */
 export async function answerTo(dataset, state) {
   const { binary } = QUESTIONS.get(state.question ?? "") ?? {};
-  if (state.y && suits(binary, familyOf(state).binary || isTwoValued(columnOf(dataset, state.y))))
+  const { categorical, binary: events } = familyOf(state);
+  if (
+    state.y &&
+    (binary === undefined || (!categorical && binary === (events || isTwoValued(columnOf(dataset, state.y)))))
+  )
     return carried(state);
   const wish = { family: capabilities[binary ? "binary_family" : "default_family"], method: "smoothing-spline" };
-  const { request } = await suggestionFor(dataset.id, binary === undefined ? {} : wish);
-  return { data: dataset.id, where: state.where, y: request.y, family: request.family };
+  const suggestion = await suggestionFor(dataset.id, binary === undefined ? {} : wish);
+  return { data: dataset.id, where: state.where, y: suggestion.request.y, ...pickedBy(suggestion) };
 }

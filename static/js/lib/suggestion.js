@@ -5,7 +5,7 @@ import { address, queryOf } from "./store.js";
 export const suggestionFor = (id, wish = {}) => get(`${datasetRoute(id)}/suggestion?${queryOf(wish)}`);
 
 /** @param {Suggestion} suggestion */
-export const pageOf = (suggestion) => (suggestion.method === "path" ? "path" : "curve");
+export const pageOf = (suggestion) => (["path", "additive"].includes(suggestion.method) ? suggestion.method : "curve");
 
 /** The page fills in the rest from the same suggestion. @param {Suggestion} suggestion */
 export const addressOf = (suggestion) => address(pageOf(suggestion), { data: suggestion.request.data });

@@ -1,9 +1,16 @@
 // The links between a dataset's pages.
+import { capabilities, familyOf } from "./capabilities.js";
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
-const RESPONSE = ["y", "family", "event", "weights", "trials", "offset"];
+const RESPONSE = ["y", "family", "event", "levels", "weights", "trials", "offset"];
 const CARRIED = ["data", ...RESPONSE, "where", "noise", "subject", "series", "dispersion", "spread"];
+
+const FOR_CLASSES = new Map([
+  ["curve", "additive"],
+  ["groups", "additive"],
+  ["subset", "path"],
+]);
 
 // Behind a proxy, other programs may share the storage.
 const OURS = "batten ";
@@ -28,6 +35,11 @@ export const lastFit = (data) => JSON.parse(sessionStorage.getItem(key(data)) ??
 /** The settings that go with the user from page to page. @param {State} state @returns {State} */
 export const carried = (state) => Object.fromEntries(CARRIED.map((key) => [key, state[key]]));
 
+/** Where a response of classes is fitted, for the pages that cannot. Their tabs look for another response.
+ * @param {string} page @param {State} state
+ */
+export const homeOf = (page, state) => capabilities && familyOf(state).categorical && FOR_CLASSES.get(page);
+
 /** Each tab returns to where it was left, as long as the response is the same. The rows are always those of this page.
  * @param {State} state
  */
@@ -36,6 +48,10 @@ export function linkTabs(state) {
   for (const link of find("#tabs").querySelectorAll("a")) {
     const tab = link.dataset.page ?? "";
     const left = sessionStorage.getItem(key(tab, data, y));
-    link.href = address(tab, tab === "table" ? { data } : left ? { ...stateOf(left), where } : carried(state));
+    const own = left ? { ...stateOf(left), where } : carried(state);
+    link.href = address(
+      tab,
+      tab === "table" ? { data } : homeOf(tab, state) ? { data, where, question: "change" } : own,
+    );
   }
 }

@@ -50,4 +50,6 @@ export function listRequest(dataset, state, offer = offered) {
  * @param {Suggestion | undefined} suggestion @param {string[]} all
  */
 export const firstNames = (suggestion, all) =>
-  Array.isArray(suggestion?.request.x) ? [...suggestion.request.x, suggestion.request.y] : all;
+  suggestion?.method === "path" && Array.isArray(suggestion.request.x)
+    ? [...suggestion.request.x, suggestion.request.y]
+    : all;

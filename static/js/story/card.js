@@ -3,6 +3,7 @@
 import { asCurl } from "../export/code.js";
 import { saveCsv } from "../export/csv.js";
 import { saveReport } from "../export/report.js";
+import { familyReason } from "../family/choice.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { prose } from "../lib/format.js";
 import { address } from "../lib/store.js";
@@ -107,10 +108,10 @@ export function storyCard(page, dataset, store) {
       result,
       state,
       model: story.model,
-      summary: prose(fitted, shows, careful, allowance),
+      summary: prose(fitted, shows, careful, familyReason(state), allowance),
       methods: methodsOf(methods, result, dataset, state),
     };
-    text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${careful}`);
+    text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${prose(careful, familyReason(state))}`);
     noise.replaceChildren(el("span", {}, allowance), " ", change);
     noise.hidden = !allowance;
     node.ariaBusy = "false";

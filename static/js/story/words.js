@@ -1,5 +1,6 @@
 // The sentences that every kind of fit shares.
 
+import { parameterNumbers } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { counted, number, prose, withArticle } from "../lib/format.js";
 import { isTextbook } from "../noise/request.js";
@@ -18,7 +19,8 @@ export function likelihood(fit, { y, trials }) {
   if (least_squares) return "The loss was squared error.";
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
   const counts = trials ? ` (${y} events in ${trials} trials)` : "";
-  return `The response was taken as ${distribution}${counts}, with ${withArticle(link)} link${event}.`;
+  const own = parameterNumbers(fit).map(([name, value]) => ` Its ${name.toLowerCase()} was estimated as ${value}.`);
+  return `The response was taken as ${distribution}${counts}, with ${withArticle(link)} link${event}.${own.join("")}`;
 }
 
 /** For the methods of a curve. @param {{warnings: Caution[]}[]} fits @param {State} state */

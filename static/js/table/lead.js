@@ -8,7 +8,6 @@ import { pageOf, suggestionFor } from "../lib/suggestion.js";
 import { lastFit, linkTabs, rememberFit } from "../lib/tabs.js";
 import { carriedOver } from "../reading/carry.js";
 import { differences } from "../reading/differences.js";
-import { withResponse } from "../response.js";
 
 /** The fit that the user left is there to return to in a new reading too. @param {Dataset} from @param {Dataset} to */
 export function carryFit(from, to) {
@@ -26,7 +25,7 @@ export async function linkFits(dataset) {
   const last = lastFit(data);
   const suggestion = last ? undefined : await suggestionFor(data).catch(() => undefined);
   return () => {
-    linkTabs(last?.state ?? { data, ...(suggestion && withResponse(dataset, suggestion.request.y)) });
+    linkTabs(last?.state ?? { data, y: suggestion?.request.y, family: suggestion?.request.family });
     const page = last?.page ?? (suggestion ? pageOf(suggestion) : "curve");
     const { question } = stateOf(location.search);
     find("#continue").setAttribute(

@@ -114,7 +114,8 @@ def finish(columns: Mapping[str, TypedColumn], rows: int, form: Format, options:
         table = replace(table, labels={name: Labels.of(one.words()) for name, one in table.labels.items()}, origin=None)
         form = reading.format.model_copy(update={"lines": log.lines()})
         reading = Reading(table, form, log.warnings() + reading.warnings, reading.facts, 1 + kept)
-    return _without_faults(reading, options)
+    orders = {name: found["order"] for name, found in reading.facts.items() if "order" in found}
+    return _without_faults(replace(reading, table=reading.table.ordered_as(orders)), options)
 
 
 def _assembled(columns: Mapping[str, TypedColumn], lines: Ints, form: Format, options: ReadOptions) -> Reading:

@@ -39,7 +39,8 @@ def class_order(table: Table, request: FitRequest, family: Classes) -> tuple[lis
         return given, []
     if not family.ordered or name in table.slots:
         return labels, []
-    if known := graded(labels):
+    declared = [label for label in table.labels[name].order or () if label in labels]
+    if known := declared if len(declared) == len(labels) else graded(labels):
         return known, []
     met = [labels[code] for code in np.argsort(np.unique(codes[codes >= 0], return_index=True)[1])]
     message = (

@@ -1,5 +1,6 @@
 """Finding the noise about a curve: dispersion first, then subjects and a series, and the spread along with them."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from batten.methods.noise.suspects import is_rough
 from batten.solvers.glm.gram_form import UNEVEN
 
 _ROUNDS = 3
+_RUNAWAY = 3.0
 
 
 def find_noise(search: NoiseSearch, survey: bool) -> NoiseSearch:
@@ -52,6 +54,18 @@ def _find_dispersion(search: NoiseSearch) -> None:
 
 
 def _find_spread(search: NoiseSearch) -> None:
+    """Variances that average 1 should leave the scale where it was. Outside least squares it may run away: a row far
+    above a small mean loses weight, its mean falls further, and its residual grows without bound."""
+    before = copy(search)
+    _learn_spread(search)
+    if search.noise.spread and search.spec.spread == "auto" and not search.frame.family.least_squares:
+        squares = float(np.mean(before.checks.residuals.raw**2)) * before.noise.unit / search.repeats
+        if not search.noise.scale < _RUNAWAY * squares:
+            vars(search).clear()
+            vars(search).update(vars(before))
+
+
+def _learn_spread(search: NoiseSearch) -> None:
     named = search.spec.spread == "varying"
     if search.spec.spread == "constant" or not search.estimated:
         return

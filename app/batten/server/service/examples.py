@@ -6,12 +6,15 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from batten.results.common import optional
+
 
 class Suggestion(BaseModel):
     """A first fit to try: send `request` to `fits/{method}`, or to `fits/{method}/grouped` if it has `by`."""
 
     method: str
     request: dict[str, Any]
+    reason: str | None = optional("Why that family, in words.")
 
 
 class Example(BaseModel):

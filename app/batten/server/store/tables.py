@@ -27,4 +27,5 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
         column["name"]: (column["type"], Labels.of(values) if values.dtype == pl.String else values)
         for column, values in zip(columns, frame.get_columns(), strict=True)
     }
-    return assemble(parts, frame.height, remarks_of(columns), times_of(columns))
+    orders = {column["name"]: column["order"] for column in columns if "order" in column}
+    return assemble(parts, frame.height, remarks_of(columns), times_of(columns)).ordered_as(orders)

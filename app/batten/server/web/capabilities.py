@@ -10,7 +10,7 @@ from pydantic.json_schema import models_json_schema
 
 from batten import limits
 from batten.design.terms.specs import as_spec
-from batten.families import FAMILIES, FOR_NUMBERS, FOR_TWO_VALUES
+from batten.families import FAMILIES, FOR_LABELS, FOR_NUMBERS, FOR_TWO_VALUES
 from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.methods import METHODS
@@ -69,6 +69,7 @@ class Capabilities(Result):
     families: dict[str, FamilyDescription]
     default_family: str
     binary_family: str = Field(description="The one that is suggested for a response with two values.")
+    classes_family: str = Field(description="The one for labels with no order.")
     methods: dict[str, MethodDescription]
     terms: dict[str, dict[str, NumberRange]] = Field(description="The numbers of each kind of term, by field.")
     page_cells: int = Field(description="The most in a page of a dataset's rows.")
@@ -180,6 +181,7 @@ def _document() -> str:
         families={name: _family(family) for name, family in FAMILIES.items()},
         default_family=FOR_NUMBERS.name,
         binary_family=FOR_TWO_VALUES.name,
+        classes_family=FOR_LABELS.name,
         methods={method.name: _method(method, models, terms) for method in METHODS},
         terms={kind: _numbers(model) for kind, model in terms.items()},
         page_cells=limits.PAGE_CELLS,

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from batten import limits
-from batten.data.files.formats.typed import WORDS, Variable, read_variables
+from batten.data.files.formats.typed import WORDS, Variable, declared, read_variables
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
 from batten.errors import FileError, LimitError, Notice, listed, quoted
@@ -71,8 +71,14 @@ def parquet_rows(content: Path | bytes, first: int, count: int | None, options: 
         cautions = [Notice(code="column-left-out", message=message)]
         if not columns:
             raise FileError(f"The file has no column that can be read. {message}")
-    reading = read_variables({name: Variable(one) for name, one in columns.items()}, options, Format(kind="parquet"))
+    reading = read_variables({name: _variable(one) for name, one in columns.items()}, options, Format(kind="parquet"))
     return replace(reading, warnings=cautions + reading.warnings)
+
+
+def _variable(column: pl.Series) -> Variable:
+    return Variable(
+        column, facts=declared(column.dtype.categories.to_list()) if isinstance(column.dtype, pl.Enum) else {}
+    )
 
 
 def _may_serve(dtype: pl.DataType) -> bool:

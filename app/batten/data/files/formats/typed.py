@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from batten import limits
 from batten.data.files.column_types import type_columns
 from batten.data.files.columns import TypedColumn
 from batten.data.files.interpret import Reading, finish
@@ -32,6 +33,11 @@ class Variable:
     type: ColumnType | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)
     warning: Notice | None = None
+
+
+def declared(order: list[str]) -> dict[str, Any]:
+    """The fact of an order of labels, if they could be a response's classes."""
+    return {"order": [label[:200] for label in order]} if 2 < len(order) <= limits.CLASSES else {}
 
 
 def _far(column: pl.Series) -> pl.Series:

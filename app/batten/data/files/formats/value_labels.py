@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from batten import limits
-from batten.data.files.formats.typed import Variable
+from batten.data.files.formats.typed import Variable, declared
 from batten.data.table import ColumnType, label_of
 from batten.errors import Notice, counted, quoted
 
@@ -68,7 +68,8 @@ def _category(values: pl.Series, seen: Set[Any], names: Mapping[Any, str], label
     for code, name in names.items():
         levels[code] = name if uses[name.casefold()] == 1 else f"{name} ({label_of(code)})"
     words = pl.Series("c", list(map(levels.get, values.to_list())), pl.String)
-    return Variable(words, "category" if names and len(levels) <= limits.LEVELS else None)
+    facts = declared([levels[code] for code in sorted(levels)]) if names else {}
+    return Variable(words, "category" if names and len(levels) <= limits.LEVELS else None, facts)
 
 
 def _without(name: str, values: pl.Series, codes: Set[float], labels: Mapping[Any, str]) -> Variable:
