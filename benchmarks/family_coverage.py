@@ -1,11 +1,13 @@
 """How often the default 95% bands of the families of amounts and clumped counts cover the truth, in seeded simulations.
 
-Each sample has 300 rows. Half of the laws are not the family's own. Figures are averaged over x.
+Each sample has 300 rows. Half of the laws are not the family's own. Every other truth has a narrow bump, which so few
+rows can hardly show. Figures are averaged over x: all the trials, then those without the bump and those with it.
 """
 
 import argparse
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +23,8 @@ FITS = {
 }
 
 
-def truth(x):
-    """A wave with a bump."""
-    return np.exp(1 + 0.7 * np.sin(2 * np.pi * x) + 0.6 * np.exp(-(((x - 0.6) / 0.09) ** 2)))
+def curve(bump, x):
+    return np.exp(1 + 0.7 * np.sin(2 * np.pi * x) + 0.6 * bump * np.exp(-(((x - 0.6) / 0.09) ** 2)))
 
 
 def clumped(rng, mean, theta):
@@ -53,7 +54,7 @@ LAWS = {
 }
 
 
-def trial(api, rng, family, law, method, terms):
+def trial(api, rng, truth, family, law, method, terms):
     """The shares of the true means, and of new observations, that their bands hold."""
     x, z = rng.uniform(size=ROWS), rng.normal(size=ROWS)
     data = {"x": x, "z": z, "y": law(rng, truth(x) * np.exp(0.3 * z * (method == "additive")))}
@@ -67,16 +68,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=300)
     trials, missed = parser.parse_args().trials, []
-    print("| Family | Data |", " | ".join(FITS), "|\n|---|---|---|---|---|")
+    print("| Family | Data |", " | ".join(FITS), "| New rows |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, application(folder) as api:
         for (family, name), law in LAWS.items():
-            cells = []
+            cells, news = [], []
             for fit in FITS.values():
                 rng = np.random.default_rng(0)
-                mean, new = 100 * np.mean([trial(api, rng, family, law, *fit) for _ in range(trials)], axis=0)
-                cells.append(f"{mean:.1f} ({new:.1f})")
+                found = 100 * np.array(
+                    [trial(api, rng, partial(curve, k % 2), family, law, *fit) for k in range(trials)]
+                )
+                mean, (smooth, bumpy) = found[:, 0].mean(), (found[k::2, 0].mean() for k in (0, 1))
+                cells.append(f"{mean:.1f} ({smooth:.0f}, {bumpy:.0f})")
+                news.append(found[:, 1].mean())
                 missed += [] if 93 <= mean <= 97 else [(family, name, fit[0])]
-            print(f"| `{family}` | {name} |", " | ".join(cells), "|", flush=True)
+            print(f"| `{family}` | {name} |", " | ".join(cells), f"| {np.mean(news):.1f} |", flush=True)
     return f"Outside 93% to 97%: {missed}" if missed else 0
 
 

@@ -1,7 +1,5 @@
 """Families that Batten does not ship go through its solvers unchanged."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -13,7 +11,6 @@ from batten.families import FOR_TWO_VALUES
 from batten.families.binomial import Binary
 from batten.families.likelihood import Likelihood
 from batten.families.links import Link
-from batten.families.poisson import Poisson
 from batten.methods import BY_NAME
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory, SummedLoss, measure
@@ -29,6 +26,9 @@ class Probit(Binary):
     name, words = FOR_TWO_VALUES.name, FOR_TWO_VALUES.words
     link = Link("probit", special.ndtri, special.ndtr, "probit", "difference", {})
 
+    def information(self, mean):
+        return stats.norm.pdf(special.ndtri(mean)) ** 2 / self.variance(mean)
+
     def unit_deviances(self, rows, link):
         return -2 * special.log_ndtr((2 * rows.y - 1) * link)
 
@@ -36,22 +36,6 @@ class Probit(Binary):
         z = (2 * rows.y - 1) * link
         ratio = np.exp(stats.norm.logpdf(z) - special.log_ndtr(z))
         return (2 * rows.y - 1) * ratio, ratio * (ratio + z)
-
-
-@dataclass(frozen=True)
-class NegativeBinomial(Poisson):
-    theta: float
-
-    def unit_deviances(self, rows, link):
-        y, mean = rows.y, np.exp(link)
-        return 2 * (special.xlogy(y, y / mean) - (y + self.theta) * np.log((y + self.theta) / (mean + self.theta)))
-
-    def derivatives(self, rows, link):
-        share = self.theta / (self.theta + np.exp(link))
-        return share * (rows.y - np.exp(link)), (rows.y + self.theta) * share * (1 - share)
-
-    def constant(self, rows):
-        return -2 * stats.nbinom.logpmf(rows.y, self.theta, self.theta / (self.theta + rows.y)).sum()
 
 
 def result_of(method, family, file, **fields):
@@ -76,14 +60,6 @@ def test_another_link_gives_mgcv_s_smooths():
     terms = [{"kind": "smooth", "column": name, "k": 6} for name in ("lwt", "age")]
     result = result_of("additive", Probit(), "birthwt.csv", y="low", x=[*terms, "smoke"], at=MOTHERS)
     close(result.predictions.link, [-0.0505935702306, -1.0960427220767], 1e-4)
-
-
-def test_a_family_s_own_parameter_reaches_the_fit_and_counts_in_aic():
-    """R: glm(count ~ poly(year, 2), MASS::negative.binomial(2)), whose AIC leaves θ out."""
-    term, at = {"kind": "polynomial", "column": "year", "degree": 2}, {"year": [1880, 1940]}
-    result = result_of("regression-spline", NegativeBinomial(2.0), "discoveries.csv", y="count", x=term, at=at)
-    close(result.predictions.link, [1.262639758954, 0.817346121705], 1e-7)
-    close([result.deviance, result.aic], [59.778140983, 423.693376493 + 2], 1e-9)
 
 
 class Cox(Likelihood):

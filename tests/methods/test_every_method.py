@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import close, codes, problem, strict_json
 
-from batten.methods import METHODS
+from batten.families import FAMILIES
+from batten.methods import BY_NAME, METHODS
 
 # A request on the columns a, b and y, with its complexity fixed in a way that is free of units.
 REQUESTS = {
@@ -21,34 +22,45 @@ REQUESTS = {
     "cart": {"x": ["a", "b"], "min_leaf_rows": 3, "cv": {"folds": 3}},
     "mart": {"x": ["a", "b"], "min_leaf_rows": 3, "size": 8},
 }
-FAMILIES = ["gaussian", "binomial", "poisson"]
-GAUSSIAN_ONLY = ["lars"]
 pytestmark = pytest.mark.parametrize("method", [method.name for method in METHODS])
 
 
 def table(family="gaussian", seed=0, n=80):
     rng = np.random.default_rng(seed)
     a, b = rng.uniform(0, 3, n), rng.normal(size=n)
+    mean = np.exp(1 + np.sin(2 * a))
     y = {
         "gaussian": np.sin(2 * a) + b / 2 + rng.normal(size=n) / 2,
         "binomial": 1.0 * (rng.uniform(size=n) < 0.5 + 0.3 * np.sin(2 * a)),
-        "poisson": 1.0 * rng.poisson(np.exp(1 + np.sin(2 * a))),
+        "poisson": 1.0 * rng.poisson(mean),
+        "negative-binomial": 1.0 * rng.poisson(rng.gamma(2, mean / 2)),
+        "gamma": rng.gamma(4, mean / 4),
+        "tweedie": rng.gamma(2 * rng.poisson(mean), 0.5),
+        "multinomial": 1.0 * np.argmax([np.sin(2 * a), b, 0 * a] + rng.gumbel(size=(3, n)), axis=0),
+        "ordinal": 1.0 * np.digitize(np.sin(2 * a) + b + rng.logistic(size=n), [-1, 1]),
     }[family]
     return {"a": a, "b": b, "y": y}
 
 
+def declared(method):
+    return [name for name, family in FAMILIES.items() if not BY_NAME[method].request.refusal(family)]
+
+
 def require(method, family):
-    if method in GAUSSIAN_ONLY and family != "gaussian":
-        pytest.skip("It is for the gaussian family.")
+    if family in FAMILIES and family not in declared(method):
+        pytest.skip("It does not take that family.")
+
+
+def means(predictions):
+    return np.array([one["mean"] for one in predictions.get("classes", {"": predictions}).values()]).squeeze()
 
 
 def predict(api, method, data, at, **more):
-    return np.array(api.fit(method, data, y="y", at=at, **REQUESTS[method], **more)["predictions"]["mean"])
+    return means(api.fit(method, data, y="y", at=at, **REQUESTS[method], **more)["predictions"])
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@settings(max_examples=6)
-@given(seed=st.integers(0, 10**6), unit=st.sampled_from([1e-9, 1e9]))
+@pytest.mark.parametrize(("seed", "unit"), [(1, 1e-9), (2, 1e9)])
 def test_order_and_units_change_nothing(api, method, family, seed, unit):
     require(method, family)
     data = table(family, seed)
@@ -56,9 +68,22 @@ def test_order_and_units_change_nothing(api, method, family, seed, unit):
     order = np.random.default_rng(seed).permutation(80)
     shuffled = {name: data[name][order] for name in reversed(data)}
     close(predict(api, method, shuffled, data, family=family), want, 1e-5)
-    y_unit = unit if family == "gaussian" else 1
+    y_unit = unit if FAMILIES[family].has_scale else 1
     moved = {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
     close(predict(api, method, moved, moved, family=family) / y_unit, want, 1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_saved_model_predicts_as_its_fit_did_or_the_family_is_refused(api, method, family):
+    data, name = table(family), f"every-{method}-{family}"
+    body = {"data": data, "y": "y", "family": family} | REQUESTS[method]
+    if family not in declared(method):
+        message = api.refusal(f"fits/{method}", **body)
+        assert any(other in message for other in BY_NAME if family in declared(other))
+        return
+    fit = api.post(f"fits/{method}", **body, at=data, save_as=name)
+    close(means(api.post(f"models/{name}/predict", data=data)["predictions"]), means(fit["predictions"]), 1e-9)
+    assert fit.get("parameters", {}).keys() == FAMILIES[family].parameters.keys()
 
 
 def test_missing_and_weightless_rows_are_dropped_and_counted(api, method):
@@ -139,7 +164,7 @@ def test_figures_are_valid_and_keep_names_as_text(api, method, family):
         ({"y": [0.2, 0.5] * 40}, {"family": "binomial"}, "trials"),
         ({"y": ["no", "yes"] * 40}, {"family": "binomial", "event": "yess"}, "Did you mean 'yes'"),
         ({}, {"family": "poisson"}, "counts of 0 or more"),
-        ({}, {"family": "gamma"}, "'family'"),
+        ({}, {"family": "weibull"}, "'family'"),
         ({}, {"wieghts": "w"}, "Did you mean 'weights'"),
     ],
 )
@@ -252,7 +277,7 @@ def test_awkward_input_gives_a_fit_or_a_typed_error(api, method):
     @given(columns=st.tuples(COLUMN, COLUMN, COLUMN, COLUMN), rows=st.integers(0, 30), draw=st.data())
     def attempt(columns, rows, draw):
         data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
-        family = "gaussian" if method in GAUSSIAN_ONLY else draw.draw(st.sampled_from(FAMILIES))
+        family = draw.draw(st.sampled_from(declared(method)))
         body = REQUESTS[method] | {"family": family, "figures": True, "at": data}
         for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
             body |= part

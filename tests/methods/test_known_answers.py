@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import DATA, close
 
-CASES = json.loads((DATA / "known_answers.json").read_text(encoding="utf-8"))
+CASES = [case for name in ("known", "family") for case in json.loads((DATA / f"{name}_answers.json").read_bytes())]
 
 
 def pick(document, keys):

@@ -4,6 +4,7 @@ import sys
 import threading
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from support import DATA, ROOT, codes, problem
@@ -145,6 +146,27 @@ def test_the_suggested_first_fit(api, file, method, want):
     suggestion = api.get(f"datasets/{api.upload(DATA / f'{file}.csv')['id']}/suggestion")
     assert suggestion["method"] == method and suggestion["request"] | want == suggestion["request"]
     assert api.post(f"fits/{method}", **suggestion["request"])["rows"]["used"] >= 100
+
+
+@pytest.mark.parametrize(
+    ("family", "draw"),
+    [
+        (None, lambda rng, mean: mean + rng.normal(size=400)),
+        (None, lambda rng, mean: (40 + mean + 5 * rng.normal(size=400)).round()),
+        ("poisson", lambda rng, mean: rng.poisson(mean)),
+        ("negative-binomial", lambda rng, mean: rng.poisson(rng.gamma(1, mean))),
+        ("gamma", lambda rng, mean: rng.gamma(1, 100 * mean)),
+        ("tweedie", lambda rng, mean: rng.gamma(rng.poisson(1, 400), 100 * mean)),
+        ("multinomial", lambda rng, _: rng.choice(["class_0", "class_1", "class_2"], 400)),
+        ("ordinal", lambda rng, _: rng.choice(["mild", "moderate", "severe"], 400)),
+    ],
+)
+def test_the_suggested_family_suits_the_response_and_says_why(api, family, draw):
+    x = (rng := np.random.default_rng(0)).uniform(size=400)
+    rows = "".join(f"{a},{b}\n" for a, b in zip(x, draw(rng, np.exp(2 * x)), strict=True))
+    suggestion = api.get(f"datasets/{api.upload(f'x,outcome{chr(10)}{rows}')['id']}/suggestion")
+    assert suggestion["request"].get("family") == family and suggestion["reason"].startswith("outcome ")
+    assert api.post(f"fits/{suggestion['method']}", **suggestion["request"])["rows"]["used"] == 400
 
 
 def test_a_suggestion_keeps_to_what_is_settled(api):
