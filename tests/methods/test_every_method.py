@@ -36,7 +36,7 @@ def table(family="gaussian", seed=0, n=80):
         "negative-binomial": 1.0 * rng.poisson(rng.gamma(2, mean / 2)),
         "gamma": rng.gamma(4, mean / 4),
         "tweedie": rng.gamma(2 * rng.poisson(mean), 0.5),
-        "multinomial": 1.0 * np.argmax([np.sin(2 * a), b, 0 * a] + rng.gumbel(size=(3, n)), axis=0),
+        "multinomial": 1.0 * np.argmax(np.array([np.sin(2 * a), b, 0 * a]) + rng.gumbel(size=(3, n)), axis=0),
         "ordinal": 1.0 * np.digitize(np.sin(2 * a) + b + rng.logistic(size=n), [-1, 1]),
     }[family]
     return {"a": a, "b": b, "y": y}

@@ -84,6 +84,11 @@ class Family(ABC):
         """Whether bands take the scale that makes the rows most likely, and not Pearson's."""
         return self.least_squares
 
+    @property
+    def dispersion(self) -> float:
+        """What it has learnt that its likelihood divides the deviance by."""
+        return 1.0
+
     def worth(self, n: Any) -> Any:
         """The deviance that n rows are expected to have, over the scale."""
         return n

@@ -44,11 +44,6 @@ class Learning(Family):
         """No longer trusting its law where the residuals deny it."""
         return self
 
-    @property
-    def dispersion(self) -> float:
-        """What its likelihood divides the deviance by."""
-        return 1.0
-
     def most_likely(self, rows: Likelihood, eta: Floats, df: float) -> tuple[Self, float]:
         """At that fit; and what it gains in twice the log likelihood.
 

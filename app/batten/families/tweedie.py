@@ -70,6 +70,8 @@ def _quantile(node: int, shape: float, level: float) -> float:
 
 def _quantiles(pieces: Floats, shape: float, level: float) -> Floats:
     place = np.log(pieces).clip(-40, 70) * _NODES
+    if not 0 < level <= 1:
+        return np.full(len(place), np.nan)
     below = np.floor(place[np.isfinite(place)])
     nodes = np.unique(np.concatenate([below, below + 1, [0]]))
     values = [_quantile(int(node), shape, min(level, 1 - 1e-12)) for node in nodes]

@@ -82,8 +82,9 @@ class Residuals:
     @property
     def informative(self) -> bool:
         """Whether there is noise to examine, beyond rounding."""
-        y, w = self.likelihood.y[:1000], self.likelihood.w[:1000]
-        return len(self.eta) - self.df >= 10 and bool(self.sigma**2 > 1e-24 * np.mean(w * y * y) or self.sigma == 1)
+        y, w, family = self.likelihood.y[:1000], self.likelihood.w[:1000], self.likelihood.family
+        size = y * y if family.least_squares else family.information(y)
+        return len(self.eta) - self.df >= 10 and bool(self.sigma**2 > 1e-24 * np.mean(w * size) or self.sigma == 1)
 
 
 class Axis(NamedTuple):

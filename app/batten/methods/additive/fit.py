@@ -109,7 +109,7 @@ def fitted(model: AdditiveModel, chosen: TermsFit, steps: Stepwise | None = None
     if fit.outcome is not None:
         frame.judge(fit.outcome, model.subsample.likelihood, fit.own_checks.eta)
         # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
-        if fit.own_checks.variances.max() > 100**2:
+        if fit.own_checks.variances.max() * frame.family.dispersion > 100**2:
             frame.warn_separation()
     if not chosen.converged:
         frame.warn("not-converged", "The search for the smoothing parameters stopped before it converged.")

@@ -76,7 +76,7 @@ def fit_independent(request: SmoothingSplineRequest, frame: ModelFrame) -> Fitte
     spline, profile = _choose(request, problem, frame)
     frame.judge(spline.outcome, problem.likelihood, spline.eta)
     # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.
-    if problem.separable or spline.greatest_variance > 100**2:
+    if problem.separable or spline.greatest_variance * frame.family.dispersion > 100**2:
         frame.warn_separation()
     trend = SmoothingCurve(SplineCurve(spline.smoother, spline.lam), spline.level, False)
     return FittedSpline(
