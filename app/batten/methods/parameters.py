@@ -1,7 +1,6 @@
 """A fit in a family that has parameters of its own: the fit and the parameters take turns."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -10,7 +9,6 @@ from batten.data.table import Table
 from batten.design.frame.block_frame import observations
 from batten.design.frame.noise_spec import PLAIN
 from batten.design.frame.request import FitRequest
-from batten.errors import DataError
 from batten.families.learning import Learning
 from batten.inference.request import CurveRequest
 from batten.progress import reserve, stage
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
     from batten.methods.method import Fit
 
 Fitter = Callable[[Any, Table], "Fit"]
-_ROUNDS, _PILOT_ROWS = 12, 10_000
+_ROUNDS, _FIRST_ROWS = 12, 10_000
 
 
 def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "Fit":
@@ -29,35 +27,42 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
     if not isinstance(family := request.family, Learning):
         return fitter(request, table)
     frame = observations(table, request).subsample()
-    stride = -(-frame.table.rows // _PILOT_ROWS)
-    few = frame.likelihood.take(slice(None, None, stride))
+    few = frame.likelihood.take(slice(None, None, -(-frame.table.rows // _FIRST_ROWS)))
     few = few if few.mean > 0 else frame.likelihood
     family = family.most_likely(few, np.full(len(few.y), null_level(few)), 0.0)[0]
-    if isinstance(request, CurveRequest) and (stride > 1 or not request.noise.plain):
+    if isinstance(request, CurveRequest) and not request.noise.plain:
         # The search for the noise is costly, and takes what the parameters leave unexplained for a series.
-        with suppress(DataError), stage(reserve(0.1)):
-            plain = request.model_copy(update={"noise": PLAIN})
-            family = _turns(fitter, plain, frame.table.take(np.arange(0, frame.table.rows, stride)), family, 0.1)[1]
-    fit = _turns(fitter, request, table, family, 1e-6)[0]
+        with stage(reserve(0.3)):
+            family = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
+    last = np.inf
+    for _ in range(_ROUNDS):
+        fit, better, gain = _turn(fitter, request, table, family, not request.noise.plain)
+        # Dependent rows say less than their likelihood claims. A method that selects may jump between two models.
+        least = 4.0 if fit.noise_used.correlation or fit.noise_used.subject else 1e-6 + 1e-8 * fit.rows.used
+        doubted = last == np.inf and better.scale_by_likelihood != family.scale_by_likelihood
+        if not (least < gain < last / 2 or doubted):
+            break
+        family, last = better, gain
     if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
         fit.frame.warn("at-boundary", caution)
     return fit
 
 
-def _turns(
-    fitter: Fitter, request: FitRequest, table: Table, family: Learning, enough: float
-) -> tuple["Fit", Learning]:
-    """Until the next parameters, which it also gives, would not gain `enough` in twice the log likelihood."""
-    last = np.inf
+def _pilot(fitter: Fitter, request: FitRequest, table: Table, family: Learning) -> Learning:
+    """Each turn leaves about the mean leverage of the last one's error."""
     for _ in range(_ROUNDS):
-        with stage(reserve(0.5)):
-            fit = fitter(request.model_copy(update={"family": family}), table)
-        rows, used, noise = fit.frame.subsample().likelihood, family, fit.noise_used
-        family, gain = used.most_likely(rows, fit.eta, fit.restricted_df * len(rows.y) / fit.rows.used)
-        family = family if request.noise.plain else family.examined(rows, fit.eta)
-        # Dependent rows say less than their likelihood claims. A method that selects may jump between two models.
-        least = 4.0 if noise.correlation or noise.subject else enough + 1e-9 * len(rows.y)
-        if not (least < gain < last / 2 or (last == np.inf and family.scale_by_likelihood != used.scale_by_likelihood)):
+        fit, family, gain = _turn(fitter, request, table, family, True)
+        if not gain * (fit.df / fit.rows.used) ** 2 > 0.1:
             break
-        last = gain
-    return fit, family
+    return family
+
+
+def _turn(
+    fitter: Fitter, request: FitRequest, table: Table, family: Learning, doubting: bool
+) -> tuple["Fit", Learning, float]:
+    """A fit, the parameters that suit it best, and what they gain in twice the log likelihood."""
+    with stage(reserve(0.5)):
+        fit = fitter(request.model_copy(update={"family": family}), table)
+    rows = fit.frame.subsample().likelihood
+    better, gain = family.most_likely(rows, fit.eta, fit.restricted_df * len(rows.y) / fit.rows.used)
+    return fit, better.examined(rows, fit.eta) if doubting else better, gain
