@@ -11,7 +11,7 @@ from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.progress import checkpoint
 
-_STEP = 1e-4
+_STEP, _ADJUSTED_ROWS = 1e-4, 10_000
 
 
 class Box(NamedTuple):
@@ -44,20 +44,23 @@ class Learning(Family):
         """No longer trusting its law where the residuals deny it."""
         return self
 
-    def most_likely(self, rows: Likelihood, eta: Floats, df: float) -> tuple[Self, float]:
+    def most_likely(self, rows: Likelihood, eta: Floats, leverage: Floats | None = None) -> tuple[Self, float]:
         """At that fit; and what it gains in twice the log likelihood.
 
-        With a `df` the likelihood is the restricted one: it is less the log determinant of the information, which
-        changes as the rows' log weights do, each counted by the mean leverage (Cox and Reid 1987)."""
+        With the rows' `leverage` the likelihood is the restricted one. That is less
+        the log determinant of the information, which changes as the rows' log weights do, each counted by its
+        leverage."""
         link, n = rows.link(eta), len(eta)
-        mean = self.link.inverse(link[:: 1 + n // 10_000]).clip(min=1e-100 * rows.mean)
+        some = slice(None, None, 1 + n // _ADJUSTED_ROWS)
+        part = rows.take(some)
+        leverage = np.zeros(n) if leverage is None else leverage
+        df, shares = float(leverage.sum()), leverage[some] / max(leverage[some].sum(), 1e-300)
 
         def criterion(point: Floats) -> float:
             family = self.at(point, rows)
             own, scale = family.likelihood(rows.y, rows.w, rows.offset), family.dispersion
-            return (
-                own.deviance(eta) / scale + own.constant + df * float(np.log(family.information(mean) / scale).mean())
-            )
+            weights = family.likelihood(part.y, part.w, part.offset).scoring(eta[some])[1] if df else part.w
+            return own.deviance(eta) / scale + own.constant + df * float(shares @ np.log(weights / scale))
 
         best, gain = _minimise(criterion, self.coordinates(rows, link))
         found = self.at(best, rows)

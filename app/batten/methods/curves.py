@@ -109,6 +109,10 @@ class FittedCurve(Fit, ABC):
             return noise.checks(own, self.frame.subsample().likelihood)
         return own
 
+    @property
+    def leverage(self) -> Floats:
+        return np.nan_to_num(self.residuals.in_table_order().residuals.leverage).clip(1e-300, 1)
+
     def _examine(self) -> None:
         if not self.frame.warned("separation"):
             even = self.noise is not None and self.noise.even

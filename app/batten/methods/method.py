@@ -45,6 +45,11 @@ class Fit:
         return self.predictor.link(self.frame.subsample().table)
 
     @property
+    def leverage(self) -> Floats:
+        """Of the same rows, up to a factor."""
+        return np.ones(len(self.eta))
+
+    @property
     def restricted_df(self) -> float:
         """What the family's own parameters allow for. With 0 they are the maximum likelihood's."""
         return float(np.nan_to_num(self.df))

@@ -29,7 +29,7 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
     frame = observations(table, request).subsample()
     few = frame.likelihood.take(slice(None, None, -(-frame.table.rows // _FIRST_ROWS)))
     few = few if few.mean > 0 else frame.likelihood
-    family = family.most_likely(few, np.full(len(few.y), null_level(few)), 0.0)[0]
+    family = family.most_likely(few, np.full(len(few.y), null_level(few)))[0]
     if isinstance(request, CurveRequest) and not request.noise.plain:
         # The search for the noise is costly, and takes what the parameters leave unexplained for a series.
         with stage(reserve(0.3)):
@@ -64,5 +64,6 @@ def _turn(
     with stage(reserve(0.5)):
         fit = fitter(request.model_copy(update={"family": family}), table)
     rows = fit.frame.subsample().likelihood
-    better, gain = family.most_likely(rows, fit.eta, fit.restricted_df * len(rows.y) / fit.rows.used)
+    share = fit.restricted_df * len(rows.y) / fit.rows.used / fit.leverage.sum()
+    better, gain = family.most_likely(rows, fit.eta, fit.leverage * share)
     return fit, better.examined(rows, fit.eta) if doubting else better, gain

@@ -52,7 +52,14 @@ def family_for(column: Column, table: Table, x: str | None) -> Choice:
     if len(y) < 10 or y.min() == y.max():
         return measurement
     mean = (np.bincount(part, y) / np.bincount(part).clip(min=1))[part]
-    return (whole and _counts(name, y, mean)) or _amounts(name, y, mean, low, x is not None) or measurement
+    amounts = None if x is not None and _has_gap(table.numbers(x)) else _amounts(name, y, mean, low, x is not None)
+    return (whole and _counts(name, y, mean)) or amounts or measurement
+
+
+def _has_gap(x: Floats) -> bool:
+    """Across a wide one, a curve on the log scale has a band that dwarfs the data."""
+    x = np.sort(x[np.isfinite(x)])
+    return bool(len(x) > 1 and np.diff(x).max() > (x[-1] - x[0]) / 3)
 
 
 def eighths(table: Table, x_name: str | None, y_name: str) -> tuple[Floats, Ints]:
@@ -75,7 +82,7 @@ def _counts(name: str, y: Floats, mean: Floats) -> Choice | None:
         return None
     if dispersion < 1 + max(0.5, 3 * np.sqrt(2 / len(y))):
         return Choice(FOR_COUNTS, f"{name} is a count, which varies about as much as chance alone would make it.")
-    return Choice(FOR_CLUMPS, f"{name} is a count, which varies {dispersion:,.1f} times as much as a Poisson count.")
+    return Choice(FOR_CLUMPS, f"{name} is a count with {dispersion:,.1f} times the variance of a Poisson one.")
 
 
 def _amounts(name: str, y: Floats, mean: Floats, low: float, curved: bool) -> Choice | None:
@@ -85,5 +92,5 @@ def _amounts(name: str, y: Floats, mean: Floats, low: float, curved: bool) -> Ch
     # Where neighbours along a curve agree, the peaks are the curve's and not the noise's.
     if curved and relative[1:] @ relative[:-1] > 0.6 * (relative @ relative):
         return None
-    kind = "is above 0" if low > 0 else "is 0 or more, with exact zeros"
-    return Choice(for_amounts(low), f"{name} {kind}, and has a long tail of large values.")
+    kind = "is above 0" if low > 0 else "is sometimes 0"
+    return Choice(for_amounts(low), f"{name} {kind} and has a long tail of large values.")
