@@ -67,6 +67,9 @@ FEW = {"lambdas": np.geomspace(0.05, 0.002, 5).tolist(), "x": ["a", "b", "c"]}
         ("additive", {"x": ["a", term("random", "day"), term("random", "g")]}),
         ("additive", {"x": [term("smooth", "a", k=5, period=0.8)], "y": "hits", "family": "binomial", "trials": "w"}),
         ("additive", COUNT | {"x": [term("smooth", "a", k=5), "g"]}),
+        ("additive", COUNT | {"x": [term("smooth", "a", k=5), "g"], "family": "tweedie"}),
+        ("regression-spline", COUNT | {"x": term("natural", "a", df=3), "family": "negative-binomial"}),
+        ("path", COUNT | FEW | {"family": "tweedie", "lambda": 0.03}),
     ],
 )
 def test_a_fit_in_blocks_is_the_fit_in_memory(both, method, more, monkeypatch):
