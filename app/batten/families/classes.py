@@ -37,6 +37,16 @@ class Classes(Family):
     def link_of(self, shares: Floats) -> Floats:
         """The linear predictors that give the classes these chances."""
 
+    @abstractmethod
+    def log_odds_slopes(self, link: Floats) -> tuple[Floats, Floats]:
+        """Each class's log odds against all the others, and their slopes in the links: classes × links × rows."""
+
+    def log_odds(self, link: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+        """The same with their variances, from the links' covariance: rows × links × links."""
+        value, slopes = self.log_odds_slopes(link)
+        slopes = slopes.transpose(2, 0, 1)
+        return value, ((slopes @ covariance) * slopes).sum(axis=2).T.clip(min=0)
+
     def chances(self, link: Floats) -> Floats:
         return np.exp(self.log_chances(link))
 

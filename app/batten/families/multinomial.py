@@ -35,6 +35,14 @@ class Multinomial(Classes):
     def link_of(self, shares: Floats) -> Floats:
         return np.asarray(np.log(shares) - np.log(shares).mean())
 
+    def log_odds_slopes(self, link: Floats) -> tuple[Floats, Floats]:
+        own = np.eye(len(link))[:, :, None]
+        others = np.where(own, -np.inf, link)
+        most = others.max(axis=1)
+        shares = np.exp(others - most[:, None])
+        total = shares.sum(axis=1)
+        return link - most - np.log(total), own - shares / total[:, None]
+
     def derivatives(self, rows: Likelihood, link: Floats) -> tuple[Floats, Floats]:
         """The slope in each link, and the chances p: a row's curvature is diag(p) - pp'."""
         chances = self.chances(link)

@@ -44,6 +44,16 @@ class Ordinal(Classes):
     def link_of(self, shares: Floats) -> Floats:
         return np.asarray(np.log(np.cumsum(shares[::-1])[-2::-1]) - np.log(np.cumsum(shares)[:-1]))
 
+    def log_odds_slopes(self, link: Floats) -> tuple[Floats, Floats]:
+        above, below = (ends := _padded(link))[:-1], ends[1:]
+        lower, higher = special.log_expit(-above), special.log_expit(below)
+        others, k = np.logaddexp(lower, higher), np.arange(len(link))
+        widening = np.exp(below - above - others) / -np.expm1(below - above)
+        slopes = np.zeros((len(above), *link.shape))
+        slopes[k + 1, k] = (np.exp(lower - others) + widening)[1:]
+        slopes[k, k] = -(np.exp(higher - others) + widening)[:-1]
+        return _log_between(above, below) - others, slopes
+
     def sides(self, rows: Likelihood, link: Floats) -> tuple[Floats, Floats]:
         """Each row's log odds of its own class or a higher one, and of a higher one."""
         ends, codes = np.broadcast_to(_padded(link), (len(link) + 2, len(rows.y))), self.codes(rows)

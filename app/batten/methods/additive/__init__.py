@@ -1,9 +1,11 @@
 """`fits/additive`"""
 
+from batten.methods.additive.classes.fit import fit_classes
+from batten.methods.additive.classes.report import AdditiveClassReport
 from batten.methods.additive.fitting import fit_additive
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.request import AdditiveRequest
-from batten.methods.method import Method
+from batten.methods.method import ForClasses, Method
 
 METHOD = Method(
     "additive",
@@ -14,4 +16,5 @@ METHOD = Method(
     fit_additive,
     AdditiveReport,
     {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
+    classes=ForClasses(fit_classes, AdditiveClassReport),
 )

@@ -22,6 +22,7 @@ from batten.families.likelihood import Likelihood
 from batten.methods.additive.learning import learn_terms, with_categories
 from batten.methods.additive.terms_fit import Goodness as Goodness
 from batten.methods.additive.terms_fit import TermsFit as TermsFit
+from batten.methods.additive.terms_fit import TermsLayout
 from batten.models.term_predictors import TermsPredictor
 from batten.progress import checkpoint
 from batten.selection.scores import information
@@ -135,24 +136,31 @@ class AdditiveModel:
             return None
         return self._fit({j: self._lines[j] if j == i else self._own[j] for j in subset})
 
-    def _fit(self, parts: dict[int, Ints]) -> TermsFit:
-        checkpoint()
-        carriers = [i for i in parts if i in self._carriers]
-        parts = {i: own[:0] if i in carriers else own for i, own in parts.items()}
+    def layout(self, parts: dict[int, Ints] | None = None) -> TermsLayout:
+        """Of some terms, each with some of the `columns`. By default, of the whole model."""
+        parts = dict(enumerate(self._own)) if parts is None else parts
         columns = np.concatenate([[0], *parts.values()]).astype(np.int64)
         ends = np.cumsum([1, *map(len, parts.values())])
         spans = {i: slice(int(start), int(end)) for i, start, end in zip(parts, ends, ends[1:], strict=False)}
         owners = [i for i in parts for _ in self.terms[i].penalties]
-        if not owners:
-            return TermsFit(spans, columns, fit_unpenalised(self._unpenalised_rows.take(columns), len(columns)), {})
         diagonals = np.zeros((len(owners), len(columns)))
         parameters = {i: np.flatnonzero(np.array(owners) == i) for i in dict.fromkeys(owners)}
         for i, own in parameters.items():
             diagonals[own, spans[i]] = self.terms[i].penalties
+        return TermsLayout(columns, spans, parameters, diagonals)
+
+    def _fit(self, parts: dict[int, Ints]) -> TermsFit:
+        checkpoint()
+        carriers = [i for i in parts if i in self._carriers]
+        columns, spans, parameters, diagonals = self.layout(
+            {i: own[:0] if i in carriers else own for i, own in parts.items()}
+        )
+        if not parameters:
+            return TermsFit(spans, columns, fit_unpenalised(self._unpenalised_rows.take(columns), len(columns)), {})
         problem = self._problem(columns, diagonals, {i: parameters[i][0] for i in carriers})
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
-        smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self._targets(*pair)])
+        smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self.targets(*pair)])
         searched, converged = smoothing.choose()
         # The trace of IRLS, and any separation, are those of a fresh start.
         free = held = problem.expected(problem.fit(searched.rho))
@@ -174,7 +182,7 @@ class AdditiveModel:
         rows = self._rows.take(np.concatenate([columns, *(self._own[i] for i in carriers)]))
         return EliminatedProblem(rows, diagonals, np.array(list(carriers.values())), self._level_count)
 
-    def _targets(self, i: int, parameters: Ints) -> list[DfTarget]:
+    def targets(self, i: int, parameters: Ints) -> list[DfTarget]:
         fixed = self.specs[i].fixed_df(self.terms[i]) or self._held.get(i, [])
         return list(map(DfTarget, np.split(parameters, len(fixed) or 1), fixed))
 

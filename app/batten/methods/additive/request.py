@@ -1,9 +1,9 @@
 """Requests for a model of terms."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from batten import limits
 from batten.data.table import Table
@@ -12,10 +12,17 @@ from batten.design.matrix import total_width
 from batten.design.terms.curve import ROWS_PER_KNOT
 from batten.design.terms.random_specs import column_to_eliminate
 from batten.design.terms.specs import TermSpec, as_spec
+from batten.errors import listed
+from batten.families import FOR_TWO_VALUES
+from batten.families.classes import Classes
 from batten.inference.request import CurveRequest, Given
 from batten.spec import Spec
 
 _LEAST_RUN = 30_000
+_OF_ONE_CURVE = (
+    *("intervals", "derivative", "reference", "features", "inverse", "difference"),
+    *("diagnostics", "log_axes", "stepwise"),
+)
 
 
 class StepwiseSpec(Spec):
@@ -49,6 +56,28 @@ class TermsRequest(CurveRequest):
 class AdditiveRequest(TermsRequest):
     x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
     stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
+    takes_classes = True
+
+    @model_validator(mode="after")
+    def _suits_classes(self) -> Self:
+        if not self.family.categorical:
+            return self
+        asked = {name: getattr(self, name) for name in _OF_ONE_CURVE} | {
+            "monotone": any(getattr(spec, "monotone", None) for spec in self.x),
+            "noise.spread": self.noise.spread == "varying",
+            "noise.dispersion": self.noise.dispersion == "estimated",
+            "noise.correlation": self.noise.along,
+        }
+        if names := [name for name, value in asked.items() if value]:
+            raise ValueError(
+                f"The {self.family} family takes no {listed(names)}. Leave that out, or fit one class against the rest "
+                f"with the family '{FOR_TWO_VALUES}'."
+            )
+        return self
+
+    @property
+    def in_blocks(self) -> bool:
+        return not self.family.categorical
 
     def terms(self, table: Table) -> Sequence[TermSpec]:
         return self.x
@@ -63,6 +92,8 @@ class AdditiveRequest(TermsRequest):
         return [name for name in predictors if name not in required]
 
     def memory(self, table: Table, n: int) -> float:
+        if isinstance(self.family, Classes):
+            return self._class_memory(self.family, table, n)
         specs = list(map(as_spec, self.x))
         widths = [0 if spec.grouping is None else spec.width(table) for spec in specs]
         if (column := column_to_eliminate(specs, widths, n)) is None:
@@ -75,6 +106,13 @@ class AdditiveRequest(TermsRequest):
         # Each run of rows has its own sums for every level, and the fit keeps a dozen such arrays.
         arrays = min(effects * p, limits.RANDOM_CELLS) * (16 + n // _LEAST_RUN)
         return TermsRequest.memory(rest, table, n) + 8 * arrays + n * (16 * p + 200 * (len(specs) - len(rest.x)))
+
+    def _class_memory(self, family: Classes, table: Table, n: int) -> float:
+        p = min(total_width(self.x, table), limits.MODEL_COLUMNS) + 1
+        k = min(len(table.levels(self.y)[0]), limits.CLASSES)
+        size = min(p * k, limits.DENSE_COLUMNS) if not family.ordered else p + k
+        blocks = 100 * min(n * k * (k + p), 2**23)
+        return n * (56 * p + 100 * k + 300) + blocks + 160 * max(size, min(p * k, 1500)) ** 2 + 100_000 * k * len(self.x)
 
     def _dense_columns(self, table: Table, p: int, n: int) -> int:
         """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""

@@ -17,6 +17,15 @@ class Goodness(NamedTuple):
     df: float
 
 
+class TermsLayout(NamedTuple):
+    """The first three are as in `TermsFit`. `diagonals` has the penalty of each smoothing parameter."""
+
+    columns: Ints
+    spans: dict[int, slice]
+    parameters: dict[int, Ints]
+    diagonals: Floats
+
+
 @dataclass(frozen=True)
 class TermsFit:
     """`spans` place each term of the subset among the coefficients, and `parameters` among the smoothing parameters.

@@ -1,0 +1,1 @@
+"""An additive model of a response with several classes."""

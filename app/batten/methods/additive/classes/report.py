@@ -1,0 +1,59 @@
+"""The report of an additive model of classes."""
+
+from typing import Any, ClassVar
+
+from batten.caching import cached_property
+from batten.design.terms.term import inputs_of
+from batten.figures.times import with_times
+from batten.inference.bands import Asked, Bands, Noise
+from batten.methods.additive.classes.chances import ChancesAlong
+from batten.methods.additive.classes.figures import chances_figure
+from batten.methods.additive.classes.fit import FittedClasses
+from batten.methods.additive.classes.result import AdditiveClassFit
+from batten.methods.additive.classes.terms import ClassTerms
+from batten.methods.additive.conditioning import Conditioning
+from batten.methods.additive.request import AdditiveRequest
+from batten.methods.method import Report
+from batten.models.equation import Equation
+from batten.results.common import Figure
+
+
+class AdditiveClassReport(Report):
+    schema: ClassVar[type[AdditiveClassFit]] = AdditiveClassFit
+    fit: FittedClasses
+    request: AdditiveRequest
+
+    @cached_property
+    def equation(self) -> Equation:
+        fit = self.fit
+        noise = Noise(1.0, fit.noise.residual_df, fit.frame.typical_weight, used=fit.noise_used)
+        return Equation(fit.predictor, fit.family, noise, Asked(self.request.coverage))
+
+    def _fields(self) -> dict[str, Any]:
+        fit, terms = self.fit, self.fit.predictor.design.terms
+        bands = Bands(fit.family, 1.0, fit.noise.residual_df, self.request.coverage)
+        view = Conditioning(self.request, fit.frame.table, terms, inputs_of(terms), self.warnings)
+        along, curves, described = view.along, ChancesAlong(fit, view, bands).curves(), ClassTerms(fit, bands)
+        return {
+            "df": fit.df,
+            "deviance": fit.deviance,
+            "aic": fit.aic,
+            "deviance_explained": 1 - fit.deviance / fit.frame.null_deviance,
+            "coverage": bands.coverage,
+            "along": along,
+            "held": {name: view.held.cells(name)[0] for name in view.held.types},
+            "curve": next((one for one in curves if one.column == along), None),
+            "curves": curves,
+            "terms": [described.describe(i) for i in fit.layout.spans],
+            "cuts": described.cuts() if fit.family.ordered else None,
+            "proportional_odds": fit.odds,
+            "added_cases": fit.solution.added or None,
+        }
+
+    def figures(self) -> dict[str, Figure]:
+        """`chances:COLUMN` for each column. That of `along` is also `curve`."""
+        table, figures = self.fit.frame.table, {}
+        for curve in self.result.curves:
+            timed = curve.column in table.times and not curve.categorical
+            figures[f"chances:{curve.column}"] = with_times(chances_figure(curve, table.types[curve.column]), "x" * timed)
+        return figures | ({} if self.result.curve is None else {"curve": figures[f"chances:{self.result.along}"]})

@@ -1,0 +1,82 @@
+"""The result of `fits/additive` for a response of several classes."""
+
+from pydantic import Field
+
+from batten.data.table import Cell
+from batten.methods.additive.result import Coefficient, WaldTest
+from batten.results.common import Cells, Chance, ClassResult, Result, Value, Values, optional
+
+
+class ObservedShares(Result):
+    """Among the rows in each of a few runs of x, or at each level, whatever their other columns are."""
+
+    x: Cells
+    weight: Values
+    classes: dict[str, Values]
+
+
+class ClassCurve(Result):
+    """Each class's probability along one column, with the others `held`. Bands are pointwise."""
+
+    column: str
+    categorical: bool = Field(description="Whether `x` lists the levels of a category.")
+    x: Cells
+    classes: dict[str, Chance]
+    observed: ObservedShares
+
+
+class OddsRatio(Result):
+    estimate: Value
+    lower: Value
+    upper: Value
+
+
+class ClassCoefficient(Coefficient):
+    """On the log odds of a higher class; or with a `level`, of that class against the first."""
+
+    level: str | None = optional()
+    odds_ratio: OddsRatio
+
+
+class ClassTerm(Result):
+    name: str
+    columns: list[str] = Field(description="The data's columns that it reads.")
+    df: Value = Field(description="Over all the classes.")
+    test: WaldTest
+    baseline: str | None = optional("Of a category: the level that its coefficients are against.")
+    coefficients: list[ClassCoefficient] | None = optional("Of a category, or an unpenalised term of one column.")
+    sd: Value = optional("Of a random term: the standard deviation of its effects on a link.")
+    level_count: int | None = optional("Of a random term.")
+
+
+class OddsTest(Result):
+    """A score test against effects that differ between the cuts."""
+
+    statistic: Value
+    df: int
+    p_value: Value
+    shift: Value = Field(description="The share of a row's probability that such effects would move, on average.")
+
+
+class TermOddsTest(OddsTest):
+    name: str
+
+
+class ProportionalOdds(OddsTest):
+    terms: list[TermOddsTest]
+
+
+class AdditiveClassFit(ClassResult):
+    df: Value = Field(description="Counts the intercepts or cuts.")
+    deviance: Value
+    aic: Value
+    deviance_explained: Value = Field(description="The share of the null model's deviance.")
+    coverage: float
+    along: str | None
+    held: dict[str, Cell] = Field(description="Each column's value in the curves along the others.")
+    curve: ClassCurve | None = Field(description="The one of `curves` that runs `along`.")
+    curves: list[ClassCurve] = Field(description="One for each column of the model.")
+    terms: list[ClassTerm]
+    cuts: list[Coefficient] | None = optional("Ordinal: the log odds of a class or a lower one, where each term is 0.")
+    proportional_odds: ProportionalOdds | None = optional("Ordinal, unless the classes are separated or only two.")
+    added_cases: Value = optional("Under separation: what was shared out among the rows to keep the fit finite.")
