@@ -112,7 +112,8 @@ class AdditiveRequest(TermsRequest):
         k = min(len(table.levels(self.y)[0]), limits.CLASSES)
         size = min(p * k, limits.DENSE_COLUMNS) if not family.ordered else p + k
         blocks = 100 * min(n * k * (k + p), 2**23)
-        return n * (56 * p + 100 * k + 300) + blocks + 160 * max(size, min(p * k, 1500)) ** 2 + 100_000 * k * len(self.x)
+        squares, curves = 160 * max(size, min(p * k, limits.DENSE_COLUMNS)) ** 2, 200_000 * k * len(self.x)
+        return n * (56 * p + 100 * k + 300) + blocks + squares + curves
 
     def _dense_columns(self, table: Table, p: int, n: int) -> int:
         """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""

@@ -17,7 +17,7 @@ from batten.solvers.glm.penalised import PenalisedFit
 
 class Departure(NamedTuple):
     """`shift` is how much of a row's probability would move to other classes, on average, after one step towards the
-    fit that lets the slopes differ."""
+    fit that lets the slopes differ. What chance alone would move is taken out."""
 
     statistic: float
     df: int
@@ -73,4 +73,6 @@ class OddsScores:
         moved += (step.reshape(len(columns), -1) @ self._contrasts).T @ self._tested[columns]
         above = special.expit(self._link + moved) - special.expit(self._link)
         shifts = np.abs(np.diff(above, axis=0, prepend=0, append=0)).sum(axis=0) / 2
-        return Departure(float(z @ z / design_effect), len(z), float(np.average(shifts, weights=self._rows.w)))
+        statistic = float(z @ z / design_effect) if len(z) else np.nan
+        beyond_chance = np.sqrt(1 - len(z) / statistic) if statistic > len(z) else 0.0
+        return Departure(statistic, len(z), float(beyond_chance * np.average(shifts, weights=self._rows.w)))

@@ -12,7 +12,7 @@ from batten.design.frame.variation import warn_of_constants
 from batten.errors import listed
 from batten.families.classes import Classes
 from batten.inference.noise.survey import survey_weights
-from batten.methods.additive.classes.noise import ClassNoise, class_noise, covariance_root
+from batten.methods.additive.classes.noise import ClassNoise, class_noise, covariance_root, design_effect, noise_used
 from batten.methods.additive.classes.odds import odds_check, odds_warnings
 from batten.methods.additive.classes.result import ProportionalOdds
 from batten.methods.additive.classes.solving import ClassSolution, solve_classes
@@ -27,11 +27,14 @@ from batten.selection.scores import information
 from batten.solvers.additive.class_likelihoods import counted_classes
 from batten.solvers.glm.linear_fit import LinearEstimate, LinearFit
 
+# A smaller design effect would hardly move the smoothness. A rough fit hides some of it, hence the rounds.
+_MATTERS, _ROUNDS = 1.3, 4
+
 
 @dataclass
 class FittedClasses(Fit):
-    """`linear` has the solver's coefficients, and `root` is of their covariance under the `noise`. The solver's weights
-    are the rows' own over `unit`."""
+    """`linear` has the solver's coefficients, and `root` is of their covariance under the `noise`. A case has the
+    weight `unit`."""
 
     frame: ModelFrame
     predictor: ClassTermsPredictor
@@ -49,7 +52,7 @@ class FittedClasses(Fit):
 
     @property
     def noise_used(self) -> NoiseUsed:
-        return self.noise.used
+        return noise_used(self.solution, self.noise)
 
     @property
     def aic(self) -> float:
@@ -85,9 +88,15 @@ def fit_classes(request: AdditiveRequest, table: Table) -> FittedClasses:
     # Survey weights are scaled to the number of equal rows that would be as precise, for REML to judge by.
     unit, layout = float(own.w / own.total_weight @ own.w) if survey else 1.0, model.layout()
     solution = solve_classes(model, layout, counted_classes(frame.family, own.y, own.w / unit), textbook)
+    noise = class_noise(request, model, solution, survey)
+    for _ in range(_ROUNDS):
+        if not (effect := design_effect(solution, noise)) > _MATTERS:
+            break
+        w = solution.problem.likelihood.w / effect
+        solution = solve_classes(model, layout, counted_classes(frame.family, own.y, w), textbook)
     _warn(frame, solution)
-    problem, noise = solution.problem, class_noise(request, frame, solution, survey)
-    linear, root = problem.result(solution.trial), covariance_root(solution, noise, textbook)
+    problem, root = solution.problem, covariance_root(solution, noise, textbook)
+    linear = problem.result(solution.trial)
     deviance = own.deviance(problem.likelihood.predictors(problem.columns, linear.coefficients))
     predictor, df = _predictor(model, layout, solution, linear.coefficients, root), float(linear.df.sum())
     return FittedClasses(frame, predictor, deviance, model, layout, solution, linear, root, noise, unit, df=df)

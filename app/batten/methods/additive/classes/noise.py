@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
+from batten.inference.noise.series import ROWS_PER_DF
 from batten.inference.noise.smoothness import rougher_terms
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.additive.classes.solving import ClassSolution
+from batten.methods.additive.model import AdditiveModel
 from batten.results.common import NoiseUsed, SubjectUsed
 from batten.solvers.additive.class_sandwich import class_jackknife
+from batten.solvers.glm.penalised import PenalisedFit
 from batten.solvers.glm.penalty_scan import root_of
 from batten.solvers.noise.sandwich import bias_allowance
 
@@ -23,44 +25,83 @@ class ClassNoise:
 
     survey: bool
     subjects: Subjects | None
-    share: float | None
     units: Ints | None
 
     @property
     def residual_df(self) -> float:
         return np.inf if self.subjects is None else self.subjects.count - 1.0
 
-    @property
-    def used(self) -> NoiseUsed:
-        own = self.subjects
-        subject = own and SubjectUsed(column=own.column, count=own.count, share=self.share)
-        return NoiseUsed(subject=subject, survey_weights=self.survey or None)
 
-
-def _residuals(solution: ClassSolution) -> Floats:
-    """One row for each class, or for grades one for them all."""
+def _residuals(solution: ClassSolution, trial: PenalisedFit) -> Floats:
+    """One row for each class, or for grades one for them all. A trace of noise lets an analysis of variance judge
+    subjects whose rows are all the same."""
     problem, rows = solution.problem, solution.problem.likelihood
-    slopes = rows.slopes(rows.predictors(problem.columns, solution.trial.point.b @ problem.lift)) / np.sqrt(rows.w)
-    return np.asarray(slopes.sum(axis=0, keepdims=True) if rows.family.ordered else slopes)
+    slopes = rows.slopes(rows.predictors(problem.columns, trial.point.b @ problem.lift)) / np.sqrt(rows.w)
+    slopes = slopes.sum(axis=0, keepdims=True) if rows.family.ordered else slopes
+    return np.asarray(slopes + 1e-4 * slopes.std() * np.random.default_rng(0).normal(size=problem.n))
 
 
-def _subjects(request: FitRequest, frame: ModelFrame, solution: ClassSolution) -> Subjects | None:
-    if column := request.noise.subject_column:
-        return Subjects.named(frame.table, column)
-    if request.noise.subject == "none":
-        return None
-    candidates = subject_candidates(frame, request.columns(frame.table), request.predictors(frame.table))
-    found = [likeliest_subjects(candidates, own) for own in _residuals(solution)] if candidates else []
+def _likeliest(candidates: list[Subjects], residuals: Floats) -> Subjects | None:
+    found = [likeliest_subjects(candidates, own) for own in residuals]
     # Each class is one more chance of a false finding.
     alike = [one for one in found if one and one.p_value < 0.025 / len(candidates) / len(found)]
     return max(alike, key=lambda one: one.gain).subjects if alike else None
 
 
-def class_noise(request: FitRequest, frame: ModelFrame, solution: ClassSolution, survey: bool) -> ClassNoise:
-    if (subjects := _subjects(request, frame, solution)) is None:
-        return ClassNoise(survey, None, None, np.arange(frame.table.rows) if survey else None)
-    share = np.mean([max(likeness(subjects, own).share, 0.0) for own in _residuals(solution)])
-    return ClassNoise(survey, subjects, float(share), subjects.codes)
+def _unmasked(subjects: Subjects, model: AdditiveModel, solution: ClassSolution) -> PenalisedFit | None:
+    """A smooth of a column that is fixed within each subject can pass through all their shares, and leave no likeness
+    in the residuals. If any is rough enough for that, this is the fit with those straight."""
+    problem, trial, search, table = solution.problem, solution.trial, solution.search, model.subsample.table
+    own = [
+        k
+        for i, parameters in model.layout().parameters.items()
+        if model.terms[i].curves and all(subjects.fixes(table.numbers(one.column)) for one in model.terms[i].curves)
+        for k in parameters
+    ]
+    df = trial.df[trial.penalties[own].any(axis=0)].sum() / problem.repeats[-1]
+    if search is None or df <= max(subjects.count / ROWS_PER_DF, 3):
+        return None
+    return problem.fit(np.where(np.isin(np.arange(len(trial.rho)), own), search.high, trial.rho))
+
+
+def _subjects(request: FitRequest, model: AdditiveModel, solution: ClassSolution) -> Subjects | None:
+    frame = model.subsample
+    if column := request.noise.subject_column:
+        return Subjects.named(frame.table, column)
+    if request.noise.subject == "none":
+        return None
+    candidates = subject_candidates(frame, request.columns(frame.table), request.predictors(frame.table))
+    if candidates and (found := _likeliest(candidates, _residuals(solution, solution.trial))):
+        return found
+    for one in sorted(candidates, key=lambda one: one.count):
+        if (straight := _unmasked(one, model, solution)) and _likeliest([one], _residuals(solution, straight)):
+            return one
+    return None
+
+
+def class_noise(request: FitRequest, model: AdditiveModel, solution: ClassSolution, survey: bool) -> ClassNoise:
+    subjects = _subjects(request, model, solution)
+    rows = np.arange(solution.problem.n) if survey else None
+    return ClassNoise(survey, subjects, subjects.codes if subjects else rows)
+
+
+def noise_used(solution: ClassSolution, noise: ClassNoise) -> NoiseUsed:
+    if (own := noise.subjects) is None:
+        return NoiseUsed(survey_weights=noise.survey or None)
+    share = np.mean([max(likeness(own, one).share, 0.0) for one in _residuals(solution, solution.trial)])
+    subject = SubjectUsed(column=own.column, count=own.count, share=float(share))
+    return NoiseUsed(subject=subject, survey_weights=noise.survey or None)
+
+
+def design_effect(solution: ClassSolution, noise: ClassNoise) -> float:
+    """How many times as uncertain the subjects make the bends of the smooths. REML takes rows for independent, and
+    would follow each subject's own departure if their weights were not divided by it."""
+    problem, trial, search = solution.problem, solution.trial, solution.search
+    if noise.subjects is None or search is None or not search.free.any():
+        return 1.0
+    penalty = trial.penalties[search.free].sum(axis=0)
+    own = np.diag(trial.inverse @ trial.point.gram @ trial.inverse)
+    return float(penalty @ np.diag(class_jackknife(problem, trial, noise.subjects.codes)) / (penalty @ own))
 
 
 def covariance_root(solution: ClassSolution, noise: ClassNoise, textbook: bool) -> Floats:

@@ -19,8 +19,8 @@ _LEVEL, _MATTERS = 0.01, 0.03
 
 
 def _tested(layout: TermsLayout, solution: ClassSolution, span: slice) -> Floats:
-    """A term's unpenalised columns, and then its gentlest bends, which are 2 for each penalty. They do not depend on the
-    fit, so a bend that goes opposite ways at two cuts is found too."""
+    """A term's unpenalised columns, and its two gentlest bends for each penalty. They do not depend on the fit,
+    so a bend that goes opposite ways at two cuts is found too."""
     penalties, places = layout.diagonals[:, span], np.arange(span.start, span.stop)
     total, count = penalties.sum(axis=0), 2 * penalties.any(axis=1).sum()
     chosen = np.argsort(total, kind="stable")[: (total == 0).sum() + count]

@@ -55,5 +55,6 @@ class AdditiveClassReport(Report):
         table, figures = self.fit.frame.table, {}
         for curve in self.result.curves:
             timed = curve.column in table.times and not curve.categorical
-            figures[f"chances:{curve.column}"] = with_times(chances_figure(curve, table.types[curve.column]), "x" * timed)
+            figure = chances_figure(curve, table.types[curve.column])
+            figures[f"chances:{curve.column}"] = with_times(figure, "x" * timed)
         return figures | ({} if self.result.curve is None else {"curve": figures[f"chances:{self.result.along}"]})

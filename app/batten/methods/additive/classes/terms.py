@@ -1,6 +1,7 @@
 """What is tested and reported of each term of a model of classes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -93,4 +94,4 @@ class ClassTerms:
         at_zero = np.concatenate([_to_shown(term)[:, 0] - centre for term, centre in pairs])
         value = predictor.intercepts + predictor.slopes @ at_zero
         errors = predictor.root[:, : predictor.link_count] + predictor.slope_roots @ at_zero
-        return self._intervals([f"{low}|{high}" for low, high in zip(levels, levels[1:], strict=False)], -value, errors)
+        return self._intervals([f"{low}|{high}" for low, high in pairwise(levels)], -value, errors)
