@@ -4,17 +4,19 @@ import { el, find, footnote } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
+import { classSheets, classStory } from "./classes/story.js";
+import { classView, ofClasses } from "./classes/view.js";
 import { termPanels } from "./panels.js";
 import { randomOffer } from "./random.js";
-import { partsOf, requestOf } from "./request.js";
+import { partsOf, requestOf, stepwiseOf } from "./request.js";
 import { sections } from "./settings.js";
 import { stepCards } from "./steps.js";
 import { sheetsOf, storyOf } from "./story.js";
 import { keyNumbers, summaryParts } from "./summary.js";
-import { columnsOf, firstTerms, termsOf, withTerms } from "./terms.js";
+import { columnsOf, firstTerms, suggestedTerms, termsOf, withTerms } from "./terms.js";
 
 openWorkspace((dataset, store) => {
-  /** What the plots hold, which a new question leaves as it is. @type {(Curves | undefined)[]} */
+  /** What the plots hold, which a new question leaves as it is. @type {(Curves | AdditiveClassFit | undefined)[]} */
   let shown = [];
   const summary = el("section", { id: "summary", className: "card panel" });
   const steps = el("div", { id: "steps", className: "panels" });
@@ -30,33 +32,51 @@ openWorkspace((dataset, store) => {
     alone: true,
     ungrouped: "To compare groups, add a category as a term.",
   });
-  find("#primary").append(summary, steps, panels.node, legend, answers.node);
+  const classes = classView(dataset);
+  find("#primary").append(classes.above, summary, ...classes.below, steps, panels.node, legend, answers.node);
 
-  return /** @satisfies {Page<Curves>} */ ({
+  /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
+  function drawClasses(fit, state, pinned) {
+    summary.replaceChildren(...classes.summaryParts(fit, state));
+    steps.replaceChildren();
+    panels.show([]);
+    legend.hidden = true;
+    answers.lapse();
+    classes.show(fit, pinned);
+  }
+
+  /** @param {CurveFit} fit @param {State} state @param {CurveFit | undefined} pinned */
+  function drawTerms(fit, state, pinned) {
+    classes.show();
+    summary.replaceChildren(...summaryParts(fit, state));
+    steps.replaceChildren(...stepCards(fit));
+    panels.show(termPanels(fit, pinned));
+    legend.hidden = panels.node.hidden;
+    legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. Dots are partial residuals, of a sample if there are many rows, and ticks show where the data lie.`;
+  }
+
+  return /** @satisfies {Page<Curves | AdditiveClassFit>} */ ({
     sections: sections(dataset, store),
-    defaults: (state) => withTerms(firstTerms(dataset, state)),
+    defaults: (state, suggestion) => suggestedTerms(state, suggestion) ?? withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
     banded: true,
     remedy: (notice) => randomOffer(notice, store),
-    read: curvesOf,
-    numbers: ({ fits: [fit] }) => keyNumbers(fit),
-    story: storyOf,
-    sheets: sheetsOf,
+    read: (/** @type {AdditiveFit | AdditiveClassFit} */ reply) => ("curves" in reply ? reply : curvesOf(reply)),
+    numbers: (result) => keyNumbers(ofClasses(result) ? result : result.fits[0]),
+    story: (result, state) => (ofClasses(result) ? classStory(dataset, result, state) : storyOf(result, state)),
+    sheets: (result) => (ofClasses(result) ? classSheets(result) : sheetsOf(result)),
     inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
-    selects: (state) => Boolean(state.stepwise),
+    selects: (state) => Boolean(stepwiseOf(state)),
     // A row with no level of a random term gets the population's prediction.
     optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
-    render(curves, state, pinned) {
-      const [fit] = curves.fits;
-      if (curves !== shown[0] || pinned !== shown[1]) {
-        summary.replaceChildren(...summaryParts(fit, state));
-        steps.replaceChildren(...stepCards(fit));
-        panels.show(termPanels(fit, pinned?.fits[0]));
-        legend.hidden = panels.node.hidden;
-        legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. Dots are partial residuals, of a sample if there are many rows, and ticks show where the data lie.`;
+    render(result, state, pinned) {
+      if (result !== shown[0] || pinned !== shown[1]) {
+        if (ofClasses(result)) drawClasses(result, state, pinned);
+        else drawTerms(result.fits[0], state, pinned && !ofClasses(pinned) ? pinned.fits[0] : undefined);
       }
-      shown = [curves, pinned];
-      answers.show(curves, state);
+      shown = [result, pinned];
+      answers.node.hidden = ofClasses(result);
+      if (!ofClasses(result)) answers.show(result, state);
     },
   });
 });

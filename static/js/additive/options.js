@@ -1,7 +1,7 @@
 // The controls of one term.
 /** @import { Spec } from "../ui/fields.js" */
 import { PRESETS } from "../curve/request.js";
-import { capabilities } from "../lib/capabilities.js";
+import { capabilities, familyOf } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isNumber } from "../lib/columns.js";
 import { numeric } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
@@ -79,6 +79,8 @@ export function optionFields(place) {
     const has = termsOf(store.state).some((one) => one.kind === "category" && one.column === by);
     return replaced(place, { ...term(), by: by || undefined }, by && !has ? [{ kind: "category", column: by }] : []);
   };
+  /** One that is set stays, so that it can be cleared. @param {State} state */
+  const directed = (state) => !familyOf(state).categorical || Boolean(term()?.monotone);
   const levels = columnOf(dataset, first)?.levels ?? [];
   const groupings = partners(dataset, store.state, first, "interaction").filter(isGrouping);
   /** @type {Record<string, () => Field | []>} */
@@ -98,7 +100,7 @@ export function optionFields(place) {
     baseline: () =>
       levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],
     monotone: () =>
-      choice({ ...spec("monotone", "Direction", { period: undefined }), half: true }, [
+      choice({ ...spec("monotone", "Direction", { period: undefined }), half: true, when: directed }, [
         ["", "Any"],
         ["increasing", "Increasing"],
         ["decreasing", "Decreasing"],

@@ -4,10 +4,10 @@ import { number } from "../lib/format.js";
 import { onScale } from "../story/words.js";
 import { termsOf, withTerms } from "./terms.js";
 
-/** @param {TermFit} term */
+/** @param {TermFit | ClassTerm} term */
 export const isRandom = ({ level_count }) => level_count != null;
 
-/** @param {TermFit} term @param {HasFamily} fit */
+/** @param {TermFit | ClassTerm} term @param {HasFamily} fit */
 export function spreadText({ columns: [column, slope], level_count, sd }, fit) {
   const what =
     slope === undefined ? `The ${number(level_count)} levels of ${column}` : `The slopes on ${slope} of each ${column}`;

@@ -1,3 +1,4 @@
+import { allows } from "../lib/capabilities.js";
 import { columnOf, isAxis } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 import { columnsOf, specsOf, termsOf } from "./terms.js";
@@ -14,6 +15,9 @@ export function partsOf(dataset, terms) {
   return { axes, categories: names.filter((name) => !axes.includes(name)) };
 }
 
+/** A setting that the family cannot take waits for one that can. @param {State} state */
+export const stepwiseOf = (state) => allows("additive", state, "stepwise") && state.stepwise;
+
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const [response, terms] = [responseRequest(dataset, state), termsOf(state)];
@@ -23,7 +27,7 @@ export function requestOf(dataset, state) {
     x: specsOf(terms),
     along: partsOf(dataset, terms).axes.find((name) => name === state.along),
     coverage: numeric(state.coverage),
-    stepwise: state.stepwise ? { direction: state.stepwise, select: state.select || undefined } : undefined,
+    stepwise: stepwiseOf(state) ? { direction: state.stepwise, select: state.select || undefined } : undefined,
   };
   return { route: "fits/additive", body };
 }

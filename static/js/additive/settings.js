@@ -1,7 +1,9 @@
+import { allows } from "../lib/capabilities.js";
 import { columnOf, isResponse } from "../lib/columns.js";
 import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
 import { termList } from "./editor.js";
+import { stepwiseOf } from "./request.js";
 import { columnsOf, firstTerms, termFor, termsOf, withTerms } from "./terms.js";
 
 /** @param {Dataset} dataset @param {{state: State}} store @returns {Section[]} */
@@ -30,15 +32,22 @@ export function sections(dataset, store) {
       dataset.columns.filter(({ distinct }) => distinct !== 1),
     ),
   ];
+  /** @param {State} state */
+  const when = (state) => allows("additive", state, "stepwise");
   const selection = [
-    choice({ key: "stepwise", label: "Stepwise", help: "Drops or adds whole terms, one at a time." }, [
+    choice({ key: "stepwise", label: "Stepwise", help: "Drops or adds whole terms, one at a time.", when }, [
       ["", "Off: keep every term"],
       ["backward", "Backward"],
       ["forward", "Forward"],
       ["both", "Both ways"],
     ]),
     choice(
-      { key: "select", label: "Choose terms by", help: "BIC keeps fewer.", when: (state) => Boolean(state.stepwise) },
+      {
+        key: "select",
+        label: "Choose terms by",
+        help: "BIC keeps fewer.",
+        when: (state) => Boolean(stepwiseOf(state)),
+      },
       [
         ["", "AIC"],
         ["bic", "BIC"],

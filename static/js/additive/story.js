@@ -10,10 +10,10 @@ import { isRandom, spreadText } from "./random.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
 /** @param {WaldTest | Comparison | null} test */
-const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
+export const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
 
 /** @param {Term} term */
-function described(term) {
+export function described(term) {
   const { kind, k, df, degree, period, preset, monotone, by } = term;
   const name = {
     smooth: `penalised ${period == null ? "" : "cyclic "}cubic regression spline`,

@@ -7,7 +7,7 @@ import { outcome } from "../story/words.js";
 import { numeric, stats, table } from "../ui/table.js";
 import { isRandom } from "./random.js";
 
-/** @param {CurveFit} fit @returns {KeyNumbers} */
+/** @param {Pick<CurveFit, "df" | "deviance" | "deviance_explained" | "aic" | "sigma" | "rows">} fit @returns {KeyNumbers} */
 export function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
   return [
     ["df", number(df)],

@@ -96,7 +96,8 @@ class CountedLabels(CountedClasses):
         return np.asarray(scores.swapaxes(-1, -2) @ self.contrasts).reshape(*scores.shape[:-2], -1)
 
     def predictors(self, x: Any, b: Floats) -> Floats:
-        return self.contrasts @ np.array([x.times(own) for own in b.reshape(-1, self.contrasts.shape[1]).T.copy()])
+        each = b.reshape(-1, self.contrasts.shape[1]).T.copy()
+        return np.asarray(self.contrasts @ np.array([x.times(own) for own in each]))
 
     def slopes(self, link: Floats) -> Floats:
         return np.asarray(self.counts - self.counts.sum(axis=0) * self.family.chances(link))
@@ -160,7 +161,7 @@ class CountedGrades(CountedClasses):
     def slopes(self, link: Floats) -> Floats:
         _, above, narrow = self._beside(link)
         own = self.counts[1:] * special.expit(-link) - self.counts[:-1] * above
-        return own + _spread_over_cuts(self.counts[1:-1] * narrow)
+        return np.asarray(own + _spread_over_cuts(self.counts[1:-1] * narrow))
 
     def curvatures(self, link: Floats) -> tuple[Floats, Floats]:
         """Each row's in each link, and in each gap."""

@@ -39,7 +39,7 @@ class ClassProblem(PenalisedProblem):
         self.n, self.family = columns.shape[1], likelihood.family
         free, self.repeats = np.asarray(~diagonals.any(axis=0)), likelihood.repeats(columns.shape[0])
         self.space, self.rows = RowsInMemory(columns, likelihood, level=0.0).orthonormal(free)
-        kept, lengths = (np.repeat(own, self.repeats[free]) for own in (self.space.kept, self.space.lengths))
+        kept, lengths = self.space.kept.repeat(self.repeats[free]), self.space.lengths.repeat(self.repeats[free])
         self._space = ColumnSpace(kept, likelihood.widened(self.space.known), np.empty((0, len(kept))), lengths)
         self._free, self.form = np.repeat(free, self.repeats), self.rows.form
         self.lift = lift_of(self._space, self._free)
@@ -93,7 +93,7 @@ def with_added_cases(problem: ClassProblem, rho: Floats) -> CountedClasses:
     extra = np.broadcast_to(own.w / own.total_weight * problem.unpenalised / 2 / len(own.counts), own.counts.shape)
     for _ in range(_FIRTH_ROUNDS):
         problem = problem.given(replace(own, counts=own.counts + extra))
-        trial = problem.fit(rho, trial and measure(problem.rows, trial.point.b), rest=1e-4)
+        trial = problem.fit(rho, None if trial is None else measure(problem.rows, trial.point.b), rest=1e-4)
         last, extra = extra, problem.leverages(trial) / 2
         if np.abs(extra - last).sum() < _FIRTH_TOLERANCE * extra.sum():
             break

@@ -1,0 +1,109 @@
+// An additive model of classes in plain sentences, and as tables to download.
+
+import { byColumns, byRecords, stacked } from "../../export/csv.js";
+import { familyOf } from "../../lib/capabilities.js";
+import { columnOf } from "../../lib/columns.js";
+import { counted, joined, named, number, percent, prose } from "../../lib/format.js";
+import { amountsOf } from "../../lib/times.js";
+import { likelihood } from "../../story/words.js";
+import { isRandom, spreadText } from "../random.js";
+import { described, isClear } from "../story.js";
+import { termsOf } from "../terms.js";
+
+const MOST_TURNS = 4;
+
+/** @param {Dataset} dataset @param {string} name @param {Cell} cell */
+export const valueText = (dataset, name, cell) =>
+  typeof cell === "number" ? amountsOf(columnOf(dataset, name))(cell, 3) : String(cell);
+
+/** Which class is the likeliest, and where that changes. The ends, where few rows lie, are left out.
+ * @param {Dataset} dataset @param {AdditiveClassFit} fit @param {ClassCurve} curve
+ */
+function likeliest(dataset, { levels, held }, { column, x, classes, observed }) {
+  const [low, high] = [observed.x[0] ?? 0, observed.x.at(-1) ?? 0];
+  const best = x.flatMap((at, i) => {
+    const chances = levels.map((level) => classes[level].mean[i] ?? NaN);
+    const level = levels[chances.indexOf(Math.max(...chances))];
+    return level !== undefined && at !== null && at >= low && at <= high ? { at, level } : [];
+  });
+  const turns = best.filter(({ level }, i) => level !== best[i - 1]?.level);
+  if (!turns.length || turns.length > MOST_TURNS) return "";
+  const lead = Object.keys(held).length > 1 ? "With the other columns at typical values, the" : "The";
+  if (turns.length === 1) return `${lead} likeliest class is ${turns[0].level} over most of the range of ${column}.`;
+  const later = turns.slice(1).map(({ at, level }) => `${level} from about ${valueText(dataset, column, at)}`);
+  return `${lead} likeliest class is ${turns[0].level} at low ${column}, then ${later.join(", then ")}.`;
+}
+
+/** Of the clearest term that has just one. @param {AdditiveClassFit} fit */
+function oddsRatio({ terms, coverage, warnings }) {
+  const [term] = terms
+    .filter(({ test, coefficients }) => isClear(test) && coefficients?.length === 1)
+    .sort((a, b) => Number(a.test.p_value) - Number(b.test.p_value));
+  if (!term?.coefficients || warnings.some(({ code }) => ["odds-not-proportional", "separation"].includes(code)))
+    return "";
+  const [{ name, odds_ratio: ratio }] = term.coefficients;
+  const change = term.baseline == null ? `Each unit of the term ${name}` : `Against ${term.baseline}, ${name}`;
+  return `${change} multiplies the odds of a higher class by ${number(ratio.estimate, 3)} (${percent(coverage)} interval ${number(ratio.lower, 3)} to ${number(ratio.upper, 3)}).`;
+}
+
+/** @param {AdditiveClassFit} fit */
+function effects({ terms }) {
+  const tested = terms.filter((term) => !isRandom(term) && term.test.p_value !== null);
+  const clear = tested.filter(({ test }) => isClear(test));
+  if (clear.length) return `The data show an effect (p < 0.05) of ${named(clear)}.`;
+  return tested.length && "No term shows a clear effect.";
+}
+
+/** @param {Dataset} dataset @param {AdditiveClassFit} fit @param {State} state @returns {Story} */
+export function classStory(dataset, fit, state) {
+  const [{ terms, levels, curve }, { ordered }] = [fit, familyOf(fit)];
+  const penalised = termsOf(state).some(({ kind, df }) => ["smooth", "tensor", "random"].includes(kind) && df == null);
+  return {
+    model: `an additive model of ${counted(terms.length, "term")} for the ${levels.length} ${ordered ? "ordered " : ""}classes of ${state.y}`,
+    shows: prose(
+      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the deviance.`,
+      effects(fit),
+      curve && likeliest(dataset, fit, curve),
+      ordered && oddsRatio(fit),
+      ...terms.filter(isRandom).map((term) => spreadText(term, fit)),
+    ),
+    careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
+    methods: prose(
+      `We modelled ${state.y} (${ordered ? levels.join(" < ") : joined(levels, 50)}) with an additive model of ${joined(termsOf(state).map(described), 40)}.`,
+      likelihood(fit, state),
+      fit.added_cases &&
+        "Since the classes were separated, each gained half its leverage in each row, as in Firth’s method, which keeps the fit finite.",
+      penalised &&
+        `Smoothing parameters were chosen together by restricted maximum likelihood (REML)${ordered ? "" : ", each shared by all the classes"}.`,
+      `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals from each class’s log odds, and terms were tested by Wald tests${terms.some(isRandom) ? ", or if random by the restricted likelihood ratio" : ""}.`,
+      fit.proportional_odds && "Proportional odds were checked by a score test.",
+    ),
+  };
+}
+
+/** @param {AdditiveClassFit} fit @returns {Sheets} */
+export function classSheets({ terms, levels, curves, cuts }) {
+  const tests = terms.map(({ name, df, test }) => ({ ...test, term: name, df }));
+  const coefficients = terms
+    .flatMap((term) => term.coefficients ?? [])
+    .map((one) => ({ ...one, class: one.level, odds_ratio: one.odds_ratio.estimate }));
+  const chances = curves.flatMap(({ column, x, classes }) =>
+    levels.map((level) => ({
+      labels: [column, level],
+      sheet: byColumns([
+        ["x", x],
+        ["probability", classes[level].mean],
+        ["lower", classes[level].lower ?? undefined],
+        ["upper", classes[level].upper ?? undefined],
+      ]),
+    })),
+  );
+  return {
+    Terms: () => byRecords(tests, ["term", "df", "statistic", "p_value"]),
+    Coefficients:
+      coefficients.length > 0 &&
+      (() => byRecords(coefficients, ["name", "class", "estimate", "se", "lower", "upper", "odds_ratio"])),
+    Cuts: cuts && (() => byRecords(cuts, ["name", "estimate", "se", "lower", "upper"])),
+    Curves: chances.length > 0 && (() => stacked(["column", "class"], chances)),
+  };
+}
