@@ -111,9 +111,9 @@ class AdditiveRequest(TermsRequest):
         p = min(total_width(self.x, table), limits.MODEL_COLUMNS) + 1
         k = min(len(table.levels(self.y)[0]), limits.CLASSES)
         size = min(p * k, limits.DENSE_COLUMNS) if not family.ordered else p + k
-        blocks = 100 * min(n * k * (k + p), 2**23)
+        blocks = 100 * min(n * k * (k + p), 2**21)
         squares, curves = 160 * max(size, min(p * k, limits.DENSE_COLUMNS)) ** 2, 200_000 * k * len(self.x)
-        return n * (56 * p + 100 * k + 300) + blocks + squares + curves
+        return n * (32 * p + 100 * k + 300) + blocks + squares + curves
 
     def _dense_columns(self, table: Table, p: int, n: int) -> int:
         """A plain smooth on many rows is held as 12 bytes a row, unless selection may leave no penalised term."""

@@ -92,9 +92,10 @@ def with_added_cases(problem: ClassProblem, rho: Floats) -> CountedClasses:
     own, trial = problem.likelihood, None
     extra = np.broadcast_to(own.w / own.total_weight * problem.unpenalised / 2 / len(own.counts), own.counts.shape)
     for _ in range(_FIRTH_ROUNDS):
-        problem = problem.given(replace(own, counts=own.counts + extra))
-        trial = problem.fit(rho, None if trial is None else measure(problem.rows, trial.point.b), rest=1e-4)
-        last, extra = extra, problem.leverages(trial) / 2
+        fuller = problem.given(replace(own, counts=own.counts + extra))
+        trial = fuller.fit(rho, None if trial is None else measure(fuller.rows, trial.point.b), rest=1e-4)
+        root = problem.form.root(measure(problem.rows, trial.point.b).gram, trial.penalties.sum(axis=0))
+        last, extra = extra, problem.leverages(replace(trial, root=root)) / 2
         if np.abs(extra - last).sum() < _FIRTH_TOLERANCE * extra.sum():
             break
     return replace(own, counts=own.counts + extra)

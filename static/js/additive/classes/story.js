@@ -5,16 +5,26 @@ import { familyOf } from "../../lib/capabilities.js";
 import { columnOf } from "../../lib/columns.js";
 import { counted, joined, named, number, percent, prose } from "../../lib/format.js";
 import { amountsOf } from "../../lib/times.js";
+import { isUnexplained } from "../../noise/result.js";
 import { likelihood } from "../../story/words.js";
 import { isRandom, spreadText } from "../random.js";
 import { described, isClear } from "../story.js";
 import { termsOf } from "../terms.js";
 
 const MOST_TURNS = 4;
+const DOUBTS = ["odds-not-proportional", "separation", "autocorrelation"];
 
 /** @param {Dataset} dataset @param {string} name @param {Cell} cell */
 export const valueText = (dataset, name, cell) =>
   typeof cell === "number" ? amountsOf(columnOf(dataset, name))(cell, 3) : String(cell);
+
+/** The curve along the number whose effect is clearest, or else the first. @param {AdditiveClassFit} fit @returns {ClassCurve | undefined} */
+export function leadingCurve({ curves, terms }) {
+  /** @param {ClassCurve} curve */
+  const doubt = ({ column }) =>
+    Math.min(...terms.filter(({ columns }) => columns.includes(column)).map(({ test }) => test.p_value ?? 1));
+  return curves.filter(({ categorical }) => !categorical).sort((a, b) => doubt(a) - doubt(b))[0] ?? curves[0];
+}
 
 /** Which class is the likeliest, and where that changes. The ends, where few rows lie, are left out.
  * @param {Dataset} dataset @param {AdditiveClassFit} fit @param {ClassCurve} curve
@@ -39,31 +49,33 @@ function oddsRatio({ terms, coverage, warnings }) {
   const [term] = terms
     .filter(({ test, coefficients }) => isClear(test) && coefficients?.length === 1)
     .sort((a, b) => Number(a.test.p_value) - Number(b.test.p_value));
-  if (!term?.coefficients || warnings.some(({ code }) => ["odds-not-proportional", "separation"].includes(code)))
-    return "";
+  if (!term?.coefficients || warnings.some(({ code }) => DOUBTS.includes(code))) return "";
   const [{ name, odds_ratio: ratio }] = term.coefficients;
   const change = term.baseline == null ? `Each unit of the term ${name}` : `Against ${term.baseline}, ${name}`;
   return `${change} multiplies the odds of a higher class by ${number(ratio.estimate, 3)} (${percent(coverage)} interval ${number(ratio.lower, 3)} to ${number(ratio.upper, 3)}).`;
 }
 
 /** @param {AdditiveClassFit} fit */
-function effects({ terms }) {
-  const tested = terms.filter((term) => !isRandom(term) && term.test.p_value !== null);
+function effects(fit) {
+  if (isUnexplained(fit))
+    return "The rows do not look independent, so the tests cannot say which terms have an effect.";
+  const tested = fit.terms.filter((term) => !isRandom(term) && term.test.p_value !== null);
   const clear = tested.filter(({ test }) => isClear(test));
   if (clear.length) return `The data show an effect (p < 0.05) of ${named(clear)}.`;
-  return tested.length && "No term shows a clear effect.";
+  // Wald’s test loses its power where an effect is so strong that it separates the classes.
+  return tested.length && !fit.warnings.some(({ code }) => code === "separation") && "No term shows a clear effect.";
 }
 
 /** @param {Dataset} dataset @param {AdditiveClassFit} fit @param {State} state @returns {Story} */
 export function classStory(dataset, fit, state) {
-  const [{ terms, levels, curve }, { ordered }] = [fit, familyOf(fit)];
+  const [{ terms, levels }, { ordered }, curve] = [fit, familyOf(fit), leadingCurve(fit)];
   const penalised = termsOf(state).some(({ kind, df }) => ["smooth", "tensor", "random"].includes(kind) && df == null);
   return {
     model: `an additive model of ${counted(terms.length, "term")} for the ${levels.length} ${ordered ? "ordered " : ""}classes of ${state.y}`,
     shows: prose(
       `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the deviance.`,
       effects(fit),
-      curve && likeliest(dataset, fit, curve),
+      curve && !curve.categorical && likeliest(dataset, fit, curve),
       ordered && oddsRatio(fit),
       ...terms.filter(isRandom).map((term) => spreadText(term, fit)),
     ),

@@ -8,7 +8,7 @@ import { Gallery } from "../../ui/gallery.js";
 import { Panel } from "../../ui/panel.js";
 import { numeric, stats, table } from "../../ui/table.js";
 import { keyNumbers } from "../summary.js";
-import { valueText } from "./story.js";
+import { leadingCurve, valueText } from "./story.js";
 
 const MOST_RATIOS = 200;
 
@@ -29,7 +29,7 @@ function summaryParts(fit, state) {
   const note = prose(
     "Each test is over all the classes, allows for the other terms, and is approximate for a smooth. A large p means that these data do not show an effect, not that there is none.",
     odds &&
-      `The model takes each effect to be the same at every cut between the classes, and a small last p speaks against that. Over all the terms it is ${pValue(odds.p_value)}.`,
+      `The model takes each effect to be the same at every cut between the classes, and a small last p speaks against that. For all the terms together, p is ${pValue(odds.p_value).replace("<", "under")}.`,
   );
   return [
     el("h2", {}, `Additive model for the classes of ${state.y}`),
@@ -88,7 +88,7 @@ export function classView(dataset) {
         const figure = withPinned(fit.figures[key], pinned?.figures?.[key]);
         return { column: curve.column, title: `By ${curve.column}`, figure, caption: captionOf(dataset, fit, curve) };
       });
-      const main = panels.find(({ column }) => column === fit?.along) ?? panels[0];
+      const main = panels.find(({ column }) => fit && column === leadingCurve(fit)?.column);
       first.show(main?.title ?? "", main?.figure, main?.caption ?? "");
       others.show(panels.filter((panel) => panel !== main));
       ratios.replaceChildren(...(fit ? ratioCards(fit) : []));

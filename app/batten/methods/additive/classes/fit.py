@@ -12,10 +12,17 @@ from batten.design.frame.variation import warn_of_constants
 from batten.errors import listed
 from batten.families.classes import Classes
 from batten.inference.noise.survey import survey_weights
-from batten.methods.additive.classes.noise import ClassNoise, class_noise, covariance_root, design_effect, noise_used
+from batten.methods.additive.classes.noise import (
+    ClassNoise,
+    class_noise,
+    covariance_root,
+    design_effect,
+    noise_used,
+    serial_warnings,
+)
 from batten.methods.additive.classes.odds import odds_check, odds_warnings
 from batten.methods.additive.classes.result import ProportionalOdds
-from batten.methods.additive.classes.solving import ClassSolution, solve_classes
+from batten.methods.additive.classes.solving import ClassSolution, class_layout, solve_classes
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.request import AdditiveRequest
 from batten.methods.additive.terms_fit import TermsLayout
@@ -78,6 +85,8 @@ class FittedClasses(Fit):
                 "earlier term, or lies where there are too few rows. That part is left out, and a prediction that "
                 "depends on it is null.",
             )
+        if self.noise.subjects is None and not self.solution.separated:
+            self.frame.warnings.extend(serial_warnings(self.model, self.solution))
         self.frame.warnings.extend(odds_warnings(self.odds))
 
 
@@ -86,8 +95,9 @@ def fit_classes(request: AdditiveRequest, table: Table) -> FittedClasses:
     assert isinstance(frame.family, Classes)
     model, own, survey = AdditiveModel(request.x, frame), frame.likelihood, survey_weights(frame, request)
     # Survey weights are scaled to the number of equal rows that would be as precise, for REML to judge by.
-    unit, layout = float(own.w / own.total_weight @ own.w) if survey else 1.0, model.layout()
-    solution = solve_classes(model, layout, counted_classes(frame.family, own.y, own.w / unit), textbook)
+    unit = float(own.w / own.total_weight @ own.w) if survey else 1.0
+    layout = class_layout(model, rows := counted_classes(frame.family, own.y, own.w / unit))
+    solution = solve_classes(model, layout, rows, textbook)
     noise = class_noise(request, model, solution, survey)
     for _ in range(_ROUNDS):
         if not (effect := design_effect(solution, noise)) > _MATTERS:

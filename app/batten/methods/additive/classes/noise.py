@@ -1,21 +1,27 @@
 """How rows of classes may depart from independent cases, and the covariance that allows for it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.design.frame.request import FitRequest
+from batten.errors import Notice, quoted
 from batten.inference.noise.series import ROWS_PER_DF
 from batten.inference.noise.smoothness import rougher_terms
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.additive.classes.solving import ClassSolution
+from batten.methods.additive.conditioning import curves_of
 from batten.methods.additive.model import AdditiveModel
 from batten.results.common import NoiseUsed, SubjectUsed
 from batten.solvers.additive.class_sandwich import class_jackknife
 from batten.solvers.glm.penalised import PenalisedFit
 from batten.solvers.glm.penalty_scan import root_of
 from batten.solvers.noise.sandwich import bias_allowance
+
+# A weaker correlation between neighbours widens a true band by less than a sixth.
+_SERIAL, _SURE = 0.15, 3.5
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,24 @@ def noise_used(solution: ClassSolution, noise: ClassNoise) -> NoiseUsed:
     share = np.mean([max(likeness(own, one).share, 0.0) for one in _residuals(solution, solution.trial)])
     subject = SubjectUsed(column=own.column, count=own.count, share=float(share))
     return NoiseUsed(subject=subject, survey_weights=noise.survey or None)
+
+
+def serial_warnings(model: AdditiveModel, solution: ClassSolution) -> Iterator[Notice]:
+    """The bands of classes allow for no series, so they must at least say when there is one."""
+    table, residuals = model.subsample.table, _residuals(solution, solution.trial)
+    # Ties are shuffled, since a file may be sorted by its classes.
+    shuffled = np.random.default_rng(0).permutation(table.rows)
+    for column in dict.fromkeys(shape.column for shape in curves_of(model.terms)[:10]):
+        own = residuals[:, shuffled[np.argsort(table.numbers(column)[shuffled], kind="stable")]]
+        products = (own[:, 1:] * own[:, :-1]).sum(axis=0)
+        rho, z = products.sum() / (own**2).sum(), products.sum() / np.linalg.norm(products)
+        if rho > _SERIAL and z > _SURE:
+            message = (
+                f"Rows that are close in {quoted(column)} have like classes beyond what the fit explains (correlation "
+                f"{rho:.2f}), so the bands are too narrow. If they come in runs, name a column of periods as the "
+                "'subject' in 'noise'. If the curve misses detail, make it a smooth or raise its 'k'."
+            )
+            yield Notice(code="autocorrelation", message=message)
 
 
 def design_effect(solution: ClassSolution, noise: ClassNoise) -> float:

@@ -61,8 +61,8 @@ def odds_warnings(odds: ProportionalOdds | None) -> list[Notice]:
     if not (names or _fails(odds, _LEVEL)):
         return []
     message = (
-        f"The odds are not proportional: the effect of {listed(names) if names else 'the terms'} differs between the "
-        f"lower classes and the higher, and the chances are off by about {100 * (odds.shift or 0):.0f} points in 100. "
+        f"The effect of {listed(names) if names else 'the terms'} differs between the lower classes and the higher, so "
+        f"about {odds.shift or 0:.0%} of a row's probability is put in the wrong classes. "
         f"Check the order of 'levels', or use the family '{FOR_LABELS}', which gives each class its own effects."
     )
     return [Notice(code="odds-not-proportional", message=message)]

@@ -34,7 +34,6 @@ class ClassSolution:
 def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasses, textbook: bool) -> ClassSolution:
     """The `textbook`'s fit of separated classes runs as far as the digits allow. REML can choose nothing at such a
     fit, so a model with a penalty never has it."""
-    _require_room(model, layout, rows)
     columns, free = model.columns.take(layout.columns), np.flatnonzero(~layout.diagonals.any(axis=0))
     lines = ClassProblem(columns.take(free), rows, np.empty((0, len(free))))
     if layout.parameters and lines.space.kept.sum() >= lines.n:
@@ -74,11 +73,13 @@ def _bounded(search: SmoothnessSearch) -> tuple[PenalisedFit, bool] | None:
     return None if free or trial.outcome.status != "converged" else (trial, converged)
 
 
-def _require_room(model: AdditiveModel, layout: TermsLayout, rows: CountedClasses) -> None:
+def class_layout(model: AdditiveModel, rows: CountedClasses) -> TermsLayout:
+    """Or a refusal, if the model is too large."""
     for random in (term.randoms[0] for term in model.terms if term.randoms and not term.names):
         raise DataError(
             f"{quoted(random.group.column)} has too many levels for a random term of the {rows.family} family. "
             "Leave the term out, and name the column as the 'subject' in 'noise'."
         )
-    size = int(rows.repeats(len(layout.columns)).sum())
+    size = int(rows.repeats(len((layout := model.layout()).columns)).sum())
     limits.require(size, limits.DENSE_COLUMNS, "coefficients over all classes", "Use fewer terms, knots or classes.")
+    return layout
