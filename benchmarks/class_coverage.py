@@ -1,6 +1,6 @@
 """How often the default 95% bands of `fits/additive` hold each class's true probability, across the function.
 
-    .venv/bin/python benchmarks/class_coverage.py [TRIALS [SETTING ...]]
+.venv/bin/python benchmarks/class_coverage.py [TRIALS [SETTING ...]]
 """
 
 import sys

@@ -108,10 +108,10 @@ def test_every_kind_of_term_is_saved_exported_and_predicts_the_same(api, family)
     close(chances(fit)[:, :2].sum(axis=0), [1, 1], 1e-12)
     assert fit["predictions"]["label"][2] is None and "not-converged" not in codes(fit)
     route = f"models/{fit['model']['id']}"
-    assert_alike(api.post(f"{route}/predict", at=at)["predictions"], fit["predictions"])
+    assert_alike(api.post(f"{route}/predict", data=at)["predictions"], fit["predictions"])
     compact = api.get(f"{route}/export") | {"name": f"back-{family}"}
     back = api.send("models", **compact).json()
-    assert_alike(api.post(f"models/{back['id']}/predict", at=at)["predictions"], fit["predictions"], 1e-9)
+    assert_alike(api.post(f"models/{back['id']}/predict", data=at)["predictions"], fit["predictions"], 1e-9)
     compact["equations"][0]["predictor"]["intercepts"].pop()
     assert "does not hold together" in api.refusal("models", **compact)
 

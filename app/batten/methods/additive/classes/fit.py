@@ -1,6 +1,6 @@
 """Fitting an additive model of classes, and what is to be said against the fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -102,7 +102,7 @@ def fit_classes(request: AdditiveRequest, table: Table) -> FittedClasses:
     for _ in range(_ROUNDS):
         if not (effect := design_effect(solution, noise)) > _MATTERS:
             break
-        w = solution.problem.likelihood.w / effect
+        noise, w = replace(noise, discounted=True), solution.problem.likelihood.w / effect
         solution = solve_classes(model, layout, counted_classes(frame.family, own.y, w), textbook)
     _warn(frame, solution)
     problem, root = solution.problem, covariance_root(solution, noise, textbook)

@@ -27,11 +27,12 @@ _SERIAL, _SURE = 0.15, 3.5
 @dataclass(frozen=True)
 class ClassNoise:
     """The fit is that of independent rows, so its chances are the average over any `subjects`. `units` numbers what is
-    independent, if a sandwich is needed."""
+    independent, if a sandwich is needed. The weights may have been `discounted` by a `design_effect`."""
 
     survey: bool
     subjects: Subjects | None
     units: Ints | None
+    discounted: bool = False
 
     @property
     def residual_df(self) -> float:
@@ -133,7 +134,13 @@ def covariance_root(solution: ClassSolution, noise: ClassNoise, textbook: bool) 
     problem, trial, search = solution.problem, solution.trial, solution.search
     root, each = trial.root, trial.penalties
     if noise.units is not None:
-        root = root_of(class_jackknife(problem, trial, noise.units) + bias_allowance(root, each.sum(axis=0)))
+        total = class_jackknife(problem, trial, noise.units) + bias_allowance(root, each.sum(axis=0))
+        if noise.subjects is not None and noise.discounted:
+            # Each stretch of the curve then rests on a few subjects, whose scatter may be small by chance. This is
+            # after Morel, Bokossa and Neerchal (2003).
+            df = float(trial.df.sum())
+            total += df / max(noise.subjects.count - df, 2 * df) * trial.inverse
+        root = root_of(total)
     if search is not None and not textbook:
         moves, _ = rougher_terms(trial.point, each[~search.free].sum(axis=0), each[search.free], problem.n, False)
         root = np.asarray(np.linalg.qr(np.vstack([root, moves]), mode="r"))
