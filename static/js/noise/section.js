@@ -17,6 +17,9 @@ const UNNAMED = [
 
 /** @param {State} state */
 const modelled = (state) => !isTextbook(state);
+/** Classes take only a subject. A part that is set stays, so that it can be cleared. @param {string} key */
+const beyondSubjects = (key) => (/** @type {State} */ state) =>
+  modelled(state) && (!familyOf(state).categorical || Boolean(state[key]));
 
 const modelField = () =>
   choice({ key: "noise", label: "Noise model", help: "How the rows scatter about the fit." }, [
@@ -27,18 +30,23 @@ const modelField = () =>
 /** @param {Dataset} dataset @param {boolean} banded @returns {[Part, Field][]} */
 function partFields({ columns }, banded) {
   const subject = { key: "subject", label: "Subject", help: "Such as a patient with many visits.", when: modelled };
-  const series = { key: "series", label: "Correlation along", help: "The time of a series.", when: modelled };
+  const series = {
+    key: "series",
+    label: "Correlation along",
+    help: "The time of a series.",
+    when: beyondSubjects("series"),
+  };
   const dispersion = {
     key: "dispersion",
     label: "Dispersion",
     help: "Whether the counts come in clumps.",
-    when: (/** @type {State} */ state) => modelled(state) && !familyOf(state).has_scale,
+    when: (/** @type {State} */ state) => beyondSubjects("dispersion")(state) && !familyOf(state).has_scale,
   };
   const spread = {
     key: "spread",
     label: "Spread",
     help: "Whether the rows fan out.",
-    when: (/** @type {State} */ state) => banded && modelled(state) && takesSpread(state),
+    when: (/** @type {State} */ state) => banded && beyondSubjects("spread")(state) && takesSpread(state),
   };
   const [dispersions, spreads] = /** @type {Options[]} */ ([
     [UNNAMED[0], ["fixed", "Fixed at 1"], ["estimated", "Estimated"]],

@@ -1,4 +1,4 @@
-"""Whether the weights of a 0/1 response count rows."""
+"""Whether the weights of a response of labels count rows."""
 
 import numpy as np
 
@@ -10,12 +10,12 @@ _MOST_COLUMNS = 50
 
 def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
     """Counts come as a table of frequencies: whole numbers, in which no row repeats another, and most come with a twin
-    that has the other outcome. Any other weights say how much a row matters, and not how well it is known."""
+    that has another outcome. Any other weights say how much a row matters, and not how well it is known."""
     own = frame.likelihood
     if (
         request.noise.plain
         or request.weights is None
-        or not own.family.binary
+        or not own.family.labelled
         or (own.y % 1).any()
         or (own.w == 1).all()
     ):
@@ -30,8 +30,8 @@ def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
             # A column that numbers the rows, or counts them in another way, is no part of a pattern.
             if name in predictors or 2 * len(levels) <= len(codes) + 1:
                 pattern = np.unique(pattern * (len(levels) + 1) + codes, return_inverse=True)[1]
-        sizes, events = np.bincount(pattern), np.bincount(pattern, own.y)
-        return bool(events.max() <= 1 and (sizes - events).max() <= 1 and 3 * (sizes == 2).sum() >= len(sizes))
+        sizes, cells = np.bincount(pattern), np.unique(pattern * (own.y.max() + 1) + own.y)
+        return bool(len(cells) == len(pattern) and 3 * (sizes > 1).sum() >= len(sizes))
 
     predictors = request.predictors(frame.table)
     others = [name for name in frame.types if name not in (request.y, request.weights)]

@@ -18,6 +18,7 @@ from batten.models.class_predictors import StackedPredictor
 from batten.models.compact_predictor import CompactPredictor
 from batten.models.predictors import CurvePredictor, Predictor
 from batten.models.stored.bases import SavedSmooth
+from batten.models.stored.class_terms import SavedClassTerms
 from batten.models.stored.parts import (
     Matrix,
     Part,
@@ -230,6 +231,6 @@ class SavedStack(Part):
 
 
 SavedPredictor = Annotated[
-    SavedSpline | SavedCompact | SavedAdditive | SavedLinear | SavedHinges | SavedTrees | SavedStack,
+    SavedSpline | SavedCompact | SavedAdditive | SavedLinear | SavedHinges | SavedTrees | SavedStack | SavedClassTerms,
     Field(discriminator="kind"),
 ]

@@ -71,6 +71,8 @@ def run_curves(method: Method, request: FitRequest, table: Table) -> bytes:
     by = str(getattr(request, "by", None))
     if request.save_as is not None or request.at is not None or request.figures:
         raise BattenError("This route gives the curves alone. Send 'save_as', 'at' and 'figures' to the grouped fit.")
+    if request.family.categorical:
+        raise BattenError("This route gives one curve for each group. For one for each class, use the grouped fit.")
     return curves_as_parquet(fit_groups(method, request, by, filtered(table, request.where), "curves"), table.types[by])
 
 
