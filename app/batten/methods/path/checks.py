@@ -8,6 +8,7 @@ from batten.design.frame.variation import require_varying_predictor, warn_of_con
 from batten.design.matrix import Design
 from batten.design.terms.columns import Indicators
 from batten.errors import DataError, counted, quoted
+from batten.families.classes import Classes
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.solver import PathSolver, Solution
 
@@ -58,12 +59,12 @@ def inspect_solutions(
         separated = problem.likelihood.splits(eta)
     if separated:
         frame.warn_separation()
-    varying = int(np.count_nonzero(solver.scaling.sd))
-    determined = chosen.df > varying + 0.5 or problem.settings.signs is not None or problem.settings.step is not None
+    levels = len(frame.family.levels) - 1 if isinstance(frame.family, Classes) else 1
+    determined = chosen.df > solver.full_df - 0.5 or problem.settings.signs is not None or problem.settings.step is not None
     if chosen.lam == 0 and not determined and not frame.warned("collinear"):
         message = (
-            f"The data determine only {chosen.df - 1:.0f} of the {varying:,} coefficients, so at λ = 0 this is one of "
-            "many fits that are equally good. Choose a λ above 0."
+            f"The data determine only {chosen.df - levels:.0f} of the {solver.full_df - levels:,} coefficients, so at "
+            "λ = 0 this is one of many fits that are equally good. Choose a λ above 0."
         )
         frame.warn("collinear", message)
     loose = {s.lam: s.optimality for s in [*solutions, chosen] if not s.optimality <= CONVERGED and not s.separated}

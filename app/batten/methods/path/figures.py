@@ -9,21 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.figures.layout import axis, figure, held_out_title, rule_label, upright
 from batten.figures.style import GREY, colour, dots, finite, plain, se_bars, shortened, trace
 from batten.methods.path.diagnostic_figures import path_diagnostics
-from batten.methods.path.result import LarsFit, PathFit
+from batten.methods.path.result import LarsFit, PathFit, ScoredPath
 from batten.results.common import Figure, Values
 
 _LABELLED = 12
 _DRAWN = 300
+PER_SD = "Coefficient × the column's SD"
 
 
-class _LambdaAxis:
+class LambdaAxis:
     """`values` are the λs that it has a place for, and `order` takes the fit's lists to those."""
 
-    def __init__(self, fit: PathFit, linear: bool) -> None:
+    def __init__(self, fit: ScoredPath, linear: bool) -> None:
         lambdas, self.linear = np.array(fit.lambdas, dtype=float), linear
         self.order = np.argsort(-lambdas)[: len(lambdas) if linear else np.count_nonzero(lambdas)]
         self.values: list[float] = lambdas[self.order].tolist()
@@ -63,51 +64,54 @@ def _standardised(fit: PathFit, column: str) -> float:
     return abs((fit.chosen.coefficients[column] or 0.0) * (fit.scales[column] or 0.0))
 
 
-def _lines(x: _LambdaAxis, title: str, names: list[str], values: Floats, weights: list[float]) -> Figure:
-    """A line for each row of `values`. Those of most weight are coloured and labelled."""
+def path_lines(
+    x: LambdaAxis, title: str, names: list[str], values: Floats, weights: list[float] | Floats, drawn: int = _DRAWN, inks: Ints | None = None,
+) -> Figure:
+    """A line for each row of `values`. Those of most weight are coloured and labelled: in turn, or by their `inks`."""
     paths, lambdas = values[:, x.order], x.values
-    ranked = np.lexsort((-np.abs(paths).sum(axis=1), -np.array(weights)))[: _DRAWN if lambdas else 0].tolist()
+    ranked = np.lexsort((-np.abs(paths).sum(axis=1), -np.array(weights)))[: drawn if lambdas else 0].tolist()
     traces, notes = [], []
+    colours = {j: colour(rank if inks is None else int(inks[j])) for rank, j in enumerate(ranked[:_LABELLED])}
     for rank, j in reversed(list(enumerate(ranked))):
-        line = {"color": colour(rank), "width": 2} if rank < _LABELLED else {"color": "#8886", "width": 1}
+        line = {"color": colours[j], "width": 2} if rank < _LABELLED else {"color": "#8886", "width": 1}
         hover = f"{plain(names[j])}<br>λ %{{x}}: %{{y:.4g}}<extra></extra>"
         traces.append(trace("path", lambdas, paths[j].tolist(), name=plain(names[j]), line=line, hovertemplate=hover))
     labelled = ranked[:_LABELLED]
     heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / 19) if labelled else np.empty(0)
-    for rank, (j, height) in enumerate(zip(labelled, heights, strict=True)):
+    for j, height in zip(labelled, heights, strict=True):
         text = shortened(names[j], 20)
         place = {"xref": "paper", "x": 1, "xanchor": "left", "y": float(height), "showarrow": False}
-        notes.append({"name": "label", "text": text, "font": {"color": colour(rank), "size": 11}} | place)
+        notes.append({"name": "label", "text": text, "font": {"color": colours[j], "size": 11}} | place)
     room = 24 + 6 * min(max((len(names[j]) for j in labelled), default=0), 20)
     y, margin = axis(title, zeroline=True, zerolinecolor=GREY), {"l": 56, "r": room, "t": 28, "b": 44}
     meta = {"paths_drawn": len(ranked), "paths": len(names)}
     return figure(traces, x.layout(), y, shapes=x.chosen, annotations=notes, margin=margin, meta=meta)
 
 
-def _coefficients_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
+def _coefficients_figure(fit: PathFit, x: LambdaAxis) -> Figure:
     """Each coefficient times its column's standard deviation, so that their sizes can be compared."""
     names = list(fit.coefficients)
     values = _matrix(fit.coefficients, fit) * np.array([fit.scales[name] for name in names], dtype=float)[:, None]
-    return _lines(x, "Coefficient × the column's SD", names, values, [_standardised(fit, name) for name in names])
+    return path_lines(x, PER_SD, names, values, [_standardised(fit, name) for name in names])
 
 
-def _groups_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
+def _groups_figure(fit: PathFit, x: LambdaAxis) -> Figure:
     groups = [group for group in fit.groups or [] if any(group.norms)]
     norms = np.array([group.norms for group in groups], dtype=float).reshape(-1, len(fit.lambdas))
     weights = [math.hypot(*(_standardised(fit, column) for column in group.columns)) for group in groups]
-    return _lines(x, "Size of the group", [" + ".join(group.term_names) for group in groups], norms, weights)
+    return path_lines(x, "Size of the group", [" + ".join(group.term_names) for group in groups], norms, weights)
 
 
-def _correlations_figure(fit: LarsFit, x: _LambdaAxis) -> Figure:
+def _correlations_figure(fit: LarsFit, x: LambdaAxis) -> Figure:
     """In the colours of the path."""
     names, values = list(fit.correlations), _matrix(fit.correlations, fit)
-    drawn = _lines(x, "Covariance with the residual", names, values, [_standardised(fit, name) for name in names])
+    drawn = path_lines(x, "Covariance with the residual", names, values, [_standardised(fit, name) for name in names])
     # Every line ends at 0, so labels there would say nothing.
     drawn["layout"]["annotations"] = []
     return drawn
 
 
-def _cv_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
+def _cv_figure(fit: ScoredPath, x: LambdaAxis) -> Figure:
     assert fit.cv is not None
     mean, se = ([values[i] for i in x.order] for values in (fit.cv.mean, fit.cv.se))
     points = dots("cv", x.values, mean, {"color": colour(0), "size": 5}, "λ %{x}: %{y:.5g}", error_y=se_bars(se))
@@ -118,7 +122,7 @@ def _cv_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     return figure([points], x.layout(), axis(held_out_title(fit.family)), shapes=shapes, annotations=labels)
 
 
-def _information_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
+def _information_figure(fit: ScoredPath, x: LambdaAxis) -> Figure:
     traces = [
         trace("information", x.values, [values[i] for i in x.order], name=name, line={"color": ink}, showlegend=True)
         for name, values, ink in (("BIC", fit.bic, colour(0)), ("AIC", fit.aic, colour(2)))
@@ -126,11 +130,13 @@ def _information_figure(fit: PathFit, x: _LambdaAxis) -> Figure:
     return figure(traces, x.layout(), axis("Information criterion"), shapes=x.chosen)
 
 
+def score_figures(fit: ScoredPath, x: LambdaAxis) -> dict[str, Figure]:
+    return {"information": _information_figure(fit, x)} | ({"cv": _cv_figure(fit, x)} if fit.cv else {})
+
+
 def path_figures(fit: PathFit) -> dict[str, Figure]:
-    x = _LambdaAxis(fit, linear=isinstance(fit, LarsFit))
-    figures = {"path": _coefficients_figure(fit, x), "information": _information_figure(fit, x)}
-    if fit.cv:
-        figures["cv"] = _cv_figure(fit, x)
+    x = LambdaAxis(fit, linear=isinstance(fit, LarsFit))
+    figures = {"path": _coefficients_figure(fit, x)} | score_figures(fit, x)
     if fit.groups:
         figures["groups"] = _groups_figure(fit, x)
     if isinstance(fit, LarsFit):

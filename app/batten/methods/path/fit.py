@@ -1,6 +1,6 @@
 """Fitting a path, and choosing one model on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +23,7 @@ from batten.methods.path.noise import PathPlan, path_scale, plan_path
 from batten.methods.path.request import ChoiceRequest, PathRequest
 from batten.methods.path.result import Rule
 from batten.methods.path.settings import settings_of
+from batten.models.predictors import Predictor
 from batten.models.term_predictors import LinearPredictor
 from batten.progress import reserve, stage
 from batten.results.common import NoiseUsed
@@ -48,7 +49,6 @@ class PosedPath:
 class FittedPath(Fit):
     """`rivals` are the penalties that were tried, if several were, each with its λ and their cross-validation."""
 
-    predictor: LinearPredictor
     path: PosedPath
     solutions: list[Solution]
     validation: Validation | None
@@ -95,10 +95,22 @@ def fit_path(request: PathRequest, table: Table) -> FittedPath:
         return replace(follow(request, plan, frame, path, own_grid=request.lambdas is None), rivals=rivals)
 
 
+def linear_model(path: PosedPath, chosen: Solution) -> LinearPredictor:
+    scaling = path.solver.scaling
+    slopes = np.zeros(len(scaling.scale))
+    slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
+    return LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes)
+
+
 def follow(
-    request: ChoiceRequest, plan: PathPlan, frame: Observations, path: PosedPath, own_grid: bool = True
+    request: ChoiceRequest,
+    plan: PathPlan,
+    frame: Observations,
+    path: PosedPath,
+    own_grid: bool = True,
+    model: Callable[[PosedPath, Solution], Predictor] = linear_model,
 ) -> FittedPath:
-    problem, solver, lambdas, scaling = path.problem, path.solver, path.lambdas, path.solver.scaling
+    problem, solver, lambdas = path.problem, path.solver, path.lambdas
     with stage(reserve(1 / (1 + len(problem.folds) * (path.validated is None)))):
         solutions = solver.path(lambdas)
     validation, fold_optimality = None, 0.0
@@ -111,17 +123,14 @@ def follow(
         else:
             scores = information_along(frame, solutions, "aic" if rule == "aic" else "bic", scale)
             chosen = solutions[lowest(scores, -lambdas)]
-        full = chosen.df > 0.98 * np.count_nonzero(scaling.sd) + 1 and own_grid
+        full = chosen.df > 0.98 * (solver.full_df - 1) + 1 and own_grid
         if 0 < chosen.lam == lambdas.min() < lambdas.max() and not full:
             message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
             frame.warn("at-boundary", message)
     inspect_solutions(problem, solver, solutions, chosen, fold_optimality, frame)
-    slopes = np.zeros(len(scaling.scale))
-    slopes[chosen.index] = chosen.values / scaling.scale[chosen.index]
-    predictor = LinearPredictor(path.design.terms, chosen.level, scaling.centre, slopes)
     return FittedPath(
         frame,
-        predictor,
+        model(path, chosen),
         chosen.deviance,
         path,
         solutions,

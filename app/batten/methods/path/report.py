@@ -8,7 +8,7 @@ import numpy as np
 from batten.methods.method import Report
 from batten.methods.path.checks import CONVERGED
 from batten.methods.path.figures import path_figures
-from batten.methods.path.fit import FittedPath, information_along
+from batten.methods.path.fit import FittedPath, information_along, linear_model
 from batten.methods.path.penalties import GroupLasso, Lq
 from batten.methods.path.request import PathRequest
 from batten.methods.path.result import (
@@ -28,46 +28,53 @@ from batten.solvers.path.general.solver import GeneralPath
 from batten.solvers.path.settings import PathSettings, Solver
 
 
+def path_scores(fit: FittedPath) -> dict[str, Any]:
+    """The fields of a `ScoredPath`, but for `chosen`."""
+    solver, lambdas, solutions, cv = fit.path.solver, fit.path.lambdas, fit.solutions, fit.validation
+    return {
+        "lambda_max": solver.lambda_max,
+        "lambdas": lambdas.tolist(),
+        "scales": dict(zip(fit.path.design.names, solver.scaling.sd.tolist(), strict=True)),
+        "df": [float(one.df) for one in solutions],
+        "deviance": [float(one.deviance) for one in solutions],
+        "bounds": [one.bound for one in solutions],
+        "aic": information_along(fit.frame, solutions, "aic", fit.scale).tolist(),
+        "bic": information_along(fit.frame, solutions, "bic", fit.scale).tolist(),
+        "optimality": [one.optimality for one in solutions],
+        "cv": cv and CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se]),
+    }
+
+
+def chosen_point(fit: FittedPath) -> dict[str, Any]:
+    """The fields of a `ChosenPoint`."""
+    numbers = {name: getattr(fit.chosen, name) for name in ("df", "deviance", "bound", "optimality")}
+    return {"by": fit.rule, "lambda_": fit.chosen.lam} | numbers
+
+
 class SolvedPathReport(Report):
     """What `path` and `lars` share."""
 
     fit: FittedPath
 
     def _fields(self) -> dict[str, Any]:
-        fit, solutions, cv = self.fit, self.fit.solutions, self.fit.validation
-        solver, names, lambdas = fit.path.solver, fit.path.design.names, fit.path.lambdas
+        fit, solutions, solver, names = self.fit, self.fit.solutions, self.fit.path.solver, self.fit.path.design.names
         used, slopes = solver.slopes(solutions)
         first_order = fit.path.problem.settings.solver not in ("auto", "lars")
-        return {
-            "lambda_max": solver.lambda_max,
-            "lambdas": lambdas.tolist(),
+        return path_scores(fit) | {
             "intercepts": (np.array([one.level for one in solutions]) - solver.scaling.centre[used] @ slopes).tolist(),
             "coefficients": dict(zip([names[j] for j in used], slopes.tolist(), strict=True)),
-            "scales": dict(zip(names, solver.scaling.sd.tolist(), strict=True)),
-            "df": [float(one.df) for one in solutions],
-            "deviance": [float(one.deviance) for one in solutions],
-            "bounds": [one.bound for one in solutions],
-            "aic": information_along(fit.frame, solutions, "aic", fit.scale).tolist(),
-            "bic": information_along(fit.frame, solutions, "bic", fit.scale).tolist(),
-            "optimality": [one.optimality for one in solutions],
             "iterations": [one.iterations for one in solutions] if first_order else None,
-            "cv": cv and CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se]),
             "chosen": self._chosen(),
         }
 
     def _chosen(self) -> Chosen:
-        fit, chosen, slopes = self.fit, self.fit.chosen, self.fit.predictor.slopes
+        fit, model = self.fit, linear_model(self.fit.path, self.fit.chosen)
         return Chosen(
-            by=fit.rule,
-            lambda_=chosen.lam,
-            df=chosen.df,
-            deviance=chosen.deviance,
-            bound=chosen.bound,
-            rss=chosen.deviance if fit.frame.family.least_squares else None,
+            **chosen_point(fit),
+            rss=fit.deviance if fit.frame.family.least_squares else None,
             prior=self._prior(),
-            optimality=chosen.optimality,
-            intercept=chosen.level - float(fit.predictor.centre @ slopes),
-            coefficients=dict(zip(fit.path.design.names, slopes.tolist(), strict=True)),
+            intercept=model.level - float(model.centre @ model.slopes),
+            coefficients=dict(zip(fit.path.design.names, model.slopes.tolist(), strict=True)),
         )
 
     def _prior(self) -> Prior | None:

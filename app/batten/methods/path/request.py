@@ -1,6 +1,6 @@
 """Requests for a path, and the combinations of their fields that make sense."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, cast
 
 from pydantic import Field, model_validator
 
@@ -8,12 +8,15 @@ from batten import limits
 from batten.data.table import Table
 from batten.design.matrix import is_view, total_width
 from batten.errors import listed
+from batten.families.classes import Classes
 from batten.methods.list_request import ListRequest
 from batten.methods.path.penalties import ElasticNet, GroupLasso, Lasso, Lq, Penalty, Shares, Tikhonov
 from batten.methods.path.result import Rule
 from batten.solvers.path.settings import PathSettings, Solver
 from batten.spec import Number, Spec
 from batten.threads import CORES
+
+_NETS = "lasso", "ridge", "elastic-net"
 
 
 class ChoiceRequest(ListRequest):
@@ -88,6 +91,7 @@ class PathRequest(ChoiceRequest):
     solver: Solver = "auto"
     trace: bool = Field(False, description="Adds `traces`: the solver's progress, or with `auto` that of each.")
     stability: StabilitySpec | None = Field(None, description="Adds how often each term is selected in resamples.")
+    takes_classes: ClassVar[bool] = True
 
     @property
     def shapes(self) -> list[PathSettings]:
@@ -116,8 +120,33 @@ class PathRequest(ChoiceRequest):
     def in_blocks(self) -> bool:
         """With least squares, any penalty needs only cross-products. The other families have the elastic net."""
         extras = self.penalty_factors or self.signs or self.adaptive or self.relax or self.trace
-        plain = self.penalty.kind in ("lasso", "ridge", "elastic-net") and self.solver == "auto" and not extras
-        return self.stability is None and (self.family.least_squares or plain)
+        plain = self.penalty.kind in _NETS and self.solver == "auto" and not extras
+        return self.stability is None and (self.family.least_squares or plain) and not self.family.categorical
+
+    def memory(self, table: Table, n: int) -> float:
+        usual = super().memory(table, n)
+        if not self.family.categorical:
+            return usual
+        p, classes = total_width(self.terms(table), table), min(len(table.levels(self.y)[0]), limits.CLASSES)
+        sets, lambdas = 1 if cast(Classes, self.family).ordered else classes, len(self.lambdas or range(100))
+        side = min(sets * (p if self.penalty.kind == "elastic-net" else min(p, 2 * n)) + classes, 1.5 * limits.DESIGN_RANK)
+        # Hessians and their factor; runs of rows that are being worked on; the scores; and the path itself.
+        each = 8 * side * (10 * side + 3 * CORES * min(n, 8192)) + 8 * n * (p + 8 * classes)
+        stored = sets * lambdas * (p if self.penalty.kind != "lasso" else min(p, 2 * n))
+        return usual + (each + 16 * stored) * (1 + CORES * (self.resamples or 2 * p > n)) + 100 * stored + 300 * sets * p
+
+    @model_validator(mode="after")
+    def _suits_classes(self) -> Self:
+        if not self.family.categorical:
+            return self
+        if self.penalty.kind not in _NETS:
+            raise ValueError(
+                f"The {self.family} family cannot take the penalty '{self.penalty.kind}'. Choose from {listed(_NETS)}."
+            )
+        for field in "signs", "adaptive", "relax", "stability", "trace", "solver":
+            if getattr(self, field) not in (None, {}, False, "auto"):
+                raise ValueError(f"The {self.family} family cannot take '{field}'. Leave it out.")
+        return self
 
     @model_validator(mode="after")
     def _compatible(self) -> Self:

@@ -60,28 +60,27 @@ class SolverTrace(Result):
     optimality: Values
 
 
-class Chosen(Result):
+class ChosenPoint(Result):
     by: Rule
     lambda_: Value = Field(alias="lambda", description="null for ridge's null model.")
     df: Value
     deviance: Value
     bound: Value = Field(description="The penalty P(b).")
+    optimality: Value
+
+
+class Chosen(ChosenPoint):
     rss: Value = optional("Gaussian only: the residual sum of squares.")
     prior: Prior | None = optional("A relaxed, least-angle or stagewise fit has none.")
     q: float | None = optional()
     relax: float | None = optional()
-    optimality: Value
     intercept: Value
     coefficients: Annotated[dict[str, Value], SkipValidation] = Field(description="Of every column.")
 
 
-class PathFit(FitResult):
+class ScoredPath(FitResult):
     lambda_max: Value = Field(description="The smallest λ at which every coefficient is 0; null for ridge.")
     lambdas: Values
-    intercepts: Values
-    coefficients: Annotated[dict[str, Values], SkipValidation] = Field(
-        description="In the data's own units, one per λ. Columns that stay zero are left out."
-    )
     scales: Annotated[dict[str, Value], SkipValidation] = Field(
         description="Each column's weighted standard deviation."
     )
@@ -91,8 +90,16 @@ class PathFit(FitResult):
     aic: Values
     bic: Values
     optimality: Values = Field(description="The largest violation of the optimality conditions, divided by λ.")
-    iterations: list[int] | None = optional("Those of a first-order `solver`, per λ.")
     cv: CrossValidation | None = optional()
+    chosen: ChosenPoint
+
+
+class PathFit(ScoredPath):
+    intercepts: Values
+    coefficients: Annotated[dict[str, Values], SkipValidation] = Field(
+        description="In the data's own units, one per λ. Columns that stay zero are left out."
+    )
+    iterations: list[int] | None = optional("Those of a first-order `solver`, per λ.")
     chosen: Chosen
     candidates: list[Candidate] | None = optional("When `q` or `relax` is a list. The path is that of the best.")
     factors: Annotated[dict[str, Value] | None, SkipValidation] = optional("With `adaptive`: each column's.")

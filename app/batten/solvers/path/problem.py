@@ -10,6 +10,7 @@ from scipy import linalg
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.families.likelihood import Likelihood
+from batten.solvers.path.classes.path import class_path
 from batten.solvers.path.elastic_net import tall, wide
 from batten.solvers.path.elastic_net.gram import GramPath
 from batten.solvers.path.elastic_net.rows import RowPath
@@ -53,6 +54,8 @@ RawRows = tuple[Floats, Likelihood]
 
 
 def _solver(data: Moments | RawRows, settings: PathSettings) -> PathSolver:
+    if not isinstance(data, Moments) and data[1].family.categorical:
+        return class_path(*data, settings)
     if settings.adaptive is not None:
         settings = replace(settings, factors=_adaptive_factors(data, settings, settings.adaptive))
     if not settings.elastic:

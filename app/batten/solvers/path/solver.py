@@ -52,6 +52,11 @@ class PathSolver(ABC):
         self.scaling, self.null_gradient, self.null, self.lambda_max = scaling, gradient, null, null.lam
         self.steepest, self.sparse = float(np.abs(gradient).max()), bool(null.lam < np.inf)
 
+    @property
+    def full_df(self) -> int:
+        """That of the unpenalised fit, if the data determine it."""
+        return 1 + int(np.count_nonzero(self.scaling.sd))
+
     def solve(self, lam: float, with_df: bool = True) -> Solution:
         """Without `with_df` the df may be NaN."""
         checkpoint()

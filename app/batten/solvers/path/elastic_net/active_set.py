@@ -267,6 +267,16 @@ class ActiveSet:
         self._factor, self._order = np.empty((0, 0)), np.empty(0, np.int64)
         self._size, self._l2 = 0, 0.0
 
+    @classmethod
+    def of(cls, gram: Floats, columns: Ints) -> "ActiveSet":
+        """With these columns factored at once, which is far quicker than one at a time; if they are independent."""
+        made, k = cls(), len(columns)
+        upper, failed = lapack.dpotrf(gram[np.ix_(columns, columns)].T, overwrite_a=True) if k else (gram, 1)
+        if not failed and (np.diag(upper) ** 2 > _DEPENDENT * np.diag(gram)[columns]).all():
+            made._factor, made._order = np.empty((len(gram) + 1,) * 2), np.empty(len(gram) + 1, np.int64)
+            made._factor[:k, :k], made._order[:k], made._size = upper.T, columns, k
+        return made
+
     def solve(
         self, gram: Floats, c: Floats, l1: float, l2: float, tolerance: float, b: Floats, product: Floats = _UNKNOWN
     ) -> tuple[float, Floats]:

@@ -1,0 +1,1 @@
+"""`fits/path` for a response of several classes."""

@@ -1,0 +1,1 @@
+"""Elastic-net paths for a response of several classes."""
