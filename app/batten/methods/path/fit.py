@@ -59,6 +59,10 @@ class FittedPath(Fit):
     rivals: Sequence[tuple[PathSettings, Floats, Validation]] = ()
 
     @property
+    def restricted_df(self) -> float:
+        return self.df if self.chosen.lam else 0.0
+
+    @property
     def noise_used(self) -> NoiseUsed:
         return self.scale.added_to(self.dependence.used)
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from batten.arrays import Floats, Ints
+from batten.arrays import Flags, Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, listed
 from batten.families.classes import Classes
@@ -13,7 +13,7 @@ from batten.families.likelihood import Likelihood
 from batten.solvers.path.problem import PathProblem
 
 
-def _by_class(folds: Sequence[Ints], rows: Likelihood) -> tuple[Floats, np.ndarray]:
+def _by_class(folds: Sequence[Ints], rows: Likelihood) -> tuple[Floats, Flags]:
     """Folds × classes: the weight within the fold, and whether the class has rows outside it."""
     family = cast(Classes, rows.family)
     codes, count = family.codes(rows), len(family.levels)

@@ -1,11 +1,14 @@
 """Proximal Newton's method for classes, on a working set and with a Hessian that is kept while it serves."""
 
+from functools import partial
+
 import numpy as np
 
 from batten import limits
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.solvers.glm.irls import Iterate, irls
 from batten.solvers.path.classes.quadratic import ProfiledQuadratic
+from batten.solvers.path.classes.secants import Secants
 from batten.solvers.path.classes.working_set import ClassRows, Evaluation, WorkingSet
 from batten.solvers.path.elastic_net.active_set import ROUNDING
 
@@ -39,7 +42,8 @@ class ClassNewton:
         self._curve(self.fit[self._set.places])
 
     def _curve(self, x: Floats) -> None:
-        self._model, self._debt = ProfiledQuadratic(self._set.hessian(x), self._factors[self._set.places]), 0.0
+        hessian, self._debt = self._set.hessian(x), 0.0
+        self._model, self._secants = ProfiledQuadratic(hessian, self._factors[self._set.places]), Secants(hessian)
 
     def _at(self, x: Floats) -> Evaluation:
         if not np.array_equal(x, self._seen):
@@ -59,7 +63,7 @@ class ClassNewton:
     def fitted_deviance(self) -> float:
         return self.deviance(self.fit[self._set.places])
 
-    def violations(self, b: Floats, gradient: Floats, places: slice | np.ndarray = slice(None)) -> Floats:
+    def violations(self, b: Floats, gradient: Floats, places: slice | Ints = slice(None)) -> Floats:
         """How far each coefficient is from optimal, beyond the rounding of its gradient."""
         factors, sd = self._factors[places], self._sd[places]
         l1 = np.where(factors > 0, self._l1, 0.0) * factors
@@ -105,6 +109,8 @@ class ClassNewton:
         outcome = irls(self, Iterate(x, x), self._step, penalty)
         self.fit[places] = x = outcome.iterate.eta
         self.gradient = self._set.whole_gradient(self._at(x))
+        if outcome.status == "not-converged":
+            self._curve(x)
         return outcome.status == "separation" and (self._l1 + self._l2 == 0 or not factors.any())
 
     def _step(self, now: Iterate, gradient: Floats, _: Floats) -> Iterate | None:
@@ -116,7 +122,9 @@ class ClassNewton:
         self._debt += (self._steps > _USUAL_STEPS) + 10 * (worst > self._before / 3)
         if self._debt > self._set.hessian_passes * (1 + (worst < self._before / 10)) or not self._tolerance:
             self._curve(now.eta)
-        self._before, x = worst, self._model.step(now.eta, gradient, self._l1, self._l2, self._tolerance / 4)
+        minimiser = partial(self._model.step, now.eta, l1=self._l1, l2=self._l2, tolerance=self._tolerance / 4)
+        cheap = not self._set.passes_dominate
+        self._before, x = worst, minimiser(gradient) if cheap else self._secants.step(now.eta, gradient, minimiser)
         return Iterate(x, x)
 
     def df(self) -> float:

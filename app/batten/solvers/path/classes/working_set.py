@@ -12,7 +12,7 @@ from batten.solvers.path.classes.losses import ClassLoss, class_loss, slope_sets
 from batten.threads import blocks, spread
 
 # A run of rows stays in the cache between the product that gives its links and the one that gives its gradient.
-_RUN_CELLS, _RUN_ROWS, _THREADS = 2**18, (1024, 8192), 4
+_RUN_CELLS, _RUN_ROWS, _THREADS = 2**17, (1024, 8192), 4
 
 Runs = list[tuple[slice, ClassLoss]]
 
@@ -51,6 +51,7 @@ class WorkingSet:
         # In multiplications at the speed of a large matrix product. They only decide when a Hessian is worth its cost.
         self._pass_cost = n * (len(self._z) * (40 + 4 * rows.sets) + 300 * count) + 1e7
         self.hessian_passes = (len(places) * (n * (len(places) + 100) + len(places) ** 2 / 2) + 2e7) / self._pass_cost
+        self.passes_dominate = self._pass_cost > 2e7 + 200 * len(places) ** 2
 
     def _unpacked(self, x: Floats) -> tuple[Floats, Floats]:
         slopes, count = np.zeros((self.rows.sets, len(self._z))), self.rows.level_count
