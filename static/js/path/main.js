@@ -6,13 +6,15 @@ import { Handles } from "../ui/handles.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
+import { along } from "./along.js";
+import { classPlots } from "./classes.js";
 import { companion, extras } from "./extras.js";
 import { modelNumbers, modelParts } from "./model.js";
 import { penaltyOf } from "./penalty.js";
 import { chosen } from "./predictors.js";
 import { requestOf } from "./request.js";
 import { defaults, sections } from "./settings.js";
-import { nearest, sheetsOf, storyOf } from "./story.js";
+import { sheetsOf, storyOf } from "./story.js";
 
 /** Gives figures the path's margins and range, so that a λ is at the same place in all.
  * @param {Figure} path @param {Figure} score @param {Figure[]} others @returns {Figure[]}
@@ -33,40 +35,18 @@ function aligned(path, score, ...others) {
   }));
 }
 
-/** @param {Figure} figure */
-function pathCaption({ layout: { meta } }) {
+/** @param {PenalisedFit} fit @param {Figure} figure */
+function pathCaption({ classes }, { layout: { meta } }) {
+  const sizes = classes ? "A line is a column’s largest coefficient among the classes less its smallest. " : "";
   const some =
     meta.paths_drawn < meta.paths ? ` The ${meta.paths_drawn} largest of ${number(meta.paths)} paths are drawn.` : "";
-  return `The penalty weakens from left to right. The upright line is the chosen model: drag it, or click.${some}`;
+  return `${sizes}The penalty weakens from left to right. The upright line is the chosen model: drag it, or click.${some}`;
 }
 
 /** @param {PenalisedFit} fit */
 function scoreCaption({ cv }) {
   if (!cv) return "Lower is better. BIC charges more for each degree of freedom than AIC does.";
   return `The mean over ${cv.folds} folds, ± one standard error. The minimum is at λ = ${number(cv.lambda_min)}, and the simplest model within one standard error of it at λ = ${number(cv.lambda_1se)}.`;
-}
-
-/** The model at the path's nearest λ, which needs no request. @param {PenalisedFit} fit @param {number} lambda @returns {PenalisedFit} */
-function along(fit, lambda) {
-  const i = nearest(fit, lambda);
-  const names = Object.keys(fit.chosen.coefficients);
-  const coefficients = Object.fromEntries(
-    names.map((name) => [name, Object.hasOwn(fit.coefficients, name) ? fit.coefficients[name][i] : 0]),
-  );
-  const { q, relax } = fit.chosen;
-  const numbers = { lambda: fit.lambdas[i], df: fit.df[i], deviance: fit.deviance[i], bound: fit.bounds[i] };
-  return {
-    ...fit,
-    chosen: {
-      by: "lambda",
-      q,
-      relax,
-      ...numbers,
-      optimality: fit.optimality[i],
-      intercept: fit.intercepts[i],
-      coefficients,
-    },
-  };
 }
 
 openWorkspace((dataset, store) => {
@@ -80,13 +60,14 @@ openWorkspace((dataset, store) => {
   const model = el("section", { id: "model", className: "card panel fitted" });
   /** @param {number | string} lambda */
   const choosing = (lambda) => ({ rule: "lambda", value: rounded(Math.max(Number(lambda), 0)) });
+  const classes = new Gallery("class", ({ plot }) => plot.onPick((lambda) => store.set(choosing(lambda))));
   const handle = new Handles(paths.plot, {
     label: () => "λ",
     jumps: true,
     move: (_, lambda, done) => store[done ? "set" : "draft"](choosing(lambda)),
   });
   for (const { plot } of [paths, second, score]) plot.onPick((lambda) => store.set(choosing(lambda)));
-  find("#primary").append(paths.node, second.node, score.node);
+  find("#primary").append(paths.node, second.node, score.node, classes.node);
   find("#secondary").append(gallery.node);
   find("#side").append(model);
 
@@ -122,8 +103,9 @@ openWorkspace((dataset, store) => {
         cv ? withPinned(cv, pinned?.figures?.cv) : information,
         ...(figure ? [figure] : []),
       );
-      paths.show(`${penaltyOf(state)[1]} path for ${state.y}`, above, pathCaption(path));
+      paths.show(`${penaltyOf(state)[1]} path for ${state.y}`, above, pathCaption(fit, path));
       second.show(title, between, caption);
+      classes.show(classPlots(fit, state.y));
       gallery.show(extras(fit));
       score.show(cv ? "Cross-validation" : "Information criteria", below, scoreCaption(fit));
     },

@@ -4,6 +4,7 @@ import { counted, number } from "../lib/format.js";
 import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
+import { classScale, classTable, linksOf } from "./classes.js";
 
 const LISTED = 300;
 const PRIORS = new Map([
@@ -22,20 +23,20 @@ function bar(size, largest) {
   return el("span", {}, number(size, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
 }
 
-/** @param {string[]} names */
-function folded(names) {
+/** @param {string[]} names @param {string} what */
+function folded(names, what) {
   const more = names.length > LISTED ? `, and ${number(names.length - LISTED)} more` : "";
   return el(
     "details",
     {},
-    el("summary", {}, `${counted(names.length, "coefficient")} at zero`),
+    el("summary", {}, `${counted(names.length, what)} at zero`),
     footnote(names.slice(0, LISTED).join(", ") + more),
   );
 }
 
 /** @param {PenalisedFit} fit @returns {KeyNumbers} */
-export function modelNumbers({ chosen, rows }) {
-  const values = Object.values(chosen.coefficients);
+export function modelNumbers(fit) {
+  const [{ chosen, rows }, values] = [fit, linksOf(fit).flatMap(({ coefficients }) => Object.values(coefficients))];
   return [
     ["λ", chosen.lambda === null ? "∞" : number(chosen.lambda)],
     ...(chosen.q == null ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
@@ -46,7 +47,7 @@ export function modelNumbers({ chosen, rows }) {
   ];
 }
 
-/** The same model by its bound, its residuals and its prior. @param {Chosen} chosen */
+/** The same model by its bound, its residuals and its prior. @param {PenalisedFit["chosen"]} chosen */
 function forms({ bound, rss, prior, relax, q }) {
   const residuals = rss == null ? "" : `, and its residual sum of squares ${number(rss)}`;
   const belief = prior?.rate
@@ -57,23 +58,40 @@ function forms({ bound, rss, prior, relax, q }) {
   return `Its penalty is ${number(bound)}${residuals}.${belief}${refit}${local}`;
 }
 
-/** The columns in the model, the largest for a standard deviation first. @param {PenalisedFit} fit */
-export const keptColumns = ({ chosen, scales }) =>
-  Object.entries(chosen.coefficients)
-    .flatMap(([name, value]) => (value === 0 ? [] : { name, size: (value ?? 0) * (scales[name] ?? 0) }))
+/** The coefficients in the model, the largest for a standard deviation first. @param {PenalisedFit} fit */
+export const keptColumns = (fit) =>
+  linksOf(fit)
+    .flatMap(({ level, coefficients }) =>
+      Object.entries(coefficients).flatMap(([name, value]) =>
+        value === 0 ? [] : { name, level, size: (value ?? 0) * (fit.scales[name] ?? 0) },
+      ),
+    )
     .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
+
+/** @param {PenalisedFit} fit @param {string[]} names @param {PenalisedFit} [pinned] */
+function coefficients(fit, names, pinned) {
+  // A pinned model of another kind has nothing to set beside these.
+  const alike = Boolean(pinned?.levels) === Boolean(fit.levels) ? pinned : undefined;
+  if (fit.levels) {
+    const others = alike?.family === fit.family ? keptColumns(alike).slice(0, LISTED) : [];
+    return classTable([...new Set([...names, ...others.map(({ name }) => name)])], fit, alike);
+  }
+  const sizes = new Map(keptColumns(fit).map(({ name, size }) => [name, size]));
+  const cell = (/** @type {string} */ name) => bar(sizes.get(name) ?? 0, Math.abs(sizes.get(names[0]) ?? 0));
+  const [own, other] = /** @type {Chosen[]} */ ([fit.chosen, alike?.chosen]);
+  return coefficientTable(names, own, other, { heading: PER_SD, cell });
+}
 
 /** @param {PenalisedFit} fit @param {string | undefined} y @param {PenalisedFit} [pinned] */
 export function modelParts(fit, y, pinned) {
-  const [{ chosen }, kept] = [fit, keptColumns(fit)];
-  const sizes = new Map(kept.slice(0, LISTED).map(({ name, size }) => [name, size]));
-  const zeros = Object.keys(chosen.coefficients).filter((name) => chosen.coefficients[name] === 0);
-  const cut = kept.length > LISTED ? ` The ${LISTED} largest are listed.` : "";
-  const cell = (/** @type {string} */ name) => bar(sizes.get(name) ?? 0, Math.abs(kept[0].size));
+  const kept = new Set(keptColumns(fit).map(({ name }) => name));
+  const zeros = Object.keys(fit.scales).filter((name) => !kept.has(name));
+  const cut = kept.size > LISTED ? ` The ${LISTED} largest are listed.` : "";
+  const scale = (fit.levels ? classScale : coefficientScale)(fit, y);
   return [
-    heading("The chosen model", `${RULES[chosen.by]}.${coefficientScale(fit, y)}${cut}`),
-    coefficientTable([...sizes.keys()], chosen, pinned?.chosen, { heading: PER_SD, cell }),
-    zeros.length ? folded(zeros) : "",
-    el("p", { className: "note", id: "forms" }, forms(chosen)),
+    heading("The chosen model", `${RULES[fit.chosen.by]}.${scale}${cut}`),
+    coefficients(fit, [...kept].slice(0, LISTED), pinned),
+    zeros.length ? folded(zeros, fit.classes ? "column" : "coefficient") : "",
+    el("p", { className: "note", id: "forms" }, forms(fit.chosen)),
   ];
 }

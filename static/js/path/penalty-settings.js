@@ -1,5 +1,6 @@
 // The controls of the penalty, of single terms, and of the solver.
 /** @import { TermSettings } from "./penalty.js" */
+import { allows } from "../lib/capabilities.js";
 import { choice, entry, toggle } from "../ui/fields.js";
 import { isLars, POWERS, penaltiesFor, penaltyOf, selects, solversFor, termFields, termSettings } from "./penalty.js";
 import { chosen } from "./predictors.js";
@@ -110,7 +111,7 @@ export function termsSection(dataset, store) {
 export const expertSections = () => [
   {
     title: "Refinements",
-    when: (state) => !isLars(state) && !is("tikhonov")(state),
+    when: (state) => !isLars(state) && !is("tikhonov")(state) && allows("path", state, "adaptive"),
     unfolded: (state) => Boolean(state.adaptive || state.relax || state.stability),
     fields: [
       choice({ key: "adaptive", label: "Adaptive", help: "Penalises less what a first fit finds large." }, [
@@ -137,7 +138,7 @@ export const expertSections = () => [
   },
   {
     title: "Solver",
-    when: (state) => !isLars(state),
+    when: (state) => !isLars(state) && allows("path", state, "trace"),
     unfolded: (state) => Boolean(state.solver || state.trace),
     fields: [
       choice({ key: "solver", label: "Algorithm", help: "All reach the same optimum." }, solversFor),

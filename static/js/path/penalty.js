@@ -72,7 +72,7 @@ export function termFields(state) {
   const [kind] = penaltyOf(state);
   if (isLars(state)) return [];
   if (kind === "tikhonov") return state.difference === "matrix" ? [] : ["factor"];
-  if (kind !== "group-lasso") return ["factor", "sign"];
+  if (kind !== "group-lasso") return allows("path", state, "signs") ? ["factor", "sign"] : ["factor"];
   return state.orthonormalize ? ["factor", "group"] : ["factor", "sign", "group"];
 }
 
@@ -115,7 +115,7 @@ export function penaltyRequest(state, names) {
       `Tikhonov takes a penalty factor of 0 or 1 only. Change that of ${weighted[0]} under Single terms.`,
     );
   const relax = state.relax === "cv" ? [0, 0.25, 0.5, 0.75, 1] : numeric(state.relax);
-  return {
+  const wanted = {
     penalty: penalty(state, names),
     penalty_factors: ifAny(given(state, names, "factor").map(([name, value]) => [name, Number(value)])),
     signs: ifAny(given(state, names, "sign")),
@@ -124,4 +124,5 @@ export function penaltyRequest(state, names) {
     solver: solversFor(state).find(([key]) => key === state.solver)?.[0] || undefined,
     trace: state.trace ? true : undefined,
   };
+  return Object.fromEntries(Object.entries(wanted).filter(([field]) => allows("path", state, field)));
 }

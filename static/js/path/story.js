@@ -4,8 +4,10 @@ import { foldsText } from "../folds.js";
 import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
+import { nearest } from "./along.js";
+import { classSheet, cutsOf, linksOf, pathsOf } from "./classes.js";
 import { keptColumns } from "./model.js";
-import { isLars, penaltyOf, selects, termSettings } from "./penalty.js";
+import { isLars, penaltyOf, selects, termFields, termSettings } from "./penalty.js";
 import { chosen } from "./predictors.js";
 
 const NAMES = new Map([
@@ -20,22 +22,24 @@ const NAMES = new Map([
   ["lars-stagewise", "a forward stagewise regression"],
 ]);
 
-/** The place on the path nearest to λ. @param {PenalisedFit} fit @param {number} lambda */
-export function nearest({ lambdas }, lambda) {
-  const gaps = lambdas.map((one) => Math.abs((one ?? Infinity) - lambda));
-  return Math.max(gaps.indexOf(Math.min(...gaps)), 0);
+/** @param {PenalisedFit} fit @param {number} size @param {string} [level] */
+function direction({ cuts }, size, level) {
+  if (level !== undefined) return `${size > 0 ? "towards" : "away from"} ${level}`;
+  if (cuts) return `towards ${size > 0 ? "higher" : "lower"} classes`;
+  return size > 0 ? "positive" : "negative";
 }
 
 /** @param {PenalisedFit} fit @param {State} state */
 function findings(fit, state) {
-  const [kept, all] = [keptColumns(fit), Object.keys(fit.chosen.coefficients).length];
-  if (!kept.length) return "The chosen model keeps no column: it is the intercept alone.";
-  const strongest = kept.slice(0, 3).map(({ name, size }) => `${name} (${size > 0 ? "positive" : "negative"})`);
+  const [kept, all] = [keptColumns(fit), Object.keys(fit.scales).length * linksOf(fit).length];
+  if (!kept.length)
+    return `The chosen model keeps no column: ${fit.levels ? "each class has its share of the rows" : "it is the intercept alone"}.`;
+  const strongest = kept.slice(0, 3).map(({ name, level, size }) => `${name} (${direction(fit, size, level)})`);
   const count =
     selects(state) || isLars(state)
       ? `It keeps ${number(kept.length)} of ${counted(all, "coefficient")}.`
       : "It shrinks the coefficients, and drops none.";
-  const empty = fit.df.findIndex((df) => Number(df) < 1.01);
+  const empty = fit.df.findIndex((df) => Number(df) < 1.01 * (fit.levels ? fit.levels.length - 1 : 1));
   return prose(
     count,
     `The strongest ${kept.length > 1 ? "are" : "is"} ${joined(strongest)}.`,
@@ -45,15 +49,16 @@ function findings(fit, state) {
 }
 
 /** @param {PenalisedFit} fit @param {State} state */
-function refinements({ chosen: { q, relax }, factors }, state) {
+function refinements({ chosen: { q, relax }, factors, classes, cuts, levels = [] }, state) {
   const [kind] = penaltyOf(state);
-  const own = [...termSettings(state)].map(
-    ([name, settings]) =>
-      `${name} (${Object.entries(settings)
-        .map((pair) => pair.join(" "))
-        .join(", ")})`,
-  );
+  const own = [...termSettings(state)].flatMap(([name, settings]) => {
+    const used = termFields(state).flatMap((key) => (settings[key] ? `${key} ${settings[key]}` : []));
+    return used.length ? `${name} (${used.join(", ")})` : [];
+  });
   return prose(
+    classes && `Each of the ${number(levels.length)} classes had its own coefficients, each penalised on its own.`,
+    cuts &&
+      `The classes, in the order ${joined(levels, 50)}, shared their slopes (proportional odds), and the cuts were not penalised.`,
     kind === "elastic-net" && `Its mixing parameter α was ${state.alpha || 0.5}.`,
     kind === "group-lasso" &&
       Number(state.within) > 0 &&
@@ -94,6 +99,9 @@ export function storyOf(dataset, fit, state) {
   };
 }
 
+/** @template Values @param {string | undefined} level @param {string} name @param {Values} values @returns {[string, Values]} */
+const titled = (level, name, values) => [level === undefined ? name : `${level}: ${name}`, values];
+
 /** @param {PenalisedFit} fit @returns {Sheets} */
 export function sheetsOf(fit) {
   const path = () =>
@@ -105,12 +113,15 @@ export function sheetsOf(fit) {
       ["bic", fit.bic],
       ["held_out", fit.cv?.mean],
       ["held_out_se", fit.cv?.se],
-      ["(intercept)", fit.intercepts],
-      ...Object.entries(fit.coefficients),
+      ...cutsOf(fit, fit.cuts).map(([level, cut]) => titled(level, "(cut)", cut)),
+      ...pathsOf(fit).flatMap(({ level, intercepts, coefficients }) => [
+        titled(level, "(intercept)", intercepts),
+        ...Object.entries(coefficients).map(([name, values]) => titled(level, name, values)),
+      ]),
     ]);
   const shares = Object.entries(fit.stability?.shares ?? {});
   return {
-    Coefficients: () => coefficientSheet(fit.chosen),
+    Coefficients: () => (fit.levels ? classSheet(fit) : coefficientSheet(/** @type {Chosen} */ (fit.chosen))),
     Path: path,
     "Selection shares": fit.stability && (() => [["term", "share"], ...shares]),
   };

@@ -62,7 +62,9 @@ def check(result, data, family, alpha=1, standardize=True, factors=None):
 def test_every_lambda_is_at_its_optimum(api, family, alpha, n, p):
     data = graded(n, p)
     grid = [3, 0.001, 0.1, 0.02]
-    check(fit(api, data, family, penalty=NETS[alpha], select="bic", lambdas=grid if p > n else None), data, family, alpha)
+    check(
+        fit(api, data, family, penalty=NETS[alpha], select="bic", lambdas=grid if p > n else None), data, family, alpha
+    )
     more = {"penalty_factors": FACTORS, "standardize": False, "lambdas": grid, "lambda_": 0.05}
     check(fit(api, data, family, penalty=NETS[alpha], **more), data, family, alpha, False, FACTORS)
 

@@ -4,8 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import optimize, stats
 from support import close, codes
-from support.paths import MEAN, chosen, design, simulate, slopes
+from support.paths import MEAN, VARIANCE, chosen, design, simulate, slopes
 
 GROUPS = [["x0", "x5", "x2"], ["x1", "x7"]]
 GAMMA = np.random.default_rng(1).normal(size=(5, 8))
@@ -57,8 +58,10 @@ class Problem:
             rest = sum(f[g[0]] * np.sqrt(len(g) * b[g] @ self.metric(g) @ b[g]) for g in self.groups)
         return self.alpha * f @ np.abs(b) + (1 - self.alpha) * rest
 
-    def violation(self, lam, intercept, beta):
-        score = self.w * (self.data["y"] - MEAN[self.family](intercept + self.x @ beta + self.data["o"]))
+    def violation(self, lam, intercept, beta, parameters):
+        mean = MEAN.get(self.family, np.exp)(intercept + self.x @ beta + self.data["o"])
+        slope = mean / VARIANCE[self.family](mean, **parameters) if self.family in VARIANCE else 1
+        score = self.w * (self.data["y"] - mean) * slope
         b, pull = beta * self.scale, score @ self.z
         assert (b * self.sign >= 0).all()
         l1, rest = lam * self.alpha * self.f, lam * (1 - self.alpha) * self.f
@@ -83,7 +86,7 @@ class Problem:
         assert "not-converged" not in codes(result)
         betas = slopes(result, self.names)
         for lam, intercept, beta in zip(result["lambdas"], result["intercepts"], betas, strict=True):
-            assert self.violation(lam, intercept, beta) <= 1e-6 * lam
+            assert self.violation(lam, intercept, beta, result.get("parameters", {})) <= 1e-6 * lam
         close(result["bounds"], [self.value(beta) for beta in betas], 1e-8)
 
 
@@ -133,6 +136,35 @@ def test_each_solver_reaches_the_optimum_on_its_own(api, family, name):
         assert trace["converged"] and trace["objective"][0] > best == pytest.approx(trace["objective"][-1], 1e-9)
         assert (np.diff(trace["iterations"]) > 0).all() and (np.diff(trace["seconds"]) >= 0).all()
         problem.check(fit(api, data, family, solver=trace["solver"], **settings))
+
+
+@pytest.mark.parametrize("name", PENALTIES)
+@pytest.mark.parametrize("family", VARIANCE)
+def test_families_with_parameters_reach_the_optimum(api, family, name):
+    settings = {"penalty": PENALTIES[name]}
+    for n, p in [(120, 8), *[(30, 40)] * (name in ("lasso", "ridge", "sparse-group"))]:
+        data = simulate(family, n, p)
+        result = fit(api, data, family, lambdas=[0.3, 0.05, 0.01], lambda_=0.3, **settings)
+        Problem(data, family, **settings).check(result)
+
+
+@pytest.mark.parametrize("family", VARIANCE)
+def test_families_with_parameters_on_many_rows_and_with_signs(api, family):
+    grid = {"lambdas": np.geomspace(0.3, 0.003, 8), "lambda_": 0.3}
+    for n, more in (4000, {}), (120, {"penalty_factors": FACTORS, "signs": SIGNS}):
+        data = simulate(family, n, 8)
+        Problem(data, family, PENALTIES["lasso"], **more).check(fit(api, data, family, **grid, **more))
+
+
+def test_theta_is_the_most_likely_with_no_penalty_and_is_not_learnt_again_for_folds(api):
+    data = simulate("negative-binomial", 120, 8)
+    (names, x, *_), y = design(data), data["y"]
+    result = fit(api, data, "negative-binomial", lambdas=[0.1], lambda_=0)
+    mean = np.exp(result["chosen"]["intercept"] + x @ chosen(result, names) + data["o"])
+    best = optimize.minimize_scalar(lambda t: -data["w"] @ stats.nbinom.logpmf(y, t, t / (t + mean)), bounds=(0.1, 50))
+    assert result["parameters"]["theta"] == pytest.approx(best.x, 1e-3)
+    by_bic, by_folds = (fit(api, data, "negative-binomial", lambdas=[0.1, 0.01], cv=cv) for cv in (None, {"folds": 3}))
+    assert by_folds["parameters"] == by_bic["parameters"] and by_folds["chosen"]["by"] == "cv-1se"
 
 
 def test_momentum_saves_iterations(api):

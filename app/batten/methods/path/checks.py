@@ -60,7 +60,9 @@ def inspect_solutions(
     if separated:
         frame.warn_separation()
     levels = len(frame.family.levels) - 1 if isinstance(frame.family, Classes) else 1
-    determined = chosen.df > solver.full_df - 0.5 or problem.settings.signs is not None or problem.settings.step is not None
+    determined = (
+        chosen.df > solver.full_df - 0.5 or problem.settings.signs is not None or problem.settings.step is not None
+    )
     if chosen.lam == 0 and not determined and not frame.warned("collinear"):
         message = (
             f"The data determine only {chosen.df - levels:.0f} of the {solver.full_df - levels:,} coefficients, so at "

@@ -65,7 +65,13 @@ def _standardised(fit: PathFit, column: str) -> float:
 
 
 def path_lines(
-    x: LambdaAxis, title: str, names: list[str], values: Floats, weights: list[float] | Floats, drawn: int = _DRAWN, inks: Ints | None = None,
+    x: LambdaAxis,
+    title: str,
+    names: list[str],
+    values: Floats,
+    weights: list[float] | Floats,
+    drawn: int = _DRAWN,
+    inks: Ints | None = None,
 ) -> Figure:
     """A line for each row of `values`. Those of most weight are coloured and labelled: in turn, or by their `inks`."""
     paths, lambdas = values[:, x.order], x.values

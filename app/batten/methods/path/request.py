@@ -123,17 +123,31 @@ class PathRequest(ChoiceRequest):
         plain = self.penalty.kind in _NETS and self.solver == "auto" and not extras
         return self.stability is None and (self.family.least_squares or plain) and not self.family.categorical
 
+    def for_parameters(self, table: Table) -> Self | None:
+        """Without the folds: at the same choice or, if they were to make it and rows are plenty, at BIC's."""
+        terms, chooses = self.terms(table), self.rule(False).startswith("cv")
+        if not (self.cv or chooses) or len(self.shapes) * len(self.relax or [1]) > 1:
+            return None
+        if chooses and table.rows < 10 * total_width(terms, table):
+            return None
+        select = "bic" if chooses else self.select
+        return self.model_copy(update={"x": list(terms), "cv": None, "select": select, "stability": None})
+
     def memory(self, table: Table, n: int) -> float:
         usual = super().memory(table, n)
         if not self.family.categorical:
             return usual
         p, classes = total_width(self.terms(table), table), min(len(table.levels(self.y)[0]), limits.CLASSES)
         sets, lambdas = 1 if cast(Classes, self.family).ordered else classes, len(self.lambdas or range(100))
-        side = min(sets * (p if self.penalty.kind == "elastic-net" else min(p, 2 * n)) + classes, 1.5 * limits.DESIGN_RANK)
+        side = min(
+            sets * (p if self.penalty.kind == "elastic-net" else min(p, 2 * n)) + classes, 1.5 * limits.DESIGN_RANK
+        )
         # Hessians and their factor; runs of rows that are being worked on; the scores; and the path itself.
         each = 8 * side * (10 * side + 3 * CORES * min(n, 8192)) + 8 * n * (p + 8 * classes)
         stored = sets * lambdas * (p if self.penalty.kind != "lasso" else min(p, 2 * n))
-        return usual + (each + 16 * stored) * (1 + CORES * (self.resamples or 2 * p > n)) + 100 * stored + 300 * sets * p
+        return (
+            usual + (each + 16 * stored) * (1 + CORES * (self.resamples or 2 * p > n)) + 100 * stored + 300 * sets * p
+        )
 
     @model_validator(mode="after")
     def _suits_classes(self) -> Self:

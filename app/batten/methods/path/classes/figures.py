@@ -17,7 +17,7 @@ def _per_sd(fit: ClassPathFit, names: list[str], path: Mapping[str, Values], cho
     """Columns × λ, with the chosen model's last."""
     zeros = [0.0] * len(fit.lambdas)
     values = np.array([[*path.get(name, zeros), chosen[name]] for name in names], float).reshape(-1, len(zeros) + 1)
-    return values * np.array([fit.scales[name] for name in names], float)[:, None]
+    return np.asarray(values * np.array([fit.scales[name] for name in names], float)[:, None])
 
 
 def class_path_figures(fit: ClassPathFit) -> dict[str, Figure]:

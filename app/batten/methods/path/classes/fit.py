@@ -51,7 +51,9 @@ def _stacked(path: PosedPath, chosen: Solution) -> StackedPredictor:
     (levels, slopes), terms, centre = solver.model(chosen), path.design.terms, solver.scaling.centre
     if solver.family.ordered:
         return StackedPredictor([LinearPredictor(terms, 0.0, centre, slopes[0])], -levels)
-    return StackedPredictor([LinearPredictor(terms, a, centre, b) for a, b in zip(levels.tolist(), slopes, strict=True)])
+    return StackedPredictor(
+        [LinearPredictor(terms, a, centre, b) for a, b in zip(levels.tolist(), slopes, strict=True)]
+    )
 
 
 def _warn_if_split(frame: ModelFrame, link: Floats) -> None:

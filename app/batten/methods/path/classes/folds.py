@@ -18,7 +18,7 @@ def _by_class(folds: Sequence[Ints], rows: Likelihood) -> tuple[Floats, Flags]:
     family = cast(Classes, rows.family)
     codes, count = family.codes(rows), len(family.levels)
     inside = np.array([np.bincount(codes[fold], minlength=count) for fold in folds])
-    weights = np.array([np.bincount(codes[fold], rows.w[fold], count) for fold in folds])
+    weights = np.array([np.bincount(codes[fold], rows.w[fold], count) for fold in folds], np.float64)
     return weights, inside < np.bincount(codes, minlength=count)
 
 

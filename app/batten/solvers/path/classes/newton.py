@@ -18,8 +18,8 @@ _USUAL_STEPS, _SPARE = 4, 40
 
 
 class ClassNewton:
-    """Minimises deviance / 2 + Σ factor (l1 |b| + l2 b² / 2). `factors` and `sd` have an entry for each coefficient of a
-    fit. It is also the loss that IRLS sees, whose `eta` is the working set's coefficients."""
+    """Minimises deviance / 2 + Σ factor (l1 |b| + l2 b² / 2). `factors` and `sd` have an entry for each coefficient of
+    a fit. It is also the loss that IRLS sees, whose `eta` is the working set's coefficients."""
 
     floor = 1.0
 

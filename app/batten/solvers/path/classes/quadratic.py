@@ -36,7 +36,7 @@ class ProfiledQuadratic:
 
     @property
     def free_rank(self) -> int:
-        return self._root.shape[1]
+        return int(self._root.shape[1])
 
     def _with_ridge(self, l2: float) -> Floats:
         np.fill_diagonal(self._gram, self._diagonal + l2 / self._factors)
@@ -48,7 +48,10 @@ class ProfiledQuadratic:
         u, moved = start.copy(), x.copy()
         if len(u):
             if l2 != self._l2:
-                self._active, self._l2 = ActiveSet.of(gram, np.flatnonzero(u) if l1 or not l2 else np.arange(len(u))), l2
+                self._active, self._l2 = (
+                    ActiveSet.of(gram, np.flatnonzero(u) if l1 or not l2 else np.arange(len(u))),
+                    l2,
+                )
             product = gram @ u
             c = (gradient[self._held] - l2 * u) / self._factors - pull @ self._border + product
             self._active.solve(gram, c, l1, 0.0, tolerance / self._factors.max(), u, product)

@@ -1,4 +1,4 @@
-"""What the last few steps have shown of a stale Hessian's error. It saves about a quarter of the passes over the rows."""
+"""What the last few steps have shown of a stale Hessian's error. It saves a fifth of the passes over the rows."""
 
 from collections import deque
 from collections.abc import Callable

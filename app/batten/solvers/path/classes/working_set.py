@@ -45,8 +45,9 @@ class WorkingSet:
     def __init__(self, rows: ClassRows, places: Ints) -> None:
         self.rows, self.places, (p, n), count = rows, places, rows.z.shape, rows.level_count
         self._sets, columns = np.divmod(places[count:] - count, p)
-        used, self._columns = np.unique(columns, return_inverse=True)
-        self._z, self._columns = (rows.z, columns) if 2 * len(used) > p else (rows.z[used], self._columns)
+        used, among_used = np.unique(columns, return_inverse=True)
+        self._z: Floats = rows.z if 2 * len(used) > p else rows.z[used]
+        self._columns = columns if self._z is rows.z else among_used
         self._inner = np.r_[:count, count + self._sets * len(self._z) + self._columns]
         # In multiplications at the speed of a large matrix product. They only decide when a Hessian is worth its cost.
         self._pass_cost = n * (len(self._z) * (40 + 4 * rows.sets) + 300 * count) + 1e7
