@@ -72,18 +72,19 @@ def path_lines(
     weights: list[float] | Floats,
     drawn: int = _DRAWN,
     inks: Ints | None = None,
+    labels: int = _LABELLED,
 ) -> Figure:
     """A line for each row of `values`. Those of most weight are coloured and labelled: in turn, or by their `inks`."""
     paths, lambdas = values[:, x.order], x.values
     ranked = np.lexsort((-np.abs(paths).sum(axis=1), -np.array(weights)))[: drawn if lambdas else 0].tolist()
     traces, notes = [], []
-    colours = {j: colour(rank if inks is None else int(inks[j])) for rank, j in enumerate(ranked[:_LABELLED])}
-    for rank, j in reversed(list(enumerate(ranked))):
-        line = {"color": colours[j], "width": 2} if rank < _LABELLED else {"color": "#8886", "width": 1}
+    colours = {j: colour(rank if inks is None else int(inks[j])) for rank, j in enumerate(ranked[:labels])}
+    for j in reversed(ranked):
+        line = {"color": colours[j], "width": 2} if j in colours else {"color": "#8886", "width": 1}
         hover = f"{plain(names[j])}<br>λ %{{x}}: %{{y:.4g}}<extra></extra>"
         traces.append(trace("path", lambdas, paths[j].tolist(), name=plain(names[j]), line=line, hovertemplate=hover))
-    labelled = ranked[:_LABELLED]
-    heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / 19) if labelled else np.empty(0)
+    labelled = ranked[:labels]
+    heights = _spaced(paths[labelled, -1], float(np.ptp(paths)) / (labels + 7)) if labelled else np.empty(0)
     for j, height in zip(labelled, heights, strict=True):
         text = shortened(names[j], 20)
         place = {"xref": "paper", "x": 1, "xanchor": "left", "y": float(height), "showarrow": False}

@@ -11,6 +11,7 @@ from batten.results.common import Figure, Value, Values
 
 # Lines in the figures of all the classes together.
 _DRAWN = 600
+_LABELLED = 6
 
 
 def _per_sd(fit: ClassPathFit, names: list[str], path: Mapping[str, Values], chosen: Mapping[str, Value]) -> Floats:
@@ -37,5 +38,5 @@ def class_path_figures(fit: ClassPathFit) -> dict[str, Figure]:
     for number, own in enumerate(values, 1):
         moving = np.flatnonzero(own.any(axis=1))
         shown = [names[j] for j in moving], own[moving, :-1], np.abs(own[moving, -1])
-        figures[f"path-{number}"] = path_lines(x, PER_SD, *shown, _DRAWN // len(values), inks[moving])
+        figures[f"path-{number}"] = path_lines(x, PER_SD, *shown, _DRAWN // len(values), inks[moving], _LABELLED)
     return figures | score_figures(fit, x)
