@@ -139,14 +139,17 @@ class PathRequest(ChoiceRequest):
             return usual
         p, classes = total_width(self.terms(table), table), min(len(table.levels(self.y)[0]), limits.CLASSES)
         sets, lambdas = 1 if cast(Classes, self.family).ordered else classes, len(self.lambdas or range(100))
-        side = min(
-            sets * (p if self.penalty.kind == "elastic-net" else min(p, 2 * n)) + classes, 1.5 * limits.DESIGN_RANK
-        )
+        # On wide data ridge is solved on as many axes as rows, and the less of the lasso a net has, the more it keeps.
+        alpha = self.shapes[0].alpha
+        active = min(p, n * (1 + 1 / (alpha or 1)))
+        side, stored = min(sets * active + classes, 1.5 * limits.DESIGN_RANK), sets * lambdas * (active if alpha else p)
         # Hessians and their factor; runs of rows that are being worked on; the scores; and the path itself.
-        each = 8 * side * (10 * side + 3 * CORES * min(n, 8192)) + 8 * n * (p + 8 * classes)
-        stored = sets * lambdas * (p if self.penalty.kind != "lasso" else min(p, 2 * n))
+        each = 8 * side * (10 * side + 3 * CORES * min(n, 8192)) + 8 * n * (p + 8 * classes) + 16 * stored
         return (
-            usual + (each + 16 * stored) * (1 + CORES * (self.resamples or 2 * p > n)) + 100 * stored + 300 * sets * p
+            usual
+            + each * (1 + CORES * (self.resamples or (2 * p > n and not self.select)))
+            + 100 * stored
+            + 300 * sets * p
         )
 
     @model_validator(mode="after")

@@ -75,11 +75,11 @@ class ClassNewton:
     def minimise(self, l1: float, l2: float, tolerance: float) -> bool:
         """Moves `fit` to the optimum, and `gradient` with it. Returns whether that is at infinity."""
         self._l1, self._l2, self._tolerance, self._steps, self._before = l1, l2, tolerance, 0, np.inf
-        least, idle = np.inf, 0
+        least, idle, separated = np.inf, 0, False
         if self._debt > self._set.hessian_passes or self._lacks_any():
             self._choose(self._spare)
         for _ in range(_ROUNDS):
-            separated = self._descend()
+            separated |= self._descend()
             off = self.violations(self.fit, self.gradient)
             least, idle = min(least, off.max()), 0 if off.max() < least / 2 else idle + 1
             if np.delete(off, self._set.places).max(initial=0) > tolerance:
@@ -91,7 +91,8 @@ class ClassNewton:
 
     @property
     def _spare(self) -> int:
-        return _SPARE + int(np.count_nonzero(self.fit)) // 2 if self._l1 else len(self.fit)
+        """Under ridge, every coefficient enters."""
+        return len(self.fit) if self._l2 and not self._l1 else _SPARE + int(np.count_nonzero(self.fit)) // 2
 
     def _lacks_any(self) -> bool:
         outside = np.delete(np.abs(self.gradient) / np.where(self._factors, self._factors, 1), self._set.places)

@@ -19,7 +19,6 @@ from batten.solvers.path.scaling import standardised
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import Solution
 
-_TOLERANCE = 2e-9
 # From a far larger λ, Newton's first steps would be long and its working set a poor guess.
 _LONGEST_STRIDE = 4.0
 
@@ -30,6 +29,8 @@ def _factors(settings: PathSettings, columns: int) -> Floats:
 
 
 class ClassPath(ClassSolver):
+    tolerance = 2e-9
+
     def __init__(self, columns: Floats, likelihood: Likelihood, settings: PathSettings) -> None:
         z, scaling = standardised(columns, likelihood.w, settings.standardize)
         family, self._own = cast(Classes, likelihood.family), likelihood.normalised()[0]
@@ -61,7 +62,7 @@ class ClassPath(ClassSolver):
         return replace(self._solution(lam, fit, with_df), optimality=self.optimality(worst, lam), separated=separated)
 
     def _minimise(self, lam: float) -> bool:
-        self._last, tolerance = lam, _TOLERANCE * min(lam, self.steepest)
+        self._last, tolerance = lam, self.tolerance * min(lam, self.steepest)
         return self._newton.minimise(lam * self._alpha, lam * (1 - self._alpha), tolerance)
 
     def _centred(self) -> Floats:
@@ -74,7 +75,7 @@ class ClassPath(ClassSolver):
             used = np.flatnonzero(b.any(axis=0) & ~free)
             if self._alpha == 1:
                 b[:, used] -= np.median(b[:, used], axis=0)
-            elif self._last == 0:
+            elif self._last == 0 or self._alpha == 0:
                 b[:, used] -= b[:, used].mean(axis=0)
             b[:, free] -= b[:, free].mean(axis=0)
         return fit
@@ -101,6 +102,7 @@ class WideClassRidge(ClassSolver):
         self._inner = inner = ClassPath(self._axes.T @ z, likelihood, turned)
         # The violation's length bounds its largest entry in any coordinates.
         self._stretch = float(np.sqrt(self._axes.shape[1] * max(factors.max(), 1)))
+        inner.tolerance /= self._stretch
         super().__init__(inner.family, scaling, inner.gradients @ self._axes.T * factors, self._turned_back(inner.null))
 
     def curvature(self) -> Floats:
