@@ -64,7 +64,9 @@ type Reply = Pick<PathFit, "rows" | "figures"> & { warnings: Caution[] };
 type HasFamily = { family?: string };
 type Fit = Reply & Pick<PathFit, "family" | "event" | "predictions">;
 type CurveFit = OneOf<SmoothingSplineFit | RegressionSplineFit | AdditiveFit>;
-type PenalisedFit = OneOf<PathFit | LarsFit>;
+type PenalisedFit = Omit<OneOf<PathFit | LarsFit | ClassPathFit>, "chosen" | "predictions"> & {
+  chosen: OneOf<Chosen | ChosenForClasses>;
+};
 type AdaptiveFit = OneOf<MarsFit | CartFit | MartFit>;
 type Grouped = GroupedSmoothingSplineFit | GroupedRegressionSplineFit;
 type Group = Grouped["groups"][number];

@@ -34,15 +34,19 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
         # The search for the noise is costly, and takes what the parameters leave unexplained for a series.
         with stage(reserve(0.3)):
             family = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
-    last = np.inf
+    last, quick = np.inf, request.for_parameters(table)
     for _ in range(_ROUNDS):
-        fit, better, gain = _turn(fitter, request, table, family, not request.noise.plain)
+        fit, better, gain = _turn(fitter, quick or request, table, family, not request.noise.plain)
         # Dependent rows say less than their likelihood claims. A method that selects may jump between two models.
         least = 4.0 if fit.noise_used.correlation or fit.noise_used.subject else 1e-6 + 1e-8 * fit.rows.used
         doubted = last == np.inf and better.scale_by_likelihood != family.scale_by_likelihood
-        if not (least < gain < last / 2 or doubted):
+        # A model that was selected to pass near most rows has used up the spread, so the last estimate stands.
+        spent = not isinstance(request, CurveRequest) and fit.restricted_df > fit.rows.used / 3
+        if spent or not (least < gain < last / 2 or doubted):
             break
         family, last = better, gain
+    if quick:
+        fit = fitter(request.model_copy(update={"family": fit.frame.family}), table)
     if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
         fit.frame.warn("at-boundary", caution)
     return fit

@@ -9,7 +9,7 @@ import { table } from "./table.js";
 export const heading = (title, note) => el("div", {}, el("h2", {}, title), footnote(note));
 
 /** A long name may wrap after its separators. @param {string} name */
-const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
+export const term = (name) => el("span", {}, ...name.split(/(?<=[_.=:])/).flatMap((part) => [part, el("wbr")]));
 
 /** With a pinned model, its coefficients take the last column, and its own terms are listed too.
  * @param {string[]} names @param {Linear} model @param {Linear | undefined} pinned

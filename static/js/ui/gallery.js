@@ -6,9 +6,12 @@ export class Gallery {
   /** @type {Panel[]} */
   #panels = [];
 
-  /** @param {string} name Its panels are `name-1`, `name-2` and so on. */
-  constructor(name) {
+  /** @param {string} name Its panels are `name-1`, `name-2` and so on.
+   * @param {(panel: Panel) => void} [made] Is told of each new one.
+   */
+  constructor(name, made) {
     this.name = name;
+    this.made = made;
     this.node = el("div", { id: `${name}-panels`, className: "gallery" });
   }
 
@@ -18,6 +21,7 @@ export class Gallery {
       const panel = new Panel(`${this.name}-${this.#panels.length + 1}`);
       this.#panels.push(panel);
       this.node.append(panel.node);
+      this.made?.(panel);
     }
     this.node.hidden = !entries.length;
     // Every panel takes its place before any is drawn, so that each is drawn once, at its final width.

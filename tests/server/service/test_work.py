@@ -95,6 +95,7 @@ SIZED = [
     ("path", 20_000, 30, {"cv": {}}),
     ("path", 100, 3_000, {"select": "bic"}),
     ("path", 5_000, 20, {"cv": {"folds": 3}, "lambdas": [0.01]} | LOGISTIC),
+    ("path", 10_000, 20, {"lambdas": [0.01]} | LOGISTIC | {"family": "multinomial"}),
     ("lars", 20_000, 20, {}),
     ("subset", 20_000, 12, {}),
     ("mars", 10_000, 4, {"max_size": 12}),

@@ -111,6 +111,10 @@ class FitRequest(DataRequest):
         """Whether it can be fitted to a table that is not in memory."""
         return False
 
+    def for_parameters(self, table: Table) -> Self | None:
+        """A far quicker request that will do to learn the family's own parameters, if there is one."""
+        return None
+
     @property
     def fold_columns(self) -> list[str]:
         return []

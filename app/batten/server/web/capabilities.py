@@ -129,6 +129,8 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
             return family.categorical
         if fields[name].get("default") is False:
             return any(takes(name, [True], beside) for beside in settings)
+        if name == "signs":
+            return takes(name, [{"a": "positive"}], {})
         if name not in listed or name in choices or fields[name].get("default") is not None:
             return choices.get(name) != []
         return any(takes(name, _TRIALS, beside) for beside in settings)
