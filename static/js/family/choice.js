@@ -1,6 +1,6 @@
 // The family that the server picks for a response, with its reason; and a fit's own parameters.
 
-import { capabilities, familyOf } from "../lib/capabilities.js";
+import { familyOf } from "../lib/capabilities.js";
 import { number } from "../lib/format.js";
 import { suggestionFor } from "../lib/suggestion.js";
 
@@ -25,9 +25,10 @@ export const pickFamily = ({ data = "", y }) => suggestionFor(data, { y }).then(
 
 /** Unless the family is the default, or the user's own choice. @param {State} state */
 export function familyReason(state) {
-  const { request, reason } = picked.get(state.y ?? "") ?? {};
-  const family = request?.family && capabilities.families[request.family];
-  return reason && family === familyOf(state) ? `The family is ${family.distribution}, since ${reason}` : "";
+  const suggestion = picked.get(state.y ?? "");
+  const own = familyOf(state);
+  if (!suggestion?.reason || own !== familyOf(suggestion.request) || own === familyOf({})) return "";
+  return `The family is ${own.distribution}, since ${suggestion.reason}`;
 }
 
 /** @param {object} result @returns {KeyNumbers} */

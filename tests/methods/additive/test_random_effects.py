@@ -156,7 +156,7 @@ def test_an_eliminated_model_can_be_given_other_weights(monkeypatch):
     given = even.given(replace(even.subsample.likelihood, w=dense.subsample.likelihood.w))
     assert given.eliminated and not dense.eliminated
     bands = Bands(dense.frame.family, 1.0, 500, 0.95)
-    got, want = (TermChecks(model, model.fit((0, 1, 2, 3)), bands) for model in (given, dense))
+    got, want = (TermChecks(model, fit := model.fit((0, 1, 2, 3)), bands, model.eta(fit)) for model in (given, dense))
     close(got.eta, want.eta, 1e-8)
     close(got.variances, want.variances, 1e-8)
 

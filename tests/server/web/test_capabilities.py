@@ -11,7 +11,7 @@ from batten.methods import BY_NAME
 
 _RANDOM = np.random.default_rng(0)
 _A, _B = _RANDOM.uniform(1, 2, (2, 80))
-# A response of 0 and 1 suits every family.
+# A response of 0 and 1 suits every family but one.
 DATA = {"a": _A, "b": _B, "g": ["u", "v"] * 40, "o": _B / 10, "y": (_RANDOM.uniform(size=80) < _A - 1) * 1}
 FIELDS = {
     "event": 1,
@@ -44,7 +44,8 @@ def send(api, method, term="a", **more):
     request = BY_NAME[method]
     x = [term, "b"] if isinstance(request.example["x"], list) else term
     few = {"max_size": 3} if "max_size" in request.request.model_fields else {}
-    return api.send(f"fits/{method}", **{"data": DATA, "x": x, "y": "y"} | few | more)
+    data = DATA if FAMILIES[more.get("family", "gaussian")].admits(DATA["y"]).all() else DATA | {"y": _A + DATA["y"]}
+    return api.send(f"fits/{method}", **{"data": data, "x": x, "y": "y"} | few | more)
 
 
 def fits(api, method, **more):
@@ -62,6 +63,9 @@ def test_every_family_and_method_is_listed(capabilities):
 def test_a_family_is_described_as_its_fits_behave(api, capabilities):
     assert send(api, "additive").json()["family"] == capabilities["default_family"]
     for name, family in capabilities["families"].items():
+        if family["categorical"]:
+            assert list(send(api, "additive", family=name, at=DATA).json()["predictions"]["classes"]) == ["0", "1"]
+            continue
         fit = send(api, "smoothing-spline", family=name, at={"a": [1.2]}, reference={"a": 1.5}).json()
         assert fit["predictions"]["contrast"]["scale"] == family["contrast"]
         assert ("sigma" in fit) == family["has_scale"]

@@ -77,7 +77,7 @@ class Catalogue:
                 f"{who} needs the table in memory: {_megabytes(size)} for {counted(len(names), 'column')} of "
                 f"{sum(table.sizes):,} rows, where a quarter of BATTEN_MEMORY_BYTES is "
                 f"{_megabytes(self._memory_bytes // 4)}. Raise that; or fit a path, a regression spline or an additive "
-                "model, which go block by block if they have no 'by'."
+                "model, which go block by block if they have no 'by' and no classes, and fill nothing."
             )
         return table.whole(names)
 
