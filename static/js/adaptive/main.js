@@ -33,9 +33,10 @@ function scoreCaption({ cv }) {
 }
 
 /** @param {AdaptiveFit} fit @param {State} state */
-function treeCaption({ figures, event }, { y }) {
+function treeCaption({ figures, event, levels }, { y }) {
   const { leaves, leaves_drawn } = figures?.tree?.layout.meta ?? {};
-  const value = event == null ? "its prediction" : `the probability that ${y} is ${event},`;
+  const own = event == null ? "its prediction" : `the probability that ${y} is ${event},`;
+  const value = levels ? `its most likely ${y}, the probability of that,` : own;
   const some =
     leaves_drawn < leaves ? ` Of its ${number(leaves)} leaves only the strongest splits are drawn; ⋮ marks more.` : "";
   return `A row that meets a condition goes left. Each leaf gives ${value} and its rows.${some}`;
@@ -47,7 +48,8 @@ function dependenceCaption(fit, { y }) {
   if (!length) return "The chosen model is a constant: it uses no predictor.";
   const used = fit.importance.filter(({ share }) => share).length;
   const some = length < used ? ` The ${length} most important of ${counted(used, "predictor")} are drawn.` : "";
-  return `The ${linearPredictor(fit, y) ?? "prediction"}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
+  const drawn = fit.levels ? `probability of each ${y}` : (linearPredictor(fit, y) ?? "prediction");
+  return `The ${drawn}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
 /** @param {AdaptiveFit} fit @param {Record<string, Figure>} figures @param {AdaptiveFit | undefined} pinned */
@@ -100,6 +102,7 @@ openWorkspace((dataset, store) => {
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));
+      curves.node.classList.toggle("of-classes", Boolean(fit.levels));
       curves.show(dependencePanels(fit, figures, pinned));
       note.textContent = dependenceCaption(fit, state);
       score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));

@@ -10,13 +10,14 @@ import { heading } from "../ui/coefficients.js";
 import { numeric, table } from "../ui/table.js";
 
 /** @typedef {{split: Split, met: boolean}} Step */
+/** @typedef {OneOf<TreeNode | ClassNode>} AnyNode */
 
 const LISTED = 300;
 
 /** @param {string[]} texts */
 const lines = (texts) => el("span", {}, ...texts.map((text) => el("div", {}, text)));
 
-/** @param {AdaptiveFit} fit @param {MarsTerm[]} terms */
+/** @param {MarsFit} fit @param {MarsTerm[]} terms */
 function termParts(fit, terms) {
   const hint = "What the fit would lose without it, against the other terms";
   const headings = ["Term", ...numeric("Coefficient"), { title: "Share", hint, numeric: true }];
@@ -45,32 +46,40 @@ function conditions(steps, dataset) {
   });
 }
 
-/** @param {TreeNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: TreeNode, steps: Step[]}[]} */
+/** @param {AnyNode[]} nodes @param {number} place @param {Step[]} steps @returns {{node: AnyNode, steps: Step[]}[]} */
 function leaves(nodes, place, steps) {
   const { split } = nodes[place];
   if (!split) return [{ node: nodes[place], steps }];
   return [true, false].flatMap((met) => leaves(nodes, met ? split.yes : split.no, [...steps, { split, met }]));
 }
 
-/** @param {AdaptiveFit} fit @param {TreeNode[]} nodes @param {Dataset} dataset */
+/** Its mean, or the probability of each class. @param {AnyNode} node @param {string[] | undefined} levels */
+const predicted = ({ mean, classes }, levels) => levels?.map((level) => classes?.[level]) ?? [mean];
+
+/** @param {AdaptiveFit} fit @param {AnyNode[]} nodes @param {Dataset} dataset */
 function leafParts(fit, nodes, dataset) {
-  const headings = ["Where", ...numeric("Rows", familyOf(fit).binary ? "Probability" : "Mean")];
+  const headings = ["Where", ...numeric("Rows", fit.levels || familyOf(fit).binary ? "Probability" : "Mean")];
+  if (fit.levels) headings.splice(2, 0, "Most likely");
   const all = leaves(nodes, 0, []);
   const rows = all
     .slice(0, LISTED)
     .map(({ node, steps }) => [
       steps.length ? lines(conditions(steps, dataset)) : "Everywhere",
       number(node.rows),
-      number(node.mean),
+      ...(node.classes ? [node.label, number(node.classes[node.label], 3)] : [number(node.mean)]),
     ]);
   const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
   return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
 }
 
-/** @param {TreeNode[]} nodes @returns {Sheet} */
-export const leafSheet = (nodes) => [
-  ["where", "rows", "prediction"],
-  ...leaves(nodes, 0, []).map(({ node, steps }) => [conditions(steps).join(" and "), node.rows, node.mean]),
+/** @param {AnyNode[]} nodes @param {string[] | undefined} levels @returns {Sheet} */
+export const leafSheet = (nodes, levels) => [
+  ["where", "rows", ...(levels ?? ["prediction"])],
+  ...leaves(nodes, 0, []).map(({ node, steps }) => [
+    conditions(steps).join(" and "),
+    node.rows,
+    ...predicted(node, levels),
+  ]),
 ];
 
 /** Boosted trees are too many to list, and get nothing. @param {AdaptiveFit} fit @param {Dataset} dataset */

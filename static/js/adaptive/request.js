@@ -21,7 +21,8 @@ export const METHODS = {
 
 /** @param {State} state */
 export const methodOf = (state) =>
-  Object.keys(METHODS).find((method) => method === state.method && allows(method, state)) ?? "mars";
+  Object.keys(METHODS).find((method) => method === state.method && allows(method, state)) ??
+  (allows("mars", state) ? "mars" : "cart");
 
 /** @param {State} state @param {string} key */
 export const rangeOf = (state, key) => capabilities.methods[methodOf(state)].numbers[key];

@@ -1,6 +1,7 @@
 // MARS or trees in plain sentences, and as tables to download.
 import { byRecords } from "../export/csv.js";
 import { foldsText } from "../folds.js";
+import { familyOf } from "../lib/capabilities.js";
 import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome } from "../story/words.js";
 import { leafSheet } from "./model.js";
@@ -19,7 +20,9 @@ function wordsOf(size, state) {
     return ["a pruned tree", method, size === 1 ? "1 leaf" : `${size} leaves`];
   }
   const method = `gradient-boosted trees of depth ${used("max_depth")}, with a learning rate of ${used("learning_rate")}`;
-  return ["a sum of boosted trees", method, counted(size, "tree")];
+  const { categorical, ordered } = familyOf(state);
+  const each = categorical && !ordered ? " for each class" : "";
+  return ["a sum of boosted trees", method, `${counted(size, "tree")}${each}`];
 }
 
 /** @param {AdaptiveFit} fit @param {State} state @returns {Story} */
@@ -45,7 +48,7 @@ export function storyOf(fit, state) {
         importance.map(({ column }) => column),
         30,
       )} by ${method}.`,
-      likelihood(fit, state),
+      fit.levels && fit.nodes ? "Each leaf holds the share of each class among its rows." : likelihood(fit, state),
       `Its size, ${size}, was chosen ${chosenBy(chosen.by, cv)}.`,
       cv && foldsText(state),
     ),
@@ -53,15 +56,19 @@ export function storyOf(fit, state) {
 }
 
 /** @param {AdaptiveFit} fit @returns {Sheets} */
-export function sheetsOf({ importance, partial_dependence, terms, intercept, nodes }) {
+export function sheetsOf({ importance, partial_dependence, terms, intercept, nodes, levels }) {
+  /** @type {OneOf<PartialDependence | ClassDependence>[]} */
+  const curves = partial_dependence;
   const dependence = () => [
-    ["column", "value", "link"],
-    ...partial_dependence.flatMap(({ column, x, link }) => x.map((value, i) => [column, value, link[i]])),
+    ["column", "value", ...(levels ?? ["link"])],
+    ...curves.flatMap(({ column, x, link, classes }) =>
+      x.map((value, i) => [column, value, ...(levels?.map((level) => classes?.[level][i]) ?? [link?.[i]])]),
+    ),
   ];
   return {
     Importance: () => byRecords(importance, ["column", "share"]),
     "Partial dependence": dependence,
     Terms: terms && (() => [...byRecords(terms, ["name", "coefficient", "share"]), ["(intercept)", intercept, null]]),
-    Leaves: nodes && (() => leafSheet(nodes)),
+    Leaves: nodes && (() => leafSheet(nodes, levels)),
   };
 }

@@ -1,6 +1,6 @@
 // The models that suit a table, each as a request and as the state of its own page.
 
-import { allows, familyOf, takesResponse } from "../lib/capabilities.js";
+import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { chosen, curvable, encode } from "../path/predictors.js";
 
@@ -66,4 +66,30 @@ export function suitable(dataset, state) {
 export function picked(dataset, state) {
   const keys = (state.models || QUICK).split(",");
   return suitable(dataset, state).filter(({ key }) => keys.includes(key) || keys.includes("all"));
+}
+
+/** The other families whose likelihoods may be of the same kind. The server has the last word. @param {State} state */
+export function rivals(state) {
+  const own = familyOf(state);
+  const kinds = /** @type {const} */ (["has_scale", "binary", "categorical"]);
+  return Object.entries(capabilities.families).filter(
+    ([, other]) => other !== own && kinds.every((kind) => other[kind] === own[kind]),
+  );
+}
+
+/** @param {State} state */
+export const rivalOf = (state) => rivals(state).find(([family]) => family === state.also)?.[0];
+
+/** Those that are picked, and the same again in a second family. @param {Dataset} dataset @param {State} state @returns {Model[]} */
+export function entered(dataset, state) {
+  const [models, family] = [picked(dataset, state), rivalOf(state)];
+  if (!family) return models;
+  const own = family === capabilities.default_family ? "" : family;
+  const twins = picked(dataset, { ...state, family })
+    .filter(({ key }) => models.some((model) => model.key === key))
+    .map((model) => ({ ...model, request: { ...model.request, family }, state: { ...model.state, family: own } }));
+  /** @param {Model[]} some @param {HasFamily} holder */
+  const named = (some, holder) =>
+    some.map((one) => ({ ...one, name: `${one.name} (${familyOf(holder).distribution})` }));
+  return [...named(models, state), ...named(twins, { family })];
 }

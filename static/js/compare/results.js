@@ -1,35 +1,54 @@
 // A comparison as a table.
 
+import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { capitalised, number } from "../lib/format.js";
 import { plainly } from "../lib/wording.js";
-import { table } from "../ui/table.js";
+import { numeric, table } from "../ui/table.js";
+import { fixed } from "./classes.js";
 
 // No band is drawn here.
 const OF_BANDS = ["uneven-spread", "overdispersion", "autocorrelation"];
-const HEADINGS = [
-  { title: "Rank", numeric: true },
-  "Model",
-  { title: "Held-out error", note: "± SE", numeric: true },
-  { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
-  { title: "df", numeric: true },
-];
+
+/** @param {Ranking} result */
+export const byLikelihood = ({ measure }) => measure === "log-likelihood";
+
+/** What the model with no predictor is called. @param {Ranking} result */
+export const baseline = (result) => (familyOf(result).categorical ? "the shares alone" : "the mean alone");
 
 /** @param {Ranking} result */
 export const ranked = ({ fits }) =>
-  fits.flatMap(({ name, score }) => (score ? [{ name, score }] : [])).sort((a, b) => a.score.rank - b.score.rank);
+  fits.flatMap(({ score, ...fit }) => (score ? [{ ...fit, score }] : [])).sort((a, b) => a.score.rank - b.score.rank);
+
+/** @param {Ranking} result */
+export const hasClasses = ({ fits }) => fits.some(({ score }) => score?.classes);
+
+/** @param {Ranking} result */
+const headings = (result) => [
+  { title: "Rank", numeric: true },
+  "Model",
+  { title: byLikelihood(result) ? "Held-out −2 log-likelihood" : "Held-out error", note: "± SE", numeric: true },
+  { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
+  ...numeric("df", ...(hasClasses(result) ? ["AUC", "Brier"] : [])),
+];
 
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {
   /** @param {HeldOut} value */
   const spread = ({ mean, se }) => `${number(mean)} ± ${number(se, 2)}`;
+  /** @param {Value | undefined} auc @param {Value | undefined} brier */
+  const ofClasses = (auc, brier) => (hasClasses(result) ? [fixed(auc), fixed(brier)] : []);
   const rows = ranked(result).map(({ name, score }) => [
     String(score.rank),
     el("a", { href: addressOf(name) }, name),
     spread(score.held_out),
     score.rank === 1 ? null : spread(score.difference),
     score.df === null ? null : number(score.df, 3),
+    ...ofClasses(score.classes?.auc, score.classes?.brier),
   ]);
+  const [{ score: best }] = ranked(result);
+  const df = String((best.classes?.levels.length ?? 2) - 1);
+  const plain = ["", el("em", {}, capitalised(baseline(result))), spread(result.null), "", df];
   const remarks = result.fits.flatMap(({ name, score, error }) =>
     (error
       ? [`Not ranked. ${plainly(error.detail)}`]
@@ -38,7 +57,7 @@ export function rankingParts(result, addressOf) {
   );
   return [
     el("h2", {}, "The ranking"),
-    table("Ranking", HEADINGS, [...rows, ["", el("em", {}, "The mean alone"), spread(result.null), "", "1"]]),
+    table("Ranking", headings(result), [...rows, [...plain, ...ofClasses(undefined, result.null.brier)]]),
     ...remarks,
   ];
 }

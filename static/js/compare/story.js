@@ -1,9 +1,10 @@
 // A comparison in plain sentences, and as a table to download.
 import { foldsText } from "../folds.js";
 import { familyOf } from "../lib/capabilities.js";
-import { counted, joined, named, number, prose } from "../lib/format.js";
+import { capitalised, counted, joined, named, number, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
-import { ranked } from "./results.js";
+import { confusionSheet } from "./classes.js";
+import { baseline, byLikelihood, hasClasses, ranked } from "./results.js";
 
 /** @param {HeldOut} difference */
 const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
@@ -11,9 +12,14 @@ const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
 /** @param {Ranking} result @param {string | undefined} y */
 function verdict(result, y) {
   const [best, ...rest] = ranked(result);
-  const gain = 1 - (best.score.held_out.mean ?? Number.NaN) / (result.null.mean ?? Number.NaN);
-  if (!(gain > 0.001)) return `None of these models predicts ${y} on unseen rows better than its mean does.`;
-  const lead = `${best.name} predicts ${y} best, with ${number(100 * gain, 3)}% less error on unseen rows than the mean alone.`;
+  const [saved, alone] = [result.null.difference.mean ?? Number.NaN, baseline(result)];
+  // A log-likelihood has no natural zero, so its gain is no share of anything.
+  const gain = byLikelihood(result) ? saved : saved / (result.null.mean ?? Number.NaN);
+  if (!(gain > 0.001)) return `None of these models predicts ${y} on unseen rows better than ${alone}.`;
+  const margin = byLikelihood(result)
+    ? `making an unseen row typically ${number(Math.exp(gain / 2), gain < 0.1 ? 4 : 3)} times as likely as under ${alone}`
+    : `with ${number(100 * gain, 3)}% less error on unseen rows than ${alone}`;
+  const lead = `${best.name} predicts ${y} best, ${margin}.`;
   if (isClose(result.null.difference))
     return `${lead} That gain is within two standard errors of none, so it may be luck.`;
   const close = rest.filter(({ score }) => isClose(score.difference));
@@ -26,10 +32,16 @@ export function keyNumbers(result) {
   const [{ name, score }] = ranked(result);
   return [
     ["Best", name],
-    ["Its held-out error", number(score.held_out.mean)],
-    ["The mean alone", number(result.null.mean)],
+    [byLikelihood(result) ? "Its held-out −2 log-likelihood" : "Its held-out error", number(score.held_out.mean)],
+    [capitalised(baseline(result)), number(result.null.mean)],
     ["Rows used", number(result.rows.used)],
   ];
+}
+
+/** @param {Ranking} result */
+function measureOf(result) {
+  const { least_squares, distribution } = familyOf(ranked(result)[0]);
+  return byLikelihood(result) ? "log-likelihood" : least_squares ? "squared error" : `${distribution} deviance`;
 }
 
 /** @param {Ranking} result @param {State} state @param {string[]} predictors @param {{name: string}[]} untried @returns {Story} */
@@ -44,8 +56,10 @@ export const storyOf = (result, state, predictors, untried) => ({
   ),
   methods: prose(
     `We compared ${counted(result.fits.length, "model")} (${named(result.fits, 20)}) for ${outcome(result, state)} on ${joined(predictors, 30)},`,
-    `by held-out ${familyOf(result).least_squares ? "squared error" : `${familyOf(result).distribution} deviance`} in ${result.folds}-fold cross-validation.`,
+    `by held-out ${measureOf(result)} in ${result.folds}-fold cross-validation.`,
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
+    byLikelihood(result) && "Each family’s scale and parameters were those of the fit without the fold.",
+    hasClasses(result) && "AUC, Brier score and calibration were taken over the held-out rows of all folds together.",
     foldsText(state),
     "Differences from the best model were paired by fold.",
   ),
@@ -53,7 +67,7 @@ export const storyOf = (result, state, predictors, untried) => ({
 
 /** @param {Ranking} result @returns {Sheets} */
 export function sheetsOf(result) {
-  const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df } }) => [
+  const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df, classes } }) => [
     rank,
     name,
     held_out.mean,
@@ -61,8 +75,14 @@ export function sheetsOf(result) {
     difference.mean,
     difference.se,
     df,
+    ...(classes ? [classes.auc, classes.brier, classes.accuracy] : []),
   ]);
+  const more = hasClasses(result) ? ["auc", "brier", "accuracy"] : [];
   return {
-    Ranking: () => [["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df"], ...rows],
+    Ranking: () => [
+      ["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df", ...more],
+      ...rows,
+    ],
+    Confusion: hasClasses(result) && (() => confusionSheet(result)),
   };
 }

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from batten.figures.class_style import class_hover, class_line, class_marker, in_legend
 from batten.figures.layout import PANEL_MARGIN, axis, axis_format, figure, held_out_title, levels_axis, upright
 from batten.figures.style import Trace, bars, colour, dots, plain, shortened, trace
 from batten.figures.times import with_times
-from batten.methods.adaptive.result import AdaptiveResult, CartFit, MarsFit, MartFit, PartialDependence
-from batten.results.common import Figure
+from batten.methods.adaptive.result import AdaptiveResult, CartFit, ClassDependence, MarsFit, MartFit, PartialDependence
+from batten.results.common import Cells, Figure, Values
 
 _BARS = 15
 _LEVELS = 40
@@ -16,12 +17,7 @@ _LEVELS = 40
 
 def adaptive_figures(fit: MarsFit | CartFit | MartFit, times: frozenset[str]) -> dict[str, Figure]:
     figures = {"importance": _importance_figure(fit)} | _score_figures(fit)
-    links = np.array([value for curve in fit.partial_dependence for value in curve.link], dtype=float)
-    links = links[np.isfinite(links)]
-    span = {}
-    if len(links) and (margin := float(np.ptp(links))):
-        span = {"range": [float(links.min()) - margin / 9, float(links.max()) + margin / 16]}
-    y, steps = axis(fit.family.words.average_link, **span), not isinstance(fit, MarsFit)
+    y, steps = _dependence_axis(fit), not isinstance(fit, MarsFit)
     for curve in fit.partial_dependence:
         along = "x" if curve.column in times and curve.deciles else ""
         figures[f"partial-dependence:{curve.column}"] = with_times(_dependence_figure(curve, y, steps), along)
@@ -41,17 +37,41 @@ def _importance_figure(fit: AdaptiveResult) -> Figure:
     )
 
 
+def _dependence_axis(fit: AdaptiveResult) -> dict[str, Any]:
+    """One for all the panels, with room below for the deciles."""
+    title = "Mean probability" if fit.family.categorical else fit.family.words.average_link
+    values = np.array([one for curve in fit.partial_dependence for _, y in _lines(curve) for one in y], dtype=float)
+    values = values[np.isfinite(values)]
+    if len(values) and (margin := float(np.ptp(values))):
+        return axis(title, range=[float(values.min()) - margin / 9, float(values.max()) + margin / 16])
+    return axis(title)
+
+
+def _lines(curve: PartialDependence | ClassDependence) -> list[tuple[str | None, Values]]:
+    return list(curve.classes.items()) if isinstance(curve, ClassDependence) else [(None, curve.link)]
+
+
 def _dependence_figure(curve: PartialDependence, y: dict[str, Any], steps: bool) -> Figure:
     if curve.deciles is None:
-        names = [plain(level) for level in curve.x[:_LEVELS]]
-        marker, hover = {"color": colour(0), "size": 10}, "%{text}: <b>%{y:.4g}</b>"
-        drawn = dots("dependence", list(range(len(names))), curve.link[:_LEVELS], marker, hover, text=names)
-        x = levels_axis(curve.column, [shortened(str(level), 16) for level in curve.x[:_LEVELS]])
-        return figure([drawn], x, y, margin=PANEL_MARGIN, meta={"levels_drawn": len(names), "levels": len(curve.x)})
-    line = {"color": colour(0), "width": 2, "shape": "hvh" if steps else "linear"}
-    drawn = trace("dependence", curve.x, curve.link, line=line, hovertemplate="%{x}: <b>%{y:.4g}</b><extra></extra>")
+        shown = [str(level) for level in curve.x[:_LEVELS]]
+        drawn = [_level_dots(k, name, shown, values) for k, (name, values) in enumerate(_lines(curve))]
+        x = levels_axis(curve.column, [shortened(level, 16) for level in shown])
+        return figure(drawn, x, y, margin=PANEL_MARGIN, meta={"levels_drawn": len(shown), "levels": len(curve.x)})
+    drawn = [_line(k, name, curve.x, values, steps) for k, (name, values) in enumerate(_lines(curve))]
     rug = [upright("decile", value, "solid") | {"y1": 0.035} for value in curve.deciles]
-    return figure([drawn], axis(curve.column, **axis_format(curve.type)), y, shapes=rug, margin=PANEL_MARGIN)
+    return figure(drawn, axis(curve.column, **axis_format(curve.type)), y, shapes=rug, margin=PANEL_MARGIN)
+
+
+def _level_dots(k: int, name: str | None, levels: list[str], values: Values) -> Trace:
+    marker, hover = class_marker(k) | {"size": 10}, class_hover(name, "%{text}: <b>%{y:.4g}</b>")
+    x, text = list(range(len(levels))), list(map(plain, levels))
+    return dots("dependence", x, values[: len(x)], marker, hover, text=text, **in_legend(name))
+
+
+def _line(k: int, name: str | None, x: Cells, values: Values, steps: bool) -> Trace:
+    line = class_line(k) | {"width": 2, "shape": "hvh" if steps else "linear"}
+    hover = class_hover(name, "%{x}: <b>%{y:.4g}</b><extra></extra>")
+    return trace("dependence", x, values, line=line, hovertemplate=hover, **in_legend(name))
 
 
 def _score_figures(fit: MarsFit | CartFit | MartFit) -> dict[str, Figure]:

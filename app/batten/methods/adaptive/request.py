@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from batten import limits
 from batten.data.table import Table
+from batten.design.frame.class_count import class_count
 from batten.design.matrix import total_width
 from batten.methods.list_request import ListRequest
 from batten.threads import CORES
@@ -41,6 +42,7 @@ class TreesRequest(AdaptiveRequest):
     min_leaf_rows: int = Field(5, ge=1, le=limits.ADAPTIVE_ROWS, description="Whatever their weights.")
     select: Literal["cv-min", "cv-1se"] | None = None
     size: int | None = None
+    takes_classes = True
 
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
@@ -52,5 +54,6 @@ class TreesRequest(AdaptiveRequest):
         return self.size is None or self.cv is not None
 
     def memory(self, table: Table, n: int) -> float:
-        columns = total_width(self.terms(table), table)
-        return n * ((32 + 16 * CORES) * columns + 300 + 200 * CORES + 32 * (self.folding.folds or 10))
+        columns, folds = total_width(self.terms(table), table), self.folding.folds or 10
+        by_class = class_count(self, table) * (n * (48 + 48 * CORES + 8 * folds) + 100_000)
+        return n * ((32 + 16 * CORES) * columns + 300 + 200 * CORES + 32 * folds) + by_class

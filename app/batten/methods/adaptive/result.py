@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from batten.data.table import Cell, ColumnType
-from batten.results.common import Cells, FitResult, Result, Value, Values, optional
+from batten.results.common import Cells, ClassResult, FitResult, Result, Value, Values, optional
 
 SizeRule = Literal["gcv", "cv-min", "cv-1se", "size"]
 
@@ -15,14 +15,23 @@ class Importance(Result):
     share: Value = Field(description="The shares add up to 1, unless the model is a constant.")
 
 
-class PartialDependence(Result):
-    """The link, at an offset of 0, averaged over the rows with one column set to each of `x` in turn."""
-
+class DependenceGrid(Result):
     column: str
     type: ColumnType
     x: Cells
-    link: Values
     deciles: Cells | None = optional("Of a number or date column, from its least value to its greatest.")
+
+
+class PartialDependence(DependenceGrid):
+    """The link, at an offset of 0, averaged over the rows with one column set to each of `x` in turn."""
+
+    link: Values
+
+
+class ClassDependence(DependenceGrid):
+    """Each class's probability, averaged over the rows with one column set to each of `x` in turn."""
+
+    classes: dict[str, Values]
 
 
 class ChosenSize(Result):
@@ -88,13 +97,21 @@ class Split(Result):
     no: int
 
 
-class Node(Result):
+class BaseNode(Result):
     rows: int
     weight: Value
-    mean: Value = Field(description="On the response scale, at an offset of 0.")
-    link: Value
     deviance: Value
     split: Split | None = optional("A leaf has none.")
+
+
+class Node(BaseNode):
+    mean: Value = Field(description="On the response scale, at an offset of 0.")
+    link: Value
+
+
+class ClassNode(BaseNode):
+    label: str = Field(description="The most likely class.")
+    classes: dict[str, Value] = Field(description="Each one's probability.")
 
 
 class CartSize(Result):
@@ -109,8 +126,13 @@ class CartFit(AdaptiveResult):
     cv: SizeValidation | None = optional()
 
 
+class CartClassFit(ClassResult, CartFit):
+    partial_dependence: list[ClassDependence]  # type: ignore[assignment]
+    nodes: list[ClassNode] = Field(description="As for any tree, the root is first.")  # type: ignore[assignment]
+
+
 class MartSize(Result):
-    size: int = Field(description="Trees.")
+    size: int = Field(description="Trees; for unordered classes, those of each class.")
     deviance: Value = Field(description="null past the chosen size, where only the folds were fitted.")
 
 
@@ -118,3 +140,7 @@ class MartFit(AdaptiveResult):
     subsample: float
     sizes: list[MartSize]
     cv: SizeValidation | None = optional()
+
+
+class MartClassFit(ClassResult, MartFit):
+    partial_dependence: list[ClassDependence]  # type: ignore[assignment]

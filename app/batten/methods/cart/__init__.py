@@ -1,10 +1,10 @@
 """`fits/cart`"""
 
 from batten.methods.cart.fit import fit_cart
-from batten.methods.cart.report import CartReport
+from batten.methods.cart.report import CartClassReport, CartReport
 from batten.methods.cart.request import CartRequest
 from batten.methods.list_request import LIST_EXAMPLE
-from batten.methods.method import Method
+from batten.methods.method import ForClasses, Method
 
 METHOD = Method(
     "cart",
@@ -15,4 +15,5 @@ METHOD = Method(
     fit_cart,
     CartReport,
     LIST_EXAMPLE,
+    classes=ForClasses(fit_cart, CartClassReport),
 )

@@ -8,13 +8,15 @@ import numpy as np
 from batten import limits
 from batten.arrays import Floats, Ints
 from batten.data.table import Table
+from batten.design.frame.class_count import class_count
 from batten.design.inputs import Inputs
 from batten.executor import fan_out
 from batten.families.likelihood import Likelihood
-from batten.methods.adaptive.fit import AdaptiveFrame, FittedAdaptive, tree_folds
+from batten.methods.adaptive.fit import SPLIT_DF, AdaptiveFrame, FittedAdaptive, tree_folds
 from batten.methods.adaptive.result import SizeRule
 from batten.methods.cart.request import GROWN, CartRequest
 from batten.models.adaptive_predictor import TreePredictor
+from batten.models.class_predictors import StackedPredictor
 from batten.selection.rules import Validation, cross_validated
 from batten.selection.scores import fold_weights
 from batten.solvers.trees.growing import Grower, TreeLimits
@@ -30,11 +32,16 @@ class FittedTree(FittedAdaptive):
     sizes: list[int]
     validation: Validation | None
 
+    @property
+    def restricted_df(self) -> float:
+        return self.searched_df(self.validation, self.sizes.index(self.size), 1 + SPLIT_DF * (self.size - 1))
+
 
 def fit_cart(request: CartRequest, table: Table) -> FittedTree:
     frame = AdaptiveFrame.of(request, table)
     folds, most = tree_folds(request, frame), request.max_size or max(GROWN, request.size or 0)
     steps = frame.x.size * min(request.max_depth, 2 * most.bit_length()) * (len(folds) + 1)
+    steps *= 1 + class_count(request, frame.table) // 8
     way_out = "Use fewer rows, columns or folds, or give a 'size'."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)
     grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth, most))
@@ -52,7 +59,10 @@ def fit_cart(request: CartRequest, table: Table) -> FittedTree:
             message = "The largest tree grown did best, so a larger may be better still. Raise 'max_size'."
             frame.warn("at-boundary", message)
     tree = _on_whole_days(whole.pruned(lambdas[sizes.index(size)]), frame.inputs)
-    predictor = TreePredictor(frame.inputs, tree.forest)
+    parts = [
+        TreePredictor(frame.inputs, replace(tree.forest, value=one)) for one in np.atleast_2d(tree.forest.value).copy()
+    ]
+    predictor = StackedPredictor(parts) if frame.family.categorical else parts[0]
     return FittedTree(frame, predictor, rule, size, whole, tree, sizes, cv)
 
 

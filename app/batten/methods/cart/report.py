@@ -1,13 +1,15 @@
 """The report of a pruned tree."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
+from batten.caching import cached_property
 from batten.methods.adaptive.fit import AdaptiveFrame
-from batten.methods.adaptive.report import AdaptiveReport, size_validation
-from batten.methods.adaptive.result import CartFit, CartSize, Node, Split
+from batten.methods.adaptive.report import AdaptiveReport, ClassTreesReport, size_validation
+from batten.methods.adaptive.result import BaseNode, CartClassFit, CartFit, CartSize, ClassNode, Node, Split
 from batten.methods.cart.figures import tree_figure
 from batten.methods.cart.fit import FittedTree
 from batten.results.common import Figure
@@ -15,7 +17,7 @@ from batten.solvers.trees.pruning import Tree
 
 
 class CartReport(AdaptiveReport):
-    schema = CartFit
+    schema: ClassVar[type[CartFit]] = CartFit
     fit: FittedTree
 
     def _worth(self) -> Floats:
@@ -28,19 +30,43 @@ class CartReport(AdaptiveReport):
         fit, whole = self.fit, self.fit.whole
         path = zip(fit.sizes, whole.lambdas, whole.over_leaves(whole.deviance, whole.lambdas), strict=True)
         return super()._fields() | {
-            "nodes": _nodes(fit.tree, fit.frame),
+            "nodes": self._nodes(_structure(fit.tree, fit.frame)),
             "sizes": [CartSize(size=leaves, lambda_=lam, deviance=deviance) for leaves, lam, deviance in path],
             "cv": size_validation(fit.validation, fit.sizes),
         }
+
+    def _nodes(self, nodes: list[BaseNode]) -> list[BaseNode]:
+        link = self.fit.tree.forest.level + self.fit.tree.forest.value
+        mean = self.fit.frame.family.link.inverse(link)
+        return [Node(**dict(node), mean=mean[k], link=link[k]) for k, node in enumerate(nodes)]
 
     def figures(self) -> dict[str, Figure]:
         return {"tree": tree_figure(self.result.nodes, self.fit.frame.table.times)} | super().figures()
 
 
-def _nodes(tree: Tree, frame: AdaptiveFrame) -> list[Node]:
+class CartClassReport(ClassTreesReport, CartReport):
+    schema = CartClassFit
+    fit: FittedTree
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Classes × nodes."""
+        return self.family.chances(self.fit.tree.forest.value)
+
+    def _mean_chances(self, moved: Flags, grid: Floats) -> Floats:
+        trees, rows = (replace(self.fit.tree.forest, value=one.copy()) for one in self._chances), self._averaged(None)
+        return np.array([tree.dependence(*rows, moved, grid) for tree in trees])
+
+    def _nodes(self, nodes: list[BaseNode]) -> list[BaseNode]:
+        levels = self.family.levels
+        return [
+            ClassNode(**dict(node), label=levels[own.argmax()], classes=dict(zip(levels, own.tolist(), strict=True)))
+            for node, own in zip(nodes, self._chances.T, strict=True)
+        ]
+
+
+def _structure(tree: Tree, frame: AdaptiveFrame) -> list[BaseNode]:
     forest, inputs, gains = tree.forest, frame.inputs, tree.gains
-    link = forest.level + forest.value
-    mean = frame.likelihood.family.link.inverse(link)
 
     def split(node: int) -> Split:
         row, (low, high) = int(forest.column[node]), forest.children[node].tolist()
@@ -55,13 +81,11 @@ def _nodes(tree: Tree, frame: AdaptiveFrame) -> list[Node]:
         return Split(column=column, threshold=threshold, gain=gains[node], yes=low, no=high)
 
     return [
-        Node(
+        BaseNode(
             rows=int(tree.rows[node]),
             weight=tree.weight[node],
-            mean=mean[node],
-            link=link[node],
             deviance=tree.deviance[node],
             split=split(node) if forest.column[node] >= 0 else None,
         )
-        for node in range(len(link))
+        for node in range(len(gains))
     ]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from batten import limits
 from batten.families.family import Family
 from batten.methods.adaptive.request import TreesRequest
-from batten.solvers.trees.pruning import has_leaf_values
+from batten.solvers.trees.leaves import has_leaf_values
 
 GROWN = 250
 

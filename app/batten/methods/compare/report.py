@@ -1,48 +1,62 @@
-"""Ranking the fits of a comparison by their held-out deviance."""
+"""Ranking the fits of a comparison by their held-out deviance or log-likelihood."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from batten.arrays import Floats
 from batten.errors import BattenError, distinct
+from batten.methods.compare.class_scores import accuracy, brier, class_scores
 from batten.methods.compare.fit import FittedComparison, HeldOutFit
 from batten.methods.compare.request import CompareRequest
-from batten.methods.compare.result import Baseline, Contestant, HeldOut, Ranking, Score
+from batten.methods.compare.result import Baseline, Contestant, HeldOut, Measure, Ranking, Score
 from batten.results.common import Problem
-from batten.selection.scores import fold_weights, held_out_mean
+from batten.selection.scores import held_out_mean
 
 
 def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
-    frame, held, outcomes, null_links, noise = fitted
-    likelihood = frame.likelihood
-    weights = fold_weights(held, likelihood)
-
-    def deviances(links: Floats) -> Floats:
-        each = likelihood.w * likelihood.unit_deviances(links)
-        return np.array([each[rows].sum() for rows in held])
-
-    def summary(totals: Floats) -> HeldOut:
-        mean, se = held_out_mean(totals[:, None], weights)
-        return HeldOut(mean=mean[0], se=se[0], folds=(totals / weights).tolist())
-
-    totals = {name: deviances(trial.links) for name, trial in outcomes.items() if isinstance(trial, HeldOutFit)}
+    frame, scored, outcomes, noise = fitted
+    trials = {name: one for name, one in outcomes.items() if isinstance(one, HeldOutFit)}
+    measure = _measure(trials.values())
+    totals = {name: trial.forecasts.totals(scored, measure) for name, trial in trials.items()}
     order = sorted(totals, key=lambda name: float(np.nan_to_num(totals[name].sum(), nan=np.inf)))
-    fits = []
-    for entry, (name, outcome) in zip(request.fits, outcomes.items(), strict=True):
-        fits.append(Contestant(name=name, method=entry.method))
-        if isinstance(outcome, BattenError):
-            fits[-1].error = Problem.of(outcome)
-            continue
-        fits[-1].score = Score(
+    plain, least = trials[order[0]].null, totals[order[0]]
+    sizes = plain.sizes(scored, measure)
+
+    def score(name: str, trial: HeldOutFit) -> Score:
+        levels = trial.forecasts.response.levels
+        return Score(
             rank=order.index(name) + 1,
-            held_out=summary(totals[name]),
-            difference=summary(totals[name] - totals[order[0]]),
-            df=outcome.df,
-            seconds=outcome.seconds,
-            warnings=[warning for warning in outcome.warnings if warning not in frame.warnings],
+            held_out=_summary(totals[name], sizes),
+            difference=_summary(totals[name] - least, sizes),
+            classes=class_scores(levels, *trial.forecasts.against_classes(scored)) if levels else None,
+            df=trial.df,
+            seconds=trial.seconds,
+            warnings=[warning for warning in trial.warnings if warning not in frame.warnings],
         )
-    plain = deviances(null_links)
-    null = Baseline(**dict(summary(plain)), difference=summary(plain - totals[order[0]]))
+
+    fits = []
+    for entry, (name, one) in zip(request.fits, outcomes.items(), strict=True):
+        outcome: dict[str, Any] = (
+            {"error": Problem.of(one)} if isinstance(one, BattenError) else {"score": score(name, one)}
+        )
+        fits.append(Contestant(name=name, method=entry.method, family=entry.request.family, **outcome))
+    base = plain.totals(scored, measure)
+    null = Baseline(**dict(_summary(base, sizes)), difference=_summary(base - least, sizes))
+    if plain.response.levels:
+        null.brier, null.accuracy = (of(*plain.against_classes(scored)) for of in (brier, accuracy))
     common: dict[str, Any] = {"family": frame.family, "event": frame.event, "warnings": distinct(frame.warnings)}
-    return Ranking(**common, rows=frame.rows, noise=noise, folds=len(held), best=order[0], null=null, fits=fits)
+    common |= {"rows": frame.rows, "noise": noise, "folds": len(sizes), "measure": measure}
+    return Ranking(**common, best=order[0], null=null, fits=fits)
+
+
+def _measure(trials: Iterable[HeldOutFit]) -> Measure:
+    """Deviances can be compared only within one family, and then not under different values of its parameters."""
+    families = [trial.forecasts.response.rows.family for trial in trials]
+    return "log-likelihood" if len({one.name for one in families}) > 1 or families[0].parameters else "deviance"
+
+
+def _summary(totals: Floats, sizes: Floats) -> HeldOut:
+    mean, se = held_out_mean(totals[:, None], sizes)
+    return HeldOut(mean=mean[0], se=se[0], folds=(totals / sizes).tolist())

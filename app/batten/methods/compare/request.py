@@ -7,24 +7,28 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from batten import limits
 from batten.data.table import Table
+from batten.design.frame.class_count import class_count
 from batten.design.frame.request import FitRequest
 from batten.design.terms.specs import TermSpec
 from batten.errors import hint, quoted
-from batten.families import FOR_NUMBERS
+from batten.families import FAMILIES, FOR_NUMBERS
 from batten.methods import BY_NAME
 from batten.methods.method import Method
 from batten.selection.folds import FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "family", "event", "levels", "weights", "trials", "offset", "noise"
-_DEFAULTS = {"family": FOR_NUMBERS.name, "noise": "auto"}
+_SHARED = "y", "event", "levels", "weights", "trials", "offset", "noise"
+_DEFAULTS = {"noise": "auto"}
 
 
 class Entry(Spec):
     name: str | None = Field(None, min_length=1, description="Default: the method, numbered if it comes again.")
     method: str = Field(json_schema_extra={"enum": list(BY_NAME)})
-    request: Any = Field({}, description="As for `fits/{method}`, without the fields that all the fits share.")
+    request: Any = Field(
+        {},
+        description="As for `fits/{method}`, without the fields that all the fits share. It may have its own `family`.",
+    )
 
     @property
     def fitter(self) -> Method:
@@ -46,28 +50,39 @@ class Entry(Spec):
         return request if method is None else BY_NAME[method].request.model_validate(request)
 
 
+def _has_request(entry: Any) -> bool:
+    return isinstance(entry, dict) and isinstance(entry.get("request", {}), dict)
+
+
+def _completed(place: int, entry: Any, body: dict[str, Any]) -> Any:
+    if not _has_request(entry):
+        return entry
+    own, common = entry.get("request", {}), body.get("family", FOR_NUMBERS.name)
+    for name in own.keys() & {"data", "where", *_SHARED}:
+        if own[name] != body.get(name, _DEFAULTS.get(name)):
+            raise ValueError(f"'fits[{place}].request' has another '{name}'. All fits share that: give it once.")
+    request = {"y": "", "family": common} | own | {name: body[name] for name in _SHARED if name in body}
+    if request["family"] != common and (family := FAMILIES.get(str(request["family"]))):
+        # These only name the labels, for the families that have them.
+        request |= ({} if family.binary else {"event": None}) | ({} if family.categorical else {"levels": None})
+    return entry | {"request": request | {"data": "", "at": None, "figures": False}}
+
+
 class CompareRequest(FitRequest):
     fits: list[Entry] = Field(min_length=1, max_length=limits.CANDIDATES)
     cv: FoldSpec = Field(FoldSpec(), description="The folds on which all are scored. A fit's own `cv` only tunes it.")
+    takes_classes = True
 
     @model_validator(mode="before")
     @classmethod
     def _share(cls, body: Any) -> Any:
         if not isinstance(body, dict) or not isinstance(body.get("fits"), list):
             return body
-        shared = {name: body[name] for name in _SHARED if name in body}
-
-        def completed(place: int, entry: Any) -> Any:
-            if not isinstance(entry, dict) or not isinstance(own := entry.get("request", {}), dict):
-                return entry
-            for name in own.keys() & {"data", "where", *_SHARED}:
-                if own[name] != body.get(name, _DEFAULTS.get(name)):
-                    raise ValueError(
-                        f"'fits[{place}].request' has another '{name}'. All fits share that: give it once."
-                    )
-            return entry | {"request": {"y": ""} | own | shared | {"data": "", "at": None, "figures": False}}
-
-        return body | {"fits": [completed(place, entry) for place, entry in enumerate(body["fits"])]}
+        fits = [_completed(place, entry, body) for place, entry in enumerate(body["fits"])]
+        families = [one["request"]["family"] for one in fits if _has_request(one)]
+        # The rows are read in a family that some fit has.
+        unused = families and "family" not in body and FOR_NUMBERS.name not in families
+        return body | {"fits": fits} | ({"family": families[0]} if unused else {})
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
@@ -98,4 +113,6 @@ class CompareRequest(FitRequest):
         return list(dict.fromkeys(name for one in own for name in [*one.predictors(table), *one.fold_columns]))
 
     def memory(self, table: Table, n: int) -> float:
-        return float((CORES + 1) * (max(one.request.memory(table, n) for one in self.fits) + 8 * n * len(table.types)))
+        classes = [class_count(one.request, table) or 2 for one in self.fits]
+        each = max(one.request.memory(table, n) for one in self.fits) + 8 * n * len(table.types)
+        return float((CORES + 1) * each + 8 * n * (sum(classes) + 8 * max(classes)))

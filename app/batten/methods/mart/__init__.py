@@ -2,9 +2,9 @@
 
 from batten.methods.list_request import LIST_EXAMPLE
 from batten.methods.mart.fit import fit_mart
-from batten.methods.mart.report import MartReport
+from batten.methods.mart.report import MartClassReport, MartReport
 from batten.methods.mart.request import MartRequest
-from batten.methods.method import Method
+from batten.methods.method import ForClasses, Method
 
 METHOD = Method(
     "mart",
@@ -14,4 +14,5 @@ METHOD = Method(
     fit_mart,
     MartReport,
     LIST_EXAMPLE,
+    classes=ForClasses(fit_mart, MartClassReport),
 )

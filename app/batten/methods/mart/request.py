@@ -15,7 +15,9 @@ class MartRequest(TreesRequest):
     """Give at most one of `select` and `size`."""
 
     select: Literal["cv-min", "cv-1se"] | None = Field(None, description="Default: cv-min, on 5 folds.")
-    size: int | None = Field(None, ge=0, le=limits.TREES, description="The number of trees.")
+    size: int | None = Field(
+        None, ge=0, le=limits.TREES, description="The number of trees; for unordered classes, of each class."
+    )
     max_size: int = Field(1_000, ge=1, le=limits.TREES, description="The most trees that cross-validation tries.")
     max_depth: int = Field(3, ge=1, le=limits.BOOSTED_DEPTH, description="1 gives an additive model.")
     learning_rate: float = Field(0.1, ge=1e-4, le=1, strict=True)

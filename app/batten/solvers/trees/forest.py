@@ -9,6 +9,8 @@ from batten.arrays import Flags, Floats, Ints
 from batten.jit import kernel, kernel_array
 from batten.progress import checkpoint
 
+_CELLS = 1_000_000
+
 
 @kernel
 def _walk(
@@ -71,6 +73,13 @@ class Forest:
             np.concatenate([one.value for one in forests]),
         )
 
+    @property
+    def parents(self) -> Ints:
+        """0 for a root."""
+        parents, splits = np.zeros(len(self.column), np.int64), np.flatnonzero(self.column >= 0)
+        parents[self.children[splits]] = splits[:, None]
+        return parents
+
     def link(self, x: Floats) -> Floats:
         return self.level + self._send(self.value, x, np.zeros(x.shape[1]), np.zeros(len(x), bool))[0]
 
@@ -81,6 +90,26 @@ class Forest:
         """
         reached = self._send(self.value, x, shares, moved)[1]
         return self.level + self._send(self.value * reached, grid, np.zeros(grid.shape[1]), ~moved)[0]
+
+    def crossed(self, x: Floats, moved: Flags, grid: Floats) -> Floats:
+        """The links that `dependence` averages: rows of `grid` × rows of `x`."""
+        links = np.full((grid.shape[1], x.shape[1]), self.level)
+        for nodes in np.array_split(self.roots, 1 + len(self.column) * sum(links.shape) // _CELLS):
+            checkpoint()
+            points, rows = (np.ones((len(nodes), count), bool) for count in links.shape)
+            while len(nodes):
+                split = self.column[nodes] >= 0
+                links += (points[~split].T * self.value[nodes[~split]]) @ rows[~split].astype(np.float64)
+                nodes = nodes[split]
+                points, rows = self._pass(nodes, points[split], grid, ~moved), self._pass(nodes, rows[split], x, moved)
+                nodes = self.children[nodes].T.ravel()
+        return links
+
+    def _pass(self, nodes: Ints, reached: Flags, x: Floats, free: Flags) -> Flags:
+        """From which rows reach some splits, to which reach their first children and then their second."""
+        column = self.column[nodes]
+        beyond, both = x[column] > (self.threshold[nodes] + self.slack[nodes])[:, None], free[column, None]
+        return np.vstack([reached & (both | ~beyond), reached & (both | beyond)])
 
     def descend(self, x: Floats) -> Iterator[tuple[Ints, Ints]]:
         """For each depth of the first tree, the rows that get that far and the node that each is in."""

@@ -38,7 +38,21 @@ def _select(order: _Places, chosen: NDArray[np.bool_], lists: _Places) -> None:
 
 
 @kernel
-def _search(x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, poisson: bool) -> float:
+def _merit(side: float, mean: float, power: float, clumping: float) -> float:
+    """Half the unit deviance of a side's mean from the node's, less terms that cancel between the two sides."""
+    if power > 1:
+        a, log = 2 - power, np.log(side / mean) if side else -np.inf
+        return float((-np.expm1(a * log) / (a * (power - 1))) if a else -log)
+    merit = side * np.log(side / mean) if side else 0.0
+    if clumping:
+        merit -= (side + 1 / clumping) * np.log1p((side - mean) / (mean + 1 / clumping))
+    return float(merit)
+
+
+@kernel
+def _search(
+    x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, power: float, clumping: float
+) -> float:
     """Writes the node's best split into it, and returns the gain; -1 if it has none."""
     start, m = node[_START], node[_END] - node[_START]
     total, weight, low, high = 0.0, 0.0, np.inf, -np.inf
@@ -49,7 +63,8 @@ def _search(x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: 
     mean, scatter = total / weight, 0.0
     for i in lists[0, start : start + m]:
         scatter += w[i] * (t[i] - mean) ** 2
-    best, tie, origin = -np.inf, _TIE * scatter / (mean if poisson else 1.0), 0.0 if poisson else mean
+    unit, variance = (mean ** (2 - power), mean**power * (1 + clumping * mean)) if power else (1.0, 1.0)
+    best, tie, origin = -np.inf, _TIE * scatter / variance, 0.0 if power else mean
     # Each side has its own sums: the whole less one side would lose a light side to rounding.
     above = np.empty((m, 2))
     for j in range(len(x)):
@@ -64,13 +79,49 @@ def _search(x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: 
             v, s = v + w[i], s + w[i] * (t[i] - origin)
             if k >= least and values[i] < values[rows[k]]:
                 u, r = above[k, 0], above[k, 1]
-                if poisson:
-                    gain = (s * np.log(s / v / mean) if s else 0.0) + (r * np.log(r / u / mean) if r else 0.0)
+                if power:
+                    gain = v * _merit(s / v, mean, power, clumping) + u * _merit(r / u, mean, power, clumping)
+                    gain *= unit if power > 1 else 1.0
                 else:
                     gain = s * s / v + r * r / u
                 if gain > best + tie:
                     best, node[_COLUMN], node[_CUT] = gain, j, start + k
     return max(best, 0.0) if best > -np.inf else -1.0
+
+
+@kernel
+def _gini(rows: _Places, step: int, t: Floats, w: Floats, classes: int, ordered: bool, found: Floats) -> None:
+    """For each row, the weight times the Gini index of those up to it, or with a `step` of -1 of those from it on."""
+    seen, weight, pairs = np.zeros(classes), 0.0, 0.0
+    for place in range(len(rows)):
+        k = place if step > 0 else len(rows) - 1 - place
+        own, apart = int(t[rows[k]]), 0.0
+        for other in range(classes):
+            apart += seen[other] * (abs(other - own) if ordered else int(other != own))
+        seen[own] += w[rows[k]]
+        weight, pairs = weight + w[rows[k]], pairs + w[rows[k]] * apart
+        found[k] = pairs / weight
+
+
+@kernel
+def _search_classes(
+    x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, classes: int, ordered: bool
+) -> float:
+    """The same, where `t` numbers the classes."""
+    start, m, best = node[_START], node[_END] - node[_START], -1.0
+    below, above = np.empty(m), np.empty(m)
+    for j in range(len(x) if m >= 2 * least else 0):
+        rows, values = lists[j, start : start + m], x[j]
+        _gini(rows, 1, t, w, classes, ordered, below)
+        whole = below[m - 1]
+        if whole == 0:
+            break
+        _gini(rows, -1, t, w, classes, ordered, above)
+        for k in range(least, m - least + 1):
+            gain = max(whole - below[k - 1] - above[k], 0.0)
+            if values[rows[k - 1]] < values[rows[k]] and (best < 0 or gain > best + _TIE * whole):
+                best, node[_COLUMN], node[_CUT] = gain, j, start + k
+    return best
 
 
 @kernel
@@ -91,11 +142,11 @@ def _divide(lists: _Places, node: Ints, first: NDArray[np.bool_]) -> None:
 
 @kernel
 def _grow(
-    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, t: Floats, w: Floats, shape: Ints
+    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, t: Floats, w: Floats, shape: Floats
 ) -> bool:
     """Goes on from where it stopped, and says whether it is done. `counts` has the nodes made and those searched.
     `facts` has each node's gain, and the nearest values on the two sides of its split."""
-    least, deepest, poisson = shape[0], shape[1], shape[2] == 1
+    least, deepest, classes = int(shape[0]), int(shape[1]), int(shape[4])
     first, work = np.empty(x.shape[1], np.bool_), 0
     while work < _SLICE:
         made, searched = counts[0], counts[1]
@@ -103,7 +154,12 @@ def _grow(
             return True
         if searched < made:
             node = nodes[searched]
-            facts[searched, 0] = _search(x, lists, node, t, w, least, poisson) if node[_DEPTH] < deepest else -1.0
+            if node[_DEPTH] >= deepest:
+                facts[searched, 0] = -1.0
+            elif classes:
+                facts[searched, 0] = _search_classes(x, lists, node, t, w, least, classes, shape[5] > 0)
+            else:
+                facts[searched, 0] = _search(x, lists, node, t, w, least, shape[2], shape[3])
             counts[1] += 1
         else:
             place = 0
@@ -136,6 +192,19 @@ def _sums(rows: _Places, nodes: Ints, amounts: Floats) -> Floats:
     return sums
 
 
+class Impurity(NamedTuple):
+    """What a split lowers: the deviance of a variance of μ^`power` (1 + `clumping` μ), which by default is squared
+    error. With a number of `classes` it is the Gini index, in which two that are `ordered` differ by their distance."""
+
+    power: float = 0.0
+    clumping: float = 0.0
+    classes: int = 0
+    ordered: bool = False
+
+
+SQUARED_ERROR = Impurity()
+
+
 class TreeLimits(NamedTuple):
     min_leaf_rows: int
     max_depth: int
@@ -156,19 +225,21 @@ class Grower:
         return cls(kernel_array(x), order, shape)
 
     def grow(
-        self, rows: Ints, target: Floats, w: Floats, amounts: Floats, poisson: bool = False
+        self, rows: Ints, target: Floats, w: Floats, amounts: Floats, by: Impurity = SQUARED_ERROR
     ) -> tuple[Forest, Floats]:
-        """A tree with values of 0 that splits `target` by squared error or Poisson deviance, and each node's sums of
-        `amounts` (k × rows). Each of those has an entry for each of `rows`."""
+        """A tree with values of 0 that splits `target`, and each node's sums of `amounts` (k × rows). Each of those has
+        an entry for each of `rows`."""
         (p, n), (least, deepest, most) = self.x.shape, self.shape
         chosen, placed = np.zeros(n, bool), np.zeros((2 + len(amounts), n))
         chosen[rows], placed[2:, rows] = True, amounts
-        placed[0, rows], placed[1, rows] = target / (np.abs(target).max() or 1.0), w / w.max()
+        unit = 1.0 if by.classes else np.abs(target).max() or 1.0
+        placed[0, rows], placed[1, rows] = target / unit, w / w.max()
+        shape = np.array([least, deepest, *by._replace(clumping=by.clumping * unit)], np.float64)
         _select(self.order, chosen, lists := np.empty((p, len(rows) + 1), np.int32))
         room = 2 * min(most or len(rows), 2**deepest, len(rows)) - 1
         nodes, facts, counts = np.zeros((room, 6), np.int64), np.zeros((room, 3)), np.array([1, 0])
         nodes[0, _END] = len(rows)
-        while not _grow(self.x, lists, nodes, facts, counts, placed[0], placed[1], np.array([least, deepest, poisson])):
+        while not _grow(self.x, lists, nodes, facts, counts, placed[0], placed[1], shape):
             checkpoint()
         nodes, (_, low, high) = nodes[: counts[0]], facts[: counts[0]].T
         split = nodes[:, _LEFT] > 0

@@ -9,19 +9,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.families.family import Family
+from batten.families.classes import Classes
 from batten.families.likelihood import Likelihood
-from batten.families.links import LOG, LOGIT
 from batten.progress import checkpoint
 from batten.solvers.trees.forest import Forest
 from batten.solvers.trees.growing import Grower
+from batten.solvers.trees.leaves import with_values
 
 _TIE = 1e-9
 
 
 @dataclass(frozen=True)
 class Tree:
-    """For each node: its rows, their weight and deviance, and the λ from which it is not split (0 for a leaf)."""
+    """For each node: its rows, their weight and deviance, and the λ from which it is not split (0 for a leaf).
+
+    For classes, the forest's `value` has a row for each link."""
 
     forest: Forest
     rows: Floats
@@ -32,7 +34,7 @@ class Tree:
     @classmethod
     def grow(cls, grower: Grower, likelihood: Likelihood, rows: Ints) -> "Tree":
         own = likelihood.take(rows)
-        forest, counts, weight = _with_values(grower, own, rows)
+        forest, counts, weight = with_values(grower, own, rows)
         checkpoint()
         deviance = np.maximum(_node_deviances(forest, grower.x[:, rows], own), 0)
         return cls(forest, counts, weight, deviance, _collapses(forest, deviance) / own.total_weight)
@@ -66,69 +68,23 @@ class Tree:
             threshold=old.threshold[kept],
             slack=old.slack[kept],
             children=np.where(split[:, None], (np.cumsum(kept) - 1)[old.children[kept]], -1),
-            value=old.value[kept],
+            value=old.value[..., kept],
         )
         return Tree(forest, self.rows[kept], self.weight[kept], self.deviance[kept], self.collapse[kept] * split)
 
     def _ceilings(self) -> Floats:
         """The λ from which each node is gone."""
-        return np.append(np.inf, self.collapse[_parents(self.forest)[1:]])
-
-
-def _parents(forest: Forest) -> Ints:
-    parents, splits = np.zeros(len(forest.column), np.int64), np.flatnonzero(forest.column >= 0)
-    parents[forest.children[splits]] = splits[:, None]
-    return parents
-
-
-def has_leaf_values(family: Family) -> bool:
-    """Whether the best link of a leaf follows from its sums."""
-    return family.least_squares or (family.canonical and family.link in (LOG, LOGIT))
-
-
-def _with_values(grower: Grower, likelihood: Likelihood, rows: Ints) -> tuple[Forest, Floats, Floats]:
-    """The whole tree with a link in every node, and each node's rows and weight. For a binary response, which must
-    have no offset, squared error is the Gini index."""
-    y, w, family = likelihood.y, likelihood.w, likelihood.family
-    offset = likelihood.link(np.zeros(len(y)))
-    level = 0.0
-    if family.least_squares:
-        level = float(np.median(y - offset))
-        target, weight = y - offset - level, w
-    else:
-        level, exposure = -float(offset.max()), np.maximum(np.exp(offset - offset.max()), 1e-100)
-        target, weight = y / exposure, w * exposure
-    amounts = np.array([np.ones(len(y)), w, weight, weight * target, w * (1 - y)])
-    forest, sums = grower.grow(rows, target, weight, amounts, family.link is LOG)
-    counts, weights, sizes, events, others = sums
-    case = min(1.0, float(w.mean()))
-    if family.least_squares:
-        value = events / sizes
-    elif family.link is LOG:
-        value = np.log(_rates(forest, events, sizes, case))
-    else:
-        yes, no = (_rates(forest, amount, sizes, case) for amount in (events, others))
-        value = np.log(np.where(others > 0, yes, 1 - no) / np.where(events > 0, no, 1 - yes))
-    return replace(forest, level=level, value=value), counts, weights
-
-
-def _rates(forest: Forest, events: Floats, sizes: Floats, case: float) -> Floats:
-    """A rate of 0 would call an event impossible. In its place goes the posterior mean under a gamma prior that is
-    worth half a `case` and centred on the rate of the nearest ancestor that has events."""
-    rates, parents = events / sizes, _parents(forest)
-    empty = np.flatnonzero(events == 0)
-    for node in empty:
-        rates[node] = rates[parents[node]]
-    rates[empty] /= 1 + 2 * rates[empty] * sizes[empty] / case
-    return rates
+        return np.append(np.inf, self.collapse[self.forest.parents[1:]])
 
 
 def _node_deviances(forest: Forest, x: Floats, likelihood: Likelihood) -> Floats:
     """Of the rows that pass through each node, were it a leaf."""
-    total = np.zeros(len(forest.column))
+    total, family, link = np.zeros(len(forest.column)), likelihood.family, forest.level + forest.value
+    by_class = -2 * family.log_chances(link) if isinstance(family, Classes) else None
     for rows, nodes in forest.descend(x):
         own = likelihood.take(rows)
-        total += np.bincount(nodes, own.w * own.unit_deviances(forest.level + forest.value[nodes]), len(total))
+        each = own.unit_deviances(link[nodes]) if by_class is None else by_class[own.y.astype(np.int64), nodes]
+        total += np.bincount(nodes, own.w * each, len(total))
     return total
 
 
@@ -148,6 +104,6 @@ def _collapses(forest: Forest, deviance: Floats) -> Floats:
         if gain > 1e-12 * deviance[node] + 1e-24 * deviance[0]:
             collapse[node] = gain / splits
             heapq.heappush(below, (-gain / splits, gain, splits))
-    for node, parent in enumerate(_parents(forest)):
+    for node, parent in enumerate(forest.parents):
         collapse[node] = min(collapse[node], collapse[parent])
     return collapse
