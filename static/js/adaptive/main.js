@@ -36,7 +36,7 @@ function scoreCaption({ cv }) {
 function treeCaption({ figures, event, levels }, { y }) {
   const { leaves, leaves_drawn } = figures?.tree?.layout.meta ?? {};
   const own = event == null ? "its prediction" : `the probability that ${y} is ${event},`;
-  const value = levels ? `its most likely ${y}, the probability of that,` : own;
+  const value = levels ? "its most likely class, the probability of that," : own;
   const some =
     leaves_drawn < leaves ? ` Of its ${number(leaves)} leaves only the strongest splits are drawn; ⋮ marks more.` : "";
   return `A row that meets a condition goes left. Each leaf gives ${value} and its rows.${some}`;
@@ -48,7 +48,7 @@ function dependenceCaption(fit, { y }) {
   if (!length) return "The chosen model is a constant: it uses no predictor.";
   const used = fit.importance.filter(({ share }) => share).length;
   const some = length < used ? ` The ${length} most important of ${counted(used, "predictor")} are drawn.` : "";
-  const drawn = fit.levels ? `probability of each ${y}` : (linearPredictor(fit, y) ?? "prediction");
+  const drawn = fit.levels ? `probability of each class of ${y}` : (linearPredictor(fit, y) ?? "prediction");
   return `The ${drawn}, averaged over the rows, as one predictor moves. Ticks mark its deciles.${some}`;
 }
 
@@ -102,7 +102,7 @@ openWorkspace((dataset, store) => {
       if (figures.tree)
         resize(tree, { leaves: figures.tree.layout.meta.leaves_drawn, depth: figures.tree.layout.meta.depth });
       tree.show("The tree", figures.tree, treeCaption(fit, state));
-      curves.node.classList.toggle("of-classes", Boolean(fit.levels));
+      for (const node of [curves.node, model]) node.classList.toggle("of-classes", Boolean(fit.levels));
       curves.show(dependencePanels(fit, figures, pinned));
       note.textContent = dependenceCaption(fit, state);
       score.show(fit.cv ? "Cross-validation" : "Pruning", figures.cv ?? figures.gcv, scoreCaption(fit));
@@ -112,8 +112,8 @@ openWorkspace((dataset, store) => {
       importance.show("Importance", fit.partial_dependence.length ? figures.importance : undefined, some);
       model.replaceChildren(...modelParts(fit, dataset));
       model.hidden = !model.firstChild;
-      // Terms need the width; leaves are read beside their tree.
-      (fit.terms ? score : importance).node.after(model);
+      // Terms and classes need the width; other leaves are read beside their tree.
+      (fit.terms || fit.levels ? score : importance).node.after(model);
     },
   });
 });

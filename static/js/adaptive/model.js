@@ -58,18 +58,23 @@ const predicted = ({ mean, classes }, levels) => levels?.map((level) => classes?
 
 /** @param {AdaptiveFit} fit @param {AnyNode[]} nodes @param {Dataset} dataset */
 function leafParts(fit, nodes, dataset) {
-  const headings = ["Where", ...numeric("Rows", fit.levels || familyOf(fit).binary ? "Probability" : "Mean")];
-  if (fit.levels) headings.splice(2, 0, "Most likely");
+  const headings = ["Where", ...numeric("Rows", ...(fit.levels ?? [familyOf(fit).binary ? "Probability" : "Mean"]))];
   const all = leaves(nodes, 0, []);
   const rows = all
     .slice(0, LISTED)
     .map(({ node, steps }) => [
       steps.length ? lines(conditions(steps, dataset)) : "Everywhere",
       number(node.rows),
-      ...(node.classes ? [node.label, number(node.classes[node.label], 3)] : [number(node.mean)]),
+      ...predicted(node, fit.levels).map((value) => (fit.levels ? Number(value).toFixed(3) : number(value))),
     ]);
   const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
-  return [heading("The leaves", `From the tree’s left to its right.${cut}`), table("Leaves", headings, rows)];
+  return [
+    heading(
+      "The leaves",
+      `From the tree’s left to its right${fit.levels ? ", with the probability of each class" : ""}.${cut}`,
+    ),
+    table("Leaves", headings, rows),
+  ];
 }
 
 /** @param {AnyNode[]} nodes @param {string[] | undefined} levels @returns {Sheet} */

@@ -11,6 +11,7 @@ import { errorMessage, warningMessages } from "../ui/messages.js";
 import { classCards } from "./classes.js";
 
 const TITLE = "Held-out scores";
+const OFFER = "AUC, Brier score, a confusion table and calibration. They take about ten more fits.";
 // Scoring takes about ten times as long as the fit.
 const CHEAP_MS = 500;
 // Whoever is still changing settings should not have to share the server with it.
@@ -18,9 +19,10 @@ const PAUSE_MS = 600;
 
 /** Rows that the fit's own folds keep together stay together. @param {Call} call */
 function comparisonOf(call) {
-  const { data, where, y, family, event, levels, weights, trials, offset, noise, ...request } = call.body ?? {};
+  const { data, where, y, family, event, levels, weights, trials, offset, noise, missing, ...request } =
+    call.body ?? {};
   const { group, column } = /** @type {Partial<FoldSpec>} */ (request.cv ?? {});
-  const shared = { data, where, y, family, event, levels, weights, trials, offset, noise };
+  const shared = { data, where, y, family, event, levels, weights, trials, offset, noise, missing };
   const fits = [{ method: methodIn(call), request }];
   return { route: "compare", body: { ...shared, cv: { group: group ?? column }, fits } };
 }
@@ -37,65 +39,82 @@ function remarks({ folds, rows, noise, warnings }) {
   return [footnote(how), ...warningMessages(warnings.filter(({ code }) => code === "unseen-level"))];
 }
 
-export function heldOutCard() {
-  /** @type {ReturnType<typeof comparisonOf>} */
-  let call;
-  let pause = 0;
+/** @param {(state: State) => Call} requestOf The page's. */
+export function heldOutCard(requestOf) {
+  /** The fit that the card is about, until the page's request changes. @type {{call: Call, result: object} | undefined} */
+  let about;
+  let [pause, filled] = [0, false];
   const start = button("Score this fit", score, "");
   const cards = classCards(TITLE, start);
   find("#content").append(cards.node);
   /** @type {Cache<Ranking>} */
   const replies = new Cache(6);
-  /** How long each fit took when it was first made. @type {WeakMap<object, number>} */
+  /** How long each fit took when it was first made; nothing once it has been scored. @type {WeakMap<object, number>} */
   const costs = new WeakMap();
   const latest = new Latest((error) => offer(errorMessage("No scores", error)));
+
+  /** A report leaves out what is `idle`. @param {"busy" | "offered" | "scored"} status */
+  function mark(status) {
+    cards.node.ariaBusy = String(status === "busy");
+    cards.node.classList.toggle("idle", status !== "scored");
+    start.hidden = status !== "offered";
+    if (status !== "busy") filled = status === "scored";
+    declareCall(TITLE, status === "scored" && about ? comparisonOf(about.call) : undefined);
+  }
 
   /** @param {Node} words */
   function offer(words) {
     cards.say(words);
-    cards.node.ariaBusy = "false";
-    start.hidden = false;
+    mark("offered");
   }
 
+  /** The last scores stay, dimmed, so that the page does not jump. */
   function wait() {
-    cards.say(footnote("Scoring this fit on rows that it has not seen…"));
-    cards.node.classList.add("idle");
-    cards.node.ariaBusy = "true";
-    start.hidden = true;
+    if (!filled) cards.say(footnote("Scoring this fit on rows that it has not seen…"));
+    mark("busy");
   }
 
   function score() {
+    if (!about) return;
+    const [{ route, body }, fit] = [comparisonOf(about.call), about.result];
     wait();
     latest.run(async (signal) => {
-      const { route, body } = call;
       const result = await replies.get(body, () => compute(route, { ...body, figures: true }, signal), signal);
       signal.throwIfAborted();
+      costs.set(fit, 0);
       cards.show(result, result.fits[0], remarks(result));
-      cards.node.classList.remove("idle");
-      cards.node.ariaBusy = "false";
-      declareCall(TITLE, call);
+      mark("scored");
     });
   }
 
-  /** For when the fit on show is about to change. */
-  function lapse() {
-    if (cards.node.hidden) return;
-    clearTimeout(pause);
-    latest.run(async () => {});
-    cards.node.ariaBusy = "true";
+  /** @param {State} state */
+  function isCurrent(state) {
+    try {
+      return JSON.stringify(requestOf(state)) === JSON.stringify(about?.call);
+    } catch {
+      return false;
+    }
   }
 
-  /** @param {Call} fit The page's request. @param {State} state @param {object} result @param {number} waited In milliseconds. */
-  function show(fit, state, result, waited) {
-    lapse();
-    declareCall(TITLE, undefined);
-    cards.node.hidden = !applies(fit, state);
+  /** Stops work on a fit that the new state leaves behind. @param {State} state */
+  function lapse(state) {
+    if (!about || isCurrent(state)) return;
+    about = undefined;
+    clearTimeout(pause);
+    latest.run(async () => mark("busy"));
+  }
+
+  /** @param {State} state @param {object} result @param {number} waited For that result, in milliseconds. */
+  function show(state, result, waited) {
+    if (about) return;
+    const call = requestOf(state);
+    cards.node.hidden = !applies(call, state);
     if (cards.node.hidden) return;
-    call = comparisonOf(fit);
+    about = { call, result };
     costs.set(result, costs.get(result) ?? waited);
+    if (Number(costs.get(result)) >= CHEAP_MS) return offer(footnote(OFFER));
     wait();
-    if (Number(costs.get(result)) < CHEAP_MS) pause = setTimeout(score, PAUSE_MS);
-    else offer(footnote("AUC, Brier score, a confusion table and calibration. They take about ten more fits."));
+    pause = setTimeout(score, PAUSE_MS);
   }
   return { show, lapse };
 }

@@ -27,10 +27,18 @@ export const hasClasses = ({ fits }) => fits.some(({ score }) => score?.classes)
 const headings = (result) => [
   { title: "Rank", numeric: true },
   "Model",
-  { title: byLikelihood(result) ? "Held-out −2 log-likelihood" : "Held-out error", note: "± SE", numeric: true },
+  byLikelihood(result)
+    ? { title: "−2 log-likelihood", note: "held out, ± SE", numeric: true }
+    : { title: "Held-out error", note: "± SE", numeric: true },
   { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
   ...numeric("df", ...(hasClasses(result) ? ["AUC", "Brier"] : [])),
 ];
+
+/** A name ends with its family, which must not be cut off. @param {HTMLElement} node */
+function wrapping(node) {
+  node.style.whiteSpace = "normal";
+  return node;
+}
 
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {
@@ -40,7 +48,7 @@ export function rankingParts(result, addressOf) {
   const ofClasses = (auc, brier) => (hasClasses(result) ? [fixed(auc), fixed(brier)] : []);
   const rows = ranked(result).map(({ name, score }) => [
     String(score.rank),
-    el("a", { href: addressOf(name) }, name),
+    wrapping(el("a", { href: addressOf(name) }, name)),
     spread(score.held_out),
     score.rank === 1 ? null : spread(score.difference),
     score.df === null ? null : number(score.df, 3),

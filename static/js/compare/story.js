@@ -27,6 +27,17 @@ function verdict(result, y) {
   return `${lead} ${named(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
 }
 
+/** By the best fit of each. @param {Ranking} result */
+function betterFamily(result) {
+  const [best, ...rest] = ranked(result);
+  const rival = rest.find(({ family }) => family !== best.family);
+  if (!rival) return "";
+  const [one, other] = [best, rival].map((fit) => familyOf(fit).distribution);
+  return isClose(rival.score.difference)
+    ? `These rows do not tell the ${one} family from the ${other}.`
+    : `The ${one} family suits it better than the ${other}.`;
+}
+
 /** @param {Ranking} result @returns {KeyNumbers} */
 export function keyNumbers(result) {
   const [{ name, score }] = ranked(result);
@@ -47,7 +58,7 @@ function measureOf(result) {
 /** @param {Ranking} result @param {State} state @param {string[]} predictors @param {{name: string}[]} untried @returns {Story} */
 export const storyOf = (result, state, predictors, untried) => ({
   model: `a comparison of ${counted(result.fits.length, "model")} for ${outcome(result, state)}`,
-  shows: verdict(result, state.y),
+  shows: prose(verdict(result, state.y), betterFamily(result)),
   careful: prose(
     untried.length && `Not tried: ${named(untried, 10)}.`,
     "The winner’s error is a little optimistic, since it was picked for being lowest.",
@@ -59,7 +70,7 @@ export const storyOf = (result, state, predictors, untried) => ({
     `by held-out ${measureOf(result)} in ${result.folds}-fold cross-validation.`,
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
     byLikelihood(result) && "Each family’s scale and parameters were those of the fit without the fold.",
-    hasClasses(result) && "AUC, Brier score and calibration were taken over the held-out rows of all folds together.",
+    hasClasses(result) && "AUC was taken within folds, and the Brier score and calibration over all folds together.",
     foldsText(state),
     "Differences from the best model were paired by fold.",
   ),

@@ -5,7 +5,7 @@ import numpy as np
 from batten.figures.class_style import class_hover, class_line, class_marker, in_legend
 from batten.figures.layout import axis, figure, held_out_title, upright
 from batten.figures.style import GREY, Trace, colour, dots, plain, se_bars, trace
-from batten.methods.compare.result import Calibration, ClassScores, Ranking
+from batten.methods.compare.result import CalibrationBins, ClassScores, Ranking
 from batten.results.common import Figure
 
 
@@ -43,7 +43,7 @@ def _calibration(scores: ClassScores) -> Figure:
     return figure([ideal, *drawn], axis("Held-out probability", **span), axis("Observed share", **span))
 
 
-def _bins(k: int, curve: Calibration, alone: bool) -> Trace:
+def _bins(k: int, curve: CalibrationBins, alone: bool) -> Trace:
     """Intervals are drawn only for one class alone, since those of several would hide each other."""
     hover = class_hover(curve.level, "Predicted %{x:.3g}, observed <b>%{y:.3g}</b><extra></extra>")
     style = {"mode": "lines+markers", "line": class_line(k) | {"width": 1.5}, "marker": class_marker(k) | {"size": 7}}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from batten.arrays import Flags, Ints
+from batten.arrays import Flags, Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.classes import with_levels
 from batten.design.frame.model_frame import ModelFrame, model_frame
@@ -86,7 +86,11 @@ def _leave_out(shared: tuple[Entry, Likelihood, Table, list[Ints]], fold: int) -
         fitted = entry.fitter.fit(entry.request, table.take(rest))
     except DataError as error:
         raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
-    return forecast(fitted, table, own, rest, folds[fold]), fitted.frame.warned("not-converged")
+
+    def link_of(rows: Ints) -> Floats:
+        return fitted.predictor.link(table.take(rows))
+
+    return forecast(fitted, link_of, own, rest, folds[fold]), fitted.frame.warned("not-converged")
 
 
 def _try(entry: Entry, response: Response, table: Table, folds: list[Ints]) -> HeldOutFit | BattenError:

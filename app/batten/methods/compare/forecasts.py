@@ -1,13 +1,12 @@
 """What the fit without a fold says of that fold's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.data.table import Table
 from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.families.learning import Learning
@@ -30,9 +29,9 @@ class Forecast(NamedTuple):
     sigma: float | None = None
 
 
-def forecast(fit: Fit, table: Table, own: Likelihood, training: Ints, held: Ints) -> Forecast:
-    """`own` and `table` have all the rows."""
-    link, family = fit.predictor.link(table.take(held)), fit.frame.family
+def forecast(fit: Fit, link_of: Callable[[Ints], Floats], own: Likelihood, training: Ints, held: Ints) -> Forecast:
+    """`own` has all the rows, and `link_of` gives the fit's link at any of them."""
+    link, family = link_of(held), fit.frame.family
     if isinstance(family, Classes) and isinstance(own.family, Classes):
         logs = np.full((len(own.family.levels), len(held)), -np.inf)
         logs[[own.family.levels.index(level) for level in family.levels]] = family.log_chances(link)
@@ -40,7 +39,7 @@ def forecast(fit: Fit, table: Table, own: Likelihood, training: Ints, held: Ints
     if not family.least_squares:
         return Forecast(link, family)
     df = fit.df if np.isfinite(fit.df) else fit.restricted_df
-    return Forecast(link, family, _sigma(own.take(training), fit.predictor.link(table.take(training)), df))
+    return Forecast(link, family, _sigma(own.take(training), link_of(training), df))
 
 
 def null_forecast(own: Likelihood, held: Ints) -> Forecast:

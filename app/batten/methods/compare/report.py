@@ -23,6 +23,7 @@ def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
     order = sorted(totals, key=lambda name: float(np.nan_to_num(totals[name].sum(), nan=np.inf)))
     plain, least = trials[order[0]].null, totals[order[0]]
     sizes = plain.sizes(scored, measure)
+    counts = [count for rows in plain.folds if (count := int(scored[rows].sum()))]
 
     def score(name: str, trial: HeldOutFit) -> Score:
         levels = trial.forecasts.response.levels
@@ -30,7 +31,7 @@ def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
             rank=order.index(name) + 1,
             held_out=_summary(totals[name], sizes),
             difference=_summary(totals[name] - least, sizes),
-            classes=class_scores(levels, *trial.forecasts.against_classes(scored)) if levels else None,
+            classes=class_scores(levels, *trial.forecasts.against_classes(scored), counts) if levels else None,
             df=trial.df,
             seconds=trial.seconds,
             warnings=[warning for warning in trial.warnings if warning not in frame.warnings],

@@ -25,7 +25,7 @@ class Baseline(HeldOut):
     accuracy: Value = optional()
 
 
-class Calibration(Result):
+class CalibrationBins(Result):
     """The rows in up to ten bins of about equal weight, by the probability that they were given for one class."""
 
     level: str
@@ -37,17 +37,19 @@ class Calibration(Result):
 
 
 class ClassScores(Result):
-    """Of the held-out probabilities of all the folds together, with the rows' weights."""
+    """Of the held-out probabilities, with the rows' weights."""
 
     levels: list[str] = Field(description="A binomial response has its event last.")
     auc: Value = Field(description="The mean of `class_auc`.")
-    class_auc: Values = Field(description="Of each class against the rest; null if none of its rows is scored.")
+    class_auc: Values = Field(
+        description="Of each class against the rest, over pairs within a fold; null if it has no scored row."
+    )
     brier: Value = Field(
         description="The mean squared error of the probabilities, summed over classes; half that for two."
     )
     accuracy: Value = Field(description="The share of rows whose most likely class is their own.")
     confusion: list[Values] = Field(description="Weights: a list for each actual class, by the most likely class.")
-    calibration: list[Calibration] = Field(description="Of each class; of two, only the last.")
+    calibration: list[CalibrationBins] = Field(description="Of each class; of two, only the last.")
 
 
 class Score(Result):

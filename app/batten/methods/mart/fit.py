@@ -48,7 +48,7 @@ class FittedBoosting(FittedAdaptive):
         splits = sum(int((model.column >= 0).sum()) for model in self.models if isinstance(model, Forest))
         # Later trees mostly go over the ground of earlier ones, so the df level off below the rows.
         spent, n = SPLIT_DF * self.rate * self.share * splits, self.frame.rows.used
-        return self.searched_df(self.validation, self.size, 1 + spent / (1 + spent / n))
+        return self.searched_df(self.validation, self.size, 1 + n * (1 - (1 + spent / n) ** -2))
 
 
 def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
