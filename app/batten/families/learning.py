@@ -40,10 +40,9 @@ class Learning(Family):
         """With anything else that it keeps of the fit."""
         return self
 
-    @property
-    def dispersion(self) -> float:
-        """What its likelihood divides the deviance by."""
-        return 1.0
+    def examined(self, rows: Likelihood, eta: Floats) -> Self:
+        """No longer trusting its law where the residuals deny it."""
+        return self
 
     def most_likely(self, rows: Likelihood, eta: Floats, df: float) -> tuple[Self, float]:
         """At that fit; and what it gains in twice the log likelihood.

@@ -1,39 +1,68 @@
 """A fit in a family that has parameters of its own: the fit and the parameters take turns."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from batten.data.table import Table
 from batten.design.frame.block_frame import observations
+from batten.design.frame.noise_spec import PLAIN
 from batten.design.frame.request import FitRequest
 from batten.families.learning import Learning
+from batten.inference.request import CurveRequest
 from batten.progress import reserve, stage
 from batten.solvers.glm.null_model import null_level
 
 if TYPE_CHECKING:
     from batten.methods.method import Fit
 
-_ROUNDS = 12
+Fitter = Callable[[Any, Table], "Fit"]
+_ROUNDS, _FIRST_ROWS = 12, 10_000
 
 
-def fit_with_parameters(fitter: Callable[[Any, Table], "Fit"], request: FitRequest, table: Table) -> "Fit":
+def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "Fit":
     """The mean and the parameters are orthogonal, so few turns are needed. The first is from above: from the spread
     about the null model, since under too little spread a fit follows the noise, and then hides it."""
     if not isinstance(family := request.family, Learning):
         return fitter(request, table)
-    rows = observations(table, request).subsample().likelihood
-    family, last = family.most_likely(rows, np.full(len(rows.y), null_level(rows)), 0.0)[0], np.inf
+    frame = observations(table, request).subsample()
+    few = frame.likelihood.take(slice(None, None, -(-frame.table.rows // _FIRST_ROWS)))
+    few = few if few.mean > 0 else frame.likelihood
+    family = family.most_likely(few, np.full(len(few.y), null_level(few)), 0.0)[0]
+    if isinstance(request, CurveRequest) and not request.noise.plain:
+        # The search for the noise is costly, and takes what the parameters leave unexplained for a series.
+        with stage(reserve(0.3)):
+            family = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
+    last = np.inf
     for _ in range(_ROUNDS):
-        with stage(reserve(0.4)):
-            fit = fitter(request.model_copy(update={"family": family}), table)
-        rows = fit.frame.subsample().likelihood
-        better, gain = family.most_likely(rows, fit.eta, fit.restricted_df * len(rows.y) / fit.rows.used)
-        # A method that selects may jump between two models, and then the gain does not fall.
-        if not 1e-6 + 1e-9 * len(rows.y) < gain < last / 2:
+        fit, better, gain = _turn(fitter, request, table, family, not request.noise.plain)
+        # Dependent rows say less than their likelihood claims. A method that selects may jump between two models.
+        least = 4.0 if fit.noise_used.correlation or fit.noise_used.subject else 1e-6 + 1e-8 * fit.rows.used
+        doubted = last == np.inf and better.scale_by_likelihood != family.scale_by_likelihood
+        if not (least < gain < last / 2 or doubted):
             break
         family, last = better, gain
-    if caution := family.caution(rows):
+    if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
         fit.frame.warn("at-boundary", caution)
     return fit
+
+
+def _pilot(fitter: Fitter, request: FitRequest, table: Table, family: Learning) -> Learning:
+    """Each turn leaves about the mean leverage of the last one's error."""
+    for _ in range(_ROUNDS):
+        fit, family, gain = _turn(fitter, request, table, family, True)
+        if not gain * (fit.df / fit.rows.used) ** 2 > 0.1:
+            break
+    return family
+
+
+def _turn(
+    fitter: Fitter, request: FitRequest, table: Table, family: Learning, doubting: bool
+) -> tuple["Fit", Learning, float]:
+    """A fit, the parameters that suit it best, and what they gain in twice the log likelihood."""
+    with stage(reserve(0.5)):
+        fit = fitter(request.model_copy(update={"family": family}), table)
+    rows = fit.frame.subsample().likelihood
+    better, gain = family.most_likely(rows, fit.eta, fit.restricted_df * len(rows.y) / fit.rows.used)
+    return fit, better.examined(rows, fit.eta) if doubting else better, gain
