@@ -78,18 +78,19 @@ export function rivals(state) {
 }
 
 /** @param {State} state */
-export const rivalOf = (state) => rivals(state).find(([family]) => family === state.also)?.[0];
+export const rivalOf = (state) => rivals(state).find(([name]) => name === state.also)?.[0];
 
 /** Those that are picked, and the same again in a second family. @param {Dataset} dataset @param {State} state @returns {Model[]} */
 export function entered(dataset, state) {
-  const [models, family] = [picked(dataset, state), rivalOf(state)];
-  if (!family) return models;
-  const own = family === capabilities.default_family ? "" : family;
-  const twins = picked(dataset, { ...state, family })
+  const [models, rival] = [picked(dataset, state), rivalOf(state)];
+  if (!rival) return models;
+  const other = { family: rival };
+  const inAddress = { family: rival === capabilities.default_family ? "" : rival };
+  const twins = picked(dataset, { ...state, ...other })
     .filter(({ key }) => models.some((model) => model.key === key))
-    .map((model) => ({ ...model, request: { ...model.request, family }, state: { ...model.state, family: own } }));
+    .map((model) => ({ ...model, request: { ...model.request, ...other }, state: { ...model.state, ...inAddress } }));
   /** @param {Model[]} some @param {HasFamily} holder */
   const named = (some, holder) =>
     some.map((one) => ({ ...one, name: `${one.name} (${familyOf(holder).distribution})` }));
-  return [...named(models, state), ...named(twins, { family })];
+  return [...named(models, state), ...named(twins, other)];
 }

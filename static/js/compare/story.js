@@ -30,7 +30,7 @@ function verdict(result, y) {
 /** By the best fit of each. @param {Ranking} result */
 function betterFamily(result) {
   const [best, ...rest] = ranked(result);
-  const rival = rest.find(({ family }) => family !== best.family);
+  const rival = rest.find((fit) => familyOf(fit) !== familyOf(best));
   if (!rival) return "";
   const [one, other] = [best, rival].map((fit) => familyOf(fit).distribution);
   return isClose(rival.score.difference)

@@ -103,7 +103,7 @@ def test_a_class_of_one_row_is_warned_of_and_is_nowhere_impossible(api, method, 
 def test_folds_that_share_no_class_are_refused(api):
     data = sample(90)[2]
     detail = api.refusal("fits/cart", data=data | {"fold": data["y"]}, **BODY, family="ordinal", cv={"column": "fold"})
-    assert "No class occurs in more than one fold" in detail
+    assert "two classes that each occur in more than one fold" in detail
 
 
 def test_each_group_has_the_classes_of_its_own_rows(api):

@@ -30,6 +30,23 @@ def in_family(entry, family):
     return entry | {"name": family, "request": entry["request"] | {"family": family}}
 
 
+def auc_within_folds(y, p, w, fold):
+    folds = [fold == k for k in range(2)]
+    areas = [metrics.roc_auc_score(y[f], p[f], sample_weight=w[f]) for f in folds]
+    return np.average(areas, weights=[w[f & y].sum() * w[f & ~y].sum() for f in folds])
+
+
+def test_a_constant_has_an_auc_of_a_half_and_single_rows_are_paired_across_folds(api):
+    data = {"x": np.arange(13.0), "y": np.arange(13) // 7}
+    fits = [{"method": "cart", "request": {"size": size, "min_leaf_rows": 1}} for size in (1, 2)]
+    few, single = (
+        api.post("compare", data=data, y="y", family="binomial", fits=fits, cv={"folds": k}) for k in (3, 13)
+    )
+    assert few["fits"][0]["score"]["classes"]["auc"] == pytest.approx(0.5)
+    # Only the first row above the step is taken for one below it.
+    assert 5 / 6 <= single["fits"][1]["score"]["classes"]["auc"] + 1e-12 < 1
+
+
 def test_scores_of_classes_match_scikit_learn(api):
     data, _ = sample()
     y, w = np.searchsorted([-1, 1], data["z"]), data["w"]
@@ -41,8 +58,8 @@ def test_scores_of_classes_match_scikit_learn(api):
     score = result["fits"][0]["score"]
     got = score["classes"]
     close(score["held_out"]["mean"], 2 * metrics.log_loss(y, p, sample_weight=w), 1e-10)
-    close(got["class_auc"], metrics.roc_auc_score(y, p, sample_weight=w, multi_class="ovr", average=None), 1e-10)
-    close(got["auc"], metrics.roc_auc_score(y, p, sample_weight=w, multi_class="ovr"), 1e-10)
+    areas = [auc_within_folds(y == k, p[:, k], w, data["fold"]) for k in range(3)]
+    close([*got["class_auc"], got["auc"]], [*areas, np.mean(areas)], 1e-10)
     close(got["brier"], metrics.brier_score_loss(y, p, sample_weight=w), 1e-10)
     close(got["confusion"], metrics.confusion_matrix(y, p.argmax(axis=1), sample_weight=w), 1e-10)
     close(got["accuracy"], metrics.accuracy_score(y, p.argmax(axis=1), sample_weight=w), 1e-10)
@@ -59,7 +76,11 @@ def test_scores_of_an_event_match_scikit_learn(api):
         p[held] = fit["predictions"]["mean"]
     (curve,) = got["calibration"]
     assert (got["levels"], curve["level"]) == (["well", "ill"], "ill")
-    close([got["auc"], got["brier"]], [metrics.roc_auc_score(y, p), metrics.brier_score_loss(y, p)], 1e-10)
+    close(
+        [got["auc"], got["brier"]],
+        [auc_within_folds(y, p, np.ones(200), data["fold"]), metrics.brier_score_loss(y, p)],
+        1e-10,
+    )
     close(got["confusion"], metrics.confusion_matrix(y, p > 0.5), 1e-10)
     close([curve["observed"], curve["predicted"]], calibration_curve(y, p, n_bins=10, strategy="quantile"), 1e-10)
     interval = stats.binomtest(round(20 * curve["observed"][4]), 20).proportion_ci(method="wilson")

@@ -129,8 +129,8 @@ def _sparing_lone_classes(folds: list[Ints], y: Floats) -> list[Ints]:
     """A class that only one fold has could not be predicted without it, so its rows are never held out."""
     classes, counts = np.unique(np.concatenate([np.unique(y[rows]) for rows in folds]), return_counts=True)
     scored = np.isin(y, classes[counts > 1])
-    if len(kept := [rows[scored[rows]] for rows in folds if scored[rows].any()]) < 2:
+    if (counts > 1).sum() < 2:
         raise DataError(
-            "No class occurs in more than one fold, so no fold can be predicted. Use other folds, or a 'size'."
+            "Cross-validation needs two classes that each occur in more than one fold. Use other folds, or a 'size'."
         )
-    return kept
+    return [rows[scored[rows]] for rows in folds if scored[rows].any()]

@@ -54,7 +54,7 @@ def _auc(chance: Floats, outcome: Floats, w: Floats, counts: list[int]) -> float
     both = (cases > 0) & (others > 0)
     if cases[both].sum() < cases.sum() / 2 and others[both].sum() < others.sum() / 2:
         won, cases, others = np.array([_pairs(*rows)]).T
-    return float(won.sum() / pairs) if (pairs := cases @ others) else np.nan
+    return min(float(won.sum() / pairs), 1.0) if (pairs := cases @ others) else np.nan
 
 
 def _pairs(chance: Floats, cases: Floats, others: Floats) -> tuple[float, float, float]:
