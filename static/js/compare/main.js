@@ -100,6 +100,8 @@ openWorkspace((dataset, store) => {
         address(models.get(name)?.page ?? "", { ...carried(state), ...groups, ...models.get(name)?.state });
       all.hidden = picked(dataset, state).length === suitable(dataset, state).length;
       const caption = `On the same ${number(result.rows.used)} rows and ${result.folds} folds, each model tuned afresh inside every fold. The bars are ± one standard error of the difference from the best.`;
+      // Each name needs a line, and two families may bring twenty.
+      find("#ranking .plot").style.minHeight = `${20 * result.fits.length + 80}px`;
       plot.show(`Which model predicts ${state.y} best?`, result.figures?.ranking, caption);
       details.replaceChildren(...rankingParts(result, addressOf));
       showScores(result);

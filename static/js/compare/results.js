@@ -2,7 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
-import { capitalised, number } from "../lib/format.js";
+import { capitalised, named, number } from "../lib/format.js";
 import { plainly } from "../lib/wording.js";
 import { numeric, table } from "../ui/table.js";
 import { fixed } from "./classes.js";
@@ -34,6 +34,29 @@ const headings = (result) => [
   ...numeric("df", ...(hasClasses(result) ? ["AUC", "Brier"] : [])),
 ];
 
+/** What several fits have in common is said once. @param {Ranking} result */
+function remarks({ fits }) {
+  const said = fits.flatMap(({ name, score, error }) =>
+    (error
+      ? [`Not ranked. ${plainly(error.detail)}`]
+      : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
+    ).map((text) => ({ name, text })),
+  );
+  return [...new Set(said.map(({ text }) => text))].map((text) =>
+    footnote(
+      el(
+        "strong",
+        {},
+        `${named(
+          said.filter((one) => one.text === text),
+          20,
+        )}: `,
+      ),
+      text,
+    ),
+  );
+}
+
 /** A name ends with its family, which must not be cut off. @param {HTMLElement} node */
 function wrapping(node) {
   node.style.whiteSpace = "normal";
@@ -57,15 +80,9 @@ export function rankingParts(result, addressOf) {
   const [{ score: best }] = ranked(result);
   const df = String((best.classes?.levels.length ?? 2) - 1);
   const plain = ["", el("em", {}, capitalised(baseline(result))), spread(result.null), "", df];
-  const remarks = result.fits.flatMap(({ name, score, error }) =>
-    (error
-      ? [`Not ranked. ${plainly(error.detail)}`]
-      : (score?.warnings ?? []).filter(({ code }) => !OF_BANDS.includes(code)).map(({ message }) => message)
-    ).map((text) => footnote(el("strong", {}, `${name}: `), text)),
-  );
   return [
     el("h2", {}, "The ranking"),
     table("Ranking", headings(result), [...rows, [...plain, ...ofClasses(undefined, result.null.brier)]]),
-    ...remarks,
+    ...remarks(result),
   ];
 }

@@ -30,7 +30,7 @@ def ranking_figure(result: Ranking) -> Figure:
         if by_deviance
         else "Held-out −2 log-likelihood"
     )
-    return figure([points], axis(title), axis("", type="category"), shapes=[best])
+    return figure([points], axis(title), axis("", type="category", dtick=1), shapes=[best])
 
 
 def _calibration(scores: ClassScores) -> Figure:

@@ -48,7 +48,7 @@ def null_forecast(own: Likelihood, held: Ints) -> Forecast:
         return Forecast(np.log(family.weights(rest) / rest.total_weight)[:, None].repeat(len(held), axis=1), family)
     eta = np.full(len(rest.y), level := null_level(rest))
     if isinstance(family, Learning):
-        family = family.most_likely(rest, eta, 1.0)[0]
+        family = family.most_likely(rest, eta, np.full(len(eta), 1 / len(eta)))[0]
     return Forecast(np.full(len(held), level), family, _sigma(rest, eta, 1.0) if family.least_squares else None)
 
 
