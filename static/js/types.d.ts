@@ -67,7 +67,7 @@ type CurveFit = OneOf<SmoothingSplineFit | RegressionSplineFit | AdditiveFit>;
 type PenalisedFit = Omit<OneOf<PathFit | LarsFit | ClassPathFit>, "chosen" | "predictions"> & {
   chosen: OneOf<Chosen | ChosenForClasses>;
 };
-type AdaptiveFit = OneOf<MarsFit | CartFit | MartFit>;
+type AdaptiveFit = OneOf<MarsFit | CartFit | MartFit | CartClassFit | MartClassFit>;
 type Grouped = GroupedSmoothingSplineFit | GroupedRegressionSplineFit;
 type Group = Grouped["groups"][number];
 /** One curve or several, in one shape. `label` is empty without groups. */

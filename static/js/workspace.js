@@ -1,5 +1,6 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 
+import { heldOutCard } from "./compare/held-out.js";
 import { parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
 import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
@@ -76,6 +77,7 @@ function connect(page, dataset, store, unfit) {
   });
   const { sketch, inputs, optional, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
+  const scores = inputs && heldOutCard(page.request);
   const predictions =
     inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
   /** Enough for Back and a pinned fit. @type {Cache<Result>} */
@@ -105,6 +107,7 @@ function connect(page, dataset, store, unfit) {
   }
 
   store.onChange = (state, draft) => {
+    scores?.lapse(state);
     if (draft) {
       story.lapse();
       page.follow?.(state);
@@ -133,7 +136,9 @@ function connect(page, dataset, store, unfit) {
         rememberFit(store.page, { ...state, by: "" });
         return location.replace(address("groups", { ...state, pin: "" }));
       }
+      const began = performance.now();
       const result = await fit(state, signal);
+      const waited = performance.now() - began;
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings, page.remedy));
@@ -145,6 +150,7 @@ function connect(page, dataset, store, unfit) {
       reportLevels(result, state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
+      scores?.show(state, result, waited);
     });
   };
 }

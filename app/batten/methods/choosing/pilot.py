@@ -8,6 +8,9 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
+from batten.families import FOR_TWO_VALUES
+from batten.families.classes import Classes
+from batten.families.likelihood import Likelihood
 from batten.inference.noise.subjects import Subjects
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory
@@ -20,7 +23,7 @@ _CURVED_COLUMNS, _DEGREE = 30, 4
 
 def pilot_residuals(frame: ModelFrame, predictors: Sequence[str], candidates: Sequence[Subjects]) -> Floats:
     """Pearson's, on all the rows, of a short forward search on some of them. Few predictors come with their powers."""
-    own, table, n = frame.likelihood, frame.table, frame.table.rows
+    own, table, n = _with_one_link(frame.likelihood), frame.table, frame.table.rows
     eta = np.full(n, null_level(own))
     r, w = own.scoring(eta)
     size = min(n, int(np.clip(_CELLS // len(predictors), *_ROWS)))
@@ -48,6 +51,15 @@ def pilot_residuals(frame: ModelFrame, predictors: Sequence[str], candidates: Se
     residuals = np.nan_to_num(r * np.sqrt(w) / scale, posinf=0, neginf=0)
     # What an exact fit leaves is rounding, which has patterns of its own.
     return np.asarray(residuals - residuals.mean()) if np.ptp(residuals) > 1e-9 else np.zeros(n)
+
+
+def _with_one_link(own: Likelihood) -> Likelihood:
+    """Of classes: whether a row is above the most even cut, or with no order whether it is of the commonest."""
+    if not isinstance(family := own.family, Classes):
+        return own
+    shares = family.weights(own) / own.total_weight
+    event = own.y > np.abs(shares.cumsum()[:-1] - 0.5).argmin() if family.ordered else own.y == shares.argmax()
+    return FOR_TWO_VALUES.likelihood(event.astype(np.float64), own.w)
 
 
 def _level_means(table: Table, name: str, r: Floats, w: Floats) -> Floats:

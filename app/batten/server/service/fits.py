@@ -12,7 +12,7 @@ from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.errors import BattenError
 from batten.methods.basis import BasisMatrix, BasisRequest, basis_matrix
-from batten.methods.compare.figures import ranking_figure
+from batten.methods.compare.figures import comparison_figures
 from batten.methods.compare.fit import compare
 from batten.methods.compare.report import ranking
 from batten.methods.compare.request import CompareRequest
@@ -88,5 +88,5 @@ def run_comparison(request: CompareRequest, table: Table) -> Ranking:
     result = ranking(request, compare(request, kept := filtered(table, request.where)))
     _count(result.rows, request, table, kept)
     if request.figures:
-        result.figures = {"ranking": ranking_figure(result)}
+        result.figures = comparison_figures(result)
     return result
