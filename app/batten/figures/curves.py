@@ -68,9 +68,6 @@ def _log(parts: Sequence[Floats]) -> dict[str, Any]:
 
 
 def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
-    scatters, grouped = [scatter for *_, scatter in fits], fits[0][0] is not None
-    below, meta = scatter_traces(scatters, grouped)
-    below += subject_traces(scatters, grouped)
     bands: list[Trace] = []
     lines: list[Trace] = []
     for index, (name, curve, _) in enumerate(fits):
@@ -81,11 +78,18 @@ def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
             bands.append(band(curve.x, curve.lower, curve.upper, index, **group))
         label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
         lines.append(line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
-    scatter = fits[0][2]
+    return rows_figure(fits, bands + lines, shapes=[upright("knot", knot) for knot in knots])
+
+
+def rows_figure(fits: Curves, above: list[Trace], **more: Any) -> Figure:
+    """The rows behind the curves, with those traces over them."""
+    scatters, grouped, scatter = [one for *_, one in fits], fits[0][0] is not None, fits[0][2]
+    below, meta = scatter_traces(scatters, grouped)
+    below += subject_traces(scatters, grouped)
     x = x_axis(scatter) | {"anchor": "y2"} | (_log([drawable(one).x for *_, one in fits]) if scatter.log_x else {})
     y = axis(scatter.y_name, domain=[0.04, 1]) | (_log([drawable(one).y for *_, one in fits]) if scatter.log_y else {})
     rug = {"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True}
-    return figure(below + bands + lines, x, y, yaxis2=rug, shapes=[upright("knot", knot) for knot in knots], meta=meta)
+    return figure(below + above, x, y, yaxis2=rug, **more, meta=meta)
 
 
 def derivative_figure(fits: Curves) -> Figure:

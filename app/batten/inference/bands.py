@@ -10,6 +10,7 @@ from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.new_rows import NewRows
 from batten.families.family import Family
+from batten.inference.centiles.fan import Fan
 from batten.inference.curves import LinkCurve, simultaneous_critical
 from batten.inference.noise.scatter import NewScatter
 from batten.results.common import Band, Contrast, Derivative, NoiseUsed, Predictions, Values
@@ -17,13 +18,14 @@ from batten.results.common import Band, Contrast, Derivative, NoiseUsed, Predict
 
 @dataclass(frozen=True)
 class Noise:
-    """`residual_df` is infinite where σ is known to be 1. `weight` is the median of the fitted rows'."""
+    """`residual_df` is infinite where σ is known to be 1. `weight` is the median of the fitted rows'. `fan` gives centiles."""
 
     sigma: float
     residual_df: float
     weight: float
     scatter: NewScatter = field(default_factory=NewScatter)
     used: NoiseUsed = field(default_factory=NoiseUsed)
+    fan: Fan | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Asked:
     prediction: bool = False
     derivative: int = 0
     reference: Table | None = None
+    centiles: tuple[float, ...] = ()
 
 
 def listing(values: Floats, new: NewRows | None = None) -> Values:

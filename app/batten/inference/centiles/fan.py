@@ -1,0 +1,88 @@
+"""Centiles at any rows, and the centile of an observation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from batten.arrays import Floats
+from batten.inference.centiles.law import ResponseScale, normal_scores, standardised
+from batten.inference.centiles.surfaces import Covariates, LawSurface
+
+SHAPE_SCORES = np.linspace(-4, 4, 33)
+
+
+@dataclass(frozen=True)
+class ResponseForm:
+    """How the values are laid out. A `whole` one stands for the unit interval below it, and none is under `floor`.
+    The offset is taken from the scaled response, unless the link `holds_offset`."""
+
+    scale: ResponseScale
+    whole: bool = False
+    floor: float | None = None
+    holds_offset: bool = False
+
+    def seen(self, rows: Covariates) -> Covariates:
+        return replace(rows, link=rows.link + rows.offset) if self.holds_offset else rows
+
+    def _shift(self, rows: Covariates) -> Floats | float:
+        return 0.0 if self.holds_offset else rows.offset / (self.scale.unit if self.scale.kind == "plain" else 1)
+
+    def scaled(self, y: Floats, rows: Covariates) -> Floats:
+        return self.scale.forward(y) - self._shift(rows)
+
+    def unscaled(self, t: Floats, rows: Covariates) -> Floats:
+        y = self.scale.inverse(t + self._shift(rows))
+        y = np.ceil(y) + 0.0 if self.whole else y
+        return y if self.floor is None else np.maximum(y, self.floor)
+
+
+@dataclass(frozen=True)
+class Fan:
+    """A row is 0 with the log odds of `zeros`. Otherwise its scaled response has a `middle`, a log `spread`, a `skew`
+    and `tails`, and what they leave has the quantiles `shape` at the `SHAPE_SCORES`. Every step rises, so no two
+    centiles cross."""
+
+    form: ResponseForm
+    middle: LawSurface
+    spread: LawSurface
+    skew: LawSurface
+    tails: float
+    shape: Floats
+    zeros: LawSurface | None = None
+
+    def _law(self, rows: Covariates) -> tuple[Floats, Floats, Floats, Floats]:
+        seen = self.form.seen(rows)
+        none = np.zeros(rows.table.rows) if self.zeros is None else special.expit(self.zeros.at(seen))
+        # A row that the fit cannot predict has no centiles either.
+        middle = np.where(np.isfinite(rows.link + rows.weights), self.middle.at(seen), np.nan)
+        return middle, np.exp(self.spread.at(seen)), self.skew.at(seen), none
+
+    def values(self, centiles: Sequence[float], rows: Covariates) -> list[Floats]:
+        middle, spread, skew, none = self._law(rows)
+
+        def line(share: float) -> Floats:
+            normal = special.ndtri(((share - none) / (1 - none)).clip(1e-15, 1 - 1e-15))
+            u = standardised(_onward(normal, SHAPE_SCORES, self.shape), skew, self.tails)
+            return np.where(share <= none, 0 * np.abs(middle), self.form.unscaled(middle + spread * u, rows))
+
+        return [line(centile / 100) for centile in centiles]
+
+    def centile_of(self, y: Floats, rows: Covariates) -> Floats:
+        """A value that many share, such as 0 or a count, gets the middle of the centiles that it spans."""
+        middle, spread, skew, none = self._law(rows)
+
+        def up_to(y: Floats) -> Floats:
+            u = ((self.form.scaled(y, rows) - middle) / spread).clip(-1e30, 1e30)
+            normal = _onward(normal_scores(u, skew, self.tails)[0], self.shape, SHAPE_SCORES)
+            return np.asarray(none * (y >= 0) + (1 - none) * special.ndtr(normal))
+
+        if self.form.whole:
+            return 50 * (up_to(np.ceil(y) - 1) + up_to(np.floor(y)))
+        return np.asarray(100 * (up_to(y) - none * (y == 0) / 2))
+
+
+def _onward(x: Floats, known: Floats, values: Floats) -> Floats:
+    """Interpolates, and goes on beyond the ends with a slope of 1."""
+    return np.asarray(np.interp(x, known, values) + x - x.clip(known[0], known[-1]))

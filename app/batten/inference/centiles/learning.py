@@ -1,0 +1,125 @@
+"""From the rows of a fit to its centiles."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from batten import limits
+from batten.arrays import Floats, Ints
+from batten.design.terms.columns import Indicators
+from batten.errors import DataError, counted
+from batten.families.family import Family
+from batten.inference.centiles.check import design_effect
+from batten.inference.centiles.fan import Fan, ResponseForm
+from batten.inference.centiles.fitting import LawFit, LawRows, fit_zeros
+from batten.inference.centiles.layout import LawLayout, evenest, warps
+from batten.inference.centiles.response import forms_for, untied
+from batten.inference.centiles.shape import shape_of
+from batten.inference.centiles.surfaces import Covariates, WarpedAxis
+
+Option = TypeVar("Option")
+FEWEST_ROWS, _TRIAL_ROWS = 10, 2_500
+_MOST_NUMBERS, _MOST_CATEGORIES, _MOST_LEVELS = 8, 6, 40
+
+
+@dataclass(frozen=True)
+class Followed:
+    """The model's columns, with that of its curve first among the `numbers`. The `link` stands for whatever else it
+    has. `cycles` are the ends of the periods of the columns that repeat."""
+
+    numbers: Sequence[str]
+    categories: Sequence[Indicators]
+    cycles: dict[str, tuple[float, float]]
+    link: bool
+    df: float
+
+    def axes(self, column: str, rows: Covariates) -> list[WarpedAxis]:
+        if column in self.cycles:
+            return [WarpedAxis("column", column, *self.cycles[column], repeats=True)]
+        return warps("column", column, rows)
+
+
+def _require_rows(y: Floats) -> None:
+    amounts = y if y.min() < 0 else y[y > 0]
+    if len(amounts) < FEWEST_ROWS:
+        which = " above 0" * (len(amounts) < len(y))
+        raise DataError(
+            f"Centiles need at least {FEWEST_ROWS} rows{which}, and the fit has {counted(len(amounts), 'row')}{which}. "
+            "Leave 'centiles' out."
+        )
+    if y.min() == y.max():
+        raise DataError("The response is the same in every row, so it has no centiles. Leave 'centiles' out.")
+
+
+def _best(options: Sequence[Option], misfit: Callable[[Option], float]) -> Option:
+    """The first is the plainest, and is kept unless another is clearly better."""
+    if len(options) == 1:
+        return options[0]
+    return options[int(np.argmin(np.nan_to_num([misfit(one) + 2 * (i > 0) for i, one in enumerate(options)], nan=np.inf)))]
+
+
+def _trial(form: ResponseForm, rows: LawRows, layout: LawLayout) -> LawFit:
+    return LawFit(form.scaled(rows.y, rows.covariates), rows, layout).run(5, False)
+
+
+def _chosen(forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: Covariates) -> tuple[ResponseForm, LawLayout]:
+    """The scale of the response and the warp of each leading axis, one after another. `seen` has every row."""
+
+    def misfit(form: ResponseForm, layout: LawLayout) -> float:
+        return _trial(form, rows, layout).misfit - 2 * float(rows.counts @ form.scale.log_slopes(rows.y))
+
+    columns = [followed.axes(column, seen) for column in followed.numbers[:_MOST_NUMBERS]]
+    leading = list(filter(None, [*columns[:1], warps("link", None, seen) if followed.link else []]))
+    others = [axis for own in (*columns[1:], warps("offset", None, seen)[:1]) for axis in evenest(own, rows.covariates)]
+    categories = [one for one in followed.categories if 1 < len(one.levels) <= _MOST_LEVELS][:_MOST_CATEGORIES]
+    first = [evenest(own, rows.covariates)[0] for own in leading]
+    layout = LawLayout(first, others, categories, len(rows.y), followed.df)
+    form = _best(forms, lambda one: misfit(one, layout))
+    for i, own in enumerate(leading):
+        tried = [replace(layout, leading=[*layout.leading[:i], one, *layout.leading[i + 1 :]]) for one in own]
+        layout = _best(tried, lambda one: misfit(form, one))
+    return form, layout
+
+
+def _are_precisions(form: ResponseForm, rows: LawRows, layout: LawLayout) -> bool:
+    """Whether rows of more weight scatter less. Otherwise a weight says how many a row stands for."""
+    logs = np.log(rows.covariates.weights) - np.log(rows.covariates.weights).mean()
+    squares = np.log(_trial(form, rows, layout).scores ** 2 + 1e-4)
+    slope, error = logs @ squares / (logs @ logs), squares.std() / np.sqrt(logs @ logs)
+    return bool(slope < -min(0.5, max(3 * error, 0.15)))
+
+
+def _in_order(rows: LawRows, followed: Followed) -> Ints:
+    """So that the order in which the rows came changes nothing."""
+    own = rows.covariates
+    return np.lexsort([own.weights, own.offset, rows.y, *map(own.table.numbers, followed.numbers[::-1])])
+
+
+def learn_fan(rows: LawRows, family: Family, followed: Followed, clusters: Ints | None) -> tuple[Fan, Floats]:
+    """Also gives how many each row stands for. Rows of one of the `clusters` are alike."""
+    _require_rows(rows.y)
+    forms, w = forms_for(rows.y, family, bool(rows.covariates.offset.any())), rows.covariates.weights
+    rows, hurdle = replace(rows, covariates=forms[0].seen(rows.covariates)), forms[0].scale.kind != "plain"
+    order, followed = _in_order(rows, followed), replace(followed, link=followed.link or forms[0].holds_offset)
+    kept = order[rows.y[order] > 0] if hurdle else order
+    amounts = replace(rows.take(kept), y=untied(rows.y[kept], forms[0].whole))
+    few = amounts.thinned(_TRIAL_ROWS)
+    form, layout = _chosen(forms, few, followed, rows.covariates)
+    counts = rows.counts
+    if weighed := warps("weight", None, rows.covariates)[:1]:
+        if np.ptp(few.covariates.weights) and _are_precisions(form, few, layout):
+            layout = replace(layout, others=[*layout.others, *weighed])
+        else:
+            counts = w * w.sum() / (w @ w)
+    places = replace(amounts, y=kept.astype(np.float64)).thinned(limits.CENTILE_ROWS).y.astype(np.int64)
+    amounts = replace(amounts, counts=counts[kept]).thinned(limits.CENTILE_ROWS)
+    fit = LawFit(form.scaled(amounts.y, amounts.covariates), amounts, layout).run(3, False).run(40, True)
+    scores = fit.held_out_scores()
+    effect = 1.0 if clusters is None else design_effect(scores, amounts.counts, clusters[places])
+    shape, zeros = shape_of(scores, amounts.counts, float(amounts.counts.sum()) / effect), None
+    if len(kept) < len(order):
+        every = replace(rows, counts=counts).take(order).thinned(limits.CENTILE_ROWS)
+        zeros = fit_zeros(every.y == 0, every, replace(layout, rows=len(every.y)))
+    return Fan(form, *fit.surfaces(), fit.tails, shape, zeros), counts
