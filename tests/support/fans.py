@@ -90,6 +90,7 @@ def held_out(api, name, n, seed, fresh=5_000):
     lines = np.array([one["values"] for one in fit["predictions"]["centiles"]])
     fifths = [new["x"] // 3.6 == k for k in range(5)]
     under, up_to = (
-        100 * np.array([own[:, rows].mean(axis=1) for rows in fifths]).T for own in (new["y"] < lines, new["y"] <= lines)
+        100 * np.array([own[:, rows].mean(axis=1) for rows in fifths]).T
+        for own in (new["y"] < lines, new["y"] <= lines)
     )
     return np.clip(np.array(CENTILES)[:, None], under, up_to), fit

@@ -49,7 +49,9 @@ def centiles_figure(fits: Curves) -> Figure:
         shade = {"fillcolor": colour(index, 0.3 / (len(own) // 2 + 1) / len(fits)), "legendgroup": str(index)}
         for low, high in list(zip(own, own[::-1], strict=True))[: len(own) // 2 * (len(fits) <= BANDED_GROUPS)]:
             fills.append(band(curve.x, low.values, high.values, index, "fan", **shade))
-        lines += [_line(curve.x, one, index, name, name is not None and i == len(own) // 2) for i, one in enumerate(own)]
+        lines += [
+            _line(curve.x, one, index, name, name is not None and i == len(own) // 2) for i, one in enumerate(own)
+        ]
         for one in _apart(own) if len(fits) <= _LABELLED_GROUPS else ():
             labels += _label(curve.x, one, index, (scatter.log_x, scatter.log_y))
     figure = rows_figure(fits, fills + lines, annotations=labels)

@@ -85,7 +85,9 @@ class CurveRequest(FitRequest):
         if "prediction" in self.intervals and self.family.labelled:
             raise ValueError(NO_BINARY_INTERVAL)
         if self.centiles and self.family.labelled:
-            raise ValueError(f"A response of the {self.family} family is a label, so it has no 'centiles'. Leave that out.")
+            raise ValueError(
+                f"A response of the {self.family} family is a label, so it has no 'centiles'. Leave that out."
+            )
         for y in self.inverse or []:
             if not self.family.bounds[0] < y < self.family.bounds[1]:
                 raise ValueError(f"'inverse' needs {self.family.words.possible_mean}, and {y:g} is not one.")

@@ -11,7 +11,7 @@ from batten.inference.answers import BandedCurve
 from batten.inference.centiles.check import ShareCheck
 from batten.inference.centiles.fan import Fan
 from batten.inference.centiles.fitting import LawRows
-from batten.inference.centiles.learning import Followed, learn_fan
+from batten.inference.centiles.learning import MOST_LEVELS, Followed, learn_fan
 from batten.inference.centiles.new_rows import of_population
 from batten.inference.centiles.surfaces import Covariates
 from batten.inference.noise.row_noise import RowNoise
@@ -36,10 +36,12 @@ def _followed(predictor: BandedPredictor, df: float) -> Followed:
     categories = {one.column: one for term in fixed for one in term.categories}
     curves = sorted((one for term in predictor.terms for one in term.curves), key=lambda one: one.space.is_line)
     numbers = list(dict.fromkeys(one.column for one in curves if one.column not in categories))
-    periods = ((one, one.space.cycle) for one in curves)
-    cycles = {one.column: (0.0, period) for one, period in periods if period and sum(own.column == one.column for own in curves) == 1}
-    several = len(numbers) + len(categories) > 1 or len(curves) > 1 or any(len(one.levels) > 2 for one in categories.values())
-    return Followed(numbers, list(categories.values()), cycles, several, min(df, 20) if several or predictor.optional else df)
+    own = {column: [one for one in curves if one.column == column] for column in numbers}
+    cycles = {column: (0.0, period) for column, (one, *more) in own.items() if (period := one.space.cycle) and not more}
+    several = len(curves) + len(categories) > 1 or any(len(one.levels) > MOST_LEVELS for one in categories.values())
+    # The df of other terms says nothing of the knots that the leading column needs.
+    df = min(df, 10) if several or predictor.optional else df
+    return Followed(numbers, list(categories.values()), cycles, several, df)
 
 
 def _clusters(predictor: BandedPredictor, sample: ModelFrame, noise: RowNoise | None) -> Ints | None:
@@ -55,19 +57,26 @@ def _clusters(predictor: BandedPredictor, sample: ModelFrame, noise: RowNoise | 
 
 @np.errstate(all="ignore")
 def fit_centiles(
-    centiles: Sequence[float], predictor: BandedPredictor, sample: ModelFrame, noise: RowNoise | None, residuals: Residuals, df: float
+    centiles: Sequence[float],
+    predictor: BandedPredictor,
+    sample: ModelFrame,
+    noise: RowNoise | None,
+    residuals: Residuals,
+    df: float,
 ) -> FittedCentiles:
     own, n, followed = sample.likelihood, sample.table.rows, _followed(predictor, df)
     link = predictor.link(of_population(sample.table, predictor.optional))
     covariates = Covariates(sample.table, link, np.zeros(n) if own.offset is None else own.offset, own.w)
     leverage = np.nan_to_num(residuals.leverage) if followed.link and not predictor.optional else np.zeros(n)
     clusters = _clusters(predictor, sample, noise)
-    fan, counts = learn_fan(LawRows(covariates, own.y, np.ones(n), leverage), sample.family, followed, clusters)
+    fan, counts = learn_fan(LawRows(covariates, own.y, np.ones(n), leverage, clusters), sample.family, followed)
     check = ShareCheck(sample.table, predictor.along, own.y, counts, clusters)
     return FittedCentiles(fan, check.of(centiles, fan.values(centiles, covariates)))
 
 
-def centile_lines(fitted: FittedCentiles, predictor: BandedPredictor, curve: BandedCurve, weight: float) -> list[Centile]:
+def centile_lines(
+    fitted: FittedCentiles, predictor: BandedPredictor, curve: BandedCurve, weight: float
+) -> list[Centile]:
     """Along a curve's grid, at an offset of 0."""
     assert curve.rows is not None
     centiles, n = [one.centile for one in fitted.check.shares], curve.rows.rows

@@ -15,6 +15,7 @@ import { declareCall } from "../story/drawer.js";
 import { responseName } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
+import { CENTILES } from "./centiles.js";
 import { questionFields } from "./fields.js";
 import { CHECKS, QUESTIONS, SHAPE } from "./questions.js";
 import { valuesFor } from "./values.js";
@@ -58,6 +59,7 @@ export function answersCard(dataset, store, source) {
   lines.node.hidden = true;
   const text = el("div", { className: "sentences", ariaLive: "polite" });
   const plots = new Gallery("answer");
+  const below = div("below");
   const fields = div("fields", ...controls.map(({ node }) => node));
   const questions = el("div", { className: "questions", role: "group", ariaLabel: "Questions" }, ...tabs);
   const node = el(
@@ -65,10 +67,12 @@ export function answersCard(dataset, store, source) {
     { id: "answers", className: "card panel fitted" },
     el("header", {}, el("h2", {}, "Answers"), questions),
     div("answer", el("div", {}, fields, text, lines.node), plots.node),
+    below,
   );
 
-  /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] */
-  function say(words, figures = []) {
+  /** @param {(Node | string)[]} words @param {Parameters<Gallery["show"]>[0]} [figures] @param {Node[]} [more] */
+  function say(words, figures = [], more = []) {
+    below.replaceChildren(...more);
     text.replaceChildren(...words);
     plots.show(figures);
     node.ariaBusy = "false";
@@ -89,13 +93,20 @@ export function answersCard(dataset, store, source) {
     const names = { x: x ?? "", y: responseName(state), amount: amountsOf(response), ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
     const method = methodIn(source.request(state));
-    return { state, method, column, response, names, curves, values, between, baseline, axes, categories, levels };
+    const level = state.by ? undefined : levels.find((one) => one === state.level);
+    const coded = columnOf(dataset, between)?.type === "number";
+    const hold = level === undefined ? undefined : { [between]: coded ? Number(level) : level };
+    const choices = { axes, categories, levels };
+    return { state, method, column, response, names, curves, values, between, baseline, hold, ...choices };
   }
 
-  /** @param {Curves} curves @param {State} state */
+  /** @param {Curves} curves @param {State} state @returns {void} */
   function show(curves, state) {
     asked = read(curves, state);
     const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
+    // A question may be left open from a response that could answer it.
+    if (question !== SHAPE && !allows(asked.method, state, question.field)) return show(curves, { ...state, ask: "" });
+    node.dataset.ask = state.ask ?? "";
     for (const [i, one] of [...QUESTIONS.values()].entries())
       Object.assign(tabs[i], {
         ariaPressed: String(one === question),
@@ -120,7 +131,8 @@ export function answersCard(dataset, store, source) {
       const held = question === CHECKS ? "" : heldAt(dataset, reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));
       const doubted =
-        question !== CHECKS && (isUnexplained(curves) || curves.warnings.some(({ code }) => DOUBTS.includes(code)));
+        ![CHECKS, CENTILES].includes(question) &&
+        (isUnexplained(curves) || curves.warnings.some(({ code }) => DOUBTS.includes(code)));
       const doubt = doubted ? "Mind the warning above: this may be overconfident." : "";
       const notes = [held, doubt].map((note) => footnote(note));
       const figures = question.plots(reply.figures ?? {}, asked);
@@ -131,6 +143,7 @@ export function answersCard(dataset, store, source) {
         figures.flatMap(([title, figure]) =>
           figure ? [{ title, figure: withLines(figure, state), caption: "" }] : [],
         ),
+        question.below?.(reply, asked),
       );
     });
   }

@@ -3,6 +3,7 @@
 
 import { intervalsOf } from "../lib/capabilities.js";
 import { choice, entry } from "../ui/fields.js";
+import { USUAL } from "./centile-list.js";
 
 /** @typedef {{axes: string[], categories: string[], levels: string[]}} Choices */
 
@@ -21,6 +22,8 @@ const listed = (names) => names.map((name) => [name, name]);
 export function questionFields(now) {
   /** @param {string} ask */
   const during = (ask) => (/** @type {State} */ state) => state.ask === ask && Boolean(now().column);
+  /** @param {State} state */
+  const ofLevel = (state) => during("centiles")(state) && !state.by && now().levels.length > 0;
   /** @param {"at" | "reference" | "target"} key @param {string} label @param {string} ask */
   const value = (key, label, ask) =>
     entry(
@@ -53,13 +56,35 @@ export function questionFields(now) {
         key: "between",
         label: "Groups of",
         half: true,
-        when: (state) => during("groups")(state) && !state.by && now().categories.length > 0,
+        when: (state) =>
+          during("groups")(state)
+            ? !state.by && now().categories.length > 0
+            : during("centiles")(state) && now().categories.length > 1,
       },
       () => listed(now().categories),
     ),
     choice(
       { key: "baseline", label: "Baseline", half: true, when: (s) => during("groups")(s) && now().levels.length > 0 },
       () => listed(now().levels),
+    ),
+    choice(
+      {
+        key: "level",
+        label: "Drawn for",
+        half: true,
+        when: ofLevel,
+        value: () => String((now().hold ?? now().curves.fits[0].held)?.[now().between ?? ""]),
+      },
+      () => listed(now().levels),
+    ),
+    entry(
+      {
+        key: "centiles",
+        label: "Centiles to draw",
+        when: during("centiles"),
+        value: (state) => state.centiles || USUAL,
+      },
+      { type: "text" },
     ),
     choice({ key: "bands", label: "Beside the pointwise band", when: during("bands") }, (state) =>
       intervalsOf(now().method, state) ? BANDS : [["", "Simultaneous"], BANDS[3]],

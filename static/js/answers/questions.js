@@ -5,6 +5,7 @@ import { percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
+import { CENTILES } from "./centiles.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
 import { cellOf } from "./values.js";
 
@@ -19,6 +20,7 @@ import { cellOf } from "./values.js";
  * @property {{at: string, reference: string, target: string, kept: State}} values
  * @property {string | undefined} between The column whose groups are compared.
  * @property {string | undefined} baseline
+ * @property {Record<string, Cell> | undefined} hold The level of `between` that centiles are drawn for, if one is chosen.
  * @typedef {object} Question
  * @property {string} name
  * @property {string} field That of the request which asks it.
@@ -27,6 +29,7 @@ import { cellOf } from "./values.js";
  * @property {(reply: Curves, asked: Asked) => string[]} [all] Said once.
  * @property {(reply: Curves, asked: Asked) => string} note
  * @property {(figures: Record<string, Figure>, asked: Asked) => [string, Figure | undefined][]} plots
+ * @property {(reply: Curves, asked: Asked) => Node[]} [below] Tables and downloads, under the words and the plots.
  */
 
 /** @param {Asked} asked @param {string} text */
@@ -156,5 +159,6 @@ export const QUESTIONS = new Map([
   ["reach", REACH],
   ["groups", GROUPS],
   ["bands", BANDS],
+  ["centiles", CENTILES],
   ["diagnostics", CHECKS],
 ]);

@@ -1,5 +1,6 @@
 // What a model is, what it needs, and where it came from.
 
+import { ordinal } from "../answers/centile-list.js";
 import { jsonText } from "../export/code.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
@@ -26,7 +27,8 @@ function noiseText(noise, family) {
 /** @param {ModelDescription} model */
 export function originParts(model) {
   const { y, family, event, weights, noise, rows, data, form, fitted, batten_version, request } = model;
-  const { response, distribution } = familyOf({ family });
+  const { response, distribution, ordered } = familyOf({ family });
+  const parameters = Object.entries(model.parameters ?? {});
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? "Its table")
     : "Sent with the request";
@@ -35,6 +37,9 @@ export function originParts(model) {
   const facts = [
     ["Response", `${y}, ${response} (${distribution})`],
     ["Event", event?.toString()],
+    ["Classes", model.classes?.join(ordered ? " < " : ", ")],
+    ["Parameters", parameters.map(([name, value]) => `${name} ${number(value)}`).join(", ")],
+    ["Centiles", model.centiles?.map(ordinal).join(", ")],
     ["Weights", weights],
     ["Trials", request.trials?.toString()],
     ["Noise", noise && noiseText(noise, family)],

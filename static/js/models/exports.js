@@ -30,7 +30,7 @@ function filenameOf({ headers }) {
 }
 
 /** @param {ModelDescription} model */
-export function exportParts({ id, name, formats, form }) {
+export function exportParts({ id, name, formats, form, centiles }) {
   const messages = div("messages");
   const exact = el("input", { type: "checkbox" });
   const holds = el("p", { className: "note", ariaLive: "polite" }, HOLDS.compact);
@@ -64,6 +64,7 @@ export function exportParts({ id, name, formats, form }) {
   const note = prose(
     "Any Batten can import JSON.",
     offered.length > 1 && "The others predict without Batten.",
+    centiles && "Only JSON has the centiles.",
     lacking.length && `Not available for this model: ${joined(lacking)}.`,
   );
   const tools = div("tools", ...offered.map(offer));

@@ -7,8 +7,9 @@ import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, prose, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
 import { amountsOf, isTime } from "../lib/times.js";
-import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "../predict/results.js";
-import { TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
+import { wordsOf } from "../predict/outputs.js";
+import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "../predict/results.js";
+import { observed, TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -30,12 +31,16 @@ function columnOf(input) {
   };
 }
 
+/** A model with centiles takes an observation too. @param {ModelDescription} model */
+const responseOf = ({ centiles, y, y_shown_as }) =>
+  centiles ? [observed({ name: y, type: "number", shown_as: y_shown_as ?? undefined, missing: 0 })] : [];
+
 /** @param {ModelDescription} model */
 const amountsIn = ({ y_shown_as }) => amountsOf({ shown_as: y_shown_as });
 
 /** @param {ModelDescription} model @param {Predicted} reply */
 function read(model, reply) {
-  const lines = linesOf("mean" in reply.predictions ? [{ predictions: reply.predictions }] : [], undefined);
+  const lines = linesOf([{ predictions: reply.predictions, levels: model.classes }], undefined);
   // The model's own warnings are on the page already.
   const fresh = reply.warnings.filter(({ message }) => model.warnings.every((old) => old.message !== message));
   return { lines, cautions: warningMessages(fresh), legend: legendOf(model, { y: model.y }, lines) };
@@ -43,7 +48,7 @@ function read(model, reply) {
 
 /** @param {ModelDescription} model @param {Store} store */
 function typedTrial(model, store) {
-  const columns = model.inputs.map(columnOf);
+  const columns = [...model.inputs.map(columnOf), ...responseOf(model)];
   const typable = columns.length <= TYPED;
   /** The grid is never empty: it starts with one typical row. @type {Pick<Store, "state" | "set">} */
   const rows = {
@@ -75,7 +80,7 @@ function typedTrial(model, store) {
       /** @type {Predicted} */
       const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
       const { lines, cautions, legend } = read(model, reply);
-      grid.answer((i) => wordsOf(lines[i], amountsIn(model)));
+      grid.answer((i) => wordsOf(lines[i].values, amountsIn(model)));
       results.replaceChildren(...cautions, footnote(legend));
     });
   }
@@ -99,11 +104,11 @@ function fileTrial(model) {
     const sheet = sheetOf(lines, Object.entries(reply.columns ?? {}), undefined);
     const stem = file.name.replace(/\.\w+$/, "");
     const download = button("Predictions (CSV)", () => saveCsv(`${stem} predictions`, sheet), "");
-    const inputs = model.inputs.map(({ name }) => name);
+    const inputs = [...model.inputs, ...responseOf(model)].map(({ name }) => name);
     const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
     node.replaceChildren(
       div("row", el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
-      resultTable(sheet, lines[0].values.length, inputs, model.inputs, amountsIn(model)),
+      resultTable(sheet, lines[0].values.size, inputs, model.inputs, amountsIn(model)),
       ...cautions,
       footnote(prose(legend, more)),
     );

@@ -1,5 +1,6 @@
 // The Predictions card. It sends the page's request again, with the new rows as `at`.
 
+import { keptCentiles } from "../answers/centile-list.js";
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { Cache } from "../lib/cache.js";
@@ -13,8 +14,9 @@ import { amountsOf, timedResponse } from "../lib/times.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { legendOf, linesOf, resultTable, SHOWN, sheetOf, wordsOf } from "./results.js";
-import { TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
+import { wordsOf } from "./outputs.js";
+import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "./results.js";
+import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /**
@@ -40,6 +42,9 @@ export function predictionsCard(dataset, store, page) {
   const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
   /** @param {State} state */
   const needsOf = (state) => ({ names: neededBy(state), selects: Boolean(page.selects?.(state)) });
+
+  /** @param {State} state */
+  const centilesIn = (state) => keptCentiles(methodIn(page.request(state)), state);
 
   /** @param {Node[]} parts @param {string} words */
   function say(parts, words, answered = false) {
@@ -74,13 +79,15 @@ export function predictionsCard(dataset, store, page) {
       ? await uploadedColumns(state.new_data, needsOf(state), signal)
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
-    const read = [...needed, ...(page.optional?.(state) ?? []), state.weights, state.trials];
+    const centiles = centilesIn(state);
+    const read = [...needed, ...(page.optional?.(state) ?? []), state.weights, state.trials, centiles && state.y];
     const sent = columns.filter(([key]) => read.includes(key));
     /** @param {number} [count] */
     const asked = (count) => ({
       ...body,
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
       intervals: intervalsOf(methodIn({ route }), state),
+      centiles,
     });
     const whole = asked();
     const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));
@@ -91,7 +98,7 @@ export function predictionsCard(dataset, store, page) {
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
     const amount = amountsOf(timedResponse(dataset, state));
-    grid.answer((i) => wordsOf(lines[i], amount));
+    grid.answer((i) => wordsOf(lines[i].values, amount));
     declareCall("Predictions", { route, body: name ? asked(SHOWN) : whole });
     const used = new Set(lines.map(({ group }) => group));
     const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
@@ -102,7 +109,7 @@ export function predictionsCard(dataset, store, page) {
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );
     const preview = name
-      ? [resultTable(sheet, lines[0].values.length, [...needed, state.by], dataset.columns, amount)]
+      ? [resultTable(sheet, lines[0].values.size, [...needed, state.by, centiles && state.y], dataset.columns, amount)]
       : [];
     say([...preview, ...cautions], words, true);
   }
@@ -115,7 +122,8 @@ export function predictionsCard(dataset, store, page) {
     const columns = (names) => [...new Set(names)].flatMap((name) => columnOf(dataset, name) ?? []);
     const extra = columns(page.optional?.(state).filter((name) => !needed.includes(name)) ?? []);
     const blank = extra.map((column) => ({ ...column, typical: "", levels: undefined }));
-    const typed = add.hidden ? [] : [...columns([...needed, state.by]), ...blank];
+    const response = columns([centilesIn(state) && state.y]).map(observed);
+    const typed = add.hidden ? [] : [...columns([...needed, state.by]), ...blank, ...response];
     grid.show(add.hidden ? {} : state, typed);
     const any = state.new_data || (typed.length && typedRows(state).length);
     node.ariaBusy = "true";

@@ -6,12 +6,15 @@ import { rounded } from "../lib/format.js";
 import { cellText, isTime, roughTime } from "../lib/times.js";
 import { table } from "../ui/table.js";
 
-/** @typedef {Column & Partial<Pick<Input, "typical">>} Typed */
+/** @typedef {Column & Partial<Pick<Input, "typical">> & {blank?: string}} Typed One that starts empty says what that means, in `blank`. */
 
 /** With more columns than this, rows come only from a file. */
 export const TYPED = 60;
 /** With more levels than this, one is typed and not picked. */
 const PICKED = 200;
+
+/** The response, which a row may have in order to learn its centile. @param {Column} column @returns {Typed} */
+export const observed = (column) => ({ ...column, typical: "", levels: undefined, blank: "Optional" });
 
 /** @param {State} state @returns {Record<string, string>[]} */
 export function typedRows(state) {
@@ -75,7 +78,7 @@ export function typedGrid(store, onRemove) {
             type: isNumber(column) && !isTime(column) ? "number" : "text",
             step: "any",
           });
-    if (column.typical === "") input.setAttribute("placeholder", "Typical");
+    if (column.typical === "") input.setAttribute("placeholder", column.blank ?? "Typical");
     input.ariaLabel = `${name} in new row ${index + 1}`;
     input.onchange = () => {
       const rows = typedRows(store.state);

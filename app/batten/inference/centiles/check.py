@@ -55,7 +55,10 @@ class ShareCheck:
         off = abs(nearest - share) > _MATERIAL * np.sqrt(share * (1 - share))
         if off and self.clusters is not None:
             # Where hardly a row is on one side, its own rows cannot show how alike they are.
-            effects = (design_effect(under.or_on[own] * 1.0, self.counts[own], self.clusters[own]) for own in (rows, slice(None)))
+            effects = (
+                design_effect(under.or_on[own] * 1.0, self.counts[own], self.clusters[own])
+                for own in (rows, slice(None))
+            )
             n /= max(effects)
         seen, chance = (nearest * n, share) if nearest > share else ((1 - nearest) * n, 1 - share)
         off = off and special.betainc(seen, n - seen + 1, chance) < _ALARM / 2 / tests
@@ -67,7 +70,9 @@ class ShareCheck:
             under = _Under(self.y < line, self.y <= line)
             overall, *fifths = (self._share(centile / 100, under, rows, len(parts) * len(lines)) for rows in parts)
             found.append(CentileShares(centile=centile, overall=overall, fifths=fifths))
-        return CentileCheck(along=self.along, rows=len(self.y), fifths=list(map(self._fifth, self._fifths)), shares=found)
+        return CentileCheck(
+            along=self.along, rows=len(self.y), fifths=list(map(self._fifth, self._fifths)), shares=found
+        )
 
     def _fifth(self, rows: Ints) -> Fifth:
         x = self.table.numbers(str(self.along))[rows]
@@ -77,7 +82,13 @@ class ShareCheck:
 
 def misses(check: CentileCheck) -> list[Notice]:
     """Names the worst, and no value of x: a saved model keeps the warning."""
-    places = ["of all the rows", *(f"of the rows in part {i + 1} of {len(check.fifths)} along {quoted(check.along or '')}" for i in range(len(check.fifths)))]
+    places = [
+        "of all the rows",
+        *(
+            f"of the rows in part {i + 1} of {len(check.fifths)} along {quoted(check.along or '')}"
+            for i in range(len(check.fifths))
+        ),
+    ]
     off = [
         (one.centile, min(max(one.centile, share.under), share.up_to or share.under), place)
         for one in check.shares

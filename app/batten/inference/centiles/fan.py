@@ -15,13 +15,18 @@ SHAPE_SCORES = np.linspace(-4, 4, 33)
 
 @dataclass(frozen=True)
 class ResponseForm:
-    """How the values are laid out. A `whole` one stands for the unit interval below it, and none is under `floor`.
-    The offset is taken from the scaled response, unless the link `holds_offset`."""
+    """How the values are laid out. A `whole` one stands for the unit interval below it, and none is under `floor`
+    or over `ceiling`. The offset is taken from the scaled response, unless the link `holds_offset`."""
 
     scale: ResponseScale
     whole: bool = False
     floor: float | None = None
+    ceiling: float | None = None
     holds_offset: bool = False
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return -np.inf if self.floor is None else self.floor, np.inf if self.ceiling is None else self.ceiling
 
     def seen(self, rows: Covariates) -> Covariates:
         return replace(rows, link=rows.link + rows.offset) if self.holds_offset else rows
@@ -34,8 +39,7 @@ class ResponseForm:
 
     def unscaled(self, t: Floats, rows: Covariates) -> Floats:
         y = self.scale.inverse(t + self._shift(rows))
-        y = np.ceil(y) + 0.0 if self.whole else y
-        return y if self.floor is None else np.maximum(y, self.floor)
+        return np.clip(np.ceil(y) + 0.0 if self.whole else y, *self.ends)
 
 
 @dataclass(frozen=True)
@@ -79,8 +83,15 @@ class Fan:
             return np.asarray(none * (y >= 0) + (1 - none) * special.ndtr(normal))
 
         if self.form.whole:
-            return 50 * (up_to(np.ceil(y) - 1) + up_to(np.floor(y)))
-        return np.asarray(100 * (up_to(y) - none * (y == 0) / 2))
+            under, within = up_to(np.ceil(y) - 1), up_to(np.floor(y))
+        else:
+            within = up_to(y)
+            under = within - none * (y == 0)
+        # Beyond a limit that the fitted rows kept to, a value is lower or higher than any.
+        low, high = self.form.ends
+        under, within = (np.where(y <= low, 0, under), np.where(y < low, 0, within))
+        under, within = (np.where(y > high, 1, under), np.where(y >= high, 1, within))
+        return np.asarray(50 * (under + within) + 0 * middle)
 
 
 def _onward(x: Floats, known: Floats, values: Floats) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.inference.centiles.law import log_density, normal_scores, standardised
 from batten.inference.centiles.layout import LawLayout
 from batten.inference.centiles.regression import SurfaceFit
@@ -22,15 +23,18 @@ _STEP, _MOST_LEVERAGE = 1e-5, 0.8
 
 @dataclass(frozen=True)
 class LawRows:
-    """`counts` weigh on the likelihood. `leverage` is the fit's own, where its link is among the covariates."""
+    """`counts` weigh on the likelihood. `leverage` is the fit's own, where its link is among the covariates.
+    Rows of one of the `clusters` are alike."""
 
     covariates: Covariates
     y: Floats
     counts: Floats
     leverage: Floats
+    clusters: Ints | None = None
 
     def take(self, rows: Ints) -> "LawRows":
-        return LawRows(self.covariates.take(rows), self.y[rows], self.counts[rows], self.leverage[rows])
+        clusters = None if self.clusters is None else self.clusters[rows]
+        return LawRows(self.covariates.take(rows), self.y[rows], self.counts[rows], self.leverage[rows], clusters)
 
     def thinned(self, most: int) -> "LawRows":
         """Scattered by the golden ratio, so that a cycle in the rows does not hide."""
@@ -84,7 +88,7 @@ class LawFit:
         own, counts = (self.middle, self.spread, self.skew)[which], self._rows.counts
         w = counts * np.interp(self.skew.values, _SKEWS, _information(self.tails)[which]) / unit**2
         score = counts * _slope(density, own.values, 1e-3 * unit)
-        own.step(score, w, lambda values: float(counts @ density(values)))
+        own.step(score, w, lambda values: float(counts @ density(values)), 1.5 if which else np.inf)
         return score, w
 
     def _round(self, skewed: bool) -> list[tuple[Floats, Floats]]:
@@ -118,10 +122,14 @@ class LawFit:
         return normal_scores((self._t - self.middle.values) / np.exp(self.log_spread), self.skew.values, self.tails)[0]
 
     @property
+    def df(self) -> float:
+        return self.middle.df + self.spread.df + self.skew.df
+
+    @property
     def misfit(self) -> float:
         """-2 log likelihood, with a price on each df between AIC's and BIC's."""
         density = log_density(self._t - self.middle.values, self.log_spread, self.skew.values, self.tails)
-        return float(3 * (self.middle.df + self.spread.df + self.skew.df) - 2 * self._rows.counts @ density)
+        return float(3 * self.df - 2 * self._rows.counts @ density)
 
     def held_out_scores(self) -> Floats:
         """Each row's as if it had been left out, by one step back from the fit."""
@@ -132,11 +140,19 @@ class LawFit:
                 (self.middle.values, self.log_spread, self.skew.values), leverages, self._moves, strict=True
             )
         )
-        return normal_scores((self._t - middle) / np.exp(spread), skew, self.tails)[0]
+        return normal_scores((self._t - middle) / np.exp(spread + self._doubt.values), skew, self.tails)[0]
+
+    @cached_property
+    def _doubt(self) -> SurfaceFit:
+        """What the middle's own error adds to the log spread of a new row: most where the rows are few."""
+        doubt, w = SurfaceFit(self._layout.doubt(), self._rows.covariates), np.full(len(self._t), 400.0)
+        doubt.step(-w * np.log1p(-self._leverage) / 2, w)
+        return doubt
 
     def surfaces(self) -> tuple[LawSurface, LawSurface, LawSurface]:
-        spread = self.spread.surface()
-        return self.middle.surface(), LawSurface(spread.level + np.log(self._unit), spread.parts), self.skew.surface()
+        own, doubt = self.spread.surface(), self._doubt.surface()
+        spread = LawSurface(own.level + doubt.level + np.log(self._unit), [*own.parts, *doubt.parts])
+        return self.middle.surface(), spread, self.skew.surface()
 
 
 def fit_zeros(zero: Flags, rows: LawRows, layout: LawLayout) -> LawSurface:

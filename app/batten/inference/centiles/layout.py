@@ -80,6 +80,9 @@ class LawLayout:
     def spread(self) -> list[SurfacePart]:
         return [*self._parts(16, 4), *self._levels_curves(6)]
 
+    def doubt(self) -> list[SurfacePart]:
+        return self._parts(6, 2)
+
     def skew(self) -> list[SurfacePart]:
         return self._parts(8, 2)
 

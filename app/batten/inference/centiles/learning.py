@@ -21,7 +21,7 @@ from batten.inference.centiles.surfaces import Covariates, WarpedAxis
 
 Option = TypeVar("Option")
 FEWEST_ROWS, _TRIAL_ROWS = 10, 2_500
-_MOST_NUMBERS, _MOST_CATEGORIES, _MOST_LEVELS = 8, 6, 40
+_MOST_NUMBERS, _MOST_CATEGORIES, MOST_LEVELS = 8, 6, 40
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,18 @@ def _best(options: Sequence[Option], misfit: Callable[[Option], float]) -> Optio
     """The first is the plainest, and is kept unless another is clearly better."""
     if len(options) == 1:
         return options[0]
-    return options[int(np.argmin(np.nan_to_num([misfit(one) + 2 * (i > 0) for i, one in enumerate(options)], nan=np.inf)))]
+    return options[
+        int(np.argmin(np.nan_to_num([misfit(one) + 2 * (i > 0) for i, one in enumerate(options)], nan=np.inf)))
+    ]
 
 
 def _trial(form: ResponseForm, rows: LawRows, layout: LawLayout) -> LawFit:
     return LawFit(form.scaled(rows.y, rows.covariates), rows, layout).run(5, False)
 
 
-def _chosen(forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: Covariates) -> tuple[ResponseForm, LawLayout]:
+def _chosen(
+    forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: Covariates
+) -> tuple[ResponseForm, LawLayout]:
     """The scale of the response and the warp of each leading axis, one after another. `seen` has every row."""
 
     def misfit(form: ResponseForm, layout: LawLayout) -> float:
@@ -73,7 +77,7 @@ def _chosen(forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: 
     columns = [followed.axes(column, seen) for column in followed.numbers[:_MOST_NUMBERS]]
     leading = list(filter(None, [*columns[:1], warps("link", None, seen) if followed.link else []]))
     others = [axis for own in (*columns[1:], warps("offset", None, seen)[:1]) for axis in evenest(own, rows.covariates)]
-    categories = [one for one in followed.categories if 1 < len(one.levels) <= _MOST_LEVELS][:_MOST_CATEGORIES]
+    categories = [one for one in followed.categories if 1 < len(one.levels) <= MOST_LEVELS][:_MOST_CATEGORIES]
     first = [evenest(own, rows.covariates)[0] for own in leading]
     layout = LawLayout(first, others, categories, len(rows.y), followed.df)
     form = _best(forms, lambda one: misfit(one, layout))
@@ -97,29 +101,43 @@ def _in_order(rows: LawRows, followed: Followed) -> Ints:
     return np.lexsort([own.weights, own.offset, rows.y, *map(own.table.numbers, followed.numbers[::-1])])
 
 
-def learn_fan(rows: LawRows, family: Family, followed: Followed, clusters: Ints | None) -> tuple[Fan, Floats]:
-    """Also gives how many each row stands for. Rows of one of the `clusters` are alike."""
-    _require_rows(rows.y)
-    forms, w = forms_for(rows.y, family, bool(rows.covariates.offset.any())), rows.covariates.weights
-    rows, hurdle = replace(rows, covariates=forms[0].seen(rows.covariates)), forms[0].scale.kind != "plain"
-    order, followed = _in_order(rows, followed), replace(followed, link=followed.link or forms[0].holds_offset)
-    kept = order[rows.y[order] > 0] if hurdle else order
-    amounts = replace(rows.take(kept), y=untied(rows.y[kept], forms[0].whole))
-    few = amounts.thinned(_TRIAL_ROWS)
-    form, layout = _chosen(forms, few, followed, rows.covariates)
-    counts = rows.counts
-    if weighed := warps("weight", None, rows.covariates)[:1]:
-        if np.ptp(few.covariates.weights) and _are_precisions(form, few, layout):
-            layout = replace(layout, others=[*layout.others, *weighed])
-        else:
-            counts = w * w.sum() / (w @ w)
-    places = replace(amounts, y=kept.astype(np.float64)).thinned(limits.CENTILE_ROWS).y.astype(np.int64)
-    amounts = replace(amounts, counts=counts[kept]).thinned(limits.CENTILE_ROWS)
-    fit = LawFit(form.scaled(amounts.y, amounts.covariates), amounts, layout).run(3, False).run(40, True)
+def _weighed(form: ResponseForm, layout: LawLayout, rows: LawRows, few: LawRows) -> tuple[LawLayout, LawRows]:
+    """Precisions become a covariate. Other weights become counts, which sum to the rows' effective number."""
+    if not (axes := warps("weight", None, rows.covariates)[:1]):
+        return layout, rows
+    if np.ptp(few.covariates.weights) and _are_precisions(form, few, layout):
+        return replace(layout, others=[*layout.others, *axes]), rows
+    w = rows.covariates.weights / rows.covariates.weights.max()
+    return layout, replace(rows, counts=w * w.sum() / (w @ w))
+
+
+def _amounts(rows: LawRows, form: ResponseForm, most: int) -> LawRows:
+    """Some of those that the law is for: on a scale of positive numbers, not the zeros."""
+    own = rows if form.scale.kind == "plain" else rows.take(np.flatnonzero(rows.y > 0))
+    return replace(own, y=untied(own.y, form)).thinned(most)
+
+
+def _fitted(form: ResponseForm, layout: LawLayout, rows: LawRows) -> Fan:
+    own, zeros = _amounts(rows, form, limits.CENTILE_ROWS), None
+    fit = LawFit(form.scaled(own.y, own.covariates), own, layout).run(3, False).run(40, True)
     scores = fit.held_out_scores()
-    effect = 1.0 if clusters is None else design_effect(scores, amounts.counts, clusters[places])
-    shape, zeros = shape_of(scores, amounts.counts, float(amounts.counts.sum()) / effect), None
-    if len(kept) < len(order):
-        every = replace(rows, counts=counts).take(order).thinned(limits.CENTILE_ROWS)
+    effect = 1.0 if own.clusters is None else design_effect(scores, own.counts, own.clusters)
+    shape = shape_of(scores, own.counts, float(own.counts.sum()) / effect, fit.df)
+    if form.scale.kind != "plain" and not rows.y.all():
+        every = rows.thinned(limits.CENTILE_ROWS)
         zeros = fit_zeros(every.y == 0, every, replace(layout, rows=len(every.y)))
-    return Fan(form, *fit.surfaces(), fit.tails, shape, zeros), counts
+    return Fan(form, *fit.surfaces(), fit.tails, shape, zeros)
+
+
+def learn_fan(rows: LawRows, family: Family, followed: Followed) -> tuple[Fan, Floats]:
+    """Also gives how many each row stands for."""
+    _require_rows(rows.y)
+    forms, order = forms_for(rows.y, family, bool(rows.covariates.offset.any())), _in_order(rows, followed)
+    rows = replace(rows, covariates=forms[0].seen(rows.covariates)).take(order)
+    followed, few = (
+        replace(followed, link=followed.link or forms[0].holds_offset),
+        _amounts(rows, forms[0], _TRIAL_ROWS),
+    )
+    form, layout = _chosen(forms, few, followed, rows.covariates)
+    layout, rows = _weighed(form, layout, rows, few)
+    return _fitted(form, layout, rows), rows.counts[np.argsort(order)]

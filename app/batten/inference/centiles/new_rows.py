@@ -8,7 +8,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import Table
 from batten.design.frame.new_rows import InlineColumns, NewRows, match_columns
-from batten.errors import BattenError, quoted
+from batten.errors import BattenError, counted, quoted
 from batten.inference.centiles.fan import Fan
 from batten.inference.centiles.surfaces import Covariates
 from batten.results.common import Centile, Values
@@ -26,7 +26,9 @@ def with_response(new: NewRows, given: InlineColumns | Table, y: str, field: str
         return new
     values = match_columns(given, {y: "number"}, field, times=times & {y}).numbers(y)
     if len(values) != new.count:
-        raise BattenError(f"In '{field}', {quoted(y)} has {len(values):,} values, and the other columns {new.count:,}.")
+        raise BattenError(
+            f"In '{field}', {quoted(y)} has {counted(len(values), 'value')}, and the other columns {new.count:,}."
+        )
     return ObservedRows(**vars(new), y=values[new.places])
 
 

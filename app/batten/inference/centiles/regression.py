@@ -22,7 +22,9 @@ def _bends(size: int) -> Floats:
 def _bends_round(size: int) -> Floats:
     """The same round a circle, where the last three are the first again."""
     same = np.eye(size - 3)
-    return np.linalg.pinv(np.roll(same, 1, 0) - 2 * same + np.roll(same, -1, 0), rcond=1e-10)[np.arange(size) % (size - 3)]
+    return np.linalg.pinv(np.roll(same, 1, 0) - 2 * same + np.roll(same, -1, 0), rcond=1e-10)[
+        np.arange(size) % (size - 3)
+    ]
 
 
 def _groups(part: SurfacePart) -> Iterator[Floats]:
@@ -41,7 +43,9 @@ class SurfaceFit:
     """Each ridge follows Schall's rule, whose fixed point is REML's, times a `caution` that asks for more evidence.
     `prior` is a fixed ridge on the level, and the least on anything else. Matrices have a column for each row."""
 
-    def __init__(self, parts: Sequence[SurfacePart], rows: Covariates, caution: float = 1.0, prior: float = 0.0) -> None:
+    def __init__(
+        self, parts: Sequence[SurfacePart], rows: Covariates, caution: float = 1.0, prior: float = 0.0
+    ) -> None:
         self._parts, self._caution, self._prior = parts, caution, prior
         groups = [list(_groups(part)) for part in parts]
         self._maps, sizes = list(map(np.hstack, groups)), [1, *(one.shape[1] for own in groups for one in own)]
@@ -57,11 +61,15 @@ class SurfaceFit:
         self._b[0] = level
         self.values = self._b @ self._x
 
-    def step(self, score: Floats, w: Floats, likelihood: Callable[[Floats], float] | None = None) -> None:
-        """From the log `likelihood`'s slope and expected curvature in each row's value. It is halved until it gains."""
+    def step(
+        self, score: Floats, w: Floats, likelihood: Callable[[Floats], float] | None = None, most: float = np.inf
+    ) -> None:
+        """From the log `likelihood`'s slope and expected curvature in each row's value. It moves none by more than
+        `most`, and is halved until it gains."""
         weighted = self._x * np.sqrt(w)
         gram, self._w = weighted @ weighted.T, w
         wanted = self._solved(gram, self._x @ score + gram @ self._b)
+        wanted = self._b + (wanted - self._b) / max(np.abs(wanted @ self._x - self.values).max() / most, 1)
         ridge = self._ridges[self._group] / 2
         before = likelihood(self.values) - ridge @ self._b**2 if likelihood else -np.inf
         for _ in range(_HALVINGS):

@@ -10,7 +10,7 @@ from batten.inference.centiles.fan import SHAPE_SCORES
 _OUTERMOST = 4
 
 
-def shape_of(scores: Floats, counts: Floats, worth: float) -> Floats:
+def shape_of(scores: Floats, counts: Floats, worth: float, df: float) -> Floats:
     """At the `SHAPE_SCORES`, from held-out scores that are `worth` so many independent ones. It is Student's law,
     moved towards theirs by as much as they surely differ from it."""
     order = np.argsort(scores)
@@ -19,10 +19,15 @@ def shape_of(scores: Floats, counts: Floats, worth: float) -> Floats:
     tame = scores.clip(-1.5 - np.abs(normal), 1.5 + np.abs(normal))
     centre = counts @ tame
     spread = max(np.sqrt(counts @ (tame - centre) ** 2), 0.1)
-    plain = centre + spread * special.stdtrit(max(2 * worth, 4), special.ndtr(SHAPE_SCORES))
+    plain = centre + spread * special.stdtrit(max(worth / 2, 4), special.ndtr(SHAPE_SCORES))
     inner = slice(_OUTERMOST, -_OUTERMOST)
     gaps = (scores - np.interp(normal, SHAPE_SCORES, plain))[inner]
     shape = plain + _sure_part(gaps, normal[inner], worth)
+    # One step back from the fit leaves each row's say in the choice of scale, warp and smoothness.
+    shape = centre + (shape - centre) * (1 + 0.3 * df / len(scores))
+    # Rows with next to no noise can have any scores, and long tails would magnify those without bound.
+    slack = 1.2 + 0.5 * np.abs(SHAPE_SCORES)
+    shape = shape.clip(SHAPE_SCORES - slack, SHAPE_SCORES + slack)
     return np.asarray(np.maximum.accumulate(shape - 0.02 * SHAPE_SCORES) + 0.02 * SHAPE_SCORES)
 
 

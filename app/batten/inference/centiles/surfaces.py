@@ -72,7 +72,9 @@ class SplinePart:
         heights = np.array([s * s * s, 4 - t * t * (6 - 3 * t), 4 - s * s * (6 - 3 * s), t * t * t]) / 6
         if self.extends:
             heights += (x - inside) * np.array([-s * s, t * (3 * t - 4), s * (4 - 3 * s), t * t]) / 2
-        return first + np.arange(4)[:, None], heights * (1 if self.within is None else self.within.codes(rows.table) == 0)
+        return first + np.arange(4)[:, None], heights * (
+            1 if self.within is None else self.within.codes(rows.table) == 0
+        )
 
     def basis(self, rows: Covariates) -> Floats:
         places, heights = self._pieces(rows)

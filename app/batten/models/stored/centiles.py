@@ -34,7 +34,9 @@ class SavedLawSpline(Part):
     values: Vector = Field(min_length=4, max_length=limits.KNOTS)
 
     def restore(self, types: Types) -> SplinePart:
-        require((self.source == "column") == (self.column is not None), "a spline's 'column' does not suit its 'source'")
+        require(
+            (self.source == "column") == (self.column is not None), "a spline's 'column' does not suit its 'source'"
+        )
         require((self.by is None) == (self.level is None), "a spline's 'by' and 'level' do not come together")
         if self.column is not None:
             type_of(self.column, types)
@@ -80,6 +82,7 @@ class SavedCentiles(Part):
     unit: Positive
     whole: bool
     floor: Real | None
+    ceiling: Real | None
     holds_offset: bool
     middle: SavedLawSurface
     spread: SavedLawSurface
@@ -92,11 +95,15 @@ class SavedCentiles(Part):
     def of(cls, fan: Fan, asked: tuple[float, ...]) -> "SavedCentiles":
         surfaces = {name: _stored(getattr(fan, name)) for name in ("middle", "spread", "skew", "zeros")}
         form = vars(fan.form) | {"scale": fan.form.scale.kind, "unit": fan.form.scale.unit}
-        return cls.model_validate(surfaces | form | {"asked": list(asked), "tails": fan.tails, "shape": fan.shape.tolist()})
+        return cls.model_validate(
+            surfaces | form | {"asked": list(asked), "tails": fan.tails, "shape": fan.shape.tolist()}
+        )
 
     def restore(self, types: Types) -> Fan:
         """`types` are those of the columns that its own equation reads."""
-        form = ResponseForm(ResponseScale(self.scale, self.unit), self.whole, self.floor, self.holds_offset)
+        form = ResponseForm(
+            ResponseScale(self.scale, self.unit), self.whole, self.floor, self.ceiling, self.holds_offset
+        )
         middle, spread, skew = (one.restore(types) for one in (self.middle, self.spread, self.skew))
         vector(self.shape, len(SHAPE_SCORES), "shape")
         zeros = None if self.zeros is None else self.zeros.restore(types)
