@@ -42,6 +42,14 @@ def test_counts_get_whole_centiles_near_their_law(api):
     assert not (found % 1).any() and np.abs(found - stats.poisson.ppf(SHARES, 0.5 + x)).max() <= 1
 
 
+def test_counts_follow_an_exposure_far_beyond_those_of_the_rows(api):
+    rng = np.random.default_rng(4)
+    x, offset = rng.uniform(0, 18, 400), rng.uniform(5, 9, 400)
+    data = {"x": x, "y": rng.poisson(np.exp(offset - 5)), "o": offset}
+    fit = api.fit("smoothing-spline", data, **ASKED, family="poisson", offset="o", at={"x": [9], "o": [14]})
+    assert not lines(fit["curve"]).any() and abs(lines(fit["predictions"])[1, 0] / np.exp(9) - 1) < 0.25
+
+
 def test_lines_stay_positive_and_apart_far_into_the_tails_and_beyond_the_rows(api):
     x = np.linspace(0, 10, 40)
     data = {"x": x, "y": np.random.default_rng(1).gamma(0.7, 11 - x)}

@@ -18,7 +18,7 @@ from batten.results.common import Band, Contrast, Derivative, NoiseUsed, Predict
 
 @dataclass(frozen=True)
 class Noise:
-    """`residual_df` is infinite where σ is known to be 1. `weight` is the median of the fitted rows'. `fan` gives centiles."""
+    """`residual_df` is infinite where σ is known to be 1. `weight` is the median of the fitted rows'."""
 
     sigma: float
     residual_df: float

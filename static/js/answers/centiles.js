@@ -97,7 +97,7 @@ export const CENTILES = {
   note: (_, { names, state }) =>
     prose(
       `These are centiles of ${names.y} itself, not a band for its mean, and they choose their own smoothness.`,
-      state.offset && "They are drawn at an offset of 0.",
+      state.offset && "They are drawn at an offset of 0, which few rows may be near. Predictions use each row’s own.",
       "While this question is open, predictions and a saved model have them too.",
     ),
   plots: ({ centiles }, { names }) => [[`Centiles of ${names.y}`, centiles]],

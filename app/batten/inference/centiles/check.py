@@ -17,10 +17,10 @@ from batten.results.centiles import CentileCheck, CentileShares, Fifth, Share, o
 _ALARM, _MATERIAL = 0.01, 0.12
 
 
-def design_effect(values: Floats, counts: Floats, clusters: Ints) -> float:
+def design_effect(values: Floats | Flags, counts: Floats, clusters: Ints) -> float:
     """How many rows it takes to tell as much of their mean as one independent row would."""
     each = counts * (values - np.average(values, weights=counts))
-    return max(float(np.sum(np.bincount(clusters, each) ** 2) / max(each @ each, 1e-300)), 1.0)
+    return max(float(np.sum(np.bincount(clusters, each) ** 2)) / max(float(each @ each), 1e-300), 1.0)
 
 
 class _Under(NamedTuple):
@@ -56,8 +56,7 @@ class ShareCheck:
         if off and self.clusters is not None:
             # Where hardly a row is on one side, its own rows cannot show how alike they are.
             effects = (
-                design_effect(under.or_on[own] * 1.0, self.counts[own], self.clusters[own])
-                for own in (rows, slice(None))
+                design_effect(under.or_on[own], self.counts[own], self.clusters[own]) for own in (rows, slice(None))
             )
             n /= max(effects)
         seen, chance = (nearest * n, share) if nearest > share else ((1 - nearest) * n, 1 - share)

@@ -1,45 +1,17 @@
 """Centiles at any rows, and the centile of an observation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from batten.arrays import Floats
-from batten.inference.centiles.law import ResponseScale, normal_scores, standardised
+from batten.inference.centiles.form import ResponseForm
+from batten.inference.centiles.law import normal_scores, standardised
 from batten.inference.centiles.surfaces import Covariates, LawSurface
 
 SHAPE_SCORES = np.linspace(-4, 4, 33)
-
-
-@dataclass(frozen=True)
-class ResponseForm:
-    """How the values are laid out. A `whole` one stands for the unit interval below it, and none is under `floor`
-    or over `ceiling`. The offset is taken from the scaled response, unless the link `holds_offset`."""
-
-    scale: ResponseScale
-    whole: bool = False
-    floor: float | None = None
-    ceiling: float | None = None
-    holds_offset: bool = False
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        return -np.inf if self.floor is None else self.floor, np.inf if self.ceiling is None else self.ceiling
-
-    def seen(self, rows: Covariates) -> Covariates:
-        return replace(rows, link=rows.link + rows.offset) if self.holds_offset else rows
-
-    def _shift(self, rows: Covariates) -> Floats | float:
-        return 0.0 if self.holds_offset else rows.offset / (self.scale.unit if self.scale.kind == "plain" else 1)
-
-    def scaled(self, y: Floats, rows: Covariates) -> Floats:
-        return self.scale.forward(y) - self._shift(rows)
-
-    def unscaled(self, t: Floats, rows: Covariates) -> Floats:
-        y = self.scale.inverse(t + self._shift(rows))
-        return np.clip(np.ceil(y) + 0.0 if self.whole else y, *self.ends)
 
 
 @dataclass(frozen=True)
@@ -59,6 +31,7 @@ class Fan:
     def _law(self, rows: Covariates) -> tuple[Floats, Floats, Floats, Floats]:
         seen = self.form.seen(rows)
         none = np.zeros(rows.table.rows) if self.zeros is None else special.expit(self.zeros.at(seen))
+        none = np.maximum(none, self.form.least_zeros(rows))
         # A row that the fit cannot predict has no centiles either.
         middle = np.where(np.isfinite(rows.link + rows.weights), self.middle.at(seen), np.nan)
         return middle, np.exp(self.spread.at(seen)), self.skew.at(seen), none

@@ -22,7 +22,8 @@ class ResponseScale:
         y = y / self.unit
         if self.kind == "plain":
             return y
-        return np.log(y.clip(min=0)) if self.kind == "log" else y + np.log(-np.expm1(-y.clip(min=0)))
+        y = y.clip(min=0)
+        return np.asarray(np.log(y) if self.kind == "log" else y + np.log(-np.expm1(-y)))
 
     def inverse(self, t: Floats) -> Floats:
         if self.kind == "plain":
@@ -36,7 +37,7 @@ class ResponseScale:
 
 
 def _soft(t: Floats) -> Floats:
-    return np.logaddexp(0, t.clip(min=-300))
+    return np.asarray(np.logaddexp(0, t.clip(min=-300)))
 
 
 def normal_scores(u: Floats, skew: Any, tails: float) -> tuple[Floats, Floats]:

@@ -12,8 +12,9 @@ from batten.design.terms.columns import Indicators
 from batten.errors import DataError, counted
 from batten.families.family import Family
 from batten.inference.centiles.check import design_effect
-from batten.inference.centiles.fan import Fan, ResponseForm
+from batten.inference.centiles.fan import Fan
 from batten.inference.centiles.fitting import LawFit, LawRows, fit_zeros
+from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.layout import LawLayout, evenest, warps
 from batten.inference.centiles.response import forms_for, untied
 from batten.inference.centiles.shape import shape_of
@@ -132,10 +133,10 @@ def _fitted(form: ResponseForm, layout: LawLayout, rows: LawRows) -> Fan:
 def learn_fan(rows: LawRows, family: Family, followed: Followed) -> tuple[Fan, Floats]:
     """Also gives how many each row stands for."""
     _require_rows(rows.y)
-    forms, order = forms_for(rows.y, family, bool(rows.covariates.offset.any())), _in_order(rows, followed)
+    forms, order = forms_for(rows.y, family, rows.covariates), _in_order(rows, followed)
     rows = replace(rows, covariates=forms[0].seen(rows.covariates)).take(order)
     followed, few = (
-        replace(followed, link=followed.link or forms[0].holds_offset),
+        replace(followed, link=followed.link or forms[0].highest_link is not None),
         _amounts(rows, forms[0], _TRIAL_ROWS),
     )
     form, layout = _chosen(forms, few, followed, rows.covariates)

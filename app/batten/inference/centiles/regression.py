@@ -15,16 +15,15 @@ _UPDATES, _HALVINGS = 4, 6
 @cache
 def _bends(size: int) -> Floats:
     """The coefficients of B-splines for each second difference."""
-    return np.linalg.pinv(np.diff(np.eye(size), 2, axis=0))
+    return np.asarray(np.linalg.pinv(np.diff(np.eye(size), 2, axis=0)), np.float64)
 
 
 @cache
 def _bends_round(size: int) -> Floats:
     """The same round a circle, where the last three are the first again."""
     same = np.eye(size - 3)
-    return np.linalg.pinv(np.roll(same, 1, 0) - 2 * same + np.roll(same, -1, 0), rcond=1e-10)[
-        np.arange(size) % (size - 3)
-    ]
+    inverse = np.linalg.pinv(np.roll(same, 1, 0) - 2 * same + np.roll(same, -1, 0), rcond=1e-10)
+    return np.asarray(inverse[np.arange(size) % (size - 3)], np.float64)
 
 
 def _groups(part: SurfacePart) -> Iterator[Floats]:

@@ -4,9 +4,10 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.families.family import Family
-from batten.inference.centiles.fan import ResponseForm
+from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.law import ResponseScale
 from batten.inference.centiles.layout import round_number
+from batten.inference.centiles.surfaces import Covariates
 
 _FEW_VALUES = 20
 
@@ -21,18 +22,19 @@ def _limit(y: Floats, end: float) -> float | None:
     return float(end) if np.count_nonzero(y == end) >= max(10, len(y) / 50) else None
 
 
-def forms_for(y: Floats, family: Family, offset: bool) -> list[ResponseForm]:
-    """Those worth trying. An offset must be taken out on the scale of the link, but a count's whole law follows it."""
+def forms_for(y: Floats, family: Family, rows: Covariates) -> list[ResponseForm]:
+    """Those worth trying. An offset can be taken out only on the scale of the link."""
+    offset = bool(rows.offset.any())
     whole, size = _whole(y, family), round_number(float(np.median(np.abs(y[y != 0]))))
     floor, ceiling = (None if family.discrete or offset else _limit(y, end) for end in (y.min(), y.max()))
     if y.min() < 0 or (offset and not family.link.ratios):
         floor = floor if y.min() < 0 else 1e-6 * size * bool(y.min())
         return [ResponseForm(ResponseScale("plain", size), whole, floor, ceiling)]
     scales = [ResponseScale("log", size), ResponseScale("bent", size), ResponseScale("bent", size / 16)]
-    return [
-        ResponseForm(scale, whole, floor, ceiling, offset and whole)
-        for scale in scales[: 1 if offset and not whole else 3]
-    ]
+    if offset and not whole:
+        return [ResponseForm(scales[0])]
+    highest = (np.floor(10 * np.max(rows.link + rows.offset)).item() + 1) / 10 if offset else None
+    return [ResponseForm(scale, whole, floor, ceiling, highest) for scale in scales]
 
 
 def _mirrored(y: Floats, limit: float, places: Floats, positive: bool) -> Floats:

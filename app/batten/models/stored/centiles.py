@@ -7,7 +7,8 @@ from pydantic import Field
 
 from batten import limits
 from batten.design.terms.columns import Indicators
-from batten.inference.centiles.fan import SHAPE_SCORES, Fan, ResponseForm
+from batten.inference.centiles.fan import SHAPE_SCORES, Fan
+from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.law import ResponseScale
 from batten.inference.centiles.surfaces import AxisSource, LawSurface, LevelsPart, SplinePart, SurfacePart, WarpedAxis
 from batten.inference.request import Centiles
@@ -83,7 +84,7 @@ class SavedCentiles(Part):
     whole: bool
     floor: Real | None
     ceiling: Real | None
-    holds_offset: bool
+    highest_link: Real | None
     middle: SavedLawSurface
     spread: SavedLawSurface
     skew: SavedLawSurface
@@ -102,7 +103,7 @@ class SavedCentiles(Part):
     def restore(self, types: Types) -> Fan:
         """`types` are those of the columns that its own equation reads."""
         form = ResponseForm(
-            ResponseScale(self.scale, self.unit), self.whole, self.floor, self.ceiling, self.holds_offset
+            ResponseScale(self.scale, self.unit), self.whole, self.floor, self.ceiling, self.highest_link
         )
         middle, spread, skew = (one.restore(types) for one in (self.middle, self.spread, self.skew))
         vector(self.shape, len(SHAPE_SCORES), "shape")
