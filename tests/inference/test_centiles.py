@@ -8,6 +8,8 @@ from scipy import stats
 from support import DATA, close, codes
 from support.fans import CENTILES, SHAPES, SMOOTH, held_out, weight_at
 
+from batten.server.service.commands import predict_file
+
 ASKED = {"x": "x", "y": "y", "centiles": CENTILES}
 SHARES = np.array(CENTILES)[:, None] / 100
 
@@ -127,7 +129,7 @@ def test_a_saved_model_and_its_compact_form_give_the_centile_of_an_observation(a
     )
 
 
-def test_a_grouped_model_sends_each_row_to_its_own_centiles(api):
+def test_a_grouped_model_sends_each_row_to_its_own_centiles(api, tmp_path):
     data = drawn("a sex with its own spread", 300)
     fit = api.post("fits/smoothing-spline/grouped", data=data, **ASKED, by="sex", at={"x": [9]}, save_as="sexes")
     boy, girl = (lines(one["fit"]["predictions"])[:, 0] for one in fit["groups"])
@@ -135,6 +137,10 @@ def test_a_grouped_model_sends_each_row_to_its_own_centiles(api):
     found = api.client.post("/api/v1/models/sexes/predict", content=file).json()["predictions"]
     close(lines(found).T, [girl, boy, boy], 1e-9)
     assert found["centile"] == [pytest.approx(3), pytest.approx(97), None]
+    (tmp_path / "rows.csv").write_bytes(file)
+    (tmp_path / "model.json").write_text(json.dumps(api.get("models/sexes/export", exact=True)))
+    columns = predict_file(tmp_path / "model.json", tmp_path / "rows.csv", {}, {})[0]
+    close([columns["centile_97"][1], columns["centile"][0]], [boy[2], 3], 1e-9)
     other = api.post("models/sexes/predict", data=[{"sex": "boy", "x": 9}], centiles=[90])["predictions"]
     assert boy[1] < lines(other)[0, 0] < boy[2] and "centile" not in other
 

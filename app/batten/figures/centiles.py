@@ -12,7 +12,7 @@ from batten.results.centiles import ordinal
 from batten.results.common import Centile, Figure
 
 # The labels of more groups than this would run together.
-_LABELLED_GROUPS = 2
+_LABELLED_GROUPS, _LABEL_WIDTH = 3, 36
 
 
 def _line(x: Sequence[Cell], one: Centile, index: int, name: str | None, named: bool) -> Trace:
@@ -31,7 +31,12 @@ def _label(x: Sequence[Cell], one: Centile, index: int, logs: tuple[bool, bool])
     if not finite(ends[1]) or any(log and end <= 0 for end, log in zip(ends, logs, strict=True)):
         return []
     across, up = (float(np.log10(end)) if log else end for end, log in zip(ends, logs, strict=True))
-    style = {"showarrow": False, "xanchor": "left", "font": {"size": 11, "color": colour(index)}}
+    style = {
+        "showarrow": False,
+        "xanchor": "left",
+        "xshift": _LABEL_WIDTH * index,
+        "font": {"size": 11, "color": colour(index)},
+    }
     return [{"name": "centile", "text": ordinal(one.centile), "x": across, "y": up} | style]
 
 
@@ -55,5 +60,5 @@ def centiles_figure(fits: Curves) -> Figure:
         for one in _apart(own) if len(fits) <= _LABELLED_GROUPS else ():
             labels += _label(curve.x, one, index, (scatter.log_x, scatter.log_y))
     figure = rows_figure(fits, fills + lines, annotations=labels)
-    figure["layout"]["margin"] = figure["layout"]["margin"] | {"r": 44}
+    figure["layout"]["margin"] = figure["layout"]["margin"] | {"r": 8 + _LABEL_WIDTH * (len(fits) if labels else 0)}
     return figure
