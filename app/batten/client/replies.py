@@ -23,6 +23,8 @@ class _Predictions(TypedDict):
     lower: NotRequired[_Values]
     upper: NotRequired[_Values]
     prediction: NotRequired[dict[str, Any]]
+    centiles: NotRequired[list[dict[str, Any]]]
+    centile: NotRequired[_Values]
     derivative: NotRequired[dict[str, Any]]
     contrast: NotRequired[dict[str, Any]]
 

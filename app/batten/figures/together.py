@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from batten.figures.answers import contrast_figure, differences_figure, marked
+from batten.figures.centiles import centiles_figure
 from batten.figures.curves import criterion_figure, curve_figure, derivative_figure
 from batten.figures.diagnostics import diagnostic_figures
 from batten.figures.drawn import Drawing
@@ -25,6 +26,8 @@ def figures_together(
         drawn = [one.result for _, one in groups if one.result.curve and one.scatter]
         knots, times = groups[0][1].knots if len(groups) == 1 else (), curves[0][2].times
         figures["curve"], along = with_times(marked(curve_figure(curves, knots), drawn), times), times.strip("y")
+        if curves[0][1].centiles:
+            figures["centiles"] = with_times(centiles_figure(curves), times)
         if curves[0][1].contrast:
             figures["contrast"] = with_times(contrast_figure(curves), along)
         if differences:

@@ -13,10 +13,12 @@ from batten.families.family import Family
 from batten.figures.drawn import Drawing
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands, Noise
+from batten.inference.centiles.check import misses
 from batten.inference.diagnostics import UNEXPLAINED, ResidualChecks
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.scatter import NewScatter, quantiles_unless_normal
 from batten.inference.request import CurveRequest
+from batten.methods.centiles import FittedCentiles, centile_lines, fit_centiles
 from batten.methods.method import Fit, Report
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
@@ -155,9 +157,19 @@ class CurveReport(Report):
         return self.banded is None
 
     @cached_property
+    def centiles(self) -> FittedCentiles | None:
+        if not (asked := self.request.centiles):
+            return None
+        fit = self.fit
+        found = fit_centiles(asked, self.predictor, fit.frame.subsample(), fit.noise, fit.residuals.residuals, fit.df)
+        self.warnings += misses(found.check)
+        return found
+
+    @cached_property
     def equation(self) -> Equation:
         bands, weight = self.bands, self.fit.frame.subsample().typical_weight
-        noise = Noise(bands.sigma, bands.residual_df, weight, bands.scatter, self.fit.noise_used)
+        fan = self.centiles.fan if self.centiles else None
+        noise = Noise(bands.sigma, bands.residual_df, weight, bands.scatter, self.fit.noise_used, fan)
         return Equation(self.predictor, self.fit.frame.family, noise, self.request.asked(self.reference))
 
     def _fields(self) -> dict[str, Any]:
@@ -166,6 +178,8 @@ class CurveReport(Report):
         curve = banded and banded.curve(request, rows.typical_weight)
         if banded and curve and reference and list(reference.types) == [self.predictor.along]:
             curve.contrast = self.bands.contrast(*banded.trend.against(banded.grid, float(reference.block[0, 0])))
+        if banded and curve and self.centiles:
+            curve.centiles = centile_lines(self.centiles, self.predictor, banded, rows.typical_weight)
         trace = {name: [getattr(step, name) for step in outcome.trace] for name in IrlsStep._fields} if outcome else {}
         return (banded.answers(request) if banded else {}) | {
             "df": fit.df,
@@ -173,6 +187,7 @@ class CurveReport(Report):
             "sigma": fit.sigma,
             "coverage": request.coverage,
             "curve": curve,
+            "centile_check": self.centiles and self.centiles.check,
             "iterations": outcome and Iterations(**trace, converged=outcome.status == "converged"),
             "diagnostics": fit.residuals.describe(rows.table, request.coverage) if request.diagnostics else None,
         }

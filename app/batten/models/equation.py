@@ -47,6 +47,12 @@ class SavedModel:
     holds: str | None = None
     times: frozenset[str] = frozenset()
     conventions: Conventions = field(default_factory=Conventions, kw_only=True)
+    timed: bool = field(default=False, kw_only=True)
+
+    @property
+    def response_times(self) -> frozenset[str]:
+        """`times`, with the response if it is `timed`."""
+        return self.times | {self.y} if self.timed else self.times
 
     @cached_property
     def groups(self) -> Indicators:

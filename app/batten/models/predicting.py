@@ -7,6 +7,7 @@ from batten.design.frame.new_rows import NewRows
 from batten.errors import Notice
 from batten.families.classes import Classes
 from batten.inference.bands import Bands
+from batten.inference.centiles.new_rows import centiles_at, of_population
 from batten.models.class_predictors import BandedClassPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
@@ -29,6 +30,9 @@ def predict(equation: Equation, new: NewRows, warnings: list[Notice]) -> Predict
         w = noise.weight if new.weights is None else np.where(new.weights > 0, new.weights, np.nan)
         variance = variance + predictor.unexplained(new.table)
         predictions.prediction = bands.prediction(eta + new.offset, variance, w, new.table, new)
+    if noise.fan is not None:
+        link = predictor.link(of_population(new.table, predictor.optional)) if predictor.optional else eta
+        predictions.centiles, predictions.centile = centiles_at(noise.fan, asked.centiles, new, link, noise.weight)
     if (order := asked.derivative) and predictor.along is not None:
         predictions.derivative = bands.derivative(
             predictor.estimate(new.table, order), predictor.frequentist(order), new

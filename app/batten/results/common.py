@@ -56,6 +56,11 @@ class Contrast(Interval):
     scale: str = Field(json_schema_extra={"enum": list(dict.fromkeys(one.contrast for one in FAMILIES.values()))})
 
 
+class Centile(Result):
+    centile: float
+    values: Values
+
+
 class Predictions(Result):
     """Lists in the order of `at`. A row with a missing value or an unseen level gets null."""
 
@@ -67,6 +72,8 @@ class Predictions(Result):
     derivative: Derivative | None = optional()
     contrast: Contrast | None = optional("Each row against itself with the values of `reference` put in.")
     prediction: Band | None = optional("For a new observation.")
+    centiles: list[Centile] | None = optional("The response's own.")
+    centile: Values | None = optional("With `centiles`, if the rows have the response: each one's, from 0 to 100.")
 
 
 class Chance(Result):

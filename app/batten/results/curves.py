@@ -5,7 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from batten.results.answers import Diagnostics, Features, Inverse
-from batten.results.common import Band, Cells, Contrast, Derivative, FitResult, Result, Value, Values, optional
+from batten.results.centiles import CentileCheck
+from batten.results.common import Band, Cells, Centile, Contrast, Derivative, FitResult, Result, Value, Values, optional
 
 
 class Curve(Result):
@@ -21,6 +22,7 @@ class Curve(Result):
     simultaneous: Band | None = optional()
     prediction: Band | None = optional()
     contrast: Contrast | None = optional("Against `reference`.")
+    centiles: list[Centile] | None = optional("The response's own.")
 
 
 class Iterations(Result):
@@ -43,6 +45,7 @@ class CurveResult(FitResult):
     features: Features | None = optional()
     inverse: list[Inverse] | None = optional()
     diagnostics: Diagnostics | None = optional()
+    centile_check: CentileCheck | None = optional("With `centiles`.")
 
 
 class Comparison(Result):

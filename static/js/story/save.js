@@ -1,4 +1,5 @@
 // The form that keeps the page's fit as a model.
+import { keptCentiles } from "../answers/centile-list.js";
 import { slug } from "../export/save.js";
 import { detailOf, get } from "../lib/api.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
@@ -73,9 +74,13 @@ export function saveForm(dataset) {
   };
 
   /** @param {Call} request @param {State} state */
-  return ({ route, body }, { y, family }) => {
+  return ({ route, body }, state) => {
+    const [{ y }, method] = [state, methodIn({ route })];
     // The model keeps the intervals that it is saved with, and should give those of the Predictions card.
-    const next = { route, body: { ...body, intervals: intervalsOf(methodIn({ route }), { family }) } };
+    const next = {
+      route,
+      body: { ...body, intervals: intervalsOf(method, state), centiles: keptCentiles(method, state) },
+    };
     if (JSON.stringify(next) !== JSON.stringify(call) && !form.ariaBusy) outcome.replaceChildren();
     call = next;
     const untouched = input.value === suggested;

@@ -47,6 +47,8 @@ def _cautions(formula: ModelExpression) -> list[str]:
     }
     if found := [name for name, present in parts.items() if present]:
         lines.append(f"The fit allowed for {', '.join(found)}. This gives its mean; the JSON export has its bands.")
+    if any(one.asked.centiles for one in equations):
+        lines.append("The model has centiles, which this does not give. The JSON export has them.")
     if any(one.predictor.collinear for one in equations):
         lines.append("The fit was collinear: for a row that its data do not determine, Batten gives null.")
         lines.append("This gives such a row a number, which is arbitrary.")

@@ -25,6 +25,9 @@ class ModelSummary(ModelFacts):
     bands: bool = Field(description="Whether its predictions have them.")
     coverage: float | None
     noise: NoiseUsed | None = Field(None, description="Of a model that has bands and no groups.")
+    centiles: list[float] | None = Field(None, description="Those that its predictions give.")
+    parameters: dict[str, float] | None = Field(None, description="The family's own, in a model with no groups.")
+    classes: list[str] | None = Field(None, description="Lowest first, if they have an order.")
     warnings: list[Notice] = Field(description="Those of the fit that bear on its predictions.")
     formats: list[Format] = Field(description="What it can be exported as.")
 
@@ -36,6 +39,9 @@ class ModelSummary(ModelFacts):
             bands=first.bands is not None,
             coverage=None if first.bands is None else first.bands.coverage,
             noise=first.bands.noise.used if first.bands and first.bands.noise and document.by is None else None,
+            centiles=first.bands.centiles.asked if first.bands and first.bands.centiles else None,
+            parameters=first.parameters if document.by is None else None,
+            classes=list(dict.fromkeys(level for one in document.equations for level in one.classes or ())) or None,
             warnings=grouped_warnings([(one.level, one.warnings) for one in document.equations]),
             formats=["json"] if first.predictor.kind == "trees" else ["json", "python", "javascript", "sql", "xlsx"],
         )

@@ -24,6 +24,7 @@ from batten.inference.bands import Asked, Noise
 from batten.models.class_predictors import BandedClassPredictor, ClassPredictor
 from batten.models.equation import Equation, SavedModel
 from batten.models.predictors import BandedPredictor, Predictor
+from batten.models.stored.centiles import SavedCentiles
 from batten.models.stored.noise import SavedNoise
 from batten.models.stored.parts import Part, Positive, Real, Types, require, type_of
 from batten.models.stored.predictors import SavedPredictor
@@ -81,6 +82,7 @@ class SavedBands(Part):
     derivative: Literal[0, 1, 2]
     reference: dict[str, Real | str] | None
     noise: SavedNoise | None = Field(None, description="Absent from format version 1, whose noise is plain.")
+    centiles: SavedCentiles | None = Field(None, exclude_if=lambda value: value is None)
 
     @classmethod
     def of(cls, equation: Equation, noise: Noise) -> "SavedBands":
@@ -99,6 +101,7 @@ class SavedBands(Part):
                 "derivative": asked.derivative,
                 "reference": reference,
                 "noise": SavedNoise.of(noise.used, noise.scatter),
+                "centiles": noise.fan and SavedCentiles.of(noise.fan, asked.centiles),
             }
         )
 
@@ -166,6 +169,9 @@ class SavedEquation(Part):
         noise, asked = self.bands.restore(types)
         require(not (asked.prediction and family.labelled), "a model of labels has no 'prediction' interval")
         own = {name: types[name] for name in predictor.columns}
+        if centiles := self.bands.centiles:
+            require(not family.labelled, "a model of labels has no 'centiles'")
+            noise, asked = replace(noise, fan=centiles.restore(own)), replace(asked, centiles=tuple(centiles.asked))
         for name in self.bands.reference or ():
             type_of(name, own, numeric=False)
         require(self.bands.reference != {} or self.predictor.kind == "additive", "'reference' is empty")
@@ -237,6 +243,7 @@ class Document(ModelFacts, _Heading):
             self.holds,
             frozenset(one.name for one in self.inputs if one.shown_as and one.type == "number"),
             conventions=self.data.conventions or Conventions(),
+            timed=self.y_shown_as is not None,
         )
 
 

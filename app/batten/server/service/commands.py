@@ -85,6 +85,8 @@ def _lists(part: BaseModel, prefix: str = "") -> Iterator[tuple[str, list[Cell]]
     for name, value in part:
         if isinstance(value, BaseModel):
             yield from _lists(value, f"{name}_")
+        elif name == "centiles":
+            yield from ((f"centile_{one.centile:.10g}", one.values) for one in value or ())
         elif isinstance(value, list):
             yield prefix + name, value
 

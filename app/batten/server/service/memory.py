@@ -11,6 +11,7 @@ from batten.data.where import meeting
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.design.frame.subsample import SUBSAMPLE_CELLS
 from batten.design.matrix import total_width
+from batten.inference.request import CurveRequest
 from batten.methods.basis import BasisRequest
 from batten.methods.compare.request import CompareRequest
 from batten.methods.method import Method
@@ -52,7 +53,8 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
         # The subsample, and a block on each thread.
         columns = len(request.columns(table))
         rows = min(SUBSAMPLE_CELLS // max(columns, 8), sum(table.sizes)) + CORES * max(table.sizes)
-        return int(request.memory(table, rows) + 32 * rows * columns)
+        centiles = request.centiles_memory(table, rows) if isinstance(request, CurveRequest) else 0
+        return int(request.memory(table, rows) + centiles + 32 * rows * columns)
     (n, copy), by = _kept(request, table), getattr(request, "by", None)
     needed, groups = request.memory(table, n), 1
     if by is not None:
@@ -60,6 +62,8 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
         groups = min(len(sizes), limits.GROUPS)
         # Each group's curve is kept until all are done.
         needed = min(CORES, groups) * request.memory(table, min(int(sizes.max()), n)) + 100 * n
+    if isinstance(request, CurveRequest):
+        needed += request.centiles_memory(table, n)
     if request.save_as is not None and method.name == "smoothing-spline":
         needed += _SAVING_A_ROW * min(n, limits.MODEL_NUMBERS // 3)
     replies = groups * _A_GROUP / (1 if getattr(request, "detail", "full") == "full" else 20)

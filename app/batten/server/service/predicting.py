@@ -12,7 +12,8 @@ from batten.arrays import Ints
 from batten.data.table import Table
 from batten.design.frame.new_rows import InlineColumns, InlineValue, match_columns, read_new_rows
 from batten.errors import BattenError, ModelError, Notice
-from batten.inference.request import NO_BINARY_INTERVAL
+from batten.inference.centiles.new_rows import with_response
+from batten.inference.request import NO_BINARY_INTERVAL, Centiles
 from batten.models.equation import Equation, SavedModel
 from batten.models.predicting import predict
 from batten.models.stored.document import Document
@@ -35,6 +36,7 @@ class AskedBands(Spec):
     intervals: list[Literal["prediction"]] | None = Field(
         None, description="Adds an interval for a new observation. Default: as in the fit."
     )
+    centiles: Centiles | None = Field(None, description="Others than the fit's, if it had any.")
 
 
 class PredictRequest(AskedBands):
@@ -78,7 +80,8 @@ def predict_rows(
     present = rows.types if isinstance(rows, Table) else rows
     weights = {model.weights: "number"} if model.weights is not None and model.weights in present else {}
     optional = {name for one in model.equations for name in one.predictor.optional}
-    table = match_columns(rows, {**model.types, **weights}, "data", optional, model.times)  # type: ignore[dict-item]
+    y = {model.y: "number"} if model.equations[0].asked.centiles and model.y in present else {}
+    table = match_columns(rows, {**model.types, **weights, **y}, "data", optional, model.response_times)  # type: ignore[dict-item]
     known = np.flatnonzero(~table.missing([model.by]))
     routed = table.take(known, [model.by])
     codes = model.groups.codes(routed)
@@ -108,11 +111,17 @@ def _predict(
         prediction = asked.prediction if bands.intervals is None else bool(bands.intervals)
         asked = replace(asked, coverage=bands.coverage or asked.coverage, prediction=prediction)
         equation = replace(equation, asked=asked)
-    weights, warnings = model.weights if equation.asked.prediction else None, list(equation.warnings)
+    if bands.centiles is not None:
+        if not equation.asked.centiles:
+            raise BattenError("This model was fitted without 'centiles', so it has none. Fit and save it with some.")
+        equation = replace(equation, asked=replace(equation.asked, centiles=tuple(bands.centiles)))
+    weights = model.weights if equation.asked.prediction or equation.asked.centiles else None
+    warnings = list(equation.warnings)
     predictor = equation.predictor
     new = read_new_rows(
         rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional, model.times
     )
+    new = with_response(new, rows, model.y, "data", model.response_times) if equation.asked.centiles else new
     return predict(equation, new, warnings), warnings
 
 
@@ -127,6 +136,10 @@ def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> P
         elif isinstance(values[0], str):
             # Each group has its own median weight, which the second sentence of `covers` gives.
             fields[name] = values[0] if len(set(values)) == 1 else f"{values[0].split('. ')[0].rstrip('.')}."
+        elif isinstance(values[0], float):
+            fields[name] = values[0]
+        elif name == "centiles":
+            fields[name] = [_interleaved(own, where, count) for own in zip(*values, strict=True)]
         elif isinstance(values[0], BaseModel):
             fields[name] = _interleaved(values, where, count)
         else:

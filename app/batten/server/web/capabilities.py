@@ -125,6 +125,8 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     def usable(name: str) -> bool:
         if name in ("event", "trials"):
             return family.binary
+        if name == "centiles":
+            return not family.labelled
         if name == "levels":
             return family.categorical
         if fields[name].get("default") is False:
