@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Self, cast
 
@@ -12,6 +12,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.design.filling import FilledTable
 from batten.design.terms.columns import NumberColumns
 from batten.design.terms.simple_specs import BaseTermSpec
 from batten.design.terms.specs import TermSpec, as_spec, refuse_penalised
@@ -21,10 +22,13 @@ from batten.errors import BattenError, Notice, quoted
 
 @dataclass(frozen=True)
 class Design:
-    """`specs` has each term's specification, or None for a block of plain columns."""
+    """`specs` has each term's specification, or None for a block of plain columns. If it learnt from a table
+    whose numbers were `filled`, a fold's design has its own `means` for those."""
 
     terms: Sequence[Term]
     specs: Sequence[BaseTermSpec | None]
+    filled: bool = field(default=False, kw_only=True)
+    means: Floats | None = field(default=None, kw_only=True)
 
     @classmethod
     def learn(cls, specs: Sequence[TermSpec], table: Table, warnings: list[Notice]) -> Self:
@@ -42,7 +46,7 @@ class Design:
                     refuse_penalised(spec)
                     terms.append(spec.learn(table, warnings))
                     kept.append(spec)
-        design = cls(terms, kept)
+        design = cls(terms, kept, filled=isinstance(table, FilledTable) and bool(table.gappy))
         refuse_repeats(design.names, "columns of the model")
         require_size(table.rows, len(design.names))
         return design
@@ -62,17 +66,28 @@ class Design:
 
     @property
     def places_knots(self) -> bool:
-        """Whether other rows would give other columns."""
-        return any(spec and spec.places_knots for spec in self.specs)
+        """Whether other rows would give other columns, by their knots or by the means that fill their holes."""
+        return self.filled or any(spec and spec.places_knots for spec in self.specs)
 
     def relearn(self, table: Table) -> Self:
-        """The same columns, with knots that were placed by quantiles placed on these rows instead."""
-        pairs = zip(self.terms, self.specs, strict=True)
-        terms = [spec.learn(table, []) if spec and spec.places_knots else term for term, spec in pairs]
-        return replace(self, terms=terms)
+        """The same columns, with the means that fill holes and the quantiles that place knots taken from these rows."""
+        own = replace(self, means=table.means()) if isinstance(table, FilledTable) and self.filled else self
+        table = own._refilled(table)
+        return replace(own, terms=[own._relearnt(*pair, table) for pair in zip(self.terms, self.specs, strict=True)])
+
+    def _relearnt(self, term: Term, spec: BaseTermSpec | None, table: Table) -> Term:
+        """Where holes leave a fold one value of a column, the term is constant there whatever its knots."""
+        if spec is None or not spec.places_knots:
+            return term
+        constant = self.filled and any(not np.ptp(table.numbers(curve.column)) for curve in term.curves)
+        return term if constant else spec.learn(table, [])
+
+    def _refilled(self, table: Table) -> Table:
+        return table.refilled(self.means) if self.means is not None and isinstance(table, FilledTable) else table
 
     def matrix(self, table: Table) -> Floats:
         """Columns × rows. It may be a view of the table."""
+        table = self._refilled(table)
         parts = [term.basis(table) for term in self.terms]
         return parts[0] if len(parts) == 1 else np.vstack(parts)
 
@@ -84,6 +99,7 @@ class StableDesign(Design):
     Its `matrix` holds each term's stable basis. `shown` gives the coefficients that go with `names`."""
 
     def matrix(self, table: Table) -> Floats:
+        table = self._refilled(table)
         parts = [term.stable_basis(table) for term in self.terms]
         return parts[0] if len(parts) == 1 else np.vstack(parts)
 

@@ -1,12 +1,14 @@
 """Leaving out the rows that lack a value or have no weight."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import filterfalse
 
 import numpy as np
 
 from batten import limits
 from batten.arrays import Flags, Ints
+from batten.data.block_reader import BlockReader
 from batten.data.table import Table
 from batten.design.rounding import steadied
 from batten.errors import DataError, Notice, listed, quoted
@@ -14,15 +16,20 @@ from batten.results.common import Rows
 
 
 def complete_rows(
-    table: Table, names: Sequence[str], weights: str | None = None, trials: str | None = None
+    table: Table,
+    names: Sequence[str],
+    weights: str | None = None,
+    trials: str | None = None,
+    spared: Collection[str] = (),
 ) -> tuple[Table, Rows, list[Notice], Ints]:
     """Drops the rows that lack one of `names` or have no weight or no trials. Also says which were kept.
 
-    A column that varies only by rounding in those comes back constant."""
+    The `spared` columns may lack values. One that varies only by rounding in those rows comes back constant."""
     for name in filterfalse(table.types.__contains__, names):
         table.type_of(name)
     _check_magnitudes(table, names)
-    lacking = table.missing(names)
+    needed = list(filterfalse(set(spared).__contains__, names)) if spared else names
+    lacking = table.missing(needed)
     weightless = _zeros(table, weights, "Weights") & ~lacking
     untried = _zeros(table, trials, "Trials") & ~lacking & ~weightless
     kept = np.flatnonzero(~(lacking | weightless | untried))
@@ -31,7 +38,8 @@ def complete_rows(
         raise DataError("The data has no rows.")
     if not rows.dropped:
         return steadied(table, names), rows, [], kept
-    gappy = sorted((name for name in names if table.missing_count(name)), key=table.missing_count, reverse=True)
+    counts = {name: count for name in needed if (count := table.missing_count(name))}
+    rows, gappy = Rows.counting(rows.used, rows.dropped, counts), sorted(counts, key=counts.__getitem__, reverse=True)
     causes = [f"{int(lacking.sum()):,} with no value in {listed(gappy)}"] if gappy else []
     causes += [f"{int(weightless.sum()):,} with a weight of 0"] if weightless.any() else []
     causes += [f"{int(untried.sum()):,} with no trials"] if untried.any() else []
@@ -39,6 +47,25 @@ def complete_rows(
         raise DataError(f"No row is left to fit: {' and '.join(causes)}.")
     message = f"Left out {rows.dropped:,} of {table.rows:,} rows: {' and '.join(causes)}."
     return steadied(table.take(kept, names), names), rows, [Notice(code="rows-dropped", message=message)], kept
+
+
+def usable_rows(table: Table, names: Iterable[str], weights: str | None, trials: str | None) -> Flags:
+    return ~(table.missing(names) | _zeros(table, weights, "Weights") | _zeros(table, trials, "Trials"))
+
+
+def count_holes(reader: BlockReader, names: Sequence[str]) -> dict[str, int]:
+    """Among the rows of a table in blocks that pass `where`. It takes a pass over these columns."""
+    every = BlockReader(reader.table, [], reader.where, None)
+    counts = every.total(partial(_holes_of_block, every, names), _added, len(names)) if names else None
+    return {name: count for name, count in zip(names, counts or (), strict=False) if count}
+
+
+def _holes_of_block(reader: BlockReader, names: Sequence[str], block: int) -> list[int]:
+    return list(map(reader.read(block, names)[0].missing_count, names))
+
+
+def _added(parts: Sequence[list[int]]) -> list[int]:
+    return list(map(sum, zip(*parts, strict=True)))
 
 
 def _zeros(table: Table, name: str | None, what: str) -> Flags:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,8 +14,9 @@ from batten.data.identifiers import holds_identifiers
 from batten.data.inline import read_inline
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 from batten.data.times import parse_times
+from batten.design.filling import Filling
 from batten.design.terms.expression import is_label
-from batten.errors import ColumnError, hint, quoted
+from batten.errors import ColumnError, Notice, counted, hint, listed, quoted
 from batten.results.common import Values
 
 # The values are checked a column at a time when the table is built, which is quicker and gives better messages.
@@ -25,13 +26,32 @@ InlineColumns = dict[str, list[InlineValue]]
 
 @dataclass(frozen=True)
 class NewRows:
-    """`table` holds the complete rows, which sit at `places` among all `count`. They may have `weights`."""
+    """`table` holds the complete rows, which sit at `places` among all `count`. They may have `weights`.
+
+    `given` has all the rows, and the columns that they need, if some are incomplete."""
 
     table: Table
     places: Ints
     count: int
     offset: Floats
     weights: Floats | None = None
+    given: "GivenRows | None" = None
+
+    def filled(self, filling: Filling, warnings: list[Notice]) -> "NewRows":
+        """With the rows that this completes."""
+        if not filling:
+            return self
+        if self.given is None:
+            return replace(self, table=filling.filled(self.table))
+        table, needed = self.given.table, self.given.needed
+        if holes := filling.holes(table):
+            filled = counted(sum(holes.values()), "missing value")
+            message = f"In the new rows, filled {filled} of {listed(list(holes))} as in the fit."
+            warnings.append(Notice(code="values-filled", message=message))
+        if lacking := [name for name in needed if name not in filling.values and table.missing_count(name)]:
+            message = f"The fit has nothing to fill {listed(lacking)} with, so rows that lack that have no prediction."
+            warnings.append(Notice(code="unseen-level", message=message))
+        return self.given._replace(table=filling.filled(table)).complete()
 
     def fill(self, values: Floats) -> Values:
         """One value for each row asked about, undefined where the row is incomplete."""
@@ -41,6 +61,23 @@ class NewRows:
             whole[self.places] = values
         filled: Values = whole.tolist()
         return filled
+
+
+class GivenRows(NamedTuple):
+    table: Table
+    needed: Sequence[str]
+    offset: str | None
+    weights: str | None
+
+    def complete(self) -> NewRows:
+        table, count = self.table, self.table.rows
+        gappy = table.labels or np.isnan(table.block).any()
+        places = np.flatnonzero(~table.missing(self.needed)) if gappy else np.arange(count)
+        if lost := len(places) < count:
+            table = table.take(places)
+        shift = np.zeros(table.rows) if self.offset is None else table.numbers(self.offset)
+        weights = None if self.weights is None else table.numbers(self.weights)
+        return NewRows(table, places, count, shift, weights, self if lost else None)
 
 
 def read_new_rows(
@@ -65,13 +102,8 @@ def read_new_rows(
         optional,
         times,
     )
-    names = [name for name in names if name not in optional or name == offset]
-    count, gappy = table.rows, table.labels or np.isnan(table.block).any()
-    places = np.flatnonzero(~table.missing(names)) if gappy else np.arange(count)
-    if len(places) < count:
-        table = table.take(places)
-    shift = np.zeros(table.rows) if offset is None else table.numbers(offset)
-    return NewRows(table, places, count, shift, None if weights is None else table.numbers(weights))
+    needed = [name for name in names if name not in optional or name == offset]
+    return GivenRows(table, needed, offset, weights).complete()
 
 
 def match_columns(

@@ -63,7 +63,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     if frame.dependence:
         # GCV counts every row as independent, and would keep knots that only tell subjects or moments apart.
         folds = frame.dependence.folds(request.folding, frame, request.default_folds)
-        cv = cross_validate_sizes(mars, y, w, folds, len(models))
+        cv = cross_validate_sizes(mars, y, w, folds, len(models), frame.refill)
         rule, chosen = "cv-min", models[cv.lowest]
     warn_if_unheeded(request, frame, rule)
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:

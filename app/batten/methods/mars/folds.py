@@ -6,20 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from batten.arrays import Floats, Ints
+from batten.design.filling import Refill
 from batten.executor import fan_out
 from batten.selection.rules import Validation, cross_validated
 from batten.solvers.mars.search import Mars
 
 
-def cross_validate_sizes(mars: Mars, y: Floats, w: Floats, folds: Sequence[Ints], sizes: int) -> Validation:
+def cross_validate_sizes(
+    mars: Mars, y: Floats, w: Floats, folds: Sequence[Ints], sizes: int, refill: Refill | None = None
+) -> Validation:
     """By the squared error of a working response. A fold whose search ends early has its largest model stand for the
     sizes beyond."""
-    errors = fan_out(_held_out, (mars, y, w, sizes), folds, 0.9, 2e-8 * mars.x.size * sizes**2 * len(folds))
+    errors = fan_out(_held_out, (mars, y, w, sizes, refill), folds, 0.9, 2e-8 * mars.x.size * sizes**2 * len(folds))
     return cross_validated(np.array(errors), np.array([w[rows].sum() for rows in folds]))
 
 
-def _held_out(shared: tuple[Mars, Floats, Floats, int], rows: Ints) -> Floats:
-    mars, y, w, sizes = shared
+def _held_out(shared: tuple[Mars, Floats, Floats, int, Refill | None], rows: Ints) -> Floats:
+    mars, y, w, sizes, refill = shared
+    mars = replace(mars, x=refill(mars.x, rows)) if refill else mars
     training = np.delete(np.arange(len(y)), rows)
     root, errors = np.sqrt(w[training]), []
     if not np.ptp(y[training]):

@@ -19,6 +19,9 @@ def header(formula: ModelExpression, usage: Sequence[str]) -> list[str]:
     return [
         f"Model {_shown(model.name)} ({model.method}), exported from Batten.",
         f"Response {_shown(model.y)}, {model.family}{event}. {model.family.words.in_export}",
+        *_parameters(formula),
+        *(["Classes:"] if formula.classes else []),
+        *(f"  {place}: {_shown(label)}" for place, label in enumerate(formula.classes, 1)),
         *_columns(formula),
         *(model.holds or "").replace(". ", ".\n").splitlines(),
         *usage,
@@ -26,8 +29,21 @@ def header(formula: ModelExpression, usage: Sequence[str]) -> list[str]:
     ]
 
 
+def _parameters(formula: ModelExpression) -> list[str]:
+    """The family's own, in which groups differ."""
+    equations, lines = formula.model.equations, []
+    for name in equations[0].family.parameters:
+        low, high = (end(one.family.parameters[name] for one in equations) for end in (min, max))
+        lines.append(
+            f"Its {name} is {low:.10g}." if low == high else f"Its {name} is {low:.10g} to {high:.10g}, by group."
+        )
+    return lines
+
+
 def _columns(formula: ModelExpression) -> list[str]:
     roles = {formula.model.offset: ", the offset", formula.model.by: ", chooses the group"}
+    for name, keys in formula.fills.items():
+        roles[name] = f", filled if missing{' in some groups' * (None in keys)}"
     lines = [f"  {_shown(name)}: {kind}{roles.get(name, '')}" for name, kind in formula.columns.items()]
     if len(lines) > _LISTED_COLUMNS:
         lines[_LISTED_COLUMNS:] = [f"  and {len(lines) - _LISTED_COLUMNS:,} more"]
@@ -50,6 +66,6 @@ def _cautions(formula: ModelExpression) -> list[str]:
     if any(one.predictor.collinear for one in equations):
         lines.append("The fit was collinear: for a row that its data do not determine, Batten gives null.")
         lines.append("This gives such a row a number, which is arbitrary.")
-    if any(link.thinned for link in formula.links):
+    if any(link.thinned for link in formula.sums):
         lines.append(f"The spline is thinned to fewer knots. Its link is within {THINNING_ERROR:g} of its range.")
     return lines

@@ -6,8 +6,8 @@ from batten.models.export.header import header
 from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
+_CALL = "predict(row) takes an object or a Map from column to value, and returns {}."
 _USAGE = [
-    "predict(row) takes an object or a Map from column to value, and returns {mean, link}.",
     "Dates are ISO 8601 strings, in UTC unless they say otherwise, or Dates.",
     "A missing value or an unseen level gives null.",
 ]
@@ -17,10 +17,45 @@ const { exp, log, pow, sqrt } = Math;
 
 export function predict(row) {
   const given = row instanceof Map ? row : new Map(Object.entries(row));
-  const link = link_of(new Map([...COLUMNS].map(([name, kind]) => [name, read(given.get(name), kind)])));
+  const x = new Map([...COLUMNS].map(([name, kind]) => [name, read(given.get(name), kind)]));
+"""
+_MEAN = """\
+  const link = link_of(x);
   if (!Number.isFinite(link)) return { mean: null, link: null };
   const mean = mean_of(link);
   return { mean: Number.isFinite(mean) ? mean : null, link };
+}
+"""
+# Object.fromEntries makes even __proto__ a property of the object's own.
+_CLASSES = """\
+  const links = LINKS.map((link_of) => link_of(x));
+  const chances = links.every(Number.isFinite) ? chances_of(links) : null;
+  return {
+    label: chances && CLASSES[chances.indexOf(Math.max(...chances))],
+    classes: Object.fromEntries(CLASSES.map((label, k) => [label, chances && chances[k]])),
+  };
+}
+"""
+_SOFTMAX = """\
+function chances_of(links) {
+  const weights = links.map((link) => exp(link - Math.max(...links)));
+  return weights.map((weight) => weight / sum(weights));
+}
+"""
+_CUMULATIVE = """\
+/** Each is expit(above) - expit(below), as a product that loses no digits in the tails. */
+function chances_of(links) {
+  const [ends, expit] = [[Infinity, ...links], (link) => 1 / (1 + exp(-link))];
+  return [...links, -Infinity].map((below, k) => expit(ends[k]) * expit(-below) * (1 - exp(Math.min(below - ends[k], 0))));
+}
+"""
+_FILL = """\
+/** Only what is missing. A value that cannot be read still gives no prediction. */
+function fill(x, row, fills = []) {
+  for (const [name, value] of fills) {
+    const given = row.get(name) ?? "";
+    if (typeof given === "string" ? !given.trim() : Number.isNaN(given)) x.set(name, value);
+  }
 }
 """
 _HELPERS = r"""const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
@@ -86,8 +121,13 @@ function curve([breaks, pieces], x) {
 def write(formula: ModelExpression) -> str:
     constant, function = "const {} = {};\n", "function {}(x) {{\n  return sum([{}]);\n}}\n"
     script = Script("  ", json.dumps, constant, mapping="new Map([{}])", entry="[{}, {}]", function=function)
-    comments = "".join(f"// {line}\n" for line in header(formula, [*_USAGE, *formula.notes]))
-    mean = f"function mean_of(link) {{\n  return {formula.model.family.link.code['javascript'].format('link')};\n}}\n"
-    model = "\n".join([comments, _PREDICT, mean, *script.definitions(formula)])
+    returned, ending = "{mean, link}", _MEAN
+    answer = f"function mean_of(link) {{\n  return {formula.model.family.link.code['javascript'].format('link')};\n}}\n"
+    if formula.classes:
+        returned, ending = "{label: the likeliest, classes: {class: probability}}", _CLASSES
+        answer = _CUMULATIVE if formula.ordered else _SOFTMAX
+    comments = "".join(f"// {line}\n" for line in header(formula, [_CALL.format(returned), *_USAGE, *formula.notes]))
+    predict = _PREDICT + f"  {script.filling(formula, 'given')};\n" * bool(formula.fills) + ending
+    model = "\n".join([comments, predict, answer, *script.definitions(formula), *[_FILL] * bool(formula.fills)])
     # Only the user's text holds a <, which could end a <script> that the module is pasted into.
     return "\n".join([model.replace("<", r"\u003c"), _HELPERS])

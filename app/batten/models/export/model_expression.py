@@ -7,38 +7,58 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import ColumnType, label_of
-from batten.design.terms.expression import LinkExpression, Lookup, Piecewise, Power, Summand, key_of
+from batten.design.terms.expression import Key, LinkExpression, Lookup, Piecewise, Power, Summand, key_of
 from batten.errors import BattenError
-from batten.models.equation import SavedModel
+from batten.families.classes import Classes
+from batten.models.class_predictors import ClassPredictor
+from batten.models.equation import Equation, SavedModel
 from batten.models.export import limits
+from batten.models.export.classes import all_classes, class_links
+from batten.models.export.fills import fill_keys, with_code_keys
 
 
 @dataclass(frozen=True)
 class ModelExpression:
-    """`columns` are those that it reads. If the model is grouped, `group` gives a row's place in `links`."""
+    """`columns` are those that it reads. There is one of `links`, unless it has `classes`. Each of those, and each of
+    `fills`, has an entry for each group, and `group` gives a row's place among them, if the model is grouped."""
 
     model: SavedModel
     columns: Mapping[str, ColumnType]
-    links: Sequence[LinkExpression]
+    links: Sequence[Sequence[LinkExpression]]
     group: Lookup | None
+    fills: Mapping[str, Sequence[Key | None]]
+    classes: Sequence[str]
+
+    @property
+    def ordered(self) -> bool:
+        """Whether link k is the log odds of a class above the k-th. Otherwise each class has its own."""
+        return isinstance(self.model.family, Classes) and self.model.family.ordered
+
+    @property
+    def sums(self) -> list[LinkExpression]:
+        return [one for link in self.links for one in link]
+
+    @property
+    def places(self) -> dict[Key, int]:
+        """Of each group, by every spelling of its level."""
+        return {key: int(place) for key, place in self.group.values.items()} if self.group else {}
 
     @property
     def notes(self) -> list[str]:
         """For the header, after what it says of missing values."""
-        random = any(isinstance(one, Lookup) and one.optional for link in self.links for one in link.factors)
-        return ["But where a random term's level is missing or unseen, the prediction is the population's."] * random
+        random = any(isinstance(one, Lookup) and one.optional for link in self.sums for one in link.factors)
+        notes = ["But where a random term's level is missing or unseen, the prediction is the population's."] * random
+        return notes + ["But a missing value is filled as in the fit, in each column marked so."] * bool(self.fills)
 
 
 # What overflows is refused, once it is among the formula's numbers.
 @np.errstate(all="ignore")
 def expression_of(model: SavedModel, most_numbers: int) -> ModelExpression:
     limits.require(len(model.equations), limits.GROUPS, "groups")
-    offset = [] if model.offset is None else [Summand(1.0, [Power(model.offset, 0.0, 1.0)])]
-    links, count = [], 0
+    classes, groups, count = all_classes(model), [], 0
     for equation in model.equations:
-        link = equation.predictor.expression(model.types)
-        links.append(link := replace(link, summands=[*link.summands, *offset]))
-        count += len(numbers := _numbers(link))
+        groups.append(_links(model, equation, classes))
+        count += len(numbers := np.concatenate(list(map(_numbers, groups[-1])))) + len(equation.filling.values)
         limits.require(count, most_numbers, "or more numbers in this format")
         if not np.isfinite(numbers).all():
             raise BattenError("The model's coefficients overflow as code. Rescale its columns, or export it as JSON.")
@@ -46,8 +66,20 @@ def expression_of(model: SavedModel, most_numbers: int) -> ModelExpression:
     if model.by is not None:
         keys = (key_of(label_of(equation.level), model.types[model.by]) for equation in model.equations)
         group = Lookup.of(model.by, {key: place for place, key in enumerate(keys)})
-    used = {model.by, *(factor.column for link in links for factor in link.factors)}
-    return ModelExpression(model, {name: kind for name, kind in model.types.items() if name in used}, links, group)
+    used = {model.by, *(factor.column for links in groups for link in links for factor in link.factors)}
+    columns = {name: kind for name, kind in model.types.items() if name in used}
+    return ModelExpression(model, columns, list(zip(*groups, strict=True)), group, fill_keys(model, columns), classes)
+
+
+def _links(model: SavedModel, equation: Equation, classes: Sequence[str]) -> list[LinkExpression]:
+    predictor, family, types = equation.predictor, equation.family, equation.filling.types(model.types)
+    if isinstance(predictor, ClassPredictor) and isinstance(family, Classes):
+        links = class_links(predictor.expressions(types), family, classes)
+    else:
+        offset = [] if model.offset is None else [Summand(1.0, [Power(model.offset, 0.0, 1.0)])]
+        link = predictor.expression(types)
+        links = [replace(link, summands=[*link.summands, *offset])]
+    return with_code_keys(links, equation.filling, model.types)
 
 
 def _numbers(link: LinkExpression) -> Floats:

@@ -4,8 +4,8 @@ from batten.models.export.header import header
 from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
+_CALL = "predict(row) takes a dict from column to value, and returns {}."
 _USAGE = [
-    "predict(row) takes a dict from column to value, and returns {'mean': ..., 'link': ...}.",
     "Dates are ISO 8601 strings, dates or datetimes, in UTC unless they say otherwise.",
     "A missing value or an unseen level gives None.",
 ]
@@ -20,9 +20,41 @@ from math import exp, fsum, isfinite, log, nan, sqrt
 _PREDICT = """\
 def predict(row):
     x = {name: read(row.get(name), kind) for name, kind in COLUMNS.items()}
+"""
+_MEAN = """\
     link = defined(link_of, x)
     return {"mean": None if link is None else defined(mean_of, link), "link": link}
 """
+_CLASSES = """\
+    links = [defined(link_of, x) for link_of in LINKS]
+    if None in links:
+        return {"label": None, "classes": dict.fromkeys(CLASSES)}
+    chances = chances_of(links)
+    return {"label": CLASSES[chances.index(max(chances))], "classes": dict(zip(CLASSES, chances))}
+"""
+_SOFTMAX = """\
+def chances_of(links):
+    weights = [exp(link - max(links)) for link in links]
+    return [weight / fsum(weights) for weight in weights]
+"""
+_CUMULATIVE = '''\
+def chances_of(links):
+    """Each is expit(above) - expit(below), as a product that loses no digits in the tails."""
+    ends = [float("inf"), *links, -float("inf")]
+    return [expit(above) * expit(-below) * (1 - exp(min(below - above, 0))) for above, below in zip(ends, ends[1:])]
+
+
+def expit(link):
+    return exp(min(link, 0)) / (1 + exp(-abs(link)))
+'''
+_FILL = '''\
+def fill(x, row, fills):
+    """Only what is missing. A value that cannot be read still gives no prediction."""
+    for name, value in (fills or {}).items():
+        given = row.get(name)
+        if not given.strip() if isinstance(given, str) else str(given) in ("None", "nan", "NaN", "NaT", "<NA>"):
+            x[name] = value
+'''
 _HELPERS = '''\
 def defined(function, argument):
     try:
@@ -90,6 +122,12 @@ def curve(table, x):
 def write(formula: ModelExpression) -> str:
     function = "def {}(x):\n    return fsum([{}])\n"
     script = Script("    ", repr, constant="{} = {}\n", mapping="{{{}}}", entry="{}: {}", function=function)
-    comments = "".join(f"# {line}\n" for line in header(formula, [*_USAGE, *formula.notes]))
-    mean = f"def mean_of(link):\n    return {formula.model.family.link.code['python'].format('link')}\n"
-    return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", _PREDICT, mean, *script.definitions(formula), _HELPERS])
+    returned, ending = "{'mean': ..., 'link': ...}", _MEAN
+    answer = f"def mean_of(link):\n    return {formula.model.family.link.code['python'].format('link')}\n"
+    if formula.classes:
+        returned, ending = "{'label': the likeliest, 'classes': {class: probability}}", _CLASSES
+        answer = _CUMULATIVE if formula.ordered else _SOFTMAX
+    comments = "".join(f"# {line}\n" for line in header(formula, [_CALL.format(returned), *_USAGE, *formula.notes]))
+    predict = _PREDICT + f"    {script.filling(formula, 'row')}\n" * bool(formula.fills) + ending
+    parts = [predict, answer, *script.definitions(formula), *[_FILL] * bool(formula.fills), _HELPERS]
+    return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", *parts])

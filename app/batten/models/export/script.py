@@ -1,6 +1,6 @@
 """The part of a script that holds the model. Python and JavaScript differ only in their punctuation."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from batten.design.terms.expression import (
@@ -36,19 +36,39 @@ class Script:
     _tables: dict[Piecewise | Lookup, str] = field(default_factory=dict)
 
     def definitions(self, formula: ModelExpression) -> list[str]:
-        """`COLUMNS` and `link_of`, then the tables that it reads."""
+        """`COLUMNS`; `link_of`, or `CLASSES` and `LINKS`; any `FILLS`; then the tables that the links read."""
         kinds = {name: "category" if is_label(kind) else kind for name, kind in formula.columns.items()}
         columns = self._keyed({name: self.text(kind) for name, kind in kinds.items()})
-        if formula.group is None:
-            links = [self._link("link_of", formula.links[0])]
-        else:
-            names = [f"link_of_group_{place + 1}" for place in range(len(formula.links))]
-            links = [self._link(name, link) for name, link in zip(names, formula.links, strict=True)]
-            groups = self._keyed(dict(zip(formula.group.values, names, strict=True)))
-            chosen = f"in_group(GROUPS, {self._value(formula.group)}, x)"
-            links += [self.constant.format("GROUPS", groups), self._sum("link_of", [chosen])]
+        suffixes = [f"_{place + 1}" for place in range(len(formula.links))] if formula.classes else [""]
+        links = [part for pair in zip(suffixes, formula.links, strict=True) for part in self._grouped(formula, *pair)]
+        if formula.classes:
+            lists = {"CLASSES": list(map(self.text, formula.classes)), "LINKS": [f"link_of{one}" for one in suffixes]}
+            links += [self.constant.format(name, f"[{self._lines(items)}]") for name, items in lists.items()]
+        links += [self.constant.format("FILLS", self._fills(formula))] if formula.fills else []
         tables = [self.constant.format(name, self._table(factor)) for factor, name in self._tables.items()]
         return [self.constant.format("COLUMNS", columns), *links, *tables]
+
+    def filling(self, formula: ModelExpression, row: str) -> str:
+        """The call that fills the holes of `x`."""
+        return f"fill(x, {row}, FILLS{f'.get({self._value(formula.group)})' if formula.group else ''})"
+
+    def _grouped(self, formula: ModelExpression, suffix: str, sums: Sequence[LinkExpression]) -> list[str]:
+        name = f"link_of{suffix}"
+        if formula.group is None:
+            return [self._link(name, sums[0])]
+        links = [self._link(f"{name}_group_{place + 1}", one) for place, one in enumerate(sums)]
+        groups = self._keyed({key: f"{name}_group_{place + 1}" for key, place in formula.places.items()})
+        chosen = f"in_group(GROUPS{suffix}, {self._value(formula.group)}, x)"
+        return [*links, self.constant.format(f"GROUPS{suffix}", groups), self._sum(name, [chosen])]
+
+    def _fills(self, formula: ModelExpression) -> str:
+        def of_group(place: int, depth: int) -> str:
+            own = ((name, keys[place]) for name, keys in formula.fills.items())
+            return self._keyed({name: self._key(key) for name, key in own if key is not None}, depth)
+
+        if formula.group is None:
+            return of_group(0, 1)
+        return self._keyed({key: of_group(place, 2) for key, place in formula.places.items()})
 
     def _lines(self, items: Iterable[str], depth: int = 1) -> str:
         return "\n" + "".join(f"{self.indent * depth}{item},\n" for item in items) + self.indent * (depth - 1)
@@ -78,9 +98,11 @@ class Script:
             x = f"phase({_WRITE.shifted(x, factor.start)}, {_WRITE.number(factor.period)})"
         return f"{'effect' if isinstance(factor, Lookup) and factor.optional else kind}({name}, {x})"
 
-    def _keyed(self, values: Mapping[Key, str]) -> str:
-        keys = (self.text(key) if isinstance(key, str) else repr(key) for key in values)
-        return self.mapping.format(self._lines(map(self.entry.format, keys, values.values())))
+    def _key(self, key: Key) -> str:
+        return self.text(key) if isinstance(key, str) else repr(key)
+
+    def _keyed(self, values: Mapping[Key, str], depth: int = 1) -> str:
+        return self.mapping.format(self._lines(map(self.entry.format, map(self._key, values), values.values()), depth))
 
     def _table(self, factor: Piecewise | Lookup) -> str:
         if isinstance(factor, Lookup):

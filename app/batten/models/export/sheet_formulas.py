@@ -46,27 +46,58 @@ def letters(column: int) -> str:
 
 
 class SheetFormulas:
-    """A row has the inputs, the two `answers`, an empty cell and the `steps`. All in one row, they stay together
+    """A row has the inputs, the `answers`, an empty cell and the `steps`. All in one row, they stay together
     when rows are sorted, moved or copied down."""
 
     def __init__(self, formula: ModelExpression) -> None:
         self.steps: list[SheetStep] = []
         self.tables: list[SheetLine] = []
-        self.first_step = len(formula.columns) + 3
-        self._inputs = {
-            name: self._step(f"read {name}", _read(f"{letters(place)}{ROW}", kind))
-            for place, (name, kind) in enumerate(formula.columns.items())
-        }
-        sums = [self._sum(link) for link in formula.links]
-        if formula.group is None:
-            link = self._step("sum", sums[0])
-        else:
-            totals = [self._step(f"sum, group {place + 1}", one) for place, one in enumerate(sums)]
-            group = self._step("group, from 0", self._lookup(formula.group))
-            link = self._step("sum", f"INDEX({totals[0]}:{totals[-1]},1,{group}+1)")
+        self.first_step = len(formula.columns) + (len(formula.classes) or 1) + 2
+        self._factors: dict[ColumnFunction, str] = {}
+        cells = {name: f"{letters(place)}{ROW}" for place, name in enumerate(formula.columns)}
+        self._inputs = {name: self._step(f"read {name}", _read(cells[name], formula.columns[name])) for name in cells}
+        self._group = formula.group and self._step("group, from 0", self._lookup(formula.group))
+        for name, keys in formula.fills.items():
+            self._inputs[name] = self._filled(name, cells[name], is_label(formula.columns[name]), keys)
+        sums = [self._chosen(link) for link in formula.links]
+        links = [self._step(f"link {k}" if formula.classes else "sum", one) for k, one in enumerate(sums, 1)]
+        answers = [("predicted mean", formula.model.family.link.code["xlsx"].format(links[0])), ("link", links[0])]
+        answers = self._classes(formula, links) if formula.classes else answers
         given = f"COUNTA(A{ROW}:{letters(len(formula.columns) - 1)}{ROW})" if formula.columns else "1"
-        answers = {"predicted mean": formula.model.family.link.code["xlsx"].format(link), "link": link}
-        self.answers = [SheetStep(title, f'IF({given}=0,"",IFERROR({one},NA()))') for title, one in answers.items()]
+        self.answers = [SheetStep(title, f'IF({given}=0,"",IFERROR({one},NA()))') for title, one in answers]
+
+    def _filled(self, name: str, cell: str, label: bool, keys: Sequence[Key | None]) -> str:
+        """Only an empty cell. A value that cannot be read still gives no prediction."""
+        rows: list[list[Key]] = [[("" if label else "none") if key is None else key] for key in keys]
+        (fills,) = self._table(f"In place of a missing {name}", ["by group" if self._group else "value"], rows)
+        fill = f"INDEX({fills},{self._group or 0}+1)"
+        fill = f'{fill}&""' if label else f"IF(ISNUMBER({fill}),{fill},NA())"
+        return self._step(f"filled {name}", f'IF(TRIM({cell}&"")="",{fill},{self._inputs[name]})')
+
+    def _chosen(self, link: Sequence[LinkExpression]) -> str:
+        """The sum of the row's own group."""
+        sums = [self._sum(one) for one in link]
+        if self._group is None:
+            return sums[0]
+        totals = [self._step(f"sum, group {place + 1}", one) for place, one in enumerate(sums)]
+        return f"INDEX({totals[0]}:{totals[-1]},1,{self._group}+1)"
+
+    def _classes(self, formula: ModelExpression, links: Sequence[str]) -> list[tuple[str, str]]:
+        # It is an error if any link is, and so then is every chance.
+        top = self._step("largest link", f"MAX({links[0]}:{links[-1]})")
+        if formula.ordered:
+            found = [f"0*{top}+{one}" for one in map(_between, [None, *links], [*links, None])]
+        else:
+            weights = [self._step("weight", _exp(f"{link}-{top}")) for link in links]
+            found = [f"{one}/SUM({weights[0]}:{weights[-1]})" for one in weights]
+        titles = [f"probability of {label}" for label in formula.classes]
+        chances = list(map(self._step, titles, found))
+        (labels,) = self._table("Classes", ["label"], [[label] for label in formula.classes])
+        every = f"{chances[0]}:{chances[-1]}"
+        return [
+            ("predicted label", f"INDEX({labels},MATCH(MAX({every}),{every},0))"),
+            *zip(titles, chances, strict=True),
+        ]
 
     def _step(self, title: str, formula: str) -> str:
         place = self.first_step + len(self.steps)
@@ -82,7 +113,8 @@ class SheetFormulas:
         return [f"{TABLES}!${letter}${first}:${letter}${last}" for letter in map(letters, range(len(headings)))]
 
     def _sum(self, link: LinkExpression) -> str:
-        factors = {factor: self._factor(factor) for factor in link.factors}
+        factors = self._factors
+        factors |= {factor: self._factor(factor) for factor in link.factors if factor not in factors}
         terms = [
             self._step(" × ".join(one.column for one in own), _WRITE.product(weight, [factors[one] for one in own]))
             for weight, own in link.summands
@@ -121,6 +153,17 @@ class SheetFormulas:
         piece = self._step(f"piece of {name}", f"MATCH({x},{starts},1)")
         origin, scale, *coefficients = (f"INDEX({column},{piece})" for column in columns)
         return horner(coefficients, self._step(f"t of {name}", f"({x}-{origin})/{scale}"))
+
+
+def _exp(power: str) -> str:
+    return f"IF({power}<-700,0,EXP(MIN({power},0)))"
+
+
+def _between(above: str | None, below: str | None) -> str:
+    """expit(above) - expit(below), as a product that loses no digits in the tails."""
+    ends = [f"({sign}{link})" for sign, link in (("", above), ("-", below)) if link]
+    factors = [f"({_exp(end)}/(1+{_exp(f'-ABS({end})')}))" for end in ends]
+    return "*".join(factors + [f"(1-{_exp(f'{below}-{above}')})"] * (len(ends) == 2))
 
 
 def _read(cell: str, kind: ColumnType) -> str:

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from batten.data.table import SECONDS_A_DAY, ColumnType
-from batten.design.terms.expression import LinkExpression, is_label
+from batten.design.terms.expression import Key, LinkExpression, is_label
 from batten.errors import BattenError, listed
 from batten.models.export import limits
 from batten.models.export.header import header
 from batten.models.export.model_expression import ModelExpression
+from batten.models.export.sql_classes import chances, likeliest
 from batten.models.export.sql_factors import FAN, WRITE, expression, literal, number, refuse_nul
 
-_USAGE = [
-    "It gives predicted_mean, predicted_link and the columns of a table or view named new_rows.",
-    "A missing value or an unseen level gives NULL.",
-]
+_MEAN = "It gives predicted_mean, predicted_link and the columns of a table or view named new_rows."
+_CLASSES = (
+    "It gives predicted_label, the likeliest class; predicted_probability_1 and so on, for the classes above;\n"
+    "the links; and the columns of a table or view named new_rows."
+)
+_MISSING = "A missing value or an unseen level gives NULL."
 _SQLITE = "For SQLite 3.35 or later, with its math functions. Dates are ISO 8601 text, in UTC unless it says otherwise."
 _POSTGRESQL = "For PostgreSQL or DuckDB. Dates are date, timestamp (taken as UTC) or timestamptz columns."
 _IDENTIFIER_BYTES = 63
@@ -21,15 +24,30 @@ _IDENTIFIER_BYTES = 63
 
 def write(formula: ModelExpression, sqlite: bool) -> str:
     limits.require(len(formula.columns), limits.SQL_COLUMNS, "columns in SQL")
-    usage = [_SQLITE if sqlite else _POSTGRESQL, *_USAGE, *formula.notes, *_check_names(formula.columns, sqlite)]
+    usage = [_SQLITE if sqlite else _POSTGRESQL, *(_CLASSES if formula.classes else _MEAN).splitlines(), _MISSING]
+    usage += [*formula.notes, *_check_names(formula.columns, sqlite)]
     comments = "".join(f"-- {line}\n" for line in header(formula, usage))
-    # The OFFSET keeps a planner from copying a subquery's expressions into each place that uses them. The link comes
-    # first because, of two columns with one name, SQLite takes the first.
-    return (
-        f"{comments}SELECT {formula.model.family.link.code['sql'].format('p.predicted_link')} AS predicted_mean, p.*\n"
-        f"FROM (\n  SELECT {_link(formula, sqlite)} AS predicted_link, r.*\n"
-        f"  FROM new_rows AS r\n  {'LIMIT -1 ' if sqlite else ''}OFFSET 0\n) AS p;\n"
-    )
+    if formula.classes:
+        return comments + _classes(formula, sqlite)
+    link = _subquery({"predicted_link": _link(formula, formula.links[0], sqlite)}, "new_rows AS r", "r", sqlite)
+    mean = formula.model.family.link.code["sql"].format("p.predicted_link")
+    return f"{comments}SELECT {mean} AS predicted_mean, p.*\nFROM {link} AS p;\n"
+
+
+def _subquery(columns: Mapping[str, str], source: str, alias: str, sqlite: bool) -> str:
+    """The OFFSET keeps a planner from copying its expressions into each place that uses them. They come first because,
+    of two columns with one name, SQLite takes the first."""
+    named = ",\n  ".join(f"{value} AS {name}" for name, value in columns.items())
+    return f"(\n  SELECT {named}, {alias}.*\n  FROM {source}\n  {'LIMIT -1 ' if sqlite else ''}OFFSET 0\n)"
+
+
+def _classes(formula: ModelExpression, sqlite: bool) -> str:
+    links = {f"predicted_link_{k}": _link(formula, one, sqlite) for k, one in enumerate(formula.links, 1)}
+    found = chances([f"p.{name}" for name in links], formula.ordered, sqlite)
+    named = {f"predicted_probability_{k}": one for k, one in enumerate(found, 1)}
+    inner = _subquery(named, f"{_subquery(links, 'new_rows AS r', 'r', sqlite)} AS p", "p", sqlite)
+    label = likeliest([f"q.{name}" for name in named], formula.classes, sqlite)
+    return f"SELECT {label} AS predicted_label, q.*\nFROM {inner} AS q;\n"
 
 
 def _alike(names: Iterable[str], identity: Callable[[bytes], bytes]) -> list[str]:
@@ -53,19 +71,20 @@ def _clipped(name: bytes) -> str:
     return name[:_IDENTIFIER_BYTES].decode(errors="ignore")
 
 
-def _link(formula: ModelExpression, sqlite: bool) -> str:
+def _link(formula: ModelExpression, link: Sequence[LinkExpression], sqlite: bool) -> str:
     """A subquery, so that the names which it gives the inputs neither meet the table's nor reach the result."""
-    names = {column: f"x{place + 1}" for place, column in enumerate(formula.columns)}
+    used = {formula.model.by, *(factor.column for one in link for factor in one.factors)}
+    names = {column: f"x{place + 1}" for place, column in enumerate(formula.columns) if column in used}
     values = {column: f"v.{name}" for column, name in names.items()}
-    sums = [_sum(link, values, sqlite) for link in formula.links]
+    sums = [_sum(one, values, sqlite) for one in link]
     total = sums[0]
     if (group := formula.group) is not None:
-        cases = (f"\n    WHEN {literal(key, sqlite)} THEN {one}" for key, one in zip(group.values, sums, strict=True))
+        cases = (f"\n    WHEN {literal(key, sqlite)} THEN {sums[place]}" for key, place in formula.places.items())
         total = f"CASE {values[group.column]}{''.join(cases)}\n    END"
     total = f"CAST({total} AS DOUBLE PRECISION)"
     if not names:
         return total
-    inputs = ",".join(f"\n      {_input(one, formula.columns[one], sqlite)} AS {name}" for one, name in names.items())
+    inputs = ",".join(f"\n      {_filled(formula, one, sqlite)} AS {name}" for one, name in names.items())
     fence = "" if sqlite else "\n      OFFSET 0"
     return f"(\n    SELECT {total}\n    FROM (SELECT{inputs}{fence}\n    ) AS v\n  )"
 
@@ -84,9 +103,31 @@ def _added(parts: Sequence[str]) -> str:
     return "\n      + ".join(parts)
 
 
+def _quoted(column: str) -> str:
+    """Without its table's alias, SQLite would take the name of an absent column for a string."""
+    return 'r."' + refuse_nul(column).replace('"', '""') + '"'
+
+
+def _filled(formula: ModelExpression, column: str, sqlite: bool) -> str:
+    """Only what is missing. A value that cannot be read still gives no prediction."""
+    value = _input(column, kind := formula.columns[column], sqlite)
+    if column not in formula.fills:
+        return value
+    blanks = "''" if is_label(kind) or sqlite else "'', 'NaN', 'nan'"
+    missing = f"TRIM(COALESCE(CAST({_quoted(column)} AS TEXT), '')) IN ({blanks})"
+    return f"CASE WHEN {missing} THEN {_fill(formula, formula.fills[column], sqlite)} ELSE {value} END"
+
+
+def _fill(formula: ModelExpression, keys: Sequence[Key | None], sqlite: bool) -> str:
+    fills = ["NULL" if key is None else literal(key, sqlite) for key in keys]
+    if (group := formula.group) is None:
+        return fills[0]
+    cases = (f"WHEN {literal(key, sqlite)} THEN {fills[place]}" for key, place in formula.places.items())
+    return f"CASE {_input(group.column, formula.columns[group.column], sqlite)} {' '.join(cases)} END"
+
+
 def _input(column: str, kind: ColumnType, sqlite: bool) -> str:
-    # Without its table's alias, SQLite would take the name of an absent column for a string.
-    x = 'r."' + refuse_nul(column).replace('"', '""') + '"'
+    x = _quoted(column)
     if is_label(kind):
         return f"CAST({x} AS TEXT){' COLLATE BINARY' if sqlite else ''}"
     if kind == "number" and sqlite:
