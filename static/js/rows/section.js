@@ -1,7 +1,8 @@
-// The settings' list of filters.
+// The settings' list of filters, and what to do about missing values.
 import { columnOf, isAxis } from "../lib/columns.js";
 import { button, div, el } from "../lib/dom.js";
 import { columnChoice } from "../ui/fields.js";
+import { missingField } from "./missing.js";
 import { labelTests, rangeTests } from "./tests.js";
 import { clausesOf, clauseText, conditionsOf, withClauses } from "./where.js";
 
@@ -90,7 +91,7 @@ const clauseList = (dataset, store) => (set) => {
 /** @param {Dataset} dataset @param {{state: State}} store @returns {Section} */
 export const rowsSection = (dataset, store) => ({
   title: "Rows",
-  unfolded: (state) => Boolean(state.where),
+  unfolded: (state) => Boolean(state.where || state.missing),
   fields: [
     clauseList(dataset, store),
     columnChoice(
@@ -102,5 +103,6 @@ export const rowsSection = (dataset, store) => ({
       },
       dataset.columns,
     ),
+    missingField(),
   ],
 });

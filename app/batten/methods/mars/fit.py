@@ -39,6 +39,10 @@ class FittedMars(FittedAdaptive):
     working: tuple[Floats, Floats]
     validation: Validation | None
 
+    @property
+    def restricted_df(self) -> float:
+        return 0.0
+
 
 def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     frame = AdaptiveFrame.of(request, table)

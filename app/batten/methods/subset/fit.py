@@ -11,10 +11,12 @@ from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.design.frame.variation import require_varying_response
 from batten.errors import DataError, Notice, counted, listed
+from batten.families.learning import Learning
 from batten.methods.method import Fit
 from batten.methods.subset.cautions import choice_cautions, search_cautions
 from batten.methods.subset.folds import cross_validate_search
 from batten.methods.subset.noise import plan_search, scaled_steps, search_scale
+from batten.methods.subset.parameters import own_criteria
 from batten.methods.subset.request import SubsetRequest
 from batten.methods.subset.result import SubsetRule
 from batten.methods.subset.terms import CandidateTerms, learn_candidates
@@ -47,9 +49,13 @@ class FittedSubset(Fit):
     def noise_used(self) -> NoiseUsed:
         return self.noise
 
+    @property
+    def restricted_df(self) -> float:
+        return 0.0
+
 
 def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
-    clock, frame = TimeLimit(request.time_limit), model_frame(table, request)
+    clock, frame = TimeLimit(request.seconds_a_search), model_frame(table, request)
     request.warn_of_unread(table, frame)
     candidates, matrix = learn_candidates(request.terms(table), frame)
     _require_feasible(request, frame, candidates)
@@ -66,6 +72,9 @@ def fit_subset(request: SubsetRequest, table: Table) -> FittedSubset:
     subsets, (df, deviance) = list(found)[: largest + 1], np.array(list(found.values())).T
     scale = search_scale(request, frame, candidates, matrix, null, found, full)
     scores = {name: one[: largest + 1] for name, one in _scores(df, deviance, variance, frame, scale.factor).items()}
+    if isinstance(frame.family, Learning):
+        fits = ((null.add(*terms), found[terms][0]) for terms in subsets)
+        scores |= own_criteria(frame, frame.family, ((candidates.link(one, matrix), size) for one, size in fits))
     validation, finished = None, not own.spent
     if folds:
         validation, all_folds = cross_validate_search(

@@ -46,8 +46,7 @@ def search_scale(
             df, deviance = np.array(list(found.values())).T
             terms = list(found)[well_chosen(deviance, df, n, 2 + 2 * np.log(len(candidates.columns)))]
             model = null.add(*terms)
-        level, kept, slopes = model.coefficients()
-        return level + slopes @ (matrix[candidates.columns[kept]] - null.problem.centre[kept, None]), model.df
+        return candidates.link(model, matrix), model.df
 
     return criterion_scale(request, frame, ample)
 

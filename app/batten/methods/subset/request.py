@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from batten import limits
 from batten.data.table import Table
 from batten.design.matrix import total_width
+from batten.families.learning import Learning
 from batten.methods.list_request import ListRequest
 from batten.methods.subset.result import SubsetRule
 from batten.solvers.subset.search import Search
@@ -17,7 +18,7 @@ class SubsetRequest(ListRequest):
     """Give at most one of `select` and `size`."""
 
     search: Search | None = Field(
-        None, description="Default: exhaustive. Logistic and Poisson models have forward (their default) and backward."
+        None, description="Default: exhaustive. Other families than gaussian have forward (the default) and backward."
     )
     select: Literal["bic", "aic", "cp", "cv-min", "cv-1se"] | None = Field(
         None, description="Default: bic, or cv-min if `noise` has subjects or a series."
@@ -42,6 +43,11 @@ class SubsetRequest(ListRequest):
     @property
     def kind(self) -> Search:
         return self.search or ("exhaustive" if self.family.least_squares else "forward")
+
+    @property
+    def seconds_a_search(self) -> float:
+        """A family that learns parameters repeats the search, usually two or three times in all."""
+        return self.time_limit / (3 if isinstance(self.family, Learning) else 1)
 
     @property
     def rule(self) -> SubsetRule:

@@ -39,6 +39,10 @@ class CandidateTerms:
         """`matrix` has all the design's columns."""
         return empty_subset(np.ascontiguousarray(matrix[self.columns]), self.starts, likelihood)
 
+    def link(self, model: SubsetModel, matrix: Floats) -> Floats:
+        level, kept, slopes = model.coefficients()
+        return np.asarray(level + slopes @ (matrix[self.columns[kept]] - model.problem.centre[kept, None]))
+
     def relearn(self, table: Table) -> "CandidateTerms":
         return CandidateTerms(self.design.relearn(table), self.places, self.names)
 

@@ -46,7 +46,8 @@ _CUMULATIVE = """\
 /** Each is expit(above) - expit(below), as a product that loses no digits in the tails. */
 function chances_of(links) {
   const [ends, expit] = [[Infinity, ...links], (link) => 1 / (1 + exp(-link))];
-  return [...links, -Infinity].map((below, k) => expit(ends[k]) * expit(-below) * (1 - exp(Math.min(below - ends[k], 0))));
+  const between = (above, below) => expit(above) * expit(-below) * (1 - exp(Math.min(below - above, 0)));
+  return [...links, -Infinity].map((below, k) => between(ends[k], below));
 }
 """
 _FILL = """\
