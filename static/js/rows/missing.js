@@ -10,7 +10,7 @@ export const missingField = () =>
     {
       key: "missing",
       label: "Missing values",
-      help: "Filling gives a number its column’s mean, and a label a level of its own. The response is never filled. Automatic drops, except that a method which selects or predicts fills rather than lose over a tenth of the rows.",
+      help: "A predictor’s missing number is filled with its mean, and a missing label becomes a level.",
     },
     [
       ["", "Automatic"],

@@ -55,7 +55,7 @@ _FILL = """\
 function fill(x, row, fills = []) {
   for (const [name, value] of fills) {
     const given = row.get(name) ?? "";
-    if (typeof given === "string" ? !given.trim() : Number.isNaN(given)) x.set(name, value);
+    if (given === "" || Number.isNaN(given)) x.set(name, value);
   }
 }
 """

@@ -52,7 +52,7 @@ def fill(x, row, fills):
     """Only what is missing. A value that cannot be read still gives no prediction."""
     for name, value in (fills or {}).items():
         given = row.get(name)
-        if not given.strip() if isinstance(given, str) else str(given) in ("None", "nan", "NaN", "NaT", "<NA>"):
+        if str(given) in ([""] if isinstance(given, str) else ["None", "nan", "NaN", "NaT", "<NA>"]):
             x[name] = value
 '''
 _HELPERS = '''\

@@ -72,7 +72,7 @@ class SheetFormulas:
         (fills,) = self._table(f"In place of a missing {name}", ["by group" if self._group else "value"], rows)
         fill = f"INDEX({fills},{self._group or 0}+1)"
         fill = f'{fill}&""' if label else f"IF(ISNUMBER({fill}),{fill},NA())"
-        return self._step(f"filled {name}", f'IF(TRIM({cell}&"")="",{fill},{self._inputs[name]})')
+        return self._step(f"filled {name}", f'IF({cell}&""="",{fill},{self._inputs[name]})')
 
     def _chosen(self, link: Sequence[LinkExpression]) -> str:
         """The sum of the row's own group."""

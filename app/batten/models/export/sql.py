@@ -114,7 +114,7 @@ def _filled(formula: ModelExpression, column: str, sqlite: bool) -> str:
     if column not in formula.fills:
         return value
     blanks = "''" if is_label(kind) or sqlite else "'', 'NaN', 'nan'"
-    missing = f"TRIM(COALESCE(CAST({_quoted(column)} AS TEXT), '')) IN ({blanks})"
+    missing = f"COALESCE(CAST({_quoted(column)} AS TEXT), '') IN ({blanks})"
     return f"CASE WHEN {missing} THEN {_fill(formula, formula.fills[column], sqlite)} ELSE {value} END"
 
 
