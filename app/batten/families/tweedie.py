@@ -70,6 +70,8 @@ def _quantile(node: int, shape: float, level: float) -> float:
 
 def _quantiles(pieces: Floats, shape: float, level: float) -> Floats:
     place = np.log(pieces).clip(-40, 70) * _NODES
+    if not 0 < level <= 1:
+        return np.full(len(place), np.nan)
     below = np.floor(place[np.isfinite(place)])
     nodes = np.unique(np.concatenate([below, below + 1, [0]]))
     values = [_quantile(int(node), shape, min(level, 1 - 1e-12)) for node in nodes]
@@ -79,6 +81,7 @@ def _quantiles(pieces: Floats, shape: float, level: float) -> Floats:
 @dataclass(frozen=True, kw_only=True)
 class Tweedie(Amounts):
     power: float = 1.5
+    lawful: bool = True
 
     name = "tweedie"
     words = Words(
@@ -100,6 +103,14 @@ class Tweedie(Amounts):
     @property
     def parameters(self) -> dict[str, float]:
         return {"power": self.power}
+
+    @property
+    def scale_by_likelihood(self) -> bool:
+        return self.lawful
+
+    def examined(self, rows: Likelihood, eta: Floats) -> Self:
+        squares = self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2
+        return replace(self, lawful=bool(abs(squares.mean() - self.dispersion) < 2 * squares.std() / np.sqrt(len(eta))))
 
     @property
     def _shape(self) -> float:
