@@ -51,7 +51,7 @@ class NewRows:
         if lacking := [name for name in needed if name not in filling.values and table.missing_count(name)]:
             message = f"The fit has nothing to fill {listed(lacking)} with, so rows that lack that have no prediction."
             warnings.append(Notice(code="unseen-level", message=message))
-        return self.given._replace(table=filling.filled(table)).complete()
+        return replace(self, **vars(self.given._replace(table=filling.filled(table)).complete()))
 
     def fill(self, values: Floats) -> Values:
         """One value for each row asked about, undefined where the row is incomplete."""
