@@ -113,9 +113,10 @@ def test_each_fold_learns_its_own_means(api, method, body, place):
 
 def test_so_does_each_fold_of_a_tree(api):
     """With one split, the second subtree of every fold is its whole tree."""
-    body = {"x": ["a"], "max_depth": 1, "size": 2}
-    fit = api.fit("cart", table(), y="y", cv={"column": "fold"}, **body)
-    honest, leaky = (held_out_error(api, "cart", table(), leaky, **body) for leaky in (False, True))
+    data, body = table(), {"x": ["a"], "max_depth": 1, "size": 2}
+    data["y"] -= 2 * data["b"]
+    fit = api.fit("cart", data, y="y", cv={"column": "fold"}, **body)
+    honest, leaky = (held_out_error(api, "cart", data, leaky, **body) for leaky in (False, True))
     assert fit["cv"]["mean"][1] == pytest.approx(honest) != pytest.approx(leaky, rel=1e-3)
 
 
