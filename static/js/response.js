@@ -123,6 +123,7 @@ export function responseRequest(dataset, state) {
   return {
     data: dataset.id,
     where: whereOf(state),
+    missing: state.missing || undefined,
     y: state.y,
     family: state.family || undefined,
     event,

@@ -91,7 +91,8 @@ def test_missing_and_weightless_rows_are_dropped_and_counted(api, method):
     gappy = {name: [*values, 1, 1, 1] for name, values in data.items()}
     gappy["a"][-1], gappy["y"][-2], gappy["w"][-3] = None, float("nan"), 0
     whole, fit = (api.fit(method, rows, y="y", weights="w", **REQUESTS[method]) for rows in (data, gappy))
-    assert (whole["warnings"], codes(fit), fit["rows"]) == ([], ["rows-dropped"], {"used": 80, "dropped": 3})
+    rows = {"used": 80, "dropped": 3, "costliest": {"column": "y", "missing": 1}}
+    assert (whole["warnings"], codes(fit), fit["rows"]) == ([], ["rows-dropped"], rows)
     assert fit["deviance"] == whole["deviance"]
 
 
@@ -284,7 +285,8 @@ def test_awkward_input_gives_a_fit_or_a_typed_error(api, method):
         reply = api.send(f"fits/{method}", data=data, y="y", **body)
         statuses.append(reply.status_code)
         if reply.status_code == 200:
-            assert sum(strict_json(reply)["rows"].values()) == min(rows, 12)
+            counts = strict_json(reply)["rows"]
+            assert counts["used"] + counts["dropped"] == min(rows, 12)
         else:
             assert problem(reply)
 

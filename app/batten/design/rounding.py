@@ -29,7 +29,7 @@ def steadied(table: Table, names: Sequence[str]) -> Table:
     if not (slots := [slot for slot in slots if blurred[slot]]):
         return table
     block = table.block.copy()
-    block[slots] = np.median(block[slots], axis=1, keepdims=True)
+    block[slots] = np.nanmedian(block[slots], axis=1, keepdims=True)
     return replace(table, block=block)
 
 

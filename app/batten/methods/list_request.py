@@ -41,6 +41,10 @@ class ListRequest(FitRequest):
         return self.folding.columns
 
     @property
+    def fills_by_default(self) -> bool:
+        return True
+
+    @property
     def own_folds(self) -> bool:
         """Whether `cv` names a column, which leaves `noise` no say in the folds."""
         return bool(self.cv and self.cv.columns)

@@ -1,7 +1,7 @@
 """What a method is: a request, a fit, and a report of that fit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, cast
 
@@ -11,6 +11,8 @@ from pydantic import Field, create_model
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, Table
+from batten.design.filling import Filling
+from batten.design.frame.missing import filling_for
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
@@ -23,7 +25,7 @@ from batten.models.predictors import Predictor
 from batten.results.common import ClassPredictions, Figure, FitResult, NoiseUsed, Predictions, Rows
 
 # These are about the rows of one request, and say nothing of a later one's.
-_PASSING = "rows-dropped", "extrapolation", "unseen-level", "no-overlap"
+_PASSING = "rows-dropped", "values-filled", "extrapolation", "unseen-level", "no-overlap"
 
 
 @dataclass
@@ -69,6 +71,10 @@ class Fit:
         self._examine()
         return distinct(self.frame.warnings)
 
+    def filling(self, request: FitRequest, columns: Sequence[str]) -> Filling:
+        """For these columns of new rows."""
+        return filling_for(request, self.frame.subsample().table, columns)
+
     def _examine(self) -> None:
         return None
 
@@ -99,7 +105,12 @@ class Report(ABC):
     def predictions(self) -> Predictions | ClassPredictions | None:
         if self._new is None and self.request.at is not None:
             self._new = self.request.new_rows(self.fit.frame.subsample().table, self.equation.predictor.columns)
-        return None if self._new is None else predict(self.equation, self._new, self.warnings)
+        new = self._new and self._new.filled(self.filling, self.warnings)
+        return None if new is None else predict(self.equation, new, self.warnings)
+
+    @cached_property
+    def filling(self) -> Filling:
+        return self.fit.filling(self.request, self.equation.predictor.columns)
 
     @cached_property
     def result(self) -> Any:
@@ -111,7 +122,7 @@ class Report(ABC):
 
     def to_save(self, level: Cell = None) -> Equation:
         equation, warnings = self.equation, [one for one in distinct(self.warnings) if one.code not in _PASSING]
-        return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used)
+        return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used, filling=self.filling)
 
 
 class ForClasses(NamedTuple):

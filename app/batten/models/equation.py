@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from batten.caching import cached_property
 from batten.data.files.options import Conventions
 from batten.data.table import Cell, ColumnType, label_of
+from batten.design.filling import Filling
 from batten.design.terms.columns import Indicators
 from batten.errors import Notice
 from batten.families.family import Family
@@ -16,7 +17,7 @@ from batten.models.predictors import CurvePredictor, Predictor
 @dataclass(frozen=True)
 class Equation:
     """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's, which
-    had so many `rows`. Its `family` has what that learnt from the rows."""
+    had so many `rows`. Its `family` has what that learnt from the rows. New rows get its `filling`."""
 
     predictor: Predictor
     family: Family
@@ -25,6 +26,7 @@ class Equation:
     warnings: Sequence[Notice] = field(default_factory=list)
     level: Cell = None
     rows: int | None = None
+    filling: Filling = field(default_factory=Filling, kw_only=True)
 
 
 @dataclass(frozen=True)

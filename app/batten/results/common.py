@@ -1,5 +1,7 @@
 """The parts that every result is made of."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Annotated, Any, Literal
 
@@ -25,10 +27,39 @@ class Result(BaseModel):
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
 
+class MissingIn(Result):
+    column: str
+    missing: int = Field(description="How many values it lacks.")
+
+    @classmethod
+    def most(cls, counts: Mapping[str, int]) -> "MissingIn | None":
+        return cls(column=(name := max(counts, key=counts.__getitem__)), missing=counts[name]) if counts else None
+
+
 class Rows(Result):
     used: int
     dropped: int = Field(description="Rows with a missing value or a weight of 0.")
     filtered: int | None = optional("Rows that `where` left out. They are not among the dropped.")
+    costliest: MissingIn | None = optional("The column that cost the most of the dropped rows.")
+    filled: int | None = optional("How many missing values were filled.")
+    most_filled: MissingIn | None = optional("The column that had the most of those.")
+    # By column, so that groups can be added up.
+    lacking: SkipValidation[Mapping[str, int]] = Field(default_factory=dict, exclude=True)
+    holes: SkipValidation[Mapping[str, int]] = Field(default_factory=dict, exclude=True)
+
+    @classmethod
+    def counting(cls, used: int, dropped: int, lacking: Mapping[str, int], holes: Mapping[str, int] = {}) -> "Rows":
+        most = {"costliest": MissingIn.most(lacking), "most_filled": MissingIn.most(holes)}
+        return cls(used=used, dropped=dropped, filled=sum(holes.values()) or None, lacking=lacking, holes=holes, **most)
+
+    @classmethod
+    def together(cls, parts: Sequence["Rows"], count: int, lacking: Mapping[str, int]) -> "Rows":
+        """Of `count` rows in all. `lacking` is about those that are in none of the parts."""
+        used, dropped_for, holes = sum(one.used for one in parts), Counter(lacking), Counter[str]()
+        for one in (one for one in parts if one.lacking or one.holes):
+            dropped_for.update(one.lacking)
+            holes.update(one.holes)
+        return cls.counting(used, count - used, dropped_for, holes)
 
 
 class Band(Result):

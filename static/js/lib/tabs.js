@@ -4,7 +4,7 @@ import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
 const RESPONSE = ["y", "family", "event", "levels", "weights", "trials", "offset"];
-const CARRIED = ["data", ...RESPONSE, "where", "noise", "subject", "series", "dispersion", "spread"];
+const CARRIED = ["data", ...RESPONSE, "where", "missing", "noise", "subject", "series", "dispersion", "spread"];
 
 const FOR_CLASSES = new Map([
   ["curve", "additive"],

@@ -35,6 +35,8 @@ const PHRASES = [
   [/^'header_row' is/, "The header row is"],
   [/^'skip_lines' leaves out every row\. .*/, "That would leave out every row."],
   [/ To keep it, set 'fault_codes' to false\.$/, ""],
+  [/ To drop them, set 'missing' to 'drop'\.$/, ""],
+  [/only if 'missing' is set to 'fill'\.$/, "only if you ask."],
   [/^In 'where', /, "In the filter under Rows, "],
   [/\beach fails 'where',/, "each fails the filter,"],
 ];

@@ -26,7 +26,7 @@ export function legendOf(fit, state, lines) {
         ? "An observation’s centile is the percentage of like rows that lie under it."
         : `Give a row its ${state.y} to see which centile that is on.`),
     lines.some(({ values }) => values.get("prediction") == null) &&
-      "A row with a missing value, or a label that the fit never saw, gets none.",
+      "A row with a missing value that the fit does not fill, or a label that the fit never saw, gets none.",
   );
 }
 

@@ -11,6 +11,7 @@ import { foldMethods, foldSentence } from "../noise/folds.js";
 import { noisesOf } from "../noise/result.js";
 import { openNoise } from "../noise/section.js";
 import { bandMethods, bandSentence } from "../noise/words.js";
+import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
 import { CODE, copyable, declareCall, drawer } from "./drawer.js";
@@ -31,6 +32,7 @@ export function storyCard(page, dataset, store) {
   const noise = el("p", { id: "noise", className: "noise" });
   const change = button("Change", openNoise);
   change.ariaLabel = "Change the noise model";
+  const missing = missingLine(store);
   const beside = el("section", { id: "pinned", className: "card panel fitted", hidden: true });
   const pin = button("Pin this fit", () => store.set(pinning(store.state)), "");
   pin.title = "Keeps it in view while you try another";
@@ -72,7 +74,7 @@ export function storyCard(page, dataset, store) {
     ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
-  node.append(text, noise, ...leaves.nodes);
+  node.append(text, noise, missing.node, ...leaves.nodes);
   find("#side").prepend(beside);
 
   /** @param {Result} result @param {State} state @param {Pinned} pinned */
@@ -108,12 +110,13 @@ export function storyCard(page, dataset, store) {
       result,
       state,
       model: story.model,
-      summary: prose(fitted, shows, careful, familyReason(state), allowance),
+      summary: prose(fitted, shows, careful, familyReason(state), allowance, missingText(result.rows)),
       methods: methodsOf(methods, result, dataset, state),
     };
     text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${prose(careful, familyReason(state))}`);
     noise.replaceChildren(el("span", {}, allowance), " ", change);
     noise.hidden = !allowance;
+    missing.show(result.rows, state);
     node.ariaBusy = "false";
     declareCall("The fit", page.request(state));
     leaves.refresh();

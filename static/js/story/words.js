@@ -4,6 +4,7 @@ import { parameterNumbers } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { counted, number, prose, withArticle } from "../lib/format.js";
 import { isTextbook } from "../noise/request.js";
+import { fillingMethods } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 
 /** With trials, it is their share that is fitted. @param {State} state */
@@ -104,6 +105,7 @@ export const methodsOf = (methods, { rows }, dataset, state) =>
     rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&
       `We dropped ${counted(rows.dropped, "row")} with a missing value in a column of the model${state.weights ? ", or a weight of 0" : ""}${state.trials ? ", or no trials" : ""}${state.by ? ", or in a group that could not be fitted" : ""}.`,
+    fillingMethods(rows),
     `The analysis used ${usedOf(rows, dataset)} rows.`,
     `Computations used Batten ${document.documentElement.dataset.version}.`,
   );

@@ -59,7 +59,8 @@ def test_all_fits_share_their_rows(api):
     fits = [LINE, {"method": "path"}, {"method": "smoothing-spline", "request": {"x": "x0", "df": 80}}]
     body = {"y": "y", "family": "binomial", "cv": {"column": "fold"}}
     result = api.post("compare", data=data, fits=fits, **body)
-    assert (result["rows"], codes(result)) == ({"used": 89, "dropped": 1}, ["rows-dropped", "unseen-level"])
+    assert (result["rows"]["used"], result["rows"]["dropped"]) == (89, 1)
+    assert codes(result) == ["rows-dropped", "unseen-level"]
     assert "Without fold 1" in result["fits"][2]["error"]["detail"]
     alone = api.post("compare", data={name: values[:-1] for name, values in data.items()}, fits=[LINE], **body)
     folds = [one["fits"][0]["score"]["held_out"]["folds"] for one in (result, alone)]

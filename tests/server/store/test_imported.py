@@ -101,6 +101,15 @@ def test_a_glimpse_of_few_rows_changes_no_sum_and_a_gaussian_fit_takes_few_passe
     close(got["cv"]["mean"], want["cv"]["mean"], 0.01)
 
 
+def test_filling_loads_the_columns_or_says_that_it_cannot(both, monkeypatch):
+    api, uploaded, blocks = both
+    body = {"x": ["a", "c"], "y": "y", "lambdas": [0.01], "noise": "plain"}
+    assert api.fit("path", blocks, missing="fill", **body) == api.fit("path", uploaded, missing="fill", **body)
+    monkeypatch.setattr(api.client.app.state.context.catalogue, "_memory_bytes", 10_000)
+    assert "leave 'missing' out" in api.refusal("fits/path", 413, data=blocks, missing="fill", **body)
+    assert api.fit("path", blocks, **body)["rows"]["costliest"] == {"column": "c", "missing": 16}
+
+
 def test_other_methods_load_their_columns_or_say_that_they_cannot(both, monkeypatch):
     api, uploaded, blocks = both
     body = {"x": "a", "y": "y", "by": "g", "where": [{"column": "c", "above": 0.1}]}

@@ -8,6 +8,7 @@ from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.data.where import columns_tested
 from batten.design.frame.block_sums import BlockRows, BlockSums, intercept_column
+from batten.design.frame.complete_rows import count_holes
 from batten.design.frame.model_frame import ModelFrame, Observations, model_frame
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import case_counts, few_events
@@ -70,11 +71,16 @@ def _block_frame(table: BlockTable, request: FitRequest, spare: Sequence[str] | 
     sums = replace(sums, floor=part.likelihood.floor * counts[0] / part.likelihood.total_weight)
     null = null_fit(BlockRows(sums, intercept_column, []))
     filtered = sum(table.sizes) - seen.passed if request.where else None
-    rows = Rows(used=seen.used, dropped=seen.passed - seen.used, filtered=filtered)
     gappy = [name for name in names if name in table.gappy]
+    rows = Rows.counting(
+        seen.used, seen.passed - seen.used, count_holes(reader, gappy) if seen.used < seen.passed else {}
+    )
+    rows.filtered = filtered
     causes = [f"no value in {listed(gappy)}"] * bool(gappy) + ["a weight of 0"] * (request.weights is not None)
     causes += ["no trials"] * (request.trials is not None)
     message = f"Left out {rows.dropped:,} of {seen.passed:,} rows, with {' or '.join(causes)}."
+    if request.missing is None and request.fills_by_default and 10 * rows.dropped > seen.passed and gappy:
+        message += " A table this large is filled only if 'missing' is set to 'fill'."
     warnings = [Notice(code="rows-dropped", message=message)] if rows.dropped else []
     warnings += few_events(*counts) if family.binary else []
     sums, part = replace(sums, level=float(null.b[0])), replace(part, warnings=warnings)

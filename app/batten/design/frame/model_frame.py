@@ -9,7 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, ColumnType, Table
-from batten.design.frame.complete_rows import complete_rows
+from batten.design.frame.missing import rows_to_fit
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import read_response
 from batten.errors import ColumnError, Notice, NoticeCode, counted, quoted
@@ -103,6 +103,11 @@ class ModelFrame(Observations):
             else self.source[0].take(self.source[1], [name])
         )
 
+    @property
+    def unfilled(self) -> Table:
+        """These rows with their holes, and the types that their columns came with."""
+        return self.source[0].take(self.source[1], self.table.types) if self.source and self.rows.filled else self.table
+
     def given(self, likelihood: Likelihood) -> "ModelFrame":
         """The same rows with other weights or responses, for a trial whose warnings are its own."""
         return replace(self, likelihood=likelihood, warnings=list(self.warnings))
@@ -150,7 +155,7 @@ def model_frame(table: Table, request: FitRequest) -> ModelFrame:
         raise ColumnError(
             f"'event' belongs to a binary response. Set 'family' to '{FOR_TWO_VALUES}', or leave 'event' out."
         )
-    used, rows, warnings, kept = complete_rows(table, request.columns(table), request.weights, request.trials)
+    used, rows, warnings, kept = rows_to_fit(table, request)
     likelihood, event, cautions = read_response(used, request)
     warnings += cautions
     source = None if used is table else (table, kept)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
@@ -16,6 +16,7 @@ from batten.errors import quoted
 from batten.families import FOR_GRADES, FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
 from batten.families.family import Family
 from batten.spec import ModelName, Scalar, Spec
+from batten.threads import CORES
 
 Data = Annotated[
     Annotated[str, Tag("[string]")] | Annotated[InlineColumns, Tag("[object]")],
@@ -54,6 +55,11 @@ class FitRequest(DataRequest):
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
     noise: NoiseChoice = Field(
         "auto", validate_default=True, description="How the rows scatter. `plain` is the textbook's model."
+    )
+    missing: Literal["drop", "fill"] | None = Field(
+        None,
+        description="`fill` gives a predictor's missing number its column's mean, and a missing label a level. "
+        "Default: drop; but path, lars, subset, mars, cart and mart fill rather than lose over a tenth of the rows.",
     )
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
     takes_classes: ClassVar[bool] = False
@@ -126,6 +132,29 @@ class FitRequest(DataRequest):
         """All that the fit reads."""
         extras = [name for name in (self.weights, self.trials, self.offset) if name is not None]
         return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *self.noise.columns, *extras]))
+
+    @property
+    def fills_by_default(self) -> bool:
+        """Whether it would rather fill than lose many rows."""
+        return False
+
+    @property
+    def copies_when_filling(self) -> int:
+        """About how many more copies of the predictors it holds at once, since each fold fills its own."""
+        return 3 * CORES * self.fills_by_default
+
+    def coded(self, table: Table) -> set[str]:
+        """The columns that some term takes for labels, whatever their type."""
+        return {name for term in self.terms(table) if not isinstance(term, str) for name in term.coded}
+
+    def never_filled(self, table: Table) -> set[str]:
+        """The columns that are more than predictors; and any that is a number to one term and a label to another."""
+        specs = [term for term in self.terms(table) if not isinstance(term, str)]
+        plain = {term for term in self.terms(table) if isinstance(term, str)}
+        plain |= {name for spec in specs for name in spec.inputs if name not in spec.coded}
+        both = self.coded(table).intersection(plain, table.slots)
+        roles = self.y, self.weights, self.trials, self.offset, *(spec.grouping for spec in specs)
+        return both.union(filter(None, roles), self.fold_columns, self.noise.columns)
 
     def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
         """Those of `at`. Before the fit, its `predictors` are taken to be all that were asked for."""

@@ -29,7 +29,7 @@ def with_response(new: NewRows, given: InlineColumns | Table, y: str, field: str
         raise BattenError(
             f"In '{field}', {quoted(y)} has {counted(len(values), 'value')}, and the other columns {new.count:,}."
         )
-    return ObservedRows(**vars(new), y=values[new.places])
+    return ObservedRows(**vars(new), y=values)
 
 
 def of_population(table: Table, levels: Collection[str]) -> Table:
@@ -44,5 +44,5 @@ def centiles_at(
     w = np.full(len(link), weight) if new.weights is None else np.where(new.weights > 0, new.weights, weight)
     rows = Covariates(new.table, link, new.offset, w)
     lines = zip(centiles, fan.values(centiles, rows), strict=True)
-    own = new.fill(fan.centile_of(new.y, rows)) if isinstance(new, ObservedRows) else None
+    own = new.fill(fan.centile_of(new.y[new.places], rows)) if isinstance(new, ObservedRows) else None
     return [Centile(centile=centile, values=new.fill(line)) for centile, line in lines], own

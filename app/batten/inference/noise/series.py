@@ -126,6 +126,8 @@ def series_candidates(
 
     def found() -> Iterator[Series]:
         for name in [*islice((name for name in predictors if name in whole.slots), MOST_COLUMNS), *islice(spare, 5)]:
+            if name in frame.table.labels:
+                continue
             x = frame.column(name).numbers(name)
             if name not in used and np.isnan(x).any():
                 continue

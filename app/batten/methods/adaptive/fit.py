@@ -9,6 +9,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.design.filling import Refill, refill_of
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.design.frame.variation import require_varying_predictor, require_varying_response, warn_of_constants
 from batten.design.inputs import Inputs
@@ -38,6 +39,11 @@ class AdaptiveFrame(ModelFrame):
     inputs: Inputs
     x: Floats
     dependence: Dependence = INDEPENDENT
+
+    @property
+    def refill(self) -> Refill | None:
+        """If `x` was filled with means, which each fold must learn again."""
+        return refill_of(self.table, self.inputs.numbers.columns)
 
     @classmethod
     def of(cls, request: AdaptiveRequest, table: Table) -> "AdaptiveFrame":

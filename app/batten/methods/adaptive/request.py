@@ -53,6 +53,10 @@ class TreesRequest(AdaptiveRequest):
     def may_validate(self) -> bool:
         return self.size is None or self.cv is not None
 
+    @property
+    def copies_when_filling(self) -> int:
+        return CORES + (self.folding.folds or 10)
+
     def memory(self, table: Table, n: int) -> float:
         columns, folds = total_width(self.terms(table), table), self.folding.folds or 10
         by_class = class_count(self, table) * (n * (48 + 48 * CORES + 8 * folds) + 100_000)

@@ -44,7 +44,7 @@ def fit_cart(request: CartRequest, table: Table) -> FittedTree:
     steps *= 1 + class_count(request, frame.table) // 8
     way_out = "Use fewer rows, columns or folds, or give a 'size'."
     limits.require(steps, limits.TREE_STEPS, "steps of search for splits", way_out)
-    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth, most))
+    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth, most), frame.refill)
     whole = Tree.grow(grower, frame.likelihood, np.arange(frame.rows.used))
     lambdas = whole.lambdas
     sizes = whole.over_leaves(np.ones(len(whole.rows)), lambdas).astype(np.int64).tolist()
@@ -76,6 +76,7 @@ def _cross_validate(frame: AdaptiveFrame, grower: Grower, folds: Sequence[Ints],
 
 def _score(shared: tuple[Grower, Likelihood, Floats], rows: Ints) -> Floats:
     grower, own, lambdas = shared
+    grower = grower.without(rows)
     tree = Tree.grow(grower, own, np.delete(np.arange(len(own.y)), rows))
     return tree.held_out(grower.x[:, rows], own.take(rows), lambdas)
 

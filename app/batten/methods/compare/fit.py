@@ -48,8 +48,12 @@ def compare(request: CompareRequest, table: Table) -> FittedComparison:
     responses = read_responses(request, frame)
     predictors = list(dict.fromkeys(name for entry in entries for name in entry.request.predictors(table)))
     dependence, folds = scoring_folds(request, frame, predictors)
-    if frame.source is not None and not request.noise.plain:
-        # Each fit looks for its own noise, among the columns that it does not read.
+    if frame.rows.filled:
+        entries = [
+            one.model_copy(update={"request": one.request.model_copy(update={"missing": "fill"})}) for one in entries
+        ]
+    if frame.source is not None and (frame.rows.filled or not request.noise.plain):
+        # Each fit fills its own holes, and looks for its own noise among the columns that it does not read.
         frame = replace(frame, table=table.take(frame.source[1]), source=None)
     outcomes, each = list[HeldOutFit | BattenError](), reserve(0.98) / len(entries)
     for entry in entries:
@@ -87,8 +91,10 @@ def _leave_out(shared: tuple[Entry, Likelihood, Table, list[Ints]], fold: int) -
     except DataError as error:
         raise DataError(f"Without fold {fold + 1}: {error.detail}") from None
 
+    filling = fitted.filling(entry.request, fitted.predictor.columns)
+
     def link_of(rows: Ints) -> Floats:
-        return fitted.predictor.link(table.take(rows))
+        return fitted.predictor.link(filling.filled(table.take(rows)))
 
     return forecast(fitted, link_of, own, rest, folds[fold]), fitted.frame.warned("not-converged")
 
@@ -119,7 +125,8 @@ def _try(entry: Entry, response: Response, table: Table, folds: list[Ints]) -> H
     message = f"The fit did not converge in {counted(troubled, 'fold')}."
     unsettled = [Notice(code="not-converged", message=message)] if troubled else []
     null = Forecasts(response, folds, [null_forecast(own, rows) for rows in folds])
-    return HeldOutFit(forecasts, null, whole.df, seconds, distinct([*response.warnings, *whole.warnings, *unsettled]))
+    warnings = [one for one in whole.warnings if one.code != "values-filled"]
+    return HeldOutFit(forecasts, null, whole.df, seconds, distinct([*response.warnings, *warnings, *unsettled]))
 
 
 def _scorable(trials: list[HeldOutFit], frame: ModelFrame) -> Flags:

@@ -34,7 +34,7 @@ def confined(table: Table, name: str, folds: list[Ints]) -> Flags:
     """The rows whose label in this column occurs in one fold only."""
     if name not in table.labels:
         return np.zeros(table.rows, bool)
-    codes = table.labels[name].codes
+    codes = table.labels[name].codes + 1
     return np.asarray(np.bincount(np.concatenate([np.unique(codes[rows]) for rows in folds]))[codes] == 1)
 
 

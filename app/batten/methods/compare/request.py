@@ -18,7 +18,7 @@ from batten.selection.folds import FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "event", "levels", "weights", "trials", "offset", "noise"
+_SHARED = "y", "event", "levels", "weights", "trials", "offset", "noise", "missing"
 _DEFAULTS = {"noise": "auto"}
 
 
@@ -106,6 +106,16 @@ class CompareRequest(FitRequest):
     @property
     def fold_columns(self) -> list[str]:
         return self.cv.columns
+
+    @property
+    def fills_by_default(self) -> bool:
+        return all(one.request.fills_by_default for one in self.fits)
+
+    def coded(self, table: Table) -> set[str]:
+        return {name for one in self.fits for name in one.request.coded(table)}
+
+    def never_filled(self, table: Table) -> set[str]:
+        return set(self.fold_columns).union(*(one.request.never_filled(table) for one in self.fits))
 
     def terms(self, table: Table) -> Sequence[TermSpec]:
         """Every column that any of the fits reads."""

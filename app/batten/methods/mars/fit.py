@@ -39,6 +39,10 @@ class FittedMars(FittedAdaptive):
     working: tuple[Floats, Floats]
     validation: Validation | None
 
+    @property
+    def restricted_df(self) -> float:
+        return 0.0
+
 
 def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     frame = AdaptiveFrame.of(request, table)
@@ -63,7 +67,7 @@ def fit_mars(request: MarsRequest, table: Table) -> FittedMars:
     if frame.dependence:
         # GCV counts every row as independent, and would keep knots that only tell subjects or moments apart.
         folds = frame.dependence.folds(request.folding, frame, request.default_folds)
-        cv = cross_validate_sizes(mars, y, w, folds, len(models))
+        cv = cross_validate_sizes(mars, y, w, folds, len(models), frame.refill)
         rule, chosen = "cv-min", models[cv.lowest]
     warn_if_unheeded(request, frame, rule)
     if request.size is None and chosen is models[-1] and len(chosen.products) >= mars.max_size - 1:

@@ -56,11 +56,11 @@ def fit_mart(request: MartRequest, table: Table) -> FittedBoosting:
     folds, own, n = tree_folds(request, frame), frame.likelihood, frame.rows.used
     share = request.subsample or min(0.5, DRAWN_ROWS / n)
     request = _within_limits(request, frame, share, len(folds))
-    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth))
+    grower = Grower.on(frame.x, TreeLimits(request.min_leaf_rows, request.max_depth), frame.refill)
 
     def start(held_out: Ints) -> Booster:
-        training = np.delete(np.arange(n), held_out)
-        return booster_for(own.family)(grower, own, training, request.learning_rate, share, request.seed)
+        training, refilled = np.delete(np.arange(n), held_out), grower.without(held_out)
+        return booster_for(own.family)(refilled, own, training, request.learning_rate, share, request.seed)
 
     cv, size = None, request.size or 0
     rule: SizeRule = "size" if request.size is not None else request.select or "cv-min"

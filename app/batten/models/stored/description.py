@@ -34,6 +34,8 @@ class ModelSummary(ModelFacts):
     @classmethod
     def of(cls, document: Document) -> "ModelSummary":
         first = document.equations[0]
+        parts = first.predictor.parts if first.predictor.kind == "stacked" else [first.predictor]
+        trees = any(part.kind == "trees" for part in parts)
         return cls(
             **{name: getattr(document, name) for name in ModelFacts.model_fields},
             bands=first.bands is not None,
@@ -43,7 +45,7 @@ class ModelSummary(ModelFacts):
             parameters=first.parameters if document.by is None else None,
             classes=list(dict.fromkeys(level for one in document.equations for level in one.classes or ())) or None,
             warnings=grouped_warnings([(one.level, one.warnings) for one in document.equations]),
-            formats=["json"] if first.predictor.kind == "trees" else ["json", "python", "javascript", "sql", "xlsx"],
+            formats=["json"] if trees else ["json", "python", "javascript", "sql", "xlsx"],
         )
 
 

@@ -14,6 +14,7 @@ from batten.arrays import Floats
 from batten.complaints import complaint
 from batten.data.files.options import Conventions
 from batten.data.table import ColumnType, Labels, Table, assemble, cells, label_of
+from batten.design.filling import Filling
 from batten.design.rounding import round_step, rounded_ends, to_step
 from batten.design.terms.expression import is_label, key_of
 from batten.errors import ModelError, Notice
@@ -131,6 +132,9 @@ class SavedEquation(Part):
     bands: SavedBands | None
     predictor: SavedPredictor
     parameters: dict[str, Positive] | None = Field(None, exclude_if=lambda value: value is None)
+    fills: dict[str, Real | str] | None = Field(
+        None, description="What stands for a missing value: a number, or a level.", exclude_if=lambda value: not value
+    )
     classes: list[str] | None = Field(
         None, min_length=2, max_length=limits.CLASSES, exclude_if=lambda value: value is None
     )
@@ -142,6 +146,7 @@ class SavedEquation(Part):
         family = equation.family
         learnt = {
             "parameters": family.parameters or None,
+            "fills": dict(equation.filling.values) or None,
             "classes": list(family.levels) if isinstance(family, Classes) else None,
         }
         return cls.model_validate(own | learnt | {"predictor": equation.predictor.stored()})
@@ -161,6 +166,14 @@ class SavedEquation(Part):
             raise ModelError(f"The model is damaged. {error}") from None
 
     def restore(self, types: Types, family: Family) -> Equation:
+        filling = Filling(self.fills or {})
+        equation = self._restore(filling.types(types), family)
+        own = {name: types[name] for name in equation.predictor.columns} if filling else {}
+        for name, value in filling.values.items():
+            type_of(name, own, numeric=not isinstance(value, str))
+        return replace(equation, filling=filling) if filling else equation
+
+    def _restore(self, types: Types, family: Family) -> Equation:
         predictor = self.predictor.restore(types)
         family, banded = self._fitted(family, predictor), isinstance(predictor, BandedPredictor | BandedClassPredictor)
         require(banded == bool(self.bands), "'bands' does not suit its predictor")
@@ -227,6 +240,8 @@ class Document(ModelFacts, _Heading):
         matched = (count == 1 and not levels) if self.by is None else len(levels) == count
         require(matched, "each level of 'by' needs one equation")
         require(len({one.predictor.kind for one in self.equations}) == 1, "its equations are of different kinds")
+        filled = {name for one in self.equations for name in one.fills or ()}
+        require(filled.isdisjoint([self.by, self.offset, self.weights]), "'fills' names a column that is never filled")
         equations = [one.restore(types, self.family) for one in self.equations]
         return SavedModel(
             self.name,

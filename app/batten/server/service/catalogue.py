@@ -24,6 +24,7 @@ from batten.server.service.suggest import SuggestionQuery, suggest
 from batten.server.store.datasets import DatasetStore
 
 _SAMPLED_BLOCKS = 8
+_IN_BLOCKS = "fit a path, a regression spline or an additive model, which go block by block if they have no 'by'"
 
 
 def _megabytes(size: int) -> str:
@@ -59,7 +60,7 @@ class Catalogue:
     def for_fit(self, method: Method, request: FitRequest) -> Table:
         """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""
         table, by = self._stored(request.data), getattr(request, "by", None)
-        if not isinstance(table, BlockTable) or (by is None and request.in_blocks):
+        if not isinstance(table, BlockTable) or (by is None and request.in_blocks and request.missing != "fill"):
             return table
         used = {by, *request.columns(table), *columns_tested(request.where)}
         for name in used - {None}:
@@ -69,15 +70,17 @@ class Catalogue:
         used |= set(spare) if table.bytes_of([*map(str, used), *spare]) <= self._memory_bytes // 4 else set()
         # A default `x` is every column that is left, so it is the same list after this.
         who = f"This fit by {method.name}" if by is None else "A fit for each group"
-        return self._loaded(table, [name for name in table.types if name in used], who)
+        names = [name for name in table.types if name in used]
+        if by is None and request.in_blocks:
+            return self._loaded(table, names, "Filling missing values", "leave 'missing' out, to go block by block")
+        return self._loaded(table, names, who)
 
-    def _loaded(self, table: BlockTable, names: list[str], who: str) -> Table:
+    def _loaded(self, table: BlockTable, names: list[str], who: str, way_out: str = _IN_BLOCKS) -> Table:
         if (size := table.bytes_of(names)) > self._memory_bytes // 4:
             raise LimitError(
                 f"{who} needs the table in memory: {_megabytes(size)} for {counted(len(names), 'column')} of "
                 f"{sum(table.sizes):,} rows, where a quarter of BATTEN_MEMORY_BYTES is "
-                f"{_megabytes(self._memory_bytes // 4)}. Raise that; or fit a path, a regression spline or an additive "
-                "model, which go block by block if they have no 'by' and no classes, and fill nothing."
+                f"{_megabytes(self._memory_bytes // 4)}. Raise that; or {way_out}."
             )
         return table.whole(names)
 

@@ -57,10 +57,11 @@ def run_fit(
         _count(result.rows, request, table, kept)
     if keeper is not None:
         if by is None:
-            equations, event, used = [report.to_save()], result.event, report.fit.frame.subsample().table
+            equations, event, used = [report.to_save()], result.event, report.fit.frame.subsample().unfilled
         else:
             equations, event = [one.equation for one in groups.outcomes if one.equation], groups.event
-            used = complete_rows(kept, [*request.columns(kept), by], request.weights, request.trials)[0]
+            spared = {name for one in groups.outcomes if one.rows for name in one.rows.holes}
+            used = complete_rows(kept, [*request.columns(kept), by], request.weights, request.trials, spared)[0]
         result.model = keeper.add(document_of(method, request, equations, event, used, result.rows, keeper.source()))
     return answer
 

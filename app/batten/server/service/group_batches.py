@@ -17,7 +17,7 @@ from batten.methods.curves import CurveReport
 from batten.methods.method import Fit, Report
 from batten.models.equation import Equation
 from batten.progress import counting
-from batten.results.common import NoiseUsed, Problem
+from batten.results.common import NoiseUsed, Problem, Rows
 from batten.results.groups import Group, GroupSummary
 
 # So few gain nothing from being solved together.
@@ -46,7 +46,7 @@ class GroupOutcome:
 
     level: Cell
     text: bytes = b""
-    used: int = 0
+    rows: Rows | None = None
     warnings: list[Notice] | None = None
     error: Problem | None = None
     equation: Equation | None = None
@@ -77,7 +77,7 @@ def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
 def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> GroupOutcome:
     """Only `full` detail and figures ask the report for its result."""
     fit, curved = report.fit, report if isinstance(report, CurveReport) else None
-    outcome = GroupOutcome(level, used=fit.rows.used)
+    outcome = GroupOutcome(level, rows=fit.rows)
     if plan.detail == "full":
         if plan.request.figures and (curved is None or curved.drawn_alone):
             report.result.figures = report.figures()

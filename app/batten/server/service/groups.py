@@ -91,12 +91,10 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     plan = GroupPlan(method.name, each, table.take(order, names), levels, bounds, detail, drawn, compared)
     batches = fan_out(fit_batch, plan, _batches(np.array(sizes)), 0.95, inf if len(levels) >= MANY_GROUPS else 0)
     outcomes = [one for batch in batches for one in batch]
-    used = sum(one.used for one in outcomes)
+    rows = Rows.together([one.rows for one in outcomes if one.rows], table.rows, {by: ungrouped} if ungrouped else {})
     message = f"Left out {counted(ungrouped, 'row')} with no value in {quoted(by)}."
     warnings += [Notice(code="rows-dropped", message=message)] if ungrouped else []
-    reply = GroupedReply(
-        Grouped(groups=[], rows=Rows(used=used, dropped=table.rows - used), warnings=warnings), outcomes, event
-    )
+    reply = GroupedReply(Grouped(groups=[], rows=rows, warnings=warnings), outcomes, event)
     if compared and isinstance(request, CurveRequest):
         curves = [(one.level, one.banded) for one in outcomes if one.banded]
         reply.head.differences, apart = group_differences(request, curves)

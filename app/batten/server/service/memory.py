@@ -8,6 +8,7 @@ from batten import limits
 from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.data.where import meeting
+from batten.design.frame.missing import holes_to_fill
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.design.frame.subsample import SUBSAMPLE_CELLS
 from batten.design.matrix import total_width
@@ -48,6 +49,19 @@ def _kept(request: DataRequest, table: Table) -> tuple[int, float]:
     return n, 8 * n * len(table.types) * (n < table.rows)
 
 
+def _for_filling(request: FitRequest, table: Table, n: int) -> float:
+    """The filled table, and each fold's own. Boosting holds all its folds at once."""
+    if request.missing == "drop" or not (table.extent.missing.any() or table.labels):
+        return 0
+    # A filter or a group may lose more of its rows than the table does.
+    parted = request.fills_by_default and (request.where or getattr(request, "by", None))
+    if not holes_to_fill(
+        table, request.model_copy(update={"missing": "fill"}) if parted else request, request.columns(table)
+    ):
+        return 0
+    return n * total_width(request.terms(table), table) * (32 + 12 * request.copies_when_filling)
+
+
 def for_fit(method: Method, request: FitRequest, table: Table) -> int:
     if isinstance(table, BlockTable):
         # The subsample, and a block on each thread.
@@ -56,7 +70,7 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
         centiles = request.centiles_memory(table, rows) if isinstance(request, CurveRequest) else 0
         return int(request.memory(table, rows) + centiles + 32 * rows * columns)
     (n, copy), by = _kept(request, table), getattr(request, "by", None)
-    needed, groups = request.memory(table, n), 1
+    needed, groups = request.memory(table, n) + _for_filling(request, table, n), 1
     if by is not None:
         sizes = np.bincount(table.levels(by)[1] + 1, minlength=2)[1:]
         groups = min(len(sizes), limits.GROUPS)
@@ -72,7 +86,7 @@ def for_fit(method: Method, request: FitRequest, table: Table) -> int:
 
 def for_comparison(request: CompareRequest, table: Table) -> int:
     n, copy = _kept(request, table)
-    return int(copy + request.memory(table, n))
+    return int(copy + request.memory(table, n) + (CORES + 1) * _for_filling(request, table, n))
 
 
 def for_basis(request: BasisRequest, table: Table) -> int:

@@ -122,7 +122,7 @@ def _predict(
         rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional, model.times
     )
     new = with_response(new, rows, model.y, "data", model.response_times) if equation.asked.centiles else new
-    return predict(equation, new, warnings), warnings
+    return predict(equation, new.filled(equation.filling, warnings), warnings), warnings
 
 
 def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:

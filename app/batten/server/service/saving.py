@@ -84,15 +84,19 @@ def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset:
     levels = {} if by is None else {by: dict.fromkeys(label_of(one.level) for one in equations)}
     for category in (found for one in equations for found in one.predictor.categories):
         levels.setdefault(category.column, {}).update(dict.fromkeys(category.levels))
+    for one in equations:
+        for name in levels.keys() & one.filling.values.keys():
+            levels[name].pop(label_of(one.filling.values[name]), None)
     names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
     few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _SAMPLED_ROWS)).astype(np.int64))
     for name in (name for name in names if name is not None):
         kind, shown = table.types[name], _shown_as(name, table)
         if name in levels:
             found, codes = few.levels(name)
-            common = equations[0].level if name == by else found[int(np.bincount(codes).argmax())]
+            common = found[int(np.bincount(codes + 1)[1:].argmax())] if found else None
+            common = equations[0].level if name == by else common
             yield Input(name=name, type=kind, shown_as=shown, typical=common, levels=list(levels[name]))
         else:
-            slot, middle = table.slots[name], np.sort(few.numbers(name))[few.rows // 2]
+            slot, middle = table.slots[name], np.sort(few.numbers(name))[(few.rows - few.missing_count(name)) // 2]
             typical, low, high = cells(np.array([middle, table.extent.low[slot], table.extent.high[slot]]), kind)
             yield Input(name=name, type=kind, shown_as=shown, typical=typical, min=low, max=high)

@@ -133,6 +133,15 @@ class GeneralisedModel(SubsetModel):
         """The kept columns' coefficients, and a matrix whose cross-products by row are their covariance."""
         return self.projection.solve(self._fit[0].point.b[1:]), self.projection.solve(self._fit[0].root.T[1:])
 
+    @property
+    def dispersion(self) -> float:
+        """Pearson's if the family has a scale, and otherwise 1."""
+        rows, family = self.problem.likelihood, self.problem.likelihood.family
+        if not family.has_scale:
+            return 1.0
+        mean = family.link.inverse(rows.link(self._fit[1]))
+        return float(np.divide(rows.w @ ((rows.y - mean) ** 2 / family.variance(mean)), self.residual_df))
+
     def z(self, column: int) -> float:
         """Wald's statistic, which is undefined under separation."""
         (b, root), place = self._wald, self.projection.kept.index(column)

@@ -32,7 +32,9 @@ def _test(smaller: SubsetModel, larger: SubsetModel) -> tuple[int, float, float,
     (term,) = set(larger.terms) - set(smaller.terms)
     column = next((j for j in moved if larger.projection.of.span(term) == range(j, j + 1)), None)
     if isinstance(larger, GeneralisedModel):
-        return df, z if column is None else larger.z(column), float(f), float(special.chdtrc(df, f * df))
+        scale, estimated = np.float64(larger.dispersion), larger.problem.likelihood.family.has_scale
+        p_value = special.fdtrc(df, larger.residual_df, f / scale) if estimated else special.chdtrc(df, f * df)
+        return df, z if column is None else float(larger.z(column) / scale**0.5), float(f / scale), float(p_value)
     f = f * larger.residual_df / larger.deviance
     if column is not None:
         z = np.copysign(np.sqrt(f), larger.projection.solve()[larger.projection.kept.index(column)])

@@ -4,6 +4,7 @@ Each column's rows are sorted once. A node is the same stretch of every column's
 order, so that no node sorts again.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -213,16 +214,21 @@ class TreeLimits(NamedTuple):
 
 @dataclass(frozen=True)
 class Grower:
-    """`x` is columns × rows, and `order` sorts each column."""
+    """`x` is columns × rows, and `order` sorts each column. If x had holes, `refill` fills them without some rows."""
 
     x: Floats
     order: _Places
     shape: TreeLimits
+    refill: Callable[[Floats, Ints], Floats] | None = None
 
     @classmethod
-    def on(cls, x: Floats, shape: TreeLimits) -> "Grower":
+    def on(cls, x: Floats, shape: TreeLimits, refill: Callable[[Floats, Ints], Floats] | None = None) -> "Grower":
         order = np.array(spread(lambda values: sort_rows(values)[0].astype(np.int32), x))
-        return cls(kernel_array(x), order, shape)
+        return cls(kernel_array(x), order, shape, refill)
+
+    def without(self, held_out: Ints) -> "Grower":
+        """For a fold. It still has all the rows."""
+        return Grower.on(self.refill(self.x, held_out), self.shape) if self.refill and len(held_out) else self
 
     def grow(
         self, rows: Ints, target: Floats, w: Floats, amounts: Floats, by: Impurity = SQUARED_ERROR
