@@ -146,7 +146,7 @@ function connect(page, dataset, store, unfit) {
       story.show(result, state, pinned);
       document
         .querySelector("#numbers")
-        ?.replaceChildren(stats([...page.numbers(result, state), ...parameterNumbers(result)]));
+        ?.replaceChildren(stats([...new Map([...page.numbers(result, state), ...parameterNumbers(result)])]));
       reportLevels(result, state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);

@@ -108,3 +108,11 @@ def test_a_few_counts_far_above_a_small_mean_do_not_blow_up_the_dispersion(api):
     data = api.upload(DATA / "recreation.csv")["id"]
     fit = api.fit("additive", data, y="trips", x=["costS", "costC", "quality"], family="poisson")
     assert fit["noise"]["dispersion"] == pytest.approx(7.216545, rel=1e-4)
+
+
+def test_a_band_across_a_gap_does_not_flatten_the_rows(api):
+    x = np.append(X, 30.0)
+    y = np.append(drawn("gamma", np.exp(2 * np.sin(15 * X))), 1.0)
+    fit = api.fit("smoothing-spline", {"x": x, "y": y}, y="y", x="x", family="gamma", figures=True)
+    low, high = fit["figures"]["curve"]["layout"]["yaxis"]["range"]
+    assert low < y.min() < y.max() < high < 2 * max(y.max(), *fit["curve"]["mean"]) < max(fit["curve"]["upper"])

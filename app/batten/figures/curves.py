@@ -78,7 +78,19 @@ def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
             bands.append(band(curve.x, curve.lower, curve.upper, index, **group))
         label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
         lines.append(line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
-    return rows_figure(fits, bands + lines, shapes=[upright("knot", knot) for knot in knots])
+    drawn = rows_figure(fits, bands + lines, shapes=[upright("knot", knot) for knot in knots])
+    drawn["layout"]["yaxis"] |= {} if fits[0][2].log_y else _about_the_rows(fits)
+    return drawn
+
+
+def _about_the_rows(fits: Curves) -> dict[str, Any]:
+    """Across a gap in x, a band on the log scale can be so wide that it would flatten all else."""
+    values = np.concatenate([np.append(scatter.y, np.array(curve.mean, float)) for _, curve, scatter in fits])
+    values = values[np.isfinite(values)]
+    tops = np.concatenate([np.array(curve.upper, float) for _, curve, _ in fits])
+    if not (len(values) and (span := float(np.ptp(values))) and (tops > values.max() + 3 * span).any()):
+        return {}
+    return {"range": [float(values.min()) - span / 20, float(values.max()) + span / 2]}
 
 
 def rows_figure(fits: Curves, above: list[Trace], **more: Any) -> Figure:

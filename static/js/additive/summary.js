@@ -1,5 +1,6 @@
 // The model's key numbers and its table of terms.
 
+import { scaleNumbers } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { number, prose, pValue } from "../lib/format.js";
@@ -7,14 +8,14 @@ import { outcome } from "../story/words.js";
 import { numeric, stats, table } from "../ui/table.js";
 import { isRandom } from "./random.js";
 
-/** @param {Pick<CurveFit, "df" | "deviance" | "deviance_explained" | "aic" | "sigma" | "rows">} fit @returns {KeyNumbers} */
-export function keyNumbers({ df, deviance, deviance_explained: share, aic, sigma, rows }) {
+/** @param {Pick<CurveFit, "family" | "df" | "deviance" | "deviance_explained" | "aic" | "sigma" | "rows">} fit @returns {KeyNumbers} */
+export function keyNumbers({ family, df, deviance, deviance_explained: share, aic, sigma, rows }) {
   return [
     ["df", number(df)],
     ["Deviance", number(deviance)],
     ["Explained", typeof share === "number" ? `${(100 * Math.max(share, 0)).toFixed(1)}%` : "–"],
     ["AIC", number(aic)],
-    ...(sigma === undefined ? [] : [/** @type {[string, string]} */ (["σ", number(sigma)])]),
+    ...scaleNumbers({ family }, sigma),
     ["Rows used", number(rows.used)],
   ];
 }

@@ -1,5 +1,6 @@
 // A curve fit in words and numbers.
 
+import { parameterNumbers, scaleNumbers } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number, percent, prose } from "../lib/format.js";
@@ -40,19 +41,20 @@ export function captionOf({ fits, figures }, state) {
 }
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */
-function numbersOf({ df, lambda, sigma, deviance, aic, rows }) {
-  /** @type {[string, number | null | undefined][]} */
-  const all = [
-    ["df", df],
-    ["λ", lambda],
-    ["σ", sigma],
-    ["Deviance", deviance],
-    ["AIC", aic],
-    ["Rows used", rows.used],
+function numbersOf(fit) {
+  const { df, lambda, sigma, deviance, aic, rows } = fit;
+  /** @param {string} name @param {Value | undefined} value @returns {KeyNumbers} */
+  const some = (name, value) =>
+    value === undefined ? [] : [[name, name === "λ" && value === null ? "∞" : number(value)]];
+  return [
+    ...some("df", df),
+    ...some("λ", lambda),
+    ...scaleNumbers(fit, sigma),
+    ...parameterNumbers(fit),
+    ...some("Deviance", deviance),
+    ...some("AIC", aic),
+    ...some("Rows used", rows.used),
   ];
-  return all
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => [name, name === "λ" && value === null ? "∞" : number(value)]);
 }
 
 /** @param {Curves} curves @param {State} state @returns {KeyNumbers} */

@@ -21,7 +21,7 @@ def own_criteria(frame: ModelFrame, family: Learning, fits: Iterable[tuple[Float
 def _scored(frame: ModelFrame, family: Learning, fits: Iterable[tuple[Floats, int]]) -> Iterator[list[Floats]]:
     rows = frame.likelihood
     for eta, df in fits:
-        family = family.most_likely(rows, eta, 0.0)[0]
+        family = family.most_likely(rows, eta)[0]
         own = replace(frame, family=family, likelihood=family.likelihood(rows.y, rows.w, rows.offset))
         deviance = own.likelihood.deviance(eta)
         yield [information(own, deviance, df, "aic"), information(own, deviance, df, "bic")]

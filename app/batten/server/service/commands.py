@@ -87,6 +87,8 @@ def _lists(part: BaseModel, prefix: str = "") -> Iterator[tuple[str, list[Cell]]
             yield from _lists(value, f"{name}_")
         elif name == "centiles":
             yield from ((f"centile_{one.centile:.10g}", one.values) for one in value or ())
+        elif isinstance(value, dict):
+            yield from (one for level, chance in value.items() for one in _lists(chance, f"{level}_"))
         elif isinstance(value, list):
             yield prefix + name, value
 
