@@ -9,7 +9,17 @@ def worst_violation(table, lambdas, intercepts, slopes, binary):
     """The lasso's optimality conditions, as a share of λ, over the whole path."""
     x, y = table[:, :-1], table[:, -1:]
     link = np.array(intercepts) + x @ slopes.T
-    residuals = y - (special.expit(link) if binary else link)
+    return _violation(x, y - (special.expit(link) if binary else link), lambdas, slopes)
+
+
+def worst_class_violation(table, lambdas, classes):
+    """The same for the multinomial lasso, whose `classes` each have `intercepts` and `slopes`."""
+    x, y = table[:, :-1], table[:, -1:]
+    chances = special.softmax([np.array(one["intercepts"]) + x @ np.array(one["slopes"]).T for one in classes], axis=0)
+    return max(_violation(x, (y == k) - chances[k], lambdas, np.array(one["slopes"])) for k, one in enumerate(classes))
+
+
+def _violation(x, residuals, lambdas, slopes):
     pull = ((x - x.mean(axis=0)).T @ residuals / len(x)).T / x.std(axis=0)
     lam = np.array(lambdas)[:, None]
     off = np.where(slopes == 0, np.abs(pull) - lam, np.abs(pull - lam * np.sign(slopes)))

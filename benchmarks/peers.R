@@ -20,7 +20,10 @@ for (i in seq_len(as.integer(arguments[4]))) seconds[i] <- system.time(fit <- ev
 
 at <- seq(0.01, 0.99, length.out = 99)
 if (inherits(fit, "cv.glmnet")) fit <- fit$glmnet.fit
-answer <- if (inherits(fit, "glmnet")) {
+answer <- if (inherits(fit, "multnet")) {
+  own <- function(k) list(intercepts = unname(fit$a0[k, ]), slopes = t(as.matrix(fit$beta[[k]])))
+  list(lambdas = fit$lambda, classes = lapply(seq_along(fit$beta), own))
+} else if (inherits(fit, "glmnet")) {
   list(lambdas = fit$lambda, intercepts = unname(fit$a0), slopes = t(as.matrix(fit$beta)))
 } else if (inherits(fit, "regsubsets")) {
   list(rss = summary(fit)$rss)

@@ -20,9 +20,9 @@ import httpx
 import numpy as np
 import page
 import polars as pl
-from accuracy import FineSpline, held_out, worst_violation
+from accuracy import FineSpline, held_out, worst_class_violation, worst_violation
 from chart import chart
-from workloads import correlated, four, unrelated, wave
+from workloads import correlated, four, recast, unrelated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
@@ -55,11 +55,12 @@ def spline(name, request, *rest):
     return Row(f"Smoothing spline, 1,000,000 rows, {name}", data, "smoothing-spline", request | {"x": "x0"}, *rest)
 
 
-def additive(name, request, family):
+def additive(name, request, family, kind=None, bounds=(1.5, 5)):
     smooths = " + ".join(f"s(x{j}, bs = 'cr', k = 20)" for j in range(4))
     terms = {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]}
     data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {smooths}, {family}, frame, discrete = TRUE)"
-    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | terms, call, 1.5, 5, ("mgcv-rust",))
+    data, others = (partial(recast, kind, four, 10**5), ()) if kind else (data, ("mgcv-rust",))
+    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | terms, call, *bounds, others)
 
 
 def lasso(name, n, p, request, *rest):
@@ -80,12 +81,23 @@ ROWS = [
     ),
     additive("Gaussian", {}, "gaussian"),
     additive("logistic", LOGISTIC, "binomial"),
+    additive("`additive-counts`", {"family": "negative-binomial"}, "nb()", "counts", (2, 8)),
+    additive("`additive-gamma`", {"family": "gamma"}, "Gamma('log')", "costs", (1.5, 6)),
     lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)", 5, 12, PATHS),
     lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)", 1.5, 4, PATHS),
     lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)", 1, 4, PATHS),
     lasso("10-fold lasso", 100_000, 200, FOLDS, "cv.glmnet(x, y)", 25, 80, ("scikit-learn",)),
     lasso("10-fold lasso", 5_000, 1_000, FOLDS, "cv.glmnet(x, y)", 4, 15, ("scikit-learn",)),
     lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')", 2, 6, ("adelie",)),
+    Row(
+        "Five classes, 20,000 × 100, `lasso-classes`",
+        partial(recast, "classes", correlated, 20_000, 100),
+        "path",
+        {"family": "multinomial"},
+        "glmnet(x, y, family = 'multinomial')",
+        1.5,
+        6,
+    ),
     Row(
         "Best subsets, 1,000 × 40",
         partial(unrelated, 1000, 40),
@@ -133,6 +145,9 @@ def run_batten(api, table, folds, method, request, repeats):
 
 def fault(row, table, fit, exact, answer):
     """How far an answer is from right, in words and as a share of what Batten is allowed."""
+    if "classes" in answer:
+        worst = worst_class_violation(table, answer["lambdas"], answer["classes"])
+        return f"optimality {worst:.0e}", worst / 1e-6
     if "slopes" in answer:
         parts = answer["lambdas"], answer["intercepts"], np.array(answer["slopes"])
         worst = worst_violation(table, *parts, "family" in row.request)
@@ -149,7 +164,13 @@ def fault(row, table, fit, exact, answer):
 def check_path(table, folds, fit):
     """Batten's answer in the peers' form, and the errors of its cross-validation as shares of what is allowed."""
     zeros = [0] * len(fit["lambdas"])
-    answer = fit | {"slopes": np.array([fit["coefficients"].get(f"x{j}", zeros) for j in range(table.shape[1] - 1)]).T}
+
+    def with_slopes(own):
+        return own | {"slopes": np.array([own["coefficients"].get(f"x{j}", zeros) for j in range(len(table.T) - 1)]).T}
+
+    answer = (
+        fit | {"classes": list(map(with_slopes, fit["classes"].values()))} if "classes" in fit else with_slopes(fit)
+    )
     if not (cv := fit.get("cv")):
         return answer, []
     best, chosen = (fit["lambdas"].index(cv[name]) for name in ("lambda_min", "lambda_1se"))

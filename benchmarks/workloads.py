@@ -43,3 +43,15 @@ def unrelated(n, p):
     table = correlated(n, p)
     table[:, -1] = np.random.default_rng(1).normal(size=n)
     return table
+
+
+def recast(kind, workload, *sizes):
+    """A workload with another kind of response, drawn from its standardised y."""
+    rng, table = np.random.default_rng(1), workload(*sizes)
+    z = (table[:, -1] - table[:, -1].mean()) / table[:, -1].std()
+    table[:, -1] = {
+        "counts": lambda: rng.negative_binomial(2, 2 / (2 + np.exp(1 + z / 2))),
+        "costs": lambda: rng.gamma(2, np.exp(z / 2) / 2),
+        "classes": lambda: np.digitize(z + rng.logistic(size=len(z)), [-1.5, -0.5, 0.5, 1.5]),
+    }[kind]()
+    return table

@@ -4,7 +4,7 @@ from support import DATA, close
 
 def test_the_page_shows_the_search_and_a_click_chooses_a_size(dashboard, page, rest):
     data = rest.upload(DATA / "hitters.csv")["id"]
-    dashboard.open(f"/subset?data={data}")
+    dashboard.open(f"/subset?data={data}&y=Salary")
     request = {"data": data, "y": "Salary", "x": rest.get(f"datasets/{data}/suggestion")["request"]["x"]}
     fit = rest.post("fits/subset", **request)
     terms = page.locator("#model td:first-child")

@@ -115,4 +115,11 @@ def test_a_band_across_a_gap_does_not_flatten_the_rows(api):
     y = np.append(drawn("gamma", np.exp(2 * np.sin(15 * X))), 1.0)
     fit = api.fit("smoothing-spline", {"x": x, "y": y}, y="y", x="x", family="gamma", figures=True)
     low, high = fit["figures"]["curve"]["layout"]["yaxis"]["range"]
-    assert low < y.min() < y.max() < high < 2 * max(y.max(), *fit["curve"]["mean"]) < max(fit["curve"]["upper"])
+    assert (
+        low
+        < y.min()
+        < y.max()
+        < high
+        < 2 * max(y.max(), *fit["curve"]["mean"])
+        < max(filter(None, fit["curve"]["upper"]))
+    )

@@ -154,7 +154,7 @@ def test_a_count_is_predicted_by_poisson_quantiles_once_its_mean_is_known(api):
     )
     band = band["predictions"]["prediction"]
     assert [band["lower"], band["upper"]] == np.array(stats.poisson.interval(0.95, [7, 300])).tolist()
-    assert "0 or 1" in api.refusal(
+    assert "is a label" in api.refusal(
         "fits/smoothing-spline", data=data, x="x", y="y", family="binomial", intervals=["prediction"]
     )
 

@@ -1,4 +1,5 @@
 // The chosen model's table.
+import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { RULES } from "../rules.js";
@@ -73,7 +74,7 @@ function coefficients(fit, names, pinned) {
   // A pinned model of another kind has nothing to set beside these.
   const alike = Boolean(pinned?.levels) === Boolean(fit.levels) ? pinned : undefined;
   if (fit.levels) {
-    const others = alike?.family === fit.family ? keptColumns(alike).slice(0, LISTED) : [];
+    const others = alike && familyOf(alike) === familyOf(fit) ? keptColumns(alike).slice(0, LISTED) : [];
     return classTable([...new Set([...names, ...others.map(({ name }) => name)])], fit, alike);
   }
   const sizes = new Map(keptColumns(fit).map(({ name, size }) => [name, size]));

@@ -21,7 +21,9 @@ def test_groups_fitted_together_are_those_fitted_alone(api, more, noise, monkeyp
     more = more | {"noise": noise, "intervals": ["prediction", "simultaneous"]}
     body = {"data": sensors(), "x": "x", "y": "y", "by": "g", "at": {"x": [1e6 + 0.5, 1e6 + 2, None]}} | more
     method, alone = BY_NAME["smoothing-spline"], []
-    monkeypatch.setitem(BY_NAME, method.name, replace(method, fit=lambda *given: alone.append(1) or method.fit(*given)))
+    monkeypatch.setitem(
+        BY_NAME, method.name, replace(method, fitter=lambda *given: alone.append(1) or method.fitter(*given))
+    )
     quick = api.post(ROUTE, **body)["groups"]
     assert 3 <= len(alone) <= (12 if noise == "plain" else len(quick) / 2)
     monkeypatch.setitem(BY_NAME, method.name, replace(method, many=None))

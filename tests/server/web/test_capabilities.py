@@ -44,6 +44,7 @@ def send(api, method, term="a", **more):
     request = BY_NAME[method]
     x = [term, "b"] if isinstance(request.example["x"], list) else term
     few = {"max_size": 3} if "max_size" in request.request.model_fields else {}
+    few |= {"lambdas": [0.1, 0.01]} if method == "path" else {}
     data = DATA if FAMILIES[more.get("family", "gaussian")].admits(DATA["y"]).all() else DATA | {"y": _A + DATA["y"]}
     return api.send(f"fits/{method}", **{"data": data, "x": x, "y": "y"} | few | more)
 

@@ -24,7 +24,7 @@ from batten.server.service.suggest import SuggestionQuery, suggest
 from batten.server.store.datasets import DatasetStore
 
 _SAMPLED_BLOCKS = 8
-_IN_BLOCKS = "fit a path, a regression spline or an additive model, which go block by block if they have no 'by'"
+_IN_BLOCKS = "fit a path, a regression spline or an additive model, which go block by block without 'by' or classes"
 
 
 def _megabytes(size: int) -> str:

@@ -22,7 +22,7 @@ from batten.methods.additive.classes.noise import (
 )
 from batten.methods.additive.classes.odds import odds_check, odds_warnings
 from batten.methods.additive.classes.result import ProportionalOdds
-from batten.methods.additive.classes.solving import ClassSolution, class_layout, solve_classes
+from batten.methods.additive.classes.solving import ClassEstimate, class_layout, solve_classes
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.request import AdditiveRequest
 from batten.methods.additive.terms_fit import TermsLayout
@@ -47,7 +47,7 @@ class FittedClasses(Fit):
     predictor: ClassTermsPredictor
     model: AdditiveModel
     layout: TermsLayout
-    solution: ClassSolution
+    solution: ClassEstimate
     linear: LinearFit
     root: Floats
     noise: ClassNoise
@@ -113,7 +113,7 @@ def fit_classes(request: AdditiveRequest, table: Table) -> FittedClasses:
 
 
 def _predictor(
-    model: AdditiveModel, layout: TermsLayout, solution: ClassSolution, b: Floats, root: Floats
+    model: AdditiveModel, layout: TermsLayout, solution: ClassEstimate, b: Floats, root: Floats
 ) -> ClassTermsPredictor:
     problem, free, p = solution.problem, ~layout.diagonals.any(axis=0), len(layout.columns)
     unknowable, lengths = np.zeros((len(problem.space.unknowable), p)), np.full(p, problem.space.lengths[0])
@@ -126,7 +126,7 @@ def _predictor(
     return ClassTermsPredictor(design, *problem.likelihood.by_link(b), errors)
 
 
-def _warn(frame: ModelFrame, solution: ClassSolution) -> None:
+def _warn(frame: ModelFrame, solution: ClassEstimate) -> None:
     if solution.added:
         frame.warn(
             "separation",

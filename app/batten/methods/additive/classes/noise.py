@@ -11,7 +11,7 @@ from batten.errors import Notice, quoted
 from batten.inference.noise.series import ROWS_PER_DF
 from batten.inference.noise.smoothness import rougher_terms
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
-from batten.methods.additive.classes.solving import ClassSolution
+from batten.methods.additive.classes.solving import ClassEstimate
 from batten.methods.additive.conditioning import curves_of
 from batten.methods.additive.model import AdditiveModel
 from batten.results.common import NoiseUsed, SubjectUsed
@@ -39,7 +39,7 @@ class ClassNoise:
         return np.inf if self.subjects is None else self.subjects.count - 1.0
 
 
-def _residuals(solution: ClassSolution, trial: PenalisedFit) -> Floats:
+def _residuals(solution: ClassEstimate, trial: PenalisedFit) -> Floats:
     """One row for each class, or for grades one for them all. A trace of noise lets an analysis of variance judge
     subjects whose rows are all the same."""
     problem, rows = solution.problem, solution.problem.likelihood
@@ -55,7 +55,7 @@ def _likeliest(candidates: list[Subjects], residuals: Floats) -> Subjects | None
     return max(alike, key=lambda one: one.gain).subjects if alike else None
 
 
-def _unmasked(subjects: Subjects, model: AdditiveModel, solution: ClassSolution) -> PenalisedFit | None:
+def _unmasked(subjects: Subjects, model: AdditiveModel, solution: ClassEstimate) -> PenalisedFit | None:
     """A smooth of a column that is fixed within each subject can pass through all their shares, and leave no likeness
     in the residuals. If any is rough enough for that, this is the fit with those straight."""
     problem, trial, search, table = solution.problem, solution.trial, solution.search, model.subsample.table
@@ -71,7 +71,7 @@ def _unmasked(subjects: Subjects, model: AdditiveModel, solution: ClassSolution)
     return problem.fit(np.where(np.isin(np.arange(len(trial.rho)), own), search.high, trial.rho))
 
 
-def _subjects(request: FitRequest, model: AdditiveModel, solution: ClassSolution) -> Subjects | None:
+def _subjects(request: FitRequest, model: AdditiveModel, solution: ClassEstimate) -> Subjects | None:
     frame = model.subsample
     if column := request.noise.subject_column:
         return Subjects.named(frame.table, column)
@@ -86,13 +86,13 @@ def _subjects(request: FitRequest, model: AdditiveModel, solution: ClassSolution
     return None
 
 
-def class_noise(request: FitRequest, model: AdditiveModel, solution: ClassSolution, survey: bool) -> ClassNoise:
+def class_noise(request: FitRequest, model: AdditiveModel, solution: ClassEstimate, survey: bool) -> ClassNoise:
     subjects = _subjects(request, model, solution)
     rows = np.arange(solution.problem.n) if survey else None
     return ClassNoise(survey, subjects, subjects.codes if subjects else rows)
 
 
-def noise_used(solution: ClassSolution, noise: ClassNoise) -> NoiseUsed:
+def noise_used(solution: ClassEstimate, noise: ClassNoise) -> NoiseUsed:
     if (own := noise.subjects) is None:
         return NoiseUsed(survey_weights=noise.survey or None)
     share = np.mean([max(likeness(own, one).share, 0.0) for one in _residuals(solution, solution.trial)])
@@ -100,7 +100,7 @@ def noise_used(solution: ClassSolution, noise: ClassNoise) -> NoiseUsed:
     return NoiseUsed(subject=subject, survey_weights=noise.survey or None)
 
 
-def serial_warnings(model: AdditiveModel, solution: ClassSolution) -> Iterator[Notice]:
+def serial_warnings(model: AdditiveModel, solution: ClassEstimate) -> Iterator[Notice]:
     """The bands of classes allow for no series, so they must at least say when there is one."""
     table, residuals = model.subsample.table, _residuals(solution, solution.trial)
     # Ties are shuffled, since a file may be sorted by its classes.
@@ -118,7 +118,7 @@ def serial_warnings(model: AdditiveModel, solution: ClassSolution) -> Iterator[N
             yield Notice(code="autocorrelation", message=message)
 
 
-def design_effect(solution: ClassSolution, noise: ClassNoise) -> float:
+def design_effect(solution: ClassEstimate, noise: ClassNoise) -> float:
     """How many times as uncertain the subjects make the bends of the smooths. REML takes rows for independent, and
     would follow each subject's own departure if their weights were not divided by it."""
     problem, trial, search = solution.problem, solution.trial, solution.search
@@ -129,7 +129,7 @@ def design_effect(solution: ClassSolution, noise: ClassNoise) -> float:
     return float(penalty @ np.diag(class_jackknife(problem, trial, noise.subjects.codes)) / (penalty @ own))
 
 
-def covariance_root(solution: ClassSolution, noise: ClassNoise, textbook: bool) -> Floats:
+def covariance_root(solution: ClassEstimate, noise: ClassNoise, textbook: bool) -> Floats:
     """Unless it is the `textbook`'s, it allows for REML knowing the smoothness only roughly."""
     problem, trial, search = solution.problem, solution.trial, solution.search
     root, each = trial.root, trial.penalties

@@ -8,7 +8,7 @@ from batten.families import FOR_LABELS
 from batten.inference.term_tests import ratio_test
 from batten.methods.additive.classes.noise import ClassNoise
 from batten.methods.additive.classes.result import OddsTest, ProportionalOdds, TermOddsTest
-from batten.methods.additive.classes.solving import ClassSolution
+from batten.methods.additive.classes.solving import ClassEstimate
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.terms_fit import TermsLayout
 from batten.solvers.additive.proportional_odds import OddsScores
@@ -18,7 +18,7 @@ _MOST_SLOPES = 1500
 _LEVEL, _MATTERS = 0.01, 0.03
 
 
-def _tested(layout: TermsLayout, solution: ClassSolution, span: slice) -> Floats:
+def _tested(layout: TermsLayout, solution: ClassEstimate, span: slice) -> Floats:
     """A term's unpenalised columns, and its two gentlest bends for each penalty. They do not depend on the fit,
     so a bend that goes opposite ways at two cuts is found too."""
     penalties, places = layout.diagonals[:, span], np.arange(span.start, span.stop)
@@ -28,7 +28,7 @@ def _tested(layout: TermsLayout, solution: ClassSolution, span: slice) -> Floats
 
 
 def odds_check(
-    model: AdditiveModel, layout: TermsLayout, solution: ClassSolution, noise: ClassNoise
+    model: AdditiveModel, layout: TermsLayout, solution: ClassEstimate, noise: ClassNoise
 ) -> ProportionalOdds | None:
     """Separated grades have too little information for it."""
     spans = {i: span for i, span in layout.spans.items() if not (model.terms[i].randoms or model.constant[i])}

@@ -16,7 +16,7 @@ from batten.solvers.glm.penalised import PenalisedFit
 
 
 @dataclass(frozen=True)
-class ClassSolution:
+class ClassEstimate:
     """If the rows were `separated`, the `problem` has any cases that were added to them."""
 
     problem: ClassProblem
@@ -31,7 +31,7 @@ class ClassSolution:
         return float((rows.counts.sum(axis=0) - rows.w).sum())
 
 
-def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasses, textbook: bool) -> ClassSolution:
+def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasses, textbook: bool) -> ClassEstimate:
     """The `textbook`'s fit of separated classes runs as far as the digits allow. REML can choose nothing at such a
     fit, so a model with a penalty never has it."""
     columns, free = model.columns.take(layout.columns), np.flatnonzero(~layout.diagonals.any(axis=0))
@@ -42,17 +42,17 @@ def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasse
     if not layout.parameters:
         if trial is None or (trial.outcome.status != "converged" and not textbook):
             lines = lines.given(with_added_cases(lines, np.empty(0)))
-            return ClassSolution(lines, lines.fit(np.empty(0)), None, True, True)
-        return ClassSolution(lines, trial, None, True, trial.outcome.status != "converged")
+            return ClassEstimate(lines, lines.fit(np.empty(0)), None, True, True)
+        return ClassEstimate(lines, trial, None, True, trial.outcome.status != "converged")
     separated = trial is None or trial.outcome.status != "converged"
     problem = ClassProblem(columns, with_added_cases(lines, np.empty(0)) if separated else rows, layout.diagonals)
     search = _search(model, layout, problem)
     if (found := _bounded(search)) is not None:
-        return ClassSolution(problem, found[0], search, found[1], separated)
+        return ClassEstimate(problem, found[0], search, found[1], separated)
     # The curves separate what their lines do not.
     problem = problem.given(with_added_cases(problem.given(rows), search.start))
     trial, converged = (search := _search(model, layout, problem)).choose()
-    return ClassSolution(problem, trial, search, converged, True)
+    return ClassEstimate(problem, trial, search, converged, True)
 
 
 def _search(model: AdditiveModel, layout: TermsLayout, problem: ClassProblem) -> SmoothnessSearch:

@@ -11,7 +11,7 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.errors import listed
 from batten.families.classes import Classes
 from batten.methods.path.checks import inspect_columns
-from batten.methods.path.classes.folds import ClassProblem, scored_folds
+from batten.methods.path.classes.folds import ClassPathProblem, scored_folds
 from batten.methods.path.fit import FittedPath, PosedPath, follow, learn_design
 from batten.methods.path.noise import plan_path
 from batten.methods.path.request import PathRequest
@@ -35,7 +35,7 @@ def fit_class_path(request: PathRequest, table: Table) -> FittedPath:
         limits.require(sets * min(p, n), limits.DESIGN_RANK, "slopes to solve for at once", "Use the lasso.")
     plan = plan_path(request, table, frame, 2 * p > n)
     folds = scored_folds(plan.dependence.folds(plan.folds, frame), frame) if plan.folds else []
-    problem = ClassProblem(design.matrix(frame.table), frame.likelihood, settings, folds)
+    problem = ClassPathProblem(design.matrix(frame.table), frame.likelihood, settings, folds)
     solver = problem.solver()
     inspect_columns(design, problem, solver, frame)
     lambdas = solver.grid(wide=p > n) if request.lambdas is None else np.array(request.lambdas)

@@ -42,7 +42,7 @@ def scored_folds(folds: Sequence[Ints], frame: ModelFrame) -> list[Ints]:
     return [fold for fold, kept in zip(folds, useful, strict=True) if kept]
 
 
-class ClassProblem(PathProblem):
+class ClassPathProblem(PathProblem):
     @property
     def fold_weights(self) -> Floats:
         weights, learnt = _by_class(self.folds, self.likelihood)
