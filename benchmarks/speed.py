@@ -32,6 +32,8 @@ LOGISTIC = {"family": "binomial"}
 FOLDS = {"cv": {"column": "fold"}}
 # With its default tolerance, gam stops a hundredth of a standard error short of its own optimum.
 CONVERGED = "method = 'REML', control = list(newton = list(conv.tol = 1e-11), epsilon = 1e-11)"
+# For the gamma family it never reaches that one.
+CONVERGED_GAMMA = "method = 'REML', control = list(newton = list(conv.tol = 1e-9))"
 HERE = Path(__file__).parent
 PATIENCE = 60
 
@@ -205,7 +207,8 @@ def measure(api, row, repeats, file):
     elif row.method == "subset":
         answer, errors = {"rss": [size["rss"] for size in fit["sizes"][1:]]}, [0 if fit["proved"] else np.inf]
     elif row.method == "additive":
-        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", CONVERGED), 1)
+        converged = CONVERGED_GAMMA if "Gamma" in row.peer else CONVERGED
+        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", converged), 1)
     else:
         exact, errors = check_spline(row, table, fit)
     judge = partial(fault, row, table, fit, exact)
