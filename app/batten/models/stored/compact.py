@@ -11,7 +11,8 @@ from batten.inference.noise.spread import SpreadCurve
 from batten.models.compact_predictor import CompactPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import CurvePredictor
-from batten.models.stored.document import FORMAT_VERSION, Document, SavedEquation
+from batten.models.stored.document import FORMAT_VERSION, Document
+from batten.models.stored.equations import SavedEquation
 from batten.progress import counting
 
 _FEWEST_ROWS = 3

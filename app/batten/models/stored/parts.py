@@ -18,6 +18,8 @@ Real = Annotated[float, Field(allow_inf_nan=False)]
 Positive = Annotated[Real, Field(gt=0)]
 Vector = Annotated[list[Real], Field(fail_fast=True)]
 Matrix = Annotated[list[Vector], Field(fail_fast=True)]
+SavedCell = Real | str | None
+Count = Annotated[int, Field(ge=0)]
 Types = Mapping[str, ColumnType]
 
 

@@ -16,7 +16,8 @@ from batten.design.frame.request import FitRequest
 from batten.errors import DataError, ModelError
 from batten.methods.method import Method
 from batten.models.equation import Equation
-from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, SavedEquation, Source
+from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, Source
+from batten.models.stored.equations import SavedEquation
 from batten.results.common import Rows
 from batten.server.store.database import now
 
