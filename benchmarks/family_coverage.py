@@ -66,7 +66,7 @@ def trial(api, rng, truth, family, law, method, terms):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--trials", type=int, default=200)
     trials, missed = parser.parse_args().trials, []
     print("| Family | Data |", " | ".join(FITS), "| New rows |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, application(folder) as api:

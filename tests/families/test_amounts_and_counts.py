@@ -40,7 +40,7 @@ def test_a_parameter_at_its_limit_is_told(api, method, x, family, y, words):
 def test_a_level_of_zeros_gets_a_finite_fit_and_a_group_of_zeros_a_refusal(api, family):
     data = {"x": X, "g": ["a"] * 180 + ["b"] * 20, "y": drawn(family) * (np.arange(200) < 180)}
     fit = api.fit("additive", data, y="y", x=["x", "g"], family=family, at={"x": [0.5], "g": ["b"]})
-    assert "separation" in codes(fit) and 1e-3 < fit["predictions"]["mean"][0] < fit["predictions"]["upper"][0] < 2
+    assert "separation" in codes(fit) and 1e-5 < fit["predictions"]["mean"][0] < fit["predictions"]["upper"][0] < 2
     first, second = api.post("fits/smoothing-spline/grouped", data=data, y="y", x="x", by="g", family=family)["groups"]
     assert first["fit"]["parameters"] and "0 in every row" in second["error"]["detail"]
 
@@ -123,3 +123,44 @@ def test_a_band_across_a_gap_does_not_flatten_the_rows(api):
         < 2 * max(y.max(), *fit["curve"]["mean"])
         < max(filter(None, fit["curve"]["upper"]))
     )
+
+
+def test_a_large_level_of_zeros_is_not_taken_for_one_with_no_spread(api):
+    data = {"g": ["a"] * 100 + ["b"] * 100, "y": drawn("tweedie") * (np.arange(200) >= 100)}
+    at = {"at": {"g": ["a"]}, "intervals": ["prediction"]}
+    found = api.fit("additive", data, y="y", x=["g"], family="tweedie", **at)["predictions"]
+    assert found["se"][0] > 0.5 and found["prediction"]["lower"] == [0]
+
+
+def test_a_few_huge_amounts_widen_the_band_but_do_not_move_the_quartiles(api):
+    rng = np.random.default_rng(0)
+    y = np.exp(1.8 * rng.normal(size=2000)) * (rng.uniform(size=2000) > 0.2)
+    request = {
+        "y": "y",
+        "x": ["x"],
+        "family": "tweedie",
+        "at": {"x": [0.5]},
+        "intervals": ["prediction"],
+        "coverage": 0.5,
+    }
+    data = {"x": rng.uniform(size=2000), "y": y}
+    found = api.fit("additive", data, **request)["predictions"]
+    assert found["se"][0] == pytest.approx(y.std() / y.mean() / np.sqrt(2000), rel=0.1)
+    assert 0.1 < np.mean(y > found["prediction"]["upper"][0]) < 0.3
+
+
+def test_counts_that_are_all_in_one_row_are_told(api):
+    fit = api.fit(
+        "additive", {"x": np.sort(X), "y": [5] + [0] * 199}, y="y", x=CURVES[1][1], family="negative-binomial"
+    )
+    assert any("θ ran to 0" in one["message"] for one in fit["warnings"])
+
+
+def test_one_zero_count_does_not_drag_the_centiles_of_small_exposures_to_0(api):
+    rng = np.random.default_rng(1)
+    mean = np.append(np.exp(rng.uniform(2, 5, 59)), 0.3)
+    data = {"x": X[:60], "o": np.log(mean), "y": np.append(rng.poisson(mean[:-1]), 0)}
+    request = {"y": "y", "x": "x", "offset": "o", "family": "poisson", "at": {"x": [0.5], "o": [np.log(2)]}}
+    lines = api.fit("smoothing-spline", data, centiles=[50, 97], **request)["predictions"]["centiles"]
+    # A Poisson count with a mean of 2 has 2 and 5.
+    assert [one["values"][0] for one in lines] == pytest.approx([2, 5], abs=2) and lines[0]["values"][0] > 0

@@ -50,7 +50,7 @@ class Binary(Family):
     def leaf_step(self, newton: Floats) -> Floats:
         return np.clip(newton, -_LONGEST_STEP, _LONGEST_STEP)
 
-    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+    def with_prior(self, rows: Likelihood, leverage: Floats, eta: Floats) -> Likelihood:
         return self.likelihood((rows.w * rows.y + leverage / 2) / (rows.w + leverage), rows.w + leverage, rows.offset)
 
     def count_tails(self, rows: Likelihood, mean: Floats) -> tuple[Floats, Floats] | None:

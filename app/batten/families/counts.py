@@ -11,7 +11,7 @@ from batten.families.log_mean import LogMean
 class Counts(LogMean):
     discrete = True
 
-    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+    def with_prior(self, rows: Likelihood, leverage: Floats, eta: Floats) -> Likelihood:
         return self.likelihood(rows.y + leverage / 2 / rows.w, rows.w, rows.offset)
 
 

@@ -129,7 +129,7 @@ class Family(ABC):
         """The step that a leaf of a boosted tree takes, given Newton's."""
         return newton
 
-    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
+    def with_prior(self, rows: Likelihood, leverage: Floats, eta: Floats) -> Likelihood:
         """The rows with Jeffreys' prior added as data, if they can be separated."""
         return rows
 
@@ -139,6 +139,10 @@ class Family(ABC):
         """The ends of an interval for one of weight `w`, unless it is `labelled`. The link has that `variance`, and
         `scale` multiplies the family's own."""
         raise NotImplementedError
+
+    def law_scale(self, scale: float) -> float:
+        """That of a new observation's law, where the bands take this `scale`."""
+        return scale
 
     def count_tails(self, rows: Likelihood, mean: Floats) -> tuple[Floats, Floats] | None:
         """The chance of less than each row's response, and of no more than it; if those are whole counts."""

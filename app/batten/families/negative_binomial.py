@@ -14,7 +14,7 @@ from batten.families.likelihood import Likelihood
 from batten.families.log_mean import log_of_positive, stirling_error
 
 # θ is searched by log(1 + mean / θ), which reaches the Poisson family at 0 with a slope that is not 0.
-_NEAREST, _FURTHEST = 2e-4, 40.0
+_NEAREST, _TINY = 2e-4, 1e-4
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,18 @@ class NegativeBinomial(Counts, Learning):
     def coordinates(self, rows: Likelihood, link: Floats) -> Box:
         mean = np.exp(link)
         inverse = 1 / self.theta if self.theta else rows.w @ ((rows.y - mean) ** 2 - mean) / (rows.w @ mean**2)
-        return Box(*np.array([[np.log1p(rows.mean * max(inverse, 0))], [_NEAREST], [_FURTHEST]]))
+        return Box(
+            *np.array(
+                [[np.log1p(rows.mean * max(inverse, 0))], [_NEAREST], [np.log1p(2 * rows.mean / _TINY) + _NEAREST]]
+            )
+        )
 
     def at(self, point: Floats, rows: Likelihood) -> Self:
         return type(self)(float(rows.mean / np.expm1(point[0])))
 
     def caution(self, rows: Likelihood) -> str | None:
+        if self._theta < _TINY:
+            return "θ ran to 0: nearly all the total is in a few rows, so the counts say little of the mean."
         if np.log1p(rows.mean / self._theta) > 1.01 * _NEAREST:
             return None
         return (

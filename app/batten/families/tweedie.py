@@ -108,6 +108,10 @@ class Tweedie(Amounts):
     def scale_by_likelihood(self) -> bool:
         return self.lawful
 
+    def law_scale(self, scale: float) -> float:
+        """The scale sets the chance of 0 too, which a few huge amounts must not."""
+        return scale if self.lawful else self.dispersion
+
     def examined(self, rows: Likelihood, eta: Floats) -> Self:
         squares = self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2
         return replace(self, lawful=bool(abs(squares.mean() - self.dispersion) < 2 * squares.std() / np.sqrt(len(eta))))
@@ -147,8 +151,8 @@ class Tweedie(Amounts):
         logs, w, a = rows.once(log_of_positive)[rows.y > 0], rows.w[rows.y > 0], 2 - self.power
         return _saturated(a * logs + np.log(w / (self.dispersion * a)), self._shape) + 2 * float(logs.sum())
 
-    def with_prior(self, rows: Likelihood, leverage: Floats) -> Likelihood:
-        piece = self.dispersion * rows.mean ** (self.power - 1)
+    def with_prior(self, rows: Likelihood, leverage: Floats, eta: Floats) -> Likelihood:
+        piece = self.dispersion * np.exp(rows.link(eta)).clip(min=1e-6 * rows.mean) ** (self.power - 1)
         return self.likelihood(rows.y + piece * leverage / 2 / rows.w, rows.w, rows.offset)
 
     def coordinates(self, rows: Likelihood, link: Floats) -> Box:

@@ -86,7 +86,7 @@ class CurveRequest(FitRequest):
             raise ValueError(NO_BINARY_INTERVAL)
         if self.centiles and self.family.labelled:
             raise ValueError(
-                f"A response of the {self.family} family is a label, so it has no 'centiles'. Leave that out."
+                f"A {self.family} response is a label or a share, so it has no 'centiles'. Leave that out."
             )
         for y in self.inverse or []:
             if not self.family.bounds[0] < y < self.family.bounds[1]:

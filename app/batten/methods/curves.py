@@ -76,7 +76,9 @@ class FittedCurve(Fit, ABC):
         if self.noise is None:
             return NewScatter()
         if not self.frame.family.least_squares:
-            return NewScatter(self.noise.spread, unit=self.unit)
+            scale = (self.sigma or 1.0) ** 2
+            share = self.frame.family.law_scale(scale) / scale if np.isfinite(scale) else 1.0
+            return NewScatter(self.noise.spread, unit=self.unit * share)
         standard = replace(self.residuals.residuals, whitened=None).thinned().pearson
         quantiles = quantiles_unless_normal(standard) if self.residuals.residuals.informative else None
         return NewScatter(self.noise.spread, quantiles, bool(self.frame.subsample().likelihood.y.min() >= 0))

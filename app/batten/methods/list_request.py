@@ -45,6 +45,10 @@ class ListRequest(FitRequest):
         return True
 
     @property
+    def deals_folds(self) -> bool:
+        return not self.fold_columns and (self.cv is not None or str(getattr(self, "select", "")).startswith("cv"))
+
+    @property
     def own_folds(self) -> bool:
         """Whether `cv` names a column, which leaves `noise` no say in the folds."""
         return bool(self.cv and self.cv.columns)

@@ -18,6 +18,7 @@ from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, distinct
 from batten.families.classes import Classes
+from batten.methods.cases import as_cases
 from batten.methods.parameters import fit_with_parameters
 from batten.models.equation import Equation
 from batten.models.predicting import predict
@@ -151,7 +152,11 @@ class Method:
         return self.classes if self.classes and request.family.categorical else self
 
     def fit(self, request: FitRequest, table: Table) -> Fit:
-        return fit_with_parameters(self._for(request).fitter, request, table)
+        cases = as_cases(request, table)
+        fit = fit_with_parameters(self._for(request).fitter, request, table if cases is None else cases.table)
+        if cases is not None:
+            fit.rows, fit.frame.warnings[:0] = cases.rows, cases.dropped
+        return fit
 
     def report_of(self, fit: Fit, request: FitRequest, new: NewRows | None) -> Report:
         return self._for(request).report(fit, request, new)

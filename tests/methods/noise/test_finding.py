@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_alike, close, codes
+from support import DATA, assert_alike, close, codes
 from support.noisy import KINDS, autoregression, hill
 
 N = 400
@@ -126,3 +126,8 @@ def test_counts_that_a_line_misses_still_get_their_line(api):
     fit = api.fit("additive", {"x": x, "y": y}, x=["x"], y="y", family="poisson", at={"x": [5]})
     assert "not-converged" not in codes(fit)
     close(fit["predictions"]["mean"], [y.mean()], 0.3)
+
+
+def test_a_measurement_whose_rare_values_have_wild_rows_is_no_subject(api):
+    data, terms = api.upload(DATA / "hitters.csv")["id"], [{"kind": "smooth", "column": "Years"}, "Hits"]
+    assert api.fit("additive", data, y="Salary", x=terms, family="gamma")["noise"]["subject"] is None

@@ -122,6 +122,11 @@ class FitRequest(DataRequest):
         return None
 
     @property
+    def deals_folds(self) -> bool:
+        """Whether it surely cross-validates on random folds."""
+        return False
+
+    @property
     def fold_columns(self) -> list[str]:
         return []
 

@@ -10,7 +10,6 @@ from batten.design.frame.trials import require_counts, shares_of_trials
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
 from batten.families import FOR_GRADES, FOR_LABELS, FOR_TWO_VALUES, suiting
 from batten.families.classes import Classes
-from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.families.links import IDENTITY
 
@@ -37,17 +36,19 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell, 
         require_counts(events, shares, request.y, request.trials)
         y, w, event = shares, w * trials, None
     else:
-        y, event = read_binary(table, request) if family.binary else (_admitted(table, request.y, family), None)
+        y, event = read_binary(table, request) if family.binary else (_admitted(table, request), None)
     rows = family.likelihood(y, w, offset)
     return rows, event, few_events(*case_counts(rows)) if family.binary else []
 
 
-def _admitted(table: Table, name: str, family: Family) -> Floats:
+def _admitted(table: Table, request: FitRequest) -> Floats:
+    name, family = request.y, request.family
     if table.type_of(name) == "category" and name not in table.remarks and len(levels := table.labels[name].levels) > 1:
         found = f"{quoted(levels[table.labels[name].codes[0]])} in row {table.places(np.arange(1))[0] + 1:,}"
         count, advice = "two", f"'{FOR_TWO_VALUES}'"
         if len(levels) > 2:
             count, advice = f"{len(levels):,}", f"'{FOR_LABELS}', or to '{FOR_GRADES}' if they have an order"
+            advice += "" if request.takes_classes else ", and use additive, path, cart or mart"
         raise ColumnError(
             f"The response {quoted(name)} holds {count} labels, such as {found}. Set 'family' to {advice}."
         )

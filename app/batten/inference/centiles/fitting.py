@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from batten.arrays import Flags, Floats, Ints
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.inference.centiles.law import log_density, normal_scores, standardised
 from batten.inference.centiles.layout import LawLayout
@@ -155,7 +155,7 @@ class LawFit:
         return self.middle.surface(), spread, self.skew.surface()
 
 
-def fit_zeros(zero: Flags, rows: LawRows, layout: LawLayout) -> LawSurface:
+def fit_zeros(zero: Floats, rows: LawRows, layout: LawLayout) -> LawSurface:
     """Their log odds."""
     own, counts = SurfaceFit(layout.zeros(), rows.covariates, 1.0, 0.003), rows.counts
     own.start_at(float(special.logit(np.average(zero, weights=counts).clip(1e-6, 1 - 1e-6))))

@@ -102,11 +102,14 @@ def _in_order(rows: LawRows, followed: Followed) -> Ints:
     return np.lexsort([own.weights, own.offset, rows.y, *map(own.table.numbers, followed.numbers[::-1])])
 
 
-def _weighed(form: ResponseForm, layout: LawLayout, rows: LawRows, few: LawRows) -> tuple[LawLayout, LawRows]:
-    """Precisions become a covariate. Other weights become counts, which sum to the rows' effective number."""
+def _weighed(
+    form: ResponseForm, layout: LawLayout, rows: LawRows, few: LawRows, rates: bool
+) -> tuple[LawLayout, LawRows]:
+    """Precisions, as the exposures of `rates` are, become a covariate. Other weights become counts, which sum to the
+    rows' effective number."""
     if not (axes := warps("weight", None, rows.covariates)[:1]):
         return layout, rows
-    if np.ptp(few.covariates.weights) and _are_precisions(form, few, layout):
+    if rates or (np.ptp(few.covariates.weights) and _are_precisions(form, few, layout)):
         return replace(layout, others=[*layout.others, *axes]), rows
     w = rows.covariates.weights / rows.covariates.weights.max()
     return layout, replace(rows, counts=w * w.sum() / (w @ w))
@@ -118,7 +121,14 @@ def _amounts(rows: LawRows, form: ResponseForm, most: int) -> LawRows:
     return replace(own, y=untied(own.y, form)).thinned(most)
 
 
-def _fitted(form: ResponseForm, layout: LawLayout, rows: LawRows) -> Fan:
+def _zeros(rows: LawRows, family: Family) -> Floats:
+    """Which rows are 0. A few such counts cannot show how their chance falls with the mean, but their family can."""
+    seen, own = (rows.y == 0) * 1.0, rows.covariates
+    tails = family.count_tails(family.likelihood(0 * seen, own.weights), family.link.inverse(own.link + own.offset))
+    return tails[1] if tails and seen.sum() < FEWEST_ROWS and tails[1].sum() < 3 + 2 * seen.sum() else seen
+
+
+def _fitted(form: ResponseForm, layout: LawLayout, rows: LawRows, family: Family) -> Fan:
     own, zeros = _amounts(rows, form, limits.CENTILE_ROWS), None
     fit = LawFit(form.scaled(own.y, own.covariates), own, layout).run(3, False).run(40, True)
     scores = fit.held_out_scores()
@@ -126,7 +136,7 @@ def _fitted(form: ResponseForm, layout: LawLayout, rows: LawRows) -> Fan:
     shape = shape_of(scores, own.counts, float(own.counts.sum()) / effect, fit.df)
     if form.scale.kind != "plain" and not rows.y.all():
         every = rows.thinned(limits.CENTILE_ROWS)
-        zeros = fit_zeros(every.y == 0, every, replace(layout, rows=len(every.y)))
+        zeros = fit_zeros(_zeros(every, family), every, replace(layout, rows=len(every.y)))
     return Fan(form, *fit.surfaces(), fit.tails, shape, zeros)
 
 
@@ -140,5 +150,5 @@ def learn_fan(rows: LawRows, family: Family, followed: Followed) -> tuple[Fan, F
         _amounts(rows, forms[0], _TRIAL_ROWS),
     )
     form, layout = _chosen(forms, few, followed, rows.covariates)
-    layout, rows = _weighed(form, layout, rows, few)
-    return _fitted(form, layout, rows), rows.counts[np.argsort(order)]
+    layout, rows = _weighed(form, layout, rows, few, family.discrete and bool((rows.y % 1).any()))
+    return _fitted(form, layout, rows, family), rows.counts[np.argsort(order)]

@@ -159,9 +159,13 @@ class Likeness:
 
 def likeness(subjects: Subjects, residuals: Floats) -> Likeness:
     """By an analysis of variance. A trend over numbered levels is no likeness: it is the effect of a measurement."""
-    sizes, n = subjects.sizes, len(residuals)
+    sizes = subjects.sizes
     means = np.bincount(subjects.codes, residuals) / sizes
     within = max(float(residuals @ residuals - sizes @ means**2), 0.0)
+    # A measurement's rarest values are its extremes, whose rows are often wild. One row cannot be like another.
+    if subjects.numbered and not subjects.surely_codes:
+        sizes, means = sizes[sizes > 1], means[sizes > 1]
+    n = int(sizes.sum())
     trend = subjects.numbered and not _CODE.search(subjects.column)
     powers = (
         np.vander(np.linspace(-1, 1, len(sizes)), (2 if subjects.surely_codes else 4) if trend else 1)

@@ -9,19 +9,21 @@ _MOST_COLUMNS = 50
 
 
 def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
-    """Counts come as a table of frequencies: whole numbers, in which no row repeats another, and most come with a twin
-    that has another outcome. Any other weights say how much a row matters, and not how well it is known."""
+    """Any but those of a table of frequencies say how much a row matters, and not how well it is known."""
+    return _weighs_labels(frame, request) and not is_frequency_table(frame, request)
+
+
+def _weighs_labels(frame: ModelFrame, request: FitRequest) -> bool:
     own = frame.likelihood
-    if (
-        request.noise.plain
-        or request.weights is None
-        or not own.family.labelled
-        or (own.y % 1).any()
-        or (own.w == 1).all()
-    ):
+    weighted = not request.noise.plain and request.weights is not None
+    return bool(weighted and own.family.labelled and not (own.y % 1).any() and (own.w != 1).any())
+
+
+def is_frequency_table(frame: ModelFrame, request: FitRequest) -> bool:
+    """The weights are whole, no row repeats another, and most come with a twin that has another outcome."""
+    own = frame.likelihood
+    if not _weighs_labels(frame, request) or (own.w % 1).any():
         return False
-    if (own.w % 1).any():
-        return True
 
     def tabulated(names: list[str]) -> bool:
         pattern = np.zeros(len(own.y), np.int64)
@@ -35,4 +37,4 @@ def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
 
     predictors = request.predictors(frame.table)
     others = [name for name in frame.types if name not in (request.y, request.weights)]
-    return not (tabulated(predictors[:_MOST_COLUMNS]) or tabulated(others[:_MOST_COLUMNS]))
+    return tabulated(predictors[:_MOST_COLUMNS]) or tabulated(others[:_MOST_COLUMNS])

@@ -54,6 +54,10 @@ class TreesRequest(AdaptiveRequest):
         return self.size is None or self.cv is not None
 
     @property
+    def deals_folds(self) -> bool:
+        return self.may_validate and not self.fold_columns
+
+    @property
     def copies_when_filling(self) -> int:
         return CORES + (self.folding.folds or 10)
 

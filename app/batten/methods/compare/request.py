@@ -104,6 +104,10 @@ class CompareRequest(FitRequest):
         ]
 
     @property
+    def deals_folds(self) -> bool:
+        return not self.cv.columns
+
+    @property
     def fold_columns(self) -> list[str]:
         return self.cv.columns
 

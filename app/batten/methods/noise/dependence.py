@@ -3,6 +3,10 @@
 from copy import copy
 from dataclasses import replace
 
+import numpy as np
+
+from batten.arrays import Floats
+from batten.families.likelihood import Likelihood
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.series import LEAST_RHO
 from batten.methods.noise.generalised import GeneralisedFit
@@ -14,6 +18,7 @@ from batten.solvers.noise.whitening import Correlation
 _FOR_SERIES, _FOR_SUBJECTS = 3.0, 8.0
 # A generalised fit has left the rows if its deviance is this many times that of an ordinary one of the same df.
 ASTRAY = 1.1
+_OFF_LEVEL = 1.3
 
 
 def find_dependence(search: NoiseSearch, with_subjects: bool = True) -> None:
@@ -69,7 +74,7 @@ def keep_to_rows(search: NoiseSearch) -> bool:
 
     def astray(other: ResidualChecks) -> bool:
         worse = (one.deviance(fit.eta) > ASTRAY * one.deviance(other.residuals.eta) for one in views)
-        return not search.converged or any(worse)
+        return not search.converged or any(worse) or _misses_total(own, fit.eta, other.residuals.eta)
 
     if search.independent.df >= fit.fit.df - 1e-6 and not astray(search.ordered):
         return False
@@ -80,6 +85,16 @@ def keep_to_rows(search: NoiseSearch) -> bool:
     search.converged = True
     search.rescale()
     return True
+
+
+def _misses_total(own: Likelihood, eta: Floats, other: Floats) -> bool:
+    """The deviance of widely spread amounts hardly notices a curve at half their level."""
+    if own.family.canonical:
+        return False
+    ours, theirs = (
+        abs(np.log(own.w @ own.family.link.inverse(own.link(one)) / (own.w @ own.y))) for one in (eta, other)
+    )
+    return bool(ours > theirs + np.log(_OFF_LEVEL))
 
 
 def ignored_series(search: NoiseSearch) -> str | None:

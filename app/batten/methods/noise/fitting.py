@@ -45,10 +45,10 @@ class CurveFitter(Pilot, Generic[Fitted]):
         survey = survey_weights(frame, self.request)
         fit, finite = self._attempt(frame, survey), False
         if (separated := fit.frame.warned("separation")) and (rows := self._with_prior(frame, fit)):
-            # Rows on either side of a step look like a series.
-            if self.request.noise.correlation == "auto":
-                calm = self.request.noise.model_copy(update={"correlation": "none"})
-                self.request = self.request.model_copy(update={"noise": calm})
+            # Rows on either side of a step look like a series, and a stretch of zeros as if it had no spread.
+            noise, calm = self.request.noise, {"correlation": "none", "spread": "constant"}
+            calm = {part: value for part, value in calm.items() if getattr(noise, part) == "auto"}
+            self.request = self.request.model_copy(update={"noise": noise.model_copy(update=calm)})
             fit, finite = self._attempt(frame.given(rows), survey), True
         frame.warnings[:] = [one for one in fit.frame.warnings if one.code != "separation"]
         if separated:

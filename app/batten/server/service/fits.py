@@ -12,6 +12,7 @@ from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.errors import BattenError
 from batten.methods.basis import BasisMatrix, BasisRequest, basis_matrix
+from batten.methods.cases import as_cases
 from batten.methods.compare.figures import comparison_figures
 from batten.methods.compare.fit import compare
 from batten.methods.compare.report import ranking
@@ -86,7 +87,10 @@ def run_basis(request: BasisRequest, table: Table) -> BasisMatrix:
 
 @np.errstate(all="ignore")
 def run_comparison(request: CompareRequest, table: Table) -> Ranking:
-    result = ranking(request, compare(request, kept := filtered(table, request.where)))
+    cases = as_cases(request, kept := filtered(table, request.where))
+    result = ranking(request, compare(request, kept if cases is None else cases.table))
+    if cases is not None:
+        result.rows, result.warnings[:0] = cases.rows, cases.dropped
     _count(result.rows, request, table, kept)
     if request.figures:
         result.figures = comparison_figures(result)

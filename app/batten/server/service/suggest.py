@@ -9,7 +9,7 @@ from pydantic import Field
 from batten import limits
 from batten.data.describe import FEW, Column
 from batten.data.table import Table
-from batten.errors import DataError
+from batten.errors import DataError, quoted
 from batten.families import FAMILIES, FOR_NUMBERS, FOR_TWO_VALUES
 from batten.server.service.examples import Suggestion
 from batten.server.service.suggest_family import SAMPLE, eighths, family_for
@@ -61,6 +61,9 @@ class SuggestionQuery(Spec):
 def suggest(dataset_id: str, columns: list[Column], table: Table, asked: SuggestionQuery) -> Suggestion:
     if asked.y is not None:
         table.type_of(asked.y)
+        if asked.y in table.labels and (count := len(table.labels[asked.y].levels)) > limits.CLASSES:
+            cause = f"{quoted(asked.y)} has {count:,} labels, and a response may have up to {limits.CLASSES}."
+            raise DataError(table.remarks.get(asked.y, cause))
     varied = [
         c for c in columns if c.get("distinct", FEW) > 1 and c["type"] != "text" and 2 * c["missing"] <= table.rows
     ]
@@ -84,8 +87,9 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, asked: Suggest
     request: dict[str, Any] = {"data": dataset_id, "y": y["name"]}
     request |= {} if family is FOR_NUMBERS else {"family": family.name}
     if by_path:
+        links = y["distinct"] if family.categorical else 1
         request["x"] = [c["name"] for c in terms or others]
-        request |= {"cv": {}} if len(others) * table.rows <= _CV_CELLS else {}
+        request |= {"cv": {}} if len(others) * table.rows * links**2 <= _CV_CELLS else {}
         return Suggestion(method="path", request=request, reason=reason)
     if family.categorical:
         distinct = next(c.get("distinct", FEW) for c in axes if c["name"] == x)

@@ -16,7 +16,7 @@ from batten.inference.noise.scatter import skewness
 _CODED = re.compile(r"(.*[ _.])?(class|label|species|type|category|cultivar|cluster|digit)", re.I)
 _GRADED = re.compile(r"(.*[ _.])?(grade|rating|stage|quality|severity|satisfaction|stars)", re.I)
 _COUNTED = re.compile(
-    r"(.*[ _.])?(counts?|freq|frequency|cases|deaths|visits|claims|events|n)|(n|num|number)[ _.].*", re.I
+    r".*abund(ance)?|(.*[ _.])?(counts?|freq|frequency|cases|deaths|visits|claims|events|n)|(n|num|number)[ _.].*", re.I
 )
 # Such as "class_0" and "Site 1".
 _NUMBERED = re.compile(r"(?!stage|grade|level|under|below|less|fewer|up to)[a-z]+[\W_]*(\d|i$)", re.I)

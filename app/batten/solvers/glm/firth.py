@@ -16,7 +16,7 @@ def firth_rows(columns: Columns, likelihood: Likelihood) -> Likelihood:
     for _ in range(300):
         checkpoint()
         w = likelihood.scoring(eta)[1]
-        rows = family.with_prior(likelihood, w * columns.variances(inverse_root(columns.cross(w))))
+        rows = family.with_prior(likelihood, w * columns.variances(inverse_root(columns.cross(w))), eta)
         r, w = rows.scoring(eta)
         root = inverse_root(columns.cross(w))
         if np.linalg.norm(pull := root @ columns.against(w * r)) < 1e-9:
