@@ -6,7 +6,8 @@ import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { loadCapabilities } from "./lib/capabilities.js";
-import { find } from "./lib/dom.js";
+import { el, find } from "./lib/dom.js";
+import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
 import { answerTo } from "./lib/questions.js";
@@ -21,7 +22,7 @@ import { rowsSection } from "./rows/section.js";
 import { storyCard } from "./story/card.js";
 import { linkQuestions } from "./story/questions.js";
 import { buildForm } from "./ui/form.js";
-import { announceCompiling, errorMessage, warningMessages } from "./ui/messages.js";
+import { announceCompiling, errorMessage, message, warningMessages } from "./ui/messages.js";
 import { preview } from "./ui/preview.js";
 import { blame, settle, working } from "./ui/status.js";
 import { stats } from "./ui/table.js";
@@ -50,6 +51,17 @@ import { stats } from "./ui/table.js";
  */
 
 const main = find("#workspace");
+
+/** For a response of classes on a page that cannot fit one. @param {string} home @param {State} state */
+const elsewhere = (home, state) =>
+  message(
+    "message",
+    "status",
+    "Not for classes",
+    `This page cannot fit the classes of ${state.y}. Choose another response, or `,
+    el("a", { href: address(home, carried(state)) }, `open the ${capitalised(home)} page`),
+    ".",
+  );
 
 /**
  * @template {Reply} Result
@@ -129,7 +141,8 @@ function connect(page, dataset, store, unfit) {
         return store.onChange(store.state, false);
       }
       const home = homeOf(store.page, state);
-      if (home) return location.replace(address(home, carried(state)));
+      if (home && cause) return location.replace(address(home, carried(state)));
+      if (home) return settle("failed", [elsewhere(home, state)]);
       if (await page.crowded?.(state, signal)) {
         signal.throwIfAborted();
         // Otherwise this page's tab would lead straight back to the Groups page.
@@ -179,8 +192,8 @@ export async function openWorkspace(create) {
     const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data, wishOf(store))]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
     // No link leads to the other pages without a response, unless the user asked for that page.
-    const elsewhere = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
-    if (!y && elsewhere) return location.replace(addressOf(suggestion));
+    const misplaced = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
+    if (!y && misplaced) return location.replace(addressOf(suggestion));
     const page = create(dataset, store);
     find("#side").append(preview(dataset, reread));
     connect(page, dataset, store, unfit);

@@ -16,7 +16,7 @@ def test_a_file_of_labels_lands_on_each_class_s_chance(dashboard, page, rest):
     drawn = [one["y"] for one in dashboard.traces("chances", "curve")]
     close(drawn, [fit["curve"]["classes"][name]["mean"] for name in names], 1e-9)
     expect(page.locator("#chances .legendtext").first).to_have_text(names[0])
-    expect(page.locator("#story")).to_contain_text("likeliest class is <b>oak</b> at low height, then pine")
+    expect(page.locator("#story")).to_contain_text("likeliest class is <b>oak</b> at first, then pine")
     dashboard.choose("Family", "Ordinal: one of several grades")
     expect(page.locator("#summary")).to_contain_text("p: proportional odds")
     expect(page.locator("#answers")).to_be_hidden()

@@ -164,3 +164,11 @@ def test_one_zero_count_does_not_drag_the_centiles_of_small_exposures_to_0(api):
     lines = api.fit("smoothing-spline", data, centiles=[50, 97], **request)["predictions"]["centiles"]
     # A Poisson count with a mean of 2 has 2 and 5.
     assert [one["values"][0] for one in lines] == pytest.approx([2, 5], abs=2) and lines[0]["values"][0] > 0
+
+
+@pytest.mark.parametrize("family", ["gamma", "tweedie", "negative-binomial", "poisson"])
+def test_far_from_the_rows_a_new_observation_s_interval_still_holds_the_band(api, family):
+    y = drawn("negative-binomial" if family == "poisson" else family, np.full(200, 9.0))
+    request = {"y": "y", "x": ["x"], "family": family, "at": {"x": [30]}, "intervals": ["prediction"]}
+    found = api.fit("additive", {"x": X, "y": y}, **request)["predictions"]
+    assert found["se"][0] > 3 and found["prediction"]["upper"][0] > found["upper"][0] / 2

@@ -17,10 +17,12 @@ TIGHTEST, LOOSEST = -60.0, 30.0
 
 @dataclass(frozen=True, kw_only=True)
 class Amounts(LogMean, Learning):
-    """`scale` is the likelihood's φ. `row_worth` is the mean deviance over it, which only a normal law makes 1."""
+    """`scale` is the likelihood's φ. `row_worth` is the mean deviance over it, which only a normal law makes 1.
+    `excess` is Pearson's scale over it, where that is surely more than the law allows."""
 
     scale: float | None = None
     row_worth: float = 1.0
+    excess: float = 1.0
 
     has_scale = True
 
@@ -33,7 +35,15 @@ class Amounts(LogMean, Learning):
         return self.scale or 1.0
 
     def worth(self, n: Any) -> Any:
-        return n * self.row_worth
+        return n * self.row_worth / self.excess
+
+    def examined(self, rows: Likelihood, eta: Floats) -> Self:
+        """Under too small a scale, the smoothness would follow each huge amount."""
+        own = self.likelihood(rows.y, rows.w, rows.offset)
+        ratio = float(np.mean(own.pearson(eta) ** 2)) / self.dispersion
+        # The law's kurtosis is at most 6 times its squared coefficient of variation.
+        error = np.sqrt((2 + 6 * self.dispersion / self._unit(rows)) / len(eta))
+        return replace(self, excess=ratio if 1 + 3 * error < ratio < np.inf else 1.0)
 
     def fitted(self, deviance: float, df: float, n: int) -> Self:
         worth = (deviance / self.dispersion + df) / n
@@ -41,7 +51,7 @@ class Amounts(LogMean, Learning):
 
     def misfit(self, deviance: Floats, n: int) -> Floats:
         """The `constant` is taken at the `scale`, and about there it changes as the rows' worth times log φ."""
-        return np.asarray(self.worth(n) * (1 + np.log(deviance / (self.worth(n) * self.dispersion))))
+        return np.asarray(n * self.row_worth * (1 + np.log(deviance / (n * self.row_worth * self.dispersion))))
 
     def surprise(self, rows: Likelihood, link: Floats, sigma: float | None) -> float:
         return float(rows.w @ self.unit_deviances(rows, link)) / self.dispersion + rows.constant
@@ -59,6 +69,5 @@ class Amounts(LogMean, Learning):
     ) -> tuple[Floats, Floats, float]:
         """A new observation's mean and squared coefficient of variation, with the fit's own uncertainty; and the chance
         of each tail, which allows for that of the scale."""
-        variance = np.where(np.isinf(variance), np.nan, variance)
         own = dispersion / self.information(np.exp(link))
         return np.exp(link), own * np.exp(variance) + np.expm1(variance), float(special.ndtr(-critical))

@@ -65,7 +65,7 @@ class Gamma(Amounts):
     def caution(self, rows: Likelihood) -> str | None:
         return None
 
-    def new_observation(
+    def _ends(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
         mean, squared, tail = self._widened(link, variance, scale / w, critical)

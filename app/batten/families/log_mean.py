@@ -1,5 +1,6 @@
 """What counts and amounts share: a mean above 0, whose logarithm is the link."""
 
+from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from batten.arrays import Flags, Floats
 from batten.families.family import Family
 from batten.families.likelihood import Likelihood
 from batten.families.links import LOG
+
+_MOMENTS_UP_TO = 1.0
 
 
 def log_of_positive(y: Floats) -> Floats:
@@ -38,3 +41,22 @@ class LogMean(Family):
     def leaf_step(self, newton: Floats) -> Floats:
         # Upwards the step overshoots, and this is the exact one. Downwards the exact one may be infinite.
         return np.where(newton > 0, np.log1p(np.abs(newton)), newton)
+
+    def new_observation(
+        self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
+    ) -> tuple[Floats, Floats]:
+        """A law with the moments of a very uncertain mean has nearly all its mass at 0. So the rest of that uncertainty
+        moves the ends instead."""
+        within = np.minimum(variance, _MOMENTS_UP_TO)
+        lower, upper = self._ends(link, np.where(np.isinf(variance), np.nan, within), w, scale, coverage, critical)
+        reach = np.exp(critical * (np.sqrt(variance) - np.sqrt(within)))
+        if self.discrete and (reach > 1).any():
+            lower, upper = (np.where(reach > 1, np.round(end * w) / w, end) for end in (lower / reach, upper * reach))
+            return lower, upper
+        return lower / reach, upper * reach
+
+    @abstractmethod
+    def _ends(
+        self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
+    ) -> tuple[Floats, Floats]:
+        """Of the law that has a new observation's two moments."""

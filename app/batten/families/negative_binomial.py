@@ -104,7 +104,7 @@ class NegativeBinomial(Counts, Learning):
             "name, and the family 'poisson' is simpler."
         )
 
-    def new_observation(
+    def _ends(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
         mean = np.exp(link + variance / 2)

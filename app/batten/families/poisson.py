@@ -43,7 +43,7 @@ class Poisson(Counts):
     def constant(self, rows: Likelihood) -> float:
         return -2 * float(rows.w @ (special.xlogy(rows.y, rows.y) - rows.y - special.gammaln(rows.y + 1)))
 
-    def new_observation(
+    def _ends(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
         lower, upper = count_interval(w * np.exp(link + variance / 2), scale - 1, variance, coverage)

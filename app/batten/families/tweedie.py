@@ -114,7 +114,8 @@ class Tweedie(Amounts):
 
     def examined(self, rows: Likelihood, eta: Floats) -> Self:
         squares = self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2
-        return replace(self, lawful=bool(abs(squares.mean() - self.dispersion) < 2 * squares.std() / np.sqrt(len(eta))))
+        other, error = super().examined(rows, eta), squares.std() / np.sqrt(len(eta))
+        return replace(other, lawful=bool(other.excess == 1 and abs(squares.mean() - self.dispersion) < 2 * error))
 
     @property
     def _shape(self) -> float:
@@ -172,7 +173,7 @@ class Tweedie(Amounts):
             return f"The power ran to its lower limit of {LOWEST}: the amounts vary as counts do, or less.{other}"
         return None
 
-    def new_observation(
+    def _ends(
         self, link: Floats, variance: Floats, w: Floats | float, scale: Floats | float, coverage: float, critical: float
     ) -> tuple[Floats, Floats]:
         mean, squared, tail = self._widened(link, variance, scale / w, critical)

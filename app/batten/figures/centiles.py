@@ -7,12 +7,13 @@ import numpy as np
 
 from batten.data.table import Cell
 from batten.figures.curves import BANDED_GROUPS, Curves, band, rows_figure
+from batten.figures.drawn import Scatter
 from batten.figures.style import Trace, colour, finite, plain, trace
 from batten.results.centiles import ordinal
 from batten.results.common import Centile, Figure
 
-# The labels of more groups than this would run together.
-_LABELLED_GROUPS, _LABEL_WIDTH = 3, 36
+# A label is about so many pixels wide, and this share of the plot high.
+_LABEL_WIDTH, _LABEL_HEIGHT = 36, 0.04
 
 
 def _line(x: Sequence[Cell], one: Centile, index: int, name: str | None, named: bool) -> Trace:
@@ -34,21 +35,27 @@ def _label(x: Sequence[Cell], one: Centile, index: int, logs: tuple[bool, bool])
     style = {
         "showarrow": False,
         "xanchor": "left",
-        "xshift": _LABEL_WIDTH * index,
         "font": {"size": 11, "color": colour(index)},
     }
     return [{"name": "centile", "text": ordinal(one.centile), "x": across, "y": up} | style]
 
 
-def _apart(lines: Sequence[Centile]) -> list[Centile]:
-    """Of lines that end together, as at 0, the highest stands for all."""
-    return list({one.values[-1]: one for one in lines}.values())
+def _apart(lines: Sequence[Centile], scatter: Scatter) -> list[Centile]:
+    """Those whose labels have room: the highest, the lowest and the median first."""
+    values = np.array([one.values[-1] for one in lines] + scatter.y.tolist(), float)
+    values = np.log(np.where(values > 0, values, np.nan)) if scatter.log_y else values
+    known, kept = values[np.isfinite(values)], list[int]()
+    room, places = _LABEL_HEIGHT * np.ptp(known) if len(known) else 0, range(len(lines))
+    for i in [*places[-1:], *places[:1], *sorted(places, key=lambda i: abs(lines[i].centile - 50))]:
+        kept += [] if any(i == j or abs(values[i] - values[j]) <= room for j in kept) else [i]
+    return [lines[i] for i in sorted(kept)]
 
 
 def centiles_figure(fits: Curves) -> Figure:
     fills: list[Trace] = []
     lines: list[Trace] = []
-    labels = []
+    # Any other group's labels would lie on the rows.
+    labels, furthest = [], int(np.argmax([scatter.x.max(initial=-np.inf) for *_, scatter in fits]))
     for index, (name, curve, scatter) in enumerate(fits):
         own = sorted(curve.centiles or [], key=lambda one: one.centile)
         shade = {"fillcolor": colour(index, 0.3 / (len(own) // 2 + 1) / len(fits)), "legendgroup": str(index)}
@@ -57,8 +64,8 @@ def centiles_figure(fits: Curves) -> Figure:
         lines += [
             _line(curve.x, one, index, name, name is not None and i == len(own) // 2) for i, one in enumerate(own)
         ]
-        for one in _apart(own) if len(fits) <= _LABELLED_GROUPS else ():
+        for one in _apart(own, scatter) if index == furthest else ():
             labels += _label(curve.x, one, index, (scatter.log_x, scatter.log_y))
     figure = rows_figure(fits, fills + lines, annotations=labels)
-    figure["layout"]["margin"] = figure["layout"]["margin"] | {"r": 8 + _LABEL_WIDTH * (len(fits) if labels else 0)}
+    figure["layout"]["margin"] = figure["layout"]["margin"] | {"r": 8 + _LABEL_WIDTH * bool(labels)}
     return figure

@@ -35,11 +35,11 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
         with stage(reserve(0.3)):
             family = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
     last, quick = np.inf, request.for_parameters(table)
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         fit, better, gain = _turn(fitter, quick or request, table, family, not request.noise.plain)
         # Dependent rows say less than their likelihood claims. A method that selects may jump between two models.
         least = 4.0 if fit.noise_used.correlation or fit.noise_used.subject else 1e-6 + 1e-8 * fit.rows.used
-        doubted = last == np.inf and better.scale_by_likelihood != family.scale_by_likelihood
+        doubted = turn < 2 and isinstance(request, CurveRequest) and _doubts_otherwise(family, better)
         # A model that was selected to pass near most rows has used up the spread, so the last estimate stands.
         spent = not isinstance(request, CurveRequest) and fit.restricted_df > fit.rows.used / 3
         if spent or not (least < gain < last / 2 or doubted):
@@ -50,6 +50,12 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
     if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
         fit.frame.warn("at-boundary", caution)
     return fit
+
+
+def _doubts_otherwise(before: Learning, after: Learning) -> bool:
+    """Whether their examinations differ, which the likelihood does not show."""
+    moved = abs(np.log(after.worth(1) / before.worth(1))) > 0.1
+    return bool(moved or after.scale_by_likelihood != before.scale_by_likelihood)
 
 
 def _pilot(fitter: Fitter, request: FitRequest, table: Table, family: Learning) -> Learning:

@@ -1,6 +1,6 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
 
-import { capabilities } from "../lib/capabilities.js";
+import { capabilities, familyOf } from "../lib/capabilities.js";
 import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
 import { subjectOf } from "../noise/request.js";
 
@@ -120,7 +120,10 @@ export function firstTerms(dataset, state) {
       !CODES.test(column.name) &&
       (isAxis(column) || (column.distinct ?? Infinity) <= 12),
   );
-  const room = Math.max(Math.floor(dataset.rows / 20), 1);
+  // Classes with no order each have their own effects.
+  const { categorical, ordered } = familyOf(state);
+  const links = categorical && !ordered ? Number(columnOf(dataset, state.y)?.distinct ?? 20) - 1 : 1;
+  const room = Math.max(Math.floor(dataset.rows / 20 / links), 1);
   const continuous = good.filter(isContinuous);
   // Leaving out only the last one or two would look like a verdict on them.
   const smooths = continuous.slice(0, Math.min(continuous.length > SMOOTHS + 2 ? SMOOTHS : Infinity, room));

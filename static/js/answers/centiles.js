@@ -37,7 +37,7 @@ function verdict({ shares, rows }) {
   return prose(
     off.length
       ? `The share of rows under the ${named(off)} is surely off where the table marks it.`
-      : "The check finds no share of rows under a line that is surely and materially off.",
+      : "Each line has about the right share of rows under it.",
     thin.length &&
       `With ${counted(rows, "row")}, fewer than 5 are expected beyond the ${named(thin)}: take that as rough.`,
   );

@@ -1,5 +1,5 @@
 // The links between a dataset's pages.
-import { capabilities, familyOf } from "./capabilities.js";
+import { familyOf } from "./capabilities.js";
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
@@ -25,7 +25,7 @@ export function forgetFits() {
 
 /** @param {string} page @param {State} state */
 export function rememberFit(page, state) {
-  sessionStorage.setItem(key(page, state.data, state.y), queryOf(state));
+  sessionStorage.setItem(key(page, state.data, state.y, state.family ?? ""), queryOf(state));
   sessionStorage.setItem(key(state.data), JSON.stringify({ page, state }));
 }
 
@@ -35,23 +35,18 @@ export const lastFit = (data) => JSON.parse(sessionStorage.getItem(key(data)) ??
 /** The settings that go with the user from page to page. @param {State} state @returns {State} */
 export const carried = (state) => Object.fromEntries(CARRIED.map((key) => [key, state[key]]));
 
-/** Where a response of classes is fitted, for the pages that cannot. Their tabs look for another response.
- * @param {string} page @param {State} state
- */
-export const homeOf = (page, state) => capabilities && familyOf(state).categorical && FOR_CLASSES.get(page);
+/** Where a response of classes is fitted, if this page cannot. @param {string} page @param {State} state */
+export const homeOf = (page, state) => familyOf(state).categorical && FOR_CLASSES.get(page);
 
-/** Each tab returns to where it was left, as long as the response is the same. The rows are always those of this page.
+/** Each tab returns to where it was left, as long as the response and its family are the same. The rows and the order of
+ * levels are always those of this page.
  * @param {State} state
  */
 export function linkTabs(state) {
-  const { data, y, where } = state;
+  const { data, y, family, where, levels } = state;
   for (const link of find("#tabs").querySelectorAll("a")) {
     const tab = link.dataset.page ?? "";
-    const left = sessionStorage.getItem(key(tab, data, y));
-    const own = left ? { ...stateOf(left), where } : carried(state);
-    link.href = address(
-      tab,
-      tab === "table" ? { data } : homeOf(tab, state) ? { data, where, question: "change" } : own,
-    );
+    const left = sessionStorage.getItem(key(tab, data, y, family ?? ""));
+    link.href = address(tab, tab === "table" ? { data } : left ? { ...stateOf(left), where, levels } : carried(state));
   }
 }

@@ -37,6 +37,8 @@ const PHRASES = [
   [/ To keep it, set 'fault_codes' to false\.$/, ""],
   [/ To drop them, set 'missing' to 'drop'\.$/, ""],
   [/only if 'missing' is set to 'fill'\.$/, "only if you ask."],
+  [/, give 'levels'\.$/, ", move them under Order of levels."],
+  [/the order of 'levels'/, "the order of levels"],
   [/^In 'where', /, "In the filter under Rows, "],
   [/\beach fails 'where',/, "each fails the filter,"],
 ];

@@ -97,8 +97,8 @@ openWorkspace((dataset, store) => {
       // A λ beyond the path is held at its end, where it can still be grasped.
       handle.show([Math.min(Math.max(fit.chosen.lambda ?? Infinity, Math.min(...drawn)), Math.max(...drawn))]);
       if (unchanged) return;
-      // The side has no room for a column for each of many classes.
-      if (Object.keys(fit.classes ?? {}).length > 3) score.node.after(model);
+      // The side has no room for a column for each class.
+      if (fit.classes) score.node.after(model);
       else if (model.parentElement?.id !== "side") find("#side").prepend(model);
       const { title, figure, caption } = companion(fit);
       const [above, below, between] = aligned(

@@ -1,4 +1,5 @@
 // The chosen model's table.
+import { parameterNumbers } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -43,6 +44,7 @@ export function modelNumbers(fit) {
     ...(chosen.q == null ? [] : [/** @type {[string, string]} */ (["q", number(chosen.q)])]),
     ["df", number(chosen.df)],
     ["Not zero", `${number(values.filter(Boolean).length)} of ${number(values.length)}`],
+    ...parameterNumbers(fit),
     ["Deviance", number(chosen.deviance)],
     ["Rows used", number(rows.used)],
   ];

@@ -32,3 +32,6 @@ def test_the_family_follows_the_response_and_the_levels_can_be_ordered(dashboard
     expect(levels).to_have_text([met[0], met[2], met[1]])
     dashboard.settled()
     expect(page.locator("#messages")).not_to_contain_text("do not tell their order")
+    page.get_by_role("link", name="Curve", exact=True).click()
+    page.get_by_role("link", name="open the Additive page").click()
+    expect(levels).to_have_text([met[0], met[2], met[1]])

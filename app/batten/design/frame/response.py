@@ -62,7 +62,8 @@ def _admitted(table: Table, request: FitRequest) -> Floats:
 
 
 def _advice(y: Floats, more: str = "") -> str:
-    return f"Set 'family' to {' or '.join(quoted(one.name) for one in suiting(y))}{more}."
+    *first, last = (quoted(one.name) for one in suiting(y))
+    return f"Set 'family' to {', '.join(first)}{' or ' * bool(first)}{last}{more}."
 
 
 def _check_offset(offset: Floats, name: str) -> None:

@@ -38,10 +38,12 @@ function likeliest(dataset, { levels, held }, { column, x, classes, observed }) 
   });
   const turns = best.filter(({ level }, i) => level !== best[i - 1]?.level);
   if (!turns.length || turns.length > MOST_TURNS) return "";
-  const lead = Object.keys(held).length > 1 ? "With the other columns at typical values, the" : "The";
-  if (turns.length === 1) return `${lead} likeliest class is ${turns[0].level} over most of the range of ${column}.`;
+  const [from, to] = [low, high].map((end) => valueText(dataset, column, end));
+  const others = Object.keys(held).length > 1 ? ", and with the other columns at typical values" : "";
+  const lead = `For ${column} from ${from} to ${to}, where most rows lie${others}, the likeliest class is`;
+  if (turns.length === 1) return `${lead} ${turns[0].level}.`;
   const later = turns.slice(1).map(({ at, level }) => `${level} from about ${valueText(dataset, column, at)}`);
-  return `${lead} likeliest class is ${turns[0].level} at low ${column}, then ${later.join(", then ")}.`;
+  return `${lead} ${turns[0].level} at first, then ${later.join(", then ")}.`;
 }
 
 /** Of the clearest term that has just one. @param {AdditiveClassFit} fit */

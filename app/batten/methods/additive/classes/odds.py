@@ -61,7 +61,7 @@ def odds_warnings(odds: ProportionalOdds | None) -> list[Notice]:
     if not (names or _fails(odds, _LEVEL)):
         return []
     message = (
-        f"The effect of {listed(names) if names else 'the terms'} differs between the lower classes and the higher, so "
+        f"The effects of {listed(names) if names else 'the terms'} differ between the lower classes and the higher, so "
         f"about {odds.shift or 0:.0%} of a row's probability is put in the wrong classes. "
         f"Check the order of 'levels', or use the family '{FOR_LABELS}', which gives each class its own effects."
     )
