@@ -14,7 +14,7 @@ import { bandMethods, bandSentence } from "../noise/words.js";
 import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
-import { CODE, copyable, declareCall, drawer } from "./drawer.js";
+import { CODE, copyable, declareCall, drawer, reportedCalls } from "./drawer.js";
 import { pinning, sideBySide } from "./pin.js";
 import { saveForm } from "./save.js";
 import { methodsOf, summaryOf } from "./words.js";
@@ -43,11 +43,13 @@ export function storyCard(page, dataset, store) {
 
   /** @param {HTMLButtonElement} trigger */
   async function report(trigger) {
-    const { model, summary, methods, state } = shown;
+    const { model, summary, methods } = shown;
     trigger.ariaBusy = "true";
-    await saveReport(`${dataset.name}: ${model}`, { summary, methods, code: asCurl(page.request(state)) }).catch(
-      (error) => trigger.after(errorMessage("No report", error)),
-    );
+    await saveReport(`${dataset.name}: ${model}`, {
+      summary,
+      methods,
+      code: reportedCalls().map(asCurl).join("\n\n"),
+    }).catch((error) => trigger.after(errorMessage("No report", error)));
     trigger.ariaBusy = null;
   }
 

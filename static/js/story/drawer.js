@@ -12,6 +12,9 @@ export function declareCall(name, call) {
   dispatchEvent(new Event("calls"));
 }
 
+/** Those behind the fit and its answer, which a report shows. */
+export const reportedCalls = () => ["The fit", "The answer"].flatMap((name) => calls.get(name) ?? []);
+
 /** @param {string} text @param {"p" | "pre"} tag @param {string} label */
 export function copyable(text, tag, label) {
   const block = el(tag, { className: "copy", tabIndex: 0, role: "region", ariaLabel: label }, text);

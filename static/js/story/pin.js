@@ -20,8 +20,10 @@ export function withPinned(figure, pinned) {
   const lines = pinned.data.filter(
     ({ meta, x, mode }) => ROLES.includes(meta.role) && x.length && (mode !== "markers" || meta.role === "cv"),
   );
+  // Curves of several classes or groups are told apart by their colours.
+  const several = lines.filter(({ meta }) => meta.role === "curve").length > 1;
   const timed = pinned.layout.meta?.time_axes?.includes("yaxis");
-  const traces = lines.map(({ x, y, line }, i) => ({
+  const traces = lines.map(({ x, y, line, meta }, i) => ({
     type: "scatter",
     mode: "lines",
     meta: { role: "pinned" },
@@ -30,7 +32,12 @@ export function withPinned(figure, pinned) {
     showlegend: !i,
     x,
     y,
-    line: { color: GREY, width: 2, dash: "dash", shape: line?.shape },
+    line: {
+      color: several && meta.role === "curve" ? line.color : GREY,
+      width: several ? 1.5 : 2,
+      dash: "dash",
+      shape: line?.shape,
+    },
     text: timed ? y.map((/** @type {number} */ value) => timeText(value, 1, true)) : undefined,
     hovertemplate: `Pinned: %{${timed ? "text" : "y:.4g"}}<extra></extra>`,
   }));
