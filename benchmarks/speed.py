@@ -240,7 +240,7 @@ def main():
         for row in (row for row in ROWS if arguments.match in row.name):
             ours, accuracy, error, peers = measure(Api(client), row, arguments.repeats, Path(folder) / "table")
             (call, (theirs, own)), *rest = peers.items()
-            ratios.append((row.name, theirs / ours, row.must, row.aim))
+            ratios.append((row.name.replace("`", ""), theirs / ours, row.must, row.aim))
             times = f"{ours:.2f} s | `{call}` {theirs:.2f} s | **{theirs / ours:.1f}×** | {row.must:g}× | {row.aim:g}×"
             lines.append(f"{row.name} | {times} | {accuracy} | {own}")
             print(f"{lines[-1]} | worst error {error:.0e} of that allowed", flush=True)

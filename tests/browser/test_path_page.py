@@ -38,7 +38,7 @@ def test_hitters_gets_a_cross_validated_path_and_a_click_chooses_lambda(dashboar
 
 
 def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, page, rest):
-    dashboard.start(DATA / "hitters.csv")
+    dashboard.open(f"/path?data={rest.upload(DATA / 'hitters.csv')['id']}&y=Salary")
     page.get_by_role("button", name="None").click()
     expect(page.get_by_role("alert")).to_contain_text("Choose at least one predictor")
     page.get_by_label("Filter the predictors").fill("run")
@@ -55,7 +55,7 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
         expect(page.locator("#primary h2").first).to_contain_text(title)
     settings = {"penalty": {"kind": "elastic-net", "alpha": 0.3}, "standardize": False, "cv": {"column": "fold"}}
     x = ["HmRun", "Runs", "CHmRun"]
-    fit = rest.fit("path", dashboard.setting("data"), y="Salary", x=x, family="gamma", select="cv-min", **settings)
+    fit = rest.fit("path", dashboard.setting("data"), y="Salary", x=x, select="cv-min", **settings)
     assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
     dashboard.choose("Cross-validation", "Off")
     close(dashboard.traces("score", "information")[0]["y"], fit["bic"], 1e-9)

@@ -172,3 +172,14 @@ def test_far_from_the_rows_a_new_observation_s_interval_still_holds_the_band(api
     request = {"y": "y", "x": ["x"], "family": family, "at": {"x": [30]}, "intervals": ["prediction"]}
     found = api.fit("additive", {"x": X, "y": y}, **request)["predictions"]
     assert found["se"][0] > 3 and found["prediction"]["upper"][0] > found["upper"][0] / 2
+
+
+def test_one_huge_amount_makes_a_peak_only_in_the_textbook_s_curve(api):
+    x = np.random.default_rng(2).uniform(size=900)
+    y = drawn("tweedie", np.full(900, 3.0))
+    y[np.abs(x - 0.5).argmin()] = 900
+    plain, auto = (
+        api.fit("smoothing-spline", {"x": x, "y": y}, y="y", x="x", family="tweedie", noise=noise)
+        for noise in ("plain", "auto")
+    )
+    assert plain["df"] > 15 and auto["df"] < plain["df"] / 2

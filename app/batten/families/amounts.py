@@ -13,6 +13,8 @@ from batten.families.log_mean import LogMean
 
 # Of the log of a typical row's squared coefficient of variation.
 TIGHTEST, LOOSEST = -60.0, 30.0
+# A smaller change of the scale hardly moves a curve.
+_MATTERS = 1.25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,7 @@ class Amounts(LogMean, Learning):
         ratio = float(np.mean(own.pearson(eta) ** 2)) / self.dispersion
         # The law's kurtosis is at most 6 times its squared coefficient of variation.
         error = np.sqrt((2 + 6 * self.dispersion / self._unit(rows)) / len(eta))
-        return replace(self, excess=ratio if 1 + 3 * error < ratio < np.inf else 1.0)
+        return replace(self, excess=ratio if max(1 + 3 * error, _MATTERS) < ratio < np.inf else 1.0)
 
     def fitted(self, deviance: float, df: float, n: int) -> Self:
         worth = (deviance / self.dispersion + df) / n
