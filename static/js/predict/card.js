@@ -19,6 +19,10 @@ import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "./results.js";
 import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
+/** The fit's own warnings are on the page already. @param {{code: string, message: string}} notice */
+const aboutNewRows = ({ code, message }) =>
+  ["extrapolation", "unseen-level"].includes(code) || (code === "values-filled" && message.includes("In the new rows"));
+
 /**
  * @param {Dataset} dataset @param {Store} store
  * @param {Required<Pick<Page<Reply>, "request" | "inputs" | "read">> & Pick<Page<Reply>, "optional" | "selects">} page
@@ -102,7 +106,7 @@ export function predictionsCard(dataset, store, page) {
     declareCall("Predictions", { route, body: name ? asked(SHOWN) : whole });
     const used = new Set(lines.map(({ group }) => group));
     const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
-    const cautions = warningMessages(notices.filter(({ code }) => ["extrapolation", "unseen-level"].includes(code)));
+    const cautions = warningMessages(notices.filter(aboutNewRows));
     const words = prose(
       legendOf(fits[0], state, lines),
       name && `${name} has ${counted(columns[0][1].length, "row")}.`,

@@ -11,3 +11,7 @@ def test_a_page_says_what_was_filled_or_dropped_and_switches(dashboard, page, re
     expect(line).to_contain_text("11 rows were dropped. The column that cost the most is <i>a</i>, which 9 of them")
     dashboard.choose("Missing values", "Fill them")
     expect(line).to_contain_text("12 missing values were filled")
+    dashboard.press("Type a row")
+    dashboard.type("b in new row 1", "")
+    expect(page.locator("#predictions .message")).to_have_count(1)
+    expect(page.locator("#predictions .message")).to_contain_text("filled 1 missing value of 'b' as in the fit")
