@@ -136,6 +136,20 @@ def test_classes_that_a_curve_separates_give_a_finite_fit(api, family):
     assert chances(fit, "lower").min() > 0 and np.diag(chances(fit)).max() < 1
 
 
+def test_one_cut_in_a_gap_between_the_grades_counts_as_separation(api):
+    random = np.random.default_rng(0)
+    x, cuts = np.r_[random.uniform(-22, -20, 50), random.uniform(-3, 3, 150)], np.array([[-11.0], [0.0]])
+    data, at = {"x": x, "y": np.digitize(x + random.logistic(size=200), cuts[:, 0])}, np.array([-21.0, -1.0, 1.0])
+    truth = np.diff(special.expit(cuts - at), axis=0, prepend=0, append=1)
+    asked = {"y": "y", "x": ["x"], "family": "ordinal", "at": {"x": at}}
+    fit = api.fit("additive", data, **asked)
+    assert codes(fit) == codes(api.fit("additive", data, noise="plain", **asked)) == ["separation"]
+    lower, upper = chances(fit, "lower"), chances(fit, "upper")
+    # Added cases keep a band off 0 and 1, so it can hold only the chances that are not nearly those.
+    assert ((lower < truth) & (truth < upper))[1:, 1:].all() and (upper - lower).max() < 0.3
+    close(chances(fit)[0], truth[0], 0.01)
+
+
 def test_the_score_test_finds_the_term_whose_odds_are_not_proportional(api):
     asked = {"y": "y", "x": [SMOOTH, "z"], "family": "ordinal"}
     assert codes(api.fit("additive", graded(1000), **asked)) == []

@@ -16,6 +16,8 @@ from batten.solvers.glm.linear_fit import ColumnSpace
 from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
 
 _FIRTH_ROUNDS, _FIRTH_TOLERANCE = 50, 1e-3
+# Two cases at even odds give a cut this much.
+_LEAST_INFORMATION = 0.5
 
 
 def _pull(b: Floats, root: Floats, block: RowBlock) -> tuple[Floats]:
@@ -58,6 +60,16 @@ class ClassProblem(PenalisedProblem):
 
     def separated(self, trial: PenalisedFit) -> bool:
         return self.weights_move and trial.deviance < 1e-6 * self.null.deviance
+
+    def leaves_gap(self, trial: PenalisedFit) -> bool:
+        """Whether some cut lies in a gap between the grades. The other cuts keep the slopes finite, but the likelihood
+        is flat in that one, so its variance says nothing of where the gap ends."""
+        if not (rows := self.likelihood).family.ordered:
+            return False
+        link, higher = rows.predictors(self.columns, self.result(trial).coefficients), np.cumsum(rows.counts[::-1], 0)
+        mistaken = np.where(link > 0, np.cumsum(rows.counts, 0)[:-1], higher[-2::-1]).any(axis=1)
+        information = special.expit(link) * special.expit(-link) @ rows.w
+        return bool((~mistaken & (information < _LEAST_INFORMATION)).any())
 
     def derivatives(self, trial: PenalisedFit) -> tuple[Floats, Floats]:
         """The gradient is exact. The Hessian lacks the parts that would cost an information matrix for each ρ."""

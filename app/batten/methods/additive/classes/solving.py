@@ -39,12 +39,12 @@ def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasse
     if layout.parameters and lines.space.kept.sum() >= lines.n:
         raise DataError(f"{lines.n} rows are too few to choose any smoothness for these terms.")
     trial = lines.finite_fit()
+    separated = trial is None or _separated(lines, trial)
     if not layout.parameters:
-        if trial is None or (trial.outcome.status != "converged" and not textbook):
+        if trial is None or (separated and not textbook):
             lines = lines.given(with_added_cases(lines, np.empty(0)))
             return ClassEstimate(lines, lines.fit(np.empty(0)), None, True, True)
-        return ClassEstimate(lines, trial, None, True, trial.outcome.status != "converged")
-    separated = trial is None or trial.outcome.status != "converged"
+        return ClassEstimate(lines, trial, None, True, separated)
     problem = ClassProblem(columns, with_added_cases(lines, np.empty(0)) if separated else rows, layout.diagonals)
     search = _search(model, layout, problem)
     if (found := _bounded(search)) is not None:
@@ -53,6 +53,10 @@ def solve_classes(model: AdditiveModel, layout: TermsLayout, rows: CountedClasse
     problem = problem.given(with_added_cases(problem.given(rows), search.start))
     trial, converged = (search := _search(model, layout, problem)).choose()
     return ClassEstimate(problem, trial, search, converged, True)
+
+
+def _separated(problem: ClassProblem, trial: PenalisedFit) -> bool:
+    return trial.outcome.status != "converged" or problem.leaves_gap(trial)
 
 
 def _search(model: AdditiveModel, layout: TermsLayout, problem: ClassProblem) -> SmoothnessSearch:
@@ -70,7 +74,7 @@ def _bounded(search: SmoothnessSearch) -> tuple[PenalisedFit, bool] | None:
     variances: Floats = search.problem.log_odds(trial)[1]
     # A standard error of 100 leaves the odds free over 170 orders of magnitude. A few far rows may have that anyway.
     free = (variances.max(axis=0) > 100**2).mean() > 0.02
-    return None if free or trial.outcome.status != "converged" else (trial, converged)
+    return None if free or _separated(search.problem, trial) else (trial, converged)
 
 
 def class_layout(model: AdditiveModel, rows: CountedClasses) -> TermsLayout:
