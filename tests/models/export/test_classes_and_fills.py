@@ -10,9 +10,9 @@ from io import BytesIO
 import ironcalc
 import numpy as np
 import pytest
-from models.export.test_export import CODE, DATA, ENGINES, LEVELS, agree, database, rows_of, save, term
 from python_calamine import CalamineWorkbook
 from scipy import special
+from support.exports import CODE, DATA, ENGINES, LEVELS, agree, database, rows_of, save, term
 
 FAMILIES = {"gamma": "dose", "negative-binomial": "count", "tweedie": "count"}
 CLASSES = ["__proto__", "007", "it's \\ \n</script>", "=1+1"]
