@@ -39,8 +39,11 @@ def test_a_parameter_at_its_limit_is_told(api, method, x, family, y, words):
 @pytest.mark.parametrize("family", ["negative-binomial", "tweedie"])
 def test_a_level_of_zeros_gets_a_finite_fit_and_a_group_of_zeros_a_refusal(api, family):
     data = {"x": X, "g": ["a"] * 180 + ["b"] * 20, "y": drawn(family) * (np.arange(200) < 180)}
-    fit = api.fit("additive", data, y="y", x=["x", "g"], family=family, at={"x": [0.5], "g": ["b"]})
+    fit = api.fit("additive", data, y="y", x=["x", "g"], family=family, at={"x": [0.5, *X[180:]], "g": ["b"] * 21})
     assert "separation" in codes(fit) and 1e-5 < fit["predictions"]["mean"][0] < fit["predictions"]["upper"][0] < 2
+    # Under the prior, μ^(2 - power) adds up to φ / 2 over the level's rows. For counts that is half a count.
+    scale, power = fit.get("sigma", 1) ** 2, fit["parameters"].get("power", 1)
+    assert np.power(fit["predictions"]["mean"][1:], 2 - power).sum() == pytest.approx(scale / 2, rel=0.1)
     first, second = api.post("fits/smoothing-spline/grouped", data=data, y="y", x="x", by="g", family=family)["groups"]
     assert first["fit"]["parameters"] and "0 in every row" in second["error"]["detail"]
 

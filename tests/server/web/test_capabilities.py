@@ -82,9 +82,6 @@ def test_fields_and_choices_are_listed_just_if_a_fit_takes_them(api, capabilitie
         return
     for field, value in FIELDS.items():
         assert fits(api, method, family=family, **{field: value}) == (field in accepted["fields"]), field
-    # The choices are slow to try, and families that have the same ones share a request's rules.
-    if family != next(name for name, own in capabilities["methods"][method]["families"].items() if own == accepted):
-        return
     everyone = [one["choices"] for own in capabilities["methods"].values() for one in own["families"].values()]
     for field, listed in accepted["choices"].items():
         for choice in {choice for choices in everyone for choice in choices.get(field, [])}:
