@@ -40,11 +40,13 @@ class Amounts(LogMean, Learning):
         return n * self.row_worth / self.excess
 
     def examined(self, rows: Likelihood, eta: Floats) -> Self:
-        """Under too small a scale, the smoothness would follow each huge amount."""
-        own = self.likelihood(rows.y, rows.w, rows.offset)
-        ratio = float(np.mean(own.pearson(eta) ** 2)) / self.dispersion
+        return self._judged_by(rows, self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2)
+
+    def _judged_by(self, rows: Likelihood, squares: Floats) -> Self:
+        """By Pearson's `squares`. Under too small a scale, the smoothness would follow each huge amount."""
+        ratio = float(squares.mean()) / self.dispersion
         # The law's kurtosis is at most 6 times its squared coefficient of variation.
-        error = np.sqrt((2 + 6 * self.dispersion / self._unit(rows)) / len(eta))
+        error = np.sqrt((2 + 6 * self.dispersion / self._unit(rows)) / len(squares))
         return replace(self, excess=ratio if max(1 + 3 * error, _MATTERS) < ratio < np.inf else 1.0)
 
     def fitted(self, deviance: float, df: float, n: int) -> Self:

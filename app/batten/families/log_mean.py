@@ -50,10 +50,10 @@ class LogMean(Family):
         within = np.minimum(variance, _MOMENTS_UP_TO)
         lower, upper = self._ends(link, np.where(np.isinf(variance), np.nan, within), w, scale, coverage, critical)
         reach = np.exp(critical * (np.sqrt(variance) - np.sqrt(within)))
-        if self.discrete and (reach > 1).any():
-            lower, upper = (np.where(reach > 1, np.round(end * w) / w, end) for end in (lower / reach, upper * reach))
-            return lower, upper
-        return lower / reach, upper * reach
+        lower, upper = lower / reach, upper * reach
+        if self.discrete:
+            lower, upper = (np.where(reach > 1, np.round(end * w) / w, end) for end in (lower, upper))
+        return lower, upper
 
     @abstractmethod
     def _ends(

@@ -85,11 +85,8 @@ class NegativeBinomial(Counts, Learning):
     def coordinates(self, rows: Likelihood, link: Floats) -> Box:
         mean = np.exp(link)
         inverse = 1 / self.theta if self.theta else rows.w @ ((rows.y - mean) ** 2 - mean) / (rows.w @ mean**2)
-        return Box(
-            *np.array(
-                [[np.log1p(rows.mean * max(inverse, 0))], [_NEAREST], [np.log1p(2 * rows.mean / _TINY) + _NEAREST]]
-            )
-        )
+        start, furthest = np.log1p(rows.mean * max(inverse, 0)), np.log1p(2 * rows.mean / _TINY) + _NEAREST
+        return Box(*np.array([[start], [_NEAREST], [furthest]]))
 
     def at(self, point: Floats, rows: Likelihood) -> Self:
         return type(self)(float(rows.mean / np.expm1(point[0])))

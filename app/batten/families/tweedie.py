@@ -112,9 +112,8 @@ class Tweedie(Amounts):
         """The scale sets the chance of 0 too, which a few huge amounts must not."""
         return scale if self.lawful else self.dispersion
 
-    def examined(self, rows: Likelihood, eta: Floats) -> Self:
-        squares = self.likelihood(rows.y, rows.w, rows.offset).pearson(eta) ** 2
-        other, error = super().examined(rows, eta), squares.std() / np.sqrt(len(eta))
+    def _judged_by(self, rows: Likelihood, squares: Floats) -> Self:
+        other, error = super()._judged_by(rows, squares), squares.std() / np.sqrt(len(squares))
         return replace(other, lawful=bool(other.excess == 1 and abs(squares.mean() - self.dispersion) < 2 * error))
 
     @property

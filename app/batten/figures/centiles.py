@@ -47,7 +47,8 @@ def _apart(lines: Sequence[Centile], scatter: Scatter) -> list[Centile]:
     known, kept = values[np.isfinite(values)], list[int]()
     room, places = _LABEL_HEIGHT * np.ptp(known) if len(known) else 0, range(len(lines))
     for i in [*places[-1:], *places[:1], *sorted(places, key=lambda i: abs(lines[i].centile - 50))]:
-        kept += [] if any(i == j or abs(values[i] - values[j]) <= room for j in kept) else [i]
+        if not any(i == j or abs(values[i] - values[j]) <= room for j in kept):
+            kept.append(i)
     return [lines[i] for i in sorted(kept)]
 
 

@@ -45,8 +45,13 @@ class ListRequest(FitRequest):
         return True
 
     @property
+    def validates(self) -> bool:
+        """Whether the request itself calls for folds, whatever the rows are like."""
+        return self.cv is not None
+
+    @property
     def deals_folds(self) -> bool:
-        return not self.fold_columns and (self.cv is not None or str(getattr(self, "select", "")).startswith("cv"))
+        return self.validates and not self.fold_columns
 
     @property
     def own_folds(self) -> bool:

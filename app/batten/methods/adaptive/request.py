@@ -54,8 +54,8 @@ class TreesRequest(AdaptiveRequest):
         return self.size is None or self.cv is not None
 
     @property
-    def deals_folds(self) -> bool:
-        return self.may_validate and not self.fold_columns
+    def validates(self) -> bool:
+        return self.may_validate
 
     @property
     def copies_when_filling(self) -> int:

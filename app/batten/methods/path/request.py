@@ -51,8 +51,12 @@ class ChoiceRequest(ListRequest):
         return next((rule for rule, value in given.items() if value is not None), self.select or default)
 
     @property
+    def validates(self) -> bool:
+        return self.cv is not None or (self.select or "").startswith("cv")
+
+    @property
     def resamples(self) -> bool:
-        return self.cv is not None or (self.select or "").startswith("cv") or bool(self.noise.columns)
+        return self.validates or bool(self.noise.columns)
 
     def memory(self, table: Table, n: int) -> float:
         terms = self.terms(table)

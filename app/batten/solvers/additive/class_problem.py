@@ -66,8 +66,9 @@ class ClassProblem(PenalisedProblem):
         is flat in that one, so its variance says nothing of where the gap ends."""
         if not (rows := self.likelihood).family.ordered:
             return False
-        link, higher = rows.predictors(self.columns, self.result(trial).coefficients), np.cumsum(rows.counts[::-1], 0)
-        mistaken = np.where(link > 0, np.cumsum(rows.counts, 0)[:-1], higher[-2::-1]).any(axis=1)
+        link = rows.predictors(self.columns, trial.point.b @ self.lift)
+        below, above = np.cumsum(rows.counts, 0)[:-1], np.cumsum(rows.counts[::-1], 0)[-2::-1]
+        mistaken = np.where(link > 0, below, above).any(axis=1)
         information = special.expit(link) * special.expit(-link) @ rows.w
         return bool((~mistaken & (information < _LEAST_INFORMATION)).any())
 

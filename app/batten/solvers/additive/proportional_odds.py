@@ -30,7 +30,7 @@ class OddsScores:
 
     def __init__(self, problem: ClassProblem, trial: PenalisedFit, tested: Floats, subjects: Ints | None) -> None:
         rows, x, lift = cast(CountedGrades, problem.likelihood), problem.columns, problem.lift
-        self._rows, self._x, self._tested, self._lift = rows, x, tested, lift
+        self._rows, self._x, self._tested = rows, x, tested
         self._link = rows.predictors(x, trial.point.b @ lift)
         self._contrasts, slopes = linalg.helmert(len(self._link)), rows.slopes(self._link)
         expected = replace(rows, counts=rows.w * rows.family.chances(self._link))
