@@ -44,6 +44,10 @@ MODEL_NUMBERS = 20_000_000
 CLASSES = 50
 CENTILES = 25
 CENTILE_ROWS = 30_000
+HORIZONS = 50
+RISKS = 5_000_000
+SURVIVAL_CURVES = 100
+STRATA_COLUMNS = 10
 JOBS = 1_000
 # Squares of numbers within this factor of 1 neither overflow nor underflow when summed.
 MAGNITUDE = 1e100

@@ -7,7 +7,7 @@ from pydantic import GetPydanticSchema
 from pydantic_core import core_schema
 
 from batten.arrays import Floats
-from batten.families import binomial, gamma, gaussian, multinomial, negative_binomial, ordinal, poisson, tweedie
+from batten.families import binomial, cox, gamma, gaussian, multinomial, negative_binomial, ordinal, poisson, tweedie
 from batten.families.family import Family
 
 _LISTED: list[Family] = [
@@ -19,12 +19,14 @@ _LISTED: list[Family] = [
     tweedie.Tweedie(),
     multinomial.Multinomial(),
     ordinal.Ordinal(),
+    cox.Cox(),
 ]
 FAMILIES = {family.name: family for family in _LISTED}
 # What a response is taken for when nobody says.
 FOR_NUMBERS, FOR_TWO_VALUES = _LISTED[0], next(family for family in _LISTED if family.binary)
 FOR_LABELS, FOR_GRADES = FAMILIES["multinomial"], FAMILIES["ordinal"]
 FOR_COUNTS, FOR_CLUMPS = FAMILIES["poisson"], FAMILIES["negative-binomial"]
+FOR_TIMES = FAMILIES["cox"]
 UNIT_VARIANCE = gaussian.UnitVariance()
 
 

@@ -35,9 +35,9 @@ class Family(ABC):
 
     With `least_squares` the deviance is a sum of squares in the linear predictor, and needs no IRLS. With `has_scale`
     σ is estimated, and otherwise it is 1. With a `canonical` link, a fit depends on the responses only through sums. A
-    `binary` response is an event or not, or a share of trials, and a `categorical` one is one of several classes. The
-    mean lies strictly within `bounds`. Below, `link` has the linear predictor of each of `rows`, or of several fits
-    at once.
+    `binary` response is an event or not, or a share of trials, and a `categorical` one is one of several classes. A
+    `censored` one is a time with a status, whose likelihood couples the rows and has no intercept. The mean lies
+    strictly within `bounds`. Below, `link` has the linear predictor of each of `rows`, or of several fits at once.
     """
 
     name: ClassVar[str]
@@ -48,6 +48,7 @@ class Family(ABC):
     canonical: ClassVar[bool] = False
     binary: ClassVar[bool] = False
     categorical: ClassVar[bool] = False
+    censored: ClassVar[bool] = False
     discrete: ClassVar[bool] = False
     bounds: ClassVar[tuple[float, float]] = -np.inf, np.inf
 

@@ -57,6 +57,7 @@ LOG = Link(
         "xlsx": "IF({0}<709.78,EXP({0}),NA())",
     },
 )
+LOG_HAZARD = Link("log hazard", np.log, np.exp, "log hazard", "hazard-ratio", LOG.code)
 # These two are of one of several linear predictors. `Classes.chances` reads them together.
 SOFTMAX = Link("softmax", np.log, np.exp, "log odds", "odds-ratio", LOG.code)
 CUMULATIVE_LOGIT = Link(

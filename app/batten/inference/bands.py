@@ -37,6 +37,7 @@ class Asked:
     derivative: int = 0
     reference: Table | None = None
     centiles: tuple[float, ...] = ()
+    horizons: tuple[float, ...] = ()
 
 
 def listing(values: Floats, new: NewRows | None = None) -> Values:

@@ -88,6 +88,16 @@ class CurveRequest(FitRequest):
             raise ValueError(
                 f"A {self.family} response is a label or a share, so it has no 'centiles'. Leave that out."
             )
+        asked = {
+            "prediction": "prediction" in self.intervals,
+            "centiles": self.centiles,
+            "diagnostics": self.diagnostics,
+        }
+        for name in (name for name, value in asked.items() if value and self.family.censored):
+            raise ValueError(
+                f"Some times are censored, so the {self.family} family has no '{name}'. Ask for 'horizons' or "
+                "'survival' instead, and see each term's 'hazards_check'."
+            )
         for y in self.inverse or []:
             if not self.family.bounds[0] < y < self.family.bounds[1]:
                 raise ValueError(f"'inverse' needs {self.family.words.possible_mean}, and {y:g} is not one.")

@@ -56,9 +56,11 @@ def wald_test(
     return float(base), float(np.mean(tails) / weights.sum())
 
 
-def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_scale: bool, spent: float = 0) -> float:
+def added_columns_test(
+    columns: Columns, old: int, w: Floats, r: Floats, scales: tuple[float, float], spent: float = 0
+) -> float:
     """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could.
-    The residuals have `spent` so many df on something else."""
+    The residuals have `spent` so many df on something else. Their scale is known to lie between the `scales`."""
     if not np.isfinite(gram := columns.cross(w)).all() or not np.isfinite(r).all():
         return np.nan
     size = np.sqrt(np.diag(gram)).clip(min=1e-150)
@@ -74,4 +76,4 @@ def added_columns_test(columns: Columns, old: int, w: Floats, r: Floats, known_s
     if (spare := len(r) - len(known) - len(added) - spent) <= 0:
         return np.nan
     scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
-    return ratio_test(float(added @ added), len(added), max(scale, 1.0) if known_scale else scale, spare)
+    return ratio_test(float(added @ added), len(added), float(np.clip(scale, *scales)), spare)

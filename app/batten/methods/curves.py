@@ -172,7 +172,8 @@ class CurveReport(Report):
         bands, weight = self.bands, self.fit.frame.subsample().typical_weight
         fan = self.centiles.fan if self.centiles else None
         noise = Noise(bands.sigma, bands.residual_df, weight, bands.scatter, self.fit.noise_used, fan)
-        return Equation(self.predictor, self.fit.frame.family, noise, self.request.asked(self.reference))
+        asked = self.request.asked(self.reference)
+        return self._with_risks(Equation(self.predictor, self.fit.frame.family, noise, asked))
 
     def _fields(self) -> dict[str, Any]:
         fit, request, banded, reference = self.fit, self.request, self.banded, self.reference

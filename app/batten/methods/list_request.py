@@ -66,7 +66,7 @@ class ListRequest(FitRequest):
         if self.x is not None:
             return self.x
         taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
-        taken.add(self.noise.subject_column)
+        taken |= {self.noise.subject_column, *self.follow_up_columns}
         terms = [name for name in table.usable if name not in taken]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")

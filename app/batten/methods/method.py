@@ -18,11 +18,13 @@ from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, distinct
 from batten.families.classes import Classes
+from batten.inference.baseline import Baseline
 from batten.methods.cases import as_cases
 from batten.methods.parameters import fit_with_parameters
 from batten.models.equation import Equation
 from batten.models.predicting import predict
 from batten.models.predictors import Predictor
+from batten.models.risks import survival_at
 from batten.results.common import ClassPredictions, Figure, FitResult, NoiseUsed, Predictions, Rows
 
 # These are about the rows of one request, and say nothing of a later one's.
@@ -60,6 +62,11 @@ class Fit:
     @property
     def noise_used(self) -> NoiseUsed:
         return NoiseUsed()
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        """Of a model of the time to an event."""
+        return None
 
     @cached_property
     def sigma(self) -> float | None:
@@ -100,14 +107,23 @@ class Report(ABC):
 
     @cached_property
     def equation(self) -> Equation:
-        return Equation(self.fit.predictor.pruned(), self.fit.frame.family)
+        return self._with_risks(Equation(self.fit.predictor.pruned(), self.fit.frame.family))
+
+    def _with_risks(self, equation: Equation) -> Equation:
+        if not self.request.wants_baseline:
+            return equation
+        asked = replace(equation.asked, horizons=tuple(self.request.horizons or ()))
+        return replace(equation, asked=asked, baseline=self.fit.baseline)
 
     @cached_property
     def predictions(self) -> Predictions | ClassPredictions | None:
         if self._new is None and self.request.at is not None:
             self._new = self.request.new_rows(self.fit.frame.subsample().table, self.equation.predictor.columns)
         new = self._new and self._new.filled(self.filling, self.warnings)
-        return None if new is None else predict(self.equation, new, self.warnings)
+        found = None if new is None else predict(self.equation, new, self.warnings)
+        if new and self.request.survival and isinstance(found, Predictions):
+            found.survival = survival_at(self.equation, new)
+        return found
 
     @cached_property
     def filling(self) -> Filling:
@@ -126,8 +142,8 @@ class Report(ABC):
         return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used, filling=self.filling)
 
 
-class ForClasses(NamedTuple):
-    """A method's other fit and report, for a response of several classes."""
+class Alternative(NamedTuple):
+    """A method's other fit and report, for a response of several classes or a time to an event."""
 
     fitter: Callable[[Any, Table], Fit]
     report: type[Report]
@@ -146,10 +162,12 @@ class Method:
     report: type[Report]
     example: dict[str, Any]
     many: Callable[[Any, Table, Ints], Mapping[int, Fit]] | None = None
-    classes: ForClasses | None = None
+    classes: Alternative | None = None
+    times: Alternative | None = None
 
-    def _for(self, request: FitRequest) -> "Method | ForClasses":
-        return self.classes if self.classes and request.family.categorical else self
+    def _for(self, request: FitRequest) -> "Method | Alternative":
+        family = request.family
+        return (self.classes if family.categorical else self.times if family.censored else None) or self
 
     def fit(self, request: FitRequest, table: Table) -> Fit:
         cases = as_cases(request, table)
@@ -163,7 +181,7 @@ class Method:
 
     @property
     def schemas(self) -> list[type[FitResult]]:
-        return list(dict.fromkeys(one.report.schema for one in (self, self.classes) if one))
+        return list(dict.fromkeys(one.report.schema for one in (self, self.classes, self.times) if one))
 
     def run(self, request: FitRequest, table: Table) -> Report:
         """`at` is read first, so that a mistake in it does not wait for the fit."""

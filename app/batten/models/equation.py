@@ -11,13 +11,15 @@ from batten.design.terms.columns import Indicators
 from batten.errors import Notice
 from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
+from batten.inference.baseline import Baseline
 from batten.models.predictors import CurvePredictor, Predictor
 
 
 @dataclass(frozen=True)
 class Equation:
     """One fit. It has `noise` if its predictor has bands, and a `level` if it is one group's, which
-    had so many `rows`. Its `family` has what that learnt from the rows. New rows get its `filling`."""
+    had so many `rows`. Its `family` has what that learnt from the rows. New rows get its `filling`.
+    Risks need a `baseline`."""
 
     predictor: Predictor
     family: Family
@@ -27,6 +29,7 @@ class Equation:
     level: Cell = None
     rows: int | None = None
     filling: Filling = field(default_factory=Filling, kw_only=True)
+    baseline: Baseline | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

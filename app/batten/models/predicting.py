@@ -11,14 +11,21 @@ from batten.inference.centiles.new_rows import centiles_at, of_population
 from batten.models.class_predictors import BandedClassPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor
+from batten.models.risks import risks_at
 from batten.results.common import Chance, ClassPredictions, Predictions
 
 
 def predict(equation: Equation, new: NewRows, warnings: list[Notice]) -> Predictions | ClassPredictions:
+    warnings += equation.predictor.cautions(new.table)
+    if isinstance(equation.family, Classes):
+        return _predict_classes(equation, equation.family, new)
+    predictions = _predict_mean(equation, new)
+    predictions.risks = risks_at(equation, new, warnings) if equation.asked.horizons else None
+    return predictions
+
+
+def _predict_mean(equation: Equation, new: NewRows) -> Predictions:
     predictor, family, noise, asked = equation.predictor, equation.family, equation.noise, equation.asked
-    warnings += predictor.cautions(new.table)
-    if isinstance(family, Classes):
-        return _predict_classes(equation, family, new)
     if noise is None:
         link = predictor.link(new.table) + new.offset
         return Predictions(mean=new.fill(family.link.inverse(link)), link=new.fill(link))

@@ -92,6 +92,24 @@ class Centile(Result):
     values: Values
 
 
+class Risk(Result):
+    """The chance of an event by the `horizon`. null past the end of follow-up."""
+
+    horizon: float
+    estimate: Values
+    lower: Values | None = optional("If the method has bands. They are pointwise, on the log-log scale.")
+    upper: Values | None = optional()
+
+
+class SurvivalCurve(Result):
+    """The chance of no event yet, from each of the `times` until the next."""
+
+    times: Values
+    estimate: Values
+    lower: Values | None = optional()
+    upper: Values | None = optional()
+
+
 class Predictions(Result):
     """Lists in the order of `at`. A row with a missing value or an unseen level gets null."""
 
@@ -105,6 +123,8 @@ class Predictions(Result):
     prediction: Band | None = optional("For a new observation.")
     centiles: list[Centile] | None = optional("The response's own.")
     centile: Values | None = optional("With `centiles`, if the rows have the response: each one's, from 0 to 100.")
+    risks: list[Risk] | None = optional("By each of the `horizons`.")
+    survival: list[SurvivalCurve | None] | None = optional("One for each row.")
 
 
 class Chance(Result):
@@ -146,9 +166,7 @@ class NoiseUsed(Result):
         "True if the curve is fitted as if to independent rows, "
         "since within subjects or between neighbours y follows x in another way."
     )
-    survey_weights: bool | None = optional(
-        "True if the weights of a 0/1 response count no rows, and so add no precision."
-    )
+    survey_weights: bool | None = optional("True if the weights of events count no rows, and so add no precision.")
 
 
 class Saved(Result):
@@ -159,7 +177,7 @@ class Saved(Result):
 
 class FitResult(Result):
     family: NamedFamily
-    event: str | float | None = optional("Binomial only: the label that counts as 1.")
+    event: str | float | None = optional("The label that counts as 1, or the `status` of an event.")
     parameters: dict[str, float] | None = optional("The family's own: `theta` or `power`.")
     rows: Rows
     noise: NoiseUsed

@@ -6,7 +6,19 @@ from pydantic import Field
 
 from batten.results.answers import Diagnostics, Features, Inverse
 from batten.results.centiles import CentileCheck
-from batten.results.common import Band, Cells, Centile, Contrast, Derivative, FitResult, Result, Value, Values, optional
+from batten.results.common import (
+    Band,
+    Cells,
+    Centile,
+    Contrast,
+    Derivative,
+    FitResult,
+    Result,
+    Risk,
+    Value,
+    Values,
+    optional,
+)
 
 
 class Curve(Result):
@@ -23,6 +35,7 @@ class Curve(Result):
     prediction: Band | None = optional()
     contrast: Contrast | None = optional("Against `reference`.")
     centiles: list[Centile] | None = optional("The response's own.")
+    risks: list[Risk] | None = optional("By each of the `horizons`.")
 
 
 class Iterations(Result):

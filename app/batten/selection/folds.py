@@ -17,7 +17,7 @@ DEFAULT_FOLDS = 10
 
 
 class FoldSpec(Spec):
-    """Random folds (stratified for a binomial response or classes), given folds, or random folds of whole groups."""
+    """Random folds (stratified for events or classes), given folds, or random folds of whole groups."""
 
     folds: int | None = Field(None, ge=2, le=limits.FOLDS, description="Default: 10, or one for each row or group.")
     seed: int = Field(0, ge=0)
@@ -66,7 +66,7 @@ def _deal(spec: FoldSpec, frame: ModelFrame, default: int, whole: Ints | None) -
         what = "rows" if spec.group is None else f"groups in {quoted(spec.group)}"
         raise DataError(f"{max(count, 2)} folds need at least as many {what}, and there are {units}. Lower 'cv.folds'.")
     order = np.random.default_rng(spec.seed).permutation(units)
-    if frame.family.labelled:
+    if frame.family.labelled or frame.family.censored:
         rate = np.bincount(unit, rarer_class(y) if frame.family.binary else y) / np.bincount(unit)
         order = order[np.argsort(rate[order], kind="stable")]
     fold = np.empty(units, np.int64)

@@ -14,8 +14,9 @@ def information(
     frame: Observations, deviance: Any, df: Any, criterion: Literal["aic", "bic"], dispersion: float = 1.0
 ) -> Floats:
     """R's `AIC` or `BIC`, in which a scale and the family's own parameters count too. The log-likelihood is divided by
-    the `dispersion`."""
+    the `dispersion`. For censored times BIC counts the events."""
     family, n = frame.family, frame.rows.used
+    n = int(frame.subsample().likelihood.y.sum()) if family.censored else n
     parameters = df + family.has_scale + len(family.parameters)
     misfit = family.misfit(np.asarray(deviance), n) + frame.totals[1]
     return np.asarray(misfit / dispersion + (2.0 if criterion == "aic" else np.log(n)) * parameters)

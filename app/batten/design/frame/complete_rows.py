@@ -21,8 +21,9 @@ def complete_rows(
     weights: str | None = None,
     trials: str | None = None,
     spared: Collection[str] = (),
+    timeless: Flags | None = None,
 ) -> tuple[Table, Rows, list[Notice], Ints]:
-    """Drops the rows that lack one of `names` or have no weight or no trials. Also says which were kept.
+    """Drops the rows that lack one of `names`, have no weight or trials, or are `timeless`. Says which were kept.
 
     The `spared` columns may lack values. One that varies only by rounding in those rows comes back constant."""
     for name in filterfalse(table.types.__contains__, names):
@@ -32,7 +33,9 @@ def complete_rows(
     lacking = table.missing(needed)
     weightless = _zeros(table, weights, "Weights") & ~lacking
     untried = _zeros(table, trials, "Trials") & ~lacking & ~weightless
-    kept = np.flatnonzero(~(lacking | weightless | untried))
+    lost = lacking | weightless | untried
+    idle = np.zeros(table.rows, bool) if timeless is None else timeless & ~lost
+    kept = np.flatnonzero(~(lost | idle))
     rows = Rows(used=len(kept), dropped=table.rows - len(kept))
     if not table.rows:
         raise DataError("The data has no rows.")
@@ -43,6 +46,7 @@ def complete_rows(
     causes = [f"{int(lacking.sum()):,} with no value in {listed(gappy)}"] if gappy else []
     causes += [f"{int(weightless.sum()):,} with a weight of 0"] if weightless.any() else []
     causes += [f"{int(untried.sum()):,} with no trials"] if untried.any() else []
+    causes += [f"{int(idle.sum()):,} that stop as they start"] if idle.any() else []
     if not rows.used:
         raise DataError(f"No row is left to fit: {' and '.join(causes)}.")
     message = f"Left out {rows.dropped:,} of {table.rows:,} rows: {' and '.join(causes)}."

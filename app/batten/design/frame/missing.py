@@ -9,6 +9,7 @@ from batten.arrays import Ints
 from batten.data.table import Table
 from batten.design.filling import FilledTable, Filling, missing_level
 from batten.design.frame.complete_rows import complete_rows, usable_rows
+from batten.design.frame.follow_up import timeless_rows
 from batten.design.frame.request import FitRequest
 from batten.design.rounding import steadied
 from batten.errors import DataError, Notice, counted, listed, quoted
@@ -35,7 +36,8 @@ def holes_to_fill(table: Table, request: FitRequest, names: Sequence[str]) -> li
 def rows_to_fit(table: Table, request: FitRequest) -> tuple[Table, Rows, list[Notice], Ints]:
     """As `complete_rows` gives them, with any holes filled."""
     spared = holes_to_fill(table, request, names := request.columns(table))
-    used, rows, warnings, kept = complete_rows(table, names, request.weights, request.trials, spared)
+    timeless = timeless_rows(table, request)
+    used, rows, warnings, kept = complete_rows(table, names, request.weights, request.trials, spared, timeless)
     holes = {name: count for name in spared if (count := used.missing_count(name))}
     if not holes:
         return used, rows, warnings, kept

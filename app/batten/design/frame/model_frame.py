@@ -149,9 +149,9 @@ class ModelFrame(Observations):
 
 
 def model_frame(table: Table, request: FitRequest) -> ModelFrame:
-    if request.y in request.predictors(table):
-        raise ColumnError(f"Column {quoted(request.y)} is the response, so it cannot also be a predictor.")
-    if request.event is not None and not request.family.binary:
+    for name in {request.y, request.status}.intersection(request.predictors(table)):
+        raise ColumnError(f"Column {quoted(str(name))} is the response, so it cannot also be a predictor.")
+    if request.event is not None and not (request.family.binary or request.family.censored):
         raise ColumnError(
             f"'event' belongs to a binary response. Set 'family' to '{FOR_TWO_VALUES}', or leave 'event' out."
         )

@@ -13,9 +13,9 @@ from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
 from batten.errors import quoted
-from batten.families import FOR_GRADES, FOR_NUMBERS, FOR_TWO_VALUES, NamedFamily, described_links
+from batten.families import FOR_GRADES, FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES, NamedFamily, described_links
 from batten.families.family import Family
-from batten.spec import ModelName, Scalar, Spec
+from batten.spec import ModelName, Number, Scalar, Spec
 from batten.threads import CORES
 
 Data = Annotated[
@@ -23,6 +23,12 @@ Data = Annotated[
     Discriminator(string_or_object),
     Field(description="A dataset id, or inline columns. Dates are ISO 8601 strings, and null is missing."),
 ]
+Strata = Annotated[
+    Annotated[str, Tag("[string]")]
+    | Annotated[list[str], Field(min_length=1, max_length=limits.STRATA_COLUMNS), Tag("[list]")],
+    Discriminator(lambda value: "[string]" if isinstance(value, str) else "[list]"),
+]
+OF_FOLLOW_UP = "status", "start", "strata", "horizons", "survival"
 
 
 class DataRequest(Spec):
@@ -40,8 +46,17 @@ class FitRequest(DataRequest):
     y: str = Field(description="The response column.")
     family: NamedFamily = Field(FOR_NUMBERS.name, validate_default=True, description=described_links())
     event: Scalar | None = Field(
-        None, description="The label of a binomial response that counts as 1. Default: the later in sorted order."
+        None,
+        description="The label of a binomial response that counts as 1; by default the later in sorted order. Or the "
+        "value of `status` that marks an event; by default 1.",
     )
+    status: str | None = Field(None, description="Cox: a column that says whether the time `y` ended in an event.")
+    start: str | None = Field(None, description="Cox: a column of the times after which the rows are at risk.")
+    strata: Strata | None = Field(None, description="Cox: columns whose levels each have a baseline of their own.")
+    horizons: list[Annotated[Number, Field(ge=0)]] | None = Field(
+        None, min_length=1, max_length=limits.HORIZONS, description="Cox: adds `risks`, the chance of an event by each."
+    )
+    survival: bool = Field(False, description="Cox: adds the survival curve of each row of `at`.")
     levels: list[Scalar] | None = Field(
         None,
         min_length=2,
@@ -63,12 +78,17 @@ class FitRequest(DataRequest):
     )
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
     takes_classes: ClassVar[bool] = False
+    takes_times: ClassVar[bool] = False
 
     @classmethod
     def refusal(cls, family: Family) -> str | None:
         """Why the method cannot take this family, if it cannot."""
         if family.categorical and not cls.takes_classes:
             return f"This method cannot take the {family} family. Those that can are additive, path, cart and mart."
+        if family.censored and not cls.takes_times:
+            return (
+                f"This method cannot take the {family} family. Those that can are regression-spline, additive and path."
+            )
         return None
 
     @model_validator(mode="after")
@@ -96,6 +116,40 @@ class FitRequest(DataRequest):
         if self.trials is not None and self.event is not None:
             raise ValueError("With 'trials', 'y' counts the events and has no labels. Leave 'event' out.")
         return self
+
+    @model_validator(mode="after")
+    def _has_follow_up(self) -> Self:
+        if not self.family.censored:
+            for name in (name for name in OF_FOLLOW_UP if getattr(self, name) not in (None, False)):
+                raise ValueError(
+                    f"'{name}' belongs to a time to an event. Set 'family' to '{FOR_TIMES}', or leave '{name}' out."
+                )
+            return self
+        if self.status is None:
+            raise ValueError(
+                f"The {self.family} family needs 'status': a column that says whether each time in 'y' ended in an "
+                "event, or was censored."
+            )
+        roles = [self.y, *self.follow_up_columns]
+        for name in (name for name in roles if roles.count(name) > 1):
+            raise ValueError(f"{quoted(name)} comes twice among 'y', 'status', 'start' and 'strata'.")
+        if self.noise.spread == "varying" or self.noise.dispersion == "estimated" or self.noise.along:
+            raise ValueError(f"Of the parts of 'noise', the {self.family} family takes only a 'subject'.")
+        if self.survival and self.at_rows > limits.SURVIVAL_CURVES:
+            raise ValueError(f"'survival' takes up to {limits.SURVIVAL_CURVES} rows of 'at'. For more, use 'horizons'.")
+        return self
+
+    @property
+    def strata_columns(self) -> list[str]:
+        return [self.strata] if isinstance(self.strata, str) else self.strata or []
+
+    @property
+    def follow_up_columns(self) -> list[str]:
+        return [*(name for name in (self.status, self.start) if name is not None), *self.strata_columns]
+
+    @property
+    def wants_baseline(self) -> bool:
+        return self.family.censored and bool(self.horizons or self.survival or self.save_as)
 
     @model_validator(mode="after")
     def _noise_is_no_response(self) -> Self:
@@ -136,6 +190,7 @@ class FitRequest(DataRequest):
     def columns(self, table: Table) -> list[str]:
         """All that the fit reads."""
         extras = [name for name in (self.weights, self.trials, self.offset) if name is not None]
+        extras += self.follow_up_columns
         return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *self.noise.columns, *extras]))
 
     @property
@@ -159,7 +214,7 @@ class FitRequest(DataRequest):
         plain |= {name for spec in specs for name in spec.inputs if name not in spec.coded}
         both = self.coded(table).intersection(plain, table.slots)
         roles = self.y, self.weights, self.trials, self.offset, *(spec.grouping for spec in specs)
-        return both.union(filter(None, roles), self.fold_columns, self.noise.columns)
+        return both.union(filter(None, roles), self.fold_columns, self.noise.columns, self.follow_up_columns)
 
     def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
         """Those of `at`. Before the fit, its `predictors` are taken to be all that were asked for."""
@@ -167,6 +222,7 @@ class FitRequest(DataRequest):
             return None
         types = {name: table.type_of(name) for name in (self.columns(table) if predictors is None else table.types)}
         names = self.predictors(table) if predictors is None else predictors
+        names = [*names, *self.strata_columns] if self.horizons or self.survival else names
         return read_new_rows(
             self.at,
             types,

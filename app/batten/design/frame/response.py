@@ -5,6 +5,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import Cell, Table, label_of
 from batten.design.frame.classes import read_classes
+from batten.design.frame.follow_up import read_events
 from batten.design.frame.request import FitRequest
 from batten.design.frame.trials import require_counts, shares_of_trials
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
@@ -28,6 +29,8 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell, 
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
     if offset is not None and family.link is not IDENTITY:
         _check_offset(offset, str(request.offset))
+    if family.censored:
+        return read_events(table, request, w, offset)
     if request.trials is not None:
         if table.types[request.y] != "number":
             raise ColumnError(f"With 'trials', 'y' needs a column of counts, and {quoted(request.y)} is none.")

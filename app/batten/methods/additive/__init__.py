@@ -2,10 +2,12 @@
 
 from batten.methods.additive.classes.fit import fit_classes
 from batten.methods.additive.classes.report import AdditiveClassReport
+from batten.methods.additive.cox.fit import fit_cox
+from batten.methods.additive.cox.report import CoxReport
 from batten.methods.additive.fitting import fit_additive
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.request import AdditiveRequest
-from batten.methods.method import ForClasses, Method
+from batten.methods.method import Alternative, Method
 
 METHOD = Method(
     "additive",
@@ -16,5 +18,6 @@ METHOD = Method(
     fit_additive,
     AdditiveReport,
     {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
-    classes=ForClasses(fit_classes, AdditiveClassReport),
+    classes=Alternative(fit_classes, AdditiveClassReport),
+    times=Alternative(fit_cox, CoxReport),
 )

@@ -69,7 +69,8 @@ class Conditioning:
 
     def given(self, values: Given, field: str) -> Table:
         """One row of values for the model's columns."""
-        row = read_values(values, self.table, self.inputs, field)
+        known = [*self.inputs, *self.request.strata_columns * (field == "hold")]
+        row = read_values(values, self.table, known, field)
         leaves = [leaf for term in self.terms for leaf in (*term.categories, *term.curves)]
         leaves += [one.group for term in self.terms for one in term.randoms]
         for caution in (found for leaf in leaves if leaf.inputs[0] in values for found in leaf.cautions(row)):
@@ -83,9 +84,10 @@ class Conditioning:
         """The levels of a random term are not held, unless the request names one."""
         table, parts, categories = self.table, {}, categories_of(self.terms)
         wanted = {*(name for term in self.terms for name in term.required), *(self.request.hold or ())}
-        for column in filter(wanted.__contains__, inputs_of(self.terms)):
-            if column in categories:
-                codes = categories[column].codes(table)
+        strata = self.request.strata_columns
+        for column in dict.fromkeys([*filter(wanted.__contains__, inputs_of(self.terms)), *strata]):
+            if column in categories or column in strata:
+                codes = categories[column].codes(table) if column in categories else table.levels(column)[1]
                 row = int(np.argmax(codes == np.argmax(np.bincount(codes))))
             elif column in table.labels:
                 row = 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
+from batten.design.frame.model_frame import Observations
 from batten.design.frame.variation import warn_of_constants
 from batten.design.terms.knots import ascending
 from batten.errors import listed
@@ -76,7 +77,15 @@ class FittedAdditive(FittedCurve):
         own = Residuals(subsample.likelihood, checks.eta, leverage, checks.bands.sigma, df, random_df=random)
         return ResidualChecks(own, axes, categories)
 
+    @property
+    def _undetermined(self) -> str:
+        return "repeats an earlier term, or lies where there are too few rows"
+
     def _examine(self) -> None:
+        self._examine_terms()
+        super()._examine()
+
+    def _examine_terms(self) -> None:
         model, fit, frame = self.model, self.chosen, self.frame
         constant = [i for i in fit.spans if model.constant[i]]
         warn_of_constants([model.terms[i].name for i in constant], frame)
@@ -85,11 +94,15 @@ class FittedAdditive(FittedCurve):
             frame.warn(
                 "collinear",
                 f"The data do not determine all of {listed([model.terms[i].name for i in aliased])}: part of it "
-                "repeats an earlier term, or lies where there are too few rows. That part is left out, and a "
+                f"{self._undetermined}. That part is left out, and a "
                 "prediction that depends on it is null." + overlap_advice(model, fit),
             )
         frame.warnings.extend(self.checks.warnings)
-        super()._examine()
+
+
+def warn_after_selection(frame: Observations, plain: bool) -> None:
+    doubt = "the p-values are too small and" if plain else "no p-value is given, and"
+    frame.warn("after-selection", f"The terms were chosen on these same rows, so {doubt} the bands are too narrow.")
 
 
 def fitted(model: AdditiveModel, chosen: TermsFit, steps: Stepwise | None = None) -> FittedAdditive:

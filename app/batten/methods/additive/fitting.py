@@ -7,7 +7,7 @@ from batten.data.table import Table
 from batten.design.frame.block_frame import BlockFrame, observations
 from batten.design.frame.model_frame import ModelFrame
 from batten.inference.noise.columns import SPARE_COLUMNS, noise_columns
-from batten.methods.additive.fit import FittedAdditive
+from batten.methods.additive.fit import FittedAdditive, warn_after_selection
 from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.noise.fitter import TermsFitter
 from batten.methods.additive.noise.in_blocks import fit_in_blocks
@@ -30,8 +30,5 @@ def fit_terms(model: AdditiveModel, request: TermsRequest, stepwise: StepwiseSpe
     else:
         fit = fit_in_blocks(model, cast(BlockFrame, model.frame), request, stepwise)
     if stepwise is not None:
-        doubt = "the p-values are too small and" if request.noise.plain else "no p-value is given, and"
-        fit.frame.warn(
-            "after-selection", f"The terms were chosen on these same rows, so {doubt} the bands are too narrow."
-        )
+        warn_after_selection(fit.frame, request.noise.plain)
     return fit

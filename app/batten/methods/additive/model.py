@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -44,6 +44,8 @@ class AdditiveModel:
     If some random effects are `eliminated`, two columns for each such term carry a row's level and multiplier. Those
     are in no fit's `columns`, and no combination of rows, such as a whitening, can stand for them."""
 
+    problems: ClassVar[tuple[type[PenalisedProblem], type[EliminatedProblem]]] = PenalisedProblem, EliminatedProblem
+
     def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
         self.frame, self.subsample = frame, frame.subsample()
         table = self.subsample.table
@@ -77,7 +79,7 @@ class AdditiveModel:
     def _level_count(self) -> int:
         return len(self.terms[self._carriers[0]].randoms[0].group.levels)
 
-    def on(self, rows: DesignRows) -> "AdditiveModel":
+    def on(self, rows: DesignRows) -> Self:
         """The same `columns`, fitted to rows that stand for them, such as whitened ones."""
         other = copy(self)
         other._rows, other._scores = rows, {}
@@ -156,7 +158,8 @@ class AdditiveModel:
             {i: own[:0] if i in carriers else own for i, own in parts.items()}
         )
         if not parameters:
-            return TermsFit(spans, columns, fit_unpenalised(self._unpenalised_rows.take(columns), len(columns)), {})
+            rows = self._unpenalised_rows.take(columns)
+            return TermsFit(spans, columns, fit_unpenalised(rows, len(columns), self.problems[0]), {})
         problem = self._problem(columns, diagonals, {i: parameters[i][0] for i in carriers})
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
@@ -178,9 +181,9 @@ class AdditiveModel:
     def _problem(self, columns: Ints, diagonals: Floats, carriers: dict[int, int]) -> PenalisedProblem:
         """`carriers` has the smoothing parameter of each term that is to be eliminated."""
         if not carriers:
-            return PenalisedProblem(self._rows.take(columns), diagonals)
+            return self.problems[0](self._rows.take(columns), diagonals)
         rows = self._rows.take(np.concatenate([columns, *(self._own[i] for i in carriers)]))
-        return EliminatedProblem(rows, diagonals, np.array(list(carriers.values())), self._level_count)
+        return self.problems[1](rows, diagonals, np.array(list(carriers.values())), self._level_count)
 
     def targets(self, i: int, parameters: Ints) -> list[DfTarget]:
         fixed = self.specs[i].fixed_df(self.terms[i]) or self._held.get(i, [])

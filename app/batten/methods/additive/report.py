@@ -67,6 +67,9 @@ class AdditiveReport(CurveReport):
 
     @cached_property
     def banded(self) -> BandedCurve | None:
+        return self._held_curve()
+
+    def _held_curve(self) -> BandedCurve | None:
         if (along := self._from.along) is None:
             return None
         held, grid = self._from.held, self._grid

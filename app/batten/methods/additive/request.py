@@ -40,14 +40,17 @@ class TermsRequest(CurveRequest):
         None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
     )
 
+    takes_times = True
+
     @property
     def in_blocks(self) -> bool:
-        return True
+        return not (self.family.categorical or self.family.censored)
 
     def memory(self, table: Table, n: int) -> float:
         terms = self.terms(table)
         p = min(total_width(terms, table), limits.MODEL_COLUMNS)
-        return n * (56 * self._dense_columns(table, p, n) + 300) + 8 * p * p * (12 + 3 * len(terms))
+        row = 64 * p + 700 if self.family.censored else 56 * self._dense_columns(table, p, n) + 300
+        return n * row + 8 * p * p * (12 + 3 * len(terms))
 
     def _dense_columns(self, table: Table, p: int, n: int) -> int:
         return p
@@ -74,10 +77,6 @@ class AdditiveRequest(TermsRequest):
                 f"with the family '{FOR_TWO_VALUES}'."
             )
         return self
-
-    @property
-    def in_blocks(self) -> bool:
-        return not self.family.categorical
 
     def terms(self, table: Table) -> Sequence[TermSpec]:
         return self.x

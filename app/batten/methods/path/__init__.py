@@ -1,7 +1,7 @@
 """`fits/path`"""
 
 from batten.methods.list_request import LIST_EXAMPLE
-from batten.methods.method import ForClasses, Method
+from batten.methods.method import Alternative, Method
 from batten.methods.path.classes.fit import fit_class_path
 from batten.methods.path.classes.report import ClassPathReport
 from batten.methods.path.fit import fit_path
@@ -17,5 +17,5 @@ METHOD = Method(
     fit_path,
     PathReport,
     LIST_EXAMPLE | {"cv": {"folds": 10}},
-    classes=ForClasses(fit_class_path, ClassPathReport),
+    classes=Alternative(fit_class_path, ClassPathReport),
 )

@@ -13,6 +13,7 @@ from batten.arrays import Ints
 from batten.data.table import Cell, ColumnType, Table, label_of
 from batten.design.frame.classes import with_levels
 from batten.design.frame.complete_rows import complete_rows
+from batten.design.frame.follow_up import read_status
 from batten.design.frame.request import FitRequest
 from batten.design.frame.response import read_binary
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, quoted
@@ -75,6 +76,9 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     # Groups that each held a different two of three labels would each model a different event.
     labelled = request.family.binary and request.trials is None
     event = read_binary(complete_rows(table, [request.y])[0], request)[1] if labelled else None
+    if request.status is not None:
+        _, event, doubts = read_status(complete_rows(table, [request.status])[0], request)
+        request, warnings = request.model_copy(update={"event": event}), warnings + doubts
     limits.require(
         len(levels) * request.at_rows, limits.NEW_ROWS, "predictions over all groups", "Send fewer rows in 'at'."
     )

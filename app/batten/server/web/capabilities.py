@@ -9,8 +9,9 @@ from pydantic import Field, ValidationError
 from pydantic.json_schema import models_json_schema
 
 from batten import limits
+from batten.design.frame.request import OF_FOLLOW_UP
 from batten.design.terms.specs import as_spec
-from batten.families import FAMILIES, FOR_LABELS, FOR_NUMBERS, FOR_TWO_VALUES
+from batten.families import FAMILIES, FOR_LABELS, FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES
 from batten.families.classes import Classes
 from batten.families.family import Family
 from batten.methods import METHODS
@@ -42,6 +43,7 @@ class FamilyDescription(Result):
     binary: bool = Field(description="Whether the response is an event or not, or a share of trials.")
     categorical: bool = Field(description="Whether it is one of several classes.")
     ordered: bool = Field(description="Whether those have an order.")
+    censored: bool = Field(description="Whether it is a time to an event, with a `status`.")
 
 
 class NumberRange(Result):
@@ -70,6 +72,7 @@ class Capabilities(Result):
     default_family: str
     binary_family: str = Field(description="The one that is suggested for a response with two values.")
     classes_family: str = Field(description="The one for labels with no order.")
+    times_family: str = Field(description="The one for a time to an event.")
     methods: dict[str, MethodDescription]
     terms: dict[str, dict[str, NumberRange]] = Field(description="The numbers of each kind of term, by field.")
     page_cells: int = Field(description="The most in a page of a dataset's rows.")
@@ -112,7 +115,8 @@ def _accepts(method: Method, changes: dict[str, Any]) -> bool:
 
 def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     def takes(name: str, values: list[Any], beside: dict[str, Any]) -> bool:
-        return any(_accepts(method, {"family": family.name, name: value} | beside) for value in values)
+        own = {"family": family.name} | ({"status": "s"} if family.censored else {})
+        return any(_accepts(method, own | {name: value} | beside) for value in values)
 
     def forms(choice: Any) -> list[Any]:
         return [choice, [choice], *({"kind": choice} | more for more in ({}, {"q": 1}, {"difference": 1}))]
@@ -123,10 +127,12 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     settings = [{}, *({name: one} for name, own in choices.items() for one in own)]
 
     def usable(name: str) -> bool:
+        if name in OF_FOLLOW_UP:
+            return family.censored
         if name in ("event", "trials"):
-            return family.binary
+            return family.binary or (family.censored and name == "event")
         if name == "centiles":
-            return not family.labelled
+            return not (family.labelled or family.censored)
         if name == "levels":
             return family.categorical
         if fields[name].get("default") is False:
@@ -174,6 +180,7 @@ def _family(family: Family) -> FamilyDescription:
         binary=family.binary,
         categorical=family.categorical,
         ordered=isinstance(family, Classes) and family.ordered,
+        censored=family.censored,
     )
 
 
@@ -188,6 +195,7 @@ def _document() -> str:
         default_family=FOR_NUMBERS.name,
         binary_family=FOR_TWO_VALUES.name,
         classes_family=FOR_LABELS.name,
+        times_family=FOR_TIMES.name,
         methods={method.name: _method(method, models, terms) for method in METHODS},
         terms={kind: _numbers(model) for kind, model in terms.items()},
         page_cells=limits.PAGE_CELLS,

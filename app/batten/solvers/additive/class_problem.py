@@ -73,14 +73,7 @@ class ClassProblem(PenalisedProblem):
         return bool((~mistaken & (information < _LEAST_INFORMATION)).any())
 
     def derivatives(self, trial: PenalisedFit) -> tuple[Floats, Floats]:
-        """The gradient is exact. The Hessian lacks the parts that would cost an information matrix for each ρ."""
-        gradient, hessian = PenalisedProblem.derivatives(self.frozen(trial.point), trial)
-        if not self.weights_move:
-            return gradient, hessian
-        (pull,) = self.rows.total(partial(_pull, trial.point.b, trial.root), added)
-        moves = -self.form.solve(trial.root, trial.penalties * trial.point.b)
-        mixed = (trial.penalties * self.form.solve(trial.root, pull)) @ moves.T
-        return gradient + moves @ pull / 2, hessian + (np.diag(moves @ pull) - mixed - mixed.T) / 2
+        return self.derivatives_by(trial, lambda: self.rows.total(partial(_pull, trial.point.b, trial.root), added)[0])
 
     def log_odds(self, trial: PenalisedFit) -> Floats:
         """Of each class in each row, and then their variances."""

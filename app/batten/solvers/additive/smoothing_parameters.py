@@ -9,7 +9,7 @@ from scipy import optimize
 from batten.arrays import Flags, Floats, Ints
 from batten.progress import advance
 from batten.solvers.glm.deviance_sums import Expansion, measure
-from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit, PenalisedProblem
+from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
 
 # How far ρ may go past the values at which its penalty matches the data.
 _REACH = 18.0
@@ -44,7 +44,7 @@ class SmoothnessSearch:
         if straight is not None:
             rho[straight], free[straight] = self.high[straight], False
         start = near.point if near and np.array_equal(near.rho, rho) else None
-        if near is None and self.problem.weights_move and self.problem.n >= MANY_ROWS:
+        if near is None and self.problem.weights_move and self.problem.n >= self.problem.many_rows:
             rho, start = self._rehearse(rho, free)
         trial = self.problem.fit(rho, start)
         # A term's df moves a little with the other terms and the working weights, so the two searches take turns.

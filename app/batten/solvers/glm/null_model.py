@@ -15,6 +15,6 @@ def null_fit(rows: DesignRows) -> Expansion:
 
 
 def null_level(likelihood: Likelihood) -> float:
-    if likelihood.offset is None or likelihood.family.least_squares:
+    if likelihood.offset is None or likelihood.family.least_squares or likelihood.family.censored:
         return likelihood.family.start(likelihood)
     return float(null_fit(RowsInMemory(Dense(np.ones((1, len(likelihood.y)))), likelihood)).b[0])

@@ -4,7 +4,7 @@ Minimises deviance + β'Sβ, where S = Σ exp(ρₖ) diag(dₖ). Terms come in b
 log det⁺ S is a plain sum and a huge ρ costs no accuracy. The derivatives follow Wood (2011).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -84,6 +84,8 @@ class PenalisedProblem:
 
     It works in coordinates of its own: the unpenalised columns made orthonormal, and then the penalised ones.
     """
+
+    many_rows = MANY_ROWS
 
     def __init__(self, rows: DesignRows, diagonals: Floats) -> None:
         self.n, self.family = rows.n, rows.family
@@ -181,6 +183,16 @@ class PenalisedProblem:
         hessian = second + curvature - products - np.diag(shares.sum(axis=1)) + shares @ shares.T
         return gradient / 2, hessian / 2
 
+    def derivatives_by(self, trial: PenalisedFit, slope: Callable[[], Floats]) -> tuple[Floats, Floats]:
+        """The same from the `slope` of log det H in the coefficients. The gradient is exact. The Hessian lacks the
+        parts that would cost an information matrix for each ρ."""
+        gradient, hessian = PenalisedProblem.derivatives(self.frozen(trial.point), trial)
+        if not self.weights_move:
+            return gradient, hessian
+        pull, moves = slope(), -self.form.solve(trial.root, trial.penalties * trial.point.b)
+        mixed = (trial.penalties * self.form.solve(trial.root, pull)) @ moves.T
+        return gradient + moves @ pull / 2, hessian + (np.diag(moves @ pull) - mixed - mixed.T) / 2
+
     def result(self, trial: PenalisedFit) -> LinearFit:
         """In the caller's coordinates."""
         free, inner, rank = self._free, self._space, self.unpenalised
@@ -199,6 +211,6 @@ class PenalisedProblem:
         return LinearFit(b, root, unknowable, lengths, kept, trial.deviance, df, test_df, outcome)
 
 
-def fit_unpenalised(rows: DesignRows, size: int) -> LinearFit:
-    problem = PenalisedProblem(rows, np.empty((0, size)))
+def fit_unpenalised(rows: DesignRows, size: int, kind: type[PenalisedProblem] = PenalisedProblem) -> LinearFit:
+    problem = kind(rows, np.empty((0, size)))
     return problem.result(problem.expected(problem.fit(np.empty(0))))

@@ -141,7 +141,7 @@ class TermsFitter(CurveFitter[FittedAdditive]):
 def with_covariance(fit: FittedAdditive, found: Covariance) -> FittedAdditive:
     root = np.zeros((len(found.root), len(fit.chosen.columns)))
     root[:, fit.chosen.linear.kept] = found.root
-    return _with(fit, NoiseAllowance(root, True, fit.noise is not None and fit.noise.dependent), found.stretch)
+    return allowing(fit, NoiseAllowance(root, True, fit.noise is not None and fit.noise.dependent), found.stretch)
 
 
 def allowing_for_smoothness_of(fit: FittedAdditive) -> FittedAdditive:
@@ -160,10 +160,10 @@ def allowing_for_smoothness_of(fit: FittedAdditive) -> FittedAdditive:
     worth, has_scale = problem.family.worth(problem.n), problem.family.has_scale
     moves, stretch = rougher_terms(point, each[~free].sum(axis=0), each[free], worth, has_scale)
     root: Any = np.linalg.qr(np.vstack([chosen.linear.root, moves @ problem.lift / sigma]), mode="r")
-    return _with(fit, NoiseAllowance(root), stretch)
+    return allowing(fit, NoiseAllowance(root), stretch)
 
 
-def _with(fit: FittedAdditive, allowance: NoiseAllowance, stretch: float) -> FittedAdditive:
+def allowing(fit: FittedAdditive, allowance: NoiseAllowance, stretch: float) -> FittedAdditive:
     fit.allowance, fit.stretch = allowance, stretch
     fit.predictor = replace(fit.predictor, linear=replace(fit.predictor.linear, root=allowance.root))
     return fit

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from batten.errors import BattenError
 from batten.inference import term_tests
 from batten.methods.additive.result import BasisCheck
@@ -23,9 +25,11 @@ def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | Non
         added = larger_spec.learn(table, []).centred(table)[0]
     except BattenError:
         return BasisCheck(k=asked, p_value=None, too_small=False), larger
-    both, known_scale = join([columns, added]), not checks.bands.family.has_scale
+    both, family = join([columns, added]), checks.bands.family
+    # Pearson's scale of martingale residuals grows with the rows, however true the model.
+    scales = 0.0 if family.has_scale else 1.0, 1.0 if family.censored else np.inf
     spent = sum(checks.fit.effects_df.values()) * len(rows) / model.frame.rows.used
-    p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], known_scale, spent)
+    p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], scales, spent)
     too_small = bool(p_value < 0.01 / len(checks.fit.parameters or [0])) and not spec.fixed_df(model.terms[i])
     # With no noise left, any pattern in the residuals is rounding.
     too_small = (

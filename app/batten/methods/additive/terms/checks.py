@@ -20,7 +20,7 @@ from batten.results.curves import Comparison
 from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
 from batten.solvers.glm.columns import Columns, Compact
-from batten.solvers.glm.penalised import MANY_ROWS, PenalisedFit
+from batten.solvers.glm.penalised import PenalisedFit
 from batten.threads import blocks, spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
@@ -136,7 +136,7 @@ class TermChecks:
             best, _ = SmoothnessSearch(smoothing.problem, others).choose()
         rho = fit.free.rho.copy()
         rho[own] = smoothing.high[own]
-        many = model.frame.rows.used >= MANY_ROWS
+        many = model.frame.rows.used >= smoothing.problem.many_rows
         line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
         # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
         if line.reml - best.reml < 50 or model.frame.rows.used <= 5000:

@@ -1,0 +1,1 @@
+"""Additive models of the time to an event."""

@@ -1,0 +1,101 @@
+"""How rows of follow-up may depart from independent cases, and the covariance that allows for it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from batten.arrays import Floats, Ints
+from batten.design.frame.follow_up import strata_of
+from batten.design.frame.model_frame import ModelFrame
+from batten.design.frame.request import FitRequest
+from batten.errors import DataError
+from batten.families.cox import Hazards, PartialLikelihood
+from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
+from batten.methods.additive.cox.model import CoxModel
+from batten.methods.additive.noise.basis import penalties_of
+from batten.methods.additive.terms_fit import TermsFit
+from batten.results.common import NoiseUsed, SubjectUsed
+from batten.solvers.cox.residuals import row_scores
+
+# With fewer subjects the plain sandwich is too narrow. With more, the variance is that of R's `coxph`.
+_FEW_SUBJECTS = 50
+
+
+@dataclass(frozen=True)
+class CoxNoise:
+    """The fit is that of independent rows, so its ratios are the average over any `subjects`. `units` numbers what is
+    independent, if a sandwich is needed."""
+
+    survey: bool = False
+    subjects: Subjects | None = None
+    units: Ints | None = None
+
+    @property
+    def residual_df(self) -> float:
+        return self.subjects.count - 1.0 if self.subjects and self.subjects.count < _FEW_SUBJECTS else np.inf
+
+    def summed(self, values: Floats) -> Floats:
+        """Over the rows of each unit, with any allowance for there being few."""
+        assert self.units is not None
+        n = len(self.units)
+        total = values @ sparse.csr_array((np.ones(n), self.units, np.arange(n + 1)))
+        return np.asarray(total * np.sqrt(1 + 1 / self.residual_df))
+
+    def used(self, hazards: Hazards) -> NoiseUsed:
+        if (own := self.subjects) is None:
+            return NoiseUsed(survey_weights=self.survey or None)
+        share = max(likeness(own, hazards.score / hazards.rows.w).share, 0.0)
+        return NoiseUsed(
+            subject=SubjectUsed(column=own.column, count=own.count, share=share), survey_weights=self.survey or None
+        )
+
+
+def weighs_a_sample(frame: ModelFrame, request: FitRequest) -> bool:
+    """Any weights but those of a life table say how much a row matters, and not how well it is known. There they are
+    whole, times and patterns recur, and no row repeats another."""
+    own, table = frame.likelihood, frame.table
+    if request.noise.plain or (own.w == 1).all():
+        return False
+    if (own.w % 1).any() or 2 * len(table.levels(request.y)[0]) > table.rows:
+        return True
+    columns = [name for name in request.columns(table) if name != request.weights]
+    patterns = strata_of(table, request.predictors(table)).max() + 1
+    return bool(strata_of(table, columns).max() + 1 < table.rows or 2 * patterns > table.rows)
+
+
+def _subjects(request: FitRequest, model: CoxModel, hazards: Hazards) -> Subjects | None:
+    frame, own = model.subsample, hazards.rows
+    if column := request.noise.subject_column:
+        if model.eliminated:
+            raise DataError("A 'subject' cannot go with a random term of so many levels. Leave out one of them.")
+        return Subjects.named(frame.table, column)
+    if request.noise.subject == "none" or model.eliminated:
+        return None
+    timed: PartialLikelihood = replace(own, y=own.follow.stop)
+    candidates = subject_candidates(frame.given(timed), request.columns(frame.table), request.predictors(frame.table))
+    found = likeliest_subjects(candidates, hazards.score / own.w)
+    return found.subjects if found else None
+
+
+def cox_noise(request: FitRequest, model: CoxModel, hazards: Hazards, survey: bool) -> CoxNoise:
+    subjects = _subjects(request, model, hazards)
+    rows = np.arange(len(hazards.link)) if survey and not model.eliminated else None
+    return CoxNoise(survey, subjects, subjects.codes if subjects else rows)
+
+
+def influences(model: CoxModel, fit: TermsFit, hazards: Hazards, noise: CoxNoise) -> Floats:
+    """How far each unit moves each coefficient."""
+    root = fit.linear.root
+    return root.T @ root @ noise.summed(row_scores(hazards, model.columns.take(fit.columns).matrix()))
+
+
+def design_effect(model: CoxModel, fit: TermsFit, moves: Floats) -> float:
+    """How many times as uncertain the units make the bends of the smooths. REML takes rows for independent, and would
+    follow each subject's own departure if their weights were not divided by it."""
+    penalties, kept = penalties_of(model, fit), fit.linear.kept
+    if not len(penalties.free):
+        return 1.0
+    inverse, free = (fit.linear.root.T @ fit.linear.root)[np.ix_(kept, kept)], penalties.free.sum(axis=0)
+    own = np.diag(inverse) - inverse**2 @ penalties.total
+    return float(free @ (moves[kept] ** 2).sum(axis=1) / (free @ own))

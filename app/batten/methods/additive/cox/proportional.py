@@ -1,0 +1,154 @@
+"""Whether hazards are proportional: the score test of effects that drift with time (Grambsch and Therneau 1994).
+
+Time is taken as 1 less the Kaplan-Meier curve of all the rows, as in R's `cox.zph`. A penalised term is tested on 1 df,
+for a drift in the size of its fitted curve. Random terms are held at their fit.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import linalg, special
+
+from batten.arrays import Floats
+from batten.caching import cached_property
+from batten.design.frame.request import FitRequest
+from batten.errors import Notice, quoted
+from batten.families.cox import Hazards
+from batten.inference.bands import Bands
+from batten.methods.additive.cox.model import CoxModel
+from batten.methods.additive.cox.result import Drift, HazardsCheck, HazardsTest
+from batten.methods.additive.noise.basis import penalties_of
+from batten.methods.additive.terms_fit import TermsFit
+from batten.solvers.cox.residuals import schoenfeld
+from batten.solvers.cox.rows import information
+from batten.solvers.glm.gram_form import inverse_root
+
+_MOST_STRATA, _POINTS, _LEVEL = 20, 40, 0.05
+
+
+@dataclass(frozen=True)
+class ProportionalHazards:
+    model: CoxModel
+    fit: TermsFit
+    hazards: Hazards
+
+    @cached_property
+    def _clock(self) -> Floats:
+        """At each event."""
+        rows = self.hazards.rows
+        follow, ones = replace(rows.follow, strata=rows.follow.strata * 0), np.ones(len(rows.y))
+        sets = replace(rows, follow=follow).sets if rows.follow.strata.any() else rows.sets
+        left = np.cumprod(1 - sets.sizes / sets.sums(ones, ones)[sets.ties == 0])
+        return np.asarray(1 - np.append(1, left)[np.searchsorted(sets.times, rows.sets.times)][rows.sets.steps])
+
+    @cached_property
+    def _directions(self) -> dict[int, Floats]:
+        """For each term, the combinations of the model's columns that may drift."""
+        linear, found = self.fit.linear, {}
+        for i, span in self.fit.spans.items():
+            own = np.eye(len(linear.kept))[span][linear.kept[span]]
+            if i in self.fit.parameters:
+                own = (linear.coefficients @ own.T @ own)[None]
+            if own.any() and not self.model.terms[i].randoms:
+                found[i] = own
+        return found
+
+    @cached_property
+    def _parts(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Of all those directions: the Schoenfeld residuals times H⁻¹ and as they are, the score of their drift, and
+        its variance given the coefficients."""
+        hazards, clock, fit = self.hazards, self._clock - self._clock.mean(), self.fit
+        columns = np.flatnonzero(fit.linear.kept)[1:]
+        x, each = self.model.columns.take(fit.columns[columns]).matrix(), np.vstack([*self._directions.values()])
+        each, penalty = each[:, columns], penalties_of(self.model, fit).total[1:]
+        # Shifted to be positive, the weights make a symmetric product.
+        whole = information(hazards, x)
+        root, mixed = inverse_root(whole + np.diag(penalty)), information(hazards, x, clock + 1) - whole
+        shared, residuals = root @ mixed @ each.T, schoenfeld(hazards, each @ x)
+        variance = information(hazards, each @ x, clock**2) - shared.T @ shared
+        return each @ whole @ each.T, residuals, residuals @ (hazards.rows.w[hazards.rows.sets.rows] * clock), variance
+
+    def _places(self, i: int) -> slice:
+        start = sum(len(own) for j, own in self._directions.items() if j < i)
+        return slice(start, start + len(self._directions[i]))
+
+    def _test(self, places: slice) -> HazardsTest:
+        whole, _, score, variance = self._parts
+        size = np.sqrt(np.diag(whole)[places].clip(min=1e-300))
+        strengths, directions = linalg.eigh(variance[places, places] / size / size[:, None])
+        real = strengths > 1e-9
+        statistic = float(((score[places] / size @ directions)[real] ** 2 / strengths[real]).sum())
+        p_value = float(special.chdtrc(real.sum(), statistic)) if real.any() else None
+        return HazardsTest(statistic=statistic, df=int(real.sum()), p_value=p_value)
+
+    @property
+    def _testable(self) -> bool:
+        outcome = self.fit.linear.outcome
+        return bool(self._directions) and outcome is not None and outcome.status == "converged"
+
+    @property
+    def overall(self) -> HazardsTest | None:
+        return self._test(slice(None)) if self._testable else None
+
+    def _fails(self, test: HazardsTest) -> bool:
+        return test.p_value is not None and test.p_value < _LEVEL / len(self._directions)
+
+    def _stratifier(self, i: int) -> str | None:
+        """The term's column, if its values are few enough to be strata."""
+        inputs, table = self.model.terms[i].inputs, self.model.subsample.table
+        most = _MOST_STRATA if self.model.terms[i].categories else 5
+        return inputs[0] if len(inputs) == 1 and len(table.levels(inputs[0])[0]) <= most else None
+
+    def _drift(self, i: int, bands: Bands) -> Drift | None:
+        """A cubic in the clock through the scaled residuals of the term's fitted part of the link."""
+        rows, term, (whole, residuals, *_) = self.hazards.rows, self.model.terms[i], self._parts
+        b, own = self.fit.linear.coefficients, self._places(i)
+        direction, level = np.ones(1) if i in self.fit.parameters else self._directions[i] @ b, 1.0
+        if single := len(term.names) == 1:
+            level = float(term.convert(b[self.fit.spans[i]])[1])
+        clock, w, size = self._clock, rows.w[rows.sets.rows], float(direction @ whole[own, own] @ direction)
+        if not size > 0 or (degree := min(len(np.unique(clock)) - 1, 3)) < 1:
+            return None
+        # The other terms may drift too, so their part of the residuals is taken out.
+        scale = np.sqrt(np.diag(whole).clip(min=1e-300))
+        inverse = np.linalg.pinv(whole / scale / scale[:, None], hermitian=True) / scale / scale[:, None]
+        pull = direction @ np.linalg.pinv(inverse[own, own], hermitian=True)
+        weights, variance = pull @ inverse[own] / (pull @ direction), 1 / (pull @ direction)
+        powers = np.vander(clock - clock.mean(), degree + 1)
+        spread = np.linalg.pinv((powers.T * w) @ powers / w.sum(), hermitian=True)
+        times, firsts = np.unique(rows.sets.times[rows.sets.steps], return_index=True)
+        shown = np.unique(np.linspace(0, len(times) - 1, _POINTS).round().astype(np.int64))
+        at = powers[firsts[shown]]
+        value = level * (1 + at @ spread @ (powers.T @ (w * (weights @ residuals))))
+        _, lower, upper = bands.around(value, level**2 * variance * ((at @ spread) * at).sum(axis=1))
+        return Drift(
+            scale="log-hazard-ratio" if single else "multiple",
+            constant=level,
+            times=times[shown].tolist(),
+            estimate=value.tolist(),
+            lower=lower.tolist(),
+            upper=upper.tolist(),
+        )
+
+    def check(self, i: int, bands: Bands) -> HazardsCheck | None:
+        if not self._testable or i not in self._directions:
+            return None
+        fails = self._fails(test := self._test(self._places(i)))
+        stratify = self._stratifier(i) if fails else None
+        return HazardsCheck(**dict(test), fails=fails, stratify=stratify, drift=self._drift(i, bands))
+
+    def warnings(self, request: FitRequest) -> Iterator[Notice]:
+        for i in self._directions if self._testable else ():
+            if self._fails(test := self._test(self._places(i))):
+                column = self._stratifier(i)
+                advice = (
+                    f"To give each value a hazard of its own, move {quoted(column)} to 'strata'."
+                    if column
+                    else "To follow the change, fit early and late follow-up apart."
+                )
+                message = (
+                    f"The effect of {quoted(self.model.terms[i].name)} changes over follow-up (p = {test.p_value:.2g}),"
+                    f" so its hazard ratio is an average over time, and risks that depend on it may be off. {advice}"
+                )
+                yield Notice(code="hazards-not-proportional", message=message)
