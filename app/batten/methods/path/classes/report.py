@@ -8,7 +8,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.methods.method import Report
 from batten.methods.path.classes.figures import class_path_figures
-from batten.methods.path.classes.result import ChosenAlternative, ClassPathFit, LinkOfClass, PathOfClass
+from batten.methods.path.classes.result import ChosenForClasses, ClassPathFit, LinkOfClass, PathOfClass
 from batten.methods.path.fit import FittedPath
 from batten.methods.path.report import chosen_point, path_scores
 from batten.results.common import Figure
@@ -46,14 +46,14 @@ class ClassPathReport(Report):
         )
         return fields | {"classes": dict(zip(family.levels, paths, strict=True))}
 
-    def _chosen(self) -> ChosenAlternative:
+    def _chosen(self) -> ChosenForClasses:
         family, point = self._solver.family, chosen_point(self.fit)
         intercepts, slopes = (part[..., 0] for part in self._models([self.fit.chosen]))
         named = [dict(zip(self.fit.path.design.names, b, strict=True)) for b in slopes.tolist()]
         if family.ordered:
-            return ChosenAlternative(**point, coefficients=named[0], cuts=self._cuts(intercepts))
+            return ChosenForClasses(**point, coefficients=named[0], cuts=self._cuts(intercepts))
         links = (LinkOfClass(intercept=a, coefficients=b) for a, b in zip(intercepts.tolist(), named, strict=True))
-        return ChosenAlternative(**point, classes=dict(zip(family.levels, links, strict=True)))
+        return ChosenForClasses(**point, classes=dict(zip(family.levels, links, strict=True)))
 
     def figures(self) -> dict[str, Figure]:
         return class_path_figures(self.result)

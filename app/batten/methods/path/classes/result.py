@@ -22,7 +22,7 @@ class LinkOfClass(Result):
     coefficients: Annotated[dict[str, Value], SkipValidation] = Field(description="Of every column.")
 
 
-class ChosenAlternative(ChosenPoint):
+class ChosenForClasses(ChosenPoint):
     classes: dict[str, LinkOfClass] | None = optional("Classes with no order: each one's link.")
     coefficients: Annotated[dict[str, Value] | None, SkipValidation] = optional("Ordered classes: of every column.")
     cuts: dict[str, Value] | None = optional(_CUTS)
@@ -36,4 +36,4 @@ class ClassPathFit(ClassResult, ScoredPath):
         "Ordered classes: in the data's own units, one per λ. Columns that stay zero are left out."
     )
     cuts: dict[str, Values] | None = optional(_CUTS)
-    chosen: ChosenAlternative
+    chosen: ChosenForClasses
