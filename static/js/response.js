@@ -1,8 +1,10 @@
 // The settings that every fit shares: the response, its family, weights, trials and offset.
 
+import { followUpRequest, isCensored } from "./family/follow-up.js";
+import { statusFields } from "./family/follow-up-fields.js";
 import { levelsField, levelsOf } from "./family/levels.js";
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
-import { columnOf, isClasses, isNumber, isTwoValued, outcomes } from "./lib/columns.js";
+import { columnOf, isClasses, isNumber, isResponse, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
 import { noiseRequest } from "./noise/request.js";
 import { whereOf } from "./rows/where.js";
@@ -22,6 +24,13 @@ export const withResponse = (dataset, y) => ({
   levels: "",
   trials: "",
 });
+
+/** @param {Dataset} dataset @param {(y: string) => State} changes */
+export const responseField = (dataset, changes) =>
+  columnChoice(
+    { key: "y", label: "Response (y)", called: (state) => (isCensored(state) ? "Time (y)" : "Response (y)"), changes },
+    dataset.columns.filter(isResponse),
+  );
 
 /** Those that one of the methods takes. One that came with the address stays, beside its refusal.
  * @param {string[]} methods @param {State} state @returns {Options}
@@ -58,6 +67,7 @@ export function familyFields(dataset, reset, methods) {
       (state) => events(state).map((value) => [value, value]),
     ),
     levelsField,
+    ...statusFields(dataset),
   ];
 }
 
@@ -119,7 +129,8 @@ export const numeric = (text) => (text ? Number(text) : undefined);
 /** @param {Dataset} dataset @param {State} state @returns {Payload} */
 export function responseRequest(dataset, state) {
   if (!state.y) throw new Error("Choose a response.");
-  const event = columnOf(dataset, state.y)?.type === "number" ? numeric(state.event) : state.event || undefined;
+  const labelled = columnOf(dataset, isCensored(state) ? state.status : state.y);
+  const event = labelled?.type === "number" ? numeric(state.event) : state.event || undefined;
   return {
     data: dataset.id,
     where: whereOf(state),
@@ -127,6 +138,7 @@ export function responseRequest(dataset, state) {
     y: state.y,
     family: state.family || undefined,
     event,
+    ...followUpRequest(state),
     levels: levelsOf(state),
     weights: state.weights || undefined,
     trials: state.trials || undefined,

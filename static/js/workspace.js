@@ -2,10 +2,13 @@
 
 import { heldOutCard } from "./compare/held-out.js";
 import { parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
+import { isCensored, NO_FOLLOW_UP } from "./family/follow-up.js";
+import { followUpSection, reportEvent } from "./family/follow-up-fields.js";
 import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { loadCapabilities } from "./lib/capabilities.js";
+import { columnOf, isContinuous } from "./lib/columns.js";
 import { el, find } from "./lib/dom.js";
 import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
@@ -46,22 +49,34 @@ import { stats } from "./ui/table.js";
  * @property {(state: State) => boolean} [selects] Whether the fit may drop some inputs, which a file then need not have.
  * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
  * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.
+ * @property {(state: State) => State | false} [needs] Settings without which it cannot take the family.
  * @property {(state: State) => void} [follow] A redraw in mid-gesture, from what is in hand.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [sketch] One that needs a request.
  */
 
 const main = find("#workspace");
 
-/** For a response of classes on a page that cannot fit one. @param {string} home @param {State} state */
+/** For a response of classes or of times on a page that cannot fit one. @param {string} home @param {State} state */
 const elsewhere = (home, state) =>
   message(
     "message",
     "status",
-    "Not for classes",
-    `This page cannot fit the classes of ${state.y}. Choose another response, or `,
+    isCensored(state) ? "Not for a time to an event" : "Not for classes",
+    isCensored(state)
+      ? "This page cannot allow for censoring. Choose another family, or "
+      : `This page cannot fit the classes of ${state.y}. Choose another response, or `,
     el("a", { href: address(home, carried(state)) }, `open the ${capitalised(home)} page`),
     ".",
   );
+
+/** What goes with a change of response or family. A time to an event stays one when another time is chosen.
+ * @param {Dataset} dataset @param {State} state @param {State} changes @returns {State}
+ */
+function besideFamily(dataset, state, changes) {
+  if (!("family" in changes) || !isCensored(state) || isCensored(changes)) return {};
+  const time = columnOf(dataset, changes.y);
+  return time && isContinuous(time) ? { family: state.family, event: state.event, horizons: "" } : NO_FOLLOW_UP;
+}
 
 /**
  * @template {Reply} Result
@@ -76,11 +91,11 @@ function connect(page, dataset, store, unfit) {
   const noise = noiseSection(dataset, Boolean(page.banded));
   const show = buildForm(
     find("#controls"),
-    [...page.sections.toSpliced(1, 0, rowsSection(dataset, store)), noise.section],
+    [...page.sections.toSpliced(1, 0, followUpSection(dataset), rowsSection(dataset, store)), noise.section],
     (changes, control) => {
       touched = control;
-      if ("family" in changes) unpicked = Boolean(changes.y) && changes.y !== store.state.y;
-      store.set(changes);
+      if ("family" in changes) unpicked = changes.y ? changes.y !== store.state.y : isCensored(changes);
+      store.set({ ...changes, ...besideFamily(dataset, store.state, changes) });
     },
   );
   const latest = new Latest((error) => {
@@ -143,6 +158,12 @@ function connect(page, dataset, store, unfit) {
       const home = homeOf(store.page, state);
       if (home && cause) return location.replace(address(home, carried(state)));
       if (home) return settle("failed", [elsewhere(home, state)]);
+      const needed = page.needs?.(state);
+      if (needed) {
+        store.replace(needed);
+        touched = cause;
+        return store.onChange(store.state, false);
+      }
       if (await page.crowded?.(state, signal)) {
         signal.throwIfAborted();
         // Otherwise this page's tab would lead straight back to the Groups page.
@@ -161,6 +182,8 @@ function connect(page, dataset, store, unfit) {
         .querySelector("#numbers")
         ?.replaceChildren(stats([...new Map([...page.numbers(result, state), ...parameterNumbers(result)])]));
       reportLevels(result, state);
+      reportEvent(result, state);
+      if (isCensored(state) && !state.event) show(state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
       scores?.show(state, result, waited);

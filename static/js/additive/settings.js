@@ -1,6 +1,7 @@
+import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { allows } from "../lib/capabilities.js";
-import { columnOf, isResponse } from "../lib/columns.js";
-import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
+import { columnOf } from "../lib/columns.js";
+import { coverageField, familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
 import { termList } from "./editor.js";
 import { stepwiseOf } from "./request.js";
@@ -21,15 +22,14 @@ export function sections(dataset, store) {
     const column = columnOf(dataset, name);
     return withTerms([...termsOf(store.state), ...(column ? [termFor(dataset, column)] : [])]);
   }
-  const data = [
-    columnChoice({ key: "y", label: "Response (y)", changes: responding }, dataset.columns.filter(isResponse)),
-    ...familyFields(dataset, {}, () => ["additive"]),
-  ];
+  const data = [responseField(dataset, responding), ...familyFields(dataset, {}, () => ["additive"])];
   const terms = [
     termList(dataset, store),
     columnChoice(
       { key: "add", label: "Add a term", changes: adding },
       dataset.columns.filter(({ distinct }) => distinct !== 1),
+      undefined,
+      (state) => (isCensored(state) ? [state.y ?? "", ...followUpColumns(state)] : []),
     ),
   ];
   /** @param {State} state */

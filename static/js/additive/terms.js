@@ -1,5 +1,6 @@
 // The model's terms. In the URL, `x` is the API's own list of them, as JSON.
 
+import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { capabilities, familyOf } from "../lib/capabilities.js";
 import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
 import { subjectOf } from "../noise/request.js";
@@ -35,8 +36,14 @@ export const isUsable = (column) => column.type !== "text" && column.distinct !=
 export const columnsOf = (term) =>
   term.columns ?? term.terms ?? [term.column ?? "", ...[term.by, term.slope].flatMap((name) => name ?? [])];
 
+/** A column of the follow-up is no predictor, so its terms go. @param {State} state @returns {Term[]} */
+export function termsOf(state) {
+  const taken = isCensored(state) ? [state.y, ...followUpColumns(state)] : [];
+  return listedTerms(state).filter((term) => !columnsOf(term).some((name) => taken.includes(name)));
+}
+
 /** @param {State} state @returns {Term[]} */
-export function termsOf({ x }) {
+function listedTerms({ x }) {
   try {
     /** @type {Term[]} */
     const terms = JSON.parse(x ?? "").map((/** @type {unknown} */ term) =>
@@ -77,8 +84,13 @@ export function termFor({ rows }, column) {
 }
 
 /** The columns that can go with a term's first. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */
-export const partners = ({ columns }, { y }, first, kind) =>
-  columns.filter((one) => isUsable(one) && ![y, first].includes(one.name) && (kind === "interaction" || isAxis(one)));
+export const partners = ({ columns }, state, first, kind) =>
+  columns.filter(
+    (one) =>
+      isUsable(one) &&
+      ![state.y, first, ...followUpColumns(state)].includes(one.name) &&
+      (kind === "interaction" || isAxis(one)),
+  );
 
 /** An intercept; or if the column has one, a slope on a number in the model. @param {Dataset} dataset @param {State} state @param {string} column @returns {Term} */
 function randomTerm(dataset, state, column) {
@@ -112,7 +124,7 @@ export const suggestedTerms = ({ y }, suggestion) =>
  * @param {Dataset} dataset @param {State} state @returns {Term[]}
  */
 export function firstTerms(dataset, state) {
-  const taken = [state.y, state.weights, state.trials, state.offset, subjectOf(state)];
+  const taken = [state.y, state.weights, state.trials, state.offset, subjectOf(state), ...followUpColumns(state)];
   const open = dataset.columns.filter((column) => isUsable(column) && !taken.includes(column.name));
   const good = open.filter(
     (column) =>

@@ -16,7 +16,7 @@ import { knotHandles } from "./knots.js";
 import { motion } from "./motion.js";
 import { curvesOf, isSmoothing } from "./request.js";
 import { boxSelection } from "./selection.js";
-import { defaults, logFields, sections } from "./settings.js";
+import { defaults, logFields, needs, sections } from "./settings.js";
 import { dfSlider } from "./slider.js";
 import { sheetsOf, storyOf } from "./story.js";
 import { captionOf, groupTable, iterationDetails, keyNumbers, titleOf } from "./summary.js";
@@ -86,6 +86,7 @@ openWorkspace((dataset, store) => {
     defaults: (state, suggestion) => defaults(dataset, state, suggestion),
     prepare: automatic.prepare,
     request: automatic.request,
+    needs,
     banded: true,
     crowded: crowdTest(dataset),
     read: curvesOf,

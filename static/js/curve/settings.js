@@ -1,6 +1,7 @@
+import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
-import { coverageField, familyFields, weightsSection, withResponse } from "../response.js";
+import { coverageField, familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
 import { fitterOf, isSmoothing, METHODS, PRESETS, rangeOf, takes } from "./request.js";
 
@@ -12,12 +13,16 @@ export const CRITERIA = [
 ];
 
 /** @param {Dataset} dataset @param {State} state @param {Suggestion | undefined} suggestion @returns {State} */
-export function defaults(dataset, { y, trials }, suggestion) {
+export function defaults(dataset, state, suggestion) {
   const { x, by } = suggestion?.request ?? {};
-  if (typeof x === "string" && x !== y && x !== trials) return { x, by: by === y ? "" : by };
-  const axes = dataset.columns.filter((column) => isAxis(column) && ![y, trials].includes(column.name));
+  const taken = [state.y, state.trials, ...followUpColumns(state)];
+  if (typeof x === "string" && !taken.includes(x)) return { x, by: taken.includes(by) ? "" : by };
+  const axes = dataset.columns.filter((column) => isAxis(column) && !taken.includes(column.name));
   return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
 }
+
+/** The smoothing spline cannot allow for censoring, so the spline of medical papers takes its place. @param {State} state */
+export const needs = (state) => isCensored(state) && isSmoothing(state) && { method: "natural", preset: "rcs-4" };
 
 /** @param {State} state @returns {Options} */
 const methodsFor = (state) =>
@@ -129,13 +134,12 @@ export const logFields = (dataset) => [
 export function sections(dataset, store, many = false) {
   const { columns } = dataset;
   const data = [
-    columnChoice(
-      { key: "y", label: "Response (y)", changes: (y) => withAxes(dataset, store.state, { y }) },
-      columns.filter(isResponse),
-    ),
+    responseField(dataset, (y) => withAxes(dataset, store.state, { y })),
     columnChoice(
       { key: "x", label: "Predictor (x)", changes: (x) => withAxes(dataset, store.state, { x }) },
       columns.filter(isAxis),
+      undefined,
+      followUpColumns,
     ),
     columnChoice(
       {
@@ -146,8 +150,9 @@ export function sections(dataset, store, many = false) {
       },
       columns.filter(many ? canGroup : isGrouping),
       many ? undefined : "None",
+      followUpColumns,
     ),
-    ...familyFields(dataset, { df: "" }, (state) => [fitterOf(state)]),
+    ...familyFields(dataset, { df: "" }, (state) => [fitterOf(state), "regression-spline"]),
   ];
   const method = [
     choice(

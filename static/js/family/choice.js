@@ -3,6 +3,7 @@
 import { familyOf } from "../lib/capabilities.js";
 import { number } from "../lib/format.js";
 import { suggestionFor } from "../lib/suggestion.js";
+import { isCensored, suggestedFollowUp } from "./follow-up.js";
 
 const NAMES = new Map([
   ["theta", "θ"],
@@ -15,13 +16,15 @@ const picked = new Map();
 /** What a suggestion says of the family. @param {Suggestion} suggestion @returns {State} */
 export function pickedBy(suggestion) {
   picked.set(suggestion.request.y, suggestion);
-  return { family: suggestion.request.family ?? "" };
+  return { family: suggestion.request.family ?? "", ...suggestedFollowUp(suggestion.request) };
 }
 
-/** For a response that the user has just chosen. Nothing changes if there is no suggestion.
+/** For a response that the user has just chosen, or the status that goes with a time. Nothing changes if there is no
+ * suggestion.
  * @param {State} state @returns {Promise<State>}
  */
-export const pickFamily = ({ data = "", y }) => suggestionFor(data, { y }).then(pickedBy, () => ({}));
+export const pickFamily = ({ data = "", y, family }) =>
+  suggestionFor(data, isCensored({ family }) ? { y, family } : { y }).then(pickedBy, () => ({}));
 
 /** Unless the family is the default, or the user's own choice. @param {State} state */
 export function familyReason(state) {

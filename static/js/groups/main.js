@@ -1,4 +1,4 @@
-import { sections } from "../curve/settings.js";
+import { needs, sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
 import { openWorkspace } from "../workspace.js";
 import { summarySheet } from "./columns.js";
@@ -25,6 +25,7 @@ openWorkspace((dataset, store) => {
     story: (result, state) => storyOf(dataset, result, state),
     sheets: (result, state) => ({ Groups: () => summarySheet(result, state) }),
     saves: true,
+    needs,
     banded: true,
     render: (result, state) => multiples.show(result, list.show(result, state), state),
   });

@@ -1,15 +1,21 @@
 // The links between a dataset's pages.
+import { isCensored, NO_FOLLOW_UP } from "../family/follow-up.js";
 import { familyOf } from "./capabilities.js";
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
-const RESPONSE = ["y", "family", "event", "levels", "weights", "trials", "offset"];
+const RESPONSE = ["y", "family", "event", "levels", "weights", "trials", "offset", ...Object.keys(NO_FOLLOW_UP)];
 const CARRIED = ["data", ...RESPONSE, "where", "missing", "noise", "subject", "series", "dispersion", "spread"];
 
 const FOR_CLASSES = new Map([
   ["curve", "additive"],
   ["groups", "additive"],
   ["subset", "path"],
+]);
+
+const FOR_TIMES = new Map([
+  ["subset", "path"],
+  ["adaptive", "additive"],
 ]);
 
 // Behind a proxy, other programs may share the storage.
@@ -35,18 +41,20 @@ export const lastFit = (data) => JSON.parse(sessionStorage.getItem(key(data)) ??
 /** The settings that go with the user from page to page. @param {State} state @returns {State} */
 export const carried = (state) => Object.fromEntries(CARRIED.map((key) => [key, state[key]]));
 
-/** Where a response of classes is fitted, if this page cannot. @param {string} page @param {State} state */
-export const homeOf = (page, state) => familyOf(state).categorical && FOR_CLASSES.get(page);
+/** Where a response of classes or of times is fitted, if this page cannot. @param {string} page @param {State} state */
+export const homeOf = (page, state) =>
+  isCensored(state) ? FOR_TIMES.get(page) : familyOf(state).categorical && FOR_CLASSES.get(page);
 
-/** Each tab returns to where it was left, as long as the response and its family are the same. The rows and the order of
- * levels are always those of this page.
+/** Each tab returns to where it was left, as long as the response and its family are the same. The rows, the order of
+ * levels and the follow-up are always those of this page.
  * @param {State} state
  */
 export function linkTabs(state) {
-  const { data, y, family, where, levels } = state;
+  const { data, y, family, where, levels, status, event, start, strata, horizons } = state;
+  const own = { where, levels, ...(isCensored(state) && { status, event, start, strata, horizons }) };
   for (const link of find("#tabs").querySelectorAll("a")) {
     const tab = link.dataset.page ?? "";
     const left = sessionStorage.getItem(key(tab, data, y, family ?? ""));
-    link.href = address(tab, tab === "table" ? { data } : left ? { ...stateOf(left), where, levels } : carried(state));
+    link.href = address(tab, tab === "table" ? { data } : left ? { ...stateOf(left), ...own } : carried(state));
   }
 }

@@ -1,4 +1,5 @@
 // From the settings `noise`, `spread`, `dispersion`, `series` and `subject` to the request's `noise`.
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 
 /** The `series` or `subject` that says there is none. */
@@ -44,7 +45,9 @@ export function holding(state, found) {
  */
 export function noiseRequest(state) {
   if (isTextbook(state)) return "plain";
-  const { spread, dispersion, series, nugget, subject } = state;
+  const { spread, dispersion, series, nugget, subject } = isCensored(state)
+    ? /** @type {State} */ ({ subject: state.subject })
+    : state;
   const parts = Object.entries({
     spread: takesSpread(state) && spread,
     dispersion: !familyOf(state).has_scale && dispersion,

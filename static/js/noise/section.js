@@ -1,5 +1,6 @@
 // The settings of the noise, each beside what the fit found.
 /** @import { Part } from "./parts.js" */
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { canGroup, isAxis } from "../lib/columns.js";
 import { el } from "../lib/dom.js";
@@ -17,9 +18,9 @@ const UNNAMED = [
 
 /** @param {State} state */
 const modelled = (state) => !isTextbook(state);
-/** Classes take only a subject. A part that is set stays, so that it can be cleared. @param {string} key */
+/** Classes and times take only a subject. For classes, a part that is set stays, so that it can be cleared. @param {string} key */
 const beyondSubjects = (key) => (/** @type {State} */ state) =>
-  modelled(state) && (!familyOf(state).categorical || Boolean(state[key]));
+  modelled(state) && !isCensored(state) && (!familyOf(state).categorical || Boolean(state[key]));
 
 const modelField = () =>
   choice({ key: "noise", label: "Noise model", help: "How the rows scatter about the fit." }, [

@@ -1,5 +1,6 @@
 // The chosen predictors. The URL holds them as runs of column numbers, "1-18,20", because 20,000 names would not fit.
 
+import { followUpColumns } from "../family/follow-up.js";
 import { foldColumn } from "../folds.js";
 import { isContinuous, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
@@ -22,7 +23,15 @@ export function decode({ columns }, text = "") {
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
 export function offered({ columns, rows }, state, suits = isPredictor) {
-  const taken = [state.y, state.weights, state.trials, state.offset, subjectOf(state), foldColumn(state)];
+  const taken = [
+    state.y,
+    state.weights,
+    state.trials,
+    state.offset,
+    subjectOf(state),
+    foldColumn(state),
+    ...followUpColumns(state),
+  ];
   return columns
     .filter((column) => suits(column) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);

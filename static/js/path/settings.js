@@ -1,10 +1,9 @@
 import { foldFields, WAYS } from "../folds.js";
-import { isResponse } from "../lib/columns.js";
 import { rounded } from "../lib/format.js";
-import { familyFields, weightsSection, withResponse } from "../response.js";
+import { familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { RULES } from "../rules.js";
 import { checklist } from "../ui/checklist.js";
-import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
+import { choice, entry, toggle } from "../ui/fields.js";
 import { methodOf } from "./penalty.js";
 import { expertSections, penaltyFields, termsSection } from "./penalty-settings.js";
 import { chosen, encode, firstNames, offered } from "./predictors.js";
@@ -23,10 +22,7 @@ export function defaults(dataset, suggestion) {
 export const dataSection = (dataset, reset, methods, offer = offered) => ({
   title: "Data",
   fields: [
-    columnChoice(
-      { key: "y", label: "Response (y)", changes: (y) => ({ ...withResponse(dataset, y), ...reset }) },
-      dataset.columns.filter(isResponse),
-    ),
+    responseField(dataset, (y) => ({ ...withResponse(dataset, y), ...reset })),
     ...familyFields(dataset, reset, () => methods),
     checklist({
       label: "Predictors",

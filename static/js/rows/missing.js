@@ -1,4 +1,5 @@
 // What a fit did about missing values, and the ways to change that.
+import { followUpColumns } from "../family/follow-up.js";
 import { button, el } from "../lib/dom.js";
 import { counted, number, prose } from "../lib/format.js";
 import { choice } from "../ui/fields.js";
@@ -54,7 +55,16 @@ export function missingLine(store) {
 
   /** @param {Rows} rows @param {State} state */
   function show(rows, state) {
-    const neverFilled = [state.y, state.weights, state.trials, state.offset, state.by, state.subject, state.series];
+    const neverFilled = [
+      state.y,
+      state.weights,
+      state.trials,
+      state.offset,
+      state.by,
+      state.subject,
+      state.series,
+      ...followUpColumns(state),
+    ];
     other = rows.filled ? "drop" : "fill";
     words.replaceChildren(missingText(rows));
     change.replaceChildren(rows.filled ? "Drop their rows instead" : "Fill instead");

@@ -9,6 +9,7 @@ import { number } from "../lib/format.js";
  * @typedef {object} Spec
  * @property {string} key The setting's name in the state.
  * @property {string} label
+ * @property {(state: State) => string} [called] Its label, if that depends on the state.
  * @property {string} [help]
  * @property {boolean} [half] Takes half a row.
  * @property {(state: State) => boolean} [when] Whether it applies.
@@ -36,6 +37,7 @@ function field(spec, input, display, before = []) {
     /** @param {State} state */
     const show = (state) => {
       node.hidden = spec.when?.(state) === false;
+      if (spec.called) label.textContent = spec.called(state);
       if (!node.hidden) display(spec.value?.(state) ?? state[spec.key] ?? "", state);
     };
     return { node, show };
@@ -107,14 +109,18 @@ export function matching(names, text) {
  * Picks a column. Of very many, it lists only the first that match a search, which keeps the page quick.
  * @param {Spec} spec @param {Column[]} columns
  * @param {string | Options} [none] What having no column is called, if that is allowed; or the ways of having none.
+ * @param {(state: State) => string[]} [barred] Those that have another part for now.
  */
-export function columnChoice(spec, columns, none) {
-  const names = columns.map(({ name }) => name);
+export function columnChoice(spec, columns, none, barred) {
+  const all = columns.map(({ name }) => name);
+  let names = all;
   const select = el("select");
   const search = searchBox(`Search ${number(names.length)} columns`, `Search the columns for ${spec.label}`);
   search.oninput = () => display(select.value);
-  /** @param {string} value */
-  function display(value) {
+  /** @param {string} value @param {State} [state] */
+  function display(value, state) {
+    const out = state && barred?.(state);
+    if (out) names = all.filter((name) => !out.includes(name));
     const listed = matching(names, search.value).slice(0, LISTED);
     /** @type {Options} */
     const others = Array.isArray(none) ? none : none || !value ? [["", none ?? "Choose a column"]] : [];

@@ -1,0 +1,119 @@
+// The controls of a time to an event.
+
+import { canGroup, columnOf, isNumber } from "../lib/columns.js";
+import { button, el } from "../lib/dom.js";
+import { choice, columnChoice, entry } from "../ui/fields.js";
+import { canBeStatus, followUpColumns, isCensored, statusValues, strataOf, withStrata } from "./follow-up.js";
+
+/** The value that the server took for the event, by status. @type {Map<string | undefined, string>} */
+const taken = new Map();
+
+/** @param {object} result @param {State} state */
+export function reportEvent(result, state) {
+  if (isCensored(state) && !state.event && "event" in result) taken.set(state.status, String(result.event));
+}
+
+/** @param {State} state */
+export const eventOf = (state) => state.event || taken.get(state.status) || "";
+
+/** @param {Dataset} dataset @returns {Field[]} */
+export const statusFields = (dataset) => [
+  columnChoice(
+    {
+      key: "status",
+      label: "Status",
+      half: true,
+      help: "How each time ended.",
+      when: isCensored,
+      changes: (status) => ({ status, event: "" }),
+    },
+    dataset.columns.filter(canBeStatus),
+  ),
+  choice(
+    {
+      key: "status-event",
+      label: "Event",
+      half: true,
+      help: "The rest are censored.",
+      when: isCensored,
+      value: eventOf,
+      changes: (event) => ({ event }),
+    },
+    (state) =>
+      [
+        ...new Set([...(eventOf(state) ? [] : [""]), ...statusValues(columnOf(dataset, state.status)), eventOf(state)]),
+      ].map((value) => [value, value || "Automatic"]),
+  ),
+];
+
+/** Those that are chosen, each with a way to remove it, and a list to add from. @param {Dataset} dataset @returns {Field} */
+const strataField = (dataset) => (set) => {
+  /** @type {string[]} */
+  let chosen = [];
+  const list = el("ul", { className: "strata", ariaLabel: "Strata" });
+  const adder = choice(
+    {
+      key: "stratum",
+      label: "Stratify by",
+      help: "Each level gets its own baseline hazard, and no ratio.",
+      changes: (name) => withStrata([...chosen, name]),
+    },
+    (state) => {
+      const used = [state.y, ...followUpColumns(state)];
+      const open = dataset.columns.filter((column) => canGroup(column) && !used.includes(column.name));
+      return /** @type {Options} */ ([
+        ["", chosen.length ? "Add a column" : "None"],
+        ...open.map(({ name }) => [name, name]),
+      ]);
+    },
+  )(set);
+  const select = adder.node.querySelector("select");
+  select?.before(list);
+
+  /** @param {string} name */
+  function item(name) {
+    const remove = button("×", () => {
+      set(withStrata(chosen.filter((one) => one !== name)));
+      select?.focus();
+    });
+    remove.ariaLabel = remove.title = `Stop stratifying by ${name}`;
+    return el("li", {}, el("span", {}, name), remove);
+  }
+
+  /** @param {State} state */
+  function show(state) {
+    chosen = strataOf(state);
+    list.replaceChildren(...chosen.map(item));
+    if (isCensored(state)) adder.show(state);
+  }
+  return { node: adder.node, show };
+};
+
+/** @param {string} key Another than `horizons`, for a second control on a page. */
+export const horizonsField = (key = "horizons") =>
+  entry(
+    {
+      key,
+      label: "Risk by",
+      help: "One or more times, with commas, in the units of the time.",
+      value: (state) => state.horizons ?? "",
+      changes: (horizons) => ({ horizons }),
+    },
+    { type: "text" },
+  );
+
+/** @param {Dataset} dataset @returns {Section} */
+export const followUpSection = (dataset) => ({
+  title: "Follow-up",
+  when: isCensored,
+  unfolded: (state) => isCensored(state) && Boolean(state.start || state.strata),
+  fields: [
+    columnChoice(
+      { key: "start", label: "Start", help: "When each row came to be at risk, if not at time 0." },
+      dataset.columns.filter(isNumber),
+      "None",
+    ),
+    strataField(dataset),
+    horizonsField(),
+  ],
+});
