@@ -17,8 +17,8 @@ def spread_out(row: Table, count: int, numbers: Mapping[str, Floats] | None = No
 
 
 def overlaid(table: Table, row: Table) -> Table:
-    """The table with the columns of a one-row table put into every row."""
-    repeated = spread_out(row, table.rows)
+    """The table with the columns of a one-row table put into every row, or those of a table as long."""
+    repeated = row if row.rows == table.rows else spread_out(row, table.rows)
     sources = {name: repeated if name in row.types else table for name in table.types}
     parts: dict[str, Floats | Labels] = {n: s.labels[n] if n in s.labels else s.numbers(n) for n, s in sources.items()}
     return assemble(

@@ -23,6 +23,11 @@ def categories_of(terms: Sequence[Term]) -> dict[str, Indicators]:
     return {leaf.column: leaf for term in terms for leaf in term.categories}
 
 
+def level_examples(category: Indicators, table: Table) -> Table:
+    """Its column, with a row for each level."""
+    return table.take(np.unique(category.codes(table), return_index=True)[1], [category.column])
+
+
 def curves_of(terms: Sequence[Term]) -> list[CurveTerm]:
     """Those that a curve can run along, the curved ones first."""
     coded = categories_of(terms)

@@ -23,6 +23,7 @@ from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
 from batten.methods.additive.held_curve import HeldCurve
 from batten.methods.additive.noise.comparisons import restate
+from batten.methods.additive.ratios import RatioTable
 from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit
 from batten.methods.additive.terms.effects import TermEffect, level_rows
@@ -93,11 +94,14 @@ class AdditiveReport(CurveReport):
         terms = [one.describe(fit.stepwise is not None) for one in self._effects]
         for simpler in (one for term in terms for one in (term.drop, term.nonlinear) if one):
             restate(simpler, fit)
-        for term in terms if fit.stepwise and not request.noise.plain else ():
+        tested = request.noise.plain or not fit.stepwise
+        ratios = RatioTable(self.predictor, self._from, self.bands, tested)
+        for term in () if tested else terms:
             for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):
                 test.p_value = None
         return super()._fields() | {
             "terms": terms,
+            "ratios": ratios.rows() if fit.frame.family.link.ratios else None,
             "differences": self._differences(banded) if banded and request.difference else None,
             "along": along,
             "held": {name: held.cells(name)[0] for name in held.types if banded and name != along},

@@ -77,6 +77,25 @@ class TermFit(Result):
     basis_check: BasisCheck | None = optional("Penalised terms only.")
 
 
+class Ratio(Result):
+    """The effect of one column, through every term that reads it. Its scale is the family's `contrast`."""
+
+    term: str = Field(description="The column's own, or else one that reads it.")
+    column: str
+    kind: Literal["level", "step", "quartiles"] = Field(
+        description="A level against the baseline, or the higher of two values against the lower; any rise of a `step` "
+        "along a straight line; or the upper quartile against the lower, moved outwards if those are equal."
+    )
+    value: Cell = Field(description="null for a `step`.")
+    against: Cell
+    step: float | None = optional("A power of ten near the spread of the column.")
+    held: dict[str, Cell] = Field(description="The columns that it interacts with. The ratio is for these values.")
+    estimate: Value
+    lower: Value
+    upper: Value
+    p_value: Value = Field(description="Wald's, for this ratio being 1.")
+
+
 class Move(Result):
     """A model one move away. `value` is its AIC or BIC."""
 
@@ -105,6 +124,7 @@ class AdditiveFit(CurveResult):
     along: str | None
     held: dict[str, Cell]
     terms: list[TermFit]
+    ratios: list[Ratio] | None = optional("If the link gives ratios: of odds, rates, means or hazards.")
     differences: list[Difference] | None = optional()
     stepwise: Stepwise | None = optional()
 
