@@ -13,7 +13,11 @@ from batten.families import FAMILIES
 RANDOM = np.random.default_rng(0)
 LINK, W = RANDOM.normal(size=40), RANDOM.integers(1, 6, 40) * 1.0
 LEARNT = {"negative-binomial": {"theta": 2.5}, "gamma": {"scale": 0.7}, "tweedie": {"scale": 0.7, "power": 1.3}}
-OF_ONE_LINK = {name: replace(one, **LEARNT.get(name, {})) for name, one in FAMILIES.items() if not one.categorical}
+OF_ONE_LINK = {
+    name: replace(one, **LEARNT.get(name, {}))
+    for name, one in FAMILIES.items()
+    if not (one.categorical or one.censored)
+}
 
 
 def rows_of(family):

@@ -38,8 +38,13 @@ def table(family="gaussian", seed=0, n=80):
         "tweedie": rng.gamma(2 * rng.poisson(mean), 0.5),
         "multinomial": 1.0 * np.argmax(np.array([np.sin(2 * a), b, 0 * a]) + rng.gumbel(size=(3, n)), axis=0),
         "ordinal": 1.0 * np.digitize(np.sin(2 * a) + b + rng.logistic(size=n), [-1, 1]),
+        "cox": rng.exponential(1 / mean),
     }[family]
-    return {"a": a, "b": b, "y": y}
+    return {"a": a, "b": b, "y": y} | ({"s": 1.0 * (rng.uniform(size=n) < 0.8)} if FAMILIES[family].censored else {})
+
+
+def named(family):
+    return {"family": family} | ({"status": "s"} if FAMILIES[family].censored else {})
 
 
 def declared(method):
@@ -64,21 +69,21 @@ def predict(api, method, data, at, **more):
 def test_order_and_units_change_nothing(api, method, family, seed, unit):
     require(method, family)
     data = table(family, seed)
-    want = predict(api, method, data, data, family=family)
+    want = predict(api, method, data, data, **named(family))
     order = np.random.default_rng(seed).permutation(80)
     shuffled = {name: data[name][order] for name in reversed(data)}
-    close(predict(api, method, shuffled, data, family=family), want, 1e-5)
+    close(predict(api, method, shuffled, data, **named(family)), want, 1e-5)
     y_unit = unit if FAMILIES[family].has_scale else 1
-    moved = {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
-    close(predict(api, method, moved, moved, family=family) / y_unit, want, 1e-5)
+    moved = data | {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
+    close(predict(api, method, moved, moved, **named(family)) / y_unit, want, 1e-5)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_saved_model_predicts_as_its_fit_did_or_the_family_is_refused(api, method, family):
     data, name = table(family), f"every-{method}-{family}"
-    body = {"data": data, "y": "y", "family": family} | REQUESTS[method]
+    body = {"data": data, "y": "y"} | named(family) | REQUESTS[method]
     if family not in declared(method):
-        message = api.refusal(f"fits/{method}", **body)
+        message = problem(api.send(f"fits/{method}", **body))
         assert any(other in message for other in BY_NAME if family in declared(other))
         return
     fit = api.post(f"fits/{method}", **body, at=data, save_as=name)
@@ -145,8 +150,8 @@ def test_figures_are_valid_and_keep_names_as_text(api, method, family):
     require(method, family)
     data = table(family)
     data["<b>%{y}"] = data.pop("y")
-    assert "figures" not in api.fit(method, data, y="<b>%{y}", family=family, **REQUESTS[method])
-    figures = api.fit(method, data, y="<b>%{y}", family=family, figures=True, **REQUESTS[method])["figures"]
+    assert "figures" not in api.fit(method, data, y="<b>%{y}", **named(family), **REQUESTS[method])
+    figures = api.fit(method, data, y="<b>%{y}", **named(family), figures=True, **REQUESTS[method])["figures"]
     assert figures and "<b>%{y}" not in str([figure["layout"] for figure in figures.values()])
     assert all(go.Figure(figure).data for figure in figures.values())
 

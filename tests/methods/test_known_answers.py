@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from support import DATA, close
 
-CASES = [case for name in ("known", "family") for case in json.loads((DATA / f"{name}_answers.json").read_bytes())]
+CASES = [
+    case
+    for name in ("known", "family", "survival")
+    for case in json.loads((DATA / f"{name}_answers.json").read_bytes())
+]
 
 
 def pick(document, keys):

@@ -45,9 +45,11 @@ class Hazards:
 
     @property
     def deviance(self) -> float:
+        """Infinite where some set's sum has lost its digits, so that no fit goes there."""
         rows, events = self.rows, self.rows.sets.rows
+        least = 1e-24 * self.risk.sum() if rows.sets.late else 1e-290
         found = rows.shares @ np.log(self.totals / rows.least_totals) - rows.w[events] @ self.link[events]
-        return 2 * float(found) if self.totals.min(initial=1) > 1e-290 else np.inf
+        return 2 * float(found) if (self.totals > least).all() else np.inf
 
     def means(self, x: Floats) -> Floats:
         """Of each row of x over each event's set."""

@@ -87,7 +87,8 @@ class RiskSets:
     """A step is a time with an event, in one stratum. Steps count through the strata, and in each through time.
 
     Each row is at risk from step `first` to step `last`, and `never` if there is none between. Events come in the order
-    of their steps: `rows` has each one's row, `steps` its step, and `ties` its k / d.
+    of their steps: `rows` has each one's row, `steps` its step, and `ties` its k / d. Some row
+    may enter `late`, after its stratum's first step.
     """
 
     def __init__(self, follow: FollowUp, events: Flags) -> None:
@@ -104,7 +105,7 @@ class RiskSets:
         self.never = self.first > self.last
         early = self.never | (self.first == opening)
         self._places = np.where([self.never, early], len(keys), [self.last, self.first - 1])
-        self._late, order = not early.all(), np.argsort(steps, kind="stable")
+        self.late, order = not early.all(), np.argsort(steps, kind="stable")
         self.rows, self.steps, self.sizes = np.flatnonzero(events)[order], steps[order], np.bincount(steps)
         self.ties = (np.arange(len(order)) - (np.cumsum(self.sizes) - self.sizes)[self.steps]) / self.sizes[self.steps]
 
@@ -112,14 +113,14 @@ class RiskSets:
         """Of v r over each event's set. v may be several rows of values."""
         out = np.empty((*v.shape[:-1], len(self.rows)))
         v, r = kernel_array(np.atleast_2d(v)), kernel_array(r)
-        _sums(v, r, self._places, self._late, self.opens, self.rows, self.ties, np.atleast_2d(out))
+        _sums(v, r, self._places, self.late, self.opens, self.rows, self.ties, np.atleast_2d(out))
         return out
 
     def spread(self, u: Floats) -> Floats:
         """For each row, the sum of u over the events whose sets hold it: the transpose of `sums`."""
         out = np.empty((*u.shape[:-1], len(self.last)))
         u = kernel_array(np.atleast_2d(u))
-        _spread(u, self._places, self._late, self.opens, self.rows, self.ties, np.atleast_2d(out))
+        _spread(u, self._places, self.late, self.opens, self.rows, self.ties, np.atleast_2d(out))
         return out
 
     def running(self, u: Floats) -> Floats:

@@ -23,6 +23,8 @@ FIELDS = {
     "reference": {"a": 1.5},
     "inverse": [0.5],
     "diagnostics": True,
+    "horizons": [1],
+    "strata": "g",
 }
 TERMS = {
     "category": {"column": "g"},
@@ -46,6 +48,8 @@ def send(api, method, term="a", **more):
     few = {"max_size": 3} if "max_size" in request.request.model_fields else {}
     few |= {"lambdas": [0.1, 0.01]} if method == "path" else {}
     data = DATA if FAMILIES[more.get("family", "gaussian")].admits(DATA["y"]).all() else DATA | {"y": _A + DATA["y"]}
+    if FAMILIES[more.get("family", "gaussian")].censored:
+        data, few = data | {"y": np.arange(80), "s": DATA["y"]}, few | {"status": "s"}
     return api.send(f"fits/{method}", **{"data": data, "x": x, "y": "y"} | few | more)
 
 
@@ -67,7 +71,7 @@ def test_a_family_is_described_as_its_fits_behave(api, capabilities):
         if family["categorical"]:
             assert list(send(api, "additive", family=name, at=DATA).json()["predictions"]["classes"]) == ["0", "1"]
             continue
-        fit = send(api, "smoothing-spline", family=name, at={"a": [1.2]}, reference={"a": 1.5}).json()
+        fit = send(api, "regression-spline", family=name, at={"a": [1.2]}, reference={"a": 1.5}).json()
         assert fit["predictions"]["contrast"]["scale"] == family["contrast"]
         assert ("sigma" in fit) == family["has_scale"]
         assert (fit["predictions"]["mean"] == fit["predictions"]["link"]) == (family["scale"] is None)

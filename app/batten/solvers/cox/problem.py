@@ -5,6 +5,8 @@ from functools import partial
 from typing import cast
 
 import numpy as np
+from scipy import linalg
+from scipy.sparse.linalg import LinearOperator, cg
 
 from batten.arrays import Floats
 from batten.errors import DataError
@@ -12,7 +14,7 @@ from batten.progress import checkpoint
 from batten.solvers.additive.eliminated import EliminatedProblem
 from batten.solvers.cox.rows import DesignLikelihood, log_det_slopes
 from batten.solvers.glm.deviance_sums import Expansion, RowBlock, added, measure
-from batten.solvers.glm.gram_form import GramForm
+from batten.solvers.glm.gram_form import WHOLE, GramForm
 from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
 
@@ -78,3 +80,26 @@ class CoxProblem(PenalisedProblem):
 
 class FrailtyProblem(CoxProblem, EliminatedProblem):
     """With the effects of many levels eliminated."""
+
+    def expected(self, trial: PenalisedFit) -> PenalisedFit:
+        """With the exact covariance of the ordinary coefficients. The effects' own block diagonal would make it too
+        small, so here it only preconditions conjugate gradients."""
+        form, p, s = self.form, self.form.p, trial.penalties.sum(axis=0)
+        (corner, edge, _), (_, pulls, own) = form.parts(trial.point.gram), form.parts(trial.root)
+        pulls, level = pulls.copy(), corner[0, 0] - edge[:, 0] @ pulls[:, 0]
+        block = self.rows.total(lambda block: block, lambda blocks: blocks[0])
+        x, hazards = block.columns, cast(DesignLikelihood, block.likelihood).hazards(block.columns.times(trial.point.b))
+
+        def exact(u: Floats) -> Floats:
+            return np.asarray(x.against(hazards.curvature(x.times(np.append(np.zeros(p), u))))[p:] + s[p:] * u)
+
+        def rough(u: Floats) -> Floats:
+            each = np.einsum("jlk,jl->jk", own, np.einsum("jkl,jl->jk", own, u.reshape(-1, form.q)))
+            return np.asarray(each.ravel() + pulls[:, 0] * (pulls[:, 0] @ u) / level)
+
+        matrix, inverse = (LinearOperator((len(edge), len(edge)), one, dtype=float) for one in (exact, rough))
+        for j in range(1, p):
+            checkpoint()
+            pulls[:, j] = cg(matrix, edge[:, j], rtol=1e-8, maxiter=200, M=inverse)[0]
+        left = linalg.block_diag(level, corner[1:, 1:] - edge[:, 1:].T @ pulls[:, 1:])
+        return replace(trial, root=form.packed(WHOLE.root(left, s[:p]), pulls, own))

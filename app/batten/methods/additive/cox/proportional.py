@@ -6,6 +6,7 @@ for a drift in the size of its fitted curve. Random terms are held at their fit.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, special
@@ -25,6 +26,15 @@ from batten.solvers.cox.rows import information
 from batten.solvers.glm.gram_form import inverse_root
 
 _MOST_STRATA, _POINTS, _LEVEL = 20, 40, 0.05
+
+
+class _Drifting(NamedTuple):
+    """The columns that may drift, their information, the score of their drift, and its variance given the fit."""
+
+    columns: Floats
+    information: Floats
+    score: Floats
+    variance: Floats
 
 
 @dataclass(frozen=True)
@@ -55,26 +65,23 @@ class ProportionalHazards:
         return found
 
     @cached_property
-    def _parts(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """Of all those directions: the Schoenfeld residuals times H⁻¹ and as they are, the score of their drift, and
-        its variance given the coefficients."""
+    def _drifting(self) -> _Drifting:
         hazards, clock, fit = self.hazards, self._clock - self._clock.mean(), self.fit
-        columns = np.flatnonzero(fit.linear.kept)[1:]
+        columns, rows = np.flatnonzero(fit.linear.kept)[1:], hazards.rows
         x, each = self.model.columns.take(fit.columns[columns]).matrix(), np.vstack([*self._directions.values()])
-        each, penalty = each[:, columns], penalties_of(self.model, fit).total[1:]
-        # Shifted to be positive, the weights make a symmetric product.
-        whole = information(hazards, x)
-        root, mixed = inverse_root(whole + np.diag(penalty)), information(hazards, x, clock + 1) - whole
-        shared, residuals = root @ mixed @ each.T, schoenfeld(hazards, each @ x)
-        variance = information(hazards, each @ x, clock**2) - shared.T @ shared
-        return each @ whole @ each.T, residuals, residuals @ (hazards.rows.w[hazards.rows.sets.rows] * clock), variance
+        each, whole = each[:, columns], information(hazards, x)
+        root = inverse_root(whole + np.diag(penalties_of(self.model, fit).total[1:]))
+        # Shifted to be positive, the clock makes a symmetric product, which is twice as quick.
+        shared, z = root @ (information(hazards, x, clock + 1) - whole) @ each.T, each @ x
+        score = schoenfeld(hazards, z) @ (rows.w[rows.sets.rows] * clock)
+        return _Drifting(z, each @ whole @ each.T, score, information(hazards, z, clock**2) - shared.T @ shared)
 
     def _places(self, i: int) -> slice:
         start = sum(len(own) for j, own in self._directions.items() if j < i)
         return slice(start, start + len(self._directions[i]))
 
     def _test(self, places: slice) -> HazardsTest:
-        whole, _, score, variance = self._parts
+        _, whole, score, variance = self._drifting
         size = np.sqrt(np.diag(whole)[places].clip(min=1e-300))
         strengths, directions = linalg.eigh(variance[places, places] / size / size[:, None])
         real = strengths > 1e-9
@@ -100,28 +107,31 @@ class ProportionalHazards:
         most = _MOST_STRATA if self.model.terms[i].categories else 5
         return inputs[0] if len(inputs) == 1 and len(table.levels(inputs[0])[0]) <= most else None
 
+    def _apart(self, i: int) -> Floats:
+        """The term's fitted part of the link, less what the other terms' columns explain of it: they may drift too."""
+        (z, whole, *_), own = self._drifting, self._places(i)
+        weights, others = np.zeros(len(z)), np.delete(np.arange(len(z)), own)
+        weights[own] = 1.0 if i in self.fit.parameters else self._directions[i] @ self.fit.linear.coefficients
+        size = np.sqrt(np.diag(whole)[others].clip(min=1e-300))
+        scaled = whole[np.ix_(others, others)] / size / size[:, None]
+        weights[others] = -np.linalg.pinv(scaled, hermitian=True) @ (whole[others] @ weights / size) / size
+        return weights @ z
+
     def _drift(self, i: int, bands: Bands) -> Drift | None:
-        """A cubic in the clock through the scaled residuals of the term's fitted part of the link."""
-        rows, term, (whole, residuals, *_) = self.hazards.rows, self.model.terms[i], self._parts
-        b, own = self.fit.linear.coefficients, self._places(i)
-        direction, level = np.ones(1) if i in self.fit.parameters else self._directions[i] @ b, 1.0
-        if single := len(term.names) == 1:
-            level = float(term.convert(b[self.fit.spans[i]])[1])
-        clock, w, size = self._clock, rows.w[rows.sets.rows], float(direction @ whole[own, own] @ direction)
-        if not size > 0 or (degree := min(len(np.unique(clock)) - 1, 3)) < 1:
-            return None
-        # The other terms may drift too, so their part of the residuals is taken out.
-        scale = np.sqrt(np.diag(whole).clip(min=1e-300))
-        inverse = np.linalg.pinv(whole / scale / scale[:, None], hermitian=True) / scale / scale[:, None]
-        pull = direction @ np.linalg.pinv(inverse[own, own], hermitian=True)
-        weights, variance = pull @ inverse[own] / (pull @ direction), 1 / (pull @ direction)
-        powers = np.vander(clock - clock.mean(), degree + 1)
-        spread = np.linalg.pinv((powers.T * w) @ powers / w.sum(), hermitian=True)
+        """One Newton step towards the model in which that part is multiplied by a cubic in the clock."""
+        hazards, term, clock, z = self.hazards, self.model.terms[i], self._clock, self._apart(i)
+        rows, single = hazards.rows, len(term.names) == 1
+        level = float(term.convert(self.fit.linear.coefficients[self.fit.spans[i]])[1]) if single else 1.0
         times, firsts = np.unique(rows.sets.times[rows.sets.steps], return_index=True)
+        if len(times) < 2 or not z.any():
+            return None
+        powers = np.vander(clock - clock.mean(), min(len(times), 4))
+        variances = rows.shares * (hazards.means(z * z) - hazards.means(z) ** 2)
+        spread = np.linalg.pinv((powers.T * variances) @ powers, hermitian=True)
         shown = np.unique(np.linspace(0, len(times) - 1, _POINTS).round().astype(np.int64))
-        at = powers[firsts[shown]]
-        value = level * (1 + at @ spread @ (powers.T @ (w * (weights @ residuals))))
-        _, lower, upper = bands.around(value, level**2 * variance * ((at @ spread) * at).sum(axis=1))
+        at, score = powers[firsts[shown]], rows.w[rows.sets.rows] * schoenfeld(hazards, z[None])[0] @ powers
+        value = level * (1 + at @ spread @ score)
+        _, lower, upper = bands.around(value, level**2 * ((at @ spread) * at).sum(axis=1))
         return Drift(
             scale="log-hazard-ratio" if single else "multiple",
             constant=level,
