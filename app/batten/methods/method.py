@@ -12,6 +12,7 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, Table
 from batten.design.filling import Filling
+from batten.design.frame.censoring import ignored_censoring
 from batten.design.frame.missing import filling_for
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
@@ -186,7 +187,9 @@ class Method:
     def run(self, request: FitRequest, table: Table) -> Report:
         """`at` is read first, so that a mistake in it does not wait for the fit."""
         new = request.new_rows(table)
-        return self.report_of(self.fit(request, table), request, new)
+        report = self.report_of(self.fit(request, table), request, new)
+        report.warnings += ignored_censoring(table, request)
+        return report
 
     @cached_property
     def grouped_request(self) -> type[FitRequest]:

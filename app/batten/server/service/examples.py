@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from batten.data.table import Cell
 from batten.results.common import optional
 
 
@@ -15,6 +16,7 @@ class Suggestion(BaseModel):
     method: str
     request: dict[str, Any]
     reason: str | None = optional("Why that family, in words.")
+    events: list[Cell] | None = optional("The values of `status`, if the `event` of the request is only a guess.")
 
 
 class Example(BaseModel):
@@ -54,6 +56,23 @@ _EXAMPLES = [
         x="mean_texture",
         y="diagnosis",
         family="binomial",
+    ),
+    _example(
+        "survival",
+        "Survival after breast cancer",
+        "The hazard of recurrence or death by age, in 686 women: a Cox model.",
+        "German Breast Cancer Study Group (Schumacher et al. 1994); from the lifelines package (MIT).",
+        "additive",
+        family="cox",
+        y="years",
+        status="recurred_or_died",
+        event="yes",
+        x=[
+            {"column": "age", "kind": "smooth"},
+            "hormone_therapy",
+            "tumour_size_mm",
+            {"column": "positive_nodes", "kind": "smooth"},
+        ],
     ),
     _example(
         "diabetes",

@@ -8,6 +8,7 @@ import numpy as np
 from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.data.where import filtered
+from batten.design.frame.censoring import ignored_censoring
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import DataRequest, FitRequest
 from batten.errors import BattenError
@@ -91,6 +92,7 @@ def run_comparison(request: CompareRequest, table: Table) -> Ranking:
     result = ranking(request, compare(request, kept if cases is None else cases.table))
     if cases is not None:
         result.rows, result.warnings[:0] = cases.rows, cases.dropped
+    result.warnings += ignored_censoring(kept, request)
     _count(result.rows, request, table, kept)
     if request.figures:
         result.figures = comparison_figures(result)

@@ -11,6 +11,7 @@ import polars as pl
 from batten import limits
 from batten.arrays import Ints
 from batten.data.table import Cell, ColumnType, Table, label_of
+from batten.design.frame.censoring import ignored_censoring
 from batten.design.frame.classes import with_levels
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.follow_up import read_status
@@ -98,6 +99,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     rows = Rows.together([one.rows for one in outcomes if one.rows], table.rows, {by: ungrouped} if ungrouped else {})
     message = f"Left out {counted(ungrouped, 'row')} with no value in {quoted(by)}."
     warnings += [Notice(code="rows-dropped", message=message)] if ungrouped else []
+    warnings += ignored_censoring(table, request)
     reply = GroupedReply(Grouped(groups=[], rows=rows, warnings=warnings), outcomes, event)
     if compared and isinstance(request, CurveRequest):
         curves = [(one.level, one.banded) for one in outcomes if one.banded]

@@ -10,8 +10,10 @@ from batten import limits
 from batten.data.describe import FEW, Column
 from batten.data.table import Table
 from batten.errors import DataError, quoted
-from batten.families import FAMILIES, FOR_NUMBERS, FOR_TWO_VALUES
+from batten.families import FAMILIES, FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES
+from batten.methods import BY_NAME
 from batten.server.service.examples import Suggestion
+from batten.server.service.suggest_cox import suggest_cox
 from batten.server.service.suggest_family import SAMPLE, eighths, family_for
 from batten.spec import Spec
 
@@ -30,15 +32,17 @@ _CV_CELLS = 2_000_000
 if TYPE_CHECKING:
     _Kind = str
 else:
-    _Kind = Literal[FOR_NUMBERS.name, FOR_TWO_VALUES.name]
+    _Kind = Literal[FOR_NUMBERS.name, FOR_TWO_VALUES.name, FOR_TIMES.name]
 
 
 class SuggestionQuery(Spec):
     """What is settled already. The suggestion fills in the rest."""
 
-    y: str | None = Field(None, description="The response.")
+    y: str | None = Field(None, description="The response. A time or its status gives the Cox model of both.")
     family: _Kind | None = Field(
-        None, description="Without `y`: whether to look for a measurement or for a column of two values."
+        None,
+        description="Whether to look for a measurement, a column of two values, or a time with a status. With `y` it "
+        "only settles whether the model is Cox's.",
     )
     method: Literal["smoothing-spline", "path"] | None = Field(
         None, description="A curve needs a number or date as x. For classes it is an additive model."
@@ -47,6 +51,14 @@ class SuggestionQuery(Spec):
     def met_by(self, suggestion: Suggestion) -> bool:
         own = {"method": suggestion.method, "family": FOR_NUMBERS.name} | suggestion.request
         return all(own[name] == value for name, value in self.model_dump(exclude_none=True).items())
+
+    @property
+    def wants_times(self) -> bool:
+        return self.family is not None and FAMILIES[self.family].censored
+
+    @property
+    def allows_times(self) -> bool:
+        return self.family is None and not (self.method and BY_NAME[self.method].request.refusal(FOR_TIMES))
 
     def responses(self, usable: list[Column], columns: list[Column]) -> list[Column]:
         if self.y is not None:
@@ -64,6 +76,10 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, asked: Suggest
         if asked.y in table.labels and (count := len(table.labels[asked.y].levels)) > limits.CLASSES:
             cause = f"{quoted(asked.y)} has {count:,} labels, and a response may have up to {limits.CLASSES}."
             raise DataError(table.remarks.get(asked.y, cause))
+    if (asked.wants_times or asked.allows_times) and (
+        found := suggest_cox(dataset_id, columns, table, asked.y, asked.method == "path", asked.wants_times)
+    ):
+        return found
     varied = [
         c for c in columns if c.get("distinct", FEW) > 1 and c["type"] != "text" and 2 * c["missing"] <= table.rows
     ]
