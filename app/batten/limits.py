@@ -47,6 +47,7 @@ CENTILE_ROWS = 30_000
 HORIZONS = 50
 RISKS = 5_000_000
 SURVIVAL_CURVES = 100
+SURVIVAL_LEVELS = 12
 STRATA_COLUMNS = 10
 JOBS = 1_000
 # Squares of numbers within this factor of 1 neither overflow nor underflow when summed.

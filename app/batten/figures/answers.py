@@ -12,7 +12,7 @@ from batten.figures.drawn import Scatter
 from batten.figures.layout import axis, figure, level
 from batten.figures.style import Trace, colour, dots
 from batten.results.answers import Difference, Features, Inverse, Stretch
-from batten.results.common import Contrast, Figure
+from batten.results.common import Contrast, Figure, Interval
 from batten.results.curves import CurveResult
 
 _GREEN, _ORANGE = 2, 1
@@ -61,7 +61,7 @@ def marked(curves: Figure, fits: Sequence[CurveResult]) -> Figure:
     return {"data": curves["data"] + traces, "layout": layout | {"shapes": layout["shapes"] + shapes}}
 
 
-def _ratio_axis(title: str, contrasts: Sequence[Contrast]) -> dict[str, Any]:
+def ratio_axis(title: str, contrasts: Sequence[Interval]) -> dict[str, Any]:
     # A band runs off to 0 or infinity where events are scarce, and would flatten the curve.
     with np.errstate(all="ignore"):
         logs = np.log10(np.array([v for one in contrasts for v in (*one.lower, *one.upper)], dtype=float))
@@ -79,7 +79,7 @@ def _effects(
     traces: list[Trace], contrasts: Sequence[Contrast], scatter: Scatter, shapes: Sequence[dict[str, Any]] = ()
 ) -> Figure:
     title, ratio = _title(contrasts[0]), contrasts[0].scale != "difference"
-    y = _ratio_axis(title, contrasts) if ratio else axis(title)
+    y = ratio_axis(title, contrasts) if ratio else axis(title)
     return figure(traces, x_axis(scatter), y, shapes=[level("no-effect", float(ratio), "solid"), *shapes])
 
 

@@ -58,7 +58,7 @@ def x_axis(scatter: Scatter) -> dict[str, Any]:
     return axis(scatter.x_name, **axis_format(scatter.kind))
 
 
-def _log(parts: Sequence[Floats]) -> dict[str, Any]:
+def log_axis(parts: Sequence[Floats]) -> dict[str, Any]:
     """The range is that of the points: a band that nears 0 would otherwise stretch it over many decades."""
     logs = np.log10(np.concatenate(parts))
     low, high = (logs.min(), logs.max()) if len(logs) else (0.0, 1.0)
@@ -67,7 +67,7 @@ def _log(parts: Sequence[Floats]) -> dict[str, Any]:
     return {"type": "log", "range": [float(low - margin), float(high + margin)], "minorloglabels": "complete"} | ticks
 
 
-def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
+def curve_traces(fits: Curves) -> list[Trace]:
     bands: list[Trace] = []
     lines: list[Trace] = []
     for index, (name, curve, _) in enumerate(fits):
@@ -78,7 +78,11 @@ def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
             bands.append(band(curve.x, curve.lower, curve.upper, index, **group))
         label = {"name": "Fit" if name is None else plain(name), "showlegend": name is not None}
         lines.append(line(curve.x, curve.mean, curve.lower, curve.upper, index, **label, **group))
-    drawn = rows_figure(fits, bands + lines, shapes=[upright("knot", knot) for knot in knots])
+    return bands + lines
+
+
+def curve_figure(fits: Curves, knots: Sequence[Cell] = ()) -> Figure:
+    drawn = rows_figure(fits, curve_traces(fits), shapes=[upright("knot", knot) for knot in knots])
     drawn["layout"]["yaxis"] |= {} if fits[0][2].log_y else _about_the_rows(fits)
     return drawn
 
@@ -98,8 +102,10 @@ def rows_figure(fits: Curves, above: list[Trace], **more: Any) -> Figure:
     scatters, grouped, scatter = [one for *_, one in fits], fits[0][0] is not None, fits[0][2]
     below, meta = scatter_traces(scatters, grouped)
     below += subject_traces(scatters, grouped)
-    x = x_axis(scatter) | {"anchor": "y2"} | (_log([drawable(one).x for *_, one in fits]) if scatter.log_x else {})
-    y = axis(scatter.y_name, domain=[0.04, 1]) | (_log([drawable(one).y for *_, one in fits]) if scatter.log_y else {})
+    x = x_axis(scatter) | {"anchor": "y2"} | (log_axis([drawable(one).x for *_, one in fits]) if scatter.log_x else {})
+    y = axis(scatter.y_name, domain=[0.04, 1]) | (
+        log_axis([drawable(one).y for *_, one in fits]) if scatter.log_y else {}
+    )
     rug = {"domain": [0, 0.035], "range": [0, 1], "visible": False, "fixedrange": True}
     return figure(below + above, x, y, yaxis2=rug, **more, meta=meta)
 

@@ -56,7 +56,9 @@ def scatter_of(
     """`others` is each row's part of the link that the curve leaves out, besides the offset."""
     likelihood, y_name = sample.likelihood, request.y if request.trials is None else f"{request.y} / {request.trials}"
     y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
-    if sample.event is not None:
+    if likelihood.family.censored:
+        y, offset = sample.table.numbers(request.y), None
+    elif sample.event is not None:
         y_name = f"Probability that {request.y} is {label_of(sample.event)}"
     if offset is not None and likelihood.family.link in (IDENTITY, LOG):
         adds = likelihood.family.link is IDENTITY
@@ -64,7 +66,8 @@ def scatter_of(
         if request.offset is not None:
             y_name = f"{request.y} - {request.offset}" if adds else f"{request.y} / exp({request.offset})"
         y_name += "" if others is None else ", adjusted"
-    times = time_letters(sample.table, column, *[request.y] * (sample.event is None and request.offset is None))
+    as_given = likelihood.family.censored or (sample.event is None and request.offset is None)
+    times = time_letters(sample.table, column, *[request.y] * as_given)
     x, kind = sample.table.numbers(column), sample.table.types[column]
     for axis, name, values in ("x", column, x), ("y", request.y, y):
         if axis in logs and (values.max() <= 0 or (axis == "x" and kind != "number")):
@@ -78,9 +81,11 @@ def time_letters(table: Table, *names: str) -> str:
 
 
 class Drawing(NamedTuple):
-    """A fit that has a curve, or could have had. `knots` are marked if it is drawn alone."""
+    """A fit that has a curve, or could have had. `knots` are marked if it is drawn alone. A hazard ratio is 1 at its
+    `origin`, and its scatter's `y` is the time."""
 
     result: CurveResult
     scatter: Scatter | None
     criterion: CriterionCurve | None = None
     knots: Sequence[Cell] = ()
+    origin: Cell = None

@@ -7,6 +7,7 @@ from batten.figures.centiles import centiles_figure
 from batten.figures.curves import criterion_figure, curve_figure, derivative_figure
 from batten.figures.diagnostics import diagnostic_figures
 from batten.figures.drawn import Drawing
+from batten.figures.hazards import hazard_ratio_figure, risks_figure
 from batten.figures.times import with_times
 from batten.results.answers import Difference
 from batten.results.common import Figure
@@ -23,9 +24,16 @@ def figures_together(
     criteria = [(name, one.criterion, one.result.df) for name, one in groups if one.criterion and one.result.df]
     figures = diagnostic_figures(checks) if checks else {}
     if curves:
-        drawn = [one.result for _, one in groups if one.result.curve and one.scatter]
+        drawings = [one for _, one in groups if one.result.curve and one.scatter]
+        drawn = [one.result for one in drawings]
         knots, times = groups[0][1].knots if len(groups) == 1 else (), curves[0][2].times
-        figures["curve"], along = with_times(marked(curve_figure(curves, knots), drawn), times), times.strip("y")
+        along = times.strip("y")
+        if drawn[0].family.censored:
+            figures["curve"] = with_times(marked(hazard_ratio_figure(curves, drawings), drawn), along)
+            if curves[0][1].risks and (risks := risks_figure(curves, "y" in times)):
+                figures["risks"] = with_times(risks, along)
+        else:
+            figures["curve"] = with_times(marked(curve_figure(curves, knots), drawn), times)
         if curves[0][1].centiles:
             figures["centiles"] = with_times(centiles_figure(curves), times)
         if curves[0][1].contrast:

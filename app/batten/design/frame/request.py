@@ -28,7 +28,7 @@ Strata = Annotated[
     | Annotated[list[str], Field(min_length=1, max_length=limits.STRATA_COLUMNS), Tag("[list]")],
     Discriminator(lambda value: "[string]" if isinstance(value, str) else "[list]"),
 ]
-OF_FOLLOW_UP = "status", "start", "strata", "horizons", "survival"
+OF_FOLLOW_UP = "status", "start", "strata", "horizons", "survival", "survival_by"
 
 
 class DataRequest(Spec):
@@ -120,7 +120,7 @@ class FitRequest(DataRequest):
     @model_validator(mode="after")
     def _has_follow_up(self) -> Self:
         if not self.family.censored:
-            for name in (name for name in OF_FOLLOW_UP if getattr(self, name) not in (None, False)):
+            for name in (name for name in OF_FOLLOW_UP if getattr(self, name, None) not in (None, False)):
                 raise ValueError(
                     f"'{name}' belongs to a time to an event. Set 'family' to '{FOR_TIMES}', or leave '{name}' out."
                 )
@@ -182,6 +182,11 @@ class FitRequest(DataRequest):
 
     @property
     def fold_columns(self) -> list[str]:
+        return []
+
+    @property
+    def shown_columns(self) -> list[str]:
+        """Those that only the report reads, so that their holes cost the fit no rows."""
         return []
 
     def predictors(self, table: Table) -> list[str]:

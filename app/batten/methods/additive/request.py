@@ -39,8 +39,17 @@ class TermsRequest(CurveRequest):
     hold: Given | None = Field(
         None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
     )
+    survival_by: str | None = Field(
+        None,
+        description="Cox: the column whose levels each have a curve in `kaplan_meier`. Default: the first of the "
+        "strata, or else of the model's columns, that has a few labels or two values.",
+    )
 
     takes_times = True
+
+    @property
+    def shown_columns(self) -> list[str]:
+        return [] if self.survival_by is None else [self.survival_by]
 
     @property
     def in_blocks(self) -> bool:

@@ -62,7 +62,7 @@ class Catalogue:
         table, by = self._stored(request.data), getattr(request, "by", None)
         if not isinstance(table, BlockTable) or (by is None and request.in_blocks and request.missing != "fill"):
             return table
-        used = {by, *request.columns(table), *columns_tested(request.where)}
+        used = {by, *request.columns(table), *request.shown_columns, *columns_tested(request.where)}
         for name in used - {None}:
             table.type_of(str(name))
         # The search for noise reads a few more columns, if there is room for them.

@@ -25,6 +25,7 @@ from batten.inference.differences import group_differences
 from batten.inference.noise.columns import noise_columns
 from batten.inference.request import CurveRequest
 from batten.methods.additive.conditioning import shared_by_groups
+from batten.methods.additive.cox.observed import survival_of_groups
 from batten.methods.additive.request import TermsRequest
 from batten.methods.method import Method
 from batten.results.common import Rows
@@ -69,7 +70,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     if not levels:
         raise DataError(f"Column {quoted(by)} has no values to group by.")
     names = request.columns(table)
-    for name in names:
+    for name in *names, *request.shown_columns:
         table.type_of(name)
     if by in names:
         raise ColumnError(f"{quoted(by)} is the same throughout each of its groups, so the fit cannot also use it.")
@@ -92,7 +93,7 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     )
     drawn = (MOST_CURVES if detail == "full" else PANELS) if request.figures else 0
     each, bounds = _for_each(method, request, table, compared), np.cumsum([0, *sizes])
-    names += [name for name in noise_columns(table, request) if name != by]
+    names += [name for name in noise_columns(table, request) if name != by] + request.shown_columns
     plan = GroupPlan(method.name, each, table.take(order, names), levels, bounds, detail, drawn, compared)
     batches = fan_out(fit_batch, plan, _batches(np.array(sizes)), 0.95, inf if len(levels) >= MANY_GROUPS else 0)
     outcomes = [one for batch in batches for one in batch]
@@ -110,6 +111,8 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
         reply.head.figures = (
             figures_together(shown, reply.head.differences) if detail == "full" else multiples_of(shown)
         )
+        if request.family.censored and isinstance(request, TermsRequest):
+            reply.head.figures |= survival_of_groups(request, table, by)
     return reply
 
 

@@ -102,7 +102,7 @@ class Covariates:
         ranks, time = _ranks(values), self.table.numbers(self.pair.time)
         # Such as the age at exit.
         ends = any(np.isclose(values - time, entry).mean() > 0.9 for entry in self._entries)
-        restates = max(abs(ranks @ _ranks(time)), abs(ranks @ _ranks(self.events * 1.0))) > 0.85
+        restates = max(abs(ranks @ _ranks(time)), abs(ranks @ _ranks(self.events.astype(np.float64)))) > 0.85
         return not (ends or restates or _numbers_rows(values[known], levels))
 
     @cached_property

@@ -9,14 +9,20 @@ from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.table import cells
 from batten.design.frame.new_rows import NewRows
+from batten.figures.drawn import Drawing, scatter_of
+from batten.figures.kaplan_meier import kaplan_meier_figure
+from batten.figures.together import figures_together
 from batten.inference.answers import BandedCurve
 from batten.inference.curves import BasisCurve
+from batten.methods.additive.cox.figures import drift_panels, effect_panels
 from batten.methods.additive.cox.fit import FittedCox
+from batten.methods.additive.cox.observed import observed_survival
 from batten.methods.additive.cox.result import CoxFit, CoxTerm
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.result import AdditiveFit
 from batten.models.equation import Equation
 from batten.models.risks import risks_at
+from batten.results.common import Figure
 from batten.results.curves import Curve
 from batten.solvers.cox.concordance import concordant_pairs
 
@@ -64,4 +70,24 @@ class CoxReport(AdditiveReport):
             "concordance": concordant_pairs(rows, fit.eta).share,
             "reference": {along: cells(np.array([self._origin]), banded.kind)[0]} if banded else {},
             "hazards_check": checks.overall,
+            "kaplan_meier": observed_survival(fit, self.request),
         }
+
+    def drawing(self) -> Drawing:
+        along, request = self._from.along, self.request
+        if self.banded is None or along is None:
+            return Drawing(self.result, None)
+        scatter = scatter_of(self.fit.frame, request, along, request.log_axes, None)
+        return Drawing(self.result, scatter, origin=self.result.reference[along])
+
+    def figures(self) -> dict[str, Figure]:
+        result, time = self.result, self.request.y
+        clock = time in self.fit.frame.table.times
+        figures = figures_together([(None, self.drawing())], result.differences)
+        figures["kaplan-meier"] = kaplan_meier_figure(result.kaplan_meier, time, clock)
+        partials = [one.partials() for one in self._effects]
+        return figures | effect_panels(result, partials) | drift_panels(result, time, clock)
+
+    @property
+    def drawn_alone(self) -> bool:
+        return True

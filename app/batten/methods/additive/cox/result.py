@@ -7,6 +7,7 @@ from pydantic import Field
 from batten.data.table import Cell
 from batten.methods.additive.result import AdditiveFit, RegressionSplineFit, TermFit
 from batten.results.common import Interval, Result, Value, Values, optional
+from batten.results.survival import KaplanMeier
 
 
 class HazardsTest(Result):
@@ -48,6 +49,7 @@ class CoxFit(AdditiveFit):
     log_likelihood: Value = Field(description="The partial one.")
     concordance: Value = Field(description="Harrell's C, within strata.")
     reference: dict[str, Cell] = Field(description="Where `curve` is 1. Default: the median.")
+    kaplan_meier: KaplanMeier = Field(description="Of the rows used, with no model. See `survival_by`.")
     hazards_check: HazardsTest | None = optional("Of all the terms at once.")
 
 
