@@ -108,7 +108,7 @@ def predict(
     model: Annotated[Path, Argument(exists=True, dir_okay=False, help="A model's JSON, saved or exported.")],
     table: _Table,
     more: Annotated[
-        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="coverage, intervals or centiles.")
+        list[str] | None, Option("--set", metavar="FIELD=VALUE", help="coverage, intervals, centiles or horizons.")
     ] = None,
     read: ReadFlags = None,
     output: Annotated[Path | None, Option(dir_okay=False, help="Writes the CSV here, and not to the screen.")] = None,

@@ -67,7 +67,8 @@ class Client:
             return self._result(reply.json(), on_progress) if reply.status_code == 202 else dict(reply.json())
 
     def predict(self, model: str, data: Data, *, version: int | None = None, **fields: Any) -> Prediction:
-        """`model` is an id or a name. `fields` may be `coverage` and `intervals`, and for a file how to read it."""
+        """`model` is an id or a name. `fields` are those of the request, such as `coverage` and `horizons`, and for a
+        file how to read it."""
         route = f"{_model(model)}/predict"
         if file := as_file(data):
             return cast(Prediction, self._sender.repeating("POST", route, file, version=version, **fields).json())

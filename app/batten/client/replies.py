@@ -25,6 +25,8 @@ class _Predictions(TypedDict):
     prediction: NotRequired[dict[str, Any]]
     centiles: NotRequired[list[dict[str, Any]]]
     centile: NotRequired[_Values]
+    risks: NotRequired[list[dict[str, Any]]]
+    survival: NotRequired[list[dict[str, Any] | None]]
     derivative: NotRequired[dict[str, Any]]
     contrast: NotRequired[dict[str, Any]]
 

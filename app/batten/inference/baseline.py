@@ -1,7 +1,7 @@
 """The cumulative hazard of a row whose link is 0, and the risks that follow from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from batten.design.frame.follow_up import SAME_TIME, stratum_labels
 from batten.design.terms.columns import Indicators
 from batten.errors import Notice, listed
 from batten.families.cox import Hazards
+
+CROWD = 10
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class BaselineErrors:
 @dataclass(frozen=True)
 class Baseline:
     """Each stratum has a label for each of the `columns`, its steps between two `bounds`, and an `end` of follow-up.
-    From each step's time on, the cumulative hazard has that logarithm."""
+    From each step's time on, the cumulative hazard has that logarithm. So many rows had their `events` there.
+    Fewer than `CROWD` rows of a stratum were followed past its entry of `crowd_ends`."""
 
     columns: Sequence[str]
     labels: Sequence[tuple[str, ...]]
@@ -38,6 +41,8 @@ class Baseline:
     times: Floats
     log_hazard: Floats
     errors: BaselineErrors | None = None
+    events: Ints = field(default_factory=lambda: np.empty(0, np.int64), kw_only=True)
+    crowd_ends: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)
 
     @classmethod
     def of(cls, hazards: Hazards, table: Table, columns: Sequence[str]) -> "Baseline":
@@ -46,7 +51,10 @@ class Baseline:
         labels = stratum_labels(table, columns, follow.strata)
         np.maximum.at(ends := np.zeros(len(labels)), follow.strata, follow.stop)
         bounds = np.searchsorted(sets.strata, np.arange(len(labels) + 1))
-        return cls(columns, labels, bounds, ends, sets.times, np.log(sets.running(hazards.jumps)) - hazards.level)
+        levels = np.log(sets.running(hazards.jumps)) - hazards.level
+        sizes, stops = np.bincount(follow.strata), follow.stop[np.lexsort((follow.stop, follow.strata))]
+        crowd_ends = np.where(sizes >= CROWD, stops[(sizes.cumsum() - CROWD).clip(0)], 0.0)
+        return cls(columns, labels, bounds, ends, sets.times, levels, events=sets.sizes, crowd_ends=crowd_ends)
 
     @cached_property
     def categories(self) -> list[Indicators]:

@@ -31,6 +31,20 @@ class Equation:
     filling: Filling = field(default_factory=Filling, kw_only=True)
     baseline: Baseline | None = field(default=None, kw_only=True)
 
+    @property
+    def columns(self) -> Sequence[str]:
+        """Those that a new row needs, but for the offset."""
+        own = self.predictor.columns
+        return own if self.baseline is None else list(dict.fromkeys([*own, *self.baseline.columns]))
+
+    @property
+    def stored_size(self) -> int:
+        """About how many numbers a saved model holds for it."""
+        if (own := self.baseline) is None:
+            return self.predictor.stored_size
+        errors = 0 if own.errors is None else own.errors.means.size + 2 * len(own.errors.anchors)
+        return self.predictor.stored_size + 3 * len(own.times) + 4 * len(own.labels) + errors
+
 
 @dataclass(frozen=True)
 class SavedModel:

@@ -9,12 +9,14 @@ from batten.design.frame.new_rows import NewRows
 from batten.errors import Notice
 from batten.inference.bands import Bands, listing
 from batten.inference.baseline import risk_of
+from batten.inference.compact_baseline import CompactBaseline
 from batten.models.equation import Equation
 from batten.models.term_predictors import TermsPredictor
 from batten.results.common import Risk, SurvivalCurve
 from batten.threads import blocks
 
 _BLOCK_CELLS, _CURVE_TIMES = 2_000_000, 400
+_WITHHELD = Notice(code="few-events", message="The fit had too few events for its compact form to give any risks.")
 
 
 def _risks(equation: Equation, table: Table, offset: Floats, strata: Ints, times: list[Floats]) -> Floats:
@@ -36,10 +38,16 @@ def _risks(equation: Equation, table: Table, offset: Floats, strata: Ints, times
     return risk_of(np.array(found))
 
 
+def require_room(rows: int, horizons: int) -> None:
+    limits.require(rows * horizons, limits.RISKS, "rows times horizons", "Ask for fewer of either.")
+
+
 def risks_at(equation: Equation, new: NewRows, warnings: list[Notice]) -> list[Risk]:
     baseline, horizons, table = equation.baseline, equation.asked.horizons, new.table
-    assert baseline is not None
-    limits.require(new.count * len(horizons), limits.RISKS, "rows times horizons", "Ask for fewer of either.")
+    require_room(new.count, len(horizons))
+    if baseline is None:
+        warnings.append(_WITHHELD)
+        return [Risk(horizon=horizon, estimate=[np.nan] * new.count) for horizon in horizons]
     strata, found = baseline.strata(table), []
     warnings += baseline.cautions(strata, horizons)
     for part in blocks(table.rows, max(_BLOCK_CELLS // max(equation.predictor.width, 1), 1)) or [slice(0, 0)]:
@@ -55,11 +63,14 @@ def risks_at(equation: Equation, new: NewRows, warnings: list[Notice]) -> list[R
 def survival_at(equation: Equation, new: NewRows) -> list[SurvivalCurve | None]:
     """Each row's curve: from 0, through the events of its stratum, to the end of follow-up there."""
     baseline, curves = equation.baseline, list[SurvivalCurve | None]([None] * new.count)
-    assert baseline is not None
+    if baseline is None:
+        return curves
     for row, stratum in enumerate(baseline.strata(new.table).tolist()):
         if stratum < 0:
             continue
         steps = baseline.times[baseline.bounds[stratum] : baseline.bounds[stratum + 1]]
+        if isinstance(baseline, CompactBaseline):
+            steps = np.union1d(steps, np.linspace(0, steps[-1], _CURVE_TIMES // 2 + 1))
         if len(steps) > _CURVE_TIMES:
             ranks = np.linspace(0, len(steps) - 1, _CURVE_TIMES // 2).astype(np.int64)
             steps = np.append(steps[ranks], np.linspace(0, steps[-1], _CURVE_TIMES // 2))

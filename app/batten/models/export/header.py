@@ -42,6 +42,8 @@ def _parameters(formula: ModelExpression) -> list[str]:
 
 def _columns(formula: ModelExpression) -> list[str]:
     roles = {formula.model.offset: ", the offset", formula.model.by: ", chooses the group"}
+    for baseline in filter(None, (one.baseline for one in formula.model.equations)):
+        roles |= dict.fromkeys(baseline.columns, ", chooses the stratum")
     for name, keys in formula.fills.items():
         roles[name] = f", filled if missing{' in some groups' * (None in keys)}"
     lines = [f"  {_shown(name)}: {kind}{roles.get(name, '')}" for name, kind in formula.columns.items()]
@@ -63,6 +65,8 @@ def _cautions(formula: ModelExpression) -> list[str]:
     }
     if found := [name for name, present in parts.items() if present]:
         lines.append(f"The fit allowed for {', '.join(found)}. This gives its mean; the JSON export has its bands.")
+    if formula.model.family.censored and formula.baselines is None:
+        lines.append("The fit had too few events for this to give any risks.")
     if any(one.asked.centiles for one in equations):
         lines.append("The model has centiles, which this does not give. The JSON export has them.")
     if any(one.predictor.collinear for one in equations):

@@ -7,6 +7,7 @@ from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
 _CALL = "predict(row) takes an object or a Map from column to value, and returns {}."
+_HORIZONS = "A risk is the chance of the event by its horizon. For other times, call predict(row, [time, ...])."
 _USAGE = [
     "Dates are ISO 8601 strings, in UTC unless they say otherwise, or Dates.",
     "A missing value or an unseen level gives null.",
@@ -15,7 +16,7 @@ _USAGE = [
 _PREDICT = """\
 const { exp, log, pow, sqrt } = Math;
 
-export function predict(row) {
+export function predict(PARAMETERS) {
   const given = row instanceof Map ? row : new Map(Object.entries(row));
   const x = new Map([...COLUMNS].map(([name, kind]) => [name, read(given.get(name), kind)]));
 """
@@ -24,6 +25,23 @@ _MEAN = """\
   if (!Number.isFinite(link)) return { mean: null, link: null };
   const mean = mean_of(link);
   return { mean: Number.isFinite(mean) ? mean : null, link };
+}
+"""
+_RISKS = """\
+  const [link, stratum] = [link_of(x), stratum_of(x)];
+  const risks = horizons.map((horizon) => ({ horizon, estimate: risk_by(horizon, link, stratum) }));
+  if (!Number.isFinite(link)) return { mean: null, link: null, risks };
+  const mean = mean_of(link);
+  return { mean: Number.isFinite(mean) ? mean : null, link, risks };
+}
+"""
+# It has no less-than sign, since all of those are escaped.
+_RISK_BY = """\
+/** A stratum has a level, a last time, and the curve of its cumulative hazard over exp(level). */
+function risk_by(time, link, stratum) {
+  const [level, end, table] = BASELINES.get(stratum) ?? [];
+  if (!(Number.isFinite(link) && Number.isFinite(time) && time >= 0 && end > time)) return null;
+  return -Math.expm1(-exp(link + level + log(curve(table, time))));
 }
 """
 # Object.fromEntries makes even __proto__ a property of the object's own.
@@ -127,8 +145,13 @@ def write(formula: ModelExpression) -> str:
     if formula.classes:
         returned, ending = "{label: the likeliest, classes: {class: probability}}", _CLASSES
         answer = _CUMULATIVE if formula.ordered else _SOFTMAX
-    comments = "".join(f"// {line}\n" for line in header(formula, [_CALL.format(returned), *_USAGE, *formula.notes]))
-    predict = _PREDICT + f"  {script.filling(formula, 'given')};\n" * bool(formula.fills) + ending
+    usage, start = _USAGE, _PREDICT.replace("PARAMETERS", "row")
+    if formula.baselines:
+        returned, ending = "{mean, link, risks: [{horizon, estimate}]}", _RISKS
+        usage, answer = [_HORIZONS, *usage], f"{answer}\n{_RISK_BY}"
+        start = _PREDICT.replace("PARAMETERS", f"row, horizons = {list(formula.baselines.horizons)!r}")
+    comments = "".join(f"// {line}\n" for line in header(formula, [_CALL.format(returned), *usage, *formula.notes]))
+    predict = start + f"  {script.filling(formula, 'given')};\n" * bool(formula.fills) + ending
     model = "\n".join([comments, predict, answer, *script.definitions(formula), *[_FILL] * bool(formula.fills)])
     # Only the user's text holds a <, which could end a <script> that the module is pasted into.
     return "\n".join([model.replace("<", r"\u003c"), _HELPERS])

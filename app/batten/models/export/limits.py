@@ -5,6 +5,8 @@ from batten import limits
 # The time that SQLite takes to prepare a query grows with the square of its constants.
 NUMBERS = {"python": 1_000_000, "javascript": 1_000_000, "sql": 30_000, "xlsx": 200_000}
 GROUPS = 1_000
+# A stratum's code must be a whole number that every format holds exactly.
+STRATA = 10**12
 # PostgreSQL allows a query 1,664 columns.
 SQL_COLUMNS = 1_500
 SHEET_COLUMNS = 2_000

@@ -13,6 +13,7 @@ from batten.families.classes import Classes
 from batten.models.class_predictors import ClassPredictor
 from batten.models.equation import Equation, SavedModel
 from batten.models.export import limits
+from batten.models.export.baselines import BaselineExpression, baselines_of
 from batten.models.export.classes import all_classes, class_links
 from batten.models.export.fills import fill_keys, with_code_keys
 
@@ -20,7 +21,8 @@ from batten.models.export.fills import fill_keys, with_code_keys
 @dataclass(frozen=True)
 class ModelExpression:
     """`columns` are those that it reads. There is one of `links`, unless it has `classes`. Each of those, and each of
-    `fills`, has an entry for each group, and `group` gives a row's place among them, if the model is grouped."""
+    `fills`, has an entry for each group, and `group` gives a row's place among them, if the model is grouped.
+    Risks need `baselines`."""
 
     model: SavedModel
     columns: Mapping[str, ColumnType]
@@ -28,6 +30,7 @@ class ModelExpression:
     group: Lookup | None
     fills: Mapping[str, Sequence[Key | None]]
     classes: Sequence[str]
+    baselines: BaselineExpression | None
 
     @property
     def ordered(self) -> bool:
@@ -48,6 +51,7 @@ class ModelExpression:
         """For the header, after what it says of missing values."""
         random = any(isinstance(one, Lookup) and one.optional for link in self.sums for one in link.factors)
         notes = ["But where a random term's level is missing or unseen, the prediction is the population's."] * random
+        notes += ["There is no risk in a stratum that this lacks, or past its last time."] * bool(self.baselines)
         return notes + ["But a missing value is filled as in the fit, in each column marked so."] * bool(self.fills)
 
 
@@ -62,13 +66,20 @@ def expression_of(model: SavedModel, most_numbers: int) -> ModelExpression:
         limits.require(count, most_numbers, "or more numbers in this format")
         if not np.isfinite(numbers).all():
             raise BattenError("The model's coefficients overflow as code. Rescale its columns, or export it as JSON.")
+    if baselines := baselines_of(model):
+        count += baselines.size + sum(len(_numbers(code)) for code in baselines.codes)
+        limits.require(count, most_numbers, "numbers in this format")
+        if not all(np.isfinite([one.end, *one.rise]).all() for one in baselines.strata):
+            raise BattenError("The model's times overflow as code. Rescale them, or export it as JSON.")
     group = None
     if model.by is not None:
         keys = (key_of(label_of(equation.level), model.types[model.by]) for equation in model.equations)
         group = Lookup.of(model.by, {key: place for place, key in enumerate(keys)})
-    used = {model.by, *(factor.column for links in groups for link in links for factor in link.factors)}
+    sums = [*(link for links in groups for link in links), *(baselines.codes if baselines else ())]
+    used = {model.by, *(factor.column for link in sums for factor in link.factors)}
     columns = {name: kind for name, kind in model.types.items() if name in used}
-    return ModelExpression(model, columns, list(zip(*groups, strict=True)), group, fill_keys(model, columns), classes)
+    links = list(zip(*groups, strict=True))
+    return ModelExpression(model, columns, links, group, fill_keys(model, columns), classes, baselines)
 
 
 def _links(model: SavedModel, equation: Equation, classes: Sequence[str]) -> list[LinkExpression]:

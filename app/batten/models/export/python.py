@@ -5,6 +5,7 @@ from batten.models.export.model_expression import ModelExpression
 from batten.models.export.script import Script
 
 _CALL = "predict(row) takes a dict from column to value, and returns {}."
+_HORIZONS = "A risk is the chance of the event by its horizon. For other times, call predict(row, [time, ...])."
 _USAGE = [
     "Dates are ISO 8601 strings, dates or datetimes, in UTC unless they say otherwise.",
     "A missing value or an unseen level gives None.",
@@ -15,16 +16,30 @@ _TOP = '"""Predictions from a fitted model."""\n'
 _IMPORTS = """\
 from bisect import bisect_right
 from datetime import date, datetime, timezone
-from math import exp, fsum, isfinite, log, nan, sqrt
+from math import exp, expm1, fsum, isfinite, log, nan, sqrt
 """
 _PREDICT = """\
-def predict(row):
-    x = {name: read(row.get(name), kind) for name, kind in COLUMNS.items()}
+def predict({}):
+    x = {{name: read(row.get(name), kind) for name, kind in COLUMNS.items()}}
 """
 _MEAN = """\
     link = defined(link_of, x)
     return {"mean": None if link is None else defined(mean_of, link), "link": link}
 """
+_RISKS = """\
+    link, stratum = defined(link_of, x), stratum_of(x)
+    risks = [{"horizon": time, "estimate": risk_by(time, link, stratum)} for time in horizons]
+    return {"mean": None if link is None else defined(mean_of, link), "link": link, "risks": risks}
+"""
+_RISK_BY = '''\
+def risk_by(time, link, stratum):
+    """A stratum has a level, a last time, and the curve of its cumulative hazard over exp(level)."""
+    level, end, table = BASELINES.get(stratum, (0, 0, None))
+    if link is None or not 0 <= time < end:
+        return None
+    hazard = curve(table, time)
+    return -expm1(-exp(min(link + level + log(hazard), 700))) if hazard > 0 else 0.0
+'''
 _CLASSES = """\
     links = [defined(link_of, x) for link_of in LINKS]
     if None in links:
@@ -127,7 +142,12 @@ def write(formula: ModelExpression) -> str:
     if formula.classes:
         returned, ending = "{'label': the likeliest, 'classes': {class: probability}}", _CLASSES
         answer = _CUMULATIVE if formula.ordered else _SOFTMAX
-    comments = "".join(f"# {line}\n" for line in header(formula, [_CALL.format(returned), *_USAGE, *formula.notes]))
-    predict = _PREDICT + f"    {script.filling(formula, 'row')}\n" * bool(formula.fills) + ending
+    usage, start = _USAGE, _PREDICT.format("row")
+    if formula.baselines:
+        returned, ending = "{'mean': ..., 'link': ..., 'risks': [{'horizon': ..., 'estimate': ...}]}", _RISKS
+        usage, answer = [_HORIZONS, *usage], f"{answer}\n\n{_RISK_BY}"
+        start = _PREDICT.format(f"row, horizons={tuple(formula.baselines.horizons)!r}")
+    comments = "".join(f"# {line}\n" for line in header(formula, [_CALL.format(returned), *usage, *formula.notes]))
+    predict = start + f"    {script.filling(formula, 'row')}\n" * bool(formula.fills) + ending
     parts = [predict, answer, *script.definitions(formula), *[_FILL] * bool(formula.fills), _HELPERS]
     return "\n\n".join([f"{_TOP}\n{comments}\n{_IMPORTS}", *parts])

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from batten.design.terms.expression import (
     ColumnFunction,
     Hinge,
@@ -15,6 +17,7 @@ from batten.design.terms.expression import (
     is_label,
 )
 from batten.models.export.arithmetic import Arithmetic
+from batten.models.export.baselines import BaselineExpression, StratumPieces
 from batten.models.export.model_expression import ModelExpression
 
 _WRITE = Arithmetic()
@@ -36,15 +39,17 @@ class Script:
     _tables: dict[Piecewise | Lookup, str] = field(default_factory=dict)
 
     def definitions(self, formula: ModelExpression) -> list[str]:
-        """`COLUMNS`; `link_of`, or `CLASSES` and `LINKS`; any `FILLS`; then the tables that the links read."""
+        """`COLUMNS`; `link_of`, or `CLASSES` and `LINKS`; any `FILLS` and baselines; then the tables that are read."""
         kinds = {name: "category" if is_label(kind) else kind for name, kind in formula.columns.items()}
         columns = self._keyed({name: self.text(kind) for name, kind in kinds.items()})
         suffixes = [f"_{place + 1}" for place in range(len(formula.links))] if formula.classes else [""]
-        links = [part for pair in zip(suffixes, formula.links, strict=True) for part in self._grouped(formula, *pair)]
+        pairs = zip(suffixes, formula.links, strict=True)
+        links = [part for k, sums in pairs for part in self._grouped(formula, f"link_of{k}", f"GROUPS{k}", sums)]
         if formula.classes:
             lists = {"CLASSES": list(map(self.text, formula.classes)), "LINKS": [f"link_of{one}" for one in suffixes]}
             links += [self.constant.format(name, f"[{self._lines(items)}]") for name, items in lists.items()]
         links += [self.constant.format("FILLS", self._fills(formula))] if formula.fills else []
+        links += self._baselines(formula, formula.baselines) if formula.baselines else []
         tables = [self.constant.format(name, self._table(factor)) for factor, name in self._tables.items()]
         return [self.constant.format("COLUMNS", columns), *links, *tables]
 
@@ -52,14 +57,21 @@ class Script:
         """The call that fills the holes of `x`."""
         return f"fill(x, {row}, FILLS{f'.get({self._value(formula.group)})' if formula.group else ''})"
 
-    def _grouped(self, formula: ModelExpression, suffix: str, sums: Sequence[LinkExpression]) -> list[str]:
-        name = f"link_of{suffix}"
+    def _grouped(self, formula: ModelExpression, name: str, table: str, sums: Sequence[LinkExpression]) -> list[str]:
         if formula.group is None:
             return [self._link(name, sums[0])]
         links = [self._link(f"{name}_group_{place + 1}", one) for place, one in enumerate(sums)]
         groups = self._keyed({key: f"{name}_group_{place + 1}" for key, place in formula.places.items()})
-        chosen = f"in_group(GROUPS{suffix}, {self._value(formula.group)}, x)"
-        return [*links, self.constant.format(f"GROUPS{suffix}", groups), self._sum(name, [chosen])]
+        chosen = f"in_group({table}, {self._value(formula.group)}, x)"
+        return [*links, self.constant.format(table, groups), self._sum(name, [chosen])]
+
+    def _baselines(self, formula: ModelExpression, own: BaselineExpression) -> list[str]:
+        def stratum(one: StratumPieces) -> str:
+            pieces = np.column_stack([one.since, np.ones(len(one.since)), one.rise, one.low]).tolist()
+            return f"[{one.level!r}, {one.end!r}, [{one.since[1:].tolist()!r}, [{self._lines(map(repr, pieces), 2)}]]]"
+
+        table = self.constant.format("BASELINES", self._keyed({one.code: stratum(one) for one in own.strata}))
+        return [*self._grouped(formula, "stratum_of", "STRATA", own.codes), table]
 
     def _fills(self, formula: ModelExpression) -> str:
         def of_group(place: int, depth: int) -> str:

@@ -7,7 +7,7 @@ error where it is undefined.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from batten.data.table import SECONDS_A_DAY, ColumnType
+from batten.data.table import SECONDS_A_DAY, ColumnType, label_of
 from batten.design.terms.expression import (
     ColumnFunction,
     Hinge,
@@ -21,6 +21,7 @@ from batten.design.terms.expression import (
 )
 from batten.models.export import limits
 from batten.models.export.arithmetic import Arithmetic, horner
+from batten.models.export.baselines import PIECE_FIELDS, BaselineExpression
 from batten.models.export.model_expression import ModelExpression
 
 ROW = "{row}"
@@ -46,13 +47,16 @@ def letters(column: int) -> str:
 
 
 class SheetFormulas:
-    """A row has the inputs, the `answers`, an empty cell and the `steps`. All in one row, they stay together
+    """A row has the `inputs`, the `answers`, an empty cell and the `steps`. All in one row, they stay together
     when rows are sorted, moved or copied down."""
 
     def __init__(self, formula: ModelExpression) -> None:
         self.steps: list[SheetStep] = []
         self.tables: list[SheetLine] = []
-        self.first_step = len(formula.columns) + (len(formula.classes) or 1) + 2
+        self.inputs: list[tuple[str, ColumnType]] = list(formula.columns.items())
+        self.inputs += [("other horizon", "number")] if formula.baselines else []
+        risks = len(formula.baselines.horizons) + 1 if formula.baselines else 0
+        self.first_step = len(self.inputs) + (len(formula.classes) or 1) + risks + 2
         self._factors: dict[ColumnFunction, str] = {}
         cells = {name: f"{letters(place)}{ROW}" for place, name in enumerate(formula.columns)}
         self._inputs = {name: self._step(f"read {name}", _read(cells[name], formula.columns[name])) for name in cells}
@@ -63,6 +67,7 @@ class SheetFormulas:
         links = [self._step(f"link {k}" if formula.classes else "sum", one) for k, one in enumerate(sums, 1)]
         answers = [("predicted mean", formula.model.family.link.code["xlsx"].format(links[0])), ("link", links[0])]
         answers = self._classes(formula, links) if formula.classes else answers
+        answers += self._risks(formula.baselines, links[0]) if formula.baselines else []
         given = f"COUNTA(A{ROW}:{letters(len(formula.columns) - 1)}{ROW})" if formula.columns else "1"
         self.answers = [SheetStep(title, f'IF({given}=0,"",IFERROR({one},NA()))') for title, one in answers]
 
@@ -98,6 +103,24 @@ class SheetFormulas:
             ("predicted label", f"INDEX({labels},MATCH(MAX({every}),{every},0))"),
             *zip(titles, chances, strict=True),
         ]
+
+    def _risks(self, own: BaselineExpression, link: str) -> list[tuple[str, str]]:
+        stratum, typed = self._step("stratum", self._chosen(own.codes)), f"{letters(len(self.inputs) - 1)}{ROW}"
+        title = "Cumulative hazard at a link of 0: exp(level) (low + rise (time - since))"
+        rows = [[place, *row] for place, row in enumerate(own.rows(), 1)]
+        places, codes, *columns = self._table(title, ["piece", *PIECE_FIELDS], rows)
+
+        def risk(time: str) -> str:
+            found = f"SUMPRODUCT(({codes}={stratum})*({columns[0]}<={time})*({columns[1]}>{time})*{places})"
+            piece = self._step("piece of time", found)
+            since, _, level, low, rise = (f"INDEX({column},{piece})" for column in columns)
+            hazard = self._step("baseline", f"IF({piece}=0,NA(),{low}+{rise}*({time}-{since}))")
+            total = self._step("log hazard", f"{link}+IF({hazard}>0,{level}+LN({hazard}),-1E+200)")
+            return f"IF({total}<-18,{_exp(total)},1-EXP(-EXP(MIN({total},6))))"
+
+        saved = [(f"risk by {label_of(time)}", risk(_WRITE.number(time))) for time in own.horizons]
+        other = risk(self._step("read other horizon", _read(typed, "number")))
+        return [*saved, ("risk by other horizon", f'IF(ISBLANK({typed}),"",{other})')]
 
     def _step(self, title: str, formula: str) -> str:
         place = self.first_step + len(self.steps)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from batten.data.table import SECONDS_A_DAY, ColumnType
 from batten.design.terms.expression import Key, LinkExpression, is_label
 from batten.errors import BattenError, listed
-from batten.models.export import limits
+from batten.models.export import limits, sql_risks
+from batten.models.export.baselines import BaselineExpression
 from batten.models.export.header import header
 from batten.models.export.model_expression import ModelExpression
 from batten.models.export.sql_classes import chances, likeliest
@@ -25,13 +26,16 @@ _IDENTIFIER_BYTES = 63
 def write(formula: ModelExpression, sqlite: bool) -> str:
     limits.require(len(formula.columns), limits.SQL_COLUMNS, "columns in SQL")
     usage = [_SQLITE if sqlite else _POSTGRESQL, *(_CLASSES if formula.classes else _MEAN).splitlines(), _MISSING]
-    usage += [*formula.notes, *_check_names(formula.columns, sqlite)]
+    usage += [*(sql_risks.USAGE if formula.baselines else ()), *formula.notes, *_check_names(formula.columns, sqlite)]
     comments = "".join(f"-- {line}\n" for line in header(formula, usage))
     if formula.classes:
         return comments + _classes(formula, sqlite)
-    link = _subquery({"predicted_link": _link(formula, formula.links[0], sqlite)}, "new_rows AS r", "r", sqlite)
+    link = {"predicted_link": _link(formula, formula.links[0], sqlite)}
     mean = formula.model.family.link.code["sql"].format("p.predicted_link")
-    return f"{comments}SELECT {mean} AS predicted_mean, p.*\nFROM {link} AS p;\n"
+    if formula.baselines:
+        return comments + _risks(formula, formula.baselines, link, mean, sqlite)
+    rows = _subquery(link, "new_rows AS r", "r", sqlite)
+    return f"{comments}SELECT {mean} AS predicted_mean, p.*\nFROM {rows} AS p;\n"
 
 
 def _subquery(columns: Mapping[str, str], source: str, alias: str, sqlite: bool) -> str:
@@ -48,6 +52,16 @@ def _classes(formula: ModelExpression, sqlite: bool) -> str:
     inner = _subquery(named, f"{_subquery(links, 'new_rows AS r', 'r', sqlite)} AS p", "p", sqlite)
     label = likeliest([f"q.{name}" for name in named], formula.classes, sqlite)
     return f"SELECT {label} AS predicted_label, q.*\nFROM {inner} AS q;\n"
+
+
+def _risks(formula: ModelExpression, own: BaselineExpression, link: dict[str, str], mean: str, sqlite: bool) -> str:
+    times = {f"predicted_horizon_{k}": number(time) for k, time in enumerate(own.horizons, 1)}
+    first = times | link | {"predicted_stratum": _link(formula, own.codes, sqlite)}
+    levels = {name.replace("horizon", "log_hazard"): sql_risks.log_hazard(f"p.{name}") for name in times}
+    rows = f"{_subquery(first, 'new_rows AS r', 'r', sqlite)} AS p"
+    rows = f"{_subquery(levels, rows, 'p', sqlite)} AS p" if levels else rows
+    risks = (f"\n  {sql_risks.risk(f'p.{name}')} AS predicted_risk_{k}," for k, name in enumerate(levels, 1))
+    return f"{sql_risks.pieces(own)}SELECT {mean} AS predicted_mean,{''.join(risks)}\n  p.*\nFROM {rows};\n"
 
 
 def _alike(names: Iterable[str], identity: Callable[[bytes], bytes]) -> list[str]:

@@ -58,11 +58,11 @@ def _write_rows(book: Any, formula: ModelExpression, cells: SheetFormulas) -> No
         kind: book.add_format({"num_format": shown, "bg_color": "#FFF9DB", "border": 1, "border_color": "#D9D9D9"})
         for kind, shown in _SHOWN.items()
     }
-    for column, (name, kind) in enumerate(formula.columns.items()):
+    for column, (name, kind) in enumerate(cells.inputs):
         _text(sheet, top, column, name, book.add_format(_HEADING | {"align": "left" if is_label(kind) else "right"}))
         for row in rows:
             sheet.write_blank(row, column, None, fills[kind])
-    for first, steps, look in ((len(formula.columns), cells.answers, {}), (cells.first_step, cells.steps, _WORKING)):
+    for first, steps, look in ((len(cells.inputs), cells.answers, {}), (cells.first_step, cells.steps, _WORKING)):
         title, plain = book.add_format(_HEADING | look | {"align": "right"}), book.add_format(look)
         for column, step in enumerate(steps, first):
             _text(sheet, top, column, step.title[:200], title)

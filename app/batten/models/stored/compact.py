@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from batten.data.table import label_of
-from batten.errors import ExactOnlyError, ModelError, counted, quoted
+from batten.errors import ExactOnlyError, ModelError, Notice, counted, quoted
 from batten.inference.compact import compact_curve, compact_spread
+from batten.inference.compact_baseline import FEWEST_EVENTS, compact_baseline
 from batten.inference.noise.spread import SpreadCurve
 from batten.models.compact_predictor import CompactPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import CurvePredictor
+from batten.models.stored.baseline import SavedBaseline
 from batten.models.stored.document import FORMAT_VERSION, Document
 from batten.models.stored.equations import SavedEquation
 from batten.progress import counting
@@ -22,6 +24,8 @@ _EXACT = "This exact model holds each column's least and greatest value."
 _ALSO = "As JSON it also has the request's 'where' and a hash of the data."
 _COMPACT_SPLINE = "This compact form holds no row. It is within 5% of a standard error of the exact curve."
 _COMPACT = "This model holds summaries of its data, such as knots and levels, and no row."
+_EXACT_TIMES = "Its baseline hazard has the time of every event, and when follow-up ended."
+_COMPACT_TIMES = f"Its baseline hazard is known only at round times, with {FEWEST_EVENTS} or more events to each rise."
 
 
 def _rows(document: Document, equation: SavedEquation) -> int:
@@ -41,7 +45,8 @@ def _giveaway(document: Document, equation: SavedEquation) -> str | None:
         return "it was fitted to only"
     if own.kind == "additive" and len(own.coefficients) >= rows:
         return f"it has {len(own.coefficients):,} coefficients for"
-    return f"it has {own.marks():,} knots, cuts, levels or leaves for" if 2 * own.marks() > rows else None
+    marks = max(own.marks(), equation.baseline.marks() if equation.baseline else 0)
+    return f"it has {marks:,} knots, cuts, levels or leaves for" if 2 * marks > rows else None
 
 
 def exact_form(document: Document) -> Document:
@@ -54,6 +59,8 @@ def exact_form(document: Document) -> Document:
         return compact_form(document)
     else:
         holds = f"{_EXACT} {_ALSO}"
+    if any(one.baseline and one.baseline.kind == "steps" for one in document.equations):
+        holds = holds.replace(_ALSO, f"{_EXACT_TIMES} {_ALSO}")
     return document.model_copy(update={"format_version": FORMAT_VERSION, "holds": holds})
 
 
@@ -80,6 +87,20 @@ def _refusal(document: Document, equation: SavedEquation, cause: str) -> ExactOn
     )
 
 
+def _without_times(document: Document, equation: SavedEquation) -> SavedEquation:
+    if equation.baseline is None or equation.baseline.kind == "lines":
+        return equation
+    exact = equation.restore(document.types, document.family).baseline
+    assert exact is not None
+    compact = compact_baseline(exact, document.horizons or [])
+    # That warning names strata, and so says how their few rows fared.
+    warnings = [one for one in equation.warnings if one.code != "empty-stratum"]
+    if compact and (lost := len(exact.labels) - len(compact.labels)):
+        message = f"This compact form has no risks for {lost:,} of the {len(exact.labels):,} strata, as too small."
+        warnings.append(Notice(code="few-events", message=message))
+    return equation.model_copy(update={"baseline": compact and SavedBaseline.of(compact), "warnings": warnings})
+
+
 def _compact_equation(document: Document, equation: SavedEquation) -> SavedEquation:
     if equation.predictor.kind != "smoothing-spline":
         if cause := _giveaway(document, equation):
@@ -93,16 +114,20 @@ def _compact_equation(document: Document, equation: SavedEquation) -> SavedEquat
 
 @np.errstate(all="ignore")
 def compact_form(document: Document) -> Document:
-    """Without rows, ranges, filter or hash. Only a smoothing spline's curve changes."""
+    """Without rows, ranges, filter or hash. Only a smoothing spline's curve and a baseline hazard change."""
     try:
         inputs = document.inputs if document.form == "compact" else [one.rounded() for one in document.inputs]
     except (ValueError, OverflowError) as error:
         raise ModelError("A range among the model's 'inputs' does not suit its type. Export it again.") from error
-    equations = [_compact_equation(document, one) for one in counting(document.equations)]
+    equations = [_without_times(document, _compact_equation(document, one)) for one in counting(document.equations)]
+    holds = _COMPACT_SPLINE if equations[0].predictor.kind == "compact-spline" else _COMPACT
+    timed = any(one.baseline for one in equations)
     changes = {
         "format_version": FORMAT_VERSION,
         "form": "compact",
-        "holds": _COMPACT_SPLINE if equations[0].predictor.kind == "compact-spline" else _COMPACT,
+        "holds": f"{holds} {_COMPACT_TIMES}" if timed else holds,
+        # Those that Batten chose would tell of the few events.
+        "horizons": document.horizons if timed or document.request.get("horizons") else None,
         "inputs": inputs,
         "request": {name: value for name, value in document.request.items() if name != "where"},
         "data": document.data.model_copy(update={"hash": None}),

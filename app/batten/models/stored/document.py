@@ -1,7 +1,8 @@
 """A whole model as one JSON document."""
 
 from codecs import BOM_UTF8
-from typing import Literal, Self
+from dataclasses import replace
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, ValidationError
@@ -17,7 +18,7 @@ from batten.errors import ModelError
 from batten.families import NamedFamily
 from batten.models.equation import SavedModel
 from batten.models.stored.equations import SavedEquation
-from batten.models.stored.parts import Count, Part, SavedCell, Types, require, type_of
+from batten.models.stored.parts import Count, Part, Real, SavedCell, Types, require, type_of
 from batten.spec import ModelName
 
 FORMAT_VERSION = 2
@@ -69,11 +70,18 @@ class ModelFacts(Part):
     y: str
     y_shown_as: Literal["time"] | None = Field(None, description="For seconds.", exclude_if=lambda value: value is None)
     family: NamedFamily
-    event: SavedCell = Field(description="Binomial only: the label that counts as 1.")
+    event: SavedCell = Field(description="The label that counts as 1, or the `status` of an event.")
     inputs: list[Input] = Field(max_length=limits.COLUMNS, description="`by` and `offset` are among them.")
     offset: str | None
     weights: str | None
     by: str | None
+    horizons: list[Annotated[Real, Field(ge=0)]] | None = Field(
+        None,
+        min_length=1,
+        max_length=limits.HORIZONS,
+        description="Of its `risks`: the request's, or else a few round times.",
+        exclude_if=lambda value: value is None,
+    )
     rows: RowCounts
     request: dict[str, JsonValue] = Field(description="As it was sent, without `data`, `at`, `figures` and `save_as`.")
     data: Source
@@ -113,6 +121,9 @@ class Document(ModelFacts, _Heading):
         filled = {name for one in self.equations for name in one.fills or ()}
         require(filled.isdisjoint([self.by, self.offset, self.weights]), "'fills' names a column that is never filled")
         equations = [one.restore(types, self.family) for one in self.equations]
+        if self.horizons:
+            require(self.family.censored, "'horizons' do not suit its family")
+            equations = [replace(one, asked=replace(one.asked, horizons=tuple(self.horizons))) for one in equations]
         return SavedModel(
             self.name,
             self.method,

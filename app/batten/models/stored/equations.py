@@ -18,6 +18,7 @@ from batten.inference.bands import Asked, Noise
 from batten.models.class_predictors import BandedClassPredictor, ClassPredictor
 from batten.models.equation import Equation
 from batten.models.predictors import BandedPredictor, Predictor
+from batten.models.stored.baseline import SavedBaseline
 from batten.models.stored.centiles import SavedCentiles
 from batten.models.stored.noise import SavedNoise
 from batten.models.stored.parts import Count, Part, Positive, Real, SavedCell, Types, require, type_of
@@ -88,6 +89,7 @@ class SavedEquation(Part):
     classes: list[str] | None = Field(
         None, min_length=2, max_length=limits.CLASSES, exclude_if=lambda value: value is None
     )
+    baseline: SavedBaseline | None = Field(None, exclude_if=lambda value: value is None)
 
     @classmethod
     def of(cls, equation: Equation) -> "SavedEquation":
@@ -98,6 +100,7 @@ class SavedEquation(Part):
             "parameters": family.parameters or None,
             "fills": dict(equation.filling.values) or None,
             "classes": list(family.levels) if isinstance(family, Classes) else None,
+            "baseline": equation.baseline and SavedBaseline.of(equation.baseline),
         }
         return cls.model_validate(own | learnt | {"predictor": equation.predictor.stored()})
 
@@ -121,6 +124,10 @@ class SavedEquation(Part):
         own = {name: types[name] for name in equation.predictor.columns} if filling else {}
         for name, value in filling.values.items():
             type_of(name, own, numeric=not isinstance(value, str))
+        if self.baseline is not None:
+            require(family.censored, "a 'baseline' does not suit its family")
+            require(filling.values.keys().isdisjoint(self.baseline.columns), "'fills' names a column of the strata")
+            equation = replace(equation, baseline=self.baseline.restore(types, equation.predictor))
         return replace(equation, filling=filling) if filling else equation
 
     def _restore(self, types: Types, family: Family) -> Equation:

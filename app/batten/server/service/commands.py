@@ -72,7 +72,9 @@ def predict_file(
     """The file's columns followed by the predictions, and the warnings."""
     model = prove(read_document(model_file.read_bytes()))
     read = read_new_file(file, model, checked(ReadOptions, reading), FileReader(Allowance()), echo=True)
-    predictions, warnings = predict_rows(model, read.table, checked(AskedBands, bands))
+    if (asked := checked(AskedBands, bands)).survival:
+        raise BattenError("A CSV has no room for 'survival' curves. List the times as 'horizons'.")
+    predictions, warnings = predict_rows(model, read.table, asked)
     columns = read.columns()
     for name, values in _lists(predictions):
         while name in columns:
@@ -87,6 +89,10 @@ def _lists(part: BaseModel, prefix: str = "") -> Iterator[tuple[str, list[Cell]]
             yield from _lists(value, f"{name}_")
         elif name == "centiles":
             yield from ((f"centile_{one.centile:.10g}", one.values) for one in value or ())
+        elif name == "risks":
+            for risk in value or ():
+                stem = f"risk_{label_of(risk.horizon)}"
+                yield from ((f"{stem}_{end}".removesuffix("_estimate"), own) for end, own in _lists(risk))
         elif isinstance(value, dict):
             yield from (one for level, chance in value.items() for one in _lists(chance, f"{level}_"))
         elif isinstance(value, list):

@@ -16,6 +16,7 @@ from batten.inference.centiles.new_rows import with_response
 from batten.inference.request import NO_BINARY_INTERVAL, Centiles
 from batten.models.equation import Equation, SavedModel
 from batten.models.predicting import predict
+from batten.models.risks import require_room, survival_at
 from batten.models.stored.document import Document
 from batten.progress import counting
 from batten.results.common import Cells, Chance, ClassPredictions, Predictions, Result, Saved, optional
@@ -37,6 +38,13 @@ class AskedBands(Spec):
         None, description="Adds an interval for a new observation. Default: as in the fit."
     )
     centiles: Centiles | None = Field(None, description="Others than the fit's, if it had any.")
+    horizons: list[Annotated[Number, Field(ge=0)]] | None = Field(
+        None, min_length=1, max_length=limits.HORIZONS, description="Cox: of the `risks`. Default: the model's."
+    )
+    survival: bool = Field(False, description="Cox: adds each row's survival curve.")
+
+    def horizons_for(self, model: SavedModel) -> tuple[float, ...]:
+        return tuple(self.horizons or model.equations[0].asked.horizons)
 
 
 class PredictRequest(AskedBands):
@@ -70,10 +78,19 @@ def as_columns(rows: _Rows, model: SavedModel) -> InlineColumns:
     return {name: [row.get(name) for row in rows] for name in names}
 
 
+def _check_times(model: SavedModel, rows: int, bands: AskedBands) -> None:
+    if not model.family.censored and (bands.horizons or bands.survival):
+        name = "horizons" if bands.horizons else "survival"
+        raise BattenError(f"'{name}' belongs to a time to an event, and this model is {model.family}. Leave it out.")
+    require_room(rows, len(bands.horizons_for(model)))
+    limits.require(rows * bands.survival, limits.SURVIVAL_CURVES, "rows with 'survival'", "Use 'horizons' for more.")
+
+
 @np.errstate(all="ignore")
 def predict_rows(
     model: SavedModel, rows: InlineColumns | Table, bands: AskedBands
 ) -> tuple[Predictions | ClassPredictions, list[Notice]]:
+    _check_times(model, count_rows(rows), bands)
     if model.by is None:
         predictions, warnings = _predict(model, model.equations[0], rows, bands)
         return predictions, grouped_warnings([(None, warnings)])
@@ -117,12 +134,15 @@ def _predict(
         equation = replace(equation, asked=replace(equation.asked, centiles=tuple(bands.centiles)))
     weights = model.weights if equation.asked.prediction or equation.asked.centiles else None
     warnings = list(equation.warnings)
-    predictor = equation.predictor
-    new = read_new_rows(
-        rows, model.types, predictor.columns, model.offset, weights, "data", predictor.optional, model.times
-    )
+    if bands.horizons:
+        equation = replace(equation, asked=replace(equation.asked, horizons=tuple(bands.horizons)))
+    optional = equation.predictor.optional
+    new = read_new_rows(rows, model.types, equation.columns, model.offset, weights, "data", optional, model.times)
     new = with_response(new, rows, model.y, "data", model.response_times) if equation.asked.centiles else new
-    return predict(equation, new.filled(equation.filling, warnings), warnings), warnings
+    predictions = predict(equation, new := new.filled(equation.filling, warnings), warnings)
+    if bands.survival and isinstance(predictions, Predictions):
+        predictions.survival = survival_at(equation, new)
+    return predictions, warnings
 
 
 def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> Part:
@@ -133,12 +153,15 @@ def _interleaved(parts: Sequence[Part], places: Sequence[Ints], count: int) -> P
         values, where = [getattr(parts[k], name) for k in having], [places[k] for k in having]
         if not values:
             fields[name] = None
+        elif name == "survival":
+            curves = dict(zip(np.concatenate(where).tolist(), (one for own in values for one in own), strict=True))
+            fields[name] = [curves.get(row) for row in range(count)]
         elif isinstance(values[0], str):
             # Each group has its own median weight, which the second sentence of `covers` gives.
             fields[name] = values[0] if len(set(values)) == 1 else f"{values[0].split('. ')[0].rstrip('.')}."
         elif isinstance(values[0], float):
             fields[name] = values[0]
-        elif name == "centiles":
+        elif name in ("centiles", "risks"):
             fields[name] = [_interleaved(own, where, count) for own in zip(*values, strict=True)]
         elif isinstance(values[0], BaseModel):
             fields[name] = _interleaved(values, where, count)

@@ -14,6 +14,7 @@ from batten.data.files.options import Conventions
 from batten.data.table import Cell, Table, cells, label_of
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, ModelError
+from batten.inference.compact_baseline import round_horizons
 from batten.methods.method import Method
 from batten.models.equation import Equation
 from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, Source
@@ -43,8 +44,10 @@ def document_of(
     """There is one equation, with no level, unless the request has `by`. `table` has rows that were fitted."""
     if not equations:
         raise DataError("No group could be fitted, so there is no model to save. Without 'save_as' each says why.")
-    size, by = sum(one.predictor.stored_size for one in equations), getattr(request, "by", None)
-    limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", "Round x, or fit a smaller model.")
+    size, by = sum(one.stored_size for one in equations), getattr(request, "by", None)
+    baselines = [one.baseline for one in equations if one.baseline]
+    way_out = f"Round {'the times' if baselines else 'x'}, or fit a smaller model."
+    limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", way_out)
     sent = request.model_dump(
         mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
     )
@@ -62,6 +65,7 @@ def document_of(
             offset=request.offset,
             weights=request.weights,
             by=by,
+            horizons=request.horizons or (round_horizons(baselines) if baselines else None),
             rows=RowCounts(used=rows.used, dropped=rows.dropped),
             request=sent,
             data=source,
@@ -83,12 +87,13 @@ def _shown_as(name: str, table: Table) -> Literal["time"] | None:
 
 def _inputs(equations: Sequence[Equation], table: Table, by: str | None, offset: str | None) -> Iterator[Input]:
     levels = {} if by is None else {by: dict.fromkeys(label_of(one.level) for one in equations)}
-    for category in (found for one in equations for found in one.predictor.categories):
+    parts = (part for one in equations for part in (one.predictor, one.baseline) if part is not None)
+    for category in (found for part in parts for found in part.categories):
         levels.setdefault(category.column, {}).update(dict.fromkeys(category.levels))
     for one in equations:
         for name in levels.keys() & one.filling.values.keys():
             levels[name].pop(label_of(one.filling.values[name]), None)
-    names = dict.fromkeys([by, *(name for one in equations for name in one.predictor.columns), offset])
+    names = dict.fromkeys([by, *(name for one in equations for name in one.columns), offset])
     few = table.take(np.linspace(0, table.rows - 1, min(table.rows, _SAMPLED_ROWS)).astype(np.int64))
     for name in (name for name in names if name is not None):
         kind, shown = table.types[name], _shown_as(name, table)

@@ -109,7 +109,7 @@ class ModelStore:
             try:
                 with self._reading(saved):
                     found = (compact_form(document) if compact else document).restore()
-                size = sum(8 * one.predictor.stored_size for one in found.equations) if compact else self.size(saved)
+                size = sum(8 * one.stored_size for one in found.equations) if compact else self.size(saved)
             except ExactOnlyError as error:
                 found, size = error.detail, 0
             cache.put(saved.id, found, size + 20_000)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 from pydantic_core import from_json
 
+from batten import limits
 from batten.complaints import checked
 from batten.errors import AccessError, BattenError, ExactOnlyError, NotFoundError, StoreError, quoted
 from batten.models.equation import SavedModel
@@ -38,12 +39,21 @@ _SMALL_BYTES = 16_384
 _SMALL_ROWS = 32
 # Reading a file sets aside at least about this much for each of its rows.
 _READING_A_ROW = 100
+_LISTS = "missing", "horizons"
 
 
 class PredictQuery(FileQuery, Version):
     echo: bool = Field(False, description="Adds a file's columns to the answer.")
     coverage: float | None = Field(None, gt=0, lt=1, description="For a file, as in a JSON body.")
     intervals: Literal["prediction"] | None = Field(None, description="For a file, as in a JSON body.")
+    horizons: list[Annotated[float, Field(ge=0, allow_inf_nan=False)]] | None = Field(
+        None, max_length=limits.HORIZONS, description="For a file, as in a JSON body. Repeat it for each."
+    )
+    survival: bool = Field(False, description="For a file, as in a JSON body.")
+
+    def bands(self) -> AskedBands:
+        intervals = [self.intervals] if self.intervals else None
+        return AskedBands(coverage=self.coverage, intervals=intervals, horizons=self.horizons, survival=self.survival)
 
 
 def _parsed(text: bytes) -> PredictRequest:
@@ -68,6 +78,11 @@ def _rows_of(body: PredictRequest, request: Request) -> Rows:
     return context_of(request).catalogue.table(body.data)
 
 
+def _require_memory(shared: Context, model: SavedModel, rows: int, bands: AskedBands, echoed: int = 0) -> None:
+    cells = rows * (echoed + 3 * len(bands.horizons_for(model)))
+    require_memory(memory.for_predictions(rows, cells), shared.settings.memory_bytes)
+
+
 def _from_json(saved: Saved, model: SavedModel, rows: Rows, bands: AskedBands) -> bytes:
     predictions, warnings = predict_rows(model, as_columns(rows, model) if isinstance(rows, list) else rows, bands)
     return encoded(Predicted(model=saved, predictions=predictions, warnings=warnings))
@@ -78,9 +93,7 @@ def _from_file(saved: Saved, model: SavedModel, file: Path, query: PredictQuery,
         if stream.read(64).lstrip().startswith((b'{"', b"[{")):
             raise BattenError(NOT_AN_OBJECT)
     new = read_new_file(file, model, query.options(), shared.reader, query.echo)
-    echoed = new.table.rows * len(new.table.types) * query.echo
-    require_memory(memory.for_predictions(new.table.rows, echoed), shared.settings.memory_bytes)
-    bands = AskedBands(coverage=query.coverage, intervals=[query.intervals] if query.intervals else None)
+    _require_memory(shared, model, new.table.rows, bands := query.bands(), len(new.table.types) * query.echo)
     predictions, warnings = predict_rows(model, new.table, bands)
     columns = new.columns() if query.echo else None
     return encoded(Predicted(model=saved, predictions=predictions, warnings=new.warnings + warnings, columns=columns))
@@ -124,7 +137,12 @@ def _json_task(asked: _Asked, text: bytes, request: Request) -> Task:
     saved, body = asked.find(), _parsed(text)
     needed = memory.for_predictions(count_rows(rows := _rows_of(body, request)))
     require_memory(needed, asked.shared.settings.memory_bytes)
-    return asked.task(saved, lambda model: _from_json(saved, model, rows, body), needed)
+
+    def work(model: SavedModel) -> bytes:
+        _require_memory(asked.shared, model, count_rows(rows), body)
+        return _from_json(saved, model, rows, body)
+
+    return asked.task(saved, work, needed)
 
 
 def _file_task(asked: _Asked, file: Path, query: PredictQuery) -> Task:
@@ -156,7 +174,7 @@ async def predict(request: Request) -> Response:
     """Send JSON, or a file as for an upload. The bands and warnings are those that the fit would have given for `at`.
     Predictions have their own queue. The predict token is answered from the model's compact form."""
     shared, given = context_of(request), request.query_params
-    query = checked(PredictQuery, {name: given.getlist(name) if name == "missing" else given[name] for name in given})
+    query = checked(PredictQuery, {name: given.getlist(name) if name in _LISTS else given[name] for name in given})
     asked = _Asked(shared, request.path_params["id"], query.version, request.scope["predict_only"])
 
     if "json" in request.headers.get("content-type", "").lower():
@@ -166,7 +184,7 @@ async def predict(request: Request) -> Response:
         small = len(text) <= _SMALL_BYTES and shared.ready.is_set()
         if small and (found := shared.models.at_hand(asked.key, asked.version, asked.predict_only)) and found[1].quick:
             body = _parsed(text)
-            if not isinstance(body.data, str) and count_rows(body.data) <= _SMALL_ROWS:
+            if not isinstance(body.data, str) and count_rows(body.data) <= _SMALL_ROWS and not body.survival:
                 return Response(_from_json(*found, body.data, body), media_type=JSON)
         return Response(await shared.serve(request, lambda: _json_task(asked, text, request)), media_type=JSON)
 
