@@ -47,6 +47,7 @@ type SuggestedRequest = Pick<PathRequest, "y" | "family" | "cv" | "event" | "sta
   data: string;
   x?: string | string[];
   by?: string;
+  noise?: { subject?: { column: string } };
 };
 
 // biome-ignore lint/suspicious/noExplicitAny: Plotly's attributes are open-ended, and its wheel ships no types.

@@ -1,15 +1,15 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 
 import { heldOutCard } from "./compare/held-out.js";
-import { parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
-import { isCensored, NO_FOLLOW_UP } from "./family/follow-up.js";
-import { followUpSection, reportEvent } from "./family/follow-up-fields.js";
+import { besideFamily, parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
+import { eventQuestion, guessEvent, lacksEvent } from "./family/event.js";
+import { isCensored } from "./family/follow-up.js";
+import { followUpSection } from "./family/follow-up-fields.js";
 import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
-import { loadCapabilities } from "./lib/capabilities.js";
-import { columnOf, isContinuous } from "./lib/columns.js";
-import { el, find } from "./lib/dom.js";
+import { capabilities, loadCapabilities } from "./lib/capabilities.js";
+import { button, el, find } from "./lib/dom.js";
 import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
@@ -38,7 +38,7 @@ import { stats } from "./ui/table.js";
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [prepare] Fetches what `request` needs to know.
  * @property {boolean} [banded] Whether the noise shapes a band. Otherwise it shapes the folds and criteria.
- * @property {(notice: Caution) => Node | undefined} [remedy] A button that acts on a warning.
+ * @property {(notice: Caution, result: Result) => Node | undefined} [remedy] A button that acts on a warning.
  * @property {(reply: never) => Result} [read] If a reply is not the result as it stands.
  * @property {(result: Result, state: State, pinned: Result | undefined) => void} render
  * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
@@ -56,6 +56,9 @@ import { stats } from "./ui/table.js";
 
 const main = find("#workspace");
 
+/** @param {string} page */
+const drawsCurves = (page) => ["curve", "groups"].includes(page);
+
 /** For a response of classes or of times on a page that cannot fit one. @param {string} home @param {State} state */
 const elsewhere = (home, state) =>
   message(
@@ -69,21 +72,13 @@ const elsewhere = (home, state) =>
     ".",
   );
 
-/** What goes with a change of response or family. A time to an event stays one when another time is chosen.
- * @param {Dataset} dataset @param {State} state @param {State} changes @returns {State}
- */
-function besideFamily(dataset, state, changes) {
-  if (!("family" in changes) || !isCensored(state) || isCensored(changes)) return {};
-  const time = columnOf(dataset, changes.y);
-  return time && isContinuous(time) ? { family: state.family, event: state.event, horizons: "" } : NO_FOLLOW_UP;
-}
-
 /**
  * @template {Reply} Result
  * @param {Page<Result>} page @param {Dataset} dataset @param {Store} store
  * @param {unknown} unfit Why the table has no first fit, if it has none.
+ * @param {string | undefined} guessed The `x` that the page filled in, if it did.
  */
-function connect(page, dataset, store, unfit) {
+function connect(page, dataset, store, unfit, guessed) {
   /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
   let [touched, cause] = [];
   /** Whether the response is new, and its family yet to be picked. */
@@ -133,6 +128,35 @@ function connect(page, dataset, store, unfit) {
     }
   }
 
+  /** Completes the last change, with no step in the history. @param {State} changes */
+  function amend(changes) {
+    touched = cause;
+    store.replace(changes);
+    store.onChange(store.state, false);
+  }
+
+  /** A list that was guessed for another response may hold other outcomes, so a time to an event gets its own.
+   * @param {State} state
+   */
+  async function predictorsFor(state) {
+    const stale = state.x === (drawsCurves(store.page) ? state.y : guessed);
+    if (!stale || !isCensored(state)) return {};
+    return page.defaults(state, await suggestionFor(dataset.id, wishOf(store.page, state)).catch(() => undefined));
+  }
+
+  /** As if the family had been chosen. */
+  function allowForCensoring() {
+    [touched, unpicked] = [find("#field-family").parentElement ?? undefined, true];
+    store.set({ family: capabilities.times_family, df: "", rule: "", value: "" });
+    find("#field-family").focus({ preventScroll: true });
+  }
+
+  /** @param {Result} result @returns {(notice: Caution) => Node | undefined} */
+  const remedies = (result) => (notice) =>
+    notice.code === "censoring-ignored"
+      ? button("Fit a Cox model", allowForCensoring, "primary")
+      : page.remedy?.(notice, result);
+
   store.onChange = (state, draft) => {
     scores?.lapse(state);
     if (draft) {
@@ -150,19 +174,20 @@ function connect(page, dataset, store, unfit) {
       if (unfit && !state.y) throw unfit;
       if (unpicked) {
         const changes = await pickFamily(state);
+        const predictors = await predictorsFor({ ...state, ...changes });
         signal.throwIfAborted();
-        [unpicked, touched] = [false, cause];
-        store.replace(changes);
-        return store.onChange(store.state, false);
+        unpicked = false;
+        return amend({ ...changes, ...predictors });
       }
       const home = homeOf(store.page, state);
       if (home && cause) return location.replace(address(home, carried(state)));
       if (home) return settle("failed", [elsewhere(home, state)]);
       const needed = page.needs?.(state);
-      if (needed) {
-        store.replace(needed);
-        touched = cause;
-        return store.onChange(store.state, false);
+      if (needed) return amend(needed);
+      if (lacksEvent(state)) {
+        const guess = await guessEvent(dataset, state);
+        signal.throwIfAborted();
+        return guess.sure ? amend({ event: guess.likeliest }) : settle("failed", [eventQuestion(guess, store)]);
       }
       if (await page.crowded?.(state, signal)) {
         signal.throwIfAborted();
@@ -175,15 +200,13 @@ function connect(page, dataset, store, unfit) {
       const waited = performance.now() - began;
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
-      settle("ready", warningMessages(result.warnings, page.remedy));
+      settle("ready", warningMessages(result.warnings, remedies(result)));
       noise.report(noisesOf(result), state);
       story.show(result, state, pinned);
       document
         .querySelector("#numbers")
         ?.replaceChildren(stats([...new Map([...page.numbers(result, state), ...parameterNumbers(result)])]));
       reportLevels(result, state);
-      reportEvent(result, state);
-      if (isCensored(state) && !state.event) show(state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
       predictions?.show(state);
       scores?.show(state, result, waited);
@@ -191,9 +214,15 @@ function connect(page, dataset, store, unfit) {
   };
 }
 
-/** What a first fit on this page must keep to. Without a response, any method's will do. @param {Store} store */
-const wishOf = ({ page, state: { y } }) =>
-  y ? { y, method: ["curve", "groups"].includes(page) ? "smoothing-spline" : "path" } : {};
+/** What a first fit on this page must keep to. Without a response, any method's will do.
+ * @param {string} page @param {State} state
+ */
+function wishOf(page, { y, family }) {
+  if (!y) return {};
+  const curved = drawsCurves(page);
+  if (isCensored({ family })) return { y, family, method: curved || page === "additive" ? undefined : "path" };
+  return { y, method: curved ? "smoothing-spline" : "path" };
+}
 
 /** @template {Reply} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
 export async function openWorkspace(create) {
@@ -212,17 +241,20 @@ export async function openWorkspace(create) {
     linkQuestions(store.page, store.state);
     if (question) store.state = await answerTo(dataset, store.state);
     const { x, y } = store.state;
-    const [guess] = await Promise.allSettled([x && y ? undefined : suggestionFor(data, wishOf(store))]);
+    const [guess] = await Promise.allSettled([
+      x && y ? undefined : suggestionFor(data, wishOf(store.page, store.state)),
+    ]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
     // No link leads to the other pages without a response, unless the user asked for that page.
     const misplaced = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;
     if (!y && misplaced) return location.replace(addressOf(suggestion));
     const page = create(dataset, store);
     find("#side").append(preview(dataset, reread));
-    connect(page, dataset, store, unfit);
     const picked = suggestion && pickedBy(suggestion);
     const response = y ? {} : { y: suggestion?.request.y, ...picked };
-    store.start({ data, ...response, ...(x ? {} : page.defaults({ ...response, ...store.state }, suggestion)) });
+    const first = x ? {} : page.defaults({ ...response, ...store.state }, suggestion);
+    connect(page, dataset, store, unfit, first.x);
+    store.start({ data, ...response, ...first });
   } catch (error) {
     settle("failed", [errorMessage(question ? "No answer from this table" : "Cannot open this dataset", error)]);
   }

@@ -2,10 +2,13 @@ import { answersCard } from "../answers/card.js";
 import { curvesOf } from "../curve/request.js";
 import { el, find, footnote } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { stratifyOffer } from "../survival/proportional.js";
+import { coxNumbers, coxOf } from "../survival/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { openWorkspace } from "../workspace.js";
 import { classSheets, classStory } from "./classes/story.js";
 import { classView, ofClasses } from "./classes/view.js";
+import { coxView } from "./cox.js";
 import { termPanels } from "./panels.js";
 import { randomOffer } from "./random.js";
 import { partsOf, requestOf, stepwiseOf } from "./request.js";
@@ -33,7 +36,11 @@ openWorkspace((dataset, store) => {
     ungrouped: "To compare groups, add a category as a term.",
   });
   const classes = classView(dataset);
-  find("#primary").append(classes.above, summary, ...classes.below, steps, panels.node, legend, answers.node);
+  const terms = [summary, ...classes.below, steps, panels.node, legend];
+  const cox = coxView(dataset, store, { terms, answers: [answers.node] });
+  find("#primary").append(classes.above, cox.above, cox.below, ...terms, answers.node);
+  /** @param {Curves | AdditiveClassFit} result */
+  const coxIn = (result) => (ofClasses(result) ? undefined : coxOf(result.fits[0]));
 
   /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
   function drawClasses(fit, state, pinned) {
@@ -52,7 +59,7 @@ openWorkspace((dataset, store) => {
     steps.replaceChildren(...stepCards(fit));
     panels.show(termPanels(fit, pinned));
     legend.hidden = panels.node.hidden;
-    legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. Dots are partial residuals, of a sample if there are many rows, and ticks show where the data lie.`;
+    legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. ${coxOf(fit) ? "Ticks" : "Dots are partial residuals, of a sample if there are many rows, and ticks"} show where the data lie.`;
   }
 
   return /** @satisfies {Page<Curves | AdditiveClassFit>} */ ({
@@ -60,16 +67,21 @@ openWorkspace((dataset, store) => {
     defaults: (state, suggestion) => suggestedTerms(state, suggestion) ?? withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
     banded: true,
-    remedy: (notice) => randomOffer(notice, store),
+    remedy: (notice, result) => randomOffer(notice, store) ?? stratifyOffer(notice, coxIn(result), store),
     read: (/** @type {AdditiveFit | AdditiveClassFit} */ reply) => ("curves" in reply ? reply : curvesOf(reply)),
-    numbers: (result) => keyNumbers(ofClasses(result) ? result : result.fits[0]),
-    story: (result, state) => (ofClasses(result) ? classStory(dataset, result, state) : storyOf(result, state)),
+    numbers(result) {
+      const timed = coxIn(result);
+      return timed ? coxNumbers(timed) : keyNumbers(ofClasses(result) ? result : result.fits[0]);
+    },
+    story: (result, state) =>
+      ofClasses(result) ? classStory(dataset, result, state) : storyOf(dataset, result, state),
     sheets: (result) => (ofClasses(result) ? classSheets(result) : sheetsOf(result)),
     inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
     selects: (state) => Boolean(stepwiseOf(state)),
     // A row with no level of a random term gets the population's prediction.
     optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
     render(result, state, pinned) {
+      cox.show(coxIn(result), state, pinned);
       if (result !== shown[0] || pinned !== shown[1]) {
         if (ofClasses(result)) drawClasses(result, state, pinned);
         else drawTerms(result.fits[0], state, pinned && !ofClasses(pinned) ? pinned.fits[0] : undefined);

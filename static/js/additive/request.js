@@ -1,6 +1,7 @@
 import { allows } from "../lib/capabilities.js";
 import { columnOf, isAxis } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
+import { referenceOf } from "../survival/reference.js";
 import { columnsOf, specsOf, termsOf } from "./terms.js";
 
 /** The model's columns: those that a curve can run along, and those that make groups. @param {Dataset} dataset @param {Term[]} terms */
@@ -22,10 +23,13 @@ export const stepwiseOf = (state) => allows("additive", state, "stepwise") && st
 export function requestOf(dataset, state) {
   const [response, terms] = [responseRequest(dataset, state), termsOf(state)];
   if (!terms.length) throw new Error("Add at least one term.");
+  const { axes } = partsOf(dataset, terms);
+  const along = axes.find((name) => name === state.along);
   const body = {
     ...response,
     x: specsOf(terms),
-    along: partsOf(dataset, terms).axes.find((name) => name === state.along),
+    along,
+    reference: referenceOf(dataset, state, along ? [along] : axes),
     coverage: numeric(state.coverage),
     stepwise: stepwiseOf(state) ? { direction: state.stepwise, select: state.select || undefined } : undefined,
   };

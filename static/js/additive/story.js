@@ -2,10 +2,13 @@
 
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
+import { strataOf } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { counted, joined, named, number, percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
+import { coxSheets } from "../survival/sheets.js";
+import { coxMethods, coxOf, findings } from "../survival/words.js";
 import { isRandom, spreadText } from "./random.js";
 import { columnsOf, KINDS, termsOf } from "./terms.js";
 
@@ -46,16 +49,19 @@ function effects(fit) {
   );
 }
 
-/** @param {Curves} curves @param {State} state @returns {Story} */
-export function storyOf({ fits: [fit] }, state) {
-  const [terms, asked] = [fit.terms ?? [], termsOf(state)];
+/** @param {Dataset} dataset @param {Curves} curves @param {State} state @returns {Story} */
+export function storyOf(dataset, { fits: [fit] }, state) {
+  const [terms, asked, cox] = [fit.terms ?? [], termsOf(state), coxOf(fit)];
+  const strata = joined(strataOf(state));
   const tested = terms.some(({ test }) => test.p_value !== null);
   const direction = state.stepwise === "both" ? "in both directions" : state.stepwise;
   return {
-    model: `an additive model of ${counted(terms.length, "term")} for ${outcome(fit, state)}`,
+    model: `${cox ? "a Cox" : "an additive"} model of ${counted(terms.length, "term")} for ${outcome(fit, state)}${strata && `, stratified by ${strata}`}`,
     shows: prose(
-      `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
-      effects(fit),
+      cox
+        ? findings(dataset, cox)
+        : `It explains ${number(100 * Math.max(fit.deviance_explained ?? 0, 0), 3)}% of the ${familyOf(fit).least_squares ? "variance" : "deviance"}.`,
+      !(cox && tested) && effects(fit),
       ...terms.filter(isRandom).map((term) => spreadText(term, fit)),
     ),
     careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
@@ -68,12 +74,14 @@ export function storyOf({ fits: [fit] }, state) {
       state.stepwise &&
         `Stepwise selection (${direction}, by ${state.select ? "BIC" : "AIC"}) kept ${named(terms, 40) || "no term"}.`,
       `The model had ${number(fit.df, 3)} effective degrees of freedom. Bands are pointwise ${percent(fit.coverage)} intervals${tested ? `, and terms were tested by Wald tests${terms.some(isRandom) ? ", or if random by the restricted likelihood ratio" : ""}` : ""}.`,
+      cox && coxMethods(dataset, cox, state),
     ),
   };
 }
 
 /** @param {Curves} curves @returns {Sheets} */
-export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
+export function sheetsOf({ fits: [fit] }) {
+  const [{ terms = [], stepwise }, cox] = [fit, coxOf(fit)];
   const tests = terms.map(({ name, df, sd, test, nonlinear }) => ({
     ...test,
     term: name,
@@ -89,6 +97,7 @@ export function sheetsOf({ fits: [{ terms = [], stepwise }] }) {
     })),
   );
   return {
+    ...(cox && coxSheets(cox)),
     Terms: () =>
       byRecords(tests, [
         "term",

@@ -30,7 +30,7 @@ function basisVerdict({ basis_check: check }) {
 
 /** @param {CurveFit} fit */
 function testsNote({ terms = [], stepwise }) {
-  if (!terms.length) return "Selection kept no term, so the model is its intercept alone.";
+  if (!terms.length) return "Selection kept no term, so the model has no predictor.";
   const untested = terms.filter(({ test }) => test.p_value === null).length;
   if (stepwise && untested === terms.length)
     return "A search keeps the terms that look best on these rows, so p-values from the same rows would be too small, and none are given. Turn Stepwise off to test the terms that you chose.";
@@ -61,7 +61,7 @@ export function summaryParts(fit, state) {
   ]);
   return [
     el("h2", {}, `Additive model for ${outcome(fit, state)}`),
-    el("div", { id: "numbers" }, stats(keyNumbers(fit))),
+    familyOf(fit).censored ? "" : el("div", { id: "numbers" }, stats(keyNumbers(fit))),
     rows.length ? table("Terms", headings, rows) : "",
     footnote(testsNote(fit)),
   ];

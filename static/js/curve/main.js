@@ -5,6 +5,9 @@ import { percent, rounded } from "../lib/format.js";
 import { linesField, withLines } from "../noise/lines.js";
 import { withPinned } from "../story/pin.js";
 import { onScale } from "../story/words.js";
+import { survivalFolds } from "../survival/folds.js";
+import { referenceField } from "../survival/reference.js";
+import { coxOf } from "../survival/words.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
@@ -43,6 +46,9 @@ openWorkspace((dataset, store) => {
   /** As the server drew it. @type {Figure | undefined} */
   let drawn;
   const toggles = [...logFields(dataset), linesField(() => drawn)].map((field) => field(store.set));
+  /** The first, if there are groups. @type {CoxFit | undefined} */
+  let cox;
+  const reference = referenceField(dataset, store, () => cox);
   const automatic = automaticFits(dataset);
   const derivative = new Panel("derivative");
   const criterion = criterionPanel(automatic.fit);
@@ -57,11 +63,13 @@ openWorkspace((dataset, store) => {
     columns: (_, { x, by }) => ({ x, axes: [], categories: by ? [by] : [] }),
     ungrouped: "To compare groups, choose a Group among the settings.",
   });
+  const folds = survivalFolds(dataset, store, plainRequest);
   const drag = motion(fit.plot, plainRequest, showNumbers);
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
   fit.plot.node.after(div("tools", ...toggles.map(({ node }) => node), selection.toggle, knots.node), selection.bar);
+  numbers.after(div("reference", reference.node));
   find("#primary").append(fit.node, derivative.node);
-  find("#secondary").before(answers.node);
+  find("#secondary").before(folds.node, answers.node);
   find("#secondary").append(criterion.node, basis.node);
 
   /** @param {Curves} curves @param {State} state */
@@ -96,7 +104,9 @@ openWorkspace((dataset, store) => {
     inputs: ({ x = "" }) => [x],
     render(curves, state, pinned) {
       [latest, drawn] = [state, curves.figures?.curve];
-      for (const { show } of toggles) show(state);
+      cox = coxOf(curves.fits[0]);
+      for (const { show } of [...toggles, reference]) show(state);
+      folds.show(state.by ? undefined : cox, state);
       const wanted = [curves, pinned, state.lines];
       if (wanted.every((one, i) => one === shown[i])) return answers.show(curves, state);
       shown = wanted;

@@ -5,6 +5,7 @@ import { columnOf, likelyPeriod } from "../lib/columns.js";
 import { compute } from "../lib/jobs.js";
 import { isTime, secondsOf } from "../lib/times.js";
 import { numeric, responseRequest } from "../response.js";
+import { referenceOf } from "../survival/reference.js";
 
 /** Each method's name, and the settings of its term. The one with no key is the smoothing spline.
  * @type {Map<string, {name: string, takes: string[]}>}
@@ -81,7 +82,8 @@ function bodyOf(dataset, state) {
   const shown = { coverage: numeric(state.coverage), log_axes: logs.length ? logs : undefined };
   const shared = { ...responseRequest(dataset, state), by: state.by || undefined, ...shown };
   if (!state.x) throw new Error("Choose a column of numbers or dates as x. For labels alone, use the Path page.");
-  if (!isSmoothing(state)) return { ...shared, x: termOf(dataset, state) };
+  if (!isSmoothing(state))
+    return { ...shared, x: termOf(dataset, state), reference: referenceOf(dataset, state, [state.x]) };
   const smoothness = state.df ? { df: Number(state.df) } : { select: state.select || "reml" };
   return { ...shared, x: state.x, ...smoothness, band: state.band || undefined, derivative: numeric(state.derivative) };
 }

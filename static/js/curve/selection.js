@@ -1,6 +1,7 @@
 // A box drawn round points becomes a filter on the rows.
 /** @import { Scale } from "../ui/scale.js" */
 
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isNumber, outcomes } from "../lib/columns.js";
 import { button, div, el } from "../lib/dom.js";
@@ -14,8 +15,8 @@ const SMALLEST = 4;
  * @returns {Condition[] | null}
  */
 function heightConditions(dataset, { y = "", offset, trials }, { fits: [{ event, family }] }, low, high) {
-  // With an offset or trials the heights drawn are not the column's values.
-  if (trials || (offset && !familyOf({ family }).binary)) return [];
+  // With an offset, trials or censoring the heights drawn are not the column's values.
+  if (trials || isCensored({ family }) || (offset && !familyOf({ family }).binary)) return [];
   if (event == null) return [{ column: y, at_least: low, at_most: high }];
   const column = columnOf(dataset, y);
   const held = outcomes(column).filter((value) => {

@@ -1,3 +1,4 @@
+import { termsOf } from "../additive/terms.js";
 import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
@@ -17,6 +18,8 @@ export function defaults(dataset, state, suggestion) {
   const { x, by } = suggestion?.request ?? {};
   const taken = [state.y, state.trials, ...followUpColumns(state)];
   if (typeof x === "string" && !taken.includes(x)) return { x, by: taken.includes(by) ? "" : by };
+  const curved = isCensored(state) && termsOf({ x: JSON.stringify(x) }).find(({ kind }) => kind === "smooth");
+  if (curved && !taken.includes(curved.column)) return { x: curved.column };
   const axes = dataset.columns.filter((column) => isAxis(column) && !taken.includes(column.name));
   return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
 }
@@ -123,7 +126,9 @@ export const logFields = (dataset) => [
   toggle({
     key: "log_y",
     label: "Log y",
-    when: (state) => Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0),
+    when: (state) =>
+      !isCensored(state) &&
+      (Boolean(state.log_y) || (!familyOf(state).binary && Number(columnOf(dataset, state.y)?.max) > 0)),
   }),
 ];
 

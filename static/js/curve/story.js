@@ -8,6 +8,8 @@ import { capitalised, counted, joined, number, percent, prose, withArticle } fro
 import { amountsOf, isTime, timedResponse } from "../lib/times.js";
 import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
+import { coxSheets } from "../survival/sheets.js";
+import { coxMethods, coxOf, findings } from "../survival/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
 
 const TOLD = 3;
@@ -107,17 +109,30 @@ function flexibility({ fits: [fit] }, state, place) {
   );
 }
 
+/** @param {Dataset} dataset @param {Curves} curves @param {State} state */
+function hazards(dataset, { fits }, { by }) {
+  const told = fits
+    .slice(0, TOLD)
+    .map((fit) => prose(by && `Where ${by} is ${fit.label}:`, findings(dataset, /** @type {CoxFit} */ (coxOf(fit)))));
+  return prose(...told, fits.length > TOLD && `These are the first ${TOLD} of ${number(fits.length)} groups.`);
+}
+
 /** @param {Dataset} dataset @param {Curves} curves @param {State} state @returns {Story} */
 export function storyOf(dataset, curves, state) {
   const [[fit], { x, by }] = [curves.fits, state];
   const { place } = placesOn(columnOf(dataset, x));
-  const kind = kindOf(state);
+  const [kind, cox] = [kindOf(state), coxOf(fit)];
   const band = `${percent(fit.coverage)} ${fit.band === "bayesian" ? "Bayesian " : ""}`;
   return {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
-    shows: courses(curves, state, place, amountsOf(timedResponse(dataset, state))),
+    shows: cox
+      ? hazards(dataset, curves, state)
+      : courses(curves, state, place, amountsOf(timedResponse(dataset, state))),
     careful: prose(
-      `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
+      cox
+        ? "The curve allows for no other predictor: the Additive page does."
+        : `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
+      cox && by && "Each group is drawn against its own reference, so the heights do not compare the groups.",
       isUnexplained(curves) &&
         `${by ? "Some groups’" : "The"} residuals show a pattern that the band does not allow for, so it cannot tell a real change from chance.`,
     ),
@@ -128,6 +143,7 @@ export function storyOf(dataset, curves, state) {
       likelihood(fit, state),
       firth(curves.fits, state),
       `Bands are pointwise ${band}confidence intervals${familyOf(fit).scale ? ", computed on the scale of the link" : ""}.`,
+      cox && !by && coxMethods(dataset, cox, state),
     ),
   };
 }
@@ -154,5 +170,7 @@ export function sheetsOf({ fits }, { x = "", by }) {
     ["rows", "df", "lambda", "sigma", "deviance", "aic"],
     [rows.used, df, lambda, sigma, deviance, aic],
   ];
+  const cox = coxOf(fits[0]);
+  if (cox && !by) return { ...coxSheets(cox), "Key numbers": perFit(numbers) };
   return { Curve: perFit(({ curve }) => curveSheet(curve, x)), "Key numbers": perFit(numbers) };
 }

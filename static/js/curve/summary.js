@@ -1,19 +1,25 @@
 // A curve fit in words and numbers.
 
 import { parameterNumbers, scaleNumbers } from "../family/choice.js";
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el } from "../lib/dom.js";
 import { counted, number, percent, prose } from "../lib/format.js";
 import { linesCaption } from "../noise/lines.js";
 import { responseName } from "../story/words.js";
+import { coxNumbers, coxOf } from "../survival/words.js";
 import { numeric, table } from "../ui/table.js";
 import { METHODS } from "./request.js";
 
 const LISTED = 200;
 
+/** @param {Attributes} shape */
+const isKnot = ({ name }) => name === "knot";
+
 /** @param {Curves} curves @param {State} state */
 export function titleOf({ fits: [fit] }, state) {
   const { x, y, by } = state;
+  if (isCensored(state)) return `Hazard ratio by ${x}${by ? `, within each ${by}` : ""}`;
   const response = fit.event == null ? responseName(state) : `Probability that ${y} is ${fit.event},`;
   return `${response} against ${x}${by ? `, for each ${by}` : ""}`;
 }
@@ -31,9 +37,10 @@ export function captionOf({ fits, figures }, state) {
     drawn("band")
       ? `The ${percent(fit.coverage)}${kind} band covers the ${familyOf(fit).mean} at each x on its own, not new observations.`
       : "Bands are left out for so many groups.",
-    layout.shapes?.length && "Dotted lines are knots.",
+    isCensored(state) && "It closes at the reference, where the ratio is 1.",
+    (isCensored(state) ? layout.shapes?.some(isKnot) : layout.shapes?.length) && "Dotted lines are knots.",
     linesCaption(figures?.curve, state),
-    state.offset && "The curve and the points are shown at an offset of 0.",
+    state.offset && !isCensored(state) && "The curve and the points are shown at an offset of 0.",
     drawn("curve") < fits.length && `Only the first ${drawn("curve")} of ${number(fits.length)} groups are drawn.`,
     density && "Shading shows where the rows crowd, and dots are those that stand apart.",
     points_off_axis && `A log axis cannot show ${counted(points_off_axis, "point")} at 0 or less; the fit uses them.`,
@@ -42,7 +49,8 @@ export function captionOf({ fits, figures }, state) {
 
 /** @param {CurveFit} fit @returns {KeyNumbers} */
 function numbersOf(fit) {
-  const { df, lambda, sigma, deviance, aic, rows } = fit;
+  const [{ df, lambda, sigma, deviance, aic, rows }, cox] = [fit, coxOf(fit)];
+  if (cox) return coxNumbers(cox);
   /** @param {string} name @param {Value | undefined} value @returns {KeyNumbers} */
   const some = (name, value) =>
     value === undefined ? [] : [[name, name === "λ" && value === null ? "∞" : number(value)]];
@@ -94,7 +102,7 @@ export function iterationDetails({ fits }, { by }) {
   const outcome = traces.every(({ converged }) => converged) ? "converged in" : "had not converged after";
   const steps = counted(Math.max(...traces.map(({ deviance }) => deviance.length)), "iteration");
   return [
-    el("summary", {}, `IRLS ${outcome} ${by ? "at most " : ""}${steps}`),
+    el("summary", {}, `${isCensored(fits[0]) ? "Newton’s method" : "IRLS"} ${outcome} ${by ? "at most " : ""}${steps}`),
     table("Iterations", ["Iteration", ...numeric("Deviance", "With penalty", "Largest change", "Halvings")], rows),
   ];
 }

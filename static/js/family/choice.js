@@ -1,9 +1,10 @@
 // The family that the server picks for a response, with its reason; and a fit's own parameters.
 
 import { familyOf } from "../lib/capabilities.js";
+import { columnOf, isContinuous } from "../lib/columns.js";
 import { number } from "../lib/format.js";
 import { suggestionFor } from "../lib/suggestion.js";
-import { isCensored, suggestedFollowUp } from "./follow-up.js";
+import { isCensored, NO_FOLLOW_UP, suggestedFollowUp } from "./follow-up.js";
 
 const NAMES = new Map([
   ["theta", "θ"],
@@ -16,22 +17,38 @@ const picked = new Map();
 /** What a suggestion says of the family. @param {Suggestion} suggestion @returns {State} */
 export function pickedBy(suggestion) {
   picked.set(suggestion.request.y, suggestion);
-  return { family: suggestion.request.family ?? "", ...suggestedFollowUp(suggestion.request) };
+  return { family: suggestion.request.family ?? "", ...suggestedFollowUp(suggestion) };
 }
 
 /** For a response that the user has just chosen, or the status that goes with a time. Nothing changes if there is no
  * suggestion.
  * @param {State} state @returns {Promise<State>}
  */
-export const pickFamily = ({ data = "", y, family }) =>
-  suggestionFor(data, isCensored({ family }) ? { y, family } : { y }).then(pickedBy, () => ({}));
+export async function pickFamily({ data = "", y, family, status, event, subject }) {
+  const found = await suggestionFor(data, isCensored({ family }) ? { y, family } : { y }).then(pickedBy, () => ({}));
+  const known = "status" in found && event && found.status === (status || y);
+  return { ...found, ...(known && { event }), ...(subject && { subject }) };
+}
+
+/** What goes with leaving a time to an event. It stays one when another time is chosen, and its status becomes the
+ * response of a family of events.
+ * @param {Dataset} dataset @param {State} state @param {State} changes @returns {State}
+ */
+export function besideFamily(dataset, state, changes) {
+  if (!("family" in changes) || !isCensored(state) || isCensored(changes)) return {};
+  const time = columnOf(dataset, changes.y);
+  if (time?.type === "number" && isContinuous(time)) return { family: state.family, event: state.event, horizons: "" };
+  const events = !changes.y && familyOf(changes).binary && state.status;
+  return { ...NO_FOLLOW_UP, ...(events && { y: state.status, event: state.event }) };
+}
 
 /** Unless the family is the default, or the user's own choice. @param {State} state */
 export function familyReason(state) {
   const suggestion = picked.get(state.y ?? "");
   const own = familyOf(state);
   if (!suggestion?.reason || own !== familyOf(suggestion.request) || own === familyOf({})) return "";
-  return `The family is ${own.distribution}, since ${suggestion.reason}`;
+  if (own.censored && suggestion.request.status !== state.status) return "";
+  return `The family is ${own.censored ? own.title : own.distribution}, since ${suggestion.reason}`;
 }
 
 /** @param {object} result @returns {KeyNumbers} */

@@ -5,17 +5,6 @@ import { button, el } from "../lib/dom.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { canBeStatus, followUpColumns, isCensored, statusValues, strataOf, withStrata } from "./follow-up.js";
 
-/** The value that the server took for the event, by status. @type {Map<string | undefined, string>} */
-const taken = new Map();
-
-/** @param {object} result @param {State} state */
-export function reportEvent(result, state) {
-  if (isCensored(state) && !state.event && "event" in result) taken.set(state.status, String(result.event));
-}
-
-/** @param {State} state */
-export const eventOf = (state) => state.event || taken.get(state.status) || "";
-
 /** @param {Dataset} dataset @returns {Field[]} */
 export const statusFields = (dataset) => [
   columnChoice(
@@ -36,13 +25,11 @@ export const statusFields = (dataset) => [
       half: true,
       help: "The rest are censored.",
       when: isCensored,
-      value: eventOf,
+      value: (state) => state.event ?? "",
       changes: (event) => ({ event }),
     },
-    (state) =>
-      [
-        ...new Set([...(eventOf(state) ? [] : [""]), ...statusValues(columnOf(dataset, state.status)), eventOf(state)]),
-      ].map((value) => [value, value || "Automatic"]),
+    ({ status, event = "" }) =>
+      [...new Set([...statusValues(columnOf(dataset, status)), event])].map((value) => [value, value || "Choose"]),
   ),
 ];
 
@@ -89,14 +76,16 @@ const strataField = (dataset) => (set) => {
   return { node: adder.node, show };
 };
 
-/** @param {string} key Another than `horizons`, for a second control on a page. */
-export const horizonsField = (key = "horizons") =>
+/** @param {string} key Another than `horizons`, for a second control on a page.
+ * @param {(state: State) => string} [usual] What stands in for none.
+ */
+export const horizonsField = (key = "horizons", usual) =>
   entry(
     {
       key,
       label: "Risk by",
       help: "One or more times, with commas, in the units of the time.",
-      value: (state) => state.horizons ?? "",
+      value: (state) => state.horizons || (usual?.(state) ?? ""),
       changes: (horizons) => ({ horizons }),
     },
     { type: "text" },

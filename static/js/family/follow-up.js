@@ -2,7 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isPredictor } from "../lib/columns.js";
-import { isTime, secondsOf } from "../lib/times.js";
+import { cellText, isTime, secondsOf } from "../lib/times.js";
 
 const MOST_VALUES = 12;
 
@@ -48,6 +48,12 @@ export function horizonsOf(dataset, state) {
   return times.length ? [...new Set(times)].sort((a, b) => a - b) : undefined;
 }
 
+/** A round time that most of the follow-up reaches. @param {Dataset} dataset @param {State} state */
+export function usualHorizon(dataset, { y }) {
+  const time = columnOf(dataset, y);
+  return cellText(time, Number(Number(time?.mean).toPrecision(1)));
+}
+
 /** The fields that a fit takes. Horizons are left to the requests that want risks. @param {State} state @returns {Payload} */
 export function followUpRequest(state) {
   if (!isCensored(state)) return {};
@@ -57,6 +63,11 @@ export function followUpRequest(state) {
   return { status: state.status, start: state.start || undefined, strata: strata.length ? strata : undefined };
 }
 
-/** The settings of a suggested time to an event. @param {SuggestedRequest} request @returns {State} */
-export const suggestedFollowUp = ({ y, status, start, event }) =>
-  status ? { y, status, start: start ?? "", event: String(event ?? "") } : {};
+/** The settings of a suggested time to an event. An event in doubt is left to the user.
+ * @param {Suggestion} suggestion @returns {State}
+ */
+export function suggestedFollowUp({ request: { y, status, start, event, noise }, events }) {
+  if (!status) return {};
+  const subject = noise?.subject && { subject: noise.subject.column };
+  return { y, status, start: start ?? "", event: events ? "" : String(event), ...subject };
+}

@@ -1,4 +1,5 @@
 import { defaults as curveDefaults } from "../curve/settings.js";
+import { followUpColumns } from "../family/follow-up.js";
 import { canGroup, isAxis } from "../lib/columns.js";
 
 const ID_LIKE = /(^|[^a-z])(id|code|key|group|sensor|device|station|site|subject|unit)s?($|[^a-z])/i;
@@ -7,14 +8,15 @@ const ROWS_EACH = 4;
 /** Of the columns that leave each group a few rows: one named like an id, else labels, and then the one with most values.
  * @param {Dataset} dataset @param {State} state
  */
-function likelyGroup({ columns, rows }, { y, weights, trials, offset }) {
+function likelyGroup({ columns, rows }, state) {
+  const taken = [state.y, state.weights, state.trials, state.offset, ...followUpColumns(state)];
   /** @param {Column} column */
   const count = ({ distinct, min, max }) => distinct ?? Number(max) - Number(min) + 1;
   /** @param {Column} column */
   const rank = (column) =>
     (count(column) * ROWS_EACH <= rows ? 3 : 0) + (ID_LIKE.test(column.name) ? 2 : 0) + (isAxis(column) ? 0 : 2);
   return columns
-    .filter((column) => canGroup(column) && ![y, weights, trials, offset].includes(column.name))
+    .filter((column) => canGroup(column) && !taken.includes(column.name))
     .filter((column) => !isAxis(column) || column.distinct || ID_LIKE.test(column.name))
     .sort((a, b) => rank(b) - rank(a) || count(b) - count(a))[0]?.name;
 }

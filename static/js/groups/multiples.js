@@ -1,6 +1,7 @@
 // Small multiples of the groups on the table's page.
 
 import { fitterOf } from "../curve/request.js";
+import { isCensored } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { div } from "../lib/dom.js";
 import { counted, percent, prose } from "../lib/format.js";
@@ -36,7 +37,8 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band and up to 300 of its rows.`,
+      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
+      isCensored(state) && "Each is against its own reference, so their heights do not compare the groups.",
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
     );
@@ -58,7 +60,11 @@ export function multiplesPanel(dataset, store) {
         across = fitting();
         const grid = figure && order.length ? arranged(figure, order, across, Boolean(state.own_y)) : undefined;
         panel.node.style.setProperty("--height", `${grid?.height ?? 0}px`);
-        panel.show(`${state.y} against ${state.x}, for each ${state.by}`, grid?.figure, caption);
+        panel.show(
+          `${isCensored(state) ? "Hazard ratio" : state.y} against ${state.x}, for each ${state.by}`,
+          grid?.figure,
+          caption,
+        );
       };
       redraw();
       panel.node.ariaBusy = "false";

@@ -69,7 +69,8 @@ export const questionOf = (page, state) =>
  */
 export async function answerTo(dataset, state) {
   const { binary } = QUESTIONS.get(state.question ?? "") ?? {};
-  const { categorical, binary: events } = familyOf(state);
+  const { categorical, censored, binary: events } = familyOf(state);
+  if (state.y && censored && binary) return { ...carried(state), open: "risk" };
   if (
     state.y &&
     (binary === undefined || (!categorical && binary === (events || isTwoValued(columnOf(dataset, state.y)))))

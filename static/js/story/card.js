@@ -4,6 +4,7 @@ import { asCurl } from "../export/code.js";
 import { saveCsv } from "../export/csv.js";
 import { saveReport } from "../export/report.js";
 import { familyReason } from "../family/choice.js";
+import { isCensored } from "../family/follow-up.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { prose } from "../lib/format.js";
 import { address } from "../lib/store.js";
@@ -90,13 +91,19 @@ export function storyCard(page, dataset, store) {
     if (other === result)
       return [head, el("p", {}, "This fit is pinned. Change a setting to compare the next with it.")];
     const alike =
-      ["y", "family", "weights", "trials", "where"].every((key) => (own[key] ?? "") === (state[key] ?? "")) &&
-      other.rows.used === result.rows.used;
+      [
+        "y",
+        "family",
+        "weights",
+        "trials",
+        "where",
+        ...(isCensored(state) ? ["status", "event", "start", "strata"] : []),
+      ].every((key) => (own[key] ?? "") === (state[key] ?? "")) && other.rows.used === result.rows.used;
     const note = prose(
       `Pinned: ${page.story(other, own).model}.`,
       filterText(dataset, own),
       !alike &&
-        "The two differ in their rows, weights or response, so their deviances and criteria cannot be compared.",
+        `The two differ in their rows, weights${isCensored(state) ? ", strata" : ""} or response, so their deviances and criteria cannot be compared.`,
     );
     return [head, sideBySide(page.numbers(result, state), page.numbers(other, own)), footnote(note)];
   }

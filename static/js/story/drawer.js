@@ -12,8 +12,9 @@ export function declareCall(name, call) {
   dispatchEvent(new Event("calls"));
 }
 
-/** Those behind the fit and its answer, which a report shows. */
-export const reportedCalls = () => ["The fit", "The answer"].flatMap((name) => calls.get(name) ?? []);
+/** Those behind the fit and its answers, which a report shows. */
+export const reportedCalls = () =>
+  ["The fit", "The answer", "Risk", "Kaplan-Meier curves"].flatMap((name) => calls.get(name) ?? []);
 
 /** @param {string} text @param {"p" | "pre"} tag @param {string} label */
 export function copyable(text, tag, label) {

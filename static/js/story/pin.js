@@ -8,7 +8,7 @@ import { GREY } from "../ui/theme.js";
 const ROLES = ["curve", "dependence", "cv"];
 
 /** @param {State} state @returns {State} */
-export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "" }) });
+export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "", open: "" }) });
 
 /** Adds the pinned figure's lines, dashed, if it has the same axes. @param {Figure} figure @param {Figure | undefined} pinned @returns {Figure} */
 export function withPinned(figure, pinned) {

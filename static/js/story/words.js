@@ -1,8 +1,9 @@
 // The sentences that every kind of fit shares.
 
 import { parameterNumbers } from "../family/choice.js";
+import { isCensored, strataOf } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
-import { counted, number, prose, withArticle } from "../lib/format.js";
+import { counted, joined, number, prose, withArticle } from "../lib/format.js";
 import { isTextbook } from "../noise/request.js";
 import { fillingMethods } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
@@ -11,12 +12,25 @@ import { filterText } from "../rows/where.js";
 export const responseName = ({ y = "", trials }) => (trials ? `${y} / ${trials}` : y);
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
-export const outcome = ({ event }, state) =>
-  event == null ? responseName(state) : `the probability that ${state.y} is ${event}`;
+export function outcome({ event }, state) {
+  if (isCensored(state)) return `the hazard of ${state.status} = ${event ?? state.event}`;
+  return event == null ? responseName(state) : `the probability that ${state.y} is ${event}`;
+}
+
+/** @param {Pick<Fit, "event">} fit @param {State} state */
+function partialLikelihood({ event }, state) {
+  const strata = joined(strataOf(state), 40);
+  return prose(
+    `The model was Cox’s, of proportional hazards, fitted by partial likelihood with Efron’s rule for ties. Follow-up ended at ${state.y}, with an event where ${state.status} was ${event ?? state.event}, and was otherwise censored.`,
+    state.start && `Each row was at risk only after its ${state.start}.`,
+    strata && `The baseline hazard was stratified by ${strata}.`,
+  );
+}
 
 /** @param {HasFamily & Pick<Fit, "event">} fit @param {State} state */
-export function likelihood(fit, { y, trials }) {
-  const { least_squares, distribution, link } = familyOf(fit);
+export function likelihood(fit, state) {
+  const [{ least_squares, censored, distribution, link }, { y, trials }] = [familyOf(fit), state];
+  if (censored) return partialLikelihood(fit, state);
   if (least_squares) return "The loss was squared error.";
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
   const counts = trials ? ` (${y} events in ${trials} trials)` : "";
@@ -35,6 +49,7 @@ export const firth = (fits, state) =>
  */
 export function linearPredictor(fit, y) {
   const { scale, contrast, link, mean } = familyOf(fit);
+  if (isCensored(fit)) return scale;
   const event = y === undefined || fit.event == null ? "" : ` that ${y} is ${fit.event}`;
   return scale && `${contrast === "odds-ratio" ? scale : `${link} of the ${mean}`}${event}`;
 }
@@ -45,6 +60,7 @@ export const onScale = (word, holder) => (familyOf(holder).scale ? ` ${word} the
 /** @param {Fit} fit @param {string | undefined} y */
 export function coefficientScale(fit, y) {
   const { scale, contrast, link } = familyOf(fit);
+  if (isCensored(fit)) return " Coefficients are logs of hazard ratios.";
   if (contrast === "odds-ratio") return ` Coefficients are ${linearPredictor(fit, y)}.`;
   const event = fit.event == null ? "" : `, for ${outcome(fit, { y })}`;
   return scale ? ` Coefficients are on the ${link} scale${event}.` : "";

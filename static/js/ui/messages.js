@@ -12,6 +12,7 @@ const TITLES = new Map([
   ["uneven-spread", "Uneven spread"],
   ["overdispersion", "Overdispersed counts"],
   ["after-selection", "After selection"],
+  ["hazards-not-proportional", "An effect changes with time"],
   ["collinear", "Overlapping terms"],
 ]);
 
@@ -32,13 +33,23 @@ export const doneMessage = (title, ...words) => message("message done", null, ti
 export const warningTitle = ({ code }) =>
   TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 
+/** Whether it says that the whole fit is of the wrong kind. @param {Caution} notice */
+const isGrave = ({ code }) => code === "censoring-ignored";
+
 /** A long list is folded, so that it does not push the fit off the screen.
- * @param {Caution[]} notices @param {(notice: Caution) => Node | undefined} [remedy]
+ * @param {Caution[]} all @param {(notice: Caution) => Node | undefined} [remedy]
  */
-export function warningMessages(notices, remedy) {
+export function warningMessages(all, remedy) {
+  const notices = all.toSorted((a, b) => Number(isGrave(b)) - Number(isGrave(a)));
   /** @param {Caution} notice */
   const warningMessage = (notice) =>
-    message("message", "status", warningTitle(notice), plainly(notice.message), remedy?.(notice) ?? "");
+    message(
+      isGrave(notice) ? "message error" : "message",
+      "status",
+      warningTitle(notice),
+      plainly(notice.message),
+      remedy?.(notice) ?? "",
+    );
   if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
   const rest = div("messages", ...notices.slice(SHOWN).map(warningMessage));
   const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));

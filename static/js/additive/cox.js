@@ -1,0 +1,82 @@
+// What the page shows of a time to an event: the curve of hazard ratios, with the rest folded beneath it.
+
+import { heldAt } from "../answers/words.js";
+import { div, el } from "../lib/dom.js";
+import { counted, percent, prose } from "../lib/format.js";
+import { withPinned } from "../story/pin.js";
+import { Fold } from "../survival/fold.js";
+import { survivalFolds } from "../survival/folds.js";
+import { referenceField } from "../survival/reference.js";
+import { coxNumbers, referenceText } from "../survival/words.js";
+import { choice } from "../ui/fields.js";
+import { Panel } from "../ui/panel.js";
+import { stats } from "../ui/table.js";
+import { partsOf, requestOf } from "./request.js";
+import { termsOf } from "./terms.js";
+
+/** @param {Dataset} dataset @param {CoxFit} fit */
+function captionOf(dataset, fit) {
+  const mixed = fit.terms.some(({ columns }) => columns.length > 1 && columns.includes(fit.along ?? ""));
+  return prose(
+    `Against ${referenceText(dataset, fit)}, where the pointwise ${percent(fit.coverage)} band closes. Above 1 the event comes sooner. The bars show where the rows lie.`,
+    mixed ? heldAt(dataset, fit.held) : fit.terms.length > 1 && "It allows for the other terms.",
+  );
+}
+
+/** @param {Dataset} dataset @param {Store} store
+ * @param {{terms: HTMLElement[], answers: HTMLElement[]}} shared The page's own parts, which a Cox model folds away.
+ */
+export function coxView(dataset, store, shared) {
+  /** @type {CoxFit | undefined} */
+  let shown;
+  /** @type {Reply | undefined} */
+  let beside;
+  /** @param {State} state */
+  const axes = (state) =>
+    partsOf(dataset, termsOf(state)).axes.filter((name) => shown?.terms.some(({ columns }) => columns.includes(name)));
+  const along = choice(
+    {
+      key: "curve-along",
+      label: "Along",
+      when: () => Boolean(shown?.along),
+      value: () => shown?.along ?? "",
+      changes: (name) => ({ along: name, at: "", reference: "" }),
+    },
+    (state) => axes(state).map((name) => [name, name]),
+  )(store.set);
+  const fields = [along, referenceField(dataset, store, () => shown)];
+  const numbers = el("div");
+  const head = div("headline", div("fields", ...fields.map(({ node }) => node)), numbers);
+  const panel = new Panel("hazard", { tall: true, above: [head] });
+  const folds = survivalFolds(dataset, store, (state) => requestOf(dataset, state));
+  const own = { terms: new Fold("terms", "Terms", store), answers: new Fold("answers", "More questions", store) };
+  folds.node.append(own.terms.node, own.answers.node);
+
+  /** With no curve, the one plot is that of its first term. @param {CoxFit} fit @param {Reply | undefined} pinned */
+  function drawHeadline(fit, pinned) {
+    numbers.replaceChildren(stats(coxNumbers(fit)));
+    const curve = fit.along && fit.figures?.curve;
+    if (curve)
+      panel.show(`Hazard ratio by ${fit.along}`, withPinned(curve, pinned?.figures?.curve), captionOf(dataset, fit));
+    else panel.show("Kaplan-Meier curves", fit.figures?.["kaplan-meier"], "");
+  }
+
+  /** Without a fit it is hidden, and the shared parts come out. @param {CoxFit | undefined} fit @param {State} state
+   * @param {Reply | undefined} pinned
+   */
+  function show(fit, state, pinned) {
+    if (fit && !shown)
+      for (const key of /** @type {const} */ (["terms", "answers"])) own[key].body.append(...shared[key]);
+    if (shown && !fit) folds.node.after(...shared.terms, ...shared.answers);
+    if (!fit) panel.show("", undefined, "");
+    else if (fit !== shown || pinned !== beside) drawHeadline(fit, pinned);
+    [shown, beside] = [fit, pinned];
+    numbers.id = fit ? "numbers" : "";
+    for (const field of fields) field.show(state);
+    folds.show(fit, state);
+    if (!fit) return;
+    own.terms.show(state, `The tests and plots of ${counted(fit.terms.length, "term")}.`);
+    own.answers.show(state, "Where the curve rises and falls, two values compared, and wider bands.");
+  }
+  return { above: panel.node, below: folds.node, show };
+}

@@ -1,0 +1,22 @@
+// A Cox model's own tables, to download.
+
+import { byColumns, byRecords } from "../export/csv.js";
+import { checksOf } from "./proportional.js";
+
+/** @param {CoxFit} fit @returns {Sheets} */
+export function coxSheets(fit) {
+  const { along, curve, reference, hazards_check } = fit;
+  return {
+    "Hazard ratio curve":
+      curve &&
+      (() =>
+        byColumns([
+          [along ?? "", curve.x],
+          ["reference", curve.x.map(() => reference[along ?? ""])],
+          ["hazard_ratio", curve.mean],
+          ["lower", curve.lower],
+          ["upper", curve.upper],
+        ])),
+    "Proportional hazards": hazards_check && (() => byRecords(checksOf(fit), ["term", "statistic", "df", "p_value"])),
+  };
+}
