@@ -6,6 +6,7 @@ import { counted, percent, prose } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
 import { Fold } from "../survival/fold.js";
 import { survivalFolds } from "../survival/folds.js";
+import { survivalCaption, survivalTitle } from "../survival/kaplan-meier.js";
 import { referenceField } from "../survival/reference.js";
 import { coxNumbers, referenceText } from "../survival/words.js";
 import { choice } from "../ui/fields.js";
@@ -52,13 +53,14 @@ export function coxView(dataset, store, shared) {
   const own = { terms: new Fold("terms", "Terms", store), answers: new Fold("answers", "More questions", store) };
   folds.node.append(own.terms.node, own.answers.node);
 
-  /** With no curve, the one plot is that of its first term. @param {CoxFit} fit @param {Reply | undefined} pinned */
-  function drawHeadline(fit, pinned) {
+  /** With no curve, the one plot is Kaplan and Meier's. @param {CoxFit} fit @param {State} state
+   * @param {Reply | undefined} pinned */
+  function drawHeadline(fit, state, pinned) {
     numbers.replaceChildren(stats(coxNumbers(fit)));
     const curve = fit.along && fit.figures?.curve;
     if (curve)
       panel.show(`Hazard ratio by ${fit.along}`, withPinned(curve, pinned?.figures?.curve), captionOf(dataset, fit));
-    else panel.show("Kaplan-Meier curves", fit.figures?.["kaplan-meier"], "");
+    else panel.show(survivalTitle(fit), fit.figures?.["kaplan-meier"], survivalCaption(dataset, fit, state));
   }
 
   /** Without a fit it is hidden, and the shared parts come out. @param {CoxFit | undefined} fit @param {State} state
@@ -69,7 +71,7 @@ export function coxView(dataset, store, shared) {
       for (const key of /** @type {const} */ (["terms", "answers"])) own[key].body.append(...shared[key]);
     if (shown && !fit) folds.node.after(...shared.terms, ...shared.answers);
     if (!fit) panel.show("", undefined, "");
-    else if (fit !== shown || pinned !== beside) drawHeadline(fit, pinned);
+    else if (fit !== shown || pinned !== beside) drawHeadline(fit, state, pinned);
     [shown, beside] = [fit, pinned];
     numbers.id = fit ? "numbers" : "";
     for (const field of fields) field.show(state);

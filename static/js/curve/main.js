@@ -51,6 +51,7 @@ openWorkspace((dataset, store) => {
   const reference = referenceField(dataset, store, () => cox);
   const automatic = automaticFits(dataset);
   const derivative = new Panel("derivative");
+  const survival = new Panel("groups-survival", { tall: true });
   const criterion = criterionPanel(automatic.fit);
   const basis = basisPanel(dataset);
   /** What the plots hold, which a new question leaves as it is. @type {unknown[]} */
@@ -68,7 +69,7 @@ openWorkspace((dataset, store) => {
   criterion.plot.onPick((df) => store.set({ df: slider.clamped(Number(rounded(df, 3))) }));
   fit.plot.node.after(div("tools", ...toggles.map(({ node }) => node), selection.toggle, knots.node), selection.bar);
   numbers.after(div("reference", reference.node));
-  find("#primary").append(fit.node, derivative.node);
+  find("#primary").append(fit.node, derivative.node, survival.node);
   find("#secondary").before(folds.node, answers.node);
   find("#secondary").append(criterion.node, basis.node);
 
@@ -114,6 +115,12 @@ openWorkspace((dataset, store) => {
       const figure = drawn && zoomKept(withPinned(withLines(drawn, state), pinned?.figures?.curve), state);
       fit.show(titleOf(curves, state), figure, captionOf(curves, state));
       showDerivative(curves, state);
+      const steps = state.by ? curves.figures?.["kaplan-meier"] : undefined;
+      survival.show(
+        `Time to the event, by ${state.by}`,
+        steps,
+        "Kaplan-Meier curves, which allow for no other column.",
+      );
       iterations.replaceChildren(...iterationDetails(curves, state));
       iterations.hidden = !iterations.firstChild;
       showNumbers(curves, state);

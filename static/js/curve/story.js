@@ -132,7 +132,7 @@ export function storyOf(dataset, curves, state) {
       cox
         ? "The curve allows for no other predictor: the Additive page does."
         : `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
-      cox && by && "Each group is drawn against its own reference, so the heights do not compare the groups.",
+      cox && by && "Each group is compared with itself at the reference, so the heights do not compare the groups.",
       isUnexplained(curves) &&
         `${by ? "Some groups’" : "The"} residuals show a pattern that the band does not allow for, so it cannot tell a real change from chance.`,
     ),

@@ -38,7 +38,7 @@ export function multiplesPanel(dataset, store) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
       `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
-      isCensored(state) && "Each is against its own reference, so their heights do not compare the groups.",
+      isCensored(state) && "Each is compared with itself at one reference, so their heights do not compare the groups.",
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
     );

@@ -45,6 +45,8 @@ const PHRASES = [
   [/ comes twice among 'y', 'status', 'start' and 'strata'/, " comes twice among Time, Status, Start and Stratify by"],
   [/the 'start' is past the time(.*)so 'y' is no duration/s, "the Start is past the Time$1so the Time is no duration"],
   [/leave such rows out with 'where'/, "leave such rows out under Rows"],
+  [/Give 'survival_by' a column/, "Choose a column"],
+  [/^'survival_by' needs/, "This needs"],
   [/^A 'subject' cannot/, "A Subject cannot"],
   [/^In 'reference'/, "In the reference"],
   [/^In 'where', /, "In the filter under Rows, "],

@@ -42,7 +42,7 @@ export function likelihood(fit, state) {
 export const firth = (fits, state) =>
   !isTextbook(state) &&
   fits.some(({ warnings }) => warnings.some(({ code }) => code === "separation")) &&
-  `${fits.length > 1 ? "Where" : "Since"} the data were separated, the fit used Firth’s penalised likelihood, which keeps it finite.`;
+  `${fits.length > 1 ? "Where" : "Since"} the ${isCensored(state) ? "likelihood was monotone" : "data were separated"}, the fit used Firth’s penalised likelihood, which keeps it finite.`;
 
 /** What a model's terms add up to, unless that is the mean itself. Given `y`, it names the event.
  * @param {Fit} fit @param {string} [y]

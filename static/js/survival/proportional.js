@@ -75,7 +75,7 @@ export function proportionalFold(store) {
       plots.show(driftPanels(fit));
       legend.textContent = prose(
         `Each plot is a term’s effect as time goes by, with a pointwise ${percent(fit.coverage)} band.`,
-        "If hazards are proportional, it keeps to the level line of the model.",
+        "If hazards are proportional, it keeps to the dashed line.",
       );
     }
     fold.show(state, hint, draw, failed.length > 0);

@@ -3,6 +3,14 @@
 import { byColumns, byRecords } from "../export/csv.js";
 import { checksOf } from "./proportional.js";
 
+/** @param {KaplanMeier} found @returns {Sheet} */
+export const stepsSheet = ({ by, curves }) => [
+  [by ?? "group", "time", "survival", "lower", "upper"],
+  ...curves.flatMap(({ level, times, estimate, lower, upper }) =>
+    times.map((time, i) => [level ?? "All", time, estimate[i], lower[i], upper[i]]),
+  ),
+];
+
 /** @param {CoxFit} fit @returns {Sheets} */
 export function coxSheets(fit) {
   const { along, curve, reference, hazards_check } = fit;
