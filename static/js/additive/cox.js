@@ -19,8 +19,9 @@ import { termsOf } from "./terms.js";
 function captionOf(dataset, fit) {
   const mixed = fit.terms.some(({ columns }) => columns.length > 1 && columns.includes(fit.along ?? ""));
   return prose(
-    `Against ${referenceText(dataset, fit)}, where the pointwise ${percent(fit.coverage)} band closes. Above 1 the event comes sooner. The bars show where the rows lie.`,
-    mixed ? heldAt(dataset, fit.held) : fit.terms.length > 1 && "It allows for the other terms.",
+    `Against ${referenceText(dataset, fit)}, where the pointwise ${percent(fit.coverage)} band closes. Above 1 the event comes sooner.`,
+    mixed ? heldAt(dataset, fit.held) : fit.terms.length > 1 && "The curve allows for the other terms.",
+    "The bars show where the rows lie.",
   );
 }
 

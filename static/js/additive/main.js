@@ -64,7 +64,8 @@ openWorkspace((dataset, store) => {
 
   return /** @satisfies {Page<Curves | AdditiveClassFit>} */ ({
     sections: sections(dataset, store),
-    defaults: (state, suggestion) => suggestedTerms(state, suggestion) ?? withTerms(firstTerms(dataset, state)),
+    defaults: (state, suggestion) =>
+      suggestedTerms(dataset, state, suggestion) ?? withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
     banded: true,
     remedy: (notice, result) => randomOffer(notice, store) ?? stratifyOffer(notice, coxIn(result), store),

@@ -114,11 +114,16 @@ export function asKind(dataset, state, term, kind) {
   return { kind, column: name, ...(kind === "periodic" ? { period: likelyPeriod(columnOf(dataset, name)) } : {}) };
 }
 
-/** Those of the first fit, if it was meant for this page and response. @param {State} state @param {Suggestion | undefined} suggestion */
-export const suggestedTerms = ({ y }, suggestion) =>
-  suggestion?.method === "additive" && suggestion.request.y === y
-    ? { x: JSON.stringify(suggestion.request.x) }
-    : undefined;
+/** Those of the first fit, if it was meant for this page and response.
+ * @param {Dataset} dataset @param {State} state @param {Suggestion | undefined} suggestion */
+export function suggestedTerms(dataset, state, suggestion) {
+  if (suggestion?.method !== "additive" || suggestion.request.y !== state.y) return undefined;
+  const x = JSON.stringify(suggestion.request.x);
+  if (!isCensored(state)) return { x };
+  /** @param {Term} term */
+  const labelled = (term) => term.kind === "linear" && columnOf(dataset, term.column)?.type === "category";
+  return withTerms(listedTerms({ x }).map((term) => (labelled(term) ? { ...term, kind: "category" } : term)));
+}
 
 /** A first model: no more than the rows can bear, and no column that is mostly missing or merely numbers the rows or the subjects.
  * @param {Dataset} dataset @param {State} state @returns {Term[]}

@@ -11,7 +11,6 @@ export const statusFields = (dataset) => [
     {
       key: "status",
       label: "Status",
-      half: true,
       help: "How each time ended.",
       when: isCensored,
       changes: (status) => ({ status, event: "" }),
@@ -22,8 +21,7 @@ export const statusFields = (dataset) => [
     {
       key: "status-event",
       label: "Event",
-      half: true,
-      help: "The rest are censored.",
+      help: "Rows with any other status are censored.",
       when: isCensored,
       value: (state) => state.event ?? "",
       changes: (event) => ({ event }),

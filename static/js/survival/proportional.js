@@ -52,10 +52,9 @@ function driftPanels({ terms, figures }) {
   const fails = (/** @type {CoxTerm} */ term) => Number(Boolean(term.hazards_check?.fails));
   return terms
     .toSorted((a, b) => fails(b) - fails(a))
-    .flatMap(({ name, hazards_check: check }) => {
+    .flatMap(({ name }) => {
       const figure = figures?.[`hazards:${name}`];
-      const caption = check?.drift?.scale === "multiple" ? "As a multiple of the fitted effect." : "";
-      return figure ? { title: `${name} over follow-up`, figure, caption } : [];
+      return figure ? { title: `${name} over follow-up`, figure, caption: "" } : [];
     });
 }
 

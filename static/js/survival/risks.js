@@ -59,7 +59,7 @@ export function riskFold(dataset, store, request) {
   /** @param {CoxFit} fit @param {State} state @param {string} name @param {Cell[]} values */
   function parts(fit, state, name, values) {
     const risks = fit.predictions?.risks ?? [];
-    const headings = risks.map(({ horizon }) => `By ${cellText(columnOf(dataset, state.y), horizon)}`);
+    const headings = risks.map(({ horizon }) => `By ${state.y} = ${cellText(columnOf(dataset, state.y), horizon)}`);
     const rows = values.map((value, i) => [
       cellText(columnOf(dataset, name), value),
       ...risks.map(({ estimate, lower, upper }) =>
@@ -71,7 +71,7 @@ export function riskFold(dataset, store, request) {
       el(
         "p",
         {},
-        `The chance that ${state.status} is ${fit.event} by that ${state.y}, with a ${percent(fit.coverage)} interval.`,
+        `The chance that ${state.status} is ${fit.event} by each time, with a ${percent(fit.coverage)} interval.`,
       ),
       table("Risks", [name, ...numeric(...headings)], rows),
       footnote(prose(heldAt(dataset, { ...fit.held, ...fit.reference }, name), rivalEndings(dataset, state))),

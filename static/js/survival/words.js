@@ -63,10 +63,15 @@ function leadingRatio(dataset, { ratios, along, coverage }) {
 export function findings(dataset, fit) {
   const own = termAlong(fit);
   const clear = fit.terms.filter((term) => term !== own && term.level_count == null && (term.test.p_value ?? 1) < 0.05);
+  const none = !own && !clear.length && fit.terms.some(({ test }) => test.p_value !== null);
   return prose(
     evidence(fit),
-    leadingRatio(dataset, fit),
-    fit.terms.length > 1 && clear.length && `The data show an effect (p < 0.05) of ${named(clear)}.`,
+    none && "No term shows a clear effect.",
+    // Two points of a bent curve may run against most of it.
+    (own?.nonlinear?.p_value ?? 1) >= 0.05 && leadingRatio(dataset, fit),
+    fit.terms.length > 1 &&
+      clear.length &&
+      `The data ${Number(own?.test.p_value ?? 1) < 0.05 ? "also " : ""}show an effect (p\u00a0<\u00a00.05) of ${named(clear)}.`,
   );
 }
 
