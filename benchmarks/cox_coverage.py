@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from batten.data.inline import read_inline
 from batten.methods import BY_NAME
 
-METHOD, HORIZONS, REFERENCE = BY_NAME["additive"], [0.3, 0.7, 1.2], 0.5
+METHOD, HORIZONS = BY_NAME["additive"], [0.3, 0.7, 1.2]
 AT = {"x": np.linspace(0.03, 0.97, 24), "z": np.resize([-1.0, 0.0, 1.0], 24), "g": np.resize([0.0, 1.0], 24)}
 
 
@@ -75,12 +75,13 @@ def holds(truth, interval):
 
 
 def trial(setting, random):
+    reference = random.uniform(0.05, 0.95)
     x = [{"kind": "smooth", "column": "x"}, "z", *[{"kind": "random", "column": "id"}] * bool(setting.frailty)]
     fields = {"data": "", "x": x, "y": "t", "status": "s", "family": "cox", "horizons": HORIZONS}
-    fields |= {"at": {name: own.tolist() for name, own in AT.items()}, "reference": {"x": REFERENCE}}
+    fields |= {"at": {name: own.tolist() for name, own in AT.items()}, "reference": {"x": reference}}
     fields |= {"start": "entry", "strata": "g"} if setting.late else {"weights": "w"} if setting.survey else {}
     found = METHOD.run(METHOD.request.model_validate(fields), table_of(setting, random)).result
-    ratios = np.exp(log_ratio(AT["x"], setting) - log_ratio(REFERENCE, setting))
+    ratios = np.exp(log_ratio(AT["x"], setting) - log_ratio(reference, setting))
     risks = [holds(-np.expm1(-(one.horizon**1.5) * np.exp(link(AT, setting))), one) for one in found.predictions.risks]
     slope, warned = found.terms[1].coefficients[0], any(one.code != "extrapolation" for one in found.warnings)
     return holds(ratios, found.predictions.contrast), holds(0.5, slope), np.mean(risks), warned
