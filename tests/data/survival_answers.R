@@ -58,10 +58,15 @@ cases <- list(
     }, "regression-spline"
   ),
   case(
-    "a subject's robust variance", "rats.csv",
-    list(y = "time", status = "status", x = list("rx", "sex"), noise = list(subject = list(column = "litter"))),
-    quote(coxph(Surv(time, status) ~ rx + sex, d, cluster = litter, control = tight)),
-    function(fit, at) c(slope(fit, 0, "rx"), slope(fit, 1, "sexm"))
+    "a subject's robust variance, between the sandwich and refits without each", "rats.csv",
+    list(y = "time", status = "status", x = list("rx"), noise = list(subject = list(column = "litter"))),
+    quote(coxph(Surv(time, status) ~ rx, d, cluster = litter, control = tight)),
+    function(fit, at) {
+      d <- read.csv("rats.csv")
+      moves <- sapply(unique(d$litter), function(one) coef(coxph(Surv(time, status) ~ rx, d[d$litter != one, ])) - coef(fit))
+      ends <- sqrt(c(vcov(fit), sum(moves^2)))
+      list(slope(fit, 0, "rx")[[1]], rule("terms/0/coefficients/0/se", mean(ends), 0.9 * diff(ends) / sum(ends)))
+    }
   ),
   case(
     "the weights of a sample", "lung.csv",

@@ -13,11 +13,12 @@ def schoenfeld(hazards: Hazards, x: Floats) -> Floats:
     return np.asarray(x[:, sets.rows] - (np.add.reduceat(hazards.means(x), firsts, axis=1) / sets.sizes)[:, sets.steps])
 
 
-def row_scores(hazards: Hazards, x: Floats) -> Floats:
-    """For each row, its weight times the slope of the score in that weight (Lin and Wei 1989)."""
-    rows = hazards.rows
-    found = -hazards.curvature(x)
-    found[:, rows.sets.rows] += rows.w[rows.sets.rows] * schoenfeld(hazards, x)
+def row_scores(hazards: Hazards, x: Floats, times: Floats | float = 1.0) -> Floats:
+    """For each row, its weight times the slope of the score in that weight (Lin and Wei 1989). Each event's part may be
+    multiplied by its entry in `times`."""
+    rows, sets, jumps = hazards.rows, hazards.rows.sets, hazards.jumps * times
+    found = hazards.risk * (sets.spread(jumps * hazards.means(x)) - x * sets.spread(jumps))
+    found[:, sets.rows] += rows.w[sets.rows] * times * schoenfeld(hazards, x)
     return found
 
 

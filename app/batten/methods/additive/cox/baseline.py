@@ -52,7 +52,7 @@ def _sandwich(fit: "FittedCox", passes: Ints, anchors: Ints, totals: Floats) -> 
         limit[own] = steps
         each = row_jumps(hazards, (sets.steps <= limit[sets.strata[sets.steps]]).astype(np.float64))
         summed = sparse.csr_array((each, (strata, units.units)), (len(limit), moves.shape[1]))[own]
-        scale = np.sqrt(1 + 1 / units.residual_df) / totals[steps]
+        scale = 1 / totals[steps]
         along, places = (summed @ moves.T) * scale[:, None], np.searchsorted(anchors, steps)
         shifts[places] = along @ whiten
         variance[places] = ((summed * summed).sum(axis=1) * scale**2 - (along**2).sum(axis=1)).clip(min=0)

@@ -65,7 +65,7 @@ class FittedCox(FittedAdditive):
 
     @cached_property
     def proportional(self) -> ProportionalHazards:
-        return ProportionalHazards(self.model, self.chosen, self.hazards)
+        return ProportionalHazards(self.model, self.chosen, self.hazards, self.units)
 
     def _examine(self) -> None:
         self._examine_terms()
@@ -139,9 +139,9 @@ def _with_sandwich(fit: FittedCox) -> None:
     linear, moves, penalty = fit.chosen.linear, fit.influences, np.zeros(len(fit.chosen.columns))
     penalty[linear.kept] = penalties_of(fit.model, fit.chosen).total
     total = moves @ moves.T + bias_allowance(linear.root, penalty)
-    if np.isfinite(count := fit.units.residual_df + 1) or fit.frame.warned("separation"):
-        # A few subjects may scatter little by chance (Morel, Bokossa and Neerchal 2003), and rows with no event do.
-        total += (fit.df / max(count - fit.df, 2 * fit.df) if np.isfinite(count) else 1.0) * linear.root.T @ linear.root
+    # Rows with no event hardly scatter, and a few subjects may do so by chance (Morel, Bokossa and Neerchal 2003).
+    few = fit.df / max(fit.units.residual_df - fit.df, 2 * fit.df, 1) * fit.units.discounted
+    total += (1.0 if fit.frame.warned("separation") else few) * linear.root.T @ linear.root
     rough = fit.predictor.linear.root.T @ fit.predictor.linear.root - linear.root.T @ linear.root
     root = root_of(total + rough) if fit.df else linear.root
     allowing(fit, NoiseAllowance(root, True, fit.units.subjects is not None), fit.stretch)
@@ -157,7 +157,7 @@ def fit_hazards(model: CoxModel, request: TermsRequest, stepwise: StepwiseSpec |
     for _ in range(_ROUNDS if fit.units.subjects else 0):
         if not (effect := design_effect(fit.model, fit.chosen, fit.influences)) > _MATTERS:
             break
-        fit = _solved(model := model.discounted(effect), request, stepwise, fit.units)
+        fit = _solved(model := model.discounted(effect), request, stepwise, replace(fit.units, discounted=True))
     if not request.noise.plain:
         allowing_for_smoothness_of(fit)
     if fit.units.units is not None:

@@ -18,29 +18,29 @@ from batten.methods.additive.terms_fit import TermsFit
 from batten.results.common import NoiseUsed, SubjectUsed
 from batten.solvers.cox.residuals import row_scores
 
-# With fewer subjects the plain sandwich is too narrow. With more, the variance is that of R's `coxph`.
-_FEW_SUBJECTS = 50
+# Terms of the series for (I - leverage)⁻¹. Cutting it off also bounds the move of a subject that alone settles something.
+_TERMS = 6
 
 
 @dataclass(frozen=True)
 class CoxNoise:
     """The fit is that of independent rows, so its ratios are the average over any `subjects`. `units` numbers what is
-    independent, if a sandwich is needed."""
+    independent, if a sandwich is needed. The weights may have been `discounted` by a `design_effect`."""
 
     survey: bool = False
     subjects: Subjects | None = None
     units: Ints | None = None
+    discounted: bool = False
 
     @property
     def residual_df(self) -> float:
-        return self.subjects.count - 1.0 if self.subjects and self.subjects.count < _FEW_SUBJECTS else np.inf
+        return self.subjects.count - 1.0 if self.subjects else np.inf
 
     def summed(self, values: Floats) -> Floats:
-        """Over the rows of each unit, with any allowance for there being few."""
+        """Over the rows of each unit."""
         assert self.units is not None
         n = len(self.units)
-        total = values @ sparse.csr_array((np.ones(n), self.units, np.arange(n + 1)))
-        return np.asarray(total * np.sqrt(1 + 1 / self.residual_df))
+        return np.asarray(values @ sparse.csr_array((np.ones(n), self.units, np.arange(n + 1))))
 
     def used(self, hazards: Hazards) -> NoiseUsed:
         if (own := self.subjects) is None:
@@ -85,9 +85,16 @@ def cox_noise(request: FitRequest, model: CoxModel, hazards: Hazards, survey: bo
 
 
 def influences(model: CoxModel, fit: TermsFit, hazards: Hazards, noise: CoxNoise) -> Floats:
-    """How far each unit moves each coefficient."""
+    """How far each unit moves each coefficient. For subjects it is a Newton step towards the fit without each, since
+    the plain sandwich is too narrow unless they are many."""
     root = fit.linear.root
-    return root.T @ root @ noise.summed(row_scores(hazards, model.columns.take(fit.columns).matrix()))
+    x = root @ model.columns.take(fit.columns).matrix()
+    moves = plain = noise.summed(row_scores(hazards, x))
+    if noise.subjects is not None:
+        x = hazards.curvature(x) / np.sqrt(hazards.expected.clip(min=1e-300))
+        for _ in range(_TERMS):
+            moves = plain + noise.summed(x * np.einsum("ji,ji->i", x, moves[:, noise.units]))
+    return root.T @ moves
 
 
 def design_effect(model: CoxModel, fit: TermsFit, moves: Floats) -> float:

@@ -1,7 +1,8 @@
 """Whether hazards are proportional: the score test of effects that drift with time (Grambsch and Therneau 1994).
 
 Time is taken as 1 less the Kaplan-Meier curve of all the rows, as in R's `cox.zph`. A penalised term is tested on 1 df,
-for a drift in the size of its fitted curve. Random terms are held at their fit.
+for a drift in the size of its fitted curve. Random terms are held at their fit. With subjects or the weights of a
+sample, the variance of the score is a sandwich.
 """
 
 from collections.abc import Iterator
@@ -18,10 +19,11 @@ from batten.errors import Notice, quoted
 from batten.families.cox import Hazards
 from batten.inference.bands import Bands
 from batten.methods.additive.cox.model import CoxModel
+from batten.methods.additive.cox.noise import CoxNoise
 from batten.methods.additive.cox.result import Drift, HazardsCheck, HazardsTest
 from batten.methods.additive.noise.basis import penalties_of
 from batten.methods.additive.terms_fit import TermsFit
-from batten.solvers.cox.residuals import schoenfeld
+from batten.solvers.cox.residuals import row_scores, schoenfeld
 from batten.solvers.cox.rows import information
 from batten.solvers.glm.gram_form import inverse_root
 
@@ -29,12 +31,14 @@ _MOST_STRATA, _POINTS, _LEVEL = 20, 40, 0.05
 
 
 class _Drifting(NamedTuple):
-    """The columns that may drift, their information, the score of their drift, and its variance given the fit."""
+    """The columns that may drift, their information, the score of their drift, and its variance given the fit.
+    That is `widened` so many times by any subjects or weights."""
 
     columns: Floats
     information: Floats
     score: Floats
     variance: Floats
+    widened: Floats
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class ProportionalHazards:
     model: CoxModel
     fit: TermsFit
     hazards: Hazards
+    noise: CoxNoise
 
     @cached_property
     def _clock(self) -> Floats:
@@ -74,14 +79,18 @@ class ProportionalHazards:
         # Shifted to be positive, the clock makes a symmetric product, which is twice as quick.
         shared, z = root @ (information(hazards, x, clock + 1) - whole) @ each.T, each @ x
         score = schoenfeld(hazards, z) @ (rows.w[rows.sets.rows] * clock)
-        return _Drifting(z, each @ whole @ each.T, score, information(hazards, z, clock**2) - shared.T @ shared)
+        variance = own = information(hazards, z, clock**2) - shared.T @ shared
+        if self.noise.units is not None:
+            parts = self.noise.summed(row_scores(hazards, z, clock) - row_scores(hazards, shared.T @ root @ x))
+            variance = parts @ parts.T
+        return _Drifting(z, each @ whole @ each.T, score, variance, np.diag(variance) / np.diag(own))
 
     def _places(self, i: int) -> slice:
         start = sum(len(own) for j, own in self._directions.items() if j < i)
         return slice(start, start + len(self._directions[i]))
 
     def _test(self, places: slice) -> HazardsTest:
-        _, whole, score, variance = self._drifting
+        _, whole, score, variance, _ = self._drifting
         size = np.sqrt(np.diag(whole)[places].clip(min=1e-300))
         strengths, directions = linalg.eigh(variance[places, places] / size / size[:, None])
         real = strengths > 1e-9
@@ -131,7 +140,8 @@ class ProportionalHazards:
         shown = np.unique(np.linspace(0, len(times) - 1, _POINTS).round().astype(np.int64))
         at, score = powers[firsts[shown]], rows.w[rows.sets.rows] * schoenfeld(hazards, z[None])[0] @ powers
         value = level * (1 + at @ spread @ score)
-        _, lower, upper = bands.around(value, level**2 * ((at @ spread) * at).sum(axis=1))
+        scale = level**2 * self._drifting.widened[self._places(i)].mean()
+        _, lower, upper = bands.around(value, scale * ((at @ spread) * at).sum(axis=1))
         return Drift(
             scale="log-hazard-ratio" if single else "multiple",
             constant=level,

@@ -26,8 +26,11 @@ def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | Non
     except BattenError:
         return BasisCheck(k=asked, p_value=None, too_small=False), larger
     both, family = join([columns, added]), checks.bands.family
-    # Pearson's scale of martingale residuals grows with the rows, however true the model.
-    scales = 0.0 if family.has_scale else 1.0, 1.0 if family.censored else np.inf
+    scales = 0.0 if family.has_scale else 1.0, np.inf
+    if family.censored:
+        # An early event was hardly expected, so its expectation alone is far too small a variance for it.
+        halfway = (w + subsample.likelihood.w * subsample.likelihood.y) / 2
+        r, w, scales = r * w / halfway, halfway, (1.0, 1.0)
     spent = sum(checks.fit.effects_df.values()) * len(rows) / model.frame.rows.used
     p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], scales, spent)
     too_small = bool(p_value < 0.01 / len(checks.fit.parameters or [0])) and not spec.fixed_df(model.terms[i])
