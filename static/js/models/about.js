@@ -18,6 +18,9 @@ const INPUTS = 12;
 /** @param {Cell | undefined} cell */
 const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
 
+/** @param {ModelDescription} model */
+const strataOf = ({ request }) => [request.strata ?? []].flat().map(String);
+
 /** @param {NoiseUsed} noise @param {string} family */
 function noiseText(noise, family) {
   const parts = partsIn([noise]).map(({ part, own }) => part.name(own, { family }));
@@ -36,7 +39,10 @@ export function originParts(model) {
   /** @type {[string, Node | string | null | undefined][]} */
   const facts = [
     ["Response", `${y}, ${response} (${distribution})`],
-    ["Event", event?.toString()],
+    ["Event", event == null ? null : request.status ? `${request.status} is ${event}` : String(event)],
+    ["Start", request.start?.toString()],
+    ["Strata", joined(strataOf(model))],
+    ["Risks by", cellTexts({ shown_as: model.y_shown_as }, model.horizons ?? []).join(", ")],
     ["Classes", model.classes?.join(ordered ? " < " : ", ")],
     ["Parameters", parameters.map(([name, value]) => `${name} ${number(value)}`).join(", ")],
     ["Centiles", model.centiles?.map(ordinal).join(", ")],
@@ -58,7 +64,8 @@ export function originParts(model) {
 }
 
 /** @param {ModelDescription} model */
-export function inputParts({ inputs, by, offset }) {
+export function inputParts(model) {
+  const [{ inputs, by, offset }, strata] = [model, strataOf(model)];
   const title = el("h3", {}, `Needs ${inputs.length ? counted(inputs.length, "column") : "no column"}`);
   if (!inputs.length) return [title, footnote("It gives every row the same prediction.")];
   const headings = ["Column", "Type", "Fitted on", "Typical"];
@@ -67,7 +74,8 @@ export function inputParts({ inputs, by, offset }) {
     const cells = [input.min, input.max, input.typical];
     const [min, max, typical] = shown_as ? cellTexts({ shown_as }, cells) : cells.map(shown);
     const labels = levels && shown_as ? cellTexts({ shown_as }, levels.map(Number)).map(String) : levels;
-    const role = name === by ? "group" : name === offset ? "offset" : (shown_as ?? type);
+    const role =
+      name === by ? "group" : name === offset ? "offset" : strata.includes(name) ? "stratum" : (shown_as ?? type);
     return [name, role, labels ? joined(labels) : min && `${min} to ${max}`, typical];
   }
   const holder = el("div");

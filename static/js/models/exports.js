@@ -1,5 +1,6 @@
 // A model as files that work without Batten.
 import { saveAs, slug } from "../export/save.js";
+import { isCensored } from "../family/follow-up.js";
 import { exchange, modelRoute, Refusal } from "../lib/api.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { joined, prose } from "../lib/format.js";
@@ -21,6 +22,11 @@ const HOLDS = {
   compact: "An export holds no row of the data. Its curve is within 5% of a standard error of the one here.",
   exact: "The exact model can give its rows away. Treat the file as you would the data.",
 };
+const HOLDS_TIMES = {
+  compact:
+    "An export holds no row, and nobody’s time. Its risks are exact at some round times and close between them. A small stratum has none.",
+  exact: "The exact model holds the time of every event. Treat the file as you would the data.",
+};
 
 /** @param {Response} reply */
 function filenameOf({ headers }) {
@@ -30,12 +36,13 @@ function filenameOf({ headers }) {
 }
 
 /** @param {ModelDescription} model */
-export function exportParts({ id, name, formats, form, centiles }) {
+export function exportParts({ id, name, formats, form, centiles, family }) {
+  const words = isCensored({ family }) ? HOLDS_TIMES : HOLDS;
   const messages = div("messages");
   const exact = el("input", { type: "checkbox" });
-  const holds = el("p", { className: "note", ariaLive: "polite" }, HOLDS.compact);
+  const holds = el("p", { className: "note", ariaLive: "polite" }, words.compact);
   exact.onchange = () => {
-    holds.replaceChildren(exact.checked ? HOLDS.exact : HOLDS.compact);
+    holds.replaceChildren(exact.checked ? words.exact : words.compact);
     messages.replaceChildren();
   };
 

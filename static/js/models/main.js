@@ -1,4 +1,5 @@
-// The saved models. In the URL, `model` is a version's id, or a name for its newest version, and `new` the typed rows.
+// The saved models. In the URL, `model` is a version's id, or a name for its newest version, `new` the typed rows,
+// and `horizons` the times of their risks.
 import { get, modelRoute, postFile, remove } from "../lib/api.js";
 import { loadCapabilities } from "../lib/capabilities.js";
 import { find } from "../lib/dom.js";
@@ -29,7 +30,7 @@ let shown;
 
 /** @param {string} model */
 function open(model) {
-  store.set({ model, new: "" });
+  store.set({ model, new: "", horizons: "" });
   find("#title").scrollIntoView({ block: "nearest" });
 }
 

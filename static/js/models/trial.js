@@ -1,15 +1,17 @@
 // Predictions from a saved model, for typed rows and for a file.
 
 import { saveCsv } from "../export/csv.js";
+import { horizonsOf, isCensored } from "../family/follow-up.js";
 import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
 import { intervalsOf } from "../lib/capabilities.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, prose, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
-import { amountsOf, isTime } from "../lib/times.js";
-import { wordsOf } from "../predict/outputs.js";
+import { amountsOf, cellText, isTime } from "../lib/times.js";
+import { riskWordsOf, wordsOf } from "../predict/outputs.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "../predict/results.js";
-import { observed, TYPED, typedColumns, typedGrid, withAnotherRow } from "../predict/typed.js";
+import { CURVES, horizonsControl, loadPlotly, survivalPanel } from "../predict/risks.js";
+import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "../predict/typed.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
@@ -36,7 +38,14 @@ const responseOf = ({ centiles, y, y_shown_as }) =>
   centiles ? [observed({ name: y, type: "number", shown_as: y_shown_as ?? undefined, missing: 0 })] : [];
 
 /** @param {ModelDescription} model */
-const amountsIn = ({ y_shown_as }) => amountsOf({ shown_as: y_shown_as });
+const timeOf = ({ y, y_shown_as }) => ({ name: y, shown_as: y_shown_as });
+
+/** @param {ModelDescription} model */
+const amountsIn = (model) => amountsOf(isCensored(model) ? undefined : timeOf(model));
+
+/** Those that were typed in place of the model's own. @param {ModelDescription} model @param {State} state */
+const horizonsIn = (model, { horizons }) =>
+  horizonsOf(/** @type {Dataset} */ ({ columns: [timeOf(model)] }), { y: model.y, family: model.family, horizons });
 
 /** @param {ModelDescription} model @param {Predicted} reply */
 function read(model, reply) {
@@ -61,34 +70,50 @@ function typedTrial(model, store) {
   add.hidden = !typable;
   const grid = typedGrid(rows, () => add.focus());
   const results = div("messages");
+  const [censored, time, curves] = [isCensored(model), timeOf(model), survivalPanel()];
   const latest = new Latest((error) => {
     grid.answer(() => []);
+    curves.hide();
     results.replaceChildren(errorMessage("No predictions", error, show));
   });
 
-  function show() {
+  function request() {
     // A model with no input has no column to count the rows by.
     const data = columns.length
       ? Object.fromEntries(typedColumns(rows.state, columns))
       : JSON.parse(rows.state.new ?? "");
-    const body = { data, intervals: model.bands ? intervalsOf(model.method, model) : undefined };
+    const intervals = model.bands ? intervalsOf(model.method, model) : undefined;
+    return { data, intervals, horizons: horizonsIn(model, store.state) };
+  }
+
+  /** @param {AbortSignal} signal */
+  async function predict(signal) {
+    const body = request();
     declareCall("Predictions", { route: `${modelRoute(model.name)}/predict?version=${model.version}`, body });
     if (!typable)
       return results.replaceChildren(footnote("There are too many columns to type. Upload a file that has them."));
-    grid.show(rows.state, columns);
-    latest.run(async (signal) => {
-      /** @type {Predicted} */
-      const reply = await post(`${modelRoute(model.id)}/predict`, body, signal);
-      const { lines, cautions, legend } = read(model, reply);
-      grid.answer((i) => wordsOf(lines[i].values, amountsIn(model)));
-      results.replaceChildren(...cautions, footnote(legend));
-    });
+    const survival = (censored && typedRows(rows.state).length <= CURVES) || undefined;
+    /** @type {Predicted} */
+    const reply = await post(`${modelRoute(model.id)}/predict`, { ...body, survival }, signal);
+    const { lines, cautions, legend } = read(model, reply);
+    grid.answer((i) => (censored ? riskWordsOf(lines[i].values, time) : wordsOf(lines[i].values, amountsIn(model))));
+    results.replaceChildren(...cautions, footnote(legend));
+    if (survival) await loadPlotly();
+    signal.throwIfAborted();
+    curves.show(("survival" in reply.predictions && reply.predictions.survival) || [], time, model.coverage);
   }
-  return { add, nodes: [grid.node, results], show };
+
+  function show() {
+    if (typable) grid.show(rows.state, columns);
+    latest.run(predict);
+  }
+  return { add, nodes: [grid.node, results, curves.node], show };
 }
 
-/** The file is not kept, on the server or in the URL. @param {ModelDescription} model */
-function fileTrial(model) {
+/** The file is not kept, on the server or in the URL. @param {ModelDescription} model @param {Store} store */
+function fileTrial(model, store) {
+  /** @type {{file: File, horizons: string} | undefined} */
+  let last;
   const node = el("div", { id: "file-results", className: "messages" });
   const latest = new Latest((error) =>
     node.replaceChildren(errorMessage("No predictions", detailOf(error).replace(/^'data'/, "The file"))),
@@ -97,8 +122,11 @@ function fileTrial(model) {
   /** @param {File} file @param {AbortSignal} signal */
   async function predict(file, signal) {
     node.replaceChildren(el("p", { className: "note", role: "status" }, `Predicting ${file.name}…`));
+    last = { file, horizons: store.state.horizons ?? "" };
+    const times = (horizonsIn(model, store.state) ?? []).map((time) => ["horizons", String(time)]);
+    const query = new URLSearchParams([["echo", "true"], ...times]);
     /** @type {Predicted} */
-    const reply = await postFile(`${modelRoute(model.id)}/predict?echo=true`, file, "application/octet-stream", signal);
+    const reply = await postFile(`${modelRoute(model.id)}/predict?${query}`, file, "application/octet-stream", signal);
     const { lines, cautions, legend } = read(model, reply);
     /** @type {Sheet} */
     const sheet = sheetOf(lines, Object.entries(reply.columns ?? {}), undefined);
@@ -113,16 +141,23 @@ function fileTrial(model) {
       footnote(prose(legend, more)),
     );
   }
-  return {
-    node,
-    chooser: fileButton("Upload rows", "new-file", (file) => latest.run((signal) => predict(file, signal))),
-  };
+  /** @param {File} file */
+  const take = (file) => latest.run((signal) => predict(file, signal));
+  const follow = () => last && last.horizons !== (store.state.horizons ?? "") && take(last.file);
+  return { node, chooser: fileButton("Upload rows", "new-file", take), follow };
 }
 
 /** @param {ModelDescription} model @param {Store} store */
 export function trial(model, store) {
-  const [typed, uploaded] = [typedTrial(model, store), fileTrial(model)];
+  const [typed, uploaded] = [typedTrial(model, store), fileTrial(model, store)];
   const tools = div("tools", typed.add, ...uploaded.chooser);
   const head = div("panel-head", el("h3", {}, "Try it"), tools);
-  return { parts: [head, ...typed.nodes, uploaded.node], show: typed.show };
+  const saved = (model.horizons ?? []).map((one) => cellText(timeOf(model), one));
+  const times = isCensored(model) ? horizonsControl(store.set, saved.join(", ")) : undefined;
+  function show() {
+    times?.show(store.state);
+    typed.show();
+    uploaded.follow();
+  }
+  return { parts: [head, times?.node ?? "", ...typed.nodes, uploaded.node], show };
 }

@@ -3,6 +3,7 @@
 import { keptCentiles } from "../answers/centile-list.js";
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
+import { horizonsOf, isCensored, strataOf } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
@@ -14,8 +15,9 @@ import { amountsOf, timedResponse } from "../lib/times.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { wordsOf } from "./outputs.js";
+import { riskWordsOf, wordsOf } from "./outputs.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "./results.js";
+import { CURVES, horizonsControl, survivalPanel } from "./risks.js";
 import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
@@ -37,13 +39,17 @@ export function predictionsCard(dataset, store, page) {
   const [results, note] = [div("messages"), footnote()];
   const tools = div("tools", add, ...chooser, download);
   const head = div("panel-head", el("h2", {}, "Predictions"), tools);
-  const node = el("section", { id: "predictions", className: "card panel fitted" }, head, grid.node, results, note);
+  const [times, curves] = [horizonsControl(store.set, "None yet"), survivalPanel()];
+  const parts = [head, times.node, grid.node, results, note, curves.node];
+  const node = el("section", { id: "predictions", className: "card panel fitted" }, ...parts);
   find("#content").append(node);
   /** @type {Cache<Reply>} */
   const replies = new Cache(6);
 
   /** @param {State} state */
-  const neededBy = (state) => [...new Set([...page.inputs(state), ...(state.offset ? [state.offset] : [])])];
+  const neededBy = (state) => [
+    ...new Set([...page.inputs(state), ...strataOf(state), ...(state.offset ? [state.offset] : [])]),
+  ];
   /** @param {State} state */
   const needsOf = (state) => ({ names: neededBy(state), selects: Boolean(page.selects?.(state)) });
 
@@ -58,6 +64,7 @@ export function predictionsCard(dataset, store, page) {
     node.ariaBusy = "false";
     if (answered) return;
     grid.answer(() => []);
+    curves.hide();
     declareCall("Predictions", undefined);
   }
   const latest = new Latest((error) => {
@@ -92,6 +99,8 @@ export function predictionsCard(dataset, store, page) {
       at: Object.fromEntries(sent.map(([key, cells]) => [key, cells.slice(0, count)])),
       intervals: intervalsOf(methodIn({ route }), state),
       centiles,
+      horizons: horizonsOf(dataset, state),
+      survival: (isCensored(state) && !name && typedRows(state).length <= CURVES) || undefined,
     });
     const whole = asked();
     const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));
@@ -101,8 +110,13 @@ export function predictionsCard(dataset, store, page) {
     const groups = columns.find(([key]) => key === state.by)?.[1];
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
-    const amount = amountsOf(timedResponse(dataset, state));
-    grid.answer((i) => wordsOf(lines[i].values, amount));
+    const time = isCensored(state) ? columnOf(dataset, state.y) : undefined;
+    const amount = amountsOf(time ? undefined : timedResponse(dataset, state));
+    grid.answer((i) => (time ? riskWordsOf(lines[i].values, time) : wordsOf(lines[i].values, amount)));
+    /** @param {import("./results.js").Line} line */
+    const curveOf = ({ row, group }) => fits.find(({ label = "" }) => label === group)?.predictions?.survival?.[row];
+    if (time && !name) curves.show(lines.map(curveOf), time, fits[0].coverage);
+    else curves.hide();
     declareCall("Predictions", { route, body: name ? asked(SHOWN) : whole });
     const used = new Set(lines.map(({ group }) => group));
     const notices = fits.filter(({ label = "" }) => used.has(label)).flatMap(labelledWarnings);
@@ -130,6 +144,8 @@ export function predictionsCard(dataset, store, page) {
     const typed = add.hidden ? [] : [...columns([...needed, state.by]), ...blank, ...response];
     grid.show(add.hidden ? {} : state, typed);
     const any = state.new_data || (typed.length && typedRows(state).length);
+    times.show(state);
+    times.node.hidden = !any || !isCensored(state);
     node.ariaBusy = "true";
     node.classList.toggle("idle", !any);
     latest.run(async (signal) => {

@@ -3,13 +3,14 @@
 import { ordinal } from "../answers/centile-list.js";
 import { el } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { cellText } from "../lib/times.js";
 
 /**
  * @typedef {Map<string, Cell | undefined>} Outputs One row's, by the names of their columns.
  * @typedef {{predictions?: Predictions | ClassPredictions | null, levels?: string[] | null, label?: string}} Predicting
  */
 
-const [CHANCE, CENTILE, OWN] = ["chance_", "centile_", "observed_centile"];
+const [CHANCE, CENTILE, OWN, RISK] = ["chance_", "centile_", "observed_centile", "risk_"];
 
 /** An object would put classes that are numbers out of their order. @param {ClassPredictions} predictions @param {string[]} levels */
 const classColumns = ({ label, classes }, levels) => [
@@ -24,7 +25,12 @@ const classColumns = ({ label, classes }, levels) => [
 ];
 
 /** @param {Predictions} predictions */
-const numberColumns = ({ mean, lower, upper, prediction, centile, centiles }) => [
+const numberColumns = ({ mean, lower, upper, prediction, centile, centiles, risks }) => [
+  ...(risks ?? []).flatMap((one) => [
+    [RISK + one.horizon, one.estimate],
+    [`${RISK}${one.horizon}_lower`, one.lower],
+    [`${RISK}${one.horizon}_upper`, one.upper],
+  ]),
   ["prediction", mean],
   [OWN, centile],
   ["mean_lower", lower],
@@ -48,6 +54,7 @@ const endingsOf = (outputs, prefix) =>
 export const kindsIn = (outputs) => ({
   classes: endingsOf(outputs, CHANCE),
   centiles: endingsOf(outputs, CENTILE),
+  horizons: endingsOf(outputs, RISK).filter((ending) => !ending.includes("_")),
   banded: outputs.has("mean_lower") || endingsOf(outputs, "lower_").length > 0,
   observed: outputs.has(OWN),
 });
@@ -60,9 +67,27 @@ export function outputText(name, cell, amount) {
   if (typeof cell !== "number") return cell ?? null;
   return name === OWN
     ? percentage(cell)
-    : /^(chance|lower|upper)_/.test(name)
+    : /^(chance|lower|upper|risk)_/.test(name)
       ? `${percentage(100 * cell)}%`
       : amount(cell);
+}
+
+/** For a time to an event. @param {Outputs} outputs @param {Parameters<typeof cellText>[0]} time */
+export function riskWordsOf(outputs, time) {
+  /** @param {string} name @param {string} ends */
+  function within(name, ends) {
+    const [own, lower, upper] = [name, `${ends}_lower`, `${ends}_upper`].map((one) =>
+      outputText(one, outputs.get(one), number),
+    );
+    return [own ?? "–", own && lower && upper ? ` (${lower} to ${upper})` : ""];
+  }
+  const risks = kindsIn(outputs).horizons.map((horizon) => {
+    const [risk, interval] = within(RISK + horizon, RISK + horizon);
+    return el("span", {}, el("strong", {}, risk), ` by ${cellText(time, Number(horizon))}`, el("small", {}, interval));
+  });
+  const [hazard, interval] = within("prediction", "mean");
+  if (risks.length) return [...risks, el("small", {}, `Relative hazard: ${hazard}${interval}`)];
+  return [el("strong", {}, hazard), el("small", {}, `Relative hazard${interval}`)];
 }
 
 /** @param {Outputs} outputs */

@@ -14,11 +14,15 @@ export const SHOWN = 50;
 
 /** What the numbers are. @param {Pick<Fit, "family" | "event"> & {coverage?: Value}} fit @param {State} state @param {Line[]} lines */
 export function legendOf(fit, state, lines) {
-  const { classes, centiles, banded, observed } = kindsIn(lines[0].values);
+  const { classes, centiles, horizons, banded, observed } = kindsIn(lines[0].values);
+  const { binary, censored } = familyOf(fit);
   return prose(
+    horizons.length && "A risk is the chance of the event by that time.",
     classes.length
       ? `A prediction is the likeliest class of ${state.y}, with the chance of each.`
-      : `A prediction is ${familyOf(fit).binary ? "" : "the mean of "}${outcome(fit, state)}.`,
+      : censored
+        ? "The prediction is the relative hazard: the row’s, over that of an average row."
+        : `A prediction is ${binary ? "" : "the mean of "}${outcome(fit, state)}.`,
     banded ? `Intervals are ${percent(Number(fit.coverage))}.` : "This method gives no interval.",
     centiles.length && `Centiles are those of ${state.y} itself.`,
     centiles.length &&
