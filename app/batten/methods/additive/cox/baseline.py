@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # Anchors in a stratum, besides the horizons. Each of a sandwich costs a pass over the design.
 _ANCHORS, _SANDWICH_ANCHORS = 2_000, 60
+# A saved model holds a row of the design for each anchor of every stratum.
+_ANCHOR_CELLS, _FEWEST_ANCHORS = 4_000_000, 8
 
 
 def _passes(baseline: Baseline, horizons: list[float], most: int) -> Ints:
@@ -61,7 +63,9 @@ def _sandwich(fit: "FittedCox", passes: Ints, anchors: Ints, totals: Floats) -> 
 
 def baseline_errors(fit: "FittedCox", baseline: Baseline) -> BaselineErrors:
     hazards, model, robust = fit.hazards, fit.model, fit.units.units is not None
-    passes = _passes(baseline, fit.request.horizons or [], _SANDWICH_ANCHORS if robust else _ANCHORS)
+    room = _ANCHOR_CELLS // len(fit.predictor.linear.coefficients)
+    most = _ANCHORS if len(baseline.times) <= room else max(room // len(baseline.labels), _FEWEST_ANCHORS)
+    passes = _passes(baseline, fit.request.horizons or [], min(most, _SANDWICH_ANCHORS if robust else _ANCHORS))
     sets, anchors, linear = hazards.rows.sets, np.unique(passes), fit.predictor.linear
     totals, design = sets.running(hazards.jumps), model.columns.take(fit.chosen.columns)
 
