@@ -1,6 +1,7 @@
 // The form that keeps the page's fit as a model.
 import { keptCentiles } from "../answers/centile-list.js";
 import { slug } from "../export/save.js";
+import { horizonsOf } from "../family/follow-up.js";
 import { detailOf, get } from "../lib/api.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { div, el, footnote } from "../lib/dom.js";
@@ -24,6 +25,8 @@ const savedMessage = ({ id, name, version }) =>
 export function saveForm(dataset) {
   /** @type {Call} */
   let call = { route: "" };
+  /** @type {State} */
+  let shown = {};
   let suggested = "";
   const input = el("input", {
     id: "model-name",
@@ -64,7 +67,8 @@ export function saveForm(dataset) {
     form.ariaBusy = "true";
     outcome.replaceChildren(footnote("Saving…"));
     try {
-      const { model } = await compute(call.route, { ...call.body, save_as: input.value.trim() });
+      const horizons = horizonsOf(dataset, shown);
+      const { model } = await compute(call.route, { ...call.body, horizons, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));
     } catch (error) {
       outcome.replaceChildren(errorMessage("Not saved", detailOf(error).replace(/^In 'save_as': /, "")));
@@ -82,7 +86,7 @@ export function saveForm(dataset) {
       body: { ...body, intervals: intervalsOf(method, state), centiles: keptCentiles(method, state) },
     };
     if (JSON.stringify(next) !== JSON.stringify(call) && !form.ariaBusy) outcome.replaceChildren();
-    call = next;
+    [call, shown] = [next, state];
     const untouched = input.value === suggested;
     suggested = slug(`${dataset.name.replace(/\.\w+$/, "")} ${y}`);
     if (untouched) input.value = suggested;
