@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 from playwright.sync_api import expect
-from support import close
+from support import DATA, close
 from support.driving import as_csv
 
 TAG, NAME = "<img src=x>", "<b>it's 100% ?#"
@@ -69,3 +69,28 @@ def test_a_model_is_exported_imported_and_deleted(dashboard, page, rest, refusal
     refusals.add(422)
     attach(page, "#model-file", "other.json", b"{}")
     expect(page.get_by_role("alert")).to_contain_text("Cannot import other.json")
+
+
+def test_a_cox_fit_and_its_saved_model_give_risks_and_curves_by_stratum(dashboard, page, rest):
+    cox = {"data": rest.upload(DATA / "gbsg.csv")["id"], "y": "rfstime", "status": "status", "family": "cox"}
+    at = {"nodes": [5], "meno": [1]}
+    want = rest.post("fits/additive", **cox, x=["nodes"], strata="meno", at=at, horizons=[730, 1000])
+    first, second = (f"{100 * one['estimate'][0]:.1f}% by {one['horizon']:g}" for one in want["predictions"]["risks"])
+    state = {"x": '["nodes"]', "strata": "meno", "new": '[{"nodes": "5", "meno": "1"}]'}
+    dashboard.open("/additive?" + urlencode(cox | state))
+    dashboard.type("Risk by time", "730")
+    expect(page.locator("#predictions output")).to_contain_text(first)
+    dashboard.save_as("relapse")
+    page.get_by_role("link", name="Open the model").click()
+
+    dashboard.type("nodes in new row 1", "5")
+    dashboard.choose("meno in new row 1", "1")
+    expect(page.locator("#predictions output")).to_contain_text(first)
+    attach(page, "#new-file", "new.csv", as_csv(at).encode())
+    expect(page.locator("#file-results")).to_contain_text("risk_730_upper")
+    dashboard.type("Risk by time", "1000")
+    expect(page.locator("#predictions output")).to_contain_text(second)
+    expect(page.locator("#file-results")).to_contain_text(second.split()[0])
+    (curve,) = dashboard.traces("row-survival", "survival")
+    left = np.array(curve["y"])[np.array(curve["x"]) <= 1000][-1]
+    close(1 - left, want["predictions"]["risks"][1]["estimate"][0], 1e-9)
