@@ -4,6 +4,7 @@ import { allows, capabilities, familyOf, takesResponse } from "../lib/capabiliti
 import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
+import { smoothsElsewhere } from "./censored.js";
 import { fitterOf, isSmoothing, METHODS, PRESETS, rangeOf, takes } from "./request.js";
 
 /** @type {Options} */
@@ -23,9 +24,6 @@ export function defaults(dataset, state, suggestion) {
   const axes = dataset.columns.filter((column) => isAxis(column) && !taken.includes(column.name));
   return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
 }
-
-/** The smoothing spline cannot allow for censoring, so the spline of medical papers takes its place. @param {State} state */
-export const needs = (state) => isCensored(state) && isSmoothing(state) && { method: "natural", preset: "rcs-4" };
 
 /** @param {State} state @returns {Options} */
 const methodsFor = (state) =>
@@ -170,6 +168,7 @@ export function sections(dataset, store, many = false) {
       },
       methodsFor,
     ),
+    smoothsElsewhere,
     choice(
       {
         key: "select",

@@ -1,4 +1,5 @@
-import { needs, sections } from "../curve/settings.js";
+import { needs } from "../curve/censored.js";
+import { sections } from "../curve/settings.js";
 import { el, find } from "../lib/dom.js";
 import { openWorkspace } from "../workspace.js";
 import { summarySheet } from "./columns.js";

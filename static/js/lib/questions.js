@@ -77,6 +77,13 @@ export async function answerTo(dataset, state) {
   )
     return carried(state);
   const wish = { family: capabilities[binary ? "binary_family" : "default_family"], method: "smoothing-spline" };
-  const suggestion = await suggestionFor(dataset.id, binary === undefined ? {} : wish);
-  return { data: dataset.id, where: state.where, y: suggestion.request.y, ...pickedBy(suggestion) };
+  const first = suggestionFor(dataset.id);
+  // Any other family would ignore the censoring of follow-up.
+  const timed = await first.then(
+    ({ request }) => familyOf(request).censored,
+    () => false,
+  );
+  const suggestion = await (binary === undefined || timed ? first : suggestionFor(dataset.id, wish));
+  const open = timed && binary ? "risk" : "";
+  return { data: dataset.id, where: state.where, y: suggestion.request.y, ...pickedBy(suggestion), open };
 }

@@ -33,15 +33,18 @@ function whoseCurve(noises, state) {
 export function bandSentence(noises, dataset, state) {
   const [many, setting] = [noises.length > 1, { dataset, family: state.family }];
   const allows = many ? "the bands allow" : "the band allows";
+  if (familyOf(state).censored && isTextbook(state)) return "As you chose, the rows are taken as independent.";
   if (isTextbook(state))
     return `As you chose, the noise is the textbook’s: independent rows, with ${familyOf(state).has_scale ? "one spread" : `the ${familyOf(state).distribution} variance`}.`;
   const present = partsIn(noises);
-  const unnamed = present.filter(({ part }) => !state[part.key]);
+  // Rows of follow-up that share a subject are no choice of the user's.
+  const given = (/** @type {Part} */ part) => state[part.key] && !familyOf(state).censored;
+  const unnamed = present.filter(({ part }) => !given(part));
   const everywhere = unnamed.every(({ own }) => own.length === noises.length);
   const found = unnamed.map(({ part, own }, i) =>
     prose(!(i && everywhere) && inGroups(own, noises), part.finding(own, setting)),
   );
-  const named = present.filter(({ part }) => state[part.key]).map(({ part, own }) => part.name(own, setting));
+  const named = present.filter(({ part }) => given(part)).map(({ part, own }) => part.name(own, setting));
   const off = ruledOut(state).map(({ noun }) => noun);
   const chosen = [named.length && `for ${joined(named)}`, off.length && `not for ${joined(off, 4, "disjunction")}`]
     .filter(Boolean)
@@ -62,6 +65,7 @@ export function bandMethods(noises, dataset, state) {
   const found = present.filter(({ part }) => !state[part.key]);
   return prose(
     `Intervals and tests allowed for ${present.map(described).join(", and for ")}.`,
+    familyOf(state).censored && noises.some(SUBJECT.within) && "The variance was the robust one, clustered by subject.",
     found.length && `The allowance for ${joined(found.map(({ part }) => part.noun))} was prompted by the residuals.`,
   );
 }

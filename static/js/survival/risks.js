@@ -28,12 +28,14 @@ function marksOn(x) {
   return Array.from({ length: last - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(12)));
 }
 
-/** @param {Column | undefined} column @param {CoxFit} fit @returns {Cell[]} */
-function valuesOf(column, { curve, ratios = [] }) {
-  if (!column || !canBeStatus(column)) return marksOn(curve?.x ?? []);
-  const compared = (ratios ?? []).filter((one) => one.column === column.name && one.kind === "level");
-  const levels = compared.length ? [compared[0].against, ...compared.map(({ value }) => value)] : statusValues(column);
-  return column.type === "number" ? levels.map(Number) : levels;
+/** Those to give risks at. None, if they are not known. @param {Column} column @param {CoxFit} fit @returns {Cell[]} */
+function valuesOf(column, { along, curve, ratios, kaplan_meier }) {
+  const compared = (ratios ?? []).filter((one) => one.column === column.name);
+  if (compared[0]?.kind === "level") return [compared[0].against, ...compared.map(({ value }) => value)];
+  if (kaplan_meier?.by === column.name) return kaplan_meier.curves.map(({ level }) => level);
+  if (statusValues(column).length === column.distinct && canBeStatus(column)) return statusValues(column);
+  if (column.name === along) return marksOn(curve?.x ?? []);
+  return compared.length && column.type === "number" ? marksOn([Number(column.min), Number(column.max)]) : [];
 }
 
 /** A row for each value and horizon. @param {string} name @param {Cell[]} values @param {Risk[]} risks @returns {Sheet} */
@@ -82,7 +84,8 @@ export function riskFold(dataset, store, request) {
   /** @param {CoxFit} own @param {State} state */
   function draw(own, state) {
     const name = names.find((one) => one === state.risk_for) ?? names[0];
-    const values = valuesOf(columnOf(dataset, name), own);
+    const column = /** @type {Column} */ (columnOf(dataset, name));
+    const values = valuesOf(column, own).map((value) => (column.type === "number" ? Number(value) : value));
     const row = { ...(state.offset && { [state.offset]: 0 }), ...own.held, ...own.reference };
     const fixed = Object.entries(row).map(([key, cell]) => [key, values.map(() => cell)]);
     const at = { ...Object.fromEntries(fixed), [name]: values };
@@ -101,8 +104,8 @@ export function riskFold(dataset, store, request) {
 
   /** @param {CoxFit} fit @param {State} state */
   function show(fit, state) {
-    const coded = dataset.columns.filter((column) => Object.hasOwn(fit.held, column.name) && canBeStatus(column));
-    names = [...(fit.along ? [fit.along] : []), ...coded.map(({ name }) => name)];
+    const columns = Object.keys({ ...fit.reference, ...fit.held }).flatMap((name) => columnOf(dataset, name) ?? []);
+    names = columns.filter((column) => valuesOf(column, fit).length).map(({ name }) => name);
     if (!names.length) return fold.hide();
     for (const field of fields) field.show(state);
     fold.show(state, "The chance of the event by a time that you choose.", () => draw(fit, state));

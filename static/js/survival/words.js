@@ -42,8 +42,9 @@ function evidence(fit) {
   const [p, bent] = [test?.p_value, nonlinear?.p_value];
   if (p == null) return "";
   if (p >= 0.05) return `These data do not show that the hazard changes with ${fit.along} (${withP(p)}).`;
-  const shape = Number(bent) < 0.05 ? ", and the effect is curved" : ", with no clear sign of a curve";
-  return `The hazard changes with ${fit.along} (${withP(p)})${bent == null ? "" : `${shape} (${withP(bent)})`}.`;
+  const lead = `The hazard changes with ${fit.along} (${withP(p)})`;
+  if (bent == null) return `${lead}.`;
+  return `${lead}, ${bent < 0.05 ? `and the effect is curved (${withP(bent)})` : "with no clear sign of a curve"}.`;
 }
 
 /** The curve's own ratio; or with no curve, the first. @param {Dataset} dataset @param {CoxFit} fit */
