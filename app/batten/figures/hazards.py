@@ -16,8 +16,9 @@ from batten.figures.style import Trace, colour, dots, finite, trace
 from batten.results.common import Figure, Interval, Risk
 from batten.results.curves import Curve
 
-_BINS, _BANDED_RISKS, _MOST_TICKS = 40, 6, 8
+_BINS, _HISTOGRAMS, _BANDED_RISKS, _MOST_TICKS = 40, 6, 4, 8
 _LADDERS = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)
+_UNITS = "minutes", "hours", "days", "weeks", "months", "years"
 _DASHES = "solid", "dash", "dot", "dashdot"
 
 
@@ -49,7 +50,7 @@ def _histograms(scatters: Sequence[Scatter]) -> list[Trace]:
     """As outlines, which lie true on an axis of dates or logarithms. Many groups share one."""
     first, parts = scatters[0], [one.x[one.x > 0] if one.log_x else one.x for one in scatters]
     edges, traces = _edges(np.concatenate(parts), first.log_x), []
-    apart = 1 < len(parts) <= _BANDED_RISKS
+    apart = 1 < len(parts) <= _HISTOGRAMS
     for index, x in enumerate(parts if apart else [np.concatenate(parts)]):
         heights = [0, *np.repeat(np.histogram(x, edges)[0], 2).tolist(), 0]
         fill, ink = (colour(index, 0.2), colour(index, 0.7)) if apart else ("#7b849455", "#7b8494")
@@ -86,6 +87,13 @@ def _risk_traces(curve: Curve, risk: Risk, index: int, name: str, banded: bool) 
     return traces
 
 
+def _horizon(horizon: float, time: str) -> str:
+    """Such as '5 years', if that is the column's name."""
+    if time.lower() in _UNITS:
+        return f"{horizon:g} {time.lower().removesuffix('s' * (horizon == 1))}"
+    return f"{horizon:g} ({time})"
+
+
 def risks_figure(fits: Curves, clock: bool) -> Figure | None:
     """Horizons differ in colour; or, if groups do, in their dashes. None if all are past the end of follow-up."""
     lines = [
@@ -96,7 +104,7 @@ def risks_figure(fits: Curves, clock: bool) -> Figure | None:
     ]
     traces = []
     for index, place, name, curve, risk in lines:
-        when = f"{fits[0][2].y_name} = {time_text(risk.horizon) if clock else format(risk.horizon, 'g')}"
+        when = time_text(risk.horizon) if clock else _horizon(risk.horizon, fits[0][2].y_name)
         ink, label = (place, f"By {when}") if name is None else (index, f"{name}, by {when}")
         traces += _risk_traces(curve, risk, ink, label, len(lines) <= _BANDED_RISKS)
         traces[-1]["line"]["dash"] = "solid" if name is None else _DASHES[place % len(_DASHES)]

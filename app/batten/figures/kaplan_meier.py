@@ -7,7 +7,7 @@ import numpy as np
 from batten.data.table import label_of
 from batten.figures.curves import band, line
 from batten.figures.layout import axis, figure
-from batten.figures.style import PALETTE, Trace, colour, dots, plain, shortened
+from batten.figures.style import PALETTE, Trace, colour, dots, shortened
 from batten.figures.times import with_times
 from batten.results.common import Figure
 from batten.results.survival import KaplanMeier, LogRank, SurvivalSteps
@@ -78,5 +78,7 @@ def kaplan_meier_figure(found: KaplanMeier, time: str, clock: bool) -> Figure:
     margin = {"l": left, "r": 20, "t": 28, "b": _TABLE_TOP + height + 6}
     notes = _table(found, left - 2) + _verdict(found.log_rank)
     drawn = figure(traces, x, y, annotations=notes, shapes=[], margin=margin, meta={"table_height": height})
-    drawn["layout"]["legend"] |= {"title": {"text": plain(found.by or ""), "side": "left"}}
+    drawn["layout"]["legend"] |= {
+        "title": {"text": shortened(found.by or "", 20), "side": "left", "font": {"size": 11.5}}
+    }
     return with_times(drawn, "x" * clock)
