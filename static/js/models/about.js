@@ -30,7 +30,7 @@ function noiseText(noise, family) {
 /** @param {ModelDescription} model */
 export function originParts(model) {
   const { y, family, event, weights, noise, rows, data, form, fitted, batten_version, request } = model;
-  const { response, distribution, ordered } = familyOf({ family });
+  const { response, distribution, ordered, censored } = familyOf({ family });
   const parameters = Object.entries(model.parameters ?? {});
   const source = data.id
     ? el("a", { href: address("table", { data: data.id }) }, data.name ?? "Its table")
@@ -38,7 +38,7 @@ export function originParts(model) {
   const dropped = rows.dropped ? `, ${number(rows.dropped)} dropped` : "";
   /** @type {[string, Node | string | null | undefined][]} */
   const facts = [
-    ["Response", `${y}, ${response} (${distribution})`],
+    ["Response", censored ? `${y}, ${distribution}` : `${y}, ${response} (${distribution})`],
     ["Event", event == null ? null : request.status ? `${request.status} is ${event}` : String(event)],
     ["Start", request.start?.toString()],
     ["Strata", joined(strataOf(model))],
