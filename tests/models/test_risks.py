@@ -142,6 +142,15 @@ def test_the_token_has_the_export_and_no_more(owner):
         assert 0.01 < np.abs((risks(guest, part) - risks(exact, part))[:3] / error).max() < 1
 
 
+def test_a_baseline_without_errors_gives_risks_without_bands(owner):
+    fit, document = saved(owner, "strata"), json.loads(export(owner, "strata", exact=True))
+    document["equations"][0]["baseline"]["errors"] = None
+    assert imported(owner, document).status_code == 201
+    guest = ask(owner, "again", "little")
+    assert guest["predictions"]["risks"][0].keys() == {"horizon", "estimate"}
+    np.testing.assert_allclose(risks(guest)[:3], risks(fit)[:3], 1e-12)
+
+
 def test_a_fit_with_few_events_exports_only_its_ratios(owner):
     data = DATA | {"died": DIED * (np.arange(N) < 5)}
     owner.fit("additive", data, **COX, save_as="rare")
