@@ -11,6 +11,7 @@ from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.design.terms.specs import TermSpec
 from batten.errors import DataError, listed, quoted
+from batten.methods.choosing.people import identifiers
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 
 LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
@@ -65,12 +66,21 @@ class ListRequest(FitRequest):
     def terms(self, table: Table) -> Sequence[TermSpec]:
         if self.x is not None:
             return self.x
-        taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
-        taken |= {self.noise.subject_column, *self.follow_up_columns}
-        terms = [name for name in table.usable if name not in taken]
+        terms = self._spare(table)
+        if codes := self._identifiers(table, terms):
+            terms = [name for name in terms if name not in codes]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
         return terms
+
+    def _identifiers(self, table: Table, names: list[str]) -> list[str]:
+        """Patients are numbered as they enter, so their number tells how long they could be followed."""
+        return identifiers(table, names) if self.family.censored else []
+
+    def _spare(self, table: Table) -> list[str]:
+        taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
+        taken |= {self.noise.subject_column, *self.follow_up_columns}
+        return [name for name in table.usable if name not in taken]
 
     def predictors(self, table: Table) -> list[str]:
         return cast(list[str], self.terms(table)) if self.x is None else super().predictors(table)
@@ -79,3 +89,5 @@ class ListRequest(FitRequest):
         read = [*self.fold_columns, self.noise.subject_column]
         if self.x is None and (unread := [name for name in table.remarks if name not in read]):
             frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")
+        if self.x is None and (codes := self._identifiers(table, self._spare(table))):
+            frame.warn("column-left-out", f"Left out {listed(codes)}, taken to identify people. To use it, give 'x'.")

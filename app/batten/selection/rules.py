@@ -10,13 +10,14 @@ from batten.selection.scores import held_out_mean
 
 class Validation(NamedTuple):
     """Each model's held-out deviance. `lowest` is the best's place, and `one_se` that of the simplest within a
-    standard error of it."""
+    standard error of it. Models of times have a held-out `concordance` too."""
 
     folds: int
     mean: Floats
     se: Floats
     lowest: int
     one_se: int
+    concordance: Floats | None = None
 
     def choice(self, rule: str) -> int:
         return self.lowest if rule == "cv-min" else self.one_se

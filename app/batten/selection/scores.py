@@ -10,13 +10,17 @@ from batten.design.frame.model_frame import Observations
 from batten.families.likelihood import Likelihood
 
 
+def sample_size(frame: Observations) -> int:
+    """The rows or, for censored times, the events."""
+    return int(frame.subsample().likelihood.y.sum()) if frame.family.censored else frame.rows.used
+
+
 def information(
     frame: Observations, deviance: Any, df: Any, criterion: Literal["aic", "bic"], dispersion: float = 1.0
 ) -> Floats:
     """R's `AIC` or `BIC`, in which a scale and the family's own parameters count too. The log-likelihood is divided by
-    the `dispersion`. For censored times BIC counts the events."""
-    family, n = frame.family, frame.rows.used
-    n = int(frame.subsample().likelihood.y.sum()) if family.censored else n
+    the `dispersion`."""
+    family, n = frame.family, sample_size(frame)
     parameters = df + family.has_scale + len(family.parameters)
     misfit = family.misfit(np.asarray(deviance), n) + frame.totals[1]
     return np.asarray(misfit / dispersion + (2.0 if criterion == "aic" else np.log(n)) * parameters)

@@ -10,7 +10,7 @@ def require_varying_response(name: str, frame: Observations) -> None:
     """Outside least squares, an offset leaves something to fit even in a constant response."""
     own = frame.subsample().likelihood
     y = own.y if own.offset is None else own.y - own.offset
-    if y.min() == y.max() and (own.offset is None or own.family.least_squares):
+    if y.min() == y.max() and not own.family.censored and (own.offset is None or own.family.least_squares):
         raise DataError(f"The response {quoted(name)} is the same in every row used, so there is nothing to fit.")
 
 
@@ -19,6 +19,6 @@ def require_varying_predictor(found: bool) -> None:
         raise DataError("Every predictor has one value in the rows used, so there is nothing to fit.")
 
 
-def warn_of_constants(names: Sequence[str], frame: Observations) -> None:
+def warn_of_constants(names: Sequence[str], frame: Observations, among: str = "used") -> None:
     if names:
-        frame.warn("constant-column", f"Left out {listed(names)}: the same in every row used.")
+        frame.warn("constant-column", f"Left out {listed(names)}: the same in every row {among}.")

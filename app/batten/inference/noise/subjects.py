@@ -25,6 +25,10 @@ _CODE = re.compile(
 )
 
 
+def named_as_code(column: str) -> bool:
+    return bool(_CODE.search(column))
+
+
 @dataclass(frozen=True)
 class Subjects:
     """`codes` count from 0 in the order of the column's values. After them, each of the rows `lacking` a value is a
@@ -70,7 +74,7 @@ class Subjects:
     def surely_codes(self) -> bool:
         """Whether its numbers are no measurement: by its name, or since most of its levels have one size."""
         sizes = self.sizes[: self.count - self.lacking]
-        return bool(_CODE.search(self.column)) or np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes)
+        return named_as_code(self.column) or np.bincount(sizes)[2:].max(initial=0) >= 0.7 * len(sizes)
 
     def fixes(self, x: Floats) -> bool:
         """Whether each subject has one value of x."""
@@ -166,7 +170,7 @@ def likeness(subjects: Subjects, residuals: Floats) -> Likeness:
     if subjects.numbered and not subjects.surely_codes:
         sizes, means = sizes[sizes > 1], means[sizes > 1]
     n = int(sizes.sum())
-    trend = subjects.numbered and not _CODE.search(subjects.column)
+    trend = subjects.numbered and not named_as_code(subjects.column)
     powers = (
         np.vander(np.linspace(-1, 1, len(sizes)), (2 if subjects.surely_codes else 4) if trend else 1)
         * np.sqrt(sizes)[:, None]

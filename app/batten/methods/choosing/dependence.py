@@ -15,11 +15,13 @@ from batten.selection.runs import SeriesRuns
 @dataclass(frozen=True)
 class Dependence:
     """It names columns, and so holds for the rows in any order. Whole subjects keep any series within them whole too.
-    `dealt` is as for `SeriesRuns`."""
+    `dealt` is as for `SeriesRuns`. Rows that are only pieces of one person's follow-up stay together, but are not
+    `alike`, so AIC and BIC hold."""
 
     subject: SubjectUsed | None = None
     correlation: CorrelationUsed | None = None
     dealt: bool = False
+    alike: bool = True
 
     def __bool__(self) -> bool:
         return bool(self.subject or self.correlation)

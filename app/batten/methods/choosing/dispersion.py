@@ -9,6 +9,7 @@ from scipy import special
 from batten.arrays import Floats
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.request import FitRequest
+from batten.families.likelihood import Likelihood
 from batten.inference.noise.survey import survey_weights
 from batten.results.common import NoiseUsed
 
@@ -34,6 +35,11 @@ class CriterionScale:
 UNSCALED = CriterionScale()
 
 
+def survey_scale(own: Likelihood) -> CriterionScale:
+    """Σw over Kish's effective sample size, (Σw)² / Σw²."""
+    return CriterionScale(survey=float(own.w @ (own.w / own.total_weight)))
+
+
 def criterion_scale(
     request: FitRequest, frame: Observations, ample: Callable[[], tuple[Floats, float]]
 ) -> CriterionScale:
@@ -43,8 +49,7 @@ def criterion_scale(
     if family.has_scale:
         return UNSCALED
     if request.weights is not None and survey_weights(rows, request):
-        # Σw over Kish's effective sample size, (Σw)² / Σw².
-        return CriterionScale(survey=float(own.w @ (own.w / own.total_weight)))
+        return survey_scale(own)
     if asked == "fixed" or family.dispersion_evidence(own, np.full(len(own.y), own.mean)) is None:
         return UNSCALED
     eta, df = ample()

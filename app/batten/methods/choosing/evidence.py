@@ -11,11 +11,13 @@ from batten.design.frame.block_frame import BlockFrame
 from batten.design.frame.model_frame import ModelFrame, Observations
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
+from batten.families.cox import PartialLikelihood
 from batten.inference.noise.series import Series, series_candidates
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.choosing.dependence import INDEPENDENT, Dependence
 from batten.methods.choosing.drift import Drift, drift, likely_grids
 from batten.methods.choosing.in_blocks import counted_in_full, leading_rows
+from batten.methods.choosing.people import followed_people
 from batten.methods.choosing.pilot import pilot_residuals
 from batten.results.common import CorrelationUsed, SubjectUsed
 from batten.selection.folds import FoldSpec
@@ -61,6 +63,9 @@ class _Search:
         if series and not series[0].ties and series[0].on_grid:
             return self._of(None, series)
         subjects = self._subjects()
+        people = None if noise.subject == "none" or noise.subject_column else followed_people(self.frame, self._roles)
+        if people and not (subjects and people.fixes(subjects.codes.astype(np.float64))):
+            return Dependence(SubjectUsed(column=people.column, count=people.count, share=0.0), alike=False)
         if subjects and noise.along:
             named = Series.named(noise.along, self._numbers(noise.along), subjects)
             return self._of(subjects, (named, self._drift(named, subjects)))
@@ -80,9 +85,13 @@ class _Search:
         return self.frame.column(name).numbers(name)
 
     @cached_property
-    def _used(self) -> set[str]:
+    def _roles(self) -> set[str]:
         request = self.request
-        return {*self.predictors, *filter(None, [request.y, request.weights, request.offset])}
+        return {*filter(None, [request.y, request.weights, request.offset]), *request.follow_up_columns}
+
+    @cached_property
+    def _used(self) -> set[str]:
+        return {*self.predictors, *self._roles}
 
     @cached_property
     def _residuals(self) -> Floats:
@@ -93,7 +102,7 @@ class _Search:
         noise = self.request.noise
         if noise.along:
             return [Series.named(noise.along, self._numbers(noise.along))]
-        if noise.correlation == "none":
+        if noise.correlation == "none" or self.frame.family.censored:
             return []
         found = series_candidates(self.frame, likely_grids(self.frame.table, self.predictors), self._used)
         # A date that only repeats a predictor would have that predictor's trend taken for its drift.
@@ -117,7 +126,9 @@ class _Search:
             return [Subjects.named(self.frame.table, name)]
         if noise.subject == "none" or len(self._used) == len(self.frame.types):
             return []
-        return [one for one in subject_candidates(self.frame, self._used) if not self._modelled(one)]
+        own = self.frame.likelihood
+        frame = self.frame.given(replace(own, y=own.follow.stop)) if isinstance(own, PartialLikelihood) else self.frame
+        return [one for one in subject_candidates(frame, self._used) if not self._modelled(one)]
 
     def _modelled(self, subjects: Subjects) -> bool:
         """Whether they are periods of a series that the fit follows, or a category of the fit tells them apart."""

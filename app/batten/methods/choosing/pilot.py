@@ -8,8 +8,9 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
-from batten.families import FOR_TWO_VALUES
+from batten.families import FOR_COUNTS, FOR_TWO_VALUES
 from batten.families.classes import Classes
+from batten.families.cox import PartialLikelihood
 from batten.families.likelihood import Likelihood
 from batten.inference.noise.subjects import Subjects
 from batten.solvers.glm.columns import Dense
@@ -48,13 +49,20 @@ def pilot_residuals(frame: ModelFrame, predictors: Sequence[str], candidates: Se
             eta += slope * reduce(np.multiply, [scaled] * (power + 1))
     scale = float(np.abs(r * np.sqrt(w)).max())
     r, w = own.scoring(eta)
+    if frame.family.censored:
+        # Martingale residuals, since Pearson's has no bound for an early event.
+        r, w, scale = r * w / own.w, np.ones(n), 1.0
     residuals = np.nan_to_num(r * np.sqrt(w) / scale, posinf=0, neginf=0)
     # What an exact fit leaves is rounding, which has patterns of its own.
     return np.asarray(residuals - residuals.mean()) if np.ptp(residuals) > 1e-9 else np.zeros(n)
 
 
 def _with_one_link(own: Likelihood) -> Likelihood:
-    """Of classes: whether a row is above the most even cut, or with no order whether it is of the commonest."""
+    """Of classes: whether a row is above the most even cut, or with no order whether it is of the commonest. Of
+    times: the events as counts, given the exposure to a hazard that all share."""
+    if isinstance(own, PartialLikelihood):
+        expected = own.hazards(np.zeros(len(own.y))).expected / own.w
+        return FOR_COUNTS.likelihood(own.y, own.w, np.log(expected.clip(min=1e-10)))
     if not isinstance(family := own.family, Classes):
         return own
     shares = family.weights(own) / own.total_weight

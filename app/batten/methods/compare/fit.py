@@ -17,6 +17,7 @@ from batten.methods.compare.folds import confined, scoring_folds, tuned_under
 from batten.methods.compare.forecasts import Forecast, Forecasts, forecast, null_forecast
 from batten.methods.compare.request import CompareRequest, Entry
 from batten.methods.compare.responses import Response, read_responses
+from batten.methods.compare.times import TimeForecasts
 from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
 from batten.results.common import NoiseUsed
@@ -24,7 +25,7 @@ from batten.results.common import NoiseUsed
 
 @dataclass(frozen=True)
 class HeldOutFit:
-    """`null` is of the model with an intercept alone, in the same family."""
+    """`null` is of the model with no predictor, in the same family."""
 
     forecasts: Forecasts
     null: Forecasts
@@ -113,7 +114,8 @@ def _try(entry: Entry, response: Response, table: Table, folds: list[Ints]) -> H
         raise
     except BattenError as error:
         return error
-    forecasts = Forecasts(response, folds, [one for one, _ in found])
+    kind = TimeForecasts if own.family.censored else Forecasts
+    forecasts = kind(response, folds, [one for one, _ in found])
     troubled = sum(trouble for _, trouble in found)
     if (lost := int(forecasts.lost.sum())) > table.rows / 2:
         read = [
@@ -124,7 +126,7 @@ def _try(entry: Entry, response: Response, table: Table, folds: list[Ints]) -> H
         return DataError(f"It cannot predict {lost:,} of {table.rows:,} held-out rows{cause}.{advice}")
     message = f"The fit did not converge in {counted(troubled, 'fold')}."
     unsettled = [Notice(code="not-converged", message=message)] if troubled else []
-    null = Forecasts(response, folds, [null_forecast(own, rows) for rows in folds])
+    null = kind(response, folds, [null_forecast(own, rows) for rows in folds])
     warnings = [one for one in whole.warnings if one.code != "values-filled"]
     return HeldOutFit(forecasts, null, whole.df, seconds, distinct([*response.warnings, *warnings, *unsettled]))
 

@@ -44,6 +44,8 @@ def tuned_under(dependence: Dependence, entry: Entry, table: Table) -> Entry:
     own, name = entry.request, dependence.column
     if not isinstance(own, ListRequest) or name is None or own.noise.columns or table.missing_count(name):
         return entry
+    if not dependence.alike:
+        return entry.model_copy(update={"request": own.keeping_together(name)})
     part = {"subject": SubjectSpec(column=name)} if dependence.subject else {"correlation": CorrelationSpec(along=name)}
     noise = own.noise.model_copy(update={"subject": "none", "correlation": "none"} | part)
     return entry.model_copy(update={"request": own.model_copy(update={"noise": noise})})

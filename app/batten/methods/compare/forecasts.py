@@ -31,7 +31,8 @@ class Forecast(NamedTuple):
 
 def forecast(fit: Fit, link_of: Callable[[Ints], Floats], own: Likelihood, training: Ints, held: Ints) -> Forecast:
     """`own` has all the rows, and `link_of` gives the fit's link at any of them."""
-    link, family = link_of(held), fit.frame.family
+    family = fit.frame.family
+    link = link_of(np.arange(len(own.y)) if family.censored else held)
     if isinstance(family, Classes) and isinstance(own.family, Classes):
         logs = np.full((len(own.family.levels), len(held)), -np.inf)
         logs[[own.family.levels.index(level) for level in family.levels]] = family.log_chances(link)
@@ -43,6 +44,8 @@ def forecast(fit: Fit, link_of: Callable[[Ints], Floats], own: Likelihood, train
 
 
 def null_forecast(own: Likelihood, held: Ints) -> Forecast:
+    if own.family.censored:
+        return Forecast(np.broadcast_to(0.0, len(own.y)), own.family)
     rest, family = own.take(np.delete(np.arange(len(own.y)), held)), own.family
     if isinstance(family, Classes):
         return Forecast(np.log(family.weights(rest) / rest.total_weight)[:, None].repeat(len(held), axis=1), family)

@@ -11,6 +11,7 @@ from batten.methods.compare.class_scores import accuracy, brier, class_scores
 from batten.methods.compare.fit import FittedComparison, HeldOutFit
 from batten.methods.compare.request import CompareRequest
 from batten.methods.compare.result import Baseline, Contestant, HeldOut, Measure, Ranking, Score
+from batten.methods.compare.times import TimeForecasts
 from batten.results.common import Problem
 from batten.selection.scores import held_out_mean
 
@@ -32,6 +33,7 @@ def ranking(request: CompareRequest, fitted: FittedComparison) -> Ranking:
             held_out=_summary(totals[name], sizes),
             difference=_summary(totals[name] - least, sizes),
             classes=class_scores(levels, *trial.forecasts.against_classes(scored), counts) if levels else None,
+            concordance=trial.forecasts.concordance(scored) if isinstance(trial.forecasts, TimeForecasts) else None,
             df=trial.df,
             seconds=trial.seconds,
             warnings=[warning for warning in trial.warnings if warning not in frame.warnings],

@@ -14,11 +14,11 @@ from batten.errors import hint, quoted
 from batten.families import FAMILIES, FOR_NUMBERS
 from batten.methods import BY_NAME
 from batten.methods.method import Method
-from batten.selection.folds import FoldSpec
+from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "event", "levels", "weights", "trials", "offset", "noise", "missing"
+_SHARED = "y", "status", "start", "strata", "event", "levels", "weights", "trials", "offset", "noise", "missing"
 _DEFAULTS = {"noise": "auto"}
 
 
@@ -64,14 +64,23 @@ def _completed(place: int, entry: Any, body: dict[str, Any]) -> Any:
     request = {"y": "", "family": common} | own | {name: body[name] for name in _SHARED if name in body}
     if request["family"] != common and (family := FAMILIES.get(str(request["family"]))):
         # These only name the labels, for the families that have them.
-        request |= ({} if family.binary else {"event": None}) | ({} if family.categorical else {"levels": None})
+        request |= ({} if family.binary or family.censored else {"event": None}) | ({} if family.categorical else {"levels": None})
     return entry | {"request": request | {"data": "", "at": None, "figures": False}}
+
+
+def _require_one_kind(names: list[Any]) -> None:
+    kinds = {family.censored: family for name in names if (family := FAMILIES.get(str(name)))}
+    if len(kinds) > 1:
+        raise ValueError(
+            f"The families {kinds[True]} and {kinds[False]} cannot be ranked together: a partial likelihood scores "
+            "only the order of the events, and allows for censoring. Compare the fits of each on their own."
+        )
 
 
 class CompareRequest(FitRequest):
     fits: list[Entry] = Field(min_length=1, max_length=limits.CANDIDATES)
     cv: FoldSpec = Field(FoldSpec(), description="The folds on which all are scored. A fit's own `cv` only tunes it.")
-    takes_classes = True
+    takes_classes = takes_times = True
 
     @model_validator(mode="before")
     @classmethod
@@ -80,6 +89,7 @@ class CompareRequest(FitRequest):
             return body
         fits = [_completed(place, entry, body) for place, entry in enumerate(body["fits"])]
         families = [one["request"]["family"] for one in fits if _has_request(one)]
+        _require_one_kind([*families, *([body["family"]] if "family" in body else [])])
         # The rows are read in a family that some fit has.
         unused = families and "family" not in body and FOR_NUMBERS.name not in families
         return body | {"fits": fits} | ({"family": families[0]} if unused else {})
@@ -88,6 +98,8 @@ class CompareRequest(FitRequest):
     def _distinct(self) -> Self:
         if self.at is not None:
             raise ValueError("A comparison makes no predictions. Send 'at' to the method that you choose.")
+        if any(one.horizons or one.survival for one in (self, *(entry.request for entry in self.fits))):
+            raise ValueError("A comparison gives no risks. Send 'horizons' and 'survival' to the method you choose.")
         if self.save_as is not None or any(entry.request.save_as for entry in self.fits):
             raise ValueError("A comparison saves no model. Send 'save_as' to the method that you choose.")
         for name in self.names:
@@ -129,4 +141,5 @@ class CompareRequest(FitRequest):
     def memory(self, table: Table, n: int) -> float:
         classes = [class_count(one.request, table) or 2 for one in self.fits]
         each = max(one.request.memory(table, n) for one in self.fits) + 8 * n * len(table.types)
-        return float((CORES + 1) * each + 8 * n * (sum(classes) + 8 * max(classes)))
+        links = len(self.fits) * (self.cv.folds or DEFAULT_FOLDS) * self.family.censored
+        return float((CORES + 1) * each + 8 * n * (sum(classes) + 8 * max(classes) + links))

@@ -37,7 +37,7 @@ def read_responses(request: CompareRequest, frame: ModelFrame) -> dict[str, Resp
 def _levels(rows: Likelihood, event: Cell, frame: ModelFrame, y: str) -> list[str]:
     if isinstance(rows.family, Classes):
         return list(rows.family.levels)
-    if event is None:
+    if event is None or rows.family.censored:
         return ["no event", "event"] if rows.family.binary else []
     return sorted(map(label_of, frame.table.levels(y)[0]), key=label_of(event).__eq__)
 

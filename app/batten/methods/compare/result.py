@@ -25,6 +25,14 @@ class Baseline(HeldOut):
     accuracy: Value = optional()
 
 
+class Concordance(Result):
+    """Harrell's C over the pairs of held-out rows within each fold and stratum. Higher is better."""
+
+    mean: Value = Field(description="null if no fold has a pair.")
+    se: Value = Field(description="From the spread of the folds.")
+    folds: Values
+
+
 class CalibrationBins(Result):
     """The rows in up to ten bins of about equal weight, by the probability that they were given for one class."""
 
@@ -57,6 +65,7 @@ class Score(Result):
     held_out: HeldOut
     difference: HeldOut = Field(description="From the best, paired fold by fold.")
     classes: ClassScores | None = optional("For a binomial response, or classes.")
+    concordance: Concordance | None = optional("For a time to an event.")
     df: Value = Field(description="Of the fit to all rows; null if the method has none.")
     seconds: float = Field(description="That the fit to all rows took.")
     warnings: list[Notice] = Field(description="Those of the fit to all rows, and any about its folds.")
@@ -72,14 +81,15 @@ class Contestant(Result):
 
 class Ranking(Result):
     family: NamedFamily
-    event: str | float | None = optional("Binomial only: the label that counts as 1.")
+    event: str | float | None = optional("The label that counts as 1, or the `status` of an event.")
     rows: Rows
     noise: NoiseUsed = Field(description="The subjects or the series that the folds follow.")
     warnings: list[Notice]
     folds: int
     measure: Measure = Field(
         description="`deviance` is per unit weight: for the gaussian family, the mean squared error. `log-likelihood` "
-        "is -2 times that, per row for a density and otherwise per unit weight."
+        "is -2 times that, per row for a density and otherwise per unit weight. For a time to an event, a fold's "
+        "deviance is that of all the rows less that of the fitted ones."
     )
     best: str = Field(description="The name of the fit with the least held-out `measure`.")
     null: Baseline = Field(description="Of the model with an intercept alone, in the family of the best.")

@@ -4,6 +4,8 @@ from batten.methods.list_request import LIST_EXAMPLE
 from batten.methods.method import Alternative, Method
 from batten.methods.path.classes.fit import fit_class_path
 from batten.methods.path.classes.report import ClassPathReport
+from batten.methods.path.cox.fit import fit_cox_path
+from batten.methods.path.cox.report import CoxPathReport
 from batten.methods.path.fit import fit_path
 from batten.methods.path.report import PathReport
 from batten.methods.path.request import PathRequest
@@ -18,4 +20,5 @@ METHOD = Method(
     PathReport,
     LIST_EXAMPLE | {"cv": {"folds": 10}},
     classes=Alternative(fit_class_path, ClassPathReport),
+    times=Alternative(fit_cox_path, CoxPathReport),
 )

@@ -24,7 +24,7 @@ from batten.solvers.glm.deviance_sums import RowBlock, added
 from batten.solvers.glm.null_model import null_fit
 from batten.solvers.path.elastic_net.blocks import BlockPath
 from batten.solvers.path.moments import Moments, merge, moments_of
-from batten.solvers.path.problem import PathProblem
+from batten.solvers.path.problem import HeldOutPath, PathProblem
 from batten.solvers.path.scaling import Scaling
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import PathSolver
@@ -108,7 +108,7 @@ class BlockProblem(PathProblem):
     def solver(self) -> PathSolver:
         return super().solver() if self._sums.family.least_squares else self._generalised(merge(self._parts), None)
 
-    def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
+    def held_out(self, fold: int, lambdas: Floats) -> HeldOutPath:
         if self._sums.family.least_squares:
             return super().held_out(fold, lambdas)
         solver = self._generalised(self._rest(fold), fold)
@@ -117,4 +117,4 @@ class BlockProblem(PathProblem):
             fit[0], fit[1 + solution.index] = solution.level, solution.values
         rows = self._rows(partial(_scaled, self._design, solver.scaling), fold, inside=True)
         (deviances,) = rows.total(partial(_deviances, fits), added)
-        return deviances, max((one.optimality for one in solutions if not one.separated), default=0.0)
+        return HeldOutPath(deviances, max((one.optimality for one in solutions if not one.separated), default=0.0))

@@ -20,6 +20,8 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, fr
     if not np.isfinite(sd).all() or sd.max() > limits.MAGNITUDE:
         name = names[int(np.argmax(np.nan_to_num(sd, nan=np.inf)))]
         raise DataError(f"The values of {quoted(name)} are too large to fit. Rescale it, or use the kind 'bspline'.")
+    if frame.family.censored and not sd.any():
+        raise DataError("No predictor differs among the rows that are at risk together, so there is nothing to fit.")
     require_varying_predictor(bool(sd.any()))
     if solver.null.separated:
         raise DataError("The terms that have no penalty separate the response on their own, so there is no path.")
@@ -32,7 +34,7 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, fr
         )
     constant = [names[j] for j in np.flatnonzero(sd == 0)]
     constant += [term.name for term in design.terms if isinstance(term, Indicators) and not term.names]
-    warn_of_constants(constant, frame)
+    warn_of_constants(constant, frame, "of a risk set" if frame.family.censored else "used")
     if (settings.alpha == 1 or settings.q < 1 or settings.groups is not None) and (twins := problem.twins(solver)):
         message = (
             f"{quoted(names[twins[0]])} and {quoted(names[twins[1]])} are the same up to their units, so which of "
@@ -59,7 +61,7 @@ def inspect_solutions(
         separated = problem.likelihood.splits(eta)
     if separated:
         frame.warn_separation()
-    levels = len(frame.family.levels) - 1 if isinstance(frame.family, Classes) else 1
+    levels = len(frame.family.levels) - 1 if isinstance(frame.family, Classes) else solver.intercepts
     determined = (
         chosen.df > solver.full_df - 0.5 or problem.settings.signs is not None or problem.settings.step is not None
     )

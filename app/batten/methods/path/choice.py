@@ -13,12 +13,12 @@ from batten.errors import DataError, counted
 from batten.executor import fan_out
 from batten.methods.path.request import ChoiceRequest
 from batten.selection.rules import Validation, cross_validated
-from batten.solvers.path.problem import PathProblem
+from batten.solvers.path.problem import HeldOutPath, PathProblem
 from batten.solvers.path.solver import PathSolver, Solution
 from batten.solvers.path.targets import by_df, reach
 
 
-def _held_out(shared: tuple[Design, PathProblem, Table | None, Floats], fold: int) -> tuple[Floats, float]:
+def _held_out(shared: tuple[Design, PathProblem, Table | None, Floats], fold: int) -> HeldOutPath:
     """With a table, the knots are placed again on the fold's own training rows."""
     design, problem, table, lambdas = shared
     if table is not None:
@@ -34,8 +34,10 @@ def cross_validate(
     folds, relearns = range(len(problem.folds)), design.places_knots and isinstance(frame, ModelFrame)
     seconds = len(folds) * (problem.refit_seconds if relearns or not problem.summed else 0)
     shared = design, problem, frame.subsample().table if relearns else None, lambdas
-    deviances, optimality = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
+    deviances, optimality, pairs = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
     validation = cross_validated(np.array(deviances), problem.fold_weights, -lambdas)
+    if pairs[0] is not None:
+        validation = validation._replace(concordance=np.divide(*np.sum(pairs, axis=0).T))
     if lost := int(np.count_nonzero(~np.isfinite(validation.mean))):
         frame.warn(
             "extrapolation",

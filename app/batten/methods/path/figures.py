@@ -99,7 +99,8 @@ def _coefficients_figure(fit: PathFit, x: LambdaAxis) -> Figure:
     """Each coefficient times its column's standard deviation, so that their sizes can be compared."""
     names = list(fit.coefficients)
     values = _matrix(fit.coefficients, fit) * np.array([fit.scales[name] for name in names], dtype=float)[:, None]
-    return path_lines(x, PER_SD, names, values, [_standardised(fit, name) for name in names])
+    title = "Log hazard ratio per SD" if fit.family.censored else PER_SD
+    return path_lines(x, title, names, values, [_standardised(fit, name) for name in names])
 
 
 def _groups_figure(fit: PathFit, x: LambdaAxis) -> Figure:

@@ -28,7 +28,7 @@ from batten.models.term_predictors import LinearPredictor
 from batten.progress import reserve, stage
 from batten.results.common import NoiseUsed
 from batten.selection.rules import Validation, lowest
-from batten.selection.scores import information
+from batten.selection.scores import information, sample_size
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import PathSolver, Solution
@@ -78,7 +78,7 @@ def learn_design(request: ChoiceRequest, table: Table) -> tuple[Observations, De
 
 def fit_path(request: PathRequest, table: Table) -> FittedPath:
     frame, design = learn_design(request, table)
-    p, n = len(design.names), frame.rows.used
+    p, n = len(design.names), sample_size(frame)
     limits.require(p * len(request.lambdas or range(100)), limits.RESULT_CELLS, "coefficients", "Give fewer 'lambdas'.")
     tried = settings_of(request, design)
     if request.solver == "lars" or (request.trace and request.solver == "auto" and "lars" in request.solvers):
@@ -127,7 +127,7 @@ def follow(
         else:
             scores = information_along(frame, solutions, "aic" if rule == "aic" else "bic", scale)
             chosen = solutions[lowest(scores, -lambdas)]
-        full = chosen.df > 0.98 * (solver.full_df - 1) + 1 and own_grid
+        full = chosen.df > 0.98 * solver.full_df + 0.02 * solver.intercepts and own_grid
         if 0 < chosen.lam == lambdas.min() < lambdas.max() and not full:
             message = f"The rule {rule} chose the smallest λ of the grid, so a smaller λ may be better still."
             frame.warn("at-boundary", message)
@@ -171,13 +171,13 @@ def _contest(
 def _pilot(problem: PathProblem, design: Design, frame: Observations) -> float:
     """The λ of the ridge fit behind adaptive weights: 0 if the data determine every coefficient well, and otherwise
     GCV's choice or, if the family has no scale, AIC's."""
-    p, n = len(design.names), frame.rows.used
+    p, n = len(design.names), sample_size(frame)
     ridge = problem.following(problem.settings.ridge)
     solver = ridge.solver()
     inspect_columns(design, ridge, solver, frame)
     if 2 * p <= n:
         free = solver.solve(0.0)
-        if not free.separated and free.df > np.count_nonzero(solver.scaling.sd) + 0.5:
+        if not free.separated and free.df > solver.full_df - 0.5:
             return 0.0
     lambdas = solver.grid(wide=p > n)[::4]
     solutions = solver.path(lambdas)

@@ -8,8 +8,9 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
+from batten.methods.additive.cox.noise import weighs_a_sample
 from batten.methods.choosing.dependence import INDEPENDENT, Dependence
-from batten.methods.choosing.dispersion import CriterionScale, criterion_scale, well_chosen
+from batten.methods.choosing.dispersion import UNSCALED, CriterionScale, criterion_scale, survey_scale, well_chosen
 from batten.methods.choosing.evidence import find_dependence, warn_if_unheeded
 from batten.methods.path.request import ChoiceRequest
 from batten.methods.path.result import Rule
@@ -34,7 +35,7 @@ def plan_path(
     validates, by_default = bool(request.cv or rule.startswith("cv") or contest), rule == "bic" and not request.select
     if ((validates or by_default) and not request.own_folds) or (halves and not request.folding.group):
         dependence = find_dependence(request, frame, request.predictors(table), request.folding)
-    if dependence and by_default:
+    if dependence and dependence.alike and by_default:
         rule, validates = "cv-min", True
     warn_if_unheeded(request, frame, rule)
     return PathPlan(rule, request.folding if validates else None, dependence)
@@ -43,6 +44,8 @@ def plan_path(
 def path_scale(
     request: ChoiceRequest, frame: Observations, problem: PathProblem, solver: PathSolver, path: Sequence[Solution]
 ) -> CriterionScale:
+    if frame.family.censored:
+        return survey_scale(problem.likelihood) if weighs_a_sample(frame.subsample(), request) else UNSCALED
     n, p = frame.rows.used, len(problem.columns)
 
     def linked(model: Solution) -> tuple[Floats, float]:

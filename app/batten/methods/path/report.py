@@ -1,10 +1,11 @@
 """The report of a path."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from batten.arrays import Floats
 from batten.methods.method import Report
 from batten.methods.path.checks import CONVERGED
 from batten.methods.path.figures import path_figures
@@ -24,6 +25,7 @@ from batten.methods.path.result import (
 from batten.methods.path.settings import groups_of
 from batten.methods.path.stability import selection_shares
 from batten.results.common import Figure
+from batten.selection.rules import Validation
 from batten.solvers.path.general.solver import GeneralPath
 from batten.solvers.path.settings import PathSettings, Solver
 
@@ -41,8 +43,13 @@ def path_scores(fit: FittedPath) -> dict[str, Any]:
         "aic": information_along(fit.frame, solutions, "aic", fit.scale).tolist(),
         "bic": information_along(fit.frame, solutions, "bic", fit.scale).tolist(),
         "optimality": [one.optimality for one in solutions],
-        "cv": cv and CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se]),
+        "cv": cv and _cross_validation(cv, lambdas),
     }
+
+
+def _cross_validation(cv: Validation, lambdas: Floats) -> CrossValidation:
+    found = CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se])
+    return found if cv.concordance is None else found.model_copy(update={"concordance": cv.concordance.tolist()})
 
 
 def chosen_point(fit: FittedPath) -> dict[str, Any]:
@@ -98,7 +105,7 @@ class SolvedPathReport(Report):
 
 
 class PathReport(SolvedPathReport):
-    schema = PathFit
+    schema: ClassVar[type[PathFit]] = PathFit
     request: PathRequest
 
     def _fields(self) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class ChoiceRequest(ListRequest):
         "subjects or a series; else bic.",
     )
     lambda_: Number | None = Field(None, alias="lambda", ge=0)
-    df: Number | None = Field(None, ge=1, description="The smallest λ whose df, with the intercept, is at most this.")
+    df: Number | None = Field(None, ge=1, description="The smallest λ whose df, with any intercept, is at most this.")
     bound: Number | None = Field(None, ge=0, description="The model whose penalty P(b) equals this.")
     max_rss: Number | None = Field(None, ge=0, description="The smallest P(b) with this residual sum of squares.")
 
@@ -96,6 +96,7 @@ class PathRequest(ChoiceRequest):
     trace: bool = Field(False, description="Adds `traces`: the solver's progress, or with `auto` that of each.")
     stability: StabilitySpec | None = Field(None, description="Adds how often each term is selected in resamples.")
     takes_classes: ClassVar[bool] = True
+    takes_times: ClassVar[bool] = True
 
     @property
     def shapes(self) -> list[PathSettings]:
@@ -125,7 +126,8 @@ class PathRequest(ChoiceRequest):
         """With least squares, any penalty needs only cross-products. The other families have the elastic net."""
         extras = self.penalty_factors or self.signs or self.adaptive or self.relax or self.trace
         plain = self.penalty.kind in _NETS and self.solver == "auto" and not extras
-        return self.stability is None and (self.family.least_squares or plain) and not self.family.categorical
+        by_sums = not (self.family.categorical or self.family.censored)
+        return self.stability is None and (self.family.least_squares or plain) and by_sums
 
     def for_parameters(self, table: Table) -> Self | None:
         """Without the folds: at the same choice or, if they were to make it and rows are plenty, at BIC's."""
@@ -139,6 +141,9 @@ class PathRequest(ChoiceRequest):
 
     def memory(self, table: Table, n: int) -> float:
         usual = super().memory(table, n)
+        if self.family.censored:
+            # The means of the risk sets, the sets themselves, and the links of a batch of λ.
+            return usual + n * (16 * total_width(self.terms(table), table) + 600) * (1 + CORES * self.resamples)
         if not self.family.categorical:
             return usual
         p, classes = total_width(self.terms(table), table), min(len(table.levels(self.y)[0]), limits.CLASSES)

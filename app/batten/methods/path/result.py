@@ -12,10 +12,11 @@ Distribution = Literal["laplace", "normal", "laplace-normal", "exponential-power
 
 class CrossValidation(Result):
     folds: int
-    mean: Values = Field(description="Held-out deviance per unit weight, one per λ.")
+    mean: Values = Field(description="Held-out deviance per unit weight, one per λ. Cox: all rows' less the fitted rows'.")
     se: Values
     lambda_min: float
     lambda_1se: float
+    concordance: Values | None = optional("Cox: Harrell's C over the pairs within each fold, one per λ.")
 
 
 class Prior(Result):

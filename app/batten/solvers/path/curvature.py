@@ -41,8 +41,11 @@ class Curvature:
             matrix[:old, :old] = self.matrix[:old, :old]
             self.matrix = matrix
         self.mean = np.append(self.mean, z[old:] @ v / self.total)
-        border = ((z[old:] - self.mean[old:, None]) * v) @ z.T
+        border = self._weighed(z[old:], self.mean[old:], v) @ z.T
         self.matrix[old:new, :new], self.matrix[:new, old:new] = border, border.T
+
+    def _weighed(self, z: Floats, mean: Floats, v: Floats) -> Floats:
+        return np.asarray((z - mean[:, None]) * v)
 
     def pull(self, fit: Floats, score: float, gradient: Floats) -> Floats:
         """The c of ½ b'Gb - c'b about a `fit`, which starts with the intercept. `score` is the intercept's gradient."""

@@ -1,26 +1,34 @@
 """Picks the solver that suits the data's shape, for the whole data and for each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
+from batten.families.cox import PartialLikelihood
 from batten.families.likelihood import Likelihood
+from batten.progress import checkpoint
 from batten.solvers.path.classes.path import class_path
+from batten.solvers.path.cox.elastic_net import CoxPath, TallCoxPath, WideCoxPath
+from batten.solvers.cox.held_out import HeldOutTimes
+from batten.solvers.path.cox.information import in_time_order
+from batten.solvers.path.cox.loss import CoxLoss
 from batten.solvers.path.elastic_net import tall, wide
 from batten.solvers.path.elastic_net.gram import GramPath
 from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.general.lars import LarsPath
-from batten.solvers.path.general.losses import GramLoss, RowLoss
+from batten.solvers.path.general.losses import GramLoss, PathLoss, RowLoss
 from batten.solvers.path.general.solver import GeneralPath
 from batten.solvers.path.moments import Moments, merge, moments_of
-from batten.solvers.path.scaling import standardised
+from batten.solvers.path.scaling import standardised_rows
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import ElasticPath, PathSolver, Solution
+from batten.threads import blocks
 
 # The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
 _SPARE_CELLS = 2**25
@@ -30,11 +38,13 @@ class WideRidge(ElasticPath):
     """Ridge is unchanged by rotation, so on wide data it is solved along the few axes that the rows span."""
 
     def __init__(self, columns: Floats, likelihood: Likelihood, standardize: bool) -> None:
-        z, scaling = standardised(columns, likelihood.w, standardize)
+        prepared = in_time_order if likelihood.family.censored else standardised_rows
+        z, scaling, likelihood = prepared(columns, likelihood, standardize)
         axes, strengths, _ = linalg.svd(z * np.sqrt(likelihood.w), full_matrices=False)
         rank = max(int(np.count_nonzero(strengths > 1e-13 * strengths[0])), 1)
         self._axes = axes[:, :rank] * (scaling.sd > 0)[:, None]
         self._inner = inner = PathProblem(self._axes.T @ z, likelihood, PathSettings(0.0, False)).solver()
+        self.intercepts = inner.intercepts
         super().__init__(0.0, scaling, self._axes @ inner.null_gradient, inner.null.level, inner.null.deviance)
 
     def curvature(self) -> Floats:
@@ -53,26 +63,42 @@ class WideRidge(ElasticPath):
 RawRows = tuple[Floats, Likelihood]
 
 
+class HeldOutPath(NamedTuple):
+    """A fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits. For times,
+    `pairs` has the weights of its concordant and its comparable pairs at each."""
+
+    deviances: Floats
+    optimality: float
+    pairs: Floats | None = None
+
+
+def _row_path(columns: Floats, rows: Likelihood, alpha: float) -> type[RowPath]:
+    censored = rows.family.censored
+    if alpha and not rows.family.least_squares and tall.suits(*columns.shape):
+        return TallCoxPath if censored else tall.TallPath
+    if alpha and wide.suits(*columns.shape):
+        return WideCoxPath if censored else wide.WidePath
+    return CoxPath if censored else RowPath
+
+
+def _loss(data: Moments | RawRows, standardize: bool) -> PathLoss:
+    if isinstance(data, Moments):
+        return GramLoss(data, standardize)
+    return (CoxLoss if data[1].family.censored else RowLoss)(*data, standardize)
+
+
 def _solver(data: Moments | RawRows, settings: PathSettings) -> PathSolver:
     if not isinstance(data, Moments) and data[1].family.categorical:
         return class_path(*data, settings)
     if settings.adaptive is not None:
         settings = replace(settings, factors=_adaptive_factors(data, settings, settings.adaptive))
     if not settings.elastic:
-        loss = (
-            GramLoss(data, settings.standardize) if isinstance(data, Moments) else RowLoss(*data, settings.standardize)
-        )
-        return (LarsPath if settings.solver == "lars" else GeneralPath)(loss, settings)
+        return (LarsPath if settings.solver == "lars" else GeneralPath)(_loss(data, settings.standardize), settings)
     if isinstance(data, Moments):
         return GramPath(data, settings.alpha, settings.standardize)
     if settings.alpha == 0 and len(data[0]) > len(data[1].y):
         return WideRidge(*data, settings.standardize)
-    kind: type[RowPath] = RowPath
-    if settings.alpha and not data[1].family.least_squares and tall.suits(*data[0].shape):
-        kind = tall.TallPath
-    elif settings.alpha and wide.suits(*data[0].shape):
-        kind = wide.WidePath
-    return kind(*data, settings.alpha, settings.standardize)
+    return _row_path(*data, settings.alpha)(*data, settings.alpha, settings.standardize)
 
 
 def _adaptive_factors(data: Moments | RawRows, settings: PathSettings, power: float) -> Floats:
@@ -146,16 +172,27 @@ class PathProblem:
         train = np.delete(np.arange(len(self.likelihood.y)), self.folds[fold])
         return PathProblem(self.columns.take(train, axis=1), self.likelihood.take(train), self.settings).solver()
 
-    def held_out(self, fold: int, lambdas: Floats) -> tuple[Floats, float]:
-        """The fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits."""
+    def held_out(self, fold: int, lambdas: Floats) -> HeldOutPath:
         rest, test = self._rest(fold) if self._by_parts else None, self.folds[fold]
         solver = self.without(fold) if rest is None else _solver(rest, self.settings)
         solutions = solver.path(lambdas, with_df=False)
+        worst = max((one.optimality for one in solutions if not one.separated), default=0.0)
+        if isinstance(self.likelihood, PartialLikelihood):
+            judge = HeldOutTimes(self.likelihood, test)
+            found = np.array([(judge.deviance(eta), *judge.pairs(eta)) for eta in self._links(solver, solutions)])
+            return HeldOutPath(found[:, 0], worst, found[:, 1:])
         if rest is None:
             deviances = solver.deviances(solutions, self.columns.take(test, axis=1), self.likelihood.take(test))
         else:
             deviances = solver.deviances_on(solutions, rest, self._parts[fold])
-        return deviances, max((one.optimality for one in solutions if not one.separated), default=0.0)
+        return HeldOutPath(deviances, worst)
+
+    def _links(self, solver: PathSolver, solutions: Sequence[Solution]) -> Iterator[Floats]:
+        """Each one's, on all the rows."""
+        for some in blocks(len(solutions), 10):
+            for eta in np.hstack([link for _, link in solver.links(solutions[some], self.columns)]):
+                checkpoint()
+                yield eta
 
     def twins(self, solver: PathSolver) -> tuple[int, int] | None:
         """Two columns that are the same up to shift and scale, found among those equally correlated with y."""

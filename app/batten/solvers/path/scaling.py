@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from batten.arrays import Floats
+from batten.families.likelihood import Likelihood
 from batten.jit import kernel_array, summing_kernel
 from batten.threads import blocks, spread
 
@@ -51,3 +52,8 @@ def standardised(columns: Floats, w: Floats, standardize: bool) -> tuple[Floats,
 
     spread(fill, blocks(len(columns), max(2**18 // len(w), 1)))
     return z, Scaling.of(centre, variance, standardize)
+
+
+def standardised_rows(columns: Floats, rows: Likelihood, standardize: bool) -> tuple[Floats, Scaling, Likelihood]:
+    """With their likelihood, for a solver that may want them in another order."""
+    return *standardised(columns, rows.w, standardize), rows

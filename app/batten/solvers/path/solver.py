@@ -44,9 +44,10 @@ class Trace(NamedTuple):
 
 class PathSolver(ABC):
     """Solves one λ at a time, starting from an earlier answer. The λ of `null` is the smallest at which it is the
-    optimum, and `gradient` is the negative gradient there. With `jumps` the path is not continuous in λ."""
+    optimum, and `gradient` is the negative gradient there. With `jumps` the path is not continuous in λ. Its
+    df counts the `intercepts`, of which a partial likelihood has none."""
 
-    jumps = False
+    jumps, intercepts = False, 1
 
     def __init__(self, scaling: Scaling, gradient: Floats, null: Solution) -> None:
         self.scaling, self.null_gradient, self.null, self.lambda_max = scaling, gradient, null, null.lam
@@ -55,7 +56,7 @@ class PathSolver(ABC):
     @property
     def full_df(self) -> int:
         """That of the unpenalised fit, if the data determine it."""
-        return 1 + int(np.count_nonzero(self.scaling.sd))
+        return self.intercepts + int(np.count_nonzero(self.scaling.sd))
 
     def solve(self, lam: float, with_df: bool = True) -> Solution:
         """Without `with_df` the df may be NaN."""
@@ -82,7 +83,9 @@ class PathSolver(ABC):
         varies = np.diag(hessian) > 0
         sd = np.sqrt(np.diag(hessian)[varies])
         strengths = linalg.eigvalsh(hessian[np.ix_(varies, varies)] / np.outer(sd, sd))
-        weakest = strengths[strengths > 1e-10 * strengths[-1]][0] * sd.min() ** 2
+        strengths = strengths[strengths > 1e-10 * strengths[-1]]
+        # Wide data can put every event in order, and hazards that came near to doing so would overflow.
+        weakest = (np.median(strengths) if wide and not self.intercepts else strengths[0]) * sd.min() ** 2
         return np.geomspace(100 * float(sd @ sd), weakest / 100, 100)
 
     def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
@@ -132,7 +135,7 @@ class ElasticPath(PathSolver):
 
     def __init__(self, alpha: float, scaling: Scaling, gradient: Floats, level: float, deviance: float) -> None:
         self.alpha, lambda_max = alpha, float(np.abs(gradient).max()) / alpha if alpha else np.inf
-        null = Solution(lambda_max, level, np.empty(0, np.int64), np.empty(0), deviance, 1.0, 0.0, 0.0)
+        null = Solution(lambda_max, level, np.empty(0, np.int64), np.empty(0), deviance, self.intercepts, 0.0, 0.0)
         super().__init__(scaling, gradient, null)
 
     def penalty(self, b: Floats) -> float:

@@ -20,7 +20,12 @@ def dual_newton(z: Floats, w: Floats, y: Floats, l1: float, l2: float, start: Fl
     """The intercept and b that minimise ½ Σ w (y - intercept - b'z)² + l1 ‖b‖₁ + ½ l2 ‖b‖², for l2 > 0."""
     a, mean = _centred(z, w)
     level = float(w @ y / w.sum())
-    target = (y - level) * np.sqrt(w)
+    b = by_residuals(a, (y - level) * np.sqrt(w), l1, l2, start)
+    return level - float(mean @ b), b
+
+
+def by_residuals(a: Floats, target: Floats, l1: float, l2: float, start: Floats) -> Floats:
+    """The b for A and t."""
 
     def measure(r: Floats) -> tuple[float, Floats]:
         pull = a @ r
@@ -44,14 +49,19 @@ def dual_newton(z: Floats, w: Floats, y: Floats, l1: float, l2: float, start: Fl
             off = active @ (target - b @ a) - l2 * b[b != 0] - l1 * np.sign(b[b != 0])
             b[b != 0] += (off - active @ linalg.cho_solve(factor, off @ active) / l2) / l2
             break
-    return level - float(mean @ b), b
+    return b
 
 
 def dual_trace(z: Floats, w: Floats, l2: float) -> float:
     """The trace of ridge's hat matrix on these columns, from the smaller of their two cross-products."""
-    if not len(z):
-        return 0.0
     a, _ = _centred(z, w)
-    strengths = linalg.eigvalsh(a.T @ a if len(a) > len(w) else a @ a.T)
+    return shrunk_trace(a.T @ a if len(a) > len(w) else a @ a.T, l2)
+
+
+def shrunk_trace(gram: Floats, l2: float) -> float:
+    """tr G (G + l2)⁻¹"""
+    if not len(gram):
+        return 0.0
+    strengths = linalg.eigvalsh(gram)
     strengths = strengths[strengths > 1e-15 * len(strengths) * strengths[-1]]
     return float((strengths / (strengths + l2)).sum())

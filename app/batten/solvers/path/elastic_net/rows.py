@@ -14,7 +14,7 @@ from batten.solvers.glm.irls import Iterate, irls
 from batten.solvers.glm.null_model import null_level
 from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.elastic_net.dual_newton import dual_newton, dual_trace
-from batten.solvers.path.scaling import standardised
+from batten.solvers.path.scaling import standardised_rows
 from batten.solvers.path.solver import GradientPath, Solution
 
 _ROUNDS = 200
@@ -24,8 +24,10 @@ class RowPath(GradientPath):
     """The columns are kept permuted so that the working set is the first `_size` of them. Only the first `_near` are
     looked at, which is all of them except within a `WidePath`."""
 
+    _prepared = staticmethod(standardised_rows)
+
     def __init__(self, columns: Floats, likelihood: Likelihood, alpha: float, standardize: bool) -> None:
-        self._z, scaling = standardised(columns, likelihood.w, standardize)
+        self._z, scaling, likelihood = self._prepared(columns, likelihood, standardize)
         # Weights that sum to 1 make the deviance twice the smooth part of the objective.
         self._total, (self._likelihood, self._shift) = likelihood.total_weight, likelihood.normalised()
         self._reach = float(np.sqrt(self._likelihood.w @ self._likelihood.y**2))
@@ -42,7 +44,17 @@ class RowPath(GradientPath):
         self._last = self.lambda_max
 
     def curvature(self) -> Floats:
-        return Curvature.of_rows(self._z, self._null_weights).matrix
+        return self._curved(self._z, np.zeros(len(self._score)), self._null_weights).matrix
+
+    def _curved(self, z: Floats, eta: Floats, w: Floats) -> Curvature:
+        """Here and below, `w` are the working weights at `eta`, which are all that independent rows need."""
+        return Curvature.of_rows(z, w)
+
+    def _dual_step(self, z: Floats, now: Iterate, r: Floats, w: Floats, l1: float, l2: float) -> Floats:
+        return np.append(*dual_newton(z, w, now.eta + r, l1, l2, now.coefficients[1:]))
+
+    def _ridge_trace(self, z: Floats, eta: Floats, w: Floats, l2: float) -> float:
+        return dual_trace(z, w, l2)
 
     def _solve(self, lam: float, with_df: bool) -> Solution:
         if lam == 0 and self.alpha and len(self._z) >= len(self._likelihood.y):
@@ -72,7 +84,7 @@ class RowPath(GradientPath):
         b = self._fit.coefficients[1:]
         active = np.flatnonzero(b)
         active = active[np.argsort(self._order[active])]
-        df = 1 + self._trace(active, w, lam - l1) if with_df else np.nan
+        df = self.intercepts + self._trace(active, w, lam - l1) if with_df else np.nan
         level, deviance = self._shift + float(self._fit.coefficients[0]), self._likelihood.deviance(self._fit.eta)
         found = Solution(lam, level, self._order[active], b[active], deviance * self._total, df, self.penalty(b), 0.0)
         return replace(found, optimality=self.optimality(worst, lam), separated=separated)
@@ -90,9 +102,9 @@ class RowPath(GradientPath):
             if worst <= tolerance:
                 return None
             if self._crowded(int(np.count_nonzero(b)), l2):
-                fit = np.append(*dual_newton(z, w, now.eta + r, l1, l2, b))
+                fit = self._dual_step(z, now, r, w, l1, l2)
             else:
-                hessian = self._hessian(w, slow=worst > before / 10 or lam == 0)
+                hessian = self._hessian(now.eta, w, slow=worst > before / 10 or lam == 0)
                 fit = hessian.step(now.coefficients, score.sum(), gradient, lam, self.alpha, tolerance / 2)
             before = worst
             return Iterate(fit, fit[0] + fit[1:] @ z)
@@ -105,11 +117,11 @@ class RowPath(GradientPath):
         """Whether so many columns are active that a system in the rows is the smaller one."""
         return l2 > 0 and active > max(len(self._likelihood.y), 100) * 1.2
 
-    def _hessian(self, w: Floats, slow: bool) -> Curvature:
+    def _hessian(self, eta: Floats, w: Floats, slow: bool) -> Curvature:
         z = self._z[: self._size]
         cheap = len(w) * self._size**2 < 5e6
         if self._curvature is None or (not self._likelihood.family.least_squares and (slow or cheap)):
-            self._curvature, self._curved_at = Curvature.of_rows(z, w), w
+            self._curvature, self._curved_at = self._curved(z, eta, w), w
         elif len(self._curvature.mean) < self._size:
             self._curvature.extend(z, self._curved_at)
         return self._curvature
@@ -117,7 +129,7 @@ class RowPath(GradientPath):
     def _trace(self, active: Ints, w: Floats, l2: float) -> float:
         if l2 == 0 and self._curvature is not None:
             return self._curvature.active.trace()
-        return dual_trace(self._z[active], w, l2)
+        return self._ridge_trace(self._z[active], self._fit.eta, w, l2)
 
     def _admit(self, urgency: Floats) -> bool:
         """Moves the most urgent outside columns into the working set, and says whether there were any."""

@@ -10,7 +10,6 @@ from batten.caching import cached_property
 from batten.solvers.glm.deviance_sums import added
 from batten.solvers.glm.irls import Iterate
 from batten.solvers.path.elastic_net.batches import BatchedPath, BatchMember, member_sums
-from batten.solvers.path.elastic_net.dual_newton import dual_trace
 from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.solver import Solution
 from batten.threads import blocks, spread
@@ -35,12 +34,16 @@ class TallPath(BatchedPath, RowPath):
         spread(lambda part: np.multiply(self._z[part], 1 / unit[part, None], out=single[part]), blocks(len(unit), 16))
         return single
 
-    def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
-        (p, n), single = self._z.shape, self._single
-        z, scale = (self._z, np.ones(p)) if exact else (single, self._unit)
+    def _in_precision(self, members: list[BatchMember], exact: bool) -> tuple[NDArray[Any], Floats, NDArray[Any]]:
+        """Columns, what they were divided by, and the members' slopes on them, to which their fits are rounded."""
+        z, scale = (self._z, np.ones(len(self._z))) if exact else (self._single, self._unit)
         slopes: Any = (np.array([one.fit[1:] for one in members]) * scale).astype(z.dtype)
         for one, rounded in zip(members, slopes, strict=True):
             one.fit = np.append(one.fit[0], rounded / scale)
+        return z, scale, slopes
+
+    def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
+        (z, scale, slopes), single, n = self._in_precision(members, exact), self._single, self._z.shape[1]
         levels = np.array([one.fit[:1] for one in members])
 
         def part(rows: slice) -> tuple[Floats, ...]:
@@ -58,10 +61,12 @@ class TallPath(BatchedPath, RowPath):
     def _solution(self, one: BatchMember, with_df: bool) -> Solution:
         b, l2 = one.fit[1:], one.lam * (1 - self.alpha)
         active = np.flatnonzero(b)
-        active, df = active[np.argsort(self._order[active])], 1.0 + len(active)
-        if l2:
-            w = self._likelihood.working(one.fit[0] + b @ self._z)[1] if with_df else None
-            df = np.nan if w is None else 1 + dual_trace(self._z[active], w, l2)
+        active, df = active[np.argsort(self._order[active])], float(self.intercepts + len(active))
+        if l2 and with_df:
+            w = self._likelihood.working(eta := one.fit[0] + b @ self._z)[1]
+            df = self.intercepts + self._ridge_trace(self._z[active], eta, w, l2)
+        elif l2:
+            df = np.nan
         optimality, deviance = self.optimality(one.worst, one.lam), one.deviance * self._total
         return Solution(
             one.lam, float(one.fit[0]), self._order[active], b[active], deviance, df, self.penalty(b), optimality

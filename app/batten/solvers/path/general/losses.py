@@ -17,7 +17,7 @@ from batten.solvers.path.general import proximal
 from batten.solvers.path.general.proximal import PenaltyWeights
 from batten.solvers.path.general.quadratic import Quadratic
 from batten.solvers.path.moments import Moments
-from batten.solvers.path.scaling import Scaling, standardised
+from batten.solvers.path.scaling import Scaling, standardised_rows
 
 
 class PathPoint(NamedTuple):
@@ -54,6 +54,7 @@ class PathLoss(ABC):
     weight: float
     rank: int
     origin: float
+    intercepts = 1
 
     @abstractmethod
     def at(self, level: float, b: Floats) -> PathPoint: ...
@@ -126,8 +127,10 @@ class GramLoss(PathLoss):
 
 
 class RowLoss(PathLoss):
+    _prepared = staticmethod(standardised_rows)
+
     def __init__(self, columns: Floats, likelihood: Likelihood, standardize: bool) -> None:
-        self._z, self.scaling = standardised(columns, likelihood.w, standardize)
+        self._z, self.scaling, likelihood = self._prepared(columns, likelihood, standardize)
         self.weight, self.origin = likelihood.total_weight, likelihood.family.start(likelihood)
         # Weights that sum to 1 make the deviance twice the smooth part of the objective.
         self._likelihood, self._shift = likelihood.normalised()
@@ -149,11 +152,15 @@ class RowLoss(PathLoss):
         noise, deviance = self._noise(w, level, b, sd), self._likelihood.deviance(eta) * self.weight
         return PathPoint(level, b, self._z @ (w * r), noise * sd, deviance, max(abs(float(w @ r)) - noise, 0.0))
 
-    def _local(self, task: Subproblem, z: Floats, w: Floats, slow: bool) -> tuple[Curvature, Quadratic]:
+    def _curved(self, z: Floats, eta: Floats, w: Floats) -> Curvature:
+        """`w` are the working weights at `eta`, which are all that independent rows need."""
+        return Curvature.of_rows(z, w)
+
+    def _local(self, task: Subproblem, z: Floats, eta: Floats, w: Floats, slow: bool) -> tuple[Curvature, Quadratic]:
         """The gradient is always exact, so a stale Hessian costs steps and never accuracy."""
         key = task.columns.tobytes()
         if self._last is None or self._last[0] != key or (self._weights_move and (slow or z.size * len(z) < 5e6)):
-            curvature = Curvature.of_rows(z, w)
+            curvature = self._curved(z, eta, w)
             self._last = key, curvature, Quadratic(curvature.matrix, task.penalty, (w / self._likelihood.w).max())
         return self._last[1:]
 
@@ -176,7 +183,7 @@ class RowLoss(PathLoss):
             worst = max(float(excess.max(initial=0)), abs(total) - noise)
             if worst <= task.tolerance and settled:
                 return None
-            curvature, quadratic = self._local(task, z, w, worst > before / 10 or task.lam == 0 or not convex)
+            curvature, quadratic = self._local(task, z, now.eta, w, worst > before / 10 or task.lam == 0 or not convex)
             c, before = curvature.pull(now.coefficients, total, gradient), worst
             # Far from the optimum, the quadratic is not worth solving closely.
             tolerance = max(task.tolerance / 2, worst / 1000 * self._weights_move)
@@ -208,16 +215,14 @@ class RowLoss(PathLoss):
         found = self.at(self._shift + float(fit[0]), self.placed(task.columns, fit[1:]))
         return found._replace(separated=unbounded and outcome.status == "separation")
 
-    def _weights(self, point: PathPoint) -> Floats:
-        return self._likelihood.working(self._eta(point.level, point.b))[1]
-
     def hessian(self, point: PathPoint, columns: Ints) -> Floats:
-        return Curvature.of_rows(self._z[columns], self._weights(point)).matrix
+        eta = self._eta(point.level, point.b)
+        return self._curved(self._z[columns], eta, self._likelihood.working(eta)[1]).matrix
 
     def diagonal(self, point: PathPoint) -> Floats:
         if not self._weights_move:
             return self.variance.copy()
-        w = self._weights(point)
+        w = self._likelihood.working(self._eta(point.level, point.b))[1]
         return np.asarray(np.einsum("ji,ji,i->j", self._z, self._z, w) - (self._z @ w) ** 2 / w.sum())
 
     def covariance(self, rows: Ints, columns: Ints) -> Floats:

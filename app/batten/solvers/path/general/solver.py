@@ -60,7 +60,7 @@ class GeneralPath(PathSolver):
 
     def __init__(self, loss: PathLoss, settings: PathSettings) -> None:
         p = len(loss.variance)
-        self._loss, self._settings, self._iterations = loss, settings, 0
+        self._loss, self._settings, self._iterations, self.intercepts = loss, settings, 0, loss.intercepts
         self.factors = factors = np.ones(p) if settings.factors is None else settings.factors
         self._axes, self._order = None, np.arange(p)
         if settings.matrix is not None:
@@ -191,7 +191,7 @@ class GeneralPath(PathSolver):
         # Below q = 1 the curvature is negative, and each coefficient counts once.
         bend = proximal.curvature(self._penalty, point.b, active) * (lam * (self._penalty.q >= 1))
         bend = np.nan_to_num(bend, posinf=1e300)
-        return 1 + hat_trace(self._loss.hessian(point, active), bend) if len(active) else 1.0
+        return self.intercepts + (hat_trace(self._loss.hessian(point, active), bend) if len(active) else 0.0)
 
     def _describe(self, point: PathPoint, lam: float, with_df: bool) -> Solution:
         b, bound = self._restored(point.b), proximal.value(self._penalty, point.b)

@@ -1,0 +1,1 @@
+"""Paths for the time to an event."""

@@ -1,0 +1,27 @@
+"""A path whose chosen model has a baseline hazard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import cast
+
+from batten.caching import cached_property
+from batten.data.table import Table
+from batten.families.cox import PartialLikelihood
+from batten.inference.baseline import Baseline
+from batten.methods.path.fit import FittedPath, fit_path
+from batten.methods.path.request import PathRequest
+
+
+@dataclass
+class FittedCoxPath(FittedPath):
+    strata: Sequence[str] = field(kw_only=True)
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        rows = self.frame.subsample()
+        return Baseline.of(cast(PartialLikelihood, rows.likelihood).hazards(self.eta), rows.table, self.strata)
+
+
+def fit_cox_path(request: PathRequest, table: Table) -> FittedCoxPath:
+    fit = fit_path(request, table)
+    return FittedCoxPath(**{one.name: getattr(fit, one.name) for one in fields(fit)}, strata=request.strata_columns)

@@ -1,0 +1,1 @@
+"""Paths of the partial likelihood: the solvers of every other family, with its information for their weights."""

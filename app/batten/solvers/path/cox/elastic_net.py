@@ -1,0 +1,62 @@
+"""The elastic net, on data of each shape."""
+
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+
+from batten.arrays import Floats
+from batten.solvers.glm.irls import Iterate
+from batten.solvers.path.cox.information import RiskCurvature, hazards_at, in_time_order, link_root
+from batten.solvers.path.curvature import Curvature
+from batten.solvers.path.elastic_net.batches import BatchMember
+from batten.solvers.path.elastic_net.dual_newton import by_residuals, shrunk_trace
+from batten.solvers.path.elastic_net.rows import RowPath
+from batten.solvers.path.elastic_net.tall import TallPath
+from batten.solvers.path.elastic_net.wide import WidePath
+from batten.threads import blocks, spread
+
+_MEMBERS_AT_ONCE = 10
+
+
+class CoxPath(RowPath):
+    intercepts = 0
+    _prepared = staticmethod(in_time_order)
+
+    def _curved(self, z: Floats, eta: Floats, w: Floats) -> Curvature:
+        return RiskCurvature.at(hazards_at(self._likelihood, eta), z)
+
+    def _dual_step(self, z: Floats, now: Iterate, r: Floats, w: Floats, l1: float, l2: float) -> Floats:
+        root = link_root(hazards_at(self._likelihood, now.eta))
+        target = now.eta @ root + linalg.solve_triangular(root, w * r, lower=True)
+        return np.append(0.0, by_residuals(z @ root, target, l1, l2, now.coefficients[1:]))
+
+    def _ridge_trace(self, z: Floats, eta: Floats, w: Floats, l2: float) -> float:
+        hazards = hazards_at(self._likelihood, eta)
+        if len(z) <= len(eta):
+            return shrunk_trace(RiskCurvature.at(hazards, z).matrix, l2)
+        a = z @ link_root(hazards)
+        return shrunk_trace(a.T @ a, l2)
+
+
+class WideCoxPath(CoxPath, WidePath):
+    pass
+
+
+class TallCoxPath(CoxPath, TallPath):
+    def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
+        z, scale, slopes = self._in_precision(members, exact)
+        sums, hessian = np.zeros((len(members), 3)), np.zeros([(len(z) + 1) * curved] * 2)
+
+        def part(some: slice) -> Any:
+            links = slopes[some] @ z
+            for k, link in enumerate(links, some.start):
+                hazards = hazards_at(self._likelihood, link.astype(np.float64))
+                sums[k, 1:] = hazards.expected.sum(), hazards.deviance if exact else 0.0
+                link[:] = hazards.score
+                if curved and k == len(members) - 1:
+                    hessian[0, 0] = sums[k, 1]
+                    hessian[1:, 1:] = RiskCurvature.at(hazards, self._z).matrix / np.outer(self._unit, self._unit)
+            return links @ z.T
+
+        return np.vstack(spread(part, blocks(len(members), _MEMBERS_AT_ONCE))) * scale, sums, hessian
