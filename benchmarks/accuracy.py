@@ -19,6 +19,15 @@ def worst_class_violation(table, lambdas, classes):
     return max(_violation(x, (y == k) - chances[k], lambdas, np.array(one["slopes"])) for k, one in enumerate(classes))
 
 
+def worst_cox_violation(table, lambdas, slopes):
+    """The same for the Cox lasso with no tied times, of which the censored are negated."""
+    table = table[np.argsort(np.abs(table[:, -1]))]
+    x, events = table[:, :-1], table[:, -1:] > 0
+    risk = np.exp(x @ slopes.T)
+    at_risk = np.cumsum(risk[::-1], axis=0)[::-1]
+    return _violation(x, events - risk * np.cumsum(events / at_risk, axis=0), lambdas, slopes)
+
+
 def _violation(x, residuals, lambdas, slopes):
     pull = ((x - x.mean(axis=0)).T @ residuals / len(x)).T / x.std(axis=0)
     lam = np.array(lambdas)[:, None]

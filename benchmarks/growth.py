@@ -9,9 +9,8 @@ from pathlib import Path
 
 import httpx
 import page
-import polars as pl
 from uploads import memory
-from workloads import correlated, four, wave
+from workloads import COX, as_frame, correlated, four, recast, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, served
@@ -25,13 +24,14 @@ FITS = [
     ("Four smooths", four, 6, "additive", SMOOTHS, None),
     ("10-fold lasso, 50 columns", lambda n: correlated(n, 50), 6, "path", {"cv": {}}, 3 * 50 * 8),
     ("Logistic lasso, 50 columns", lambda n: correlated(n, 50, True), 6, "path", LOGISTIC, 3 * 50 * 8),
+    ("Four smooths, Cox", lambda n: recast("times", four, n), 6, "additive", SMOOTHS | COX, None),
+    ("Cox lasso, 50 columns", lambda n: recast("times", correlated, n, 50), 6, "path", COX, 3 * 50 * 8),
 ]
 
 
 def measure(table, method, request):
     """The median time, and the memory that a fresh server adds to that of the table for its first fit."""
-    names = [f"x{j}" for j in range(table.shape[1] - 1)]
-    pl.DataFrame(table, schema=[*names, "y"], orient="row").write_parquet(file := io.BytesIO())
+    as_frame(table, request).write_parquet(file := io.BytesIO())
     with (
         tempfile.TemporaryDirectory() as folder,
         served(folder) as (url, server),

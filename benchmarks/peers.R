@@ -12,6 +12,7 @@ suppressMessages({
   library(glmnet)
   library(leaps)
   library(mgcv)
+  library(survival)
 })
 
 call <- str2lang(arguments[3])

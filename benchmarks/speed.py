@@ -19,10 +19,9 @@ from pathlib import Path
 import httpx
 import numpy as np
 import page
-import polars as pl
-from accuracy import FineSpline, held_out, worst_class_violation, worst_violation
+from accuracy import FineSpline, held_out, worst_class_violation, worst_cox_violation, worst_violation
 from chart import chart
-from workloads import correlated, four, recast, unrelated, wave
+from workloads import COX, as_frame, correlated, four, recast, unrelated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
@@ -34,6 +33,8 @@ FOLDS = {"cv": {"column": "fold"}}
 CONVERGED = "method = 'REML', control = list(newton = list(conv.tol = 1e-11), epsilon = 1e-11)"
 # For the gamma family it never reaches that one.
 CONVERGED_GAMMA = "method = 'REML', control = list(newton = list(conv.tol = 1e-9))"
+SMOOTHS = " + ".join(f"s(x{j}, bs = 'cr', k = 20)" for j in range(4))
+TERMS = {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]}
 HERE = Path(__file__).parent
 PATIENCE = 60
 
@@ -58,11 +59,9 @@ def spline(name, request, *rest):
 
 
 def additive(name, request, family, kind=None, bounds=(1.5, 5)):
-    smooths = " + ".join(f"s(x{j}, bs = 'cr', k = 20)" for j in range(4))
-    terms = {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]}
-    data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {smooths}, {family}, frame, discrete = TRUE)"
+    data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {SMOOTHS}, {family}, frame, discrete = TRUE)"
     data, others = (partial(recast, kind, four, 10**5), ()) if kind else (data, ("mgcv-rust",))
-    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | terms, call, *bounds, others)
+    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | TERMS, call, *bounds, others)
 
 
 def lasso(name, n, p, request, *rest):
@@ -85,6 +84,15 @@ ROWS = [
     additive("logistic", LOGISTIC, "binomial"),
     additive("`additive-counts`", {"family": "negative-binomial"}, "nb()", "counts", (2, 8)),
     additive("`additive-gamma`", {"family": "gamma"}, "Gamma('log')", "costs", (1.5, 6)),
+    Row(
+        "Four smooths, 10,000 rows, `additive-cox`",
+        partial(recast, "times", four, 10**4),
+        "additive",
+        COX | TERMS,
+        f"gam(abs(y) ~ {SMOOTHS}, cox.ph, frame, weights = 1 * (y > 0), method = 'REML')",
+        20,
+        100,
+    ),
     lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)", 5, 12, PATHS),
     lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)", 1.5, 4, PATHS),
     lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)", 1, 4, PATHS),
@@ -99,6 +107,15 @@ ROWS = [
         "glmnet(x, y, family = 'multinomial')",
         1.5,
         6,
+    ),
+    Row(
+        "Cox lasso path, 20,000 × 100, `lasso-cox`",
+        partial(recast, "times", correlated, 20_000, 100),
+        "path",
+        COX,
+        "glmnet(x, Surv(abs(y), y > 0), family = 'cox', cox.ties = 'efron')",
+        2,
+        8,
     ),
     Row(
         "Best subsets, 1,000 × 40",
@@ -132,8 +149,7 @@ def run_other(peer, file, columns, job):
 
 
 def run_batten(api, table, folds, method, request, repeats):
-    names = [f"x{j}" for j in range(table.shape[1] - 1)]
-    frame = pl.DataFrame(table, schema=[*names, "y"], orient="row")
+    frame = as_frame(table, request)
     (frame.with_columns(fold=folds) if "cv" in request else frame).write_parquet(file := io.BytesIO())
     seconds = []
     for _ in range(repeats):
@@ -149,6 +165,9 @@ def fault(row, table, fit, exact, answer):
     """How far an answer is from right, in words and as a share of what Batten is allowed."""
     if "classes" in answer:
         worst = worst_class_violation(table, answer["lambdas"], answer["classes"])
+        return f"optimality {worst:.0e}", worst / 1e-6
+    if "slopes" in answer and "status" in row.request:
+        worst = worst_cox_violation(table, answer["lambdas"], np.array(answer["slopes"]))
         return f"optimality {worst:.0e}", worst / 1e-6
     if "slopes" in answer:
         parts = answer["lambdas"], answer["intercepts"], np.array(answer["slopes"])
@@ -208,7 +227,8 @@ def measure(api, row, repeats, file):
         answer, errors = {"rss": [size["rss"] for size in fit["sizes"][1:]]}, [0 if fit["proved"] else np.inf]
     elif row.method == "additive":
         converged = CONVERGED_GAMMA if "Gamma" in row.peer else CONVERGED
-        exact = run_r(file, p + 1, row.peer.replace("bam", "gam").replace("discrete = TRUE", converged), 1)
+        call = row.peer.replace("method = 'REML'", converged).replace("discrete = TRUE", converged)
+        exact = run_r(file, p + 1, call.replace("bam", "gam"), 1)
     else:
         exact, errors = check_spline(row, table, fit)
     judge = partial(fault, row, table, fit, exact)

@@ -1,7 +1,10 @@
 """The data that the benchmarks fit. Each function returns a matrix whose last column is y."""
 
 import numpy as np
+import polars as pl
 from scipy import special
+
+COX = {"family": "cox", "status": "status"}
 
 
 def wave_curve(x):
@@ -45,6 +48,17 @@ def unrelated(n, p):
     return table
 
 
+def _censored(event, leaving):
+    """A censored time is negated, so that the response stays one column."""
+    return np.where(event <= leaving, event, -leaving)
+
+
+def as_frame(table, request):
+    """With `y` and, if the request reads one, a `status`."""
+    frame = pl.DataFrame(table, schema=[*(f"x{j}" for j in range(table.shape[1] - 1)), "y"], orient="row")
+    return frame.with_columns(y=pl.col("y").abs(), status=(pl.col("y") > 0) * 1.0) if "status" in request else frame
+
+
 def recast(kind, workload, *sizes):
     """A workload with another kind of response, drawn from its standardised y."""
     rng, table = np.random.default_rng(1), workload(*sizes)
@@ -52,6 +66,7 @@ def recast(kind, workload, *sizes):
     table[:, -1] = {
         "counts": lambda: rng.negative_binomial(2, 2 / (2 + np.exp(1 + z / 2))),
         "costs": lambda: rng.gamma(2, np.exp(z / 2) / 2),
+        "times": lambda: _censored(rng.exponential(np.exp(-z)), rng.exponential(2, len(z))),
         "classes": lambda: np.digitize(z + rng.logistic(size=len(z)), [-1.5, -0.5, 0.5, 1.5]),
     }[kind]()
     return table

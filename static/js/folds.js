@@ -24,6 +24,9 @@ export function foldsOf(state, folds) {
   return { folds: numeric(state.folds) ?? folds, group: foldColumn(state) };
 }
 
+export const HELD_OUT_TIMES =
+  "A fold was scored by the partial likelihood of all rows less that of the fitted rows (Verweij and van Houwelingen), and Harrell’s concordance was taken within folds.";
+
 /** @param {State} state */
 export const foldsText = (state) =>
   foldColumn(state) &&

@@ -65,7 +65,7 @@ type Reply = Pick<PathFit, "rows" | "figures"> & { warnings: Caution[] };
 type HasFamily = { family?: string };
 type Fit = Reply & Pick<PathFit, "family" | "event" | "predictions">;
 type CurveFit = OneOf<SmoothingSplineFit | RegressionSplineFit | AdditiveFit>;
-type PenalisedFit = Omit<OneOf<PathFit | LarsFit | ClassPathFit>, "chosen" | "predictions"> & {
+type PenalisedFit = Omit<OneOf<PathFit | LarsFit | ClassPathFit | CoxPathFit>, "chosen" | "predictions"> & {
   chosen: OneOf<Chosen | ChosenForClasses>;
 };
 type AdaptiveFit = OneOf<MarsFit | CartFit | MartFit | CartClassFit | MartClassFit>;

@@ -40,3 +40,24 @@ def partial_likelihood(data, eta):
 
 def rows_of(data, kept):
     return {name: values[kept] for name, values in data.items()}
+
+
+def held_out_deviance(data, held, eta):
+    """That of all the rows less that of the others. Each is against a model that is sure of every event."""
+
+    def deviance(own, link):
+        dead = own["dead"] > 0
+        tied = [(dead & (own["y"] == time) & (rows > 0), share, rows) for time, _, share, rows in risk_sets(own)]
+        best = -sum(share * np.log(own["w"][events] @ rows[events]) for events, share, rows in tied)
+        return 2 * (best - partial_likelihood(own, link)[0][0])
+
+    return deviance(data, eta) - deviance(rows_of(data, ~held), eta[~held])
+
+
+def concordance(data, eta):
+    """The weights of the concordant and the comparable pairs, one by one."""
+    link, y, dead = eta + data["o"], data["y"], data["dead"] > 0
+    outlives = (y > y[:, None]) | ((y == y[:, None]) & ~dead)
+    beside = (data["site"] == data["site"][:, None]) & (data["entry"] < y[:, None])
+    pairs = np.outer(data["w"] * dead, data["w"]) * outlives * beside
+    return (pairs * (np.sign(link[:, None] - link) + 1) / 2).sum(), pairs.sum()

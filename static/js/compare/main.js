@@ -1,3 +1,4 @@
+import { isCensored } from "../family/follow-up.js";
 import { foldFields, foldsOf } from "../folds.js";
 import { capabilities } from "../lib/capabilities.js";
 import { button, div, el, find } from "../lib/dom.js";
@@ -7,6 +8,7 @@ import { carried } from "../lib/tabs.js";
 import { chosen, listRequest } from "../path/predictors.js";
 import { dataSection, defaults } from "../path/settings.js";
 import { weightsSection } from "../response.js";
+import { outcome } from "../story/words.js";
 import { choice } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
@@ -102,7 +104,11 @@ openWorkspace((dataset, store) => {
       const caption = `On the same ${number(result.rows.used)} rows and ${result.folds} folds, each model tuned afresh inside every fold. The bars are ± one standard error of the difference from the best.`;
       // Each name needs a line, and two families may bring twenty.
       find("#ranking .plot").style.minHeight = `${20 * result.fits.length + 80}px`;
-      plot.show(`Which model predicts ${state.y} best?`, result.figures?.ranking, caption);
+      plot.show(
+        `Which model predicts ${isCensored(state) ? outcome(result, state) : state.y} best?`,
+        result.figures?.ranking,
+        caption,
+      );
       details.replaceChildren(...rankingParts(result, addressOf));
       showScores(result);
     },

@@ -71,7 +71,7 @@ export function picked(dataset, state) {
 /** The other families whose likelihoods may be of the same kind. The server has the last word. @param {State} state */
 export function rivals(state) {
   const own = familyOf(state);
-  const kinds = /** @type {const} */ (["has_scale", "binary", "categorical"]);
+  const kinds = /** @type {const} */ (["has_scale", "binary", "categorical", "censored"]);
   return Object.entries(capabilities.families).filter(
     ([, other]) => other !== own && kinds.every((kind) => other[kind] === own[kind]),
   );

@@ -1,9 +1,11 @@
 // A comparison as a table.
 
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { capitalised, named, number } from "../lib/format.js";
 import { plainly } from "../lib/wording.js";
+import { concordanceText } from "../path/hazards.js";
 import { numeric, table } from "../ui/table.js";
 import { fixed } from "./classes.js";
 
@@ -14,7 +16,14 @@ const OF_BANDS = ["uneven-spread", "overdispersion", "autocorrelation"];
 export const byLikelihood = ({ measure }) => measure === "log-likelihood";
 
 /** What the model with no predictor is called. @param {Ranking} result */
-export const baseline = (result) => (familyOf(result).categorical ? "the shares alone" : "the mean alone");
+export function baseline(result) {
+  if (isCensored(result)) return "the baseline alone";
+  return familyOf(result).categorical ? "the shares alone" : "the mean alone";
+}
+
+/** @param {Concordance | null | undefined} own */
+export const concordanceSpread = (own) =>
+  `${concordanceText(own?.mean)}${own?.se == null ? "" : ` ± ${concordanceText(own.se)}`}`;
 
 /** @param {Ranking} result */
 export const ranked = ({ fits }) =>
@@ -29,8 +38,9 @@ const headings = (result) => [
   "Model",
   byLikelihood(result)
     ? { title: "−2 log-likelihood", note: "held out, ± SE", numeric: true }
-    : { title: "Held-out error", note: "± SE", numeric: true },
+    : { title: isCensored(result) ? "Held-out deviance" : "Held-out error", note: "± SE", numeric: true },
   { title: "Behind the best", note: "± SE, paired by fold", numeric: true },
+  ...(isCensored(result) ? [{ title: "Concordance", note: "held out, ± SE", numeric: true }] : []),
   ...numeric("df", ...(hasClasses(result) ? ["AUC", "Brier"] : [])),
 ];
 
@@ -74,12 +84,13 @@ export function rankingParts(result, addressOf) {
     wrapping(el("a", { href: addressOf(name) }, name)),
     spread(score.held_out),
     score.rank === 1 ? null : spread(score.difference),
+    ...(isCensored(result) ? [concordanceSpread(score.concordance)] : []),
     score.df === null ? null : number(score.df, 3),
     ...ofClasses(score.classes?.auc, score.classes?.brier),
   ]);
   const [{ score: best }] = ranked(result);
-  const df = String((best.classes?.levels.length ?? 2) - 1);
-  const plain = ["", el("em", {}, capitalised(baseline(result))), spread(result.null), "", df];
+  const rest = isCensored(result) ? ["", "0"] : [String((best.classes?.levels.length ?? 2) - 1)];
+  const plain = ["", el("em", {}, capitalised(baseline(result))), spread(result.null), "", ...rest];
   return [
     el("h2", {}, "The ranking"),
     table("Ranking", headings(result), [...rows, [...plain, ...ofClasses(undefined, result.null.brier)]]),

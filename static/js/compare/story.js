@@ -1,27 +1,35 @@
 // A comparison in plain sentences, and as a table to download.
-import { foldsText } from "../folds.js";
+import { isCensored } from "../family/follow-up.js";
+import { foldsText, HELD_OUT_TIMES } from "../folds.js";
 import { familyOf } from "../lib/capabilities.js";
 import { capitalised, counted, joined, named, number, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { confusionSheet } from "./classes.js";
-import { baseline, byLikelihood, hasClasses, ranked } from "./results.js";
+import { baseline, byLikelihood, concordanceSpread, hasClasses, ranked } from "./results.js";
 
 /** @param {HeldOut} difference */
 const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
+
+/** Of the best fit over no predictor. @param {Ranking} result @param {number} gain */
+function margin(result, gain) {
+  const { concordance } = ranked(result)[0].score;
+  if (concordance?.mean != null)
+    return `with a concordance of ${concordanceSpread(concordance)} on unseen rows, where chance has 0.5`;
+  return byLikelihood(result) || concordance
+    ? `making an unseen row typically ${number(Math.exp(gain / 2), gain < 0.1 ? 4 : 3)} times as likely as under ${baseline(result)}`
+    : `with ${number(100 * gain, 3)}% less error on unseen rows than ${baseline(result)}`;
+}
 
 /** @param {Ranking} result @param {string | undefined} y */
 function verdict(result, y) {
   const [best, ...rest] = ranked(result);
   const [saved, alone] = [result.null.difference.mean ?? Number.NaN, baseline(result)];
   // A log-likelihood has no natural zero, so its gain is no share of anything.
-  const gain = byLikelihood(result) ? saved : saved / (result.null.mean ?? Number.NaN);
+  const gain = byLikelihood(result) || isCensored(result) ? saved : saved / (result.null.mean ?? Number.NaN);
   if (!(gain > 0.001)) return `None of these models predicts ${y} on unseen rows better than ${alone}.`;
-  const margin = byLikelihood(result)
-    ? `making an unseen row typically ${number(Math.exp(gain / 2), gain < 0.1 ? 4 : 3)} times as likely as under ${alone}`
-    : `with ${number(100 * gain, 3)}% less error on unseen rows than ${alone}`;
-  const lead = `${best.name} predicts ${y} best, ${margin}.`;
+  const lead = `${best.name} predicts ${y} best, ${margin(result, gain)}.`;
   if (isClose(result.null.difference))
-    return `${lead} That gain is within two standard errors of none, so it may be luck.`;
+    return `${lead} ${isCensored(result) ? "Its gain in likelihood" : "That gain"} is within two standard errors of none, so it may be luck.`;
   const close = rest.filter(({ score }) => isClose(score.difference));
   if (!close.length) return rest.length ? `${lead} It leads every other by more than two standard errors.` : lead;
   return `${lead} ${named(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;
@@ -41,6 +49,12 @@ function betterFamily(result) {
 /** @param {Ranking} result @returns {KeyNumbers} */
 export function keyNumbers(result) {
   const [{ name, score }] = ranked(result);
+  if (score.concordance)
+    return [
+      ["Best", name],
+      ["Its held-out concordance", concordanceSpread(score.concordance)],
+      ["Rows used", number(result.rows.used)],
+    ];
   return [
     ["Best", name],
     [byLikelihood(result) ? "Its held-out −2 log-likelihood" : "Its held-out error", number(score.held_out.mean)],
@@ -51,6 +65,7 @@ export function keyNumbers(result) {
 
 /** @param {Ranking} result */
 function measureOf(result) {
+  if (isCensored(result)) return "partial likelihood";
   const { least_squares, distribution } = familyOf(ranked(result)[0]);
   return byLikelihood(result) ? "log-likelihood" : least_squares ? "squared error" : `${distribution} deviance`;
 }
@@ -58,7 +73,7 @@ function measureOf(result) {
 /** @param {Ranking} result @param {State} state @param {string[]} predictors @param {{name: string}[]} untried @returns {Story} */
 export const storyOf = (result, state, predictors, untried) => ({
   model: `a comparison of ${counted(result.fits.length, "model")} for ${outcome(result, state)}`,
-  shows: prose(verdict(result, state.y), betterFamily(result)),
+  shows: prose(verdict(result, isCensored(result) ? outcome(result, state) : state.y), betterFamily(result)),
   careful: prose(
     untried.length && `Not tried: ${named(untried, 10)}.`,
     "The winner’s error is a little optimistic, since it was picked for being lowest.",
@@ -71,6 +86,7 @@ export const storyOf = (result, state, predictors, untried) => ({
     "All shared the same rows and folds, and all tuning was repeated inside each fold.",
     byLikelihood(result) && "Each family’s scale and parameters were those of the fit without the fold.",
     hasClasses(result) && "AUC was taken within folds, and the Brier score and calibration over all folds together.",
+    isCensored(result) && HELD_OUT_TIMES,
     foldsText(state),
     "Differences from the best model were paired by fold.",
   ),
@@ -78,7 +94,7 @@ export const storyOf = (result, state, predictors, untried) => ({
 
 /** @param {Ranking} result @returns {Sheets} */
 export function sheetsOf(result) {
-  const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df, classes } }) => [
+  const rows = ranked(result).map(({ name, score: { rank, held_out, difference, df, classes, concordance } }) => [
     rank,
     name,
     held_out.mean,
@@ -87,8 +103,10 @@ export function sheetsOf(result) {
     difference.se,
     df,
     ...(classes ? [classes.auc, classes.brier, classes.accuracy] : []),
+    ...(concordance ? [concordance.mean, concordance.se] : []),
   ]);
   const more = hasClasses(result) ? ["auc", "brier", "accuracy"] : [];
+  if (isCensored(result)) more.push("concordance", "concordance_se");
   return {
     Ranking: () => [
       ["rank", "model", "held_out", "held_out_se", "behind_best", "behind_best_se", "df", ...more],

@@ -19,5 +19,6 @@ export function along(fit, lambda) {
   const { q, relax } = fit.chosen;
   const numbers = { lambda: fit.lambdas[i], df: fit.df[i], deviance: fit.deviance[i], bound: fit.bounds[i] };
   const chosen = { by: "lambda", q, relax, ...numbers, optimality: fit.optimality[i], ...model, cuts };
-  return { ...fit, chosen: /** @type {PenalisedFit["chosen"]} */ (chosen) };
+  const scores = { concordance: undefined, held_out_concordance: fit.cv?.concordance?.[i] };
+  return { ...fit, ...scores, chosen: /** @type {PenalisedFit["chosen"]} */ (chosen) };
 }

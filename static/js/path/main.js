@@ -1,6 +1,8 @@
+import { isCensored } from "../family/follow-up.js";
 import { el, find } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
+import { outcome } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { Handles } from "../ui/handles.js";
 import { Panel } from "../ui/panel.js";
@@ -106,7 +108,11 @@ openWorkspace((dataset, store) => {
         cv ? withPinned(cv, pinned?.figures?.cv) : information,
         ...(figure ? [figure] : []),
       );
-      paths.show(`${penaltyOf(state)[1]} path for ${state.y}`, above, pathCaption(fit, path));
+      paths.show(
+        `${penaltyOf(state)[1]} path for ${isCensored(state) ? outcome(fit, state) : state.y}`,
+        above,
+        pathCaption(fit, path),
+      );
       second.show(title, between, caption);
       classes.show(classPlots(fit, state.y));
       gallery.show(extras(fit));

@@ -1,5 +1,6 @@
 // The chosen model's table.
 import { parameterNumbers } from "../family/choice.js";
+import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
@@ -7,6 +8,7 @@ import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
 import { coefficientTable, heading } from "../ui/coefficients.js";
 import { classScale, classTable, linksOf } from "./classes.js";
+import { HAZARD_SCALE, hazardNumbers, hazardTable } from "./hazards.js";
 
 const LISTED = 300;
 const PRIORS = new Map([
@@ -19,10 +21,10 @@ const PRIORS = new Map([
 const PER_SD = { title: "Per SD", hint: "The coefficient times its column’s standard deviation", numeric: true };
 
 /** @param {number} size @param {number} largest */
-function bar(size, largest) {
+function bar(size, largest, shown = size) {
   const fill = el("i");
   fill.style.width = `${(100 * Math.abs(size)) / largest}%`;
-  return el("span", {}, number(size, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
+  return el("span", {}, number(shown, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
 }
 
 /** @param {string[]} names @param {string} what */
@@ -45,7 +47,9 @@ export function modelNumbers(fit) {
     ["df", number(chosen.df)],
     ["Not zero", `${number(values.filter(Boolean).length)} of ${number(values.length)}`],
     ...parameterNumbers(fit),
-    ["Deviance", number(chosen.deviance)],
+    ...(isCensored(fit)
+      ? hazardNumbers(fit)
+      : [/** @type {[string, string]} */ (["Deviance", number(chosen.deviance)])]),
     ["Rows used", number(rows.used)],
   ];
 }
@@ -74,13 +78,21 @@ export const keptColumns = (fit) =>
 /** @param {PenalisedFit} fit @param {string[]} names @param {PenalisedFit} [pinned] */
 function coefficients(fit, names, pinned) {
   // A pinned model of another kind has nothing to set beside these.
-  const alike = Boolean(pinned?.levels) === Boolean(fit.levels) ? pinned : undefined;
+  const alike =
+    pinned && Boolean(pinned.levels) === Boolean(fit.levels) && isCensored(pinned) === isCensored(fit)
+      ? pinned
+      : undefined;
   if (fit.levels) {
     const others = alike && familyOf(alike) === familyOf(fit) ? keptColumns(alike).slice(0, LISTED) : [];
     return classTable([...new Set([...names, ...others.map(({ name }) => name)])], fit, alike);
   }
   const sizes = new Map(keptColumns(fit).map(({ name, size }) => [name, size]));
-  const cell = (/** @type {string} */ name) => bar(sizes.get(name) ?? 0, Math.abs(sizes.get(names[0]) ?? 0));
+  const cell = (/** @type {string} */ name, size = sizes.get(name) ?? 0) =>
+    bar(size, Math.abs(sizes.get(names[0]) ?? 0), isCensored(fit) ? Math.exp(size) : size);
+  if (isCensored(fit)) {
+    const others = alike ? keptColumns(alike).slice(0, LISTED) : [];
+    return hazardTable([...new Set([...names, ...others.map(({ name }) => name)])], fit, cell, alike);
+  }
   const [own, other] = /** @type {Chosen[]} */ ([fit.chosen, alike?.chosen]);
   return coefficientTable(names, own, other, { heading: PER_SD, cell });
 }
@@ -90,7 +102,7 @@ export function modelParts(fit, y, pinned) {
   const kept = new Set(keptColumns(fit).map(({ name }) => name));
   const zeros = Object.keys(fit.scales).filter((name) => !kept.has(name));
   const cut = kept.size > LISTED ? ` The ${LISTED} largest are listed.` : "";
-  const scale = (fit.levels ? classScale : coefficientScale)(fit, y);
+  const scale = isCensored(fit) ? HAZARD_SCALE : (fit.levels ? classScale : coefficientScale)(fit, y);
   return [
     heading("The chosen model", `${RULES[fit.chosen.by]}.${scale}${cut}`),
     coefficients(fit, [...kept].slice(0, LISTED), pinned),

@@ -1,3 +1,4 @@
+import { isCensored } from "../family/follow-up.js";
 import { foldsOf } from "../folds.js";
 import { among, rulesOf } from "../rules.js";
 import { methodOf, penaltyRequest } from "./penalty.js";
@@ -11,9 +12,12 @@ export const GIVEN = new Map([
   ["max_rss", "deviance"],
 ]);
 
-/** The rules that the other settings allow, the default first. @param {State} state */
+/** The rules that the other settings allow, the default first. The folds of a partial likelihood differ so much by their
+ * risk sets alone that one SE often leaves no predictor. @param {State} state */
 export const rulesFor = (state) =>
-  rulesOf(methodOf(state), state, "cv-1se", "cv-min").filter((rule) => !(state.cv === "off" && rule.startsWith("cv-")));
+  rulesOf(methodOf(state), state, isCensored(state) ? "cv-min" : "cv-1se", "cv-1se", "cv-min").filter(
+    (rule) => !(state.cv === "off" && rule.startsWith("cv-")),
+  );
 
 /** @param {State} state */
 export const ruleOf = (state) => among(rulesFor(state), state.rule);

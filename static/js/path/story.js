@@ -1,11 +1,13 @@
 // A path in plain sentences, and as tables to download.
 import { byColumns } from "../export/csv.js";
-import { foldsText } from "../folds.js";
+import { isCensored } from "../family/follow-up.js";
+import { foldsText, HELD_OUT_TIMES } from "../folds.js";
 import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
 import { nearest } from "./along.js";
 import { classSheet, cutsOf, linksOf, pathsOf } from "./classes.js";
+import { concordanceWords, hazardSheet } from "./hazards.js";
 import { keptColumns } from "./model.js";
 import { isLars, penaltyOf, selects, termFields, termSettings } from "./penalty.js";
 import { chosen } from "./predictors.js";
@@ -23,15 +25,17 @@ const NAMES = new Map([
 ]);
 
 /** @param {PenalisedFit} fit @param {number} size @param {string} [level] */
-function direction({ cuts }, size, level) {
+function direction(fit, size, level) {
+  if (isCensored(fit)) return `${size > 0 ? "higher" : "lower"} hazard`;
   if (level !== undefined) return `${size > 0 ? "towards" : "away from"} ${level}`;
-  if (cuts) return `towards ${size > 0 ? "higher" : "lower"} classes`;
+  if (fit.cuts) return `towards ${size > 0 ? "higher" : "lower"} classes`;
   return size > 0 ? "positive" : "negative";
 }
 
 /** @param {PenalisedFit} fit @param {State} state */
 function findings(fit, state) {
   const [kept, all] = [keptColumns(fit), Object.keys(fit.scales).length * linksOf(fit).length];
+  if (!kept.length && isCensored(fit)) return "The chosen model keeps no column: it is the baseline hazard alone.";
   if (!kept.length)
     return `The chosen model keeps no column: ${fit.levels ? "each class has its share of the rows" : "it is the intercept alone"}.`;
   const strongest = kept.slice(0, 3).map(({ name, level, size }) => `${name} (${direction(fit, size, level)})`);
@@ -43,8 +47,10 @@ function findings(fit, state) {
   return prose(
     count,
     `The strongest ${kept.length > 1 ? "are" : "is"} ${joined(strongest)}.`,
-    fit.chosen.by.startsWith("cv-") &&
-      heldOutGain(fit.cv?.mean[nearest(fit, fit.chosen.lambda ?? Infinity)], fit.cv?.mean[empty]),
+    isCensored(fit)
+      ? concordanceWords(fit)
+      : fit.chosen.by.startsWith("cv-") &&
+          heldOutGain(fit.cv?.mean[nearest(fit, fit.chosen.lambda ?? Infinity)], fit.cv?.mean[empty]),
   );
 }
 
@@ -86,8 +92,9 @@ export function storyOf(dataset, fit, state) {
     model: `${name} for ${outcome(fit, state)} on ${counted(names.length, "predictor")}`,
     shows: findings(fit, state),
     careful: prose(
-      `Coefficients are shrunk towards 0${sparse ? ", and which of two correlated columns is kept can be luck" : ""}.`,
+      `${isCensored(fit) ? "Hazard ratios are shrunk towards 1" : "Coefficients are shrunk towards 0"}${sparse ? ", and which of two correlated columns is kept can be luck" : ""}.`,
       !state.curves && STRAIGHT,
+      isCensored(fit) && "Each ratio is taken to hold at all times, which the Additive page checks.",
     ),
     methods: prose(
       `We modelled ${outcome(fit, state)} by ${name} on ${joined(names, 30)}.`,
@@ -95,6 +102,7 @@ export function storyOf(dataset, fit, state) {
       refinements(fit, state),
       `The penalty λ = ${fit.chosen.lambda === null ? "∞" : number(fit.chosen.lambda)} was chosen ${chosenBy(fit.chosen.by, fit.cv)}${sparse ? `, and left ${counted(keptColumns(fit).length, "non-zero coefficient")}` : ""}.`,
       fit.cv && foldsText(state),
+      fit.cv && isCensored(fit) && HELD_OUT_TIMES,
     ),
   };
 }
@@ -113,15 +121,19 @@ export function sheetsOf(fit) {
       ["bic", fit.bic],
       ["held_out", fit.cv?.mean],
       ["held_out_se", fit.cv?.se],
+      ["held_out_concordance", fit.cv?.concordance],
       ...cutsOf(fit, fit.cuts).map(([level, cut]) => titled(level, "(cut)", cut)),
       ...pathsOf(fit).flatMap(({ level, intercepts, coefficients }) => [
-        titled(level, "(intercept)", intercepts),
+        titled(level, "(intercept)", isCensored(fit) ? undefined : intercepts),
         ...Object.entries(coefficients).map(([name, values]) => titled(level, name, values)),
       ]),
     ]);
   const shares = Object.entries(fit.stability?.shares ?? {});
   return {
-    Coefficients: () => (fit.levels ? classSheet(fit) : coefficientSheet(/** @type {Chosen} */ (fit.chosen))),
+    Coefficients() {
+      if (isCensored(fit)) return hazardSheet(fit);
+      return fit.levels ? classSheet(fit) : coefficientSheet(/** @type {Chosen} */ (fit.chosen));
+    },
     Path: path,
     "Selection shares": fit.stability && (() => [["term", "share"], ...shares]),
   };

@@ -32,4 +32,5 @@ class CartRequest(TreesRequest):
 
     @classmethod
     def refusal(cls, family: Family) -> str | None:
-        return None if has_leaf_values(family) else f"A tree cannot take the {family} family. Use fits/mart instead."
+        way_out = f"A tree cannot take the {family} family. Use fits/mart instead."
+        return super().refusal(family) or (None if has_leaf_values(family) else way_out)

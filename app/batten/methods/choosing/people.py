@@ -22,9 +22,13 @@ def _may_be_codes(table: Table, name: str) -> bool:
 
 
 def identifiers(table: Table, names: Collection[str]) -> list[str]:
-    """Those that are named as codes, and have a level for every few rows."""
-    coded = (name for name in names if named_as_code(name) and _may_be_codes(table, name))
-    return [name for name in coded if len(table.levels(name)[0]) >= max(2 * FEWEST, table.rows / 20)]
+    """Those that are named as codes, and have a level for every few rows. A name such as "pid" needs one for each."""
+    coded = (name for name in names if (named_as_code(name) or name[-2:] == "id") and _may_be_codes(table, name))
+    return [
+        name
+        for name in coded
+        if len(table.levels(name)[0]) >= max(2 * FEWEST, table.rows / (20 if named_as_code(name) else 1))
+    ]
 
 
 def _joins(subjects: Subjects, follow: FollowUp) -> int:

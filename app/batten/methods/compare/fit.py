@@ -17,7 +17,7 @@ from batten.methods.compare.folds import confined, scoring_folds, tuned_under
 from batten.methods.compare.forecasts import Forecast, Forecasts, forecast, null_forecast
 from batten.methods.compare.request import CompareRequest, Entry
 from batten.methods.compare.responses import Response, read_responses
-from batten.methods.compare.times import TimeForecasts
+from batten.methods.compare.times import TimeForecasts, log_hazards
 from batten.methods.list_request import ListRequest
 from batten.progress import reserve, stage
 from batten.results.common import NoiseUsed
@@ -95,7 +95,8 @@ def _leave_out(shared: tuple[Entry, Likelihood, Table, list[Ints]], fold: int) -
     filling = fitted.filling(entry.request, fitted.predictor.columns)
 
     def link_of(rows: Ints) -> Floats:
-        return fitted.predictor.link(filling.filled(table.take(rows)))
+        some = filling.filled(table.take(rows))
+        return log_hazards(fitted.predictor, some) if own.family.censored else fitted.predictor.link(some)
 
     return forecast(fitted, link_of, own, rest, folds[fold]), fitted.frame.warned("not-converged")
 

@@ -64,7 +64,9 @@ def _completed(place: int, entry: Any, body: dict[str, Any]) -> Any:
     request = {"y": "", "family": common} | own | {name: body[name] for name in _SHARED if name in body}
     if request["family"] != common and (family := FAMILIES.get(str(request["family"]))):
         # These only name the labels, for the families that have them.
-        request |= ({} if family.binary or family.censored else {"event": None}) | ({} if family.categorical else {"levels": None})
+        request |= ({} if family.binary or family.censored else {"event": None}) | (
+            {} if family.categorical else {"levels": None}
+        )
     return entry | {"request": request | {"data": "", "at": None, "figures": False}}
 
 

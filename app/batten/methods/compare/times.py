@@ -6,11 +6,26 @@ from typing import cast
 import numpy as np
 
 from batten.arrays import Flags, Floats
+from batten.data.table import Table
 from batten.families.cox import PartialLikelihood
 from batten.methods.compare.forecasts import Forecasts
 from batten.methods.compare.result import Concordance, Measure
+from batten.models.predictors import Predictor
+from batten.models.term_predictors import TermsPredictor
 from batten.selection.scores import held_out_mean
 from batten.solvers.cox.held_out import HeldOutTimes
+from batten.threads import blocks
+
+_BLOCK_CELLS = 2_000_000
+
+
+def log_hazards(predictor: Predictor, table: Table) -> Floats:
+    """Up to a level for each stratum. A term that the strata fix leaves that open, and with it the link itself."""
+    if not isinstance(predictor, TermsPredictor):
+        return predictor.link(table)
+    parts = blocks(table.rows, max(_BLOCK_CELLS // predictor.width, 1))
+    rows = (predictor.joint_rows(table.take(np.arange(part.start, part.stop))) for part in parts)
+    return np.concatenate([some @ predictor.joint.coefficients for some in rows])
 
 
 class TimeForecasts(Forecasts):

@@ -12,7 +12,9 @@ Distribution = Literal["laplace", "normal", "laplace-normal", "exponential-power
 
 class CrossValidation(Result):
     folds: int
-    mean: Values = Field(description="Held-out deviance per unit weight, one per λ. Cox: all rows' less the fitted rows'.")
+    mean: Values = Field(
+        description="Held-out deviance per unit weight, one per λ. Cox: all rows' less the fitted rows'."
+    )
     se: Values
     lambda_min: float
     lambda_1se: float

@@ -16,7 +16,7 @@ class HeldOutTimes:
         self._all, self._held, self._fitted = rows, rows.take(fold), rows.take(self._rest)
 
     def deviance(self, eta: Floats) -> float:
-        found = self._all.deviance(eta) - (self._fitted.deviance(eta[self._rest]) if len(self._rest) else 0.0)
+        found = self._all.deviance(eta) - self._fitted.deviance(eta[self._rest])
         return found if np.isfinite(found) else np.inf
 
     def pairs(self, eta: Floats) -> Pairs:

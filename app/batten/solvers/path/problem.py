@@ -13,9 +13,9 @@ from batten.caching import cached_property
 from batten.families.cox import PartialLikelihood
 from batten.families.likelihood import Likelihood
 from batten.progress import checkpoint
+from batten.solvers.cox.held_out import HeldOutTimes
 from batten.solvers.path.classes.path import class_path
 from batten.solvers.path.cox.elastic_net import CoxPath, TallCoxPath, WideCoxPath
-from batten.solvers.cox.held_out import HeldOutTimes
 from batten.solvers.path.cox.information import in_time_order
 from batten.solvers.path.cox.loss import CoxLoss
 from batten.solvers.path.elastic_net import tall, wide
