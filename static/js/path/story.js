@@ -121,7 +121,7 @@ export function sheetsOf(fit) {
       ["bic", fit.bic],
       ["held_out", fit.cv?.mean],
       ["held_out_se", fit.cv?.se],
-      ["held_out_concordance", fit.cv?.concordance],
+      ["held_out_concordance", fit.cv?.concordance ?? undefined],
       ...cutsOf(fit, fit.cuts).map(([level, cut]) => titled(level, "(cut)", cut)),
       ...pathsOf(fit).flatMap(({ level, intercepts, coefficients }) => [
         titled(level, "(intercept)", isCensored(fit) ? undefined : intercepts),

@@ -51,7 +51,7 @@ def followed_people(frame: ModelFrame, roles: Collection[str]) -> Subjects | Non
     for name in islice((name for name in names if _may_be_codes(whole, name)), MOST_COLUMNS):
         subjects = Subjects.of(frame.column(name), name)
         # A level's rows are at risk at different times, which rules most columns out without a sort.
-        apart = subjects.count >= max(FEWEST, np.count_nonzero(own.follow.start == own.follow.start.min()))
+        apart = subjects.count >= max(FEWEST, int(np.sum(own.follow.start == own.follow.start.min())))
         if apart and (joins := _joins(subjects, own.follow)) > most:
             best, most = subjects, joins
     return best

@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from scipy import linalg
 
-from batten.arrays import Floats
+from batten.arrays import Flags, Floats
 from batten.families.cox import Hazards, PartialLikelihood
 from batten.families.likelihood import Likelihood
 from batten.solvers.cox.rows import RiskRows, information
@@ -35,13 +35,13 @@ def in_time_order(columns: Floats, rows: Likelihood, standardize: bool) -> tuple
     _, firsts, parts = np.unique(own.sets.components[seen], return_index=True, return_inverse=True)
     leaders, least = seen[firsts][parts], 1e-12 * scaling.sd / scaling.scale
 
-    def arrange(part: slice) -> np.typing.NDArray[np.bool_]:
+    def arrange(part: slice) -> Flags:
         z[part] = own_z = z[part].take(order, axis=1)
         # A few rows clear nearly every column.
-        varies = (np.abs(own_z[:, seen[-32:]] - own_z[:, leaders[-32:]]) > least[part, None]).any(axis=1)
+        varies: Flags = np.abs(own_z[:, seen[-32:]] - own_z[:, leaders[-32:]]).max(axis=1) > least[part]
         for j in np.flatnonzero(~varies):
             varies[j] = (np.abs(own_z[j, seen] - own_z[j, leaders]) > least[part][j]).any()
-        return np.asarray(varies)
+        return varies
 
     varies = np.concatenate(spread(arrange, blocks(len(z), max(2**18 // len(order), 1))))
     z[~varies] = 0
