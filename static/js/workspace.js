@@ -154,7 +154,7 @@ function connect(page, dataset, store, unfit, guessed) {
   /** @param {Result} result @returns {(notice: Caution) => Node | undefined} */
   const remedies = (result) => (notice) =>
     notice.code === "censoring-ignored"
-      ? button("Fit a Cox model", allowForCensoring, "primary")
+      ? button("Fit a Cox model", allowForCensoring, "forward")
       : page.remedy?.(notice, result);
 
   store.onChange = (state, draft) => {

@@ -3,12 +3,13 @@
 import { heldAt } from "../answers/words.js";
 import { div, el } from "../lib/dom.js";
 import { counted, percent, prose } from "../lib/format.js";
+import { declareCall } from "../story/drawer.js";
 import { withPinned } from "../story/pin.js";
 import { Fold } from "../survival/fold.js";
 import { survivalFolds } from "../survival/folds.js";
 import { survivalCaption, survivalTitle } from "../survival/kaplan-meier.js";
 import { referenceField } from "../survival/reference.js";
-import { coxNumbers, referenceText } from "../survival/words.js";
+import { coxNumbers, hasCurve, referenceText } from "../survival/words.js";
 import { choice } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
@@ -40,11 +41,11 @@ export function coxView(dataset, store, shared) {
     {
       key: "curve-along",
       label: "Along",
-      when: () => Boolean(shown?.along),
+      when: (state) => axes(state).length > (shown?.along ? 1 : 0),
       value: () => shown?.along ?? "",
       changes: (name) => ({ along: name, at: "", reference: "" }),
     },
-    (state) => axes(state).map((name) => [name, name]),
+    (state) => [...(shown?.along ? [] : [""]), ...axes(state)].map((name) => [name, name]),
   )(store.set);
   const fields = [along, referenceField(dataset, store, () => shown)];
   const numbers = el("div");
@@ -58,16 +59,16 @@ export function coxView(dataset, store, shared) {
    * @param {Reply | undefined} pinned */
   function drawHeadline(fit, state, pinned) {
     numbers.replaceChildren(stats(coxNumbers(fit)));
-    const curve = fit.along && fit.figures?.curve;
+    const curve = hasCurve(dataset, fit) && fit.figures?.curve;
     if (curve)
       panel.show(`Hazard ratio by ${fit.along}`, withPinned(curve, pinned?.figures?.curve), captionOf(dataset, fit));
     else panel.show(survivalTitle(fit), fit.figures?.["kaplan-meier"], survivalCaption(dataset, fit, state));
   }
 
   /** Without a fit it is hidden, and the shared parts come out. @param {CoxFit | undefined} fit @param {State} state
-   * @param {Reply | undefined} pinned
+   * @param {Reply | undefined} pinned @param {() => void} answer Fills the Answers, which may wait until they are opened.
    */
-  function show(fit, state, pinned) {
+  function show(fit, state, pinned, answer) {
     if (fit && !shown)
       for (const key of /** @type {const} */ (["terms", "answers"])) own[key].body.append(...shared[key]);
     if (shown && !fit) folds.node.after(...shared.terms, ...shared.answers);
@@ -77,9 +78,13 @@ export function coxView(dataset, store, shared) {
     numbers.id = fit ? "numbers" : "";
     for (const field of fields) field.show(state);
     folds.show(fit, state);
-    if (!fit) return;
+    if (!fit) {
+      for (const fold of Object.values(own)) fold.hide();
+      return answer();
+    }
+    declareCall("The answer", undefined);
     own.terms.show(state, `The tests and plots of ${counted(fit.terms.length, "term")}.`);
-    own.answers.show(state, "Where the curve rises and falls, two values compared, and wider bands.");
+    own.answers.show(state, "Where the curve rises and falls, two values compared, and wider bands.", answer);
   }
   return { above: panel.node, below: folds.node, show };
 }

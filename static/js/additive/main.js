@@ -82,14 +82,13 @@ openWorkspace((dataset, store) => {
     // A row with no level of a random term gets the population's prediction.
     optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),
     render(result, state, pinned) {
-      cox.show(coxIn(result), state, pinned);
       if (result !== shown[0] || pinned !== shown[1]) {
         if (ofClasses(result)) drawClasses(result, state, pinned);
         else drawTerms(result.fits[0], state, pinned && !ofClasses(pinned) ? pinned.fits[0] : undefined);
       }
       shown = [result, pinned];
       answers.node.hidden = ofClasses(result);
-      if (!ofClasses(result)) answers.show(result, state);
+      cox.show(coxIn(result), state, pinned, () => ofClasses(result) || answers.show(result, state));
     },
   });
 });

@@ -1,5 +1,6 @@
+import { isCensored } from "../family/follow-up.js";
 import { allows } from "../lib/capabilities.js";
-import { columnOf, isAxis } from "../lib/columns.js";
+import { columnOf, isAxis, isTwoValued } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 import { referenceOf } from "../survival/reference.js";
 import { columnsOf, specsOf, termsOf } from "./terms.js";
@@ -19,12 +20,21 @@ export function partsOf(dataset, terms) {
 /** A setting that the family cannot take waits for one that can. @param {State} state */
 export const stepwiseOf = (state) => allows("additive", state, "stepwise") && state.stepwise;
 
+/** Among straight lines the server takes the first, which may be a yes or no, and so make a poor curve of ratios.
+ * @param {Dataset} dataset @param {State} state @param {string[]} axes
+ */
+function firstMeasurement(dataset, state, axes) {
+  const straight = termsOf(state).every(({ kind }) => ["linear", "category", "random"].includes(kind));
+  if (!isCensored(state) || !straight || stepwiseOf(state)) return undefined;
+  return axes.find((name) => !isTwoValued(columnOf(dataset, name)));
+}
+
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {
   const [response, terms] = [responseRequest(dataset, state), termsOf(state)];
   if (!terms.length) throw new Error("Add at least one term.");
   const { axes } = partsOf(dataset, terms);
-  const along = axes.find((name) => name === state.along);
+  const along = axes.find((name) => name === state.along) ?? firstMeasurement(dataset, state, axes);
   const body = {
     ...response,
     x: specsOf(terms),

@@ -1,4 +1,5 @@
 import { post } from "../lib/api.js";
+import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { counted } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
@@ -36,7 +37,7 @@ export function basisPanel(dataset) {
         return panel.show(
           TITLE,
           own,
-          `On the link scale the curve is an intercept plus a weighted sum of the term’s functions. ${own.layout.meta.functions_drawn < own.layout.meta.functions ? "Only some are drawn." : ""}`,
+          `On the link scale the curve is ${familyOf(state).censored ? "" : "an intercept plus "}a weighted sum of the term’s functions. ${own.layout.meta.functions_drawn < own.layout.meta.functions ? "Only some are drawn." : ""}`,
         );
       const { term, caption } = isSmoothing(state)
         ? standIn(curves, state)

@@ -19,6 +19,7 @@ async function printed(node) {
   const children = [];
   // Plotly draws one picture at a time.
   for (const child of [...node.childNodes]) children.push(...(await printed(child)));
+  if (node.matches(".fold")) return [el("section", {}, ...children)];
   if (!node.matches(KEPT)) return children;
   const copy = Object.assign(document.createElement(node.localName), { className: node.className });
   copy.append(...children);

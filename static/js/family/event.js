@@ -27,7 +27,7 @@ export function eventQuestion({ values, likeliest }, store) {
     document.getElementById("field-status-event")?.focus({ preventScroll: true });
   }
   const buttons = values.map((value) =>
-    button(`${status} = ${value}`, () => answer(value), value === likeliest ? "primary" : ""),
+    button(`${status} = ${value}`, () => answer(value), value === likeliest ? "forward" : ""),
   );
   return el(
     "section",

@@ -82,7 +82,7 @@ export const horizonsField = (key = "horizons", usual) =>
     {
       key,
       label: "Risk by",
-      help: "One or more times, with commas, in the units of the time.",
+      help: "One or more times, with commas.",
       value: (state) => state.horizons || (usual?.(state) ?? ""),
       changes: (horizons) => ({ horizons }),
     },

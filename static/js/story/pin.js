@@ -10,10 +10,14 @@ const ROLES = ["curve", "dependence", "cv"];
 /** @param {State} state @returns {State} */
 export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "", open: "" }) });
 
-/** Adds the pinned figure's lines, dashed, if it has the same axes. @param {Figure} figure @param {Figure | undefined} pinned @returns {Figure} */
+/** Where a curve of ratios is 1. @param {Figure} figure */
+const originOf = ({ data }) => data.find(({ meta }) => meta.role === "reference")?.x[0];
+
+/** Adds the pinned figure's lines, dashed, if it has the same axes and reference. @param {Figure} figure @param {Figure | undefined} pinned @returns {Figure} */
 export function withPinned(figure, pinned) {
   if (
     !pinned ||
+    originOf(figure) !== originOf(pinned) ||
     ["xaxis", "yaxis"].some((axis) => figure.layout[axis]?.title?.text !== pinned.layout[axis]?.title?.text)
   )
     return figure;

@@ -1,7 +1,7 @@
 // The check of proportional hazards, and the offer to stratify where it fails.
 
 import { strataOf, withStrata } from "../family/follow-up.js";
-import { button, el, footnote } from "../lib/dom.js";
+import { button, div, el, footnote } from "../lib/dom.js";
 import { named, number, percent, prose, pValue } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
 import { numeric, table } from "../ui/table.js";
@@ -60,7 +60,11 @@ function driftPanels({ terms, figures }) {
 
 /** @param {Store} store */
 export function proportionalFold(store) {
-  const [fold, tests, plots] = [new Fold("hazards", "Proportional hazards", store), el("div"), new Gallery("drift")];
+  const [fold, tests, plots] = [
+    new Fold("hazards", "Proportional hazards", store),
+    div("sentences"),
+    new Gallery("drift"),
+  ];
   const legend = footnote();
   fold.body.append(tests, plots.node, legend);
 

@@ -5,6 +5,7 @@ import { isCensored } from "../family/follow-up.js";
 import { columnOf } from "../lib/columns.js";
 import { cellText } from "../lib/times.js";
 import { entry } from "../ui/fields.js";
+import { hasCurve } from "./words.js";
 
 /** A typed value belongs to one response and one column. @param {State} state @param {string} column */
 const about = ({ y }, column) => `${y}~${column}`;
@@ -24,7 +25,10 @@ export const referenceField = (dataset, store, shown) =>
       key: "origin",
       label: "Reference",
       half: true,
-      when: () => Boolean(shown()?.along),
+      when() {
+        const fit = shown();
+        return Boolean(fit && hasCurve(dataset, fit));
+      },
       value() {
         const { along, reference } = shown() ?? {};
         return along ? cellText(columnOf(dataset, along), reference?.[along]) : "";

@@ -9,6 +9,9 @@ import { counted, joined, named, number, percent, prose, pValue } from "../lib/f
 /** @param {CurveFit | undefined} fit @returns {CoxFit | undefined} */
 export const coxOf = (fit) => (fit && familyOf(fit).censored ? /** @type {CoxFit} */ (fit) : undefined);
 
+/** A line between a column's only two values is none. @param {Dataset} dataset @param {CoxFit} fit */
+export const hasCurve = (dataset, { along }) => Boolean(along) && columnOf(dataset, along ?? "")?.distinct !== 2;
+
 /** The curve's own term, unless several read its column. @param {CoxFit} fit */
 function termAlong({ terms, along }) {
   const own = terms.filter(({ columns }) => columns.includes(along ?? ""));
@@ -88,7 +91,7 @@ export function coxMethods(dataset, fit, state) {
   const strata = strataOf(state).length ? ", within strata" : "";
   return prose(
     `There ${fit.events === 1 ? "was" : "were"} ${counted(fit.events, "event")}.`,
-    fit.along && `The curve of hazard ratios was drawn against ${referenceText(dataset, fit)}.`,
+    hasCurve(dataset, fit) && `The curve of hazard ratios was drawn against ${referenceText(dataset, fit)}.`,
     fit.concordance !== null && `Harrell’s concordance on the fitted rows was ${fit.concordance.toFixed(3)}${strata}.`,
     p != null &&
       `Proportional hazards were checked by the score test of Grambsch and Therneau on Kaplan-Meier time (${withP(p)} for all terms together)${failed.length ? `, and did not hold for ${named(failed, 40)}` : ""}.`,
