@@ -8,6 +8,7 @@ import { capitalised, counted, joined, number, percent, prose, withArticle } fro
 import { amountsOf, isTime, timedResponse } from "../lib/times.js";
 import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
+import { withinGroups } from "../survival/reference.js";
 import { coxSheets } from "../survival/sheets.js";
 import { coxMethods, coxOf, findings } from "../survival/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
@@ -132,7 +133,7 @@ export function storyOf(dataset, curves, state) {
       cox
         ? "The curve allows for no other predictor: the Additive page does."
         : `The band covers the ${familyOf(fit).mean}, not single rows, and the curve allows for no other column.`,
-      cox && by && "Each group is compared with itself at the reference, so the heights do not compare the groups.",
+      cox && by && withinGroups(dataset, state),
       isUnexplained(curves) &&
         `${by ? "Some groups’" : "The"} residuals show a pattern that the band does not allow for, so it cannot tell a real change from chance.`,
     ),

@@ -8,6 +8,7 @@ import { counted, percent, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { coverageOf } from "../response.js";
+import { withinGroups } from "../survival/reference.js";
 import { toggle } from "../ui/fields.js";
 import { Panel } from "../ui/panel.js";
 import { arranged, columnsIn } from "./grid.js";
@@ -38,7 +39,7 @@ export function multiplesPanel(dataset, store) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
       `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
-      isCensored(state) && "Each is compared with itself at one reference, so their heights do not compare the groups.",
+      isCensored(state) && withinGroups(dataset, state),
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,
     );

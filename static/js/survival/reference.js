@@ -18,6 +18,13 @@ export function referenceOf(dataset, state, axes) {
   return { [column.name]: cellOf(column, state.reference) };
 }
 
+/** @param {Dataset} dataset @param {State} state */
+const typedFor = (dataset, state) => (referenceOf(dataset, state, [state.x ?? ""]) ? (state.reference ?? "") : "");
+
+/** For the curves of several groups. @param {Dataset} dataset @param {State} state */
+export const withinGroups = (dataset, state) =>
+  `Each group is compared with itself, at ${typedFor(dataset, state) || "its own median"}, so the heights do not compare the groups.`;
+
 /** @param {Dataset} dataset @param {Store} store @param {() => CoxFit | undefined} shown */
 export const referenceField = (dataset, store, shown) =>
   entry(
@@ -29,7 +36,8 @@ export const referenceField = (dataset, store, shown) =>
         const fit = shown();
         return Boolean(fit && hasCurve(dataset, fit));
       },
-      value() {
+      value(state) {
+        if (state.by) return typedFor(dataset, state);
         const { along, reference } = shown() ?? {};
         return along ? cellText(columnOf(dataset, along), reference?.[along]) : "";
       },

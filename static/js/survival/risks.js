@@ -46,7 +46,15 @@ export function riskFold(dataset, store, request) {
     const rows = values.map((value, i) => [
       cellText(columnOf(dataset, name), value),
       ...risks.map(({ estimate, lower, upper }) =>
-        el("span", {}, chance(estimate[i]), " ", el("small", {}, `(${chance(lower?.[i])} to ${chance(upper?.[i])})`)),
+        estimate[i] === null
+          ? null
+          : el(
+              "span",
+              {},
+              chance(estimate[i]),
+              " ",
+              el("small", {}, `(${chance(lower?.[i])} to ${chance(upper?.[i])})`),
+            ),
       ),
     ]);
     const save = () => saveCsv(`${dataset.name} Risks`, riskSheet(name, values, risks));
