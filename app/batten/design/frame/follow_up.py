@@ -14,7 +14,7 @@ from batten.families.risk_sets import FollowUp
 
 # Times that were worked out by subtraction differ by this much of themselves, and are still ties.
 SAME_TIME = 1e-9
-_FEW_EVENTS = 10
+_FEW_EVENTS, _WIDEST_OFFSET = 10, 30
 _EVENT = re.compile(r"1|t|true|y|yes|event|dead|died|death|deceased|fail(ed|ure)?|relapsed?|recurr(ed|ence)", re.I)
 _OPPOSITE = re.compile(r"cens(or|r)|alive|surviv|lost", re.I)
 
@@ -126,6 +126,11 @@ def read_events(
     table: Table, request: FitRequest, w: Floats, offset: Floats | None
 ) -> tuple[PartialLikelihood, Cell, list[Notice]]:
     follow, (events, event, warnings) = read_follow_up(table, request), read_status(table, request)
+    if offset is not None and np.ptp(offset) > _WIDEST_OFFSET:
+        raise DataError(
+            f"The offset {quoted(str(request.offset))} spans {np.ptp(offset):g}, but it is added to the log hazard. "
+            "For a known hazard ratio, give its logarithm."
+        )
     rows = PartialLikelihood(request.family, events.astype(np.float64), w, offset, follow=follow)
     if not (np.bincount(rows.sets.components[~rows.sets.never]) > 1).any():
         cause = " Each stratum needs several rows, so stratify by a coarser column." * bool(request.strata)

@@ -18,7 +18,7 @@ from batten.methods.additive.terms_fit import TermsFit
 from batten.results.common import NoiseUsed, SubjectUsed
 from batten.solvers.cox.residuals import row_scores
 
-# Terms of the series for (I - leverage)⁻¹. Cutting it off also bounds the move of a subject that alone settles something.
+# Of the series for (I - leverage)⁻¹. Cutting it off also bounds the move of a subject that alone settles something.
 _TERMS = 6
 
 
@@ -91,7 +91,7 @@ def influences(model: CoxModel, fit: TermsFit, hazards: Hazards, noise: CoxNoise
     x = root @ model.columns.take(fit.columns).matrix()
     moves = plain = noise.summed(row_scores(hazards, x))
     if noise.subjects is not None:
-        x = hazards.curvature(x) / np.sqrt(hazards.expected.clip(min=1e-300))
+        x = hazards.curvature(x) / np.sqrt(hazards.expected.clip(min=1e-9 * hazards.rows.w))
         for _ in range(_TERMS):
             moves = plain + noise.summed(x * np.einsum("ji,ji->i", x, moves[:, noise.units]))
     return root.T @ moves

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from batten.arrays import Floats
 from batten.caching import cached_property
@@ -75,7 +75,8 @@ class ProportionalHazards:
         columns, rows = np.flatnonzero(fit.linear.kept)[1:], hazards.rows
         x, each = self.model.columns.take(fit.columns[columns]).matrix(), np.vstack([*self._directions.values()])
         each, whole = each[:, columns], information(hazards, x)
-        root = inverse_root(whole + np.diag(penalties_of(self.model, fit).total[1:]))
+        ridge = 1e-13 * np.einsum("ji,ji,i->j", x, x, hazards.expected) + 1e-300
+        root = inverse_root(whole + np.diag(penalties_of(self.model, fit).total[1:] + ridge))
         # Shifted to be positive, the clock makes a symmetric product, which is twice as quick.
         shared, z = root @ (information(hazards, x, clock + 1) - whole) @ each.T, each @ x
         score = schoenfeld(hazards, z) @ (rows.w[rows.sets.rows] * clock)
@@ -92,7 +93,7 @@ class ProportionalHazards:
     def _test(self, places: slice) -> HazardsTest:
         _, whole, score, variance, _ = self._drifting
         size = np.sqrt(np.diag(whole)[places].clip(min=1e-300))
-        strengths, directions = linalg.eigh(variance[places, places] / size / size[:, None])
+        strengths, directions = np.linalg.eigh(np.nan_to_num(variance[places, places] / size / size[:, None], posinf=0))
         real = strengths > 1e-9
         statistic = float(((score[places] / size @ directions)[real] ** 2 / strengths[real]).sum())
         p_value = float(special.chdtrc(real.sum(), statistic)) if real.any() else None
