@@ -18,7 +18,8 @@ from batten.families.risk_sets import FollowUp, RiskSets
 class Hazards:
     """The partial likelihood at one link, less a `level` that keeps the exponential finite. `relative` is each row's
     hazard, and `risk` that times its weight. For each event, `totals` is the risk of its set, and `jumps` its share of
-    the weight of its step over that: the rise of the cumulative hazard."""
+    the weight of its step over that: the rise of the cumulative hazard. If some total has lost its digits it is not
+    `sound`."""
 
     rows: "PartialLikelihood"
     link: Floats
@@ -27,6 +28,7 @@ class Hazards:
     risk: Floats
     totals: Floats
     jumps: Floats
+    sound: bool
 
     @cached_property
     def exposure(self) -> Floats:
@@ -45,11 +47,10 @@ class Hazards:
 
     @property
     def deviance(self) -> float:
-        """Infinite where some set's sum has lost its digits, so that no fit goes there."""
+        """Infinite unless it is `sound`, so that no fit goes there."""
         rows, events = self.rows, self.rows.sets.rows
-        least = 1e-24 * self.risk.sum() if rows.sets.late else 1e-290
         found = rows.shares @ np.log(self.totals / rows.least_totals) - rows.w[events] @ self.link[events]
-        return 2 * float(found) if (self.totals > least).all() else np.inf
+        return 2 * float(found) if self.sound else np.inf
 
     def means(self, x: Floats) -> Floats:
         """Of each row of x over each event's set."""
@@ -95,8 +96,10 @@ class PartialLikelihood(Likelihood):
         link, sets = self.link(eta), self.sets
         level = float(link.max(initial=-np.inf, where=~sets.never))
         relative = np.exp(link := np.minimum(link - level, 0))
-        totals = sets.sums(relative, self.w)
-        return Hazards(self, link, level, relative, self.w * relative, totals, self.shares / totals)
+        risk, totals = self.w * relative, sets.sums(relative, self.w)
+        least = risk.sum() * (1e-24 if sets.late else 1e-140)
+        sound, totals = bool((totals > least).all()), np.maximum(totals, least)
+        return Hazards(self, link, level, relative, risk, totals, self.shares / totals, sound)
 
     def deviance(self, eta: Floats) -> float:
         return self.hazards(eta).deviance

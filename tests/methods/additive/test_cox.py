@@ -50,8 +50,7 @@ def test_the_likelihood_keeps_its_digits_when_late_entrants_dwarf_the_rest(sprea
     data = cohort()
     rows, eta = likelihood(data), spread * data["entry"] / data["entry"].max() + data["x"]
     assert -(rows.deviance(eta) + rows.constant) / 2 == pytest.approx(efron(data, eta)[0], rel=1e-12)
-    with np.errstate(divide="ignore"):
-        assert rows.deviance(100 * eta) == np.inf
+    assert rows.deviance(100 * eta) == np.inf
 
 
 def test_each_rows_influence_is_the_slope_in_its_weight():

@@ -61,9 +61,10 @@ def _gram(hazards: Hazards, x: Any) -> Floats:
     else:
         gram = np.zeros((p, p))
         gram[0, 0], gram[1:, 1:] = hazards.expected.sum() * x.matrix()[0, 0] ** 2, information(hazards, own)
-    # Where the likelihood is monotone, the difference of the two parts may round to below 0.
     gram[0, 1:p] = gram[1:p, 0] = 0
-    gram[range(1, p), range(1, p)] += 1e-14 * gram[0, 0]
+    # Where the likelihood is monotone, the difference of the two parts may round to below 0.
+    rounding = 1e-14 + hazards.rows.sets.late * 1e-30 * hazards.risk.sum() / hazards.totals.min()
+    gram[range(1, p), range(1, p)] = np.diag(gram)[1:p].clip(min=0) + rounding * gram[0, 0]
     return gram
 
 
