@@ -11,7 +11,7 @@ from batten.data.table import Table
 from batten.design.frame.follow_up import SAME_TIME, stratum_labels
 from batten.design.terms.columns import Indicators
 from batten.errors import Notice, listed
-from batten.families.cox import Hazards
+from batten.families.partial_likelihood import Hazards
 
 CROWD = 10
 

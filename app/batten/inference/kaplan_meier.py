@@ -8,7 +8,7 @@ from scipy import special
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, Table
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.log_rank import Tally, log_rank
 from batten.results.survival import KaplanMeier, Median, SurvivalSteps
 

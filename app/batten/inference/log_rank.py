@@ -7,7 +7,7 @@ from scipy import linalg, special
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.results.survival import LogRank
 
 

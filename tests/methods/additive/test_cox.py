@@ -7,7 +7,7 @@ from support import close, codes, problem
 
 from batten.design.terms import random_specs
 from batten.families import FOR_TIMES
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
 from batten.solvers.cox.residuals import row_jumps, row_scores
 

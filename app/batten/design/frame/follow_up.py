@@ -9,7 +9,7 @@ from batten.arrays import Flags, Floats, Ints
 from batten.data.table import Cell, Table, label_of
 from batten.design.frame.request import FitRequest
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
 
 # Times that were worked out by subtraction differ by this much of themselves, and are still ties.

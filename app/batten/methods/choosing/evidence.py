@@ -11,7 +11,7 @@ from batten.design.frame.block_frame import BlockFrame
 from batten.design.frame.model_frame import ModelFrame, Observations
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.noise.series import Series, series_candidates
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.choosing.dependence import INDEPENDENT, Dependence

@@ -7,7 +7,7 @@ import numpy as np
 
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
 from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
 from batten.inference.noise.subjects import FEWEST, Subjects, named_as_code

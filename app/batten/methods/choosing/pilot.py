@@ -10,8 +10,8 @@ from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame
 from batten.families import FOR_COUNTS, FOR_TWO_VALUES
 from batten.families.classes import Classes
-from batten.families.cox import PartialLikelihood
 from batten.families.likelihood import Likelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.noise.subjects import Subjects
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.deviance_sums import RowsInMemory

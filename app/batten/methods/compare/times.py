@@ -7,7 +7,7 @@ import numpy as np
 
 from batten.arrays import Flags, Floats
 from batten.data.table import Table
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.methods.compare.forecasts import Forecasts
 from batten.methods.compare.result import Concordance, Measure
 from batten.models.predictors import Predictor

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.jit import kernel, kernel_array
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.solvers.cox.concordance import Pairs, concordant_pairs
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from batten.arrays import Floats
-from batten.families.cox import Hazards
+from batten.families.partial_likelihood import Hazards
 
 
 def schoenfeld(hazards: Hazards, x: Floats) -> Floats:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.families.cox import Hazards, PartialLikelihood
 from batten.families.likelihood import DesignMatrix
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.solvers.additive.arrow import LevelColumns
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory

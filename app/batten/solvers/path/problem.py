@@ -10,8 +10,8 @@ from scipy import linalg
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
-from batten.families.cox import PartialLikelihood
 from batten.families.likelihood import Likelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.progress import checkpoint
 from batten.solvers.cox.held_out import HeldOutTimes
 from batten.solvers.path.classes.path import class_path

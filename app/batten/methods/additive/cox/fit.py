@@ -10,8 +10,8 @@ from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import listed
-from batten.families.cox import Hazards, PartialLikelihood
 from batten.families.family import Family
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.inference.bands import Bands
 from batten.inference.baseline import Baseline
 from batten.methods.additive.cox.baseline import baseline_errors
@@ -78,18 +78,16 @@ class FittedCox(FittedAdditive):
 
 
 def _runaways(model: CoxModel, fit: TermsFit) -> list[str]:
-    """The terms in which the likelihood is monotone. A standard error of 100 leaves a ratio wholly free."""
-    design, root, status = model.columns.take(fit.columns), fit.linear.root, fit.linear.outcome
-    if status is not None and status.status == "converged" and np.ptp(model.eta(fit)) < 15:
+    """The terms in which the likelihood is monotone. A standard error of 100 leaves a ratio wholly free; but a fit may
+    stall, or run out of digits, before it gets there."""
+    rows, eta, outcome = model.likelihood, model.eta(fit), fit.linear.outcome
+    settled, wide = outcome is not None and outcome.status == "converged", np.ptp(eta) > 15
+    if settled and not wide:
         return []
-    seen = ~model.likelihood.sets.never
-    errors = {
-        i: design.take(own).variances(root[:, own])[seen].max() for i, own in fit.spans.items() if own.stop > own.start
-    }
-    worst = max(errors.values(), default=0.0)
-    least = (
-        worst / 100 if status is not None and status.status != "converged" and np.ptp(model.eta(fit)) > 15 else 100**2
-    )
+    design, root = model.columns.take(fit.columns).on(np.flatnonzero(~rows.sets.never)), fit.linear.root
+    errors = {i: design.take(own).variances(root[:, own]).max() for i, own in fit.spans.items() if own.stop > own.start}
+    stopped = wide and not (settled and rows.hazards(1.1 * eta).sound)
+    least = max(errors.values(), default=0.0) / 100 if stopped else 100**2
     return [model.terms[i].name for i, variance in errors.items() if variance > least]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.terms.specs import TermSpec
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.methods.additive.model import AdditiveModel
 from batten.solvers.cox.problem import CoxProblem, FrailtyProblem
 from batten.solvers.cox.rows import RiskRows

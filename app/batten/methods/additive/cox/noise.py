@@ -10,7 +10,7 @@ from batten.design.frame.follow_up import strata_of
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError
-from batten.families.cox import Hazards, PartialLikelihood
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.additive.cox.model import CoxModel
 from batten.methods.additive.noise.basis import penalties_of

@@ -7,7 +7,7 @@ from batten import limits
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import DataError, quoted
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.figures.kaplan_meier import kaplan_meier_figure
 from batten.inference.kaplan_meier import Followed
 from batten.methods.additive.conditioning import categories_of

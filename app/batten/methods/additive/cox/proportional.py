@@ -16,7 +16,7 @@ from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, quoted
-from batten.families.cox import Hazards
+from batten.families.partial_likelihood import Hazards
 from batten.inference.bands import Bands
 from batten.methods.additive.cox.model import CoxModel
 from batten.methods.additive.cox.noise import CoxNoise

@@ -6,7 +6,7 @@ from typing import cast
 
 from batten.caching import cached_property
 from batten.data.table import Table
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.baseline import Baseline
 from batten.methods.path.fit import FittedPath, fit_path
 from batten.methods.path.request import PathRequest

@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.methods.path.cox.result import CoxPathFit
 from batten.methods.path.report import PathReport
 from batten.solvers.cox.concordance import concordant_pairs

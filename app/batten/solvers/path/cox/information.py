@@ -11,8 +11,8 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Flags, Floats
-from batten.families.cox import Hazards, PartialLikelihood
 from batten.families.likelihood import Likelihood
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.solvers.cox.rows import RiskRows, information
 from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.scaling import Scaling, standardised
