@@ -146,6 +146,7 @@ NoticeCode = Literal[
     "centiles-off",
     "after-selection",
     "no-overlap",
+    "averaging",
     "time-limit",
 ]
 

@@ -48,6 +48,7 @@ HORIZONS = 50
 RISKS = 5_000_000
 SURVIVAL_CURVES = 100
 SURVIVAL_LEVELS = 12
+AVERAGES = 2_000
 STRATA_COLUMNS = 10
 JOBS = 1_000
 # Squares of numbers within this factor of 1 neither overflow nor underflow when summed.

@@ -16,7 +16,7 @@ Language = Literal["python", "javascript", "sql", "xlsx"]
 class Link:
     """`scale` is what the linear predictor is called, unless it is the mean itself. Two of its values are compared by
     their difference, or by its exponential if the `contrast` is a ratio. `code` is the inverse in each language that a
-    model is exported to, with {0} for its argument."""
+    model is exported to, with {0} for its argument. `slope` is that of the inverse, as a function of the mean."""
 
     name: str
     function: Callable[[Any], Any]
@@ -24,13 +24,20 @@ class Link:
     scale: str | None
     contrast: str
     code: Mapping[Language, str]
+    slope: Callable[[Any], Any] = np.asarray
 
     @property
     def ratios(self) -> bool:
         return self.contrast != "difference"
 
 
-IDENTITY = Link("identity", np.asarray, np.asarray, None, "difference", dict.fromkeys(get_args(Language), "{0}"))
+def _logistic_slope(mean: Any) -> Any:
+    return mean * (1 - mean)
+
+
+IDENTITY = Link(
+    "identity", np.asarray, np.asarray, None, "difference", dict.fromkeys(get_args(Language), "{0}"), np.ones_like
+)
 LOGIT = Link(
     "logit",
     special.logit,
@@ -43,6 +50,7 @@ LOGIT = Link(
         "sql": "CASE WHEN {0} < -700 THEN 0 WHEN {0} > 700 THEN 1 ELSE 1 / (1 + EXP(-{0})) END",
         "xlsx": "EXP(MIN({0},0))/(1+EXP(-ABS({0})))",
     },
+    _logistic_slope,
 )
 LOG = Link(
     "log",

@@ -29,7 +29,7 @@ from batten.models.risks import survival_at
 from batten.results.common import ClassPredictions, Figure, FitResult, NoiseUsed, Predictions, Rows
 
 # These are about the rows of one request, and say nothing of a later one's.
-_PASSING = "rows-dropped", "values-filled", "extrapolation", "unseen-level", "no-overlap"
+_PASSING = "rows-dropped", "values-filled", "extrapolation", "unseen-level", "no-overlap", "averaging"
 
 
 @dataclass
@@ -118,6 +118,9 @@ class Report(ABC):
 
     @cached_property
     def predictions(self) -> Predictions | ClassPredictions | None:
+        return self._predicted()
+
+    def _predicted(self) -> Predictions | ClassPredictions | None:
         if self._new is None and self.request.at is not None:
             self._new = self.request.new_rows(self.fit.frame.subsample().table, self.equation.predictor.columns)
         new = self._new and self._new.filled(self.filling, self.warnings)

@@ -99,6 +99,8 @@ class Risk(Result):
     estimate: Values
     lower: Values | None = optional("If the method has bands. They are pointwise, on the log-log scale.")
     upper: Values | None = optional()
+    difference: Interval | None = optional("Of an average: less that at `reference`.")
+    ratio: Interval | None = optional("Of an average: over that at `reference`.")
 
 
 class SurvivalCurve(Result):
@@ -120,6 +122,9 @@ class Predictions(Result):
     upper: Values | None = optional()
     derivative: Derivative | None = optional()
     contrast: Contrast | None = optional("Each row against itself with the values of `reference` put in.")
+    difference: Interval | None = optional("Of an average: less that at `reference`.")
+    ratio: Interval | None = optional("Of an average: over that at `reference`.")
+    held: dict[str, Cell] | None = optional("Additive models: the values taken for the columns that `at` lacks.")
     prediction: Band | None = optional("For a new observation.")
     centiles: list[Centile] | None = optional("The response's own.")
     centile: Values | None = optional("With `centiles`, if the rows have the response: each one's, from 0 to 100.")
@@ -131,6 +136,8 @@ class Chance(Result):
     mean: Values
     lower: Values | None = optional("Pointwise, if the method has bands.")
     upper: Values | None = optional()
+    difference: Interval | None = optional("Of an average: less that at `reference`.")
+    ratio: Interval | None = optional("Of an average: over that at `reference`.")
 
 
 class ClassPredictions(Result):
@@ -138,6 +145,7 @@ class ClassPredictions(Result):
 
     label: Cells = Field(description="The most likely class.")
     classes: dict[str, Chance] = Field(description="Each one's probability.")
+    held: dict[str, Cell] | None = optional("Additive models: the values taken for the columns that `at` lacks.")
 
 
 class CorrelationUsed(Result):

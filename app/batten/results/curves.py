@@ -13,6 +13,7 @@ from batten.results.common import (
     Contrast,
     Derivative,
     FitResult,
+    Interval,
     Result,
     Risk,
     Value,
@@ -34,6 +35,8 @@ class Curve(Result):
     simultaneous: Band | None = optional()
     prediction: Band | None = optional()
     contrast: Contrast | None = optional("Against `reference`.")
+    difference: Interval | None = optional("Of an average: less that at `reference`.")
+    ratio: Interval | None = optional("Of an average: over that at `reference`.")
     centiles: list[Centile] | None = optional("The response's own.")
     risks: list[Risk] | None = optional("By each of the `horizons`.")
 

@@ -47,20 +47,42 @@ class Conditioning:
     stepwise: bool = False
 
     @cached_property
+    def set_column(self) -> str | None:
+        """The one that an average runs along, which may be a category, or one that selection left out."""
+        request, categories = self.request, list(categories_of(self.terms))
+        choices = [*(shape.column for shape in curves_of(self.terms)), *categories, *self.inputs * self.stepwise]
+        if not request.averages:
+            return None
+        if request.along is None and not choices:
+            raise DataError("An average runs along a column, and the model has none that can be set.")
+        if request.along is None:
+            return next(name for name in [*(request.reference or {}), *choices] if name in choices)
+        if request.along not in choices:
+            raise ColumnError(
+                f"'along' needs a column of the model's terms, and {quoted(request.along)} is none. Strata and the "
+                f"levels of a random term cannot be set. {hint(request.along, choices) if choices else ''}"
+            )
+        return request.along
+
+    @cached_property
     def along(self) -> str | None:
         request, choices = self.request, [shape.column for shape in curves_of(self.terms)]
+        if request.averages:
+            return self.set_column if self.set_column in choices else None
         if request.along is not None:
-            if request.along in (request.hold or {}):
+            if request.along in request.held:
                 raise BattenError(f"The curve runs 'along' {quoted(request.along)}, so it cannot also be in 'hold'.")
             if request.along in choices:
                 return request.along
             if self.stepwise and request.along in self.inputs:
                 return None
             advice = hint(request.along, choices) if choices else ""
+            if request.along in categories_of(self.terms):
+                advice = "A category will do if 'hold' is 'average'."
             raise ColumnError(
                 f"'along' needs a number or date column of the model, and {quoted(request.along)} is none. {advice}"
             )
-        free = [column for column in choices if column not in (request.hold or {})]
+        free = [column for column in choices if column not in request.held]
         asked = request.features or request.inverse or request.difference or request.derivative
         if choices and not free and not self.stepwise:
             raise BattenError(
@@ -88,7 +110,7 @@ class Conditioning:
     def held(self) -> Table:
         """The levels of a random term are not held, unless the request names one."""
         table, parts, categories = self.table, {}, categories_of(self.terms)
-        wanted = {*(name for term in self.terms for name in term.required), *(self.request.hold or ())}
+        wanted = {*(name for term in self.terms for name in term.required), *self.request.held}
         strata = self.request.strata_columns
         for column in dict.fromkeys([*filter(wanted.__contains__, inputs_of(self.terms)), *strata]):
             if column in categories or column in strata:
@@ -101,7 +123,7 @@ class Conditioning:
             one = table.take(np.array([row]), [column])
             parts[column] = (table.types[column], one.labels[column] if column in one.labels else one.numbers(column))
         typical = assemble(parts, 1, times=table.times)
-        return overlaid(typical, self.given(self.request.hold, "hold")) if self.request.hold else typical
+        return overlaid(typical, self.given(self.request.held, "hold")) if self.request.held else typical
 
 
 def shared_by_groups(request: TermsRequest, table: Table) -> TermsRequest:

@@ -29,7 +29,7 @@ class _Compared(NamedTuple):
 def _quartiles(x: Floats) -> Floats:
     """Of ascending values. Where most rows share one, they are moved out until they differ."""
     pairs = (np.interp(np.array([p, 1 - p]) * (len(x) - 1), np.arange(len(x)), x) for p in (0.25, 0.1, 0.05, 0))
-    return next(pair for pair in pairs if pair[0] < pair[1])
+    return np.asarray(next(pair for pair in pairs if pair[0] < pair[1]))
 
 
 def _round_step(x: Floats, spread: float) -> float:

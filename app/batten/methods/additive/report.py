@@ -18,6 +18,8 @@ from batten.inference.answers import BandedCurve
 from batten.inference.curves import BasisCurve
 from batten.inference.differences import overlap, uncompared
 from batten.inference.grids import term_grid
+from batten.methods.additive.asked_rows import TermsReport
+from batten.methods.additive.average.responses import AverageResponse
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
@@ -33,7 +35,7 @@ from batten.results.answers import Difference
 from batten.results.common import Figure
 
 
-class AdditiveReport(CurveReport):
+class AdditiveReport(TermsReport, CurveReport):
     schema: ClassVar[type[AdditiveFit]] = AdditiveFit
     fit: FittedAdditive
     request: TermsRequest
@@ -67,7 +69,14 @@ class AdditiveReport(CurveReport):
         )
 
     @cached_property
+    def averages(self) -> AverageResponse | None:
+        column = self._from.set_column
+        return None if column is None else AverageResponse.of(self.fit, self._from, self.bands, column)
+
+    @cached_property
     def banded(self) -> BandedCurve | None:
+        if self.averages:
+            return None if self.averages.category else self.averages.banded
         return self._held_curve()
 
     def _held_curve(self) -> BandedCurve | None:
@@ -79,7 +88,7 @@ class AdditiveReport(CurveReport):
             if isinstance(term, SmoothByLevel) and term.members[1].inputs == [along]:
                 within = overlap(grid, *term.ranges_of(held)[:, 0])
                 grid = within if len(within) else grid
-        trend = HeldCurve.of(self.predictor, held, self.request.hold or ())
+        trend = HeldCurve.of(self.predictor, held, self.request.held)
         return BandedCurve(trend, grid, held.types[along], self.bands, rows=spread_out(held, len(grid), {along: grid}))
 
     @cached_property
@@ -89,7 +98,8 @@ class AdditiveReport(CurveReport):
     def _fields(self) -> dict[str, Any]:
         fit, request, banded, held, along = self.fit, self.request, self.banded, self._from.held, self._from.along
         unused = request.at is None and request.save_as is None and not fit.stepwise
-        if self.reference and list(self.reference.types) != [along] and unused:
+        averaged = self._averaged(self.averages) if self.averages else {}
+        if self.reference and list(self.reference.types) != [along] and unused and not averaged:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
         terms = [one.describe(fit.stepwise is not None) for one in self._effects]
         for simpler in (one for term in terms for one in (term.drop, term.nonlinear) if one):
@@ -104,11 +114,16 @@ class AdditiveReport(CurveReport):
             "ratios": ratios.rows() if fit.frame.family.link.ratios else None,
             "differences": self._differences(banded) if banded and request.difference else None,
             "along": along,
-            "held": {name: held.cells(name)[0] for name in held.types if banded and name != along},
+            "held": {name: held.cells(name)[0] for name in held.types if banded and name != along} or self._absent,
             "deviance_explained": float(1 - np.float64(fit.deviance) / fit.frame.null_deviance),
             "aic": fit.aic,
             "stepwise": fit.stepwise,
+            **averaged,
         }
+
+    def _averaged(self, averages: AverageResponse) -> dict[str, Any]:
+        curve = averages.curve()
+        return {"curve": curve, "along": curve and averages.rows.column, "held": {}, "averaged": averages.described()}
 
     def _differences(self, view: BandedCurve) -> list[Difference]:
         spec, table = self.request.difference, self.fit.model.subsample.table

@@ -1,18 +1,18 @@
 """Requests for a model of terms."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from batten import limits
 from batten.data.table import Table
-from batten.design.frame.new_rows import NewRows
+from batten.design.frame.new_rows import NewRows, read_new_rows
 from batten.design.matrix import total_width
 from batten.design.terms.curve import ROWS_PER_KNOT
 from batten.design.terms.random_specs import column_to_eliminate
-from batten.design.terms.specs import TermSpec, as_spec
-from batten.errors import listed
+from batten.design.terms.specs import TermSpec, as_spec, string_or_object
+from batten.errors import ColumnError, hint, listed, quoted
 from batten.families import FOR_TWO_VALUES
 from batten.families.classes import Classes
 from batten.inference.request import CurveRequest, Given
@@ -23,6 +23,11 @@ _OF_ONE_CURVE = (
     *("intervals", "derivative", "reference", "features", "inverse", "difference"),
     *("diagnostics", "log_axes", "stepwise"),
 )
+_OF_ONE_ROW = "derivative", "features", "inverse", "difference", "centiles"
+
+Hold = Annotated[
+    Annotated[Literal["average"], Tag("[string]")] | Annotated[Given, Tag("[object]")], Discriminator(string_or_object)
+]
 
 
 class StepwiseSpec(Spec):
@@ -36,8 +41,10 @@ class TermsRequest(CurveRequest):
     along: str | None = Field(
         None, description="The column for `curve` and the answers. Default: that of `reference`, or the first curved."
     )
-    hold: Given | None = Field(
-        None, description="Values of the other columns for `curve`. Default: each one's median or commonest level."
+    hold: Hold | None = Field(
+        None,
+        description="Values of the other columns, for `curve` and for any that `at` lacks. Default: each one's median "
+        "or commonest level. `average` gives the mean of all the fitted rows' predictions, with only `along` set.",
     )
     survival_by: str | None = Field(
         None,
@@ -50,6 +57,54 @@ class TermsRequest(CurveRequest):
     @property
     def shown_columns(self) -> list[str]:
         return [] if self.survival_by is None else [self.survival_by]
+
+    @property
+    def averages(self) -> bool:
+        return self.hold == "average"
+
+    @property
+    def held(self) -> Given:
+        return self.hold if isinstance(self.hold, dict) else {}
+
+    @model_validator(mode="after")
+    def _can_average(self) -> Self:
+        asked = {name: getattr(self, name) for name in _OF_ONE_ROW} | {"prediction": "prediction" in self.intervals}
+        if self.averages and (names := [name for name, value in asked.items() if value]):
+            raise ValueError(
+                f"An average over the rows has no {listed(names)}. Leave that out, or give 'hold' some values. To "
+                "compare averages, use 'reference'."
+            )
+        return self
+
+    def new_columns(self, predictors: Sequence[str]) -> list[str]:
+        """Those that a prediction reads, but for any offset."""
+        return [*predictors, *(self.strata_columns if self.horizons or self.survival else ())]
+
+    def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
+        """Those that lack a column wait for the fit, which knows what to hold it at."""
+        if predictors is None and self.at and not self.averages:
+            names = self.new_columns(self.predictors(table))
+            if set(names).difference(self.at, set(self.optional_columns(names)).difference(self.held)):
+                self.refuse_misspelt(table, self.predictors(table))
+                return None
+        return None if predictors is None and self.averages else super().new_rows(table, predictors)
+
+    def refuse_misspelt(self, table: Table, predictors: Sequence[str]) -> None:
+        """A column that the fit does not read may have been meant for one that `at` lacks."""
+        at, known = self.at or {}, self.columns(table)
+        names = self.new_columns(predictors)
+        lacking = [name for name in names if name not in at and name not in self.optional_columns(names)]
+        if lacking and (strange := [name for name in at if name not in known]):
+            raise ColumnError(
+                f"'at' needs the column {listed(lacking)}, and has {listed(strange)}, which the model does not use. "
+                f"{hint(strange[0], lacking)} A column that 'at' lacks is held only if it has no such other."
+            )
+        if lacking and at.keys().isdisjoint(self.new_columns(self.predictors(table))):
+            raise ColumnError(f"'at' needs the column {quoted(lacking[0])}, or another that the model uses.")
+
+    def set_rows(self, table: Table, column: str) -> NewRows:
+        """Those of `at`, for an average along that column."""
+        return read_new_rows(self.at or {}, table.types, [column], times=table.times)
 
     @property
     def in_blocks(self) -> bool:
@@ -75,6 +130,7 @@ class AdditiveRequest(TermsRequest):
         if not self.family.categorical:
             return self
         asked = {name: getattr(self, name) for name in _OF_ONE_CURVE} | {
+            "reference": self.reference and not self.averages,
             "monotone": any(getattr(spec, "monotone", None) for spec in self.x),
             "noise.spread": self.noise.spread == "varying",
             "noise.dispersion": self.noise.dispersion == "estimated",

@@ -116,13 +116,20 @@ class Stepwise(Result):
     steps: list[Step]
 
 
+class Averaged(Result):
+    """`curve` and `predictions` are means over the fitted rows, with `along` set and all else as it was."""
+
+    rows: int = Field(description="How many. Of a person's rows only the first counts; of an imported table, a sample.")
+
+
 class AdditiveFit(CurveResult):
-    """`curve` is the prediction `along` one column, with the others `held`."""
+    """`curve` is the prediction `along` one column, with the others `held` or `averaged`."""
 
     aic: Value
     deviance_explained: Value = Field(description="The share of the null model's deviance.")
     along: str | None
     held: dict[str, Cell]
+    averaged: Averaged | None = optional("If `hold` is `average`.")
     terms: list[TermFit]
     ratios: list[Ratio] | None = optional("If the link gives ratios: of odds, rates, means or hazards.")
     differences: list[Difference] | None = optional()

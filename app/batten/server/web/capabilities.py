@@ -123,8 +123,9 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
 
     listed = {name: _choices(schema) for name, schema in fields.items() if name not in ("x", "family")}
     choices = {name: [one for one in own if takes(name, forms(one), {})] for name, own in listed.items() if own}
-    # A field may belong to one choice of another, as `step` does to the variant stagewise.
-    settings = [{}, *({name: one} for name, own in choices.items() for one in own)]
+    # A field may belong to one choice of another, as `step` does to the variant stagewise. Classes take a
+    # `reference` only for an average, which pages must not mistake for taking one.
+    settings = [{}, *({name: one} for name, own in choices.items() if name != "hold" for one in own)]
 
     def usable(name: str) -> bool:
         if name in OF_FOLLOW_UP:

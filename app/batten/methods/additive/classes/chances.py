@@ -32,16 +32,16 @@ class ChancesAlong:
     @cached_property
     def _predictor(self) -> ClassTermsPredictor:
         """It is the population's, but for the random terms whose columns are held."""
-        design, named = self.fit.predictor.design, self.view.request.hold or ()
+        design, named = self.fit.predictor.design, self.view.request.held
         terms = [term.averaged_except(named) for term in design.terms]
         return replace(self.fit.predictor, design=replace(design, terms=terms))
 
     def curves(self) -> list[ClassCurve]:
         numbers = dict.fromkeys(shape.column for shape in curves_of(self.view.terms))
         categories = [one for one in categories_of(self.view.terms).values() if len(one.levels) > 1]
-        return [*map(self._along, numbers), *map(self._across, categories)]
+        return [*map(self.along, numbers), *map(self.across, categories)]
 
-    def _along(self, column: str) -> ClassCurve:
+    def along(self, column: str) -> ClassCurve:
         table, held = self.view.table, self.view.held
         grid = term_grid([one for one in curves_of(self.view.terms) if one.column == column], table)
         # A level's own smooth says nothing beyond that level's rows.
@@ -56,7 +56,7 @@ class ChancesAlong:
         classes = self._chances(spread_out(held, len(grid), {column: grid}))
         return ClassCurve(column=column, categorical=False, x=cells(grid, kind), classes=classes, observed=observed)
 
-    def _across(self, category: Indicators) -> ClassCurve:
+    def across(self, category: Indicators) -> ClassCurve:
         table, column, held = self.view.table, category.column, self.view.held
         codes, levels = category.codes(table), list[Cell](category.levels[:_LEVELS])
         examples = table.take(np.unique(codes, return_index=True)[1][:_LEVELS], list(held.types))

@@ -6,6 +6,8 @@ from batten.caching import cached_property
 from batten.design.terms.term import inputs_of
 from batten.figures.times import with_times
 from batten.inference.bands import Asked, Bands, Noise
+from batten.methods.additive.asked_rows import TermsReport
+from batten.methods.additive.average.classes import AverageChances
 from batten.methods.additive.classes.chances import ChancesAlong
 from batten.methods.additive.classes.figures import chances_figure
 from batten.methods.additive.classes.fit import FittedClasses
@@ -13,12 +15,11 @@ from batten.methods.additive.classes.result import AdditiveClassFit
 from batten.methods.additive.classes.terms import ClassTerms
 from batten.methods.additive.conditioning import Conditioning
 from batten.methods.additive.request import AdditiveRequest
-from batten.methods.method import Report
 from batten.models.equation import Equation
 from batten.results.common import Figure
 
 
-class AdditiveClassReport(Report):
+class AdditiveClassReport(TermsReport):
     schema: ClassVar[type[AdditiveClassFit]] = AdditiveClassFit
     fit: FittedClasses
     request: AdditiveRequest
@@ -29,11 +30,24 @@ class AdditiveClassReport(Report):
         noise = Noise(1.0, fit.noise.residual_df, fit.frame.typical_weight, used=fit.noise_used)
         return Equation(fit.predictor, fit.family, noise, Asked(self.request.coverage))
 
+    @cached_property
+    def _from(self) -> Conditioning:
+        terms = self.fit.predictor.design.terms
+        return Conditioning(self.request, self.fit.frame.table, terms, inputs_of(terms), self.warnings)
+
+    @cached_property
+    def _bands(self) -> Bands:
+        return Bands(self.fit.family, 1.0, self.fit.noise.residual_df, self.request.coverage)
+
+    @cached_property
+    def averages(self) -> AverageChances | None:
+        column = self._from.set_column
+        return None if column is None else AverageChances.of(self.fit, self._from, self._bands, column)
+
     def _fields(self) -> dict[str, Any]:
-        fit, terms = self.fit, self.fit.predictor.design.terms
-        bands = Bands(fit.family, 1.0, fit.noise.residual_df, self.request.coverage)
-        view = Conditioning(self.request, fit.frame.table, terms, inputs_of(terms), self.warnings)
-        along, curves, described = view.along, ChancesAlong(fit, view, bands).curves(), ClassTerms(fit, bands)
+        fit, view, bands, averages = self.fit, self._from, self._bands, self.averages
+        along, described = view.set_column or view.along, ClassTerms(fit, bands)
+        curves = (averages or ChancesAlong(fit, view, bands)).curves()
         return {
             "df": fit.df,
             "deviance": fit.deviance,
@@ -41,7 +55,8 @@ class AdditiveClassReport(Report):
             "deviance_explained": 1 - fit.deviance / fit.frame.null_deviance,
             "coverage": bands.coverage,
             "along": along,
-            "held": {name: view.held.cells(name)[0] for name in view.held.types},
+            "held": {name: view.held.cells(name)[0] for name in view.held.types if not averages},
+            "averaged": averages and averages.described(),
             "curve": next((one for one in curves if one.column == along), None),
             "curves": curves,
             "terms": [described.describe(i) for i in fit.layout.spans],

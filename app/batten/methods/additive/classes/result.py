@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from batten.data.table import Cell
-from batten.methods.additive.result import Coefficient, WaldTest
+from batten.methods.additive.result import Averaged, Coefficient, WaldTest
 from batten.results.common import Cells, Chance, ClassResult, Result, Value, Values, optional
 
 
@@ -74,8 +74,9 @@ class AdditiveClassFit(ClassResult):
     coverage: float
     along: str | None
     held: dict[str, Cell] = Field(description="Each column's value in the curves along the others.")
+    averaged: Averaged | None = optional("If `hold` is `average`.")
     curve: ClassCurve | None = Field(description="The one of `curves` that runs `along`.")
-    curves: list[ClassCurve] = Field(description="One for each column of the model.")
+    curves: list[ClassCurve] = Field(description="One for each column of the model; of an average, only `along`.")
     terms: list[ClassTerm]
     cuts: list[Coefficient] | None = optional("Ordinal: the log odds of a class or a lower one, where each term is 0.")
     proportional_odds: ProportionalOdds | None = optional("Ordinal, unless the classes are separated or only two.")

@@ -39,6 +39,8 @@ class CoxReport(AdditiveReport):
 
     @cached_property
     def banded(self) -> BandedCurve | None:
+        if self.averages:
+            return super().banded
         if (whole := self._held_curve()) is None:
             return None
         trend, origin = whole.trend, self._origin
@@ -58,8 +60,9 @@ class CoxReport(AdditiveReport):
     def _fields(self) -> dict[str, Any]:
         fit, fields, banded, along = self.fit, super()._fields(), self.banded, self._from.along
         rows, checks = fit.hazards.rows, fit.proportional
-        if banded and self.request.horizons:
+        if banded and self.request.horizons and not self.averages:
             self._add_risks(fields["curve"], banded, self.equation)
+        origin = {along: cells(np.array([self._origin]), banded.kind)[0]} if banded else {}
         terms = zip(fields["terms"], fit.chosen.spans, strict=True)
         return fields | {
             "terms": [CoxTerm(**dict(term), hazards_check=checks.check(i, self.bands)) for term, i in terms],
@@ -68,7 +71,7 @@ class CoxReport(AdditiveReport):
             "strata": int(rows.follow.strata.max()) + 1,
             "log_likelihood": -(fit.deviance + fit.frame.likelihood.constant) / 2,
             "concordance": concordant_pairs(rows, fit.eta).share,
-            "reference": {along: cells(np.array([self._origin]), banded.kind)[0]} if banded else {},
+            "reference": self.averages.origin_cells if self.averages else origin,
             "hazards_check": checks.overall,
             "kaplan_meier": observed_survival(fit, self.request),
         }

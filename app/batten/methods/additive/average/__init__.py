@@ -1,0 +1,1 @@
+"""`hold: "average"`: the mean of every row's prediction with one column set."""
