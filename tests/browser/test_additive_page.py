@@ -98,3 +98,15 @@ def test_surfaces_and_groups_are_drawn_on_a_phone_and_hostile_names_stay_text(da
     expect(page.locator("#term-2 .gl-container canvas")).to_be_visible()
     expect(page.locator("main img, main b, main i, .no-webgl")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_ratios_and_averages_over_everyone(dashboard, page, rest):
+    """R: coxph and survfit, as in average_answers.R."""
+    terms = ["hormon", "age", {"column": "nodes", "kind": "natural", "df": 3}]
+    data, asked = rest.upload(DATA / "gbsg-untied.csv")["id"], {"status": "status", "strata": "meno", "horizons": 1500}
+    dashboard.open(address(data, "rfstime", terms, family="cox", ask="average", open="answers", **asked))
+    ratios = page.get_by_role("region", name="Hazard ratios")
+    expect(ratios.locator("td:nth-child(2)")).to_have_text(["1 against 0", "per 10", "7 against 1"])
+    answer = dashboard.answer()
+    assert "With hormon at 1 for everyone, the risk by 1500 would be 37.6%, against 49.5% at 0" in answer
+    assert "is -11.8 points (95% interval -19.0 to -4.7), and the ratio 0.76 (0.64 to 0.91)" in answer

@@ -1,4 +1,5 @@
 import { answersCard } from "../answers/card.js";
+import { ratiosCard } from "../answers/ratios.js";
 import { curvesOf } from "../curve/request.js";
 import { el, find, footnote } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
@@ -36,15 +37,17 @@ openWorkspace((dataset, store) => {
     ungrouped: "To compare groups, add a category as a term.",
   });
   const classes = classView(dataset);
+  const ratios = ratiosCard(dataset);
   const terms = [summary, ...classes.below, steps, panels.node, legend];
   const cox = coxView(dataset, store, { terms, answers: [answers.node] });
-  find("#primary").append(classes.above, cox.above, cox.below, ...terms, answers.node);
+  find("#primary").append(classes.above, cox.above, ratios.node, cox.below, ...terms, answers.node);
   /** @param {Curves | AdditiveClassFit} result */
   const coxIn = (result) => (ofClasses(result) ? undefined : coxOf(result.fits[0]));
 
   /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
   function drawClasses(fit, state, pinned) {
     summary.replaceChildren(...classes.summaryParts(fit, state));
+    ratios.show();
     steps.replaceChildren();
     panels.show([]);
     legend.hidden = true;
@@ -56,6 +59,7 @@ openWorkspace((dataset, store) => {
   function drawTerms(fit, state, pinned) {
     classes.show();
     summary.replaceChildren(...summaryParts(fit, state));
+    ratios.show(fit);
     steps.replaceChildren(...stepCards(fit));
     panels.show(termPanels(fit, pinned));
     legend.hidden = panels.node.hidden;

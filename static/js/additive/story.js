@@ -1,5 +1,6 @@
 // An additive model in plain sentences, and as tables to download.
 
+import { ratioSheets } from "../answers/ratios.js";
 import { curveSheet } from "../curve/story.js";
 import { byRecords, stacked } from "../export/csv.js";
 import { strataOf } from "../family/follow-up.js";
@@ -97,6 +98,7 @@ export function sheetsOf({ fits: [fit] }) {
     })),
   );
   return {
+    ...ratioSheets(fit),
     ...(cox && coxSheets(cox)),
     Terms: () =>
       byRecords(tests, [

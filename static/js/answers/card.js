@@ -15,6 +15,7 @@ import { declareCall } from "../story/drawer.js";
 import { responseName } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
+import { AVERAGE, setColumn } from "./average.js";
 import { CENTILES } from "./centiles.js";
 import { questionFields } from "./fields.js";
 import { CHECKS, QUESTIONS, SHAPE } from "./questions.js";
@@ -82,35 +83,44 @@ export function answersCard(dataset, store, source) {
 
   /** @param {Curves} curves @param {State} state */
   function read(curves, state) {
-    const { x, axes, categories } = source.columns(curves, state);
+    const { x: along, axes, categories } = source.columns(curves, state);
+    const set =
+      state.ask === "average" ? setColumn(dataset, state, curves.fits[0], [...categories, ...axes]) : undefined;
+    const [x, levelled] = [set?.name ?? along, categories.includes(set?.name ?? "")];
     const column = columnOf(dataset, x ?? undefined);
-    const between = categories.find((name) => name === state.between) ?? categories[0];
-    const levels = state.by ? curves.fits.map(({ label }) => label) : (columnOf(dataset, between)?.levels ?? []);
+    const between = categories.find((name) => name === (levelled ? x : state.between)) ?? categories[0];
+    const levels = state.by
+      ? curves.fits.map(({ label }) => label)
+      : (set?.levels ?? columnOf(dataset, between)?.levels ?? []);
     const response = timedResponse(dataset, state);
-    const values = column
-      ? valuesFor(state, column, curves, response)
-      : { at: "", reference: "", target: "", kept: {} };
+    const values =
+      column && !levelled
+        ? valuesFor(state, column, curves, response)
+        : { at: "", reference: "", target: "", kept: {} };
     const names = { x: x ?? "", y: responseName(state), amount: amountsOf(response), ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
     const method = methodIn(source.request(state));
     const level = state.by ? undefined : levels.find((one) => one === state.level);
     const coded = columnOf(dataset, between)?.type === "number";
     const hold = level === undefined ? undefined : { [between]: coded ? Number(level) : level };
-    const choices = { axes, categories, levels };
-    return { state, method, column, response, names, curves, values, between, baseline, hold, ...choices };
+    const choices = { axes, categories, levels, levelled };
+    return { dataset, state, method, column, response, names, curves, values, between, baseline, hold, ...choices };
   }
 
   /** @param {Curves} curves @param {State} state @returns {void} */
   function show(curves, state) {
     asked = read(curves, state);
     const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
+    /** An average is over the other columns, so it needs some. @param {Question} one */
+    const offered = (one) =>
+      allows(asked.method, state, one.field) && (one !== AVERAGE || asked.axes.length + asked.categories.length > 1);
     // A question may be left open from a response that could answer it.
-    if (question !== SHAPE && !allows(asked.method, state, question.field)) return show(curves, { ...state, ask: "" });
+    if (question !== SHAPE && !offered(question)) return show(curves, { ...state, ask: "" });
     node.dataset.ask = state.ask ?? "";
     for (const [i, one] of [...QUESTIONS.values()].entries())
       Object.assign(tabs[i], {
         ariaPressed: String(one === question),
-        hidden: !allows(asked.method, state, one.field),
+        hidden: !offered(one),
       });
     for (const control of controls) control.show(state);
     node.ariaBusy = "true";

@@ -1,6 +1,7 @@
 // The controls beside each question.
 /** @import { Asked } from "./questions.js" */
 
+import { isCensored, usualHorizon } from "../family/follow-up.js";
 import { intervalsOf } from "../lib/capabilities.js";
 import { choice, entry } from "../ui/fields.js";
 import { USUAL } from "./centile-list.js";
@@ -20,18 +21,21 @@ const listed = (names) => names.map((name) => [name, name]);
 
 /** @param {() => Asked & Choices} now @returns {Field[]} */
 export function questionFields(now) {
-  /** @param {string} ask */
-  const during = (ask) => (/** @type {State} */ state) => state.ask === ask && Boolean(now().column);
+  /** @param {string[]} asks */
+  const during =
+    (...asks) =>
+    (/** @type {State} */ state) =>
+      asks.includes(state.ask ?? "") && Boolean(now().column);
   /** @param {State} state */
   const ofLevel = (state) => during("centiles")(state) && !state.by && now().levels.length > 0;
-  /** @param {"at" | "reference" | "target"} key @param {string} label @param {string} ask */
-  const value = (key, label, ask) =>
+  /** @param {"at" | "reference" | "target"} key @param {string} label @param {string[]} asks */
+  const value = (key, label, ...asks) =>
     entry(
       {
         key,
         label,
         half: true,
-        when: during(ask),
+        when: (state) => during(...asks)(state) && !now().levelled,
         value: () => now().values[key],
         changes: (text) => ({ ...now().values.kept, [key]: text.trim() }),
       },
@@ -42,14 +46,34 @@ export function questionFields(now) {
       {
         key: "along",
         label: "Read along",
-        when: ({ ask }) => ask !== "diagnostics" && now().axes.length > 0,
+        when: ({ ask }) => ask !== "diagnostics" && ask !== "average" && now().axes.length > 0,
         value: () => now().names.x,
         changes: (along) => ({ along, at: "", reference: "" }),
       },
       () => listed(now().column ? now().axes : ["", ...now().axes]),
     ),
-    value("at", "At", "compare"),
-    value("reference", "Against", "compare"),
+    choice(
+      {
+        key: "set",
+        label: "Give everyone the same",
+        when: during("average"),
+        value: () => now().names.x,
+        changes: (set) => ({ set, baseline: "" }),
+      },
+      () => listed([...now().categories, ...now().axes]),
+    ),
+    value("at", "At", "compare", "average"),
+    value("reference", "Against", "compare", "average"),
+    entry(
+      {
+        key: "average-horizons",
+        label: "Risk by",
+        when: (state) => during("average")(state) && isCensored(state),
+        value: (state) => state.horizons || usualHorizon(now().dataset, state),
+        changes: (horizons) => ({ horizons }),
+      },
+      { type: "text" },
+    ),
     value("target", "Value to reach", "reach"),
     choice(
       {
@@ -64,7 +88,12 @@ export function questionFields(now) {
       () => listed(now().categories),
     ),
     choice(
-      { key: "baseline", label: "Baseline", half: true, when: (s) => during("groups")(s) && now().levels.length > 0 },
+      {
+        key: "baseline",
+        label: "Baseline",
+        half: true,
+        when: (s) => (during("groups")(s) || now().levelled) && now().levels.length > 0,
+      },
       () => listed(now().levels),
     ),
     choice(

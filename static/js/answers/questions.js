@@ -5,12 +5,14 @@ import { percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
+import { AVERAGE } from "./average.js";
 import { CENTILES } from "./centiles.js";
 import { checks, comparison, crossings, gap, shape } from "./sentences.js";
 import { cellOf } from "./values.js";
 
 /**
  * @typedef {object} Asked
+ * @property {Dataset} dataset
  * @property {State} state
  * @property {string} method
  * @property {Column | undefined} column The one that the curve runs along.
@@ -19,6 +21,8 @@ import { cellOf } from "./values.js";
  * @property {Curves} curves The page's own fit.
  * @property {{at: string, reference: string, target: string, kept: State}} values
  * @property {string | undefined} between The column whose groups are compared.
+ * @property {string[]} levels Of `between`.
+ * @property {boolean} levelled Whether an average sets a category, which is then `between`.
  * @property {string | undefined} baseline
  * @property {Record<string, Cell> | undefined} hold The level of `between` that centiles are drawn for, if one is chosen.
  * @typedef {object} Question
@@ -156,6 +160,7 @@ export const CHECKS = {
 export const QUESTIONS = new Map([
   ["", SHAPE],
   ["compare", COMPARE],
+  ["average", AVERAGE],
   ["reach", REACH],
   ["groups", GROUPS],
   ["bands", BANDS],

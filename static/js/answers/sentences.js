@@ -12,7 +12,7 @@ const LISTED = 6;
 const UNTRUSTED = "The residuals show a pattern that the band does not allow for, so it cannot say";
 
 /** @param {CurveFit} fit @param {string} y */
-const subject = ({ event, family }, y) =>
+export const subject = ({ event, family }, y) =>
   familyOf({ family }).binary
     ? `the probability${event === undefined ? ` ${y}` : ` that ${y} is ${event}`}`
     : `mean ${y}`;

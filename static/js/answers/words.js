@@ -36,13 +36,14 @@ export function curvature(p, x) {
   return `There is ${p < 0.001 ? "strong " : p < 0.01 ? "" : "some "}evidence that the effect of ${x} is not a straight line (${withP(p)}).`;
 }
 
+/** @param {Column | undefined} column @param {Cell} value */
+export const valueText = (column, value) =>
+  typeof value === "number" && !isTime(column) ? String(Number(value.toPrecision(6))) : cellText(column, value);
+
 /** @param {Dataset} dataset @param {Record<string, Cell> | undefined} held @param {string} [except] */
 export function heldAt(dataset, held = {}, except) {
-  /** @param {Column | undefined} column @param {Cell} value */
-  const shown = (column, value) =>
-    typeof value === "number" && !isTime(column) ? Number(value.toPrecision(6)) : cellText(column, value);
   const parts = Object.entries(held).flatMap(([name, value]) =>
-    name === except ? [] : `${name} at ${shown(columnOf(dataset, name), value)}`,
+    name === except ? [] : `${name} at ${valueText(columnOf(dataset, name), value)}`,
   );
   return parts.length ? `The other columns are held fixed: ${new Intl.ListFormat("en-GB").format(parts)}.` : "";
 }

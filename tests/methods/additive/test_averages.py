@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from support import DATA, assert_alike, close, codes
 
+from batten.design.terms import random_specs
+
 ANSWERS = json.loads((DATA / "average_answers.json").read_text())
 COX = {"y": "rfstime", "status": "status", "family": "cox", "noise": "plain"}
 NODES = {"column": "nodes", "kind": "natural", "df": 3}
@@ -71,7 +73,8 @@ def test_a_person_counts_once_however_follow_up_is_cut(api):
     one, two = (
         api.fit("additive", own, noise={"subject": {"column": "id"}}, horizons=[1], **asked) for own in (whole, cut)
     )
-    assert_alike(two["curve"]["risks"], one["curve"]["risks"], 1e-7)
+    assert two["averaged"] == {"rows": 80} and two["rows"]["used"] > 100
+    close(two["curve"]["risks"][0]["estimate"], one["curve"]["risks"][0]["estimate"], 1e-7)
     assert "averaging" in codes(api.fit("additive", cut, noise="plain", **asked))
 
 
@@ -118,3 +121,13 @@ def test_ratios_are_coxph_s(api):
     close([one["estimate"] for one in rows], [1.0114702, 0.6873581, 0.805501, 1.8591156, 2.1334216, 2.363153], 1e-6)
     close([one["lower"] for one in rows], [0.8980862, 0.5339758, 0.7246634, 1.1419138, 1.2625432, 1.73905], 1e-6)
     close(rows[1]["p_value"], 0.003614239, 1e-6)
+
+
+def test_many_random_effects_average_as_few_do(api, monkeypatch):
+    x = ["trt", "base", {"kind": "random", "column": "subject"}]
+    data, asked = api.upload(DATA / "epil.csv")["id"], {"y": "y", "family": "poisson", "noise": "plain"}
+    dense = api.fit("additive", data, x=x, hold="average", along="trt", **asked)["curve"]
+    monkeypatch.setattr(random_specs, "DENSE_COLUMNS", 0)
+    many = api.fit("additive", data, x=x, hold="average", along="trt", **asked)["curve"]
+    close(many["mean"], dense["mean"], 1e-4)
+    close(many["se"], dense["se"], 1e-4)

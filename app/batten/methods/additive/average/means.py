@@ -62,9 +62,7 @@ class Averager:
 
     def response(self, rows: SetRows, link: Link) -> Mean:
         values = link.inverse(rows.links[0])
-        gradient, effects = rows.errors(self.population.shares * link.slope(values))
-        # Once as errors of the fit, and once for their shrinkage.
-        return self._mean(values, gradient, effects * np.sqrt(2))
+        return self._mean(values, *rows.errors(self.population.shares * link.slope(values)))
 
     def risks(self, rows: SetRows, baseline: Baseline, strata: Ints, times: Sequence[float]) -> list[Mean]:
         """Each row is in its own of the `strata`."""
@@ -72,10 +70,10 @@ class Averager:
         for time in times:
             level = np.where(shares > 0, rows.links[0] + baseline.log_hazard_at(each, time)[strata], -np.inf)
             slopes, (means, variance) = shares * np.exp(level - np.exp(level)), baseline.errors_at(each, time)
-            (gradient, effects), sums = rows.errors(slopes), np.bincount(strata, slopes, len(each))
+            (gradient, _, shrunk), sums = rows.errors(slopes), np.bincount(strata, slopes, len(each))
             # The errors of eliminated effects cancel against the baseline's, which leaves only their shrinkage.
             own: Floats = np.sqrt(np.nan_to_num(variance)) * sums
-            found.append(self._mean(risk_of(level), gradient - sums @ means, effects, own))
+            found.append(self._mean(risk_of(level), gradient - sums @ means, shrunk, own))
         return found
 
     def chances(self, rows: SetRows, family: Classes) -> list[Mean]:

@@ -69,6 +69,12 @@ class FittedRows:
     def eliminated(self) -> list[tuple[RandomTerm, LevelEffects]]:
         return [(one, one.eliminated) for term in self.predictor.terms for one in term.randoms if one.eliminated]
 
+    @cached_property
+    def doubts(self) -> list[Floats]:
+        """The standard errors of the `eliminated` effects."""
+        root = self.predictor.linear.root
+        return [np.linalg.norm(np.hstack([own.roots, own.pulls @ root.T]), axis=1) for _, own in self.eliminated]
+
     def at(self, setting: Table) -> "SetRows":
         """`setting` is one value of the column."""
         (patterns, codes), terms, centres = self.patterns, self.predictor.terms, self.predictor.centres
@@ -92,13 +98,15 @@ class SetRows:
     links: Floats
     multipliers: list[Floats]
 
-    def errors(self, slopes: Floats) -> tuple[Floats, Floats]:
-        """Of `slopes` · a link: its gradient in the coefficients, and the independent errors of eliminated effects."""
-        rows, own = self.rows, []
+    def errors(self, slopes: Floats) -> tuple[Floats, Floats, Floats]:
+        """Of `slopes` · a link: its gradient in the coefficients, the independent errors of eliminated effects, and
+        each such effect's whole error."""
+        rows, own, whole = self.rows, [], []
         gradient = rows.design.against(slopes)
         gradient[rows.moving] = self.basis @ np.bincount(rows.patterns[1], slopes)
-        for (term, effects), z in zip(rows.eliminated, self.multipliers, strict=True):
+        for (term, effects), doubts, z in zip(rows.eliminated, rows.doubts, self.multipliers, strict=True):
             sums = np.bincount(rows.groupings[term.group.column], slopes * z, len(effects.values))
             gradient -= sums @ effects.pulls
             own.append(sums[:, None] * effects.roots)
-        return gradient, np.sum(own, axis=0).ravel()
+            whole.append(sums * doubts)
+        return gradient, np.sum(own, axis=0).ravel(), np.ravel(whole)
