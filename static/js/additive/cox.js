@@ -84,7 +84,11 @@ export function coxView(dataset, store, shared) {
     }
     declareCall("The answer", undefined);
     own.terms.show(state, `The tests and plots of ${counted(fit.terms.length, "term")}.`);
-    own.answers.show(state, "Where the curve rises and falls, two values compared, and risks averaged over everyone.", answer);
+    own.answers.show(
+      state,
+      "Where the curve rises and falls, two values compared, and risks averaged over everyone.",
+      answer,
+    );
   }
   return { above: panel.node, below: folds.node, show };
 }

@@ -15,7 +15,9 @@ const UNTRUSTED = "The residuals show a pattern that the band does not allow for
 export const subject = ({ event, family }, y) =>
   familyOf({ family }).binary
     ? `the probability${event === undefined ? ` ${y}` : ` that ${y} is ${event}`}`
-    : `mean ${y}`;
+    : familyOf({ family }).censored
+      ? "the hazard ratio"
+      : `mean ${y}`;
 
 /** @param {string} text */
 const sentence = (text) => `${capitalised(text)}.`;
@@ -75,10 +77,10 @@ export function comparison(fit, { x, y, amount }, at, reference) {
   const [estimate, lower, upper] = [contrast?.estimate[0], contrast?.lower[0], contrast?.upper[0]];
   if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
   const none = contrast.scale === "difference" ? 0 : 1;
-  const { scale, mean } = familyOf(fit);
+  const { scale, mean, censored } = familyOf(fit);
   const measure = none ? contrast.scale.replace("-", " ") : scale && `difference in the ${scale}`;
   const what = measure
-    ? `the ${measure} for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`
+    ? `the ${measure}${censored ? "" : ` for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`}`
     : `the difference in ${mean} ${y}`;
   const size = measure ? number : amount;
   const lead = `With ${x} at ${at} against ${reference}, ${what} is ${size(estimate, 3)}`;
