@@ -12,8 +12,6 @@ PANEL_MARGIN = {"l": 44, "r": 8, "t": 16, "b": 44}
 
 
 def held_out_title(family: Family) -> str:
-    if family.censored:
-        return "Held-out partial-likelihood deviance"
     return "Held-out squared error" if family.least_squares else "Held-out deviance"
 
 

@@ -27,9 +27,10 @@ function verdict(result, y) {
   // A log-likelihood has no natural zero, so its gain is no share of anything.
   const gain = byLikelihood(result) || isCensored(result) ? saved : saved / (result.null.mean ?? Number.NaN);
   if (!(gain > 0.001)) return `None of these models predicts ${y} on unseen rows better than ${alone}.`;
-  const lead = `${best.name} predicts ${y} best, ${margin(result, gain)}.`;
+  const ranking = isCensored(result) ? " The ranking is by partial likelihood." : "";
+  const lead = `${best.name} predicts ${y} best, ${margin(result, gain)}.${ranking}`;
   if (isClose(result.null.difference))
-    return `${lead} ${isCensored(result) ? "Its gain in likelihood" : "That gain"} is within two standard errors of none, so it may be luck.`;
+    return `${lead} ${ranking ? "Its gain" : "That gain"} is within two standard errors of none, so it may be luck.`;
   const close = rest.filter(({ score }) => isClose(score.difference));
   if (!close.length) return rest.length ? `${lead} It leads every other by more than two standard errors.` : lead;
   return `${lead} ${named(close, 20)} ${close.length > 1 ? "are" : "is"} within two standard errors of it, so that lead may be luck.`;

@@ -7,7 +7,7 @@ export const HAZARD_SCALE = " A hazard ratio is for one unit more, or against th
 const PER_SD = { title: "Per SD", hint: "The hazard ratio for one standard deviation more", numeric: true };
 
 /** A unit may be so small that its ratio is all but 1. @param {number} log */
-export const ratio = (log) => number(Math.exp(log), log && Math.abs(log) < 0.01 ? 6 : 4);
+const ratio = (log) => number(Math.exp(log), log && Math.abs(log) < 0.001 ? 6 : 4);
 
 /** @param {PenalisedFit} fit @param {string} name */
 const logRatio = ({ chosen: { coefficients = {} } }, name) =>

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import cast
 
+import numpy as np
+
+from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.families.partial_likelihood import PartialLikelihood
@@ -15,6 +18,11 @@ from batten.methods.path.request import PathRequest
 @dataclass
 class FittedCoxPath(FittedPath):
     strata: Sequence[str] = field(kw_only=True)
+
+    @cached_property
+    def eta(self) -> Floats:
+        """The predictor's link, from the columns that the path has already."""
+        return np.concatenate([link[0] for _, link in self.path.solver.links([self.chosen], self.path.problem.columns)])
 
     @cached_property
     def baseline(self) -> Baseline:

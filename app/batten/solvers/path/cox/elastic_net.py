@@ -6,8 +6,9 @@ import numpy as np
 from scipy import linalg
 
 from batten.arrays import Floats
+from batten.families.partial_likelihood import Hazards
 from batten.solvers.glm.irls import Iterate
-from batten.solvers.path.cox.information import RiskCurvature, hazards_at, in_time_order, link_root
+from batten.solvers.path.cox.information import RiskCurvature, hazards_at, in_time_order, link_root, rough_information
 from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.elastic_net.batches import BatchMember
 from batten.solvers.path.elastic_net.dual_newton import by_residuals, shrunk_trace
@@ -16,7 +17,8 @@ from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.elastic_net.wide import WidePath
 from batten.threads import blocks, spread
 
-_MEMBERS_AT_ONCE = 10
+# More would be a little quicker, but each holds a link for every row.
+_MEMBERS_AT_ONCE = 5
 
 
 class CoxPath(RowPath):
@@ -45,8 +47,10 @@ class WideCoxPath(CoxPath, WidePath):
 
 class TallCoxPath(CoxPath, TallPath):
     def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
-        z, scale, slopes = self._in_precision(members, exact)
+        (z, scale, slopes), single = self._in_precision(members, exact), self._single
         sums, hessian = np.zeros((len(members), 3)), np.zeros([(len(z) + 1) * curved] * 2)
+
+        last: list[Hazards] = []
 
         def part(some: slice) -> Any:
             links = slopes[some] @ z
@@ -55,8 +59,10 @@ class TallCoxPath(CoxPath, TallPath):
                 sums[k, 1:] = hazards.expected.sum(), hazards.deviance if exact else 0.0
                 link[:] = hazards.score
                 if curved and k == len(members) - 1:
-                    hessian[0, 0] = sums[k, 1]
-                    hessian[1:, 1:] = RiskCurvature.at(hazards, self._z).matrix / np.outer(self._unit, self._unit)
+                    last.append(hazards)
             return links @ z.T
 
-        return np.vstack(spread(part, blocks(len(members), _MEMBERS_AT_ONCE))) * scale, sums, hessian
+        gradients = np.vstack(spread(part, blocks(len(members), _MEMBERS_AT_ONCE))) * scale
+        if curved:
+            hessian[0, 0], hessian[1:, 1:] = sums[-1, 1], rough_information(last[0], single)
+        return gradients, sums, hessian

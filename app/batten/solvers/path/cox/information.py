@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from batten.arrays import Flags, Floats
 from batten.families.likelihood import Likelihood
 from batten.families.partial_likelihood import Hazards, PartialLikelihood
+from batten.progress import checkpoint
 from batten.solvers.cox.rows import RiskRows, information
 from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.scaling import Scaling, standardised
@@ -54,6 +56,20 @@ def information_diagonal(hazards: Hazards, z: Floats) -> Floats:
         return np.asarray(np.maximum(whole - hazards.means(z[some]) ** 2 @ hazards.rows.shares, _ROUNDING * whole))
 
     return np.concatenate(spread(part, blocks(len(z), max(2**18 // z.shape[1], 1))))
+
+
+def rough_information(hazards: Hazards, single: NDArray[np.float32]) -> Floats:
+    """In single precision, which halves its time and its memory."""
+    means, total = np.empty((len(single), len(hazards.totals)), np.float32), np.zeros((len(single), len(single)))
+    for j, column in enumerate(single):
+        checkpoint()
+        means[j] = hazards.means(column.astype(np.float64))
+    for x, w, sign in (single, hazards.expected, 1), (means, hazards.rows.shares, -1):
+        for rows in blocks(len(w), 2048):
+            checkpoint()
+            weighted = x[:, rows] * np.sqrt(w[rows]).astype(np.float32)
+            total += sign * (weighted @ weighted.T)
+    return total
 
 
 def link_root(hazards: Hazards) -> Floats:
