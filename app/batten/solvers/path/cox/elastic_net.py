@@ -17,9 +17,6 @@ from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.elastic_net.wide import WidePath
 from batten.threads import blocks, spread
 
-# More would be a little quicker, but each holds a link for every row.
-_MEMBERS_AT_ONCE = 5
-
 
 class CoxPath(RowPath):
     intercepts = 0
@@ -62,7 +59,8 @@ class TallCoxPath(CoxPath, TallPath):
                     last.append(hazards)
             return links @ z.T
 
-        gradients = np.vstack(spread(part, blocks(len(members), _MEMBERS_AT_ONCE))) * scale
+        # More at once are quicker, but their links must stay small beside the columns.
+        gradients = np.vstack(spread(part, blocks(len(members), 10 if len(z) > 70 else 5))) * scale
         if curved:
             hessian[0, 0], hessian[1:, 1:] = sums[-1, 1], rough_information(last[0], single)
         return gradients, sums, hessian
