@@ -9,8 +9,6 @@ from support import close, codes
 
 from batten.design.terms import curve
 from batten.families import FAMILIES
-from batten.methods.additive.terms import checks as term_checks
-from batten.solvers.additive import smoothing_parameters
 from batten.solvers.glm import penalised
 from batten.solvers.path.elastic_net import tall, wide
 from batten.solvers.path.elastic_net.rows import RowPath
@@ -97,8 +95,7 @@ def test_compact_smooths_and_a_rehearsed_search_give_the_same_model(api, family,
     fits = []
     for rows in 10**9, 0:
         monkeypatch.setattr(curve, "ROWS_PER_KNOT", rows)
-        for module in penalised, smoothing_parameters, term_checks:
-            monkeypatch.setattr(module, "MANY_ROWS", rows)
+        monkeypatch.setattr(penalised.PenalisedProblem, "many_rows", rows)
         fits.append(api.fit("additive", data, **body))
     plain, fast = fits
     for part, field in ("predictions", "link"), ("predictions", "se"), ("diagnostics", "leverage"):

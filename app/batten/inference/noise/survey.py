@@ -1,7 +1,8 @@
-"""Whether the weights of a response of labels count rows."""
+"""Whether the weights of events or labels count rows."""
 
 import numpy as np
 
+from batten.design.frame.follow_up import strata_of
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 
@@ -10,7 +11,21 @@ _MOST_COLUMNS = 50
 
 def survey_weights(frame: ModelFrame, request: FitRequest) -> bool:
     """Any but those of a table of frequencies say how much a row matters, and not how well it is known."""
+    if frame.family.censored:
+        return _weighs_times(frame, request)
     return _weighs_labels(frame, request) and not is_frequency_table(frame, request)
+
+
+def _weighs_times(frame: ModelFrame, request: FitRequest) -> bool:
+    """In a life table the weights are whole, times and patterns recur, and no row repeats another."""
+    own, table = frame.likelihood, frame.table
+    if request.noise.plain or (own.w == 1).all():
+        return False
+    if (own.w % 1).any() or 2 * len(table.levels(request.y)[0]) > table.rows:
+        return True
+    columns = [name for name in request.columns(table) if name != request.weights]
+    patterns = strata_of(table, request.predictors(table)).max() + 1
+    return bool(strata_of(table, columns).max() + 1 < table.rows or 2 * patterns > table.rows)
 
 
 def _weighs_labels(frame: ModelFrame, request: FitRequest) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
-from batten.methods.additive.cox.noise import weighs_a_sample
+from batten.inference.noise.survey import survey_weights
 from batten.methods.choosing.dependence import INDEPENDENT, Dependence
 from batten.methods.choosing.dispersion import UNSCALED, CriterionScale, criterion_scale, survey_scale, well_chosen
 from batten.methods.choosing.evidence import find_dependence, warn_if_unheeded
@@ -45,7 +45,7 @@ def path_scale(
     request: ChoiceRequest, frame: Observations, problem: PathProblem, solver: PathSolver, path: Sequence[Solution]
 ) -> CriterionScale:
     if frame.family.censored:
-        return survey_scale(problem.likelihood) if weighs_a_sample(frame.subsample(), request) else UNSCALED
+        return survey_scale(problem.likelihood) if survey_weights(frame.subsample(), request) else UNSCALED
     n, p = frame.rows.used, len(problem.columns)
 
     def linked(model: Solution) -> tuple[Floats, float]:

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from batten.families import FOR_NUMBERS, FOR_TWO_VALUES
+from batten.families import FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES
+from batten.families.partial_likelihood import PartialLikelihood
+from batten.families.risk_sets import FollowUp
+from batten.solvers.cox.concordance import concordant_pairs
 from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.noise.whitened_rows import WhitenedRows
@@ -40,6 +43,9 @@ def warm_up() -> None:
     series.whiten(x, Correlation(0.5))
     binary = FOR_TWO_VALUES.likelihood(np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)
     TallPath(np.array([x]), binary, 1.0, True).path(np.geomspace(0.01, 0.001, 4))
+    timed = PartialLikelihood(FOR_TIMES, binary.y, binary.w, follow=FollowUp(x, None, np.zeros(len(x), np.int64)))
+    timed.sets.running(timed.hazards(x).score[timed.sets.rows])
+    concordant_pairs(timed, x)
     GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
     Grower.on(x[None], TreeLimits(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])

@@ -29,9 +29,6 @@ from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.newton import penalised_irls
 from batten.solvers.glm.reml import reml
 
-# On this many rows the working weights hardly move with ρ. A search may then plan as if they stood still.
-MANY_ROWS = 20_000
-
 
 @dataclass(frozen=True)
 class PenalisedFit:
@@ -85,7 +82,8 @@ class PenalisedProblem:
     It works in coordinates of its own: the unpenalised columns made orthonormal, and then the penalised ones.
     """
 
-    many_rows = MANY_ROWS
+    # On this many rows the working weights hardly move with ρ. A search may then plan as if they stood still.
+    many_rows = 20_000
 
     def __init__(self, rows: DesignRows, diagonals: Floats) -> None:
         self.n, self.family = rows.n, rows.family
@@ -154,7 +152,7 @@ class PenalisedProblem:
         return bool(other < event)
 
     def derivatives(self, trial: PenalisedFit) -> tuple[Floats, Floats]:
-        """The gradient and Hessian of `reml` in ρ. On `MANY_ROWS` the Hessian leaves out the change of the weights,
+        """The gradient and Hessian of `reml` in ρ. On `many_rows` the Hessian leaves out the change of the weights,
         which would cost a cross-product for each ρ. So it does where levels are eliminated."""
         b, form, s = trial.point.b, self.form, trial.penalties
         moves = -form.solve(trial.root, s * b)
@@ -167,7 +165,7 @@ class PenalisedProblem:
             first, second = first / trial.objective, second / trial.objective
             first, second = self._spare * first, self._spare * (second - np.outer(first, first))
         if self.weights_move:
-            wanted = moves if self.n < MANY_ROWS and form.whole else moves[:0]
+            wanted = moves if self.n < self.many_rows and form.whole else moves[:0]
             pull, crosses, bends = self.rows.total(partial(_weight_sums, b, trial.root, wanted), added)
             traces += moves @ pull
             if len(wanted):

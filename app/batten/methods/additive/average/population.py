@@ -8,7 +8,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import Notice
-from batten.families.cox import PartialLikelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
 
 

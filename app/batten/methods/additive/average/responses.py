@@ -10,8 +10,8 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Cell, Table
 from batten.design.frame.new_rows import NewRows
-from batten.families.cox import PartialLikelihood
 from batten.families.links import LOG_HAZARD, Link
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
 from batten.inference.baseline import Baseline, risk_of

@@ -14,9 +14,10 @@ from batten.families.family import Family
 from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.inference.bands import Bands
 from batten.inference.baseline import Baseline
+from batten.inference.noise.survey import survey_weights
 from batten.methods.additive.cox.baseline import baseline_errors
 from batten.methods.additive.cox.model import CoxModel
-from batten.methods.additive.cox.noise import CoxNoise, cox_noise, design_effect, influences, weighs_a_sample
+from batten.methods.additive.cox.noise import CoxNoise, cox_noise, design_effect, influences
 from batten.methods.additive.cox.proportional import ProportionalHazards
 from batten.methods.additive.fit import FittedAdditive, warn_after_selection
 from batten.methods.additive.noise.basis import penalties_of
@@ -148,7 +149,7 @@ def _with_sandwich(fit: FittedCox) -> None:
 def fit_hazards(model: CoxModel, request: TermsRequest, stepwise: StepwiseSpec | None = None) -> FittedCox:
     frame, w = cast(ModelFrame, model.frame), model.likelihood.w
     # Survey weights are scaled to the number of equal rows that would be as precise, for REML and AIC to judge by.
-    survey = weighs_a_sample(frame, request)
+    survey = survey_weights(frame, request)
     model = model.discounted(float(w / w.sum() @ w)) if survey else model
     fit = _solved(model, request, stepwise, CoxNoise())
     fit.units = cox_noise(request, fit.model, fit.hazards, survey)

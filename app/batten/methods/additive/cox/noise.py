@@ -6,8 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from batten.arrays import Floats, Ints
-from batten.design.frame.follow_up import strata_of
-from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError
 from batten.families.partial_likelihood import Hazards, PartialLikelihood
@@ -49,19 +47,6 @@ class CoxNoise:
         return NoiseUsed(
             subject=SubjectUsed(column=own.column, count=own.count, share=share), survey_weights=self.survey or None
         )
-
-
-def weighs_a_sample(frame: ModelFrame, request: FitRequest) -> bool:
-    """Any weights but those of a life table say how much a row matters, and not how well it is known. There they are
-    whole, times and patterns recur, and no row repeats another."""
-    own, table = frame.likelihood, frame.table
-    if request.noise.plain or (own.w == 1).all():
-        return False
-    if (own.w % 1).any() or 2 * len(table.levels(request.y)[0]) > table.rows:
-        return True
-    columns = [name for name in request.columns(table) if name != request.weights]
-    patterns = strata_of(table, request.predictors(table)).max() + 1
-    return bool(strata_of(table, columns).max() + 1 < table.rows or 2 * patterns > table.rows)
 
 
 def _subjects(request: FitRequest, model: CoxModel, hazards: Hazards) -> Subjects | None:

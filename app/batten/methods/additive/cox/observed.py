@@ -10,9 +10,9 @@ from batten.errors import DataError, quoted
 from batten.families.partial_likelihood import PartialLikelihood
 from batten.figures.kaplan_meier import kaplan_meier_figure
 from batten.inference.kaplan_meier import Followed
+from batten.inference.noise.survey import survey_weights
 from batten.methods.additive.conditioning import categories_of
 from batten.methods.additive.cox.fit import FittedCox
-from batten.methods.additive.cox.noise import weighs_a_sample
 from batten.methods.additive.request import TermsRequest
 from batten.results.common import Figure
 from batten.results.survival import KaplanMeier
@@ -64,7 +64,7 @@ def survival_of_groups(request: TermsRequest, table: Table, by: str) -> dict[str
         return {}
     assert isinstance(frame.likelihood, PartialLikelihood)
     subjects = frame.table.levels(column)[1] if (column := request.noise.subject_column) else None
-    found = Followed(frame.likelihood, clock, weighs_a_sample(frame, request), subjects).kaplan_meier(
+    found = Followed(frame.likelihood, clock, survey_weights(frame, request), subjects).kaplan_meier(
         groups, by, request.coverage
     )
     return {"kaplan-meier": kaplan_meier_figure(found, request.y, clock)}
