@@ -1,7 +1,7 @@
 // The settings that every fit shares: the response, its family, weights, trials and offset.
 
 import { followUpRequest, isCensored } from "./family/follow-up.js";
-import { statusFields } from "./family/follow-up-fields.js";
+import { statusField, statusOptions } from "./family/follow-up-fields.js";
 import { levelsField, levelsOf } from "./family/levels.js";
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
 import { columnOf, isClasses, isNumber, isResponse, isTwoValued, outcomes } from "./lib/columns.js";
@@ -57,17 +57,17 @@ export function familyFields(dataset, reset, methods) {
       },
       (state) => familyOptions(methods(state), state),
     ),
+    statusField(dataset),
     choice(
       {
         key: "event",
         label: "Event",
-        help: "The value whose probability is fitted.",
-        when: (state) => events(state).length > 0,
+        help: "The value whose chance is fitted.",
+        when: (state) => isCensored(state) || events(state).length > 0,
       },
-      (state) => events(state).map((value) => [value, value]),
+      (state) => (isCensored(state) ? statusOptions(dataset, state) : events(state).map((value) => [value, value])),
     ),
     levelsField,
-    ...statusFields(dataset),
   ];
 }
 

@@ -24,7 +24,7 @@ export function eventQuestion({ values, likeliest }, store) {
   /** @param {string} event */
   function answer(event) {
     store.set({ event });
-    document.getElementById("field-status-event")?.focus({ preventScroll: true });
+    document.getElementById("field-event")?.focus({ preventScroll: true });
   }
   const buttons = values.map((value) =>
     button(`${status} = ${value}`, () => answer(value), value === likeliest ? "forward" : ""),

@@ -5,31 +5,22 @@ import { button, el } from "../lib/dom.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { canBeStatus, followUpColumns, isCensored, statusValues, strataOf, withStrata } from "./follow-up.js";
 
-/** @param {Dataset} dataset @returns {Field[]} */
-export const statusFields = (dataset) => [
+/** @param {Dataset} dataset */
+export const statusField = (dataset) =>
   columnChoice(
     {
       key: "status",
       label: "Status",
-      help: "How each time ended.",
+      help: "How each time ended. Any value but the event is censored.",
       when: isCensored,
       changes: (status) => ({ status, event: "" }),
     },
     dataset.columns.filter(canBeStatus),
-  ),
-  choice(
-    {
-      key: "status-event",
-      label: "Event",
-      help: "Rows with any other status are censored.",
-      when: isCensored,
-      value: (state) => state.event ?? "",
-      changes: (event) => ({ event }),
-    },
-    ({ status, event = "" }) =>
-      [...new Set([...statusValues(columnOf(dataset, status)), event])].map((value) => [value, value || "Choose"]),
-  ),
-];
+  );
+
+/** There is no default, since the wrong one turns the fit upside down. @param {Dataset} dataset @param {State} state @returns {Options} */
+export const statusOptions = (dataset, { status, event = "" }) =>
+  [...new Set([...statusValues(columnOf(dataset, status)), event])].map((value) => [value, value || "Choose"]);
 
 /** Those that are chosen, each with a way to remove it, and a list to add from. @param {Dataset} dataset @returns {Field} */
 const strataField = (dataset) => (set) => {

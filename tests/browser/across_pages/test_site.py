@@ -54,7 +54,9 @@ def test_every_example_is_credited_and_fits_a_dark_phone(dashboard, page, rest):
         expect(card).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         card.get_by_role("link").press("Enter")
-        expect(page.locator("#primary h2").first).to_contain_text(example["suggestion"]["request"]["y"])
+        request = example["suggestion"]["request"]
+        title = "Hazard ratio by" if "status" in request else request["y"]
+        expect(page.locator("#primary h2:visible").first).to_contain_text(title)
         expect(page.locator("#primary .js-line").last).to_be_attached()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
 
