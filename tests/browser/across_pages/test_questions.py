@@ -41,6 +41,7 @@ def test_a_question_asked_before_the_drop_gets_its_answer(dashboard, page, serve
     expect(page.get_by_role("link", name=question)).to_have_attribute("aria-current", "true")
     dashboard.press("Methods")
     assert "The analysis used all 200 rows" in page.locator("#drawer").inner_text()
+    page.wait_for_selector("[aria-busy=true]", state="detached")
     page.wait_for_load_state("networkidle")
     assert dashboard.barriers() == []
     page.set_viewport_size({"width": 390, "height": 800})
