@@ -108,7 +108,7 @@ def test_new_rows(api, method):
     assert codes(fit) == ["extrapolation"]
     assert api.fit(method, table(), y="y", at={"a": [], "b": []}, **REQUESTS[method])["predictions"]["mean"] == []
     assert "needs the column 'a'" in api.refusal(
-        f"fits/{method}", data=table(), y="y", at={"b": [1]}, **REQUESTS[method]
+        f"fits/{method}", data=table(), y="y", at={"b": [1], "aa": [1]}, **REQUESTS[method]
     )
 
 
