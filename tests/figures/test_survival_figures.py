@@ -65,7 +65,7 @@ def test_a_cox_model_draws_ratios_and_risks_and_no_cloud_of_statuses(api):
     assert [one["y"] for one in traces(figures["risks"], "curve")] == [fit["curve"]["risks"][0]["estimate"]]
     counts = [one for one in figures["kaplan-meier"]["layout"]["annotations"] if one["name"] == "at-risk"]
     assert [one["text"] for one in counts if one["x"] == 0] == ["440", "246"]
-    grouped = api.fit("regression-spline/grouped", data, **request, x=term, by="arm", difference={})["figures"]
+    grouped = api.fit("regression-spline/grouped", data, **request, x=term, by="arm", reference={"age": 53})["figures"]
     assert [len(traces(grouped[name], "curve")) for name in ("curve", "risks", "kaplan-meier")] == [2, 2, 2]
     assert [one["x"] for one in traces(grouped["curve"], "reference")] == [[GBSG["age"].median()]] * 2
     assert figures["curve"]["layout"]["yaxis"]["type"] == grouped["curve"]["layout"]["yaxis"]["type"] == "log"

@@ -53,6 +53,11 @@ class CompactBaseline(Baseline):
         most = np.maximum(np.maximum(own[earlier], own[later]), 1)
         return weight * means[earlier] + (1 - weight) * means[later], np.minimum(variance, most)
 
+    def is_exact_at(self, time: float) -> bool:
+        """In every stratum that reaches so far."""
+        inside = (self.starts < time) & (time <= self.ends)
+        return bool(np.count_nonzero(self.times == time) == np.count_nonzero(inside))
+
     def cautions(self, strata: Ints, horizons: Sequence[float]) -> list[Notice]:
         """In its own words, since it cannot tell what was never seen from what is withheld."""
         words = {

@@ -6,12 +6,13 @@ from typing import ClassVar, Self, cast
 from pydantic import Field, PrivateAttr
 
 from batten.data.table import Table
+from batten.design.frame.censoring import later_columns
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.design.terms.specs import TermSpec
 from batten.errors import DataError, listed, quoted
-from batten.methods.choosing.people import identifiers
+from batten.inference.noise.people import identifiers
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 
 LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "sex"], "y": "body_mass_g"}
@@ -67,7 +68,7 @@ class ListRequest(FitRequest):
         if self.x is not None:
             return self.x
         terms = self._spare(table)
-        if codes := self._identifiers(table, terms):
+        if codes := self._identifiers(table, terms) + self._later(table, terms):
             terms = [name for name in terms if name not in codes]
         if not terms:
             raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
@@ -76,6 +77,9 @@ class ListRequest(FitRequest):
     def _identifiers(self, table: Table, names: list[str]) -> list[str]:
         """Patients are numbered as they enter, so their number tells how long they could be followed."""
         return identifiers(table, names) if self.family.censored else []
+
+    def _later(self, table: Table, names: list[str]) -> list[str]:
+        return [] if self.status is None else later_columns(table, names, self.status)
 
     def _spare(self, table: Table) -> list[str]:
         taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
@@ -91,3 +95,5 @@ class ListRequest(FitRequest):
             frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")
         if self.x is None and (codes := self._identifiers(table, self._spare(table))):
             frame.warn("column-left-out", f"Left out {listed(codes)}, taken to identify people. To use it, give 'x'.")
+        if self.x is None and (later := self._later(table, self._spare(table))):
+            frame.warn("column-left-out", f"Left out {listed(later)}, taken to tell of outcomes. To use it, give 'x'.")

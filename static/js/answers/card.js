@@ -3,7 +3,7 @@
 
 import { curvesOf } from "../curve/request.js";
 import { Cache } from "../lib/cache.js";
-import { allows, methodIn } from "../lib/capabilities.js";
+import { allows, familyOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
@@ -113,7 +113,10 @@ export function answersCard(dataset, store, source) {
     const question = QUESTIONS.get(state.ask ?? "") ?? SHAPE;
     /** An average is over the other columns, so it needs some. @param {Question} one */
     const offered = (one) =>
-      allows(asked.method, state, one.field) && (one !== AVERAGE || asked.axes.length + asked.categories.length > 1);
+      allows(asked.method, state, one.field) &&
+      // Groups with baseline hazards of their own have no ratio between them.
+      !(one.field === "difference" && state.by && familyOf(state).censored) &&
+      (one !== AVERAGE || asked.axes.length + asked.categories.length > 1);
     // A question may be left open from a response that could answer it.
     if (question !== SHAPE && !offered(question)) return show(curves, { ...state, ask: "" });
     node.dataset.ask = state.ask ?? "";

@@ -229,3 +229,32 @@ def test_the_event_is_read_from_the_status(api, values, event, doubted):
 )
 def test_refusals_name_the_cause(api, change, more, words):
     assert words in problem(api.send("fits/additive", data=cohort() | change, **{"x": ["x"]} | COX | more))
+
+
+def test_a_cause_of_death_is_neither_the_subject_nor_a_default_predictor(api):
+    data = cohort(400)
+    cause = np.digitize(data["t"] + 3 * data["z"], np.arange(9)).astype(str)
+    data |= {
+        "cause": np.where(data["s"] == 1, np.char.add("c", cause), None),
+        "relapse_time": data["t"] * data["w"] / 2,
+    }
+    data["relapse"] = 1.0 * (data["z"] > 0)
+    assert fit(api, data)["noise"]["subject"] is None
+    path = api.fit("path", data, lambda_=0.001, **COX)
+    assert set(path["chosen"]["coefficients"]) <= {"x", "z", "g", "entry", "w"} and "column-left-out" in codes(path)
+
+
+def test_people_with_several_events_are_the_subjects(api):
+    rng = np.random.default_rng(0)
+    stop = np.cumsum(rng.exponential(size=(30, 3)), axis=1)
+    data = {"t": stop.ravel(), "entry": np.pad(stop[:, :2], [(0, 0), (1, 0)]).ravel(), "s": [1, 1, 0] * 30}
+    data |= {"who": np.repeat(np.arange(30), 3), "x": np.repeat(rng.normal(size=30), 3)}
+    assert fit(api, data, start="entry")["noise"]["subject"]["column"] == "who"
+    assert fit(api, data | {"s": [0, 0, 1] * 30}, start="entry")["noise"]["subject"] is None
+
+
+def test_a_path_names_a_level_with_no_events_and_groups_have_no_difference(api):
+    data = cohort()
+    assert "separation" in codes(api.fit("path", data | {"s": data["s"] * data["g"]}, x=["x", "g"], **COX))
+    refused = api.send("fits/additive/grouped", data=data, x=["x"], by="g", difference={}, **COX)
+    assert "baseline hazard of its own" in problem(refused)

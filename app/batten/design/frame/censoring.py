@@ -113,6 +113,26 @@ def timed_statuses(table: Table, statuses: Sequence[str], time: str | None = Non
     return sorted(found, key=lambda one: -one.evidence)
 
 
+def known_by_outcome(lacking: Flags, events: Floats) -> bool:
+    """Whether the rows that lack a column's value are, by and large, those with an event or those with none."""
+    return bool(np.ptp(lacking * 1) and np.ptp(events) and abs(np.corrcoef(lacking, events)[0, 1]) > 0.8)
+
+
+def later_columns(table: Table, names: Sequence[str], status: str) -> list[str]:
+    """Those of them that were not known when follow-up began: another outcome's time and status, and what is filled in
+    only after an event."""
+    table = table.read(0, [*names, status]) if isinstance(table, BlockTable) else table
+    table.type_of(status)
+    statuses = [name for name in names if status_hint(name) > 0][:_CANDIDATES]
+    found = {name for pair in timed_statuses(table, statuses) if pair.likely for name in (pair.time, pair.status)}
+    if gappy := [name for name in names if table.missing_count(name)][: 10 * _CANDIDATES]:
+        few = table.take(np.arange(0, table.rows, 1 + table.rows // _SAMPLE), [*gappy, status])
+        codes = few.levels(status)[1]
+        each = [1.0 * (codes == code) for code in np.unique(codes)[:_STATUSES]]
+        found |= {name for name in gappy if any(known_by_outcome(few.missing([name]), one) for one in each)}
+    return [name for name in names if name in found]
+
+
 def _is_exposure(table: Table, pair: TimedStatus, offset: str) -> bool:
     """Whether the offset is the time at risk, or its logarithm."""
     few = _some(table, list(dict.fromkeys(filter(None, [pair.time, pair.start, offset]))))
@@ -139,7 +159,7 @@ def ignored_censoring(table: Table, request: FitRequest) -> list[Notice]:
     message = (
         f"{quoted(request.y)} looks like the status at the end of the time {quoted(pair.time)}. This fit ignores "
         "censoring: a row that was followed briefly counts as much as one that was followed for long, so its odds "
-        f"ratios can mislead. For hazard ratios, set 'family' to '{FOR_TIMES}', 'y' to {quoted(pair.time)} and "
-        f"'status' to {quoted(request.y)}."
+        f"ratios can mislead. For hazard ratios, set 'family' to '{FOR_TIMES}', 'y' to {quoted(pair.time)}, "
+        f"'status' to {quoted(request.y)} and 'event' to the value that marks one."
     )
     return [Notice(code="censoring-ignored", message=message)]

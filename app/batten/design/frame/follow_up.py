@@ -16,7 +16,7 @@ from batten.families.risk_sets import FollowUp
 SAME_TIME = 1e-9
 _FEW_EVENTS, _WIDEST_OFFSET = 10, 30
 _EVENT = re.compile(r"1|t|true|y|yes|event|dead|died|death|deceased|fail(ed|ure)?|relapsed?|recurr(ed|ence)", re.I)
-_OPPOSITE = re.compile(r"cens(or|r)|alive|surviv|lost", re.I)
+_OPPOSITE = re.compile(r"cens|alive|surviv|lost", re.I)
 
 
 def likely_event(table: Table, name: str) -> tuple[Cell, bool]:
@@ -40,7 +40,7 @@ def read_status(table: Table, request: FitRequest) -> tuple[Flags, Cell, list[No
     labels = [label_of(level) for level in levels]
     if request.event is None and event is None:
         raise BattenError(
-            f"The 'status' {quoted(name)} holds {listed(labels)}, and which marks an event is in doubt. "
+            f"Column {quoted(name)} holds {listed(labels)}, and which marks an event is in doubt. "
             "Name it as 'event': the rest are censored."
         )
     wanted = label_of(event if request.event is None else request.event)

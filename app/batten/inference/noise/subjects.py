@@ -12,8 +12,11 @@ from scipy import special
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.design.frame.censoring import known_by_outcome
 from batten.design.frame.model_frame import ModelFrame
 from batten.errors import DataError, quoted
+from batten.families.likelihood import Likelihood
+from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.noise.columns import GLANCE, MOST_COLUMNS
 
 FEWEST = 8
@@ -109,9 +112,18 @@ def _grades(subjects: Subjects, y: Floats) -> bool:
     return bool((low < high).any() and (high[order][:-1] <= low[order][1:]).all() and len(np.unique(high)) >= FEWEST)
 
 
+def _tells_outcome(subjects: Subjects, rows: Likelihood) -> bool:
+    """Whether it is known only after an event, as a cause of death is."""
+    if rows.family.censored and np.ptp(rows.y) and subjects.fixes(rows.y):
+        return True
+    return known_by_outcome(subjects.codes >= subjects.count - subjects.lacking, rows.y)
+
+
 def subject_candidates(frame: ModelFrame, used: Collection[str], predictors: Sequence[str] = ()) -> list[Subjects]:
     """The columns, other than those `used`, that hold labels or whole-number codes with enough repeated levels."""
-    y, own = frame.likelihood.y, [frame.table.numbers(name) for name in predictors[:10] if name in frame.table.slots]
+    rows = frame.likelihood
+    y = rows.follow.stop if isinstance(rows, PartialLikelihood) else rows.y
+    own = [frame.table.numbers(name) for name in predictors[:10] if name in frame.table.slots]
     columns = own + [
         frame.table.labels[name].codes.astype(np.float64) for name in predictors[:10] if name in frame.table.labels
     ]
@@ -128,6 +140,8 @@ def subject_candidates(frame: ModelFrame, used: Collection[str], predictors: Seq
             repeated = subjects.sizes[subjects.sizes > 1]
             # Any measurement has some ties, so codes need more than labels do.
             if len(repeated) < FEWEST or repeated.sum() < (0.8 if subjects.numbered else 0.4) * len(y):
+                continue
+            if (frame.family.binary or frame.family.censored) and _tells_outcome(subjects, rows):
                 continue
             # Numbers that could not all be read may be a measurement, unless each one's rows lie together.
             if (

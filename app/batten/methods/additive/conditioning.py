@@ -134,8 +134,4 @@ def shared_by_groups(request: TermsRequest, table: Table) -> TermsRequest:
         request, rows, [as_spec(spec).learn(rows, []) for spec in request.terms(table)], request.predictors(table), []
     )
     hold = {name: view.held.cells(name)[0] for name in view.held.types if name != view.along}
-    shared: dict[str, object] = {"along": view.along, "hold": hold or None}
-    if request.family.censored and request.reference is None and view.along is not None:
-        # A hazard ratio is against a reference, which would otherwise be each group's own median.
-        shared["reference"] = {view.along: view.held.cells(view.along)[0]}
-    return request.model_copy(update=shared)
+    return request.model_copy(update={"along": view.along, "hold": hold or None})

@@ -11,13 +11,12 @@ from batten.design.frame.block_frame import BlockFrame
 from batten.design.frame.model_frame import ModelFrame, Observations
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
-from batten.families.partial_likelihood import PartialLikelihood
+from batten.inference.noise.people import followed_people
 from batten.inference.noise.series import Series, series_candidates
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.choosing.dependence import INDEPENDENT, Dependence
 from batten.methods.choosing.drift import Drift, drift, likely_grids
 from batten.methods.choosing.in_blocks import counted_in_full, leading_rows
-from batten.methods.choosing.people import followed_people
 from batten.methods.choosing.pilot import pilot_residuals
 from batten.results.common import CorrelationUsed, SubjectUsed
 from batten.selection.folds import FoldSpec
@@ -126,9 +125,7 @@ class _Search:
             return [Subjects.named(self.frame.table, name)]
         if noise.subject == "none" or len(self._used) == len(self.frame.types):
             return []
-        own = self.frame.likelihood
-        frame = self.frame.given(replace(own, y=own.follow.stop)) if isinstance(own, PartialLikelihood) else self.frame
-        return [one for one in subject_candidates(frame, self._used) if not self._modelled(one)]
+        return [one for one in subject_candidates(self.frame, self._used) if not self._modelled(one)]
 
     def _modelled(self, subjects: Subjects) -> bool:
         """Whether they are periods of a series that the fit follows, or a category of the fit tells them apart."""

@@ -43,6 +43,14 @@ def inspect_columns(design: Design, problem: PathProblem, solver: PathSolver, fr
         frame.warn("collinear", message)
 
 
+def _monotone(problem: PathProblem, chosen: Solution) -> bool:
+    """Whether some chosen column has every event at its one extreme, as a level with no events has. Only the penalty
+    then bounds its coefficient."""
+    events = problem.likelihood.y > 0
+    columns = (problem.columns[j] for j in chosen.index)
+    return any(np.ptp(x) and not np.ptp(x[events]) and x[events][0] in (x.min(), x.max()) for x in columns)
+
+
 def inspect_solutions(
     problem: PathProblem,
     solver: PathSolver,
@@ -59,6 +67,8 @@ def inspect_solutions(
     if frame.family.binary and 2 * p < n and not separated:
         eta = np.concatenate([link[0] for _, link in solver.links([chosen], problem.columns)])
         separated = problem.likelihood.splits(eta)
+    if frame.family.censored and not separated:
+        separated = _monotone(problem, chosen)
     if separated:
         frame.warn_separation()
     levels = len(frame.family.levels) - 1 if isinstance(frame.family, Classes) else solver.intercepts

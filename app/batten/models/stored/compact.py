@@ -25,7 +25,10 @@ _ALSO = "As JSON it also has the request's 'where' and a hash of the data."
 _COMPACT_SPLINE = "This compact form holds no row. It is within 5% of a standard error of the exact curve."
 _COMPACT = "This model holds summaries of its data, such as knots and levels, and no row."
 _EXACT_TIMES = "Its baseline hazard has the time of every event, and when follow-up ended."
-_COMPACT_TIMES = f"Its baseline hazard is known only at round times, with {FEWEST_EVENTS} or more events to each rise."
+_COMPACT_TIMES = (
+    f"Its baseline hazard is known only at round times, with {FEWEST_EVENTS} or more events to each rise. "
+    "Between those it is a straight line."
+)
 
 
 def _rows(document: Document, equation: SavedEquation) -> int:
@@ -97,6 +100,12 @@ def _without_times(document: Document, equation: SavedEquation) -> SavedEquation
     warnings = [one for one in equation.warnings if one.code != "empty-stratum"]
     if compact and (lost := len(exact.labels) - len(compact.labels)):
         message = f"This compact form has no risks for {lost:,} of the {len(exact.labels):,} strata, as too small."
+        warnings.append(Notice(code="few-events", message=message))
+    if compact and (rough := [label_of(one) for one in document.horizons or () if not compact.is_exact_at(one)]):
+        message = (
+            f"Too few events lie near {', '.join(rough[:5])} for this compact form to be exact there, so its risks by "
+            "then are read from a straight line, and may be off by a standard error or two."
+        )
         warnings.append(Notice(code="few-events", message=message))
     return equation.model_copy(update={"baseline": compact and SavedBaseline.of(compact), "warnings": warnings})
 

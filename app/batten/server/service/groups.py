@@ -91,6 +91,11 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     compared = bool(
         isinstance(request, CurveRequest) and request.difference and request.difference.column in (None, by)
     )
+    if compared and request.family.censored:
+        raise BattenError(
+            "Each group has a baseline hazard of its own, so there is no 'difference' between them. For hazard ratios, "
+            f"fit all the rows with {quoted(by)} as a term."
+        )
     drawn = (MOST_CURVES if detail == "full" else PANELS) if request.figures else 0
     each, bounds = _for_each(method, request, table, compared), np.cumsum([0, *sizes])
     names += [name for name in noise_columns(table, request) if name != by] + request.shown_columns

@@ -1,6 +1,6 @@
 """How rows of follow-up may depart from independent cases, and the covariance that allows for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,8 @@ from scipy import sparse
 from batten.arrays import Floats, Ints
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError
-from batten.families.partial_likelihood import Hazards, PartialLikelihood
+from batten.families.partial_likelihood import Hazards
+from batten.inference.noise.people import followed_people
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, likeness, subject_candidates
 from batten.methods.additive.cox.model import CoxModel
 from batten.methods.additive.noise.basis import penalties_of
@@ -57,9 +58,12 @@ def _subjects(request: FitRequest, model: CoxModel, hazards: Hazards) -> Subject
         return Subjects.named(frame.table, column)
     if request.noise.subject == "none" or model.eliminated:
         return None
-    timed: PartialLikelihood = replace(own, y=own.follow.stop)
-    candidates = subject_candidates(frame.given(timed), request.columns(frame.table), request.predictors(frame.table))
-    found = likeliest_subjects(candidates, hazards.score / own.w)
+    used = request.columns(frame.table)
+    found = likeliest_subjects(subject_candidates(frame, used, request.predictors(frame.table)), hazards.score / own.w)
+    # Repeated events need no evidence, and a few would give too little.
+    people = followed_people(frame, used)
+    if people and np.bincount(people.codes, own.y).max() > 1 and not (found and found.subjects.holds(people)):
+        return people
     return found.subjects if found else None
 
 
