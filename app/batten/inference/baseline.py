@@ -29,7 +29,7 @@ class BaselineErrors:
 
 
 @dataclass(frozen=True)
-class Baseline:
+class BaselineHazard:
     """Each stratum has a label for each of the `columns`, its steps between two `bounds`, and an `end` of follow-up.
     From each step's time on, the cumulative hazard has that logarithm. So many rows had their `events` there.
     Fewer than `CROWD` rows of a stratum were followed past its entry of `crowd_ends`."""
@@ -45,7 +45,7 @@ class Baseline:
     crowd_ends: Floats = field(default_factory=lambda: np.empty(0), kw_only=True)
 
     @classmethod
-    def of(cls, hazards: Hazards, table: Table, columns: Sequence[str]) -> "Baseline":
+    def of(cls, hazards: Hazards, table: Table, columns: Sequence[str]) -> "BaselineHazard":
         """Breslow's, with Efron's rule for ties. The `table` has the rows of the likelihood."""
         sets, follow = hazards.rows.sets, hazards.rows.follow
         labels = stratum_labels(table, columns, follow.strata)

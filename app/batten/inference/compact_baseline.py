@@ -11,7 +11,7 @@ from batten.arrays import Floats, Ints
 from batten.design.frame.follow_up import SAME_TIME
 from batten.design.rounding import round_step, to_step
 from batten.errors import Notice, listed
-from batten.inference.baseline import Baseline, BaselineErrors
+from batten.inference.baseline import BaselineErrors, BaselineHazard
 from batten.progress import counting
 
 FEWEST_EVENTS = 5
@@ -22,7 +22,7 @@ _RETRY = 1.25
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompactBaseline(Baseline):
+class CompactBaseline(BaselineHazard):
     """Its steps are knots, of which each stratum has some. The hazard is 0 up to a stratum's entry of `starts`, and
     every knot is an anchor. It has no `events` or `crowd_ends`."""
 
@@ -113,7 +113,7 @@ class _Knots:
                 return
 
 
-def _knots(exact: Baseline, stratum: int, horizons: Sequence[float]) -> list[float]:
+def _knots(exact: BaselineHazard, stratum: int, horizons: Sequence[float]) -> list[float]:
     """From the last at which the hazard is 0. There are none if the stratum has too few rows or events.
 
     They stop where few rows are left, since a straight line would spread those rows' large steps over earlier times."""
@@ -130,7 +130,7 @@ def _knots(exact: Baseline, stratum: int, horizons: Sequence[float]) -> list[flo
     return knots[sum(not own.by(time) for time in knots) - 1 :] if len(knots) > 1 else []
 
 
-def compact_baseline(exact: Baseline, horizons: Sequence[float]) -> CompactBaseline | None:
+def compact_baseline(exact: BaselineHazard, horizons: Sequence[float]) -> CompactBaseline | None:
     """Without the strata that have too few rows or events; None if all do."""
     each = [_knots(exact, stratum, horizons) for stratum in counting(range(len(exact.labels)))]
     if not (kept := {place: knots for place, knots in enumerate(each) if knots}):
@@ -143,7 +143,7 @@ def compact_baseline(exact: Baseline, horizons: Sequence[float]) -> CompactBasel
     return CompactBaseline(exact.columns, labels, bounds, ends, times, levels, errors, starts=starts)
 
 
-def round_horizons(baselines: Sequence[Baseline]) -> list[float]:
+def round_horizons(baselines: Sequence[BaselineHazard]) -> list[float]:
     """A few, among the middle four fifths of the events."""
     times = np.concatenate([np.repeat(one.times, one.events) for one in baselines])
     low, high = np.quantile(times, [0.1, 0.9]).tolist()

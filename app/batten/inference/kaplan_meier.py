@@ -100,7 +100,7 @@ def _curve(level: Cell, rows: PartialLikelihood, marks: Floats, critical: float,
 
 
 @dataclass(frozen=True)
-class Followed:
+class FollowedRows:
     """Rows whose times may be those of a `clock`, and whose weights may be a `survey`'s though they are whole."""
 
     rows: PartialLikelihood

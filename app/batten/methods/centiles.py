@@ -13,7 +13,7 @@ from batten.inference.centiles.fan import Fan
 from batten.inference.centiles.fitting import LawRows
 from batten.inference.centiles.learning import MOST_LEVELS, Followed, learn_fan
 from batten.inference.centiles.new_rows import of_population
-from batten.inference.centiles.surfaces import Covariates
+from batten.inference.centiles.surfaces import CentileInputs
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.residuals import Residuals
 from batten.models.predictors import BandedPredictor
@@ -66,7 +66,7 @@ def fit_centiles(
 ) -> FittedCentiles:
     own, n, followed = sample.likelihood, sample.table.rows, _followed(predictor, df)
     link = predictor.link(of_population(sample.table, predictor.optional))
-    covariates = Covariates(sample.table, link, np.zeros(n) if own.offset is None else own.offset, own.w)
+    covariates = CentileInputs(sample.table, link, np.zeros(n) if own.offset is None else own.offset, own.w)
     leverage = np.nan_to_num(residuals.leverage) if followed.link and not predictor.optional else np.zeros(n)
     clusters = _clusters(predictor, sample, noise)
     fan, counts = learn_fan(LawRows(covariates, own.y, np.ones(n), leverage, clusters), sample.family, followed)
@@ -81,5 +81,5 @@ def centile_lines(
     assert curve.rows is not None
     centiles, n = [one.centile for one in fitted.check.shares], curve.rows.rows
     link = predictor.link(of_population(curve.rows, predictor.optional))
-    lines = fitted.fan.values(centiles, Covariates(curve.rows, link, np.zeros(n), np.full(n, weight)))
+    lines = fitted.fan.values(centiles, CentileInputs(curve.rows, link, np.zeros(n), np.full(n, weight)))
     return [Centile(centile=centile, values=line.tolist()) for centile, line in zip(centiles, lines, strict=True)]

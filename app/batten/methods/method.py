@@ -19,7 +19,7 @@ from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, distinct
 from batten.families.classes import Classes
-from batten.inference.baseline import Baseline
+from batten.inference.baseline import BaselineHazard
 from batten.methods.cases import as_cases
 from batten.methods.parameters import fit_with_parameters
 from batten.models.equation import Equation
@@ -65,7 +65,7 @@ class Fit:
         return NoiseUsed()
 
     @cached_property
-    def baseline(self) -> Baseline | None:
+    def baseline(self) -> BaselineHazard | None:
         """Of a model of the time to an event."""
         return None
 
@@ -146,7 +146,7 @@ class Report(ABC):
         return replace(equation, level=level, warnings=warnings, rows=self.fit.rows.used, filling=self.filling)
 
 
-class Alternative(NamedTuple):
+class OtherFit(NamedTuple):
     """A method's other fit and report, for a response of several classes or a time to an event."""
 
     fitter: Callable[[Any, Table], Fit]
@@ -166,10 +166,10 @@ class Method:
     report: type[Report]
     example: dict[str, Any]
     many: Callable[[Any, Table, Ints], Mapping[int, Fit]] | None = None
-    classes: Alternative | None = None
-    times: Alternative | None = None
+    classes: OtherFit | None = None
+    times: OtherFit | None = None
 
-    def _for(self, request: FitRequest) -> "Method | Alternative":
+    def _for(self, request: FitRequest) -> "Method | OtherFit":
         family = request.family
         return (self.classes if family.categorical else self.times if family.censored else None) or self
 

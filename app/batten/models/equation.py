@@ -11,7 +11,7 @@ from batten.design.terms.columns import Indicators
 from batten.errors import Notice
 from batten.families.family import Family
 from batten.inference.bands import Asked, Noise
-from batten.inference.baseline import Baseline
+from batten.inference.baseline import BaselineHazard
 from batten.models.predictors import CurvePredictor, Predictor
 
 
@@ -29,7 +29,7 @@ class Equation:
     level: Cell = None
     rows: int | None = None
     filling: Filling = field(default_factory=Filling, kw_only=True)
-    baseline: Baseline | None = field(default=None, kw_only=True)
+    baseline: BaselineHazard | None = field(default=None, kw_only=True)
 
     @property
     def columns(self) -> Sequence[str]:

@@ -249,7 +249,8 @@ def test_people_with_several_events_are_the_subjects(api):
     stop = np.cumsum(rng.exponential(size=(30, 3)), axis=1)
     data = {"t": stop.ravel(), "entry": np.pad(stop[:, :2], [(0, 0), (1, 0)]).ravel(), "s": [1, 1, 0] * 30}
     data |= {"who": np.repeat(np.arange(30), 3), "x": np.repeat(rng.normal(size=30), 3)}
-    assert fit(api, data, start="entry")["noise"]["subject"]["column"] == "who"
+    found = fit(api, data, start="entry")
+    assert found["noise"]["subject"]["column"] == "who" and found["kaplan_meier"]["curves"][0]["events"] == 30
     assert fit(api, data | {"s": [0, 0, 1] * 30}, start="entry")["noise"]["subject"] is None
 
 
@@ -258,3 +259,10 @@ def test_a_path_names_a_level_with_no_events_and_groups_have_no_difference(api):
     assert "separation" in codes(api.fit("path", data | {"s": data["s"] * data["g"]}, x=["x", "g"], **COX))
     refused = api.send("fits/additive/grouped", data=data, x=["x"], by="g", difference={}, **COX)
     assert "baseline hazard of its own" in problem(refused)
+
+
+def test_the_numbers_at_risk_count_rows_however_the_smoothness_discounts_them(api):
+    data = {name: np.tile(values, 4) for name, values in cohort(60).items()} | {"id": np.tile(np.arange(60), 4)}
+    found = fit(api, data, [{"kind": "smooth", "column": "x", "k": 6}], noise={"subject": {"column": "id"}})
+    (curve,) = found["kaplan_meier"]["curves"]
+    assert (curve["events"], curve["at_risk"][0]) == (data["s"].sum(), 240)

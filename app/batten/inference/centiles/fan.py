@@ -9,7 +9,7 @@ from scipy import special
 from batten.arrays import Floats
 from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.law import normal_scores, standardised
-from batten.inference.centiles.surfaces import Covariates, LawSurface
+from batten.inference.centiles.surfaces import CentileInputs, LawSurface
 
 SHAPE_SCORES = np.linspace(-4, 4, 33)
 
@@ -28,7 +28,7 @@ class Fan:
     shape: Floats
     zeros: LawSurface | None = None
 
-    def _law(self, rows: Covariates) -> tuple[Floats, Floats, Floats, Floats]:
+    def _law(self, rows: CentileInputs) -> tuple[Floats, Floats, Floats, Floats]:
         seen = self.form.seen(rows)
         none = np.zeros(rows.table.rows) if self.zeros is None else special.expit(self.zeros.at(seen))
         none = np.maximum(none, self.form.least_zeros(rows))
@@ -36,7 +36,7 @@ class Fan:
         middle = np.where(np.isfinite(rows.link + rows.weights), self.middle.at(seen), np.nan)
         return middle, np.exp(self.spread.at(seen)), self.skew.at(seen), none
 
-    def values(self, centiles: Sequence[float], rows: Covariates) -> list[Floats]:
+    def values(self, centiles: Sequence[float], rows: CentileInputs) -> list[Floats]:
         middle, spread, skew, none = self._law(rows)
 
         def line(share: float) -> Floats:
@@ -46,7 +46,7 @@ class Fan:
 
         return [line(centile / 100) for centile in centiles]
 
-    def centile_of(self, y: Floats, rows: Covariates) -> Floats:
+    def centile_of(self, y: Floats, rows: CentileInputs) -> Floats:
         """A value that many share, such as 0 or a count, gets the middle of the centiles that it spans."""
         middle, spread, skew, none = self._law(rows)
 

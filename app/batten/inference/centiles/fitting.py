@@ -13,7 +13,7 @@ from batten.caching import cached_property
 from batten.inference.centiles.law import log_density, normal_scores, standardised
 from batten.inference.centiles.layout import LawLayout
 from batten.inference.centiles.regression import SurfaceFit
-from batten.inference.centiles.surfaces import Covariates, LawSurface
+from batten.inference.centiles.surfaces import CentileInputs, LawSurface
 from batten.progress import checkpoint
 
 _TAILS = (0.01, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.4)
@@ -26,7 +26,7 @@ class LawRows:
     """`counts` weigh on the likelihood. `leverage` is the fit's own, where its link is among the covariates.
     Rows of one of the `clusters` are alike."""
 
-    covariates: Covariates
+    covariates: CentileInputs
     y: Floats
     counts: Floats
     leverage: Floats

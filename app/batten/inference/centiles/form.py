@@ -6,7 +6,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.inference.centiles.law import ResponseScale
-from batten.inference.centiles.surfaces import Covariates
+from batten.inference.centiles.surfaces import CentileInputs
 
 
 @dataclass(frozen=True)
@@ -26,26 +26,26 @@ class ResponseForm:
     def ends(self) -> tuple[float, float]:
         return -np.inf if self.floor is None else self.floor, np.inf if self.ceiling is None else self.ceiling
 
-    def seen(self, rows: Covariates) -> Covariates:
+    def seen(self, rows: CentileInputs) -> CentileInputs:
         if self.highest_link is None:
             return rows
         return replace(rows, link=np.minimum(rows.link + rows.offset, self.highest_link), offset=0 * rows.offset)
 
-    def least_zeros(self, rows: Covariates) -> Floats | float:
+    def least_zeros(self, rows: CentileInputs) -> Floats | float:
         """By Markov's inequality, which holds however small the exposure."""
         return 0.0 if self.highest_link is None else -np.expm1(np.minimum(rows.link + rows.offset, 0))
 
-    def _exposure(self, rows: Covariates) -> tuple[Floats | float, Floats | float]:
+    def _exposure(self, rows: CentileInputs) -> tuple[Floats | float, Floats | float]:
         """What the offset multiplies the response by, and what it adds to the scaled one."""
         if self.highest_link is not None:
             return np.exp(np.maximum(rows.link + rows.offset - self.highest_link, 0)), 0.0
         return 1.0, rows.offset / (self.scale.unit if self.scale.kind == "plain" else 1)
 
-    def scaled(self, y: Floats, rows: Covariates) -> Floats:
+    def scaled(self, y: Floats, rows: CentileInputs) -> Floats:
         factor, shift = self._exposure(rows)
         return self.scale.forward(y / factor) - shift
 
-    def unscaled(self, t: Floats, rows: Covariates) -> Floats:
+    def unscaled(self, t: Floats, rows: CentileInputs) -> Floats:
         factor, shift = self._exposure(rows)
         y = factor * self.scale.inverse(t + shift)
         return np.asarray(np.clip(np.ceil(y) + 0.0 if self.whole else y, *self.ends))

@@ -8,7 +8,14 @@ import numpy as np
 
 from batten.design.rounding import rounded_ends, varies
 from batten.design.terms.columns import Indicators
-from batten.inference.centiles.surfaces import AxisSource, Covariates, LevelsPart, SplinePart, SurfacePart, WarpedAxis
+from batten.inference.centiles.surfaces import (
+    AxisSource,
+    CentileInputs,
+    LevelsPart,
+    SplinePart,
+    SurfacePart,
+    WarpedAxis,
+)
 
 _OWN_CURVES, _MOST_PIECES = 6, 160
 
@@ -18,7 +25,7 @@ def round_number(value: float) -> float:
     return float(f"{value:.0e}")
 
 
-def warps(source: AxisSource, column: str | None, rows: Covariates) -> list[WarpedAxis]:
+def warps(source: AxisSource, column: str | None, rows: CentileInputs) -> list[WarpedAxis]:
     """The axes worth trying: straight, ever more stretched at the start, and stretched about the middle."""
     x = rows.numbers(source, column)
     low, high = float(x.min()), float(x.max())
@@ -36,7 +43,7 @@ def warps(source: AxisSource, column: str | None, rows: Covariates) -> list[Warp
     return found
 
 
-def evenest(axes: Sequence[WarpedAxis], rows: Covariates) -> list[WarpedAxis]:
+def evenest(axes: Sequence[WarpedAxis], rows: CentileInputs) -> list[WarpedAxis]:
     """The one, if there are any, that spreads the rows best."""
     even = np.linspace(0, 1, rows.table.rows)
     return sorted(axes, key=lambda axis: np.abs(np.sort(axis.places(rows)) - even).mean())[:1]

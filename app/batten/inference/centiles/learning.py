@@ -18,7 +18,7 @@ from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.layout import LawLayout, evenest, warps
 from batten.inference.centiles.response import forms_for, untied
 from batten.inference.centiles.shape import shape_of
-from batten.inference.centiles.surfaces import Covariates, WarpedAxis
+from batten.inference.centiles.surfaces import CentileInputs, WarpedAxis
 
 Option = TypeVar("Option")
 FEWEST_ROWS, _TRIAL_ROWS = 10, 2_500
@@ -36,7 +36,7 @@ class Followed:
     link: bool
     df: float
 
-    def axes(self, column: str, rows: Covariates) -> list[WarpedAxis]:
+    def axes(self, column: str, rows: CentileInputs) -> list[WarpedAxis]:
         if column in self.cycles:
             return [WarpedAxis("column", column, *self.cycles[column], repeats=True)]
         return warps("column", column, rows)
@@ -68,7 +68,7 @@ def _trial(form: ResponseForm, rows: LawRows, layout: LawLayout) -> LawFit:
 
 
 def _chosen(
-    forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: Covariates
+    forms: list[ResponseForm], rows: LawRows, followed: Followed, seen: CentileInputs
 ) -> tuple[ResponseForm, LawLayout]:
     """The scale of the response and the warp of each leading axis, one after another. `seen` has every row."""
 

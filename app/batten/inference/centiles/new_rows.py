@@ -10,7 +10,7 @@ from batten.data.table import Table
 from batten.design.frame.new_rows import InlineColumns, NewRows, match_columns
 from batten.errors import BattenError, counted, quoted
 from batten.inference.centiles.fan import Fan
-from batten.inference.centiles.surfaces import Covariates
+from batten.inference.centiles.surfaces import CentileInputs
 from batten.results.common import Centile, Values
 
 
@@ -42,7 +42,7 @@ def centiles_at(
 ) -> tuple[list[Centile], Values | None]:
     """Also the centile of each row's own response, if the rows have one. A row with no weight has that `weight`."""
     w = np.full(len(link), weight) if new.weights is None else np.where(new.weights > 0, new.weights, weight)
-    rows = Covariates(new.table, link, new.offset, w)
+    rows = CentileInputs(new.table, link, new.offset, w)
     lines = zip(centiles, fan.values(centiles, rows), strict=True)
     own = new.fill(fan.centile_of(new.y[new.places], rows)) if isinstance(new, ObservedRows) else None
     return [Centile(centile=centile, values=new.fill(line)) for centile, line in lines], own

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from batten.arrays import Floats
-from batten.inference.centiles.surfaces import Covariates, LawSurface, LevelsPart, SurfacePart
+from batten.inference.centiles.surfaces import CentileInputs, LawSurface, LevelsPart, SurfacePart
 
 _UPDATES, _HALVINGS = 4, 6
 
@@ -43,7 +43,7 @@ class SurfaceFit:
     `prior` is a fixed ridge on the level, and the least on anything else. Matrices have a column for each row."""
 
     def __init__(
-        self, parts: Sequence[SurfacePart], rows: Covariates, caution: float = 1.0, prior: float = 0.0
+        self, parts: Sequence[SurfacePart], rows: CentileInputs, caution: float = 1.0, prior: float = 0.0
     ) -> None:
         self._parts, self._caution, self._prior = parts, caution, prior
         groups = [list(_groups(part)) for part in parts]

@@ -7,7 +7,7 @@ from batten.families.family import Family
 from batten.inference.centiles.form import ResponseForm
 from batten.inference.centiles.law import ResponseScale
 from batten.inference.centiles.layout import round_number
-from batten.inference.centiles.surfaces import Covariates
+from batten.inference.centiles.surfaces import CentileInputs
 
 _FEW_VALUES = 20
 
@@ -22,7 +22,7 @@ def _limit(y: Floats, end: float) -> float | None:
     return float(end) if np.count_nonzero(y == end) >= max(10, len(y) / 50) else None
 
 
-def forms_for(y: Floats, family: Family, rows: Covariates) -> list[ResponseForm]:
+def forms_for(y: Floats, family: Family, rows: CentileInputs) -> list[ResponseForm]:
     """Those worth trying. An offset can be taken out only on the scale of the link."""
     offset = bool(rows.offset.any())
     whole, size = _whole(y, family), round_number(float(np.median(np.abs(y[y != 0]))))

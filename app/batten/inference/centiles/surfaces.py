@@ -14,7 +14,7 @@ AxisSource = Literal["column", "link", "offset", "weight"]
 
 
 @dataclass(frozen=True)
-class Covariates:
+class CentileInputs:
     """What centiles may follow. `link` is the population's, without the offset."""
 
     table: Table
@@ -22,8 +22,8 @@ class Covariates:
     offset: Floats
     weights: Floats
 
-    def take(self, rows: Ints) -> "Covariates":
-        return Covariates(self.table.take(rows), self.link[rows], self.offset[rows], self.weights[rows])
+    def take(self, rows: Ints) -> "CentileInputs":
+        return CentileInputs(self.table.take(rows), self.link[rows], self.offset[rows], self.weights[rows])
 
     def numbers(self, source: AxisSource, column: str | None) -> Floats:
         if source == "column":
@@ -44,7 +44,7 @@ class WarpedAxis:
     reach: float | None = None
     repeats: bool = False
 
-    def places(self, rows: Covariates) -> Floats:
+    def places(self, rows: CentileInputs) -> Floats:
         x = rows.numbers(self.source, self.column)
         if self.repeats:
             return np.asarray((x - self.low) / (self.high - self.low) % 1)
@@ -62,7 +62,7 @@ class SplinePart:
     extends: bool = False
     within: Indicators | None = None
 
-    def _pieces(self, rows: Covariates) -> tuple[Ints, Floats]:
+    def _pieces(self, rows: CentileInputs) -> tuple[Ints, Floats]:
         """The four splines that reach each row, and their heights there."""
         count = len(self.values) - 3
         x = self.axis.places(rows) * count
@@ -76,12 +76,12 @@ class SplinePart:
             1 if self.within is None else self.within.codes(rows.table) == 0
         )
 
-    def basis(self, rows: Covariates) -> Floats:
+    def basis(self, rows: CentileInputs) -> Floats:
         places, heights = self._pieces(rows)
         np.put_along_axis(basis := np.zeros((len(self.values), rows.table.rows)), places, heights, axis=0)
         return basis
 
-    def effect(self, rows: Covariates) -> Floats:
+    def effect(self, rows: CentileInputs) -> Floats:
         places, heights = self._pieces(rows)
         return np.asarray((self.values[places] * heights).sum(axis=0))
 
@@ -91,10 +91,10 @@ class LevelsPart:
     category: Indicators
     values: Floats
 
-    def basis(self, rows: Covariates) -> Floats:
+    def basis(self, rows: CentileInputs) -> Floats:
         return np.asarray(self.category.codes(rows.table) == np.arange(len(self.values))[:, None], np.float64)
 
-    def effect(self, rows: Covariates) -> Floats:
+    def effect(self, rows: CentileInputs) -> Floats:
         return np.append(self.values, 0.0)[self.category.codes(rows.table)]
 
 
@@ -106,5 +106,5 @@ class LawSurface:
     level: float
     parts: Sequence[SurfacePart]
 
-    def at(self, rows: Covariates) -> Floats:
+    def at(self, rows: CentileInputs) -> Floats:
         return sum((part.effect(rows) for part in self.parts), np.full(rows.table.rows, self.level))

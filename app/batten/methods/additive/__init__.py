@@ -7,7 +7,7 @@ from batten.methods.additive.cox.report import CoxReport
 from batten.methods.additive.fitting import fit_additive
 from batten.methods.additive.report import AdditiveReport
 from batten.methods.additive.request import AdditiveRequest
-from batten.methods.method import Alternative, Method
+from batten.methods.method import Method, OtherFit
 
 METHOD = Method(
     "additive",
@@ -18,6 +18,6 @@ METHOD = Method(
     fit_additive,
     AdditiveReport,
     {"x": [{"column": "flipper_length_mm", "kind": "smooth", "k": 8}, "bill_length_mm", "sex"], "y": "body_mass_g"},
-    classes=Alternative(fit_classes, AdditiveClassReport),
-    times=Alternative(fit_cox, CoxReport),
+    classes=OtherFit(fit_classes, AdditiveClassReport),
+    times=OtherFit(fit_cox, CoxReport),
 )

@@ -4,7 +4,7 @@ from batten.methods.cart.fit import fit_cart
 from batten.methods.cart.report import CartClassReport, CartReport
 from batten.methods.cart.request import CartRequest
 from batten.methods.list_request import LIST_EXAMPLE
-from batten.methods.method import Alternative, Method
+from batten.methods.method import Method, OtherFit
 
 METHOD = Method(
     "cart",
@@ -15,5 +15,5 @@ METHOD = Method(
     fit_cart,
     CartReport,
     LIST_EXAMPLE,
-    classes=Alternative(fit_cart, CartClassReport),
+    classes=OtherFit(fit_cart, CartClassReport),
 )

@@ -4,7 +4,7 @@ from batten.methods.list_request import LIST_EXAMPLE
 from batten.methods.mart.fit import fit_mart
 from batten.methods.mart.report import MartClassReport, MartReport
 from batten.methods.mart.request import MartRequest
-from batten.methods.method import Alternative, Method
+from batten.methods.method import Method, OtherFit
 
 METHOD = Method(
     "mart",
@@ -14,5 +14,5 @@ METHOD = Method(
     fit_mart,
     MartReport,
     LIST_EXAMPLE,
-    classes=Alternative(fit_mart, MartClassReport),
+    classes=OtherFit(fit_mart, MartClassReport),
 )

@@ -1,7 +1,7 @@
 """`fits/path`"""
 
 from batten.methods.list_request import LIST_EXAMPLE
-from batten.methods.method import Alternative, Method
+from batten.methods.method import Method, OtherFit
 from batten.methods.path.classes.fit import fit_class_path
 from batten.methods.path.classes.report import ClassPathReport
 from batten.methods.path.cox.fit import fit_cox_path
@@ -19,6 +19,6 @@ METHOD = Method(
     fit_path,
     PathReport,
     LIST_EXAMPLE | {"cv": {"folds": 10}},
-    classes=Alternative(fit_class_path, ClassPathReport),
-    times=Alternative(fit_cox_path, CoxPathReport),
+    classes=OtherFit(fit_class_path, ClassPathReport),
+    times=OtherFit(fit_cox_path, CoxPathReport),
 )

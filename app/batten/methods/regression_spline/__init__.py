@@ -1,6 +1,6 @@
 """`fits/regression-spline`"""
 
-from batten.methods.method import Alternative, Method
+from batten.methods.method import Method, OtherFit
 from batten.methods.regression_spline.fit import fit_cox_spline, fit_regression_spline
 from batten.methods.regression_spline.report import CoxSplineReport, RegressionSplineReport
 from batten.methods.regression_spline.request import RegressionSplineRequest
@@ -14,5 +14,5 @@ METHOD = Method(
     fit_regression_spline,
     RegressionSplineReport,
     {"x": {"column": "flipper_length_mm", "kind": "natural", "df": 3}, "y": "body_mass_g"},
-    times=Alternative(fit_cox_spline, CoxSplineReport),
+    times=OtherFit(fit_cox_spline, CoxSplineReport),
 )

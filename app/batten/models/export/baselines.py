@@ -11,7 +11,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.design.frame.follow_up import SAME_TIME
 from batten.design.terms.expression import LinkExpression, Summand, Wording
-from batten.inference.baseline import Baseline
+from batten.inference.baseline import BaselineHazard
 from batten.inference.compact_baseline import CompactBaseline
 from batten.models.equation import SavedModel
 from batten.models.export import limits
@@ -50,7 +50,7 @@ class BaselineExpression:
                 yield [float(value) for value in (one.code, since, until, one.level, low, rise)]
 
 
-def _pieces(baseline: Baseline, codes: Sequence[int]) -> Iterator[StratumPieces]:
+def _pieces(baseline: BaselineHazard, codes: Sequence[int]) -> Iterator[StratumPieces]:
     for place, (first, last) in enumerate(pairwise(baseline.bounds.tolist())):
         times, levels = baseline.times[first:last], baseline.log_hazard[first:last]
         level = float(levels[-1]) if last > first else 0.0
@@ -65,7 +65,7 @@ def _pieces(baseline: Baseline, codes: Sequence[int]) -> Iterator[StratumPieces]
         yield StratumPieces(codes[place], level, end, since[used], low[used], rise[used])
 
 
-def _coded(baseline: Baseline, model: SavedModel, first: int) -> tuple[LinkExpression, list[int]]:
+def _coded(baseline: BaselineHazard, model: SavedModel, first: int) -> tuple[LinkExpression, list[int]]:
     """Each column is a digit of the code, after the `first`, which tells the groups apart."""
     how, unit = Wording(model.types, stable=False, sparse=False), len(model.equations)
     limits.require(unit * prod(len(one.levels) for one in baseline.categories), limits.STRATA, "possible strata")

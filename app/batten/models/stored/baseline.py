@@ -8,7 +8,7 @@ from pydantic import Field
 from batten import limits
 from batten.arrays import Floats, Ints
 from batten.design.terms.expression import key_of
-from batten.inference.baseline import Baseline, BaselineErrors
+from batten.inference.baseline import BaselineErrors, BaselineHazard
 from batten.inference.compact_baseline import CompactBaseline
 from batten.models.predictors import Predictor
 from batten.models.stored.parts import Matrix, Part, Real, Types, Vector, matrix, require, type_of, vector
@@ -53,7 +53,7 @@ class SavedBaseline(Part):
     errors: SavedBaselineErrors | None
 
     @classmethod
-    def of(cls, baseline: Baseline) -> "SavedBaseline":
+    def of(cls, baseline: BaselineHazard) -> "SavedBaseline":
         starts = baseline.starts.tolist() if isinstance(baseline, CompactBaseline) else None
         return cls(
             kind="steps" if starts is None else "lines",
@@ -92,7 +92,7 @@ class SavedBaseline(Part):
         require(rising.all() and (times <= ends[strata]).all(), "a stratum's baseline does not ascend to its end")
         return ends, times, levels
 
-    def restore(self, types: Types, predictor: Predictor) -> Baseline:
+    def restore(self, types: Types, predictor: Predictor) -> BaselineHazard:
         labels, bounds, lines = self._labels(types), np.cumsum([0, *self.sizes]), self.kind == "lines"
         (ends, times, levels), firsts = self._curves(bounds), bounds[:-1][np.diff(bounds) > 0]
         anchored = np.arange(len(times)) if lines else firsts
@@ -105,7 +105,9 @@ class SavedBaseline(Part):
             require(len(events) == len(times) and events.all(), "'events' do not suit the baseline's 'times'")
             crowd = vector(self.crowd_ends or [], len(labels), "crowd_ends")
             require((crowd <= ends).all(), "'crowd_ends' are past the 'ends'")
-            return Baseline(self.columns, labels, bounds, ends, times, levels, errors, events=events, crowd_ends=crowd)
+            return BaselineHazard(
+                self.columns, labels, bounds, ends, times, levels, errors, events=events, crowd_ends=crowd
+            )
         starts = vector(self.starts or [], len(labels), "starts")
         spanned = all(self.sizes) and (starts < times[firsts]).all() and (ends == times[bounds[1:] - 1]).all()
         require(spanned, "a stratum's knots do not run from its start to its end")

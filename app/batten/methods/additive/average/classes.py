@@ -11,7 +11,7 @@ from batten.families.links import LOGIT, Link
 from batten.inference.bands import Bands
 from batten.methods.additive.average.means import Mean
 from batten.methods.additive.average.rows import FittedRows, SetRows
-from batten.methods.additive.average.series import Listing, Series
+from batten.methods.additive.average.series import AverageSeries, Listing
 from batten.methods.additive.average.standardised import Standardised
 from batten.methods.additive.classes.chances import ChancesAlong
 from batten.methods.additive.classes.fit import FittedClasses
@@ -46,7 +46,7 @@ class AverageChances(Standardised):
     def _means(self, rows: SetRows) -> list[Mean]:
         return self._averager.chances(rows, self.fit.family)
 
-    def _chances(self, series: list[Series], laid: Listing) -> dict[str, Chance]:
+    def _chances(self, series: list[AverageSeries], laid: Listing) -> dict[str, Chance]:
         found = {}
         for level, own in zip(self.fit.family.levels, series, strict=True):
             mean, lower, upper = laid.band(own)

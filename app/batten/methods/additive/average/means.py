@@ -10,7 +10,7 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.families.classes import Classes
 from batten.families.links import Link
-from batten.inference.baseline import Baseline, risk_of
+from batten.inference.baseline import BaselineHazard, risk_of
 from batten.methods.additive.average.population import Population
 from batten.methods.additive.average.rows import SetRows
 from batten.solvers.glm.linear_fit import LinearEstimate
@@ -64,7 +64,7 @@ class Averager:
         values = link.inverse(rows.links[0])
         return self._mean(values, *rows.errors(self.population.shares * link.slope(values)))
 
-    def risks(self, rows: SetRows, baseline: Baseline, strata: Ints, times: Sequence[float]) -> list[Mean]:
+    def risks(self, rows: SetRows, baseline: BaselineHazard, strata: Ints, times: Sequence[float]) -> list[Mean]:
         """Each row is in its own of the `strata`."""
         each, shares, found = np.arange(len(baseline.labels)), self.population.shares, []
         for time in times:

@@ -14,10 +14,10 @@ from batten.families.links import LOG_HAZARD, Link
 from batten.families.partial_likelihood import PartialLikelihood
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
-from batten.inference.baseline import Baseline, risk_of
+from batten.inference.baseline import BaselineHazard, risk_of
 from batten.methods.additive.average.means import Mean
 from batten.methods.additive.average.rows import FittedRows, SetRows
-from batten.methods.additive.average.series import GridCurve, Listing, Series
+from batten.methods.additive.average.series import AverageSeries, GridCurve, Listing
 from batten.methods.additive.average.standardised import Standardised
 from batten.methods.additive.conditioning import Conditioning
 from batten.methods.additive.fit import FittedAdditive
@@ -58,7 +58,7 @@ class AverageResponse(Standardised):
         return [self.frame.family.link, *[_RISK] * len(self._horizons)]
 
     @cached_property
-    def _baseline(self) -> tuple[Baseline, Ints]:
+    def _baseline(self) -> tuple[BaselineHazard, Ints]:
         """With each row's stratum."""
         baseline, strata = self.fit.baseline, cast(PartialLikelihood, self.frame.likelihood).follow.strata
         assert baseline is not None
@@ -79,10 +79,10 @@ class AverageResponse(Standardised):
     def origin_cells(self) -> dict[str, Cell]:
         return {self.rows.column: self.origin.cells(self.rows.column)[0]} if self.grid else {}
 
-    def _start(self) -> list[Series]:
+    def _start(self) -> list[AverageSeries]:
         first, *risks = super()._start()
         if self.frame.family.censored and self.grid:
-            first = Series(self._averager, first.scale, self._means(self.rows.at(self.origin))[0], relative=True)
+            first = AverageSeries(self._averager, first.scale, self._means(self.rows.at(self.origin))[0], relative=True)
         return [first, *risks]
 
     @cached_property
@@ -95,7 +95,7 @@ class AverageResponse(Standardised):
             return BandedCurve(trend, np.arange(grid.rows, dtype=np.float64), "number", self.bands)
         return BandedCurve(trend, grid.numbers(column), grid.types[column], self.bands)
 
-    def _further(self, series: list[Series], laid: Listing) -> dict[str, Any]:
+    def _further(self, series: list[AverageSeries], laid: Listing) -> dict[str, Any]:
         """The fields that a curve and predictions share."""
         (first, *others), risks = series, []
         for horizon, own in zip(self._horizons, others, strict=True):
@@ -131,7 +131,7 @@ class AverageResponse(Standardised):
     def _survival(self, settings: Table, laid: Listing, new: NewRows) -> list[SurvivalCurve | None]:
         times, curves = self._times().tolist(), list[SurvivalCurve | None]([None] * new.count)
         for k in range(settings.rows):
-            rows, series = self.rows.at(settings.take(np.array([k]))), Series(self._averager, _RISK, None)
+            rows, series = self.rows.at(settings.take(np.array([k]))), AverageSeries(self._averager, _RISK, None)
             for time in times:
                 checkpoint()
                 series.add(*self._averager.risks(rows, *self._baseline, [time]))

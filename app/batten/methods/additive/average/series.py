@@ -15,7 +15,7 @@ from batten.methods.additive.average.means import Averager, Mean
 from batten.results.common import Interval
 
 
-class Series:
+class AverageSeries:
     """Its band is on the `scale`. A mean has an error for each row, so only sums are kept, and the last mean.
     If it is `relative`, as a hazard is, its curve is its contrast."""
 
@@ -47,17 +47,17 @@ class Listing:
     places: Ints | slice
     new: NewRows | None = None
 
-    def estimate(self, series: Series, name: str = "link") -> tuple[Floats, Floats]:
+    def estimate(self, series: AverageSeries, name: str = "link") -> tuple[Floats, Floats]:
         value, variance = series.estimate(name)
         return value[self.places], variance[self.places]
 
-    def band(self, series: Series, name: str = "link", scale: Link | None = None) -> list[Any]:
+    def band(self, series: AverageSeries, name: str = "link", scale: Link | None = None) -> list[Any]:
         """The estimate and its two ends. A chance of just 0 has no more to say."""
         value, variance = self.estimate(series, name)
         ends = (np.where(np.isinf(value), value, one) for one in self.bands.around(value, variance)[1:])
         return [listing((scale or series.scale).inverse(one), self.new) for one in (value, *ends)]
 
-    def compared(self, series: Series) -> dict[str, Interval]:
+    def compared(self, series: AverageSeries) -> dict[str, Interval]:
         found = {"difference": self.band(series, "difference", IDENTITY), "ratio": self.band(series, "ratio", LOG)}
         return {name: Interval(estimate=own, lower=low, upper=high) for name, (own, low, high) in found.items()}
 
@@ -66,7 +66,7 @@ class Listing:
 class GridCurve(LinkCurve):
     """A series as a curve, which is known only on its grid and against its reference."""
 
-    series: Series
+    series: AverageSeries
 
     def estimate(self, x: Floats, order: int = 0) -> tuple[Floats, Floats]:
         return self.series.estimate("contrast" if self.series.relative else "link")

@@ -21,7 +21,7 @@ from batten.inference.grids import term_grid
 from batten.methods.additive.average.means import Averager, Mean
 from batten.methods.additive.average.population import Population
 from batten.methods.additive.average.rows import FittedRows, SetRows
-from batten.methods.additive.average.series import Listing, Series
+from batten.methods.additive.average.series import AverageSeries, Listing
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of, level_examples
 from batten.methods.additive.result import Averaged
 from batten.progress import checkpoint
@@ -99,11 +99,13 @@ class Standardised(ABC):
     def _labels(self, grid: Table) -> Cells:
         return list(self.category.levels) if self.category else grid.cells(self.rows.column)
 
-    def _start(self) -> list[Series]:
+    def _start(self) -> list[AverageSeries]:
         means = self._means(self.rows.at(self.reference)) if self.reference else [None] * len(self._scales)
-        return [Series(self._averager, *pair) for pair in zip(self._scales, means, strict=True)]
+        return [AverageSeries(self._averager, *pair) for pair in zip(self._scales, means, strict=True)]
 
-    def _fill(self, series: list[Series], settings: Table, means: Callable[[SetRows], list[Mean]]) -> list[Series]:
+    def _fill(
+        self, series: list[AverageSeries], settings: Table, means: Callable[[SetRows], list[Mean]]
+    ) -> list[AverageSeries]:
         for row in range(settings.rows):
             checkpoint()
             for own, mean in zip(series, means(self.rows.at(settings.take(np.array([row])))), strict=True):
@@ -111,7 +113,7 @@ class Standardised(ABC):
         return series
 
     @cached_property
-    def _on_grid(self) -> list[Series]:
+    def _on_grid(self) -> list[AverageSeries]:
         assert self.grid is not None
         return self._fill(self._start(), self.grid, self._means)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from batten.arrays import Floats, Ints
-from batten.inference.baseline import Baseline, BaselineErrors
+from batten.inference.baseline import BaselineErrors, BaselineHazard
 from batten.solvers.cox.residuals import row_jumps
 from batten.solvers.glm.linear_fit import LinearEstimate
 
@@ -19,7 +19,7 @@ _ANCHORS, _SANDWICH_ANCHORS = 2_000, 60
 _ANCHOR_CELLS, _FEWEST_ANCHORS = 4_000_000, 8
 
 
-def _passes(baseline: Baseline, horizons: list[float], most: int) -> Ints:
+def _passes(baseline: BaselineHazard, horizons: list[float], most: int) -> Ints:
     """Rows of steps, one for each stratum that has any. The errors change quickest at the start."""
     sizes = np.diff(baseline.bounds)
     strata, longest = np.flatnonzero(sizes), int(sizes.max())
@@ -61,7 +61,7 @@ def _sandwich(fit: "FittedCox", passes: Ints, anchors: Ints, totals: Floats) -> 
     return shifts, variance
 
 
-def baseline_errors(fit: "FittedCox", baseline: Baseline) -> BaselineErrors:
+def baseline_errors(fit: "FittedCox", baseline: BaselineHazard) -> BaselineErrors:
     hazards, model, robust = fit.hazards, fit.model, fit.units.units is not None
     room = _ANCHOR_CELLS // len(fit.predictor.linear.coefficients)
     most = _ANCHORS if len(baseline.times) <= room else max(room // len(baseline.labels), _FEWEST_ANCHORS)

@@ -8,7 +8,7 @@ from batten.figures.drawn import PartialResiduals
 from batten.figures.layout import PANEL_MARGIN, axis, figure, level
 from batten.figures.style import colour, trace
 from batten.figures.times import with_times
-from batten.methods.additive.cox.result import CoxFit, Drift
+from batten.methods.additive.cox.result import CoxFit, EffectOverTime
 from batten.methods.additive.figures import term_figures
 from batten.results.common import Figure
 
@@ -26,7 +26,7 @@ def effect_panels(fit: CoxFit, partials: Sequence[PartialResiduals]) -> dict[str
     return panels
 
 
-def _drift_figure(drift: Drift, time: str) -> Figure:
+def _drift_figure(drift: EffectOverTime, time: str) -> Figure:
     stroke = {"color": colour(1), "width": 2, "dash": "dash"}
     ends, hover = [drift.times[0], drift.times[-1]], "The model's: %{y:.4g}<extra></extra>"
     constant = trace("constant", ends, [drift.constant] * 2, line=stroke, hovertemplate=hover)

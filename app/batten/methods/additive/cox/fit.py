@@ -13,7 +13,7 @@ from batten.errors import listed
 from batten.families.family import Family
 from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.inference.bands import Bands
-from batten.inference.baseline import Baseline
+from batten.inference.baseline import BaselineHazard
 from batten.inference.noise.survey import survey_weights
 from batten.methods.additive.cox.baseline import baseline_errors
 from batten.methods.additive.cox.model import CoxModel
@@ -60,8 +60,8 @@ class FittedCox(FittedAdditive):
         return Bands(family, 1.0, self.units.residual_df, coverage, stretch=self.stretch)
 
     @cached_property
-    def baseline(self) -> Baseline:
-        found = Baseline.of(self.hazards, self.frame.table, self.request.strata_columns)
+    def baseline(self) -> BaselineHazard:
+        found = BaselineHazard.of(self.hazards, self.frame.table, self.request.strata_columns)
         return replace(found, errors=baseline_errors(self, found))
 
     @cached_property

@@ -1,15 +1,18 @@
 """Which Kaplan-Meier curves go with a model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+import numpy as np
 
 from batten import limits
+from batten.arrays import Ints
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import DataError, quoted
 from batten.families.partial_likelihood import PartialLikelihood
 from batten.figures.kaplan_meier import kaplan_meier_figure
-from batten.inference.kaplan_meier import Followed
+from batten.inference.kaplan_meier import FollowedRows
+from batten.inference.noise.people import followed_people
 from batten.inference.noise.survey import survey_weights
 from batten.methods.additive.conditioning import categories_of
 from batten.methods.additive.cox.fit import FittedCox
@@ -43,14 +46,24 @@ def _checked(frame: ModelFrame, name: str) -> Table:
     return table
 
 
+def _curves(
+    frame: ModelFrame, request: TermsRequest, table: Table, by: str | None, subjects: Ints | None
+) -> KaplanMeier:
+    """Where events recur, a curve of those with no event yet takes each person's rows up to the first."""
+    own, kept = frame.likelihood, np.arange(table.rows)
+    assert isinstance(own, PartialLikelihood)
+    if people := followed_people(frame, [request.y, *request.follow_up_columns, *request.predictors(frame.table)]):
+        np.minimum.at(first := np.full(people.count, np.inf), people.codes[own.y > 0], own.follow.stop[own.y > 0])
+        kept = np.flatnonzero(own.follow.stop <= first[people.codes])
+    clock, survey = request.y in frame.table.times, survey_weights(frame, request)
+    rows = FollowedRows(own.take(kept), clock, survey, None if subjects is None else subjects[kept])
+    return rows.kaplan_meier(table.take(kept, [by] if by else []), by, request.coverage)
+
+
 def observed_survival(fit: FittedCox, request: TermsRequest) -> KaplanMeier:
     frame, subjects = fit.frame, None if fit.units.subjects is None else fit.units.subjects.codes
     by = request.survival_by or _default_column(frame.table, request.strata_columns, fit)
-    # The fit rescales a survey's weights.
-    own = fit.hazards.rows
-    own = own if request.weights is None else replace(own, w=frame.table.numbers(request.weights))
-    rows = Followed(own, request.y in frame.table.times, fit.units.survey, subjects)
-    return rows.kaplan_meier(frame.table if by is None else _checked(frame, by), by, request.coverage)
+    return _curves(frame, request, frame.table if by is None else _checked(frame, by), by, subjects)
 
 
 def survival_of_groups(request: TermsRequest, table: Table, by: str) -> dict[str, Figure]:
@@ -62,9 +75,5 @@ def survival_of_groups(request: TermsRequest, table: Table, by: str) -> dict[str
     groups, clock = frame.column(by), request.y in table.times
     if not 0 < len(groups.levels(by)[0]) <= limits.SURVIVAL_LEVELS:
         return {}
-    assert isinstance(frame.likelihood, PartialLikelihood)
     subjects = frame.table.levels(column)[1] if (column := request.noise.subject_column) else None
-    found = Followed(frame.likelihood, clock, survey_weights(frame, request), subjects).kaplan_meier(
-        groups, by, request.coverage
-    )
-    return {"kaplan-meier": kaplan_meier_figure(found, request.y, clock)}
+    return {"kaplan-meier": kaplan_meier_figure(_curves(frame, request, groups, by, subjects), request.y, clock)}

@@ -20,7 +20,7 @@ from batten.families.partial_likelihood import Hazards
 from batten.inference.bands import Bands
 from batten.methods.additive.cox.model import CoxModel
 from batten.methods.additive.cox.noise import CoxNoise
-from batten.methods.additive.cox.result import Drift, HazardsCheck, HazardsTest
+from batten.methods.additive.cox.result import EffectOverTime, HazardsCheck, HazardsTest
 from batten.methods.additive.noise.basis import penalties_of
 from batten.methods.additive.terms_fit import TermsFit
 from batten.solvers.cox.residuals import row_scores, schoenfeld
@@ -127,7 +127,7 @@ class ProportionalHazards:
         weights[others] = -np.linalg.pinv(scaled, hermitian=True) @ (whole[others] @ weights / size) / size
         return weights @ z
 
-    def _drift(self, i: int, bands: Bands) -> Drift | None:
+    def _drift(self, i: int, bands: Bands) -> EffectOverTime | None:
         """One Newton step towards the model in which that part is multiplied by a cubic in the clock."""
         hazards, term, clock, z = self.hazards, self.model.terms[i], self._clock, self._apart(i)
         rows, single = hazards.rows, len(term.names) == 1
@@ -143,7 +143,7 @@ class ProportionalHazards:
         value = level * (1 + at @ spread @ score)
         scale = level**2 * self._drifting.widened[self._places(i)].mean()
         _, lower, upper = bands.around(value, scale * ((at @ spread) * at).sum(axis=1))
-        return Drift(
+        return EffectOverTime(
             scale="log-hazard-ratio" if single else "multiple",
             constant=level,
             times=times[shown].tolist(),

@@ -18,7 +18,7 @@ class HazardsTest(Result):
     p_value: Value
 
 
-class Drift(Interval):
+class EffectOverTime(Interval):
     """A term's effect over follow-up, with a pointwise band. The model holds it `constant`."""
 
     scale: Literal["log-hazard-ratio", "multiple"] = Field(
@@ -31,7 +31,7 @@ class Drift(Interval):
 class HazardsCheck(HazardsTest):
     fails: bool = Field(description="Whether the p-value is below 5% over the number of terms.")
     stratify: str | None = optional("If it fails, and has few values: the column to move to `strata`.")
-    drift: Drift | None = optional()
+    drift: EffectOverTime | None = optional()
 
 
 class CoxTerm(TermFit):

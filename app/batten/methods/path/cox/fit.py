@@ -10,7 +10,7 @@ from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.families.partial_likelihood import PartialLikelihood
-from batten.inference.baseline import Baseline
+from batten.inference.baseline import BaselineHazard
 from batten.methods.path.fit import FittedPath, fit_path
 from batten.methods.path.request import PathRequest
 
@@ -25,9 +25,9 @@ class FittedCoxPath(FittedPath):
         return np.concatenate([link[0] for _, link in self.path.solver.links([self.chosen], self.path.problem.columns)])
 
     @cached_property
-    def baseline(self) -> Baseline:
+    def baseline(self) -> BaselineHazard:
         rows = self.frame.subsample()
-        return Baseline.of(cast(PartialLikelihood, rows.likelihood).hazards(self.eta), rows.table, self.strata)
+        return BaselineHazard.of(cast(PartialLikelihood, rows.likelihood).hazards(self.eta), rows.table, self.strata)
 
 
 def fit_cox_path(request: PathRequest, table: Table) -> FittedCoxPath:
