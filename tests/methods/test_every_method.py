@@ -284,7 +284,8 @@ def test_awkward_input_gives_a_fit_or_a_typed_error(api, method):
     def attempt(columns, rows, draw):
         data = {name: column[:rows] for name, column in zip("abyw", columns, strict=True)}
         family = draw.draw(st.sampled_from(declared(method)))
-        body = REQUESTS[method] | {"family": family, "figures": True, "at": data}
+        data["s"] = ([1, 1, 0] * 4)[:rows]
+        body = REQUESTS[method] | named(family) | {"figures": True, "at": data}
         for part in *draw.draw(OPTIONS[method]), draw.draw(one_field(weights=st.just("w"), offset=st.just("w"))):
             body |= part
         reply = api.send(f"fits/{method}", data=data, y="y", **body)
