@@ -142,6 +142,7 @@ NoticeCode = Literal[
     "empty-stratum",
     "hazards-not-proportional",
     "censoring-ignored",
+    "outcome-filtered",
     "odds-not-proportional",
     "centiles-off",
     "after-selection",

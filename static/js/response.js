@@ -4,7 +4,7 @@ import { followUpRequest, isCensored } from "./family/follow-up.js";
 import { statusField, statusOptions } from "./family/follow-up-fields.js";
 import { levelsField, levelsOf } from "./family/levels.js";
 import { allows, capabilities, familyOf } from "./lib/capabilities.js";
-import { columnOf, isClasses, isNumber, isResponse, isTwoValued, outcomes } from "./lib/columns.js";
+import { columnOf, isClasses, isDated, isNumber, isResponse, isTwoValued, outcomes } from "./lib/columns.js";
 import { percent } from "./lib/format.js";
 import { noiseRequest } from "./noise/request.js";
 import { whereOf } from "./rows/where.js";
@@ -29,7 +29,9 @@ export const withResponse = (dataset, y) => ({
 export const responseField = (dataset, changes) =>
   columnChoice(
     { key: "y", label: "Response (y)", called: (state) => (isCensored(state) ? "Time (y)" : "Response (y)"), changes },
-    dataset.columns.filter(isResponse),
+    dataset.columns.filter((column) => isResponse(column) || isDated(column)),
+    undefined,
+    (state) => (isCensored(state) ? [] : dataset.columns.filter(isDated).map(({ name }) => name)),
   );
 
 /** Those that one of the methods takes. One that came with the address stays, beside its refusal.
@@ -138,7 +140,7 @@ export function responseRequest(dataset, state) {
     y: state.y,
     family: state.family || undefined,
     event,
-    ...followUpRequest(state),
+    ...followUpRequest(dataset, state),
     levels: levelsOf(state),
     weights: state.weights || undefined,
     trials: state.trials || undefined,

@@ -43,7 +43,7 @@ type Convention = Question["option"];
 type Term = Partial<Omit<TermSpec, "kind" | "terms">> & { kind: string; terms?: string[] };
 type TermSpec = OneOf<Exclude<AdditiveRequest["x"][number], string>>;
 /** OpenAPI leaves a suggestion's request open. */
-type SuggestedRequest = Pick<PathRequest, "y" | "family" | "cv" | "event" | "status" | "start"> & {
+type SuggestedRequest = Pick<PathRequest, "y" | "family" | "cv" | "event" | "status" | "start" | "origin"> & {
   data: string;
   x?: string | string[];
   by?: string;

@@ -34,3 +34,16 @@ def test_a_logistic_fit_leads_to_cox_and_a_failed_check_to_strata(dashboard, pag
     dashboard.type("Reference", "10")
     (curve,) = dashboard.traces("hazard", "curve")
     close(curve["y"], R["per_node"] ** (np.array(curve["x"]) - 10), 1e-6)
+
+
+def test_dates_are_censored_at_a_time_and_a_phone_shows_every_ratio(dashboard, page):
+    rows = list(csv.DictReader((DATA / "gbsg.csv").read_text().splitlines()))
+    lines = ["Nodes,Date of diagnosis,Date last seen,Vital status"]
+    for i, row in enumerate(rows):
+        first, status = np.datetime64("2010-01-01") + i * 37 % 900, ["Alive", "Dead"][int(row["status"])]
+        lines.append(f"{row['nodes']},{first},{first + int(row['rfstime'])},{status}")
+    dashboard.start("\n".join(lines))
+    dashboard.type("Censor at", "730")
+    assert dashboard.number("Events") == sum(row["status"] == "1" and int(row["rfstime"]) <= 730 for row in rows)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator("#ratios .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")

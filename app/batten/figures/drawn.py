@@ -8,6 +8,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.data.table import Cell, ColumnType, Table, label_of
+from batten.design.frame.elapsed import elapsed, time_name
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
@@ -57,7 +58,8 @@ def scatter_of(
     likelihood, y_name = sample.likelihood, request.y if request.trials is None else f"{request.y} / {request.trials}"
     y, offset = likelihood.y, likelihood.offset if others is None else likelihood.link(others)
     if likelihood.family.censored:
-        y, offset = sample.table.numbers(request.y), None
+        y, offset = elapsed(sample.table, request.y, request.origin), None
+        y_name = time_name(sample.table, request.y, request.origin)
     elif sample.event is not None:
         y_name = f"Probability that {request.y} is {label_of(sample.event)}"
     if offset is not None and likelihood.family.link in (IDENTITY, LOG):

@@ -17,14 +17,23 @@ from batten.results.common import Figure, Interval, Risk
 from batten.results.curves import Curve
 
 _BINS, _HISTOGRAMS, _BANDED_RISKS, _MOST_TICKS = 40, 6, 4, 8
+_WIDEST_BAND = 100
 _LADDERS = (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8), (1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)
 _UNITS = "minutes", "hours", "days", "weeks", "months", "years"
 _DASHES = "solid", "dash", "dot", "dashdot"
 
 
+def _known_part(curve: Curve) -> Interval:
+    """Where its band is narrow enough to say anything."""
+    estimate, lower, upper = (np.array(one, dtype=float) for one in (curve.mean, curve.lower, curve.upper))
+    known = (upper / _WIDEST_BAND <= lower) & (np.abs(np.log10(estimate.clip(1e-300))) <= np.log10(_WIDEST_BAND))
+    return Interval(estimate=estimate[known].tolist(), lower=lower[known].tolist(), upper=upper[known].tolist())
+
+
 def hazard_axis(curves: Sequence[Curve]) -> dict[str, Any]:
-    """Logarithmic, with ticks at the finest round numbers that have room."""
-    own = ratio_axis("Hazard ratio", [Interval(estimate=one.mean, lower=one.lower, upper=one.upper) for one in curves])
+    """Logarithmic, with ticks at the finest round numbers that have room. A tiny group may run off it."""
+    whole = [Interval(estimate=one.mean, lower=one.lower, upper=one.upper) for one in curves]
+    own = ratio_axis("Hazard ratio", list(map(_known_part, curves)) if len(curves) > 1 else whole)
     low, high = own["range"]
     if high - low < 0.35:
         return own | {"dtick": "L0.1" if high - low > 0.16 else "L0.05"}

@@ -41,7 +41,8 @@ class BandedCurve:
         """`weight` is that of a new observation."""
         bands, (link, variance) = self.bands, self.trend.estimate(self.grid)
         mean, se, low, high = (array.tolist() for array in self.pointwise(link, variance))
-        covers = f"The {'term' if self.on_link else 'mean'} at each x on its own, with {bands.percent} confidence."
+        what = "term" if self.on_link else "hazard ratio" if bands.family.censored else "mean"
+        covers = f"The {what} at each x on its own, with {bands.percent} confidence."
         curve = Curve(x=cells(self.grid, self.kind), mean=mean, se=se, lower=low, upper=high, covers=covers)
         if "simultaneous" in request.intervals:
             _, lower, upper = bands.around(link, variance, bands.wide(self.trend, self.grid))

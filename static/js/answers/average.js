@@ -2,12 +2,12 @@
 /** @import { Asked, Question } from "./questions.js" */
 
 import { saveCsv } from "../export/csv.js";
-import { horizonsOf, isCensored, usualHorizon } from "../family/follow-up.js";
+import { horizonsOf, isCensored, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { button, div } from "../lib/dom.js";
 import { capitalised, counted, percent, prose } from "../lib/format.js";
-import { numeric, table } from "../ui/table.js";
+import { foldingTable, numeric } from "../ui/table.js";
 import { amountTexts, ratioTexts } from "./intervals.js";
 import { subject } from "./sentences.js";
 import { cellOf } from "./values.js";
@@ -54,7 +54,7 @@ function linesOf(fit, asked) {
       what:
         horizon === undefined
           ? subject(fit, names.y)
-          : `the risk by ${valueText(columnOf(dataset, asked.state.y), horizon)}`,
+          : `the risk by ${valueText(timeColumn(dataset, asked.state), horizon)}`,
       horizon,
       value,
       base: levelled ? value === baseOf(asked) : i === 0,
@@ -135,11 +135,11 @@ export const AVERAGE = {
     const titles = [timed ? "Risk" : capitalised(familyOf(fit).mean), "Difference", "Ratio"];
     const rows = lines.map((line) => [
       line.value,
-      ...(timed ? [valueText(columnOf(asked.dataset, asked.state.y), line.horizon ?? null)] : []),
+      ...(timed ? [valueText(timeColumn(asked.dataset, asked.state), line.horizon ?? null)] : []),
       ...texts(line, asked).map(([own, ends], k) => (own === "–" || (k && line.base) ? null : `${own} (${ends})`)),
     ]);
     const headings = [asked.names.x, ...(timed ? ["By"] : []), ...numeric(...titles).map((one) => ({ ...one, note }))];
     const save = button("Averages (CSV)", () => saveCsv(`${asked.names.y} averages`, sheet(lines, asked)), "");
-    return [table("Averages over everyone", headings, rows), div("tools", save)];
+    return [foldingTable("Averages over everyone", headings, rows), div("tools", save)];
   },
 };

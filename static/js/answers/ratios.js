@@ -4,7 +4,7 @@ import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { el, footnote } from "../lib/dom.js";
 import { capitalised, counted, joined, number, percent, prose, pValue } from "../lib/format.js";
-import { numeric, table } from "../ui/table.js";
+import { foldingTable, numeric } from "../ui/table.js";
 import { ratioTexts } from "./intervals.js";
 import { valueText } from "./words.js";
 
@@ -51,7 +51,11 @@ export function ratiosCard(dataset) {
         pValue(one.p_value),
       ]);
     const headings = ["Column", "Compared", ...numeric(name, `${percent(fit.coverage)} interval`, "p")];
-    node.replaceChildren(el("h2", {}, `${name}s`), table(`${name}s`, headings, rows), footnote(note(fit, ratios)));
+    node.replaceChildren(
+      el("h2", {}, `${name}s`),
+      foldingTable(`${name}s`, headings, rows),
+      footnote(note(fit, ratios)),
+    );
   }
   return { node, show };
 }

@@ -37,7 +37,7 @@ export async function pickFamily({ data = "", y, family, status, event, subject 
 export function besideFamily(dataset, state, changes) {
   if (!("family" in changes) || !isCensored(state) || isCensored(changes)) return {};
   const time = columnOf(dataset, changes.y);
-  if (time?.type === "number" && isContinuous(time)) return { family: state.family, event: state.event, horizons: "" };
+  if (time && isContinuous(time)) return { family: state.family, event: state.event, horizons: "", until: "" };
   const events = !changes.y && familyOf(changes).binary && state.status;
   return { ...NO_FOLLOW_UP, ...(events && { y: state.status, event: state.event }) };
 }

@@ -1,6 +1,6 @@
 // The controls of a time to an event.
 
-import { canGroup, columnOf, isNumber } from "../lib/columns.js";
+import { canGroup, columnOf, isAxis } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
 import { canBeStatus, followUpColumns, isCensored, statusValues, strataOf, withStrata } from "./follow-up.js";
@@ -84,12 +84,21 @@ export const horizonsField = (key = "horizons", usual) =>
 export const followUpSection = (dataset) => ({
   title: "Follow-up",
   when: isCensored,
-  unfolded: (state) => isCensored(state) && Boolean(state.start || state.strata),
+  unfolded: (state) => isCensored(state) && Boolean(state.start || state.since || state.until || state.strata),
   fields: [
     columnChoice(
-      { key: "start", label: "Start", help: "When each row came to be at risk, if not at time 0." },
-      dataset.columns.filter(isNumber),
+      { key: "since", label: "Origin", help: "What the times count from. Dates give days." },
+      dataset.columns.filter(isAxis),
       "None",
+    ),
+    columnChoice(
+      { key: "start", label: "Start", help: "When each row came to be at risk, if not at time 0." },
+      dataset.columns.filter(isAxis),
+      "None",
+    ),
+    entry(
+      { key: "until", label: "Censor at", help: "Ends follow-up at this time, and keeps every row." },
+      { type: "text" },
     ),
     strataField(dataset),
     horizonsField(),

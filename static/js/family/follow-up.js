@@ -1,12 +1,14 @@
 // The settings of a time to an event. In the URL, `strata` is a JSON list of columns and `horizons` is times with commas.
+// The request's `origin` is `since` there, as the curve's reference has that key.
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isPredictor } from "../lib/columns.js";
 import { cellText, isTime, secondsOf } from "../lib/times.js";
 
 const MOST_VALUES = 12;
+const MS_A_DAY = 86_400_000;
 
-export const NO_FOLLOW_UP = { status: "", start: "", strata: "", horizons: "" };
+export const NO_FOLLOW_UP = { status: "", start: "", since: "", until: "", strata: "", horizons: "" };
 
 /** @param {HasFamily} holder */
 export const isCensored = (holder) => familyOf(holder).censored;
@@ -39,35 +41,63 @@ export const withStrata = (names) => ({ strata: names.length ? JSON.stringify([.
 export const followUpColumns = (state) =>
   isCensored(state) ? [state.status || [], state.start || [], strataOf(state)].flat() : [];
 
+/** The time as the fit counts it: that is `y` itself, unless there is an origin.
+ * @param {Dataset} dataset @param {State} state @returns {Column | undefined}
+ */
+export function timeColumn(dataset, { y, since: origin }) {
+  const [end, zero] = [columnOf(dataset, y), columnOf(dataset, origin)];
+  if (!end || !zero) return end;
+  if (end.type === "number") return { ...end, name: `${y} - ${origin}`, mean: Number(end.mean) - Number(zero.mean) };
+  const days = (Date.parse(String(end.max)) - Date.parse(String(zero.min))) / MS_A_DAY;
+  // Dates have no mean in their summary.
+  return { name: `days since ${origin}`, type: "number", missing: end.missing, mean: days / 4 };
+}
+
+/** @param {Dataset} dataset @param {State} state @param {string} label @param {string} word */
+function timeOf(dataset, state, label, word) {
+  const time = isTime(timeColumn(dataset, state)) ? secondsOf(word) : Number(word);
+  if (time >= 0 && time < Infinity && !/^0\d\d$/.test(word)) return time;
+  const example = usualHorizon(dataset, { ...state, until: "" });
+  throw new Error(`Under ${label}, '${word}' is not a time. Give one such as ${example}.`);
+}
+
 /** In rising order. @param {Dataset} dataset @param {State} state @returns {number[] | undefined} */
 export function horizonsOf(dataset, state) {
   const words = isCensored(state) ? (state.horizons ?? "").split(/[\s,;]+/).filter(Boolean) : [];
-  const times = words.map((word) => (isTime(columnOf(dataset, state.y)) ? secondsOf(word) : Number(word)));
-  const wrong = words.find((word, i) => !(times[i] >= 0 && times[i] < Infinity) || /^0\d\d$/.test(word));
-  if (wrong) throw new Error(`Under Risk by, '${wrong}' is not a time. Give times such as 365, 1826.`);
+  const times = words.map((word) => timeOf(dataset, state, "Risk by", word));
   return times.length ? [...new Set(times)].sort((a, b) => a - b) : undefined;
 }
 
 /** A round time that most of the follow-up reaches. @param {Dataset} dataset @param {State} state */
-export function usualHorizon(dataset, { y }) {
-  const time = columnOf(dataset, y);
-  return cellText(time, Number(Number(time?.mean).toPrecision(1)));
+export function usualHorizon(dataset, state) {
+  const time = timeColumn(dataset, state);
+  const usual = Number(Number(time?.mean).toPrecision(1));
+  const until = state.until ? (isTime(time) ? secondsOf(state.until) : Number(state.until)) : Infinity;
+  return cellText(time, Math.min(until || Infinity, usual));
 }
 
-/** The fields that a fit takes. Horizons are left to the requests that want risks. @param {State} state @returns {Payload} */
-export function followUpRequest(state) {
+/** The fields that a fit takes. Horizons are left to the requests that want risks.
+ * @param {Dataset} dataset @param {State} state @returns {Payload}
+ */
+export function followUpRequest(dataset, state) {
   if (!isCensored(state)) return {};
   if (!state.status)
     throw new Error("Choose a Status: the column that says whether each time ended in an event, or was censored.");
   const strata = strataOf(state);
-  return { status: state.status, start: state.start || undefined, strata: strata.length ? strata : undefined };
+  return {
+    status: state.status,
+    start: state.start || undefined,
+    origin: state.since || undefined,
+    until: state.until ? timeOf(dataset, state, "Censor at", state.until.trim()) : undefined,
+    strata: strata.length ? strata : undefined,
+  };
 }
 
 /** The settings of a suggested time to an event. An event in doubt is left to the user.
  * @param {Suggestion} suggestion @returns {State}
  */
-export function suggestedFollowUp({ request: { y, status, start, event, noise }, events }) {
+export function suggestedFollowUp({ request: { y, status, start, origin, event, noise }, events }) {
   if (!status) return {};
   const subject = noise?.subject && { subject: noise.subject.column };
-  return { y, status, start: start ?? "", event: events ? "" : String(event), ...subject };
+  return { y, status, start: start ?? "", since: origin ?? "", event: events ? "" : String(event), ...subject };
 }

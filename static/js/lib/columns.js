@@ -4,6 +4,8 @@
 export const isNumber = (column) => column.type === "number";
 /** @param {Column} column */
 export const isAxis = (column) => ["number", "date", "datetime"].includes(column.type);
+/** @param {Column} column */
+export const isDated = (column) => isAxis(column) && !isNumber(column);
 /** Whether it has enough values for a curve. @param {Column} column */
 export const isContinuous = (column) => isAxis(column) && (column.distinct ?? Infinity) >= 10;
 /** @param {Column} column */

@@ -50,8 +50,8 @@ export const homeOf = (page, state) =>
  * @param {State} state
  */
 export function linkTabs(state) {
-  const { data, y, family, where, levels, status, event, start, strata, horizons } = state;
-  const own = { where, levels, ...(isCensored(state) && { status, event, start, strata, horizons }) };
+  const { data, y, family, where, levels, status, event, start, since, until, strata, horizons } = state;
+  const own = { where, levels, ...(isCensored(state) && { status, event, start, since, until, strata, horizons }) };
   for (const link of find("#tabs").querySelectorAll("a")) {
     const tab = link.dataset.page ?? "";
     const left = sessionStorage.getItem(key(tab, data, y, family ?? ""));

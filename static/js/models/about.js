@@ -40,6 +40,8 @@ export function originParts(model) {
   const facts = [
     ["Response", censored ? `${y}, ${distribution}` : `${y}, ${response} (${distribution})`],
     ["Event", event == null ? null : request.status ? `${request.status} is ${event}` : String(event)],
+    ["Origin", request.origin?.toString()],
+    ["Censored at", request.until ? cellTexts({ shown_as: model.y_shown_as }, [Number(request.until)])[0] : null],
     ["Start", request.start?.toString()],
     ["Strata", joined(strataOf(model))],
     ["Risks by", cellTexts({ shown_as: model.y_shown_as }, model.horizons ?? []).join(", ")],

@@ -52,7 +52,11 @@ function read(model, reply) {
   const lines = linesOf([{ predictions: reply.predictions, levels: model.classes }], undefined);
   // The model's own warnings are on the page already.
   const fresh = reply.warnings.filter(({ message }) => model.warnings.every((old) => old.message !== message));
-  return { lines, cautions: warningMessages(fresh), legend: legendOf(model, { y: model.y }, lines) };
+  return {
+    lines,
+    cautions: warningMessages(fresh),
+    legend: legendOf(model, { y: model.y, strata: String(model.request.strata ?? "") }, lines),
+  };
 }
 
 /** @param {ModelDescription} model @param {Store} store */

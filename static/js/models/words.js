@@ -1,3 +1,5 @@
+import { familyOf } from "../lib/capabilities.js";
+
 const METHODS = new Map([
   ["smoothing-spline", "Smoothing spline"],
   ["regression-spline", "Regression spline"],
@@ -11,7 +13,8 @@ const METHODS = new Map([
 ]);
 
 /** @param {ModelEntry} model */
-export const kindOf = ({ method, y }) => `${METHODS.get(method) ?? method} for ${y}`;
+export const kindOf = ({ method, y, family }) =>
+  `${familyOf({ family }).censored ? (method === "path" ? "Penalised Cox model" : "Cox model") : (METHODS.get(method) ?? method)} for ${y}`;
 
 /** @param {string} time */
 export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });

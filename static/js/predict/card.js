@@ -3,7 +3,7 @@
 import { keptCentiles } from "../answers/centile-list.js";
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
-import { horizonsOf, isCensored, strataOf } from "../family/follow-up.js";
+import { horizonsOf, isCensored, strataOf, timeColumn } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
@@ -110,7 +110,7 @@ export function predictionsCard(dataset, store, page) {
     const groups = columns.find(([key]) => key === state.by)?.[1];
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
-    const time = isCensored(state) ? columnOf(dataset, state.y) : undefined;
+    const time = isCensored(state) ? timeColumn(dataset, state) : undefined;
     const amount = amountsOf(time ? undefined : timedResponse(dataset, state));
     grid.answer((i) => (time ? riskWordsOf(lines[i].values, time) : wordsOf(lines[i].values, amount)));
     /** @param {import("./results.js").Line} line */

@@ -23,6 +23,7 @@ export function legendOf(fit, state, lines) {
       : censored
         ? "The prediction is the relative hazard: the row’s, over that of an average row."
         : `A prediction is ${binary ? "" : "the mean of "}${outcome(fit, state)}.`,
+    censored && state.strata && "It compares rows only within a stratum, since each has its own baseline.",
     banded ? `Intervals are ${percent(Number(fit.coverage))}.` : "This method gives no interval.",
     centiles.length && `Centiles are those of ${state.y} itself.`,
     centiles.length &&

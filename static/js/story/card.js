@@ -97,7 +97,7 @@ export function storyCard(page, dataset, store) {
         "weights",
         "trials",
         "where",
-        ...(isCensored(state) ? ["status", "event", "start", "strata"] : []),
+        ...(isCensored(state) ? ["status", "event", "start", "since", "until", "strata"] : []),
       ].every((key) => (own[key] ?? "") === (state[key] ?? "")) && other.rows.used === result.rows.used;
     const note = prose(
       `Pinned: ${page.story(other, own).model}.`,

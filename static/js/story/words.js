@@ -22,6 +22,8 @@ function partialLikelihood({ event }, state) {
   const strata = joined(strataOf(state), 40);
   return prose(
     `The model was Cox’s, of proportional hazards, fitted by partial likelihood with Efron’s rule for ties. Follow-up ended at ${state.y}, with an event where ${state.status} was ${event ?? state.event}, and was otherwise censored.`,
+    state.since && `Time was counted from ${state.since}.`,
+    state.until && `Follow-up was censored at ${state.until}.`,
     state.start && `Each row was at risk only after its ${state.start}.`,
     strata && `The baseline hazard was stratified by ${strata}.`,
   );

@@ -4,7 +4,7 @@ import { strataOf, withStrata } from "../family/follow-up.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { named, number, percent, prose, pValue } from "../lib/format.js";
 import { Gallery } from "../ui/gallery.js";
-import { numeric, table } from "../ui/table.js";
+import { foldingTable, numeric } from "../ui/table.js";
 import { Fold } from "./fold.js";
 
 const NOTE =
@@ -44,7 +44,7 @@ function checkTable(fit, store) {
     const failure = el("span", {}, verdict, stratifyButton(fit, own, store) ?? "");
     return [term, number(statistic, 3), number(df), pValue(p_value), own?.hazards_check?.fails ? failure : ""];
   });
-  return table("Check of proportional hazards", ["Term", ...numeric("χ²", "df", "p"), "Finding"], rows);
+  return foldingTable("Check of proportional hazards", ["Term", ...numeric("χ²", "df", "p"), "Finding"], rows);
 }
 
 /** Those that fail come first. @param {CoxFit} fit */

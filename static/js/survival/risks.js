@@ -2,7 +2,7 @@
 
 import { heldAt } from "../answers/words.js";
 import { saveCsv } from "../export/csv.js";
-import { horizonsOf, usualHorizon } from "../family/follow-up.js";
+import { horizonsOf, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { horizonsField } from "../family/follow-up-fields.js";
 import { columnOf } from "../lib/columns.js";
 import { button, div, el, footnote } from "../lib/dom.js";
@@ -42,7 +42,8 @@ export function riskFold(dataset, store, request) {
   /** @param {CoxFit} fit @param {State} state @param {string} name @param {Cell[]} values */
   function parts(fit, state, name, values) {
     const risks = fit.predictions?.risks ?? [];
-    const headings = risks.map(({ horizon }) => `By ${state.y} = ${cellText(columnOf(dataset, state.y), horizon)}`);
+    const time = timeColumn(dataset, state);
+    const headings = risks.map(({ horizon }) => `By ${time?.name} = ${cellText(time, horizon)}`);
     const rows = values.map((value, i) => [
       cellText(columnOf(dataset, name), value),
       ...risks.map(({ estimate, lower, upper }) =>

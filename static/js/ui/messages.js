@@ -34,7 +34,7 @@ export const warningTitle = ({ code }) =>
   TITLES.get(code) ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 
 /** Whether it says that the whole fit is of the wrong kind. @param {Caution} notice */
-const isGrave = ({ code }) => code === "censoring-ignored";
+const isGrave = ({ code }) => code === "censoring-ignored" || code === "outcome-filtered";
 
 /** A long list is folded, so that it does not push the fit off the screen.
  * @param {Caution[]} all @param {(notice: Caution) => Node | undefined} [remedy]

@@ -25,6 +25,20 @@ export function table(label, columns, rows) {
   return el("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label }, grid);
 }
 
+/** A table of which no column may be missed. On a phone each row wraps, with its headings beside its cells.
+ * @type {typeof table}
+ */
+export function foldingTable(label, columns, rows) {
+  const node = table(label, columns, rows);
+  node.classList.add("folding");
+  for (const cell of node.querySelectorAll("td")) {
+    const heading = columns[cell.cellIndex];
+    cell.dataset.heading =
+      typeof heading === "string" ? heading : [heading.title, heading.note ?? []].flat().join(", ");
+  }
+  return node;
+}
+
 /** Key numbers, each under its name. @param {KeyNumbers} entries */
 export function stats(entries) {
   const pairs = entries.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value)));

@@ -5,6 +5,7 @@ the mark of a study's end: many rows that stop at the longest time, with one sta
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +13,14 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.data.blocks import BlockTable
 from batten.data.table import Cell, Table
-from batten.design.frame.follow_up_names import names_start, share_a_stem, status_hint, time_hint
+from batten.data.where import columns_tested
+from batten.design.frame.elapsed import elapsed, is_dated
+from batten.design.frame.follow_up_names import dates_hint, names_start, share_a_stem, status_hint, time_hint
 from batten.design.frame.request import FitRequest
 from batten.errors import Notice, quoted
 from batten.families import FOR_TIMES
 
-_SAMPLE, _CANDIDATES, _STATUSES, _ENOUGH = 5_000, 20, 5, 5
+_SAMPLE, _CANDIDATES, _STATUSES, _ENOUGH, _DATES = 5_000, 20, 5, 5, 8
 
 
 class TimedStatus(NamedTuple):
@@ -28,6 +31,14 @@ class TimedStatus(NamedTuple):
     start: str | None
     closing: Cell
     evidence: float
+    origin: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return list(filter(None, [self.time, self.status, self.origin]))
+
+    def times(self, table: Table) -> Floats:
+        return elapsed(table, self.time, self.origin)
 
     @property
     def likely(self) -> bool:
@@ -101,6 +112,26 @@ def _pairs(table: Table, status: str, times: Sequence[str], starts: Sequence[str
             yield pair
 
 
+def _dated_pairs(table: Table, status: str, time: str | None) -> Iterator[TimedStatus]:
+    """Follow-up that runs from one date to another."""
+    dates = [name for name in table.slots if is_dated(table, name) and table.missing_count(name) <= table.rows / 10]
+    if len(dates) < 2 or status in dates:
+        return
+    few = _some(table, [*dates[:_DATES], status])
+    levels, codes = few.levels(status)
+    if few.rows < 10 or not _could_be_status(levels):
+        return
+    told = status_hint(status, [one for one in levels if isinstance(one, str)])
+    for last, first in permutations(dates[:_DATES], 2):
+        days, hint = elapsed(few, last, first), dates_hint(last, first)
+        sound = (days < 0).mean() <= 0.01 and (days == 0).mean() <= 0.2 and len(np.unique(days)) >= min(8, few.rows / 2)
+        if hint is not None and sound and time in (None, last):
+            closing = _closing(days, codes)
+            # Among equals, the longest.
+            evidence = told + hint + 0.4 * float(days.mean() / (365 + days.mean()))
+            yield TimedStatus(last, status, None, None if closing is None else levels[closing], evidence, first)
+
+
 def timed_statuses(table: Table, statuses: Sequence[str], time: str | None = None) -> list[TimedStatus]:
     """Each of these columns that could be a status, with its likeliest time or the one given. The likeliest first."""
     numbers = [name for name, kind in table.types.items() if kind == "number"]
@@ -108,6 +139,7 @@ def timed_statuses(table: Table, statuses: Sequence[str], time: str | None = Non
     starts, found = list(filter(names_start, numbers))[:_CANDIDATES], []
     for status in statuses:
         pairs = [one for one in _pairs(table, status, times, starts) if time in (None, one.time)]
+        pairs += [] if any(one.likely for one in pairs) else _dated_pairs(table, status, time)
         entries = {one.start for one in pairs}
         found += sorted((one for one in pairs if one.time not in entries), key=lambda one: -one.evidence)[:1]
     return sorted(found, key=lambda one: -one.evidence)
@@ -135,15 +167,28 @@ def later_columns(table: Table, names: Sequence[str], status: str) -> list[str]:
 
 def _is_exposure(table: Table, pair: TimedStatus, offset: str) -> bool:
     """Whether the offset is the time at risk, or its logarithm."""
-    few = _some(table, list(dict.fromkeys(filter(None, [pair.time, pair.start, offset]))))
-    stop, own = few.numbers(pair.time), few.numbers(offset)
+    few = _some(table, list(dict.fromkeys(filter(None, [*pair.columns, pair.start, offset]))))
+    stop, own = pair.times(few), few.numbers(offset)
     spans = [stop, stop - few.numbers(pair.start)] if pair.start else [stop]
     shapes = [(shape(span[span > 0]), own[span > 0]) for span in spans for shape in (np.log, np.positive)]
     return any(len(x) > 2 and np.corrcoef(x, y)[0, 1] > 0.95 for x, y in shapes)
 
 
+def _filtered_outcome(request: FitRequest) -> list[Notice]:
+    if not (tested := [name for name in (request.y, request.status) if name in columns_tested(request.where)]):
+        return []
+    message = (
+        f"The rows were chosen by {' and '.join(quoted(str(name)) for name in tested)}, and so by how follow-up ended. "
+        "Leaving out those who lasted, or those with no event, makes hazard ratios and risks false. To study early "
+        "follow-up, keep every row and censor it with 'until'."
+    )
+    return [Notice(code="outcome-filtered", message=message)]
+
+
 def ignored_censoring(table: Table, request: FitRequest) -> list[Notice]:
     """For a request that has been fitted, so that its columns are known to be sound."""
+    if request.family.censored:
+        return _filtered_outcome(request)
     if not request.family.binary or request.trials is not None:
         return []
     if isinstance(table, BlockTable):
@@ -151,15 +196,17 @@ def ignored_censoring(table: Table, request: FitRequest) -> list[Notice]:
     pair = next((one for one in timed_statuses(table, [request.y]) if one.likely), None)
     if pair is None or (request.offset is not None and _is_exposure(table, pair, request.offset)):
         return []
-    few = _some(table, [pair.time, pair.status])
-    (levels, codes), time = few.levels(pair.status), few.numbers(pair.time)
+    few = _some(table, pair.columns)
+    (levels, codes), time = few.levels(pair.status), pair.times(few)
     # If all who had no event were followed to the end, the chance of one by then is a fair question.
     if pair.closing is not None and (time[codes == levels.index(pair.closing)] == time.max()).mean() > 0.98:
         return []
+    span = f"from {quoted(pair.origin)} to " if pair.origin else ""
+    origin = f"'origin' to {quoted(pair.origin)}, " if pair.origin else ""
     message = (
-        f"{quoted(request.y)} looks like the status at the end of the time {quoted(pair.time)}. This fit ignores "
+        f"{quoted(request.y)} looks like the status at the end of the time {span}{quoted(pair.time)}. This fit ignores "
         "censoring: a row that was followed briefly counts as much as one that was followed for long, so its odds "
         f"ratios can mislead. For hazard ratios, set 'family' to '{FOR_TIMES}', 'y' to {quoted(pair.time)}, "
-        f"'status' to {quoted(request.y)} and 'event' to the value that marks one."
+        f"{origin}'status' to {quoted(request.y)} and 'event' to the value that marks one."
     )
     return [Notice(code="censoring-ignored", message=message)]

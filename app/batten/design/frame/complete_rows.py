@@ -1,6 +1,6 @@
 """Leaving out the rows that lack a value or have no weight."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import filterfalse
 
@@ -21,7 +21,7 @@ def complete_rows(
     weights: str | None = None,
     trials: str | None = None,
     spared: Collection[str] = (),
-    timeless: Flags | None = None,
+    timeless: Mapping[str, Flags] | None = None,
 ) -> tuple[Table, Rows, list[Notice], Ints]:
     """Drops the rows that lack one of `names`, have no weight or trials, or are `timeless`. Says which were kept.
 
@@ -34,8 +34,10 @@ def complete_rows(
     weightless = _zeros(table, weights, "Weights") & ~lacking
     untried = _zeros(table, trials, "Trials") & ~lacking & ~weightless
     lost = lacking | weightless | untried
-    idle = np.zeros(table.rows, bool) if timeless is None else timeless & ~lost
-    kept = np.flatnonzero(~(lost | idle))
+    idle = {}
+    for cause, own in (timeless or {}).items():
+        idle[cause], lost = int((own & ~lost).sum()), lost | own
+    kept = np.flatnonzero(~lost)
     rows = Rows(used=len(kept), dropped=table.rows - len(kept))
     if not table.rows:
         raise DataError("The data has no rows.")
@@ -46,7 +48,7 @@ def complete_rows(
     causes = [f"{int(lacking.sum()):,} with no value in {listed(gappy)}"] if gappy else []
     causes += [f"{int(weightless.sum()):,} with a weight of 0"] if weightless.any() else []
     causes += [f"{int(untried.sum()):,} with no trials"] if untried.any() else []
-    causes += [f"{int(idle.sum()):,} that stop as they start"] if idle.any() else []
+    causes += [f"{count:,} that {cause}" for cause, count in idle.items() if count]
     if not rows.used:
         raise DataError(f"No row is left to fit: {' and '.join(causes)}.")
     message = f"Left out {rows.dropped:,} of {table.rows:,} rows: {' and '.join(causes)}."

@@ -7,6 +7,7 @@ import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
 from batten.data.table import Cell, Table, label_of
+from batten.design.frame.elapsed import elapsed
 from batten.design.frame.request import FitRequest
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
 from batten.families.partial_likelihood import PartialLikelihood
@@ -61,21 +62,15 @@ def read_status(table: Table, request: FitRequest) -> tuple[Flags, Cell, list[No
     return codes == matches[0], levels[matches[0]], doubts
 
 
-def _times(table: Table, name: str, field: str) -> Floats:
-    if (kind := table.type_of(name)) in ("date", "datetime"):
-        raise ColumnError(
-            f"'{field}' needs the time since follow-up began, but {quoted(name)} holds {kind}s. "
-            "Give a column of numbers, such as days or age."
-        )
-    return table.numbers(name)
-
-
-def timeless_rows(table: Table, request: FitRequest) -> Flags | None:
-    """Those that stop as they start, and so are never at risk."""
+def timeless_rows(table: Table, request: FitRequest) -> dict[str, Flags]:
+    """Those that are never at risk, by the cause."""
     if request.start is None:
-        return None
-    stop, start = _times(table, request.y, "y"), _times(table, request.start, "start")
-    return np.asarray(np.abs(stop - start) <= 2 * SAME_TIME * np.abs(stop))
+        return {}
+    stop, start = elapsed(table, request.y, request.origin), elapsed(table, request.start, request.origin, "start")
+    found = {"stop as they start": np.abs(stop - start) <= 2 * SAME_TIME * np.abs(stop)}
+    if request.until is not None:
+        found[f"start at {request.until:g} or later"] = (start >= request.until * (1 - 2 * SAME_TIME)) & (start < stop)
+    return found
 
 
 def _without_rounding(times: Floats) -> Floats:
@@ -103,15 +98,16 @@ def stratum_labels(table: Table, columns: Sequence[str], strata: Ints) -> list[t
 
 
 def read_follow_up(table: Table, request: FitRequest) -> FollowUp:
-    stop, strata = _times(table, request.y, "y"), strata_of(table, request.strata_columns)
+    stop, strata = elapsed(table, request.y, request.origin), strata_of(table, request.strata_columns)
     for row in np.flatnonzero(stop < 0)[:1]:
+        found = f"{stop[row]:g}" if request.origin is None else f"before {quoted(request.origin)}"
         raise DataError(
-            f"A time cannot be negative, but {quoted(request.y)} is {stop[row]:g} in row {table.places(row) + 1:,}. "
+            f"A time cannot be negative, but {quoted(request.y)} is {found} in row {table.places(row) + 1:,}. "
             "Mend it, or leave such rows out with 'where'."
         )
     if request.start is None:
         return FollowUp(_without_rounding(stop), None, strata)
-    start = _times(table, request.start, "start")
+    start = elapsed(table, request.start, request.origin, "start")
     for row in (late := np.flatnonzero(start > stop))[:1]:
         raise DataError(
             f"A row must start before it stops, but in {counted(len(late), 'row')} the 'start' is past the time. In "
@@ -122,10 +118,23 @@ def read_follow_up(table: Table, request: FitRequest) -> FollowUp:
     return FollowUp(stop, start, strata)
 
 
+def _censored(follow: FollowUp, events: Flags, until: float) -> tuple[FollowUp, Flags]:
+    """An event at that very time counts."""
+    later = follow.stop > until * (1 + SAME_TIME)
+    if not (events & ~later).any():
+        raise DataError(
+            f"There are no events by {until:g}: the first is at {follow.stop[events].min():g}. Raise 'until'."
+        )
+    last = max(until, follow.stop[~later].max())
+    return FollowUp(np.where(later, last, follow.stop), follow.start, follow.strata), events & ~later
+
+
 def read_events(
     table: Table, request: FitRequest, w: Floats, offset: Floats | None
 ) -> tuple[PartialLikelihood, Cell, list[Notice]]:
     follow, (events, event, warnings) = read_follow_up(table, request), read_status(table, request)
+    if request.until is not None:
+        follow, events = _censored(follow, events, request.until)
     if offset is not None and np.ptp(offset) > _WIDEST_OFFSET:
         raise DataError(
             f"The offset {quoted(str(request.offset))} spans {np.ptp(offset):g}, but it is added to the log hazard. "

@@ -23,6 +23,9 @@ _STATUS = re.compile(
 )
 _PERHAPS = re.compile(r"(.* )?(outcome|observed|indicator|state|cause|os|[drpe]fs|dss)|[de]( \d)?|rel|surv(ival)?")
 _ORDINARY = re.compile(r"\b(sex|gender|male|female|group|arm|treat\w*|trt|rx|drug|race|marital|smok\w*)\b")
+_LAST_DATE = re.compile(r"\b(last|seen|contact|follow ?up|fu|end|exit|stop|censor\w*|death|event|outcome|status)\b")
+_FIRST_DATE = re.compile(r"\b(diag\w*|dx|random\w*|enrol\w*|entry|start|baseline|index|surgery|operation|admi\w*)\b")
+_BIRTH = re.compile(r"birth|\b(dob|born)\b")
 CENSORED = re.compile(r"cens|alive|living|surviv|lost|ongoing|active|working|\bno\b|^non|free", re.I)
 ENDED = re.compile(r"dead|death|died|deceased|fail|relaps|recur|progress|event|churn", re.I)
 
@@ -34,6 +37,13 @@ def words(name: str) -> str:
 
 def names_start(name: str) -> bool:
     return bool(_START.fullmatch(words(name)))
+
+
+def dates_hint(last: str, first: str) -> int | None:
+    """From 2 up if follow-up may well run from the first date to the last. None from birth."""
+    if _BIRTH.search(words(first)):
+        return None
+    return 2 * bool(_LAST_DATE.search(words(last))) + bool(_FIRST_DATE.search(words(first)))
 
 
 def time_hint(name: str) -> int:

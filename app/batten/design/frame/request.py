@@ -28,7 +28,7 @@ Strata = Annotated[
     | Annotated[list[str], Field(min_length=1, max_length=limits.STRATA_COLUMNS), Tag("[list]")],
     Discriminator(lambda value: "[string]" if isinstance(value, str) else "[list]"),
 ]
-OF_FOLLOW_UP = "status", "start", "strata", "horizons", "survival", "survival_by"
+OF_FOLLOW_UP = "status", "start", "origin", "until", "strata", "horizons", "survival", "survival_by"
 
 
 class DataRequest(Spec):
@@ -52,6 +52,8 @@ class FitRequest(DataRequest):
     )
     status: str | None = Field(None, description="Cox: a column that says whether the time `y` ended in an event.")
     start: str | None = Field(None, description="Cox: a column of the times after which the rows are at risk.")
+    origin: str | None = Field(None, description="Cox: a column from which `y` and `start` count. Dates give days.")
+    until: Annotated[Number, Field(gt=0)] | None = Field(None, description="Cox: censors follow-up at this time.")
     strata: Strata | None = Field(None, description="Cox: columns whose levels each have a baseline of their own.")
     horizons: list[Annotated[Number, Field(ge=0)]] | None = Field(
         None, min_length=1, max_length=limits.HORIZONS, description="Cox: adds `risks`, the chance of an event by each."
@@ -132,7 +134,7 @@ class FitRequest(DataRequest):
             )
         roles = [self.y, *self.follow_up_columns]
         for name in (name for name in roles if roles.count(name) > 1):
-            raise ValueError(f"{quoted(name)} comes twice among 'y', 'status', 'start' and 'strata'.")
+            raise ValueError(f"{quoted(name)} comes twice among 'y', 'status', 'start', 'origin' and 'strata'.")
         if self.noise.spread == "varying" or self.noise.dispersion == "estimated" or self.noise.along:
             raise ValueError(f"Of the parts of 'noise', the {self.family} family takes only a 'subject'.")
         if self.survival and self.at_rows > limits.SURVIVAL_CURVES:
@@ -145,7 +147,7 @@ class FitRequest(DataRequest):
 
     @property
     def follow_up_columns(self) -> list[str]:
-        return [*(name for name in (self.status, self.start) if name is not None), *self.strata_columns]
+        return [*(name for name in (self.status, self.start, self.origin) if name is not None), *self.strata_columns]
 
     @property
     def wants_baseline(self) -> bool:

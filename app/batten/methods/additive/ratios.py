@@ -34,7 +34,20 @@ def _quartiles(x: Floats) -> Floats:
 
 def _round_step(x: Floats, spread: float) -> float:
     step = float(10.0 ** np.floor(np.log10(spread) + 1e-9))
-    return step if (x % 1).any() else max(step, 1.0)
+    if not (x % 1).any():
+        return max(step, 1.0)
+    # No row differs from another by less than the least gap.
+    gaps = np.diff(x)
+    return max(step, float(f"{gaps[gaps > 0].min():.2g}"))
+
+
+def _rounded(ends: Floats, x: Floats) -> Floats:
+    """To two digits of their distance, or of themselves if that is finer; but never out of the data."""
+    sizes = np.where(ends == 0, np.inf, np.abs(ends)).clip(max=ends[1] - ends[0])
+    near = np.array(
+        [round(float(end), 1 - int(np.floor(np.log10(size)))) for end, size in zip(ends, sizes, strict=True)]
+    )
+    return np.where((x[0] <= near) & (near <= x[-1]), near, ends)
 
 
 @dataclass(frozen=True)
@@ -95,6 +108,7 @@ class RatioTable:
             step = _round_step(x, ends[1] - ends[0])
             fields = {"kind": "step", "step": step, "value": None, "against": None}
             return _Compared(self._values(column, ends[0] + np.array([0, step])), [fields])
+        ends = _rounded(ends, x) if plain else ends
         ends = np.array([np.floor(ends[0]), np.ceil(ends[1])]) if dated and not two else ends
         against, value = (values := self._values(column, ends)).cells(column)
         return _Compared(values, [{"kind": "level" if two else "quartiles", "value": value, "against": against}])

@@ -18,7 +18,8 @@ from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 from batten.spec import Spec
 from batten.threads import CORES
 
-_SHARED = "y", "status", "start", "strata", "event", "levels", "weights", "trials", "offset", "noise", "missing"
+_FOLLOW_UP = "status", "start", "origin", "until", "strata"
+_SHARED = "y", *_FOLLOW_UP, "event", "levels", "weights", "trials", "offset", "noise", "missing"
 _DEFAULTS = {"noise": "auto"}
 
 

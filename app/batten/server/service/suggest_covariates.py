@@ -67,7 +67,7 @@ class Covariates:
         """Each row's events, less those expected of it with no covariate."""
         table, ones = self.table, np.ones(self.table.rows)
         start = None if self.pair.start is None else np.nan_to_num(table.numbers(self.pair.start))
-        stop = table.numbers(self.pair.time)
+        stop = self.pair.times(table)
         sets = RiskSets(FollowUp(stop, start, np.zeros(table.rows, np.int64)), self.events)
         return np.asarray(self.events - sets.spread(1 / sets.sums(ones, ones).clip(min=1)))
 
@@ -99,7 +99,7 @@ class Covariates:
         if name in self.table.labels or len(levels) == 2:
             events, rows = np.bincount(codes, self.events[known]), np.bincount(codes)
             return len(levels) <= _MOST_LEVELS and events.min() >= 2 and not (events == rows)[rows > 30].any()
-        ranks, time = _ranks(values), self.table.numbers(self.pair.time)
+        ranks, time = _ranks(values), self.pair.times(self.table)
         # Such as the age at exit.
         ends = any(np.isclose(values - time, entry).mean() > 0.9 for entry in self._entries)
         restates = max(abs(ranks @ _ranks(time)), abs(ranks @ _ranks(self.events.astype(np.float64)))) > 0.85

@@ -36,16 +36,18 @@ def suggest_cox(
         return None
     request: dict[str, Any] = {"data": dataset_id, "family": FOR_TIMES.name, "y": pair.time, "status": pair.status}
     request |= {"event": event, "x": x} | ({"start": pair.start} if pair.start else {})
+    request |= {"origin": pair.origin} if pair.origin else {}
     if subject := subject_of(columns, table):
         request["noise"] = {"subject": {"column": subject}}
     if by_path and len(x) * table.rows <= _CV_CELLS:
         request["cv"] = {}
-    reason = f"{pair.time} looks like a time of follow-up, and {pair.status} says whether it ended in an event."
+    time = f"{pair.origin} to {pair.time}" if pair.origin else pair.time
+    reason = f"{time} looks like a time of follow-up, and {pair.status} says whether it ended in an event."
     return Suggestion(method="path" if by_path else "additive", request=request, reason=reason, events=events)
 
 
 def _covariates(table: Table, pair: TimedStatus, event: str, others: Sequence[TimedStatus]) -> Covariates:
-    rows = np.flatnonzero(~table.missing([pair.time, pair.status]))
+    rows = np.flatnonzero(~table.missing(pair.columns))
     few = table.take(rows[:: 1 + len(rows) // SAMPLE])
     levels, codes = few.levels(pair.status)
     events = np.array([label_of(one) == event for one in levels])[codes]

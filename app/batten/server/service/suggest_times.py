@@ -30,7 +30,7 @@ def _lasting(table: Table, pair: TimedStatus) -> Cell:
     """The status that grows commoner among the longest times, as censoring does, if one clearly does."""
     if pair.closing is not None:
         return pair.closing
-    (levels, codes), time = table.levels(pair.status), table.numbers(pair.time)
+    (levels, codes), time = table.levels(pair.status), pair.times(table)
     late = (time >= np.nanquantile(time, 0.8))[codes >= 0]
     each = codes[codes >= 0] == np.arange(len(levels))[:, None]
     share = each.mean(axis=1)

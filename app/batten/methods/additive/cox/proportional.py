@@ -166,7 +166,7 @@ class ProportionalHazards:
                 advice = (
                     f"To give each value a hazard of its own, move {quoted(column)} to 'strata'."
                     if column
-                    else "To follow the change, fit early and late follow-up apart."
+                    else "To see its early effect alone, censor follow-up sooner with 'until'."
                 )
                 message = (
                     f"The effect of {quoted(self.model.terms[i].name)} changes over follow-up (p = {test.p_value:.2g}),"

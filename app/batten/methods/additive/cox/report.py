@@ -8,6 +8,7 @@ import numpy as np
 from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.data.table import cells
+from batten.design.frame.elapsed import time_name
 from batten.design.frame.new_rows import NewRows
 from batten.figures.drawn import Drawing, scatter_of
 from batten.figures.kaplan_meier import kaplan_meier_figure
@@ -84,8 +85,8 @@ class CoxReport(AdditiveReport):
         return Drawing(self.result, scatter, origin=self.result.reference[along])
 
     def figures(self) -> dict[str, Figure]:
-        result, time = self.result, self.request.y
-        clock = time in self.fit.frame.table.times
+        result, request, table = self.result, self.request, self.fit.frame.table
+        time, clock = time_name(table, request.y, request.origin), request.y in table.times
         figures = figures_together([(None, self.drawing())], result.differences)
         figures["kaplan-meier"] = kaplan_meier_figure(result.kaplan_meier, time, clock)
         partials = [one.partials() for one in self._effects]
