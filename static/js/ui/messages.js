@@ -13,6 +13,7 @@ const TITLES = new Map([
   ["overdispersion", "Overdispersed counts"],
   ["after-selection", "After selection"],
   ["hazards-not-proportional", "An effect changes with time"],
+  ["outcome-filtered", "Rows chosen by their outcome"],
   ["collinear", "Overlapping terms"],
 ]);
 

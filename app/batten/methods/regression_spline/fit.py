@@ -37,6 +37,6 @@ def _require_support(term: Term, table: Table) -> None:
         raise DataError(f"Column {quoted(column)} has the same value in every row used, so nothing can be fitted.")
     if size >= distinct:
         raise DataError(
-            f"{quoted(term.name)} has {size} columns, which takes {size + 1} distinct values, but {quoted(column)} has "
-            f"only {distinct}. Lower its df to at most {distinct - 1}, with fewer knots or a lower degree."
+            f"{quoted(term.name)} has {size} columns, too many for {quoted(column)}, which has only {distinct} "
+            f"distinct values. Lower its df to at most {distinct - 1}, with fewer knots or a lower degree."
         )
