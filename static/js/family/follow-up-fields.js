@@ -87,12 +87,12 @@ export const followUpSection = (dataset) => ({
   unfolded: (state) => isCensored(state) && Boolean(state.start || state.since || state.until || state.strata),
   fields: [
     columnChoice(
-      { key: "since", label: "Origin", help: "What the times count from. Dates give days." },
+      { key: "since", label: "Origin", help: "What the times count from. Dates give days.", when: isCensored },
       dataset.columns.filter(isAxis),
       "None",
     ),
     columnChoice(
-      { key: "start", label: "Start", help: "When each row came to be at risk, if not at time 0." },
+      { key: "start", label: "Start", help: "When each row came to be at risk, if not at time 0.", when: isCensored },
       dataset.columns.filter(isAxis),
       "None",
     ),

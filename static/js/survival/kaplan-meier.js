@@ -1,7 +1,7 @@
 // The survival curves of the rows themselves, in groups of the user's choice.
 
 import { saveCsv } from "../export/csv.js";
-import { canBeStatus } from "../family/follow-up.js";
+import { canBeStatus, timeColumn } from "../family/follow-up.js";
 import { columnOf } from "../lib/columns.js";
 import { button, div, el } from "../lib/dom.js";
 import { number, percent, prose } from "../lib/format.js";
@@ -36,7 +36,8 @@ function medianTable(dataset, { by, curves }, { coverage }, state) {
     time(estimate),
     lower === null ? null : `${time(lower)} to ${time(upper)}`,
   ]);
-  const headings = numeric("Rows", "Events", `Median ${state.y}`, `${percent(coverage)} interval`);
+  const name = timeColumn(dataset, state)?.name ?? state.y;
+  const headings = numeric("Rows", "Events", `Median ${name}`, `${percent(coverage)} interval`);
   return table("Median times", [by ?? "Group", ...headings], rows);
 }
 

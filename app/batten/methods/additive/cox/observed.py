@@ -7,6 +7,7 @@ import numpy as np
 from batten import limits
 from batten.arrays import Ints
 from batten.data.table import Table
+from batten.design.frame.elapsed import time_name
 from batten.design.frame.model_frame import ModelFrame, model_frame
 from batten.errors import DataError, quoted
 from batten.families.partial_likelihood import PartialLikelihood
@@ -76,4 +77,5 @@ def survival_of_groups(request: TermsRequest, table: Table, by: str) -> dict[str
     if not 0 < len(groups.levels(by)[0]) <= limits.SURVIVAL_LEVELS:
         return {}
     subjects = frame.table.levels(column)[1] if (column := request.noise.subject_column) else None
-    return {"kaplan-meier": kaplan_meier_figure(_curves(frame, request, groups, by, subjects), request.y, clock)}
+    found = _curves(frame, request, groups, by, subjects)
+    return {"kaplan-meier": kaplan_meier_figure(found, time_name(table, request.y, request.origin), clock)}
