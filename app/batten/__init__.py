@@ -1,4 +1,46 @@
-"""Batten: splines and regularised regression behind a dashboard and a REST API.
+"""Batten: splines and regularised regression, as a library, a REST API and a dashboard.
 
-The HTTP API, the `batten` command and `batten.client` are the public interface. No other module is.
+The names listed here, `batten.sklearn`, `batten.client`, the HTTP API and the `batten` command are the public
+interface. No other module is.
 """
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from batten.errors import BattenError, BattenWarning, ColumnError, DataError, LimitError
+    from batten.estimators.fitted import FittedModel
+    from batten.estimators.fitting import compare, fit
+    from batten.estimators.model import Model, load
+
+__all__ = [
+    "BattenError",
+    "BattenWarning",
+    "ColumnError",
+    "DataError",
+    "FittedModel",
+    "LimitError",
+    "Model",
+    "compare",
+    "fit",
+    "load",
+]
+_HOMES = {
+    "fit": "estimators.fitting",
+    "compare": "estimators.fitting",
+    "FittedModel": "estimators.fitted",
+    "load": "estimators.model",
+    "Model": "estimators.model",
+}
+
+# Hidden from type checkers, which would otherwise take any name for an attribute.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """The solvers take a second or two to import, which the client and the command's help must not wait for."""
+        if name not in __all__:
+            raise AttributeError(f"module 'batten' has no attribute {name!r}")
+        return getattr(import_module(f"batten.{_HOMES.get(name, 'errors')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -159,6 +159,14 @@ class Notice(BaseModel):
     message: str
 
 
+class BattenWarning(UserWarning):
+    """A `Notice`, as Python raises it. `code` is stable."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
 def within(field: str, notice: Notice) -> Notice:
     return Notice(code=notice.code, message=f"In '{field}': {notice.message}")
 

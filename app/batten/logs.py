@@ -33,3 +33,7 @@ def write_to_stderr(level: str) -> None:
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     log.setLevel(level.upper())
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -4,11 +4,12 @@ Work owns a part of the whole. A `share` is always of what is left of that part,
 however steps nest or repeat. Outside `watching`, all of this does nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from threading import Lock
+from threading import Lock, Thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -22,6 +23,7 @@ class Cancelled(Exception):
 class Progress:
     done: float = 0.0
     cancelled: bool = False
+    compiling: bool = False
     lock: Lock = field(default_factory=Lock)
 
 
@@ -38,6 +40,11 @@ def checkpoint() -> None:
     """Stops cancelled work. Every loop that may run for long calls this, or something here that does."""
     if (part := _PART.get()) is not None and part.progress.cancelled:
         raise Cancelled
+
+
+def note_compiling() -> None:
+    if (part := _PART.get()) is not None:
+        part.progress.compiling = True
 
 
 def reserve(share: float) -> float:
@@ -95,3 +102,25 @@ def stage(amount: float) -> Iterator[None]:
 def watching(progress: Progress) -> Iterator[None]:
     with _owning(_Part(progress, 1.0)):
         yield
+
+
+@contextmanager
+def in_background(work: Callable[[], Item]) -> Iterator[tuple[Progress, Future[Item], Callable[[float], bool]]]:
+    """On a thread, so that Ctrl+C acts at once. Also gives a function that waits a while, and says if it has ended.
+    Leaving cancels it."""
+    progress, answer = Progress(), Future[Item]()
+
+    def run() -> None:
+        try:
+            with watching(progress):
+                answer.set_result(work())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    try:
+        yield progress, answer, lambda seconds: bool(wait([answer], seconds).done)
+    finally:
+        progress.cancelled = True
+        # Interrupted work gets a moment to clear up.
+        wait([answer], 2)

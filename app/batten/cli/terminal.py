@@ -1,9 +1,7 @@
 """What the commands say to the person who runs them. All of it goes to standard error."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from threading import Thread
 from typing import TypeVar
 
 import typer
@@ -12,7 +10,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from batten.errors import BattenError, Notice
-from batten.progress import Progress, watching
+from batten.progress import in_background
 
 Answer = TypeVar("Answer")
 
@@ -42,26 +40,13 @@ def warn(notices: Iterable[Notice]) -> None:
 
 
 def with_progress(doing: str, work: Callable[[], Answer]) -> Answer:
-    """On a terminal, work that takes over a second gets a bar. It runs on a thread, so that Ctrl+C acts at once."""
-    progress, answer, console = Progress(), Future[Answer](), Console(stderr=True)
-
-    def run() -> None:
-        try:
-            with watching(progress):
-                answer.set_result(work())
-        except Exception as error:
-            answer.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
+    """On a terminal, work that takes over a second gets a bar."""
+    console = Console(stderr=True)
     columns = bars.TextColumn(doing), bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn()
-    try:
-        if console.is_terminal and not wait([answer], 1).done:
+    with in_background(work) as (progress, answer, ended):
+        if console.is_terminal and not ended(1):
             with bars.Progress(*columns, console=console, transient=True) as bar:
                 task = bar.add_task("", total=1)
-                while not wait([answer], 0.1).done:
+                while not ended(0.1):
                     bar.update(task, completed=progress.done)
         return answer.result()
-    finally:
-        progress.cancelled = True
-        # Interrupted work gets a moment to clear up.
-        wait([answer], 2)

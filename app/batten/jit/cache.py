@@ -9,6 +9,7 @@ from typing import Any
 from numba.core import caching
 
 from batten.logs import log
+from batten.progress import note_compiling
 
 
 class _InHome(caching.UserWideCacheLocator):  # type: ignore[misc]
@@ -49,10 +50,13 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            found = super().load_overload(sig, target_context)
         except (OSError, EOFError, UnpicklingError):
             self._forget()
-            return None
+            found = None
+        if found is None:
+            note_compiling()
+        return found
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

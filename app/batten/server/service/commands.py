@@ -2,11 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
 from batten.complaints import checked
@@ -15,18 +13,13 @@ from batten.data.files.options import Conventions, ReadOptions
 from batten.data.files.pieces import files_at
 from batten.data.files.reader import FileReader
 from batten.data.table import Cell, label_of
-from batten.errors import BattenError, Notice, hint, quoted
-from batten.methods import BY_NAME
+from batten.errors import BattenError, Notice
 from batten.models.stored.compact import exact_form
-from batten.models.stored.document import Document, read_document
-from batten.results.groups import grouped_warnings
-from batten.server.service import memory
-from batten.server.service.fits import Keeper, run_fit
-from batten.server.service.groups import GroupedReply
+from batten.models.stored.document import read_document
+from batten.results.columns import prediction_columns
+from batten.server.service.local import LocalFit, LocalReply, local_request
 from batten.server.service.new_files import read_new_file
 from batten.server.service.predicting import AskedBands, predict_rows, prove
-from batten.server.service.queue import require_memory
-from batten.server.service.saving import source_of
 from batten.server.store.database import Database
 from batten.server.store.datasets import DatasetStore
 from batten.settings import Allowance
@@ -35,28 +28,18 @@ from batten.settings import Allowance
 _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
-def fit_file(
-    method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]
-) -> tuple[bytes, Document | None, list[Notice], list[str]]:
+def fit_file(method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]) -> LocalReply:
     """The result as JSON, the model if `fields` has `save_as`, every warning, and why any group has no fit."""
-    if method_name not in BY_NAME:
-        raise BattenError(f"No method {quoted(method_name)}. {hint(method_name, BY_NAME)}")
-    method, allowed, documents, x = BY_NAME[method_name], Allowance(), list[Document](), fields.get("x")
+    x, options = fields.get("x"), checked(ReadOptions, reading)
     if method_name in ("smoothing-spline", "regression-spline") and isinstance(x, list) and len(x) == 1:
         fields = fields | {"x": x[0]}
-    request = checked(method.grouped_request if "by" in fields else method.request, fields | {"data": file.name})
-    read = FileReader(allowed).read(file, options := checked(ReadOptions, reading))
-    require_memory(memory.for_fit(method, request, read.table), allowed.memory_bytes)
-    usual = Conventions.of(read.format, options)
-    keeper = Keeper(documents.append, lambda: source_of(read.table, None, file.name, usual))
+    local_request(method_name, fields)
+    read = FileReader(Allowance()).read(file, options)
     with threadpool_limits(1, "blas"):
-        result = run_fit(method, request, read.table, None if request.save_as is None else keeper)
-    document = exact_form(documents[0]) if documents else None
-    if not isinstance(result, GroupedReply):
-        return result.model_dump_json().encode(), document, [*read.warnings, *result.warnings], []
-    each = grouped_warnings([(one.level, one.warnings or []) for one in result.outcomes])
-    failures = [f"No fit for {quoted(label_of(one.level))}: {one.error.detail}" for one in result.outcomes if one.error]
-    return result.json(), document, [*read.warnings, *result.head.warnings, *each], failures
+        reply = LocalFit(method_name, read.table, fields, file.name, Conventions.of(read.format, options)).run()
+    return reply._replace(
+        document=reply.document and exact_form(reply.document), warnings=[*read.warnings, *reply.warnings]
+    )
 
 
 def import_files(data_dir: Path, path: Path, name: str, reading: dict[str, Any], types: dict[str, Any]) -> Dataset:
@@ -76,27 +59,11 @@ def predict_file(
         raise BattenError("A CSV has no room for 'survival' curves. List the times as 'horizons'.")
     predictions, warnings = predict_rows(model, read.table, asked)
     columns = read.columns()
-    for name, values in _lists(predictions):
+    for name, values in prediction_columns(predictions):
         while name in columns:
             name = f"predicted_{name}"
         columns[name] = values
     return columns, [*read.warnings, *warnings]
-
-
-def _lists(part: BaseModel, prefix: str = "") -> Iterator[tuple[str, list[Cell]]]:
-    for name, value in part:
-        if isinstance(value, BaseModel):
-            yield from _lists(value, f"{name}_")
-        elif name == "centiles":
-            yield from ((f"centile_{one.centile:.10g}", one.values) for one in value or ())
-        elif name == "risks":
-            for risk in value or ():
-                stem = f"risk_{label_of(risk.horizon)}"
-                yield from ((f"{stem}_{end}".removesuffix("_estimate"), own) for end, own in _lists(risk))
-        elif isinstance(value, dict):
-            yield from (one for level, chance in value.items() for one in _lists(chance, f"{level}_"))
-        elif isinstance(value, list):
-            yield prefix + name, value
 
 
 def write_csv(columns: dict[str, list[Cell]], target: TextIO) -> None:

@@ -5,11 +5,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from batten.errors import BattenError, StoreError
-from batten.logs import log
+from batten.logs import log, now
 from batten.results.common import Problem
 from batten.results.jobs import Job, Status
 from batten.server.service.queue import Work
-from batten.server.store.database import now
 from batten.server.store.jobs import JobStore
 
 

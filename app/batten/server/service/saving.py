@@ -15,12 +15,12 @@ from batten.data.table import Cell, Table, cells, label_of
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, ModelError
 from batten.inference.compact_baseline import round_horizons
+from batten.logs import now
 from batten.methods.method import Method
 from batten.models.equation import Equation
 from batten.models.stored.document import FORMAT_VERSION, Document, Input, RowCounts, Source
 from batten.models.stored.equations import SavedEquation
 from batten.results.common import Rows
-from batten.server.store.database import now
 
 _SAMPLED_ROWS = 2_000
 

@@ -5,7 +5,6 @@ import math
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +46,6 @@ CREATE TABLE IF NOT EXISTS jobs (
     error TEXT
 );
 """
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _bytes_in(connection: sqlite3.Connection) -> int:

@@ -19,10 +19,11 @@ from batten.data.files.options import Format, ReadOptions
 from batten.data.files.reader import FileReader
 from batten.data.table import Table
 from batten.errors import BattenError, NotFoundError, Notice, StoreError, quoted
+from batten.logs import now
 from batten.progress import checkpoint
 from batten.server.store.blocks import StoredBlocks, write_blocks
 from batten.server.store.cache import LruCache
-from batten.server.store.database import Database, now
+from batten.server.store.database import Database
 from batten.server.store.folder import Folder, publish, sync
 from batten.server.store.tables import read_table, write_table
 from batten.threads import spread

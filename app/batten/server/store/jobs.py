@@ -5,9 +5,10 @@ from pathlib import Path
 
 from batten import limits
 from batten.errors import InterruptError, NotFoundError, quoted
+from batten.logs import now
 from batten.results.common import Problem
 from batten.results.jobs import Job, ending
-from batten.server.store.database import Database, now
+from batten.server.store.database import Database
 from batten.server.store.folder import Folder
 
 _KEPT = timedelta(days=1)

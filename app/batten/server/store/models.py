@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any
 
 from batten.errors import BattenError, ExactOnlyError, ModelError, NotFoundError, StoreError, hint, quoted
+from batten.logs import now
 from batten.models.equation import SavedModel
 from batten.models.stored.compact import compact_form
 from batten.models.stored.description import ModelDescription, ModelEntry, ModelSummary
@@ -16,7 +17,7 @@ from batten.models.stored.document import Document, read_document
 from batten.progress import checkpoint
 from batten.results.common import Saved
 from batten.server.store.cache import LruCache
-from batten.server.store.database import Database, now
+from batten.server.store.database import Database
 from batten.server.store.folder import Folder
 
 _ENTRY = "id, name, version, (SELECT count(*) FROM models WHERE name = m.name), created, method, y, family"

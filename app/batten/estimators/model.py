@@ -1,0 +1,82 @@
+"""A model that predicts, with no data behind it."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+from batten.caching import cached_property
+from batten.client import Client
+from batten.complaints import checked
+from batten.data.files.options import ReadOptions
+from batten.data.files.reader import FileReader
+from batten.estimators.given import Data, Frame, Kind, given_table
+from batten.estimators.waiting import patiently, warn_of
+from batten.models.equation import SavedModel
+from batten.models.export import export_code
+from batten.models.stored.compact import compact_form, exact_form
+from batten.models.stored.document import Document, read_document
+from batten.results.columns import prediction_columns
+from batten.server.service.new_files import read_new_file
+from batten.server.service.predicting import AskedBands, predict_rows, prove
+from batten.settings import Allowance
+
+
+class Model:
+    """What `batten.load` gives. A fit is one too."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def _saved(self) -> SavedModel:
+        return self._document.restore()
+
+    def predict(self, data: Data, **fields: Any) -> Frame:
+        """A row for each of `data`: `mean`, `link`, and whatever else the model gives, such as `lower` and `upper`.
+
+        `fields` are those of the API's predictions: `coverage`, `intervals`, `centiles` and `horizons`."""
+        asked, model = checked(AskedBands, fields), self._saved
+        if isinstance(data, str | os.PathLike):
+            read = read_new_file(Path(data), model, ReadOptions(), FileReader(Allowance()), echo=False)
+            table, kind, notices = read.table, Kind(), read.warnings
+        else:
+            table, kind, notices = (given := given_table(data)).table, given.kind, given.warnings
+        predictions, more = patiently("Predicting", lambda: predict_rows(model, table, asked))
+        warn_of(one for one in [*notices, *more] if one not in self._already_told)
+        return kind.frame(dict(prediction_columns(predictions)), rows=True)
+
+    @property
+    def _already_told(self) -> list[Any]:
+        return []
+
+    def export(
+        self,
+        format: Literal["json", "python", "javascript", "sql", "xlsx"] = "json",
+        *,
+        dialect: Literal["postgresql", "sqlite"] = "postgresql",
+        exact: bool = False,
+    ) -> bytes:
+        """For others, in a compact form that holds no row. The `exact` one may hold the data."""
+        document = (exact_form if exact else compact_form)(self._document)
+        return (
+            document.model_dump_json().encode()
+            if format == "json"
+            else export_code(document.restore(), format, dialect)
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the exact model, which `batten.load` and any server open. To give one away, use `export`."""
+        Path(path).write_bytes(self.export(exact=True))
+
+    def publish(self, name: str, url: str | None = None, token: str | None = None) -> dict[str, Any]:
+        """Saves it on a server as the next version of `name`, and gives its description there.
+
+        `url` and `token` default to BATTEN_URL and BATTEN_TOKEN."""
+        with Client(url, token) as client:
+            return client.import_model(self.export(exact=True), name)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Opens a model that was saved here or exported by a server."""
+    prove(document := read_document(Path(path).read_bytes()))
+    return Model(document)
