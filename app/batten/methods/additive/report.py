@@ -20,6 +20,7 @@ from batten.inference.differences import overlap, uncompared
 from batten.inference.grids import term_grid
 from batten.methods.additive.asked_rows import TermsReport
 from batten.methods.additive.average.responses import AverageResponse
+from batten.methods.additive.coefficient_table import coefficient_table
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
@@ -112,6 +113,7 @@ class AdditiveReport(TermsReport, CurveReport):
         return super()._fields() | {
             "terms": terms,
             "ratios": ratios.rows() if fit.frame.family.link.ratios else None,
+            "coefficient_table": coefficient_table(fit, self.bands, tested) if request.coefficient_table else None,
             "differences": self._differences(banded) if banded and request.difference else None,
             "along": along,
             "held": {name: held.cells(name)[0] for name in held.types if banded and name != along} or self._absent,

@@ -51,6 +51,7 @@ class TermsRequest(CurveRequest):
         description="Cox: the column whose levels each have a curve in `kaplan_meier`. Default: the first of the "
         "strata, or else of the model's columns, that has a few labels or two values.",
     )
+    coefficient_table: bool = Field(False, description="Adds the intercept and every unpenalised column, with tests.")
 
     takes_times = True
 

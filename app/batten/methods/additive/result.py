@@ -37,6 +37,13 @@ class Coefficient(Result):
     upper: Value
 
 
+class TestedCoefficient(Coefficient):
+    term: str
+    level: str | None = optional("Classes with no order: the one whose log odds against the first it belongs to.")
+    statistic: Value = Field(description="The estimate over its standard error.")
+    p_value: Value
+
+
 class LevelCurve(Result):
     """`df` and `test` are given for a smooth by a category."""
 
@@ -132,6 +139,7 @@ class AdditiveFit(CurveResult):
     averaged: Averaged | None = optional("If `hold` is `average`.")
     terms: list[TermFit]
     ratios: list[Ratio] | None = optional("If the link gives ratios: of odds, rates, means or hazards.")
+    coefficient_table: list[TestedCoefficient] | None = optional("If asked for: of every unpenalised column.")
     differences: list[Difference] | None = optional()
     stepwise: Stepwise | None = optional()
 

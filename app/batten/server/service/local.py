@@ -25,6 +25,7 @@ from batten.settings import Allowance
 _ANSWERS = {
     *("at", "figures", "save_as", "coverage", "intervals", "reference", "features", "inverse", "difference"),
     *("diagnostics", "centiles", "log_axes", "along", "hold", "survival", "survival_by"),
+    *("derivative", "coefficient_table"),
 }
 
 

@@ -13,6 +13,7 @@ from batten.methods.additive.classes.figures import chances_figure
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.classes.result import AdditiveClassFit
 from batten.methods.additive.classes.terms import ClassTerms
+from batten.methods.additive.coefficient_table import class_coefficient_table
 from batten.methods.additive.conditioning import Conditioning
 from batten.methods.additive.request import AdditiveRequest
 from batten.models.equation import Equation
@@ -60,6 +61,7 @@ class AdditiveClassReport(TermsReport):
             "curve": next((one for one in curves if one.column == along), None),
             "curves": curves,
             "terms": [described.describe(i) for i in fit.layout.spans],
+            "coefficient_table": class_coefficient_table(fit, bands) if self.request.coefficient_table else None,
             "cuts": described.cuts() if fit.family.ordered else None,
             "proportional_odds": fit.odds,
             "added_cases": fit.solution.added or None,

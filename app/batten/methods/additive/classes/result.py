@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from batten.data.table import Cell
-from batten.methods.additive.result import Averaged, Coefficient, WaldTest
+from batten.methods.additive.result import Averaged, Coefficient, TestedCoefficient, WaldTest
 from batten.results.common import Cells, Chance, ClassResult, Result, Value, Values, optional
 
 
@@ -78,6 +78,7 @@ class AdditiveClassFit(ClassResult):
     curve: ClassCurve | None = Field(description="The one of `curves` that runs `along`.")
     curves: list[ClassCurve] = Field(description="One for each column of the model; of an average, only `along`.")
     terms: list[ClassTerm]
+    coefficient_table: list[TestedCoefficient] | None = optional("If asked for: of every unpenalised column.")
     cuts: list[Coefficient] | None = optional("Ordinal: the log odds of a class or a lower one, where each term is 0.")
     proportional_odds: ProportionalOdds | None = optional("Ordinal, unless the classes are separated or only two.")
     added_cases: Value = optional("Under separation: what was shared out among the rows to keep the fit finite.")
