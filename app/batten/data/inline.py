@@ -16,7 +16,7 @@ from batten.data.identifiers import TOO_LONG, too_long
 from batten.data.table import SECONDS_A_DAY, ColumnType, Labels, Table, assemble, label_of
 from batten.errors import BattenError, counted, quoted
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
+ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
 
 
 def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
@@ -37,13 +37,13 @@ def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
             block = np.array(list(columns.values()), dtype=np.float64)
             if not (np.abs(block) >= TOO_LONG).any():
                 return Table(dict.fromkeys(columns, "number"), block, {})
-    typed = {name: _column(values, f"In '{field}', column {quoted(name)}") for name, values in columns.items()}
-    long = [name for name, (kind, values) in typed.items() if kind == "number" and _are_long(columns[name], values)]
+    typed = {name: read_column(values, f"In '{field}', column {quoted(name)}") for name, values in columns.items()}
+    long = [name for name, (kind, values) in typed.items() if kind == "number" and are_long(columns[name], values)]
     typed |= {name: ("text", _digits(columns[name])) for name in long}
     return assemble(typed, rows, {name: too_long(name, "Send them as floats to round them.") for name in long})
 
 
-def _are_long(values: Sequence[object], numbers: Floats | Labels) -> bool:
+def are_long(values: Sequence[object], numbers: Floats | Labels) -> bool:
     """Whether they are whole numbers, and some past what a double holds. A float has been rounded already."""
     large = np.flatnonzero(np.abs(np.asarray(numbers)) >= TOO_LONG).tolist()
     return bool(large) and all(type(values[i]) is int for i in large) and not (np.asarray(numbers) % 1 > 0).any()
@@ -59,7 +59,7 @@ def parse_moment(text: str) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats | Labels]:
+def read_column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats | Labels]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
         return "number", _numbers(values, place)
@@ -78,7 +78,7 @@ def _column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats | 
             "A column holds only numbers, only strings or only booleans, with null for a missing value."
         )
     texts = [word for word in words if isinstance(word, str)]
-    if all(map(_ISO.match, texts)):
+    if all(map(ISO.match, texts)):
         return _moments(words, all(len(text) == 10 for text in texts), place)
     try:
         labels = Labels.of(pl.Series(words, dtype=pl.String))

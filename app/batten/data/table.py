@@ -24,8 +24,8 @@ _LONG = 50_000
 
 @dataclass(frozen=True)
 class Labels:
-    """A column of words: `codes` index `levels`, which are in code-point order, and -1 is missing. `order` is
-    that which its file declared, if it did."""
+    """A column of words: `codes` index `levels`, and -1 is missing. The first level is the baseline: they are in
+    code-point order, unless a data frame or a Parquet enum lists them. `order` is that of grades, if one is declared."""
 
     codes: NDArray[np.int32]
     levels: Sequence[str]
@@ -116,6 +116,12 @@ class Table:
             raise ColumnError(self.remarks.get(name, f"Column {quoted(name)} holds {found}, and numbers are needed."))
         column: Floats = self.block[self.slots[name]]
         return column
+
+    def require_values(self, names: Iterable[str]) -> None:
+        """Refuses a data frame's column of lists or the like, which has a remark and no values."""
+        for name in filter(self.remarks.__contains__, names if self.remarks else ()):
+            if name in self.labels and not self.labels[name].levels:
+                raise ColumnError(self.remarks[name])
 
     def slots_of(self, names: Sequence[str]) -> Ints:
         return np.fromiter(map(self.slots.__getitem__, names), np.int64, len(names))
