@@ -11,7 +11,7 @@ import httpx
 
 from batten.client.replies import Prediction, Refusal
 from batten.client.sender import Sender
-from batten.client.tables import Data, as_columns, as_file, as_json, as_parquet
+from batten.client.tables import Data, as_columns, as_data, as_file, as_json, as_parquet
 
 __all__ = ["Client", "Prediction", "Refusal"]
 
@@ -22,7 +22,7 @@ _JSON = {"Content-Type": "application/json"}
 class Client:
     """`url` and `token` default to BATTEN_URL and BATTEN_TOKEN. A passing failure is tried again `retries` times.
 
-    Data is a file's path, a dataset's id, a dict of columns, a list of rows or a data frame.
+    Data is a file's path, a dataset's id, a dict of columns, a list of rows, a data frame or a NumPy array.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Client:
 
     def upload(self, data: Data, name: str | None = None, **options: Any) -> dict[str, Any]:
         """Stores a dataset. `options` say how to read a file."""
-        content = Path(data) if isinstance(data, str | os.PathLike) else as_parquet(as_columns(data))
+        content = Path(data) if isinstance(data, str | os.PathLike) else as_parquet(data)
         name = name or (content.name if isinstance(content, Path) else None)
         return dict(self._sender.once("POST", "datasets", content, name=name, **options).json())
 
@@ -54,7 +54,8 @@ class Client:
     ) -> dict[str, Any]:
         """`fields` are those of the request, with `lambda_` for `lambda`. With `by` each group is fitted.
 
-        A file or a large table is stored only for as long as this takes. Interrupting it cancels the fit.
+        A file, or a table that JSON does not suit, is stored only for as long as this takes. Interrupting it cancels
+        the fit.
         """
         body = {name.removesuffix("_"): value for name, value in fields.items() if value is not None}
         if "at" in body:
@@ -119,10 +120,11 @@ class Client:
 
     def _named(self, data: Data, afterwards: ExitStack) -> str | dict[str, list[Any]]:
         """What a request's `data` is to be."""
-        given = as_file(data) or (data if isinstance(data, str) else as_columns(data))
-        if isinstance(given, str) or (isinstance(given, dict) and sum(map(len, given.values())) <= _MOST_INLINE_CELLS):
+        given = as_file(data) or (data if isinstance(data, str) else as_data(data, _MOST_INLINE_CELLS))
+        if isinstance(given, str | dict):
             return given
-        dataset = str(self.upload(given)["id"])
+        name = given.name if isinstance(given, Path) else None
+        dataset = str(self._sender.once("POST", "datasets", given, name=name).json()["id"])
         afterwards.callback(self._sender.discard, f"datasets/{dataset}")
         return dataset
 

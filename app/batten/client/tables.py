@@ -1,18 +1,21 @@
 """A caller's data, in the forms that the API takes."""
 
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date, datetime
-from decimal import Decimal
-from io import BytesIO
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date
 from json import dumps
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
-# From here on, a double cannot hold every whole number.
-_TOO_LONG = 2**53
+from batten.client.replies import Refusal
+
+if TYPE_CHECKING:
+    from batten.data.table import Table
+
+
+class _Array(Protocol):
+    def __array__(self) -> Any: ...
 
 
 class _Frame(Protocol):
@@ -24,7 +27,7 @@ class _Frame(Protocol):
     def __getitem__(self, name: Any, /) -> Any: ...
 
 
-Data = str | os.PathLike[str] | Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | _Frame
+Data = str | os.PathLike[str] | Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | _Frame | _Array
 
 
 def as_file(data: Data) -> Path | None:
@@ -34,31 +37,48 @@ def as_file(data: Data) -> Path | None:
     return Path(data) if isinstance(data, os.PathLike) else None
 
 
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """As the server would. The readers of tables take a moment to import, so each is imported when it is needed."""
+    from batten.errors import BattenError
+
+    try:
+        yield
+    except BattenError as error:
+        raise Refusal(error.status, error.code, error.detail) from None
+
+
+@_refusing()
 def as_columns(data: Any) -> dict[str, list[Any]]:
-    if isinstance(data, Sequence):
-        data = {name: [row.get(name) for row in data] for name in dict.fromkeys(name for row in data for name in row)}
-    columns = {}
-    for name in data if isinstance(data, Mapping) else data.columns:
-        values = data[name]
-        if isinstance(values, str) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) != 1:
-            raise TypeError(f"Column {name!r} must be one list of values. For a single row, give a list of one dict.")
-        columns[str(name)] = [_cell(value) for value in values]
-    return columns
+    """New rows, which take their meaning from the fit."""
+    from batten.data.frames.cells import as_cells
+
+    return as_cells(data)
 
 
-def _cell(value: Any) -> Any:
-    """As JSON holds it. Every library's missing value becomes None."""
-    if value is None or type(value) in (str, int, bool):
-        return value
-    if type(value).__name__ == "NAType" or value != value:
-        return None
-    if type(value).__name__ == "datetime64":
-        return str(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
-        return int(value)
-    return value.item() if hasattr(value, "item") else float(value) if hasattr(value, "__float__") else value
+@_refusing()
+def as_parquet(data: Any) -> bytes:
+    from batten.data.frames.parquet import to_parquet
+
+    return to_parquet(_table(data))
+
+
+@_refusing()
+def as_data(data: Any, most_cells: int) -> dict[str, list[Any]] | bytes:
+    """Inline columns, or Parquet if the table is large or declares what JSON cannot, such as an order."""
+    from batten.data.frames.parquet import fits_in_json, to_parquet
+
+    table = _table(data)
+    if table.rows and (table.rows * len(table.types) > most_cells or not fits_in_json(table)):
+        return to_parquet(table)
+    return {name: table.cells(name) for name in table.types}
+
+
+def _table(data: Any) -> "Table":
+    from batten.data.frames.read import read_parts
+    from batten.data.frames.shapes import split
+
+    return read_parts(split(data))
 
 
 def as_json(body: dict[str, Any]) -> bytes:
@@ -70,26 +90,3 @@ def as_json(body: dict[str, Any]) -> bytes:
         return value.tolist()
 
     return dumps(body, default=plain).encode()
-
-
-def as_parquet(columns: dict[str, list[Any]]) -> bytes:
-    # It takes a moment to import, and only uploads of tables need it.
-    import polars as pl
-
-    def typed(name: str, values: list[Any]) -> pl.Series:
-        """As the API reads inline columns."""
-        given = [value for value in values if value is not None]
-        if given and all(isinstance(value, str) and _ISO.match(value) for value in given):
-            if all(len(value) == 10 for value in given):
-                return pl.Series(name, values).str.to_date("%Y-%m-%d")
-            moments = [value and datetime.fromisoformat(value) for value in values]
-            return pl.Series(name, [one and one.replace(tzinfo=one.tzinfo or UTC).astimezone(UTC) for one in moments])
-        if given and set(map(type, given)) <= {int, float} and max(map(abs, given)) >= _TOO_LONG:
-            if all(type(value) is int or (abs(value) < _TOO_LONG and value % 1 == 0) for value in given):
-                digits = pl.Series(name, [None if value is None else str(int(value)) for value in values])
-                return digits.cast(pl.Decimal(38, 0)) if max(map(abs, given)) < 10**38 else digits
-            return pl.Series(name, [None if value is None else float(value) for value in values])
-        return pl.Series(name, values, pl.Float64 if float in set(map(type, given)) else None)
-
-    pl.DataFrame([typed(name, values) for name, values in columns.items()]).write_parquet(file := BytesIO())
-    return file.getvalue()

@@ -1,7 +1,7 @@
 """Tables given as JSON columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
@@ -19,8 +19,8 @@ from batten.errors import BattenError, counted, quoted
 ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d)")
 
 
-def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
-    """`field` is the request field that holds the columns, for messages."""
+def read_inline(columns: Mapping[str, Sequence[object]], field: str, labels: Container[str] = ()) -> Table:
+    """`field` is the request field that holds the columns, for messages. Strings in `labels` are never dates."""
     limits.require(len(columns), limits.COLUMNS, "columns", "Send fewer.")
     first = next(iter(columns), None)
     if first is None:
@@ -37,7 +37,7 @@ def read_inline(columns: Mapping[str, Sequence[object]], field: str) -> Table:
             block = np.array(list(columns.values()), dtype=np.float64)
             if not (np.abs(block) >= TOO_LONG).any():
                 return Table(dict.fromkeys(columns, "number"), block, {})
-    typed = {name: read_column(values, f"In '{field}', column {quoted(name)}") for name, values in columns.items()}
+    typed = {name: read_column(values, f"In '{field}', column {quoted(name)}", name not in labels) for name, values in columns.items()}
     long = [name for name, (kind, values) in typed.items() if kind == "number" and are_long(columns[name], values)]
     typed |= {name: ("text", _digits(columns[name])) for name in long}
     return assemble(typed, rows, {name: too_long(name, "Send them as floats to round them.") for name in long})
@@ -59,7 +59,7 @@ def parse_moment(text: str) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def read_column(values: Sequence[object], place: str) -> tuple[ColumnType, Floats | Labels]:
+def read_column(values: Sequence[object], place: str, dates: bool = True) -> tuple[ColumnType, Floats | Labels]:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
         return "number", _numbers(values, place)
@@ -78,7 +78,7 @@ def read_column(values: Sequence[object], place: str) -> tuple[ColumnType, Float
             "A column holds only numbers, only strings or only booleans, with null for a missing value."
         )
     texts = [word for word in words if isinstance(word, str)]
-    if all(map(ISO.match, texts)):
+    if dates and all(map(ISO.match, texts)):
         return _moments(words, all(len(text) == 10 for text in texts), place)
     try:
         labels = Labels.of(pl.Series(words, dtype=pl.String))

@@ -37,6 +37,15 @@ class Labels:
         codes = words.cast(pl.Enum(levels)).to_physical().cast(pl.Int32).fill_null(-1)
         return cls(codes.to_numpy(), known or levels.to_list())
 
+    def listed_as(self, order: Sequence[str]) -> "Labels":
+        """With its levels in a declared order, if that has them all."""
+        places = {level: place for place, level in enumerate(self.levels)}
+        levels = [level for level in dict.fromkeys(order) if level in places]
+        if len(levels) < len(places):
+            return self
+        codes = np.append(np.argsort([places[level] for level in levels]), -1).astype(np.int32)
+        return Labels(codes[self.codes], levels, levels)
+
     def words(self) -> pl.Series:
         return pl.Series([*self.levels, None], dtype=pl.String).gather(self.codes)
 
@@ -95,7 +104,7 @@ class Table:
         return Extent(missing, low, high)
 
     def ordered_as(self, orders: Mapping[str, Sequence[str]]) -> "Table":
-        labels = {name: replace(one, order=orders.get(name)) for name, one in self.labels.items()}
+        labels = {name: replace(one, order=one.order or orders.get(name)) for name, one in self.labels.items()}
         return replace(self, labels=labels) if orders else self
 
     def for_one_fit(self) -> "Table":

@@ -36,6 +36,7 @@ class Condition(Spec):
         return self
 
     def met(self, table: Table) -> Flags:
+        table.require_values([self.column])
         labelled = table.type_of(self.column) in ("category", "text")
         met = np.ones(table.rows, bool) if self.missing is None else table.missing([self.column]) == self.missing
         if self.in_ is not None and labelled:

@@ -37,7 +37,7 @@ def _every_column(method: str, table: Table, fields: Mapping[str, Any]) -> Any:
 
 def _columns_named(value: Any) -> Iterator[str]:
     if isinstance(value, Mapping):
-        value = [value.get(key) for key in ("subject", "column", "group")]
+        value = [name for key in ("subject", "column", "group") for name in _columns_named(value.get(key))]
     yield from (one for one in (value if isinstance(value, list | tuple) else [value]) if isinstance(one, str))
 
 

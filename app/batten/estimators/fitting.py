@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from batten.errors import BattenError
+from batten.estimators.arrays import with_arrays
 from batten.estimators.fitted import FittedModel
 from batten.estimators.given import Data, Frame, given_table, inline
 from batten.estimators.waiting import patiently, warn_of
@@ -32,11 +33,10 @@ def fit(
     if "save_as" in fields:
         raise BattenError("'save_as' keeps a model on a server. Here, call the fit's save or publish.")
     if isinstance(formula, str) and data is not None:
-        given, fields = given_table(data, read=read), fields | {"formula": formula}
+        fields |= {"formula": formula}
     elif formula is not None and data is not None:
-        given, fields = given_table(formula, data, read), fields | {"y": "y"}
-    else:
-        given = given_table(data if formula is None else formula, read=read)
+        data, fields = formula, fields | {"y": data}
+    given, fields = with_arrays(method, formula if data is None else data, fields, read)
     return FittedModel(method, given, _as_sent(fields))
 
 

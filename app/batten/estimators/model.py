@@ -40,7 +40,7 @@ class Model:
             read = read_new_file(Path(data), model, ReadOptions(), FileReader(Allowance()), echo=False)
             table, kind, notices = read.table, Kind(), read.warnings
         else:
-            table, kind, notices = (given := given_table(data)).table, given.kind, given.warnings
+            table, kind, notices = (given := given_table(data, fitted=model.types)).table, given.kind, given.warnings
         predictions, more = patiently("Predicting", lambda: predict_rows(model, table, asked))
         warn_of(one for one in [*notices, *more] if one not in self._already_told)
         return kind.frame(dict(prediction_columns(predictions)), rows=True)

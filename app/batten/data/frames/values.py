@@ -83,8 +83,8 @@ def _of_pandas(name: str, series: Any) -> Column | Categories:
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _of_array(name, series.dt.tz_convert(None).to_numpy())
     if isinstance(dtype, pd.PeriodDtype):
-        starts = series.dt.start_time.to_numpy()
-        return _of_array(name, starts.astype("datetime64[D]") if dtype.freq.name[0] in "YAQMWDB" else starts)
+        starts, unit = series.dt.start_time.to_numpy(), dtype.name.removeprefix("period[").lstrip("0123456789")[0]
+        return _of_array(name, starts.astype("datetime64[D]") if unit in "YAQMWDB" else starts)
     if isinstance(dtype, pd.SparseDtype):
         return _of_pandas(name, series.sparse.to_dense())
     if hasattr(dtype, "numpy_dtype") and dtype.kind in "iufb":

@@ -28,6 +28,7 @@ def complete_rows(
     The `spared` columns may lack values. One that varies only by rounding in those rows comes back constant."""
     for name in filterfalse(table.types.__contains__, names):
         table.type_of(name)
+    table.require_values(names)
     _check_magnitudes(table, names)
     needed = list(filterfalse(set(spared).__contains__, names)) if spared else names
     lacking = table.missing(needed)

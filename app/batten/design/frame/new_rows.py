@@ -129,7 +129,9 @@ def match_columns(
     names = list(types or present)[: len(types) or 1]
     rows = at.rows if isinstance(at, Table) else max((len(at[name]) for name in names[:1]), default=0)
     limits.require(rows, limits.NEW_ROWS, f"rows in '{field}'", "Send them in several requests.")
-    given = at if isinstance(at, Table) else read_inline({name: at[name] for name in names}, field)
+    labels = {name for name, kind in types.items() if is_label(kind)}
+    given = at if isinstance(at, Table) else read_inline({name: at[name] for name in names}, field, labels)
+    given.require_values(types)
     if given.types == types:
         return given
     raw = {} if isinstance(at, Table) else at
@@ -194,7 +196,7 @@ def _matched(
         return wanted, np.full(given.rows, np.nan)
     if {kind, wanted} == {"date", "datetime"}:
         return wanted, given.numbers(name) * SECONDS_A_DAY if kind == "date" else given.numbers(name) / SECONDS_A_DAY
-    if wanted == "number" and holds_identifiers(given, name):
+    if wanted == "number" and (holds_identifiers(given, name) or (kind == "category" and given.labels[name].order)):
         numbers = given.labels[name].words().cast(pl.Float64, strict=False)
         if numbers.null_count() == given.missing_count(name):
             return wanted, numbers.to_numpy()

@@ -65,6 +65,7 @@ def _for_each(method: Method, request: FitRequest, table: Table, compared: bool)
 
 
 def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detail: str) -> GroupedReply:
+    table.require_values([by])
     levels, codes = table.levels(by)
     limits.require(len(levels), limits.GROUPS, f"groups in {quoted(by)}", "Group by a column with fewer values.")
     if not levels:

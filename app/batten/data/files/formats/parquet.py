@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
+from pydantic import ValidationError
 
 from batten import limits
 from batten.data.files.formats.typed import WORDS, Variable, declared, read_variables
 from batten.data.files.interpret import Reading
 from batten.data.files.options import Format, ReadOptions
+from batten.data.frames.parquet import KEY, Declarations, Declared
 from batten.errors import FileError, LimitError, Notice, listed, quoted
 
 _NANOSECONDS = pl.Datetime("ns")
@@ -54,7 +57,25 @@ def read_parquet(raw: bytes, options: ReadOptions, max_bytes: int) -> Reading:
     rows, width = parquet_shape(raw)
     limits.require(rows, limits.ROWS, "rows", "Split the file.")
     limits.require(rows * width, limits.DESIGN_CELLS, "cells", "Split the file.")
-    return parquet_rows(raw, 0, None, options, max_bytes)
+    return _listed(parquet_rows(raw, 0, None, options, max_bytes), raw)
+
+
+@_or_damaged()
+def _listed(reading: Reading, raw: bytes) -> Reading:
+    """An enum's first level is its baseline."""
+    labels = dict(reading.table.labels)
+    for name, dtype in _scan(raw).collect_schema().items() if labels else ():
+        if isinstance(dtype, pl.Enum) and name in labels:
+            labels[name] = labels[name].listed_as(dtype.categories.to_list())
+    return replace(reading, table=replace(reading.table, labels=labels)) if labels else reading
+
+
+def _declarations(content: Path | bytes) -> dict[str, Declared] | None:
+    """Those of a table that the client sent. An imported file has none."""
+    text = pl.read_parquet_metadata(BytesIO(content)).get(KEY) if isinstance(content, bytes) else None
+    with suppress(ValidationError):
+        return None if text is None else Declarations.model_validate_json(text).columns
+    return None
 
 
 def parquet_rows(content: Path | bytes, first: int, count: int | None, options: ReadOptions, max_bytes: int) -> Reading:
@@ -65,13 +86,18 @@ def parquet_rows(content: Path | bytes, first: int, count: int | None, options: 
         loaded = zip(wanted, _load(content, scan, first, count) if wanted else [], strict=True)
         columns = {name: plain for name, one in loaded if (plain := _plain(one.alias("c"))) is not None}
         _require_text_within(columns, max_bytes)
+        told = _declarations(content)
     cautions = []
     if left_out := [name for name in schema if name not in columns]:
         message = f"Left out {listed(left_out, 20)}: lists, records, intervals and other such types cannot be fitted."
         cautions = [Notice(code="column-left-out", message=message)]
         if not columns:
             raise FileError(f"The file has no column that can be read. {message}")
-    reading = read_variables({name: _variable(one) for name, one in columns.items()}, options, Format(kind="parquet"))
+    variables = {name: _variable(one) for name, one in columns.items()}
+    if told is not None:
+        variables = {name: _as_told(one, told.get(name, Declared()), name in options.columns) for name, one in variables.items()}
+        options = options.model_copy(update={"fault_codes": bool(options.fault_codes)})
+    reading = read_variables(variables, options, Format(kind="parquet"))
     return replace(reading, warnings=cautions + reading.warnings)
 
 
@@ -79,6 +105,14 @@ def _variable(column: pl.Series) -> Variable:
     return Variable(
         column, facts=declared(column.dtype.categories.to_list()) if isinstance(column.dtype, pl.Enum) else {}
     )
+
+
+def _as_told(variable: Variable, told: Declared, overruled: bool) -> Variable:
+    if overruled or variable.values.dtype not in WORDS:
+        timed = told.timed and variable.values.dtype.is_float() and not overruled
+        return replace(variable, facts={**variable.facts, **({"shown_as": "time"} if timed else {})}, verbatim=True)
+    facts = {"remark": told.remark} if told.remark and told.type == "text" else {}
+    return replace(variable, type=told.type, facts={**variable.facts, **facts}, verbatim=True)
 
 
 def _may_serve(dtype: pl.DataType) -> bool:

@@ -16,7 +16,7 @@ from batten.data.files.options import ColumnOptions, Format, ReadOptions
 from batten.data.files.shape.grid import Grid, unique_names
 from batten.data.files.spelling import EXACT
 from batten.data.identifiers import TOO_LONG, too_long
-from batten.data.table import SECONDS_A_DAY, ColumnType
+from batten.data.table import SECONDS_A_DAY, ColumnType, Labels
 from batten.errors import FileError, Notice
 
 # The years 1 to 9999, in days from 1970.
@@ -27,12 +27,14 @@ WORDS = pl.String, pl.Categorical, pl.Enum
 
 @dataclass(frozen=True)
 class Variable:
-    """A column, and what else its file says of it. Words are of `type`, unless the caller gives another."""
+    """A column, and what else its file says of it. Words are of `type`, unless the caller gives another. If they
+    are `verbatim`, they are not trimmed or merged."""
 
     values: pl.Series
     type: ColumnType | None = None
     facts: Mapping[str, Any] = field(default_factory=dict)
     warning: Notice | None = None
+    verbatim: bool = False
 
 
 def declared(order: list[str]) -> dict[str, Any]:
@@ -114,6 +116,9 @@ def _read(variables: Mapping[str, Variable], options: ReadOptions, form: Format)
         for j, one in enumerate(typed)
         if one and names[j] not in retyped and not (options.missing and one.type == "number")
     }
+    for j, (name, one) in enumerate(variables.items()):
+        if one.verbatim and one.type and one.values.dtype in WORDS and not (options.missing or name in options.columns):
+            known[j] = TypedColumn(one.type, Labels.of(one.values.cast(pl.String)))
     # Strings stay labels unless the caller says otherwise: the file chose that type.
     labels = {name for name, one in zip(names, typed, strict=True) if one is None} - retyped
     own = {
