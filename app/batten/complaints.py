@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from batten.errors import BattenError, hint, quoted
+from batten.errors import BattenError, hint, listed, quoted
 
 Checked = TypeVar("Checked", bound=BaseModel)
 
@@ -57,7 +57,9 @@ def complaint(fault: Mapping[str, Any], body: Any = None, model: type[BaseModel]
         return f"{quoted(path)} needs a 'kind'."
     if kind == "union_tag_invalid":
         kinds = re.findall(r"'([^']+)'", fault["ctx"]["expected_tags"])
-        return f"{quoted(path)} has the unknown kind {quoted(fault['ctx']['tag'])}. {hint(fault['ctx']['tag'], kinds)}"
+        near = hint(tag := fault["ctx"]["tag"], kinds)
+        advice = f"{near} " * near.startswith("Did") + f"The kinds are {listed(kinds, len(kinds))}."
+        return f"{quoted(path)} has the unknown kind {quoted(tag)}. {advice}"
     if kind == "value_error":
         return f"{f'In {quoted(path)}: ' if path else ''}{fault['ctx']['error']}"
     message = re.sub(r"\d{100,}", "1e100", fault["msg"]).replace(

@@ -13,10 +13,16 @@ class BattenError(Exception):
     status = 422
     code = "invalid-request"
     headers: Mapping[str, str] = {}
+    # Where a mistake lies in a formula: from one code point up to another.
+    place: tuple[int, int] | None = None
 
     def __init__(self, detail: str) -> None:
         super().__init__(detail)
         self.detail = detail
+
+
+class FormulaError(BattenError):
+    code = "invalid-formula"
 
 
 class ColumnError(BattenError):

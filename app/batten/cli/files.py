@@ -67,7 +67,8 @@ def _require_room(sources: list[Path], *targets: Path | None) -> None:
 def fit(
     method: Annotated[str, Argument(help="Such as smoothing-spline, additive or path.")],
     table: _Table,
-    y: Annotated[str, Option("--y", help="The response column.")],
+    formula: Annotated[str | None, Option(help="Such as 'y ~ s(x) + group'. In place of --y and --x.")] = None,
+    y: Annotated[str | None, Option("--y", help="The response column.")] = None,
     x: Annotated[list[str] | None, Option("--x", help="A column, or a term as JSON. May be repeated.")] = None,
     family: Annotated[str | None, Option(help="Such as binomial. Default: gaussian.")] = None,
     by: Annotated[str | None, Option(help="Fits each level of this column on its own.")] = None,
@@ -85,7 +86,7 @@ def fit(
 
     _require_room([table], save, output)
     terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
-    named = {"x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
+    named = {"formula": formula, "x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
     fields = {name: value for name, value in named.items() if value is not None} | fields_of(more)
     if save is None and "save_as" in fields:
         raise BattenError("'save_as' only names the model. Say where to write it, with --save.")

@@ -1,7 +1,7 @@
 """Requests whose `x` is a list that may be left out, and which may cross-validate."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Self, cast
+from typing import Annotated, ClassVar, Self, cast
 
 from pydantic import Field, PrivateAttr
 
@@ -10,7 +10,7 @@ from batten.design.frame.censoring import later_columns
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
-from batten.design.terms.specs import TermSpec
+from batten.design.terms.specs import ONE_OR_MORE, TermSpec
 from batten.errors import DataError, listed, quoted
 from batten.inference.noise.people import identifiers
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
@@ -19,8 +19,8 @@ LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "s
 
 
 class ListRequest(FitRequest):
-    x: list[TermSpec] | None = Field(
-        None, min_length=1, description="Default: every number and category column that has no other part."
+    x: Annotated[list[TermSpec], Field(min_length=1), ONE_OR_MORE] | None = Field(
+        None, description="Default: every number and category column that has no other part."
     )
     cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
     default_folds: ClassVar[int] = DEFAULT_FOLDS

@@ -200,6 +200,13 @@ class ClassResult(FitResult):
     predictions: ClassPredictions | None = optional()  # type: ignore[assignment]
 
 
+class Place(Result):
+    """Offsets in code points, from 0. `end` is just past the last."""
+
+    start: int
+    end: int
+
+
 class Problem(Result):
     """RFC 9457 problem details."""
 
@@ -207,7 +214,9 @@ class Problem(Result):
     status: int
     code: str = Field(description="Stable.")
     detail: str
+    place: Place | None = optional("Of a mistake in a `formula`.")
 
     @classmethod
     def of(cls, error: BattenError) -> "Problem":
-        return cls(title=HTTPStatus(error.status).phrase, status=error.status, code=error.code, detail=error.detail)
+        title, place = HTTPStatus(error.status).phrase, error.place and Place(start=error.place[0], end=error.place[1])
+        return cls(title=title, status=error.status, code=error.code, detail=error.detail, place=place)

@@ -1,14 +1,16 @@
 """The fields that every fit request has."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import ConfigDict, Discriminator, Field, ModelWrapValidatorHandler, PrivateAttr, Tag, model_validator
 
 from batten import limits
+from batten.complaints import checked
 from batten.data.table import Table, label_of
 from batten.data.where import Clause
+from batten.design.formula.reading import with_formula_read
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
@@ -42,8 +44,17 @@ class DataRequest(Spec):
         return max(map(len, (self.at or {}).values()), default=0)
 
 
+def _formula_may_stand_in(schema: dict[str, Any]) -> None:
+    schema["required"] = [name for name in schema["required"] if name not in ("y", "x")]
+
+
 class FitRequest(DataRequest):
-    y: str = Field(description="The response column.")
+    model_config = ConfigDict(json_schema_extra=_formula_may_stand_in)
+
+    formula: str | None = Field(
+        None, description="In place of `y`, `x` and `offset`, as in R: `y ~ s(a) + ns(b, 4) * c`. It is not evaluated."
+    )
+    y: str = Field(description="The response column. Required, unless there is a `formula`.")
     family: NamedFamily = Field(FOR_NUMBERS.name, validate_default=True, description=described_links())
     event: Scalar | None = Field(
         None,
@@ -81,6 +92,37 @@ class FitRequest(DataRequest):
     save_as: ModelName | None = Field(None, description="Keeps the fit as a model: the next version of this name.")
     takes_classes: ClassVar[bool] = False
     takes_times: ClassVar[bool] = False
+    _sent: dict[str, Any] | None = PrivateAttr(None)
+
+    @classmethod
+    def spelt_out(cls, body: dict[str, Any], table: Table | None, taken: Collection[str] = ()) -> dict[str, Any]:
+        """With plain fields in place of any formula. The same object, if it has none."""
+        return with_formula_read(body, table, taken) if isinstance(body.get("formula"), str) else body
+
+    @classmethod
+    def _completed(cls, body: dict[str, Any]) -> dict[str, Any]:
+        return body
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _reads_formula(cls, body: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(body, dict):
+            return validate(body)
+        request = validate(cls._completed(plain := cls.spelt_out(body, None)))
+        request._sent = None if plain is body else body
+        return request
+
+    def resolved(self, table: Table) -> Self:
+        """The terms of a formula depend on the table's columns, so a request has its `x` only after this."""
+        if self._sent is None:
+            return self
+        plain = self.spelt_out(self._sent, table, self.reserved_columns)
+        return checked(type(self), plain | {"data": ""}).model_copy(update={"data": self.data})
+
+    @property
+    def reserved_columns(self) -> list[str]:
+        """Those that the folds and the noise keep from a formula's dot."""
+        return [*self.fold_columns, *filter(None, [self.noise.subject_column])]
 
     @classmethod
     def refusal(cls, family: Family) -> str | None:

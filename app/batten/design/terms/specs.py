@@ -1,16 +1,18 @@
 """Every kind of term that a request can give."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from math import comb, prod
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from batten import limits
 from batten.data.table import Table
 from batten.design.rounding import rounded_range
 from batten.design.terms.bases import Transform
+from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.products import Product, Taylor
 from batten.design.terms.random_specs import RandomSpec
@@ -26,7 +28,7 @@ from batten.design.terms.simple_specs import (
 from batten.design.terms.smooth_specs import SmoothSpec, TensorSpec
 from batten.design.terms.spline_specs import NaturalSpec, PeriodicSpec, PiecewiseSpec, SplineSpec
 from batten.design.terms.term import Term
-from batten.errors import BattenError, Notice
+from batten.errors import BattenError, Notice, quoted
 
 
 class TaylorSpec(ColumnsSpec):
@@ -66,7 +68,12 @@ class InteractionSpec(BaseTermSpec):
     """The products of the columns of unpenalised terms. It does not bring those terms themselves."""
 
     kind: Literal["interaction"]
-    terms: list[_MemberSpec] = Field(min_length=2, max_length=4)
+    terms: list[_MemberSpec] = Field(min_length=2, max_length=limits.INTERACTION)
+    full: list[str] = Field(
+        [],
+        max_length=limits.INTERACTION,
+        description="Categories among the `terms` whose baseline has columns too, as in R's `a:b` without `b`.",
+    )
     name: str | None = Field(None, min_length=1, description="Default: the columns, joined by colons.")
 
     @property
@@ -89,9 +96,17 @@ class InteractionSpec(BaseTermSpec):
         return prod(member.width(table) for member in self.factors)
 
     def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
-        members = [as_spec(member).learn(table, warnings) for member in self.terms]
+        members = [self._coded(as_spec(member).learn(table, warnings)) for member in self.terms]
+        whole = [one.column for one in members if isinstance(one, Indicators) and not one.first]
+        if strange := [name for name in self.full if name not in whole]:
+            raise BattenError(f"'full' names {quoted(strange[0])}, which is no category of {quoted(self.label)}.")
         require_width(prod(len(member.names) for member in members), self.label)
-        return Product(self.label, members, nested=len(members) == 2 and all(one in beside for one in self.factors))
+        nested = len(members) == 2 and not whole and all(one in beside for one in self.factors)
+        # All the cells of a table add up to the intercept.
+        return Product(self.label, members, nested=nested, skip=int(len(whole) == len(members)))
+
+    def _coded(self, member: Term) -> Term:
+        return replace(member, first=0) if isinstance(member, Indicators) and member.column in self.full else member
 
     def builds_on(self, other: BaseTermSpec) -> bool:
         return len(other.factors) < len(own := self.factors) and all(one in own for one in other.factors)
@@ -101,6 +116,24 @@ _Any = _Simple | TaylorSpec | InteractionSpec | SmoothSpec | TensorSpec | Random
 TermSpec = Annotated[
     _Name | Annotated[_Any, Field(discriminator="kind"), Tag("[object]")], Discriminator(string_or_object)
 ]
+
+
+def _as_list(given: Any) -> Any:
+    return [given] if isinstance(given, str | dict) else given
+
+
+def _as_one(given: Any) -> Any:
+    if isinstance(given, list) and len(given) != 1:
+        raise ValueError(f"This method takes one term, not {len(given):,}. For several, use the method 'additive'.")
+    return given[0] if isinstance(given, list) else given
+
+
+ONE_OR_MORE = BeforeValidator(_as_list, json_schema_input_type=list[TermSpec] | TermSpec)
+
+
+def only_one(kind: Any) -> BeforeValidator:
+    """Takes a list of one too."""
+    return BeforeValidator(_as_one, json_schema_input_type=kind | Annotated[list[kind], Field(min_length=1, max_length=1)])
 
 
 def as_spec(spec: TermSpec) -> BaseTermSpec:

@@ -11,7 +11,7 @@ from batten.design.frame.new_rows import NewRows, read_new_rows
 from batten.design.matrix import total_width
 from batten.design.terms.curve import ROWS_PER_KNOT
 from batten.design.terms.random_specs import column_to_eliminate
-from batten.design.terms.specs import TermSpec, as_spec, string_or_object
+from batten.design.terms.specs import ONE_OR_MORE, TermSpec, as_spec, string_or_object
 from batten.errors import ColumnError, hint, listed, quoted
 from batten.families import FOR_TWO_VALUES
 from batten.families.classes import Classes
@@ -122,7 +122,7 @@ class TermsRequest(CurveRequest):
 
 
 class AdditiveRequest(TermsRequest):
-    x: list[TermSpec] = Field(min_length=1, max_length=limits.TERMS)
+    x: Annotated[list[TermSpec], Field(min_length=1, max_length=limits.TERMS), ONE_OR_MORE]
     stepwise: StepwiseSpec | None = Field(None, description="Moves whole terms; `terms` then lists those kept.")
     takes_classes = True
 

@@ -1,6 +1,6 @@
 """The request of `compare`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -13,6 +13,7 @@ from batten.design.terms.specs import TermSpec
 from batten.errors import hint, quoted
 from batten.families import FAMILIES, FOR_NUMBERS
 from batten.methods import BY_NAME
+from batten.methods.compare.formulas import with_formulas_read
 from batten.methods.method import Method
 from batten.selection.folds import DEFAULT_FOLDS, FoldSpec
 from batten.spec import Spec
@@ -85,10 +86,17 @@ class CompareRequest(FitRequest):
     cv: FoldSpec = Field(FoldSpec(), description="The folds on which all are scored. A fit's own `cv` only tunes it.")
     takes_classes = takes_times = True
 
-    @model_validator(mode="before")
     @classmethod
-    def _share(cls, body: Any) -> Any:
-        if not isinstance(body, dict) or not isinstance(body.get("fits"), list):
+    def spelt_out(cls, body: dict[str, Any], table: Table | None, taken: Collection[str] = ()) -> dict[str, Any]:
+        return with_formulas_read(body, table, taken, _SHARED)
+
+    @property
+    def reserved_columns(self) -> list[str]:
+        return [*super().reserved_columns, *(name for one in self.fits for name in one.request.fold_columns)]
+
+    @classmethod
+    def _completed(cls, body: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(body.get("fits"), list):
             return body
         fits = [_completed(place, entry, body) for place, entry in enumerate(body["fits"])]
         families = [one["request"]["family"] for one in fits if _has_request(one)]

@@ -50,16 +50,21 @@ class Catalogue:
     def readings(self, dataset_id: str, offset: int, limit: int) -> tuple[list[ReadingEntry], int]:
         return self.store.readings(self._present(dataset_id), offset, limit)
 
-    def _stored(self, data: str | InlineColumns) -> Table:
+    def stored(self, data: str | InlineColumns) -> Table:
         return self.store.table(self._present(data)) if isinstance(data, str) else read_inline(data, "data")
 
     def table(self, data: str | InlineColumns) -> Table:
-        table = self._stored(data)
+        table = self.stored(data)
         return self._loaded(table, list(table.types), "This") if isinstance(table, BlockTable) else table
 
-    def for_fit(self, method: Method, request: FitRequest) -> Table:
+    def for_fit(self, method: Method, sent: FitRequest) -> tuple[FitRequest, Table]:
+        """The request with any formula read, and its table."""
+        request = sent.resolved(table := self.stored(sent.data))
+        return request, self._needed(method, request, table)
+
+    def _needed(self, method: Method, request: FitRequest, table: Table) -> Table:
         """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""
-        table, by = self._stored(request.data), getattr(request, "by", None)
+        by = getattr(request, "by", None)
         if not isinstance(table, BlockTable) or (by is None and request.in_blocks and request.missing != "fill"):
             return table
         used = {by, *request.columns(table), *request.shown_columns, *columns_tested(request.where)}
@@ -86,7 +91,7 @@ class Catalogue:
 
     def sample(self, dataset_id: str) -> Table:
         """The table; or of one in blocks, rows from a few of those."""
-        table = self._stored(dataset_id)
+        table = self.stored(dataset_id)
         if not isinstance(table, BlockTable):
             return table
         chosen = np.unique(np.linspace(0, len(table.sizes) - 1, _SAMPLED_BLOCKS).astype(np.int64)).tolist()
@@ -95,7 +100,7 @@ class Catalogue:
 
     def rows(self, dataset_id: str, wanted: range, names: Callable[[Table], list[str]]) -> tuple[Table, int]:
         """Those that there are of some rows, and how many the table has."""
-        table = self._stored(dataset_id)
+        table = self.stored(dataset_id)
         sizes, chosen = table.sizes if isinstance(table, BlockTable) else [table.rows], names(table)
         starts = np.cumsum([0, *sizes])
         rows = np.arange(min(wanted.start, starts[-1]), min(wanted.stop, starts[-1]))
@@ -110,7 +115,7 @@ class Catalogue:
         """The name is read now, since the dataset may be deleted while it is fitted."""
         if not isinstance(data, str):
             return lambda: source_of(table, None, None)
-        dataset, stored = self.describe(data), self._stored(data)
+        dataset, stored = self.describe(data), self.stored(data)
         return lambda: source_of(stored, data, dataset.name, Conventions.of(dataset.format, dataset.options))
 
     def delete(self, dataset_id: str, all_readings: bool) -> None:

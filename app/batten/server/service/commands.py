@@ -30,9 +30,7 @@ _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
 
 def fit_file(method_name: str, file: Path, fields: dict[str, Any], reading: dict[str, Any]) -> LocalReply:
     """The result as JSON, the model if `fields` has `save_as`, every warning, and why any group has no fit."""
-    x, options = fields.get("x"), checked(ReadOptions, reading)
-    if method_name in ("smoothing-spline", "regression-spline") and isinstance(x, list) and len(x) == 1:
-        fields = fields | {"x": x[0]}
+    options = checked(ReadOptions, reading)
     local_request(method_name, fields)
     read = FileReader(Allowance()).read(file, options)
     with threadpool_limits(1, "blas"):

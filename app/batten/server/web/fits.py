@@ -45,8 +45,8 @@ def _body(example: dict[str, Any]) -> Any:
     return Body(openapi_examples={"penguins": {"summary": "On the penguins example", "value": _DATA | example}})
 
 
-def _fitting(method: Method, body: FitRequest, shared: Context) -> Task:
-    table = shared.catalogue.for_fit(method, body)
+def _fitting(method: Method, sent: FitRequest, shared: Context) -> Task:
+    body, table = shared.catalogue.for_fit(method, sent)
     keeper = None if body.save_as is None else Keeper(shared.models.add, shared.catalogue.source(body.data, table))
     return Task(lambda: encoded(run_fit(method, body, table, keeper)), memory.for_fit(method, body, table))
 
@@ -75,8 +75,8 @@ def _add_curves_route(method: Method) -> None:
 
     async def curves(request: Request, body: Annotated[model, example], shared: Shared) -> Response:  # type: ignore[valid-type]
         def prepare() -> Task:
-            table = shared.catalogue.for_fit(method, body)
-            return Task(lambda: run_curves(method, body, table), memory.for_fit(method, body, table))
+            plain, table = shared.catalogue.for_fit(method, body)
+            return Task(lambda: run_curves(method, plain, table), memory.for_fit(method, plain, table))
 
         return await shared.answer(request, prepare, kind=_PARQUET)
 
@@ -112,8 +112,8 @@ async def compare_fits(
     """Scores several fits on the same rows and folds. All tuning, knots and scaling are redone inside each fold."""
 
     def prepare() -> Task:
-        table = shared.catalogue.table(body.data)
-        return Task(lambda: encoded(run_comparison(body, table)), memory.for_comparison(body, table))
+        plain = body.resolved(table := shared.catalogue.table(body.data))
+        return Task(lambda: encoded(run_comparison(plain, table)), memory.for_comparison(plain, table))
 
     return await shared.answer(request, prepare)
 

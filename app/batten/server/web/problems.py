@@ -42,14 +42,15 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 
-def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
     # A detail may quote half of a surrogate pair from the request, which only ASCII escapes can carry.
-    body = json.dumps({"title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail})
+    body = json.dumps({"title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail} | more)
     return Response(body, status, headers, MEDIA_TYPE)
 
 
 def refusal(error: BattenError) -> Response:
-    return problem_response(error.status, error.code, error.detail, error.headers)
+    place = {"place": {"start": error.place[0], "end": error.place[1]}} if error.place else {}
+    return problem_response(error.status, error.code, error.detail, error.headers, **place)
 
 
 def install(app: FastAPI, missing_page: Callable[[Request], Response]) -> None:

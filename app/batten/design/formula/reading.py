@@ -1,0 +1,55 @@
+"""A formula as the plain fields of a request."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from batten import limits
+from batten.data.table import Table
+from batten.design.formula.algebra import Expansion
+from batten.design.formula.calls import Fields
+from batten.design.formula.coding import coded_terms
+from batten.design.formula.response import response_fields, usual_event
+from batten.design.formula.syntax import sides
+from batten.errors import BattenError, listed
+
+_ROLES = "y", "status", "start", "origin", "strata", "trials", "failures", "offset", "weights", "by"
+
+
+def read_formula(text: str, table: Table | None, taken: Collection[str] = ()) -> Fields:
+    """A dot stands for the columns that have no other part, here or among those `taken`.
+
+    With no table it finds the mistakes that it can, and `x` is a stand-in."""
+    left, right = sides(text)
+    fields, first = response_fields(left, table), Expansion(None, [])
+    first.terms(right)
+    if table is None:
+        return fields | first.fields | {"x": [""]}
+    used = {*taken, *columns_with_roles(fields | first.fields)}
+    whole = Expansion(table, [name for name in table.types if name not in used])
+    if not (products := whole.terms(right)):
+        raise right.fault("No term is left, and a model needs at least one.")
+    if sum(len(key) > 1 for key in products) > limits.DESIGN_RANK:
+        raise right.fault(f"It multiplies out to more than {limits.DESIGN_RANK:,} interactions. Cross fewer columns.")
+    for one in (one for members in products.values() for one in members if one.spec == fields["y"]):
+        raise one.node.fault("The response cannot also be a term. Leave it out.")
+    terms = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in coded_terms(products, table, text)]
+    event = usual_event(fields["status"], table) if "status" in fields else {}
+    return event | fields | whole.fields | {"x": terms}
+
+
+def columns_with_roles(fields: Fields) -> Iterator[str]:
+    for value in map(fields.get, _ROLES):
+        yield from (name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str))
+
+
+def with_formula_read(body: Fields, table: Table | None, taken: Collection[str] = ()) -> Fields:
+    """The fields of a request, with those that its formula stands for in place of it."""
+    given: dict[str, Any] = {name: value for name, value in body.items() if value is not None and name != "formula"}
+    if twice := [name for name in ("y", "x", "offset") if name in given]:
+        raise BattenError(f"'formula' stands in for {listed(twice)}. Give one or the other.")
+    stated = read_formula(body["formula"], None)
+    for name in (name for name in stated if name in given and str(given[name]) != str(stated[name])):
+        raise BattenError(f"The formula says that '{name}' is {listed([str(stated[name])])}. Leave '{name}' out.")
+    own = stated if table is None else read_formula(body["formula"], table, {*taken, *columns_with_roles(given)})
+    rest = {name: value for name, value in body.items() if name != "formula" and (name in given or name not in own)}
+    return own | rest
