@@ -41,10 +41,11 @@ type Clause = OneOf<Condition | Exclusion | Alternatives>;
 type Convention = Question["option"];
 /** A term as the page edits it. The kind "linear" stands for the API's bare column name. */
 type Term = Partial<Omit<TermSpec, "kind" | "terms">> & { kind: string; terms?: string[] };
-type TermSpec = OneOf<Exclude<AdditiveRequest["x"][number], string>>;
+type TermSpec = OneOf<Exclude<FormulaFields["x"][number], string>>;
 /** OpenAPI leaves a suggestion's request open. */
-type SuggestedRequest = Pick<PathRequest, "y" | "family" | "cv" | "event" | "status" | "start" | "origin"> & {
+type SuggestedRequest = Pick<PathRequest, "family" | "cv" | "event" | "status" | "start" | "origin"> & {
   data: string;
+  y: string;
   x?: string | string[];
   by?: string;
   noise?: { subject?: { column: string } };

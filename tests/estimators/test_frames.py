@@ -74,7 +74,9 @@ def test_new_rows_take_their_meaning_from_the_fit():
     data, numbers = frame(), pd.DataFrame({"dose": [5.0, 10.0, None]}, index=[("a", 1), ("a", 1), ("b", 2)])
     numbers.index = pd.MultiIndex.from_tuples(numbers.index)
     predicted = batten.fit(data, x=["dose"], y="y", noise="plain").predict(numbers)
-    assert predicted.index.equals(numbers.index) and predicted["mean"].tolist() == pytest.approx([4, 1, np.nan], nan_ok=True)
+    assert predicted.index.equals(numbers.index) and predicted["mean"].tolist() == pytest.approx(
+        [4, 1, np.nan], nan_ok=True
+    )
     line = batten.fit({"dose": [0, 1, 2] * 2, "y": np.tile([0, 2, 4], 2) + WOBBLE}, x=["dose"], y="y", noise="plain")
     close(line.predict(data.head(3))["mean"], [20, 4, 10], 1e-9)
     assert line.predict(pl.LazyFrame({"dose": [3, None]}))["mean"].to_list() == [pytest.approx(6), None]
@@ -100,7 +102,11 @@ def test_a_declared_order_is_that_of_a_response():
         (pd.array([True, None], "boolean"), "category", ["true", None]),
         (pd.array([3, None], "UInt8"), "number", [3, None]),
         (pd.array([LONG + 1, None], "Int64"), "text", [str(LONG + 1), None]),
-        (pd.to_datetime(["2024-07-01 02:00", None]).tz_localize("Europe/Paris"), "datetime", ["2024-07-01T00:00:00", None]),
+        (
+            pd.to_datetime(["2024-07-01 02:00", None]).tz_localize("Europe/Paris"),
+            "datetime",
+            ["2024-07-01T00:00:00", None],
+        ),
         (pd.PeriodIndex(["2024Q2", None], freq="Q"), "date", ["2024-04-01", None]),
         (pd.cut([0.5, 9], [0, 1]), "category", ["(0, 1]", None]),
         (pl.Series([timedelta(minutes=2), None]), "number", [120, None]),

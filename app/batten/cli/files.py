@@ -86,7 +86,14 @@ def fit(
 
     _require_room([table], save, output)
     terms = [_value(term) if term.startswith('{"') else term for term in x] if x else None
-    named = {"formula": formula, "x": terms, "y": y, "family": family, "by": by, "save_as": save and (save.stem.strip() or "model")}
+    named = {
+        "formula": formula,
+        "x": terms,
+        "y": y,
+        "family": family,
+        "by": by,
+        "save_as": save and (save.stem.strip() or "model"),
+    }
     fields = {name: value for name, value in named.items() if value is not None} | fields_of(more)
     if save is None and "save_as" in fields:
         raise BattenError("'save_as' only names the model. Say where to write it, with --save.")

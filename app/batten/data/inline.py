@@ -37,7 +37,10 @@ def read_inline(columns: Mapping[str, Sequence[object]], field: str, labels: Con
             block = np.array(list(columns.values()), dtype=np.float64)
             if not (np.abs(block) >= TOO_LONG).any():
                 return Table(dict.fromkeys(columns, "number"), block, {})
-    typed = {name: read_column(values, f"In '{field}', column {quoted(name)}", name not in labels) for name, values in columns.items()}
+    typed = {
+        name: read_column(values, f"In '{field}', column {quoted(name)}", name not in labels)
+        for name, values in columns.items()
+    }
     long = [name for name, (kind, values) in typed.items() if kind == "number" and are_long(columns[name], values)]
     typed |= {name: ("text", _digits(columns[name])) for name in long}
     return assemble(typed, rows, {name: too_long(name, "Send them as floats to round them.") for name in long})

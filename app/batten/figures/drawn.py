@@ -66,7 +66,8 @@ def scatter_of(
         adds = likelihood.family.link is IDENTITY
         y = y - offset if adds else y * np.exp(-offset)
         if request.offset is not None:
-            y_name = f"{request.y} - {request.offset}" if adds else f"{request.y} / exp({request.offset})"
+            forms = ("- log({})", "/ {}") if request.log_offset else ("- {}", "/ exp({})")
+            y_name = f"{request.y} {forms[not adds].format(request.offset)}"
         y_name += "" if others is None else ", adjusted"
     as_given = likelihood.family.censored or (sample.event is None and request.offset is None)
     times = time_letters(sample.table, column, *[request.y] * as_given)

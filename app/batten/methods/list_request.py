@@ -83,7 +83,7 @@ class ListRequest(FitRequest):
 
     def _spare(self, table: Table) -> list[str]:
         taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
-        taken |= {self.noise.subject_column, *self.follow_up_columns}
+        taken |= {self.failures, self.noise.subject_column, *self.follow_up_columns}
         return [name for name in table.usable if name not in taken]
 
     def predictors(self, table: Table) -> list[str]:

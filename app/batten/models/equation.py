@@ -67,6 +67,7 @@ class SavedModel:
     times: frozenset[str] = frozenset()
     conventions: Conventions = field(default_factory=Conventions, kw_only=True)
     timed: bool = field(default=False, kw_only=True)
+    log_offset: bool = field(default=False, kw_only=True)
 
     @property
     def response_times(self) -> frozenset[str]:

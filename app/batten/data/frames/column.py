@@ -119,7 +119,9 @@ def of_polars(name: str, series: pl.Series) -> Column | Categories:
     if dtype == pl.Boolean:
         return Column("category", Labels.of(series.cast(pl.String)))
     if isinstance(dtype, pl.Enum):
-        return Categories(series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy(), of_words(dtype.categories), True)
+        return Categories(
+            series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy(), of_words(dtype.categories), True
+        )
     if dtype == pl.Categorical:
         labels = Labels.of(series.cast(pl.String))
         return Categories(labels.codes, of_words(pl.Series(labels.levels, dtype=pl.String)), False)

@@ -133,6 +133,8 @@ class Expansion:
         if "offset" in self.fields:
             raise node.fault("A model has only one offset. Add their sum to the data as a column.")
         inner = matched(node, ["object"])[0]["object"]
+        if inner.kind == "call" and inner.text == "log":
+            inner, self.fields["log_offset"] = matched(inner, ["x"])[0]["x"], True
         self.fields["offset"] = column(inner, self.table)
 
     def _checked(self, given: Fields, node: Node) -> Variable:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched
 from batten.design.formula.syntax import Node, written_name
@@ -88,7 +89,7 @@ def _random(call: Node, found: dict[str, Node], nodes: list[Node], table: Table 
     groups = names[:1] if table is None or len(names) == 1 else [name for name in names if name in table.labels]
     if len(names) > 2 or len(groups) != 1 or found.keys() - {"name"}:
         raise call.fault("Write a random intercept as (1 | g), and a random slope as (0 + x | g).")
-    slope = {"slope": name for name in names if name not in groups}
+    slope = {"slope": names[1 - names.index(groups[0])]} if len(names) == 2 else {}
     return {"kind": "random", "column": groups[0]} | slope | _constants(found)
 
 
@@ -121,6 +122,8 @@ def _range(node: Node, table: Table | None) -> float:
     """mgcv joins the two ends of the data."""
     if table is None:
         return 1.0
+    if isinstance(table, BlockTable):
+        raise node.fault("For an imported table, give the length of the cycle, as in period=12.")
     slot = table.slots.get(node.text)
     if slot is None or not (span := float(table.extent.high[slot] - table.extent.low[slot])) > 0:
         raise node.fault("A curve that repeats needs numbers or dates that vary.")
@@ -135,7 +138,7 @@ def _te(call: Node, table: Table | None) -> Fields:
     fixed = _flag(found, "fx")
     own = {"kind": "tensor", "columns": [column(one, table) for one in nodes]} | _constants(found)
     k = own.get("k", _MGCV_AXIS_KNOTS)
-    sizes = k if isinstance(k, list) and len(k) == 2 else [k, k]
+    sizes: list[Any] = k if isinstance(k, list) and len(k) == 2 else [k, k]
     return _fixed(call, own, lambda: int(sizes[0]) * int(sizes[1]) - 1) if fixed else own
 
 

@@ -44,11 +44,15 @@ def _require_usable(one: Variable, products: Products, table: Table) -> None:
     if isinstance(spec := one.spec, str):
         if one.node.is_dot and table.types[spec] == "text":
             why = table.remarks.get(spec, "Its values hardly repeat.")
-            message = f"The dot takes in {quoted(spec)}, which is text. {why} To leave it out, add - {written_name(spec)}."
+            message = (
+                f"The dot takes in {quoted(spec)}, which is text. {why} To leave it out, add - {written_name(spec)}."
+            )
             raise one.node.fault(message, ColumnError)
         return
     for name in (name for name in spec.inputs if name in table.labels and name not in spec.coded):
-        raise one.node.fault(table.remarks.get(name, f"{quoted(name)} holds labels, and this needs numbers."), ColumnError)
+        raise one.node.fault(
+            table.remarks.get(name, f"{quoted(name)} holds labels, and this needs numbers."), ColumnError
+        )
     for by in spec.coded if spec.penalised and not spec.grouping else ():
         alone = (members[0] for members in products.values() if len(members) == 1)
         if not any(as_spec(other.spec).stands_for(by) and _is_category(other, table) for other in alone):

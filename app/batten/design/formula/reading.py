@@ -32,7 +32,10 @@ def read_formula(text: str, table: Table | None, taken: Collection[str] = ()) ->
         raise right.fault(f"It multiplies out to more than {limits.DESIGN_RANK:,} interactions. Cross fewer columns.")
     for one in (one for members in products.values() for one in members if one.spec == fields["y"]):
         raise one.node.fault("The response cannot also be a term. Leave it out.")
-    terms = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in coded_terms(products, table, text)]
+    terms = [
+        one if isinstance(one, str) else one.model_dump(exclude_unset=True)
+        for one in coded_terms(products, table, text)
+    ]
     event = usual_event(fields["status"], table) if "status" in fields else {}
     return event | fields | whole.fields | {"x": terms}
 
@@ -45,9 +48,10 @@ def columns_with_roles(fields: Fields) -> Iterator[str]:
 def with_formula_read(body: Fields, table: Table | None, taken: Collection[str] = ()) -> Fields:
     """The fields of a request, with those that its formula stands for in place of it."""
     given: dict[str, Any] = {name: value for name, value in body.items() if value is not None and name != "formula"}
-    if twice := [name for name in ("y", "x", "offset") if name in given]:
+    if twice := [name for name in ("y", "x", "offset", "log_offset") if given.get(name, False) is not False]:
         raise BattenError(f"'formula' stands in for {listed(twice)}. Give one or the other.")
     stated = read_formula(body["formula"], None)
+    given.pop("log_offset", None)
     for name in (name for name in stated if name in given and str(given[name]) != str(stated[name])):
         raise BattenError(f"The formula says that '{name}' is {listed([str(stated[name])])}. Leave '{name}' out.")
     own = stated if table is None else read_formula(body["formula"], table, {*taken, *columns_with_roles(given)})

@@ -1,5 +1,6 @@
 """The left side of a formula."""
 
+from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched, require_known
 from batten.design.formula.calls import Fields
@@ -45,7 +46,7 @@ def _status(node: Node, table: Table | None) -> Fields:
 
 def usual_event(status: str, table: Table) -> Fields:
     """Surv reads 1 and 2 as censored and dead."""
-    slot = table.slots.get(status)
+    slot = None if isinstance(table, BlockTable) else table.slots.get(status)
     return {"event": 2} if slot is not None and (table.extent.low[slot], table.extent.high[slot]) == (1, 2) else {}
 
 

@@ -142,7 +142,9 @@ class _Parser:
         if token.text in ("-", "+"):
             inner = self._atom()
             return inner if token.text == "+" else Node("minus", "", token.start, inner.end, (inner,))
-        raise token.fault(f"Something is missing{f' before {quoted(token.text)}' * bool(token.text)}, such as a column.")
+        raise token.fault(
+            f"Something is missing{f' before {quoted(token.text)}' * bool(token.text)}, such as a column."
+        )
 
     def _call(self, name: Node, opening: Node) -> Node:
         parts, keys = list[Node](), list[Node]()

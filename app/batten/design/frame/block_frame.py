@@ -67,6 +67,7 @@ def _block_frame(table: BlockTable, request: FitRequest, spare: Sequence[str] | 
     # The subsample has every extreme and level, so whatever check it passes, all the rows would.
     part = model_frame(seen.table, request)
     sums = BlockSums(reader, family, request.y, part.event, request.offset, seen.used, family.start(part.likelihood))
+    sums = replace(sums, log_offset=request.log_offset)
     constant, *counts = sums.total(_totals, added, [])
     sums = replace(sums, floor=part.likelihood.floor * counts[0] / part.likelihood.total_weight)
     null = null_fit(BlockRows(sums, intercept_column, []))

@@ -32,6 +32,7 @@ class BlockSums:
     n: int
     level: float = 0.0
     floor: float = 0.0
+    log_offset: bool = False
 
     def likelihood(self, part: Table) -> Likelihood:
         weights, trials = self.reader.weights, self.reader.trials
@@ -44,7 +45,8 @@ class BlockSums:
             y = np.array([float(label_of(level) == label_of(self.event)) for level in levels])[codes]
         w = np.ones(part.rows) if weights is None else part.numbers(weights)
         w = w if trials is None else w * part.numbers(trials)
-        return self.family.likelihood(y, w, None if self.offset is None else part.numbers(self.offset))
+        offset = None if self.offset is None else part.numbers(self.offset)
+        return self.family.likelihood(y, w, np.log(offset) if offset is not None and self.log_offset else offset)
 
     def total(
         self,

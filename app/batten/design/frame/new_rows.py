@@ -68,14 +68,18 @@ class GivenRows(NamedTuple):
     needed: Sequence[str]
     offset: str | None
     weights: str | None
+    log_offset: bool = False
 
     def complete(self) -> NewRows:
         table, count = self.table, self.table.rows
         gappy = table.labels or np.isnan(table.block).any()
         places = np.flatnonzero(~table.missing(self.needed)) if gappy else np.arange(count)
+        if self.log_offset:
+            places = places[table.numbers(str(self.offset))[places] > 0]
         if lost := len(places) < count:
             table = table.take(places)
         shift = np.zeros(table.rows) if self.offset is None else table.numbers(self.offset)
+        shift = np.log(shift) if self.log_offset else shift
         weights = None if self.weights is None else table.numbers(self.weights)
         return NewRows(table, places, count, shift, weights, self if lost else None)
 
@@ -89,6 +93,7 @@ def read_new_rows(
     field: str = "at",
     optional: Collection[str] = (),
     times: frozenset[str] = frozenset(),
+    log_offset: bool = False,
 ) -> NewRows:
     """`types` and `times` are those of the fitted columns. The column of `weights` may be absent, and so may the
     `optional` predictors or any of their values."""
@@ -103,7 +108,7 @@ def read_new_rows(
         times,
     )
     needed = [name for name in names if name not in optional or name == offset]
-    return GivenRows(table, needed, offset, weights).complete()
+    return GivenRows(table, needed, offset, weights, log_offset).complete()
 
 
 def match_columns(

@@ -80,7 +80,9 @@ class FitRequest(DataRequest):
     trials: str | None = Field(
         None, description="A column of binomial trials, whose events `y` then counts. 0 drops the row."
     )
+    failures: str | None = Field(None, description="In place of `trials`: a column of the trials with no event.")
     offset: str | None = Field(None, description="A column added to the link. `at` must hold it too.")
+    log_offset: bool = Field(False, description="Adds the logarithm of `offset` instead, as for an exposure.")
     noise: NoiseChoice = Field(
         "auto", validate_default=True, description="How the rows scatter. `plain` is the textbook's model."
     )
@@ -153,13 +155,25 @@ class FitRequest(DataRequest):
 
     @model_validator(mode="after")
     def _counts_events(self) -> Self:
-        if self.trials is not None and not self.family.binary:
-            raise ValueError(
-                f"'trials' belongs to a count of events. Set 'family' to '{FOR_TWO_VALUES}', or leave 'trials' out."
-            )
-        if self.trials is not None and self.event is not None:
-            raise ValueError("With 'trials', 'y' counts the events and has no labels. Leave 'event' out.")
+        self.at_most_one("trials", "failures")
+        for name in (name for name in ("trials", "failures") if getattr(self, name) is not None):
+            if not self.family.binary:
+                raise ValueError(
+                    f"'{name}' belongs to a count of events. Set 'family' to '{FOR_TWO_VALUES}', or leave '{name}' out."
+                )
+            if self.event is not None:
+                raise ValueError(f"With '{name}', 'y' counts the events and has no labels. Leave 'event' out.")
         return self
+
+    @model_validator(mode="after")
+    def _has_offset(self) -> Self:
+        if self.log_offset and self.offset is None:
+            raise ValueError("'log_offset' needs an 'offset'.")
+        return self
+
+    def with_trials(self, column: str) -> Self:
+        """Once the table has the sum of `y` and `failures`."""
+        return self.model_copy(update={"trials": column})
 
     @model_validator(mode="after")
     def _has_follow_up(self) -> Self:
@@ -238,7 +252,7 @@ class FitRequest(DataRequest):
 
     def columns(self, table: Table) -> list[str]:
         """All that the fit reads."""
-        extras = [name for name in (self.weights, self.trials, self.offset) if name is not None]
+        extras = [name for name in (self.weights, self.trials, self.failures, self.offset) if name is not None]
         extras += self.follow_up_columns
         return list(dict.fromkeys([self.y, *self.predictors(table), *self.fold_columns, *self.noise.columns, *extras]))
 
@@ -262,7 +276,7 @@ class FitRequest(DataRequest):
         plain = {term for term in self.terms(table) if isinstance(term, str)}
         plain |= {name for spec in specs for name in spec.inputs if name not in spec.coded}
         both = self.coded(table).intersection(plain, table.slots)
-        roles = self.y, self.weights, self.trials, self.offset, *(spec.grouping for spec in specs)
+        roles = self.y, self.weights, self.trials, self.failures, self.offset, *(spec.grouping for spec in specs)
         return both.union(filter(None, roles), self.fold_columns, self.noise.columns, self.follow_up_columns)
 
     def new_rows(self, table: Table, predictors: Sequence[str] | None = None) -> NewRows | None:
@@ -280,6 +294,7 @@ class FitRequest(DataRequest):
             self.new_weights,
             optional=self.optional_columns(names),
             times=table.times,
+            log_offset=self.log_offset,
         )
 
     def optional_columns(self, predictors: Sequence[str]) -> list[str]:

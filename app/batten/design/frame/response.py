@@ -27,6 +27,8 @@ def read_response(table: Table, request: FitRequest) -> tuple[Likelihood, Cell, 
         rows, warnings = read_classes(table, request, family, w)
         return rows, None, warnings
     offset = None if request.offset is None else _numbers(table, request.offset, "offset")
+    if offset is not None and request.log_offset:
+        offset = _logarithm(offset, table, str(request.offset))
     if offset is not None and family.link is not IDENTITY:
         _check_offset(offset, str(request.offset))
     if family.censored:
@@ -69,12 +71,21 @@ def _advice(y: Floats, more: str = "") -> str:
     return f"Set 'family' to {', '.join(first)}{' or ' * bool(first)}{last}{more}."
 
 
+def _logarithm(exposure: Floats, table: Table, name: str) -> Floats:
+    for row in np.flatnonzero(exposure <= 0)[:1]:
+        raise DataError(
+            f"The offset is the logarithm of {quoted(name)}, which is {exposure[row]:g} in row "
+            f"{table.places(row) + 1:,}. Keep only the rows where it is above 0, with 'where'."
+        )
+    return np.log(exposure)
+
+
 def _check_offset(offset: Floats, name: str) -> None:
     low, high = float(offset.min()), float(offset.max())
     if low < _LOWEST_OFFSET or high > _HIGHEST_OFFSET:
         raise DataError(
             f"The offset {quoted(name)} reaches {high if high > _HIGHEST_OFFSET else low:g}, but it is added on the "
-            "link scale. For an exposure, give its logarithm."
+            "link scale. For an exposure, give its logarithm, or set 'log_offset'."
         )
 
 

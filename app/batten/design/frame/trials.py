@@ -1,10 +1,31 @@
 """A response that counts the events among each row's trials."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import Table
+from batten.design.frame.request import FitRequest
 from batten.errors import DataError, quoted
+
+_Request = TypeVar("_Request", bound=FitRequest)
+
+
+def with_trials(request: _Request, table: Table) -> tuple[_Request, Table]:
+    """If the request counts `failures`, the table gains a column of trials."""
+    if request.failures is None:
+        return request, table
+    name, failures = f"{request.y} + {request.failures}", table.numbers(request.failures)
+    for row in np.flatnonzero(failures < 0)[:1]:
+        raise DataError(
+            f"Failures cannot be negative, but {quoted(request.failures)} is {failures[row]:g} in row {row + 1:,}."
+        )
+    while name in table.types:
+        name = f"({name})"
+    block = np.vstack([table.block, table.numbers(request.y) + failures])
+    return request.with_trials(name), replace(table, types={**table.types, name: "number"}, block=block)
 
 
 def shares_of_trials(table: Table, y: str, trials: str) -> Floats:

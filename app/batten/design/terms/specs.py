@@ -133,7 +133,9 @@ ONE_OR_MORE = BeforeValidator(_as_list, json_schema_input_type=list[TermSpec] | 
 
 def only_one(kind: Any) -> BeforeValidator:
     """Takes a list of one too."""
-    return BeforeValidator(_as_one, json_schema_input_type=kind | Annotated[list[kind], Field(min_length=1, max_length=1)])
+    return BeforeValidator(
+        _as_one, json_schema_input_type=kind | Annotated[list[kind], Field(min_length=1, max_length=1)]
+    )
 
 
 def as_spec(spec: TermSpec) -> BaseTermSpec:

@@ -5,8 +5,11 @@ from typing import Protocol
 
 from batten.caching import cached_property
 from batten.data.table import Cell
+from batten.design.formula.writing import written_formula
 from batten.design.frame.new_rows import NewRows
+from batten.design.terms.specs import as_spec
 from batten.methods.additive.conditioning import Conditioning
+from batten.methods.additive.learning import with_categories
 from batten.methods.additive.request import TermsRequest
 from batten.methods.method import Report
 from batten.results.common import ClassPredictions, Predictions
@@ -28,6 +31,12 @@ class TermsReport(Report):
     @property
     @abstractmethod
     def averages(self) -> _Averages | None: ...
+
+    @property
+    def _formula(self) -> str | None:
+        table = self.fit.frame.subsample().table
+        specs = with_categories(list(map(as_spec, self.request.terms(table))), table)
+        return written_formula(self.request, specs, table)
 
     @cached_property
     def _absent(self) -> dict[str, Cell]:

@@ -14,7 +14,7 @@ from batten.design.terms.term import Term
 from batten.inference.bands import Bands
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.fit import FittedAdditive
-from batten.methods.additive.result import TestedCoefficient
+from batten.methods.additive.result import Coefficient, TestedCoefficient
 
 INTERCEPT, CUTS = "(Intercept)", "(Cuts)"
 _NUMBERS = "estimate", "se", "lower", "upper", "statistic", "p_value"
@@ -47,7 +47,7 @@ class _Fitted(NamedTuple):
 def _names(term: Term) -> Sequence[str]:
     if not isinstance(term, Product):
         return term.names
-    return [":".join(parts) for parts in product(*map(_names, term.members))]
+    return [":".join(parts) for parts in product(*map(_names, term.members))][term.skip :]
 
 
 def _change(term: Term) -> Floats:
@@ -96,6 +96,19 @@ def coefficient_table(fit: FittedAdditive, bands: Bands, tested: bool) -> list[T
         own = _Shown(replace(bands, residual_df=fit.checks.residual_df(span)), tested)
         found += own.rows(term.name, _names(term), shown[term.name])
     return found
+
+
+def intercept_of(fit: FittedAdditive, bands: Bands) -> Coefficient | None:
+    found = (_untested(one, one.name) for one in coefficient_table(fit, bands, False) if one.term == INTERCEPT)
+    return next(found, None)
+
+
+def class_intercepts(fit: FittedClasses, bands: Bands) -> list[Coefficient]:
+    return [_untested(one, str(one.level)) for one in class_coefficient_table(fit, bands) if one.term == INTERCEPT]
+
+
+def _untested(one: TestedCoefficient, name: str) -> Coefficient:
+    return Coefficient(name=name, estimate=one.estimate, se=one.se, lower=one.lower, upper=one.upper)
 
 
 def class_coefficient_table(fit: FittedClasses, bands: Bands) -> list[TestedCoefficient]:

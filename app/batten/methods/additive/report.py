@@ -20,7 +20,7 @@ from batten.inference.differences import overlap, uncompared
 from batten.inference.grids import term_grid
 from batten.methods.additive.asked_rows import TermsReport
 from batten.methods.additive.average.responses import AverageResponse
-from batten.methods.additive.coefficient_table import coefficient_table
+from batten.methods.additive.coefficient_table import coefficient_table, intercept_of
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
@@ -111,6 +111,8 @@ class AdditiveReport(TermsReport, CurveReport):
             for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):
                 test.p_value = None
         return super()._fields() | {
+            "formula": self._formula,
+            "intercept": intercept_of(fit, self.bands),
             "terms": terms,
             "ratios": ratios.rows() if fit.frame.family.link.ratios else None,
             "coefficient_table": coefficient_table(fit, self.bands, tested) if request.coefficient_table else None,

@@ -9,6 +9,9 @@ from batten.results.answers import Difference
 from batten.results.common import Cells, Result, Value, Values, optional
 from batten.results.curves import Comparison, Curve, CurveResult
 
+FORMULA = "The model that was asked for; null if a formula cannot say it."
+INTERCEPT = "The link where every term is 0: numbers at 0, categories at their baselines, and smooths as centred."
+
 
 class WaldTest(Result):
     """That a term is 0. For a penalised one it is approximate, on a fractional `df`. For a random one it is
@@ -132,6 +135,8 @@ class Averaged(Result):
 class AdditiveFit(CurveResult):
     """`curve` is the prediction `along` one column, with the others `held` or `averaged`."""
 
+    formula: str | None = Field(description=FORMULA)
+    intercept: Coefficient | None = Field(description=INTERCEPT)
     aic: Value
     deviance_explained: Value = Field(description="The share of the null model's deviance.")
     along: str | None
@@ -146,5 +151,5 @@ class AdditiveFit(CurveResult):
 
 class RegressionSplineFit(AdditiveFit):
     boundary: Cells = Field(description="The two boundary knots of a spline; otherwise empty.")
-    intercept: Value
+    intercept: Value  # type: ignore[assignment]
     coefficients: dict[str, Value] = Field(description="In the basis that `POST basis` gives.")

@@ -86,7 +86,10 @@ class _Search:
     @cached_property
     def _roles(self) -> set[str]:
         request = self.request
-        return {*filter(None, [request.y, request.weights, request.offset]), *request.follow_up_columns}
+        return {
+            *filter(None, [request.y, request.weights, request.offset, request.failures]),
+            *request.follow_up_columns,
+        }
 
     @cached_property
     def _used(self) -> set[str]:

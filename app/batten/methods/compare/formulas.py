@@ -42,7 +42,9 @@ def with_formulas_read(body: _Fields, table: Table | None, taken: Collection[str
             said[-1].pop("event", None)
         fits[i] = fits[i] | {"request": own}
     family = {"family": own["family"]} if "family" in read_formula(text, None) else {}
-    return family | {name: body[name] for name in body if name != "formula"} | _agreed(said, body, table) | {"fits": fits}
+    return (
+        family | {name: body[name] for name in body if name != "formula"} | _agreed(said, body, table) | {"fits": fits}
+    )
 
 
 def _read(entry: _Fields, text: str, table: Table | None, taken: Collection[str]) -> _Fields:

@@ -20,8 +20,20 @@ from batten.spec import Spec
 from batten.threads import CORES
 
 _FOLLOW_UP = "status", "start", "origin", "until", "strata"
-_SHARED = "y", *_FOLLOW_UP, "event", "levels", "weights", "trials", "offset", "noise", "missing"
-_DEFAULTS = {"noise": "auto"}
+_SHARED = (
+    "y",
+    *_FOLLOW_UP,
+    "event",
+    "levels",
+    "weights",
+    "trials",
+    "failures",
+    "offset",
+    "log_offset",
+    "noise",
+    "missing",
+)
+_DEFAULTS = {"noise": "auto", "log_offset": False}
 
 
 class Entry(Spec):
@@ -117,6 +129,10 @@ class CompareRequest(FitRequest):
             if self.names.count(name) > 1:
                 raise ValueError(f"Two of the 'fits' are named {quoted(name)}. Give each its own 'name'.")
         return self
+
+    def with_trials(self, column: str) -> Self:
+        fits = [one.model_copy(update={"request": one.request.with_trials(column)}) for one in self.fits]
+        return self.model_copy(update={"trials": column, "fits": fits})
 
     @property
     def names(self) -> list[str]:

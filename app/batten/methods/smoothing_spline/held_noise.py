@@ -27,7 +27,8 @@ def held(frame: ModelFrame, request: SmoothingSplineRequest, search: Callable[[]
     n = frame.rows.used
     if request.criterion or not request.noise.pins or n > _MOST_ROWS or n * len(frame.types) > _MOST_CELLS:
         return search()
-    key = request.model_dump_json(include={"x", "y", "family", "weights", "trials", "offset", "noise"}) + str(n)
+    fields = {"x", "y", "family", "weights", "trials", "offset", "log_offset", "noise"}
+    key = request.model_dump_json(include=fields) + str(n)
     if not (
         found := next((one for known, digest, one in _last[:1] if known == key and digest == _digest(frame)), None)
     ):

@@ -34,7 +34,9 @@ class SmoothingSplineRequest(CurveRequest):
         if fields is body or len(fields["x"]) > 1 or isinstance(term := fields["x"][0], str):
             return fields
         if term != {"kind": "smooth", "column": term.get("column")}:
-            raise BattenError("A smoothing spline's formula is y ~ x, or y ~ s(x). For more, use the method 'additive'.")
+            raise BattenError(
+                "A smoothing spline's formula is y ~ x, or y ~ s(x). For more, use the method 'additive'."
+            )
         return fields | {"x": term["column"]}
 
     @property

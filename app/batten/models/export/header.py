@@ -41,7 +41,10 @@ def _parameters(formula: ModelExpression) -> list[str]:
 
 
 def _columns(formula: ModelExpression) -> list[str]:
-    roles = {formula.model.offset: ", the offset", formula.model.by: ", chooses the group"}
+    roles = {
+        formula.model.offset: ", whose log is the offset" if formula.model.log_offset else ", the offset",
+        formula.model.by: ", chooses the group",
+    }
     for baseline in filter(None, (one.baseline for one in formula.model.equations)):
         roles |= dict.fromkeys(baseline.columns, ", chooses the stratum")
     for name, keys in formula.fills.items():

@@ -7,7 +7,7 @@ import numpy as np
 
 from batten.arrays import Floats
 from batten.data.table import ColumnType, label_of
-from batten.design.terms.expression import Key, LinkExpression, Lookup, Piecewise, Power, Summand, key_of
+from batten.design.terms.expression import Key, LinkExpression, Lookup, Piecewise, Power, Summand, Transformed, key_of
 from batten.errors import BattenError
 from batten.families.classes import Classes
 from batten.models.class_predictors import ClassPredictor
@@ -88,6 +88,8 @@ def _links(model: SavedModel, equation: Equation, classes: Sequence[str]) -> lis
         links = class_links(predictor.expressions(types), family, classes)
     else:
         offset = [] if model.offset is None else [Summand(1.0, [Power(model.offset, 0.0, 1.0)])]
+        if model.log_offset:
+            offset = [Summand(1.0, [Transformed(str(model.offset), "log", 0.0, 1.0)])]
         link = predictor.expression(types)
         links = [replace(link, summands=[*link.summands, *offset])]
     return with_code_keys(links, equation.filling, model.types)

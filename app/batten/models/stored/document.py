@@ -73,6 +73,7 @@ class ModelFacts(Part):
     event: SavedCell = Field(description="The label that counts as 1, or the `status` of an event.")
     inputs: list[Input] = Field(max_length=limits.COLUMNS, description="`by` and `offset` are among them.")
     offset: str | None
+    log_offset: bool = Field(False, description="Its logarithm is added.", exclude_if=lambda value: not value)
     weights: str | None
     by: str | None
     horizons: list[Annotated[Real, Field(ge=0)]] | None = Field(
@@ -113,6 +114,7 @@ class Document(ModelFacts, _Heading):
             if name is not None:
                 type_of(name, types, numeric)
         require(self.weights not in types or types[str(self.weights)] == "number", "'weights' are not numbers")
+        require(self.offset is not None or not self.log_offset, "'log_offset' has no 'offset'")
         levels = {label_of(one.level) for one in self.equations if one.level is not None}
         count = len(self.equations)
         matched = (count == 1 and not levels) if self.by is None else len(levels) == count
@@ -140,6 +142,7 @@ class Document(ModelFacts, _Heading):
             frozenset(one.name for one in self.inputs if one.shown_as and one.type == "number"),
             conventions=self.data.conventions or Conventions(),
             timed=self.y_shown_as is not None,
+            log_offset=self.log_offset,
         )
 
 

@@ -65,7 +65,8 @@ class Catalogue:
     def _needed(self, method: Method, request: FitRequest, table: Table) -> Table:
         """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""
         by = getattr(request, "by", None)
-        if not isinstance(table, BlockTable) or (by is None and request.in_blocks and request.missing != "fill"):
+        in_blocks = by is None and request.in_blocks and request.failures is None
+        if not isinstance(table, BlockTable) or (in_blocks and request.missing != "fill"):
             return table
         used = {by, *request.columns(table), *request.shown_columns, *columns_tested(request.where)}
         for name in used - {None}:
@@ -76,7 +77,9 @@ class Catalogue:
         # A default `x` is every column that is left, so it is the same list after this.
         who = f"This fit by {method.name}" if by is None else "A fit for each group"
         names = [name for name in table.types if name in used]
-        if by is None and request.in_blocks:
+        if request.failures is not None:
+            return self._loaded(table, names, "Counting 'failures'", "give 'trials' in its place")
+        if in_blocks:
             return self._loaded(table, names, "Filling missing values", "leave 'missing' out, to go block by block")
         return self._loaded(table, names, who)
 

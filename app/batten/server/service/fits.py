@@ -11,6 +11,7 @@ from batten.data.where import filtered
 from batten.design.frame.censoring import ignored_censoring
 from batten.design.frame.complete_rows import complete_rows
 from batten.design.frame.request import DataRequest, FitRequest
+from batten.design.frame.trials import with_trials
 from batten.errors import BattenError
 from batten.methods.basis import BasisMatrix, BasisRequest, basis_matrix
 from batten.methods.cases import as_cases
@@ -45,6 +46,7 @@ def run_fit(
     method: Method, request: FitRequest, table: Table, keeper: Keeper | None = None
 ) -> FitResult | GroupedReply:
     """A request with `by` is fitted for each group. A table in blocks applies `where` itself, as it is read."""
+    request, table = with_trials(request, table)
     kept, by = table if isinstance(table, BlockTable) else filtered(table, request.where), getattr(request, "by", None)
     answer: FitResult | GroupedReply
     with stage(reserve(0.95)):
@@ -76,6 +78,7 @@ def run_curves(method: Method, request: FitRequest, table: Table) -> bytes:
         raise BattenError("This route gives the curves alone. Send 'save_as', 'at' and 'figures' to the grouped fit.")
     if request.family.categorical:
         raise BattenError("This route gives one curve for each group. For one for each class, use the grouped fit.")
+    request, table = with_trials(request, table)
     return curves_as_parquet(fit_groups(method, request, by, filtered(table, request.where), "curves"), table.types[by])
 
 
@@ -88,6 +91,7 @@ def run_basis(request: BasisRequest, table: Table) -> BasisMatrix:
 
 @np.errstate(all="ignore")
 def run_comparison(request: CompareRequest, table: Table) -> Ranking:
+    request, table = with_trials(request, table)
     cases = as_cases(request, kept := filtered(table, request.where))
     result = ranking(request, compare(request, kept if cases is None else cases.table))
     if cases is not None:

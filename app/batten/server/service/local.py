@@ -69,7 +69,7 @@ class LocalFit:
         return vars(self) | {"_fits": []}
 
     def run(self, more: dict[str, Any] | None = None) -> LocalReply:
-        request = local_request(self.method, self.fields | (more or {}))
+        request = local_request(self.method, self.fields | (more or {})).resolved(self.table)
         method, documents = BY_NAME[self.method], list[Document]()
         require_memory(memory.for_fit(method, request, self.table), Allowance().memory_bytes)
         if _ANSWERS.issuperset(more or ()):
@@ -87,6 +87,6 @@ class LocalFit:
 
 
 def compare_locally(table: Table, fields: dict[str, Any]) -> Ranking:
-    request = checked(CompareRequest, fields | {"data": ""})
+    request = checked(CompareRequest, fields | {"data": ""}).resolved(table)
     require_memory(memory.for_comparison(request, table), Allowance().memory_bytes)
     return run_comparison(request, table)

@@ -137,7 +137,9 @@ def _predict(
     if bands.horizons:
         equation = replace(equation, asked=replace(equation.asked, horizons=tuple(bands.horizons)))
     optional = equation.predictor.optional
-    new = read_new_rows(rows, model.types, equation.columns, model.offset, weights, "data", optional, model.times)
+    new = read_new_rows(
+        rows, model.types, equation.columns, model.offset, weights, "data", optional, model.times, model.log_offset
+    )
     new = with_response(new, rows, model.y, "data", model.response_times) if equation.asked.centiles else new
     predictions = predict(equation, new := new.filled(equation.filling, warnings), warnings)
     if bands.survival and isinstance(predictions, Predictions):

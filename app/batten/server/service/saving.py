@@ -48,9 +48,8 @@ def document_of(
     baselines = [one.baseline for one in equations if one.baseline]
     way_out = f"Round {'the times' if baselines else 'x'}, or fit a smaller model."
     limits.require(size, limits.MODEL_NUMBERS, "numbers in the model to save", way_out)
-    sent = request.model_dump(
-        mode="json", by_alias=True, exclude_unset=True, exclude={"data", "at", "figures", "save_as"}
-    )
+    passing = {"data", "at", "figures", "save_as", *["trials"] * (request.failures is not None)}
+    sent = request.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude=passing)
     try:
         document = Document(
             format="batten-model",
@@ -63,6 +62,7 @@ def document_of(
             event=event,
             inputs=list(_inputs(equations, table, by, request.offset)),
             offset=request.offset,
+            log_offset=request.log_offset,
             weights=request.weights,
             by=by,
             horizons=request.horizons or (round_horizons(baselines) if baselines else None),

@@ -13,7 +13,18 @@ from threadpoolctl import threadpool_limits
 
 from batten.logs import log
 from batten.server.service.warm_up import warm_up
-from batten.server.web import capabilities, datasets, fits, jobs, models, pages, predictions, problems, sign_in
+from batten.server.web import (
+    capabilities,
+    datasets,
+    fits,
+    formulas,
+    jobs,
+    models,
+    pages,
+    predictions,
+    problems,
+    sign_in,
+)
 from batten.server.web.bodies import BodyBudget
 from batten.server.web.context import Context
 from batten.server.web.envelope import Envelope
@@ -99,7 +110,7 @@ def create_app(settings: Settings) -> FastAPI:
     problems.install(app, pages.missing)
     # Routes are tried in order, so those that must be quickest come first.
     app.get("/healthz", tags=["Service"], summary="Check readiness", responses=problems.documented(503))(health)
-    for routes in predictions, datasets, fits, models, jobs, capabilities:
+    for routes in predictions, datasets, fits, formulas, models, jobs, capabilities:
         app.include_router(routes.router, prefix="/api/v1")
     app.get("/metrics", tags=["Service"], summary="Read metrics", response_class=PlainTextResponse)(
         metrics.read_metrics

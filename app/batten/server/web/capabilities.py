@@ -130,8 +130,10 @@ def _accepted(method: Method, family: Family, fields: Schema) -> Accepted:
     def usable(name: str) -> bool:
         if name in OF_FOLLOW_UP:
             return family.censored
-        if name in ("event", "trials"):
+        if name in ("event", "trials", "failures"):
             return family.binary or (family.censored and name == "event")
+        if name in ("formula", "log_offset"):
+            return name == "formula" or usable("offset")
         if name == "centiles":
             return not (family.labelled or family.censored)
         if name == "levels":

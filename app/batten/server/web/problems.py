@@ -42,7 +42,9 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 
-def problem_response(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+def problem_response(
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None, **more: Any
+) -> Response:
     # A detail may quote half of a surrogate pair from the request, which only ASCII escapes can carry.
     body = json.dumps({"title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail} | more)
     return Response(body, status, headers, MEDIA_TYPE)

@@ -95,7 +95,9 @@ def parquet_rows(content: Path | bytes, first: int, count: int | None, options: 
             raise FileError(f"The file has no column that can be read. {message}")
     variables = {name: _variable(one) for name, one in columns.items()}
     if told is not None:
-        variables = {name: _as_told(one, told.get(name, Declared()), name in options.columns) for name, one in variables.items()}
+        variables = {
+            name: _as_told(one, told.get(name, Declared()), name in options.columns) for name, one in variables.items()
+        }
         options = options.model_copy(update={"fault_codes": bool(options.fault_codes)})
     reading = read_variables(variables, options, Format(kind="parquet"))
     return replace(reading, warnings=cautions + reading.warnings)

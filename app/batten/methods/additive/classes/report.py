@@ -13,7 +13,7 @@ from batten.methods.additive.classes.figures import chances_figure
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.classes.result import AdditiveClassFit
 from batten.methods.additive.classes.terms import ClassTerms
-from batten.methods.additive.coefficient_table import class_coefficient_table
+from batten.methods.additive.coefficient_table import class_coefficient_table, class_intercepts
 from batten.methods.additive.conditioning import Conditioning
 from batten.methods.additive.request import AdditiveRequest
 from batten.models.equation import Equation
@@ -50,6 +50,8 @@ class AdditiveClassReport(TermsReport):
         along, described = view.set_column or view.along, ClassTerms(fit, bands)
         curves = (averages or ChancesAlong(fit, view, bands)).curves()
         return {
+            "formula": self._formula,
+            "intercepts": None if fit.family.ordered else class_intercepts(fit, bands),
             "df": fit.df,
             "deviance": fit.deviance,
             "aic": fit.aic,

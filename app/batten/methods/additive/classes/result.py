@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from batten.data.table import Cell
-from batten.methods.additive.result import Averaged, Coefficient, TestedCoefficient, WaldTest
+from batten.methods.additive.result import FORMULA, Averaged, Coefficient, TestedCoefficient, WaldTest
 from batten.results.common import Cells, Chance, ClassResult, Result, Value, Values, optional
 
 
@@ -67,6 +67,7 @@ class ProportionalOdds(OddsTest):
 
 
 class AdditiveClassFit(ClassResult):
+    formula: str | None = Field(description=FORMULA)
     df: Value = Field(description="Counts the intercepts or cuts.")
     deviance: Value
     aic: Value
@@ -79,6 +80,7 @@ class AdditiveClassFit(ClassResult):
     curves: list[ClassCurve] = Field(description="One for each column of the model; of an average, only `along`.")
     terms: list[ClassTerm]
     coefficient_table: list[TestedCoefficient] | None = optional("If asked for: of every unpenalised column.")
+    intercepts: list[Coefficient] | None = optional("Multinomial: each class against the first, where each term is 0.")
     cuts: list[Coefficient] | None = optional("Ordinal: the log odds of a class or a lower one, where each term is 0.")
     proportional_odds: ProportionalOdds | None = optional("Ordinal, unless the classes are separated or only two.")
     added_cases: Value = optional("Under separation: what was shared out among the rows to keep the fit finite.")

@@ -42,6 +42,7 @@ class CoxFit(AdditiveFit):
     """`curve` is the hazard ratio `along` one column, against its `reference` value."""
 
     df: Value = Field(description="The model has no intercept.")
+    intercept: None = Field(description="The model has none.")
     deviance_explained: Value = Field(description="null: see `concordance`.")
     terms: list[CoxTerm]  # type: ignore[assignment]
     events: int = Field(description="Among the rows used.")
@@ -54,4 +55,4 @@ class CoxFit(AdditiveFit):
 
 
 class CoxSplineFit(CoxFit, RegressionSplineFit):
-    pass
+    intercept: Value  # type: ignore[assignment]
