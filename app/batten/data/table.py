@@ -25,7 +25,7 @@ _LONG = 50_000
 @dataclass(frozen=True)
 class Labels:
     """A column of words: `codes` index `levels`, and -1 is missing. The first level is the baseline: they are in
-    code-point order, unless a data frame or a Parquet enum lists them. `order` is that of grades, if one is declared."""
+    code-point order, unless a data frame or a Parquet enum lists them. `order` is that of grades, if declared."""
 
     codes: NDArray[np.int32]
     levels: Sequence[str]

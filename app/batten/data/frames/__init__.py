@@ -1,1 +1,1 @@
-"""Data frames, arrays and lists in a caller's memory, as a typed table. The library and the client both read them here."""
+"""A caller's data frames, arrays and lists as a typed table, for the library and the client alike."""

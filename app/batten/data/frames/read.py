@@ -28,7 +28,7 @@ def read_parts(parts: Parts, fitted: Mapping[str, ColumnType] | None = None) -> 
         block = np.empty((len(numbers), rows))
         plain = iter(() if parts.block is None else parts.block)
         for slot, name in enumerate(numbers):
-            block[slot] = columns[name].values if name in columns else next(plain)
+            block[slot] = np.asarray(columns[name].values) if name in columns else next(plain)
     remarks = {name: one.remark for name, one in columns.items() if one.remark}
     return Table(types, block, labels, remarks, times=frozenset(name for name, one in columns.items() if one.timed))
 

@@ -36,8 +36,10 @@ def split(data: Any) -> Parts:
         return _named(list(data), list(data.values()))
     if is_pandas(data, "Series") or nw.dependencies.is_into_series(data):
         return _named([own_name(data) or "x"], [data])
+    if type(data).__name__ == "RecordBatch":
+        return _named(data.schema.names, data.columns)
     if isinstance(found := nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame):
-        return _of_narwhals(found.collect() if isinstance(found, nw.LazyFrame) else found)
+        return _of_narwhals(found) if isinstance(found, nw.DataFrame) else _of_lazy(found)
     if isinstance(data, Sequence) and not isinstance(data, str | bytes):
         return _of_rows(data)
     if hasattr(data, "toarray"):
@@ -94,6 +96,15 @@ def _of_pandas(frame: Any) -> Parts:
     quick[quick] = plain
     others = {names[j]: frame.iloc[:, j] for j in np.flatnonzero(~quick).tolist()}
     return Parts(list(dict.fromkeys(names)), others | {name: _in_doubt(name, len(frame)) for name in twice}, block)
+
+
+def _of_lazy(frame: nw.LazyFrame[Any]) -> Parts:
+    """DuckDB's enums lose their order when they are collected."""
+    parts = _of_narwhals(frame.collect())
+    for name, dtype in frame.collect_schema().items():
+        if isinstance(dtype, nw.Enum) and frame.implementation.is_duckdb():
+            parts.others[name] = pl.Series(parts.others[name]).cast(pl.String).cast(pl.Enum(dtype.categories))
+    return parts
 
 
 def _of_narwhals(frame: nw.DataFrame[Any]) -> Parts:

@@ -13,6 +13,7 @@ import polars as pl
 from batten.data.frames.column import Categories, Column, of_floats, of_polars, of_seconds, of_words, unfit, unfit_type
 from batten.data.identifiers import too_long
 from batten.data.inline import are_long
+from batten.data.table import Labels
 from batten.errors import quoted
 
 _DAYS_OR_LONGER = "Y", "M", "W", "D"
@@ -113,7 +114,8 @@ def _of_arrow(name: str, array: Any) -> Column | Categories:
 
 def _sorted(found: Categories) -> Categories:
     """Arrow lists categories as they first come, which declares nothing."""
-    order = np.argsort(getattr(found.kinds.values, "codes", found.kinds.values))
+    kinds = found.kinds.values
+    order = np.argsort(kinds.codes if isinstance(kinds, Labels) else kinds)
     return Categories(np.append(np.argsort(order), -1)[found.codes], found.kinds.take(order), False)
 
 

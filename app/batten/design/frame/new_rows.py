@@ -139,9 +139,8 @@ def match_columns(
     given.require_values(types)
     if given.types == types:
         return given
-    raw = {} if isinstance(at, Table) else at
     given = _with_codes(given, [name for name in optional if types.get(name) == "number" and name in given.labels])
-    return assemble({name: _matched(given, raw.get(name), name, kind, field) for name, kind in types.items()}, rows)
+    return assemble({name: _matched(given, name, kind, field) for name, kind in types.items()}, rows)
 
 
 def _in_seconds(at: InlineColumns | Table, times: Collection[str], field: str) -> InlineColumns | Table:
@@ -185,15 +184,12 @@ def _with_codes(table: Table, names: Sequence[str]) -> Table:
     return assemble(parts, table.rows, table.remarks)
 
 
-def _matched(
-    given: Table, raw: Sequence[object] | None, name: str, wanted: ColumnType, field: str
-) -> tuple[ColumnType, Floats | Labels]:
+def _matched(given: Table, name: str, wanted: ColumnType, field: str) -> tuple[ColumnType, Floats | Labels]:
     kind = given.types[name]
     if wanted in ("category", "text"):
         if name in given.labels:
             return wanted, given.labels[name]
-        found = zip(raw or given.cells(name), given.cells(name), strict=True)
-        words = [None if cell is None else value if isinstance(value, str) else label_of(cell) for value, cell in found]
+        words = [None if cell is None else label_of(cell) for cell in given.cells(name)]
         return wanted, Labels.of(pl.Series(words, dtype=pl.String))
     if kind == wanted:
         return wanted, given.numbers(name)

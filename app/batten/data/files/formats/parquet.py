@@ -95,9 +95,8 @@ def parquet_rows(content: Path | bytes, first: int, count: int | None, options: 
             raise FileError(f"The file has no column that can be read. {message}")
     variables = {name: _variable(one) for name, one in columns.items()}
     if told is not None:
-        variables = {
-            name: _as_told(one, told.get(name, Declared()), name in options.columns) for name, one in variables.items()
-        }
+        own = (told.keys() & variables.keys()) - options.columns.keys()
+        variables |= {name: _as_told(variables[name], told[name]) for name in own}
         options = options.model_copy(update={"fault_codes": bool(options.fault_codes)})
     reading = read_variables(variables, options, Format(kind="parquet"))
     return replace(reading, warnings=cautions + reading.warnings)
@@ -109,10 +108,13 @@ def _variable(column: pl.Series) -> Variable:
     )
 
 
-def _as_told(variable: Variable, told: Declared, overruled: bool) -> Variable:
-    if overruled or variable.values.dtype not in WORDS:
-        timed = told.timed and variable.values.dtype.is_float() and not overruled
-        return replace(variable, facts={**variable.facts, **({"shown_as": "time"} if timed else {})}, verbatim=True)
+def _as_told(variable: Variable, told: Declared) -> Variable:
+    if variable.values.dtype not in WORDS:
+        return (
+            replace(variable, facts={"shown_as": "time"})
+            if told.timed and variable.values.dtype.is_float()
+            else variable
+        )
     facts = {"remark": told.remark} if told.remark and told.type == "text" else {}
     return replace(variable, type=told.type, facts={**variable.facts, **facts}, verbatim=True)
 

@@ -116,9 +116,11 @@ def _read(variables: Mapping[str, Variable], options: ReadOptions, form: Format)
         for j, one in enumerate(typed)
         if one and names[j] not in retyped and not (options.missing and one.type == "number")
     }
-    for j, (name, one) in enumerate(variables.items()):
-        if one.verbatim and one.type and one.values.dtype in WORDS and not (options.missing or name in options.columns):
-            known[j] = TypedColumn(one.type, Labels.of(one.values.cast(pl.String)))
+    known |= {
+        j: TypedColumn(one.type, Labels.of(one.values.cast(pl.String)))
+        for j, one in enumerate(variables.values())
+        if one.verbatim and one.type and not options.missing
+    }
     # Strings stay labels unless the caller says otherwise: the file chose that type.
     labels = {name for name, one in zip(names, typed, strict=True) if one is None} - retyped
     own = {
