@@ -93,7 +93,7 @@ def test_a_declared_order_is_that_of_a_response():
         fit = batten.fit(np.arange(10.0) % 4, y, family="ordinal")
         assert list(fit.result["levels"]) == want
     y = pd.Categorical(["case", "control", "control", "case", "case", "case"], ["control", "case"])
-    close(batten.fit(list("aaabbb"[:5] + "a"), y, family="binomial").predict(["a"])["mean"], [0.5], 1e-3)
+    close(batten.fit(list("aabbbb"), y, family="binomial").predict(["b"])["mean"], [0.75], 1e-6)
 
 
 @pytest.mark.parametrize(
@@ -141,9 +141,9 @@ def test_the_table_is_a_copy():
 
 
 def test_answers_have_dates_and_their_librarys_missing_values():
-    columns = {"x": ["2024-02-29", None], "mean": [np.nan, 1.0], "se": [None, None]}
-    assert Kind().frame(columns, dates=["x"]).rows() == [(date(2024, 2, 29), None, None), (None, 1, None)]
-    answer = Kind.of(frame()).frame(columns, dates=["x"])
+    columns = {"x": [date(2024, 2, 29), None], "mean": [np.nan, 1.0], "se": [None, None]}
+    assert Kind().frame(columns).rows() == [(date(2024, 2, 29), None, None), (None, 1, None)]
+    answer = Kind.of(frame()).frame(columns)
     assert [one.kind for one in answer.dtypes] == ["M", "f", "f"] and answer.isna().sum().tolist() == [1, 1, 2]
 
 

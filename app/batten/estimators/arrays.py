@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from batten import limits
 from batten.data.table import Table
+from batten.errors import BattenError
 from batten.estimators.given import Data, GivenTable, given_table
 from batten.methods import BY_NAME
 
@@ -27,6 +29,12 @@ def with_arrays(
 def _every_column(method: str, table: Table, fields: Mapping[str, Any]) -> Any:
     taken = {name for role in _NAME_COLUMNS for name in _columns_named(fields.get(role))}
     names = [name for name in table.types if name not in taken]
+    most = limits.TERMS if method == "additive" else 1 if method.endswith("-spline") else len(names)
+    if len(names) > most:
+        raise BattenError(
+            f"The method {method} takes {'one column' if most == 1 else f'up to {most} columns'}, and X has "
+            f"{len(names):,}. Name what to use as 'x', or choose the method {'additive' if most == 1 else 'path'}."
+        )
     if method == "additive":
         return [{"kind": "smooth", "column": name} if _may_bend(table, name) else name for name in names]
     if not BY_NAME[method].request.model_fields["x"].is_required() and set(names).issubset(table.usable):

@@ -15,7 +15,7 @@ from batten.data.frames.cells import as_cells
 from batten.data.frames.read import read_parts, typed
 from batten.data.frames.shapes import Parts, own_name, split
 from batten.data.table import ColumnType, Table
-from batten.errors import BattenError, Notice, quoted
+from batten.errors import BattenError, Notice, counted, quoted
 from batten.estimators.kind import Frame, Kind, has_index
 from batten.settings import Allowance
 
@@ -26,7 +26,8 @@ Data = Any
 
 @dataclass(frozen=True)
 class GivenTable:
-    """`roles` has the column that each array became, by its field of the request, such as `y`."""
+    """`roles` has the column that each array became, by its field of the request, such as `y`. `width` is that of data
+    whose columns are known only by their places."""
 
     table: Table
     kind: Kind
@@ -34,6 +35,12 @@ class GivenTable:
     conventions: Conventions | None = None
     warnings: list[Notice] = field(default_factory=list)
     roles: Mapping[str, str] = field(default_factory=dict)
+    width: int | None = None
+
+    def require_width(self, fitted: int | None) -> None:
+        """A column too many would shift the others unnoticed."""
+        if None not in (self.width, fitted) and self.width != fitted:
+            raise BattenError(f"The new rows have {counted(self.width or 0, 'column')}, and the fit's X had {fitted}.")
 
 
 def given_table(
@@ -56,6 +63,7 @@ def given_table(
         raise BattenError("'read' says how to read a file, and this data is none. Leave it out.")
     _require_one_index({"the data": data, **{f"'{role}'": one for role, one in arrays.items()}})
     parts, roles, warnings = split(data), dict[str, str](), list[Notice]()
+    width = len(parts.names) if isinstance(data, np.ndarray) and not data.dtype.names else None
     for role, values in arrays.items():
         name, values = _one_column(role, values)
         if name in parts.names and role == "y":
@@ -64,7 +72,7 @@ def given_table(
             warnings.append(Notice(code="column-left-out", message=message))
         roles[role] = name = _unused(name or role, parts.names)
         parts = Parts([*parts.names, name], parts.others | {name: typed(name, values, fitted)}, parts.block)
-    return GivenTable(read_parts(parts, fitted), Kind.of(data, y), warnings=warnings, roles=roles)
+    return GivenTable(read_parts(parts, fitted), Kind.of(data, y), warnings=warnings, roles=roles, width=width)
 
 
 def inline(data: Data) -> dict[str, list[Any]]:

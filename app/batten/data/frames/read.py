@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from batten import limits
-from batten.data.frames.column import Categories, Column
+from batten.data.frames.column import Categories, GivenColumn
 from batten.data.frames.shapes import Parts
 from batten.data.frames.values import decoded, read_values
 from batten.data.table import ColumnType, Labels, Table
@@ -33,14 +33,14 @@ def read_parts(parts: Parts, fitted: Mapping[str, ColumnType] | None = None) -> 
     return Table(types, block, labels, remarks, times=frozenset(name for name, one in columns.items() if one.timed))
 
 
-def typed(name: str, values: Any, fitted: Mapping[str, ColumnType] | None = None) -> Column:
-    found = values if isinstance(values, Column) else read_values(name, values)
+def typed(name: str, values: Any, fitted: Mapping[str, ColumnType] | None = None) -> GivenColumn:
+    found = values if isinstance(values, GivenColumn) else read_values(name, values)
     if fitted is None:
         return found.column() if isinstance(found, Categories) else found.with_dates()
     return decoded(found).with_dates() if fitted.get(name) in ("date", "datetime") else decoded(found)
 
 
-def _common_length(parts: Parts, columns: Mapping[str, Column]) -> int:
+def _common_length(parts: Parts, columns: Mapping[str, GivenColumn]) -> int:
     first = parts.names[0]
     rows = columns[first].rows if parts.block is None else parts.block.shape[1]
     for name in (name for name, one in columns.items() if one.rows != rows):

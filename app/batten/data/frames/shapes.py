@@ -10,7 +10,7 @@ import polars as pl
 
 from batten import limits
 from batten.arrays import Floats
-from batten.data.frames.column import Column, unfit
+from batten.data.frames.column import GivenColumn, unfit
 from batten.data.frames.values import is_pandas
 from batten.data.identifiers import TOO_LONG
 from batten.errors import BattenError
@@ -51,7 +51,7 @@ def split(data: Any) -> Parts:
         return _of_array(data if np.ma.isMaskedArray(data) else np.asarray(data))
     if hasattr(data, "columns") and hasattr(data, "__getitem__"):
         return _named(list(data.columns), [data[name] for name in data.columns])
-    raise BattenError(f"{'There is' if data is None else f'A {type(data).__name__} is'} no data. {_FORMS}")
+    raise BattenError(f"The data is {'missing' if data is None else f'of the type {type(data).__name__}'}. {_FORMS}")
 
 
 def own_name(series: Any) -> str | None:
@@ -75,7 +75,7 @@ def _repeated(names: Sequence[str]) -> set[str]:
     return {name for name, count in Counter(names).items() if count > 1}
 
 
-def _in_doubt(name: str, rows: int) -> Column:
+def _in_doubt(name: str, rows: int) -> GivenColumn:
     return unfit(name, rows, "is in doubt, since several columns have that name. Rename them.")
 
 

@@ -10,7 +10,16 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from batten.data.frames.column import Categories, Column, of_floats, of_polars, of_seconds, of_words, unfit, unfit_type
+from batten.data.frames.column import (
+    Categories,
+    GivenColumn,
+    of_floats,
+    of_polars,
+    of_seconds,
+    of_words,
+    unfit,
+    unfit_type,
+)
 from batten.data.identifiers import too_long
 from batten.data.inline import are_long
 from batten.data.table import Labels
@@ -31,7 +40,7 @@ def require_values(name: str, values: Any) -> None:
         raise TypeError(f"Column {quoted(name)} must be one list of values. For a single row, give a list of one dict.")
 
 
-def read_values(name: str, values: Any) -> Column | Categories:
+def read_values(name: str, values: Any) -> GivenColumn | Categories:
     require_values(name, values)
     if isinstance(values, pl.Series):
         return of_polars(name, values)
@@ -46,12 +55,12 @@ def read_values(name: str, values: Any) -> Column | Categories:
     return _of_objects(name, list(values))
 
 
-def decoded(found: Column | Categories) -> Column:
+def decoded(found: GivenColumn | Categories) -> GivenColumn:
     """With its values in place of their codes."""
     return found.kinds.take(found.codes) if isinstance(found, Categories) else found
 
 
-def _of_array(name: str, array: Any) -> Column:
+def _of_array(name: str, array: Any) -> GivenColumn:
     if np.ma.is_masked(array):
         known = ~np.ma.getmaskarray(array)
         return _of_array(name, array.data[known]).take(np.where(known, np.cumsum(known) - 1, -1))
@@ -66,13 +75,13 @@ def _of_array(name: str, array: Any) -> Column:
         seconds = (since - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         return of_seconds(name, seconds, "date" if unit in _DAYS_OR_LONGER else "datetime")
     if kind == "m" and np.datetime_data(array.dtype)[0] not in ("Y", "M"):
-        return Column("number", array / np.timedelta64(1, "s"), timed=True)
+        return GivenColumn("number", array / np.timedelta64(1, "s"), timed=True)
     if kind == "S":
         return _of_objects(name, np.char.decode(array, errors="replace").tolist())
     return _of_objects(name, array.tolist()) if kind in "OUT" else unfit_type(name, len(array), array.dtype)
 
 
-def _of_pandas(name: str, series: Any) -> Column | Categories:
+def _of_pandas(name: str, series: Any) -> GivenColumn | Categories:
     """Not through narwhals, which needs pyarrow to give these to Polars."""
     pd, dtype = sys.modules["pandas"], series.dtype
     if isinstance(dtype, np.dtype):
@@ -94,13 +103,13 @@ def _of_pandas(name: str, series: Any) -> Column | Categories:
     return _of_objects(name, series.to_numpy(object, na_value=None).tolist())
 
 
-def _kinds(name: str, categories: Any) -> Column:
+def _kinds(name: str, categories: Any) -> GivenColumn:
     """Whatever they are, such as the intervals of `pandas.cut`, they can be labels."""
     found = decoded(read_values(name, categories))
     return found if found.odd is None else _of_objects(name, list(map(str, categories)))
 
 
-def _of_arrow(name: str, array: Any) -> Column | Categories:
+def _of_arrow(name: str, array: Any) -> GivenColumn | Categories:
     if hasattr(array.type, "ordered"):
         whole = array.combine_chunks() if hasattr(array, "chunks") else array
         codes = whole.indices.cast("int64").fill_null(-1).to_numpy()
@@ -130,14 +139,16 @@ def _plain(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, str):
         return str.__str__(value) or None
+    if isinstance(value, int):
+        return value if isinstance(value, bool) else int(value)
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if hasattr(value, "__float__") and not isinstance(value, int | Iterable):
+    if hasattr(value, "__float__") and not isinstance(value, Iterable):
         return None if value != value else float(value)
     return value
 
 
-def _of_objects(name: str, values: Sequence[Any]) -> Column:
+def _of_objects(name: str, values: Sequence[Any]) -> GivenColumn:
     if not ((kinds := set(map(type, values)) - {_NOTHING}) <= {int, float} or kinds == {str}):
         values = list(map(_plain, values))
         kinds = set(map(type, values)) - {_NOTHING}
@@ -154,16 +165,16 @@ def _of_objects(name: str, values: Sequence[Any]) -> Column:
         timed = any(issubclass(kind, datetime) for kind in kinds)
         return of_seconds(name, np.array(list(map(_seconds, values))), "datetime" if timed else "date")
     if all(issubclass(kind, time | timedelta) for kind in kinds):
-        return Column("number", np.array(list(map(_seconds, values))), timed=True)
+        return GivenColumn("number", np.array(list(map(_seconds, values))), timed=True)
     return _mixed(name, values) if len(kinds) > 1 else unfit_type(name, len(values), kinds.pop().__name__)
 
 
-def _of_numbers(name: str, values: Sequence[Any]) -> Column:
+def _of_numbers(name: str, values: Sequence[Any]) -> GivenColumn:
     numbers = np.array(values, dtype=np.float64)
     if not are_long(values, numbers):
         return of_floats(name, numbers)
     digits = of_words(pl.Series([None if one is None or one != one else str(int(one)) for one in values]))
-    return Column("text", digits.values, too_long(name, "Make them floats to round them."))
+    return GivenColumn("text", digits.values, too_long(name, "Make them floats to round them."))
 
 
 def _seconds(value: date | time | timedelta | None) -> float:
@@ -177,7 +188,7 @@ def _seconds(value: date | time | timedelta | None) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def _mixed(name: str, values: Sequence[Any]) -> Column:
+def _mixed(name: str, values: Sequence[Any]) -> GivenColumn:
     first = type(next(value for value in values if value is not None))
     usual = (_NOTHING, int, float) if first in (int, float) else (_NOTHING, first)
     row = next(row for row, value in enumerate(values) if type(value) not in usual)
