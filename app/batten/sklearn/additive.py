@@ -45,7 +45,7 @@ def _coefficients(table: Table, y: str) -> int:
 
 
 class _Additive(TermsEstimator):
-    @as_value_errors()
+    @as_value_errors
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         table, fields = self._problem(X, y, sample_weight)
         self._solve("additive", table, fields | ({"x": default_terms(table, fields)} if self.terms is None else {}))

@@ -88,7 +88,7 @@ class TermsEstimator(BaseEstimator):
         warn_of(reply.warnings)
         return dict(json.loads(reply.json))
 
-    @as_value_errors()
+    @as_value_errors
     def _link(self, X: Any) -> Floats:
         check_is_fitted(self)
         return link_at(self.model_, read_features(self, X, self.model_._saved.types))

@@ -1,10 +1,11 @@
 """scikit-learn's arguments as Batten's tables and fields, and Batten's refusals as its errors."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from sklearn.utils.validation import check_array, validate_data
@@ -15,19 +16,26 @@ from batten.errors import BattenError, counted
 from batten.estimators.given import given_table
 from batten.estimators.waiting import warn_of
 
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
 _PLACE = re.compile(r"^In the formula, at character (\d+)")
 _PARAMETERS = {"'lambda'": "'alpha'", "'penalty.alpha'": "'l1_ratio'", "'cv.folds'": "'cv'"}
 
 
-@contextmanager
-def as_value_errors() -> Iterator[None]:
-    try:
-        yield
-    except BattenError as error:
-        words = error.detail
-        for field, parameter in _PARAMETERS.items():
-            words = words.replace(field, parameter)
-        raise ValueError(words) from error
+def as_value_errors(method: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """With contextlib's decorator, warnings would point at that module and not at the caller."""
+
+    @wraps(method)
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        try:
+            return method(*args, **kwargs)
+        except BattenError as error:
+            words = error.detail
+            for field, parameter in _PARAMETERS.items():
+                words = words.replace(field, parameter)
+            raise ValueError(words) from error
+
+    return guarded
 
 
 @contextmanager

@@ -30,7 +30,7 @@ class _Path(TermsEstimator):
         self.cv, self.select, self.standardize = cv, select, standardize
         self.family, self.noise, self.random_state = family, noise, random_state
 
-    @as_value_errors()
+    @as_value_errors
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Rows that share a value of `groups` stay in one fold."""
         table, fields = self._problem(X, y, sample_weight)

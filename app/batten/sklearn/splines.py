@@ -59,7 +59,7 @@ class SplineTransformer(TransformerMixin, BaseEstimator):
             raise ValueError("A natural spline is cubic. For another 'degree', set 'kind' to 'bspline'.")
         return checked(NaturalSpec, fields)
 
-    @as_value_errors()
+    @as_value_errors
     def fit(self, X: Any, y: Any = None) -> Self:
         table, notices = read_features(self, X), list[Notice]()
         self._terms = [self._learn(name, table, notices) for name in table.types]
@@ -73,7 +73,7 @@ class SplineTransformer(TransformerMixin, BaseEstimator):
             raise DataError(f"Column {quoted(name)} has no value. Leave it out.")
         return self._spec(name).learn(table.take(known, [name]), notices)
 
-    @as_value_errors()
+    @as_value_errors
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self, "knots_")
         table = read_features(self, X, self._types)
