@@ -98,7 +98,7 @@ def _fixed(call: Node, own: Fields, df: Callable[[], int]) -> Fields:
         raise call.fault("'fx' and 'df' both fix the smoothness. Give only one of them.")
     try:
         return own | {"df": df()}
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return own
 
 

@@ -55,7 +55,8 @@ def _require_usable(one: Variable, products: Products, table: Table) -> None:
         )
     for by in spec.coded if spec.penalised and not spec.grouping else ():
         alone = (members[0] for members in products.values() if len(members) == 1)
-        if not any(as_spec(other.spec).stands_for(by) and _is_category(other, table) for other in alone):
+        own = [other for other in alone if as_spec(other.spec).stands_for(by)]
+        if not any(_is_category(other, table) or len(table.levels(by)[0]) == 2 for other in own):
             term = written_name(by) if by in table.labels else f"factor({written_name(by)})"
             raise one.node.fault(f"Each level's smooth is centred, so the levels need a term too. Add + {term}.")
 
@@ -75,12 +76,21 @@ def _require_margins(key: frozenset[Hashable], products: Products) -> None:
 
 
 def _named_apart(terms: list[TermSpec], members: list[tuple[Variable, ...]], text: str) -> list[TermSpec]:
-    """A term has its column's name. Where two would share one, each call is named as it was written."""
-    counts = Counter(term if isinstance(term, str) else term.label for term in terms)
-    taken = {term for term in terms if isinstance(term, str)}
-    for i, term in enumerate(terms):
-        if not isinstance(term, str) and counts[term.label] > 1 and not term.name and not term.grouping:
-            own = [one.spec if isinstance(one.spec, str) else text[one.node.start : one.node.end] for one in members[i]]
-            if (name := ":".join(own)) not in taken:
-                terms[i] = term.model_copy(update={"name": name})
+    """A term has its column's name. Where two would share one, calls are named as `log(x)`, or else in full."""
+    free = [i for i, term in enumerate(terms) if not (isinstance(term, str) or term.name or term.grouping)]
+    for whole in False, True:
+        counts = Counter(term if isinstance(term, str) else term.label for term in terms if not _is_random(term))
+        for i in (i for i in free if counts[as_spec(terms[i]).label] > 1):
+            name = ":".join(_name(one, text, whole) for one in members[i])
+            terms[i] = as_spec(terms[i]).model_copy(update={"name": name})
     return terms
+
+
+def _is_random(term: TermSpec) -> bool:
+    return not isinstance(term, str) and term.grouping is not None
+
+
+def _name(one: Variable, text: str, whole: bool) -> str:
+    if isinstance(one.spec, str):
+        return one.spec
+    return text[one.node.start : one.node.end] if whole else f"{one.node.text}({', '.join(one.spec.inputs)})"

@@ -1,21 +1,29 @@
 """A formula as the plain fields of a request."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
+from pydantic import TypeAdapter
+
 from batten import limits
+from batten.data.blocks import BlockTable
 from batten.data.table import Table
+from batten.data.where import Clause, filtered
 from batten.design.formula.algebra import Expansion
 from batten.design.formula.calls import Fields
 from batten.design.formula.coding import coded_terms
 from batten.design.formula.response import response_fields, usual_event
-from batten.design.formula.syntax import sides
+from batten.design.formula.syntax import Node, sides
+from batten.design.terms.specs import TermSpec, columns_of
 from batten.errors import BattenError, listed
 
 _ROLES = "y", "status", "start", "origin", "strata", "trials", "failures", "offset", "weights", "by"
+_WHERE = TypeAdapter(list[Clause])
 
 
-def read_formula(text: str, table: Table | None, taken: Collection[str] = ()) -> Fields:
+def read_formula(text: str, table: Table | None, taken: Collection[str] = (), where: Sequence[Clause] = ()) -> Fields:
     """A dot stands for the columns that have no other part, here or among those `taken`.
 
     With no table it finds the mistakes that it can, and `x` is a stand-in."""
@@ -25,19 +33,28 @@ def read_formula(text: str, table: Table | None, taken: Collection[str] = ()) ->
     if table is None:
         return fields | first.fields | {"x": [""]}
     used = {*taken, *columns_with_roles(fields | first.fields)}
-    whole = Expansion(table, [name for name in table.types if name not in used])
-    if not (products := whole.terms(right)):
+    others = [name for name in table.types if name not in used]
+    terms = _terms(right, Expansion(table, others), fields["y"], text)
+    if any(getattr(one, "period", None) for one in terms) and not isinstance(table, BlockTable):
+        # A cycle of no given length spans the rows that are fitted.
+        needed = [name for name in (*used, *chain(*map(columns_of, terms))) if name in table.types]
+        rows = filtered(table, where)
+        rows = rows.take(np.flatnonzero(~rows.missing(needed)))
+        terms = _terms(right, Expansion(rows, others), fields["y"], text) if rows.rows > 1 else terms
+    event = usual_event(fields["status"], table) if "status" in fields else {}
+    x = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in terms]
+    return event | fields | first.fields | {"x": x}
+
+
+def _terms(right: Node, expansion: Expansion, y: str, text: str) -> list[TermSpec]:
+    assert expansion.table is not None
+    if not (products := expansion.terms(right)):
         raise right.fault("No term is left, and a model needs at least one.")
     if sum(len(key) > 1 for key in products) > limits.DESIGN_RANK:
         raise right.fault(f"It multiplies out to more than {limits.DESIGN_RANK:,} interactions. Cross fewer columns.")
-    for one in (one for members in products.values() for one in members if one.spec == fields["y"]):
+    for one in (one for members in products.values() for one in members if y in columns_of(one.spec)):
         raise one.node.fault("The response cannot also be a term. Leave it out.")
-    terms = [
-        one if isinstance(one, str) else one.model_dump(exclude_unset=True)
-        for one in coded_terms(products, table, text)
-    ]
-    event = usual_event(fields["status"], table) if "status" in fields else {}
-    return event | fields | whole.fields | {"x": terms}
+    return coded_terms(products, expansion.table, text)
 
 
 def columns_with_roles(fields: Fields) -> Iterator[str]:
@@ -54,6 +71,7 @@ def with_formula_read(body: Fields, table: Table | None, taken: Collection[str] 
     given.pop("log_offset", None)
     for name in (name for name in stated if name in given and str(given[name]) != str(stated[name])):
         raise BattenError(f"The formula says that '{name}' is {listed([str(stated[name])])}. Leave '{name}' out.")
-    own = stated if table is None else read_formula(body["formula"], table, {*taken, *columns_with_roles(given)})
+    where = _WHERE.validate_python(given.get("where", [])) if table is not None else []
+    own = stated if table is None else read_formula(body["formula"], table, {*taken, *columns_with_roles(given)}, where)
     rest = {name: value for name, value in body.items() if name != "formula" and (name in given or name not in own)}
     return own | rest

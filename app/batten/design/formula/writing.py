@@ -1,5 +1,6 @@
 """The plain fields of a request as a formula."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +21,7 @@ _DEFAULT_KNOTS = 3
 
 def written_formula(request: Any, terms: Sequence[BaseTermSpec], table: Table) -> str | None:
     """None if R would read another model from it, as when an interaction lacks its main effects."""
+    terms = _less_usual_names(terms)
     for raw in False, True:
         text = f"{_response(request)} ~ {' + '.join([*(_term(one, table, raw) for one in terms), *_extras(request)])}"
         try:
@@ -28,6 +30,17 @@ def written_formula(request: Any, terms: Sequence[BaseTermSpec], table: Table) -
             continue
         return text if sorted(map(_coding, read)) == sorted(map(_coding, terms)) else None
     return None
+
+
+def _less_usual_names(terms: Sequence[BaseTermSpec]) -> list[BaseTermSpec]:
+    """Those that a formula's terms get anyway."""
+    counts = Counter(one.unnamed.label for one in terms if not one.grouping)
+
+    def usual(one: BaseTermSpec) -> str:
+        plain = one.unnamed.label
+        return plain if counts[plain] == 1 else f"{_CALLS.get(one.kind, one.kind)}({', '.join(one.inputs)})"
+
+    return [one.unnamed if one.name == usual(one) else one for one in terms]
 
 
 def _coding(spec: BaseTermSpec) -> tuple[list[str], list[str]]:

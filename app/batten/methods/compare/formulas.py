@@ -31,7 +31,7 @@ def with_formulas_read(body: _Fields, table: Table | None, taken: Collection[str
     fits, said, taken = list(fits), list[_Fields](), {*taken, *columns_with_roles(body)}
     for i, text in texts.items():
         try:
-            own = _read(fits[i], text, table, taken)
+            own = _read(fits[i], text, body.get("where", []), table, taken)
         except BattenError as error:
             error.args = (detail := f"In 'fits[{i}]': {error.detail}",)
             error.detail = detail
@@ -47,9 +47,11 @@ def with_formulas_read(body: _Fields, table: Table | None, taken: Collection[str
     )
 
 
-def _read(entry: _Fields, text: str, table: Table | None, taken: Collection[str]) -> _Fields:
-    method = BY_NAME.get(str(entry.get("method")), BY_NAME["additive"])
-    return method.request.spelt_out(entry.get("request", {}) | {"formula": text}, table, taken)
+def _read(entry: _Fields, text: str, where: Any, table: Table | None, taken: Collection[str]) -> _Fields:
+    """An unknown method is refused later."""
+    method, own = BY_NAME.get(str(entry.get("method")), BY_NAME["additive"]), entry.get("request", {})
+    read = method.request.spelt_out({"where": where} | own | {"formula": text}, table, taken)
+    return {name: value for name, value in read.items() if name != "where" or name in own}
 
 
 def _agreed(said: list[_Fields], body: _Fields, table: Table | None) -> _Fields:
