@@ -76,7 +76,9 @@ def test_the_fits_of_a_comparison_share_a_response(api, ids):
         fits = [{"method": "additive", "request": request} for request in requests]
         return {"data": ids["birthwt.csv"], "fits": fits, "cv": {"folds": 2}, "noise": "plain", **more}
 
-    written = api.post("compare", **body({"formula": "bwt ~ lwt + offset(age)"}, {}, formula="bwt ~ race + offset(age)"))
+    written = api.post(
+        "compare", **body({"formula": "bwt ~ lwt + offset(age)"}, {}, formula="bwt ~ race + offset(age)")
+    )
     plain = api.post("compare", **body({"x": "lwt"}, {"x": ["race"]}, y="bwt", offset="age"))
     assert written["null"] == plain["null"] and written["best"] == plain["best"]
     for other in "age ~ lwt", "bwt ~ lwt + offset(age)":
@@ -103,7 +105,9 @@ def test_the_log_of_an_offset_reaches_new_rows_and_exports(api):
 
 def test_x_is_one_term_or_a_list(api, ids):
     data = ids["birthwt.csv"]
-    fits = [api.fit(*how, y="bwt", x=x) for *how, x in [("additive", data, "lwt"), ("regression-spline", data, ["lwt"])]]
+    fits = [
+        api.fit(*how, y="bwt", x=x) for *how, x in [("additive", data, "lwt"), ("regression-spline", data, ["lwt"])]
+    ]
     close(fits[0]["intercept"]["estimate"], fits[1]["intercept"], 1e-12)
     assert "one term" in api.refusal("fits/smoothing-spline", data=data, y="bwt", x=["lwt", "age"])
     assert "'random'" in api.refusal("fits/additive", data=data, y="bwt", x={"kind": "smoth"})
@@ -116,7 +120,9 @@ def test_what_is_written_is_read_back():
         while len(names) < 17:
             names.add("".join(rng.choices("ab.1 `\\\"'~+()|\né😀", k=rng.randint(1, 4))))
         y, offset, g, h, *n = rng.sample(sorted(names), 17)
-        table = read_inline({name: [1, 2, 3] for name in (y, offset, *n)} | dict.fromkeys((g, h), ["u", "v", "u"]), "data")
+        table = read_inline(
+            {name: [1, 2, 3] for name in (y, offset, *n)} | dict.fromkeys((g, h), ["u", "v", "u"]), "data"
+        )
         x = [
             term("smooth", n[0], k=7, by=g, monotone="increasing"),
             term("smooth", n[1], period=rng.random(), df=2.5, name=f"{n[2]}!"),
