@@ -200,7 +200,7 @@ class ClassResult(FitResult):
     predictions: ClassPredictions | None = optional()  # type: ignore[assignment]
 
 
-class Place(Result):
+class FormulaPlace(Result):
     """Offsets in code points, from 0. `end` is just past the last."""
 
     start: int
@@ -214,9 +214,12 @@ class Problem(Result):
     status: int
     code: str = Field(description="Stable.")
     detail: str
-    place: Place | None = optional("Of a mistake in a `formula`.")
+    place: FormulaPlace | None = optional("Of a mistake in a `formula`.")
 
     @classmethod
     def of(cls, error: BattenError) -> "Problem":
-        title, place = HTTPStatus(error.status).phrase, error.place and Place(start=error.place[0], end=error.place[1])
+        title, place = (
+            HTTPStatus(error.status).phrase,
+            error.place and FormulaPlace(start=error.place[0], end=error.place[1]),
+        )
         return cls(title=title, status=error.status, code=error.code, detail=error.detail, place=place)

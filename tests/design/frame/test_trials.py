@@ -32,6 +32,9 @@ def test_every_method_takes_them(api, method):
 
 def test_groups_comparisons_and_default_predictors_take_them(api):
     got, want = (api.fit("additive/grouped", WITH_SHARES, x=["Age"], by="w", **how) for how in (COUNTED, SHARES))
+    for counted, shares in zip(got["groups"], want["groups"], strict=True):
+        assert counted["fit"].pop("formula") == "cbind(Menarche, Total - Menarche) ~ Age"
+        assert shares["fit"].pop("formula") == "share ~ Age"
     assert_alike(got, want)
     fits = [{"method": "additive", "request": {"x": ["Age"]}}]
     assert_alike(*(api.post("compare", data=WITH_SHARES, fits=fits, **how) for how in (COUNTED, SHARES)))

@@ -11,7 +11,7 @@ from batten.complaints import complaint
 from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched, require_known
 from batten.design.formula.calls import TERM_CALLS, Fields, random_terms
-from batten.design.formula.syntax import Node
+from batten.design.formula.syntax import Phrase
 from batten.design.terms.specs import TermSpec
 
 _SPEC: TypeAdapter[TermSpec] = TypeAdapter(TermSpec)
@@ -21,20 +21,20 @@ _NO_INTERCEPT = (
 )
 
 
-class Variable(NamedTuple):
+class Operand(NamedTuple):
     """A column or a call. `raw` marks plain powers, whose products mean the same here as in R."""
 
     spec: TermSpec
-    node: Node
+    node: Phrase
     raw: bool = False
 
 
 # Each product of variables, by the set of their keys.
-Products = dict[frozenset[Hashable], tuple[Variable, ...]]
+Products = dict[frozenset[Hashable], tuple[Operand, ...]]
 
 
 @dataclass
-class Expansion:
+class TermAlgebra:
     """`others` are the columns that a dot stands for. `fields` gathers what is no term: the offset and strata."""
 
     table: Table | None
@@ -42,7 +42,7 @@ class Expansion:
     fields: Fields = field(default_factory=dict)
     _steps: int = 0
 
-    def terms(self, node: Node, top: bool = True) -> Products:
+    def terms(self, node: Phrase, top: bool = True) -> Products:
         """`top` says that the node is added to the model as it stands."""
         if node.joins("+", "-") or node.kind in ("minus", "number"):
             return self._sum(node, top)
@@ -59,14 +59,14 @@ class Expansion:
         if node.kind == "call":
             return self._call(node, top)
         self._spend(len(self.others) * node.is_dot, node)
-        return _each(Variable(name, node) for name in (self.others if node.is_dot else [column(node, self.table)]))
+        return _each(Operand(name, node) for name in (self.others if node.is_dot else [column(node, self.table)]))
 
-    def _spend(self, steps: int, node: Node) -> None:
+    def _spend(self, steps: int, node: Phrase) -> None:
         self._steps += steps
         if self._steps > limits.FORMULA_STEPS:
             raise node.fault("It multiplies out to too many terms. Cross fewer columns.")
 
-    def _sum(self, node: Node, top: bool) -> Products:
+    def _sum(self, node: Phrase, top: bool) -> Products:
         found: Products = {}
         signs = [True, *(sign.text == "+" for sign in node.signs)]
         for adds, given in zip(signs, node.parts if node.kind == "chain" else [node], strict=True):
@@ -83,7 +83,7 @@ class Expansion:
             self._spend(len(found) * (not top), part)
         return found
 
-    def _crossed(self, first: Products, second: Products, node: Node) -> Products:
+    def _crossed(self, first: Products, second: Products, node: Phrase) -> Products:
         self._spend(5 * len(first) * len(second), node)
         found: Products = {}
         for key, own in first.items():
@@ -93,7 +93,7 @@ class Expansion:
                     raise node.fault(f"An interaction can have at most {limits.INTERACTION} members.")
         return found
 
-    def _product(self, node: Node) -> Products:
+    def _product(self, node: Phrase) -> Products:
         found = self.terms(node.parts[0], False)
         for sign, part in zip(node.signs, node.parts[1:], strict=True):
             own = self.terms(part, False)
@@ -104,7 +104,7 @@ class Expansion:
                 found = (found | own if sign.text == "*" else {}) | self._crossed(found, own, node)
         return found
 
-    def _power(self, node: Node) -> Products:
+    def _power(self, node: Phrase) -> Products:
         found = base = self.terms(node.parts[0], False)
         if len(node.parts) > 2 or not isinstance(power := constant(node.parts[1]), int) or power < 1:
             raise node.parts[-1].fault("After ^ comes one whole number, as in (a + b + c)^2.")
@@ -114,7 +114,7 @@ class Expansion:
             found = self._crossed(found, base, node)
         return found
 
-    def _call(self, node: Node, top: bool) -> Products:
+    def _call(self, node: Phrase, top: bool) -> Products:
         require_known(node)
         if node.text in TERM_CALLS:
             return _each([self._checked(TERM_CALLS[node.text](node, self.table), node)])
@@ -129,7 +129,7 @@ class Expansion:
             self._offset(node)
         return {}
 
-    def _offset(self, node: Node) -> None:
+    def _offset(self, node: Phrase) -> None:
         if "offset" in self.fields:
             raise node.fault("A model has only one offset. Add their sum to the data as a column.")
         inner = matched(node, ["object"])[0]["object"]
@@ -137,15 +137,15 @@ class Expansion:
             inner, self.fields["log_offset"] = matched(inner, ["x"])[0]["x"], True
         self.fields["offset"] = column(inner, self.table)
 
-    def _checked(self, given: Fields, node: Node) -> Variable:
+    def _checked(self, given: Fields, node: Phrase) -> Operand:
         raw = given.pop("raw", False)
         try:
-            return Variable(_SPEC.validate_python(given), node, raw)
+            return Operand(_SPEC.validate_python(given), node, raw)
         except ValidationError as error:
             raise node.fault(complaint(error.errors()[0], given)) from None
 
 
-def _require_intercept(number: Node, adds: bool, top: bool) -> None:
+def _require_intercept(number: Phrase, adds: bool, top: bool) -> None:
     if constant(number) not in (0, 1):
         raise number.fault("A number is no term. If it is a column's name, put it in backticks.")
     if (constant(number) == 1) != adds:
@@ -154,13 +154,13 @@ def _require_intercept(number: Node, adds: bool, top: bool) -> None:
         raise number.fault("The intercept can only be added to the model, with +.")
 
 
-def _key(one: Variable) -> Hashable:
+def _key(one: Operand) -> Hashable:
     return one.spec if isinstance(one.spec, str) else (one.spec.model_dump_json(),)
 
 
-def _each(variables: Iterable[Variable]) -> Products:
+def _each(variables: Iterable[Operand]) -> Products:
     return {frozenset([_key(one)]): (one,) for one in variables}
 
 
-def without(key: frozenset[Hashable], one: Variable) -> frozenset[Hashable]:
+def without(key: frozenset[Hashable], one: Operand) -> frozenset[Hashable]:
     return key - {_key(one)}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from batten.data.table import Table
-from batten.design.formula.syntax import Node
+from batten.design.formula.syntax import Phrase
 from batten.errors import UnknownColumnError, hint, listed, quoted
 
 CALLS = "s", "te", "ns", "bs", "poly", "log", "sqrt", "exp", "factor", "offset", "strata", "Surv", "cbind"
@@ -20,7 +20,7 @@ _INSTEAD = {
 } | dict.fromkeys(("pspline", "lo"), "For a smooth, write s(x).")
 
 
-def require_known(call: Node) -> None:
+def require_known(call: Phrase) -> None:
     if call.text not in CALLS:
         raise call._replace(end=call.start + len(call.text)).fault(
             f"There is no function {quoted(call.text)}. Those that exist are {', '.join(CALLS)}. "
@@ -28,7 +28,7 @@ def require_known(call: Node) -> None:
         )
 
 
-def column(node: Node, table: Table | None) -> str:
+def column(node: Phrase, table: Table | None) -> str:
     if node.kind == "call":
         require_known(node)
     if node.kind == "string":
@@ -40,7 +40,7 @@ def column(node: Node, table: Table | None) -> str:
     return node.text
 
 
-def constant(node: Node) -> Any:
+def constant(node: Phrase) -> Any:
     if node.kind == "number":
         number = float(node.text.removesuffix("L"))
         return int(number) if number.is_integer() and abs(number) < 2**53 else number
@@ -55,7 +55,7 @@ def constant(node: Node) -> Any:
     raise node.fault('Only a constant can stand here, such as 4, "a", TRUE or c(1, 2). Nothing is evaluated.')
 
 
-def matched(call: Node, ordered: Sequence[str], named: Sequence[str] = ()) -> tuple[dict[str, Node], list[Node]]:
+def matched(call: Phrase, ordered: Sequence[str], named: Sequence[str] = ()) -> tuple[dict[str, Phrase], list[Phrase]]:
     """Those with names, and then the others in order. Only if `ordered` ends in "..." may any be left over."""
     known, found, rest = [name for name in (*ordered, *named) if name != "..."], {}, []
     for key, part in zip(call.signs, call.parts, strict=True):

@@ -6,33 +6,33 @@ from typing import Any
 from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched
-from batten.design.formula.syntax import Node, written_name
+from batten.design.formula.syntax import Phrase, written_name
 
 Fields = dict[str, Any]
 _MGCV_KNOTS, _MGCV_AXIS_KNOTS = 10, 5
 
 
-def _constants(found: dict[str, Node]) -> Fields:
+def _constants(found: dict[str, Phrase]) -> Fields:
     return {name: value for name, node in found.items() if (value := constant(node)) is not None}
 
 
-def _flag(found: dict[str, Node], name: str) -> bool:
+def _flag(found: dict[str, Phrase], name: str) -> bool:
     if (node := found.pop(name, None)) and constant(node) not in (True, False):
         raise node.fault(f"'{name}' is TRUE or FALSE.")
     return bool(node and constant(node))
 
 
-def _transform(call: Node, table: Table | None) -> Fields:
+def _transform(call: Phrase, table: Table | None) -> Fields:
     found, _ = matched(call, ["x"], ["name"])
     return {"kind": call.text, "column": column(found.pop("x"), table)} | _constants(found)
 
 
-def _factor(call: Node, table: Table | None) -> Fields:
+def _factor(call: Phrase, table: Table | None) -> Fields:
     found, _ = matched(call, ["x"], ["baseline", "name"])
     return {"kind": "category", "column": column(found.pop("x"), table)} | _constants(found)
 
 
-def _poly(call: Node, table: Table | None) -> Fields:
+def _poly(call: Phrase, table: Table | None) -> Fields:
     found, rest = matched(call, ["x", "..."], ["degree", "raw", "name"])
     if len(rest) == 1 and not rest[0].is_column and "degree" not in found:
         found["degree"] = rest.pop()
@@ -41,20 +41,20 @@ def _poly(call: Node, table: Table | None) -> Fields:
     return own | {"degree": 1, "raw": raw} | _constants(found)
 
 
-def _knotted(call: Node, found: dict[str, Node], table: Table | None) -> Fields:
+def _knotted(call: Phrase, found: dict[str, Phrase], table: Table | None) -> Fields:
     if _flag(found, "intercept"):
         raise call.fault("The model has an intercept already. Leave 'intercept' out, and lower 'df' by 1.")
     own = {"column": column(found.pop("x"), table)} | _constants(found)
     return own | ({"knots": [own["knots"]]} if not isinstance(own.get("knots", []), list) else {})
 
 
-def _ns(call: Node, table: Table | None) -> Fields:
+def _ns(call: Phrase, table: Table | None) -> Fields:
     found, _ = matched(call, ["x", "df", "knots", "intercept", "Boundary.knots"], ["preset", "name"])
     own = {name.replace("Boundary.knots", "boundary"): value for name, value in _knotted(call, found, table).items()}
     return {"kind": "natural"} | own | ({} if own.keys() & {"df", "knots", "preset"} else {"df": 1})
 
 
-def _bs(call: Node, table: Table | None) -> Fields:
+def _bs(call: Phrase, table: Table | None) -> Fields:
     found, _ = matched(call, ["x", "df", "knots", "degree", "intercept"], ["kind", "continuity", "period", "name"])
     if "kind" in found and constant(found["kind"]) not in ("bspline", "truncated-power", "piecewise"):
         raise found["kind"].fault('The kind of bs() is "bspline", "truncated-power" or "piecewise".')
@@ -64,7 +64,7 @@ def _bs(call: Node, table: Table | None) -> Fields:
     return {"kind": "bspline"} | own | ({} if own.keys() & {"df", "knots"} else {"knots": []})
 
 
-def _basis(found: dict[str, Node], *known: str) -> str:
+def _basis(found: dict[str, Phrase], *known: str) -> str:
     if (node := found.pop("bs", None)) is None:
         return known[0]
     if (given := constant(node)) not in known and given != [known[0]] * 2:
@@ -73,7 +73,7 @@ def _basis(found: dict[str, Node], *known: str) -> str:
     return given if isinstance(given, str) else known[0]
 
 
-def _by(node: Node, table: Table | None) -> str:
+def _by(node: Phrase, table: Table | None) -> str:
     if node.kind == "call" and node.text == "factor":
         return column(matched(node, ["x"])[0]["x"], table)
     if (name := column(node, table)) and table is not None and name not in table.labels:
@@ -84,7 +84,7 @@ def _by(node: Node, table: Table | None) -> str:
     return name
 
 
-def _random(call: Node, found: dict[str, Node], nodes: list[Node], table: Table | None) -> Fields:
+def _random(call: Phrase, found: dict[str, Phrase], nodes: list[Phrase], table: Table | None) -> Fields:
     names = [column(one, table) for one in nodes]
     groups = names[:1] if table is None or len(names) == 1 else [name for name in names if name in table.labels]
     if len(names) > 2 or len(groups) != 1 or found.keys() - {"name"}:
@@ -93,7 +93,7 @@ def _random(call: Node, found: dict[str, Node], nodes: list[Node], table: Table 
     return {"kind": "random", "column": groups[0]} | slope | _constants(found)
 
 
-def _fixed(call: Node, own: Fields, df: Callable[[], int]) -> Fields:
+def _fixed(call: Phrase, own: Fields, df: Callable[[], int]) -> Fields:
     if "df" in own:
         raise call.fault("'fx' and 'df' both fix the smoothness. Give only one of them.")
     try:
@@ -102,7 +102,7 @@ def _fixed(call: Node, own: Fields, df: Callable[[], int]) -> Fields:
         return own
 
 
-def _s(call: Node, table: Table | None) -> Fields:
+def _s(call: Phrase, table: Table | None) -> Fields:
     found, nodes = matched(call, ["..."], ["k", "by", "bs", "fx", "df", "monotone", "period", "name"])
     if (basis := _basis(found, "cr", "cc", "re")) == "re":
         return _random(call, found, nodes, table)
@@ -118,7 +118,7 @@ def _s(call: Node, table: Table | None) -> Fields:
     return _fixed(call, own | {"k": k}, lambda: k - 1 - ("period" in own)) if fixed else own
 
 
-def _range(node: Node, table: Table | None) -> float:
+def _range(node: Phrase, table: Table | None) -> float:
     """mgcv joins the two ends of the data."""
     if table is None:
         return 1.0
@@ -130,7 +130,7 @@ def _range(node: Node, table: Table | None) -> float:
     return span
 
 
-def _te(call: Node, table: Table | None) -> Fields:
+def _te(call: Phrase, table: Table | None) -> Fields:
     found, nodes = matched(call, ["..."], ["k", "bs", "fx", "df", "name"])
     if len(nodes) != 2:
         raise call.fault("te() takes two columns. For one, write s(x).")
@@ -142,7 +142,7 @@ def _te(call: Node, table: Table | None) -> Fields:
     return _fixed(call, own, lambda: int(sizes[0]) * int(sizes[1]) - 1) if fixed else own
 
 
-def random_terms(bar: Node, table: Table | None) -> list[Fields]:
+def random_terms(bar: Phrase, table: Table | None) -> list[Fields]:
     """lme4's (1 | g), (0 + x | g) and (x || g)."""
     if len(bar.parts) > 2 or not bar.parts[1].is_column:
         raise bar.fault("One column belongs after the bar. For nested groups, add a column that tells them all apart.")

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from batten.data.table import Table
-from batten.design.formula.algebra import Products, Variable, without
+from batten.design.formula.algebra import Operand, Products, without
 from batten.design.formula.syntax import written_name
 from batten.design.terms.specs import InteractionSpec, TermSpec, as_spec
 from batten.errors import ColumnError, quoted
@@ -31,16 +31,16 @@ def coded_terms(products: Products, table: Table, text: str) -> list[TermSpec]:
     return _named_apart(terms, [products[key] for key in ordered], text)
 
 
-def _is_category(one: Variable, table: Table) -> bool:
+def _is_category(one: Operand, table: Table) -> bool:
     return one.spec in table.labels if isinstance(one.spec, str) else bool(one.spec.coded)
 
 
-def _interaction(members: Sequence[Variable], full: list[str]) -> InteractionSpec:
+def _interaction(members: Sequence[Operand], full: list[str]) -> InteractionSpec:
     given: dict[str, Any] = {"kind": "interaction", "terms": [one.spec for one in members]}
     return InteractionSpec(**given | ({"full": full} if full else {}))
 
 
-def _require_usable(one: Variable, products: Products, table: Table) -> None:
+def _require_usable(one: Operand, products: Products, table: Table) -> None:
     if isinstance(spec := one.spec, str):
         if one.node.is_dot and table.types[spec] == "text":
             why = table.remarks.get(spec, "Its values hardly repeat.")
@@ -75,7 +75,7 @@ def _require_margins(key: frozenset[Hashable], products: Products) -> None:
             )
 
 
-def _named_apart(terms: list[TermSpec], members: list[tuple[Variable, ...]], text: str) -> list[TermSpec]:
+def _named_apart(terms: list[TermSpec], members: list[tuple[Operand, ...]], text: str) -> list[TermSpec]:
     """A term has its column's name. Where two would share one, calls are named as `log(x)`, or else in full."""
     free = [i for i, term in enumerate(terms) if not (isinstance(term, str) or term.name or term.grouping)]
     for whole in False, True:
@@ -90,7 +90,7 @@ def _is_random(term: TermSpec) -> bool:
     return not isinstance(term, str) and term.grouping is not None
 
 
-def _name(one: Variable, text: str, whole: bool) -> str:
+def _name(one: Operand, text: str, whole: bool) -> str:
     if isinstance(one.spec, str):
         return one.spec
     return text[one.node.start : one.node.end] if whole else f"{one.node.text}({', '.join(one.spec.inputs)})"

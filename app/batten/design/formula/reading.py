@@ -11,11 +11,11 @@ from batten import limits
 from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.data.where import Clause, filtered
-from batten.design.formula.algebra import Expansion
+from batten.design.formula.algebra import TermAlgebra
 from batten.design.formula.calls import Fields
 from batten.design.formula.coding import coded_terms
 from batten.design.formula.response import response_fields, usual_event
-from batten.design.formula.syntax import Node, sides
+from batten.design.formula.syntax import Phrase, sides
 from batten.design.terms.specs import TermSpec, columns_of
 from batten.errors import BattenError, listed
 
@@ -28,25 +28,25 @@ def read_formula(text: str, table: Table | None, taken: Collection[str] = (), wh
 
     With no table it finds the mistakes that it can, and `x` is a stand-in."""
     left, right = sides(text)
-    fields, first = response_fields(left, table), Expansion(None, [])
+    fields, first = response_fields(left, table), TermAlgebra(None, [])
     first.terms(right)
     if table is None:
         return fields | first.fields | {"x": [""]}
     used = {*taken, *columns_with_roles(fields | first.fields)}
     others = [name for name in table.types if name not in used]
-    terms = _terms(right, Expansion(table, others), fields["y"], text)
+    terms = _terms(right, TermAlgebra(table, others), fields["y"], text)
     if any(getattr(one, "period", None) for one in terms) and not isinstance(table, BlockTable):
         # A cycle of no given length spans the rows that are fitted.
         needed = [name for name in (*used, *chain(*map(columns_of, terms))) if name in table.types]
         rows = filtered(table, where)
         rows = rows.take(np.flatnonzero(~rows.missing(needed)))
-        terms = _terms(right, Expansion(rows, others), fields["y"], text) if rows.rows > 1 else terms
+        terms = _terms(right, TermAlgebra(rows, others), fields["y"], text) if rows.rows > 1 else terms
     event = usual_event(fields["status"], table) if "status" in fields else {}
     x = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in terms]
     return event | fields | first.fields | {"x": x}
 
 
-def _terms(right: Node, expansion: Expansion, y: str, text: str) -> list[TermSpec]:
+def _terms(right: Phrase, expansion: TermAlgebra, y: str, text: str) -> list[TermSpec]:
     assert expansion.table is not None
     if not (products := expansion.terms(right)):
         raise right.fault("No term is left, and a model needs at least one.")

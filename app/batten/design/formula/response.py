@@ -4,11 +4,11 @@ from batten.data.blocks import BlockTable
 from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched, require_known
 from batten.design.formula.calls import Fields
-from batten.design.formula.syntax import Node
+from batten.design.formula.syntax import Phrase
 from batten.families import FOR_TIMES, FOR_TWO_VALUES, for_amounts
 
 
-def response_fields(node: Node, table: Table | None) -> Fields:
+def response_fields(node: Phrase, table: Table | None) -> Fields:
     if node.is_column or node.kind == "string":
         return {"y": column(node, table)}
     if node.kind == "call":
@@ -25,7 +25,7 @@ def response_fields(node: Node, table: Table | None) -> Fields:
     )
 
 
-def _survival(call: Node, table: Table | None) -> Fields:
+def _survival(call: Phrase, table: Table | None) -> Fields:
     found, _ = matched(call, ["time", "time2", "event"])
     if len(found) < 2:
         raise call.fault("Write Surv(time, status), or Surv(start, stop, status).")
@@ -34,7 +34,7 @@ def _survival(call: Node, table: Table | None) -> Fields:
     return own | ({"start": column(times[0], table)} if len(times) == 2 else {})
 
 
-def _status(node: Node, table: Table | None) -> Fields:
+def _status(node: Phrase, table: Table | None) -> Fields:
     if node.kind == "group":
         return _status(node.parts[0], table)
     if node.kind != "chain":
@@ -50,7 +50,7 @@ def usual_event(status: str, table: Table) -> Fields:
     return {"event": 2} if slot is not None and (table.extent.low[slot], table.extent.high[slot]) == (1, 2) else {}
 
 
-def _counts(call: Node, table: Table | None) -> Fields:
+def _counts(call: Phrase, table: Table | None) -> Fields:
     if len(call.parts) != 2:
         raise call.fault("Write cbind(events, failures), or cbind(events, trials - events).")
     events, failures = call.parts

@@ -22,15 +22,15 @@ _RESERVED = ".", "TRUE", "FALSE", "NULL", "NA", "NaN", "Inf", "if", "else", "for
 _PACKAGES = "splines", "survival", "mgcv", "stats", "base"
 
 
-class Node(NamedTuple):
+class Phrase(NamedTuple):
     """A `chain` has `signs`, one between each two `parts`. A `call` has the name of each argument there, or ""."""
 
     kind: Literal["name", "ticked", "number", "string", "sign", "end", "call", "chain", "minus", "group"]
     text: str
     start: int
     end: int
-    parts: tuple["Node", ...] = ()
-    signs: tuple["Node", ...] = ()
+    parts: tuple["Phrase", ...] = ()
+    signs: tuple["Phrase", ...] = ()
 
     @property
     def is_dot(self) -> bool:
@@ -69,7 +69,7 @@ def _escaped(text: str, quote: str) -> str:
     return text.translate(str.maketrans(codes))
 
 
-def _tokens(text: str) -> Iterator[Node]:
+def _tokens(text: str) -> Iterator[Phrase]:
     place = 0
     while place < len(text):
         if not (found := _TOKEN.match(text, place)):
@@ -78,15 +78,15 @@ def _tokens(text: str) -> Iterator[Node]:
         if kind in ("ticked", "string"):
             own = re.sub(r"\\(.)", lambda one: _ESCAPES.get(one[1], one[1]), own[1:-1], flags=re.DOTALL)
         if kind != "space":
-            yield Node(kind, own, found.start(), place)  # type: ignore[arg-type]
-    yield Node("end", "", place, place)
+            yield Phrase(kind, own, found.start(), place)  # type: ignore[arg-type]
+    yield Phrase("end", "", place, place)
 
 
 def _stray(text: str, place: int) -> BattenError:
     if (sign := text[place]) in "`'\"":
-        return Node("sign", sign, place, len(text)).fault(f"This {sign} is never closed.")
+        return Phrase("sign", sign, place, len(text)).fault(f"This {sign} is never closed.")
     advice = "For a nested term, write a/b." if sign == "%" else "Put a column's name in backticks, like `cost ($)`."
-    return Node("sign", sign, place, place + 1).fault(f"{quoted(sign)} has no meaning here. {advice}")
+    return Phrase("sign", sign, place, place + 1).fault(f"{quoted(sign)} has no meaning here. {advice}")
 
 
 class _Parser:
@@ -96,7 +96,7 @@ class _Parser:
     def _next_is(self, *signs: str, ahead: int = 1) -> bool:
         return len(self._left) >= ahead and self._left[-ahead].kind == "sign" and self._left[-ahead].text in signs
 
-    def whole(self) -> Node:
+    def whole(self) -> Phrase:
         if self._next_is("~"):
             raise self._left[-1].fault("The response belongs before the ~, as in y ~ x.")
         tree = self._chain()
@@ -112,23 +112,23 @@ class _Parser:
             "name in backticks."
         )
 
-    def _chain(self, level: int = 0) -> Node:
+    def _chain(self, level: int = 0) -> Phrase:
         if level == len(_LEVELS):
             return self._atom()
         parts, signs = [self._chain(level + 1)], []
         while self._next_is(*_LEVELS[level]):
             signs.append(self._left.pop())
             parts.append(self._chain(level + 1))
-        return Node("chain", "", parts[0].start, parts[-1].end, tuple(parts), tuple(signs)) if signs else parts[0]
+        return Phrase("chain", "", parts[0].start, parts[-1].end, tuple(parts), tuple(signs)) if signs else parts[0]
 
-    def _atom(self) -> Node:
+    def _atom(self) -> Phrase:
         token, self._depth = self._left.pop(), self._depth + 1
         if self._depth > limits.FORMULA_DEPTH:
             raise token.fault(f"It is nested more than {limits.FORMULA_DEPTH} deep. Write it more plainly.")
         node, self._depth = self._starting(token), self._depth - 1
         return node
 
-    def _starting(self, token: Node) -> Node:
+    def _starting(self, token: Phrase) -> Phrase:
         if token.kind == "name" and token.text in _PACKAGES and self._next_is("::"):
             self._left.pop()
             return self._atom()
@@ -138,16 +138,16 @@ class _Parser:
             return token
         if token.text == "(":
             inner = self._chain(1)
-            return Node("group", "", token.start, self._closing(token), (inner,))
+            return Phrase("group", "", token.start, self._closing(token), (inner,))
         if token.text in ("-", "+"):
             inner = self._atom()
-            return inner if token.text == "+" else Node("minus", "", token.start, inner.end, (inner,))
+            return inner if token.text == "+" else Phrase("minus", "", token.start, inner.end, (inner,))
         raise token.fault(
             f"Something is missing{f' before {quoted(token.text)}' * bool(token.text)}, such as a column."
         )
 
-    def _call(self, name: Node, opening: Node) -> Node:
-        parts, keys = list[Node](), list[Node]()
+    def _call(self, name: Phrase, opening: Phrase) -> Phrase:
+        parts, keys = list[Phrase](), list[Phrase]()
         while self._next_is(",") if parts else not self._next_is(")"):
             if parts:
                 self._left.pop()
@@ -156,9 +156,9 @@ class _Parser:
             if named:
                 self._left.pop()
             parts.append(self._chain(1))
-        return Node("call", name.text, name.start, self._closing(opening), tuple(parts), tuple(keys))
+        return Phrase("call", name.text, name.start, self._closing(opening), tuple(parts), tuple(keys))
 
-    def _closing(self, opening: Node) -> int:
+    def _closing(self, opening: Phrase) -> int:
         if self._left[-1].kind == "end" or self._next_is("~"):
             raise opening.fault("This ( is never closed.")
         if not self._next_is(")"):
@@ -166,10 +166,10 @@ class _Parser:
         return self._left.pop().end
 
 
-def sides(text: str) -> tuple[Node, Node]:
+def sides(text: str) -> tuple[Phrase, Phrase]:
     """The response and the terms."""
     if len(text) > limits.FORMULA_LENGTH:
-        raise Node("sign", "", limits.FORMULA_LENGTH, len(text)).fault(
+        raise Phrase("sign", "", limits.FORMULA_LENGTH, len(text)).fault(
             f"It is longer than {limits.FORMULA_LENGTH:,} characters. Write . for all the other columns, or give 'x'."
         )
     if not (tree := _Parser(text).whole()).joins("~"):

@@ -14,6 +14,7 @@ from batten.design.terms.term import Term
 from batten.inference.bands import Bands
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.fit import FittedAdditive
+from batten.methods.additive.model import AdditiveModel
 from batten.methods.additive.result import Coefficient, TestedCoefficient
 
 INTERCEPT, CUTS = "(Intercept)", "(Cuts)"
@@ -80,15 +81,16 @@ def _converted(intercept: Floats, parts: Sequence[_Fitted]) -> dict[str | None, 
     return shown
 
 
-def _unpenalised(term: Term) -> bool:
-    return not (len(term.penalties) or term.randoms) and bool(term.names)
+def _unpenalised(model: AdditiveModel, i: int) -> bool:
+    """A smooth that is down to two knots has no penalty left, and still no coefficients to show."""
+    return not model.specs[i].penalised and bool(model.terms[i].names)
 
 
 def coefficient_table(fit: FittedAdditive, bands: Bands, tested: bool) -> list[TestedCoefficient]:
     """Penalised terms stay centred, so the intercept is where they are at their means and all else is 0."""
     model, linear = fit.model, fit.checks.fit.linear
     values = np.vstack([linear.coefficients, linear.root])
-    spans = {i: span for i, span in fit.chosen.spans.items() if _unpenalised(model.terms[i])}
+    spans = {i: span for i, span in fit.chosen.spans.items() if _unpenalised(model, i)}
     parts = [_Fitted(model.terms[i], model.centres[i], values[:, span]) for i, span in spans.items()]
     shown = _converted(values[:, 0], parts)
     found = [] if fit.frame.family.censored else list(_Shown(bands, tested).rows(INTERCEPT, [INTERCEPT], shown[None]))
@@ -134,7 +136,7 @@ def _class_rows(
     parts = [
         _Fitted(design.terms[i], design.centres[i], slopes[:, span.start - 1 : span.stop - 1])
         for i, span in fit.layout.spans.items()
-        if _unpenalised(design.terms[i])
+        if _unpenalised(fit.model, i)
     ]
     shown = _converted(intercept, parts)
     return [row for term, *_ in parts for row in how.rows(term.name, _names(term), shown[term.name])], shown[None]
