@@ -40,7 +40,7 @@ def _every_column(method: str, table: Table, fields: Mapping[str, Any]) -> Any:
     if not BY_NAME[method].request.model_fields["x"].is_required() and set(names).issubset(table.usable):
         # The method's own default is the same, and may be longer than a request's list.
         return None
-    return names[0] if len(names) == 1 and method.endswith("-spline") else names
+    return names
 
 
 def _columns_named(value: Any) -> Iterator[str]:
