@@ -26,10 +26,15 @@ class NoAnswerError(BattenError, AttributeError):
     """So that `hasattr`, and tools that list an object's members, pass over a property that a fit lacks."""
 
 
+def not_fitted(message: str) -> Notice:
+    """The API has no such warning, since its reply has the error in the fit's place."""
+    return Notice.model_construct(code="not-fitted", message=message)  # type: ignore[arg-type]
+
+
 def _failures(failed: Sequence[str]) -> list[Notice]:
     more = len(failed) - _NAMED_FAILURES
     messages = [*failed[:_NAMED_FAILURES], *([f"No fit for {counted(more, 'more group')}."] if more > 0 else [])]
-    return [Notice.model_construct(code="group-not-fitted", message=message) for message in messages]  # type: ignore[arg-type]
+    return list(map(not_fitted, messages))
 
 
 class Asker:
@@ -52,7 +57,7 @@ class Asker:
 
     @cached_property
     def request(self) -> FitRequest:
-        return local_request(self.method, self.fields)
+        return local_request(self.method, self.fields).resolved(self.given.table)
 
     @property
     def by(self) -> str | None:

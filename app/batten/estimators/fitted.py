@@ -273,6 +273,3 @@ class FittedModel(Model):
             raise BattenError("'by' belongs to Kaplan and Meier's curves, which take no 'data'. Leave one out.")
         given = self._rows_of(data)
         return given.kind.frame(new_rows.survival(asker, given, {"hold": hold, "coverage": coverage}))
-
-    def _rows_of(self, data: Data) -> GivenTable:
-        return new_rows.read(self._asker, lambda: self._saved, data)

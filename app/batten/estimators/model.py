@@ -9,8 +9,11 @@ from batten.client import Client
 from batten.complaints import checked
 from batten.data.files.options import ReadOptions
 from batten.data.files.reader import FileReader
-from batten.estimators.given import Data, Frame, Kind, given_table
+from batten.estimators.fields import as_sent
+from batten.estimators.given import Data, Frame, GivenTable, Kind, given_table
+from batten.estimators.showing import Summary
 from batten.estimators.waiting import patiently, warn_of
+from batten.estimators.words import model_brief
 from batten.models.equation import SavedModel
 from batten.models.export import export_code
 from batten.models.stored.compact import compact_form, exact_form
@@ -35,15 +38,26 @@ class Model:
         """A row for each of `data`: `mean`, `link`, and whatever else the model gives, such as `lower` and `upper`.
 
         `fields` are those of the API's predictions: `coverage`, `intervals`, `centiles` and `horizons`."""
-        asked, model = checked(AskedBands, fields), self._saved
-        if isinstance(data, str | os.PathLike):
-            read = read_new_file(Path(data), model, ReadOptions(), FileReader(Allowance()), echo=False)
-            table, kind, notices = read.table, Kind(), read.warnings
-        else:
-            table, kind, notices = (given := given_table(data, fitted=model.types)).table, given.kind, given.warnings
-        predictions, more = patiently("Predicting", lambda: predict_rows(model, table, asked))
-        warn_of(one for one in [*notices, *more] if one not in self._already_told)
-        return kind.frame(dict(prediction_columns(predictions)), rows=True)
+        asked, model = checked(AskedBands, as_sent(fields)), self._saved
+        given = self._rows_of(data)
+        predictions, more = patiently("Predicting", lambda: predict_rows(model, given.table, asked))
+        warn_of(one for one in [*given.warnings, *more] if one not in self._already_told)
+        return given.kind.frame(dict(prediction_columns(predictions)), rows=True)
+
+    def _rows_of(self, data: Data) -> GivenTable:
+        if not isinstance(data, str | os.PathLike):
+            return given_table(data, fitted=self._saved.types)
+        read = read_new_file(Path(data), self._saved, ReadOptions(), FileReader(Allowance()), echo=False)
+        return GivenTable(read.table, Kind(), warnings=read.warnings)
+
+    def _brief(self) -> Summary:
+        return model_brief(self._document)
+
+    def __repr__(self) -> str:
+        return repr(self._brief())
+
+    def _repr_html_(self) -> str:
+        return self._brief()._repr_html_()
 
     @property
     def _already_told(self) -> list[Any]:

@@ -21,7 +21,7 @@ _HEADS = {"df": "edf", "test_df": "Test df", "sd": "SD", "nonlinear_p_value": "p
 _HEADS |= {"basis_check_p_value": "p, k enough", "hazards_p_value": "p, PH", "proportional_odds_p_value": "p, PO"}
 
 
-def _formula(asker: Asker) -> str:
+def formula_of(asker: Asker) -> str:
     if isinstance(formula := asker.result.get("formula") or asker.fields.get("formula"), str):
         return short(formula, 270)
     terms = asker.request.terms(asker.given.table)
@@ -33,7 +33,7 @@ def _formula(asker: Asker) -> str:
 def _head(asker: Asker) -> list[str]:
     result, request, first = asker.result, asker.request, fits_of(asker.result)[0][1]
     family = words.family_line(request.family, first.get("event"), first.get("levels", ()))
-    lines = [f"Model: {_formula(asker)}", short(family, 200), words.rows_line(result)]
+    lines = [f"Model: {formula_of(asker)}", short(family, 200), words.rows_line(result)]
     if asker.method == "path":
         penalty = getattr(request, "penalty").model_dump()  # noqa: B009
         own = (f", {name} = {number(value)}" for name, value in penalty.items() if isinstance(value, float))
