@@ -63,7 +63,7 @@ def test_answers_of_a_kept_fit_are_those_of_a_fresh_one(method, formula, asked):
 )
 def test_every_method_shows_itself_and_keeps_a_users_text_as_text(method, tmp_path):
     data = BIRTHS[["bwt"]].assign(**{"<i>x": BIRTHS["bwt"] // 500}).set_index(BIRTHS.index + 7)
-    fit = batten.fit(data, y="bwt", x="<i>x", method=method, **({"trees": 5} if method == "mart" else {}))
+    fit = batten.fit(data, y="bwt", x="<i>x", method=method, **({"size": 5} if method == "mart" else {}))
     fit.save(tmp_path / "model.json")
     for shown in fit, fit.summary(), batten.load(tmp_path / "model.json"):
         assert "<i>x" in repr(shown) and "&lt;i&gt;x" in shown._repr_html_() and "<i>" not in shown._repr_html_()
@@ -108,7 +108,7 @@ def test_answers_about_straight_lines():
     assert_allclose(each.predict(new[["day"]][:1])["mean"], [4, 7])
     assert_allclose(whole.predict(new[["day"]], hold="average")["mean"], 5.5)
     assert whole.predict(new[["day"]])["held_g"].tolist() == ["a"] * 3
-    only = batten.fit("y ~ day", data, noise="plain", where=[{"column": "g", "op": "==", "value": "b"}])
+    only = batten.fit("y ~ day", data, noise="plain", where=[{"column": "g", "in": ["b"]}])
     assert_allclose(only.predict()["mean"], np.where(np.arange(40) < 20, np.nan, 1 + 3 * t))
 
 
