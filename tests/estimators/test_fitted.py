@@ -83,6 +83,7 @@ def test_a_repr_is_a_screenful_and_a_group_with_no_fit_is_a_warning():
         many = batten.fit("y ~ x", data, method="smoothing-spline", by="g", df=3, detail="summary", noise="plain")
     failures = [str(one.message) for one in caught if one.message.code == "not-fitted"]
     assert failures[0].startswith("No fit for '0'") and failures[-1] == "No fit for 5 more groups."
+    assert repr(many) == repr(pickle.loads(pickle.dumps(many)))
     for lines in repr(wide).splitlines(), repr(many).splitlines():
         assert len(lines) <= 24 and max(map(len, lines)) <= 100
 

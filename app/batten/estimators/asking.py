@@ -7,7 +7,7 @@ from typing import Any
 from batten.caching import cached_property
 from batten.data.table import ColumnType
 from batten.design.frame.request import FitRequest
-from batten.errors import BattenError, DataError, Notice, counted
+from batten.errors import BattenError, DataError, Notice, counted, quoted
 from batten.estimators.fields import as_sent
 from batten.estimators.given import GivenTable
 from batten.estimators.replies import Columns, Reply, by_group, fits_of
@@ -19,6 +19,7 @@ OF_TERMS = "regression-spline", "additive"
 OF_CURVES = "smoothing-spline", *OF_TERMS
 OF_PATHS = "path", "lars"
 ADAPTIVE = "mars", "cart", "mart"
+_OF_BANDS = "reference", "derivative", "intervals", "centiles", "coverage"
 _NAMED_FAILURES = 5
 
 
@@ -48,6 +49,9 @@ class Asker:
             raise DataError(f"No group could be fitted. {reply.failures[0]}")
         self._tell(reply)
         self.warnings = list(self.told)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "request"}
 
     def _tell(self, reply: LocalReply) -> None:
         notices = [*self.given.warnings, *reply.warnings, *_failures(reply.failures)]
@@ -94,6 +98,10 @@ class Asker:
         if self.method not in methods:
             able = f"{', '.join(methods[:-1])} and {methods[-1]}"
             raise NoAnswerError(f"The method {self.method} has no {answer}. Those that have are {able}. {instead}".strip())
+
+    def require_fields(self, fields: dict[str, Any]) -> None:
+        for name in (name for name in fields if name in _OF_BANDS or name == "hold"):
+            self.require(quoted(name), OF_TERMS if name == "hold" else OF_CURVES)
 
     def require_one_curve(self, answer: str) -> None:
         self.require(answer, OF_CURVES)

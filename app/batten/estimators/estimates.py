@@ -1,9 +1,11 @@
 """The coefficients and the terms of one fit's reply, as columns."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from batten.estimators.replies import Columns, Reply, flat, of_rows
-from batten.methods.additive.coefficient_table import CUTS, INTERCEPT
+from batten.methods.additive.coefficient_table import INTERCEPT
 
 _TESTED = "estimate", "se", "statistic", "p_value", "lower", "upper"
 
@@ -27,7 +29,8 @@ def chosen_coefficients(fit: Reply) -> Columns:
         links = ((level, _link(one)) for level, one in chosen["classes"].items())
         return of_rows({"class": level, "name": name, "estimate": b} for level, own in links for name, b in own.items())
     pairs = [*_link(chosen, "events" not in fit).items()]
-    pairs += [(f"{CUTS} {name}", cut) for name, cut in chosen.get("cuts", {}).items()]
+    if "cuts" in chosen:
+        pairs += [(f"{low}|{high}", chosen["cuts"][low]) for low, high in pairwise(fit["levels"])]
     return {"name": [name for name, _ in pairs], "estimate": [b for _, b in pairs]}
 
 

@@ -123,6 +123,7 @@ class FittedModel(Model):
         asked = {"coverage": coverage, "intervals": intervals, "centiles": centiles, "horizons": horizons}
         asked = as_sent(asked | {"reference": reference, "hold": hold, "derivative": derivative} | fields)
         asker, given = self._asker, self._given if data is None else self._rows_of(data)
+        asker.require_fields(asked)
         asked = new_rows.averaged(asker, given, asked)
         if new_rows.model_answers(asker, self._saved, given, asked):
             columns, aligned = new_rows.by_model(asker, self._saved, given, checked(AskedBands, asked)), True
@@ -163,8 +164,7 @@ class FittedModel(Model):
         asker.require("curve", [*OF_CURVES, *ADAPTIVE], "See coefficients and predict.")
         asked = {"reference": reference, "derivative": derivative, "intervals": intervals, "centiles": centiles}
         asked = as_sent(asked | {"horizons": horizons, "coverage": coverage, "hold": hold})
-        for name in asked:
-            asker.require(quoted(name), OF_TERMS if name == "hold" else OF_CURVES)
+        asker.require_fields(asked)
         # Each column of a model of classes has its curve already, and may be a category.
         listed = asker.request.family.categorical and asked.get("hold", asker.fields.get("hold")) != "average"
         asked |= {} if asker.method in ADAPTIVE or listed else asker.placed(along, asked.get("hold"))
@@ -271,5 +271,6 @@ class FittedModel(Model):
             return self._frame(read, survival_by=by, coverage=coverage)
         if by is not None:
             raise BattenError("'by' belongs to Kaplan and Meier's curves, which take no 'data'. Leave one out.")
+        asker.require_fields(asked := as_sent({"hold": hold, "coverage": coverage}))
         given = self._rows_of(data)
-        return given.kind.frame(new_rows.survival(asker, given, {"hold": hold, "coverage": coverage}))
+        return given.kind.frame(new_rows.survival(asker, given, asked))

@@ -36,7 +36,8 @@ def fit(
         weights: A column. So are `offset`, and `trials` for a count of events.
         by: A column. Each of its levels is fitted on its own, and one that cannot be is a warning.
         noise: "auto" (the default) looks for uneven spread, overdispersion, subjects and serial correlation, and
-            allows for what it finds. "plain" is the textbook's model, as in R. Or name them, as `{"subject": "id"}`.
+            allows for what it finds. "plain" is the textbook's model, as in R. Or name them, as
+            `{"subject": {"column": "id"}}`.
         missing: "drop" rows that lack a predictor, or "fill" their gaps.
         df: Of a smoothing spline, in place of choosing it by REML.
         penalty: Of a path, as `{"kind": "elastic-net", "alpha": 0.5}`. Default: the lasso.

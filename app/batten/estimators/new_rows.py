@@ -1,15 +1,14 @@
 """A fit's predictions: by its model where that has all it needs, and otherwise as `at` gives them."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from batten.data.table import label_of
+from batten.data.table import Table, label_of
 from batten.data.where import meeting
 from batten.design.frame.new_rows import match_columns
 from batten.estimators import answers
-from batten.estimators.asking import Asker
+from batten.estimators.asking import OF_TERMS, Asker
 from batten.estimators.given import GivenTable
 from batten.estimators.replies import Columns, Reply, by_group, fits_of, length, stacked
 from batten.estimators.waiting import patiently, warn_of
@@ -30,7 +29,7 @@ def _within(asker: Asker, given: GivenTable, columns: Columns) -> Columns:
     return _spread(columns, [int(place) if ok else None for ok, place in zip(kept, kept.cumsum() - 1, strict=True)])
 
 
-def _rows(asker: Asker, given: GivenTable) -> Any:
+def _rows(asker: Asker, given: GivenTable) -> Table:
     own = given is asker.given and asker.request.where
     return given.table.take(np.flatnonzero(meeting(given.table, asker.request.where))) if own else given.table
 
@@ -41,7 +40,8 @@ def model_answers(asker: Asker, model: SavedModel, given: GivenTable, fields: di
     unlearnt = "centiles" in fields and not model.equations[0].asked.centiles
     held = getattr(asker.request, "held", {})
     lacking = model.types.keys() - given.table.types.keys() - optional.difference(held)
-    return fields.keys() <= AskedBands.model_fields.keys() and not lacking and not unlearnt
+    holds = bool(lacking) and asker.method in OF_TERMS
+    return fields.keys() <= AskedBands.model_fields.keys() and not holds and not unlearnt
 
 
 def by_model(asker: Asker, model: SavedModel, given: GivenTable, bands: AskedBands) -> Columns:
@@ -69,13 +69,16 @@ def own_groups(asker: Asker, given: GivenTable) -> list[str | None] | None:
     return [None if cell is None else label_of(cell) for cell in table.cells(by)]
 
 
+def _predicted(fit: Reply) -> Columns:
+    return dict(prediction_columns(fit["predictions"]))
+
+
 def by_request(asker: Asker, given: GivenTable, fields: dict[str, Any]) -> tuple[Columns, bool]:
     """And whether there is a row for each of those given. With no column for their groups, each group has them all."""
     reply, groups = ask_at(asker, given, fields), own_groups(asker, given)
-    read: Callable[[Reply], Columns] = lambda fit: dict(prediction_columns(fit["predictions"]))  # noqa: E731
     if groups is None:
-        return _within(asker, given, by_group(reply, read, asker.by, asker.type_of(asker.by))), asker.by is None
-    parts = {label_of(level): read(fit) for level, fit in fits_of(reply)}
+        return _within(asker, given, by_group(reply, _predicted, asker.by, asker.type_of(asker.by))), asker.by is None
+    parts = {label_of(level): _predicted(fit) for level, fit in fits_of(reply)}
     starts = {label: k * length(part) for k, (label, part) in enumerate(parts.items())}
     places = [starts[label] + row if label in starts else None for row, label in enumerate(groups)]
     return _within(asker, given, _spread(stacked(list(parts.values())), places)), True

@@ -38,7 +38,7 @@ def _cell(value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Grid:
+class ShownTable:
     """A table, of which the first `labels` columns are words. Only the `most` first rows are shown."""
 
     title: str
@@ -76,7 +76,7 @@ class Grid:
         return title + table + "".join(f"<p>{line}</p>" for line in self._rest())
 
 
-Block = Grid | Sequence[str]
+Block = ShownTable | Sequence[str]
 
 
 class Summary:
@@ -84,19 +84,19 @@ class Summary:
 
     def __init__(self, title: str, blocks: Sequence[Block]) -> None:
         self._title = title
-        self._blocks = [one for one in blocks if (length(one.columns) if isinstance(one, Grid) else one)]
+        self._blocks = [one for one in blocks if (length(one.columns) if isinstance(one, ShownTable) else one)]
 
     def _paragraphs(self) -> Iterator[str]:
         for block in self._blocks:
-            wrapped = () if isinstance(block, Grid) else (_wrapped(line) for line in block)
-            yield "\n".join(block.lines() if isinstance(block, Grid) else wrapped)
+            wrapped = () if isinstance(block, ShownTable) else (_wrapped(line) for line in block)
+            yield "\n".join(block.lines() if isinstance(block, ShownTable) else wrapped)
 
     def __repr__(self) -> str:
         return self._title + "\n" + "\n\n".join(self._paragraphs())
 
     def _repr_html_(self) -> str:
         parts = (
-            one.html() if isinstance(one, Grid) else f"<p>{'<br>'.join(map(escape, one))}</p>" for one in self._blocks
+            one.html() if isinstance(one, ShownTable) else f"<p>{'<br>'.join(map(escape, one))}</p>" for one in self._blocks
         )
         # The classes keep MathJax from reading a user's dollars.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._title)}</b></p>{"".join(parts)}</div>'

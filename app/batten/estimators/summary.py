@@ -12,12 +12,13 @@ from batten.errors import counted, quoted
 from batten.estimators import answers, estimates, tables, words
 from batten.estimators.asking import ADAPTIVE, OF_TERMS, Asker
 from batten.estimators.replies import Columns, Reply, fits_of, led_by, of_rows
-from batten.estimators.showing import Block, Grid, Summary, number, p_text, short
+from batten.estimators.showing import Block, ShownTable, Summary, number, p_text, short
 from batten.estimators.tree_text import tree_grid
 from batten.methods.additive.coefficient_table import CUTS, INTERCEPT
 
 _BRIEF, _FULL, _NAMED_TERMS = 8, 40, 12
 _HEADS = {"df": "edf", "test_df": "Test df", "sd": "SD", "nonlinear_p_value": "p, linear", "per_sd": "Per SD"}
+_HEADS |= {"first_size": "Enters at size", "stability": "Stability"}
 _HEADS |= {"basis_check_p_value": "p, k enough", "hazards_p_value": "p, PH", "proportional_odds_p_value": "p, PO"}
 
 
@@ -39,28 +40,28 @@ def _head(asker: Asker) -> list[str]:
         own = (f", {name} = {number(value)}" for name, value in penalty.items() if isinstance(value, float))
         lines.insert(1, f"Penalty: {penalty['kind']}{''.join(own)}")
     if asker.by is None:
-        return [*lines, short(words.noise_line(result["noise"]), 290)]
+        return [*lines, short(words.noise_line(result["noise"], asker.given.table.types), 290)]
     fits, count = fits_of(result), len(result["groups"])
-    noisy = sum("noise" in one and bool(words.noise_parts(one["noise"])) for _, one in fits)
+    noisy = sum("noise" in one and bool(words.noise_parts(one["noise"], asker.given.table.types)) for _, one in fits)
     failed = f", of which {count - len(fits):,} could not be fitted" if count > len(fits) else ""
     noise = f"more than plain in {counted(noisy, 'group')}" if noisy else "plain in every group"
     return [*lines, f"Groups: {count:,}, by {quoted(asker.by)}{failed}", f"Noise: {noise}"]
 
 
-def _groups(asker: Asker, most: int, full: bool) -> Grid:
+def _groups(asker: Asker, most: int, full: bool) -> ShownTable:
     fits = fits_of(asker.result)
     rows = [{"rows": one["rows"]["used"]} | dict(islice(words.figures_of(one).items(), 4)) for _, one in fits]
     for row, (_, one) in zip(rows[: most * full], fits, strict=False):
-        row["noise"] = "; ".join(words.noise_parts(one["noise"]) if "noise" in one else ()) or "plain"
+        row["noise"] = "; ".join(words.noise_parts(one["noise"], asker.given.table.types) if "noise" in one else ()) or "plain"
     columns = led_by(str(asker.by), [label_of(level) for level, _ in fits], of_rows(rows))
-    return Grid("", columns, most, noun="group")
+    return ShownTable("", columns, most, noun="group")
 
 
 def _stars(p: float | None) -> str:
     return next((marks for bound, marks in ((0.001, "***"), (0.01, "** "), (0.05, "*  ")) if p is not None and p < bound), "")
 
 
-def _terms(asker: Asker, most: int | None, full: bool) -> Grid:
+def _terms(asker: Asker, most: int | None, full: bool) -> ShownTable:
     own = tables.terms(asker)
     if asker.method in OF_TERMS:
         heads = _HEADS | {"name": "", "statistic": "F" if asker.request.family.has_scale else "Chi-sq", "p_value": "p"}
@@ -68,18 +69,18 @@ def _terms(asker: Asker, most: int | None, full: bool) -> Grid:
         shown = {name: own[name] if "p_value" not in name else list(map(p_text, own[name])) for name in names}
         # A check that does not apply to a term is blank, and not unknown.
         blanks = {name: ["" if one in (None, "NA") else one for one in shown[name]] for name in names[5:]}
-        return Grid("Terms" * full, {heads[name]: cells for name, cells in (shown | blanks).items()}, most, noun="term")
+        return ShownTable("Terms" * full, {heads[name]: cells for name, cells in (shown | blanks).items()}, most, noun="term")
     if asker.method in ADAPTIVE:
         shown = {"": own["name"], "Importance": [f"{share or 0:.1%}" for share in own.get("importance", ())]}
-        return Grid("Columns" * full, shown, most, noun="column")
+        return ShownTable("Columns" * full, shown, most, noun="column")
     kept = [k for k, selected in enumerate(own.get("selected", ())) if selected]
     kept.sort(key=lambda k: -abs(own["per_sd"][k]) if "per_sd" in own else own["first_size"][k])
-    shown = {"": own["name"]} | {_HEADS.get(name, name): own[name] for name in ("per_sd", "stability") if name in own}
+    shown = {"": own["name"]} | {_HEADS.get(name, name): own[name] for name in ("per_sd", "stability", "first_size") if name in own}
     title = f"Selected, {len(kept):,} of {len(own['name']):,}"
-    return Grid(title, {name: [cells[k] for k in kept] for name, cells in shown.items()}, most, noun="term")
+    return ShownTable(title, {name: [cells[k] for k in kept] for name, cells in shown.items()}, most, noun="term")
 
 
-def _tested(asker: Asker, table: Columns) -> Grid:
+def _tested(asker: Asker, table: Columns) -> ShownTable:
     family, scaled = asker.request.family, asker.request.family.has_scale
     shown = {"Class": table["class"]} if "class" in table else {}
     shown |= {"": table["name"], "Estimate": table["estimate"], "Std. error": table["se"]}
@@ -91,41 +92,41 @@ def _tested(asker: Asker, table: Columns) -> Grid:
             with np.errstate(over="ignore"):
                 ratios = np.exp(np.array(table[name], dtype=float)).tolist()
             shown[head] = [ratio if slope else "" for ratio, slope in zip(ratios, slopes, strict=True)]
-    return Grid("Coefficients", shown, labels=1 + ("class" in table))
+    return ShownTable("Coefficients", shown, labels=1 + ("class" in table))
 
 
-def _untested(asker: Asker, table: Columns) -> Grid:
+def _untested(asker: Asker, table: Columns) -> ShownTable:
     kept = [k for k, estimate in enumerate(table["estimate"]) if estimate != 0]
     heads = {"class": "Class", "name": "", "estimate": "Estimate"}
     shown = {heads[name]: [cells[k] for k in kept] for name, cells in table.items()}
-    title = f"Coefficients, but for {zeros:,} that are 0" if (zeros := len(table["name"]) - len(kept)) else "Coefficients"
-    return Grid(title, shown, _FULL, labels=len(shown) - 1)
+    title = "Coefficients" + (f" ({zeros:,} more at 0)" if (zeros := len(table["name"]) - len(kept)) else "")
+    return ShownTable(title, shown, _FULL, labels=len(shown) - 1)
 
 
-def _validation(fit: Reply) -> Iterator[Grid]:
+def _validation(fit: Reply) -> Iterator[ShownTable]:
     if "lambdas" in fit and (cv := fit.get("cv")):
         places = [int(np.argmin(np.abs(np.array(fit["lambdas"]) - cv[name]))) for name in ("lambda_min", "lambda_1se")]
         lists = {"Lambda": fit["lambdas"], "Held-out deviance": cv["mean"], "SE": cv["se"], "df": fit["df"]}
         shown = {"": ["minimum", "one SE"]} | {name: [own[k] for k in places] for name, own in lists.items()}
-        yield Grid(f"Cross-validation in {cv['folds']} folds", shown)
+        yield ShownTable(f"Cross-validation in {cv['folds']} folds", shown)
     if "term_names" in fit:
         rows = [{"Size": one["size"], "Deviance": one["deviance"], "AIC": one["aic"], "BIC": one["bic"]} for one in fit["sizes"]]
-        yield Grid(f"The best of each size, by {fit['search']} search", of_rows(rows), _FULL, labels=0)
+        yield ShownTable(f"The best of each size, by {fit['search']} search", of_rows(rows), _FULL, labels=0)
 
 
-def _ratios(fit: Reply) -> Grid:
+def _ratios(fit: Reply) -> ShownTable:
     """Only where a column's effect is not one coefficient's."""
     own = answers.ratios(fit)
     counts = Counter(name for term in fit["terms"] for name in term["columns"])
     if "quartiles" not in own["kind"] and max(counts.values(), default=1) == 1:
-        return Grid("", {})
+        return ShownTable("", {})
     compared = []
     for one in fit["ratios"]:
         value, against = (number(cell) if isinstance(cell, float) else cell for cell in (one["value"], one["against"]))
         held = "".join(f", {name} = {label_of(cell)}" for name, cell in one["held"].items())
         compared.append((f"up {number(one['step'])}" if one["kind"] == "step" else f"{value} against {against}") + held)
     shown = {"": own["column"], " ": compared, "Ratio": own["estimate"], "Lower": own["lower"], "Upper": own["upper"]}
-    return Grid("Ratios", shown | {"p": list(map(p_text, own["p_value"]))}, _FULL, labels=2)
+    return ShownTable("Ratios", shown | {"p": list(map(p_text, own["p_value"]))}, _FULL, labels=2)
 
 
 def _body(asker: Asker, coefficients: Callable[[], Columns]) -> Iterator[Block]:
@@ -134,9 +135,10 @@ def _body(asker: Asker, coefficients: Callable[[], Columns]) -> Iterator[Block]:
     if method in OF_TERMS:
         yield _tested(asker, coefficients())
         yield _terms(asker, None, True)
+        yield words.term_notes(fit, coefficients())
         yield _ratios(fit) if "ratios" in fit else ()
     elif method == "smoothing-spline":
-        yield Grid("Smooth", estimates.spline_terms(fit, str(asker.along(fit))))
+        yield ShownTable("Smooth", estimates.spline_terms(fit, str(asker.along(fit))))
     else:
         yield _untested(asker, coefficients()) if method in tables.WITH_COEFFICIENTS else ()
         yield tree_grid(fit["nodes"], _FULL) if "nodes" in fit else ()

@@ -1,7 +1,7 @@
 """A tree as an indented table."""
 
 from batten.estimators.replies import Reply, of_rows
-from batten.estimators.showing import Grid, number
+from batten.estimators.showing import ShownTable, number
 
 
 def _conditions(split: Reply) -> tuple[str, str]:
@@ -13,7 +13,7 @@ def _conditions(split: Reply) -> tuple[str, str]:
     return f"{column} <= {threshold}", f"{column} > {threshold}"
 
 
-def tree_grid(nodes: list[Reply], most: int) -> Grid:
+def tree_grid(nodes: list[Reply], most: int) -> ShownTable:
     rows, waiting = [], [(0, 0, "all")]
     while waiting:
         place, depth, condition = waiting.pop()
@@ -24,4 +24,4 @@ def tree_grid(nodes: list[Reply], most: int) -> Grid:
         if split := node.get("split"):
             yes, no = _conditions(split)
             waiting += [(split["no"], depth + 1, no), (split["yes"], depth + 1, yes)]
-    return Grid("Nodes", of_rows(rows), most, noun="node")
+    return ShownTable("Nodes", of_rows(rows), most, noun="node")

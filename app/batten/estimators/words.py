@@ -1,11 +1,11 @@
 """What a summary says of a fit, line by line."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from batten.data.table import label_of
+from batten.data.table import ColumnType, label_of
 from batten.errors import Notice, counted, listed, quoted
-from batten.estimators.replies import Reply
+from batten.estimators.replies import Columns, Reply
 from batten.estimators.showing import Summary, number, p_text, short
 from batten.families.family import Family
 from batten.models.stored.document import Document
@@ -32,6 +32,7 @@ _FIGURES = {
     "concordance": "Concordance",
     "held_out_concordance": "Held-out concordance",
 }
+_DAY = 86_400
 _SIZES = {"subset": "term", "mars": "term", "cart": "leaf", "mart": "tree"}
 
 
@@ -50,7 +51,14 @@ def rows_line(reply: Reply) -> str:
     return "Rows: " + ", ".join(parts + ([f"{reply['strata']:,} strata"] if reply.get("strata", 1) > 1 else []))
 
 
-def noise_parts(noise: Reply) -> list[str]:
+def _apart(step: float, kind: ColumnType | None) -> str:
+    if kind not in ("date", "datetime"):
+        return number(step)
+    step, unit = (step, "day") if kind == "date" else (step, "second") if step % _DAY else (step / _DAY, "day")
+    return f"{number(step)} {unit}{'s' * (step != 1)}"
+
+
+def noise_parts(noise: Reply, types: Mapping[str, ColumnType]) -> list[str]:
     parts = []
     if noise["spread"] == "varying":
         follows = ", ".join("the fit" if name is None else quoted(name) for name in noise.get("spread_follows", ())[:3])
@@ -59,7 +67,8 @@ def noise_parts(noise: Reply) -> list[str]:
     if noise["dispersion"] != 1:
         parts.append(f"the dispersion is {number(noise['dispersion'], 3)}")
     if own := noise["correlation"]:
-        parts.append(f"rows {number(own['step'])} apart in {quoted(own['along'])} correlate at {number(own['rho'], 3)}")
+        step = _apart(own["step"], types.get(own["along"]))
+        parts.append(f"rows {step} apart in {quoted(own['along'])} correlate at {number(own['rho'], 3)}")
     if own := noise["subject"]:
         share = "" if own.get("share") is None else f", which share {own['share']:.0%} of the variance"
         parts.append(f"rows come from {counted(own['count'], 'subject')} in {quoted(own['column'])}{share}")
@@ -67,8 +76,8 @@ def noise_parts(noise: Reply) -> list[str]:
     return parts + (["the weights are a survey's"] if noise.get("survey_weights") else [])
 
 
-def noise_line(noise: Reply) -> str:
-    return "Noise: " + ("; ".join(noise_parts(noise)) or "plain (independent rows, with the family's own variance)")
+def noise_line(noise: Reply, types: Mapping[str, ColumnType]) -> str:
+    return "Noise: " + ("; ".join(noise_parts(noise, types)) or "plain (independent rows, with the family's own variance)")
 
 
 def figures_of(fit: Reply) -> Reply:
@@ -98,6 +107,19 @@ def test_lines(fit: Reply) -> list[str]:
         for name, one in tests.items()
         if one
     ]
+
+
+def term_notes(fit: Reply, coefficients: Columns) -> list[str]:
+    terms, unpenalised, notes = fit["terms"], set(coefficients["term"]), []
+    levelled = {name for one in terms if "baseline" in one for name in one["columns"]}
+    if any(len(one["columns"]) > 1 and one["name"] in unpenalised and not levelled.issuperset(one["columns"]) for one in terms):
+        notes.append(
+            "Beside an interaction with a number, a coefficient is the effect where that number is 0, while its term "
+            "may be tested in the midst of the data."
+        )
+    if any("sd" in one for one in fit["terms"]):
+        notes.append("A random term's statistic is a restricted likelihood ratio.")
+    return notes
 
 
 def warning_lines(notices: Sequence[Notice]) -> list[str]:

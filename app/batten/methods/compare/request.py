@@ -20,7 +20,7 @@ from batten.spec import Spec
 from batten.threads import CORES
 
 _FOLLOW_UP = "status", "start", "origin", "until", "strata"
-_SHARED = (
+SHARED = (
     "y",
     *_FOLLOW_UP,
     "event",
@@ -72,10 +72,10 @@ def _completed(place: int, entry: Any, body: dict[str, Any]) -> Any:
     if not _has_request(entry):
         return entry
     own, common = entry.get("request", {}), body.get("family", FOR_NUMBERS.name)
-    for name in own.keys() & {"data", "where", *_SHARED}:
+    for name in own.keys() & {"data", "where", *SHARED}:
         if own[name] != body.get(name, _DEFAULTS.get(name)):
             raise ValueError(f"'fits[{place}].request' has another '{name}'. All fits share that: give it once.")
-    request = {"y": "", "family": common} | own | {name: body[name] for name in _SHARED if name in body}
+    request = {"y": "", "family": common} | own | {name: body[name] for name in SHARED if name in body}
     if request["family"] != common and (family := FAMILIES.get(str(request["family"]))):
         # These only name the labels, for the families that have them.
         request |= ({} if family.binary or family.censored else {"event": None}) | (
@@ -100,7 +100,7 @@ class CompareRequest(FitRequest):
 
     @classmethod
     def spelt_out(cls, body: dict[str, Any], table: Table | None, taken: Collection[str] = ()) -> dict[str, Any]:
-        return with_formulas_read(body, table, taken, _SHARED)
+        return with_formulas_read(body, table, taken, SHARED)
 
     @property
     def reserved_columns(self) -> list[str]:

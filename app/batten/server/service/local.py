@@ -22,7 +22,7 @@ from batten.server.service.saving import source_of
 from batten.settings import Allowance
 
 # These change what is read from a fit, and nothing in it.
-_ANSWERS = {
+ANSWERS = {
     *("at", "figures", "save_as", "coverage", "intervals", "reference", "features", "inverse", "difference"),
     *("diagnostics", "centiles", "log_axes", "along", "hold", "survival", "survival_by"),
     *("derivative", "coefficient_table"),
@@ -72,7 +72,7 @@ class LocalFit:
         request = local_request(self.method, self.fields | (more or {})).resolved(self.table)
         method, documents = BY_NAME[self.method], list[Document]()
         require_memory(memory.for_fit(method, request, self.table), Allowance().memory_bytes)
-        if _ANSWERS.issuperset(more or ()):
+        if ANSWERS.issuperset(more or ()):
             method = _Remembering(**{name: vars(method)[name] for name in Method.__dataclass_fields__}, fits=self._fits)
         keeper = Keeper(documents.append, lambda: source_of(self.table, None, self.name, self.conventions))
         result = run_fit(method, request, self.table, None if request.save_as is None else keeper)
