@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from support import ROOT
 
 import batten
 from batten.server.service.local import ANSWERS, LocalFit
-from support import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::batten.BattenWarning")
 DATA = ROOT / "tests/data"
@@ -123,7 +123,9 @@ def test_each_class_keeps_its_own_nested_columns():
 
 def test_what_a_fit_lacks_is_refused_with_a_way_out():
     fit = batten.fit("bwt ~ age + lwt", BIRTHS, method="lars")
-    with pytest.raises(batten.BattenError, match="Those that have are smoothing-spline, regression-spline and additive"):
+    with pytest.raises(
+        batten.BattenError, match="Those that have are smoothing-spline, regression-spline and additive"
+    ):
         fit.features()
     with pytest.raises(batten.BattenError, match="This fit has 'path'"):
         fit.plot("nothing")

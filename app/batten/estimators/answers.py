@@ -71,7 +71,9 @@ def differences(found: list[Reply], along: str, types: Types) -> Columns:
     parts = []
     for one in found:
         count, x = len(one["x"]), one["x"]
-        columns = {name: one[name] for name in (*_ENDS, "se")} | dict(prediction_columns(one["simultaneous"], "simultaneous_"))
+        columns = {name: one[name] for name in (*_ENDS, "se")} | dict(
+            prediction_columns(one["simultaneous"], "simultaneous_")
+        )
         for side in "above", "below":
             columns[side] = [any(part["start"] <= cell <= part["end"] for part in one[side]) for cell in x]
         columns = {name: [one[name]] * count for name in ("level", "baseline", "scale")} | columns
@@ -96,7 +98,9 @@ def ratios(fit: Reply) -> Columns:
 def diagnostics(fit: Reply, part: str) -> Columns:
     found = fit["diagnostics"]
     if part == "residuals":
-        return {"row": [row - 1 for row in found["row"]]} | {name: found[name] for name in ("fitted", "residual", "leverage")}
+        return {"row": [row - 1 for row in found["row"]]} | {
+            name: found[name] for name in ("fitted", "residual", "leverage")
+        }
     if part == "checks":
         return of_rows({"check": name} | found[name] for name in ("autocorrelation", "uneven_spread", "overdispersion"))
     if part not in found:
@@ -121,7 +125,9 @@ def _steps(curve: Reply) -> Columns:
 
 def survival(curves: list[Reply | None]) -> Columns:
     parts = [(row, _steps(one)) for row, one in enumerate(curves) if one]
-    return stacked([{"row": [row] * length(own)} | own for row, own in parts]) or of_rows([], ["row", "time", "estimate"])
+    return stacked([{"row": [row] * length(own)} | own for row, own in parts]) or of_rows(
+        [], ["row", "time", "estimate"]
+    )
 
 
 def kaplan_meier(fit: Reply, types: Types) -> Columns:

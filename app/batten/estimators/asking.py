@@ -97,7 +97,9 @@ class Asker:
     def require(self, answer: str, methods: Sequence[str], instead: str = "") -> None:
         if self.method not in methods:
             able = f"{', '.join(methods[:-1])} and {methods[-1]}"
-            raise NoAnswerError(f"The method {self.method} has no {answer}. Those that have are {able}. {instead}".strip())
+            raise NoAnswerError(
+                f"The method {self.method} has no {answer}. Those that have are {able}. {instead}".strip()
+            )
 
     def require_fields(self, fields: dict[str, Any]) -> None:
         for name in (name for name in fields if name in _OF_BANDS or name == "hold"):

@@ -185,7 +185,9 @@ class FittedModel(Model):
 
     def _read_off(self, read: Callable[..., Columns], along: str | None, hold: Values | None, **fields: Any) -> Frame:
         asker = self._asker
-        return self._frame(lambda fit: read(fit, asker.type_of(asker.along(fit))), **asker.placed(along, hold), **fields)
+        return self._frame(
+            lambda fit: read(fit, asker.type_of(asker.along(fit))), **asker.placed(along, hold), **fields
+        )
 
     def features(self, along: str | None = None, *, hold: Values | None = None, coverage: float | None = None) -> Frame:
         """Where the curve is surely "rising" or "falling", from `lower` to `upper`; and each "peak" and "trough".
@@ -264,7 +266,9 @@ class FittedModel(Model):
         as in `predict`. Without, it is Kaplan and Meier's, with no model, for each level of the column `by`."""
         asker = self._asker
         if not asker.request.family.censored:
-            raise NoAnswerError("Only a model of the time to an event has survival curves. Fit 'Surv(time, status) ~ …'.")
+            raise NoAnswerError(
+                "Only a model of the time to an event has survival curves. Fit 'Surv(time, status) ~ …'."
+            )
         if data is None:
             asker.require("Kaplan-Meier curves", OF_TERMS, "Give 'data' for the model's own curves.")
             read = partial(answers.kaplan_meier, types=self._given.table.types)

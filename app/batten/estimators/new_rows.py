@@ -89,7 +89,9 @@ def survival(asker: Asker, given: GivenTable, fields: dict[str, Any]) -> Columns
     for level, fit in fits_of(reply) if groups else ():
         curves = zip(fit["predictions"]["survival"], groups or (), strict=True)
         fit["predictions"]["survival"] = [one if own == label_of(level) else None for one, own in curves]
-    return by_group(reply, lambda fit: answers.survival(fit["predictions"]["survival"]), asker.by, asker.type_of(asker.by))
+    return by_group(
+        reply, lambda fit: answers.survival(fit["predictions"]["survival"]), asker.by, asker.type_of(asker.by)
+    )
 
 
 def averaged(asker: Asker, given: GivenTable, fields: dict[str, Any]) -> dict[str, Any]:

@@ -30,7 +30,9 @@ class _Place(NamedTuple):
 
     def axis(self, name: str, own: dict[str, Any]) -> dict[str, Any]:
         own = {"anchor": "y" if name[0] == "x" else "x"} | own
-        links = {key: self.renamed(own[key]) for key in ("anchor", "overlaying", "matches", "scaleanchor") if key in own}
+        links = {
+            key: self.renamed(own[key]) for key in ("anchor", "overlaying", "matches", "scaleanchor") if key in own
+        }
         return own | links | {"domain": [self.scaled(name[0], end) for end in own.get("domain", (0, 1))]}
 
     def mark(self, own: dict[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,13 @@ def _together(named: list[tuple[str, Figure]], noun: str) -> Figure:
     figure = panels(named[:_PANELS])
     if len(named) > _PANELS:
         title = {"text": plain(f"The first {_PANELS} of {len(named):,} {noun}"), "font": {"size": 12}}
-        figure["layout"]["title"] = title | {"x": 1, "xanchor": "right", "y": 1, "yanchor": "top", "pad": {"t": 6, "r": 30}}
+        figure["layout"]["title"] = title | {
+            "x": 1,
+            "xanchor": "right",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 6, "r": 30},
+        }
     return figure
 
 

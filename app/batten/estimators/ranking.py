@@ -87,6 +87,8 @@ def ranked(ranking: Ranking) -> Columns:
 
 def ranking_warnings(ranking: Ranking) -> list[Notice]:
     told = {one.message for one in ranking.warnings}
-    each = [(one.name, [own for own in one.score.warnings if own.message not in told]) for one in ranking.fits if one.score]
+    each = [
+        (one.name, [own for own in one.score.warnings if own.message not in told]) for one in ranking.fits if one.score
+    ]
     failed = [not_fitted(f"No fit for {quoted(one.name)}: {one.error.detail}") for one in ranking.fits if one.error]
     return [*ranking.warnings, *grouped_warnings(each), *failed]

@@ -72,7 +72,9 @@ class ShownTable:
 
         head, *rows = zip(*self._cells(), strict=True)
         title = f"<p><b>{escape(self.title)}</b></p>" if self.title else ""
-        table = f"<table><thead>{row(head, 'th')}</thead><tbody>{''.join(row(one, 'td') for one in rows)}</tbody></table>"
+        table = (
+            f"<table><thead>{row(head, 'th')}</thead><tbody>{''.join(row(one, 'td') for one in rows)}</tbody></table>"
+        )
         return title + table + "".join(f"<p>{line}</p>" for line in self._rest())
 
 
@@ -96,7 +98,8 @@ class Summary:
 
     def _repr_html_(self) -> str:
         parts = (
-            one.html() if isinstance(one, ShownTable) else f"<p>{'<br>'.join(map(escape, one))}</p>" for one in self._blocks
+            one.html() if isinstance(one, ShownTable) else f"<p>{'<br>'.join(map(escape, one))}</p>"
+            for one in self._blocks
         )
         # The classes keep MathJax from reading a user's dollars.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._title)}</b></p>{"".join(parts)}</div>'

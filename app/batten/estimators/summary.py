@@ -52,13 +52,17 @@ def _groups(asker: Asker, most: int, full: bool) -> ShownTable:
     fits = fits_of(asker.result)
     rows = [{"rows": one["rows"]["used"]} | dict(islice(words.figures_of(one).items(), 4)) for _, one in fits]
     for row, (_, one) in zip(rows[: most * full], fits, strict=False):
-        row["noise"] = "; ".join(words.noise_parts(one["noise"], asker.given.table.types) if "noise" in one else ()) or "plain"
+        row["noise"] = (
+            "; ".join(words.noise_parts(one["noise"], asker.given.table.types) if "noise" in one else ()) or "plain"
+        )
     columns = led_by(str(asker.by), [label_of(level) for level, _ in fits], of_rows(rows))
     return ShownTable("", columns, most, noun="group")
 
 
 def _stars(p: float | None) -> str:
-    return next((marks for bound, marks in ((0.001, "***"), (0.01, "** "), (0.05, "*  ")) if p is not None and p < bound), "")
+    return next(
+        (marks for bound, marks in ((0.001, "***"), (0.01, "** "), (0.05, "*  ")) if p is not None and p < bound), ""
+    )
 
 
 def _terms(asker: Asker, most: int | None, full: bool) -> ShownTable:
@@ -69,13 +73,17 @@ def _terms(asker: Asker, most: int | None, full: bool) -> ShownTable:
         shown = {name: own[name] if "p_value" not in name else list(map(p_text, own[name])) for name in names}
         # A check that does not apply to a term is blank, and not unknown.
         blanks = {name: ["" if one in (None, "NA") else one for one in shown[name]] for name in names[5:]}
-        return ShownTable("Terms" * full, {heads[name]: cells for name, cells in (shown | blanks).items()}, most, noun="term")
+        return ShownTable(
+            "Terms" * full, {heads[name]: cells for name, cells in (shown | blanks).items()}, most, noun="term"
+        )
     if asker.method in ADAPTIVE:
         shown = {"": own["name"], "Importance": [f"{share or 0:.1%}" for share in own.get("importance", ())]}
         return ShownTable("Columns" * full, shown, most, noun="column")
     kept = [k for k, selected in enumerate(own.get("selected", ())) if selected]
     kept.sort(key=lambda k: -abs(own["per_sd"][k]) if "per_sd" in own else own["first_size"][k])
-    shown = {"": own["name"]} | {_HEADS.get(name, name): own[name] for name in ("per_sd", "stability", "first_size") if name in own}
+    shown = {"": own["name"]} | {
+        _HEADS.get(name, name): own[name] for name in ("per_sd", "stability", "first_size") if name in own
+    }
     title = f"Selected, {len(kept):,} of {len(own['name']):,}"
     return ShownTable(title, {name: [cells[k] for k in kept] for name, cells in shown.items()}, most, noun="term")
 
@@ -87,7 +95,10 @@ def _tested(asker: Asker, table: Columns) -> ShownTable:
     shown |= {"t" if scaled else "Wald": table["statistic"], "p": list(map(p_text, table["p_value"]))}
     shown[" "] = list(map(_stars, table["p_value"]))
     if family.link.ratios:
-        percent, slopes = f"{100 * asker.result['coverage']:g}%", [one not in (INTERCEPT, CUTS) for one in table["term"]]
+        percent, slopes = (
+            f"{100 * asker.result['coverage']:g}%",
+            [one not in (INTERCEPT, CUTS) for one in table["term"]],
+        )
         for head, name in ("exp(Est.)", "estimate"), (f"Lower {percent}", "lower"), (f"Upper {percent}", "upper"):
             with np.errstate(over="ignore"):
                 ratios = np.exp(np.array(table[name], dtype=float)).tolist()
@@ -110,7 +121,10 @@ def _validation(fit: Reply) -> Iterator[ShownTable]:
         shown = {"": ["minimum", "one SE"]} | {name: [own[k] for k in places] for name, own in lists.items()}
         yield ShownTable(f"Cross-validation in {cv['folds']} folds", shown)
     if "term_names" in fit:
-        rows = [{"Size": one["size"], "Deviance": one["deviance"], "AIC": one["aic"], "BIC": one["bic"]} for one in fit["sizes"]]
+        rows = [
+            {"Size": one["size"], "Deviance": one["deviance"], "AIC": one["aic"], "BIC": one["bic"]}
+            for one in fit["sizes"]
+        ]
         yield ShownTable(f"The best of each size, by {fit['search']} search", of_rows(rows), _FULL, labels=0)
 
 

@@ -45,7 +45,11 @@ def family_line(family: Family, event: Any, levels: Sequence[str] = ()) -> str:
 def rows_line(reply: Reply) -> str:
     rows = reply["rows"]
     parts = [f"{rows['used']:,} used"]
-    parts += [f"{rows[name]:,} {words}" for name, words in (("dropped", "dropped"), ("filtered", "filtered out")) if rows.get(name)]
+    parts += [
+        f"{rows[name]:,} {words}"
+        for name, words in (("dropped", "dropped"), ("filtered", "filtered out"))
+        if rows.get(name)
+    ]
     parts += [f"{counted(rows['filled'], 'value')} filled"] if rows.get("filled") else []
     parts += [counted(reply["events"], "event")] if "events" in reply else []
     return "Rows: " + ", ".join(parts + ([f"{reply['strata']:,} strata"] if reply.get("strata", 1) > 1 else []))
@@ -77,7 +81,9 @@ def noise_parts(noise: Reply, types: Mapping[str, ColumnType]) -> list[str]:
 
 
 def noise_line(noise: Reply, types: Mapping[str, ColumnType]) -> str:
-    return "Noise: " + ("; ".join(noise_parts(noise, types)) or "plain (independent rows, with the family's own variance)")
+    return "Noise: " + (
+        "; ".join(noise_parts(noise, types)) or "plain (independent rows, with the family's own variance)"
+    )
 
 
 def figures_of(fit: Reply) -> Reply:
@@ -112,7 +118,10 @@ def test_lines(fit: Reply) -> list[str]:
 def term_notes(fit: Reply, coefficients: Columns) -> list[str]:
     terms, unpenalised, notes = fit["terms"], set(coefficients["term"]), []
     levelled = {name for one in terms if "baseline" in one for name in one["columns"]}
-    if any(len(one["columns"]) > 1 and one["name"] in unpenalised and not levelled.issuperset(one["columns"]) for one in terms):
+    if any(
+        len(one["columns"]) > 1 and one["name"] in unpenalised and not levelled.issuperset(one["columns"])
+        for one in terms
+    ):
         notes.append(
             "Beside an interaction with a number, a coefficient is the effect where that number is 0, while its term "
             "may be tested in the midst of the data."
