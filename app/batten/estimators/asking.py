@@ -104,6 +104,8 @@ class Asker:
     def require_fields(self, fields: dict[str, Any]) -> None:
         for name in (name for name in fields if name in _OF_BANDS or name == "hold"):
             self.require(quoted(name), OF_TERMS if name == "hold" else OF_CURVES)
+        if "difference" in fields and self.by is None:
+            self.require("categories to compare", OF_TERMS, "Or fit groups, with 'by'.")
 
     def require_one_curve(self, answer: str) -> None:
         self.require(answer, OF_CURVES)

@@ -19,7 +19,8 @@ def tested_coefficients(fit: Reply) -> Columns:
 
 
 def _link(link: Reply, intercept: bool = True) -> dict[str, float | None]:
-    return ({INTERCEPT: link["intercept"]} if intercept and "intercept" in link else {}) | link["coefficients"]
+    first = {INTERCEPT: link["intercept"]} if intercept and "intercept" in link else {}
+    return {**first, **link["coefficients"]}
 
 
 def chosen_coefficients(fit: Reply) -> Columns:

@@ -143,7 +143,7 @@ class FittedModel(Model):
         horizons: ArrayLike | None = None,
         coverage: float | None = None,
     ) -> Frame:
-        """The fit on a grid of one column: that column, `mean`, `se` (of the link), and a pointwise `lower` and `upper`.
+        """The fit on a grid of one column: that, `mean`, `se` (of the link), and a pointwise `lower` and `upper`.
 
         Classes have `CLASS_mean` and so on. A Cox model's `mean` is the hazard ratio against the median, or the
         `reference`. MARS and trees give their partial dependence, as `link` or `CLASS_mean`, and take only `along`.
@@ -224,10 +224,9 @@ class FittedModel(Model):
         asker, types = self._asker, self._given.table.types
         asker.require_one_curve("differences")
         between = asker.by is not None and column in (None, asker.by)
-        if not between:
-            asker.require("categories to compare", OF_TERMS, "Or fit groups, with 'by'.")
         spec = {name: one for name, one in {"column": column, "baseline": as_json(baseline)}.items() if one is not None}
         asked = asker.placed(along, hold) | {"difference": spec, "coverage": coverage}
+        asker.require_fields({"difference": spec})
 
         def read(holder: Reply, fit: Reply) -> Columns:
             return answers.differences(holder.get("differences", []), str(asker.along(fit)), types)

@@ -9,7 +9,9 @@ from batten.figures.style import shortened
 from batten.results.common import Figure
 
 _AXIS = re.compile(r"([xy])(?:axis)?(\d*)( domain)?")
+# In pixels; and then as shares of the whole width.
 _PANEL, _GAP, _TOP = 240, 110, 50
+_BESIDE, _BAR = 0.11, 0.05
 
 
 class _Place(NamedTuple):
@@ -63,13 +65,16 @@ def panels(named: Sequence[tuple[str, Figure]]) -> Figure:
     down, legends = math.ceil(len(named) / across), [_legend(panel) for _, panel in named]
     height, before, shared = down * (_PANEL + _GAP) - _GAP, 0, all(one == legends[0] for one in legends)
     layout: dict[str, Any] = {"shapes": [], "annotations": [], "hovermode": "closest"}
-    data = []
+    data: list[dict[str, Any]] = []
     for k, (title, panel) in enumerate(named):
         row, column = divmod(k, across)
-        gap, top = 0.11, 1 - row * (_PANEL + _GAP) / height
+        gap, top = _BESIDE, 1 - row * (_PANEL + _GAP) / height
         left, width = column * (1 + gap) / across, (1 + gap) / across - gap
+        width -= _BAR * any("colorbar" in one for one in panel["data"])
         place = _Place({"x": (left, min(left + width, 1)), "y": (max(top - _PANEL / height, 0), top)}, before)
         axes = {name: own for name, own in panel["layout"].items() if _AXIS.fullmatch(name)}
+        if column and axes["yaxis"].get("title") == named[k - 1][1]["layout"]["yaxis"].get("title"):
+            axes["yaxis"] = axes["yaxis"] | {"title": None}
         layout |= {place.renamed(name, "axis"): place.axis(name, own) for name, own in axes.items()}
         for marks in "shapes", "annotations":
             layout[marks] += map(place.mark, panel["layout"].get(marks, ()))

@@ -78,9 +78,9 @@ def plot(asker: Asker, name: str | None, fields: dict[str, Any]) -> "graph_objec
     from plotly import graph_objects
 
     fields = {field: value for field, value in fields.items() if value is not None}
-    asker.require_fields(fields)
     if name in _ASKED_BY and asker.method in OF_CURVES and _ASKED_BY[name][0] not in asker.fields:
         fields = dict([_ASKED_BY[name]]) | fields
+    asker.require_fields(fields)
     reply = asker.ask(**fields | {"figures": True})
     figures = _own(reply)
     each = [own for _, fit in fits_of(reply) for own in fit.get("figures", ())] if asker.by else []

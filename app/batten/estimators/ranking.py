@@ -26,6 +26,7 @@ def _of_fit(fit: FittedModel) -> _Fields:
         raise BattenError(f"A fit for each group cannot be compared. Make {quoted(asker.by)} a term instead.")
     own = asker.request.spelt_out(asker.fields, asker.given.table, asker.request.reserved_columns)
     request = {name: value for name, value in own.items() if name not in ANSWERS and name != "horizons"}
+    request["family"] = asker.request.family.name
     return {"name": f"{asker.method}: {formula_of(asker)}", "method": asker.method, "request": request}
 
 
@@ -41,8 +42,9 @@ def _entry(one: Candidate) -> _Fields:
 
 
 def _lifted(requests: list[_Fields], fields: _Fields) -> _Fields:
-    """Takes from fits that were made already what a comparison shares."""
-    lifted = {}
+    """Takes from fits that were made already what a comparison shares. Formulas get any family that they agree on."""
+    families = {one["family"] for one in requests}
+    lifted: _Fields = {"family": families.pop()} if len(families) == 1 else {}
     for name in _COMMON if requests else ():
         values = [one.pop(name, _DEFAULTS.get(name)) for one in requests]
         # Only some families have these.
@@ -54,8 +56,8 @@ def _lifted(requests: list[_Fields], fields: _Fields) -> _Fields:
 
 
 def compared(fits: Sequence[Candidate] | Mapping[str, Candidate], fields: _Fields) -> _Fields:
-    if isinstance(fits, str) or not isinstance(fits, Sequence | Mapping):
-        raise BattenError("'fits' is a list or a dict of formulas or fits.")
+    if isinstance(fits, str) or not isinstance(fits, Sequence | Mapping) or not fits:
+        raise BattenError("'fits' is a list or a dict of one or more formulas or fits.")
     if "figures" in fields:
         raise BattenError("Here a comparison gives a frame, and no 'figures'. Leave that out.")
     given = list(fits.values() if isinstance(fits, Mapping) else fits)

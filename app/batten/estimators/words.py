@@ -141,13 +141,13 @@ def codes_line(notices: Sequence[Notice]) -> list[str]:
 
 
 def model_brief(document: Document) -> Summary:
-    names = [one.name for one in document.inputs if one.name != document.by]
+    names, version = [one.name for one in document.inputs if one.name != document.by], document.batten_version
     groups = [f"Groups: {len(document.equations):,}, by {quoted(document.by)}"] if document.by else []
     lines = [
         short(f"Predicts {quoted(document.y)} from {listed(names, 8) or 'nothing'}", 280),
         family_line(document.family, document.event),
         *groups,
-        f"Fitted to {counted(document.rows.used, 'row')} on {document.fitted[:10]}, by Batten {document.batten_version}",
+        f"Fitted to {counted(document.rows.used, 'row')} on {document.fitted[:10]}, by Batten {version}",
         *codes_line([notice for one in document.equations for notice in one.warnings]),
     ]
     return Summary(f"{TITLES.get(document.method, 'Model')}, saved in its {document.form} form", [lines])

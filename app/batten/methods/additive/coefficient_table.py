@@ -61,10 +61,9 @@ def _shares(term: Term) -> Iterator[tuple[str | None, Floats]]:
     """What its stable columns hold of each term's shown ones, its own first. None is the intercept."""
     if isinstance(term, Product) and term.nested:
         (first, a), (second, b) = ((member.name, _change(member)) for member in term.members)
-        yield term.name, np.kron(a[:, 1:], b[:, 1:])
-        yield first, np.kron(a[:, 1:], b[:, :1])
-        yield second, np.kron(a[:, :1], b[:, 1:])
-        yield None, np.kron(a[:, :1], b[:, :1])
+        own, constant = slice(1, None), slice(1)
+        parts = (term.name, own, own), (first, own, constant), (second, constant, own), (None, constant, constant)
+        yield from ((name, np.asarray(np.kron(a[:, i], b[:, j]), np.float64)) for name, i, j in parts)
     else:
         change = _change(term)
         yield from [(term.name, change[:, 1:]), (None, change[:, :1])]
