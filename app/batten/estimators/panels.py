@@ -90,5 +90,5 @@ def panels(named: Sequence[tuple[str, Figure]]) -> Figure:
             traces = [one | {"legend": legend, "legendgroup": f"{k} {one.get('legendgroup')}"} for one in traces]
         data, before = data + traces, before + max(int(name[5:] or 1) for name in axes)
     legend_above = {"orientation": "h", "x": 0, "y": 1 + 24 / height, "yanchor": "bottom"}
-    margin = {"l": 60, "r": 30, "t": _TOP, "b": 60}
+    margin = {"l": 60, "r": 50, "t": _TOP, "b": 60}
     return {"data": data, "layout": layout | {"legend": legend_above, "margin": margin, "height": height + _TOP + 60}}

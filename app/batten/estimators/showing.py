@@ -97,13 +97,14 @@ class Summary:
         return self._title + "\n" + "\n\n".join(self._paragraphs())
 
     def _repr_html_(self) -> str:
-        parts = (
-            one.html() if isinstance(one, ShownTable) else f"<p>{'<br>'.join(map(escape, one))}</p>"
-            for one in self._blocks
-        )
+        parts = (one.html() if isinstance(one, ShownTable) else _paragraph(one) for one in self._blocks)
         # The classes keep MathJax from reading a user's dollars.
         return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._title)}</b></p>{"".join(parts)}</div>'
 
 
 def _wrapped(line: str) -> str:
     return textwrap.fill(short(line, len(line)), _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _paragraph(lines: Sequence[str]) -> str:
+    return f'<p style="white-space:pre-wrap">{"<br>".join(map(escape, lines))}</p>'
