@@ -131,6 +131,8 @@ def test_arrays_beside_the_data():
         batten.fit(x, y[::-1])
     with pytest.raises(BattenError, match="has 5 values"):
         batten.fit(x.to_numpy(), y[1:])
+    with pytest.raises(BattenError, match="have 3 columns"):
+        batten.fit(x.to_numpy(), y).predict(np.ones((1, 3)))
     assert list(given_table(x, y.rename("y")).table.types) == ["1", "y"]
 
 

@@ -56,6 +56,10 @@ class FittedModel(Model):
     def _document(self) -> Document:  # type: ignore[override]
         return self._asker.document()
 
+    def _rows_of(self, data: Data) -> GivenTable:
+        (rows := super()._rows_of(data)).require_width(self._given.width)
+        return rows
+
     @property
     def _already_told(self) -> list[Notice]:
         return self._asker.told
