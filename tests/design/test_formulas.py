@@ -120,9 +120,7 @@ def test_what_is_written_is_read_back():
         while len(names) < 17:
             names.add("".join(rng.choices("ab.1 `\\\"'~+()|\né😀", k=rng.randint(1, 4))))
         y, offset, g, h, *n = rng.sample(sorted(names), 17)
-        table = read_inline(
-            {name: [1, 2, 3] for name in (y, offset, *n)} | {g: list("uvu"), h: list("uvu")}, "data"
-        )
+        table = read_inline({name: [1, 2, 3] for name in (y, offset, *n)} | {g: list("uvu"), h: list("uvu")}, "data")
         x = [
             term("smooth", n[0], k=7, by=g, monotone="increasing"),
             term("smooth", n[1], period=rng.random(), df=2.5, name=f"{n[2]}!"),
