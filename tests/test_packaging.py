@@ -50,6 +50,10 @@ def test_an_installed_batten_serves_everything(source, tmp_path, route, monkeypa
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run(python, "-c", "import batten.static; print(batten.static.__file__)", cwd=tmp_path)
     assert "Batten" in run(tmp_path / "env/bin/batten", "--version")
+    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    (tmp_path / "tests").symlink_to(ROOT / "tests")
+    loaded = "import sys; assert not {'fastapi', 'uvicorn', 'sqlite3'} & set(sys.modules)"
+    assert "s(times)" in run(python, "-c", example + loaded, cwd=tmp_path) and (packages / "batten/py.typed").exists()
 
     with running_server(tmp_path, python=python) as url, httpx.Client(base_url=url, trust_env=False) as client:
         assets = {f"/static/{file.relative_to(ROOT / 'static')}" for file in (ROOT / "static").rglob("*.js")}

@@ -1,10 +1,8 @@
 """`batten fit` and `batten predict`"""
 
 import json
-import secrets
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
@@ -12,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from batten.cli.terminal import warn, with_progress
+from batten.drafts import written_whole
 from batten.errors import BattenError, quoted
 
 _Table = Annotated[Path, Argument(exists=True, dir_okay=False, help="A table, of any kind that an upload takes.")]
@@ -35,22 +34,8 @@ def fields_of(pairs: list[str] | None) -> dict[str, Any]:
     return {name: _value(value) for name, value in (pair.split("=", 1) for pair in pairs or [])}
 
 
-@contextmanager
-def _writing(path: Path | None) -> Iterator[TextIO]:
-    """An older file of that name stays until the new one is whole."""
-    if path is None:
-        yield sys.stdout
-    elif path.exists() and not path.is_file():
-        with path.open("w", encoding="utf-8", newline="") as device:
-            yield device
-    else:
-        draft = path.with_name(f"{secrets.token_hex(8)}.draft")
-        try:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+def _writing(path: Path | None) -> AbstractContextManager[TextIO]:
+    return nullcontext(sys.stdout) if path is None else written_whole(path)
 
 
 def _require_room(sources: list[Path], *targets: Path | None) -> None:

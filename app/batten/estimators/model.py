@@ -9,6 +9,7 @@ from batten.client import Client
 from batten.complaints import checked
 from batten.data.files.options import ReadOptions
 from batten.data.files.reader import FileReader
+from batten.drafts import written_whole
 from batten.estimators.fields import as_sent
 from batten.estimators.given import Data, Frame, GivenTable, Kind, given_table
 from batten.estimators.showing import Summary
@@ -80,7 +81,8 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the exact model, which `batten.load` and any server open. To give one away, use `export`."""
-        Path(path).write_bytes(self.export(exact=True))
+        with written_whole(Path(path)) as file:
+            file.write(self.export(exact=True).decode())
 
     def publish(self, name: str, url: str | None = None, token: str | None = None) -> dict[str, Any]:
         """Saves it on a server as the next version of `name`, and gives its description there.
