@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 from batten.data.table import Table
 from batten.design.formula.algebra import Operand, Products, without
@@ -82,7 +82,7 @@ def _named_apart(terms: list[TermSpec], members: list[tuple[Operand, ...]], text
         counts = Counter(term if isinstance(term, str) else term.label for term in terms if not _is_random(term))
         for i in (i for i in free if counts[as_spec(terms[i]).label] > 1):
             name = ":".join(_name(one, text, whole) for one in members[i])
-            terms[i] = as_spec(terms[i]).model_copy(update={"name": name})
+            terms[i] = cast(TermSpec, as_spec(terms[i]).model_copy(update={"name": name}))
     return terms
 
 
