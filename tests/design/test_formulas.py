@@ -43,7 +43,7 @@ def test_a_formula_means_what_it_does_in_r(api, ids, case):
         ("y ~ g - 1", "1", "intercept"),
         ("y ~ 0 + g", "0", "intercept"),
         ("y ~ x^2", "x^2", "poly"),
-        ("log(y) ~ x", "log(y)", "as a column"),
+        ("log(y + 1) ~ x", "log(y + 1)", "as a column"),
         ("y ~ x + (x | g)", "|", "||"),
         ("y ~ s(x, by=g)", "s(x, by=g)", "+ g"),
         ("y ~ s(x, by=z)", "z", "factor(z)"),
@@ -154,3 +154,17 @@ def test_scrambled_formulas_are_read_or_refused():
         except BattenError as error:
             assert error.place is not None
     assert read > 50
+
+
+def test_the_log_of_a_response_is_fitted_as_that_column_would_be(api):
+    rng = np.random.default_rng(0)
+    data = {"x": rng.normal(size=30), "z": rng.normal(size=30), "y": np.append(rng.lognormal(size=29), 0)}
+    more = {"where": [{"column": "y", "above": 0}], "noise": "plain"}
+    found = api.fit("additive", data, formula="log(y) ~ .", **more)
+    want = np.linalg.lstsq(np.column_stack([np.ones(29), data["x"][:29], data["z"][:29]]), np.log(data["y"][:29]))[0]
+    close(
+        [found["intercept"]["estimate"], *(one["coefficients"][0]["estimate"] for one in found["terms"])], want, 1e-10
+    )
+    assert found["formula"] == "log(y) ~ x + z"
+    assert "no number in row 30" in api.refusal("fits/additive", data=data, formula="log(y) ~ x")
+    assert "No column 'log(y)'" in api.refusal("fits/path", data=data, y="log(y)", **more)

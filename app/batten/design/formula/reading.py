@@ -16,6 +16,7 @@ from batten.design.formula.calls import Fields
 from batten.design.formula.coding import coded_terms
 from batten.design.formula.response import response_fields, usual_event
 from batten.design.formula.syntax import Phrase, sides
+from batten.design.frame.transformed import source_of_response
 from batten.design.terms.specs import TermSpec, columns_of
 from batten.errors import BattenError, listed
 
@@ -32,15 +33,16 @@ def read_formula(text: str, table: Table | None, taken: Collection[str] = (), wh
     first.terms(right)
     if table is None:
         return fields | first.fields | {"x": [""]}
-    used = {*taken, *columns_with_roles(fields | first.fields)}
+    y = source_of_response(fields["y"], table)
+    used = {y, *taken, *columns_with_roles(fields | first.fields)}
     others = [name for name in table.types if name not in used]
-    terms = _terms(right, TermAlgebra(table, others), fields["y"], text)
+    terms = _terms(right, TermAlgebra(table, others), y, text)
     if any(getattr(one, "period", None) for one in terms) and not isinstance(table, BlockTable):
         # A cycle of no given length spans the rows that are fitted.
         needed = [name for name in (*used, *chain(*map(columns_of, terms))) if name in table.types]
         rows = filtered(table, where)
         rows = rows.take(np.flatnonzero(~rows.missing(needed)))
-        terms = _terms(right, TermAlgebra(rows, others), fields["y"], text) if rows.rows > 1 else terms
+        terms = _terms(right, TermAlgebra(rows, others), y, text) if rows.rows > 1 else terms
     event = usual_event(fields["status"], table) if "status" in fields else {}
     x = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in terms]
     return event | fields | first.fields | {"x": x}

@@ -5,7 +5,8 @@ from batten.data.table import Table
 from batten.design.formula.arguments import column, constant, matched, require_known
 from batten.design.formula.calls import Fields
 from batten.design.formula.syntax import Phrase
-from batten.families import FOR_TIMES, FOR_TWO_VALUES, for_amounts
+from batten.design.frame.transformed import TRANSFORMS
+from batten.families import FOR_TIMES, FOR_TWO_VALUES
 
 
 def response_fields(node: Phrase, table: Table | None) -> Fields:
@@ -15,13 +16,14 @@ def response_fields(node: Phrase, table: Table | None) -> Fields:
         require_known(node)
         if node.text in ("Surv", "cbind"):
             return (_survival if node.text == "Surv" else _counts)(node, table)
-    advice = {
-        "log": f" For a mean on the log scale, the {for_amounts(1)} family needs none.",
-        "factor": " For labels, give the column itself and a 'family' of events or classes.",
-    }
+        if node.text in TRANSFORMS and len(node.parts) == 1 and node.parts[0].is_column:
+            name = f"{node.text}({column(node.parts[0], None)})"
+            column(node.parts[0], None if table is None or name in table.types else table)
+            return {"y": name}
+    advice = " For labels, give the column itself and a 'family' of events or classes." * (node.text == "factor")
     raise node.fault(
-        "The response is a column, Surv(time, status) or cbind(events, failures). Nothing in a formula is evaluated, "
-        f"so add any other to the data as a column.{advice.get(node.text, '')}"
+        "The response is a column, its log, sqrt or exp, Surv(time, status) or cbind(events, failures). Nothing in a "
+        f"formula is evaluated, so add any other to the data as a column.{advice}"
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from batten.data.table import Table
 from batten.design.formula.reading import read_formula
 from batten.design.formula.syntax import written_name, written_value
+from batten.design.frame.transformed import as_call
 from batten.design.terms.simple_specs import BaseTermSpec
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.errors import BattenError
@@ -54,6 +55,8 @@ def _response(request: Any) -> str:
         return f"Surv({'' if request.start is None else f'{written_name(request.start)}, '}{y}, {status})"
     if request.failures is not None:
         return f"cbind({y}, {written_name(request.failures)})"
+    if request.trials is None and (call := as_call(request.y)):
+        return f"{call[0]}({written_name(call[1])})"
     return y if request.trials is None else f"cbind({y}, {written_name(request.trials)} - {y})"
 
 

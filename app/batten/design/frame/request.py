@@ -13,6 +13,7 @@ from batten.data.where import Clause
 from batten.design.formula.reading import with_formula_read
 from batten.design.frame.new_rows import InlineColumns, NewRows, read_new_rows
 from batten.design.frame.noise_spec import NoiseChoice
+from batten.design.frame.transformed import with_transformed
 from batten.design.terms.specs import TermSpec, columns_of, string_or_object
 from batten.errors import quoted
 from batten.families import FOR_GRADES, FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES, NamedFamily, described_links
@@ -120,6 +121,16 @@ class FitRequest(DataRequest):
             return self
         plain = self.spelt_out(self._sent, table, self.reserved_columns)
         return checked(type(self), plain | {"data": ""}).model_copy(update={"data": self.data})
+
+    def with_response(self, table: Table) -> Table:
+        """A default `x` would take the response's own source, so only a request with an `x` may transform it."""
+        if self.y in table.types or not self.names_terms:
+            return table
+        return with_transformed(table, self.y, self.where, [*self.columns(table), str(getattr(self, "by", None))])
+
+    @property
+    def names_terms(self) -> bool:
+        return getattr(self, "x", None) is not None
 
     @property
     def reserved_columns(self) -> list[str]:

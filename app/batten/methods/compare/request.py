@@ -143,6 +143,10 @@ class CompareRequest(FitRequest):
         ]
 
     @property
+    def names_terms(self) -> bool:
+        return all(one.request.names_terms for one in self.fits)
+
+    @property
     def deals_folds(self) -> bool:
         return not self.cv.columns
 

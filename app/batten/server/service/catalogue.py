@@ -60,7 +60,7 @@ class Catalogue:
     def for_fit(self, method: Method, sent: FitRequest) -> tuple[FitRequest, Table]:
         """The request with any formula read, and its table."""
         request = sent.resolved(table := self.stored(sent.data))
-        return request, self._needed(method, request, table)
+        return request, self._needed(method, request, request.with_response(table))
 
     def _needed(self, method: Method, request: FitRequest, table: Table) -> Table:
         """A large table stays in its blocks if the fit can work on those. Otherwise the columns used are loaded."""

@@ -71,11 +71,13 @@ class LocalFit:
     def run(self, more: dict[str, Any] | None = None) -> LocalReply:
         request = local_request(self.method, self.fields | (more or {})).resolved(self.table)
         method, documents = BY_NAME[self.method], list[Document]()
-        require_memory(memory.for_fit(method, request, self.table), Allowance().memory_bytes)
+        require_memory(
+            memory.for_fit(method, request, table := request.with_response(self.table)), Allowance().memory_bytes
+        )
         if ANSWERS.issuperset(more or ()):
             method = _Remembering(**{name: vars(method)[name] for name in Method.__dataclass_fields__}, fits=self._fits)
         keeper = Keeper(documents.append, lambda: source_of(self.table, None, self.name, self.conventions))
-        result = run_fit(method, request, self.table, None if request.save_as is None else keeper)
+        result = run_fit(method, request, table, None if request.save_as is None else keeper)
         reply = LocalReply(b"", next(iter(documents), None), [], [])
         if not isinstance(result, GroupedReply):
             return reply._replace(json=result.model_dump_json().encode(), warnings=result.warnings)
@@ -88,5 +90,5 @@ class LocalFit:
 
 def compare_locally(table: Table, fields: dict[str, Any]) -> Ranking:
     request = checked(CompareRequest, fields | {"data": ""}).resolved(table)
-    require_memory(memory.for_comparison(request, table), Allowance().memory_bytes)
+    require_memory(memory.for_comparison(request, table := request.with_response(table)), Allowance().memory_bytes)
     return run_comparison(request, table)

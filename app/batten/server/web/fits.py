@@ -113,6 +113,7 @@ async def compare_fits(
 
     def prepare() -> Task:
         plain = body.resolved(table := shared.catalogue.table(body.data))
+        table = plain.with_response(table)
         return Task(lambda: encoded(run_comparison(plain, table)), memory.for_comparison(plain, table))
 
     return await shared.answer(request, prepare)
