@@ -8,7 +8,7 @@ import { columnOf, isClasses, isDated, isNumber, isResponse, isTwoValued, outcom
 import { percent } from "./lib/format.js";
 import { noiseRequest } from "./noise/request.js";
 import { whereOf } from "./rows/where.js";
-import { choice, columnChoice } from "./ui/fields.js";
+import { choice, columnChoice, toggle } from "./ui/fields.js";
 
 const COVERAGES = ["0.5", "0.8", "0.9", "0.95", "0.99"];
 
@@ -102,11 +102,13 @@ export function weightsSection(dataset, method) {
         numbers,
         "None",
       ),
+      toggle({ key: "failures", label: "That column counts the failures", when: (state) => Boolean(state.trials) }),
       columnChoice(
         { key: "offset", label: "Offset", help: "Added to the link, such as a log exposure.", when },
         numbers,
         "None",
       ),
+      toggle({ key: "log_offset", label: "Take its logarithm", when: (state) => Boolean(state.offset) }),
     ],
   };
 }
@@ -124,6 +126,9 @@ export function coverageField(method) {
     (state) => [...new Set([...COVERAGES, value(state)])].map((one) => [one, percent(Number(one))]),
   );
 }
+
+/** The value of the offset's column that adds nothing to the link. @param {State} state */
+export const neutralOffset = (state) => (state.log_offset ? 1 : 0);
 
 /** An empty setting is left out of the request; zero is a value. @param {string | undefined} text */
 export const numeric = (text) => (text ? Number(text) : undefined);
@@ -143,8 +148,9 @@ export function responseRequest(dataset, state) {
     ...followUpRequest(dataset, state),
     levels: levelsOf(state),
     weights: state.weights || undefined,
-    trials: state.trials || undefined,
+    [state.failures ? "failures" : "trials"]: state.trials || undefined,
     offset: state.offset || undefined,
+    log_offset: Boolean(state.offset && state.log_offset) || undefined,
     noise: noiseRequest(state),
   };
 }

@@ -22,6 +22,8 @@ type State = Record<string, string | undefined>;
 interface Call {
   route: string;
   body?: Payload;
+  /** Its model, if the result wrote that as one. */
+  formula?: string | null;
 }
 /** A table to download: its headings, then its rows. */
 type Sheet = (Cell | undefined)[][];
@@ -40,7 +42,7 @@ interface Story {
 type Clause = OneOf<Condition | Exclusion | Alternatives>;
 type Convention = Question["option"];
 /** A term as the page edits it. The kind "linear" stands for the API's bare column name. */
-type Term = Partial<Omit<TermSpec, "kind" | "terms">> & { kind: string; terms?: string[] };
+type Term = Partial<Omit<TermSpec, "kind" | "terms">> & { kind: string; terms?: (string | Term)[] };
 type TermSpec = OneOf<Exclude<FormulaFields["x"][number], string>>;
 /** OpenAPI leaves a suggestion's request open. */
 type SuggestedRequest = Pick<PathRequest, "family" | "cv" | "event" | "status" | "start" | "origin"> & {

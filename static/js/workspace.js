@@ -44,6 +44,8 @@ import { stats } from "./ui/table.js";
  * @property {(result: Result, state: State) => KeyNumbers} numbers They fill `#numbers`, if the page has one.
  * @property {(result: Result, state: State) => Story} story
  * @property {(result: Result, state: State) => Sheets} sheets
+ * @property {(result: Result) => string | null | undefined} [formula]
+ * @property {() => void} [lapse] For when the settings have changed, and their fit is yet to come.
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {(state: State) => string[]} [optional] Those that it may have too.
  * @property {(state: State) => boolean} [selects] Whether the fit may drop some inputs, which a file then need not have.
@@ -166,6 +168,7 @@ function connect(page, dataset, store, unfit, guessed) {
     }
     [cause, touched] = [touched, undefined];
     show(state);
+    page.lapse?.();
     rememberFit(store.page, state);
     linkTabs(state);
     linkQuestions(store.page, state);

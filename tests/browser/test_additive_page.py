@@ -1,4 +1,5 @@
 import json
+import re
 from urllib.parse import urlencode
 
 import numpy as np
@@ -110,3 +111,35 @@ def test_ratios_and_averages_over_everyone(dashboard, page, rest):
     answer = dashboard.answer()
     assert "With hormon at 1 for everyone, the risk by 1500 would be 37.6%, against 49.5% at 0" in answer
     assert "is -11.8 points (95% interval -19.0 to -4.7), and the ratio 0.76 (0.64 to 0.91)" in answer
+
+
+def test_the_formula_and_the_controls_follow_each_other_and_the_code_has_both(dashboard, page, rest, refusals):
+    refusals.add(422)
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.uniform(1, 9, (3, 40))
+    y, group = np.log(x) * z + noise - 12, np.arange(40) % 2
+    first = rest.upload(as_csv({"😀 x": x, "z": z, "g": group, "y": y}))["id"]
+    data = rest.send(f"datasets/{first}/readings", skip_lines=[2], columns={"g": {"type": "category"}}).json()["id"]
+    dashboard.open(address(data, "z", ["y"], noise="plain"))
+    field = page.get_by_label("Formula", exact=True)
+    expect(field).to_have_value("z ~ y")
+
+    field.fill("y ~ `😀 x` + zz")
+    field.press("Enter")
+    expect(field).to_have_accessible_description(re.compile("No column .zz."))
+    assert field.evaluate("(field) => field.value.slice(field.selectionStart, field.selectionEnd)") == "zz"
+    assert dashboard.setting("y") == "z"
+
+    field.fill("y ~ log(`😀 x`) * z + g")
+    field.press("Tab")
+    expect(dashboard.field("😀 x × z")).to_have_value("interaction")
+    dashboard.settled()
+    dashboard.press("Remove z")
+    expect(field).to_have_value("y ~ log(`😀 x`) + g + log(`😀 x`):z")
+    design = np.column_stack([np.ones(40), np.log(x), group, np.log(x) * z])[1:]
+    coefficients, (deviance,), *_ = np.linalg.lstsq(design, y[1:])
+    assert dashboard.number("Deviance") == pytest.approx(deviance, rel=1e-3)
+    close(dashboard.run_python()[0]["fit"].result["deviance"], deviance, 1e-9)
+    dashboard.press("Download")
+    name, estimate, *_ = dashboard.download("Coefficients (CSV)", "#drawer").decode().splitlines()[1].split(",")
+    assert name == '"(Intercept)"' and float(estimate) == pytest.approx(coefficients[0], rel=1e-9)

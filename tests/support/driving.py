@@ -4,10 +4,15 @@ import csv
 import io
 import os
 import shutil
+import warnings
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+import batten
 
 _DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
@@ -110,6 +115,22 @@ class Dashboard:
         with self.page.expect_download() as started:
             self.page.locator(within).get_by_role("button", name=name, exact=True).click()
         return started.value.path().read_bytes()
+
+    def run_python(self):
+        """Runs each block of the page's Python beside the file that the page offers, and gives its names."""
+        self.press("Python")
+        blocks = self.page.locator("#drawer pre")
+        blocks.first.wait_for()
+        with TemporaryDirectory() as folder, chdir(folder), warnings.catch_warnings():
+            warnings.simplefilter("ignore", batten.BattenWarning)
+            for link in self.page.locator("#drawer a[download]").all():
+                content = self.page.request.get(link.get_attribute("href")).body()
+                Path(link.get_attribute("download")).write_bytes(content)
+            made = [{} for _ in range(blocks.count())]
+            for code, names in zip(blocks.all_text_contents(), made, strict=True):
+                exec(code, names)
+        self.press("Python")
+        return made
 
     def download_report(self):
         self.press("Download")

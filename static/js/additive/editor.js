@@ -2,11 +2,15 @@
 /** @import { Control } from "../ui/fields.js" */
 import { button, div, el } from "../lib/dom.js";
 import { kindField, optionFields } from "./options.js";
-import { columnsOf, termsOf, withTerms } from "./terms.js";
+import { columnsOf, isPair, termsOf, withTerms } from "./terms.js";
 
 /** The options that are set, for the folded row. @param {Term} term */
-const digest = ({ k, df, degree, period, preset, monotone, baseline }) =>
-  [...Object.entries({ k, df, degree, period, baseline }).map(([n, v]) => v != null && `${n} ${v}`), preset, monotone]
+const digest = ({ k, df, degree, period, preset, monotone, baseline, knots, boundary }) =>
+  [
+    ...Object.entries({ k, df, degree, period, baseline, knots, boundary }).map(([n, v]) => v != null && `${n} ${v}`),
+    preset,
+    monotone,
+  ]
     .filter(Boolean)
     .join(", ");
 
@@ -53,7 +57,10 @@ export const termList = (dataset, store) => (set) => {
   function show(state) {
     const terms = termsOf(state);
     // Rows are rebuilt only when their controls change, so that typing and tabbing are not interrupted.
-    const outline = JSON.stringify([state.y, terms.map((term) => [term.kind, columnsOf(term)])]);
+    const outline = JSON.stringify([
+      state.y,
+      terms.map((term) => [term.kind, columnsOf(term), isPair(term), Array.isArray(term.k)]),
+    ]);
     if (outline !== built) {
       const focused = node.contains(document.activeElement) ? document.activeElement?.id : "";
       [built, shows] = [outline, []];

@@ -3,6 +3,7 @@ import { ratiosCard } from "../answers/ratios.js";
 import { curvesOf } from "../curve/request.js";
 import { el, find, footnote } from "../lib/dom.js";
 import { percent } from "../lib/format.js";
+import { declareCall } from "../story/drawer.js";
 import { stratifyOffer } from "../survival/proportional.js";
 import { coxNumbers, coxOf } from "../survival/words.js";
 import { Gallery } from "../ui/gallery.js";
@@ -10,6 +11,7 @@ import { openWorkspace } from "../workspace.js";
 import { classSheets, classStory } from "./classes/story.js";
 import { classView, ofClasses } from "./classes/view.js";
 import { coxView } from "./cox.js";
+import { formulaEditor } from "./formula.js";
 import { termPanels } from "./panels.js";
 import { randomOffer } from "./random.js";
 import { partsOf, requestOf, stepwiseOf } from "./request.js";
@@ -36,6 +38,8 @@ openWorkspace((dataset, store) => {
     alone: true,
     ungrouped: "To compare groups, add a category as a term.",
   });
+  const editor = formulaEditor(dataset, store);
+  find("#story").after(editor.node);
   const classes = classView(dataset);
   const ratios = ratiosCard(dataset);
   const terms = [summary, ...classes.below, steps, panels.node, legend];
@@ -43,6 +47,9 @@ openWorkspace((dataset, store) => {
   find("#primary").append(classes.above, cox.above, ratios.node, cox.below, ...terms, answers.node);
   /** @param {Curves | AdditiveClassFit} result */
   const coxIn = (result) => (ofClasses(result) ? undefined : coxOf(result.fits[0]));
+
+  /** @param {Curves | AdditiveClassFit} result */
+  const formulaOf = (result) => (ofClasses(result) ? result : result.fits[0]).formula;
 
   /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
   function drawClasses(fit, state, pinned) {
@@ -52,6 +59,7 @@ openWorkspace((dataset, store) => {
     panels.show([]);
     legend.hidden = true;
     answers.lapse();
+    declareCall("The answer", undefined);
     classes.show(fit, pinned);
   }
 
@@ -72,6 +80,8 @@ openWorkspace((dataset, store) => {
       suggestedTerms(dataset, state, suggestion) ?? withTerms(firstTerms(dataset, state)),
     request: (state) => requestOf(dataset, state),
     banded: true,
+    formula: formulaOf,
+    lapse: editor.lapse,
     remedy: (notice, result) => randomOffer(notice, store) ?? stratifyOffer(notice, coxIn(result), store),
     read: (/** @type {AdditiveFit | AdditiveClassFit} */ reply) => ("curves" in reply ? reply : curvesOf(reply)),
     numbers(result) {
@@ -91,6 +101,7 @@ openWorkspace((dataset, store) => {
         else drawTerms(result.fits[0], state, pinned && !ofClasses(pinned) ? pinned.fits[0] : undefined);
       }
       shown = [result, pinned];
+      editor.show(formulaOf(result));
       answers.node.hidden = ofClasses(result);
       cox.show(coxIn(result), state, pinned, () => ofClasses(result) || answers.show(result, state));
     },

@@ -5,7 +5,7 @@ import { capabilities, familyOf } from "../lib/capabilities.js";
 import { canGroup, columnOf, isAxis, isGrouping, isNumber } from "../lib/columns.js";
 import { numeric } from "../response.js";
 import { choice, columnChoice, entry } from "../ui/fields.js";
-import { asKind, columnsOf, KINDS, partners, termsOf, withTerms } from "./terms.js";
+import { asKind, columnsOf, isPair, KINDS, kindOf, partners, termsOf, withTerms } from "./terms.js";
 
 /** @typedef {{dataset: Dataset, store: {state: State}, index: number}} Place */
 
@@ -33,7 +33,8 @@ export function kindField(place) {
   const [name] = columnsOf(term());
   const column = columnOf(dataset, name);
   const kinds = [...KINDS].filter(([kind, { takes }]) => {
-    if (kind === term().kind) return true;
+    if (kind === kindOf(dataset, term())) return true;
+    if (kind === "truncated-power") return false;
     if (kind !== "linear" && !capabilities.methods.additive.terms.includes(kind)) return false;
     if (kind === "random") return column && canGroup(column);
     if (column?.type === "text") return false;
@@ -45,7 +46,7 @@ export function kindField(place) {
     {
       key: `kind-${index}`,
       label: columnsOf(term()).join(term().by == null ? " × " : " by "),
-      value: () => term().kind,
+      value: () => kindOf(dataset, term()),
       changes: (kind) => replaced(place, asKind(dataset, store.state, term(), kind)),
     },
     kinds.map(([kind, { name }]) => [kind, name]),
@@ -56,7 +57,7 @@ export function kindField(place) {
 export function optionFields(place) {
   const { dataset, store, index } = place;
   const term = () => termsOf(store.state)[index];
-  const { kind } = term();
+  const kind = kindOf(dataset, term());
   const [first] = columnsOf(term());
   /** @param {keyof Term} key @param {string} label
    * @param {Partial<Term>} [reset] What else a change clears. @param {(text: string) => unknown} [read] @returns {Spec}
@@ -66,7 +67,7 @@ export function optionFields(place) {
     label,
     help: HELP.get(key),
     value: () => String(term()[key] ?? ""),
-    changes: (text) => replaced(place, { ...term(), ...reset, [key]: read(text) }),
+    changes: (text) => replaced(place, { ...term(), kind, ...reset, [key]: read(text) }),
   });
   /** @param {keyof Term} key @param {string} label @param {Partial<Term>} [reset] @param {string} [placeholder] */
   const amount = (key, label, reset, placeholder) =>
@@ -85,8 +86,8 @@ export function optionFields(place) {
   const groupings = partners(dataset, store.state, first, "interaction").filter(isGrouping);
   /** @type {Record<string, () => Field | []>} */
   const fields = {
-    k: () => amount("k", "Knots (k)"),
-    df: () => amount("df", "df", { preset: undefined }),
+    k: () => (Array.isArray(term().k) ? [] : amount("k", "Knots (k)")),
+    df: () => amount("df", "df", { preset: undefined, knots: undefined }),
     degree: () => amount("degree", "Degree", { continuity: undefined }),
     continuity: () => amount("continuity", "Continuity", {}, "Degree − 1"),
     period: () => amount("period", "Period", { monotone: undefined }, kind === "smooth" ? "None" : ""),
@@ -96,7 +97,7 @@ export function optionFields(place) {
         partners(dataset, store.state, first, kind).filter(isNumber),
         "None: a height for each",
       ),
-    preset: () => choice(spec("preset", "Knots", { df: undefined }), PRESETS),
+    preset: () => choice(spec("preset", "Knots", { df: undefined, knots: undefined }), PRESETS),
     baseline: () =>
       levels.length ? choice(spec("baseline", "Baseline"), /** @type {Options} */ (levels.map((l) => [l, l]))) : [],
     monotone: () =>
@@ -112,16 +113,23 @@ export function optionFields(place) {
         "None",
       ),
     with: () =>
-      columnChoice(
-        {
-          ...spec("columns", "With"),
-          changes: (other) =>
-            replaced(place, { ...term(), [kind === "interaction" ? "terms" : "columns"]: [first, other] }),
-          help: kind === "interaction" ? "The product alone. Add each column as a term too." : "",
-          value: () => columnsOf(term())[1],
-        },
-        partners(dataset, store.state, first, kind),
-      ),
+      !isPair(term())
+        ? []
+        : columnChoice(
+            {
+              ...spec("columns", "With"),
+              changes: (other) =>
+                replaced(place, {
+                  ...term(),
+                  full: undefined,
+                  name: undefined,
+                  [kind === "interaction" ? "terms" : "columns"]: [term().terms?.[0] ?? first, other],
+                }),
+              help: kind === "interaction" ? "The product alone. Add each column as a term too." : "",
+              value: () => columnsOf(term())[1],
+            },
+            partners(dataset, store.state, first, kind),
+          ),
   };
   return KINDS.get(kind)?.takes.flatMap((setting) => fields[setting]()) ?? [];
 }

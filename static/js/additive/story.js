@@ -11,21 +11,24 @@ import { firth, likelihood, outcome } from "../story/words.js";
 import { coxSheets } from "../survival/sheets.js";
 import { coxMethods, coxOf, findings } from "../survival/words.js";
 import { isRandom, spreadText } from "./random.js";
-import { columnsOf, KINDS, termsOf } from "./terms.js";
+import { columnsOf, KINDS, kindOf, termsOf } from "./terms.js";
 
 /** @param {WaldTest | Comparison | null} test */
 export const isClear = (test) => typeof test?.p_value === "number" && test.p_value < 0.05;
 
-/** @param {Term} term */
-export function described(term) {
-  const { kind, k, df, degree, period, preset, monotone, by } = term;
+/** @param {Dataset} dataset @param {Term} term @returns {string} */
+export function described(dataset, term) {
+  const { k, df, degree, period, preset, monotone, by, knots, boundary, terms: members = [] } = term;
+  const kind = kindOf(dataset, term);
+  if (members.some((one) => typeof one !== "string"))
+    return members.map((one) => (typeof one === "string" ? one : described(dataset, one))).join(" × ");
   const name = {
     smooth: `penalised ${period == null ? "" : "cyclic "}cubic regression spline`,
     random: term.slope == null ? "random intercept" : "random slope",
     tensor: "penalised tensor product",
     natural: "natural cubic spline",
   }[kind];
-  const settings = Object.entries({ k, df, degree, period, by }).flatMap(([key, value]) =>
+  const settings = Object.entries({ k, df, degree, period, by, knots, boundary }).flatMap(([key, value]) =>
     value == null ? [] : `${key} ${value}`,
   );
   const words = [name ?? KINDS.get(kind)?.name.toLowerCase(), ...settings, preset, monotone].filter(Boolean);
@@ -67,7 +70,10 @@ export function storyOf(dataset, { fits: [fit] }, state) {
     ),
     careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
     methods: prose(
-      `We modelled ${outcome(fit, state)} with an additive model of ${joined(asked.map(described), 40)}.`,
+      `We modelled ${outcome(fit, state)} with an additive model of ${joined(
+        asked.map((term) => described(dataset, term)),
+        40,
+      )}.`,
       likelihood(fit, state),
       firth([fit], state),
       asked.some(({ kind, df }) => ["smooth", "tensor", "random"].includes(kind) && df == null) &&
@@ -90,7 +96,8 @@ export function sheetsOf({ fits: [fit] }) {
     sd,
     p_nonlinear: nonlinear?.p_value,
   }));
-  const coefficients = terms.flatMap((term) => term.coefficients ?? []);
+  const intercept = typeof fit.intercept === "object" && fit.intercept ? [fit.intercept] : [];
+  const coefficients = [...intercept, ...terms.flatMap((term) => term.coefficients ?? [])];
   const curves = terms.flatMap(({ name, curve, levels }) =>
     (levels ?? (curve ? [{ level: "", curve }] : [])).map((one) => ({
       labels: [name, one.level],

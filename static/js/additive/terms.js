@@ -19,6 +19,7 @@ export const KINDS = new Map([
   ["natural", { name: "Natural", takes: ["preset", "df"] }],
   ["polynomial", { name: "Polynomial", takes: ["degree"] }],
   ["bspline", { name: "B-spline", takes: ["degree", "df"] }],
+  ["truncated-power", { name: "Truncated power", takes: ["degree", "df"] }],
   ["piecewise", { name: "Piecewise", takes: ["degree", "df", "continuity"] }],
   ["periodic", { name: "Periodic", takes: ["period", "df"] }],
   ["log", { name: "Logarithm", takes: [] }],
@@ -34,7 +35,18 @@ export const isUsable = (column) => column.type !== "text" && column.distinct !=
 
 /** @param {Term} term @returns {string[]} */
 export const columnsOf = (term) =>
-  term.columns ?? term.terms ?? [term.column ?? "", ...[term.by, term.slope].flatMap((name) => name ?? [])];
+  term.columns ??
+  term.terms?.flatMap((member) => (typeof member === "string" ? member : columnsOf(member))) ?? [
+    term.column ?? "",
+    ...[term.by, term.slope].flatMap((name) => name ?? []),
+  ];
+
+/** Whether one control can choose its second column, and lose nothing. A formula may give it more. @param {Term} term */
+export const isPair = (term) => columnsOf(term).length === 2 && typeof (term.terms?.[1] ?? "") === "string";
+
+/** A bare column of labels is a category. @param {Dataset} dataset @param {Term} term */
+export const kindOf = (dataset, { kind, column }) =>
+  kind === "linear" && columnOf(dataset, column)?.type === "category" ? "category" : kind;
 
 /** A column of the follow-up is no predictor, so its terms go. @param {State} state @returns {Term[]} */
 export function termsOf(state) {
@@ -64,7 +76,7 @@ export const withTerms = (terms) => ({ x: JSON.stringify(terms.map(specOf)) });
 
 /** The API refuses two terms of one name, so a later one is named for its kind too. @param {Term[]} terms */
 export function specsOf(terms) {
-  const names = terms.map((term) => columnsOf(term).join(":"));
+  const names = terms.map((term) => term.name ?? columnsOf(term).join(":"));
   const taken = new Set(names.filter((_, i) => terms[i].kind === "linear"));
   return terms.map((term, i) => {
     let name = names[i];
@@ -120,9 +132,7 @@ export function suggestedTerms(dataset, state, suggestion) {
   if (suggestion?.method !== "additive" || suggestion.request.y !== state.y) return undefined;
   const x = JSON.stringify(suggestion.request.x);
   if (!isCensored(state)) return { x };
-  /** @param {Term} term */
-  const labelled = (term) => term.kind === "linear" && columnOf(dataset, term.column)?.type === "category";
-  return withTerms(listedTerms({ x }).map((term) => (labelled(term) ? { ...term, kind: "category" } : term)));
+  return withTerms(listedTerms({ x }).map((term) => ({ ...term, kind: kindOf(dataset, term) })));
 }
 
 /** A first model: no more than the rows can bear, and no column that is mostly missing or merely numbers the rows or the subjects.

@@ -3,6 +3,7 @@
 import { allows } from "../lib/capabilities.js";
 import { percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
+import { neutralOffset } from "../response.js";
 import { onScale } from "../story/words.js";
 import { upright } from "../ui/theme.js";
 import { AVERAGE } from "./average.js";
@@ -75,7 +76,7 @@ const COMPARE = {
   request(asked) {
     const { state, names, values, curves } = asked;
     const row = [
-      ...(state.offset ? [[state.offset, 0]] : []),
+      ...(state.offset ? [[state.offset, neutralOffset(state)]] : []),
       ...Object.entries(curves.fits[0].held ?? {}),
       [names.x, cell(asked, values.at)],
     ];

@@ -19,10 +19,24 @@ const PAUSE_MS = 600;
 
 /** Rows that the fit's own folds keep together stay together. @param {Call} call */
 function comparisonOf(call) {
-  const { data, where, y, family, event, levels, weights, trials, offset, noise, missing, ...request } =
-    call.body ?? {};
+  const { data, where, y, family, event, levels, weights, noise, missing, ...rest } = call.body ?? {};
+  const { trials, failures, offset, log_offset, ...request } = rest;
   const { group, column } = /** @type {Partial<FoldSpec>} */ (request.cv ?? {});
-  const shared = { data, where, y, family, event, levels, weights, trials, offset, noise, missing };
+  const shared = {
+    data,
+    where,
+    y,
+    family,
+    event,
+    levels,
+    weights,
+    trials,
+    failures,
+    offset,
+    log_offset,
+    noise,
+    missing,
+  };
   const fits = [{ method: methodIn(call), request }];
   return { route: "compare", body: { ...shared, cv: { group: group ?? column }, fits } };
 }

@@ -7,6 +7,7 @@ import { columnOf } from "../lib/columns.js";
 import { capitalised, counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
 import { amountsOf, isTime, timedResponse } from "../lib/times.js";
 import { isUnexplained } from "../noise/result.js";
+import { neutralOffset } from "../response.js";
 import { firth, likelihood, outcome } from "../story/words.js";
 import { withinGroups } from "../survival/reference.js";
 import { coxSheets } from "../survival/sheets.js";
@@ -57,13 +58,15 @@ function course(fit, x, place, amount) {
 }
 
 /** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place @param {typeof number} amount */
-function courses({ fits }, { x, by, offset }, place, amount) {
+function courses({ fits }, { x, by, offset, log_offset }, place, amount) {
   const told = fits.slice(0, TOLD).map((fit) => {
     const words = course(fit, x, place, amount);
     return words && (by ? `For ${fit.label}, ${words}` : capitalised(words));
   });
   const perUnit =
-    familyOf(fits[0]).contrast === "rate-ratio" ? `rates per unit of exp(${offset})` : `for ${offset} at 0`;
+    familyOf(fits[0]).contrast === "rate-ratio"
+      ? `rates per unit of ${log_offset ? offset : `exp(${offset})`}`
+      : `for ${offset} at ${neutralOffset({ log_offset })}`;
   return prose(
     ...told,
     fits.length > TOLD && `These are the first ${TOLD} of ${number(fits.length)} groups.`,

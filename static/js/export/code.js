@@ -23,10 +23,13 @@ function literal(value, words, indent = "") {
 }
 
 /** As it is sent: without what is undefined. @param {object} body */
-const sent = (body) => JSON.parse(JSON.stringify(body));
+export const sent = (body) => JSON.parse(JSON.stringify(body));
 
 /** @param {object} body */
 export const jsonText = (body) => literal(sent(body), new Map());
+
+/** @param {unknown} value @param {string} [indent] That of the line on which it starts. */
+export const pythonText = (value, indent = "") => literal(JSON.parse(JSON.stringify(value)), PYTHON, indent);
 
 /** The shell expands nothing in a quoted here-document, and no line of JSON can end one. @param {Call} call */
 export function asCurl({ route, body }) {
@@ -40,7 +43,7 @@ export function asCurl({ route, body }) {
 export function asPython({ route, body }) {
   const url = JSON.stringify(urlOf(route));
   const request = body
-    ? `body = ${literal(sent(body), PYTHON)}\nrequest = Request(\n    ${url},\n    json.dumps(body).encode(),\n    {"Content-Type": "application/json"},\n)`
+    ? `body = ${pythonText(body)}\nrequest = Request(\n    ${url},\n    json.dumps(body).encode(),\n    {"Content-Type": "application/json"},\n)`
     : `request = Request(${url})`;
   const token = GUARDED ? '\nrequest.add_header("Authorization", "Bearer " + os.environ["BATTEN_TOKEN"])' : "";
   return `import json\n${GUARDED ? "import os\n" : ""}from urllib.request import Request, urlopen\n\n${request}${token}\nwith urlopen(request) as reply:\n    result = json.load(reply)\nprint(json.dumps(result, indent=2))`;

@@ -11,10 +11,11 @@ const UNREACHABLE = "Batten did not answer. Check that it is still running, then
 
 /** The server's "no". */
 export class Refusal extends Error {
-  /** @param {string} detail @param {string | undefined} code */
-  constructor(detail, code) {
+  /** @param {string} detail @param {string | undefined} code @param {FormulaPlace} [place] */
+  constructor(detail, code, place) {
     super(detail);
     this.code = code;
+    this.place = place;
   }
 }
 
@@ -30,9 +31,9 @@ export function detailOf(error) {
 /** @param {Response} reply */
 async function refusalOf(reply) {
   // A proxy's error page is not problem JSON, and the status is all there is to tell.
-  const { detail, code } = (await reply.json().catch(() => null)) ?? {};
+  const { detail, code, place } = (await reply.json().catch(() => null)) ?? {};
   if (reply.status === 429) return new Interruption(BUSY, code);
-  return new Refusal(detail ?? `The server answered with status ${reply.status}.`, code);
+  return new Refusal(detail ?? `The server answered with status ${reply.status}.`, code, place ?? undefined);
 }
 
 /** @param {number} seconds @param {AbortSignal | null} [signal] */

@@ -4,7 +4,18 @@ import { familyOf } from "./capabilities.js";
 import { find } from "./dom.js";
 import { address, queryOf, stateOf } from "./store.js";
 
-const RESPONSE = ["y", "family", "event", "levels", "weights", "trials", "offset", ...Object.keys(NO_FOLLOW_UP)];
+const RESPONSE = [
+  "y",
+  "family",
+  "event",
+  "levels",
+  "weights",
+  "trials",
+  "failures",
+  "offset",
+  "log_offset",
+  ...Object.keys(NO_FOLLOW_UP),
+];
 const CARRIED = ["data", ...RESPONSE, "where", "missing", "noise", "subject", "series", "dispersion", "spread"];
 
 const FOR_CLASSES = new Map([

@@ -91,7 +91,13 @@ export function predictionsCard(dataset, store, page) {
       : { name: "", columns: typedColumns(state, typed) };
     const { route, body } = page.request(state);
     const centiles = centilesIn(state);
-    const read = [...needed, ...(page.optional?.(state) ?? []), state.weights, state.trials, centiles && state.y];
+    const read = [
+      ...needed,
+      ...(page.optional?.(state) ?? []),
+      state.weights,
+      !state.failures && state.trials,
+      centiles && state.y,
+    ];
     const sent = columns.filter(([key]) => read.includes(key));
     /** @param {number} [count] */
     const asked = (count) => ({

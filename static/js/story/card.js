@@ -15,7 +15,7 @@ import { bandMethods, bandSentence } from "../noise/words.js";
 import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
-import { CODE, copyable, declareCall, drawer, reportedCalls } from "./drawer.js";
+import { copyable, declareCall, drawer, fitCode, reportedCalls } from "./drawer.js";
 import { pinning, sideBySide } from "./pin.js";
 import { saveForm } from "./save.js";
 import { methodsOf, summaryOf } from "./words.js";
@@ -72,7 +72,7 @@ export function storyCard(page, dataset, store) {
     [
       ["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]],
       ["Download", downloads],
-      ...CODE,
+      ...fitCode(dataset),
       ...keeping,
     ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
@@ -96,6 +96,7 @@ export function storyCard(page, dataset, store) {
         "family",
         "weights",
         "trials",
+        "failures",
         "where",
         ...(isCensored(state) ? ["status", "event", "start", "since", "until", "strata"] : []),
       ].every((key) => (own[key] ?? "") === (state[key] ?? "")) && other.rows.used === result.rows.used;
@@ -127,7 +128,7 @@ export function storyCard(page, dataset, store) {
     noise.hidden = !allowance;
     missing.show(result.rows, state);
     node.ariaBusy = "false";
-    declareCall("The fit", page.request(state));
+    declareCall("The fit", { ...page.request(state), formula: page.formula?.(result) });
     leaves.refresh();
     beside.hidden = !pinned;
     beside.replaceChildren(...(pinned ? comparison(result, state, pinned) : []));

@@ -1,6 +1,8 @@
 // A row of buttons, each of which opens its own text or list below it.
 import { asCurl, asPython } from "../export/code.js";
-import { button, div, el } from "../lib/dom.js";
+import { asLibrary, exampleFile, fileName } from "../export/library.js";
+import { datasetRoute, urlOf } from "../lib/api.js";
+import { button, div, el, footnote } from "../lib/dom.js";
 
 /** The requests behind what the page shows, by what each is for. The first is the page's own. @type {Map<string, Call>} */
 const calls = new Map();
@@ -42,11 +44,25 @@ const code = (write) => () =>
   ]);
 
 /** @typedef {[name: string, content: () => (Node | string)[]]} Leaf */
-/** @type {Leaf[]} */
-export const CODE = [
-  ["curl", code(asCurl)],
-  ["Python", code(asPython)],
-];
+/** @type {Leaf} */
+export const CURL = ["curl", code(asCurl)];
+/** Both call the server. @type {Leaf[]} */
+export const CODE = [CURL, ["Python", code(asPython)]];
+
+/** Where the library's code finds its rows. @param {Dataset} dataset */
+export function sourceNote(dataset) {
+  if (dataset.imported) return footnote("An imported table lives on the server, so this code fits it there.");
+  if (exampleFile(dataset)) return footnote("This needs no server. The example’s file comes with Batten.");
+  const name = fileName(dataset);
+  const link = el("a", { href: urlOf(`${datasetRoute(dataset.id)}/file`), download: name }, `Download ${name}`);
+  return footnote("This needs no server. Run it in the folder that holds your file, or Batten’s copy: ", link, ".");
+}
+
+/** For a page that fits, whose Python is the library's. @param {Dataset} dataset @returns {Leaf[]} */
+export function fitCode(dataset) {
+  const blocks = code((call) => asLibrary(dataset, call, calls.get("The fit") ?? call));
+  return [CURL, ["Python", () => [sourceNote(dataset), ...blocks()]]];
+}
 
 /** @param {Leaf[]} leaves @param {Node[]} [more] Further buttons for the row. @param {number} [open] The leaf to start with. */
 export function drawer(leaves, more = [], open = -1) {
@@ -67,7 +83,7 @@ export function drawer(leaves, more = [], open = -1) {
     pane.hidden = open < 0;
     pane.replaceChildren(...(leaves[open]?.[1]() ?? []));
   }
-  addEventListener("calls", () => CODE.includes(leaves[open]) && refresh());
+  addEventListener("calls", () => CODE.some(([name]) => name === leaves[open]?.[0]) && refresh());
   refresh();
   return { nodes: [div("tools", ...buttons, ...more), pane], refresh };
 }

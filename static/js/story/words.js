@@ -9,7 +9,8 @@ import { fillingMethods } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 
 /** With trials, it is their share that is fitted. @param {State} state */
-export const responseName = ({ y = "", trials }) => (trials ? `${y} / ${trials}` : y);
+export const responseName = ({ y = "", trials, failures }) =>
+  trials ? `${y} / ${failures ? `(${y} + ${trials})` : trials}` : y;
 
 /** What the model predicts. @param {Pick<Fit, "event">} fit @param {State} state */
 export function outcome({ event }, state) {
@@ -35,7 +36,7 @@ export function likelihood(fit, state) {
   if (censored) return partialLikelihood(fit, state);
   if (least_squares) return "The loss was squared error.";
   const event = fit.event == null ? "" : ` and ${y} = ${fit.event} as the event`;
-  const counts = trials ? ` (${y} events in ${trials} trials)` : "";
+  const counts = trials ? ` (${y} events ${state.failures ? `and ${trials} failures` : `in ${trials} trials`})` : "";
   const own = parameterNumbers(fit).map(([name, value]) => ` Its ${name.toLowerCase()} was estimated as ${value}.`);
   return `The response was taken as ${distribution}${counts}, with ${withArticle(link)} link${event}.${own.join("")}`;
 }
@@ -118,7 +119,7 @@ export const methodsOf = (methods, { rows }, dataset, state) =>
     methods,
     leftOutByHand(dataset),
     state.weights && `Rows were weighted by ${state.weights}.`,
-    state.offset && `The column ${state.offset} entered as an offset.`,
+    state.offset && `The ${state.log_offset ? "logarithm of the " : ""}column ${state.offset} entered as an offset.`,
     filterText(dataset, state),
     rows.filtered && `That removed ${counted(rows.filtered, "row")}.`,
     rows.dropped &&

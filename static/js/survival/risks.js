@@ -8,6 +8,7 @@ import { columnOf } from "../lib/columns.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { percent, prose } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
+import { neutralOffset } from "../response.js";
 import { choice } from "../ui/fields.js";
 import { Gallery } from "../ui/gallery.js";
 import { warningMessages } from "../ui/messages.js";
@@ -76,7 +77,7 @@ export function riskFold(dataset, store, request) {
     const name = names.find((one) => one === state.risk_for) ?? names[0];
     const column = /** @type {Column} */ (columnOf(dataset, name));
     const values = valuesOf(column, own);
-    const row = { ...(state.offset && { [state.offset]: 0 }), ...typicalRow(dataset, own, state) };
+    const row = { ...(state.offset && { [state.offset]: neutralOffset(state) }), ...typicalRow(dataset, own, state) };
     const fixed = Object.entries(row).map(([key, cell]) => [key, values.map(() => cell)]);
     const at = { ...Object.fromEntries(fixed), [name]: values };
     function call() {

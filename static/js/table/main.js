@@ -6,12 +6,13 @@ import { Latest } from "../lib/latest.js";
 import { Store } from "../lib/store.js";
 import { showReading } from "../reading/line.js";
 import { clearRefusals, readAgain, refusalMessage } from "../reading/options.js";
-import { CODE, declareCall, drawer } from "../story/drawer.js";
+import { CURL, declareCall, drawer } from "../story/drawer.js";
 import { matching } from "../ui/fields.js";
 import { errorMessage } from "../ui/messages.js";
 import { pager } from "../ui/pager.js";
 import { renameInDialog } from "../ui/renaming.js";
 import { settle } from "../ui/status.js";
+import { firstFitCode } from "./code.js";
 import { columnCards } from "./columns.js";
 import { carryFit, linkFits, showLead } from "./lead.js";
 import { lineAccount } from "./lines.js";
@@ -96,7 +97,7 @@ function goToColumn() {
   if (search.reportValidity()) store.set({ column: String(index + 1) });
 }
 
-find("#request").append(...drawer(CODE).nodes);
+find("#request").append(...drawer([CURL, ["Python", () => (dataset ? [firstFitCode(dataset)] : [])]]).nodes);
 find("#columns").append(pages.node);
 find("#rename").onclick = async () => {
   dataset.name = (await renameInDialog(dataset))?.name ?? dataset.name;

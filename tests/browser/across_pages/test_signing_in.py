@@ -14,6 +14,8 @@ from support import running_server
 
 TOKEN = "a-token-for-this-test-alone"
 TABLE, VALUE = "/table?data=example-nile", "1871"
+# As the Models page writes it.
+_CALLING = 'import("/static/js/export/code.js").then(({ asPython }) => asPython({ route: "datasets/example-nile" }))'
 _SPY = """addEventListener("pageshow", (event) => {
   if (event.persisted) sessionStorage.restored = document.documentElement.checkVisibility() ? "shown" : "hidden";
 })"""
@@ -49,9 +51,9 @@ def test_signing_in_returns_to_the_page_whose_code_then_sends_the_token(context,
         expect(page.get_by_role("alert")).to_be_visible()
         page.get_by_label("Token").fill(TOKEN)
         page.keyboard.press("Enter")
-        for language, command in ("curl", ["sh", "-c"]), ("Python", [sys.executable, "-c"]):
-            page.get_by_role("button", name=language, exact=True).click()
-            code = page.locator("#drawer pre").inner_text()
+        page.get_by_role("button", name="curl", exact=True).click()
+        curl, python = page.locator("#drawer pre").inner_text(), page.evaluate(_CALLING)
+        for code, command in (curl, ["sh", "-c"]), (python, [sys.executable, "-c"]):
             reply = subprocess.check_output([*command, code], env=os.environ | {"no_proxy": "*", "BATTEN_TOKEN": TOKEN})
             assert TOKEN not in code and json.loads(reply)["rows"] == 100
 

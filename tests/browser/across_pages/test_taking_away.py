@@ -5,7 +5,6 @@ import io
 import json
 import os
 import subprocess
-import sys
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -60,13 +59,16 @@ def test_a_pages_code_runs_and_its_downloads_keep_text_as_text(visit, dashboard,
     own = {"curve": {"x": TAG, "by": FORMULA}, "compare": {"models": "linear"}}.get(name, {})
     visit(name, where=json.dumps([{"column": SHELL, "at_most": 9}]), new="[{}]", **own)
     page.wait_for_selector("#content [aria-busy=true]", state="detached")
-    for language, command in ("curl", ["sh", "-c"]), ("Python", [sys.executable, "-c"]):
-        dashboard.press(language)
-        blocks = page.locator("#drawer pre").all_text_contents()
-        assert len(blocks) == {"curve": 3, "additive": 3, "compare": 1}.get(name, 2)
-        for code in blocks:
-            done = subprocess.run([*command, code], capture_output=True, check=True, env=os.environ | {"no_proxy": "*"})
-            assert json.loads(done.stdout)["rows"]["used"] == (Z <= 9).sum()
+    dashboard.press("curl")
+    commands = page.locator("#drawer pre").all_text_contents()
+    assert len(commands) == {"curve": 3, "additive": 3, "compare": 1}.get(name, 2)
+    for command, made in zip(commands, dashboard.run_python(), strict=True):
+        reply = json.loads(subprocess.check_output(["sh", "-c", command], env=os.environ | {"no_proxy": "*"}))
+        assert reply["rows"]["used"] == (Z <= 9).sum()
+        if name == "compare":
+            assert list(made["ranking"]["held_out"]) == [one["score"]["held_out"]["mean"] for one in reply["fits"]]
+        else:
+            assert made["fit"].result == reply
 
     dashboard.press("Download")
     for label in page.locator("#drawer button", has_text="(CSV)").all_inner_texts():

@@ -43,6 +43,13 @@ def test_an_import_is_the_table_that_an_upload_is(both):
     )
 
 
+def test_only_an_upload_has_its_file(both):
+    api, uploaded, blocks = both
+    kept, lacking = (api.client.get(f"/api/v1/datasets/{one}/file") for one in (uploaded, blocks))
+    assert kept.text == FRAME.write_csv() and kept.headers["content-disposition"] == "attachment"
+    assert lacking.status_code == 404 and "imported" in lacking.json()["detail"]
+
+
 def term(kind, column, **more):
     return {"kind": kind, "column": column, **more}
 

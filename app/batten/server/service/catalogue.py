@@ -1,6 +1,7 @@
 """The datasets that a request can name: those uploaded, and the examples."""
 
 from collections.abc import Callable
+from pathlib import Path
 from threading import Lock
 
 import numpy as np
@@ -43,6 +44,9 @@ class Catalogue:
 
     def describe(self, dataset_id: str) -> Dataset:
         return self.store.describe(self._present(dataset_id))
+
+    def file(self, dataset_id: str) -> Path:
+        return self.store.file(self._present(dataset_id))
 
     def rename(self, dataset_id: str, name: str) -> Dataset:
         return self.store.rename(self._present(dataset_id), name)

@@ -63,6 +63,13 @@ class DatasetStore:
             return self._reader.memory(self._original(original))
         return 0
 
+    def file(self, dataset_id: str) -> Path:
+        """The bytes that were uploaded."""
+        (original,) = self._row(dataset_id, "original")
+        if not (path := self._original(original)).exists():
+            raise NotFoundError(f"The dataset {quoted(dataset_id)} has no uploaded file. An imported table keeps none.")
+        return path
+
     def _without(self, source: str, file: Path, options: ReadOptions, rows: Sequence[int]) -> ReadOptions:
         """The options, with the lines of these rows of the source among those to skip."""
         dataset = self.describe(source)

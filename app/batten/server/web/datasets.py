@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path, Query, Request, Response
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field, field_validator
 
 from batten.data.describe import Dataset, DatasetEntry, Histogram, ReadingEntry, histogram
@@ -20,6 +21,7 @@ from batten.spec import Spec
 
 router = APIRouter(tags=["Datasets"], responses=documented(422))
 
+_BYTES = "application/octet-stream"
 DatasetId = Annotated[str, Path(alias="id", openapi_examples={"nile": {"value": "example-nile"}})]
 
 
@@ -157,6 +159,19 @@ def get_rows(dataset_id: DatasetId, query: Annotated[RowsQuery, Query()], shared
     """A page of the table, as columns."""
     page, total = shared.catalogue.rows(dataset_id, range(query.offset, query.offset + query.limit), query.names)
     return RowsPage(columns={name: page.cells(name) for name in page.types}, total=total)
+
+
+@router.get(
+    "/datasets/{id}/file",
+    summary="Download the uploaded file",
+    response_class=Response,
+    responses={200: {"content": {_BYTES: {}}}, **documented(404)},
+)
+def get_file(dataset_id: DatasetId, shared: Shared) -> Response:
+    """Byte for byte, with any lines that this reading leaves out. Read with its `options`, it gives the same table."""
+    return FileResponse(
+        shared.catalogue.file(dataset_id), headers={"Content-Disposition": "attachment"}, media_type=_BYTES
+    )
 
 
 @router.get("/datasets/{id}/histograms", summary="Count each column's values", responses=documented(404))

@@ -83,7 +83,10 @@ export function classStory(dataset, fit, state) {
     ),
     careful: "Each effect holds the other terms fixed, and is an association, not proof of a cause.",
     methods: prose(
-      `We modelled ${state.y} (${ordered ? levels.join(" < ") : joined(levels, 50)}) with an additive model of ${joined(termsOf(state).map(described), 40)}.`,
+      `We modelled ${state.y} (${ordered ? levels.join(" < ") : joined(levels, 50)}) with an additive model of ${joined(
+        termsOf(state).map((term) => described(dataset, term)),
+        40,
+      )}.`,
       likelihood(fit, state),
       fit.added_cases &&
         "Since the classes were separated, each gained half its leverage in each row, as in Firth’s method, which keeps the fit finite.",
@@ -96,11 +99,18 @@ export function classStory(dataset, fit, state) {
 }
 
 /** @param {AdditiveClassFit} fit @returns {Sheets} */
-export function classSheets({ terms, levels, curves, cuts }) {
+export function classSheets({ terms, levels, curves, cuts, intercepts }) {
   const tests = terms.map(({ name, df, test }) => ({ ...test, term: name, df }));
-  const coefficients = terms
+  const slopes = terms
     .flatMap((term) => term.coefficients ?? [])
     .map((one) => ({ ...one, class: one.level, odds_ratio: one.odds_ratio.estimate }));
+  const constants = (intercepts ?? []).map((one) => ({
+    ...one,
+    name: "(Intercept)",
+    class: one.name,
+    odds_ratio: null,
+  }));
+  const coefficients = [...constants, ...slopes];
   const chances = curves.flatMap(({ column, x, classes }) =>
     levels.map((level) => ({
       labels: [column, level],
