@@ -1,5 +1,6 @@
 // The saved models, each name once.
 import { get } from "../lib/api.js";
+import { loadCapabilities } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
 import { address } from "../lib/store.js";
@@ -38,8 +39,11 @@ export function modelList(open, refresh) {
 
   /** The models on show. @param {AbortSignal} signal @returns {Promise<ModelEntry[]>} */
   async function load(signal) {
-    /** @type {ModelPage} */
-    const { models, total } = await get(`models?latest=true&offset=${offset}&limit=${PAGE}`, signal);
+    /** @type {[ModelPage, unknown]} */
+    const [{ models, total }] = await Promise.all([
+      get(`models?latest=true&offset=${offset}&limit=${PAGE}`, signal),
+      loadCapabilities(),
+    ]);
     if (!models.length && offset) {
       offset -= PAGE;
       return load(signal);

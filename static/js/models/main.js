@@ -1,7 +1,6 @@
 // The saved models. In the URL, `model` is a version's id, or a name for its newest version, `new` the typed rows,
 // and `horizons` the times of their risks.
 import { get, modelRoute, postFile, remove } from "../lib/api.js";
-import { loadCapabilities } from "../lib/capabilities.js";
 import { find } from "../lib/dom.js";
 import { Latest } from "../lib/latest.js";
 import { Store } from "../lib/store.js";
@@ -61,7 +60,7 @@ function present(model, versions = []) {
 function load(afresh = true) {
   main.ariaBusy = "true";
   latest.run(async (signal) => {
-    const [entries] = await Promise.all([list.load(signal), loadCapabilities()]);
+    const entries = await list.load(signal);
     find("#none").hidden = entries.length > 0;
     find("#library").hidden = !entries.length;
     if (shown && !afresh) {
