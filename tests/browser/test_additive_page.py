@@ -128,6 +128,9 @@ def test_the_formula_and_the_controls_follow_each_other_and_the_code_has_both(da
     field.press("Enter")
     expect(field).to_have_accessible_description(re.compile("No column .zz."))
     assert field.evaluate("(field) => field.value.slice(field.selectionStart, field.selectionEnd)") == "zz"
+    field.fill("log(z) ~ y")
+    field.press("Enter")
+    expect(field).to_have_accessible_description(re.compile("needs a column as its response"))
     assert dashboard.setting("y") == "z"
 
     field.fill("y ~ log(`😀 x`) * z + g")

@@ -1,6 +1,7 @@
 // From the fields that a formula stands for to the page's settings.
 import { pickFamily } from "../family/choice.js";
 import { isCensored, NO_FOLLOW_UP, withStrata } from "../family/follow-up.js";
+import { columnOf } from "../lib/columns.js";
 import { withResponse } from "../response.js";
 import { termsOf } from "./terms.js";
 
@@ -33,6 +34,10 @@ async function familyFor(dataset, state, fields) {
 
 /** @param {Dataset} dataset @param {{state: State}} store @param {FormulaFields} fields @returns {Promise<State>} */
 export async function changesFor(dataset, { state }, fields) {
+  if (!columnOf(dataset, fields.y))
+    throw new Error(
+      `This page needs a column as its response, not ${fields.y}. Add that to the file, or fit it in Python.`,
+    );
   const changes = {
     ...(await familyFor(dataset, state, fields)),
     y: fields.y,
