@@ -46,9 +46,7 @@ def complaint(fault: Mapping[str, Any], body: Any = None, model: type[BaseModel]
         schema = model.model_json_schema()
         known = set(_fields(schema.get("$defs", {})) if len(location) > 1 else schema["properties"])
         advice = hint(str(location[-1]), sorted(known - {location[-1]}))
-        return (
-            f"Unknown field {quoted(path)}. {advice if advice.startswith('Did') else 'The fields are listed at /docs.'}"
-        )
+        return f"Unknown field {quoted(path)}. {advice if advice.startswith('Did') else 'The API docs list them.'}"
     if kind == "string_unicode":
         return f"{quoted(path)} holds a string that is not valid Unicode."
     if kind == "missing":

@@ -132,7 +132,7 @@ def test_what_is_written_is_read_back():
             {"kind": "tensor", "columns": n[8:10], "k": [4, 6]},
             term("random", h, slope=n[10]),
             term("category", n[11], baseline=y),
-            term("sqrt", n[12]),
+            term("sqrt", n[12], name=f"sqrt({n[12]})"),
         ]
         x = [g, *rng.sample(x, 6), product(h, term("polynomial", n[2], degree=2)) | {"full": [h]}]
         request = AdditiveRequest(data="", y=y, x=x, offset=offset)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_info
 import batten
 from batten import progress
 from batten.client import Client
+from batten.estimators import waiting
 from batten.estimators.waiting import patiently
 
 
@@ -39,6 +40,7 @@ def test_an_interrupt_stops_the_work_and_gives_blas_its_threads_back():
 
 
 def test_it_says_once_that_it_compiles(capsys):
+    waiting._say_compiling.cache_clear()
     patiently("Fitting", lambda: progress.note_compiling() or time.sleep(0.5))
     assert capsys.readouterr().err.count("is compiling") == 1
 

@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from batten.caching import cached_property
 from batten.data.table import ColumnType
 from batten.design.frame.request import FitRequest
@@ -47,6 +49,7 @@ class Asker:
         self.result: Reply = json.loads((reply := patiently("Fitting", self.fit.run)).json)
         if reply.failures and not fits_of(self.result):
             raise DataError(f"No group could be fitted. {reply.failures[0]}")
+        self.require_seconds(fields.get("horizons"))
         self._tell(reply)
         self.warnings = list(self.told)
 
@@ -69,6 +72,17 @@ class Asker:
 
     def type_of(self, column: str | None) -> ColumnType | None:
         return self.given.table.types.get(column) if column else None
+
+    def require_seconds(self, horizons: Any) -> None:
+        """A duration counts seconds, so a horizon of 30 beside durations of days is surely a slip."""
+        table, y = self.given.table, self.request.y
+        if horizons and y in table.times and all(isinstance(one, int | float) for one in horizons):
+            times = table.numbers(y)
+            if 0 < max(horizons) < times[times > 0].min(initial=np.inf):
+                raise BattenError(
+                    f"{quoted(y)} holds durations, which count seconds, and none is as short as {max(horizons):g}. "
+                    "Give 'horizons' as timedeltas."
+                )
 
     def run(self, more: dict[str, Any]) -> LocalReply:
         self._tell(reply := patiently("Fitting", lambda: self.fit.run(more)))
@@ -102,6 +116,7 @@ class Asker:
             )
 
     def require_fields(self, fields: dict[str, Any]) -> None:
+        self.require_seconds(fields.get("horizons"))
         for name in (name for name in fields if name in _OF_BANDS or name == "hold"):
             self.require(quoted(name), OF_TERMS if name == "hold" else OF_CURVES)
         if "difference" in fields and self.by is None:

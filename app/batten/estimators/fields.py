@@ -1,7 +1,7 @@
 """A caller's arguments as the fields of a request."""
 
 from collections.abc import Mapping
-from datetime import date, time
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,10 @@ def as_json(value: Any) -> Any:
     """Whatever has no likeness in JSON is left for the request to refuse."""
     if isinstance(value, np.ndarray | np.datetime64) and value.dtype.kind == "M":
         return as_json(value.astype("datetime64[D]" if value.dtype == "datetime64[D]" else "datetime64[us]").tolist())
+    if isinstance(value, np.ndarray | np.timedelta64) and value.dtype.kind == "m":
+        return as_json(value / np.timedelta64(1, "s"))
+    if isinstance(value, timedelta):
+        return value.total_seconds()
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Mapping):

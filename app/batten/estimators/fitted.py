@@ -1,6 +1,7 @@
 """A fit, with its data."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -58,7 +59,7 @@ class FittedModel(Model):
 
     def _rows_of(self, data: Data) -> GivenTable:
         (rows := super()._rows_of(data)).require_width(self._given.width)
-        return rows
+        return replace(rows, kind=self._given.kind.for_rows(rows.table.rows)) if isinstance(data, dict | list) else rows
 
     @property
     def _already_told(self) -> list[Notice]:

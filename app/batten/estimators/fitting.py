@@ -1,6 +1,7 @@
 """`batten.fit` and `batten.compare`"""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 from batten.errors import BattenError
@@ -50,6 +51,10 @@ def fit(
     """
     if "save_as" in fields:
         raise BattenError("'save_as' keeps a model on a server. Here, call the fit's save or publish.")
+    if data is None and isinstance(formula, str) and "~" in formula and not Path(formula).exists():
+        raise BattenError("The formula needs its data too, as in fit(formula, frame).")
+    if isinstance(data, str) and "~" in data and not isinstance(formula, str | None):
+        raise BattenError("The formula comes first, as in fit(formula, frame).")
     if isinstance(formula, str) and data is not None:
         fields |= {"formula": formula}
     elif formula is not None and data is not None:

@@ -13,10 +13,10 @@ from batten.data.files.options import Conventions, ReadOptions
 from batten.data.files.reader import FileReader
 from batten.data.frames.cells import as_cells
 from batten.data.frames.read import read_parts, typed
-from batten.data.frames.shapes import Parts, own_name, split
+from batten.data.frames.shapes import Parts, own_name, require_one_index, split
 from batten.data.table import ColumnType, Table
 from batten.errors import BattenError, Notice, counted, quoted
-from batten.estimators.kind import Frame, Kind, has_index
+from batten.estimators.kind import Frame, Kind
 from batten.settings import Allowance
 
 __all__ = ["Data", "Frame", "GivenTable", "Kind", "given_table", "inline"]
@@ -61,7 +61,7 @@ def given_table(
         return GivenTable(found.table, Kind(), Path(data).name, Conventions.of(found.format, options), found.warnings)
     if read:
         raise BattenError("'read' says how to read a file, and this data is none. Leave it out.")
-    _require_one_index({"the data": data, **{f"'{role}'": one for role, one in arrays.items()}})
+    require_one_index({"the data": data, **{f"'{role}'": one for role, one in arrays.items()}})
     parts, roles, warnings = split(data), dict[str, str](), list[Notice]()
     width = len(parts.names) if isinstance(data, np.ndarray) and not data.dtype.names else None
     for role, values in arrays.items():
@@ -80,17 +80,6 @@ def inline(data: Data) -> dict[str, list[Any]]:
     if isinstance(data, str | os.PathLike):
         raise BattenError("'at' takes a data frame, a dict of columns or a list of rows. For a file, use predict.")
     return as_cells(data)
-
-
-def _require_one_index(given: Mapping[str, Any]) -> None:
-    """Either guess, by place or by label, would silently mismatch somebody's rows."""
-    indexed = [(name, one.index) for name, one in given.items() if has_index(one)]
-    for name, index in indexed[1:]:
-        if len(index) == len(indexed[0][1]) and not index.equals(indexed[0][1]):
-            raise BattenError(
-                f"The index of {name} is not that of {indexed[0][0]}. To match rows by label, use its .reindex or "
-                ".loc; to match them by place, its .to_numpy()."
-            )
 
 
 def _one_column(role: str, values: Any) -> tuple[str | None, Any]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from batten.data.frames.values import is_pandas
+from batten.data.frames.shapes import has_index
 
 Frame = Any
 
@@ -21,20 +21,24 @@ class Kind:
     def of(cls, *given: Any) -> Self:
         return cls(next((one.index.copy(deep=True) for one in given if has_index(one)), None))
 
+    def for_rows(self, count: int) -> Self:
+        """The same library, for rows that came with no index."""
+        if self.index is None:
+            return self
+        import pandas as pd  # type: ignore[import-untyped]
+
+        return type(self)(pd.RangeIndex(count))
+
     def frame(self, columns: Mapping[str, Sequence[Any]], rows: bool = False) -> Frame:
         """With `rows` it has one for each of the caller's, and takes any index that those had."""
         series = [_series(name, values) for name, values in columns.items()]
         if self.index is None:
             return pl.DataFrame(series)
-        import pandas as pd  # type: ignore[import-untyped]
+        import pandas as pd
 
         # Polars would need pyarrow for this.
         frame = pd.DataFrame({one.name: _for_pandas(one) for one in series})
         return frame.set_axis(self.index.copy()) if rows else frame
-
-
-def has_index(data: Any) -> bool:
-    return is_pandas(data, "DataFrame") or is_pandas(data, "Series")
 
 
 def _series(name: str, values: Any) -> pl.Series:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, get_args
 
 from batten.caching import cached_property
 from batten.client import Client
@@ -10,14 +10,16 @@ from batten.complaints import checked
 from batten.data.files.options import ReadOptions
 from batten.data.files.reader import FileReader
 from batten.drafts import written_whole
+from batten.errors import BattenError, hint, quoted
 from batten.estimators.fields import as_sent
 from batten.estimators.given import Data, Frame, GivenTable, Kind, given_table
 from batten.estimators.showing import Summary
 from batten.estimators.waiting import patiently, warn_of
 from batten.estimators.words import model_brief
 from batten.models.equation import SavedModel
-from batten.models.export import export_code
+from batten.models.export import Dialect, export_code
 from batten.models.stored.compact import compact_form, exact_form
+from batten.models.stored.description import Format
 from batten.models.stored.document import Document, read_document
 from batten.results.columns import prediction_columns
 from batten.server.service.new_files import read_new_file
@@ -66,12 +68,15 @@ class Model:
 
     def export(
         self,
-        format: Literal["json", "python", "javascript", "sql", "xlsx"] = "json",
+        format: Format = "json",
         *,
-        dialect: Literal["postgresql", "sqlite"] = "postgresql",
+        dialect: Dialect = "postgresql",
         exact: bool = False,
     ) -> bytes:
         """For others, in a compact form that holds no row. The `exact` one may hold the data."""
+        for name, value, known in ("format", format, get_args(Format)), ("dialect", dialect, get_args(Dialect)):
+            if value not in known:
+                raise BattenError(f"No {name} {quoted(str(value))}. {hint(str(value), known)}")
         document = (exact_form if exact else compact_form)(self._document)
         return (
             document.model_dump_json().encode()
@@ -87,7 +92,7 @@ class Model:
     def publish(self, name: str, url: str | None = None, token: str | None = None) -> dict[str, Any]:
         """Saves it on a server as the next version of `name`, and gives its description there.
 
-        `url` and `token` default to BATTEN_URL and BATTEN_TOKEN."""
+        `url` and `token` default to BATTEN_URL and BATTEN_TOKEN. Its errors are those of `batten.client`."""
         with Client(url, token) as client:
             return client.import_model(self.export(exact=True), name)
 

@@ -17,7 +17,7 @@ from batten.progress import in_background
 
 Answer = TypeVar("Answer")
 _QUIET_SECONDS = 2
-_COMPILING = "Batten is compiling what this fit needs. That happens once after installing."
+_COMPILING = "Batten is compiling what this fit needs. Each kind of fit does so once after installing."
 _PACKAGE = str(Path(__file__).parents[1])
 
 
@@ -52,14 +52,18 @@ def _watched() -> bool:
     return sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
 
 
+@cache
+def _say_compiling() -> None:
+    print(_COMPILING, file=sys.stderr, flush=True)
+
+
 def patiently(doing: str, work: Callable[[], Answer]) -> Answer:
-    began, line, told = time.monotonic(), "", False
+    began, line = time.monotonic(), ""
     with _blas().held(), in_background(work) as (progress, answer, ended):
         try:
             while not ended(0.2):
-                if progress.compiling and not told:
-                    told = True
-                    print(_COMPILING, file=sys.stderr, flush=True)
+                if progress.compiling:
+                    _say_compiling()
                 if (seconds := time.monotonic() - began) > _QUIET_SECONDS and _watched():
                     line = f"{doing}: {progress.done:.0%} after {seconds:.0f} s"
                     print(line, end="\r", file=sys.stderr, flush=True)

@@ -13,7 +13,7 @@ from batten.arrays import Floats
 from batten.data.frames.column import GivenColumn, unfit
 from batten.data.frames.values import is_pandas
 from batten.data.identifiers import TOO_LONG
-from batten.errors import BattenError
+from batten.errors import BattenError, quoted
 
 _FORMS = "Give a data frame, a dict of columns, a list of rows, a NumPy array or a file's path."
 
@@ -33,6 +33,7 @@ def split(data: Any) -> Parts:
         frame = data.collect() if isinstance(data, pl.LazyFrame) else data
         return _named(frame.columns, frame.get_columns())
     if isinstance(data, Mapping):
+        require_one_index({f"column {quoted(str(name))}": values for name, values in data.items()})
         return _named(list(data), list(data.values()))
     if is_pandas(data, "Series") or nw.dependencies.is_into_series(data):
         return _named([own_name(data) or "x"], [data])
@@ -52,6 +53,21 @@ def split(data: Any) -> Parts:
     if hasattr(data, "columns") and hasattr(data, "__getitem__"):
         return _named(list(data.columns), [data[name] for name in data.columns])
     raise BattenError(f"The data is {'missing' if data is None else f'of the type {type(data).__name__}'}. {_FORMS}")
+
+
+def has_index(data: Any) -> bool:
+    return is_pandas(data, "DataFrame") or is_pandas(data, "Series")
+
+
+def require_one_index(given: Mapping[str, Any]) -> None:
+    """Either guess, by place or by label, would silently mismatch somebody's rows."""
+    indexed = [(name, one.index) for name, one in given.items() if has_index(one)]
+    for name, index in indexed[1:]:
+        if len(index) == len(indexed[0][1]) and not index.equals(indexed[0][1]):
+            raise BattenError(
+                f"The index of {name} is not that of {indexed[0][0]}. To match rows by label, use its .reindex or "
+                ".loc; to match them by place, its .to_numpy()."
+            )
 
 
 def own_name(series: Any) -> str | None:

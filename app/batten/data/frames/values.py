@@ -23,7 +23,7 @@ from batten.data.frames.column import (
 from batten.data.identifiers import too_long
 from batten.data.inline import are_long
 from batten.data.table import Labels
-from batten.errors import quoted
+from batten.errors import BattenError, quoted
 
 _DAYS_OR_LONGER = "Y", "M", "W", "D"
 _NOTHING = type(None)
@@ -34,10 +34,16 @@ def is_pandas(value: object, kind: str) -> bool:
     return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))
 
 
+class ShapeError(BattenError, TypeError):
+    """Callers of the client catch a `TypeError`."""
+
+
 def require_values(name: str, values: Any) -> None:
     listlike = isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
     if not listlike or getattr(values, "ndim", 1) != 1:
-        raise TypeError(f"Column {quoted(name)} must be one list of values. For a single row, give a list of one dict.")
+        raise ShapeError(
+            f"Column {quoted(name)} must be one list of values. For a single row, give a list of one dict."
+        )
 
 
 def read_values(name: str, values: Any) -> GivenColumn | Categories:

@@ -16,8 +16,8 @@ from batten.design.terms.specs import TermSpec
 
 _SPEC: TypeAdapter[TermSpec] = TypeAdapter(TermSpec)
 _NO_INTERCEPT = (
-    "Every model has an intercept, so it cannot be removed. Leave this out: with a category among the terms, the "
-    "fitted values are the same."
+    "Every model has an intercept, so it cannot be removed. Leave this out. If a category is among the terms, the "
+    "fitted values are the same; a line through the origin cannot be fitted."
 )
 
 

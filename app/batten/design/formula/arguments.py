@@ -12,6 +12,7 @@ _CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NULL": None}
 _NEW_COLUMN = "Nothing in a formula is evaluated, so add the result to the data as a column."
 _INSTEAD = {
     "I": f"For powers, write poly(x, 2); for a product, x:z. {_NEW_COLUMN}",
+    "as.factor": "Write factor(x).",
     "C": "For a category, write factor(x).",
     "relevel": 'To choose the baseline, write factor(x, baseline="a").',
     "rcs": 'For a restricted cubic spline, write ns(x, preset="rcs-4").',

@@ -8,6 +8,7 @@ from typing import Any, cast
 from batten.data.table import Table
 from batten.design.formula.algebra import Operand, Products, without
 from batten.design.formula.syntax import written_name
+from batten.design.terms.simple_specs import TransformSpec
 from batten.design.terms.specs import InteractionSpec, TermSpec, as_spec
 from batten.errors import ColumnError, quoted
 
@@ -76,11 +77,13 @@ def _require_margins(key: frozenset[Hashable], products: Products) -> None:
 
 
 def _named_apart(terms: list[TermSpec], members: list[tuple[Operand, ...]], text: str) -> list[TermSpec]:
-    """A term has its column's name. Where two would share one, calls are named as `log(x)`, or else in full."""
+    """A term has its column's name, and a transform is named as `log(x)`. So are other calls where two would share one,
+    or else in full."""
     free = [i for i, term in enumerate(terms) if not (isinstance(term, str) or term.name or term.grouping)]
     for whole in False, True:
         counts = Counter(term if isinstance(term, str) else term.label for term in terms if not _is_random(term))
-        for i in (i for i in free if counts[as_spec(terms[i]).label] > 1):
+        transforms = [] if whole else [i for i in free if isinstance(terms[i], TransformSpec)]
+        for i in (i for i in free if i in transforms or counts[as_spec(terms[i]).label] > 1):
             name = ":".join(_name(one, text, whole) for one in members[i])
             terms[i] = cast(TermSpec, as_spec(terms[i]).model_copy(update={"name": name}))
     return terms

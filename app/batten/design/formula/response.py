@@ -48,6 +48,8 @@ def _status(node: Phrase, table: Table | None) -> Fields:
 
 def usual_event(status: str, table: Table) -> Fields:
     """Surv reads 1 and 2 as censored and dead."""
+    if status in table.labels:
+        return {"event": "2"} if list(table.labels[status].levels) == ["1", "2"] else {}
     slot = None if isinstance(table, BlockTable) else table.slots.get(status)
     return {"event": 2} if slot is not None and (table.extent.low[slot], table.extent.high[slot]) == (1, 2) else {}
 

@@ -10,7 +10,7 @@ from batten.data.table import Table
 from batten.design.formula.reading import read_formula
 from batten.design.formula.syntax import written_name, written_value
 from batten.design.frame.transformed import as_call
-from batten.design.terms.simple_specs import BaseTermSpec
+from batten.design.terms.simple_specs import BaseTermSpec, TransformSpec
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.errors import BattenError
 
@@ -39,7 +39,8 @@ def _less_usual_names(terms: Sequence[BaseTermSpec]) -> list[BaseTermSpec]:
 
     def usual(one: BaseTermSpec) -> str:
         plain = one.unnamed.label
-        return plain if counts[plain] == 1 else f"{_CALLS.get(one.kind, one.kind)}({', '.join(one.inputs)})"
+        alone = counts[plain] == 1 and not isinstance(one, TransformSpec)
+        return plain if alone else f"{_CALLS.get(one.kind, one.kind)}({', '.join(one.inputs)})"
 
     return [one.unnamed if one.name == usual(one) else one for one in terms]
 

@@ -24,7 +24,7 @@ def likely_event(table: Table, name: str) -> tuple[Cell, bool]:
     """The value of a status column that marks an event, if one suggests itself, and whether that is beyond doubt."""
     levels: Sequence[Cell] = table.labels[name].levels if name in table.labels else table.levels(name)[0]
     if name in table.labels:
-        found = [one for one in levels if _EVENT.fullmatch(str(one))]
+        found = [] if list(levels) == ["1", "2"] else [one for one in levels if _EVENT.fullmatch(str(one))]
     else:
         # R's own data use 1 for censored and 2 for an event, and others use them the other way round.
         found = [] if levels == [1, 2] or (1 not in levels and levels != [0]) else [1.0]

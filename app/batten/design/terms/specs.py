@@ -149,4 +149,4 @@ def columns_of(spec: TermSpec) -> list[str]:
 
 def refuse_penalised(spec: BaseTermSpec) -> None:
     if spec.penalised:
-        raise BattenError(f"The kind '{spec.kind}' has a penalty of its own, so it belongs in fits/additive.")
+        raise BattenError(f"The kind '{spec.kind}' has a penalty of its own, so it belongs in the method additive.")

@@ -47,7 +47,7 @@ class _Fitted(NamedTuple):
 
 def _names(term: Term) -> Sequence[str]:
     if not isinstance(term, Product):
-        return term.names
+        return [term.names[0].removesuffix("[1]")] if len(term.names) == 1 and term.curves else term.names
     return [":".join(parts) for parts in product(*map(_names, term.members))][term.skip :]
 
 
