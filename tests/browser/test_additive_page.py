@@ -131,6 +131,9 @@ def test_the_formula_and_the_controls_follow_each_other_and_the_code_has_both(da
     field.fill("log(z) ~ y")
     field.press("Enter")
     expect(field).to_have_accessible_description(re.compile("needs a column as its response"))
+    field.fill("y ~ z + strata(g)")
+    field.press("Enter")
+    expect(field).to_have_accessible_description(re.compile("belongs to a Cox model"))
     assert dashboard.setting("y") == "z"
 
     field.fill("y ~ log(`😀 x`) * z + g")

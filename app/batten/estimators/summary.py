@@ -28,7 +28,9 @@ def formula_of(asker: Asker) -> str:
     terms = asker.request.terms(asker.given.table)
     names = [one if isinstance(one, str) else as_spec(one).label for one in islice(terms, _NAMED_TERMS)]
     more = f" + {len(terms) - len(names):,} more" if len(terms) > len(names) else ""
-    return short(f"{asker.request.y} ~ {' + '.join(names)}", 250) + more
+    # The names of other terms are no formula for them.
+    sign, joint = ("~", " + ") if all(isinstance(one, str) for one in terms) else ("on", ", ")
+    return short(f"{asker.request.y} {sign} {joint.join(names)}", 250) + more
 
 
 def _head(asker: Asker) -> list[str]:

@@ -14,7 +14,7 @@ function followUp(state, { y, family, status, event, start, strata }) {
     family: family ?? "",
     status: status ?? "",
     start: start ?? "",
-    event: String(event ?? ((same && state.event) || "")),
+    event: String(event ?? ""),
     levels: "",
   };
 }
@@ -38,6 +38,7 @@ export async function changesFor(dataset, { state }, fields) {
     throw new Error(
       `This page needs a column as its response, not ${fields.y}. Add that to the file, or fit it in Python.`,
     );
+  if (fields.strata && !fields.status) throw new Error("strata() belongs to a Cox model, whose response is Surv().");
   const changes = {
     ...(await familyFor(dataset, state, fields)),
     y: fields.y,

@@ -31,11 +31,13 @@ class SmoothingSplineRequest(CurveRequest):
     def spelt_out(cls, body: dict[str, Any], table: Table | None, taken: Collection[str] = ()) -> dict[str, Any]:
         """The method is itself a smooth, so `s(x)` is `x`."""
         fields = super().spelt_out(body, table, taken)
-        if fields is body or len(fields["x"]) > 1 or isinstance(term := fields["x"][0], str):
+        x = fields.get("x")
+        if not isinstance(term := x[0] if isinstance(x, list) and len(x) == 1 else x, dict):
             return fields
         if term != {"kind": "smooth", "column": term.get("column")}:
             raise BattenError(
-                "A smoothing spline's formula is y ~ x, or y ~ s(x). For more, use the method 'additive'."
+                "A smoothing spline takes a column, as in y ~ x or y ~ s(x), and no other kind of term. For more, use "
+                "the method 'additive'."
             )
         return fields | {"x": term["column"]}
 
