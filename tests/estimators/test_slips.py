@@ -31,13 +31,6 @@ def test_durations_take_durations_as_horizons():
         fit.predict({"age": [60]}, horizons=365)
 
 
-def test_a_smoothing_spline_takes_its_own_kind_of_term_alone():
-    fit = batten.fit(LUNG, method="smoothing-spline", y="time", x={"kind": "smooth", "column": "age"}, df=4)
-    assert fit.result["df"] == pytest.approx(4)
-    with pytest.raises(batten.BattenError, match="no other kind of term"):
-        batten.fit(LUNG, method="smoothing-spline", y="time", x={"kind": "natural", "column": "age"})
-
-
 def test_a_transform_is_named_and_a_mistaken_call_is_refused():
     fit = batten.fit("time ~ log(age)", LUNG)
     assert list(fit.coefficients["name"])[1:] == ["log(age)"]
@@ -46,6 +39,7 @@ def test_a_transform_is_named_and_a_mistaken_call_is_refused():
         "No dialect 'mysql'": lambda: fit.export("sql", dialect="mysql"),
         "one list of values": lambda: fit.predict({"age": 60}),
         "needs its data": lambda: batten.fit("time ~ age"),
+        "a column's name": lambda: batten.fit(LUNG, method="smoothing-spline", y="time", x={"kind": "log"}),
         "comes first": lambda: batten.fit(LUNG, "time ~ age"),
     }
     for words, slip in slips.items():

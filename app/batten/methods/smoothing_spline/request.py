@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from batten.data.table import Table
 from batten.design.terms.specs import TermSpec, only_one
@@ -22,6 +22,13 @@ class SmoothingSplineRequest(CurveRequest):
     select: Literal["reml", "gcv", "loocv"] | None = Field(None, description="The rule for λ. Default: reml.")
     band: Literal["bayesian", "frequentist"] = "bayesian"
 
+    @field_validator("x", mode="before")
+    @classmethod
+    def _no_term(cls, x: Any) -> Any:
+        if isinstance(x[0] if isinstance(x, list) and x else x, dict):
+            raise ValueError("A smoothing spline takes a column's name. For a kind of term, use the method 'additive'.")
+        return x
+
     @model_validator(mode="after")
     def _one_smoothness(self) -> Self:
         self.at_most_one("df", "lambda_", "select")
@@ -31,13 +38,11 @@ class SmoothingSplineRequest(CurveRequest):
     def spelt_out(cls, body: dict[str, Any], table: Table | None, taken: Collection[str] = ()) -> dict[str, Any]:
         """The method is itself a smooth, so `s(x)` is `x`."""
         fields = super().spelt_out(body, table, taken)
-        x = fields.get("x")
-        if not isinstance(term := x[0] if isinstance(x, list) and len(x) == 1 else x, dict):
+        if fields is body or len(fields["x"]) > 1 or isinstance(term := fields["x"][0], str):
             return fields
         if term != {"kind": "smooth", "column": term.get("column")}:
             raise BattenError(
-                "A smoothing spline takes a column, as in y ~ x or y ~ s(x), and no other kind of term. For more, use "
-                "the method 'additive'."
+                "A smoothing spline's formula is y ~ x, or y ~ s(x). For more, use the method 'additive'."
             )
         return fields | {"x": term["column"]}
 
