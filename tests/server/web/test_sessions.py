@@ -1,5 +1,6 @@
 """Signing in and out, guessing the token, and what a browser may keep."""
 
+import re
 import time
 from types import SimpleNamespace
 
@@ -59,6 +60,9 @@ def test_only_assets_may_be_kept(api):
     rows, unknown = "/api/v1/datasets/example-nile/rows", "/api/v1/models/static/x"
     assert keeping(rows, unknown, "/", "/table?data=example-nile", "/metrics") == {"no-store"}
     assert keeping("/static/icon.svg", "/vendor/swagger/swagger-ui.css") == {"no-cache"}
+    sheet = re.search(r'href="([^"]+base\.css)"', api.client.get("/").text)[1]
+    assert keeping(sheet) == {"max-age=31536000, immutable"}
+    assert keeping(f"{sheet}.lost", "/static/stamped/older/css/base.css") == {"no-cache"}
 
 
 @pytest.fixture

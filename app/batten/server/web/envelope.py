@@ -18,7 +18,15 @@ from batten.server.web.problems import refusal
 POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; frame-ancestors 'none'"
 _HEADERS = [(b"content-security-policy", POLICY.encode()), (b"x-content-type-options", b"nosniff")]
 _ASSETS = "/static/", "/vendor/"
+STAMPED = "/static/stamped/"
 _METHODS = "GET", "HEAD", "POST", "PATCH", "DELETE", "OPTIONS"
+
+
+def _keeping(path: str, status: int) -> bytes:
+    """A browser may keep no data. It must ask before it uses an asset again, unless its address is stamped."""
+    if path.startswith(STAMPED) and status < 400:
+        return b"max-age=31536000, immutable"
+    return b"no-cache" if path.startswith(_ASSETS) else b"no-store"
 
 
 class Envelope:
@@ -39,13 +47,12 @@ class Envelope:
         if method == "HEAD" and not asset:
             # The server leaves out the body, since its own scope still says HEAD.
             scope = {**scope, "method": "GET"}
-        # A browser may keep no data. It may keep assets, but must ask, or it would run an older release's scripts.
-        own = [(b"cache-control", b"no-cache" if asset else b"no-store"), (b"x-request-id", request_id.encode())]
 
         async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
+                own = [(b"cache-control", _keeping(path, status)), (b"x-request-id", request_id.encode())]
                 message["headers"] = [*message["headers"], *_HEADERS, *own]
             await send(message)
 
