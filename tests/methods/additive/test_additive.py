@@ -269,4 +269,4 @@ def test_refusals(api, x, more, words):
 
 def test_penalised_terms_belong_to_additive(api):
     for method, x in ("regression-spline", smooth("a")), ("path", [smooth("a")]):
-        assert "fits/additive" in api.refusal(f"fits/{method}", data=ROWS, x=x, y="gaussian")
+        assert "the method additive" in api.refusal(f"fits/{method}", data=ROWS, x=x, y="gaussian")

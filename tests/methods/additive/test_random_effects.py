@@ -182,7 +182,7 @@ def test_the_most_levels_have_the_variance_of_anova_in_little_memory():
         ("additive", term("random", "row"), "only one row"),
         ("additive", term("random", "same"), "several levels"),
         ("additive", term("random", "Chick", slope="Chick"), "another column"),
-        ("path", CHICK, "belongs in fits/additive"),
+        ("path", CHICK, "belongs in the method additive"),
     ],
 )
 def test_what_cannot_be_random_is_refused(api, method, x, words):
