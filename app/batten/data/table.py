@@ -229,6 +229,13 @@ def label_of(cell: Cell | bool) -> str:
     return str(cell)
 
 
+def places_of(wanted: str, labels: Sequence[str]) -> list[int]:
+    """Of that very label; or else of those that differ from it only in letter case and outer spaces."""
+    return [i for i, one in enumerate(labels) if one == wanted] or [
+        i for i, one in enumerate(labels) if one.casefold() == wanted.strip().casefold()
+    ]
+
+
 def assemble(
     columns: Mapping[str, tuple[ColumnType, Floats | pl.Series | Labels]],
     rows: int,

@@ -47,9 +47,6 @@ class FittedModel(Model):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_saved"}
 
-    def _ask(self, **fields: Any) -> Reply:
-        return self._asker.ask(**fields)
-
     def _frame(self, read: Callable[[Reply], Columns], **fields: Any) -> Frame:
         return self._given.kind.frame(self._asker.columns(read, **fields))
 

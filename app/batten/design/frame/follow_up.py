@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
-from batten.data.table import Cell, Table, label_of
+from batten.data.table import Cell, Table, label_of, places_of
 from batten.design.frame.elapsed import elapsed
 from batten.design.frame.request import FitRequest
 from batten.errors import BattenError, ColumnError, DataError, Notice, counted, hint, listed, quoted
@@ -45,9 +45,7 @@ def read_status(table: Table, request: FitRequest) -> tuple[Flags, Cell, list[No
             "Name it as 'event': the rest are censored."
         )
     wanted = label_of(event if request.event is None else request.event)
-    matches = [i for i, one in enumerate(labels) if one == wanted] or [
-        i for i, one in enumerate(labels) if one.casefold() == wanted.strip().casefold()
-    ]
+    matches = places_of(wanted, labels)
     if not matches:
         raise DataError(
             f"There are no events: {quoted(name)} is {quoted(wanted)} in none of the rows used, so all are censored. "

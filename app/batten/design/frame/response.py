@@ -3,7 +3,7 @@
 import numpy as np
 
 from batten.arrays import Floats
-from batten.data.table import Cell, Table, label_of
+from batten.data.table import Cell, Table, label_of, places_of
 from batten.design.frame.classes import read_classes
 from batten.design.frame.follow_up import read_events
 from batten.design.frame.request import FitRequest
@@ -120,9 +120,7 @@ def read_binary(table: Table, request: FitRequest) -> tuple[Floats, Cell]:
     place = 1
     if request.event is not None:
         wanted = label_of(request.event)
-        matches = [i for i in range(2) if labels[i] == wanted] or [
-            i for i in range(2) if labels[i].casefold() == wanted.strip().casefold()
-        ]
+        matches = places_of(wanted, labels)
         if len(matches) != 1:
             raise BattenError(f"The 'event' {quoted(wanted)} is no value of {quoted(name)}. {hint(wanted, labels)}")
         place = matches[0]

@@ -129,6 +129,10 @@ def fitted(model: AdditiveModel, chosen: TermsFit, steps: Stepwise | None = None
     return fit
 
 
-def fit_independent(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> FittedAdditive:
+def chosen_terms(model: AdditiveModel, stepwise: StepwiseSpec | None) -> tuple[TermsFit, Stepwise | None]:
     subset, steps = (tuple(range(len(model.terms))), None) if stepwise is None else select_terms(model, stepwise)
-    return fitted(model, model.fit(subset), steps)
+    return model.fit(subset), steps
+
+
+def fit_independent(model: AdditiveModel, stepwise: StepwiseSpec | None = None) -> FittedAdditive:
+    return fitted(model, *chosen_terms(model, stepwise))

@@ -19,13 +19,11 @@ from batten.methods.additive.cox.baseline import baseline_errors
 from batten.methods.additive.cox.model import CoxModel
 from batten.methods.additive.cox.noise import CoxNoise, cox_noise, design_effect, influences
 from batten.methods.additive.cox.proportional import ProportionalHazards
-from batten.methods.additive.fit import FittedAdditive, warn_after_selection
+from batten.methods.additive.fit import FittedAdditive, chosen_terms, warn_after_selection
 from batten.methods.additive.noise.basis import penalties_of
 from batten.methods.additive.noise.checks import NoiseAllowance
 from batten.methods.additive.noise.fitter import allowing, allowing_for_smoothness_of
 from batten.methods.additive.request import AdditiveRequest, StepwiseSpec, TermsRequest
-from batten.methods.additive.result import Stepwise
-from batten.methods.additive.stepwise import select_terms
 from batten.methods.additive.terms_fit import TermsFit
 from batten.results.common import NoiseUsed
 from batten.solvers.glm.penalty_scan import root_of
@@ -92,11 +90,6 @@ def _runaways(model: CoxModel, fit: TermsFit) -> list[str]:
     return [model.terms[i].name for i, variance in errors.items() if variance > least]
 
 
-def _chosen(model: CoxModel, stepwise: StepwiseSpec | None) -> tuple[TermsFit, Stepwise | None]:
-    subset, steps = (tuple(range(len(model.terms))), None) if stepwise is None else select_terms(model, stepwise)
-    return model.fit(subset), steps
-
-
 def _warn_monotone(frame: ModelFrame, names: list[str], finite: bool) -> None:
     frame.warn(
         "separation",
@@ -111,7 +104,7 @@ def _warn_monotone(frame: ModelFrame, names: list[str], finite: bool) -> None:
 
 
 def _solved(model: CoxModel, request: TermsRequest, stepwise: StepwiseSpec | None, units: CoxNoise) -> FittedCox:
-    frame, (chosen, steps) = cast(ModelFrame, model.frame), _chosen(model, stepwise)
+    frame, (chosen, steps) = cast(ModelFrame, model.frame), chosen_terms(model, stepwise)
     if runaways := _runaways(model, chosen):
         if not request.noise.plain:
             chosen = (model := model.with_firth()).fit(tuple(chosen.spans))
