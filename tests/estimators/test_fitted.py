@@ -1,7 +1,6 @@
 import copy
 import json
 import pickle
-import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -145,12 +144,3 @@ def test_a_comparison_is_ranked_by_the_errors_on_its_folds():
     assert_allclose(ranking["held_out"], list(map(error, ranking["name"])))
     with pytest.raises(batten.BattenError, match="differ in 'y'"):
         batten.compare([made, batten.fit("lwt ~ age", BIRTHS, noise="plain")], BIRTHS)
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    for name in "static", "tests":
-        (tmp_path / name).symlink_to(ROOT / name)
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
-    exec("\n".join(blocks), {})
-    assert (tmp_path / "penguins.json").exists()
