@@ -48,6 +48,7 @@ import { stats } from "./ui/table.js";
  * @property {() => void} [lapse] For when the settings have changed, and their fit is yet to come.
  * @property {(state: State) => string[]} [inputs] The columns that a new row needs.
  * @property {(state: State) => string[]} [optional] Those that it may have too.
+ * @property {(state: State) => string[]} [predictors] On a page that could take every column, so that it names the rest.
  * @property {(state: State) => boolean} [selects] Whether the fit may drop some inputs, which a file then need not have.
  * @property {boolean} [saves] Whether its fit can be saved as a model. By default, if it has `inputs`.
  * @property {(state: State, signal: AbortSignal) => Promise<boolean>} [crowded] Whether it belongs on the Groups page.

@@ -149,10 +149,10 @@ class Table:
 
     @cached_property
     def usable(self) -> list[str]:
-        """The number and category columns that have any value."""
+        """The columns that have any value, but for text."""
         rows, counts = self.rows, dict(zip(self.slots, self.extent.missing.tolist(), strict=True))
         counts |= {name: self.missing_count(name) for name in self.labels}
-        return [name for name, kind in self.types.items() if kind in ("number", "category") and counts[name] < rows]
+        return [name for name, kind in self.types.items() if kind != "text" and counts[name] < rows]
 
     def missing(self, names: Iterable[str]) -> Flags:
         """The rows that lack a value in any of these columns."""

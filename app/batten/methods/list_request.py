@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from batten.data.table import Table
 from batten.design.frame.censoring import later_columns
+from batten.design.frame.elapsed import is_dated
 from batten.design.frame.model_frame import Observations
 from batten.design.frame.new_rows import NewRows
 from batten.design.frame.request import FitRequest
@@ -20,7 +21,7 @@ LIST_EXAMPLE = {"x": ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "s
 
 class ListRequest(FitRequest):
     x: Annotated[list[TermSpec], Field(min_length=1), ONE_OR_MORE] | None = Field(
-        None, description="Default: every number and category column that has no other part."
+        None, description="Default: every number, date and category column that has no other part."
     )
     cv: FoldSpec | None = Field(None, description="Off unless given or needed by `select`.")
     default_folds: ClassVar[int] = DEFAULT_FOLDS
@@ -68,10 +69,10 @@ class ListRequest(FitRequest):
         if self.x is not None:
             return self.x
         terms = self._spare(table)
-        if codes := self._identifiers(table, terms) + self._later(table, terms):
+        if codes := self._identifiers(table, terms) + self._later(table, terms) + self._dates(table, terms):
             terms = [name for name in terms if name not in codes]
         if not terms:
-            raise DataError(f"The data has no number or category column besides {quoted(self.y)} to use as 'x'.")
+            raise DataError(f"The data has no number, date or category column besides {quoted(self.y)} to use as 'x'.")
         return terms
 
     def _identifiers(self, table: Table, names: list[str]) -> list[str]:
@@ -81,19 +82,36 @@ class ListRequest(FitRequest):
     def _later(self, table: Table, names: list[str]) -> list[str]:
         return [] if self.status is None else later_columns(table, names, self.status)
 
+    def _dates(self, table: Table, names: list[str]) -> list[str]:
+        """The day of a death or a last visit is the outcome itself, and nothing tells it from the day of entry."""
+        return [name for name in names if is_dated(table, name)] if self.family.censored else []
+
+    @property
+    def _taken(self) -> set[str | None]:
+        roles = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
+        return roles | {self.failures, self.noise.subject_column, *self.follow_up_columns}
+
     def _spare(self, table: Table) -> list[str]:
-        taken = {self.y, self.weights, self.trials, self.offset, getattr(self, "by", None), *self.fold_columns}
-        taken |= {self.failures, self.noise.subject_column, *self.follow_up_columns}
+        taken = self._taken
         return [name for name in table.usable if name not in taken]
 
     def predictors(self, table: Table) -> list[str]:
         return cast(list[str], self.terms(table)) if self.x is None else super().predictors(table)
 
     def warn_of_unread(self, table: Table, frame: Observations) -> None:
-        read = [*self.fold_columns, self.noise.subject_column]
-        if self.x is None and (unread := [name for name in table.remarks if name not in read]):
+        if self.x is not None:
+            return
+        spare, taken = self._spare(table), self._taken
+        if unread := [name for name in table.remarks if name not in taken]:
             frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")
-        if self.x is None and (codes := self._identifiers(table, self._spare(table))):
-            frame.warn("column-left-out", f"Left out {listed(codes)}, taken to identify people. To use it, give 'x'.")
-        if self.x is None and (later := self._later(table, self._spare(table))):
-            frame.warn("column-left-out", f"Left out {listed(later)}, taken to tell of outcomes. To use it, give 'x'.")
+        text = [name for name in table.labels if table.types[name] == "text" and name not in table.remarks]
+        dates = self._dates(table, spare)
+        reasons = {
+            "text that hardly repeats. To use it, give it the kind 'category' in 'x'": [n for n in text if n not in taken],
+            "taken to identify people. To use it, give 'x'": self._identifiers(table, spare),
+            "taken to tell of outcomes. To use it, give 'x'": [n for n in self._later(table, spare) if n not in dates],
+            "since a date may tell how long follow-up lasted. To use it, give 'x'": dates,
+        }
+        for why, names in reasons.items():
+            if names:
+                frame.warn("column-left-out", f"Left out {listed(names)}, {why}.")

@@ -94,6 +94,7 @@ openWorkspace((dataset, store) => {
     story: storyOf,
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state, offered),
+    predictors: (state) => chosen(dataset, state, offered),
     selects: () => true,
     render(fit, state, pinned) {
       current = fit;

@@ -1,6 +1,5 @@
 import { foldsOf } from "../folds.js";
 import { allows, capabilities } from "../lib/capabilities.js";
-import { isAxis, isPredictor } from "../lib/columns.js";
 import { listRequest, offered as unused } from "../path/predictors.js";
 import { numeric } from "../response.js";
 import { AUTOMATIC, among, rulesOf, selecting } from "../rules.js";
@@ -36,9 +35,9 @@ export function rulesFor(state) {
 /** @param {State} state */
 export const validates = (state) => allows(methodOf(state), state, "cv");
 
-/** The columns that could be predictors, dates among them, and have no other part. @param {Dataset} dataset @param {State} state */
+/** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
 export const offered = (dataset, state) =>
-  unused(dataset, validates(state) ? state : { ...state, fold: undefined }, (one) => isPredictor(one) || isAxis(one));
+  unused(dataset, validates(state) ? state : { ...state, fold: undefined });
 
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {

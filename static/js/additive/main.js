@@ -92,6 +92,7 @@ openWorkspace((dataset, store) => {
       ofClasses(result) ? classStory(dataset, result, state) : storyOf(dataset, result, state),
     sheets: (result) => (ofClasses(result) ? classSheets(result) : sheetsOf(result)),
     inputs: (state) => termsOf(state).flatMap((term) => columnsOf(term).slice(term.kind === "random" ? 1 : 0)),
+    predictors: (state) => termsOf(state).flatMap(columnsOf),
     selects: (state) => Boolean(stepwiseOf(state)),
     // A row with no level of a random term gets the population's prediction.
     optional: (state) => termsOf(state).flatMap(({ kind, column = "" }) => (kind === "random" ? [column] : [])),

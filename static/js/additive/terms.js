@@ -4,6 +4,7 @@ import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { capabilities, familyOf } from "../lib/capabilities.js";
 import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
 import { subjectOf } from "../noise/request.js";
+import { MOST_LABELS, MOST_MISSING } from "../story/left-out.js";
 
 const SMOOTHS = 6;
 const OTHERS = 6;
@@ -143,9 +144,9 @@ export function firstTerms(dataset, state) {
   const open = dataset.columns.filter((column) => isUsable(column) && !taken.includes(column.name));
   const good = open.filter(
     (column) =>
-      column.missing <= 0.3 * dataset.rows &&
+      column.missing <= MOST_MISSING * dataset.rows &&
       !CODES.test(column.name) &&
-      (isAxis(column) || (column.distinct ?? Infinity) <= 12),
+      (isAxis(column) || (column.distinct ?? Infinity) <= MOST_LABELS),
   );
   // Classes with no order each have their own effects.
   const { categorical, ordered } = familyOf(state);

@@ -86,6 +86,7 @@ openWorkspace((dataset, store) => {
     ],
     defaults: (_, suggestion) => ({ x: defaults(dataset, suggestion).x }),
     request: (state) => requestOf(dataset, state),
+    predictors: (state) => chosen(dataset, state),
     numbers: keyNumbers,
     story(result, state) {
       const tried = picked(dataset, state).map(({ key }) => key);

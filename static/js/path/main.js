@@ -9,7 +9,8 @@ import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
 import { along } from "./along.js";
-import { classPlots } from "./classes.js";
+import { classPlots, linksOf } from "./classes.js";
+import { dateNote } from "./dates.js";
 import { companion, extras } from "./extras.js";
 import { modelNumbers, modelParts } from "./model.js";
 import { penaltyOf } from "./penalty.js";
@@ -76,7 +77,8 @@ openWorkspace((dataset, store) => {
   /** @param {PenalisedFit} fit @param {State} state */
   function showModel(fit, { y }) {
     numbers.replaceChildren(stats(modelNumbers(fit)));
-    model.replaceChildren(...modelParts(fit, y, beside));
+    const links = linksOf(fit).map(({ coefficients }) => coefficients);
+    model.replaceChildren(...modelParts(fit, y, beside), dateNote(dataset, store.state, links));
   }
 
   return /** @satisfies {Page<PenalisedFit>} */ ({
@@ -87,6 +89,7 @@ openWorkspace((dataset, store) => {
     story: (fit, state) => storyOf(dataset, fit, state),
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state),
+    predictors: (state) => chosen(dataset, state),
     selects: () => true,
     render(fit, state, pinned) {
       const unchanged = fit === current && pinned === beside;

@@ -2,7 +2,7 @@
 
 import { followUpColumns } from "../family/follow-up.js";
 import { foldColumn } from "../folds.js";
-import { isContinuous, isPredictor } from "../lib/columns.js";
+import { isContinuous, isDated, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
 import { subjectOf } from "../noise/request.js";
 import { responseRequest } from "../response.js";
@@ -21,9 +21,9 @@ export function decode({ columns }, text = "") {
   );
 }
 
-/** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
-export function offered({ columns, rows }, state, suits = isPredictor) {
-  const taken = [
+/** The columns that have a part other than as predictors. @param {State} state */
+export const withRoles = (state) =>
+  [
     state.y,
     state.weights,
     state.trials,
@@ -31,9 +31,13 @@ export function offered({ columns, rows }, state, suits = isPredictor) {
     subjectOf(state),
     foldColumn(state),
     ...followUpColumns(state),
-  ];
+  ].flatMap((name) => name || []);
+
+/** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
+export function offered({ columns, rows }, state) {
+  const taken = withRoles(state);
   return columns
-    .filter((column) => suits(column) && column.missing < rows && !taken.includes(column.name))
+    .filter((column) => (isPredictor(column) || isDated(column)) && column.missing < rows && !taken.includes(column.name))
     .map(({ name }) => name);
 }
 

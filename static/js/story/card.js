@@ -16,6 +16,7 @@ import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
 import { copyable, declareCall, drawer, fitCode, reportedCalls } from "./drawer.js";
+import { leftOut, leftOutText } from "./left-out.js";
 import { pinning, sideBySide } from "./pin.js";
 import { saveForm } from "./save.js";
 import { methodsOf, summaryOf } from "./words.js";
@@ -34,6 +35,7 @@ export function storyCard(page, dataset, store) {
   const change = button("Change", openNoise);
   change.ariaLabel = "Change the noise model";
   const missing = missingLine(store);
+  const unused = el("p", { id: "left-out", className: "note" });
   const beside = el("section", { id: "pinned", className: "card panel fitted", hidden: true });
   const pin = button("Pin this fit", () => store.set(pinning(store.state)), "");
   pin.title = "Keeps it in view while you try another";
@@ -77,7 +79,7 @@ export function storyCard(page, dataset, store) {
     ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
-  node.append(text, noise, missing.node, ...leaves.nodes);
+  node.append(text, noise, missing.node, unused, ...leaves.nodes);
   find("#side").prepend(beside);
 
   /** @param {Result} result @param {State} state @param {Pinned} pinned */
@@ -116,17 +118,20 @@ export function storyCard(page, dataset, store) {
     const noises = noisesOf(result);
     const allowance = (page.banded ? bandSentence : foldSentence)(noises, dataset, state);
     const methods = prose(story.methods, (page.banded ? bandMethods : foldMethods)(noises, dataset, state));
+    const omitted = page.predictors ? leftOutText(leftOut(dataset, state, page.predictors(state))) : "";
     shown = {
       result,
       state,
       model: story.model,
-      summary: prose(fitted, shows, careful, familyReason(state), allowance, missingText(result.rows)),
+      summary: prose(fitted, shows, careful, familyReason(state), allowance, missingText(result.rows), omitted),
       methods: methodsOf(methods, result, dataset, state),
     };
     text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${prose(careful, familyReason(state))}`);
     noise.replaceChildren(el("span", {}, allowance), " ", change);
     noise.hidden = !allowance;
     missing.show(result.rows, state);
+    unused.textContent = omitted;
+    unused.hidden = !omitted;
     node.ariaBusy = "false";
     declareCall("The fit", { ...page.request(state), formula: page.formula?.(result) });
     leaves.refresh();

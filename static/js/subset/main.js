@@ -1,6 +1,7 @@
 import { familyOf } from "../lib/capabilities.js";
 import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { dateNote } from "../path/dates.js";
 import { chosen } from "../path/predictors.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
@@ -70,6 +71,7 @@ openWorkspace((dataset, store) => {
     story: storyOf,
     sheets: sheetsOf,
     inputs: (state) => chosen(dataset, state),
+    predictors: (state) => chosen(dataset, state),
     selects: () => true,
     render(fit, state, pinned) {
       current = fit;
@@ -91,7 +93,7 @@ openWorkspace((dataset, store) => {
       else validation.node.hidden = true;
       const lack = familyOf(fit).least_squares ? "Residual sum of squares" : "Deviance";
       deviance.show(lack, deviances, "It never rises as terms are added, so it cannot choose the size.");
-      model.replaceChildren(...modelParts(fit, state.y, pinned));
+      model.replaceChildren(...modelParts(fit, state.y, pinned), dateNote(dataset, state, [fit.chosen.coefficients]));
       steps.hidden = !fit.steps?.length;
       steps.replaceChildren(...stepParts(fit));
     },
