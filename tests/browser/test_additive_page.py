@@ -101,6 +101,33 @@ def test_surfaces_and_groups_are_drawn_on_a_phone_and_hostile_names_stay_text(da
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+def test_a_surface_added_over_smooths_is_a_pure_interaction_and_products_are_quoted_as_in_r(dashboard, page, rest):
+    """R: interaction_answers.R."""
+    want = json.loads((DATA / "interaction_answers.json").read_text(encoding="utf-8"))["products"][0]
+    smooths = [{"kind": "smooth", "column": name, "k": 6} for name in ("Years", "Hits")]
+    data = rest.upload(DATA / "hitters.csv")["id"]
+    dashboard.open(address(data, "Salary", smooths, weights="AtBat", noise="plain"))
+    offered = dashboard.field("Add a term").locator("option")
+    assert not {"Salary", "AtBat"} & set(offered.all_text_contents())
+    dashboard.choose("Add a term", "Years")
+    assert not {"Years", "Hits"} & set(offered.all_text_contents())
+    field = page.get_by_label("Formula", exact=True)
+    expect(field).to_have_value("Salary ~ s(Years, k=6) + s(Hits, k=6) + ti(Years, Hits)")
+    expect(page.locator("#term-3 .caption")).to_contain_text("Years:Hits is a pure interaction")
+    expect(page.locator("#term-4 .gl-container canvas")).to_be_visible()
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("#term-3 .main-svg").first).not_to_have_css("background-color", "rgb(255, 255, 255)")
+    page.set_viewport_size({"width": 1100, "height": 900})
+
+    dashboard.choose("Weights", "None")
+    field.fill(f"Salary ~ {want['formula']}")
+    field.press("Enter")
+    expect(page.locator("#summary")).to_contain_text("Coefficients, like the intercept, are for that column at 0")
+    dashboard.press("Download")
+    rows = dashboard.download("Coefficients (CSV)").decode().splitlines()[1:]
+    close([float(row.split(",")[1]) for row in rows], want["estimate"], 1e-8)
+
+
 def test_ratios_and_averages_over_everyone(dashboard, page, rest):
     """R: coxph and survfit, as in average_answers.R."""
     terms = ["hormon", "age", {"column": "nodes", "kind": "natural", "df": 3}]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from support import DATA, close
+from support.driving import as_csv
 
 
 def shown_coefficients(page):
@@ -59,6 +60,21 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
     assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
     dashboard.choose("Cross-validation", "Off")
     close(dashboard.traces("score", "information")[0]["y"], fit["bic"], 1e-9)
+
+
+def test_a_date_is_a_predictor_and_what_is_left_out_is_named(dashboard, page, rest):
+    days, z = np.arange(60) * 7 % 61 * 10, np.cos(np.arange(60))
+    columns = {"when": np.datetime64("2020-01-01") + days, "note": [f"note {i}" for i in range(60)], "z": z}
+    data = rest.upload(as_csv(columns | {"y": 0.02 * days + z}))["id"]
+    dashboard.open(f"/path?data={data}&y=y&rule=lambda&value=0&noise=plain")
+    assert shown_coefficients(page) == pytest.approx({"when": 0.02, "z": 1})
+    expect(page.locator("#model")).to_contain_text(
+        "when counts days from 1970, so its coefficient comes to 7.305 a year"
+    )
+    expect(page.locator("#left-out")).to_have_text("Left out: note (text that hardly repeats).")
+    page.get_by_role("link", name="Compare", exact=True).click()
+    expect(page.get_by_role("group", name="Predictors").get_by_label("when")).to_be_checked()
+    expect(page.locator("#left-out")).to_have_text("Left out: note (text that hardly repeats).")
 
 
 def test_long_terms_leave_room_for_their_numbers(dashboard, page):

@@ -104,10 +104,11 @@ class ListRequest(FitRequest):
         spare, taken = self._spare(table), self._taken
         if unread := [name for name in table.remarks if name not in taken]:
             frame.warn("column-left-out", f"Left out {listed(unread)}. {table.remarks[unread[0]]}")
-        text = [name for name in table.labels if table.types[name] == "text" and name not in table.remarks]
+        said = taken.union(unread)
+        text = [name for name in table.labels if table.types[name] == "text" and name not in said]
         dates = self._dates(table, spare)
         reasons = {
-            "text that hardly repeats. To use it, give it the kind 'category' in 'x'": [n for n in text if n not in taken],
+            "text that hardly repeats. To use it, give it the kind 'category' in 'x'": text,
             "taken to identify people. To use it, give 'x'": self._identifiers(table, spare),
             "taken to tell of outcomes. To use it, give 'x'": [n for n in self._later(table, spare) if n not in dates],
             "since a date may tell how long follow-up lasted. To use it, give 'x'": dates,

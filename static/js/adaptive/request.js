@@ -36,8 +36,7 @@ export function rulesFor(state) {
 export const validates = (state) => allows(methodOf(state), state, "cv");
 
 /** The columns that could be predictors and have no other part. @param {Dataset} dataset @param {State} state */
-export const offered = (dataset, state) =>
-  unused(dataset, validates(state) ? state : { ...state, fold: undefined });
+export const offered = (dataset, state) => unused(dataset, validates(state) ? state : { ...state, fold: undefined });
 
 /** @param {Dataset} dataset @param {State} state @returns {Call} */
 export function requestOf(dataset, state) {

@@ -1,6 +1,7 @@
 // The list of terms, each with its kind, its options and a way to remove it.
 /** @import { Control } from "../ui/fields.js" */
 import { button, div, el } from "../lib/dom.js";
+import { withRoles } from "../path/predictors.js";
 import { kindField, optionFields } from "./options.js";
 import { columnsOf, isPair, termsOf, withTerms } from "./terms.js";
 
@@ -58,7 +59,7 @@ export const termList = (dataset, store) => (set) => {
     const terms = termsOf(state);
     // Rows are rebuilt only when their controls change, so that typing and tabbing are not interrupted.
     const outline = JSON.stringify([
-      state.y,
+      withRoles(state),
       terms.map((term) => [term.kind, columnsOf(term), isPair(term), Array.isArray(term.k)]),
     ]);
     if (outline !== built) {

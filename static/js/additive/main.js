@@ -12,6 +12,7 @@ import { classSheets, classStory } from "./classes/story.js";
 import { classView, ofClasses } from "./classes/view.js";
 import { coxView } from "./cox.js";
 import { formulaEditor } from "./formula.js";
+import { interactionNote } from "./interactions.js";
 import { termPanels } from "./panels.js";
 import { randomOffer } from "./random.js";
 import { partsOf, requestOf, stepwiseOf } from "./request.js";
@@ -53,7 +54,7 @@ openWorkspace((dataset, store) => {
 
   /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
   function drawClasses(fit, state, pinned) {
-    summary.replaceChildren(...classes.summaryParts(fit, state));
+    summary.replaceChildren(...classes.summaryParts(fit, state), interactionNote(fit.terms, state));
     ratios.show();
     steps.replaceChildren();
     panels.show([]);
@@ -66,10 +67,10 @@ openWorkspace((dataset, store) => {
   /** @param {CurveFit} fit @param {State} state @param {CurveFit | undefined} pinned */
   function drawTerms(fit, state, pinned) {
     classes.show();
-    summary.replaceChildren(...summaryParts(fit, state));
+    summary.replaceChildren(...summaryParts(fit, state), interactionNote(fit.terms ?? [], state));
     ratios.show(fit);
     steps.replaceChildren(...stepCards(fit));
-    panels.show(termPanels(fit, pinned));
+    panels.show(termPanels(fit, state, pinned));
     legend.hidden = panels.node.hidden;
     legend.textContent = `Each panel is one term’s part of the fit, with a pointwise ${percent(fit.coverage)} band. Curves are centred on 0. ${coxOf(fit) ? "Ticks" : "Dots are partial residuals, of a sample if there are many rows, and ticks"} show where the data lie.`;
   }

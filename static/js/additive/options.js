@@ -20,6 +20,7 @@ const HELP = new Map([
   ["monotone", "Forbids a turn."],
   ["slope", "A slope for each level. For heights too, add a second random term."],
   ["by", "A curve for each level."],
+  ["main_effects", "Automatic leaves out those that have terms of their own."],
 ]);
 
 /** @param {Place} place @param {Term} term @param {Term[]} [added] */
@@ -112,6 +113,18 @@ export function optionFields(place) {
         groupings.filter((column) => column.type === "category" || (column.distinct ?? 0) <= 12),
         "None",
       ),
+    main_effects() {
+      const both = columnsOf(term());
+      const read = (/** @type {string} */ text) => (text ? JSON.parse(text) : undefined);
+      const value = (held = term().main_effects) =>
+        held ? JSON.stringify(both.filter((one) => held.includes(one))) : "";
+      return choice({ ...spec("main_effects", "Main effects", {}, read), value: () => value() }, [
+        ["", "Automatic"],
+        ["[]", "Neither: a pure interaction"],
+        .../** @type {Options} */ (both.map((one) => [value([one]), `Only ${one}`])),
+        [value(both), "Both"],
+      ]);
+    },
     with: () =>
       !isPair(term())
         ? []
@@ -122,6 +135,7 @@ export function optionFields(place) {
                 replaced(place, {
                   ...term(),
                   full: undefined,
+                  main_effects: term().main_effects?.length === 0 ? [] : undefined,
                   name: undefined,
                   [kind === "interaction" ? "terms" : "columns"]: [term().terms?.[0] ?? first, other],
                 }),

@@ -1,11 +1,11 @@
-import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { allows } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { coverageField, familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice } from "../ui/fields.js";
+import { newTerm, spent } from "./adding.js";
 import { termList } from "./editor.js";
 import { stepwiseOf } from "./request.js";
-import { columnsOf, firstTerms, termFor, termsOf, withTerms } from "./terms.js";
+import { columnsOf, firstTerms, termsOf, withTerms } from "./terms.js";
 
 /** @param {Dataset} dataset @param {{state: State}} store @returns {Section[]} */
 export function sections(dataset, store) {
@@ -20,16 +20,21 @@ export function sections(dataset, store) {
   /** @param {string} name */
   function adding(name) {
     const column = columnOf(dataset, name);
-    return withTerms([...termsOf(store.state), ...(column ? [termFor(dataset, column)] : [])]);
+    return withTerms(termsOf(store.state).concat((column && newTerm(dataset, store.state, column)) ?? []));
   }
   const data = [responseField(dataset, responding), ...familyFields(dataset, {}, () => ["additive"])];
   const terms = [
     termList(dataset, store),
     columnChoice(
-      { key: "add", label: "Add a term", changes: adding },
-      dataset.columns.filter(({ distinct }) => distinct !== 1),
+      {
+        key: "add",
+        label: "Add a term",
+        help: "A column that has a term already is paired with another.",
+        changes: adding,
+      },
+      dataset.columns.filter(({ distinct, missing }) => distinct !== 1 && missing < dataset.rows),
       undefined,
-      (state) => (isCensored(state) ? [state.y ?? "", ...followUpColumns(state)] : []),
+      (state) => spent(dataset, state),
     ),
   ];
   /** @param {State} state */

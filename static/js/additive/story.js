@@ -10,6 +10,7 @@ import { isUnexplained } from "../noise/result.js";
 import { firth, likelihood, outcome } from "../story/words.js";
 import { coxSheets } from "../survival/sheets.js";
 import { coxMethods, coxOf, findings } from "../survival/words.js";
+import { surfaceText } from "./interactions.js";
 import { isRandom, spreadText } from "./random.js";
 import { columnsOf, KINDS, kindOf, termsOf } from "./terms.js";
 
@@ -74,6 +75,7 @@ export function storyOf(dataset, { fits: [fit] }, state) {
         asked.map((term) => described(dataset, term)),
         40,
       )}.`,
+      ...terms.map(surfaceText),
       likelihood(fit, state),
       firth([fit], state),
       asked.some(({ kind, df }) => ["smooth", "tensor", "random"].includes(kind) && df == null) &&

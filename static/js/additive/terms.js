@@ -4,6 +4,7 @@ import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { capabilities, familyOf } from "../lib/capabilities.js";
 import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
 import { subjectOf } from "../noise/request.js";
+import { withRoles } from "../path/predictors.js";
 import { MOST_LABELS, MOST_MISSING } from "../story/left-out.js";
 
 const SMOOTHS = 6;
@@ -26,7 +27,7 @@ export const KINDS = new Map([
   ["log", { name: "Logarithm", takes: [] }],
   ["sqrt", { name: "Square root", takes: [] }],
   ["exp", { name: "Exponential", takes: [] }],
-  ["tensor", { name: "Tensor", takes: ["with", "k", "df"] }],
+  ["tensor", { name: "Tensor", takes: ["with", "main_effects", "k", "df"] }],
   ["interaction", { name: "Interaction", takes: ["with"] }],
   ["taylor", { name: "Taylor", takes: ["with", "degree"] }],
 ]);
@@ -97,16 +98,13 @@ export function termFor({ rows }, column) {
 }
 
 /** The columns that can go with a term's first. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */
-export const partners = ({ columns }, state, first, kind) =>
-  columns.filter(
-    (one) =>
-      isUsable(one) &&
-      ![state.y, first, ...followUpColumns(state)].includes(one.name) &&
-      (kind === "interaction" || isAxis(one)),
-  );
+export function partners({ columns }, state, first, kind) {
+  const taken = [first, ...withRoles(state)];
+  return columns.filter((one) => isUsable(one) && !taken.includes(one.name) && (kind === "interaction" || isAxis(one)));
+}
 
 /** An intercept; or if the column has one, a slope on a number in the model. @param {Dataset} dataset @param {State} state @param {string} column @returns {Term} */
-function randomTerm(dataset, state, column) {
+export function randomTerm(dataset, state, column) {
   const terms = termsOf(state);
   if (!terms.some((one) => one.kind === "random" && one.column === column && !one.slope))
     return { kind: "random", column };

@@ -37,7 +37,9 @@ export const withRoles = (state) =>
 export function offered({ columns, rows }, state) {
   const taken = withRoles(state);
   return columns
-    .filter((column) => (isPredictor(column) || isDated(column)) && column.missing < rows && !taken.includes(column.name))
+    .filter(
+      (column) => (isPredictor(column) || isDated(column)) && column.missing < rows && !taken.includes(column.name),
+    )
     .map(({ name }) => name);
 }
 

@@ -76,6 +76,16 @@ def test_knots_are_dragged_added_and_removed(dashboard, page, rest):
         dashboard.settled()
     assert dashboard.number("df") == 2
 
+    dashboard.choose("Method", "Periodic spline")
+    dashboard.type("Period", "24")
+    dashboard.press("Add a knot")
+    page.get_by_role("slider", name="Knot 5").press("End")
+    dashboard.settled()
+    assert dashboard.number("df") == 5 and 24.5 < float(dashboard.setting("knots").split(",")[-1]) < 25
+    for _ in range(3):
+        dashboard.press("Remove a knot")
+    expect(page.get_by_role("button", name="Remove a knot")).to_be_disabled()
+
 
 def test_lambda_is_dragged_along_the_path(dashboard, page, rest):
     dashboard.open("/path?data=example-diabetes")

@@ -7,7 +7,7 @@ from batten.data.table import Table
 from batten.design.formula.syntax import Phrase
 from batten.errors import UnknownColumnError, hint, listed, quoted
 
-CALLS = "s", "te", "ns", "bs", "poly", "log", "sqrt", "exp", "factor", "offset", "strata", "Surv", "cbind"
+CALLS = "s", "te", "ti", "ns", "bs", "poly", "log", "sqrt", "exp", "factor", "offset", "strata", "Surv", "cbind"
 _CONSTANTS = {"TRUE": True, "T": True, "FALSE": False, "F": False, "NULL": None}
 _NEW_COLUMN = "Nothing in a formula is evaluated, so add the result to the data as a column."
 _INSTEAD = {

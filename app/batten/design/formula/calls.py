@@ -102,20 +102,21 @@ def _fixed(call: Phrase, own: Fields, df: Callable[[], int]) -> Fields:
         return own
 
 
-def _s(call: Phrase, table: Table | None) -> Fields:
+def _s(call: Phrase, table: Table | None, k: int | None = None) -> Fields:
     found, nodes = matched(call, ["..."], ["k", "by", "bs", "fx", "df", "monotone", "period", "name"])
     if (basis := _basis(found, "cr", "cc", "re")) == "re":
         return _random(call, found, nodes, table)
     if len(nodes) > 1:
         raise nodes[1].fault("s() takes one column. For a surface, write te(x, z); and name the rest, as in k=10.")
     own: Fields = {"kind": "smooth", "column": column(nodes[0], table)}
+    own |= {} if k is None else {"k": k}
     own |= {"by": _by(found.pop("by"), table)} if "by" in found else {}
     fixed = _flag(found, "fx")
     own |= _constants(found)
     if basis == "cc" and "period" not in own:
         own["period"] = _range(nodes[0], table)
-    k = own.get("k", _MGCV_KNOTS)
-    return _fixed(call, own | {"k": k}, lambda: k - 1 - ("period" in own)) if fixed else own
+    knots = own.get("k", _MGCV_KNOTS)
+    return _fixed(call, own | {"k": knots}, lambda: knots - 1 - ("period" in own)) if fixed else own
 
 
 def _range(node: Phrase, table: Table | None) -> float:
@@ -130,16 +131,37 @@ def _range(node: Phrase, table: Table | None) -> float:
     return span
 
 
+def _surface(call: Phrase, found: dict[str, Phrase], columns: list[str], centred: list[bool]) -> Fields:
+    """Centring one axis takes away the main effect of the other."""
+    _basis(found, "cr")
+    fixed, mains = _flag(found, "fx"), [name for name, lost in zip(columns, centred[::-1], strict=True) if not lost]
+    own = {"kind": "tensor", "columns": columns, "main_effects": mains} | _constants(found)
+    k = own.get("k", _MGCV_AXIS_KNOTS)
+    sizes: list[Any] = k if isinstance(k, list) and len(k) == 2 else [k, k]
+
+    def size() -> int:
+        return (int(sizes[0]) - centred[0]) * (int(sizes[1]) - centred[1]) - (not any(centred))
+
+    return _fixed(call, own, size) if fixed else own
+
+
 def _te(call: Phrase, table: Table | None) -> Fields:
     found, nodes = matched(call, ["..."], ["k", "bs", "fx", "df", "name"])
     if len(nodes) != 2:
         raise call.fault("te() takes two columns. For one, write s(x).")
-    _basis(found, "cr")
-    fixed = _flag(found, "fx")
-    own = {"kind": "tensor", "columns": [column(one, table) for one in nodes]} | _constants(found)
-    k = own.get("k", _MGCV_AXIS_KNOTS)
-    sizes: list[Any] = k if isinstance(k, list) and len(k) == 2 else [k, k]
-    return _fixed(call, own, lambda: int(sizes[0]) * int(sizes[1]) - 1) if fixed else own
+    return _surface(call, found, [column(one, table) for one in nodes], [False, False])
+
+
+def _ti(call: Phrase, table: Table | None) -> Fields:
+    if sum(not key.text for key in call.signs) == 1:
+        return _s(call, table, _MGCV_AXIS_KNOTS)
+    found, nodes = matched(call, ["..."], ["k", "bs", "fx", "mc", "df", "name"])
+    if len(nodes) != 2:
+        raise call.fault("ti() takes one column or two.")
+    centred = constant(node) if (node := found.pop("mc", None)) else [True, True]
+    if node and not (isinstance(centred, list) and len(centred) == 2 and all(one in (0, 1) for one in centred)):
+        raise node.fault("'mc' says of each column whether it is centred, as in c(TRUE, FALSE).")
+    return _surface(call, found, [column(one, table) for one in nodes], centred)
 
 
 def random_terms(bar: Phrase, table: Table | None) -> list[Fields]:
@@ -166,5 +188,6 @@ def random_terms(bar: Phrase, table: Table | None) -> list[Fields]:
     return terms
 
 
-TERM_CALLS = {"s": _s, "te": _te, "ns": _ns, "bs": _bs, "poly": _poly, "factor": _factor}
+TERM_CALLS: dict[str, Callable[[Phrase, Table | None], Fields]]
+TERM_CALLS = {"s": _s, "te": _te, "ti": _ti, "ns": _ns, "bs": _bs, "poly": _poly, "factor": _factor}
 TERM_CALLS |= dict.fromkeys(("log", "sqrt", "exp"), _transform)

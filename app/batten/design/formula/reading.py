@@ -17,7 +17,8 @@ from batten.design.formula.coding import coded_terms
 from batten.design.formula.response import response_fields, usual_event
 from batten.design.formula.syntax import Phrase, sides
 from batten.design.frame.transformed import source_of_response
-from batten.design.terms.specs import TermSpec, columns_of
+from batten.design.terms.specs import TermSpec, as_spec, columns_of
+from batten.design.terms.surface_specs import TensorSpec, shared_main_effects
 from batten.errors import BattenError, listed
 
 _ROLES = "y", "status", "start", "origin", "strata", "trials", "failures", "offset", "weights", "by"
@@ -44,8 +45,17 @@ def read_formula(text: str, table: Table | None, taken: Collection[str] = (), wh
         rows = rows.take(np.flatnonzero(~rows.missing(needed)))
         terms = _terms(right, TermAlgebra(rows, others), y, text) if rows.rows > 1 else terms
     event = usual_event(fields["status"], table) if "status" in fields else {}
-    x = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in terms]
+    x = _as_fields(terms)
     return event | fields | first.fields | {"x": x}
+
+
+def _as_fields(terms: list[TermSpec]) -> list[Any]:
+    """A te() need not name its main effects unless another term has one too."""
+    x: list[Any] = [one if isinstance(one, str) else one.model_dump(exclude_unset=True) for one in terms]
+    if whole := [i for i, one in enumerate(terms) if isinstance(one, TensorSpec) and len(one.mains) == 2]:
+        for i in set(whole).difference(shared_main_effects(list(map(as_spec, terms)))):
+            del x[i]["main_effects"]
+    return x
 
 
 def _terms(right: Phrase, expansion: TermAlgebra, y: str, text: str) -> list[TermSpec]:

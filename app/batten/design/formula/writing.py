@@ -12,6 +12,7 @@ from batten.design.formula.syntax import written_name, written_value
 from batten.design.frame.transformed import as_call
 from batten.design.terms.simple_specs import BaseTermSpec, TransformSpec
 from batten.design.terms.specs import TermSpec, as_spec
+from batten.design.terms.surface_specs import TensorSpec, with_main_effects
 from batten.errors import BattenError
 
 _SPECS = TypeAdapter(list[TermSpec])
@@ -22,7 +23,7 @@ _DEFAULT_KNOTS = 3
 
 def written_formula(request: Any, terms: Sequence[BaseTermSpec], table: Table) -> str | None:
     """None if R would read another model from it, as when an interaction lacks its main effects."""
-    terms = _less_usual_names(terms)
+    terms = _less_usual_names(with_main_effects(terms))
     for raw in False, True:
         text = f"{_response(request)} ~ {' + '.join([*(_term(one, table, raw) for one in terms), *_extras(request)])}"
         try:
@@ -40,9 +41,13 @@ def _less_usual_names(terms: Sequence[BaseTermSpec]) -> list[BaseTermSpec]:
     def usual(one: BaseTermSpec) -> str:
         plain = one.unnamed.label
         alone = counts[plain] == 1 and not isinstance(one, TransformSpec)
-        return plain if alone else f"{_CALLS.get(one.kind, one.kind)}({', '.join(one.inputs)})"
+        return plain if alone else f"{_call(one)}({', '.join(one.inputs)})"
 
     return [one.unnamed if one.name == usual(one) else one for one in terms]
+
+
+def _call(spec: BaseTermSpec) -> str:
+    return "ti" if isinstance(spec, TensorSpec) and any(spec.centred_axes) else _CALLS.get(spec.kind, spec.kind)
 
 
 def _coding(spec: BaseTermSpec) -> tuple[list[str], list[str]]:
@@ -75,11 +80,13 @@ def _term(spec: Any, table: Table, raw: bool) -> str:
         return ":".join(_term(as_spec(one), table, raw) for one in spec.terms)
     if spec.kind == "random":
         return f"({'1' if spec.slope is None else f'0 + {written_name(spec.slope)}'} | {written_name(spec.column)})"
-    own = spec.model_dump(exclude_defaults=True, exclude={"kind", "column", "columns"})
-    call, parts = _CALLS.get(spec.kind, spec.kind), list(map(written_name, getattr(spec, "columns", spec.inputs[:1])))
+    own = spec.model_dump(exclude_defaults=True, exclude={"kind", "column", "columns", "main_effects"})
+    call, parts = _call(spec), list(map(written_name, getattr(spec, "columns", spec.inputs[:1])))
     if call == "poly":
         own = {"degree": spec.degree} | own | ({"raw": True} if raw else {})
         parts += [str(own.pop("degree"))] if len(parts) == 1 else []
+    if call == "ti" and spec.mains:
+        own["mc"] = spec.centred_axes
     if call == "bs" and own.get("knots") == []:
         del own["knots"]
     if call in ("ns", "bs"):

@@ -109,7 +109,15 @@ class Product(Compound):
 
 
 @dataclass(frozen=True)
-class SmoothByLevel(Product):
+class CentredProduct(Product):
+    """One with a smooth among its members that is centred already."""
+
+    def centred(self, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
+        return super().centred(table, np.zeros(len(self.names)))
+
+
+@dataclass(frozen=True)
+class SmoothByLevel(CentredProduct):
     """A smooth for each level of a category, each with its own smoothing parameter. `ranges` has each level's least
     x, then its greatest."""
 
@@ -131,10 +139,6 @@ class SmoothByLevel(Product):
             if outside and not self.curves[0].space.cycle
             else found
         )
-
-    def centred(self, table: Table, centre: Floats | None = None) -> tuple[Columns, Floats]:
-        """Its smooth is centred already."""
-        return super().centred(table, np.zeros(len(self.names)))
 
     def stored(self) -> dict[str, Any]:
         return super().stored() | {"ranges": self.ranges.tolist()}

@@ -53,6 +53,16 @@ class BaseTermSpec(Spec):
         return None
 
     @property
+    def mains(self) -> list[str]:
+        """The columns whose main effects it holds."""
+        return []
+
+    @property
+    def surface_mains(self) -> list[str] | None:
+        """Its `mains`, if it is a surface that may leave some to other terms."""
+        return None
+
+    @property
     def places_knots(self) -> bool:
         """Whether other rows would give other columns."""
         return False
@@ -102,6 +112,10 @@ class ColumnSpec(BaseTermSpec):
     @property
     def inputs(self) -> list[str]:
         return [self.column]
+
+    @property
+    def mains(self) -> list[str]:
+        return [] if self.grouping else [self.column]
 
 
 class ColumnsSpec(BaseTermSpec):

@@ -1,9 +1,9 @@
-"""How a request describes a penalised curve or surface."""
+"""How a request describes a penalised curve."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from math import prod
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -16,8 +16,8 @@ from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.cyclic import CyclicSmooth
 from batten.design.terms.knots import cyclic_knots, smooth_knots
-from batten.design.terms.products import Product, SmoothByLevel
-from batten.design.terms.simple_specs import BaseTermSpec, ColumnSpec, ColumnsSpec, count_levels, require_width, varying
+from batten.design.terms.products import SmoothByLevel
+from batten.design.terms.simple_specs import BaseTermSpec, ColumnSpec, count_levels, require_width, varying
 from batten.design.terms.smooths import Smooth
 from batten.design.terms.term import Term
 from batten.errors import ColumnError, DataError, Notice, quoted
@@ -25,7 +25,6 @@ from batten.spec import Number
 
 # A number column with more distinct values than this is not a set of codes.
 _MOST_CODES = 50
-_Knots = Annotated[int, Field(ge=3, le=limits.KNOTS)]
 
 
 class SmoothSpec(ColumnSpec):
@@ -65,7 +64,7 @@ class SmoothSpec(ColumnSpec):
 
     def fixed_df(self, term: Term) -> list[float]:
         size, line = term.curves[0].space.size, self.period is None
-        return [] if self.df is None else [_within(self.df, size, term) - line] * (len(term.names) // size)
+        return [] if self.df is None else [df_within(self.df, size, term) - line] * (len(term.names) // size)
 
     def most_df(self, term: Term, knots: int) -> float:
         shape = term.curves[0]
@@ -108,51 +107,7 @@ class SmoothSpec(ColumnSpec):
         return CyclicSmooth.round(cyclic_knots(table, self.k, self.column, self.period, warnings), self.period)
 
 
-class TensorSpec(ColumnsSpec):
-    """A penalised surface over two columns, with a smoothing parameter for each axis. It is mgcv's `te`."""
-
-    kind: Literal["tensor"]
-    columns: list[str] = Field(min_length=2, max_length=2)
-    k: _Knots | tuple[_Knots, _Knots] = Field(5, description="Knots on each axis.")
-    df: Number | None = Field(None, ge=3, description="Fixes its smoothness, alike on both axes. 3 is bilinear.")
-
-    penalised = True
-
-    @property
-    def _sizes(self) -> list[int]:
-        return [self.k, self.k] if isinstance(self.k, int) else list(self.k)
-
-    def width(self, table: Table) -> int:
-        return prod(self._sizes) - 1
-
-    def fixed_df(self, term: Term) -> list[float]:
-        return [] if self.df is None else [_within(self.df, len(term.names), term) - 3]
-
-    def most_df(self, term: Term, knots: int) -> float:
-        return self.df or prod(min(len(axis.knots), knots) for axis in term.curves) - 1
-
-    def with_knots(self, knots: int) -> BaseTermSpec:
-        return self.model_copy(update={"k": tuple(min(k, knots) for k in self._sizes)})
-
-    def enlarged(self) -> tuple[list[int], BaseTermSpec, object]:
-        larger = [k + 1 + k // 2 for k in self._sizes]
-        return self._sizes, self.model_copy(update={"k": tuple(larger)}), larger
-
-    def learn(self, table: Table, warnings: list[Notice], beside: Collection[BaseTermSpec] = ()) -> Term:
-        """Each axis penalises the curves along it, summed over the other's knots, as mgcv's `te` does."""
-        require_width(self.width(table), self.label)
-        pairs = list(zip(self.columns, self._sizes, strict=True))
-        for column in self.columns:
-            varying(column, table)
-        first, second = spaces = [Smooth.on(smooth_knots(table, k, c, warnings)) for c, k in pairs]
-        diagonals = np.repeat(first.roughness, second.size)[1:], np.tile(second.roughness, first.size)[1:]
-        members = [
-            CurveTerm.learn(column, column, table, space) for column, space in zip(self.columns, spaces, strict=True)
-        ]
-        return Product(self.label, members, nested=True, skip=1, diagonals=[d for d in diagonals if d.any()])
-
-
-def _within(df: float, most: int, term: Term) -> float:
+def df_within(df: float, most: int, term: Term) -> float:
     if df > most:
         raise DataError(f"{quoted(term.name)} can have a 'df' of at most {most}. Lower it, or raise 'k'.")
     return df

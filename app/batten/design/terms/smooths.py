@@ -43,6 +43,17 @@ class Smooth(Spline):
         means = self.compact(x).against(np.ones(len(x))) / len(x)
         return replace(self, values=(self.values - means)[:, 1:], roughness=self.roughness[1:])
 
+    def orthonormal(self) -> "Smooth":
+        """A centred space, whose columns are orthonormal at the knots again and keep the penalty diagonal."""
+        q, r = np.linalg.qr(self.values)
+        if self.size == 1:
+            return replace(self, values=q)
+        # The line comes first, so the triangle leaves it alone.
+        root = np.sqrt(self.roughness[1:, None]) * linalg.inv(r[1:, 1:])
+        _, strengths, waves = linalg.svd(root, lapack_driver="gesvd")
+        values = np.hstack([q[:, :1], q[:, 1:] @ waves[::-1].T])
+        return replace(self, values=values, roughness=np.append(0, strengths[::-1] ** 2))
+
     def compact(self, x: Floats) -> Compact:
         pieces = self._pieces[::-1].transpose(2, 1, 0) * np.diff(self.knots)[:, None] ** np.arange(4)
         return Compact.spline(self.knots, x, pieces)

@@ -25,8 +25,9 @@ from batten.design.terms.simple_specs import (
     TransformSpec,
     require_width,
 )
-from batten.design.terms.smooth_specs import SmoothSpec, TensorSpec
+from batten.design.terms.smooth_specs import SmoothSpec
 from batten.design.terms.spline_specs import NaturalSpec, PeriodicSpec, PiecewiseSpec, SplineSpec
+from batten.design.terms.surface_specs import TensorSpec
 from batten.design.terms.term import Term
 from batten.errors import BattenError, Notice, quoted
 
@@ -36,6 +37,10 @@ class TaylorSpec(ColumnsSpec):
 
     kind: Literal["taylor"]
     degree: int = Field(2, ge=1, le=limits.DEGREE)
+
+    @property
+    def mains(self) -> list[str]:
+        return self.columns
 
     def width(self, table: Table) -> int:
         return comb(len(self.columns) + self.degree, self.degree) - 1

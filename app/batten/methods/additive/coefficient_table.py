@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from batten.arrays import Floats
+from batten.design.terms.columns import Indicators
 from batten.design.terms.products import Product
 from batten.design.terms.term import Term
 from batten.inference.bands import Bands
@@ -57,10 +58,18 @@ def _change(term: Term) -> Floats:
     return np.array([term.convert(unit) for unit in np.eye(size)]).reshape(size, size + 1)
 
 
-def _shares(term: Term) -> Iterator[tuple[str | None, Floats]]:
+def _name_among(member: Term, terms: Sequence[Term]) -> str:
+    """A product's member need not have the name of the model's term that it repeats."""
+    wanted = member.stored() | {"name": ""}
+    return next(
+        (one.name for one in terms if one.inputs == member.inputs and one.stored() | {"name": ""} == wanted), ""
+    )
+
+
+def _shares(term: Term, terms: Sequence[Term]) -> Iterator[tuple[str | None, Floats]]:
     """What its stable columns hold of each term's shown ones, its own first. None is the intercept."""
     if isinstance(term, Product) and term.nested:
-        (first, a), (second, b) = ((member.name, _change(member)) for member in term.members)
+        (first, a), (second, b) = ((_name_among(member, terms), _change(member)) for member in term.members)
         own, constant = slice(1, None), slice(1)
         parts = (term.name, own, own), (first, own, constant), (second, constant, own), (None, constant, constant)
         yield from ((name, np.asarray(np.kron(a[:, i], b[:, j]), np.float64)) for name, i, j in parts)
@@ -72,9 +81,10 @@ def _shares(term: Term) -> Iterator[tuple[str | None, Floats]]:
 def _converted(intercept: Floats, parts: Sequence[_Fitted]) -> dict[str | None, Floats]:
     """By term. Those that take in one of their term's columns that was left out are NaN."""
     shown: dict[str | None, Floats] = {None: intercept[:, None]}
+    terms = [part.term for part in parts]
     for term, centre, values in parts:
         shown[None] = shown[None] - (values @ centre)[:, None]
-        for name, share in _shares(term):
+        for name, share in _shares(term, terms):
             lost = (share[~values[1:].any(axis=0)] != 0).any(axis=0) & (name == term.name)
             shown[name] = shown.get(name, 0.0) + np.where(lost, np.nan, values @ share)
     return shown
@@ -99,16 +109,21 @@ def coefficient_table(fit: FittedAdditive, bands: Bands, tested: bool) -> list[T
     return found
 
 
-def intercept_of(fit: FittedAdditive, bands: Bands) -> Coefficient | None:
-    found = (_untested(one, one.name) for one in coefficient_table(fit, bands, False) if one.term == INTERCEPT)
-    return next(found, None)
+def is_quoted(model: AdditiveModel, i: int) -> bool:
+    """Whether a term's entry lists its coefficients. Those of a curve say little one by one."""
+    term = model.terms[i]
+    return not model.specs[i].penalised and (isinstance(term, Indicators | Product) or len(term.names) == 1)
 
 
-def class_intercepts(fit: FittedClasses, bands: Bands) -> list[Coefficient]:
-    return [_untested(one, str(one.level)) for one in class_coefficient_table(fit, bands) if one.term == INTERCEPT]
+def rows_of(table: Sequence[TestedCoefficient], term: str) -> list[Coefficient]:
+    return [untested(one, one.name) for one in table if one.term == term]
 
 
-def _untested(one: TestedCoefficient, name: str) -> Coefficient:
+def class_intercepts(table: Sequence[TestedCoefficient]) -> list[Coefficient]:
+    return [untested(one, str(one.level)) for one in table if one.term == INTERCEPT]
+
+
+def untested(one: TestedCoefficient, name: str) -> Coefficient:
     return Coefficient(name=name, estimate=one.estimate, se=one.se, lower=one.lower, upper=one.upper)
 
 

@@ -22,10 +22,10 @@ _FAINT = {"color": GREY, "size": 4, "opacity": 0.3}
 _HOVER = "%{text}<br><b>%{y:.4g}</b> (%{customdata[0]:.4g} to %{customdata[1]:.4g})"
 
 
-def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
+def term_figures(fit: AdditiveFit, terms: Sequence[TermFit], partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
     """`term:NAME` for each term that can be drawn, and `surface:NAME` for a surface in three dimensions."""
     figures, title = {}, f"Effect on the {fit.family.link.scale}" if fit.family.link.scale else "Effect"
-    for term, rows in zip(fit.terms, partials, strict=False):
+    for term, rows in zip(terms, partials, strict=False):
         key = f"term:{term.name}"
         if term.surface:
             figures[key] = with_times(contour_figure(term.surface, rows, title), rows.times)
@@ -34,7 +34,7 @@ def term_figures(fit: AdditiveFit, partials: Sequence[PartialResiduals]) -> dict
             figures[key] = effects_figure(term, term.effects, title)
         elif term.curve or term.levels:
             figures[key] = with_times(_curves_figure(term, rows, title), rows.times.strip("y"))
-        elif term.coefficients and len(term.columns) == 1:
+        elif term.coefficients and term.baseline is not None:
             figures[key] = _category_figure(term, term.coefficients[:_LEVELS], rows, title)
     return figures
 

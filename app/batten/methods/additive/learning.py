@@ -1,12 +1,15 @@
 """From the terms that a request names to those that an additive model fits."""
 
+from collections.abc import Iterator
+
 from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
 from batten.design.terms.knot_budget import bearable
 from batten.design.terms.random_specs import column_to_eliminate
 from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
+from batten.design.terms.surface_specs import shared_main_effects
 from batten.design.terms.term import Term
-from batten.errors import DataError, Notice, quoted
+from batten.errors import DataError, Notice, listed, quoted
 from batten.threads import spread
 
 
@@ -40,6 +43,7 @@ def learn_terms(specs: list[BaseTermSpec], frame: Observations) -> tuple[list[Ba
         message = f"{rows:,} rows cannot bear more knots, so the k of {quoted(spec.label)} is {knots}."
         noticed[i] = [Notice(code="basis-reduced", message=message)]
     frame.warnings.extend(notice for own in noticed for notice in own)
+    frame.warnings.extend(_confounded(specs))
     _require_repeats(terms, frame)
     column = column_to_eliminate(specs, [len(term.names) for term in terms], rows)
     terms = [
@@ -47,6 +51,15 @@ def learn_terms(specs: list[BaseTermSpec], frame: Observations) -> tuple[list[Ba
         for spec, term in zip(specs, terms, strict=True)
     ]
     return [reduced.get(i, spec) for i, spec in enumerate(specs)], terms, set(reduced)
+
+
+def _confounded(specs: list[BaseTermSpec]) -> Iterator[Notice]:
+    for i, names in shared_main_effects(specs).items():
+        message = (
+            f"The surface {quoted(specs[i].label)} holds the main effect of {listed(names)}, and so does another term, "
+            "so their tests are confounded. Make it a pure interaction: ti() in a formula."
+        )
+        yield Notice(code="collinear", message=message)
 
 
 def _require_repeats(terms: list[Term], frame: Observations) -> None:

@@ -16,6 +16,7 @@ from batten.data.table import Table
 from batten.design.frame.model_frame import Observations
 from batten.design.matrix import refuse_repeats, require_size
 from batten.design.terms.specs import TermSpec, as_spec
+from batten.design.terms.surface_specs import with_main_effects
 from batten.design.terms.term import Term, inputs_of
 from batten.errors import DataError
 from batten.families.likelihood import Likelihood
@@ -49,7 +50,7 @@ class AdditiveModel:
     def __init__(self, specs: Sequence[TermSpec], frame: Observations) -> None:
         self.frame, self.subsample = frame, frame.subsample()
         table = self.subsample.table
-        self.specs = with_categories(list(map(as_spec, specs)), table)
+        self.specs = with_main_effects(with_categories(list(map(as_spec, specs)), table))
         refuse_repeats([spec.label for spec in self.specs], "terms")
         self.specs, self.terms, self.reduced = learn_terms(self.specs, frame)
         sizes = [len(term.names) for term in self.terms]

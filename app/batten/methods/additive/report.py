@@ -20,7 +20,7 @@ from batten.inference.differences import overlap, uncompared
 from batten.inference.grids import term_grid
 from batten.methods.additive.asked_rows import TermsReport
 from batten.methods.additive.average.responses import AverageResponse
-from batten.methods.additive.coefficient_table import coefficient_table, intercept_of
+from batten.methods.additive.coefficient_table import INTERCEPT, coefficient_table, rows_of
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of
 from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
@@ -28,7 +28,7 @@ from batten.methods.additive.held_curve import HeldCurve
 from batten.methods.additive.noise.comparisons import restate
 from batten.methods.additive.ratios import RatioTable
 from batten.methods.additive.request import TermsRequest
-from batten.methods.additive.result import AdditiveFit
+from batten.methods.additive.result import AdditiveFit, TermFit
 from batten.methods.additive.terms.effects import TermEffect, level_rows
 from batten.methods.curves import CurveReport
 from batten.models.term_predictors import TermsPredictor
@@ -102,20 +102,21 @@ class AdditiveReport(TermsReport, CurveReport):
         averaged = self._averaged(self.averages) if self.averages else {}
         if self.reference and list(self.reference.types) != [along] and unused and not averaged:
             raise BattenError("This 'reference' compares the rows of 'at' with it, so 'at' is needed too.")
-        terms = [one.describe(fit.stepwise is not None) for one in self._effects]
+        tested = request.noise.plain or not fit.stepwise
+        table = coefficient_table(fit, self.bands, tested)
+        terms = [one.describe(fit.stepwise is not None, table) for one in self._effects]
         for simpler in (one for term in terms for one in (term.drop, term.nonlinear) if one):
             restate(simpler, fit)
-        tested = request.noise.plain or not fit.stepwise
         ratios = RatioTable(self.predictor, self._from, self.bands, tested)
         for term in () if tested else terms:
             for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):
                 test.p_value = None
         return super()._fields() | {
             "formula": self._formula,
-            "intercept": intercept_of(fit, self.bands),
+            "intercept": next(iter(rows_of(table, INTERCEPT)), None),
             "terms": terms,
             "ratios": ratios.rows() if fit.frame.family.link.ratios else None,
-            "coefficient_table": coefficient_table(fit, self.bands, tested) if request.coefficient_table else None,
+            "coefficient_table": table if request.coefficient_table else None,
             "differences": self._differences(banded) if banded and request.difference else None,
             "along": along,
             "held": {name: held.cells(name)[0] for name in held.types if banded and name != along} or self._absent,
@@ -174,8 +175,12 @@ class AdditiveReport(TermsReport, CurveReport):
             self.result, scatter_of(rows, self.request, along, self.request.log_axes, self.fit.subject_codes, others)
         )
 
+    @property
+    def _drawn_terms(self) -> list[TermFit]:
+        return [one.drawn(term) for one, term in zip(self._effects, self.result.terms, strict=True)]
+
     def figures(self) -> dict[str, Figure]:
-        panels = term_figures(self.result, [one.partials() for one in self._effects])
+        panels = term_figures(self.result, self._drawn_terms, [one.partials() for one in self._effects])
         return figures_together([(None, self.drawing())], self.result.differences) | panels
 
 

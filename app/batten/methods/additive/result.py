@@ -10,6 +10,7 @@ from batten.results.common import Cells, Result, Value, Values, optional
 from batten.results.curves import Comparison, Curve, CurveResult
 
 FORMULA = "The model that was asked for; null if a formula cannot say it."
+MAIN_EFFECTS = "Of a tensor: the columns whose own effects it holds. With none it is a pure interaction."
 INTERCEPT = "The link where every term is 0: numbers at 0, categories at their baselines, and smooths as centred."
 
 
@@ -75,7 +76,10 @@ class TermFit(Result):
     levels: list[LevelCurve] | None = optional("In place of `curve`, for a term of one number and one category.")
     surface: Surface | None = optional("In place of `curve`, for a term of two numbers.")
     baseline: str | None = optional("Of a category: the level that its coefficients are against.")
-    coefficients: list[Coefficient] | None = optional("Of a category, or a term of one column.")
+    main_effects: list[str] | None = optional(MAIN_EFFECTS)
+    coefficients: list[Coefficient] | None = optional(
+        "Of a category, an interaction, or an unpenalised term of one column. They go with `intercept`, as in R."
+    )
     sd: Value = optional("Of a random term: the standard deviation of its effects on the link, or of its slopes.")
     level_count: int | None = optional("Of a random term.")
     effects: list[Coefficient] | None = optional(

@@ -7,6 +7,7 @@ import { counted, joined, named, number, percent, prose } from "../../lib/format
 import { amountsOf } from "../../lib/times.js";
 import { isUnexplained } from "../../noise/result.js";
 import { likelihood } from "../../story/words.js";
+import { surfaceText } from "../interactions.js";
 import { isRandom, spreadText } from "../random.js";
 import { described, isClear } from "../story.js";
 import { termsOf } from "../terms.js";
@@ -46,9 +47,12 @@ function likeliest(dataset, { levels, held }, { column, x, classes, observed }) 
   return `${lead} ${turns[0].level} at first, then ${later.join(", then ")}.`;
 }
 
-/** Of the clearest term that has just one. @param {AdditiveClassFit} fit */
+/** Of the clearest term that has just one, and whose column is in no other. @param {AdditiveClassFit} fit */
 function oddsRatio({ terms, coverage, warnings }) {
+  /** @param {ClassTerm} own */
+  const alone = (own) => terms.every((one) => one === own || !one.columns.some((name) => own.columns.includes(name)));
   const [term] = terms
+    .filter(alone)
     .filter(({ test, coefficients }) => isClear(test) && coefficients?.length === 1)
     .sort((a, b) => Number(a.test.p_value) - Number(b.test.p_value));
   if (!term?.coefficients || warnings.some(({ code }) => DOUBTS.includes(code))) return "";
@@ -87,6 +91,7 @@ export function classStory(dataset, fit, state) {
         termsOf(state).map((term) => described(dataset, term)),
         40,
       )}.`,
+      ...terms.map(surfaceText),
       likelihood(fit, state),
       fit.added_cases &&
         "Since the classes were separated, each gained half its leverage in each row, as in Firth’s method, which keeps the fit finite.",

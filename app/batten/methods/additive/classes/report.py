@@ -13,7 +13,7 @@ from batten.methods.additive.classes.figures import chances_figure
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.classes.result import AdditiveClassFit
 from batten.methods.additive.classes.terms import ClassTerms
-from batten.methods.additive.coefficient_table import class_coefficient_table, class_intercepts
+from batten.methods.additive.coefficient_table import CUTS, class_coefficient_table, class_intercepts, rows_of
 from batten.methods.additive.conditioning import Conditioning
 from batten.methods.additive.request import AdditiveRequest
 from batten.models.equation import Equation
@@ -48,10 +48,11 @@ class AdditiveClassReport(TermsReport):
     def _fields(self) -> dict[str, Any]:
         fit, view, bands, averages = self.fit, self._from, self._bands, self.averages
         along, described = view.set_column or view.along, ClassTerms(fit, bands)
+        table = class_coefficient_table(fit, bands)
         curves = (averages or ChancesAlong(fit, view, bands)).curves()
         return {
             "formula": self._formula,
-            "intercepts": None if fit.family.ordered else class_intercepts(fit, bands),
+            "intercepts": None if fit.family.ordered else class_intercepts(table),
             "df": fit.df,
             "deviance": fit.deviance,
             "aic": fit.aic,
@@ -62,9 +63,9 @@ class AdditiveClassReport(TermsReport):
             "averaged": averages and averages.described(),
             "curve": next((one for one in curves if one.column == along), None),
             "curves": curves,
-            "terms": [described.describe(i) for i in fit.layout.spans],
-            "coefficient_table": class_coefficient_table(fit, bands) if self.request.coefficient_table else None,
-            "cuts": described.cuts() if fit.family.ordered else None,
+            "terms": [described.describe(i, table) for i in fit.layout.spans],
+            "coefficient_table": table if self.request.coefficient_table else None,
+            "cuts": rows_of(table, CUTS) if fit.family.ordered else None,
             "proportional_odds": fit.odds,
             "added_cases": fit.solution.added or None,
         }

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from batten.data.table import Cell
-from batten.methods.additive.result import FORMULA, Averaged, Coefficient, TestedCoefficient, WaldTest
+from batten.methods.additive.result import FORMULA, MAIN_EFFECTS, Averaged, Coefficient, TestedCoefficient, WaldTest
 from batten.results.common import Cells, Chance, ClassResult, Result, Value, Values, optional
 
 
@@ -44,7 +44,10 @@ class ClassTerm(Result):
     df: Value = Field(description="Over all the classes.")
     test: WaldTest
     baseline: str | None = optional("Of a category: the level that its coefficients are against.")
-    coefficients: list[ClassCoefficient] | None = optional("Of a category, or an unpenalised term of one column.")
+    main_effects: list[str] | None = optional(MAIN_EFFECTS)
+    coefficients: list[ClassCoefficient] | None = optional(
+        "Of a category, an interaction, or an unpenalised term of one column. They go with the intercepts or cuts."
+    )
     sd: Value = optional("Of a random term: the standard deviation of its effects on a link.")
     level_count: int | None = optional("Of a random term.")
 

@@ -10,14 +10,15 @@ from batten.figures.style import colour, trace
 from batten.figures.times import with_times
 from batten.methods.additive.cox.result import CoxFit, EffectOverTime
 from batten.methods.additive.figures import term_figures
+from batten.methods.additive.result import TermFit
 from batten.results.common import Figure
 
 _TITLES = {"log-hazard-ratio": "Log hazard ratio", "multiple": "Multiple of the fitted effect"}
 
 
-def effect_panels(fit: CoxFit, partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
+def effect_panels(fit: CoxFit, terms: Sequence[TermFit], partials: Sequence[PartialResiduals]) -> dict[str, Figure]:
     """A censored row's residual says little, so only the rug is left of the rows."""
-    panels = term_figures(fit, [replace(rows, residual=0 * rows.residual.clip(-1, 1)) for rows in partials])
+    panels = term_figures(fit, terms, [replace(rows, residual=0 * rows.residual.clip(-1, 1)) for rows in partials])
     for panel in (panels.get(f"term:{term.name}") for term in fit.terms if not term.surface):
         if panel is not None:
             panel["data"] = [one for one in panel["data"] if one["meta"]["role"] != "points"]

@@ -90,7 +90,7 @@ class CoxReport(AdditiveReport):
         figures = figures_together([(None, self.drawing())], result.differences)
         figures["kaplan-meier"] = kaplan_meier_figure(result.kaplan_meier, time, clock)
         partials = [one.partials() for one in self._effects]
-        return figures | effect_panels(result, partials) | drift_panels(result, time, clock)
+        return figures | effect_panels(result, self._drawn_terms, partials) | drift_panels(result, time, clock)
 
     @property
     def drawn_alone(self) -> bool:

@@ -77,9 +77,11 @@ class ChecksUnderNoise(TermChecks):
         for category in term.categories:
             levels = (category.codes(table) == np.arange(len(category.levels))[:, None]).astype(np.float64)
             lines = np.vstack([levels[1:], *(levels * line for line in lines)])
-        rank = float(self.fit.linear.test_df[span].sum()) - max(
-            sum(len(one.levels) for one in term.categories), len(term.curves)
-        )
+        straight = max(sum(len(one.levels) for one in term.categories), len(term.curves))
+        if self.model.specs[i].surface_mains is not None and term.penalties:
+            lines = self.design.take(span.start + np.flatnonzero(~np.any(term.penalties, axis=0))).matrix()
+            straight = len(lines)
+        rank = float(self.fit.linear.test_df[span].sum()) - straight
         p_value = (
             self._robust(span, beyond_lines(self.design.take(span), lines), max(rank, 1))[1] if rank > 0.01 else 1.0
         )

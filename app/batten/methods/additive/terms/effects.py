@@ -1,5 +1,7 @@
 """Each term of a fitted model, evaluated for drawing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 
@@ -16,8 +18,9 @@ from batten.inference.bands import Bands
 from batten.inference.curves import BasisCurve
 from batten.inference.grids import term_grid
 from batten.inference.request import CurveRequest
+from batten.methods.additive.coefficient_table import is_quoted, rows_of
 from batten.methods.additive.conditioning import categories_of
-from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit, WaldTest
+from batten.methods.additive.result import Coefficient, LevelCurve, Surface, TermFit, TestedCoefficient, WaldTest
 from batten.methods.additive.terms.checks import TermChecks
 from batten.methods.additive.terms.nesting import unidentifiable
 from batten.methods.additive.terms.random_effects import describe_random
@@ -69,7 +72,7 @@ class TermEffect:
         )
         return banded.curve(self.request, 1.0)
 
-    def describe(self, stepwise: bool) -> TermFit:
+    def describe(self, stepwise: bool, table: Sequence[TestedCoefficient]) -> TermFit:
         checks, term, (shapes, categories) = self.checks, self._term, self._parts
         for random in term.randoms:
             return describe_random(checks, self.index, random, self.bands, stepwise)
@@ -89,7 +92,8 @@ class TermEffect:
             curve=self._curve(shapes[0], self._table) if shape == (1, 0) else None,
             levels=self._levels(shapes[0], categories[0]) if shape == (1, 1) else None,
             surface=self._surface(*shapes) if shape == (2, 0) else None,
-            coefficients=self._coefficients() if isinstance(term, Indicators) or len(term.names) == 1 else None,
+            main_effects=checks.model.specs[self.index].surface_mains,
+            coefficients=rows_of(table, term.name) if is_quoted(checks.model, self.index) else None,
             baseline=term.levels[0] if isinstance(term, Indicators) else None,
             test=test,
             drop=drop,
@@ -128,12 +132,15 @@ class TermEffect:
             supported=(ndimage.distance_transform_edt(empty) <= _SURFACE / 10).tolist(),
         )
 
-    def _coefficients(self) -> list[Coefficient]:
+    def drawn(self, described: TermFit) -> TermFit:
+        """Beside an interaction a category is drawn where it is tested, since 0 may lie far from the data."""
+        if not isinstance(self._term, Indicators):
+            return described
+        return described.model_copy(update={"coefficients": self._differences()})
+
+    def _differences(self) -> list[Coefficient]:
         term, own = self._term, self._own
-        to_shown = np.array([term.convert(unit)[1:] for unit in np.eye(len(term.names))]).reshape(
-            len(term.names), -1 if term.names else 0
-        )
-        value, variance = own.coefficients[1:] @ to_shown, ((own.root[:, 1:] @ to_shown) ** 2).sum(axis=0)
+        value, variance = own.coefficients[1:].copy(), (own.root[:, 1:] ** 2).sum(axis=0)
         value[variance == 0] = variance[variance == 0] = np.nan
         found = zip(term.names, value, *self.bands.around(value, variance), strict=True)
         return [
