@@ -116,8 +116,10 @@ def test_a_surface_added_over_smooths_is_a_pure_interaction_and_products_are_quo
     expect(page.locator("#term-3 .caption")).to_contain_text("Years:Hits is a pure interaction")
     expect(page.locator("#term-4 .gl-container canvas")).to_be_visible()
     page.emulate_media(color_scheme="dark")
-    expect(page.locator("#term-3 .main-svg").first).not_to_have_css("background-color", "rgb(255, 255, 255)")
+    drawn = page.locator("#term-3 .main-svg").first
+    width = drawn.get_attribute("width")
     page.set_viewport_size({"width": 1100, "height": 900})
+    expect(drawn).not_to_have_attribute("width", width)
 
     dashboard.choose("Weights", "None")
     field.fill(f"Salary ~ {want['formula']}")

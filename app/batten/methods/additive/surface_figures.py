@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from batten.data.table import cells
+from batten.design.rounding import round_step
 from batten.figures.drawn import PartialResiduals
 from batten.figures.layout import axis, axis_format, figure
 from batten.figures.style import Trace, dots, plain
@@ -25,12 +26,19 @@ def _heights(kind: str, surface: Surface) -> Trace:
     return {"type": kind, "meta": {"role": kind}, "x": surface.x, "y": surface.y, "z": z} | style
 
 
+def _contours(reach: float) -> dict[str, float]:
+    """About 20, at round heights. Plotly forgets those that it chose itself when a figure is only resized."""
+    size = round_step(-reach, reach)
+    end = size * int(reach / size)
+    return {"start": -end, "end": end, "size": size}
+
+
 def contour_figure(surface: Surface, rows: PartialResiduals, title: str) -> Figure:
     bar = {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0}
     heights = _heights("contour", surface)
     # Plotly's own `zmid` does not centre the colours of a contour map.
     reach = float(np.nan_to_num(np.abs(np.array(heights["z"], dtype=float)), posinf=0).max()) or 1.0
-    scale = {"zmin": -reach, "zmax": reach, "ncontours": 20, "colorbar": bar}
+    scale = {"zmin": -reach, "zmax": reach, "contours": _contours(reach), "colorbar": bar}
     style = scale | {"line": {"width": 0.5, "color": "#0005"}, "hoverongaps": False}
     x, y = (cells(values, kind) for values, kind in zip(rows.x, rows.kinds, strict=True))
     points = dots("points", x, y, {"color": "#1b242e", "size": 3, "opacity": 0.4})
