@@ -68,7 +68,7 @@ def test_a_change_is_a_new_dataset_that_back_and_detect_undo(dashboard, page, re
 def test_a_refusal_is_beside_its_control_and_changes_nothing(dashboard, page, rest, refusals):
     refusals.add(422)
     data = open_table(dashboard, rest, "x,site\n1,Café\n2,Café\n3,Bar\n".encode("cp1252"))
-    for label, option, words in ("Encoding", "UTF-8", "Set the encoding to"), ("Type of site", "Number", "as numbers"):
+    for label, option, words in ("Encoding", "UTF-8", "Set “Encoding” to"), ("Type of site", "Number", "as numbers"):
         dashboard.choose(label, option)
         expect(page.get_by_label(label).locator("..").get_by_role("alert")).to_contain_text(words)
         expect(page.get_by_role("alert")).to_have_count(1)

@@ -1,7 +1,7 @@
 // A model as files that work without Batten.
 import { saveAs, slug } from "../export/save.js";
 import { isCensored } from "../family/follow-up.js";
-import { exchange, modelRoute, Refusal } from "../lib/api.js";
+import { exchange, modelRoute } from "../lib/api.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { joined, prose } from "../lib/format.js";
 import { errorMessage } from "../ui/messages.js";
@@ -57,9 +57,7 @@ export function exportParts({ id, name, formats, form, centiles, family }) {
         const reply = await exchange(`${modelRoute(id)}/export?${asked}`);
         saveAs(filenameOf(reply) ?? slug(name), await reply.blob());
       } catch (error) {
-        const closed = error instanceof Refusal && error.code === "exact-only";
-        const cause = closed ? error.message.replace("Export it with exact=true", `Tick "${EXACT}"`) : error;
-        messages.replaceChildren(errorMessage("No export", cause));
+        messages.replaceChildren(errorMessage("No export", error));
       }
       trigger.ariaBusy = null;
     }

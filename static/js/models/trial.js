@@ -2,7 +2,7 @@
 
 import { saveCsv } from "../export/csv.js";
 import { horizonsOf, isCensored } from "../family/follow-up.js";
-import { detailOf, modelRoute, post, postFile } from "../lib/api.js";
+import { modelRoute, post, postFile } from "../lib/api.js";
 import { intervalsOf } from "../lib/capabilities.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, prose, rounded } from "../lib/format.js";
@@ -119,9 +119,7 @@ function fileTrial(model, store) {
   /** @type {{file: File, horizons: string} | undefined} */
   let last;
   const node = el("div", { id: "file-results", className: "messages" });
-  const latest = new Latest((error) =>
-    node.replaceChildren(errorMessage("No predictions", detailOf(error).replace(/^'data'/, "The file"))),
-  );
+  const latest = new Latest((error) => node.replaceChildren(errorMessage("No predictions", error)));
 
   /** @param {File} file @param {AbortSignal} signal */
   async function predict(file, signal) {

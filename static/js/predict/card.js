@@ -68,7 +68,6 @@ export function predictionsCard(dataset, store, page) {
     declareCall("Predictions", undefined);
   }
   const latest = new Latest((error) => {
-    if (error instanceof Error) error.message = error.message.replace(/^'at'/, "The file");
     say([errorMessage("No predictions", error, () => store.set({}))], "");
   });
 

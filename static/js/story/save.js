@@ -2,7 +2,7 @@
 import { keptCentiles } from "../answers/centile-list.js";
 import { slug } from "../export/save.js";
 import { horizonsOf } from "../family/follow-up.js";
-import { detailOf, get } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
@@ -71,7 +71,7 @@ export function saveForm(dataset) {
       const { model } = await compute(call.route, { ...call.body, horizons, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));
     } catch (error) {
-      outcome.replaceChildren(errorMessage("Not saved", detailOf(error).replace(/^In 'save_as': /, "")));
+      outcome.replaceChildren(errorMessage("Not saved", error));
     }
     form.ariaBusy = null;
     check();

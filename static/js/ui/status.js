@@ -48,10 +48,7 @@ function stopped(error, store) {
  */
 export function blame(error, control, store) {
   if (error instanceof Interruption) return stopped(error, store);
-  const detail = detailOf(error).replace(
-    /^No row meets 'where\[(\d+)]'/,
-    (_, i) => `No row passes filter ${Number(i) + 1} under Rows`,
-  );
+  const detail = detailOf(error);
   const refusal = errorMessage("No fit", detail);
   settle("failed", [refusal, ...(store.undoable ? [el("p", {}, undoButton())] : [])]);
   if (!control?.checkVisibility()) return refusal.scrollIntoView({ block: "nearest" });

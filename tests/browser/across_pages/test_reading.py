@@ -84,7 +84,7 @@ def test_the_settings_follow_columns_that_an_encoding_renames(dashboard, page, r
     dashboard.open(f'/curve?data={data}&y=år&x=Umeå&where=[{{"column":"år","above":10}}]')
     expect(said(page)).to_contain_text("Text read as Western, as in “Umeå”")
     dashboard.press("Show details")
-    expect(page.locator(".finding").first).to_have_text("From the futureLook out, or set the date order.")
+    expect(page.locator(".finding").first).to_have_text("From the futureLook out, or set “Date order”.")
     reread(dashboard, "Umeĺ (Central European)")
     expect(page.locator("#fit h2")).to_have_text("ĺr against Umeĺ")
     assert "50 of the 60 rows" in dashboard.summary()
