@@ -33,7 +33,7 @@ import { stats } from "./ui/table.js";
 /**
  * @template {Reply} Result
  * @typedef {object} Page
- * @property {Section[]} sections The first is the data's.
+ * @property {Section[]} sections The data's and the model's, which stand open, then those that fold.
  * @property {(state: State, suggestion: Suggestion | undefined) => State} defaults For a URL that names no `x`.
  * @property {(state: State) => Call} request Without `figures`.
  * @property {(state: State, signal: AbortSignal) => Promise<void>} [prepare] Fetches what `request` needs to know.
@@ -89,7 +89,7 @@ function connect(page, dataset, store, unfit, guessed) {
   const noise = noiseSection(dataset, Boolean(page.banded));
   const show = buildForm(
     find("#controls"),
-    [...page.sections.toSpliced(1, 0, followUpSection(dataset), rowsSection(dataset, store)), noise.section],
+    [...page.sections.toSpliced(2, 0, followUpSection(dataset), rowsSection(dataset, store)), noise.section],
     (changes, control) => {
       touched = control;
       if ("family" in changes) unpicked = changes.y ? changes.y !== store.state.y : isCensored(changes);

@@ -132,7 +132,7 @@ def test_counts_take_weights_an_offset_and_a_df_clicked_on_the_criterion(dashboa
     dashboard.choose("Offset", "exposure")
     dashboard.choose("Coverage", "80%")
     dashboard.choose("Band", "Frequentist")
-    page.locator("#criterion .nsewdrag").click()
+    dashboard.plot("criterion").locator(".nsewdrag").click()
     dashboard.settled()
     df = float(dashboard.setting("df"))
     settings = {"family": "poisson", "weights": "w", "offset": "exposure", "coverage": 0.8, "band": "frequentist"}

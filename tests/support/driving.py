@@ -19,6 +19,7 @@ _DROP = """([name, content]) => {
   dataTransfer.items.add(new File([typeof content === "string" ? content : new Uint8Array(content)], name));
   document.querySelector("h1").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
+_UNFOLD = "(part) => part.closest(':is(#controls > details, .more):not([open])')?.querySelector('summary').click()"
 _TRACES = """(graph, role) => graph.data.filter((trace) => trace.meta.role === role)
   .map(({x, y, name, line}) => ({x, y, name, colour: line?.color}))"""
 _SPOT = """(graph, [x, y]) => {
@@ -62,11 +63,14 @@ class Dashboard:
         self.drop(content, name)
         self.settled()
 
+    def unfold(self, part):
+        """Opens the section of the settings, or the card of further plots, that holds a part of the page."""
+        part.evaluate(_UNFOLD)
+        return part
+
     def field(self, label):
         """A setting, with its section unfolded."""
-        field = self.page.get_by_label(label, exact=True)
-        field.evaluate("(field) => field.closest('#controls > details')?.setAttribute('open', '')")
-        return field
+        return self.unfold(self.page.get_by_label(label, exact=True))
 
     def choose(self, label, option):
         self.field(label).select_option(label=option)
@@ -98,7 +102,11 @@ class Dashboard:
         return self.page.locator(".saving .message").inner_text()
 
     def summary(self):
-        return self.page.locator("#story .summary").inner_text()
+        """With its caveats, which are folded."""
+        return " ".join(self.page.locator("#story .summary").text_content().split())
+
+    def plot(self, panel):
+        return self.unfold(self.page.locator(f"#{panel}")).locator(".plot.js-plotly-plot")
 
     def noise(self):
         """The sentence about the noise, which is empty if there is nothing to say."""
@@ -138,7 +146,7 @@ class Dashboard:
 
     def spot(self, panel, x, y=None):
         """Where a point of a plot is in the window, by Plotly's own reckoning. Without y, halfway up."""
-        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
+        graph = self.plot(panel)
         graph.scroll_into_view_if_needed()
         return graph.evaluate(_SPOT, [x, y])
 
@@ -151,7 +159,7 @@ class Dashboard:
             self.settled()
 
     def traces(self, panel, role):
-        graph = self.page.locator(f"#{panel} .plot.js-plotly-plot")
+        graph = self.plot(panel)
         expect(graph).to_be_visible()
         return graph.evaluate(_TRACES, role)
 
@@ -164,5 +172,5 @@ class Dashboard:
 
     def marks(self, panel):
         """The x of each upright line, by its name."""
-        shapes = self.page.locator(f"#{panel} .plot.js-plotly-plot").evaluate("(graph) => graph.layout.shapes")
+        shapes = self.plot(panel).evaluate("(graph) => graph.layout.shapes")
         return {shape["name"]: shape["x0"] for shape in shapes}

@@ -14,6 +14,8 @@ _NOT_FOR_PAGES = re.compile(
     r"(cli|client|estimators|sklearn|models/export|server/cluster)/|models/stored/(?!compact)"
     r"|__init__|data/(inline|frames)|design/formula/(calls|reading)|server/web/(app|access|context|envelope|fits|uploads)"
 )
+# A user's column could stand in just such a place.
+_TOO_SLIGHT = re.compile(r"'\w+' to \{}|rows with '")
 
 
 def _text(node):
@@ -48,6 +50,7 @@ def messages():
 
 def record_sentences():
     split = (one for text in messages() for one in re.split(r"(?<=\.) (?=[A-Z'])", text.replace("{quoted}", "{}")))
-    lines = [f"  {json.dumps(one, ensure_ascii=False)},\n" for one in sorted({*filter(QUOTED_WORD.search, split)})]
+    quoting = {one for one in split if QUOTED_WORD.search(one) and not _TOO_SLIGHT.match(one)}
+    lines = [f"  {json.dumps(one, ensure_ascii=False)},\n" for one in sorted(quoting)]
     head = "// The server's sentences that quote a field or a value of the API. tests/support/messages.py writes this file.\n"
     SENTENCES_FILE.write_text(f"{head}export const SENTENCES = [\n{''.join(lines)}];\n", encoding="utf-8")

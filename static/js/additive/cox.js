@@ -27,7 +27,7 @@ function captionOf(dataset, fit) {
 }
 
 /** @param {Dataset} dataset @param {Store} store
- * @param {{terms: HTMLElement[], answers: HTMLElement[]}} shared The page's own parts, which a Cox model folds away.
+ * @param {Record<"plots" | "terms" | "answers", HTMLElement[]>} shared The page's own parts, which a Cox model folds away.
  */
 export function coxView(dataset, store, shared) {
   /** @type {CoxFit | undefined} */
@@ -69,9 +69,14 @@ export function coxView(dataset, store, shared) {
    * @param {Reply | undefined} pinned @param {() => void} answer Fills the Answers, which may wait until they are opened.
    */
   function show(fit, state, pinned, answer) {
-    if (fit && !shown)
-      for (const key of /** @type {const} */ (["terms", "answers"])) own[key].body.append(...shared[key]);
-    if (shown && !fit) folds.node.after(...shared.terms, ...shared.answers);
+    if (fit && !shown) {
+      own.terms.body.append(...shared.terms, ...shared.plots);
+      own.answers.body.append(...shared.answers);
+    }
+    if (shown && !fit) {
+      panel.node.after(...shared.plots);
+      folds.node.after(...shared.terms, ...shared.answers);
+    }
     if (!fit) panel.show("", undefined, "");
     else if (fit !== shown || pinned !== beside) drawHeadline(fit, state, pinned);
     [shown, beside] = [fit, pinned];

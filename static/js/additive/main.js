@@ -43,9 +43,10 @@ openWorkspace((dataset, store) => {
   find("#story").after(editor.node);
   const classes = classView(dataset);
   const ratios = ratiosCard(dataset);
-  const terms = [summary, ...classes.below, steps, panels.node, legend];
-  const cox = coxView(dataset, store, { terms, answers: [answers.node] });
-  find("#primary").append(classes.above, cox.above, ratios.node, cox.below, ...terms, answers.node);
+  const terms = [summary, ...classes.below, steps];
+  const plots = [panels.node, legend];
+  const cox = coxView(dataset, store, { plots, terms, answers: [answers.node] });
+  find("#primary").append(classes.above, cox.above, ...plots, ratios.node, cox.below, ...terms, answers.node);
   /** @param {Curves | AdditiveClassFit} result */
   const coxIn = (result) => (ofClasses(result) ? undefined : coxOf(result.fits[0]));
 

@@ -42,7 +42,6 @@ const secondFamily = choice(
     key: "also",
     label: "Second family",
     help: "Adds each model again in that family, and ranks all by log-likelihood.",
-    when: (state) => rivals(state).length > 0,
     value: (state) => rivalOf(state) ?? "",
   },
   (state) => /** @type {Options} */ ([["", "None"], ...rivals(state).map(([name, { title }]) => [name, title])]),
@@ -80,8 +79,18 @@ openWorkspace((dataset, store) => {
   return /** @satisfies {Page<Ranking>} */ ({
     sections: [
       dataSection(dataset, {}, Object.keys(capabilities.methods)),
-      { title: "Models", fields: [modelList(dataset), secondFamily] },
-      { title: "Held-out rows", fields: foldFields(dataset, () => "path") },
+      { title: "Models", fields: [modelList(dataset)] },
+      {
+        title: "Held-out rows",
+        fields: foldFields(dataset, () => "path"),
+        unfolded: (state) => Boolean(state.cv || state.folds),
+      },
+      {
+        title: "Families",
+        fields: [secondFamily],
+        when: (state) => rivals(state).length > 0,
+        unfolded: (state) => Boolean(rivalOf(state)),
+      },
       weightsSection(dataset, () => "path"),
     ],
     defaults: (_, suggestion) => ({ x: defaults(dataset, suggestion).x }),

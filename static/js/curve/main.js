@@ -8,6 +8,7 @@ import { onScale } from "../story/words.js";
 import { survivalFolds } from "../survival/folds.js";
 import { referenceField } from "../survival/reference.js";
 import { coxOf } from "../survival/words.js";
+import { more } from "../ui/more.js";
 import { Panel } from "../ui/panel.js";
 import { stats } from "../ui/table.js";
 import { openWorkspace } from "../workspace.js";
@@ -72,7 +73,9 @@ openWorkspace((dataset, store) => {
   numbers.after(div("reference", reference.node));
   find("#primary").append(fit.node, derivative.node, survival.node);
   find("#secondary").before(folds.node, answers.node);
-  find("#secondary").append(criterion.node, basis.node);
+  find("#secondary").append(
+    more("How the curve is made", "Its basis functions, and any choice of smoothness.", criterion.node, basis.node),
+  );
 
   /** @param {Curves} curves @param {State} state */
   function showNumbers(curves, state) {

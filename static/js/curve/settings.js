@@ -169,6 +169,9 @@ export function sections(dataset, store, many = false) {
       methodsFor,
     ),
     smoothsElsewhere,
+    ...termFields(dataset, many),
+  ];
+  const band = [
     choice(
       {
         key: "select",
@@ -181,9 +184,6 @@ export function sections(dataset, store, many = false) {
       criteriaFor,
     ),
     ...(many ? [dfField()] : []),
-    ...termFields(dataset, many),
-  ];
-  const band = [
     coverageField(fitterOf),
     choice(
       { key: "band", label: "Band", help: "The Bayesian band allows for the bias of smoothing.", when: isSmoothing },
@@ -203,11 +203,12 @@ export function sections(dataset, store, many = false) {
   );
   return [
     { title: "Data", fields: data },
-    { title: "Curve", fields: method },
+    { title: "Model", fields: method },
     {
-      title: many ? "Band" : "Band and derivative",
+      title: "Smoothness and band",
       fields: many ? band : [...band, derivative],
-      unfolded: (state) => Boolean(state.coverage || state.band || state.derivative),
+      unfolded: (state) =>
+        Boolean(state.select || (many && state.df) || state.coverage || state.band || state.derivative),
     },
     weightsSection(dataset, fitterOf),
   ];

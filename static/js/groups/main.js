@@ -16,7 +16,7 @@ openWorkspace((dataset, store) => {
   const parquet = parquetDownload(dataset, store);
   list.tools.append(parquet.trigger);
   list.node.firstElementChild?.after(parquet.outcome, el("div", { id: "numbers" }));
-  find("#primary").append(list.node, multiples.node);
+  find("#primary").append(multiples.node, list.node);
 
   return /** @satisfies {Page<Grouped>} */ ({
     sections: sections(dataset, store, true),

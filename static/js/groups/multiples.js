@@ -38,7 +38,7 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `The groups on this page of the table, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
+      `The groups on this page of the table below, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
       isCensored(state) && withinGroups(dataset, state),
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,

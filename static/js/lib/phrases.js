@@ -68,6 +68,7 @@ export const PHRASES = [
   // Terms and methods.
   [/^In “(?:Predictors|Predictor \(x\)|Terms|Fits)”: /, ""],
   [/To use it, give “(Predictors|Terms)”/, "To use it, add it to the “$1”"],
+  [/(give it the kind “Category”) in “[^”]*”/, "$1 on the Additive tab"],
   [/ Write \. for all the other columns, or give “[^”]*”\./, " Write . for all the other columns."],
   [/cannot be “Direction”/, "cannot have a “Direction”"],
   [/Leave out “Direction”\./, "Set “Direction” to “Any”."],

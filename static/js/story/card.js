@@ -16,6 +16,7 @@ import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
 import { copyable, declareCall, drawer, fitCode, reportedCalls } from "./drawer.js";
+import { lead } from "./lead.js";
 import { leftOut, leftOutText } from "./left-out.js";
 import { pinning, sideBySide } from "./pin.js";
 import { saveForm } from "./save.js";
@@ -30,7 +31,7 @@ export function storyCard(page, dataset, store) {
   /** @type {{result: Result, state: State, model: string, summary: string, methods: string}} */
   let shown;
   const node = find("#story");
-  const text = el("p", { className: "summary" });
+  const text = lead();
   const noise = el("p", { id: "noise", className: "noise" });
   const change = button("Change", openNoise);
   change.ariaLabel = "Change the noise model";
@@ -79,7 +80,7 @@ export function storyCard(page, dataset, store) {
     ],
     [pin, button("Settings", () => find("#controls :is(select, input)").focus(), "to-settings")],
   );
-  node.append(text, noise, missing.node, unused, ...leaves.nodes);
+  node.append(text.node, noise, missing.node, unused, ...leaves.nodes);
   find("#side").prepend(beside);
 
   /** @param {Result} result @param {State} state @param {Pinned} pinned */
@@ -126,7 +127,7 @@ export function storyCard(page, dataset, store) {
       summary: prose(fitted, shows, careful, familyReason(state), allowance, missingText(result.rows), omitted),
       methods: methodsOf(methods, result, dataset, state),
     };
-    text.replaceChildren(`${fitted} `, el("strong", {}, shows), ` ${prose(careful, familyReason(state))}`);
+    text.show(fitted, shows, careful, familyReason(state));
     noise.replaceChildren(el("span", {}, allowance), " ", change);
     noise.hidden = !allowance;
     missing.show(result.rows, state);

@@ -3,6 +3,7 @@ import { el, find } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { dateNote } from "../path/dates.js";
 import { chosen } from "../path/predictors.js";
+import { more } from "../ui/more.js";
 import { Panel } from "../ui/panel.js";
 import { openWorkspace } from "../workspace.js";
 import { requestOf } from "./request.js";
@@ -60,7 +61,8 @@ openWorkspace((dataset, store) => {
       store.set({ rule: "size", size: String(size), cv: current?.cv ? store.state.cv || "random" : "" });
     });
   }
-  find("#primary").append(subsets.node, score.node, validation.node, steps, deviance.node);
+  find("#primary").append(subsets.node, score.node, validation.node, steps);
+  find("#secondary").append(more("The fit at each size", "How closely each subset fits these rows.", deviance.node));
   find("#side").append(model);
 
   return /** @satisfies {Page<SubsetFit>} */ ({

@@ -2,6 +2,9 @@ import { button, div, el, footnote } from "../lib/dom.js";
 import { number } from "../lib/format.js";
 import { LISTED, matching, searchBox, tickBox } from "./fields.js";
 
+/** So few are found sooner by eye. */
+const FEW = 12;
+
 /**
  * Picks many names, with a filter. All and None act on every match, whether or not it is listed.
  * @param {{label: string, offered: (state: State) => string[], chosen: (state: State) => string[], changes: (names: Set<string>) => State}} spec
@@ -50,6 +53,7 @@ export const checklist = (spec) => (set) => {
     show(state) {
       offered = spec.offered(state);
       chosen = new Set(spec.chosen(state));
+      filter.hidden = offered.length <= FEW && !filter.value;
       draw();
     },
   };

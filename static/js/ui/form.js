@@ -26,10 +26,13 @@ export function buildForm(form, sections, set) {
       form.append(el("section", {}, el("h2", {}, title), body));
       continue;
     }
-    const details = form.appendChild(el("details", {}, el("summary", {}, title), body));
+    const inUse = el("span", { className: "in-use", hidden: true }, "In use");
+    const details = form.appendChild(el("details", {}, el("summary", {}, title, " ", inUse), body));
     shows.push((state) => {
       details.hidden = when?.(state) === false;
-      details.open ||= unfolded(state);
+      // It opens as it comes into use. Shut again by hand, it stays so, and its heading still tells.
+      details.open ||= unfolded(state) && inUse.hidden === true;
+      inUse.hidden = !unfolded(state);
     });
   }
   return (/** @type {State} */ state) => {
