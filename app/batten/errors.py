@@ -41,6 +41,14 @@ class DataError(BattenError):
     code = "unsuitable-data"
 
 
+class DfError(DataError):
+    """A df is more than the rows can bear, which is `most`."""
+
+    def __init__(self, detail: str, most: int = 2) -> None:
+        super().__init__(detail)
+        self.most = most
+
+
 class FileError(BattenError):
     code = "unreadable-file"
 
@@ -140,6 +148,8 @@ NoticeCode = Literal[
     "few-events",
     "not-converged",
     "at-boundary",
+    "df-capped",
+    "stuck-response",
     "autocorrelation",
     "uneven-spread",
     "overdispersion",

@@ -159,6 +159,16 @@ def describe_columns(table: Table, facts: Mapping[str, Any]) -> list[Column]:
     return columns
 
 
+def describe_kept(table: Table) -> list[Column]:
+    """Of some of a dataset's rows, which may lack some of its labels."""
+    columns = describe_columns(table, {})
+    for column in columns:
+        if labels := table.labels.get(column["name"]):
+            present = np.flatnonzero(np.bincount(labels.codes + 1)[1:])
+            column["distinct"], column["levels"] = len(present), [labels.levels[k][:200] for k in present[:FEW]]
+    return columns
+
+
 class Histogram(BaseModel):
     """`counts` are of equal bins from the column's `min` to its `max`, or of its commonest `labels`."""
 

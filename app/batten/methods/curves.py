@@ -9,6 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.errors import Notice
 from batten.families.family import Family
 from batten.figures.drawn import Drawing
 from batten.inference.answers import BandedCurve
@@ -18,6 +19,7 @@ from batten.inference.diagnostics import UNEXPLAINED, ResidualChecks
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.noise.scatter import NewScatter, quantiles_unless_normal
 from batten.inference.request import CurveRequest
+from batten.inference.stuck import can_stick, long_run, one_value
 from batten.methods.centiles import FittedCentiles, centile_lines, fit_centiles
 from batten.methods.method import Fit, Report
 from batten.models.equation import Equation
@@ -117,7 +119,19 @@ class FittedCurve(Fit, ABC):
     def leverage(self) -> Floats:
         return np.nan_to_num(self.residuals.in_table_order().residuals.leverage).clip(1e-300, 1)
 
+    def _stuck(self) -> Notice | None:
+        rows, columns = self.frame.subsample(), self.predictor.columns
+        y, family = rows.likelihood.y, rows.family
+        if not can_stick(family):
+            return None
+        found = one_value(y, family)
+        if found or len(columns) != 1 or (order := self.order_by(along := columns[0])) is None:
+            return found
+        return long_run(y[order], family, along, rows.table.numbers(along)[order], rows.table.types[along])
+
     def _examine(self) -> None:
+        if stuck := self._stuck():
+            self.frame.warnings.insert(0, stuck)
         if not self.frame.warned("separation"):
             even = self.noise is not None and self.noise.even
             self.frame.warnings.extend(

@@ -9,7 +9,7 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
-from batten.errors import BattenError, DataError, quoted
+from batten.errors import BattenError, DataError, DfError, quoted
 from batten.inference.curves import SmoothingCurve
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.residuals import Axis, Residuals
@@ -101,9 +101,10 @@ def _choose(
         return problem.fit(request.lambda_), None
     if request.df is not None:
         if request.df > distinct:
-            raise DataError(
+            raise DfError(
                 f"'df' is {request.df:g}, but {quoted(request.x)} has only {distinct} distinct values. "
-                f"Give a df from 2 to {distinct}."
+                f"Give a df from 2 to {distinct}.",
+                distinct,
             )
         spline = fit_by_df(problem, request.df)
         if abs(spline.df - request.df) > 1e-4 * request.df:

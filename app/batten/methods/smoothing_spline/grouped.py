@@ -14,6 +14,7 @@ from batten.inference.grouped_residuals import GroupChecks
 from batten.inference.noise.grouped import with_candidates, with_evidence
 from batten.inference.noise.row_noise import RowNoise
 from batten.inference.residuals import UNTESTED, Residuals
+from batten.inference.stuck import long_run, may_be_stuck, one_value
 from batten.limits import MAGNITUDE
 from batten.methods.smoothing_spline.fit import FittedSpline
 from batten.methods.smoothing_spline.fitter import allowing_for_smoothness
@@ -59,7 +60,16 @@ def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints) -> dic
     checks = GroupChecks(fits)
     warnings = {k: warnings_of([request.x], *tests, UNTESTED) for k, tests in checks.suspects().items()}
     plain = fits.ordinary & ~with_evidence(request, fits, checks, kind != "number")
+    plain[_stuck(request, fits, kind)] = False
     return {places[k]: _OneOfMany(request, fits, k, kind, warnings.get(k, [])) for k in np.flatnonzero(plain).tolist()}
+
+
+def _stuck(request: SmoothingSplineRequest, fits: GroupedSplines, kind: ColumnType) -> list[int]:
+    def is_stuck(own: slice) -> Notice | None:
+        y, family = fits.y[own], request.family
+        return one_value(y, family) or long_run(y, family, request.x, fits.x[own], kind)
+
+    return [k for k in np.flatnonzero(may_be_stuck(fits.y, fits.rows.bounds)).tolist() if is_stuck(fits.rows.of(k))]
 
 
 class _OneOfMany(FittedSpline):

@@ -1,24 +1,26 @@
 """The datasets that a request can name: those uploaded, and the examples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Lock
 
 import numpy as np
 
 from batten import limits
+from batten.arrays import Ints
 from batten.data.blocks import BlockTable, concatenated
 from batten.data.describe import Dataset, ReadingEntry
 from batten.data.files.options import Conventions, ReadOptions
 from batten.data.inline import read_inline
 from batten.data.table import Table
-from batten.data.where import columns_tested
+from batten.data.where import Clause, columns_tested, filtered
 from batten.design.frame.new_rows import InlineColumns
 from batten.design.frame.request import FitRequest
-from batten.errors import LimitError, counted
+from batten.errors import DataError, LimitError, counted
 from batten.inference.noise.columns import SPARE_COLUMNS, noise_columns
 from batten.methods.method import Method
 from batten.models.stored.document import Source
+from batten.progress import counting
 from batten.server.service.examples import EXAMPLES, Suggestion
 from batten.server.service.saving import source_of
 from batten.server.service.suggest import SuggestionQuery, suggest
@@ -30,6 +32,10 @@ _IN_BLOCKS = "fit a path, a regression spline or an additive model, which go blo
 
 def _megabytes(size: int) -> str:
     return f"{size / 1e6:,.0f} MB" if size >= 10**7 else f"{size / 1e6:.2g} MB"
+
+
+def _meeting(block: Table, where: Sequence[Clause]) -> Ints:
+    return np.flatnonzero(np.logical_and.reduce([np.ones(block.rows, bool), *(one.met(block) for one in where)]))
 
 
 class Catalogue:
@@ -104,6 +110,21 @@ class Catalogue:
         chosen = np.unique(np.linspace(0, len(table.sizes) - 1, _SAMPLED_BLOCKS).astype(np.int64)).tolist()
         parts = (table.read(block, list(table.types)) for block in chosen)
         return concatenated([part.take(np.arange(0, part.rows, len(chosen))) for part in parts])
+
+    def kept(self, dataset_id: str, where: Sequence[Clause]) -> Table:
+        """The rows that meet a filter; or of a table in blocks, some of those from the first block to the last."""
+        table = self.stored(dataset_id)
+        if not isinstance(table, BlockTable):
+            return filtered(table, where)
+        tested = list(dict.fromkeys(columns_tested(where))) or list(table.types)[:1]
+        for name in tested:
+            table.type_of(name)
+        met = [k for k in counting(range(len(table.sizes))) if len(_meeting(table.read(k, tested), where))]
+        if not met:
+            raise DataError("No row meets 'where'. Loosen the filter.")
+        chosen = np.unique(np.linspace(0, len(met) - 1, _SAMPLED_BLOCKS).astype(np.int64)).tolist()
+        parts = (table.read(met[k], list(table.types)) for k in chosen)
+        return concatenated([part.take(_meeting(part, where)[:: len(chosen)]) for part in parts])
 
     def rows(self, dataset_id: str, wanted: range, names: Callable[[Table], list[str]]) -> tuple[Table, int]:
         """Those that there are of some rows, and how many the table has."""

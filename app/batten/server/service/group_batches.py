@@ -9,12 +9,13 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.data.table import Cell, Table, cells
 from batten.design.frame.request import FitRequest
-from batten.errors import DataError, Notice, distinct
+from batten.errors import DataError, DfError, Notice, distinct
 from batten.figures.drawn import Drawing
 from batten.inference.answers import BandedCurve
 from batten.methods import BY_NAME
 from batten.methods.curves import CurveReport
-from batten.methods.method import Fit, Report
+from batten.methods.method import Fit, Method, Report
+from batten.methods.smoothing_spline.fit import FittedSpline
 from batten.models.equation import Equation
 from batten.progress import counting
 from batten.results.common import NoiseUsed, Problem, Rows
@@ -22,13 +23,15 @@ from batten.results.groups import Group, GroupSummary
 
 # So few gain nothing from being solved together.
 _FEW_GROUPS = 20
+_FEW_ROWS = 6
 _PLAIN = NoiseUsed()
 
 
 @dataclass(frozen=True)
 class GroupPlan:
     """`table` has each group's rows together, between `bounds`. `detail` is `full`, `summary` or `curves`. The first
-    `drawn` groups are wanted for figures; with `compared`, every group's curve is."""
+    `drawn` groups are wanted for figures; with `compared`, every group's curve is. `quiet` has warnings that come
+    from setting the groups side by side."""
 
     method: str
     request: FitRequest
@@ -38,6 +41,7 @@ class GroupPlan:
     detail: str
     drawn: int
     compared: bool
+    quiet: Mapping[int, Notice]
 
 
 @dataclass
@@ -64,7 +68,9 @@ def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
     for k, (start, end) in enumerate(counting(list(pairwise(bounds.tolist())))):
         level = plan.levels[groups[k]]
         try:
-            fit = quick.get(k) or method.fit(plan.request, plan.table.take(np.arange(start, end)))
+            fit = quick.get(k) or _fit_alone(method, plan.request, plan.table.take(np.arange(start, end)))
+            if groups[k] in plan.quiet and all(one.code != "stuck-response" for one in fit.warnings):
+                fit.warnings.insert(0, plan.quiet[groups[k]])
             outcomes.append(_outcome(plan, level, method.report_of(fit, plan.request, new), groups[k] < plan.drawn))
         except DataError as error:
             problem = Problem.of(error)
@@ -72,6 +78,24 @@ def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
                 GroupOutcome(level, Group(level=level, error=problem).model_dump_json().encode(), error=problem)
             )
     return outcomes
+
+
+def _fit_alone(method: Method, request: FitRequest, table: Table) -> Fit:
+    """One df is asked of every group, so a group that is too small for it gets the most that it can bear."""
+    try:
+        fit = method.fit(request, table)
+    except DfError as error:
+        fit = method.fit(request.model_copy(update={"df": float(error.most)}), table)
+        asked = f", not the {vars(request)['df']:g} that was asked for"
+        fit.warnings.insert(0, _capped(error.most, asked))
+        return fit
+    if isinstance(fit, FittedSpline) and fit.rows.used < _FEW_ROWS and vars(request)["df"] is None:
+        fit.warnings.insert(0, _capped(len(fit.knots.x), f" at most, and {fit.rows.used} rows say little of its shape"))
+    return fit
+
+
+def _capped(most: int, rest: str) -> Notice:
+    return Notice(code="df-capped", message=f"This group has only {most} distinct values of x, so its df is {most}{rest}.")
 
 
 def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> GroupOutcome:

@@ -24,6 +24,7 @@ from batten.figures.together import MOST_CURVES, figures_together
 from batten.inference.differences import group_differences
 from batten.inference.noise.columns import noise_columns
 from batten.inference.request import CurveRequest
+from batten.inference.stuck import can_stick, quiet_groups
 from batten.methods.additive.conditioning import shared_by_groups
 from batten.methods.additive.cox.observed import survival_of_groups
 from batten.methods.additive.request import TermsRequest
@@ -64,6 +65,11 @@ def _for_each(method: Method, request: FitRequest, table: Table, compared: bool)
     return shared_by_groups(each, table) if compared and isinstance(each, TermsRequest) else each
 
 
+def _quiet(request: FitRequest, table: Table, bounds: Ints) -> dict[int, Notice]:
+    judged = isinstance(request, CurveRequest) and can_stick(request.family) and table.types[request.y] == "number"
+    return quiet_groups(table.numbers(request.y), bounds) if judged else {}
+
+
 def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detail: str) -> GroupedReply:
     table.require_values([by])
     levels, codes = table.levels(by)
@@ -100,7 +106,8 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
     drawn = (MOST_CURVES if detail == "full" else PANELS) if request.figures else 0
     each, bounds = _for_each(method, request, table, compared), np.cumsum([0, *sizes])
     names += [name for name in noise_columns(table, request) if name != by] + request.shown_columns
-    plan = GroupPlan(method.name, each, table.take(order, names), levels, bounds, detail, drawn, compared)
+    ordered = table.take(order, names)
+    plan = GroupPlan(method.name, each, ordered, levels, bounds, detail, drawn, compared, _quiet(each, ordered, bounds))
     batches = fan_out(fit_batch, plan, _batches(np.array(sizes)), 0.95, inf if len(levels) >= MANY_GROUPS else 0)
     outcomes = [one for batch in batches for one in batch]
     rows = Rows.together([one.rows for one in outcomes if one.rows], table.rows, {by: ungrouped} if ungrouped else {})

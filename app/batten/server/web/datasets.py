@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, SkipValidation, field_validator
 
-from batten.data.describe import Dataset, DatasetEntry, Histogram, ReadingEntry, histogram
+from batten import limits
+from batten.data.describe import Column, Dataset, DatasetEntry, Histogram, ReadingEntry, describe_kept, histogram
 from batten.data.files.options import ReadOptions
 from batten.data.table import Table
+from batten.data.where import Clause
 from batten.results.common import Cells
 from batten.server.service.examples import EXAMPLES, Example, Suggestion
 from batten.server.service.queue import Task
@@ -70,6 +72,14 @@ class ColumnPaging(Spec):
 
 class RowsQuery(Paging, ColumnPaging):
     pass
+
+
+class Filter(Spec):
+    where: list[Clause] = Field([], max_length=limits.CONDITIONS, description="As in a fit.")
+
+
+class ColumnList(BaseModel):
+    columns: Annotated[list[Column], SkipValidation]
 
 
 class HistogramPage(BaseModel):
@@ -180,6 +190,30 @@ def get_histograms(dataset_id: DatasetId, query: Annotated[ColumnPaging, Query()
     table, they count a sample."""
     table = shared.catalogue.sample(dataset_id)
     return HistogramPage(histograms=[histogram(table, name) for name in query.names(table)])
+
+
+_FILTER = Body(openapi_examples={"nile": {"value": {"where": [{"column": "year", "at_least": 1900}]}}})
+
+
+@router.post(
+    "/datasets/{id}/columns",
+    summary="Describe the columns under a filter",
+    response_model=ColumnList,
+    responses=documented(404, 413, 429, 503),
+)
+async def describe_filtered(
+    request: Request, dataset_id: DatasetId, body: Annotated[Filter, _FILTER], shared: Shared
+) -> Response:
+    """Ranges, means and labels of the rows that meet `where`. Of a large imported table, they describe a sample."""
+
+    def prepare() -> Task:
+        table = shared.catalogue.sample(dataset_id)
+        return Task(run, 3 * table.block.nbytes)
+
+    def run() -> bytes:
+        return encoded(ColumnList(columns=describe_kept(shared.catalogue.kept(dataset_id, body.where))))
+
+    return await shared.answer(request, prepare)
 
 
 _READING = Body(
