@@ -78,6 +78,7 @@ type Group = Grouped["groups"][number];
 type Curves = Reply & Pick<Grouped, "differences"> & { fits: (CurveFit & { label: string })[] };
 
 declare const Plotly: {
+  Icons: Attributes;
   react(node: HTMLElement, data: Attributes[], layout: Attributes, config: Attributes): Promise<unknown>;
   relayout(node: HTMLElement, changes: Attributes): Promise<unknown>;
   toImage(figure: Figure, options: Attributes): Promise<string>;

@@ -8,7 +8,7 @@ import { followUpSection } from "./family/follow-up-fields.js";
 import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
-import { capabilities, loadCapabilities } from "./lib/capabilities.js";
+import { capabilities, familyOf, loadCapabilities } from "./lib/capabilities.js";
 import { button, el, find } from "./lib/dom.js";
 import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
@@ -21,7 +21,9 @@ import { noisesOf } from "./noise/result.js";
 import { noiseSection } from "./noise/section.js";
 import { predictionsCard } from "./predict/card.js";
 import { readingBesideFit } from "./reading/beside-fit.js";
+import { describeKept } from "./rows/kept.js";
 import { rowsSection } from "./rows/section.js";
+import { whereOf } from "./rows/where.js";
 import { storyCard } from "./story/card.js";
 import { linkQuestions } from "./story/questions.js";
 import { buildForm } from "./ui/form.js";
@@ -29,6 +31,7 @@ import { announceCompiling, errorMessage, message, warningMessages } from "./ui/
 import { preview } from "./ui/preview.js";
 import { blame, settle, working } from "./ui/status.js";
 import { stats } from "./ui/table.js";
+import { rememberZooms } from "./ui/zoom.js";
 
 /**
  * @template {Reply} Result
@@ -160,6 +163,7 @@ function connect(page, dataset, store, unfit, guessed) {
       ? button("Fit a Cox model", allowForCensoring, "forward")
       : page.remedy?.(notice, result);
 
+  rememberZooms(store, (state) => [state.y, familyOf(state).scale, state.offset || "", state.by || "", whereOf(state)]);
   store.onChange = (state, draft) => {
     scores?.lapse(state);
     if (draft) {
@@ -202,6 +206,7 @@ function connect(page, dataset, store, unfit, guessed) {
       const began = performance.now();
       const result = await fit(state, signal);
       const waited = performance.now() - began;
+      await describeKept(dataset, state, signal);
       const pinned = await pinnedTo(state, signal);
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings, remedies(result)));

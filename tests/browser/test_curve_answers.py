@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 from playwright.sync_api import expect
 from support import DATA, close
 
@@ -56,3 +58,15 @@ def test_groups_are_compared_with_a_chosen_baseline(dashboard):
     assert "Against female, male is surely higher" in dashboard.answer()
     dashboard.choose("Baseline", "male")
     assert "Against male, female is surely lower" in dashboard.answer()
+
+
+def test_default_values_come_from_the_rows_that_the_filter_keeps(dashboard, page):
+    """Chinstraps live on Dream, and their flippers run from 178 to 212 mm, with a mean of 195.8. Others' reach 231."""
+    where = quote('[{"column":"species","in":["Chinstrap"]}]')
+    x = quote('["flipper_length_mm","island"]')
+    dashboard.open(f"/additive?data=example-penguins&x={x}&y=body_mass_g&ask=compare&where={where}")
+    dashboard.answer()
+    assert [dashboard.field(label).input_value() for label in ("At", "Against")] == ["204", "187"]
+    dashboard.press("Type a row")
+    expect(page.get_by_label("flipper_length_mm in new row 1")).to_have_value("196")
+    expect(page.get_by_label("island in new row 1")).to_have_value("Dream")

@@ -71,12 +71,18 @@ def test_a_late_reply_does_not_overwrite_a_newer_one(dashboard, page):
 
 def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, page):
     rows = [f"{x},{(x * 7) % 5 + shift},{name}" for name, shift in (("a", 0), ("b", 9)) for x in range(30)]
-    dashboard.start("\n".join(["x,y,site", *rows, "1,1,lonely"]))
+    dashboard.start("\n".join(["x,y,site", *rows, "1,1,lonely", "1,5,tiny", "9,7,tiny", "20,4,tiny"]))
     dashboard.choose("Group", "site")
     curves = dashboard.traces("fit", "curve")
-    assert [curve["name"] for curve in curves] == ["a", "b"] and curves[0]["colour"] != curves[1]["colour"]
+    assert [curve["name"] for curve in curves] == ["a", "b", "tiny"] and curves[0]["colour"] != curves[1]["colour"]
     close(curves[1]["y"], [y + 9 for y in curves[0]["y"]], 1e-4)
     expect(page.locator("#messages")).to_contain_text("Group not fitted lonely:")
+    dashboard.press("Methods")
+    expect(page.locator("#drawer")).to_contain_text("The effective degrees of freedom were 2 for a, 2 for b")
+    dashboard.type("df", "8")
+    assert page.locator("#groups td:nth-child(2)").all_text_contents() == ["8", "8", "3"]
+    expect(page.locator("#messages")).to_contain_text("its df is 3, not the 8")
+    expect(page.locator("#drawer")).to_contain_text("set to 8. 1 group could not reach that, and had 3 for tiny.")
 
 
 def test_a_two_valued_response_gives_the_probability_of_either_event(dashboard, page):

@@ -11,6 +11,7 @@ def test_many_groups_are_sorted_drawn_downloaded_and_saved(dashboard, page, rest
     names = [f"s{i:03}" for i in range(110)]
     sensor, hour = np.repeat(names, 12), np.tile(np.arange(12), 110)
     reading = np.sin(hour / 3) + np.random.default_rng(0).normal(size=hour.size) * np.where(sensor == "s077", 9, 0.1)
+    reading[sensor == "s005"] = 0.5
     columns = {"sensor": [*sensor, "<b>lone</b>"], "hour": [*hour, 1], "reading": [*reading, 1]}
     data = rest.upload(as_csv(columns).encode(), name="sensors.csv")["id"]
     dashboard.open(f"/curve?data={data}&y=reading&x=hour&by=sensor")
@@ -18,6 +19,10 @@ def test_many_groups_are_sorted_drawn_downloaded_and_saved(dashboard, page, rest
     first = page.locator("#group-list tbody tr").first
     expect(first).to_contain_text("<b>lone</b>")
     expect(first).to_contain_text("Not fitted")
+
+    expect(page.locator("#group-list tbody tr").filter(has_text="s005")).to_contain_text("Stuck values")
+    dashboard.press("Methods")
+    expect(page.locator("#drawer")).to_contain_text(f"with a median of {dashboard.number('Median df'):g}.")
 
     page.get_by_role("button", name="Error (σ)").press("Enter")
     expect(page.locator("th[aria-sort=descending] button")).to_be_focused()

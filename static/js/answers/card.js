@@ -11,6 +11,7 @@ import { Latest } from "../lib/latest.js";
 import { amountsOf, timedResponse } from "../lib/times.js";
 import { linesField, withLines } from "../noise/lines.js";
 import { isUnexplained } from "../noise/result.js";
+import { kept } from "../rows/kept.js";
 import { declareCall } from "../story/drawer.js";
 import { responseName } from "../story/words.js";
 import { Gallery } from "../ui/gallery.js";
@@ -87,11 +88,12 @@ export function answersCard(dataset, store, source) {
     const set =
       state.ask === "average" ? setColumn(dataset, state, curves.fits[0], [...categories, ...axes]) : undefined;
     const [x, levelled] = [set?.name ?? along, categories.includes(set?.name ?? "")];
-    const column = columnOf(dataset, x ?? undefined);
+    const rows = kept(dataset, state);
+    const column = columnOf(rows, x ?? undefined);
     const between = categories.find((name) => name === (levelled ? x : state.between)) ?? categories[0];
     const levels = state.by
       ? curves.fits.map(({ label }) => label)
-      : (set?.levels ?? columnOf(dataset, between)?.levels ?? []);
+      : (set?.levels ?? columnOf(rows, between)?.levels ?? []);
     const response = timedResponse(dataset, state);
     const values =
       column && !levelled

@@ -22,6 +22,24 @@ function within(column, end) {
   return new Date((middle + moment(column[end])) / 2).toISOString().slice(0, column.type === "date" ? 10 : 19);
 }
 
+/** The column over the stretch that every curve covers. Rows that lack a value, or other groups, may reach further.
+ * @param {Column} column @param {Curves} curves @returns {Column}
+ */
+function covered(column, { fits }) {
+  /** @param {Cell | undefined} cell */
+  const place = (cell) => (column.type === "number" ? Number(cell) : moment(cell));
+  const grids = fits.flatMap(({ curve, along = column.name }) => (curve && along === column.name ? [curve.x] : []));
+  const [min] = grids.map((x) => x[0]).sort((a, b) => place(b) - place(a));
+  const [max] = grids.map((x) => x[x.length - 1]).sort((a, b) => place(a) - place(b));
+  const inside = (/** @type {"min" | "max"} */ end) => {
+    const text = within(column, end);
+    const value = place(isTime(column) ? secondsOf(text) : text);
+    return place(min) <= value && value <= place(max);
+  };
+  if (!(place(min) < place(max)) || (inside("min") && inside("max"))) return column;
+  return { ...column, min, max, mean: (place(min) + place(max)) / 2 };
+}
+
 /** @param {Curves} curves @param {Column | undefined} response */
 function midway({ fits }, response) {
   const means = fits[0].curve?.mean.filter((mean) => mean !== null) ?? [];
@@ -36,8 +54,8 @@ export function valuesFor(state, column, curves, response) {
   const about = `${state.y}~${column.name}`;
   const typed = !state.about || state.about === about ? state : {};
   return {
-    at: typed.at || within(column, "max"),
-    reference: typed.reference || within(column, "min"),
+    at: typed.at || within(covered(column, curves), "max"),
+    reference: typed.reference || within(covered(column, curves), "min"),
     target: typed.target || midway(curves, response),
     /** @type {State} What must be stored along with a newly typed value. */
     kept: { ...Object.fromEntries(KEYS.map((key) => [key, typed[key]])), about },

@@ -32,10 +32,10 @@ const UNITS = new Map([
   ["time", "second"],
 ]);
 
-/** Zoom survives a refit of the same rows and columns. @param {Figure} figure @param {State} state @returns {Figure} */
-const zoomKept = ({ data, layout }, { x, y, by, family, offset, where, log_x, log_y }) => ({
+/** Groups that were hidden in the legend stay so through a refit. @param {Figure} figure @param {State} state @returns {Figure} */
+const legendKept = ({ data, layout }, { x, y, by, where }) => ({
   data,
-  layout: { ...layout, uirevision: JSON.stringify([x, y, by, family, offset, where, log_x, log_y]) },
+  layout: { ...layout, legend: { ...layout.legend, uirevision: JSON.stringify([x, y, by, where]) } },
 });
 
 openWorkspace((dataset, store) => {
@@ -116,7 +116,7 @@ openWorkspace((dataset, store) => {
       if (wanted.every((one, i) => one === shown[i])) return answers.show(curves, state);
       shown = wanted;
       if (isSmoothing(state) && !state.df) automatic.keep(curves, state);
-      const figure = drawn && zoomKept(withPinned(withLines(drawn, state), pinned?.figures?.curve), state);
+      const figure = drawn && legendKept(withPinned(withLines(drawn, state), pinned?.figures?.curve), state);
       fit.show(titleOf(curves, state), figure, captionOf(curves, state));
       showDerivative(curves, state);
       const steps = state.by ? curves.figures?.["kaplan-meier"] : undefined;

@@ -34,7 +34,7 @@ export function motion(plot, request, onFit) {
     ladder = new Ladder();
     ahead.run(async () => {});
     [df, heading] = [Number(state.df) || (curves.fits[0].df ?? 2), 0];
-    most = Math.min(...curves.fits.map(({ distinct }) => distinct ?? 2));
+    most = Math.max(...curves.fits.map(({ distinct }) => distinct ?? 2));
     if (state.df || !state.by) ladder.add(df, curves);
   }
 

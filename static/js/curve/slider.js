@@ -11,7 +11,7 @@ function lambdaText({ fits }) {
   return `λ = ${[...new Set(ends)].join(" to ")}`;
 }
 
-/** The df of a smoothing spline, on a log scale from 2 to the number of distinct x.
+/** The df of a smoothing spline, on a log scale from 2 to the number of distinct x in the group that has most.
  * @param {Store} store
  */
 export function dfSlider(store) {
@@ -57,7 +57,7 @@ export function dfSlider(store) {
     if (dragging) return;
     const { fits } = curves;
     const df = fits.reduce((sum, fit) => sum + (fit.df ?? 0), 0) / fits.length;
-    most = Math.min(...fits.map(({ distinct }) => distinct ?? 2));
+    most = Math.max(...fits.map(({ distinct }) => distinct ?? 2));
     range.disabled = most <= 2;
     range.valueAsNumber = most > 2 ? (STEPS * Math.log(df / 2)) / Math.log(most / 2) : 0;
     range.ariaValueText = rounded(df);

@@ -2,6 +2,7 @@
 
 import { placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
+import { groupsFreedom, shortOf } from "../groups/freedom.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { capitalised, counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
@@ -144,6 +145,7 @@ export function storyOf(dataset, curves, state) {
       `We modelled ${outcome(fit, state)} as a function of ${x} with ${kind}${by ? `, separately for each level of ${by}` : ""}.`,
       form(dataset, state),
       flexibility(curves, state, place),
+      by && (isSmoothing(state) && state.df ? shortOf(curves.fits, state.df) : groupsFreedom(curves.fits)),
       likelihood(fit, state),
       firth(curves.fits, state),
       `Bands are pointwise ${band}confidence intervals${familyOf(fit).scale ? ", computed on the scale of the link" : ""}.`,

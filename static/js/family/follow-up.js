@@ -4,6 +4,7 @@
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isPredictor } from "../lib/columns.js";
 import { cellText, isTime, secondsOf } from "../lib/times.js";
+import { kept } from "../rows/kept.js";
 
 const MOST_VALUES = 12;
 const MS_A_DAY = 86_400_000;
@@ -70,7 +71,7 @@ export function horizonsOf(dataset, state) {
 
 /** A round time that most of the follow-up reaches. @param {Dataset} dataset @param {State} state */
 export function usualHorizon(dataset, state) {
-  const time = timeColumn(dataset, state);
+  const time = timeColumn(kept(dataset, state), state);
   const usual = Number(Number(time?.mean).toPrecision(1));
   const until = state.until ? (isTime(time) ? secondsOf(state.until) : Number(state.until)) : Infinity;
   return cellText(time, Math.min(until || Infinity, usual));

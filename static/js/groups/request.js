@@ -19,7 +19,7 @@ export const narrowed = (state, levels) => ({
 
 /** One group's fit on the Curve page. @param {Dataset} dataset @param {State} state @param {Cell} level */
 export function curveAddress(dataset, state, level) {
-  const { by = "", sort, search, from, own_y, pin, ...settings } = state;
+  const { by = "", sort, search, from, own_y, pin, zoom, ...settings } = state;
   const column = columnOf(dataset, by);
   // The controls under Rows show numbers and dates as a range.
   const test = column && isAxis(column) ? { at_least: level, at_most: level } : { in: level === null ? [] : [level] };

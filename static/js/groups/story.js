@@ -5,6 +5,7 @@ import { familyOf } from "../lib/capabilities.js";
 import { columnOf, outcomes } from "../lib/columns.js";
 import { counted, number, prose } from "../lib/format.js";
 import { firth, likelihood, outcome } from "../story/words.js";
+import { groupsFreedom, medianOf, shortOf } from "./freedom.js";
 
 /** @param {Grouped} result */
 function tally({ groups }) {
@@ -14,7 +15,7 @@ function tally({ groups }) {
     fitted: fits.length,
     failed: groups.length - fits.length,
     warned: fits.filter(({ warnings }) => warnings.length).length,
-    df: dfs.length ? (dfs[(dfs.length - 1) >> 1] + dfs[dfs.length >> 1]) / 2 : null,
+    df: medianOf(dfs),
   };
 }
 
@@ -37,6 +38,7 @@ export function storyOf(dataset, result, state) {
   const event =
     familyOf(state).binary && !state.trials ? state.event || outcomes(columnOf(dataset, y)).at(-1) : undefined;
   const fit = { family, event };
+  const fits = result.groups.flatMap(({ level, summary }) => (summary ? { ...summary, label: String(level) } : []));
   return {
     model: `${kindOf(state)} of ${outcome(fit, state)} against ${x}, for each ${by}`,
     shows: `Of ${counted(result.groups.length, "group")}, ${number(fitted)} ${fitted === 1 ? "was" : "were"} fitted and ${number(failed)} failed; ${number(warned)} ${warned === 1 ? "has" : "have"} warnings.`,
@@ -49,13 +51,11 @@ export function storyOf(dataset, result, state) {
       form(dataset, state),
       isSmoothing(state) &&
         (df
-          ? `Each had ${df} effective degrees of freedom.`
+          ? `The effective degrees of freedom of each were set to ${df}.`
           : `The smoothness of each was chosen by ${ruleOf(state)}.`),
+      isSmoothing(state) && df ? shortOf(fits, df) : groupsFreedom(fits),
       likelihood(fit, state),
-      firth(
-        result.groups.flatMap(({ summary }) => summary ?? []),
-        state,
-      ),
+      firth(fits, state),
       failed && `${counted(failed, "group")} could not be fitted.`,
     ),
   };

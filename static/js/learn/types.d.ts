@@ -1,10 +1,13 @@
 type Point = [x: number, y: number];
 type Matrix = number[][];
 
+/** The most that the data allow for some sliders, by their keys. */
+type Limits = Record<string, number>;
+
 /** A control, and the keys of the state that it owns. */
 interface Setting {
   keys: string[];
-  build(store: Store): { node: HTMLElement; show(state: State): void };
+  build(store: Store): { node: HTMLElement; show(state: State, limits: Limits): void };
 }
 interface Work {
   signal: AbortSignal;
@@ -17,6 +20,7 @@ interface View {
   finding: string;
   note?: string;
   warnings?: Notice[];
+  limits?: Limits;
   draw(): void;
 }
 /** One experiment of a lesson. It fills the template's section of the same id. */

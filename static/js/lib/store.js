@@ -15,6 +15,9 @@ export const address = (page, state) => `${ROOT}/${page}?${queryOf(state)}`;
 
 const fromUrl = () => stateOf(location.search);
 
+/** A zoom is the plots' own affair, and asks for no fit. @param {State} state */
+const settingsOf = (state) => queryOf({ ...state, zoom: "" });
+
 /** A page's one state object, kept in its URL so that reload and Back work. */
 export class Store {
   state = fromUrl();
@@ -27,22 +30,28 @@ export class Store {
   constructor(page) {
     this.page = page;
     addEventListener("popstate", () => {
+      const before = this.state;
       this.state = fromUrl();
       this.undoable = false;
-      this.onChange(this.state, false);
+      const zoomed = (before.zoom ?? "") !== (this.state.zoom ?? "") && settingsOf(before) === settingsOf(this.state);
+      if (!zoomed) this.onChange(this.state, false);
     });
   }
 
   /** A change that Back can undo. It is bound, to be handed to a control. @param {State} changes */
   set = (changes) => {
-    this.state = { ...this.state, ...changes };
-    const url = address(this.page, this.state);
-    if (url !== location.pathname + location.search) {
-      history.pushState(null, "", url);
-      this.undoable = true;
-    }
+    this.note(changes);
     this.onChange(this.state, false);
   };
+
+  /** A step in the history for what is on the page already. @param {State} changes */
+  note(changes) {
+    this.state = { ...this.state, ...changes };
+    const url = address(this.page, this.state);
+    if (url === location.pathname + location.search) return;
+    history.pushState(null, "", url);
+    this.undoable = true;
+  }
 
   /** A change in mid-gesture. It stays out of the URL, as browsers limit how often that may be written.
    * @param {State} changes

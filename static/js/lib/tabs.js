@@ -42,7 +42,7 @@ export function forgetFits() {
 
 /** @param {string} page @param {State} state */
 export function rememberFit(page, state) {
-  sessionStorage.setItem(key(page, state.data, state.y, state.family ?? ""), queryOf(state));
+  sessionStorage.setItem(key(page, state.data, state.y, state.family ?? ""), queryOf({ ...state, zoom: "" }));
   sessionStorage.setItem(key(state.data), JSON.stringify({ page, state }));
 }
 

@@ -6,7 +6,6 @@ import { saveCsv } from "../export/csv.js";
 import { horizonsOf, isCensored, strataOf, timeColumn } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
-import { columnOf } from "../lib/columns.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { counted, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
@@ -18,7 +17,7 @@ import { errorMessage, warningMessages } from "../ui/messages.js";
 import { riskWordsOf, wordsOf } from "./outputs.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "./results.js";
 import { CURVES, horizonsControl, survivalPanel } from "./risks.js";
-import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
+import { observed, startingIn, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
 import { uploadedColumns, uploadRows } from "./uploaded.js";
 
 /** The fit's own warnings are on the page already. @param {{code: string, message: string}} notice */
@@ -142,7 +141,7 @@ export function predictionsCard(dataset, store, page) {
     const needed = neededBy(state);
     add.hidden = needed.length > TYPED;
     /** @param {(string | undefined)[]} names */
-    const columns = (names) => [...new Set(names)].flatMap((name) => columnOf(dataset, name) ?? []);
+    const columns = (names) => [...new Set(names)].flatMap((name) => startingIn(dataset, state, name) ?? []);
     const extra = columns(page.optional?.(state).filter((name) => !needed.includes(name)) ?? []);
     const blank = extra.map((column) => ({ ...column, typical: "", levels: undefined }));
     const response = columns([centilesIn(state) && state.y]).map(observed);

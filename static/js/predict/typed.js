@@ -1,9 +1,10 @@
 // New rows typed into a grid. In the URL, `new` is a list of rows as JSON, each with the cells that were changed.
 
-import { isNumber } from "../lib/columns.js";
+import { columnOf, isNumber } from "../lib/columns.js";
 import { button, div, el } from "../lib/dom.js";
 import { rounded } from "../lib/format.js";
 import { cellText, isTime, roughTime } from "../lib/times.js";
+import { kept } from "../rows/kept.js";
 import { table } from "../ui/table.js";
 
 /** @typedef {Column & Partial<Pick<Input, "typical">> & {blank?: string}} Typed One that starts empty says what that means, in `blank`. */
@@ -15,6 +16,14 @@ const PICKED = 200;
 
 /** The response, which a row may have in order to learn its centile. @param {Column} column @returns {Typed} */
 export const observed = (column) => ({ ...column, typical: "", levels: undefined, blank: "Optional" });
+
+/** A column that starts among the rows that the filter keeps, and still offers every level.
+ * @param {Dataset} dataset @param {State} state @param {string | undefined} name @returns {Typed | undefined}
+ */
+export function startingIn(dataset, state, name) {
+  const [whole, own] = [columnOf(dataset, name), columnOf(kept(dataset, state), name)];
+  return whole?.levels ? { ...whole, typical: own?.levels?.[0] } : own;
+}
 
 /** @param {State} state @returns {Record<string, string>[]} */
 export function typedRows(state) {

@@ -8,7 +8,7 @@ import { GREY } from "../ui/theme.js";
 const ROLES = ["curve", "dependence", "cv"];
 
 /** @param {State} state @returns {State} */
-export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "", open: "" }) });
+export const pinning = (state) => ({ pin: queryOf({ ...state, pin: "", new: "", new_data: "", open: "", zoom: "" }) });
 
 /** Where a curve of ratios is 1. @param {Figure} figure */
 const originOf = ({ data }) => data.find(({ meta }) => meta.role === "reference")?.x[0];

@@ -2,6 +2,7 @@
 
 import { canBeStatus, statusValues, strataOf } from "../family/follow-up.js";
 import { columnOf } from "../lib/columns.js";
+import { kept } from "../rows/kept.js";
 
 /** A few round values within the curve. @param {Cell[]} x @returns {Cell[]} */
 function marksOn(x) {
@@ -33,7 +34,7 @@ function labelsOf(column, { along, curve, ratios, kaplan_meier }) {
 export function typicalRow(dataset, fit, state) {
   const names = [...(fit.ratios ?? []).map(({ column }) => column), ...strataOf(state)];
   const firsts = names
-    .flatMap((name) => columnOf(dataset, name) ?? [])
+    .flatMap((name) => columnOf(kept(dataset, state), name) ?? [])
     .map((column) => [column.name, valuesOf(column, fit)[0] ?? column.levels?.[0] ?? column.min]);
   return { ...Object.fromEntries(firsts), ...fit.held, ...fit.reference };
 }

@@ -9,6 +9,7 @@ import { button, div, el, footnote } from "../lib/dom.js";
 import { percent, prose } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
 import { neutralOffset } from "../response.js";
+import { kept } from "../rows/kept.js";
 import { choice } from "../ui/fields.js";
 import { Gallery } from "../ui/gallery.js";
 import { warningMessages } from "../ui/messages.js";
@@ -75,7 +76,7 @@ export function riskFold(dataset, store, request) {
   /** @param {CoxFit} own @param {State} state */
   function draw(own, state) {
     const name = names.find((one) => one === state.risk_for) ?? names[0];
-    const column = /** @type {Column} */ (columnOf(dataset, name));
+    const column = /** @type {Column} */ (columnOf(kept(dataset, state), name));
     const values = valuesOf(column, own);
     const row = { ...(state.offset && { [state.offset]: neutralOffset(state) }), ...typicalRow(dataset, own, state) };
     const fixed = Object.entries(row).map(([key, cell]) => [key, values.map(() => cell)]);

@@ -7,6 +7,8 @@ const SHOWN = 3;
 // Any other code reads well enough as it is.
 const TITLES = new Map([
   ["basis-reduced", "Fewer knots"],
+  ["df-capped", "Too few rows for the df"],
+  ["stuck-response", "Stuck values"],
   ["basis-too-small", "Too few knots"],
   ["autocorrelation", "Correlated residuals"],
   ["uneven-spread", "Uneven spread"],

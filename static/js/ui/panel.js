@@ -5,7 +5,6 @@ import { Plot } from "./plot.js";
 
 /** A card with a title, a plot and a caption. A page makes as many as its result needs. */
 export class Panel {
-  plot = new Plot();
   #title = el("h2");
   #downloads = /** @type {const} */ (["svg", "png"]).map((format) =>
     Object.assign(
@@ -20,6 +19,7 @@ export class Panel {
 
   /** @param {string} id @param {{tall?: boolean, above?: Node[], below?: Node[]}} [options] */
   constructor(id, { tall = false, above = [], below = [] } = {}) {
+    this.plot = new Plot(id);
     const head = div("panel-head", this.#title, this.#tools);
     const parts = [head, ...above, this.plot.node, ...below, this.#caption];
     this.node = el("section", { id, className: tall ? "card panel tall" : "card panel", hidden: true }, ...parts);

@@ -3,6 +3,7 @@ import { sheetOf } from "./overlay.js";
 import { scaleOf } from "./scale.js";
 import { DARK, dressed } from "./theme.js";
 import { timeTicks } from "./ticks.js";
+import { Zoom } from "./zoom.js";
 
 const CONFIG = {
   showSendToCloud: false,
@@ -10,20 +11,23 @@ const CONFIG = {
   showTips: false,
   // Over a surface the wheel would otherwise stop scrolling the page.
   scrollZoom: false,
-  modeBarButtons: [["resetScale2d"]],
+  // Plotly would return to the first range that it drew, which may be a zoom from the URL.
+  doubleClick: false,
 };
+const DOUBLE_CLICK = 350;
 /** @type {WeakMap<Element, Plot>} */
 const PLOTS = new WeakMap();
 
 /** One Plotly figure that follows the page's theme and its own width. Its frame fires `drawn` whenever the axes may have moved. */
 export class Plot {
-  /** @type {HTMLDivElement & Partial<Figure> & {on?: (event: string, listener: () => void) => void}} */
+  /** @type {HTMLDivElement & Partial<Figure> & {on?: (event: string, listener: (changes: Attributes) => void) => void}} */
   #graph = div("plot");
   #overlay = el("div", { className: "overlay", hidden: true });
   node = el("div", { className: "plot-frame", role: "figure" }, this.#graph, this.#overlay);
   /** @type {Figure | null} */
   figure = null;
-  #pickable = false;
+  #zoom;
+  #config;
   #width = 0;
 
   /** The plot whose frame this is. @param {Element} node */
@@ -31,33 +35,47 @@ export class Plot {
     return PLOTS.get(node);
   }
 
-  constructor() {
+  /** @param {string} id Names its zoom in the URL. */
+  constructor(id) {
+    this.#zoom = new Zoom(id, () => this.#redraw());
+    const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => this.#zoom.clear() };
+    this.#config = { ...CONFIG, modeBarButtons: [[reset]] };
     PLOTS.set(this.node, this);
-    DARK.addEventListener("change", () => this.figure && this.draw(this.figure));
+    DARK.addEventListener("change", () => this.#redraw());
     new ResizeObserver(() => {
       const width = this.#graph.clientWidth;
-      if (this.figure && width && width !== this.#width) this.draw(this.figure);
+      if (width && width !== this.#width) this.#redraw();
     }).observe(this.#graph);
   }
 
   /** @param {Figure} figure */
   draw(figure) {
     this.figure = figure;
+    this.#zoom.meet(figure);
+    this.#redraw();
+  }
+
+  #redraw() {
     this.#overlay.hidden = true;
-    this.#render(figure);
+    if (this.figure) this.#render(this.figure);
   }
 
   /** @param {Figure} figure */
   #render(figure) {
-    const { data, layout } = dressed(figure);
+    const { data, layout } = dressed(this.#zoom.applied(figure));
     this.#width = this.#graph.clientWidth;
     if (!this.#width) return;
     Object.assign(layout, { width: this.#width, height: this.#graph.clientHeight });
     // On a touch screen a drag must scroll the page.
-    if (this.#pickable || matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
+    if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const first = !this.#graph.layout;
-    Plotly.react(this.#graph, data, layout, CONFIG).then(() => this.#announce());
-    if (first) this.#graph.on?.("plotly_relayout", () => this.#announce());
+    Plotly.react(this.#graph, data, layout, this.#config).then(() => this.#announce());
+    if (!first) return;
+    this.#graph.on?.("plotly_doubleclick", () => setTimeout(() => this.#zoom.clear()));
+    this.#graph.on?.("plotly_relayout", (changes) => {
+      this.#zoom.record(changes, this.#graph.layout ?? {});
+      this.#announce();
+    });
   }
 
   #announce() {
@@ -83,11 +101,11 @@ export class Plot {
     return { x: clientX - left, y: clientY - top };
   }
 
-  /** The figure with the axes' ranges as they stand. @param {Figure} figure @param {(axis: Attributes) => boolean} [which] */
-  #framed({ data, layout }, which = () => true) {
+  /** The figure with the axes' ranges as they stand. @param {Figure} figure */
+  #framed({ data, layout }) {
     const held = ["xaxis", "yaxis"].flatMap((name) => {
       const axis = this.#graph.layout?.[name];
-      if (!axis?.range || !which(axis)) return [];
+      if (!axis?.range) return [];
       const ticks = layout.meta?.time_axes?.includes(name) && { tickvals: axis.tickvals, ticktext: axis.ticktext };
       return [[name, { ...layout[name], ...ticks, range: [...axis.range], autorange: false }]];
     });
@@ -104,8 +122,7 @@ export class Plot {
       const data = this.figure.data.map((trace) =>
         moving.has(trace.meta.role) ? { ...trace, x: [null], y: [null] } : trace,
       );
-      // Plotly keeps a user's zoom only as long as the figure does not name a range of its own.
-      this.#render(this.#framed({ data, layout: this.figure.layout }, ({ autorange }) => autorange));
+      this.#render(this.#framed({ data, layout: this.figure.layout }));
     }
     const scales = this.scales();
     if (!scales) return;
@@ -115,9 +132,11 @@ export class Plot {
     this.#overlay.hidden = false;
   }
 
-  /** The figure as zoomed, in the light theme, as a data URL. @param {"svg" | "png"} format */
+  /** The figure as zoomed and with the traces on show, in the light theme, as a data URL. @param {"svg" | "png"} format */
   image(format) {
-    const figure = dressed(this.#framed(this.figure ?? { data: [], layout: {} }), true);
+    const { data, layout } = this.#zoom.applied(this.figure ?? { data: [], layout: {} });
+    const shown = data.map((trace, i) => ({ ...trace, visible: this.#graph.data?.[i]?.visible }));
+    const figure = dressed(this.#framed({ data: shown, layout }), true);
     const size = { width: Math.max(this.#width, 640), height: Math.max(this.#graph.clientHeight, 300) };
     return Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 3 : 1 });
   }
@@ -126,12 +145,16 @@ export class Plot {
    * @param {(x: number) => void} pick
    */
   onPick(pick) {
-    this.#pickable = true;
+    let waiting = 0;
     this.#graph.addEventListener("click", (event) => {
       const [scales, { x, y }] = [this.scales(), this.pointer(event)];
       if (!scales || (event.target instanceof Element && event.target.closest(".modebar"))) return;
-      if (x >= scales.x.from && x <= scales.x.to && y >= scales.y.to && y <= scales.y.from)
-        pick(Number(scales.x.value(x)));
+      if (x < scales.x.from || x > scales.x.to || y < scales.y.to || y > scales.y.from) return;
+      const value = Number(scales.x.value(x));
+      if (!this.#zoom.active) return pick(value);
+      // This may be half of the double click that ends the zoom.
+      clearTimeout(waiting);
+      waiting = setTimeout(() => this.#zoom.active && pick(value), DOUBLE_CLICK);
     });
   }
 }

@@ -4,6 +4,7 @@ import io
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 import pytest
@@ -62,3 +63,54 @@ def test_curves_keep_dates_and_every_method_has_a_summary(api):
         body = method.example | small | {"data": "example-penguins", "by": "species", "detail": "summary"}
         summary = api.post(f"fits/{method.name}/grouped", **body)["groups"][0]["summary"]
         assert summary["deviance"] > 0 and summary["rows"]["used"] > 100
+
+
+def faulty_sensors(sound):
+    """Four that are stuck and one that is tiny, among others whose repeats are innocent."""
+    rng, x = np.random.default_rng(1), np.arange(100.0)
+
+    def wave():
+        return 20 + 3 * np.sin(x / 15) + rng.normal(0, 0.5, 100)
+
+    readings = {f"sound {k}": wave() for k in range(sound)} | {
+        "coarse": 3 * np.round(wave() / 3),
+        "solar": np.maximum(np.sin(x * np.pi / 9), 0).round(9) * wave(),
+        "small": wave() / 1000,
+        "constant": np.full(100, 20.5),
+        "blips": np.where(x % 20 == 3, 21, 20.5),
+        "jitter": 20.5 + rng.normal(0, 1e-3, 100),
+        "run": np.where((x >= 40) & (x < 60), 21.25, wave()),
+        "tiny": wave()[:4],
+    }
+    rows = [(name, float(i), value) for name, own in readings.items() for i, value in enumerate(own)]
+    return dict(zip("gxy", map(list, zip(*[rows[i] for i in rng.permutation(len(rows))], strict=True)), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("method", "sound", "more"),
+    [
+        ("smoothing-spline", 20, {"noise": "plain"}),
+        ("smoothing-spline", 3, {"df": 6}),
+        ("regression-spline", 3, {"x": {"column": "x", "kind": "natural", "df": 2}}),
+    ],
+)
+def test_stuck_and_tiny_groups_are_told_from_the_rest(api, method, sound, more):
+    body = {"data": faulty_sensors(sound), "x": "x", "y": "y", "by": "g", "detail": "summary"} | more
+    fits = {group["level"]: group["summary"] for group in api.post(f"fits/{method}/grouped", **body)["groups"]}
+    stuck, capped = (
+        {name: one["message"] for name, fit in fits.items() for one in fit["warnings"] if one["code"] == code}
+        for code in ("stuck-response", "df-capped")
+    )
+    assert set(stuck) == {"constant", "blips", "jitter", "run"}
+    assert "21.25 for 20 of 100 rows, while 'x' goes from 40 to 59" in stuck["run"] and "95 of 100" in stuck["blips"]
+    assert list(capped) == ["tiny"] * (method == "smoothing-spline")
+    if "df" in more:
+        assert [fits["tiny"]["df"], fits["run"]["df"]] == pytest.approx([4, 6], rel=1e-3)
+        assert "not the 6" in capped["tiny"]
+
+
+def test_columns_are_described_under_a_filter(api):
+    data = api.upload(b"x,g\n1,a\n2,b\n4,c\n9,c\n")["id"]
+    x, g = api.post(f"datasets/{data}/columns", where=[{"column": "x", "above": 1}])["columns"]
+    assert (x["min"], x["mean"], x["max"], g["levels"], g["distinct"]) == (2, 5, 9, ["b", "c"], 2)
+    assert "No row meets" in problem(api.send(f"datasets/{data}/columns", where=[{"column": "x", "above": 9}]))

@@ -45,9 +45,9 @@ export class Board extends Panel {
       keys: setting.keys,
       build: (store) => {
         const control = setting.build(store);
-        /** @param {State} state */
-        const show = (state) => {
-          control.show(state);
+        /** @param {State} state @param {Limits} limits */
+        const show = (state, limits) => {
+          control.show(state, limits);
           this.#place(pointsOf(state));
         };
         return { node: control.node, show };

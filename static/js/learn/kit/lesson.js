@@ -3,6 +3,7 @@ import { button, div, el, find } from "../../lib/dom.js";
 import { Latest } from "../../lib/latest.js";
 import { Store } from "../../lib/store.js";
 import { announceCompiling, errorMessage, warningMessages } from "../../ui/messages.js";
+import { rememberZooms } from "../../ui/zoom.js";
 
 const main = find("#workspace");
 export const store = new Store(main.dataset.page ?? "");
@@ -15,6 +16,8 @@ class Stage {
   #progress = el("progress", { ariaLabel: "Fits done" });
   #latest = new Latest(reportError);
   #wanted = "";
+  /** @type {Limits} */
+  #limits = {};
 
   /** @param {Exhibit} exhibit */
   constructor(exhibit) {
@@ -29,7 +32,7 @@ class Stage {
 
   /** @param {State} state @param {boolean} draft */
   show(state, draft) {
-    for (const control of this.controls) control.show(state);
+    this.#showControls(state, this.#limits);
     const wanted = JSON.stringify(this.keys.map((key) => state[key] || ""));
     if (wanted === this.#wanted || (draft && !this.exhibit.live)) return;
     this.#wanted = wanted;
@@ -47,6 +50,12 @@ class Stage {
     });
   }
 
+  /** @param {State} state @param {Limits} limits */
+  #showControls(state, limits) {
+    this.#limits = limits;
+    for (const control of this.controls) control.show(state, limits);
+  }
+
   /** @param {AbortSignal} signal @returns {Work} */
   #job(signal) {
     this.#progress.removeAttribute("value");
@@ -58,7 +67,8 @@ class Stage {
   }
 
   /** @param {View} view */
-  #draw({ finding, note = "", warnings = [], draw }) {
+  #draw({ finding, note = "", warnings = [], limits = {}, draw }) {
+    this.#showControls(store.state, limits);
     this.result.hidden = false;
     this.#finding.textContent = finding;
     this.#note.textContent = note;
@@ -74,6 +84,7 @@ class Stage {
     };
     const message = errorMessage("No fit", error);
     message.append(" ", button("Try again", retry, ""));
+    this.#showControls(store.state, {});
     this.result.hidden = true;
     this.#messages.replaceChildren(message);
   }
@@ -88,6 +99,7 @@ class Stage {
 /** @param {Exhibit[]} exhibits */
 export function openLesson(...exhibits) {
   announceCompiling();
+  rememberZooms(store, ({ data }) => data || "");
   const stages = exhibits.map((exhibit) => new Stage(exhibit));
   store.onChange = (state, draft) => {
     for (const stage of stages) stage.show(state, draft);

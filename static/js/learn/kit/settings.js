@@ -37,10 +37,12 @@ export function slider(spec) {
       const node = div("field", name, input);
       return {
         node,
-        show(state) {
+        show(state, limits) {
+          const most = Math.min(limits[key] ?? max, max);
+          const value = Math.min(read(state), most);
           node.hidden = spec.when?.(state) === false;
-          input.value = String(read(state));
-          shown.textContent = input.ariaValueText = text(read(state));
+          Object.assign(input, { max: most, value });
+          shown.textContent = input.ariaValueText = text(value);
         },
       };
     },
@@ -48,7 +50,8 @@ export function slider(spec) {
 }
 
 /**
- * A value that is not on the list reads as `initial`, or else as the first option. Exhibits may share it.
+ * A value that is not on the list reads as `initial`, or else as the first option. But where the options are rising
+ * numbers and another control has cut them short, it reads as the last. Exhibits may share it.
  * @param {Spec & {initial?: string}} spec @param {Options | ((state: State) => Options)} options
  * @returns {Setting & {read: (state: State) => string}}
  */
@@ -56,7 +59,11 @@ export function menu(spec, options) {
   /** @param {State} state */
   function read(state) {
     const values = (Array.isArray(options) ? options : options(state)).map(([value]) => value);
-    return [state[spec.key], spec.initial].find((value) => value && values.includes(value)) ?? values[0];
+    const beyond = !Array.isArray(options) && Number(state[spec.key] || Number.NaN) > Number(values.at(-1));
+    return (
+      [beyond ? values.at(-1) : state[spec.key], spec.initial].find((value) => value && values.includes(value)) ??
+      values[0]
+    );
   }
   let copies = 0;
   /** @param {string} value */

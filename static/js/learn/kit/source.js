@@ -86,19 +86,27 @@ export class Source {
     /** @type {Map<HTMLElement, {key: string, control: Control}>} */
     const built = new Map();
 
-    /** A list is rebuilt only when its columns change, so that it keeps the focus.
-     * @param {HTMLElement} holder @param {string} key @param {string} label @param {Column[]} columns @param {Column} [chosen]
+    /** @type {State} */
+    let chosen = {};
+    /** The other column may be a guess, which must not change with this one. Taking its place swaps the two.
+     * @param {string} key @returns {(name: string) => State}
      */
-    const offer = (holder, key, label, columns, chosen) => {
+    const choosing = (key) => (name) =>
+      key === "y" && name === chosen.x ? { y: name, x: chosen.y } : { ...chosen, [key]: name };
+
+    /** A list is rebuilt only when its columns change, so that it keeps the focus.
+     * @param {HTMLElement} holder @param {string} key @param {string} label @param {Column[]} columns @param {Column} [current]
+     */
+    const offer = (holder, key, label, columns, current) => {
       const names = JSON.stringify(columns.map(({ name }) => name));
       let one = built.get(holder);
       if (one?.key !== names) {
-        one = { key: names, control: columnChoice({ key, label }, columns)(store.set) };
+        one = { key: names, control: columnChoice({ key, label, changes: choosing(key) }, columns)(store.set) };
         built.set(holder, one);
         holder.replaceChildren(one.control.node);
       }
-      holder.hidden = !chosen;
-      one.control.show({ [key]: chosen?.name });
+      holder.hidden = !current;
+      one.control.show({ [key]: current?.name });
     };
 
     /** @param {State} state */
@@ -112,6 +120,7 @@ export class Source {
       if (simulated.some(([id]) => id === this.id(state))) return;
       const { ys, xs, x, y } = await this.#choose(state);
       if (state !== latest) return;
+      chosen = { y: y?.name, x: curve ? x?.name : "" };
       offer(yHolder, "y", "Response (y)", ys, y);
       if (curve) offer(xHolder, "x", "Predictor (x)", xs, x);
     };

@@ -46,7 +46,7 @@ export const kernels = {
   settings: [curveSource, freedom, row],
   parts: [matrixPanel.node, kernelPanel.node, fitPanel.node],
   async prepare(state, { signal }) {
-    const { sample, S, H, df, note } = await matrices(state, signal);
+    const { sample, S, H, df, limits, note } = await matrices(state, signal);
     const { x, y } = sample;
     const [i, fitted] = [Math.min(row.read(state), x.length) - 1, times(S, y)];
     const [weights, across, shapes] = [S[i], axis(sample.xName), [upright("row", x[i])]];
@@ -57,6 +57,7 @@ export const kernels = {
         `add up to ${number(sum(weights))}, and ${negative} of them ${negative === 1 ? "is" : "are"} negative. ` +
         `Applied to y they give ${number(fitted[i])}, the fit at ${number(x[i])}.`,
       note,
+      limits,
       draw() {
         matrixPanel.show(
           "The matrix S",

@@ -46,8 +46,9 @@ function projectionAt(sample, df, signal) {
 /** @param {State} state @param {AbortSignal} signal */
 export async function matrices(state, signal) {
   const sample = await curveSample(state, { most: ROWS, distinct: true }, signal);
-  const df = Math.min(freedom.read(state), sample.x.length - 1);
+  const limits = { df: sample.x.length - 1, row: sample.x.length };
+  const df = Math.min(freedom.read(state), limits.df);
   const [smoother, H] = await Promise.all([smootherAt(sample, df, signal), projectionAt(sample, df, signal)]);
   const capped = df < freedom.read(state) ? ` With so few rows, the df stops at ${df}.` : "";
-  return { sample, df, H, note: sample.note + capped, ...smoother };
+  return { sample, df, H, limits, note: sample.note + capped, ...smoother };
 }

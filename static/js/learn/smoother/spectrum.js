@@ -54,7 +54,7 @@ export const spectrum = {
   follows: curveSource.keys,
   parts: [vectorsPanel.node, valuesPanel.node],
   async prepare(state, { signal }) {
-    const { sample, S, H, df, lambda, fit } = await matrices(state, signal);
+    const { sample, S, H, df, limits, lambda, fit } = await matrices(state, signal);
     const { d, vectors } = await penaltySpectrum(sample, signal);
     const [{ values }, kept] = [eigen(S), eigen(H).values];
     const order = indices(values.length).map((k) => k + 1);
@@ -63,6 +63,7 @@ export const spectrum = {
         `At λ = ${number(lambda, 3)} the ${values.length} eigenvalues add up to ${sum(values).toFixed(3)}, and the ` +
         `engine reports a df of ${fit.df?.toFixed(3)}. Eigenvector ${df} keeps ${number(100 * values[df - 1], 2)}% of its ` +
         `size and the next ${number(100 * values[df], 2)}%, where the projection steps from all to nothing.`,
+      limits,
       draw() {
         vectorsPanel.show(
           `The first ${VECTORS} eigenvectors`,
