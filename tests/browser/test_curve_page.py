@@ -78,7 +78,7 @@ def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, pag
     close(curves[1]["y"], [y + 9 for y in curves[0]["y"]], 1e-4)
     expect(page.locator("#messages")).to_contain_text("Group not fitted lonely:")
     dashboard.press("Methods")
-    expect(page.locator("#drawer")).to_contain_text("The effective degrees of freedom were 2 for a, 2 for b")
+    expect(page.locator("#drawer")).to_contain_text("Each fit had 2 effective degrees of freedom")
     dashboard.type("df", "8")
     assert page.locator("#groups td:nth-child(2)").all_text_contents() == ["8", "8", "3"]
     expect(page.locator("#messages")).to_contain_text("its df is 3, not the 8")

@@ -13,6 +13,11 @@ from support import DATA, close
 from support.dense import penalty_parts
 
 NAMES = ["<img src=x>", "%{y}", "=1+1"]
+ON_SHOW = """() => [
+  document.querySelector("main").innerText,
+  [...document.querySelectorAll(".knobs :is(input, select)")].map(({value, max}) => [value, max]),
+  [...document.querySelectorAll(".js-plotly-plot")].map(({data}) => data.map(({x, y}) => [x, y])),
+]"""
 
 
 def points(dashboard, panel, role):
@@ -122,11 +127,34 @@ def check_three_points(dashboard, page):
     expect(finding(page, "three-points")).to_contain_text("less than a billionth")
 
 
-def test_pieces_are_least_squares_and_three_moved_points_keep_their_natural_spline(dashboard, page):
-    dashboard.open("/learn/pieces")
+def check_late_reply(dashboard, page):
+    held = []
+    page.route("**/fits/regression-spline", lambda route: held.append(route), times=1)
+    with page.expect_request("**/fits/regression-spline"):
+        page.get_by_label("Pieces agree in").select_option(label="Value")
+    dashboard.choose("Pieces agree in", "Value and slope")
+    with page.expect_request_finished(lambda request: request == held[0].request):
+        held[0].continue_()
+    tap(dashboard, page.get_by_label("Degree"), "ArrowLeft")
+    expect(finding(page, "joins")).to_contain_text("= 5 parameters")
+    # Straight pieces cannot agree in slope, but they still meet.
+    tap(dashboard, page.get_by_label("Degree"), "ArrowLeft")
+    expect(page.get_by_label("Pieces agree in").locator(":checked")).to_have_text("Value")
+    expect(finding(page, "joins")).to_contain_text("= 4 parameters")
+
+
+def test_pieces_are_least_squares_and_three_moved_points_keep_their_natural_spline(dashboard, page, rest):
+    # A reply that is already on its way cannot be called back.
+    page.add_init_script("const send = fetch; window.fetch = (url, options) => send(url, {...options, signal: null})")
+    data = rest.upload(b"x,y\n1,2\n2,3\n3,5\n")["id"]
+    dashboard.open(f"/learn/pieces?data={data}")
+    expect(page.locator("#joins").get_by_role("alert")).to_contain_text("at least 10 values")
+    dashboard.choose("Data", "A simulated wave")
+    expect(page.get_by_role("alert")).to_have_count(0)
     check_joins(dashboard, page)
     check_edges(dashboard)
     check_three_points(dashboard, page)
+    check_late_reply(dashboard, page)
     assert dashboard.barriers() == []
 
 
@@ -294,41 +322,28 @@ def test_the_solvers_race_as_their_definitions_say_and_sparse_truths_favour_smal
     assert dashboard.barriers() == []
 
 
-def test_a_refusal_can_be_left_and_a_late_reply_does_not_overwrite_a_newer_one(dashboard, page, rest):
-    # A reply that is already on its way cannot be called back.
-    page.add_init_script("const send = fetch; window.fetch = (url, options) => send(url, {...options, signal: null})")
-    data = rest.upload(b"x,y\n1,2\n2,3\n3,5\n")["id"]
-    dashboard.open(f"/learn/pieces?data={data}")
-    expect(page.locator("#joins").get_by_role("alert")).to_contain_text("at least 10 values")
-    dashboard.choose("Data", "A simulated wave")
-    expect(page.get_by_role("alert")).to_have_count(0)
-
-    held = []
-    page.route("**/fits/regression-spline", lambda route: held.append(route), times=1)
-    with page.expect_request("**/fits/regression-spline"):
-        page.get_by_label("Pieces agree in").select_option(label="Value")
-    dashboard.choose("Pieces agree in", "Value and slope")
-    with page.expect_request_finished(lambda request: request == held[0].request):
-        held[0].continue_()
-    tap(dashboard, page.get_by_label("Parameters of each fit"), "End")
-    expect(finding(page, "joins")).to_contain_text("= 8 parameters")
-
-
-def test_a_users_names_stay_text_on_a_dark_phone(dashboard, page, rest):
-    rows = [f"{i},{i * i % 11},{i * 7 % 13}" for i in range(30)]
+def test_controls_keep_in_step_and_a_users_names_stay_text_on_a_dark_phone(dashboard, page, rest):
+    rows = [f"{i},{i * i % 17},{i * 7 % 13}" for i in range(13)]
     data = rest.upload("\n".join([",".join(NAMES), *rows]).encode(), name=f"{NAMES[0]}.csv")["id"]
     page.set_viewport_size({"width": 390, "height": 800})
     page.emulate_media(color_scheme="dark")
-    for lesson, panel in ("pieces", "fit"), ("smoother", "fit"), ("irls", "curve"):
+    for lesson, panel in ("irls", "curve"), ("smoother", "fit"):
         dashboard.open(f"/learn/{lesson}?data={data}&y=%25{{y}}")
         expect(page.locator(f"#{panel} .ytitle")).to_have_text(NAMES[1])
         expect(page.locator(f"#{panel} .xtitle")).to_have_text(NAMES[0])
-        expect(page.locator(".sampling").first).to_contain_text(f"30 rows of {NAMES[0]}.csv")
+        expect(page.locator(".sampling").first).to_contain_text(f"13 rows of {NAMES[0]}.csv")
         expect(page.locator("main img")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
     dashboard.choose("Response (y)", NAMES[2])
-    expect(page.locator("#curve .ytitle")).to_have_text(NAMES[2])
-    assert dashboard.barriers() == []
+    expect(page.locator("#fit .ytitle")).to_have_text(NAMES[2])
+    tap(dashboard, page.get_by_label("Degrees of freedom").last, "End")
+    assert page.locator(".knobs .value").all_text_contents() == ["12", "13", "12"]
+    expect(finding(page, "kernels")).to_contain_text("Row 13 of 13")
+    reached = page.evaluate(ON_SHOW)
+    page.reload()
+    dashboard.settled()
+    assert page.evaluate(ON_SHOW) == reached and dashboard.barriers() == []
 
 
 def test_the_textbook_band_misses_a_series_and_the_count_is_of_the_bands_drawn(dashboard, page):

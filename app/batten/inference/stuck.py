@@ -18,7 +18,9 @@ def can_stick(family: Family) -> bool:
 
 
 def _notice(finding: str, effect: str = "the band is too narrow") -> Notice:
-    return Notice(code="stuck-response", message=f"{finding}. If that is a stuck sensor or a filled-in value, {effect}.")
+    return Notice(
+        code="stuck-response", message=f"{finding}. If that is a stuck sensor or a filled-in value, {effect}."
+    )
 
 
 def one_value(y: Floats, family: Family) -> Notice | None:

@@ -9,13 +9,13 @@ _RANGE = "(graph) => graph._fullLayout.xaxis.range.map(graph._fullLayout.xaxis.r
 
 
 def zoom(dashboard, panel):
-    """Drags over the middle half of the x axis. Gives the range before and after, on its own scale."""
+    """Drags along the x axis. Gives the range before and after, on its own scale."""
     graph = dashboard.page.locator(f"#{panel} .js-plotly-plot")
     graph.scroll_into_view_if_needed()
     whole, box = graph.evaluate(_RANGE), graph.locator(".nsewdrag").first.bounding_box()
-    dashboard.drag(*((box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in (0.25, 0.75)))
+    dashboard.drag(*((box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in (0.35, 0.75)))
     dashboard.page.wait_for_url(re.compile("zoom="))
-    return whole, [whole[0] + share * (whole[1] - whole[0]) for share in (0.25, 0.75)]
+    return whole, [whole[0] + share * (whole[1] - whole[0]) for share in (0.35, 0.75)]
 
 
 def shows(page, panel, wanted):
@@ -56,7 +56,10 @@ def test_a_zoom_on_dates_is_kept_by_the_address_until_the_axes_change(dashboard,
 
 @pytest.mark.parametrize(
     ("address", "panel"),
-    [("path?data=example-diabetes", "paths"), ("groups?data=example-penguins&y=body_mass_g&x=bill_depth_mm&by=sex", "multiples")],
+    [
+        ("path?data=example-diabetes", "paths"),
+        ("groups?data=example-penguins&y=body_mass_g&x=bill_depth_mm&by=sex", "multiples"),
+    ],
 )
 def test_a_log_axis_and_small_multiples_keep_their_zoom_and_a_drag_picks_nothing(dashboard, page, address, panel):
     dashboard.open(f"/{address}")

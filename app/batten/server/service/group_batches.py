@@ -95,7 +95,9 @@ def _fit_alone(method: Method, request: FitRequest, table: Table) -> Fit:
 
 
 def _capped(most: int, rest: str) -> Notice:
-    return Notice(code="df-capped", message=f"This group has only {most} distinct values of x, so its df is {most}{rest}.")
+    return Notice(
+        code="df-capped", message=f"This group has only {most} distinct values of x, so its df is {most}{rest}."
+    )
 
 
 def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> GroupOutcome:
