@@ -22,15 +22,17 @@ function within(column, end) {
   return new Date((middle + moment(column[end])) / 2).toISOString().slice(0, column.type === "date" ? 10 : 19);
 }
 
-/** The column over the stretch that every curve covers. Rows that lack a value, or other groups, may reach further.
+/** The column over the stretch that the curves cover. Rows that lack a value, or other groups, may reach further.
  * @param {Column} column @param {Curves} curves @returns {Column}
  */
 function covered(column, { fits }) {
   /** @param {Cell | undefined} cell */
   const place = (cell) => (column.type === "number" ? Number(cell) : moment(cell));
   const grids = fits.flatMap(({ curve, along = column.name }) => (curve && along === column.name ? [curve.x] : []));
-  const [min] = grids.map((x) => x[0]).sort((a, b) => place(b) - place(a));
-  const [max] = grids.map((x) => x[x.length - 1]).sort((a, b) => place(a) - place(b));
+  const [starts, ends] = [0, -1].map((i) => grids.map((x) => x.at(i)).sort((a, b) => place(a) - place(b)));
+  // One short group must not draw the values into a corner of the others.
+  const shared = place(ends[0]) - place(starts.at(-1)) > (place(ends.at(-1)) - place(starts[0])) / 4;
+  const [min, max] = shared ? [starts.at(-1), ends[0]] : [starts[0], ends.at(-1)];
   const inside = (/** @type {"min" | "max"} */ end) => {
     const text = within(column, end);
     const value = place(isTime(column) ? secondsOf(text) : text);

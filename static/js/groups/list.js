@@ -33,7 +33,7 @@ export function groupList(dataset, store) {
   function sortable(groups, state) {
     const [columns, order] = [columnsOf(state), orderOf(state)];
     const rows = groups.map((group) => [
-      el("a", { href: curveAddress(dataset, state, group.level), title: String(group.level) }, String(group.level)),
+      el("a", { href: curveAddress(dataset, state, group), title: String(group.level) }, String(group.level)),
       ...columns.slice(1, -1).map(({ value }) => number(value(group, 0))),
       el("span", { title: group.summary?.warnings.map(({ message }) => message).join("\n") ?? "" }, remarkOf(group)),
     ]);

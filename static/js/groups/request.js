@@ -17,9 +17,11 @@ export const narrowed = (state, levels) => ({
   ...withClauses([...clausesOf(state), { column: state.by ?? "", in: levels.filter((level) => level !== null) }]),
 });
 
-/** One group's fit on the Curve page. @param {Dataset} dataset @param {State} state @param {Cell} level */
-export function curveAddress(dataset, state, level) {
+/** One group's fit on the Curve page. @param {Dataset} dataset @param {State} state @param {Group} group */
+export function curveAddress(dataset, state, { level, summary }) {
   const { by = "", sort, search, from, own_y, pin, zoom, ...settings } = state;
+  if (settings.df && summary?.warnings.some(({ code }) => code === "df-capped"))
+    settings.df = String(Math.round(Number(summary.df)));
   const column = columnOf(dataset, by);
   // The controls under Rows show numbers and dates as a range.
   const test = column && isAxis(column) ? { at_least: level, at_most: level } : { in: level === null ? [] : [level] };

@@ -7,7 +7,7 @@ const SHOWN = 3;
 // Any other code reads well enough as it is.
 const TITLES = new Map([
   ["basis-reduced", "Fewer knots"],
-  ["df-capped", "Too few rows for the df"],
+  ["df-capped", "Small group"],
   ["stuck-response", "Stuck values"],
   ["basis-too-small", "Too few knots"],
   ["autocorrelation", "Correlated residuals"],
