@@ -217,7 +217,7 @@ function connect(page, dataset, store, unfit, guessed) {
         ?.replaceChildren(stats([...new Map([...page.numbers(result, state), ...parameterNumbers(result)])]));
       reportLevels(result, state);
       page.render(result, state, pinned?.result === result ? undefined : pinned?.result);
-      predictions?.show(state);
+      predictions?.show(state, result);
       scores?.show(state, result, waited);
     });
   };

@@ -45,8 +45,10 @@ def test_stepwise_and_an_odds_ratio_agree_with_the_api(dashboard, page, rest):
     expect(page.locator("#term-3 .xtick")).to_have_text(["black", "other", "white"])
     assert dashboard.number("AIC") == pytest.approx(fit["aic"], rel=1e-3)
     ratio, answer = fit["predictions"]["contrast"]["estimate"][0], dashboard.answer()
-    assert f"With lwt at 150 against 100, the odds ratio for low being 1 is {ratio:.3g}" in answer
+    assert f"With lwt at 150 against 100, the odds ratio for low being 1 is {ratio:.2f} (" in answer
     assert "held fixed: ht at 0 and race at white" in answer
+    dashboard.press("Type a row")
+    expect(dashboard.field("race in new row 1")).to_have_value("white")
     dashboard.choose("Read along", "ht")
     assert "With ht at 1 against 0" in dashboard.answer()
     dashboard.choose("Noise model", "Follow the data")
@@ -73,7 +75,8 @@ def test_a_nested_category_is_made_random_in_one_click_and_a_smooth_takes_a_peri
     dashboard.press("Type a row")
     dashboard.type("hour in new row 1", "6")
     typical = rest.fit("additive", data, x=terms, y="y", at={"hour": [6], "diet": [0]})["predictions"]["mean"][0]
-    expect(page.locator("#predictions output strong")).to_have_text(f"{typical:.4g}")
+    expect(page.locator("#predictions output strong")).to_have_text(f"{typical:.1f}")
+    assert f"{typical:.9f}"[:-2] in dashboard.download("Predictions (CSV)").decode()
     page.locator("#term-list summary").nth(1).click()
     dashboard.choose("Slope on", "hour")
     assert "The slopes on hour of each animal vary" in dashboard.summary()

@@ -22,7 +22,7 @@ def test_each_question_is_answered_with_the_numbers_of_the_api(dashboard, page, 
     dashboard.press("Reach a value")
     dashboard.type("Value to reach", "-50")
     down, up = fit["inverse"][0]["crossings"]
-    assert f"times at {down['x']:.3g} (" in dashboard.answer() and f"and {up['x']:.3g} (" in dashboard.answer()
+    assert f"times at {down['x']:.2f} (" in dashboard.answer() and f"and {up['x']:.3g} (" in dashboard.answer()
     assert fit["curve"]["prediction"]["covers"] in dashboard.answer("Bands")
     assert "finds uneven spread" not in dashboard.answer("Diagnostics")
     dashboard.choose("Spread", "Constant")

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -58,6 +60,14 @@ def test_the_settings_reach_the_fit_and_survive_a_visit_to_the_curve(dashboard, 
     x = ["HmRun", "Runs", "CHmRun"]
     fit = rest.fit("path", dashboard.setting("data"), y="Salary", x=x, select="cv-min", **settings)
     assert shown_coefficients(page) == pytest.approx(nonzero(fit), rel=5e-3)
+    dashboard.field("Relaxed").select_option(value="0")
+    dashboard.settled()
+    relaxed = rest.fit("path", dashboard.setting("data"), y="Salary", x=x, select="cv-min", relax=0, **settings)
+    rows = [row for row in csv.DictReader((DATA / "hitters.csv").read_text().splitlines()) if row["Salary"]]
+    y, folds = np.array([[row["Salary"], row["fold"]] for row in rows], float).T
+    null = np.mean([(own - y[folds != fold].mean()) ** 2 for own, fold in zip(y, folds, strict=True)])
+    assert f"its error is {1 - min(relaxed['cv']['mean']) / null:.0%} less" in dashboard.summary()
+    dashboard.field("Relaxed").select_option(index=0)
     dashboard.choose("Cross-validation", "Off")
     close(dashboard.traces("score", "information")[0]["y"], fit["bic"], 1e-9)
 

@@ -42,6 +42,22 @@ def test_features(api, method):
         assert all((sign * np.cos(np.linspace(one["start"], one["end"]))).min() > 0 for one in features[key])
 
 
+@pytest.mark.parametrize(("shift", "scale"), [(1013, 1), (-1013, 1), (1013, -1), (1e9, 1e-3), (0, -1e-9)])
+def test_shape_follows_any_shift_and_scale_of_y(api, shift, scale):
+    """Many turns, too faint for any slope to be sure."""
+    x = np.linspace(0, 40, 1200)
+    y = np.sin(2 * np.pi * x) + 0.85 * np.random.default_rng(0).normal(size=len(x))
+
+    def turns(y):
+        found = api.fit("smoothing-spline", {"x": x, "y": y}, x="x", y="y", df=200, noise="plain", features=True)
+        return [[one["x"] for one in found["features"][key] if one["sure"]] for key in ("peaks", "troughs")]
+
+    own, moved = turns(y), turns(shift + scale * y)[:: int(np.sign(scale))]
+    for one, other, phase in zip(own, moved, (0.25, 0.75), strict=True):
+        assert len(one) > 15 and np.abs(np.array(one) % 1 - phase).max() < 0.25
+        assert other == pytest.approx(one, abs=1e-3)
+
+
 @every_method
 def test_a_peak_can_be_sure_where_no_slope_is(api, method):
     rng = np.random.default_rng(0)

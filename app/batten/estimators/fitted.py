@@ -172,18 +172,21 @@ class FittedModel(Model):
         asked |= {} if asker.method in ADAPTIVE or listed else asker.placed(along, asked.get("hold"))
         return self._frame(lambda fit: answers.curve(fit, types, along or asker.along(fit)), **asked)
 
-    def ratios(self, *, hold: Values | None = None, coverage: float | None = None) -> Frame:
+    def ratios(
+        self, *, hold: Values | None = None, coverage: float | None = None, steps: Mapping[str, float] | None = None
+    ) -> Frame:
         """Each column's ratio of odds, rates, means or hazards: `estimate`, `lower`, `upper` and `p_value`.
 
         Its `kind` is a "level" against the baseline, a "step" along a straight line, or a curve's upper against its
-        lower "quartiles"; `value` and `against` say which. `hold` sets the columns that it interacts with."""
+        lower "quartiles"; `value` and `against` say which. `hold` sets the columns that it interacts with, and
+        `steps` the rise along a line, as in `{"age": 10}`."""
         self._asker.require("table of ratios", OF_TERMS)
         if (family := self._asker.request.family).categorical or not family.link.ratios:
             raise NoAnswerError(
                 f"The {family} family has no table of ratios; one with a logit or log link has. See coefficients, or "
                 "give curve a 'reference'."
             )
-        return self._frame(answers.ratios, hold=hold, coverage=coverage)
+        return self._frame(answers.ratios, hold=hold, coverage=coverage, ratio_steps=steps)
 
     def _read_off(self, read: Callable[..., Columns], along: str | None, hold: Values | None, **fields: Any) -> Frame:
         asker = self._asker

@@ -1,13 +1,14 @@
 """A fit in a screenful, and in full."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
 from batten.data.table import label_of
 from batten.design.terms.specs import as_spec
+from batten.digits import amount_texts, ratio_texts, significant
 from batten.errors import counted, quoted
 from batten.estimators import answers, estimates, tables, words
 from batten.estimators.asking import ADAPTIVE, OF_TERMS, Asker
@@ -90,21 +91,27 @@ def _terms(asker: Asker, most: int | None, full: bool) -> ShownTable:
     return ShownTable(title, {name: [cells[k] for k in kept] for name, cells in shown.items()}, most, noun="term")
 
 
+def _headed(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> Columns:
+    return of_rows((dict(zip(heads, row, strict=True)) for row in rows), list(heads))
+
+
+def _with_errors(heads: tuple[str, str], estimates: Sequence[float | None], errors: Sequence[float | None]) -> Columns:
+    return _headed(heads, (amount_texts(pair, pair[1]) for pair in zip(estimates, errors, strict=True)))
+
+
 def _tested(asker: Asker, table: Columns) -> ShownTable:
     family, scaled = asker.request.family, asker.request.family.has_scale
     shown = {"Class": table["class"]} if "class" in table else {}
-    shown |= {"": table["name"], "Estimate": table["estimate"], "Std. error": table["se"]}
+    shown |= {"": table["name"]} | _with_errors(("Estimate", "Std. error"), table["estimate"], table["se"])
     shown |= {"t" if scaled else "Wald": table["statistic"], "p": list(map(p_text, table["p_value"]))}
     shown[" "] = list(map(_stars, table["p_value"]))
     if family.link.ratios:
-        percent, slopes = (
-            f"{100 * asker.result['coverage']:g}%",
-            [one not in (INTERCEPT, CUTS) for one in table["term"]],
-        )
-        for head, name in ("exp(Est.)", "estimate"), (f"Lower {percent}", "lower"), (f"Upper {percent}", "upper"):
-            with np.errstate(over="ignore"):
-                ratios = np.exp(np.array(table[name], dtype=float)).tolist()
-            shown[head] = [ratio if slope else "" for ratio, slope in zip(ratios, slopes, strict=True)]
+        percent = f"{100 * asker.result['coverage']:g}%"
+        with np.errstate(over="ignore"):
+            ratios = np.exp(np.array([table[name] for name in ("estimate", "lower", "upper")], dtype=float)).T.tolist()
+        pairs = zip(table["term"], ratios, strict=True)
+        texts = ([""] * 3 if term in (INTERCEPT, CUTS) else ratio_texts(own) for term, own in pairs)
+        shown |= _headed(("exp(Est.)", f"Lower {percent}", f"Upper {percent}"), texts)
     return ShownTable("Coefficients", shown, labels=1 + ("class" in table))
 
 
@@ -112,6 +119,9 @@ def _untested(asker: Asker, table: Columns) -> ShownTable:
     kept = [k for k, estimate in enumerate(table["estimate"]) if estimate != 0]
     heads = {"class": "Class", "name": "", "estimate": "Estimate"}
     shown = {heads[name]: [cells[k] for k in kept] for name, cells in table.items()}
+    if INTERCEPT in shown[""] and (rss := asker.result.get("chosen", {}).get("rss")):
+        level, sd = shown["Estimate"][place := shown[""].index(INTERCEPT)], np.sqrt(rss / asker.result["rows"]["used"])
+        shown["Estimate"][place] = number(level, significant(abs(level), sd, 4))
     title = "Coefficients" + (f" ({zeros:,} more at 0)" if (zeros := len(table["name"]) - len(kept)) else "")
     return ShownTable(title, shown, _FULL, labels=len(shown) - 1)
 
@@ -119,7 +129,8 @@ def _untested(asker: Asker, table: Columns) -> ShownTable:
 def _validation(fit: Reply) -> Iterator[ShownTable]:
     if "lambdas" in fit and (cv := fit.get("cv")):
         places = [int(np.argmin(np.abs(np.array(fit["lambdas"]) - cv[name]))) for name in ("lambda_min", "lambda_1se")]
-        lists = {"Lambda": fit["lambdas"], "Held-out deviance": cv["mean"], "SE": cv["se"], "df": fit["df"]}
+        scores = _with_errors(("Held-out deviance", "SE"), cv["mean"], cv["se"])
+        lists = {"Lambda": fit["lambdas"], **scores, "df": fit["df"]}
         shown = {"": ["minimum", "one SE"]} | {name: [own[k] for k in places] for name, own in lists.items()}
         yield ShownTable(f"Cross-validation in {cv['folds']} folds", shown)
     if "term_names" in fit:
@@ -131,17 +142,18 @@ def _validation(fit: Reply) -> Iterator[ShownTable]:
 
 
 def _ratios(fit: Reply) -> ShownTable:
-    """Only where a column's effect is not one coefficient's."""
+    """Only where they differ from the coefficients' own."""
     own = answers.ratios(fit)
     counts = Counter(name for term in fit["terms"] for name in term["columns"])
-    if "quartiles" not in own["kind"] and max(counts.values(), default=1) == 1:
+    if "quartiles" not in own["kind"] and set(own["step"]) <= {None, 1} and max(counts.values(), default=1) == 1:
         return ShownTable("", {})
     compared = []
     for one in fit["ratios"]:
-        value, against = (number(cell) if isinstance(cell, float) else cell for cell in (one["value"], one["against"]))
+        value, against = (None if cell is None else label_of(cell) for cell in (one["value"], one["against"]))
         held = "".join(f", {name} = {label_of(cell)}" for name, cell in one["held"].items())
-        compared.append((f"up {number(one['step'])}" if one["kind"] == "step" else f"{value} against {against}") + held)
-    shown = {"": own["column"], " ": compared, "Ratio": own["estimate"], "Lower": own["lower"], "Upper": own["upper"]}
+        compared.append((f"up {one['step']:,.12g}" if one["kind"] == "step" else f"{value} against {against}") + held)
+    texts = map(ratio_texts, zip(own["estimate"], own["lower"], own["upper"], strict=True))
+    shown = {"": own["column"], " ": compared} | _headed(("Ratio", "Lower", "Upper"), texts)
     return ShownTable("Ratios", shown | {"p": list(map(p_text, own["p_value"]))}, _FULL, labels=2)
 
 

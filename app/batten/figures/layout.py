@@ -5,6 +5,7 @@ from typing import Any
 
 from batten.data.table import ColumnType
 from batten.families.family import Family
+from batten.figures.hover import set_hover_digits
 from batten.figures.style import GREY, Trace, plain
 from batten.results.common import Figure
 
@@ -49,6 +50,7 @@ def rule_label(rule: str, x: float) -> dict[str, Any]:
 
 
 def figure(traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **more: Any) -> Figure:
+    set_hover_digits(traces, x)
     layout = {
         "xaxis": x,
         "yaxis": y,

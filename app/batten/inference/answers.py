@@ -17,6 +17,18 @@ from batten.results.curves import Curve
 _TRIED_TURNS = 30
 
 
+def _rounding(heights: Floats, share: float) -> float:
+    """A `share` of the curve's range, and what its level leaves no digits for."""
+    low, high = np.fmin.reduce(heights), np.fmax.reduce(heights)
+    return float(share * (high - low) + 1e-14 * max(-low, high))
+
+
+def _prominence(heights: Floats, i: int) -> float:
+    """How far one must descend from a peak, on its better side, before reaching higher ground or the end."""
+    drops = heights[i] - heights[i::-1], heights[i] - heights[i:]
+    return float(min(np.nanmax(drop[np.cumsum(drop < 0) == 0], initial=0) for drop in drops))
+
+
 @dataclass(frozen=True)
 class BandedCurve:
     """A trend over its grid. With `on_link` it is one term's part of the link, and not a mean. `rows` are those
@@ -67,8 +79,7 @@ class BandedCurve:
     def _sides(self, order: int, level: float, critical: float, grid: Floats) -> tuple[Floats, Floats]:
         """The edges of the stretches, the grid's ends included, and for each whether the band of a derivative lies
         above `level` (1), below it (-1) or about it (0). A critical value of 0 asks this of the estimate itself."""
-        size = np.nanmax(np.abs(self.trend.estimate(grid)[0]), initial=0)
-        rounding = 1e-11 * size / np.ptp(grid) if order else 0.0
+        rounding = _rounding(self.trend.estimate(grid)[0], 1e-11) / np.ptp(grid) if order else 0.0
 
         def clearance(x: Floats) -> Floats:
             value, variance = self.trend.estimate(x, order)
@@ -122,8 +133,11 @@ class BandedCurve:
             if sure[1][before] != sure[1][after] and len(between):
                 certain[between[np.argmax(kinds[between] * link[between])]] = True
         # A difference over some distance is better known than any slope. Each takes a pass, so only a few are tried.
-        for i in np.flatnonzero(~certain)[np.argsort(-(kinds * link)[~certain])[:_TRIED_TURNS]]:
-            certain[i] = self._stands_out(x[i], kinds[i], wide, grid)
+        heights, places = self.trend.estimate(grid)[0], np.searchsorted(grid, x).tolist()
+        for kind in 1, -1:
+            doubted = np.flatnonzero(~certain & (kinds == kind)).tolist()
+            for i in sorted(doubted, key=lambda i: -_prominence(kind * heights, places[i]))[:_TRIED_TURNS]:
+                certain[i] = self._stands_out(x[i], kind, wide, grid)
         turns = [
             Turn(x=self._cell(at), mean=mean, sure=known, **self._about(at, unsure))
             for at, mean, known in zip(x, self._mean(link), certain.tolist(), strict=True)
@@ -140,10 +154,10 @@ class BandedCurve:
 
     def _inverse(self, y: float, level: float, grid: Floats) -> Inverse:
         heights = self.trend.estimate(grid)[0]
-        slack = 1e-6 * float(np.fmax.reduce(heights) - np.fmin.reduce(heights))
+        slack, at_end = _rounding(heights, 1e-6), _rounding(heights, 1e-12)
         x = self._sides(0, level, 0, grid)[0]
         # A jump past y is no crossing, and an end of the range is one only if the curve is at y there.
-        x = x[np.abs(self.trend.estimate(x)[0] - level) <= np.where(np.isin(x, grid[[0, -1]]), 1e-6 * slack, slack)]
+        x = x[np.abs(self.trend.estimate(x)[0] - level) <= np.where(np.isin(x, grid[[0, -1]]), at_end, slack)]
         x = x[np.diff(x, prepend=-np.inf) > 1e-8 * np.ptp(grid)]
         sides = self._sides(0, level, self.bands.critical, np.union1d(grid, x))
         crossings = [Crossing(x=self._cell(at), **self._about(at, sides)) for at in x]

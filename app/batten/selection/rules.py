@@ -10,7 +10,8 @@ from batten.selection.scores import held_out_mean
 
 class Validation(NamedTuple):
     """Each model's held-out deviance. `lowest` is the best's place, and `one_se` that of the simplest within a
-    standard error of it. Models of times have a held-out `concordance` too."""
+    standard error of it. Models of times have a held-out `concordance` too. `null` is the deviance with no
+    predictor, where that may not be among the models."""
 
     folds: int
     mean: Floats
@@ -18,6 +19,7 @@ class Validation(NamedTuple):
     lowest: int
     one_se: int
     concordance: Floats | None = None
+    null: float = np.nan
 
     def choice(self, rule: str) -> int:
         return self.lowest if rule == "cv-min" else self.one_se

@@ -2,6 +2,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
+import { precise, widthAmong } from "../lib/digits.js";
 import { el } from "../lib/dom.js";
 import { number, rounded } from "../lib/format.js";
 import { cellText, isTime } from "../lib/times.js";
@@ -25,7 +26,14 @@ function termParts(fit, terms) {
     .sort((a, b) => (b.share ?? 0) - (a.share ?? 0))
     .map(({ name, coefficient, share }) => [name, number(coefficient), `${(100 * (share ?? 0)).toFixed(1)}%`]);
   const scale = linearPredictor(fit) && ` They add up to the ${linearPredictor(fit)}.`;
-  const body = table("Terms", headings, [...rows, [el("em", {}, "Intercept"), number(fit.intercept), ""]]);
+  const body = table("Terms", headings, [
+    ...rows,
+    [
+      el("em", {}, "Intercept"),
+      precise(fit.intercept, Math.sqrt(Number(fit.sizes[terms.length]?.rss) / fit.rows.used)),
+      "",
+    ],
+  ]);
   return [heading("The terms", `(u)₊ is u where that is positive, and otherwise 0.${scale ?? ""}`), body];
 }
 
@@ -60,12 +68,13 @@ const predicted = ({ mean, classes }, levels) => levels?.map((level) => classes?
 function leafParts(fit, nodes, dataset) {
   const headings = ["Where", ...numeric("Rows", ...(fit.levels ?? [familyOf(fit).binary ? "Probability" : "Mean"]))];
   const all = leaves(nodes, 0, []);
+  const width = widthAmong(all.map(({ node }) => node.mean));
   const rows = all
     .slice(0, LISTED)
     .map(({ node, steps }) => [
       steps.length ? lines(conditions(steps, dataset)) : "Everywhere",
       number(node.rows),
-      ...predicted(node, fit.levels).map((value) => (fit.levels ? Number(value).toFixed(3) : number(value))),
+      ...predicted(node, fit.levels).map((value) => (fit.levels ? Number(value).toFixed(3) : precise(value, width))),
     ]);
   const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
   return [

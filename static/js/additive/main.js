@@ -41,8 +41,8 @@ openWorkspace((dataset, store) => {
   });
   const editor = formulaEditor(dataset, store);
   find("#story").after(editor.node);
-  const classes = classView(dataset);
-  const ratios = ratiosCard(dataset);
+  const classes = classView(dataset, store);
+  const ratios = ratiosCard(dataset, store);
   const terms = [summary, ...classes.below, steps];
   const plots = [panels.node, legend];
   const cox = coxView(dataset, store, { plots, terms, answers: [answers.node] });
@@ -56,7 +56,6 @@ openWorkspace((dataset, store) => {
   /** @param {AdditiveClassFit} fit @param {State} state @param {Reply | undefined} pinned */
   function drawClasses(fit, state, pinned) {
     summary.replaceChildren(...classes.summaryParts(fit, state), interactionNote(fit.terms, state));
-    ratios.show();
     steps.replaceChildren();
     panels.show([]);
     legend.hidden = true;
@@ -69,7 +68,6 @@ openWorkspace((dataset, store) => {
   function drawTerms(fit, state, pinned) {
     classes.show();
     summary.replaceChildren(...summaryParts(fit, state), interactionNote(fit.terms ?? [], state));
-    ratios.show(fit);
     steps.replaceChildren(...stepCards(fit));
     panels.show(termPanels(fit, state, pinned));
     legend.hidden = panels.node.hidden;
@@ -104,6 +102,8 @@ openWorkspace((dataset, store) => {
         else drawTerms(result.fits[0], state, pinned && !ofClasses(pinned) ? pinned.fits[0] : undefined);
       }
       shown = [result, pinned];
+      ratios.show(ofClasses(result) ? undefined : result.fits[0]);
+      classes.showRatios(ofClasses(result) ? result : undefined);
       editor.show(formulaOf(result));
       answers.node.hidden = ofClasses(result);
       cox.show(coxIn(result), state, pinned, () => ofClasses(result) || answers.show(result, state));

@@ -1,5 +1,6 @@
+import { stepsOf } from "../answers/steps.js";
 import { isCensored } from "../family/follow-up.js";
-import { allows } from "../lib/capabilities.js";
+import { allows, familyOf } from "../lib/capabilities.js";
 import { columnOf, isAxis, isTwoValued } from "../lib/columns.js";
 import { numeric, responseRequest } from "../response.js";
 import { referenceOf } from "../survival/reference.js";
@@ -40,6 +41,7 @@ export function requestOf(dataset, state) {
     x: specsOf(terms),
     along,
     reference: referenceOf(dataset, state, along ? [along] : axes),
+    ratio_steps: familyOf(state).contrast === "difference" ? undefined : stepsOf(state, axes),
     coverage: numeric(state.coverage),
     stepwise: stepwiseOf(state) ? { direction: state.stepwise, select: state.select || undefined } : undefined,
   };

@@ -5,10 +5,10 @@ import { saveCsv } from "../export/csv.js";
 import { horizonsOf, isCensored, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
+import { intervalTexts, percentages, points, ratios } from "../lib/digits.js";
 import { button, div } from "../lib/dom.js";
 import { capitalised, counted, percent, prose } from "../lib/format.js";
 import { foldingTable, numeric } from "../ui/table.js";
-import { amountTexts, ratioTexts } from "./intervals.js";
 import { subject } from "./sentences.js";
 import { cellOf } from "./values.js";
 import { valueText } from "./words.js";
@@ -66,20 +66,14 @@ function linesOf(fit, asked) {
 }
 
 /** Chances are in per cent, and times are written as times. @param {Line} line @param {Asked} asked */
-function texts({ mean, difference, ratio }, { state, response, names }) {
+function texts({ mean, difference, ratio }, { state, names }) {
   const chance = isCensored(state) || familyOf(state).binary;
-  /** @param {Value[]} own @param {string} unit */
-  const text = (own, unit) =>
-    chance
-      ? amountTexts(
-          own.map((one) => one && 100 * one),
-          unit,
-          1,
-        )
-      : response
-        ? [names.amount(own[0]), `${names.amount(own[1])} to ${names.amount(own[2])}`]
-        : amountTexts(own);
-  return [text(mean, "%"), text(difference, " points"), ratioTexts(ratio)];
+  const [gap, ends] = intervalTexts(difference, chance ? points : names.amount);
+  return [
+    intervalTexts(mean, chance ? percentages : names.amount),
+    [chance && difference[0] !== null ? `${gap} points` : gap, ends],
+    intervalTexts(ratio, ratios),
+  ];
 }
 
 /** @param {Line[]} lines @param {CurveFit} fit @param {Asked} asked */

@@ -8,7 +8,7 @@ import { columnOf } from "../lib/columns.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { amountsOf, timedResponse } from "../lib/times.js";
+import { meansOf, timedResponse } from "../lib/times.js";
 import { linesField, withLines } from "../noise/lines.js";
 import { isUnexplained } from "../noise/result.js";
 import { kept } from "../rows/kept.js";
@@ -99,7 +99,7 @@ export function answersCard(dataset, store, source) {
       column && !levelled
         ? valuesFor(state, column, curves, response)
         : { at: "", reference: "", target: "", kept: {} };
-    const names = { x: x ?? "", y: responseName(state), amount: amountsOf(response), ...placesOn(column) };
+    const names = { x: x ?? "", y: responseName(state), amount: meansOf(response, state), ...placesOn(column) };
     const baseline = levels.find((level) => level === state.baseline);
     const method = methodIn(source.request(state));
     const level = state.by ? undefined : levels.find((one) => one === state.level);

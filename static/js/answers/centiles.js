@@ -2,6 +2,7 @@
 /** @import { Asked, Question } from "./questions.js" */
 
 import { byColumns, saveCsv, stacked } from "../export/csv.js";
+import { widthAmong } from "../lib/digits.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, joined, prose } from "../lib/format.js";
 import { table } from "../ui/table.js";
@@ -18,9 +19,12 @@ function spanned({ curve }, { names: { x, y, place, amount } }) {
   const lines = curve?.centiles ?? [];
   const [low, high] = [lines[0], lines.at(-1)];
   if (!curve || !low || !high) return "";
+  const ends = [0, -1].flatMap((i) => [low, high].map(({ values }) => values.at(i)));
+  const widths = [ends.slice(0, 2), ends.slice(2), low.values].map(widthAmong).filter((width) => width > 0);
+  const write = amount(Math.min(...widths.slice(0, 2)), ends);
   /** @param {number} i */
   const at = (i) =>
-    `${low === high ? "" : `${amount(low.values.at(i), 3)} to `}${amount(high.values.at(i), 3)} with ${x} at ${place(curve.x.at(i) ?? null)}`;
+    `${low === high ? "" : `${write(low.values.at(i))} to `}${write(high.values.at(i))} with ${x} at ${place(curve.x.at(i) ?? null)}`;
   const what =
     low === high
       ? `The ${ordinal(low.centile)} centile of ${y} is`

@@ -2,10 +2,11 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
-import { el, footnote } from "../lib/dom.js";
-import { capitalised, counted, joined, number, percent, prose, pValue } from "../lib/format.js";
+import { ratios as asRatios, intervalTexts } from "../lib/digits.js";
+import { div, el, footnote } from "../lib/dom.js";
+import { capitalised, counted, joined, percent, prose, pValue } from "../lib/format.js";
 import { foldingTable, numeric } from "../ui/table.js";
-import { ratioTexts } from "./intervals.js";
+import { stepFields, stepText } from "./steps.js";
 import { valueText } from "./words.js";
 
 const SHOWN = 200;
@@ -15,7 +16,7 @@ function compared(dataset, { column, value, against, step, held }) {
   /** @param {string} name @param {Cell} cell */
   const text = (name, cell) => valueText(columnOf(dataset, name), cell);
   const others = Object.entries(held).map(([name, cell]) => `${name} at ${text(name, cell)}`);
-  const change = step ? `per ${number(step)}` : `${text(column, value)} against ${text(column, against)}`;
+  const change = step ? `per ${stepText(step)}` : `${text(column, value)} against ${text(column, against)}`;
   return others.length ? `${change}, with ${joined(others)}` : change;
 }
 
@@ -32,26 +33,28 @@ function note({ terms = [] }, ratios) {
   );
 }
 
-/** @param {Dataset} dataset */
-export function ratiosCard(dataset) {
-  const node = el("section", { id: "ratios", className: "card panel fitted", hidden: true });
+/** @param {Dataset} dataset @param {Store} store */
+export function ratiosCard(dataset, store) {
+  const [body, steps] = [div("stack"), stepFields(store, "ratio")];
+  const node = el("section", { id: "ratios", className: "card panel fitted", hidden: true }, body, steps.node);
 
   /** Without ratios it is hidden. @param {CurveFit} [fit] */
   function show(fit) {
     const ratios = fit?.ratios ?? [];
     node.hidden = !ratios.length;
-    if (!fit || node.hidden) return node.replaceChildren();
+    steps.show(ratios.flatMap(({ column, step }) => (step ? [[column, step]] : [])));
+    if (!fit || node.hidden) return body.replaceChildren();
     const name = capitalised(familyOf(fit).contrast.replace("-", " "));
     const rows = ratios
       .slice(0, SHOWN)
       .map((one) => [
         one.column,
         compared(dataset, one),
-        ...ratioTexts([one.estimate, one.lower, one.upper]),
+        ...intervalTexts([one.estimate, one.lower, one.upper], asRatios),
         pValue(one.p_value),
       ]);
     const headings = ["Column", "Compared", ...numeric(name, `${percent(fit.coverage)} interval`, "p")];
-    node.replaceChildren(
+    body.replaceChildren(
       el("h2", {}, `${name}s`),
       foldingTable(`${name}s`, headings, rows),
       footnote(note(fit, ratios)),

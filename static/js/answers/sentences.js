@@ -1,12 +1,14 @@
 // One fit's answers, in plain sentences.
 
 import { familyOf } from "../lib/capabilities.js";
-import { capitalised, number, percent } from "../lib/format.js";
+import { amounts, intervalTexts, ratios } from "../lib/digits.js";
+import { capitalised, number, percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
-import { curvature, withP } from "./words.js";
+import { stepText } from "./steps.js";
+import { curvature, heightsOn, withP } from "./words.js";
 
-/** @typedef {{x: string, y: string, amount: typeof number} & ReturnType<typeof import("./words.js").placesOn>} Names */
+/** @typedef {{x: string, y: string, amount: import("../lib/digits.js").Scale} & ReturnType<typeof import("./words.js").placesOn>} Names */
 
 const LISTED = 6;
 const UNTRUSTED = "The residuals show a pattern that the band does not allow for, so it cannot say";
@@ -32,9 +34,17 @@ function linearity({ nonlinear, terms, family, stepwise }, x) {
   return tested.map((term) => curvature(term.nonlinear?.p_value, `the term ${term.name}${scale}`));
 }
 
+/** Of each kind the first that are sure, or else the most extreme. @param {{peaks: Turn[], troughs: Turn[]}} features */
+const turnsToTell = ({ peaks, troughs }) =>
+  [peaks, troughs].flatMap((turns, low) => {
+    const sure = turns.filter((turn) => turn.sure).slice(0, LISTED);
+    const extreme = turns.toSorted((a, b) => (low ? 1 : -1) * (Number(a.mean) - Number(b.mean))).slice(0, 1);
+    return (sure.length ? sure : extreme).map((turn) => ({ ...turn, kind: low ? "trough" : "peak" }));
+  });
+
 /** @param {CurveFit} fit @param {Names} names */
-export function shape(fit, { x, y, amount, place, spans, reach }) {
-  if (!fit.features) return [];
+export function shape(fit, { x, y, amount, place, spans, located }) {
+  if (!fit.features || !fit.curve) return [];
   const { rising, falling, peaks, troughs } = fit.features;
   if (isUnexplained(fit))
     return [`${UNTRUSTED} whether the curve truly bends, rises or falls. That does not show it to be flat.`];
@@ -43,30 +53,29 @@ export function shape(fit, { x, y, amount, place, spans, reach }) {
     falling.length && `falls as ${x} goes ${spans(falling)}`,
   ];
   const course = moves.filter(Boolean).join(". It surely ");
-  /** @param {string} kind @param {Turn[]} turns */
-  const sure = (kind, turns) =>
-    turns
-      .filter((turn) => turn.sure)
-      .slice(0, LISTED)
-      .map(
-        (turn) =>
-          `It has a ${kind} of ${amount(turn.mean, 3)} with ${x} at ${place(turn.x)} (plausibly ${reach(turn)}).`,
-      );
+  const told = turnsToTell(fit.features);
+  const heights = heightsOn(fit.curve, told, amount);
+  const turns = told.map((turn, i) => {
+    const [at, reach] = located(turn);
+    return turn.sure
+      ? `It has a ${turn.kind} of ${heights[i]} with ${x} at ${at} (plausibly ${reach}).`
+      : `The ${turn.kind === "peak" ? "highest" : "lowest"} is a ${turn.kind} of ${heights[i]} with ${x} at ${place(turn.x)}.`;
+  });
   const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
-  const [top] = peaks.some((turn) => turn.sure) ? [] : peaks.toSorted((a, b) => Number(b.mean) - Number(a.mean));
-  const highest = top ? ` The highest is a peak of ${amount(top.mean, 3)} with ${x} at ${place(top.x)}.` : "";
   return [
     ...linearity(fit, x),
     course
       ? sentence(`${subject(fit, y)} surely ${course}`)
       : `There is no stretch of ${x} where the data are enough to be sure of a rise or a fall.`,
-    ...sure("peak", peaks),
-    ...sure("trough", troughs),
+    ...turns.filter((_, i) => told[i].sure),
     [peaks, troughs].some((turns) => turns.filter((turn) => turn.sure).length > LISTED)
       ? "The plot marks further peaks or troughs."
       : "",
     unsure
-      ? `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.${highest}`
+      ? prose(
+          `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.`,
+          ...turns.filter((_, i) => !told[i].sure),
+        )
       : "",
   ];
 }
@@ -82,28 +91,37 @@ export function comparison(fit, { x, y, amount }, at, reference) {
   const what = measure
     ? `the ${measure}${censored ? "" : ` for ${y}${fit.event == null ? "" : ` being ${fit.event}`}`}`
     : `the difference in ${mean} ${y}`;
-  const size = measure ? number : amount;
-  const lead = `With ${x} at ${at} against ${reference}, ${what} is ${size(estimate, 3)}`;
+  const [size, ends] = intervalTexts([estimate, lower, upper], none ? ratios : measure ? amounts : amount);
+  const lead = `With ${x} at ${at} against ${reference}, ${what} is ${size}`;
   if (typeof lower !== "number" || typeof upper !== "number" || lower === upper) return [`${lead}.`];
-  const estimated = `${lead} (${percent(fit.coverage)} interval ${size(lower, 3)} to ${size(upper, 3)}).`;
+  const estimated = `${lead} (${percent(fit.coverage)} interval ${ends}).`;
   if (isUnexplained(fit)) return [estimated, `${UNTRUSTED} whether that is more than chance.`];
   return [
     estimated,
     lower <= none && none <= upper
       ? `The interval includes ${none}, so these data do not show an effect. Nor do they rule out one within it.`
       : `The interval lies wholly ${lower > none ? "above" : "below"} ${none}, the value for no effect.`,
+    perStep(fit, x, measure || ""),
   ];
 }
 
+/** A straight line has one ratio for every rise of the same size. @param {CurveFit} fit @param {string} x @param {string} measure */
+function perStep(fit, x, measure) {
+  const own = fit.ratios?.find(({ column }) => column === x);
+  if (!own?.step || own.estimate === null) return "";
+  const [size, ends] = intervalTexts([own.estimate, own.lower, own.upper], ratios);
+  return `For each rise of ${stepText(own.step)} in ${x}, the ${measure} is ${size} (${ends}).`;
+}
+
 /** @param {CurveFit} fit @param {Names} names @param {string} target */
-export function crossings(fit, { x, y, place, spans, reach }, target) {
+export function crossings(fit, { x, y, spans, located }, target) {
   return (fit.inverse ?? []).flatMap(({ crossings, plausible }) => {
     if (!crossings.length)
       return [
         `The curve does not reach ${target} within the data.`,
         plausible.length ? `Its band does, for ${x} ${spans(plausible)}, so that is not ruled out.` : "",
       ];
-    const places = crossings.map((one) => `${place(one.x)} (${percent(fit.coverage)} interval ${reach(one)})`);
+    const places = crossings.map(located).map(([at, reach]) => `${at} (${percent(fit.coverage)} interval ${reach})`);
     const lead = `${subject(fit, y)} reaches ${target}`;
     if (places.length < 3) return sentence(`${lead} with ${x} at ${places.join(" and ")}`);
     const some = places.length > LISTED ? `, of which these are the first ${LISTED}` : "";

@@ -2,6 +2,7 @@
 
 import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
+import { withError } from "../lib/digits.js";
 import { el, footnote } from "../lib/dom.js";
 import { capitalised, named, number } from "../lib/format.js";
 import { plainly } from "../lib/wording.js";
@@ -76,7 +77,7 @@ function wrapping(node) {
 /** @param {Ranking} result @param {(name: string) => string} addressOf Of a model's own page. */
 export function rankingParts(result, addressOf) {
   /** @param {HeldOut} value */
-  const spread = ({ mean, se }) => `${number(mean)} ± ${number(se, 2)}`;
+  const spread = ({ mean, se }) => withError(mean, se);
   /** @param {Value | undefined} auc @param {Value | undefined} brier */
   const ofClasses = (auc, brier) => (hasClasses(result) ? [fixed(auc), fixed(brier)] : []);
   const rows = ranked(result).map(({ name, score }) => [

@@ -2,10 +2,14 @@
 import { isCensored } from "../family/follow-up.js";
 import { foldsText, HELD_OUT_TIMES } from "../folds.js";
 import { familyOf } from "../lib/capabilities.js";
+import { precise, withError } from "../lib/digits.js";
 import { capitalised, counted, joined, named, number, prose } from "../lib/format.js";
 import { outcome } from "../story/words.js";
 import { confusionSheet } from "./classes.js";
 import { baseline, byLikelihood, concordanceSpread, hasClasses, ranked } from "./results.js";
+
+/** As the ranking has it. @param {HeldOut} score */
+const scoreText = ({ mean, se }) => withError(mean, se).split(" ± ")[0];
 
 /** @param {HeldOut} difference */
 const isClose = ({ mean, se }) => mean !== null && mean <= 2 * (se ?? 0);
@@ -16,7 +20,7 @@ function margin(result, gain) {
   if (concordance?.mean != null)
     return `with a concordance of ${concordanceSpread(concordance)} on unseen rows, where chance has 0.5`;
   return byLikelihood(result) || concordance
-    ? `making an unseen row typically ${number(Math.exp(gain / 2), gain < 0.1 ? 4 : 3)} times as likely as under ${baseline(result)}`
+    ? `making an unseen row typically ${precise(Math.exp(gain / 2), gain / 2, 3)} times as likely as under ${baseline(result)}`
     : `with ${number(100 * gain, 3)}% less error on unseen rows than ${baseline(result)}`;
 }
 
@@ -58,8 +62,8 @@ export function keyNumbers(result) {
     ];
   return [
     ["Best", name],
-    [byLikelihood(result) ? "Its held-out −2 log-likelihood" : "Its held-out error", number(score.held_out.mean)],
-    [capitalised(baseline(result)), number(result.null.mean)],
+    [byLikelihood(result) ? "Its held-out −2 log-likelihood" : "Its held-out error", scoreText(score.held_out)],
+    [capitalised(baseline(result)), scoreText(result.null)],
     ["Rows used", number(result.rows.used)],
   ];
 }

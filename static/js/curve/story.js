@@ -1,12 +1,13 @@
 // A curve fit in plain sentences, and as tables to download.
+/** @import { Scale } from "../lib/digits.js" */
 
-import { placesOn } from "../answers/words.js";
+import { heightsOn, placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
 import { groupsFreedom, shortOf } from "../groups/freedom.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { capitalised, counted, joined, number, percent, prose, withArticle } from "../lib/format.js";
-import { amountsOf, isTime, timedResponse } from "../lib/times.js";
+import { isTime, meansOf, timedResponse } from "../lib/times.js";
 import { isUnexplained } from "../noise/result.js";
 import { neutralOffset } from "../response.js";
 import { firth, likelihood, outcome } from "../story/words.js";
@@ -32,7 +33,7 @@ export function kindOf(state) {
 }
 
 /** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
- * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place @param {typeof number} amount
+ * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place @param {Scale} amount
  */
 function course(fit, x, place, amount) {
   const [{ curve }, trusted] = [fit, !isUnexplained(fit)];
@@ -41,24 +42,22 @@ function course(fit, x, place, amount) {
       ? []
       : { at, mean: curve.mean[i], low: curve.lower[i] ?? curve.mean[i], high: curve.upper[i] ?? curve.mean[i] },
   );
-  if (!points?.length) return "";
+  if (!curve || !points?.length) return "";
   const [first, last] = [points[0], points[points.length - 1]];
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
   if (trusted && Math.max(...points.map(({ low }) => low)) <= Math.min(...points.map(({ high }) => high)))
     return `the curve shows no clear change with ${x}: a level line fits within its band.`;
-  const spare = Math.floor(Math.log10(Math.max(-bottom.mean, top.mean) / (top.mean - bottom.mean)));
-  const digits = 3 + Math.max(spare || 0, 0);
-  /** @param {number} mean */
-  const value = (mean) => amount(mean, Math.min(digits, 12));
+  const told = [first, last, top, bottom].map(({ at, mean }) => ({ x: at, mean }));
+  const [start, end, high, low] = heightsOn(curve, told, amount);
   const turns = [
-    top.low > Math.max(first.high, last.high) && `a high of ${value(top.mean)} at ${place(top.at)}`,
-    bottom.high < Math.min(first.low, last.low) && `a low of ${value(bottom.mean)} at ${place(bottom.at)}`,
+    top.low > Math.max(first.high, last.high) && `a high of ${high} at ${place(top.at)}`,
+    bottom.high < Math.min(first.low, last.low) && `a low of ${low} at ${place(bottom.at)}`,
   ].filter((turn) => trusted && turn);
-  return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${value(first.mean)} to ${value(last.mean)}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
+  return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${start} to ${end}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }
 
-/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place @param {typeof number} amount */
+/** @param {Curves} curves @param {State} state @param {(x: Cell) => string} place @param {Scale} amount */
 function courses({ fits }, { x, by, offset, log_offset }, place, amount) {
   const told = fits.slice(0, TOLD).map((fit) => {
     const words = course(fit, x, place, amount);
@@ -132,7 +131,7 @@ export function storyOf(dataset, curves, state) {
     model: `${kind} of ${outcome(fit, state)} against ${x}${by ? `, for each ${by}` : ""}`,
     shows: cox
       ? hazards(dataset, curves, state)
-      : courses(curves, state, place, amountsOf(timedResponse(dataset, state))),
+      : courses(curves, state, place, meansOf(timedResponse(dataset, state), state)),
     careful: prose(
       cox
         ? "The curve allows for no other predictor: the Additive page does."

@@ -1,7 +1,9 @@
 // Clock and elapsed times, which the API holds as seconds.
+/** @import { Scale } from "./digits.js" */
 
 import { familyOf } from "./capabilities.js";
 import { columnOf } from "./columns.js";
+import { amounts, chances, ratios } from "./digits.js";
 import { number } from "./format.js";
 
 /** @typedef {{shown_as?: "time" | null} | undefined} Shown */
@@ -57,13 +59,18 @@ export function cellTexts(column, cells) {
   );
 }
 
-/** Words for a fitted value of a response, or a difference of two. @param {Shown} column
- * @returns {(value: number | null | undefined, digits?: number) => string}
- */
-export const amountsOf = (column) => (value, digits) =>
-  isTime(column) && typeof value === "number"
-    ? timeText(value, Math.abs(value) < 600 ? 2 : 0, true)
-    : number(value, digits);
+/** @type {Scale} */
+function times(width) {
+  const decimals = width > 0 ? Math.min(Math.max(1 - Math.floor(Math.log10(width)), 0), 6) : 2;
+  return (value) => (typeof value === "number" ? timeText(value, decimals, true) : "–");
+}
+
+/** For the fitted values of a response, or differences of them. @param {Shown} column @returns {Scale} */
+export const amountsOf = (column) => (isTime(column) ? times : amounts);
+
+/** For the fitted means of a family. @param {Shown} column @param {HasFamily} holder @returns {Scale} */
+export const meansOf = (column, holder) =>
+  familyOf(holder).binary ? chances : familyOf(holder).censored ? ratios : amountsOf(column);
 
 const STEPS = [
   ...[0.001, 0.01, 0.1].flatMap((unit) => [unit, 2 * unit, 5 * unit]),

@@ -3,6 +3,7 @@
 import { ordinal } from "../answers/centile-list.js";
 import { jsonText } from "../export/code.js";
 import { familyOf } from "../lib/capabilities.js";
+import { precise, widthAmong } from "../lib/digits.js";
 import { el, footnote } from "../lib/dom.js";
 import { capitalised, counted, joined, number } from "../lib/format.js";
 import { address } from "../lib/store.js";
@@ -15,8 +16,9 @@ import { when } from "./words.js";
 
 const INPUTS = 12;
 
-/** @param {Cell | undefined} cell */
-const shown = (cell) => (typeof cell === "number" ? number(cell, 6).replaceAll(",", "") : (cell ?? null));
+/** One of a column's least, greatest and typical values. @param {Cell | undefined} cell @param {number} _ @param {(Cell | undefined)[]} all */
+const shown = (cell, _, all) =>
+  typeof cell === "number" ? precise(cell, widthAmong(all.map(Number)), 6).replaceAll(",", "") : (cell ?? null);
 
 /** @param {ModelDescription} model */
 const strataOf = ({ request }) => [request.strata ?? []].flat().map(String);

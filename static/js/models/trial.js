@@ -7,8 +7,8 @@ import { intervalsOf } from "../lib/capabilities.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { counted, prose, rounded } from "../lib/format.js";
 import { Latest } from "../lib/latest.js";
-import { amountsOf, cellText, isTime } from "../lib/times.js";
-import { riskWordsOf, wordsOf } from "../predict/outputs.js";
+import { cellText, isTime, meansOf } from "../lib/times.js";
+import { outputWriter, riskWordsOf, wordsOf } from "../predict/outputs.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "../predict/results.js";
 import { CURVES, horizonsControl, loadPlotly, survivalPanel } from "../predict/risks.js";
 import { observed, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "../predict/typed.js";
@@ -40,8 +40,12 @@ const responseOf = ({ centiles, y, y_shown_as }) =>
 /** @param {ModelDescription} model */
 const timeOf = ({ y, y_shown_as }) => ({ name: y, shown_as: y_shown_as });
 
-/** @param {ModelDescription} model */
-const amountsIn = (model) => amountsOf(isCensored(model) ? undefined : timeOf(model));
+/** @param {ModelDescription} model @param {import("../predict/results.js").Line[]} lines */
+const writerFor = (model, lines) =>
+  outputWriter(
+    lines.map(({ values }) => values),
+    meansOf(timeOf(model), model),
+  );
 
 /** Those that were typed in place of the model's own. @param {ModelDescription} model @param {State} state */
 const horizonsIn = (model, { horizons }) =>
@@ -100,7 +104,8 @@ function typedTrial(model, store) {
     /** @type {Predicted} */
     const reply = await post(`${modelRoute(model.id)}/predict`, { ...body, survival }, signal);
     const { lines, cautions, legend } = read(model, reply);
-    grid.answer((i) => (censored ? riskWordsOf(lines[i].values, time) : wordsOf(lines[i].values, amountsIn(model))));
+    const write = writerFor(model, lines);
+    grid.answer((i) => (censored ? riskWordsOf(lines[i].values, time, write) : wordsOf(lines[i].values, write)));
     results.replaceChildren(...cautions, footnote(legend));
     if (survival) await loadPlotly();
     signal.throwIfAborted();
@@ -138,7 +143,7 @@ function fileTrial(model, store) {
     const more = lines.length > SHOWN && `The first ${SHOWN} are shown; the download has all.`;
     node.replaceChildren(
       div("row", el("h4", {}, `${file.name}: ${counted(lines.length, "row")}`), download),
-      resultTable(sheet, lines[0].values.size, inputs, model.inputs, amountsIn(model)),
+      resultTable(sheet, lines[0].values.size, inputs, model.inputs, writerFor(model, lines)),
       ...cautions,
       footnote(prose(legend, more)),
     );

@@ -2,7 +2,7 @@
 import { cutsOf, pathsOf } from "./classes.js";
 
 /** The place on the path nearest to λ. @param {PenalisedFit} fit @param {number} lambda */
-export function nearest({ lambdas }, lambda) {
+function nearest({ lambdas }, lambda) {
   const gaps = lambdas.map((one) => Math.abs((one ?? Infinity) - lambda));
   return Math.max(gaps.indexOf(Math.min(...gaps)), 0);
 }

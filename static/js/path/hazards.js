@@ -1,4 +1,5 @@
 // What a path for the time to an event has in place of coefficients and an intercept.
+import { precise } from "../lib/digits.js";
 import { number, prose } from "../lib/format.js";
 import { term } from "../ui/coefficients.js";
 import { table } from "../ui/table.js";
@@ -7,7 +8,7 @@ export const HAZARD_SCALE = " A hazard ratio is for one unit more, or against th
 const PER_SD = { title: "Per SD", hint: "The hazard ratio for one standard deviation more", numeric: true };
 
 /** A unit may be so small that its ratio is all but 1. @param {number} log */
-const ratio = (log) => number(Math.exp(log), log && Math.abs(log) < 0.001 ? 6 : 4);
+export const ratio = (log) => precise(Math.exp(log), Math.abs(log));
 
 /** @param {PenalisedFit} fit @param {string} name */
 const logRatio = ({ chosen: { coefficients = {} } }, name) =>

@@ -6,9 +6,9 @@ import { el, footnote } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
 import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
-import { coefficientTable, heading } from "../ui/coefficients.js";
+import { coefficientTable, heading, scatterOf } from "../ui/coefficients.js";
 import { classScale, classTable, linksOf } from "./classes.js";
-import { HAZARD_SCALE, hazardNumbers, hazardTable } from "./hazards.js";
+import { HAZARD_SCALE, hazardNumbers, hazardTable, ratio } from "./hazards.js";
 
 const LISTED = 300;
 const PRIORS = new Map([
@@ -21,10 +21,10 @@ const PRIORS = new Map([
 const PER_SD = { title: "Per SD", hint: "The coefficient times its column’s standard deviation", numeric: true };
 
 /** @param {number} size @param {number} largest */
-function bar(size, largest, shown = size) {
+function bar(size, largest, shown = number(size, 3)) {
   const fill = el("i");
   fill.style.width = `${(100 * Math.abs(size)) / largest}%`;
-  return el("span", {}, number(shown, 3), el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
+  return el("span", {}, shown, el("span", { className: size < 0 ? "bar negative" : "bar" }, fill));
 }
 
 /** @param {string[]} names @param {string} what */
@@ -88,13 +88,13 @@ function coefficients(fit, names, pinned) {
   }
   const sizes = new Map(keptColumns(fit).map(({ name, size }) => [name, size]));
   const cell = (/** @type {string} */ name, size = sizes.get(name) ?? 0) =>
-    bar(size, Math.abs(sizes.get(names[0]) ?? 0), isCensored(fit) ? Math.exp(size) : size);
+    bar(size, Math.abs(sizes.get(names[0]) ?? 0), isCensored(fit) ? ratio(size) : undefined);
   if (isCensored(fit)) {
     const others = alike ? keptColumns(alike).slice(0, LISTED) : [];
     return hazardTable([...new Set([...names, ...others.map(({ name }) => name)])], fit, cell, alike);
   }
   const [own, other] = /** @type {Chosen[]} */ ([fit.chosen, alike?.chosen]);
-  return coefficientTable(names, own, other, { heading: PER_SD, cell });
+  return coefficientTable(names, own, other, scatterOf(fit), { heading: PER_SD, cell });
 }
 
 /** @param {PenalisedFit} fit @param {string | undefined} y @param {PenalisedFit} [pinned] */

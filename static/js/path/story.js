@@ -5,7 +5,6 @@ import { foldsText, HELD_OUT_TIMES } from "../folds.js";
 import { counted, joined, number, prose } from "../lib/format.js";
 import { chosenBy, heldOutGain, likelihood, outcome, STRAIGHT } from "../story/words.js";
 import { coefficientSheet } from "../ui/coefficients.js";
-import { nearest } from "./along.js";
 import { classSheet, cutsOf, linksOf, pathsOf } from "./classes.js";
 import { concordanceWords, hazardSheet } from "./hazards.js";
 import { keptColumns } from "./model.js";
@@ -43,14 +42,12 @@ function findings(fit, state) {
     selects(state) || isLars(state)
       ? `It keeps ${number(kept.length)} of ${counted(all, "coefficient")}.`
       : "It shrinks the coefficients, and drops none.";
-  const empty = fit.df.findIndex((df) => Number(df) < 1.01 * (fit.levels ? fit.levels.length - 1 : 1));
   return prose(
     count,
     `The strongest ${kept.length > 1 ? "are" : "is"} ${joined(strongest)}.`,
     isCensored(fit)
       ? concordanceWords(fit)
-      : fit.chosen.by.startsWith("cv-") &&
-          heldOutGain(fit.cv?.mean[nearest(fit, fit.chosen.lambda ?? Infinity)], fit.cv?.mean[empty]),
+      : heldOutGain(fit.cv?.mean[fit.lambdas.indexOf(fit.chosen.lambda)], fit.cv?.null_mean),
   );
 }
 

@@ -5,16 +5,17 @@ import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
 import { horizonsOf, isCensored, strataOf, timeColumn } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
-import { intervalsOf, methodIn } from "../lib/capabilities.js";
+import { familyOf, intervalsOf, methodIn } from "../lib/capabilities.js";
+import { columnOf } from "../lib/columns.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
 import { counted, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
-import { amountsOf, timedResponse } from "../lib/times.js";
+import { meansOf, timedResponse } from "../lib/times.js";
 import { declareCall } from "../story/drawer.js";
 import { fileButton } from "../ui/file.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
-import { riskWordsOf, wordsOf } from "./outputs.js";
+import { outputWriter, riskWordsOf, wordsOf } from "./outputs.js";
 import { legendOf, linesOf, resultTable, SHOWN, sheetOf } from "./results.js";
 import { CURVES, horizonsControl, survivalPanel } from "./risks.js";
 import { observed, startingIn, TYPED, typedColumns, typedGrid, typedRows, withAnotherRow } from "./typed.js";
@@ -115,8 +116,13 @@ export function predictionsCard(dataset, store, page) {
     const lines = linesOf(fits, groups);
     sheet = sheetOf(lines, columns, groups ? undefined : state.by);
     const time = isCensored(state) ? timeColumn(dataset, state) : undefined;
-    const amount = amountsOf(time ? undefined : timedResponse(dataset, state));
-    grid.answer((i) => (time ? riskWordsOf(lines[i].values, time) : wordsOf(lines[i].values, amount)));
+    const amount = meansOf(timedResponse(dataset, state), state);
+    const write = outputWriter(
+      lines.map(({ values }) => values),
+      amount,
+      familyOf(state).least_squares ? columnOf(dataset, state.y) : undefined,
+    );
+    grid.answer((i) => (time ? riskWordsOf(lines[i].values, time, write) : wordsOf(lines[i].values, write)));
     /** @param {import("./results.js").Line} line */
     const curveOf = ({ row, group }) => fits.find(({ label = "" }) => label === group)?.predictions?.survival?.[row];
     if (time && !name) curves.show(lines.map(curveOf), time, fits[0].coverage);
@@ -131,13 +137,17 @@ export function predictionsCard(dataset, store, page) {
       name && lines.length > SHOWN && `The first ${SHOWN} are shown here and in the code; the download has all.`,
     );
     const preview = name
-      ? [resultTable(sheet, lines[0].values.size, [...needed, state.by, centiles && state.y], dataset.columns, amount)]
+      ? [resultTable(sheet, lines[0].values.size, [...needed, state.by, centiles && state.y], dataset.columns, write)]
       : [];
     say([...preview, ...cautions], words, true);
   }
 
-  /** @param {State} state */
-  function show(state) {
+  /** A typed row starts where the answers hold their columns. @param {State} state @param {Reply} result */
+  function show(state, result) {
+    const { held = {} } = /** @type {Curves} */ (result).fits?.[0] ?? /** @type {CurveFit} */ (result);
+    /** @param {Column} column */
+    const asHeld = (column) =>
+      held && Object.hasOwn(held, column.name) ? { ...column, typical: held[column.name] } : column;
     const needed = neededBy(state);
     add.hidden = needed.length > TYPED;
     /** @param {(string | undefined)[]} names */
@@ -145,7 +155,7 @@ export function predictionsCard(dataset, store, page) {
     const extra = columns(page.optional?.(state).filter((name) => !needed.includes(name)) ?? []);
     const blank = extra.map((column) => ({ ...column, typical: "", levels: undefined }));
     const response = columns([centilesIn(state) && state.y]).map(observed);
-    const typed = add.hidden ? [] : [...columns([...needed, state.by]), ...blank, ...response];
+    const typed = add.hidden ? [] : [...columns([...needed, state.by]).map(asHeld), ...blank, ...response];
     grid.show(add.hidden ? {} : state, typed);
     const any = state.new_data || (typed.length && typedRows(state).length);
     times.show(state);

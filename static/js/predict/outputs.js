@@ -1,15 +1,18 @@
 // What a prediction consists of, as named columns and as words.
+/** @import { Scale } from "../lib/digits.js" */
 
 import { ordinal } from "../answers/centile-list.js";
+import { percentages, widthAmong, widthOf } from "../lib/digits.js";
 import { el } from "../lib/dom.js";
-import { number } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
 
 /**
  * @typedef {Map<string, Cell | undefined>} Outputs One row's, by the names of their columns.
+ * @typedef {ReturnType<typeof outputWriter>} OutputWriter
  * @typedef {{predictions?: Predictions | ClassPredictions | null, levels?: string[] | null, label?: string}} Predicting
  */
 
+const COMPARED = 50;
 const [CHANCE, CENTILE, OWN, RISK] = ["chance_", "centile_", "observed_centile", "risk_"];
 
 /** An object would put classes that are numbers out of their order. @param {ClassPredictions} predictions @param {string[]} levels */
@@ -62,23 +65,39 @@ export const kindsIn = (outputs) => ({
 /** Neither end of the scale is ever quite reached. @param {number} value */
 const percentage = (value) => (value < 0.05 ? "< 0.1" : value >= 99.95 ? "> 99.9" : value.toFixed(1));
 
-/** @param {string} name @param {Cell | undefined} cell @param {typeof number} amount */
-export function outputText(name, cell, amount) {
-  if (typeof cell !== "number") return cell ?? null;
-  return name === OWN
-    ? percentage(cell)
-    : /^(chance|lower|upper|risk)_/.test(name)
-      ? `${percentage(100 * cell)}%`
-      : amount(cell);
+/** The estimate and the two ends that set the digits of an output. @param {string} name */
+function intervalFor(name) {
+  const [, level] = name.match(/^(?:chance|lower|upper)_(.*)$/s) ?? [];
+  if (level !== undefined) return [CHANCE, "lower_", "upper_"].map((prefix) => prefix + level);
+  const risk = name.replace(/_(lower|upper)$/, "");
+  if (name.startsWith(RISK)) return [risk, `${risk}_lower`, `${risk}_upper`];
+  return ["prediction", "mean_lower", "mean_upper"];
 }
 
-/** For a time to an event. @param {Outputs} outputs @param {Parameters<typeof cellText>[0]} time */
-export function riskWordsOf(outputs, time) {
+/** Writes each output of a row. Predictions with no interval are told apart from those of the other rows.
+ * @param {Outputs[]} rows @param {Scale} amount @param {Column} [response]
+ * @returns {(outputs: Outputs, name: string) => string | null}
+ */
+export function outputWriter(rows, amount, response) {
+  const means = rows.slice(0, COMPARED).map((outputs) => Number(outputs.get("prediction") ?? Number.NaN));
+  const range = widthAmong([Number(response?.min), Number(response?.max)]) / 10;
+  const spread = Math.min(...[widthAmong(means), range].filter((width) => width > 0));
+  return (outputs, name) => {
+    const cell = outputs.get(name);
+    if (typeof cell !== "number") return cell ?? null;
+    if (name === OWN) return percentage(cell);
+    const names = intervalFor(name);
+    const interval = names.map((one) => /** @type {Value | undefined} */ (outputs.get(one)));
+    if (names[0] !== "prediction") return percentages(widthOf(interval), interval)(cell);
+    return amount(widthOf(interval) || spread, interval)(cell);
+  };
+}
+
+/** For a time to an event. @param {Outputs} outputs @param {Parameters<typeof cellText>[0]} time @param {OutputWriter} write */
+export function riskWordsOf(outputs, time, write) {
   /** @param {string} name @param {string} ends */
   function within(name, ends) {
-    const [own, lower, upper] = [name, `${ends}_lower`, `${ends}_upper`].map((one) =>
-      outputText(one, outputs.get(one), number),
-    );
+    const [own, lower, upper] = [name, `${ends}_lower`, `${ends}_upper`].map((one) => write(outputs, one));
     return [own ?? "–", own && lower && upper ? ` (${lower} to ${upper})` : ""];
   }
   const risks = kindsIn(outputs).horizons.map((horizon) => {
@@ -90,11 +109,11 @@ export function riskWordsOf(outputs, time) {
   return [el("strong", {}, hazard), el("small", {}, `Relative hazard${interval}`)];
 }
 
-/** @param {Outputs} outputs */
-export function wordsOf(outputs, amount = number) {
+/** @param {Outputs} outputs @param {OutputWriter} write */
+export function wordsOf(outputs, write) {
   const { classes, centiles } = kindsIn(outputs);
   /** @param {string} name */
-  const text = (name) => outputText(name, outputs.get(name), amount);
+  const text = (name) => write(outputs, name);
   /** @param {string} lower @param {string} upper */
   const span = (lower, upper) => text(lower) && `${text(lower)} to ${text(upper) ?? "–"}`;
   /** @param {string} level */

@@ -1,12 +1,12 @@
 // New rows beside their predictions.
-/** @import { Outputs, Predicting } from "./outputs.js" */
+/** @import { Outputs, OutputWriter, Predicting } from "./outputs.js" */
 
 import { familyOf } from "../lib/capabilities.js";
 import { percent, prose } from "../lib/format.js";
 import { cellTexts } from "../lib/times.js";
 import { outcome } from "../story/words.js";
 import { table } from "../ui/table.js";
-import { columnsOf, kindsIn, outputText } from "./outputs.js";
+import { columnsOf, kindsIn } from "./outputs.js";
 
 /** @typedef {{row: number, group: string, values: Outputs}} Line */
 
@@ -66,9 +66,9 @@ export const sheetOf = (lines, columns, by) => [
 
 /** The first lines: the predictions, then the file's first column, which may name its rows, and the model's own.
  * @param {Sheet} sheet @param {number} count How many of its last columns are predictions. @param {(Cell | undefined)[]} used
- * @param {Pick<Input, "name" | "shown_as">[]} columns @param {Parameters<typeof outputText>[2]} amount
+ * @param {Pick<Input, "name" | "shown_as">[]} columns @param {OutputWriter} write
  */
-export function resultTable([names, ...rows], count, used, columns, amount) {
+export function resultTable([names, ...rows], count, used, columns, write) {
   /** @template T @param {T[]} cells */
   const turned = (cells) => [
     ...cells.slice(-count),
@@ -82,9 +82,10 @@ export function resultTable([names, ...rows], count, used, columns, amount) {
     title: String(name),
     numeric: i < count && cells.every((row) => typeof row[i] !== "string"),
   }));
+  const outputs = cells.map((row) => new Map(headings.slice(0, count).map(({ title }, j) => [title, row[j]])));
   const texts = headings.map(({ title }, j) => {
     const own = cells.map((row) => row[j]);
-    if (j < count) return own.map((cell) => outputText(title, cell, amount));
+    if (j < count) return outputs.map((row) => write(row, title));
     return cellTexts(
       columns.find(({ name }) => name === title),
       own,

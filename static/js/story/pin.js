@@ -27,7 +27,7 @@ export function withPinned(figure, pinned) {
   // Curves of several classes or groups are told apart by their colours.
   const several = lines.filter(({ meta }) => meta.role === "curve").length > 1;
   const timed = pinned.layout.meta?.time_axes?.includes("yaxis");
-  const traces = lines.map(({ x, y, line, meta }, i) => ({
+  const traces = lines.map(({ x, y, line, meta, hovertemplate }, i) => ({
     type: "scatter",
     mode: "lines",
     meta: { role: "pinned" },
@@ -43,7 +43,7 @@ export function withPinned(figure, pinned) {
       shape: line?.shape,
     },
     text: timed ? y.map((/** @type {number} */ value) => timeText(value, 1, true)) : undefined,
-    hovertemplate: `Pinned: %{${timed ? "text" : "y:.4g"}}<extra></extra>`,
+    hovertemplate: `Pinned: %{${timed ? "text" : (hovertemplate?.match(/%\{(y:[^}]*)/)?.[1] ?? "y:.4g")}}<extra></extra>`,
   }));
   return { data: [...figure.data, ...traces], layout: { ...figure.layout, showlegend: true } };
 }

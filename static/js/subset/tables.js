@@ -4,7 +4,7 @@ import { familyOf } from "../lib/capabilities.js";
 import { number, pValue } from "../lib/format.js";
 import { RULES } from "../rules.js";
 import { coefficientScale } from "../story/words.js";
-import { coefficientTable, heading } from "../ui/coefficients.js";
+import { coefficientTable, heading, scatterOf } from "../ui/coefficients.js";
 import { numeric, table } from "../ui/table.js";
 
 /** @param {SubsetFit} fit @returns {KeyNumbers} */
@@ -22,7 +22,7 @@ export function modelNumbers({ chosen, term_names, family, rows, proved }) {
 /** @param {SubsetFit} fit @param {string | undefined} y @param {SubsetFit | undefined} pinned */
 export const modelParts = (fit, y, pinned) => [
   heading("The chosen model", `${RULES[fit.chosen.by]}.${coefficientScale(fit, y)}`),
-  coefficientTable(Object.keys(fit.chosen.coefficients), fit.chosen, pinned?.chosen),
+  coefficientTable(Object.keys(fit.chosen.coefficients), fit.chosen, pinned?.chosen, scatterOf(fit)),
 ];
 
 /** @param {SubsetFit} fit */

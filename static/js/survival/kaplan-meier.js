@@ -3,6 +3,7 @@
 import { saveCsv } from "../export/csv.js";
 import { canBeStatus, timeColumn } from "../family/follow-up.js";
 import { columnOf } from "../lib/columns.js";
+import { widthOf } from "../lib/digits.js";
 import { button, div, el } from "../lib/dom.js";
 import { number, percent, prose } from "../lib/format.js";
 import { amountsOf, timedResponse } from "../lib/times.js";
@@ -27,15 +28,12 @@ export function survivalCaption(dataset, { figures, coverage, kaplan_meier }, st
 /** @param {Dataset} dataset @param {KaplanMeier} found @param {CoxFit} fit @param {State} state */
 function medianTable(dataset, { by, curves }, { coverage }, state) {
   const amount = amountsOf(timedResponse(dataset, state));
-  /** @param {Value} value */
-  const time = (value) => (value === null ? "not reached" : amount(value, 3));
-  const rows = curves.map(({ level, rows, events, median: { estimate, lower, upper } }) => [
-    String(level ?? "All"),
-    number(rows),
-    number(events),
-    time(estimate),
-    lower === null ? null : `${time(lower)} to ${time(upper)}`,
-  ]);
+  const rows = curves.map(({ level, rows, events, median: { estimate, lower, upper } }) => {
+    const interval = [estimate, lower, upper];
+    const write = amount(widthOf(interval) || (estimate ?? lower ?? 0) / 10, interval);
+    const [median, from, to] = interval.map((value) => (value === null ? "not reached" : write(value)));
+    return [String(level ?? "All"), number(rows), number(events), median, lower === null ? null : `${from} to ${to}`];
+  });
   const name = timeColumn(dataset, state)?.name ?? state.y;
   const headings = numeric("Rows", "Events", `Median ${name}`, `${percent(coverage)} interval`);
   return table("Median times", [by ?? "Group", ...headings], rows);

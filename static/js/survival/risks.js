@@ -5,6 +5,7 @@ import { saveCsv } from "../export/csv.js";
 import { horizonsOf, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { horizonsField } from "../family/follow-up-fields.js";
 import { columnOf } from "../lib/columns.js";
+import { intervalTexts, percentages } from "../lib/digits.js";
 import { button, div, el, footnote } from "../lib/dom.js";
 import { percent, prose } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
@@ -18,8 +19,11 @@ import { Fold } from "./fold.js";
 import { typicalRow, valuesOf } from "./risk-rows.js";
 import { hasCurve, rivalEndings } from "./words.js";
 
-/** @param {Value | undefined} share */
-const chance = (share) => (share == null ? "–" : `${(100 * share).toFixed(1)}%`);
+/** @param {Risk} risk @param {number} i */
+function riskCell({ estimate, lower, upper }, i) {
+  const [own, ends] = intervalTexts([estimate[i], lower?.[i], upper?.[i]], percentages);
+  return estimate[i] === null ? null : el("span", {}, own, " ", el("small", {}, `(${ends})`));
+}
 
 /** A row for each value and horizon. @param {string} name @param {Cell[]} values @param {Risk[]} risks @returns {Sheet} */
 const riskSheet = (name, values, risks) => [
@@ -48,17 +52,7 @@ export function riskFold(dataset, store, request) {
     const headings = risks.map(({ horizon }) => `By ${time?.name} = ${cellText(time, horizon)}`);
     const rows = values.map((value, i) => [
       cellText(columnOf(dataset, name), value),
-      ...risks.map(({ estimate, lower, upper }) =>
-        estimate[i] === null
-          ? null
-          : el(
-              "span",
-              {},
-              chance(estimate[i]),
-              " ",
-              el("small", {}, `(${chance(lower?.[i])} to ${chance(upper?.[i])})`),
-            ),
-      ),
+      ...risks.map((risk) => riskCell(risk, i)),
     ]);
     const save = () => saveCsv(`${dataset.name} Risks`, riskSheet(name, values, risks));
     return [

@@ -1,9 +1,11 @@
 // A Cox model in plain sentences and key numbers.
 
+import { stepText } from "../answers/steps.js";
 import { placesOn, withP } from "../answers/words.js";
 import { strataOf } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
+import { ratios as asRatios, intervalTexts } from "../lib/digits.js";
 import { counted, joined, named, number, percent, prose, pValue } from "../lib/format.js";
 
 /** @param {CurveFit | undefined} fit @returns {CoxFit | undefined} */
@@ -58,9 +60,9 @@ function leadingRatio(dataset, { ratios, along, coverage }) {
   const place = kind === "level" ? String : placesOn(columnOf(dataset, column)).place;
   const pair = () => `With ${column} at ${place(value)} against ${place(against)}`;
   const where = joined(Object.entries(held).map(([name, cell]) => `${name} at ${cell}`));
-  const [estimate, lower, upper] = [ratio.estimate, ratio.lower, ratio.upper].map((one) => number(one, 3));
-  const lead = kind === "step" ? `For each rise of ${number(step)} in ${column}` : pair();
-  return `${lead}${where && `, and ${where}`}, the hazard ratio is ${estimate} (${percent(coverage)} interval ${lower} to ${upper}).`;
+  const [estimate, ends] = intervalTexts([ratio.estimate, ratio.lower, ratio.upper], asRatios);
+  const lead = step ? `For each rise of ${stepText(step)} in ${column}` : pair();
+  return `${lead}${where && `, and ${where}`}, the hazard ratio is ${estimate} (${percent(coverage)} interval ${ends}).`;
 }
 
 /** @param {Dataset} dataset @param {CoxFit} fit */

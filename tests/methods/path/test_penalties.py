@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from support import close, codes
 from support.paths import MEAN, VARIANCE, chosen, design, simulate, slopes
 
@@ -293,3 +293,23 @@ def test_stability_tells_signal_from_luck(api):
 )
 def test_refusals(api, more, words):
     assert words in api.refusal("fits/path", data=simulate("gaussian", 30, 3), y="y", x=["x0", "x1", "x2"], **more)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "poisson"])
+@pytest.mark.parametrize(
+    "more",
+    [{"relax": 0}, {"penalty": {"kind": "lq", "q": 0.5}}, {"penalty": {"kind": "ridge"}}, {"penalty_factors": FACTORS}],
+)
+def test_the_held_out_null_has_no_predictor_whatever_the_penalty(api, family, more):
+    data, folds = simulate(family, 90, 8), np.arange(90) % 3
+    y, w, o = (np.asarray(data[name], float) for name in "ywo")
+    total = 0
+    for test in (folds == k for k in range(3)):
+        if family == "gaussian":
+            losses = (y - o - np.average((y - o)[~test], weights=w[~test])) ** 2
+        else:
+            mean = np.exp(o) * (w * y)[~test].sum() / (w * np.exp(o))[~test].sum()
+            losses = 2 * special.kl_div(y, mean)
+        total += (w * losses)[test].sum()
+    found = fit(api, data | {"fold": folds}, family, cv={"column": "fold"}, lambdas=[0.3, 0.1], **more)
+    close(found["cv"]["null_mean"], total / w.sum(), 1e-8)

@@ -13,8 +13,10 @@ from batten.data.table import Table
 from batten.design.terms.columns import Indicators
 from batten.design.terms.knots import ascending
 from batten.design.terms.term import Term, inputs_of
+from batten.errors import BattenError, ColumnError, hint, quoted
 from batten.inference.bands import Bands
 from batten.methods.additive.conditioning import Conditioning, categories_of, curves_of, level_examples
+from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import Ratio
 from batten.models.term_predictors import TermsPredictor
 
@@ -39,6 +41,24 @@ def _round_step(x: Floats, spread: float) -> float:
     # No row differs from another by less than the least gap.
     gaps = np.diff(x)
     return max(step, float(f"{gaps[gaps > 0].min():.2g}"))
+
+
+def step_of(view: Conditioning, column: str) -> float:
+    """The rise that a straight line's ratio is for."""
+    x = ascending(view.table, column)[1]
+    usual = _round_step(x, float(np.ptp(_quartiles(x)))) if x[0] < x[-1] else 1.0
+    return view.request.ratio_steps.get(column, usual)
+
+
+def require_stepped(request: TermsRequest, table: Table) -> None:
+    if not request.ratio_steps:
+        return
+    if not (request.family.link.ratios or request.family.categorical):
+        raise BattenError(f"The {request.family} family gives no ratios, so leave out 'ratio_steps'.")
+    known = [name for name in request.predictors(table) if table.types[name] == "number"]
+    for name in (name for name in request.ratio_steps if name not in known):
+        advice = hint(name, known) if known else ""
+        raise ColumnError(f"'ratio_steps' names {quoted(name)}, which is no number column of the model. {advice}")
 
 
 def _rounded(ends: Floats, x: Floats) -> Floats:
@@ -105,7 +125,7 @@ class RatioTable:
         ends = x[[0, -1]] if two else _quartiles(x)
         plain = not (two or dated or column in table.times)
         if plain and all(one.space.is_line for one in shapes) and self._straight(column, terms, x):
-            step = _round_step(x, ends[1] - ends[0])
+            step = step_of(self.view, column)
             fields = {"kind": "step", "step": step, "value": None, "against": None}
             return _Compared(self._values(column, ends[0] + np.array([0, step])), [fields])
         ends = _rounded(ends, x) if plain else ends

@@ -26,7 +26,7 @@ from batten.methods.additive.figures import term_figures
 from batten.methods.additive.fit import FittedAdditive
 from batten.methods.additive.held_curve import HeldCurve
 from batten.methods.additive.noise.comparisons import restate
-from batten.methods.additive.ratios import RatioTable
+from batten.methods.additive.ratios import RatioTable, require_stepped
 from batten.methods.additive.request import TermsRequest
 from batten.methods.additive.result import AdditiveFit, TermFit
 from batten.methods.additive.terms.effects import TermEffect, level_rows
@@ -107,6 +107,7 @@ class AdditiveReport(TermsReport, CurveReport):
         terms = [one.describe(fit.stepwise is not None, table) for one in self._effects]
         for simpler in (one for term in terms for one in (term.drop, term.nonlinear) if one):
             restate(simpler, fit)
+        require_stepped(self.request, self._from.table)
         ratios = RatioTable(self.predictor, self._from, self.bands, tested)
         for term in () if tested else terms:
             for test in filter(None, [term.test, term.drop, term.nonlinear, *(one.test for one in term.levels or ())]):

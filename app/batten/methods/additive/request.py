@@ -16,7 +16,7 @@ from batten.errors import ColumnError, hint, listed, quoted
 from batten.families import FOR_TWO_VALUES
 from batten.families.classes import Classes
 from batten.inference.request import CurveRequest, Given
-from batten.spec import Spec
+from batten.spec import Number, Spec
 
 _LEAST_RUN = 30_000
 _OF_ONE_CURVE = (
@@ -50,6 +50,11 @@ class TermsRequest(CurveRequest):
         None,
         description="Cox: the column whose levels each have a curve in `kaplan_meier`. Default: the first of the "
         "strata, or else of the model's columns, that has a few labels or two values.",
+    )
+    ratio_steps: dict[str, Annotated[Number, Field(gt=0)]] = Field(
+        {},
+        description="For number columns, the rise that a ratio is for wherever its `kind` is `step`. Default: a power "
+        "of ten near the column's spread.",
     )
     coefficient_table: bool = Field(False, description="Adds the intercept and every unpenalised column, with tests.")
 

@@ -102,7 +102,7 @@ class Ratio(Result):
     )
     value: Cell = Field(description="null for a `step`.")
     against: Cell
-    step: float | None = optional("A power of ten near the spread of the column.")
+    step: float | None = optional("That of `ratio_steps`, or else a power of ten near the column's spread.")
     held: dict[str, Cell] = Field(description="The columns that it interacts with. The ratio is for these values.")
     estimate: Value
     lower: Value

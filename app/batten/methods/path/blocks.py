@@ -112,7 +112,8 @@ class BlockProblem(PathProblem):
         if self._sums.family.least_squares:
             return super().held_out(fold, lambdas)
         solver = self._generalised(self._rest(fold), fold)
-        solutions, fits = solver.path(lambdas, with_df=False), np.zeros((len(lambdas), len(solver.null_gradient) + 1))
+        solutions = [*solver.path(lambdas, with_df=False), solver.null]
+        fits = np.zeros((len(solutions), len(solver.null_gradient) + 1))
         for fit, solution in zip(fits, solutions, strict=True):
             fit[0], fit[1 + solution.index] = solution.level, solution.values
         rows = self._rows(partial(_scaled, self._design, solver.scaling), fold, inside=True)

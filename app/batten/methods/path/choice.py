@@ -35,9 +35,10 @@ def cross_validate(
     seconds = len(folds) * (problem.refit_seconds if relearns or not problem.summed else 0)
     shared = design, problem, frame.subsample().table if relearns else None, lambdas
     deviances, optimality, pairs = zip(*fan_out(_held_out, shared, folds, 0.95, seconds), strict=True)
-    validation = cross_validated(np.array(deviances), problem.fold_weights, -lambdas)
+    scores, weights = np.array(deviances), problem.fold_weights
+    validation = cross_validated(scores[:, :-1], weights, -lambdas)._replace(null=scores[:, -1].sum() / weights.sum())
     if pairs[0] is not None:
-        validation = validation._replace(concordance=np.divide(*np.sum(pairs, axis=0).T))
+        validation = validation._replace(concordance=np.divide(*np.sum(pairs, axis=0)[:-1].T))
     if lost := int(np.count_nonzero(~np.isfinite(validation.mean))):
         frame.warn(
             "extrapolation",

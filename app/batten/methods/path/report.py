@@ -48,7 +48,8 @@ def path_scores(fit: FittedPath) -> dict[str, Any]:
 
 
 def _cross_validation(cv: Validation, lambdas: Floats) -> CrossValidation:
-    found = CrossValidation(**cv.summary, lambda_min=lambdas[cv.lowest], lambda_1se=lambdas[cv.one_se])
+    choices = {"lambda_min": lambdas[cv.lowest], "lambda_1se": lambdas[cv.one_se]}
+    found = CrossValidation(**cv.summary, **choices, null_mean=cv.null)
     return found if cv.concordance is None else found.model_copy(update={"concordance": cv.concordance.tolist()})
 
 

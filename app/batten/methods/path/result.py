@@ -16,6 +16,7 @@ class CrossValidation(Result):
         description="Held-out deviance per unit weight, one per λ. Cox: all rows' less the fitted rows'."
     )
     se: Values
+    null_mean: Value = Field(description="That of the model with no predictor, on the same folds.")
     lambda_min: float
     lambda_1se: float
     concordance: Values | None = optional("Cox: Harrell's C over the pairs within each fold, one per λ.")

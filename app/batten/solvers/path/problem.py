@@ -64,8 +64,8 @@ RawRows = tuple[Floats, Likelihood]
 
 
 class HeldOutPath(NamedTuple):
-    """A fold's deviance at each λ when it is left out of the fit, and the worst optimality of those fits. For times,
-    `pairs` has the weights of its concordant and its comparable pairs at each."""
+    """A fold's deviance at each λ when it is left out of the fit, and last that of the model with no predictor; and the
+    worst optimality of those fits. For times, `pairs` has the weights of its concordant and its comparable pairs."""
 
     deviances: Floats
     optimality: float
@@ -177,6 +177,7 @@ class PathProblem:
         solver = self.without(fold) if rest is None else _solver(rest, self.settings)
         solutions = solver.path(lambdas, with_df=False)
         worst = max((one.optimality for one in solutions if not one.separated), default=0.0)
+        solutions.append(self._bare(solver, fold))
         if isinstance(self.likelihood, PartialLikelihood):
             judge = HeldOutTimes(self.likelihood, test)
             found = np.array([(judge.deviance(eta), *judge.pairs(eta)) for eta in self._links(solver, solutions)])
@@ -186,6 +187,12 @@ class PathProblem:
         else:
             deviances = solver.deviances_on(solutions, rest, self._parts[fold])
         return HeldOutPath(deviances, worst)
+
+    def _bare(self, solver: PathSolver, fold: int) -> Solution:
+        """The model with no predictor. A solver's own null model keeps those that have no penalty."""
+        if not len(solver.null.index):
+            return solver.null
+        return self.following(PathSettings(1.0, self.settings.standardize)).without(fold).null
 
     def _links(self, solver: PathSolver, solutions: Sequence[Solution]) -> Iterator[Floats]:
         """Each one's, on all the rows."""

@@ -1,10 +1,12 @@
 // An additive model of classes in plain sentences, and as tables to download.
 
+import { stepText } from "../../answers/steps.js";
+import { placesOn } from "../../answers/words.js";
 import { byColumns, byRecords, stacked } from "../../export/csv.js";
 import { familyOf } from "../../lib/capabilities.js";
 import { columnOf } from "../../lib/columns.js";
+import { intervalTexts, ratios } from "../../lib/digits.js";
 import { counted, joined, named, number, percent, prose } from "../../lib/format.js";
-import { amountsOf } from "../../lib/times.js";
 import { isUnexplained } from "../../noise/result.js";
 import { likelihood } from "../../story/words.js";
 import { surfaceText } from "../interactions.js";
@@ -17,7 +19,13 @@ const DOUBTS = ["odds-not-proportional", "separation", "autocorrelation"];
 
 /** @param {Dataset} dataset @param {string} name @param {Cell} cell */
 export const valueText = (dataset, name, cell) =>
-  typeof cell === "number" ? amountsOf(columnOf(dataset, name))(cell, 3) : String(cell);
+  typeof cell === "number" ? placesOn(columnOf(dataset, name)).place(cell) : String(cell);
+
+/** For its step, if it has one. @param {Pick<ClassCoefficient, "odds_ratio" | "step_odds_ratio">} coefficient */
+export function oddsTexts({ odds_ratio, step_odds_ratio }) {
+  const { estimate, lower, upper } = step_odds_ratio ?? odds_ratio;
+  return intervalTexts([estimate, lower, upper], ratios);
+}
 
 /** The curve along the number whose effect is clearest, or else the first. @param {AdditiveClassFit} fit @returns {ClassCurve | undefined} */
 export function leadingCurve({ curves, terms }) {
@@ -56,9 +64,11 @@ function oddsRatio({ terms, coverage, warnings }) {
     .filter(({ test, coefficients }) => isClear(test) && coefficients?.length === 1)
     .sort((a, b) => Number(a.test.p_value) - Number(b.test.p_value));
   if (!term?.coefficients || warnings.some(({ code }) => DOUBTS.includes(code))) return "";
-  const [{ name, odds_ratio: ratio }] = term.coefficients;
-  const change = term.baseline == null ? `Each unit of the term ${name}` : `Against ${term.baseline}, ${name}`;
-  return `${change} multiplies the odds of a higher class by ${number(ratio.estimate, 3)} (${percent(coverage)} interval ${number(ratio.lower, 3)} to ${number(ratio.upper, 3)}).`;
+  const [{ name, step, ...own }] = term.coefficients;
+  const [ratio, ends] = oddsTexts(own);
+  const rise = step ? `Each rise of ${stepText(step)} in ${name}` : `Each unit of the term ${name}`;
+  const change = term.baseline == null ? rise : `Against ${term.baseline}, ${name}`;
+  return `${change} multiplies the odds of a higher class by ${ratio} (${percent(coverage)} interval ${ends}).`;
 }
 
 /** @param {AdditiveClassFit} fit */
@@ -108,12 +118,19 @@ export function classSheets({ terms, levels, curves, cuts, intercepts }) {
   const tests = terms.map(({ name, df, test }) => ({ ...test, term: name, df }));
   const slopes = terms
     .flatMap((term) => term.coefficients ?? [])
-    .map((one) => ({ ...one, class: one.level, odds_ratio: one.odds_ratio.estimate }));
+    .map((one) => ({
+      ...one,
+      class: one.level,
+      odds_ratio: one.odds_ratio.estimate,
+      step_odds_ratio: one.step_odds_ratio?.estimate,
+    }));
   const constants = (intercepts ?? []).map((one) => ({
     ...one,
     name: "(Intercept)",
     class: one.name,
     odds_ratio: null,
+    step: null,
+    step_odds_ratio: null,
   }));
   const coefficients = [...constants, ...slopes];
   const chances = curves.flatMap(({ column, x, classes }) =>
@@ -131,7 +148,18 @@ export function classSheets({ terms, levels, curves, cuts, intercepts }) {
     Terms: () => byRecords(tests, ["term", "df", "statistic", "p_value"]),
     Coefficients:
       coefficients.length > 0 &&
-      (() => byRecords(coefficients, ["name", "class", "estimate", "se", "lower", "upper", "odds_ratio"])),
+      (() =>
+        byRecords(coefficients, [
+          "name",
+          "class",
+          "estimate",
+          "se",
+          "lower",
+          "upper",
+          "odds_ratio",
+          "step",
+          "step_odds_ratio",
+        ])),
     Cuts: cuts && (() => byRecords(cuts, ["name", "estimate", "se", "lower", "upper"])),
     Curves: chances.length > 0 && (() => stacked(["column", "class"], chances)),
   };

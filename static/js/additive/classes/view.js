@@ -1,5 +1,6 @@
 // What the page shows of a model of classes: each class's chance along each column, and the tables.
 
+import { stepFields, stepText } from "../../answers/steps.js";
 import { familyOf } from "../../lib/capabilities.js";
 import { div, el, footnote } from "../../lib/dom.js";
 import { joined, number, percent, prose, pValue } from "../../lib/format.js";
@@ -8,7 +9,7 @@ import { Gallery } from "../../ui/gallery.js";
 import { Panel } from "../../ui/panel.js";
 import { numeric, stats, table } from "../../ui/table.js";
 import { keyNumbers } from "../summary.js";
-import { leadingCurve, valueText } from "./story.js";
+import { leadingCurve, oddsTexts, valueText } from "./story.js";
 
 const MOST_RATIOS = 200;
 
@@ -40,23 +41,26 @@ function summaryParts(fit, state) {
 }
 
 /** @param {AdditiveClassFit} fit */
-function ratioCards(fit) {
+function ratioParts(fit) {
   const { ordered } = familyOf(fit);
   const rows = fit.terms.flatMap(({ coefficients, baseline }) =>
-    (coefficients ?? []).map(({ name, level = null, odds_ratio: { estimate, lower, upper } }) => [
-      baseline == null ? name : `${name}, against ${baseline}`,
+    (coefficients ?? []).map(({ name, level = null, step, ...own }) => [
+      baseline != null ? `${name}, against ${baseline}` : step ? `${name}, per ${stepText(step)}` : name,
       ...(ordered ? [] : [level]),
-      ...[estimate, lower, upper].map((value) => number(value, 3)),
+      ...oddsTexts(own),
     ]),
   );
   if (!rows.length) return [];
-  const headings = ["Term", ...(ordered ? [] : ["Class"]), ...numeric("Odds ratio", "Lower", "Upper")];
+  const headings = [
+    "Term",
+    ...(ordered ? [] : ["Class"]),
+    ...numeric("Odds ratio", `${percent(fit.coverage)} interval`),
+  ];
   const note = prose(
-    `Each multiplies the odds of ${ordered ? "a higher class" : `its class against ${fit.levels[0]}`}; for a number, with each unit. Intervals are ${percent(fit.coverage)}.`,
+    `Each multiplies the odds of ${ordered ? "a higher class" : `its class against ${fit.levels[0]}`}; for a number, with each step or else each unit.`,
     rows.length > MOST_RATIOS && `The first ${MOST_RATIOS} are shown, and the download has all.`,
   );
-  const parts = [el("h2", {}, "Odds ratios"), table("Odds ratios", headings, rows.slice(0, MOST_RATIOS))];
-  return [el("section", { id: "odds-ratios", className: "card panel" }, ...parts, footnote(note))];
+  return [el("h2", {}, "Odds ratios"), table("Odds ratios", headings, rows.slice(0, MOST_RATIOS)), footnote(note)];
 }
 
 /** @param {Dataset} dataset @param {AdditiveClassFit} fit @param {ClassCurve} curve */
@@ -73,9 +77,11 @@ function captionOf(dataset, { held, coverage, figures }, { column, categorical }
   );
 }
 
-/** @param {Dataset} dataset */
-export function classView(dataset) {
-  const [first, others, ratios] = [new Panel("chances", { tall: true }), new Gallery("chances"), div("panels")];
+/** @param {Dataset} dataset @param {Store} store */
+export function classView(dataset, store) {
+  const [first, others] = [new Panel("chances", { tall: true }), new Gallery("chances")];
+  const [body, steps] = [div("stack"), stepFields(store, "odds")];
+  const ratios = el("section", { id: "odds-ratios", className: "card panel", hidden: true }, body, steps.node);
   return {
     above: first.node,
     below: [others.node, ratios],
@@ -91,7 +97,13 @@ export function classView(dataset) {
       const main = panels.find(({ column }) => fit && column === leadingCurve(fit)?.column);
       first.show(main?.title ?? "", main?.figure, main?.caption ?? "");
       others.show(panels.filter((panel) => panel !== main));
-      ratios.replaceChildren(...(fit ? ratioCards(fit) : []));
+    },
+    /** @param {AdditiveClassFit} [fit] */
+    showRatios(fit) {
+      body.replaceChildren(...(fit ? ratioParts(fit) : []));
+      ratios.hidden = !body.firstChild;
+      const all = fit?.terms.flatMap(({ coefficients }) => coefficients ?? []) ?? [];
+      steps.show(all.flatMap(({ name, step }) => (step ? [[name, step]] : [])));
     },
   };
 }

@@ -15,6 +15,7 @@ from batten.methods.additive.classes.result import AdditiveClassFit
 from batten.methods.additive.classes.terms import ClassTerms
 from batten.methods.additive.coefficient_table import CUTS, class_coefficient_table, class_intercepts, rows_of
 from batten.methods.additive.conditioning import Conditioning
+from batten.methods.additive.ratios import require_stepped
 from batten.methods.additive.request import AdditiveRequest
 from batten.models.equation import Equation
 from batten.results.common import Figure
@@ -47,8 +48,9 @@ class AdditiveClassReport(TermsReport):
 
     def _fields(self) -> dict[str, Any]:
         fit, view, bands, averages = self.fit, self._from, self._bands, self.averages
-        along, described = view.set_column or view.along, ClassTerms(fit, bands)
+        along, described = view.set_column or view.along, ClassTerms(fit, bands, view)
         table = class_coefficient_table(fit, bands)
+        require_stepped(self.request, view.table)
         curves = (averages or ChancesAlong(fit, view, bands)).curves()
         return {
             "formula": self._formula,

@@ -36,6 +36,8 @@ class ClassCoefficient(Coefficient):
 
     level: str | None = optional()
     odds_ratio: OddsRatio
+    step: float | None = optional("Of a straight line: that of `ratio_steps`, or a power of ten near the spread.")
+    step_odds_ratio: OddsRatio | None = optional("For a rise of `step`, where `odds_ratio` is for a rise of 1.")
 
 
 class ClassTerm(Result):

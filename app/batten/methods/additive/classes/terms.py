@@ -14,19 +14,26 @@ from batten.inference.term_tests import curvature_test
 from batten.methods.additive.classes.fit import FittedClasses
 from batten.methods.additive.classes.result import ClassCoefficient, ClassTerm, OddsRatio
 from batten.methods.additive.coefficient_table import is_quoted, untested
+from batten.methods.additive.conditioning import Conditioning
+from batten.methods.additive.ratios import step_of
 from batten.methods.additive.result import TestedCoefficient, WaldTest
 
 
-def _with_odds(one: TestedCoefficient) -> ClassCoefficient:
-    ratio, low, high = np.exp(np.array([one.estimate, one.lower, one.upper], dtype=float))
-    odds_ratio = OddsRatio(estimate=ratio, lower=low, upper=high)
-    return ClassCoefficient(**dict(untested(one, one.name)), level=one.level, odds_ratio=odds_ratio)
+def _odds(one: TestedCoefficient, step: float) -> OddsRatio:
+    ratio, low, high = np.exp(step * np.array([one.estimate, one.lower, one.upper], dtype=float))
+    return OddsRatio(estimate=ratio, lower=low, upper=high)
+
+
+def _with_odds(one: TestedCoefficient, step: float | None) -> ClassCoefficient:
+    odds = {"odds_ratio": _odds(one, 1), "step_odds_ratio": _odds(one, step) if step else None}
+    return ClassCoefficient(**dict(untested(one, one.name)), level=one.level, step=step, **odds)
 
 
 @dataclass(frozen=True)
 class ClassTerms:
     fit: FittedClasses
     bands: Bands
+    view: Conditioning
 
     @cached_property
     def _gram(self) -> Floats:
@@ -54,7 +61,9 @@ class ClassTerms:
 
     def describe(self, i: int, table: Sequence[TestedCoefficient]) -> ClassTerm:
         term = self.fit.predictor.design.terms[i]
-        own = [_with_odds(one) for one in table if one.term == term.name]
+        itself = list(term.names) == list(term.inputs) and self.view.table.types[term.inputs[0]] == "number"
+        step = step_of(self.view, term.inputs[0]) if itself else None
+        own = [_with_odds(one, step) for one in table if one.term == term.name]
         random = next(iter(term.randoms), None)
         return ClassTerm(
             name=term.name,
