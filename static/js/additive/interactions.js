@@ -16,6 +16,8 @@ export function surfaceText({ name, columns, main_effects: held }) {
 export function interactionNote(terms, state) {
   const words = prose(
     ...terms.map(surfaceText),
+    terms.some(({ main_effects: held }) => held?.length === 0) &&
+      "If its columns are correlated, a pure interaction can take up a main effect’s curve, and its p is then too small.",
     termsOf(state).some(({ kind }) => kind === "interaction") &&
       "Beside an interaction, a main effect is tested at one value of the other column: a straight line’s mean, or a category’s baseline. Coefficients, like the intercept, are for that column at 0, as in R.",
   );

@@ -50,6 +50,7 @@ FITS = {
         {"x": [term("smooth", k=6, by="g"), {"kind": "tensor", "columns": ["z", "day"], "k": [3, 4]}]}
         | {"y": "ill", "family": "binomial", "event": "no"},
     ),
+    "pure surface": ("additive", {"x": [term("smooth", k=4), "z", {"kind": "tensor", "columns": ["x", "z"], "k": 3}]}),
     "cyclic": ("additive", {"x": [term("smooth", k=7, period=6.3, by="g"), term("smooth", "day", k=4, period=365.25)]}),
     "random": ("additive", {"x": ["z", term("random", "g"), term("random", "g", slope="x"), term("random", "code")]}),
     "nested products": (

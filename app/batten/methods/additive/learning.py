@@ -9,7 +9,7 @@ from batten.design.terms.random_specs import column_to_eliminate
 from batten.design.terms.simple_specs import BaseTermSpec, CategorySpec
 from batten.design.terms.surface_specs import shared_main_effects
 from batten.design.terms.term import Term
-from batten.errors import DataError, Notice, listed, quoted
+from batten.errors import DataError, Notice, quoted
 from batten.threads import spread
 
 
@@ -56,8 +56,8 @@ def learn_terms(specs: list[BaseTermSpec], frame: Observations) -> tuple[list[Ba
 def _confounded(specs: list[BaseTermSpec]) -> Iterator[Notice]:
     for i, names in shared_main_effects(specs).items():
         message = (
-            f"The surface {quoted(specs[i].label)} holds the main effect of {listed(names)}, and so does another term, "
-            "so their tests are confounded. Make it a pure interaction: ti() in a formula."
+            f"The surface {quoted(specs[i].label)} holds the main effect of {' and '.join(map(quoted, names))}, as "
+            "another term does, so their tests are confounded. Make it a pure interaction: ti() in a formula."
         )
         yield Notice(code="collinear", message=message)
 
