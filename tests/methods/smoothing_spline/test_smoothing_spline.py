@@ -154,7 +154,7 @@ def test_many_rows_reach_the_optimum_too(api):
 @pytest.mark.parametrize("y", [np.full(30, 0.1), 3e6 - 0.7 * np.arange(30.0)])
 def test_a_line_without_noise_is_a_line(api, y):
     fit = spline(api, np.arange(30), y)
-    assert (fit["df"], fit["warnings"]) == (2, [])
+    assert (fit["df"], codes(fit)) == (2, [] if np.ptp(y) else ["stuck-response"])
 
 
 def test_a_curve_without_noise_is_interpolated_with_a_warning(api):
