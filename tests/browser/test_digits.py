@@ -74,7 +74,7 @@ def test_an_odds_ratio_near_1_is_given_for_a_step_that_can_be_changed(dashboard,
     cells = page.locator("#ratios td")
     expect(cells).to_contain_text(["per 100", f"{np.exp(100 * logs[0]):.2f}"])
     assert "is {:.4f} (95% interval {:.4f} to {:.4f})".format(*np.exp(logs)) in dashboard.answer()
-    dashboard.type("Ratio per step in grams", "10")
+    dashboard.type("Step in grams", "10")
     expect(cells).to_contain_text(["per 10", "{1:.3f} to {2:.3f}".format(*np.exp(10 * logs))])
     assert f"rise of 10 in grams, the odds ratio is {np.exp(10 * logs[0]):.3f}" in dashboard.answer()
     fit = dashboard.run_python()[0]["fit"]

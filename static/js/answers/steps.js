@@ -52,7 +52,7 @@ export function stepFields(store, key) {
       {
         key: `${key}-step`,
         label: "Step",
-        called: (state) => (steps.size ? `Ratio per step in ${column(state)}` : "Step"),
+        called: (state) => (steps.size ? `Step in ${column(state)}` : "Step"),
         half: true,
         value: (state) => String(steps.get(column(state)) ?? ""),
         changes,

@@ -7,7 +7,7 @@ import { joined, number, percent, prose, pValue } from "../../lib/format.js";
 import { withPinned } from "../../story/pin.js";
 import { Gallery } from "../../ui/gallery.js";
 import { Panel } from "../../ui/panel.js";
-import { numeric, stats, table } from "../../ui/table.js";
+import { foldingTable, numeric, stats, table } from "../../ui/table.js";
 import { keyNumbers } from "../summary.js";
 import { leadingCurve, oddsTexts, valueText } from "./story.js";
 
@@ -60,7 +60,11 @@ function ratioParts(fit) {
     `Each multiplies the odds of ${ordered ? "a higher class" : `its class against ${fit.levels[0]}`}; for a number, with each step or else each unit.`,
     rows.length > MOST_RATIOS && `The first ${MOST_RATIOS} are shown, and the download has all.`,
   );
-  return [el("h2", {}, "Odds ratios"), table("Odds ratios", headings, rows.slice(0, MOST_RATIOS)), footnote(note)];
+  return [
+    el("h2", {}, "Odds ratios"),
+    foldingTable("Odds ratios", headings, rows.slice(0, MOST_RATIOS)),
+    footnote(note),
+  ];
 }
 
 /** @param {Dataset} dataset @param {AdditiveClassFit} fit @param {ClassCurve} curve */
