@@ -13,6 +13,7 @@ import { button, el, find } from "./lib/dom.js";
 import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
 import { Latest } from "./lib/latest.js";
+import { released } from "./lib/pressing.js";
 import { answerTo } from "./lib/questions.js";
 import { address, Store, stateOf } from "./lib/store.js";
 import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
@@ -208,6 +209,7 @@ function connect(page, dataset, store, unfit, guessed) {
       const waited = performance.now() - began;
       await describeKept(dataset, state, signal);
       const pinned = await pinnedTo(state, signal);
+      await released();
       signal.throwIfAborted();
       settle("ready", warningMessages(result.warnings, remedies(result)));
       noise.report(noisesOf(result), state);

@@ -30,7 +30,7 @@ export function formulaEditor(dataset, store) {
   let applied = false;
   /** @type {number[] | undefined} */
   let marked;
-  const latest = new Latest(refuse);
+  const latest = new Latest(refuse, node);
 
   /** @param {string} words @param {number[]} [range] */
   function say(words, range) {

@@ -2,11 +2,12 @@
 /** @import { Asked, Question } from "./questions.js" */
 
 import { saveCsv } from "../export/csv.js";
+import { downloadButton } from "../export/taking.js";
 import { horizonsOf, isCensored, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf } from "../lib/columns.js";
 import { intervalTexts, percentages, points, ratios } from "../lib/digits.js";
-import { button, div } from "../lib/dom.js";
+import { div } from "../lib/dom.js";
 import { capitalised, counted, percent, prose } from "../lib/format.js";
 import { foldingTable, numeric } from "../ui/table.js";
 import { subject } from "./sentences.js";
@@ -133,7 +134,7 @@ export const AVERAGE = {
       ...texts(line, asked).map(([own, ends], k) => (own === "–" || (k && line.base) ? null : `${own} (${ends})`)),
     ]);
     const headings = [asked.names.x, ...(timed ? ["By"] : []), ...numeric(...titles).map((one) => ({ ...one, note }))];
-    const save = button("Averages (CSV)", () => saveCsv(`${asked.names.y} averages`, sheet(lines, asked)), "");
+    const save = downloadButton("Averages (CSV)", () => saveCsv(`${asked.names.y} averages`, sheet(lines, asked)));
     return [foldingTable("Averages over everyone", headings, rows), div("tools", save)];
   },
 };

@@ -142,6 +142,7 @@ export function answersCard(dataset, store, source) {
       const reply = curvesOf(
         await replies.get(call, () => compute(route, { ...call.body, figures: true }, signal), signal),
       );
+      signal.throwIfAborted();
       const compared = state.ask === "groups" ? asked.between : undefined;
       const held = question === CHECKS ? "" : heldAt(dataset, reply.fits[0].held, compared);
       const fresh = reply.warnings.filter(({ message }) => curves.warnings.every((old) => old.message !== message));

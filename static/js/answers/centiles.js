@@ -3,7 +3,8 @@
 
 import { byColumns, saveCsv, stacked } from "../export/csv.js";
 import { widthAmong } from "../lib/digits.js";
-import { button, div, el, footnote } from "../lib/dom.js";
+import { downloadButton } from "../export/taking.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { counted, joined, prose } from "../lib/format.js";
 import { table } from "../ui/table.js";
 import { centilesOf, ordinal } from "./centile-list.js";
@@ -87,7 +88,7 @@ function downloads({ fits }, { state: { by }, names }) {
   /** @param {string} name @param {(fit: CurveFit, x: string) => Sheet} make */
   function offer(name, make) {
     const parts = () => fits.map((fit) => ({ labels: by ? [fit.label] : [], sheet: make(fit, names.x) }));
-    return button(`${name} (CSV)`, () => saveCsv(`${names.y} ${name}`, stacked(by ? [by] : [], parts())), "");
+    return downloadButton(`${name} (CSV)`, () => saveCsv(`${names.y} ${name}`, stacked(by ? [by] : [], parts())));
   }
   return div("tools", offer("Centiles", linesSheet), offer("Shares", checkSheet));
 }

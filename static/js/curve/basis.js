@@ -27,7 +27,7 @@ function standIn({ fits }, { x }) {
 /** @param {Dataset} dataset */
 export function basisPanel(dataset) {
   const panel = new Panel("basis");
-  const latest = new Latest((error) => panel.fail(TITLE, error));
+  const latest = new Latest((error) => panel.fail(TITLE, error), panel.node);
 
   /** @param {Curves} curves @param {State} state */
   function show(curves, state) {

@@ -30,7 +30,7 @@ function marked({ data, layout }, criteria, df) {
  */
 export function criterionPanel(automatic) {
   const panel = new Panel("criterion");
-  const latest = new Latest((error) => panel.fail(TITLE, error));
+  const latest = new Latest((error) => panel.fail(TITLE, error), panel.node);
 
   /** @param {Curves} curves @param {State} state */
   function draw({ fits, figures }, { df, select }) {

@@ -9,11 +9,13 @@ const EXTENSIONS = { text: "csv", workbook: "xlsx", parquet: "parquet", stata: "
 const IN_FORMULA = ["y", "x", "offset", "log_offset", "status", "start", "strata", "trials", "failures"];
 /** Where a result holds the answer to each field. The first that was asked for is printed. */
 const ANSWERS = Object.entries({
-  features: "features",
-  inverse: "inverse",
-  difference: "differences",
-  diagnostics: "diagnostics",
-  at: "predictions",
+  features: ["features"],
+  inverse: ["inverse"],
+  difference: ["differences"],
+  diagnostics: ["diagnostics"],
+  at: ["predictions"],
+  centiles: ["curve", "centile_check"],
+  survival_by: ["kaplan_meier"],
 });
 
 /** An example's file comes with the package. @param {Dataset} dataset */
@@ -50,13 +52,15 @@ function invocation(start, first, fields) {
 /** @param {unknown} one @param {unknown} other */
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-/** What the call adds to the page's fit. @param {Payload} body @param {Payload} usual */
+/** The parts of the result that the call adds to the page's fit. @param {Payload} body @param {Payload} usual */
 function printed(body, usual) {
-  if (same(body, usual)) return "fit.summary()";
-  const key = ANSWERS.find(([field]) => body[field] && !usual[field])?.[1];
-  const name = pythonText(key ?? (body.survival_by ? "kaplan_meier" : "curve"));
-  if (!body.by || key === "differences") return `fit.result.get(${name})`;
-  return `{group["level"]: group.get(${name}) for group in fit.result["groups"]}`;
+  if (same(body, usual)) return ["fit.summary()"];
+  const keys = ANSWERS.find(([field]) => body[field] && !usual[field])?.[1] ?? ["curve"];
+  return keys.map((key) =>
+    !body.by || key === "differences"
+      ? `fit.result.get("${key}")`
+      : `{group["level"]: group["fit"].get("${key}") for group in fit.result["groups"] if group["fit"]}`,
+  );
 }
 
 /** An imported table may be many files, and larger than memory, so it is fitted where it lies. @param {Call} call */
@@ -90,5 +94,5 @@ export function asLibrary(dataset, call, own) {
   if (formula) for (const key of IN_FORMULA) delete fields[key];
   const first = formula ? [pythonText(formula), "data"] : ["data"];
   const fit = invocation("fit = batten.fit", first, { method: formula ? undefined : method, read, ...fields });
-  return `${start}\n${fit}\nprint(${printed(call.body ?? {}, own.body ?? {})})`;
+  return [start, fit, ...printed(call.body ?? {}, own.body ?? {}).map((part) => `print(${part})`)].join("\n");
 }

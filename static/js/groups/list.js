@@ -1,6 +1,9 @@
 // The summary: a row for each group, to sort, search and page through.
+import { labelledWarnings } from "../curve/request.js";
+import { printAs } from "../export/printing.js";
 import { div, el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { warningMessage } from "../ui/messages.js";
 import { pager } from "../ui/pager.js";
 import { table } from "../ui/table.js";
 import { columnsOf, listed, orderOf, remarkOf } from "./columns.js";
@@ -15,13 +18,17 @@ export function groupList(dataset, store) {
   let typing = 0;
   const search = el("input", { className: "input", type: "search", ariaLabel: "Search the groups" });
   search.placeholder = "Group or warning";
+  function find() {
+    clearTimeout(typing);
+    typing = 0;
+    store.set({ search: search.value, from: "" });
+  }
   search.oninput = () => {
     clearTimeout(typing);
-    typing = setTimeout(() => {
-      typing = 0;
-      store.set({ search: search.value, from: "" });
-    }, TYPING_PAUSE);
+    typing = setTimeout(find, TYPING_PAUSE);
   };
+  // Whatever is pressed next is about the groups that were typed.
+  search.onchange = () => typing && find();
   const holder = el("div");
   const note = el("p", { className: "note", role: "status" });
   const pages = pager("Groups", PAGE, (offset) => store.set({ from: offset ? String(offset) : "" }));
@@ -50,6 +57,15 @@ export function groupList(dataset, store) {
     return box;
   }
 
+  /** For a report, which can neither turn a page nor open a group. @param {Grouped} result @param {State} state */
+  function inFull(result, state) {
+    const all = listed(result, { ...state, search: "" });
+    const notices = all.flatMap(({ level, summary }) =>
+      labelledWarnings({ label: String(level), warnings: summary?.warnings ?? [] }),
+    );
+    return [sortable(all, state), el("div", {}, ...notices.map((notice) => warningMessage(notice)))];
+  }
+
   /** Returns the groups on show. @param {Grouped} result @param {State} state */
   function show(result, state) {
     const found = listed(result, state);
@@ -61,6 +77,7 @@ export function groupList(dataset, store) {
     holder.replaceChildren(sortable(visible, state));
     holder.firstElementChild?.scrollTo(scrolled, 0);
     holder.querySelectorAll("button")[focused]?.focus();
+    printAs(node, () => [head, ...node.querySelectorAll("#numbers"), ...inFull(result, state)]);
     pages.show(start, found.length);
     if (!typing) search.value = state.search ?? "";
     note.textContent = state.search

@@ -4,7 +4,7 @@ import { fitterOf } from "../curve/request.js";
 import { isCensored } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { div } from "../lib/dom.js";
-import { counted, percent, prose } from "../lib/format.js";
+import { counted, number, percent, prose } from "../lib/format.js";
 import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { coverageOf } from "../response.js";
@@ -38,7 +38,7 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `The groups on this page of the table below, in its order, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
+      `${number(visible.length)} of ${counted(result.groups.length, "group")}${state.search ? `, found by the search for “${state.search}”` : ""}, in the order of the table below, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
       isCensored(state) && withinGroups(dataset, state),
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,

@@ -22,7 +22,7 @@ export function find(selector) {
   return node;
 }
 
-/** @param {string} text @param {() => void} onclick @param {string} [kind] */
+/** @param {string} text @param {(event: MouseEvent) => void} onclick @param {string} [kind] */
 export const button = (text, onclick, kind = "quiet") =>
   el("button", { type: "button", className: `button ${kind}`, onclick }, text);
 

@@ -7,9 +7,10 @@ export class Latest {
   /** @type {Task | null} */
   #waiting = null;
 
-  /** @param {(error: unknown) => void} onError */
-  constructor(onError) {
+  /** @param {(error: unknown) => void} onError @param {HTMLElement} [node] It is marked as busy while a task runs. */
+  constructor(onError, node) {
     this.onError = onError;
+    this.node = node;
   }
 
   /** Abandons whatever is running or waiting. @param {Task} task */
@@ -18,6 +19,7 @@ export class Latest {
     const controller = new AbortController();
     this.#running = controller;
     this.#waiting = null;
+    if (this.node) this.node.ariaBusy = "true";
     try {
       await task(controller.signal);
     } catch (error) {
@@ -26,6 +28,7 @@ export class Latest {
     if (this.#running !== controller) return;
     this.#running = null;
     if (this.#waiting) this.run(this.#waiting);
+    else if (this.node) this.node.ariaBusy = "false";
   }
 
   /** Lets the running task finish, and replaces any that waits: a drag keeps drawing, and never builds a backlog.

@@ -3,6 +3,7 @@
 import { keptCentiles } from "../answers/centile-list.js";
 import { labelledWarnings } from "../curve/request.js";
 import { saveCsv } from "../export/csv.js";
+import { downloadButton } from "../export/taking.js";
 import { horizonsOf, isCensored, strataOf, timeColumn } from "../family/follow-up.js";
 import { Cache } from "../lib/cache.js";
 import { familyOf, intervalsOf, methodIn } from "../lib/capabilities.js";
@@ -34,7 +35,7 @@ export function predictionsCard(dataset, store, page) {
   let sheet = [];
   const add = button("Type a row", () => store.set(withAnotherRow(store.state)), "");
   const chooser = fileButton("Upload rows", "new-file", take);
-  const download = button("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet), "");
+  const download = downloadButton("Predictions (CSV)", () => saveCsv(`${dataset.name} predictions`, sheet));
   const grid = typedGrid(store, () => add.focus());
   const [results, note] = [div("messages"), footnote()];
   const tools = div("tools", add, ...chooser, download);
@@ -110,6 +111,7 @@ export function predictionsCard(dataset, store, page) {
     const whole = asked();
     const send = async () => page.read(/** @type {never} */ (await compute(route, whole, signal)));
     const reply = await replies.get([route, whole], send, signal);
+    signal.throwIfAborted();
     /** @type {(Fit & {label?: string, coverage?: number})[]} */
     const fits = /** @type {Curves} */ (reply).fits ?? [/** @type {Fit} */ (reply)];
     const groups = columns.find(([key]) => key === state.by)?.[1];

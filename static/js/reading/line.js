@@ -1,8 +1,10 @@
 // The one line that says what the reader skipped, assumed or made missing, and opens to a card for each.
 /** @import { Action } from "./finding.js" */
 /** @import { Reread } from "./options.js" */
+
 import { button, div, el, find } from "../lib/dom.js";
 import { capitalised } from "../lib/format.js";
+import { single } from "../lib/pressing.js";
 import { isUndecided } from "../lib/reading.js";
 import { pager } from "../ui/pager.js";
 import { changedCells, undecidedColumns } from "./cells.js";
@@ -17,7 +19,11 @@ const TOPICS = [undecidedColumns, header, skippedLines, chosenLines, faultCodes,
 /** An imported table keeps no file to read again. @param {Dataset} dataset @param {Reread} reread @returns {Action} */
 const actions = (dataset, reread) => (text, options, label) => {
   if (dataset.imported) return "";
-  const node = button(text, () => reread(options(), (message) => node.closest("section")?.append(message)), "");
+  const node = button(
+    text,
+    single(() => reread(options(), (message) => node.closest("section")?.append(message))),
+    "",
+  );
   node.ariaLabel = label ?? null;
   return node;
 };

@@ -1,7 +1,9 @@
 // Leaving rows out by hand: a tick on each row of a table, and one button for all that are ticked.
 /** @import { Reread } from "./options.js" */
+
 import { button, div, el } from "../lib/dom.js";
 import { counted, number } from "../lib/format.js";
+import { single } from "../lib/pressing.js";
 
 // They go in the request's address, which cannot be of any length.
 const MOST = 500;
@@ -25,7 +27,11 @@ function rove(boxes) {
 export function rowTicks(dataset, reread) {
   /** Counted from 0. @type {Set<number>} */
   const ticked = new Set();
-  const leave = button("", () => reread(dataset.options, (message) => node.append(message), [...ticked]), "forward");
+  const leave = button(
+    "",
+    single(() => reread(dataset.options, (message) => node.append(message), [...ticked])),
+    "forward",
+  );
   const hint = el("span", { className: "note" });
   const node = div("tools leaving", leave, hint);
   node.hidden = Boolean(dataset.imported);

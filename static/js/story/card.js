@@ -1,8 +1,6 @@
 // The card that opens every result: what it says, and the ways to take it elsewhere.
 
-import { asCurl } from "../export/code.js";
-import { saveCsv } from "../export/csv.js";
-import { saveReport } from "../export/report.js";
+import { clearRefusal } from "../export/taking.js";
 import { familyReason } from "../family/choice.js";
 import { isCensored } from "../family/follow-up.js";
 import { button, div, el, find, footnote } from "../lib/dom.js";
@@ -15,9 +13,10 @@ import { bandMethods, bandSentence } from "../noise/words.js";
 import { missingLine, missingText } from "../rows/missing.js";
 import { filterText } from "../rows/where.js";
 import { errorMessage } from "../ui/messages.js";
-import { copyable, declareCall, drawer, fitCode, reportedCalls } from "./drawer.js";
 import { lead } from "./lead.js";
 import { leftOut, leftOutText } from "./left-out.js";
+import { downloads } from "./downloads.js";
+import { copyable, declareCall, drawer, fitCode } from "./drawer.js";
 import { pinning, sideBySide } from "./pin.js";
 import { saveForm } from "./save.js";
 import { methodsOf, summaryOf } from "./words.js";
@@ -45,36 +44,21 @@ export function storyCard(page, dataset, store) {
     pin.focus();
   });
 
-  /** @param {HTMLButtonElement} trigger */
-  async function report(trigger) {
-    const { model, summary, methods } = shown;
-    trigger.ariaBusy = "true";
-    await saveReport(`${dataset.name}: ${model}`, {
-      summary,
-      methods,
-      code: reportedCalls().map(asCurl).join("\n\n"),
-    }).catch((error) => trigger.after(errorMessage("No report", error)));
-    trigger.ariaBusy = null;
-  }
-
-  function downloads() {
-    const whole = button("Report (HTML)", () => report(whole), "");
-    const sheets = Object.entries(page.sheets(shown.result, shown.state)).flatMap(([name, make]) =>
-      make ? button(`${name} (CSV)`, () => saveCsv(`${dataset.name} ${name}`, make()), "") : [],
-    );
-    const note =
-      "The report is one file with every figure and table on this page. Each figure also has its own SVG and PNG buttons.";
-    return [div("tools", whole, ...sheets), footnote(note)];
-  }
-
   /** A page that cannot predict has no one model to save. */
-  const saving = (page.saves ?? page.inputs) && saveForm(dataset);
+  const saving = (page.saves ?? page.inputs) && saveForm(dataset, () => [page.request(shown.state), shown.state]);
   /** @type {import("./drawer.js").Leaf[]} */
-  const keeping = saving ? [["Save as a model", () => [saving(page.request(shown.state), shown.state)]]] : [];
+  const keeping = saving ? [["Save as a model", () => [saving()]]] : [];
   const leaves = drawer(
     [
       ["Methods", () => [copyable(shown.methods, "p", "Methods paragraph")]],
-      ["Download", downloads],
+      [
+        "Download",
+        downloads(
+          dataset,
+          () => page.sheets(shown.result, shown.state),
+          () => shown,
+        ),
+      ],
       ...fitCode(dataset),
       ...keeping,
     ],
@@ -135,6 +119,9 @@ export function storyCard(page, dataset, store) {
     unused.hidden = !omitted;
     node.ariaBusy = "false";
     declareCall("The fit", { ...page.request(state), formula: page.formula?.(result) });
+    const other = pinned?.result === result ? undefined : pinned?.result;
+    declareCall("The pinned fit", pinned && other && { ...page.request(pinned.state), formula: page.formula?.(other) });
+    clearRefusal();
     leaves.refresh();
     beside.hidden = !pinned;
     beside.replaceChildren(...(pinned ? comparison(result, state, pinned) : []));

@@ -1,8 +1,11 @@
 // A row of buttons, each of which opens its own text or list below it.
+
 import { asCurl, asPython } from "../export/code.js";
 import { asLibrary, exampleFile, fileName } from "../export/library.js";
+import { take, upToDate } from "../export/taking.js";
 import { datasetRoute, urlOf } from "../lib/api.js";
 import { button, div, el, footnote } from "../lib/dom.js";
+import { released } from "../lib/pressing.js";
 
 /** The requests behind what the page shows, by what each is for. The first is the page's own. @type {Map<string, Call>} */
 const calls = new Map();
@@ -14,26 +17,36 @@ export function declareCall(name, call) {
   dispatchEvent(new Event("calls"));
 }
 
-/** Those behind the fit and its answers, which a report shows. */
-export const reportedCalls = () =>
-  ["The fit", "The answer", "Risk", "Kaplan-Meier curves"].flatMap((name) => calls.get(name) ?? []);
+export const declaredCalls = () => [...calls];
 
-/** @param {string} text @param {"p" | "pre"} tag @param {string} label */
+/** By their labels. They outlast a new result, which a click on Copy may be waiting for. @type {Map<string, HTMLElement>} */
+const copyables = new Map();
+
+/** @param {"p" | "pre"} tag @param {string} label */
+function emptyCopyable(tag, label) {
+  const block = el(tag, { className: "copy", tabIndex: 0, role: "region", ariaLabel: label });
+  const trigger = button("Copy", () => take(trigger, "Not copied", copy), "");
+  async function copy() {
+    await upToDate(tag === "p" ? trigger : undefined);
+    if (!block.isConnected) throw new Error("The text was closed or withdrawn before it was ready.");
+    getSelection()?.selectAllChildren(block);
+    // Browsers lend their clipboard only to pages on HTTPS or this machine.
+    const written = navigator.clipboard?.writeText(block.textContent ?? "") ?? Promise.reject();
+    trigger.textContent = await written.then(
+      () => "Copied",
+      () => "Press Ctrl+C",
+    );
+  }
+  return div("copyable", block, trigger);
+}
+
+/** @param {string} text @param {"p" | "pre"} tag @param {string} label No other block's that is on show. */
 export function copyable(text, tag, label) {
-  const block = el(tag, { className: "copy", tabIndex: 0, role: "region", ariaLabel: label }, text);
-  const copy = button(
-    "Copy",
-    async () => {
-      getSelection()?.selectAllChildren(block);
-      // Browsers lend their clipboard only to pages on HTTPS or this machine.
-      copy.textContent = await Promise.resolve(navigator.clipboard?.writeText(text) ?? Promise.reject()).then(
-        () => "Copied",
-        () => "Press Ctrl+C",
-      );
-    },
-    "",
-  );
-  return div("copyable", block, copy);
+  const node = copyables.get(label) ?? emptyCopyable(tag, label);
+  copyables.set(label, node);
+  const [block, trigger] = node.children;
+  if (block.textContent !== text || !node.isConnected) [block.textContent, trigger.textContent] = [text, "Copy"];
+  return node;
 }
 
 /** @param {(call: Call) => string} write */
@@ -60,7 +73,9 @@ export function sourceNote(dataset) {
 
 /** For a page that fits, whose Python is the library's. @param {Dataset} dataset @returns {Leaf[]} */
 export function fitCode(dataset) {
-  const blocks = code((call) => asLibrary(dataset, call, calls.get("The fit") ?? call));
+  const blocks = code((call) =>
+    asLibrary(dataset, call, call === calls.get("The pinned fit") ? call : (calls.get("The fit") ?? call)),
+  );
   return [CURL, ["Python", () => [sourceNote(dataset), ...blocks()]]];
 }
 
@@ -81,9 +96,14 @@ export function drawer(leaves, more = [], open = -1) {
   function refresh() {
     for (const [i, one] of buttons.entries()) one.ariaExpanded = String(i === open);
     pane.hidden = open < 0;
+    const focused = document.activeElement;
     pane.replaceChildren(...(leaves[open]?.[1]() ?? []));
+    if (focused instanceof HTMLElement && pane.contains(focused)) focused.focus({ preventScroll: true });
   }
-  addEventListener("calls", () => CODE.some(([name]) => name === leaves[open]?.[0]) && refresh());
+  addEventListener("calls", async () => {
+    await released();
+    if (CODE.some(([name]) => name === leaves[open]?.[0])) refresh();
+  });
   refresh();
   return { nodes: [div("tools", ...buttons, ...more), pane], refresh };
 }

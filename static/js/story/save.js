@@ -1,6 +1,8 @@
 // The form that keeps the page's fit as a model.
+
 import { keptCentiles } from "../answers/centile-list.js";
 import { slug } from "../export/save.js";
+import { refuse, upToDate } from "../export/taking.js";
 import { horizonsOf } from "../family/follow-up.js";
 import { get } from "../lib/api.js";
 import { intervalsOf, methodIn } from "../lib/capabilities.js";
@@ -11,6 +13,8 @@ import { address } from "../lib/store.js";
 import { doneMessage, errorMessage } from "../ui/messages.js";
 
 const NEW = "A saved model predicts new rows without fitting again, and can be exported as code.";
+/** Enter that is pressed twice or held comes again within this. */
+const REPEAT_MS = 500;
 const SLASH = "A name cannot hold a slash.";
 
 /** @param {Saved} model */
@@ -21,12 +25,21 @@ const savedMessage = ({ id, name, version }) =>
     el("a", { href: address("models", { model: id }) }, "Open the model"),
   );
 
-/** Returns the function that gives the form for a fit. @param {Dataset} dataset */
-export function saveForm(dataset) {
-  /** @type {Call} */
-  let call = { route: "" };
-  /** @type {State} */
-  let shown = {};
+/** What the model keeps should give the numbers of the Predictions card.
+ * @param {Dataset} dataset @param {Call} request @param {State} state @returns {Call}
+ */
+function keeping(dataset, { route, body }, state) {
+  const method = methodIn({ route });
+  const kept = { intervals: intervalsOf(method, state), centiles: keptCentiles(method, state) };
+  return { route, body: { ...body, ...kept, horizons: horizonsOf(dataset, state) } };
+}
+
+/** Returns the function that gives the form. @param {Dataset} dataset @param {() => [Call, State]} fit The one on show. */
+export function saveForm(dataset, fit) {
+  /** The fit that the form was last shown for. */
+  let about = "";
+  /** When this name was last submitted. */
+  let submitted = -Infinity;
   let suggested = "";
   const input = el("input", {
     id: "model-name",
@@ -60,35 +73,42 @@ export function saveForm(dataset) {
     });
   }
 
-  input.oninput = check;
+  input.oninput = () => {
+    submitted = -Infinity;
+    check();
+  };
+  // A save may end between the two clicks of a double click, however slow the system allows that to be.
+  submit.onclick = (event) => {
+    if (event.detail > 1) event.preventDefault();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
-    if (form.ariaBusy) return;
+    const repeated = event.timeStamp - submitted < REPEAT_MS;
+    submitted = event.timeStamp;
+    if (form.ariaBusy || repeated) return;
     form.ariaBusy = "true";
     outcome.replaceChildren(footnote("Saving…"));
     try {
-      const horizons = horizonsOf(dataset, shown);
-      const { model } = await compute(call.route, { ...call.body, horizons, save_as: input.value.trim() });
+      await upToDate(form);
+      const { route, body } = keeping(dataset, ...fit());
+      const { model } = await compute(route, { ...body, save_as: input.value.trim() });
       outcome.replaceChildren(savedMessage(model));
     } catch (error) {
-      outcome.replaceChildren(errorMessage("Not saved", error));
+      const reason = errorMessage("Not saved", error);
+      outcome.replaceChildren(reason);
+      if (!form.checkVisibility()) refuse(form, reason);
     }
     form.ariaBusy = null;
     check();
   };
 
-  /** @param {Call} request @param {State} state */
-  return ({ route, body }, state) => {
-    const [{ y }, method] = [state, methodIn({ route })];
-    // The model keeps the intervals that it is saved with, and should give those of the Predictions card.
-    const next = {
-      route,
-      body: { ...body, intervals: intervalsOf(method, state), centiles: keptCentiles(method, state) },
-    };
-    if (JSON.stringify(next) !== JSON.stringify(call) && !form.ariaBusy) outcome.replaceChildren();
-    [call, shown] = [next, state];
+  return () => {
+    const [call, state] = fit();
+    const next = JSON.stringify([call, state.horizons, keptCentiles(methodIn(call), state)]);
+    if (next !== about && !form.ariaBusy) outcome.replaceChildren();
+    about = next;
     const untouched = input.value === suggested;
-    suggested = slug(`${dataset.name.replace(/\.\w+$/, "")} ${y}`);
+    suggested = slug(`${dataset.name.replace(/\.\w+$/, "")} ${state.y}`);
     if (untouched) input.value = suggested;
     check();
     return form;

@@ -1,10 +1,11 @@
 // The survival curves of the rows themselves, in groups of the user's choice.
 
 import { saveCsv } from "../export/csv.js";
+import { downloadButton } from "../export/taking.js";
 import { canBeStatus, timeColumn } from "../family/follow-up.js";
 import { columnOf } from "../lib/columns.js";
 import { widthOf } from "../lib/digits.js";
-import { button, div, el } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 import { number, percent, prose } from "../lib/format.js";
 import { amountsOf, timedResponse } from "../lib/times.js";
 import { choice } from "../ui/fields.js";
@@ -62,7 +63,11 @@ export function kaplanMeierFold(dataset, store, request) {
     const found = fit.kaplan_meier;
     panel.show(survivalTitle(fit), fit.figures?.["kaplan-meier"], survivalCaption(dataset, fit, state));
     if (!found) return medians.replaceChildren();
-    const save = button("Kaplan-Meier (CSV)", () => saveCsv(`${dataset.name} Kaplan-Meier`, stepsSheet(found)));
+    const save = downloadButton(
+      "Kaplan-Meier (CSV)",
+      () => saveCsv(`${dataset.name} Kaplan-Meier`, stepsSheet(found)),
+      "quiet",
+    );
     medians.replaceChildren(medianTable(dataset, found, fit, state), div("tools", save));
   }
 

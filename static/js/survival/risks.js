@@ -2,11 +2,12 @@
 
 import { heldAt } from "../answers/words.js";
 import { saveCsv } from "../export/csv.js";
+import { downloadButton } from "../export/taking.js";
 import { horizonsOf, timeColumn, usualHorizon } from "../family/follow-up.js";
 import { horizonsField } from "../family/follow-up-fields.js";
 import { columnOf } from "../lib/columns.js";
 import { intervalTexts, percentages } from "../lib/digits.js";
-import { button, div, el, footnote } from "../lib/dom.js";
+import { div, el, footnote } from "../lib/dom.js";
 import { percent, prose } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
 import { neutralOffset } from "../response.js";
@@ -63,7 +64,7 @@ export function riskFold(dataset, store, request) {
       ),
       table("Risks", [name, ...numeric(...headings)], rows),
       footnote(prose(heldAt(dataset, typicalRow(dataset, fit, state), name), rivalEndings(dataset, state))),
-      div("tools", button("Risks (CSV)", save)),
+      div("tools", downloadButton("Risks (CSV)", save, "quiet")),
     ];
   }
 

@@ -39,24 +39,25 @@ export const warningTitle = ({ code }) =>
 /** Whether it says that the whole fit is of the wrong kind. @param {Caution} notice */
 const isGrave = ({ code }) => code === "censoring-ignored" || code === "outcome-filtered";
 
+/** @param {Caution} notice @param {Node} [remedy] */
+export const warningMessage = (notice, remedy) =>
+  message(
+    isGrave(notice) ? "message error" : "message",
+    "status",
+    warningTitle(notice),
+    plainly(notice.message),
+    remedy ?? "",
+  );
+
 /** A long list is folded, so that it does not push the fit off the screen.
  * @param {Caution[]} all @param {(notice: Caution) => Node | undefined} [remedy]
  */
 export function warningMessages(all, remedy) {
   const notices = all.toSorted((a, b) => Number(isGrave(b)) - Number(isGrave(a)));
-  /** @param {Caution} notice */
-  const warningMessage = (notice) =>
-    message(
-      isGrave(notice) ? "message error" : "message",
-      "status",
-      warningTitle(notice),
-      plainly(notice.message),
-      remedy?.(notice) ?? "",
-    );
-  if (notices.length <= SHOWN + 1) return notices.map(warningMessage);
-  const rest = div("messages", ...notices.slice(SHOWN).map(warningMessage));
-  const summary = el("summary", {}, counted(notices.length - SHOWN, "more warning"));
-  return [...notices.slice(0, SHOWN).map(warningMessage), el("details", {}, summary, rest)];
+  const messages = notices.map((notice) => warningMessage(notice, remedy?.(notice)));
+  if (messages.length <= SHOWN + 1) return messages;
+  const summary = el("summary", {}, counted(messages.length - SHOWN, "more warning"));
+  return [...messages.slice(0, SHOWN), el("details", {}, summary, div("messages", ...messages.slice(SHOWN)))];
 }
 
 export async function announceCompiling() {

@@ -1,5 +1,7 @@
 import { save } from "../export/save.js";
+import { take, upToDate } from "../export/taking.js";
 import { button, div, el } from "../lib/dom.js";
+import { single } from "../lib/pressing.js";
 import { errorMessage } from "./messages.js";
 import { Plot } from "./plot.js";
 
@@ -8,8 +10,9 @@ export class Panel {
   #title = el("h2");
   #downloads = /** @type {const} */ (["svg", "png"]).map((format) =>
     Object.assign(
-      button(format.toUpperCase(), async () =>
-        save(this.#title.textContent ?? "", format, await this.plot.image(format)),
+      button(
+        format.toUpperCase(),
+        single(() => this.#download(format)),
       ),
       { title: `Download this figure as ${format.toUpperCase()}` },
     ),
@@ -23,6 +26,16 @@ export class Panel {
     const head = div("panel-head", this.#title, this.#tools);
     const parts = [head, ...above, this.plot.node, ...below, this.#caption];
     this.node = el("section", { id, className: tall ? "card panel tall" : "card panel", hidden: true }, ...parts);
+  }
+
+  /** @param {"svg" | "png"} format */
+  #download(format) {
+    const trigger = this.#downloads[Number(format === "png")];
+    take(trigger, "No download", async () => {
+      await upToDate(trigger);
+      if (!trigger.checkVisibility()) throw new Error("The new result has no such figure.");
+      save(this.#title.textContent ?? "", format, await this.plot.image(format));
+    });
   }
 
   /** Without a figure the panel is hidden. @param {string} title @param {Figure | undefined} figure @param {string} caption */

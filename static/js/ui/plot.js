@@ -134,11 +134,16 @@ export class Plot {
 
   /** The figure as zoomed and with the traces on show, in the light theme, as a data URL. @param {"svg" | "png"} format */
   image(format) {
+    return this.snapshot(format)();
+  }
+
+  /** Returns the function that draws the `image` of this moment. @param {"svg" | "png"} format */
+  snapshot(format) {
     const { data, layout } = this.#zoom.applied(this.figure ?? { data: [], layout: {} });
     const shown = data.map((trace, i) => ({ ...trace, visible: this.#graph.data?.[i]?.visible }));
     const figure = dressed(this.#framed({ data: shown, layout }), true);
     const size = { width: Math.max(this.#width, 640), height: Math.max(this.#graph.clientHeight, 300) };
-    return Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 3 : 1 });
+    return () => Plotly.toImage(figure, { format, ...size, scale: format === "png" ? 3 : 1 });
   }
 
   /** Reports the x of a click anywhere within the axes; Plotly's own event fires only near a trace.

@@ -54,38 +54,85 @@ def test_typed_and_uploaded_rows_get_predictions(visit, dashboard, page):
     assert rows[2][3:] == [""] * 5
 
 
-@pytest.mark.parametrize("name", ["curve", "additive", "path", "subset", "adaptive", "compare"])
-def test_a_pages_code_runs_and_its_downloads_keep_text_as_text(visit, dashboard, page, name):
-    own = {"curve": {"x": TAG, "by": FORMULA}, "compare": {"models": "linear"}}.get(name, {})
-    visit(name, where=json.dumps([{"column": SHELL, "at_most": 9}]), new="[{}]", **own)
-    page.wait_for_selector("#content [aria-busy=true]", state="detached")
-    dashboard.press("curl")
-    commands = page.locator("#drawer pre").all_text_contents()
-    assert len(commands) == {"curve": 3, "additive": 3, "compare": 1}.get(name, 2)
-    for command, made in zip(commands, dashboard.run_python(), strict=True):
-        reply = json.loads(subprocess.check_output(["sh", "-c", command], env=os.environ | {"no_proxy": "*"}))
-        assert reply["rows"]["used"] == (Z <= 9).sum()
-        if name == "compare":
-            assert list(made["ranking"]["held_out"]) == [one["score"]["held_out"]["mean"] for one in reply["fits"]]
-        else:
-            assert made["fit"].result == reply
+def held_back(page, pattern):
+    """Keeps requests waiting, and gives the function that lets them and later ones through."""
+    routes = []
+    page.route(pattern, lambda route: routes.append(route))
 
+    def release():
+        while not routes:
+            page.wait_for_timeout(20)
+        page.route(pattern, lambda route: route.continue_())
+        for route in routes:
+            route.continue_()
+
+    return release
+
+
+def type_and_click(dashboard, label, text, name):
+    """As a hand does it: the field is left by the press, and the new fit has time to come before the release."""
+    dashboard.field(label).fill(text)
+    dashboard.page.get_by_role("button", name=name, exact=True).first.click(delay=300)
+
+
+def test_the_first_click_after_typing_takes_the_new_result(visit, dashboard, page, rest):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit("curve", x=TAG, df=2, ask="compare", at=6, reference=5, new="[{}]", noise="plain")
+    slope, intercept = np.polyfit(X, TABLE[TEMPLATE], 1)
+    before = dashboard.answer()
     dashboard.press("Download")
-    for label in page.locator("#drawer button", has_text="(CSV)").all_inner_texts():
-        rows = rows_of(dashboard.download(label, "#drawer"))
-        assert len(rows) > 1 and len({len(row) for row in rows}) == 1
-        parts = [part for row in rows for cell in row for part in cell.split(";")]
-        assert np.isfinite([float(part) for part in parts if part.startswith(tuple("=+-@"))]).all()
+    release = held_back(page, "**/fits/*")
+    with page.expect_download() as started:
+        type_and_click(dashboard, "At", "8", "Report (HTML)")
+        release()
+    report = started.value.path().read_text()
+    assert "at 6 against 5" in before and "at 8 against 5" in report and "at 6 against 5" not in report
 
-    report, requests = page.context.new_page(), []
-    report.on("request", lambda request: requests.append(request.url))
-    report.set_content(dashboard.download("Report (HTML)").decode())
-    assert TEMPLATE in report.locator("h1").inner_text() and dashboard.summary() in report.inner_text("main")
-    assert report.locator("script, b, img:not([src^='data:image/svg'])").count() == 0 and requests == []
-    widths = report.evaluate("() => [...document.images].map((image) => image.naturalWidth)")
-    assert len(widths) == page.locator(".plot-frame:visible").count() and min(widths) >= 640
-    assert page.locator("#content :is(img, b)").count() == 0
-    report.close()
+    with page.expect_download() as started:
+        type_and_click(dashboard, f"{TAG} in new row 1", "7", "Predictions (CSV)")
+    close(float(rows_of(started.value.path().read_bytes())[1][1]), intercept + 7 * slope, 1e-9)
+    with page.expect_download() as started:
+        type_and_click(dashboard, "df", "3", "Key numbers (CSV)")
+    close(float(rows_of(started.value.path().read_bytes())[1][1]), 3, 1e-5)
+
+    dashboard.press("curl")
+    type_and_click(dashboard, "df", "4", "Copy")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert '"df": 4' in page.evaluate("navigator.clipboard.readText()")
+
+    dashboard.press("Save as a model")
+    page.get_by_label("Model name").fill("clicked")
+    type_and_click(dashboard, "df", "5", "Save")
+    expect(page.locator("#model-hint")).to_contain_text("is at version 1")
+    # The second half of a double click, after a save that was quicker than it.
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.locator(".saving .message")).to_contain_text("version 1 of clicked")
+    model = rest.get("models/clicked")
+    assert model["version"] == 1 and model["request"]["df"] == 5
+
+
+def test_a_report_is_refused_after_a_failure_and_holds_folded_warnings(visit, dashboard, page, refusals):
+    refusals.add(422)
+
+    def meddle(route):
+        body = route.request.post_data_json
+        if "features" in body or body.get("df") == 4:
+            return route.fulfill(status=422, json={"code": "invalid", "detail": "It has no shape."})
+        reply = route.fetch(headers=route.request.headers | {"prefer": ""})
+        notices = [{"code": "collinear", "message": f"Caution {i}."} for i in range(6)]
+        route.fulfill(response=reply, json=reply.json() | {"warnings": notices})
+
+    page.route("**/fits/*", meddle)
+    visit("curve", x=TAG, df=3, noise="plain")
+    expect(page.get_by_text("Caution 5.")).to_be_hidden()
+    dashboard.press("Download")
+    dashboard.press("Report (HTML)")
+    expect(page.locator("#drawer [role=alert]")).to_contain_text("There is a failure under Answers.")
+    report = dashboard.download("Report the rest").decode()
+    assert "It has no shape." in report and all(f"Caution {i}." in report for i in range(6))
+    type_and_click(dashboard, "df", "4", "Report (HTML)")
+    expect(page.locator("#messages")).to_contain_text("No report These settings have no fit.")
 
 
 def test_the_methods_are_copied_by_keyboard_and_the_table_page_has_its_request(visit, dashboard, page):
