@@ -59,7 +59,7 @@ function printed(body, usual) {
   return keys.map((key) =>
     !body.by || key === "differences"
       ? `fit.result.get("${key}")`
-      : `{group["level"]: group["fit"].get("${key}") for group in fit.result["groups"] if group["fit"]}`,
+      : `{group["level"]: group["fit"].get("${key}") for group in fit.result["groups"] if "fit" in group}`,
   );
 }
 

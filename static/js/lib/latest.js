@@ -1,3 +1,5 @@
+import { released } from "./pressing.js";
+
 /** @typedef {(signal: AbortSignal) => Promise<void>} Task */
 
 /** Runs tasks one at a time, so that a late reply never overwrites a newer one. */
@@ -23,6 +25,7 @@ export class Latest {
     try {
       await task(controller.signal);
     } catch (error) {
+      await released();
       if (!controller.signal.aborted) this.onError(error);
     }
     if (this.#running !== controller) return;
