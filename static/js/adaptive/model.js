@@ -76,7 +76,7 @@ function leafParts(fit, nodes, dataset) {
       number(node.rows),
       ...predicted(node, fit.levels).map((value) => (fit.levels ? Number(value).toFixed(3) : precise(value, width))),
     ]);
-  const cut = all.length > LISTED ? ` The first ${LISTED} are listed.` : "";
+  const cut = all.length > LISTED ? ` The first ${LISTED} of ${number(all.length)} are listed.` : "";
   return [
     heading(
       "The leaves",

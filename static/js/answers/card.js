@@ -43,7 +43,8 @@ function told({ each, all, note }, reply, asked) {
     fit.label ? el("h3", {}, fit.label) : "",
     ...paragraphs(each?.(fit, asked) ?? []),
   ]);
-  const more = each && reply.fits.length > TOLD ? `Only the first ${TOLD} groups are described. ` : "";
+  const more =
+    each && reply.fits.length > TOLD ? `Only the first ${TOLD} of ${reply.fits.length} groups are described. ` : "";
   return [...groups, ...paragraphs(all?.(reply, asked) ?? []), footnote(more + note(reply, asked))];
 }
 

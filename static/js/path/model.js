@@ -101,7 +101,7 @@ function coefficients(fit, names, pinned) {
 export function modelParts(fit, y, pinned) {
   const kept = new Set(keptColumns(fit).map(({ name }) => name));
   const zeros = Object.keys(fit.scales).filter((name) => !kept.has(name));
-  const cut = kept.size > LISTED ? ` The ${LISTED} largest are listed.` : "";
+  const cut = kept.size > LISTED ? ` The ${LISTED} largest of ${number(kept.size)} are listed.` : "";
   const scale = isCensored(fit) ? HAZARD_SCALE : (fit.levels ? classScale : coefficientScale)(fit, y);
   return [
     heading("The chosen model", `${RULES[fit.chosen.by]}.${scale}${cut}`),

@@ -1,4 +1,4 @@
-"""The page, the report, the CSV and the code give the same numbers, with names that would like to be markup or formulas."""
+"""The page, the report, the CSV and the code give the same numbers, with names that look like markup or formulas."""
 
 import csv
 import io
@@ -41,14 +41,20 @@ KINDS = {
         {"x": TAG, "by": FORMULA} | COMPARED,
         ("th=df", "Key numbers/df", "The fit/groups.fit.df"),
         ("th=σ", "Key numbers/sigma", "The fit/groups.fit.sigma"),
-("#answers", None, "The answer/groups.fit.predictions.contrast.estimate"),
+        ("#answers", None, "The answer/groups.fit.predictions.contrast.estimate"),
     ),
     "regression spline": (
         "curve",
         {"x": TAG, "method": "bspline", "term_df": 5} | COMPARED,
         *(DEVIANCE, PREDICTED, *CONTRAST),
     ),
-    "logistic curve": ("curve", {"x": TAG, "y": "hit", "family": "binomial"} | COMPARED, DEVIANCE, PREDICTED, *CONTRAST),
+    "logistic curve": (
+        "curve",
+        {"x": TAG, "y": "hit", "family": "binomial"} | COMPARED,
+        DEVIANCE,
+        PREDICTED,
+        *CONTRAST,
+    ),
     "groups": (
         "groups",
         {"x": TAG, "by": "sensor", "df": 3},
@@ -88,7 +94,12 @@ KINDS = {
         *(CHOSEN, PREDICTED),
         ("#pinned", None, "The pinned fit/chosen.deviance"),
     ),
-    "adaptive": ("adaptive", {"x": "1-3", "method": "mars"}, ("th=Coefficient", "Terms/coefficient", "The fit/intercept terms.coefficient"), PREDICTED),
+    "adaptive": (
+        "adaptive",
+        {"x": "1-3", "method": "mars"},
+        ("th=Coefficient", "Terms/coefficient", "The fit/intercept terms.coefficient"),
+        PREDICTED,
+    ),
     "compare": (
         "compare",
         {"x": "1-3", "models": "linear,ridge", "folds": 3},
@@ -183,11 +194,15 @@ def test_the_page_the_report_the_csv_and_the_code_agree(dashboard, page, report,
     sheets = sheets_of(dashboard)
 
     dashboard.press("curl")
-    commands = dict(zip(report.locator("h3:has(+ pre)").all_inner_texts(), report.locator("pre").all_text_contents(), strict=True))
+    commands = dict(
+        zip(report.locator("h3:has(+ pre)").all_inner_texts(), report.locator("pre").all_text_contents(), strict=True)
+    )
     expect(page.locator("#drawer pre")).to_have_text(list(commands.values()))
     replies = {}
     for (title, command), made in zip(commands.items(), dashboard.run_python(), strict=True):
-        replies[title] = reply = json.loads(subprocess.check_output(["sh", "-c", command], env=os.environ | {"no_proxy": "*"}))
+        replies[title] = reply = json.loads(
+            subprocess.check_output(["sh", "-c", command], env=os.environ | {"no_proxy": "*"})
+        )
         assert reply["rows"]["used"] == (Z <= 9).sum()
         if "ranking" in made:
             assert list(made["ranking"]["held_out"]) == sorted(values_at(reply, ["fits", "score", "held_out", "mean"]))

@@ -121,7 +121,7 @@ def test_a_report_is_refused_after_a_failure_and_holds_folded_warnings(visit, da
             return route.fulfill(status=422, json={"code": "invalid", "detail": "It has no shape."})
         reply = route.fetch(headers=route.request.headers | {"prefer": ""})
         notices = [{"code": "collinear", "message": f"Caution {i}."} for i in range(6)]
-        route.fulfill(response=reply, json=reply.json() | {"warnings": notices})
+        return route.fulfill(response=reply, json=reply.json() | {"warnings": notices})
 
     page.route("**/fits/*", meddle)
     visit("curve", x=TAG, df=3, noise="plain")

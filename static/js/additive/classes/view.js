@@ -58,7 +58,8 @@ function ratioParts(fit) {
   ];
   const note = prose(
     `Each multiplies the odds of ${ordered ? "a higher class" : `its class against ${fit.levels[0]}`}; for a number, with each step or else each unit.`,
-    rows.length > MOST_RATIOS && `The first ${MOST_RATIOS} are shown, and the download has all.`,
+    rows.length > MOST_RATIOS &&
+      `The first ${MOST_RATIOS} of ${number(rows.length)} are shown, and the download has all.`,
   );
   return [
     el("h2", {}, "Odds ratios"),
