@@ -184,9 +184,11 @@ def test_the_page_the_report_the_csv_and_the_code_agree(dashboard, page, report,
     dashboard.open(f"/{name}?{urlencode(state)}")
     report.set_content(dashboard.download_report())
     words = report.inner_text("main")
-    assert dashboard.summary() in words
+    assert page.locator("#story .summary").text_content() in words
     assert report.locator("script, b, img:not([src^='data:image/svg'])").count() == 0
     assert page.locator("#content :is(img, b)").count() == 0
+    for folded in page.locator("details.more:not([open]) > summary:visible").element_handles():
+        folded.click()
     widths = report.evaluate("() => [...document.images].map((image) => image.naturalWidth)")
     assert len(widths) == page.locator(".plot-frame:visible").count() and min(widths) >= 640
     assert words.count("This card was closed") == page.locator(".fold:not([open]):visible").count()
