@@ -2,8 +2,8 @@
 /** @import { Asked, Question } from "./questions.js" */
 
 import { byColumns, saveCsv, stacked } from "../export/csv.js";
-import { widthAmong } from "../lib/digits.js";
 import { downloadButton } from "../export/taking.js";
+import { widthAmong } from "../lib/digits.js";
 import { div, el, footnote } from "../lib/dom.js";
 import { counted, joined, prose } from "../lib/format.js";
 import { table } from "../ui/table.js";
