@@ -21,3 +21,8 @@ def test_a_newcomer_sees_a_sentence_a_plot_and_a_few_controls_with_the_rest_a_cl
     dashboard.type("df", "5")
     expect(heading.get_by_text("In use")).to_be_visible()
     expect(page.get_by_label("Smoothness", exact=True)).to_be_hidden()
+
+    automatic = page.get_by_role("button", name="Automatic", exact=True)
+    automatic.press("Enter")
+    expect(automatic).to_be_disabled()
+    expect(page.locator("#fit:focus-within")).to_be_visible()
