@@ -52,5 +52,5 @@ def record_sentences():
     split = (one for text in messages() for one in re.split(r"(?<=\.) (?=[A-Z'])", text.replace("{quoted}", "{}")))
     quoting = {one for one in split if QUOTED_WORD.search(one) and not _TOO_SLIGHT.match(one)}
     lines = [f"  {json.dumps(one, ensure_ascii=False)},\n" for one in sorted(quoting)]
-    head = "// The server's sentences that quote a field or a value of the API. tests/support/messages.py writes this file.\n"
+    head = "// The server's sentences that quote a field or a value. tests/support/messages.py writes this file.\n"
     SENTENCES_FILE.write_text(f"{head}export const SENTENCES = [\n{''.join(lines)}];\n", encoding="utf-8")

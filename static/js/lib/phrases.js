@@ -37,6 +37,7 @@ export const PHRASES = [
   // Rows.
   [/ To drop them, set “Missing values” to “Drop their rows”\.$/, ""],
   [/^No row meets “Rows, (filter \d+)”/, "No row passes $1 under “Rows”"],
+  [/^No row meets “Rows”/, "No row passes the filter under “Rows”"],
   [/^In “Rows”([,:])/, "In the filter under “Rows”$1"],
   [/\beach fails “Rows”,/, "each fails the filter,"],
   [/ with “Rows”\./, " with a filter under “Rows”."],

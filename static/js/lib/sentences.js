@@ -1,4 +1,4 @@
-// The server's sentences that quote a field or a value of the API. tests/support/messages.py writes this file.
+// The server's sentences that quote a field or a value. tests/support/messages.py writes this file.
 export const SENTENCES = [
   " A table this large is filled only if 'missing' is set to 'fill'.",
   " For counts, use 'poisson' or 'negative-binomial'.",
@@ -160,6 +160,7 @@ export const SENTENCES = [
   "No 'correlation' can run along {}, which has one value{}.",
   "No model meets a 'max_rss' of {}: the least possible is {}.",
   "No row is left to fit: each fails 'where', lacks a value or has a weight of 0.",
+  "No row meets 'where'.",
   "No row meets 'where[{}]'{}.",
   "Of the parts of 'noise', the {} family takes only a 'subject'.",
   "Put other weights into the 'matrix'.",

@@ -16,7 +16,9 @@ addEventListener("pointerdown", () => {
 function restore() {
   const [last, ...holders] = trail;
   if (!last || (last.checkVisibility() && !last.matches(":disabled"))) return;
-  const holder = holders.find((node) => node.matches("section, details, .messages, #content, main") && node.checkVisibility());
+  const holder = holders.find(
+    (node) => node.matches("section, details, .messages, #content, main") && node.checkVisibility(),
+  );
   if (!holder) return;
   if (!holder.hasAttribute("tabindex")) holder.tabIndex = -1;
   holder.focus({ preventScroll: true });

@@ -17,10 +17,10 @@ _PLAINLY = "async (texts) => texts.map((await import('/static/js/lib/wording.js'
 FOR_PROGRAMS = re.compile(r"fits/|/grouped|\broute\b|\bnull\b|\bto (true|false)\b|=true|\bcurl\b|\bPython\b|\bGET\b")
 # No page sends the request that would draw these.
 API_ONLY = re.compile(
-    r"'(fits[^']*|hold|full|leave_out|partial_dependence|variant|survival|intervals|limit|typical|inputs|prediction|kind"
-    r"|main_effects|penalty\.kind|column|at_least)'|^'columns' names|^'version' belongs|^'noise' is|is 'auto', 'none'|^A comparison "
-    r"|^This route|/grouped with|^The field 'data'|^This 'reference'|not the values in 'at'|^The columns that a varying"
-    r"|^If it `succ|null if a formula|^'origin' to"
+    r"'(fits[^']*|hold|full|leave_out|partial_dependence|variant|survival|intervals|limit|typical|inputs|prediction)'"
+    r"|'(kind|main_effects|penalty\.kind|column|at_least)'|^'columns' names|^'version' belongs|^'noise' is"
+    r"|is 'auto', 'none'|^A comparison |^This route|/grouped with|^The field 'data'|^This 'reference'|^'origin' to"
+    r"|not the values in 'at'|^The columns that a varying|^If it `succ|null if a formula"
 )
 # Their gaps hold the API's words, where other gaps hold the user's.
 OWN_GAPS = re.compile(
