@@ -39,7 +39,7 @@ let patterns;
 function apiPlaces(message) {
   patterns ??= [...SENTENCES.map(patternOf), ...FILLED.map((source) => new RegExp(source, "dgs"))];
   const spans = patterns.flatMap((one) => [...message.matchAll(one)].flatMap(({ indices }) => indices?.slice(1) ?? []));
-  return (place) => spans.some(([from, to]) => from <= place && place < to);
+  return (place) => spans.some((span) => span !== undefined && span[0] <= place && place < span[1]);
 }
 
 /** @param {string} message */
