@@ -38,6 +38,7 @@ const LABELS = {
   exp: ["Exponential"],
   along: ["Read along", "Along"],
   reference: ["Against", "Reference"],
+  ratio_steps: ["Step"],
   inverse: ["Value to reach"],
   centiles: ["Centiles", "Centiles to draw"],
   max_size: ["Largest size"],
@@ -67,7 +68,7 @@ const LABELS = {
 };
 
 /** The keys under these are the user's columns. */
-const BY_COLUMN = ["penalty_factors", "signs", "reference", "hold", "at", "columns"];
+const BY_COLUMN = ["penalty_factors", "signs", "reference", "hold", "at", "columns", "ratio_steps"];
 
 /** @param {string} path Such as `max_size` or `x[2].k`. */
 function fieldOf(path) {
