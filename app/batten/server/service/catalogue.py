@@ -21,9 +21,10 @@ from batten.inference.noise.columns import SPARE_COLUMNS, noise_columns
 from batten.methods.method import Method
 from batten.models.stored.document import Source
 from batten.progress import counting
-from batten.server.service.examples import EXAMPLES, Suggestion
+from batten.server.service.examples import EXAMPLES
 from batten.server.service.saving import source_of
-from batten.server.service.suggest import SuggestionQuery, suggest
+from batten.server.service.suggestion import suggest
+from batten.server.service.suggestion.reading import Suggestion, SuggestionQuery
 from batten.server.store.datasets import DatasetStore
 
 _SAMPLED_BLOCKS = 8

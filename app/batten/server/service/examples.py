@@ -6,17 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from batten.data.table import Cell
-from batten.results.common import optional
-
-
-class Suggestion(BaseModel):
-    """A first fit to try: send `request` to `fits/{method}`, or to `fits/{method}/grouped` if it has `by`."""
-
-    method: str
-    request: dict[str, Any]
-    reason: str | None = optional("Why that family, in words.")
-    events: list[Cell] | None = optional("The values of `status`, if the `event` of the request is only a guess.")
+from batten.server.service.suggestion.reading import Suggestion
 
 
 class Example(BaseModel):

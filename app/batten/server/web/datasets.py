@@ -12,9 +12,9 @@ from batten.data.files.options import ReadOptions
 from batten.data.table import Table
 from batten.data.where import Clause
 from batten.results.common import Cells
-from batten.server.service.examples import EXAMPLES, Example, Suggestion
+from batten.server.service.examples import EXAMPLES, Example
 from batten.server.service.queue import Task
-from batten.server.service.suggest import SuggestionQuery
+from batten.server.service.suggestion.reading import Suggestion, SuggestionQuery
 from batten.server.web.context import Shared, encoded
 from batten.server.web.paging import Paging
 from batten.server.web.problems import documented

@@ -14,6 +14,7 @@ from batten.data.table import Table
 from batten.design.frame.censoring import TimedStatus
 from batten.design.frame.follow_up_names import names_start, status_hint, time_hint, words
 from batten.families.risk_sets import FollowUp, RiskSets
+from batten.server.service.suggestion.glance import ranks_of, values_of
 
 _SUBJECT = re.compile(r"((patient|subject|person|pat|pt|subj|p|usubj) ?)?id|(patient|subject|person)( (no|number))?")
 _CODE = re.compile(
@@ -31,22 +32,6 @@ def subject_of(columns: Sequence[Column], table: Table) -> str | None:
         if FEW <= len(table.levels(name)[0]) < 0.95 * table.rows:
             return name
     return None
-
-
-def _ranks(values: Floats) -> Floats:
-    """Centred and of length 1. A missing value is in the middle."""
-    known = np.sort(values[~np.isnan(values)])
-    ranks = np.searchsorted(known, values) + np.searchsorted(known, values, "right") - len(known)
-    ranks = np.where(np.isnan(values), 0.0, ranks)
-    return np.asarray(ranks / (np.linalg.norm(ranks) or 1.0))
-
-
-def _numbers_rows(values: Floats, levels: Floats) -> bool:
-    """Whether they are serial numbers: whole, and in order with few repeats or else all different."""
-    if (levels % 1).any() or len(levels) <= FEW:
-        return False
-    rising = (np.diff(values) >= 0).all() and len(levels) > min(len(values) / 2, 100)
-    return bool(rising or len(levels) == len(values) > min(np.ptp(levels) / 2, 200))
 
 
 def _series(name: str) -> str:
@@ -71,14 +56,10 @@ class Covariates:
         sets = RiskSets(FollowUp(stop, start, np.zeros(table.rows, np.int64)), self.events)
         return np.asarray(self.events - sets.spread(1 / sets.sums(ones, ones).clip(min=1)))
 
-    def _values(self, name: str) -> Floats:
-        codes = self.table.labels[name].codes if name in self.table.labels else None
-        return self.table.numbers(name) if codes is None else np.where(codes < 0, np.nan, codes)
-
     def _telling(self, name: str) -> float:
         """About the log-rank χ², less its df."""
         if name not in self.table.labels:
-            return float((_ranks(self._values(name)) @ self._residuals) ** 2 / self.events.mean()) - 1
+            return float((ranks_of(values_of(self.table, name)) @ self._residuals) ** 2 / self.events.mean()) - 1
         codes = self.table.levels(name)[1] + 1
         sums, counts = np.bincount(codes, self._residuals)[1:], np.bincount(codes)[1:]
         return float((sums**2 / counts).sum() / self.events.mean()) - (len(sums) - 1)
@@ -90,8 +71,8 @@ class Covariates:
         return bool(name in self.outcomes or ending or timed or _CODE.fullmatch(own) or _SUBJECT.fullmatch(own))
 
     def _sound(self, name: str) -> bool:
-        """Not if it numbers the rows, restates the outcome, or has a level with no ratio to find."""
-        values = self._values(name)
+        """Not if it restates the outcome, or has a level with no ratio to find."""
+        values = values_of(self.table, name)
         known = ~np.isnan(values)
         levels, codes = np.unique(values[known], return_inverse=True)
         if known.mean() < 0.9 or len(levels) < 2:
@@ -99,11 +80,11 @@ class Covariates:
         if name in self.table.labels or len(levels) == 2:
             events, rows = np.bincount(codes, self.events[known]), np.bincount(codes)
             return len(levels) <= _MOST_LEVELS and events.min() >= 2 and not (events == rows)[rows > 30].any()
-        ranks, time = _ranks(values), self.pair.times(self.table)
+        ranks, time = ranks_of(values), self.pair.times(self.table)
         # Such as the age at exit.
         ends = any(np.isclose(values - time, entry).mean() > 0.9 for entry in self._entries)
-        restates = max(abs(ranks @ _ranks(time)), abs(ranks @ _ranks(self.events.astype(np.float64)))) > 0.85
-        return not (ends or restates or _numbers_rows(values[known], levels))
+        restates = max(abs(ranks @ ranks_of(time)), abs(ranks @ ranks_of(self.events.astype(np.float64)))) > 0.85
+        return not (ends or restates)
 
     @cached_property
     def _entries(self) -> list[Floats]:
@@ -130,6 +111,6 @@ class Covariates:
         return [*({"column": c["name"], "kind": "smooth"} for c in curved[:1]), *rest]
 
     def _adds_to(self, chosen: list[str], name: str) -> bool:
-        own = _ranks(self._values(name))
-        repeats = any(abs(own @ _ranks(self._values(other))) > 0.9 for other in chosen)
+        own = ranks_of(values_of(self.table, name))
+        repeats = any(abs(own @ ranks_of(values_of(self.table, other))) > 0.9 for other in chosen)
         return not repeats and self.table.missing([*chosen, name]).mean() <= 0.1

@@ -12,6 +12,7 @@ from batten.data.table import Table
 from batten.families import FOR_CLUMPS, FOR_COUNTS, FOR_GRADES, FOR_LABELS, FOR_NUMBERS, FOR_TWO_VALUES, for_amounts
 from batten.families.family import Family
 from batten.inference.noise.scatter import skewness
+from batten.server.service.suggestion.glance import SAMPLE
 
 _CODED = re.compile(r"(.*[ _.])?(class|label|species|type|category|cultivar|cluster|digit)", re.I)
 _GRADED = re.compile(r"(.*[ _.])?(grade|rating|stage|quality|severity|satisfaction|stars)", re.I)
@@ -21,7 +22,6 @@ _COUNTED = re.compile(
 # Such as "class_0" and "Site 1".
 _NUMBERED = re.compile(r"(?!stage|grade|level|under|below|less|fewer|up to)[a-z]+[\W_]*(\d|i$)", re.I)
 _SMALL_COUNT = 20
-SAMPLE = 20_000
 
 
 class Choice(NamedTuple):
