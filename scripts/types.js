@@ -9,7 +9,7 @@ const HEADER = `// Generated from ${SOURCE} by \`npm run types\`. Do not edit.\n
 
 /** The objects that the document leaves open, and that types.d.ts describes. */
 function transform(schema, { path }) {
-  if (path.endsWith("/Suggestion/request")) return ts.factory.createTypeReferenceNode("SuggestedRequest");
+  if (/\/(Suggestion|LikelyFit)\/request$/.test(path)) return ts.factory.createTypeReferenceNode("SuggestedRequest");
   if (path.includes("/figures/") && schema.additionalProperties === true)
     return ts.factory.createTypeReferenceNode("Figure");
 }

@@ -45,11 +45,15 @@ type Convention = Question["option"];
 type Term = Partial<Omit<TermSpec, "kind" | "terms">> & { kind: string; terms?: (string | Term)[] };
 type TermSpec = OneOf<Exclude<FormulaFields["x"][number], string>>;
 /** OpenAPI leaves a suggestion's request open. */
-type SuggestedRequest = Pick<PathRequest, "family" | "cv" | "event" | "status" | "start" | "origin"> & {
+type SuggestedRequest = Pick<
+  PathRequest,
+  "family" | "cv" | "event" | "status" | "start" | "origin" | "trials" | "failures" | "weights" | "offset"
+> & {
   data: string;
   y: string;
   x?: string | string[];
   by?: string;
+  log_axes?: string[];
   noise?: { subject?: { column: string } };
 };
 

@@ -9,6 +9,7 @@ import { reportLevels } from "./family/levels.js";
 import { datasetRoute, get, ROOT } from "./lib/api.js";
 import { Cache } from "./lib/cache.js";
 import { capabilities, familyOf, loadCapabilities } from "./lib/capabilities.js";
+import { markIdentifiers } from "./lib/columns.js";
 import { button, el, find } from "./lib/dom.js";
 import { capitalised } from "./lib/format.js";
 import { compute } from "./lib/jobs.js";
@@ -16,7 +17,7 @@ import { Latest } from "./lib/latest.js";
 import { released } from "./lib/pressing.js";
 import { answerTo } from "./lib/questions.js";
 import { address, Store, stateOf } from "./lib/store.js";
-import { addressOf, pageOf, suggestionFor } from "./lib/suggestion.js";
+import { addressOf, likelyFits, pageOf, suggestionFor } from "./lib/suggestion.js";
 import { carried, homeOf, linkTabs, rememberFit } from "./lib/tabs.js";
 import { noisesOf } from "./noise/result.js";
 import { noiseSection } from "./noise/section.js";
@@ -26,6 +27,7 @@ import { describeKept } from "./rows/kept.js";
 import { rowsSection } from "./rows/section.js";
 import { whereOf } from "./rows/where.js";
 import { storyCard } from "./story/card.js";
+import { likelyLine } from "./story/likely.js";
 import { linkQuestions } from "./story/questions.js";
 import { buildForm } from "./ui/form.js";
 import { announceCompiling, errorMessage, message, warningMessages } from "./ui/messages.js";
@@ -84,8 +86,9 @@ const elsewhere = (home, state) =>
  * @param {Page<Result>} page @param {Dataset} dataset @param {Store} store
  * @param {unknown} unfit Why the table has no first fit, if it has none.
  * @param {string | undefined} guessed The `x` that the page filled in, if it did.
+ * @param {Suggestion | undefined} first The table's first fit.
  */
-function connect(page, dataset, store, unfit, guessed) {
+function connect(page, dataset, store, unfit, guessed, first) {
   /** The control behind the next change, and that behind the one being fitted. @type {(HTMLElement | undefined)[]} */
   let [touched, cause] = [];
   /** Whether the response is new, and its family yet to be picked. */
@@ -106,6 +109,8 @@ function connect(page, dataset, store, unfit, guessed) {
   });
   const { sketch, inputs, optional, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
+  const likely = likelyLine(first);
+  find("#story .summary").after(likely.node);
   const scores = inputs && heldOutCard(page.request);
   const predictions =
     inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
@@ -214,6 +219,7 @@ function connect(page, dataset, store, unfit, guessed) {
       settle("ready", warningMessages(result.warnings, remedies(result)));
       noise.report(noisesOf(result), state);
       story.show(result, state, pinned);
+      likely.show(page.request(state));
       document
         .querySelector("#numbers")
         ?.replaceChildren(stats([...new Map([...page.numbers(result, state), ...parameterNumbers(result)])]));
@@ -225,11 +231,10 @@ function connect(page, dataset, store, unfit, guessed) {
   };
 }
 
-/** What a first fit on this page must keep to. Without a response, any method's will do.
+/** What a first fit on this page must keep to.
  * @param {string} page @param {State} state
  */
 function wishOf(page, { y, family }) {
-  if (!y) return {};
   const curved = drawsCurves(page);
   if (isCensored({ family })) return { y, family, method: curved || page === "additive" ? undefined : "path" };
   return { y, method: curved ? "smoothing-spline" : "path" };
@@ -238,13 +243,15 @@ function wishOf(page, { y, family }) {
 /** @template {Reply} Result @param {(dataset: Dataset, store: Store) => Page<Result>} create */
 export async function openWorkspace(create) {
   const store = new Store(main.dataset.page ?? "");
-  const { data, question } = store.state;
+  const { data, question, likely } = store.state;
   if (!data) return location.replace(`${ROOT}/`);
   announceCompiling();
   working(false);
   try {
-    /** @type {[Dataset, unknown]} */
-    const [dataset] = await Promise.all([get(datasetRoute(data)), loadCapabilities()]);
+    const opening = suggestionFor(data);
+    /** @type {[Dataset, Suggestion | undefined, unknown]} */
+    const [dataset, own] = await Promise.all([get(datasetRoute(data)), opening.catch(() => undefined), loadCapabilities()]);
+    markIdentifiers(dataset, own?.identifiers ?? []);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
     const reread = readingBesideFit(dataset, store);
@@ -253,7 +260,11 @@ export async function openWorkspace(create) {
     if (question) store.state = await answerTo(dataset, store.state);
     const { x, y } = store.state;
     const [guess] = await Promise.allSettled([
-      x && y ? undefined : suggestionFor(data, wishOf(store.page, store.state)),
+      y
+        ? x
+          ? undefined
+          : suggestionFor(data, wishOf(store.page, store.state))
+        : opening.then((found) => likelyFits(found)[Number(likely)] ?? found),
     ]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
     // No link leads to the other pages without a response, unless the user asked for that page.
@@ -261,10 +272,11 @@ export async function openWorkspace(create) {
     if (!y && misplaced) return location.replace(addressOf(suggestion));
     const page = create(dataset, store);
     find("#side").append(preview(dataset, reread));
-    const picked = suggestion && pickedBy(suggestion);
+    const picked = suggestion && pickedBy(suggestion, !y);
     const response = y ? {} : { y: suggestion?.request.y, ...picked };
     const first = x ? {} : page.defaults({ ...response, ...store.state }, suggestion);
-    connect(page, dataset, store, unfit, first.x);
+    connect(page, dataset, store, unfit, first.x, own);
+    store.replace({ likely: "" });
     store.start({ data, ...response, ...first });
   } catch (error) {
     settle("failed", [errorMessage(question ? "No answer from this table" : "Cannot open this dataset", error)]);

@@ -1,9 +1,17 @@
-"""Whole numbers too long for a double. They are identifiers, and stay text so that two never become one."""
+"""Identifiers. Whole numbers too long for a double stay text, so that two never become one."""
+
+import re
 
 from batten.data.table import Table
 from batten.errors import quoted
 
 TOO_LONG = 2**53
+_NAMED = re.compile(r"(?i:(.*[ _.])?id|row[ _.]?(names?|number)|unnamed: 0)|.*[a-z]I[dD]")
+
+
+def named_as_identifier(name: str) -> bool:
+    """By the names that nothing else has."""
+    return len(name) < 100 and bool(_NAMED.fullmatch(name))
 
 
 def too_long(name: str, way_out: str = "Set its type to number to round them.") -> str:

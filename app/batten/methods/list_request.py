@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self, cast
 
 from pydantic import Field, PrivateAttr
 
+from batten.data.identifiers import named_as_identifier
 from batten.data.table import Table
 from batten.design.frame.censoring import later_columns
 from batten.design.frame.elapsed import is_dated
@@ -76,8 +77,10 @@ class ListRequest(FitRequest):
         return terms
 
     def _identifiers(self, table: Table, names: list[str]) -> list[str]:
-        """Patients are numbered as they enter, so their number tells how long they could be followed."""
-        return identifiers(table, names) if self.family.censored else []
+        """Patients are numbered as they enter, so their number tells how long they could be followed, and a Cox model
+        looks harder."""
+        coded = identifiers(table, names) if self.family.censored else []
+        return [name for name in names if name in coded or named_as_identifier(name)]
 
     def _later(self, table: Table, names: list[str]) -> list[str]:
         return [] if self.status is None else later_columns(table, names, self.status)
@@ -109,7 +112,7 @@ class ListRequest(FitRequest):
         dates = self._dates(table, spare)
         reasons = {
             "text that hardly repeats. To use it, give it the kind 'category' in 'x'": text,
-            "taken to identify people. To use it, give 'x'": self._identifiers(table, spare),
+            "taken to identify rows or people. To use it, give 'x'": self._identifiers(table, spare),
             "taken to tell of outcomes. To use it, give 'x'": [n for n in self._later(table, spare) if n not in dates],
             "since a date may tell how long follow-up lasted. To use it, give 'x'": dates,
         }

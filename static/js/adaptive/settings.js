@@ -17,7 +17,7 @@ const RESET = { rule: "", size: "" };
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
-  const names = firstNames(suggestion, offered(dataset, {}));
+  const names = firstNames(dataset, suggestion);
   return { method: "mars", x: encode(dataset, new Set(names)) };
 }
 

@@ -2,15 +2,14 @@
 
 import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { capabilities, familyOf } from "../lib/capabilities.js";
-import { columnOf, isAxis, isContinuous, isNumber, likelyPeriod } from "../lib/columns.js";
+import { columnOf, isAxis, isContinuous, isIdentifier, isNumber, likelyPeriod } from "../lib/columns.js";
 import { subjectOf } from "../noise/request.js";
 import { withRoles } from "../path/predictors.js";
 import { MOST_LABELS, MOST_MISSING } from "../story/left-out.js";
 
 const SMOOTHS = 6;
 const OTHERS = 6;
-// Left out of a model, a column of subjects can be found as its noise.
-const CODES = /^(id(num)?|index|folds?|row[._ ]?(names?)?|subj(ect)?|patient|participant|person)$|[._ ]id$/i;
+const FOLDS = /^folds?$/i;
 
 /** Each kind's name, and the settings that it takes. @type {Map<string, {name: string, takes: string[]}>} */
 export const KINDS = new Map([
@@ -90,17 +89,21 @@ export function specsOf(terms) {
 
 /** The term that suits a column. @param {Dataset} dataset @param {Column} column @returns {Term} */
 export function termFor({ rows }, column) {
-  if (column.type === "text") return { kind: "random", column: column.name };
+  const shared = isIdentifier(column) && (column.distinct ?? Number(column.max) - Number(column.min)) < rows / 2;
+  if (column.type === "text" || shared) return { kind: "random", column: column.name };
   if (!isContinuous(column)) return { kind: isAxis(column) ? "linear" : "category", column: column.name };
   const usual = Number(capabilities.terms.smooth.k.default);
   const k = Math.min(rows < 1000 ? 10 : usual, column.distinct ?? Infinity);
   return { kind: "smooth", column: column.name, ...(k < usual ? { k } : {}) };
 }
 
-/** The columns that can go with a term's first. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */
+/** The columns that can go with a term's first, with identifiers last. @param {Dataset} dataset @param {State} state @param {string} first @param {string} kind */
 export function partners({ columns }, state, first, kind) {
   const taken = [first, ...withRoles(state)];
-  return columns.filter((one) => isUsable(one) && !taken.includes(one.name) && (kind === "interaction" || isAxis(one)));
+  const open = columns.filter((one) => isUsable(one) && !taken.includes(one.name));
+  return open
+    .filter((one) => kind === "interaction" || isAxis(one))
+    .sort((a, b) => Number(isIdentifier(a)) - Number(isIdentifier(b)));
 }
 
 /** An intercept; or if the column has one, a slope on a number in the model. @param {Dataset} dataset @param {State} state @param {string} column @returns {Term} */
@@ -118,7 +121,10 @@ export function asKind(dataset, state, term, kind) {
   const [name, second] = columnsOf(term);
   if (KINDS.get(kind)?.takes.includes("with")) {
     const open = partners(dataset, state, name, kind);
-    const other = open.find((one) => one.name === second) ?? open.find(isContinuous) ?? open[0];
+    const used = termsOf(state).flatMap(columnsOf);
+    const curved = open.filter((one) => isContinuous(one) && !isIdentifier(one));
+    const other =
+      open.find((one) => one.name === second) ?? curved.find((one) => used.includes(one.name)) ?? curved[0] ?? open[0];
     return { kind, [kind === "interaction" ? "terms" : "columns"]: [name, other.name] };
   }
   if (kind === "random") return randomTerm(dataset, state, name);
@@ -143,7 +149,8 @@ export function firstTerms(dataset, state) {
   const good = open.filter(
     (column) =>
       column.missing <= MOST_MISSING * dataset.rows &&
-      !CODES.test(column.name) &&
+      !isIdentifier(column) &&
+      !FOLDS.test(column.name) &&
       (isAxis(column) || (column.distinct ?? Infinity) <= MOST_LABELS),
   );
   // Classes with no order each have their own effects.

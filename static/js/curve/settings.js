@@ -1,7 +1,7 @@
 import { termsOf } from "../additive/terms.js";
 import { followUpColumns, isCensored } from "../family/follow-up.js";
 import { allows, capabilities, familyOf, takesResponse } from "../lib/capabilities.js";
-import { canGroup, columnOf, isAxis, isGrouping, isResponse, likelyPeriod } from "../lib/columns.js";
+import { canGroup, columnOf, isAxis, isGrouping, isIdentifier, isResponse, likelyPeriod } from "../lib/columns.js";
 import { coverageField, familyFields, responseField, weightsSection, withResponse } from "../response.js";
 import { choice, columnChoice, entry, toggle } from "../ui/fields.js";
 import { smoothsElsewhere } from "./censored.js";
@@ -19,10 +19,17 @@ export function defaults(dataset, state, suggestion) {
   const { x, by } = suggestion?.request ?? {};
   const taken = [state.y, state.trials, ...followUpColumns(state)];
   if (typeof x === "string" && !taken.includes(x)) return { x, by: taken.includes(by) ? "" : by };
+  if (suggestion?.method === "regression-spline") {
+    const [{ column, kind, df }, log] = [Object(x), suggestion.request.log_axes && "yes"];
+    return { x: column, method: kind, term_df: df && String(df), log_x: log, log_y: log };
+  }
   const curved = isCensored(state) && termsOf({ x: JSON.stringify(x) }).find(({ kind }) => kind === "smooth");
   if (curved && !taken.includes(curved.column)) return { x: curved.column };
   const axes = dataset.columns.filter((column) => isAxis(column) && !taken.includes(column.name));
-  return { x: (axes.find((column) => column.distinct === undefined) ?? axes[0])?.name };
+  const measured = axes.filter((column) => !isIdentifier(column));
+  const first = termsOf({ x: JSON.stringify(x) }).map(({ column }) => column);
+  const found = measured.find(({ name }) => first.includes(name)) ?? measured.find(({ distinct }) => !distinct);
+  return { x: (found ?? measured[0] ?? axes[0])?.name };
 }
 
 /** @param {State} state @returns {Options} */

@@ -11,23 +11,45 @@ const NAMES = new Map([
   ["power", "Power"],
 ]);
 
-/** By response. @type {Map<string, Suggestion>} */
+/** By response. @type {Map<string, LikelyFit>} */
 const picked = new Map();
 
-/** What a suggestion says of the family. @param {Suggestion} suggestion @returns {State} */
-export function pickedBy(suggestion) {
-  picked.set(suggestion.request.y, suggestion);
-  return { family: suggestion.request.family ?? "", ...suggestedFollowUp(suggestion) };
+/** The columns that a suggestion counts its response out of. @param {LikelyFit} fit @returns {State} */
+function countedBy({ request: { trials, failures, weights, offset } }) {
+  const parts = {
+    trials: trials ?? failures,
+    failures: failures && "yes",
+    weights,
+    offset,
+    log_offset: offset && "yes",
+  };
+  return Object.fromEntries(Object.entries(parts).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+}
+
+/** What a suggestion says of the family and the rows.
+ * @param {LikelyFit} fit @param {boolean} [explained] Whether the page shows its `why`, which may hold its `reason`.
+ * @returns {State}
+ */
+export function pickedBy(fit, explained = false) {
+  const { y, family, noise } = fit.request;
+  const said = explained && fit.reason && fit.why?.startsWith(fit.reason.slice(0, -1));
+  picked.set(y, said ? { ...fit, reason: null } : fit);
+  const subject = noise?.subject && { subject: noise.subject.column };
+  return { family: family ?? "", ...countedBy(fit), ...subject, ...suggestedFollowUp(fit) };
 }
 
 /** For a response that the user has just chosen, or the status that goes with a time. Nothing changes if there is no
  * suggestion.
  * @param {State} state @returns {Promise<State>}
  */
-export async function pickFamily({ data = "", y, family, status, event, subject }) {
+export async function pickFamily(state) {
+  const { data = "", y, family, status, event, subject } = state;
+  // What was suggested for another response does not hold for this one.
+  const stale = [...picked.values()].map(countedBy).flatMap(Object.entries);
+  const cleared = Object.fromEntries(stale.flatMap(([key, value]) => (state[key] === value ? [[key, ""]] : [])));
   const found = await suggestionFor(data, isCensored({ family }) ? { y, family } : { y }).then(pickedBy, () => ({}));
   const known = "status" in found && event && found.status === (status || y);
-  return { ...found, ...(known && { event }), ...(subject && { subject }) };
+  return { ...cleared, ...found, ...(known && { event }), ...(subject && subject !== y && { subject }) };
 }
 
 /** What goes with leaving a time to an event. It stays one when another time is chosen, and its status becomes the

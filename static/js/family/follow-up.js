@@ -97,8 +97,7 @@ export function followUpRequest(dataset, state) {
 /** The settings of a suggested time to an event. An event in doubt is left to the user.
  * @param {Suggestion} suggestion @returns {State}
  */
-export function suggestedFollowUp({ request: { y, status, start, origin, event, noise }, events }) {
+export function suggestedFollowUp({ request: { y, status, start, origin, event }, events }) {
   if (!status) return {};
-  const subject = noise?.subject && { subject: noise.subject.column };
-  return { y, status, start: start ?? "", since: origin ?? "", event: events ? "" : String(event), ...subject };
+  return { y, status, start: start ?? "", since: origin ?? "", event: events ? "" : String(event) };
 }

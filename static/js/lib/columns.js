@@ -22,6 +22,15 @@ export const isGrouping = (column) => column.type !== "text" && (column.distinct
 export const canGroup = ({ type, distinct, min, max }) =>
   distinct === undefined ? type !== "number" || (Number.isInteger(min) && Number.isInteger(max)) : distinct > 1;
 
+/** @type {WeakSet<Column>} */
+const identifiers = new WeakSet();
+/** @param {Dataset} dataset @param {string[]} names Those that the table's suggestion gives. */
+export function markIdentifiers({ columns }, names) {
+  for (const column of columns) if (names.includes(column.name)) identifiers.add(column);
+}
+/** Whether it numbers the rows or names the subjects. No default takes it as a predictor. @param {Column} column */
+export const isIdentifier = (column) => identifiers.has(column);
+
 /** @param {Dataset} dataset @param {string | undefined} name */
 export const columnOf = (dataset, name) => dataset.columns.find((column) => column.name === name);
 

@@ -2,7 +2,7 @@
 
 import { followUpColumns } from "../family/follow-up.js";
 import { foldColumn } from "../folds.js";
-import { isContinuous, isDated, isPredictor } from "../lib/columns.js";
+import { isContinuous, isDated, isIdentifier, isPredictor } from "../lib/columns.js";
 import { runs } from "../lib/format.js";
 import { subjectOf } from "../noise/request.js";
 import { responseRequest } from "../response.js";
@@ -60,11 +60,11 @@ export function listRequest(dataset, state, offer = offered) {
   return body;
 }
 
-/** The suggested predictors, or else all that are offered. The response is listed too, so that it becomes a predictor
- * when another column takes its place.
- * @param {Suggestion | undefined} suggestion @param {string[]} all
+/** The suggested predictors, or else all that are offered but the identifiers. The response is listed too, so that it
+ * becomes a predictor when another column takes its place.
+ * @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {string[]}
  */
-export const firstNames = (suggestion, all) =>
+export const firstNames = (dataset, suggestion) =>
   suggestion?.method === "path" && Array.isArray(suggestion.request.x)
     ? [...suggestion.request.x, suggestion.request.y]
-    : all;
+    : offered({ ...dataset, columns: dataset.columns.filter((column) => !isIdentifier(column)) }, {});

@@ -12,7 +12,7 @@ import { GIVEN, ruleOf, rulesFor } from "./request.js";
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
   const request = suggestion?.method === "path" ? suggestion.request : undefined;
-  const names = firstNames(suggestion, offered(dataset, {}));
+  const names = firstNames(dataset, suggestion);
   return { x: encode(dataset, new Set(names)), cv: request && !request.cv ? "off" : "" };
 }
 

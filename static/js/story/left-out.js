@@ -1,7 +1,7 @@
 // The columns that a fit of many predictors does not use, and why.
 
 import { isCensored } from "../family/follow-up.js";
-import { isDated } from "../lib/columns.js";
+import { isDated, isIdentifier } from "../lib/columns.js";
 import { joined } from "../lib/format.js";
 import { withRoles } from "../path/predictors.js";
 
@@ -16,6 +16,7 @@ function whyNot(column, { rows }, state) {
   if (column.missing >= rows) return "empty";
   if (column.distinct === 1) return "the same in every row";
   if (column.type === "text") return column.remark ? "read as text: see the Table page" : "text that hardly repeats";
+  if (isIdentifier(column)) return "taken for an identifier";
   if (isDated(column) && isCensored(state)) return "dates may tell how long follow-up lasted";
   if (column.missing > MOST_MISSING * rows) return `over ${100 * MOST_MISSING}% missing`;
   if (column.type === "category" && (column.distinct ?? Infinity) > MOST_LABELS) return "many labels";

@@ -1,6 +1,6 @@
 import { foldFields, WAYS } from "../folds.js";
 import { capabilities } from "../lib/capabilities.js";
-import { encode, firstNames, offered } from "../path/predictors.js";
+import { encode, firstNames } from "../path/predictors.js";
 import { dataSection } from "../path/settings.js";
 import { weightsSection } from "../response.js";
 import { sizeFields } from "../rules.js";
@@ -12,7 +12,7 @@ const PRACTICAL = 40;
 
 /** @param {Dataset} dataset @param {Suggestion | undefined} suggestion @returns {State} */
 export function defaults(dataset, suggestion) {
-  const names = firstNames(suggestion, offered(dataset, {}));
+  const names = firstNames(dataset, suggestion);
   const count = names.length - 1;
   // With so few rows for each column, BIC would choose a model that fits the noise.
   const wide = 2 * count > dataset.rows;

@@ -25,9 +25,10 @@ from batten.server.service.examples import EXAMPLES
 from batten.server.service.saving import source_of
 from batten.server.service.suggestion import suggest
 from batten.server.service.suggestion.reading import Suggestion, SuggestionQuery
+from batten.server.store.cache import LruCache
 from batten.server.store.datasets import DatasetStore
 
-_SAMPLED_BLOCKS = 8
+_SAMPLED_BLOCKS, _FIRST_FITS = 8, 32
 _IN_BLOCKS = "fit a path, a regression spline or an additive model, which go block by block without 'by' or classes"
 
 
@@ -42,6 +43,8 @@ def _meeting(block: Table, where: Sequence[Clause]) -> Ints:
 class Catalogue:
     def __init__(self, store: DatasetStore, memory_bytes: int) -> None:
         self.store, self._memory_bytes, self._lock = store, memory_bytes, Lock()
+        # Every page of a dataset asks for its first fit.
+        self._first_fits = LruCache[Suggestion](_FIRST_FITS)
 
     def read_again(self, dataset_id: str, options: ReadOptions, leave_out: list[int]) -> Dataset:
         return self.store.add_reading(self._present(dataset_id), options, leave_out)
@@ -149,11 +152,17 @@ class Catalogue:
 
     def delete(self, dataset_id: str, all_readings: bool) -> None:
         self.store.delete(self._present(dataset_id), all_readings)
+        self._first_fits.drop(dataset_id)
 
     def suggestion(self, dataset_id: str, asked: SuggestionQuery) -> Suggestion:
         if dataset_id in EXAMPLES and asked.met_by(EXAMPLES[dataset_id].suggestion):
             return EXAMPLES[dataset_id].suggestion
-        return suggest(dataset_id, self.describe(dataset_id).columns, self.sample(dataset_id), asked)
+        columns, bare = self.describe(dataset_id).columns, asked == SuggestionQuery()
+        if not (found := self._first_fits.get(dataset_id) if bare else None):
+            found = suggest(dataset_id, columns, self.sample(dataset_id), asked)
+            if bare:
+                self._first_fits.put(dataset_id, found, 1)
+        return found
 
     def _present(self, dataset_id: str) -> str:
         """Stores an example on its first use."""

@@ -44,15 +44,15 @@ def _likely_fits(roles: Roles, asked: SuggestionQuery) -> Iterator[LikelyFit]:
     if (asked.wants_times or asked.allows_times) and (timed := suggest_cox(roles, asked)):
         yield from timed
         return
-    first, *rivals = [*islice(_invitations(roles, asked), 3), None]
-    if first is None:
+    invitations = _invitations(roles, asked)
+    if (first := next(invitations, None)) is None:
         return
     if asked.method is not None:
-        yield (None if asked.method == "path" else first.curve()) or first.path()
+        yield (None if asked.method == "path" else first.smoothing()) or first.path()
         return
     own = list(first.ranked())
     yield from own[:_ALTERNATIVES]
-    yield from (next(one.ranked()) for one in rivals if one)
+    yield from (next(one.ranked()) for one in islice(invitations, _ALTERNATIVES + 1 - len(own[:_ALTERNATIVES])))
     yield from own[_ALTERNATIVES:]
 
 
@@ -63,8 +63,14 @@ def _invitations(roles: Roles, asked: SuggestionQuery) -> Iterator[Invited]:
         yield from (one for one in invited if one.others)
         return
     binary = asked.family and FAMILIES[asked.family].binary
-    usable = roles.usable if roles.responses(roles.usable) else [c for c in roles.varied if not names.row_number(c.name)]
-    candidates = [c for c in roles.responses(usable) if binary in (None, c.distinct == 2) and (binary is not False or not c.labelled)]
+    usable = (
+        roles.usable if roles.responses(roles.usable) else [c for c in roles.varied if not names.row_number(c.name)]
+    )
+    candidates = [
+        c
+        for c in roles.responses(usable)
+        if binary in (None, c.distinct == 2) and (binary is not False or not c.labelled)
+    ]
     likely = likely_responses(candidates, studied(usable), roles.panel) if candidates else []
     # The cases that a table of frequencies counts have an outcome, if one is named so.
     likely.sort(key=lambda c: not (roles.frequency and c.distinct == 2 and names.outcome(c.name)))

@@ -9,6 +9,7 @@ from batten.data.describe import FEW
 from batten.families import FOR_CLUMPS, FOR_COUNTS, FOR_NUMBERS, FOR_TWO_VALUES, for_amounts
 from batten.server.service.suggestion.clocks import is_calendar, is_month
 from batten.server.service.suggestion.family import Choice, family_for
+from batten.server.service.suggestion.forms import df_without_noise, is_power_law
 from batten.server.service.suggestion.glance import Seen, chance, studied
 from batten.server.service.suggestion.reading import LikelyFit
 from batten.server.service.suggestion.roles import Roles
@@ -36,7 +37,7 @@ class Invited:
             self.fields["noise"] = {"subject": {"column": roles.panel.subject.name}}
 
     def _family(self) -> Choice:
-        choice = family_for(self.y.column, self.roles.table, self.x and self.x.name)
+        choice = family_for(self.y.column, self.roles.table, self.x.name if self.x else None)
         counted = choice.family in (FOR_COUNTS, FOR_CLUMPS)
         if counted and len(self.others) > 1 and (exposure := exposure_of(self.y, studied(self.others))):
             self.others = [c for c in self.others if c is not exposure]
@@ -53,8 +54,8 @@ class Invited:
     def ranked(self) -> Iterator[LikelyFit]:
         """Time comes before other columns, many columns before one, and one curve before a model of several."""
         together = self.path() if len(self.others) >= _PATH_FROM else self.additive()
-        curve, (grouped, apart) = self.curve(), self.grouped()
-        curves = [grouped, curve] if apart else [curve, grouped]
+        single, (grouped, apart) = [self.stiffer(), self.smoothing()], self.grouped()
+        curves = [grouped, *single] if apart else [*single, grouped]
         first = self.time is not None or (len(self.others) < _PATH_FROM and not self._labels_lead())
         ranked = [self.seasonal(), *curves, together] if first else [self.seasonal(), together, *curves]
         return filter(None, [*ranked, self.additive() if len(self.others) >= _PATH_FROM else None])
@@ -66,13 +67,27 @@ class Invited:
         best = max((c.explains(self.y) for c in self.others if c.labelled or c.distinct == 2), default=0)
         return self.x.explains(self.y) < chance(self.rows) / 2 < best / 2
 
-    def curve(self) -> LikelyFit | None:
+    def smoothing(self) -> LikelyFit | None:
         if (x := self.x) is None:
             return None
-        title = f"{self.y.name} against {x.name}"
-        if self.choice.family.categorical:
-            return self._fit("additive", title, self._why_along(x), x=[self._term(x)])
-        return self._fit("smoothing-spline", title, self._why_along(x), x=x.name)
+        method, term = ("additive", [self._term(x)]) if self.choice.family.categorical else ("smoothing-spline", x.name)
+        return self._fit(method, f"{self.y.name} against {x.name}", self._why_along(x), x=term)
+
+    def stiffer(self) -> LikelyFit | None:
+        """Where a smoothing spline would all but interpolate."""
+        if (x := self.x) is None or self.fields.keys() - {"noise"}:
+            return None
+        y, family = self.y.name, self.choice.family
+        if family in (FOR_NUMBERS, for_amounts(1)) and is_power_law(x, self.y):
+            why = f"{y} goes as a power of {x.name}, which is a line when both axes are logarithmic"
+            amounts = Choice(for_amounts(1), f"{y} runs over orders of magnitude.")
+            term = {"column": x.name, "kind": "log"}
+            return self._fit("regression-spline", "A power law", why, amounts, x=term, log_axes=["x", "y"])
+        if family is FOR_NUMBERS and (df := df_without_noise(self.roles.table, x, self.y)):
+            why = f"{y} changes so smoothly along {x.name} that a free curve would run through every row"
+            natural = {"column": x.name, "kind": "natural", "df": df}
+            return self._fit("regression-spline", f"A spline with {df} df", why, x=natural)
+        return None
 
     def _why_along(self, x: Seen) -> str:
         panel, y = self.roles.panel, self.y.name
@@ -113,7 +128,9 @@ class Invited:
         if time and time.tally[1].mean() < 1.5 and (seasons := seasons_of(self.roles.table, time, self.y.name)):
             terms = [self._term(time), *(_cyclic(time, one, len(seasons) > 1) for one in seasons)]
             cycles = " and every ".join(one.cycle for one in seasons)
-            why = f"{self.y.name} repeats a pattern every {cycles} along {time.name}, which is told apart from its trend"
+            why = (
+                f"{self.y.name} repeats a pattern every {cycles} along {time.name}, which is told apart from its trend"
+            )
             scaled = Choice(for_amounts(1), f"the season of {self.y.name} grows with its level.")
             grows = seasons[0].scales and self.choice.family is FOR_NUMBERS
             return self._fit("additive", "Trend and season", why, scaled if grows else None, x=terms)
@@ -130,10 +147,10 @@ class Invited:
 
     def path(self) -> LikelyFit:
         links = self.y.distinct if self.choice.family.categorical else 1
-        folds = {"cv": {}} if len(self.others) * self.rows * links**2 <= _CV_CELLS else {}
+        folds: dict[str, Any] = {"cv": {}} if len(self.others) * self.rows * links**2 <= _CV_CELLS else {}
         why = f"{self.why}, and a lasso shows which of {len(self.others):,} columns help to predict it"
-        terms = [c for c in self.others if not c.dated] or self.others
-        return self._fit("path", f"Which columns predict {self.y.name}", why, x=[c.name for c in terms], **folds)
+        x = [c.name for c in self.others]
+        return self._fit("path", f"Which columns predict {self.y.name}", why, x=x, **folds)
 
     def additive(self) -> LikelyFit | None:
         """The most telling columns that the rows can bear, in the table's order."""
@@ -161,7 +178,13 @@ class Invited:
 
 def _cyclic(time: Seen, season: Season, several: bool) -> dict[str, Any]:
     name = f"season ({season.cycle})" if several else "season"
-    return {"column": time.name, "kind": "smooth", "period": season.period, "k": min(season.places, 12) + 1, "name": name}
+    return {
+        "column": time.name,
+        "kind": "smooth",
+        "period": season.period,
+        "k": min(season.places, 12) + 1,
+        "name": name,
+    }
 
 
 def _adds_to(column: Seen, chosen: Sequence[Seen]) -> bool:

@@ -39,11 +39,13 @@ setting = NameHint(
 
 response = NameHint(r"y|(.* )?(target|response|resp|outcome|result)|label|diagnosis")
 outcome = NameHint(
-    r"(.* )?(class|salary|l?wages?|earnings|price|sales|revenue|cost|yield|counts?|freq|frequency|score|rate|value|cases"
-    r"|claims|incidents|deaths?|died|dead|survived|success|default|churn|disease)"
+    r"(.* )?(class|salary|l?wages?|earnings|price|sales|revenue|cost|yield|counts?|freq|frequency|score|rate|value"
+    r"|cases|claims|incidents|deaths?|died|dead|survived|success|default|churn|disease)"
 )
 
 trials = NameHint(r"n|m|(.* )?(total|tot|trials|size|tested|tried|tries|attempts|exposed|examined|at risk|sown)( .*)?")
-successes = NameHint(r"(n ?|.* )?(success(es)?|cases|dead|deaths|died|killed|yes|made|wins|won|positives?|events|incidence)")
+successes = NameHint(
+    r"(n ?|.* )?(success(es)?|cases|dead|deaths|died|killed|yes|made|wins|won|positives?|events|incidence)"
+)
 failures = NameHint(r"(n ?|.* )?(fail(ures|ed|s)?|controls|alive|survived|no|missed|losses|lost|negatives?)")
 exposure = NameHint(r"exposure|holders|policies|population|pop|(person|p) ?(years|yrs|time|days)|pyr")

@@ -20,7 +20,9 @@ def restates(y: Seen, other: Seen) -> bool:
     if y.labelled or other.labelled or min(y.distinct, other.distinct) == 2:
         coarse, fine = (own, its) if y.distinct <= other.distinct else (its, own)
         cuts = np.count_nonzero(np.diff(coarse[np.lexsort([-coarse, fine])]))
-        alike = (y.distinct <= FEW and y.fixes(other)) if other.labelled and y.labelled else cuts < len(np.unique(coarse))
+        alike = (
+            (y.distinct <= FEW and y.fixes(other)) if other.labelled and y.labelled else cuts < len(np.unique(coarse))
+        )
         return bool(len(own) >= 40 and alike)
     pairs = (own, its), (np.log(own), its), (own, np.log(its))
     return any(abs(np.corrcoef(*pair)[0, 1]) > 1 - 1e-6 for pair in pairs)

@@ -78,7 +78,9 @@ class Roles:
         """The column that best explains y, with a lead for one that was set, sorted by, or named like 'dose'."""
 
         def merit(x: Seen) -> float:
-            lead = 2 if names.axis(x.name) or (is_clock(x) and x.distinct >= 10) else 1.5 if x.rising or x.designed else 1
+            lead = (
+                2 if names.axis(x.name) or (is_clock(x) and x.distinct >= 10) else 1.5 if x.rising or x.designed else 1
+            )
             return lead * (1 if x.distinct >= 10 else 0.7 if x.distinct >= 5 else 0.4) * (0.01 + x.explains(y))
 
         return max((c for c in studied(columns) if not c.labelled and c.distinct > 2), key=merit, default=None)

@@ -26,7 +26,7 @@ class Tried(NamedTuple):
 
 
 def _counts(column: Seen) -> bool:
-    return column.whole and np.nanmin(column.values) >= 0 and not (is_clock(column) or names.axis(column.name))
+    return column.whole and bool(column.tally[0][0] >= 0) and not (is_clock(column) or names.axis(column.name))
 
 
 def _both(first: Seen, second: Seen) -> tuple[Floats, Floats]:
