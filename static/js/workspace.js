@@ -110,7 +110,7 @@ function connect(page, dataset, store, unfit, guessed, first) {
   const { sketch, inputs, optional, read = (/** @type {Result} */ reply) => reply } = page;
   const story = storyCard(page, dataset, store);
   const likely = likelyLine(first);
-  find("#story .summary").after(likely.node);
+  find("#story .opening").after(likely.node);
   const scores = inputs && heldOutCard(page.request);
   const predictions =
     inputs && predictionsCard(dataset, store, { request: page.request, inputs, optional, selects: page.selects, read });
@@ -250,7 +250,11 @@ export async function openWorkspace(create) {
   try {
     const opening = suggestionFor(data);
     /** @type {[Dataset, Suggestion | undefined, unknown]} */
-    const [dataset, own] = await Promise.all([get(datasetRoute(data)), opening.catch(() => undefined), loadCapabilities()]);
+    const [dataset, own] = await Promise.all([
+      get(datasetRoute(data)),
+      opening.catch(() => undefined),
+      loadCapabilities(),
+    ]);
     markIdentifiers(dataset, own?.identifiers ?? []);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;

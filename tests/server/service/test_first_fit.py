@@ -46,7 +46,7 @@ def test_no_identifier_is_a_predictor(api):
     found = first_fit(api, columns, y="z", method="path")
     assert found["identifiers"] == ["a", "b", "c"] and found["request"]["x"] == list(columns)[3:-1]
     fit = api.fit("path", {"id": list(range(9)), "u": [1, 3, 2] * 3, "y": list(range(9))}, y="y")
-    assert "id" not in str(fit["terms"]) and "'id', taken to identify" in fit["warnings"][0]["message"]
+    assert fit["columns"] == ["u"] and "'id', taken to identify" in fit["warnings"][0]["message"]
 
 
 def test_events_are_counted_out_of_their_trials(api):
@@ -79,7 +79,9 @@ def test_a_season_is_told_from_the_trend(api):
     assert periods(first_fit(api, {"t": months, "b": y})) == [12]
     assert periods(first_fit(api, {"year": 2010 + months // 12, "month": 1 + months % 12, "b": y})) == [12]
     days = [date(2024, 1, 1) + timedelta(day) for day in range(120)]
-    assert periods(first_fit(api, {"a": days, "b": rng.normal(size=120) + [3 * (d.weekday() > 4) for d in days]})) == [7]
+    assert periods(first_fit(api, {"a": days, "b": rng.normal(size=120) + [3 * (d.weekday() > 4) for d in days]})) == [
+        7
+    ]
 
 
 def test_a_drift_is_seldom_taken_for_a_season(api):

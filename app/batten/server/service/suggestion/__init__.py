@@ -77,12 +77,13 @@ def _invitations(roles: Roles, asked: SuggestionQuery) -> Iterator[Invited]:
     named = any(names.response(c.name) for c in likely)
     counted = [one for one in roles.trials if binary is not False and (not named or names.response(one.events.name))]
     taken: list[Seen] = []
-    for y, tried in [*((one.events, one) for one in counted[:1]), *((y, None) for y in likely)]:
+    rest = [y for y in likely if not (counted and names.axis(y.name))]
+    for y, tried in [*((one.events, one) for one in counted[:1]), *((y, None) for y in rest)]:
         if not any(y is one or restates(one, y) for one in taken):
             invitation = Invited(roles, y, _why_response(y, roles), tried)
             if invitation.others and not (taken and y in (roles.panel or ())):
                 yield invitation
-                taken += [y, *((tried.other, *tried.spent) if tried else ())]
+                taken += [y, *invitation.spent]
 
 
 def _why_response(y: Seen, roles: Roles) -> str:

@@ -84,7 +84,7 @@ class Covariates:
         # Such as the age at exit.
         ends = any(np.isclose(values - time, entry).mean() > 0.9 for entry in self._entries)
         restates = max(abs(ranks @ ranks_of(time)), abs(ranks @ ranks_of(self.events.astype(np.float64)))) > 0.85
-        return not (ends or restates)
+        return not (ends or (restates and not _TREATMENT.search(words(name))))
 
     @cached_property
     def _entries(self) -> list[Floats]:

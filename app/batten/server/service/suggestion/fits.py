@@ -13,7 +13,7 @@ from batten.server.service.suggestion.forms import df_without_noise, is_power_la
 from batten.server.service.suggestion.glance import Seen, chance, studied
 from batten.server.service.suggestion.reading import LikelyFit
 from batten.server.service.suggestion.roles import Roles
-from batten.server.service.suggestion.seasons import Season, seasons_of
+from batten.server.service.suggestion.seasons import Season, repeats_by_month, seasons_of
 from batten.server.service.suggestion.trials import Tried, exposure_of
 
 _PATH_FROM, _CV_CELLS = 8, 2_000_000
@@ -26,7 +26,8 @@ class Invited:
     def __init__(self, roles: Roles, y: Seen, why: str, tried: Tried | None) -> None:
         self.roles, self.y, self.why, self.rows = roles, y, tried.why if tried else why, roles.table.rows
         cells = roles.frequency if roles.frequency is not y and not tried else None
-        self.others = roles.predictors(y, [tried.other, *tried.spent] if tried else [cells] if cells else [])
+        self.spent = [tried.other, *tried.spent] if tried else [cells] if cells else []
+        self.others = roles.predictors(y, self.spent)
         self.time = roles.series(y, self.others)
         self.x = self.time or roles.best_axis(y, self.others)
         self.fields: dict[str, Any] = {tried.field: tried.other.name} if tried else {}
@@ -40,25 +41,27 @@ class Invited:
         choice = family_for(self.y.column, self.roles.table, self.x.name if self.x else None)
         counted = choice.family in (FOR_COUNTS, FOR_CLUMPS)
         if counted and len(self.others) > 1 and (exposure := exposure_of(self.y, studied(self.others))):
-            self.others = [c for c in self.others if c is not exposure]
+            self.others, self.spent = [c for c in self.others if c is not exposure], [*self.spent, exposure]
             self.x = self.time or self.roles.best_axis(self.y, self.others)
             self.fields |= {"offset": exposure.name, "log_offset": True}
-            self.why = f"{self.y.name} is a count that grows with {exposure.name}, so its rate is fitted"
+            self.why = f"{self.y.name} is a count with {exposure.name} as its exposure"
         return choice
 
     def _fit(self, method: str, title: str, why: str, choice: Choice | None = None, **fields: Any) -> LikelyFit:
         family, reason = choice or self.choice
         request = {"y": self.y.name} | ({} if family is FOR_NUMBERS else {"family": family.name}) | self.fields
-        return LikelyFit(method=method, request=request | fields, title=title, why=f"{why}.", reason=reason)
+        request = {name: value for name, value in (request | fields).items() if value is not None}
+        return LikelyFit(method=method, request=request, title=title, why=f"{why}.", reason=reason)
 
     def ranked(self) -> Iterator[LikelyFit]:
         """Time comes before other columns, many columns before one, and one curve before a model of several."""
         together = self.path() if len(self.others) >= _PATH_FROM else self.additive()
-        single, (grouped, apart) = [self.stiffer(), self.smoothing()], self.grouped()
+        seasonal, (grouped, apart) = self.seasonal(), self.grouped()
+        single = [None if seasonal else self.stiffer(), self.smoothing()]
         curves = [grouped, *single] if apart else [*single, grouped]
         first = self.time is not None or (len(self.others) < _PATH_FROM and not self._labels_lead())
-        ranked = [self.seasonal(), *curves, together] if first else [self.seasonal(), together, *curves]
-        return filter(None, [*ranked, self.additive() if len(self.others) >= _PATH_FROM else None])
+        ranked = [seasonal, *curves, together] if first else [seasonal, together, *curves]
+        return filter(None, [*ranked, self.by_subject(), self.additive() if len(self.others) >= _PATH_FROM else None])
 
     def _labels_lead(self) -> bool:
         """Whether groups tell far more than a curve would, or x has too few values for one."""
@@ -82,11 +85,12 @@ class Invited:
             why = f"{y} goes as a power of {x.name}, which is a line when both axes are logarithmic"
             amounts = Choice(for_amounts(1), f"{y} runs over orders of magnitude.")
             term = {"column": x.name, "kind": "log"}
-            return self._fit("regression-spline", "A power law", why, amounts, x=term, log_axes=["x", "y"])
+            return self._fit("regression-spline", f"{y} as a power of {x.name}", why, amounts, x=term, log_axes=["x", "y"])
         if family is FOR_NUMBERS and (df := df_without_noise(self.roles.table, x, self.y)):
-            why = f"{y} changes so smoothly along {x.name} that a free curve would run through every row"
+            cause = "has so few rows" if self.rows < 10 else "changes so smoothly"
+            why = f"{y} {cause} along {x.name} that a free curve would run through nearly all of its points"
             natural = {"column": x.name, "kind": "natural", "df": df}
-            return self._fit("regression-spline", f"A spline with {df} df", why, x=natural)
+            return self._fit("regression-spline", f"{y} against {x.name}, with {df} df", why, x=natural)
         return None
 
     def _why_along(self, x: Seen) -> str:
@@ -110,21 +114,34 @@ class Invited:
         if by is None:
             return None, False
         why = f"{self.why}, and its course along {x.name} may differ by {by.name}"
-        fit = self._fit("smoothing-spline", f"A curve for each {by.name}", why, x=x.name, by=by.name)
+        fit = self._fit("smoothing-spline", f"{self.y.name} for each {by.name}", why, x=x.name, by=by.name)
         return fit, not self.roles.panel and gains[by] > (0.1 if by is split else 0.5) and by.labelled
+
+    def by_subject(self) -> LikelyFit | None:
+        panel = self.roles.panel
+        if not (panel and self.x is panel.time and self.choice.family is FOR_NUMBERS and len(self.fields) == 1):
+            return None
+        subject, time = panel.subject.name, panel.time.name
+        if panel.subject.tally[1].min() < 5 or self.y.column["missing"]:
+            return None
+        why = f"Each {subject} has enough rows along {time} for a curve of its own"
+        return self._fit("smoothing-spline", f"{self.y.name} for each {subject}", why, x=time, by=subject, noise=None)
 
     def _can_group(self, by: Seen, x: Seen) -> bool:
         if by.distinct > (2 * _MOST_GROUPS if by.labelled else _MOST_GROUPS) or not (by.labelled or by.whole):
             return False
         each = [(by.values == level) & ~np.isnan(x.values + self.y.values) for level in by.tally[0]]
         enough = all(rows.sum() >= 10 and len(np.unique(x.values[rows])) >= 4 for rows in each)
+        if panel := self.roles.panel:
+            enough = enough and all(len(np.unique(panel.subject.values[rows])) >= 3 for rows in each)
         return enough and not is_month(by) and all(len(np.unique(self.y.values[rows])) > 1 for rows in each)
 
     def seasonal(self) -> LikelyFit | None:
         if self.y.labelled or self.y.distinct < 5 or self.roles.panel:
             return None
         clocks = [c for c in studied(self.others) if is_calendar(c)]
-        time = self.time or max(clocks, key=lambda c: c.distinct, default=self.x if len(self.others) == 1 else None)
+        alone = len(self.others) == 1 and self.x is not None and self.x.designed
+        time = self.time or max(clocks, key=lambda c: c.distinct, default=self.x if alone else None)
         if time and time.tally[1].mean() < 1.5 and (seasons := seasons_of(self.roles.table, time, self.y.name)):
             terms = [self._term(time), *(_cyclic(time, one, len(seasons) > 1) for one in seasons)]
             cycles = " and every ".join(one.cycle for one in seasons)
@@ -133,17 +150,17 @@ class Invited:
             )
             scaled = Choice(for_amounts(1), f"the season of {self.y.name} grows with its level.")
             grows = seasons[0].scales and self.choice.family is FOR_NUMBERS
-            return self._fit("additive", "Trend and season", why, scaled if grows else None, x=terms)
+            return self._fit("additive", f"Trend and season of {self.y.name}", why, scaled if grows else None, x=terms)
         return self._by_month(min(clocks, key=lambda c: c.distinct)) if clocks else None
 
     def _by_month(self, year: Seen) -> LikelyFit | None:
         months = [c for c in studied(self.others) if is_month(c) and c.distinct == 12]
         month = min(months, key=lambda c: c.labelled, default=None)
-        if month is None or _added_by(month, year, self.y) < chance(self.rows):
+        if month is None or not repeats_by_month(year, month, self.y):
             return None
         season = month.name if month.labelled else {"column": month.name, "kind": "smooth", "period": 12, "k": 13}
         why = f"{self.y.name} repeats a pattern every year along {month.name}, which is told apart from its trend"
-        return self._fit("additive", "Trend and season", why, x=[self._term(year), season])
+        return self._fit("additive", f"Trend and season of {self.y.name}", why, x=[self._term(year), season])
 
     def path(self) -> LikelyFit:
         links = self.y.distinct if self.choice.family.categorical else 1

@@ -49,7 +49,8 @@ def _drawn_by_lot(column: Seen) -> bool:
     levels, counts = column.tally
     if not column.whole or len(levels) < 100 or counts.max() > 1 or levels[0] < 1e5 or column.rising:
         return False
-    return bool(np.abs((levels - levels[0]) / np.ptp(levels) - np.linspace(0, 1, len(levels))).max() < 0.05)
+    uneven = np.abs((levels - levels[0]) / np.ptp(levels) - np.linspace(0, 1, len(levels))).max()
+    return bool(uneven < min(0.12, 1.7 / np.sqrt(len(levels))))
 
 
 def _in_runs(column: Seen) -> bool:
@@ -106,12 +107,11 @@ def panel_in(columns: Sequence[Seen]) -> Panel | None:
     coded = [c for c in columns if _may_be_code(c) and not is_month(c) and c.tally[1].mean() >= 2]
     subjects = [c for c in coded if c.distinct >= (3 if _named(c) else 5 if c.number else _SUBJECTS)]
     for subject in sorted(subjects, key=lambda c: (not _named(c), -c.distinct)):
-        unnamed = subject.number and not _named(subject)
-        if unnamed and not _numbers_subjects(subject, columns, followed=True):
+        if subject.number and not _named(subject) and not _numbers_subjects(subject, columns, followed=True):
             continue
         times = [c for c in columns if _is_visit(subject, c)]
         time = max(times, key=lambda c: (_is_timely(c), names.axis(c.name) or is_clock(c), c.distinct), default=None)
-        if time and (not unnamed or _is_timely(time) or _numbers_subjects(subject, columns)):
+        if time:
             return Panel(subject, time)
     return None
 

@@ -55,7 +55,7 @@ def _by_place(column: Seen, columns: Sequence[Seen]) -> float:
     lone = sum(c.labelled or c.distinct == 2 for c in columns) == 1 and len(columns) > 4
     if column.distinct != 2:
         return 1.0 + 2.5 * (column.labelled and lone)
-    said = {label.lower() for label in column.column.get("levels", ["0"])} & {"0", "no", "false", "n"}
+    said = {label.lower() for label in column.column.get("levels", [])} <= {"no", "yes", "n", "y", "false", "true"}
     return 2.5 if (lone or (said and not column.designed)) and not column.name[-1:].isdigit() else 1.0
 
 
@@ -66,7 +66,7 @@ def _derived(column: Seen, columns: Sequence[Seen]) -> bool:
 
 
 def likely_responses(candidates: Sequence[Seen], columns: Sequence[Seen], panel: Panel | None) -> list[Seen]:
-    """The likeliest first. `columns` are all those that are no identifiers."""
+    """The likeliest, and any others that could well be. `columns` are all those that are no identifiers."""
     rows, clocks = len(columns[0].values), [c for c in columns if is_clock(c) or is_month(c)]
     rest = [c for c in columns if c not in clocks and c is not (panel and panel.time)] or columns
     timed = any(c.rising for c in clocks)
@@ -79,4 +79,5 @@ def likely_responses(candidates: Sequence[Seen], columns: Sequence[Seen], panel:
 
     likely = sorted(candidates, key=merit, reverse=True)[:8]
     shares = {c: _predictability(c, columns) for c in likely}
-    return sorted(likely, key=lambda c: -(merit(c) + 0.5 * shares[c] - 1.0 * (shares[c] < chance(rows) / 2)))
+    likely.sort(key=lambda c: -(merit(c) + 0.5 * shares[c] - 1.0 * (shares[c] < chance(rows) / 2)))
+    return [likely[0], *(c for c in likely[1:] if merit(c) > 0.5)]

@@ -56,6 +56,7 @@ class Roles:
 
     def _spare(self, y: Seen, taken: Sequence[Seen]) -> list[Seen]:
         spare = [c for c in self.varied if c is not y and c not in taken]
+        spare = [c for c in spare if c not in self.identifiers or (y.number and y.distinct > 2)]
         return sorted(spare, key=lambda c: (c in self.identifiers, c.labelled, not c.rising))[:1]
 
     def series(self, y: Seen, columns: Sequence[Seen]) -> Seen | None:

@@ -87,3 +87,12 @@ def _season(x: Floats, y: Floats, step: float, period: float, cycle: str) -> Sea
         and _foretold(_by_cycle(x, logs, period, min(places, _MOST_BINS)))[1] * np.exp(2 * logs.mean()) < 0.7 * left
     )
     return Season(period, cycle, places, strength, bool(scales))
+
+
+def repeats_by_month(year: Seen, month: Seen, y: Seen) -> bool:
+    """Whether the months differ from their year's mean by more than chance, and by enough to matter."""
+    known = ~np.isnan(year.values + month.values + y.values)
+    years, months = (np.unique(one.values[known], return_inverse=True)[1] for one in (year, month))
+    left = y.ranks[known] - (np.bincount(years, y.ranks[known]) / np.bincount(years))[years]
+    between = np.sum(np.bincount(months, left) ** 2 / np.bincount(months))
+    return bool(between > max(0.1, min(30 / (1 + len(left)), 0.8)) * (left @ left))

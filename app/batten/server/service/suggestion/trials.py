@@ -60,7 +60,7 @@ def _pairs(counts: Sequence[Seen], shares: Sequence[Seen], columns: Sequence[See
     narrow = len(columns) <= _NARROW
     for y, other in permutations(counts, 2):
         if (narrow or names.trials(other.name)) and _bounded(y, other, columns):
-            yield Tried(y, other, "trials", f"{y.name} never passes {other.name}, so it counts events out of that many")
+            yield Tried(y, other, "trials", f"{y.name} counts events out of {other.name}, which it never passes")
     for y, other in permutations((c for c in counts if c.distinct > 2), 2):
         if (names.successes(y.name) and names.failures(other.name)) or (narrow and _share_trials(y, other)):
             yield Tried(y, other, "failures", f"{y.name} and {other.name} count the two outcomes of the same trials")
