@@ -34,11 +34,16 @@ def tables():
             yield f"{package}/{item}", frame.to_csv(index=False)
 
 
+def df_of(fit):
+    """A path's is that of its chosen model."""
+    return (fit.get("chosen") or fit).get("df") or 0
+
+
 def faults(fit):
     """A fit all but interpolates if it has a df for every two rows."""
     if AGAINST_THE_BAND & {warning["code"] for warning in fit["warnings"]}:
         yield "warns"
-    if 2 * (fit.get("df") or 0) > fit["rows"]["used"]:
+    if 2 * df_of(fit) > fit["rows"]["used"]:
         yield "interpolates"
 
 
@@ -55,7 +60,7 @@ def first_fit(api, text):
     groups = reply.json().get("groups") or [{"fit": reply.json()}]
     found = {fault for group in groups for fault in (faults(group["fit"]) if "fit" in group else ["refused"])}
     codes = sorted({warning["code"] for group in groups for warning in group.get("fit", {}).get("warnings", [])})
-    return found, f"{line} df {groups[0].get('fit', {}).get('df') or 0:.1f} {' '.join(codes)}"
+    return found, f"{line} df {df_of(groups[0].get('fit', {})):.1f} {' '.join(codes)}"
 
 
 def main():

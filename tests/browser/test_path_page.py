@@ -76,13 +76,13 @@ def test_a_date_is_a_predictor_and_what_is_left_out_is_named(dashboard, page, re
     days, z = np.arange(60) * 7 % 61 * 10, np.cos(np.arange(60))
     columns = {"when": np.datetime64("2020-01-01") + days, "note": [f"note {i}" for i in range(60)], "z": z}
     data = rest.upload(as_csv(columns | {"y": 0.02 * days + z}))["id"]
-    dashboard.open(f"/path?data={data}&y=y&x=1-3&rule=lambda&value=0&noise=plain")
+    dashboard.open(f"/path?data={data}&y=y&rule=lambda&value=0&noise=plain")
     assert shown_coefficients(page) == pytest.approx({"when": 0.02, "z": 1})
     expect(page.locator("#model")).to_contain_text(
         "when counts days from 1970, so its coefficient comes to 7.305 a year"
     )
     expect(page.locator("#left-out")).to_have_text("Left out: note (text that hardly repeats).")
-    dashboard.open(f"/compare?data={data}&y=y&x=1-3&models=linear")
+    dashboard.open(f"/compare?data={data}&y=y&models=linear")
     expect(page.get_by_role("group", name="Predictors").get_by_label("when")).to_be_checked()
     expect(page.locator("#left-out")).to_have_text("Left out: note (text that hardly repeats).")
 

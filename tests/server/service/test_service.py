@@ -171,7 +171,8 @@ def test_the_suggested_family_suits_the_response_and_says_why(api, family, draw)
 
 def test_a_suggestion_keeps_to_what_is_settled(api):
     rows = "".join(
-        f"{i},{i % 7},{i * 37 % 101},{'yes' if i * 37 % 101 + i % 9 > 50 else 'no'},{i % 7 + i / 900}\n" for i in range(90)
+        f"{i},{i % 7},{i * 37 % 101},{'yes' if i * 37 % 101 + i % 9 > 50 else 'no'},{i % 7 + i / 900}\n"
+        for i in range(90)
     )
     route = f"datasets/{api.upload(f'id,a,b,sick,size{chr(10)}{rows}')['id']}/suggestion"
     asked = [{"family": "binomial"}, {"y": "b", "method": "path"}, {"y": "a", "method": "smoothing-spline"}]

@@ -85,7 +85,9 @@ class Invited:
             why = f"{y} goes as a power of {x.name}, which is a line when both axes are logarithmic"
             amounts = Choice(for_amounts(1), f"{y} runs over orders of magnitude.")
             term = {"column": x.name, "kind": "log"}
-            return self._fit("regression-spline", f"{y} as a power of {x.name}", why, amounts, x=term, log_axes=["x", "y"])
+            return self._fit(
+                "regression-spline", f"{y} as a power of {x.name}", why, amounts, x=term, log_axes=["x", "y"]
+            )
         if family is FOR_NUMBERS and (df := df_without_noise(self.roles.table, x, self.y)):
             cause = "has so few rows" if self.rows < 10 else "changes so smoothly"
             why = f"{y} {cause} along {x.name} that a free curve would run through nearly all of its points"
