@@ -27,6 +27,7 @@ export class Plot {
   /** @type {Figure | null} */
   figure = null;
   #zoom;
+  /** Made at the first drawing, since a page may load Plotly only then. @type {Attributes | undefined} */
   #config;
   #width = 0;
 
@@ -38,8 +39,6 @@ export class Plot {
   /** @param {string} id Names its zoom in the URL. */
   constructor(id) {
     this.#zoom = new Zoom(id, () => this.#redraw());
-    const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => this.#zoom.clear() };
-    this.#config = { ...CONFIG, modeBarButtons: [[reset]] };
     PLOTS.set(this.node, this);
     DARK.addEventListener("change", () => this.#redraw());
     new ResizeObserver(() => {
@@ -69,6 +68,8 @@ export class Plot {
     // On a touch screen a drag must scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
     const first = !this.#graph.layout;
+    const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => this.#zoom.clear() };
+    this.#config ??= { ...CONFIG, modeBarButtons: [[reset]] };
     Plotly.react(this.#graph, data, layout, this.#config).then(() => this.#announce());
     if (!first) return;
     this.#graph.on?.("plotly_doubleclick", () => setTimeout(() => this.#zoom.clear()));
