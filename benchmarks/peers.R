@@ -7,7 +7,7 @@ y <- table[, ncol(table)]
 x <- table[, -ncol(table)]
 rm(values, table)
 columns <- function(x) setNames(as.data.frame(x), paste0("x", seq_len(NCOL(x)) - 1))
-frame <- if (NCOL(x) <= 4) cbind(columns(x), y = y)
+frame <- if (NCOL(x) <= 30) cbind(columns(x), y = y)
 suppressMessages({
   library(glmnet)
   library(leaps)
@@ -21,6 +21,7 @@ for (i in seq_len(as.integer(arguments[4]))) seconds[i] <- system.time(fit <- ev
 
 at <- seq(0.01, 0.99, length.out = 99)
 if (inherits(fit, "cv.glmnet")) fit <- fit$glmnet.fit
+if (inherits(fit, "gamm")) fit <- fit$gam
 answer <- if (inherits(fit, "multnet")) {
   own <- function(k) list(intercepts = unname(fit$a0[k, ]), slopes = t(as.matrix(fit$beta[[k]])))
   list(lambdas = fit$lambda, classes = lapply(seq_along(fit$beta), own))

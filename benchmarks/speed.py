@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -21,113 +20,19 @@ import numpy as np
 import page
 from accuracy import FineSpline, held_out, worst_class_violation, worst_cox_violation, worst_violation
 from chart import chart
-from workloads import COX, as_frame, correlated, four, recast, unrelated, wave
+from exact_curves import AT
+from rows import ROWS
+from workloads import as_frame
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
 
-AT = np.linspace(0.01, 0.99, 99)
-LOGISTIC = {"family": "binomial"}
-FOLDS = {"cv": {"column": "fold"}}
 # With its default tolerance, gam stops a hundredth of a standard error short of its own optimum.
 CONVERGED = "method = 'REML', control = list(newton = list(conv.tol = 1e-11), epsilon = 1e-11)"
 # For the gamma family it never reaches that one.
 CONVERGED_GAMMA = "method = 'REML', control = list(newton = list(conv.tol = 1e-9))"
-SMOOTHS = " + ".join(f"s(x{j}, bs = 'cr', k = 20)" for j in range(4))
-TERMS = {"x": [{"kind": "smooth", "column": f"x{j}"} for j in range(4)]}
 HERE = Path(__file__).parent
 PATIENCE = 60
-
-
-@dataclass(frozen=True)
-class Row:
-    """`peer` is R's call. Batten `must` be so many times as fast. `others` are Python's peers for the same job."""
-
-    name: str
-    data: partial
-    method: str
-    request: dict
-    peer: str
-    must: float
-    aim: float
-    others: tuple = ()
-
-
-def spline(name, request, *rest):
-    data = partial(wave, 10**6, binary="family" in request)
-    return Row(f"Smoothing spline, 1,000,000 rows, {name}", data, "smoothing-spline", request | {"x": "x0"}, *rest)
-
-
-def additive(name, request, family, kind=None, bounds=(1.5, 5)):
-    data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {SMOOTHS}, {family}, frame, discrete = TRUE)"
-    data, others = (partial(recast, kind, four, 10**5), ()) if kind else (data, ("mgcv-rust",))
-    return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | TERMS, call, *bounds, others)
-
-
-def lasso(name, n, p, request, *rest):
-    return Row(f"{name}, {n:,} × {p:,}", partial(correlated, n, p, binary="family" in request), "path", request, *rest)
-
-
-PATHS = "scikit-learn", "adelie", "skglm"
-ROWS = [
-    spline("GCV", {"select": "gcv"}, "smooth.spline(x, y)", 5, 20),
-    spline("df 12", {"df": 12}, "smooth.spline(x, y, df = 12)", 8, 20),
-    spline(
-        "logistic",
-        LOGISTIC,
-        "bam(y ~ s(x0, bs = 'cr', k = 40), binomial, frame, discrete = TRUE)",
-        1,
-        4,
-        ("mgcv-rust",),
-    ),
-    additive("Gaussian", {}, "gaussian"),
-    additive("logistic", LOGISTIC, "binomial"),
-    additive("`additive-counts`", {"family": "negative-binomial"}, "nb()", "counts", (2, 8)),
-    additive("`additive-gamma`", {"family": "gamma"}, "Gamma('log')", "costs", (1.5, 6)),
-    Row(
-        "Four smooths, 10,000 rows, `additive-cox`",
-        partial(recast, "times", four, 10**4),
-        "additive",
-        COX | TERMS,
-        f"gam(abs(y) ~ {SMOOTHS}, cox.ph, frame, weights = 1 * (y > 0), method = 'REML')",
-        20,
-        100,
-    ),
-    lasso("Lasso path", 100_000, 200, {}, "glmnet(x, y)", 5, 12, PATHS),
-    lasso("Lasso path", 5_000, 1_000, {}, "glmnet(x, y)", 1.5, 4, PATHS),
-    lasso("Lasso path", 200, 20_000, {"select": "bic"}, "glmnet(x, y)", 1, 4, PATHS),
-    lasso("10-fold lasso", 100_000, 200, FOLDS, "cv.glmnet(x, y)", 25, 80, ("scikit-learn",)),
-    lasso("10-fold lasso", 5_000, 1_000, FOLDS, "cv.glmnet(x, y)", 4, 15, ("scikit-learn",)),
-    lasso("Logistic lasso path", 100_000, 200, LOGISTIC, "glmnet(x, y, family = 'binomial')", 2, 6, ("adelie",)),
-    Row(
-        "Five classes, 20,000 × 100, `lasso-classes`",
-        partial(recast, "classes", correlated, 20_000, 100),
-        "path",
-        {"family": "multinomial"},
-        "glmnet(x, y, family = 'multinomial')",
-        1.5,
-        6,
-    ),
-    Row(
-        "Cox lasso path, 20,000 × 100, `lasso-cox`",
-        partial(recast, "times", correlated, 20_000, 100),
-        "path",
-        COX,
-        "glmnet(x, Surv(abs(y), y > 0), family = 'cox', cox.ties = 'efron')",
-        2,
-        8,
-    ),
-    Row(
-        "Best subsets, 1,000 × 40",
-        partial(unrelated, 1000, 40),
-        "subset",
-        {},
-        "regsubsets(x, y, nvmax = 40)",
-        10,
-        100,
-        ("abess",),
-    ),
-]
 
 
 def run_r(file, columns, call, repeats):
@@ -178,7 +83,7 @@ def fault(row, table, fit, exact, answer):
         return f"RSS off by {gap:.0e}", gap / 1e-9
     if "link" in answer:
         gap = np.abs((np.array(answer["link"]) - exact["link"]) / fit["predictions"]["se"]).max()
-        return f"off by {gap:.0e} SE", gap / 1e-4
+        return f"off by {gap:.0e} SE", gap / row.within
     return "not checked", 0
 
 
@@ -214,9 +119,9 @@ def measure(api, row, repeats, file):
     """Batten's time and accuracy, whether that is right, and each peer's time and accuracy."""
     table = row.data()
     table.T.tofile(file)
-    p, r = table.shape[1] - 1, run_r(file, table.shape[1], row.peer, 1 if row.must >= 10 else repeats)
+    p, r = table.shape[1] - 1, run_r(file, table.shape[1], row.peer, 1 if row.must >= 20 else repeats)
     more = {"path": {"lambdas": r.get("lambdas")}, "subset": {}}.get(
-        row.method, {"at": {f"x{j}": AT for j in range(p)}}
+        row.method, {"at": {f"x{j}": AT for j in range(1 if "gamm(" in row.peer else p)}}
     )
     folds = np.random.default_rng(0).permutation(len(table)) % 10
     seconds, fit = run_batten(api, table, folds, row.method, row.request | more, repeats)
@@ -225,6 +130,8 @@ def measure(api, row, repeats, file):
         answer, errors = check_path(table, folds, fit)
     elif row.method == "subset":
         answer, errors = {"rss": [size["rss"] for size in fit["sizes"][1:]]}, [0 if fit["proved"] else np.inf]
+    elif row.exact:
+        exact, errors = row.exact(table, fit)
     elif row.method == "additive":
         converged = CONVERGED_GAMMA if "Gamma" in row.peer else CONVERGED
         call = row.peer.replace("method = 'REML'", converged).replace("discrete = TRUE", converged)

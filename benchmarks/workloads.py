@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from scipy import special
+from scipy.signal import lfilter
 
 COX = {"family": "cox", "status": "status"}
 
@@ -30,6 +31,23 @@ def four(n, binary=False):
     a, b, c, _ = x.T
     f = 2 * np.sin(np.pi * a) + np.exp(2 * b) + 0.2 * c**11 * (10 * (1 - c)) ** 6 + 10 * (10 * c) ** 3 * (1 - c) ** 10
     return np.column_stack([x, respond(rng, (f - 8) / 2 if binary else f, 2.0, binary)])
+
+
+def smooths(n, count):
+    """The first half of the columns each add a sine."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(n, count))
+    return np.column_stack([x, respond(rng, np.sin(6 * x[:, : (count + 1) // 2]).sum(axis=1), 1.0, False)])
+
+
+def series(n, rho=0.7):
+    x, shocks = np.linspace(0, 1, n), np.random.default_rng(0).normal(size=n)
+    return np.column_stack([x, wave_curve(x) + lfilter([np.sqrt(1 - rho**2)], [1, -rho], shocks)])
+
+
+def subjects(n, each=20):
+    (x, y), who = wave(n).T, np.arange(n) // each
+    return np.column_stack([x, who, y + np.random.default_rng(1).normal(size=n // each)[who]])
 
 
 def correlated(n, p, binary=False):

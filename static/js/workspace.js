@@ -1,7 +1,7 @@
 // What every page that fits a model does: load the dataset, build the form, and turn each state into a result.
 
 import { heldOutCard } from "./compare/held-out.js";
-import { besideFamily, parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
+import { besideFamily, noteSubject, parameterNumbers, pickedBy, pickFamily } from "./family/choice.js";
 import { eventQuestion, guessEvent, lacksEvent } from "./family/event.js";
 import { isCensored } from "./family/follow-up.js";
 import { followUpSection } from "./family/follow-up-fields.js";
@@ -256,6 +256,7 @@ export async function openWorkspace(create) {
       loadCapabilities(),
     ]);
     markIdentifiers(dataset, own?.identifiers ?? []);
+    noteSubject(own);
     document.title = `${dataset.name} · ${document.title}`;
     find("#dataset-name").textContent = dataset.name;
     const reread = readingBesideFit(dataset, store);

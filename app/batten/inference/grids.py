@@ -30,3 +30,9 @@ def term_grid(shapes: Sequence[CurveTerm], table: Table) -> Floats:
         also += [knots, jumps - (step or np.maximum(1e-9 * (x[-1] - x[0]), np.spacing(np.abs(jumps))))]
         size = max(size, shape.space.size * ((x[-1] - x[0]) / shape.space.cycle if shape.space.cycle else 1))
     return drawing_grid(x, kind, size, np.concatenate(also).clip(x[0], x[-1]))
+
+
+def cycle_grid(shape: CurveTerm, start: float) -> Floats:
+    """One cycle of a curve that repeats. Dates keep to whole days."""
+    grid = np.linspace(start, start + (shape.space.cycle or 0), 200)
+    return np.unique(grid.round()) if shape.kind == "date" else grid

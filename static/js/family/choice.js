@@ -13,6 +13,13 @@ const NAMES = new Map([
 
 /** By response. @type {Map<string, LikelyFit>} */
 const picked = new Map();
+/** @type {string | undefined} */
+let suggestedSubject;
+
+/** @param {Suggestion | undefined} first The table's first fit. */
+export function noteSubject(first) {
+  suggestedSubject = first?.request.noise?.subject?.column;
+}
 
 /** The columns that a suggestion counts its response out of. @param {LikelyFit} fit @returns {State} */
 function countedBy({ request: { trials, failures, weights, offset } }) {
@@ -63,6 +70,10 @@ export function besideFamily(dataset, state, changes) {
   const events = !changes.y && familyOf(changes).binary && state.status;
   return { ...NO_FOLLOW_UP, ...(events && { y: state.status, event: state.event }) };
 }
+
+/** Whether a setting is the user's own, and not a suggested subject. @param {State} state @param {string} key */
+export const isChosen = (state, key) =>
+  Boolean(state[key]) && !(key === "subject" && state.subject === suggestedSubject);
 
 /** Unless the family is the default, or the user's own choice. @param {State} state */
 export function familyReason(state) {

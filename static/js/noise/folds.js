@@ -1,5 +1,6 @@
 // What the noise meant for a method that selects or predicts: its folds and its criteria.
 /** @import { Part } from "./parts.js" */
+import { isChosen } from "../family/choice.js";
 import { capitalised, prose } from "../lib/format.js";
 import { partsIn, SERIES, SUBJECT } from "./parts.js";
 import { isTextbook } from "./request.js";
@@ -18,7 +19,7 @@ export function foldSentence(noises, dataset, state) {
   if (isTextbook(state)) return "As you chose, the noise is the textbook’s: the rows count as independent.";
   const setting = { dataset, family: state.family };
   const clauses = followed(noises).map(({ part, own }) =>
-    state[part.key]
+    isChosen(state, part.key)
       ? `as you chose, ${effectOf(part)}, to allow for ${part.name(own, setting)}`
       : `${part.finding(own, setting)}, so ${effectOf(part)}`,
   );

@@ -52,7 +52,8 @@ export function noiseRequest(state) {
     spread: takesSpread(state) && spread,
     dispersion: !familyOf(state).has_scale && dispersion,
     correlation: series && (series === NONE ? "none" : { along: series, ...(nugget && { nugget: true }) }),
-    subject: subject && (subject === NONE ? "none" : { column: subject }),
+    // With a curve for each subject, no curve has more than one.
+    subject: subject && (subject === NONE || subject === state.by ? "none" : { column: subject }),
   }).filter(([, value]) => value);
   return parts.length ? Object.fromEntries(parts) : undefined;
 }

@@ -1,5 +1,6 @@
 // The settings of the noise, each beside what the fit found.
 /** @import { Part } from "./parts.js" */
+import { isChosen } from "../family/choice.js";
 import { isCensored } from "../family/follow-up.js";
 import { familyOf } from "../lib/capabilities.js";
 import { canGroup, isAxis } from "../lib/columns.js";
@@ -93,7 +94,7 @@ export function noiseSection(dataset, banded) {
   const section = {
     title: "Noise",
     fields: [modelField(), ...parts.map(({ field }) => field)],
-    unfolded: (state) => Boolean(state.noise) || parts.some(({ part }) => state[part.key]),
+    unfolded: (state) => Boolean(state.noise) || parts.some(({ part }) => isChosen(state, part.key)),
   };
 
   /** @param {NoiseUsed[]} noises @param {State} state */

@@ -1,5 +1,6 @@
 // What was found in the noise and what was done about it: in one sentence, and for the methods.
 /** @import { Part } from "./parts.js" */
+import { isChosen } from "../family/choice.js";
 import { familyOf } from "../lib/capabilities.js";
 import { capitalised, joined, number, prose } from "../lib/format.js";
 import { DISPERSION, PARTS, partsIn, SPREAD, SUBJECT } from "./parts.js";
@@ -38,7 +39,7 @@ export function bandSentence(noises, dataset, state) {
     return `As you chose, the noise is the textbook’s: independent rows, with ${familyOf(state).has_scale ? "one spread" : `the ${familyOf(state).distribution} variance`}.`;
   const present = partsIn(noises);
   // Rows of follow-up that share a subject are no choice of the user's.
-  const given = (/** @type {Part} */ part) => state[part.key] && !familyOf(state).censored;
+  const given = (/** @type {Part} */ part) => isChosen(state, part.key) && !familyOf(state).censored;
   const unnamed = present.filter(({ part }) => !given(part));
   const everywhere = unnamed.every(({ own }) => own.length === noises.length);
   const found = unnamed.map(({ part, own }, i) =>

@@ -9,6 +9,11 @@ def test_subjects_open_as_one_curve_and_no_default_takes_their_number(dashboard,
     expect(page.locator("#fit h2")).to_have_text("weight against Time")
     expect(page.locator("#readings")).to_contain_text("each Chick is followed along Time")
     assert dashboard.setting("subject") == "Chick"
+    assert "chose" not in dashboard.noise()
+    page.get_by_role("link", name="Groups", exact=True).click()
+    expect(page.locator("#story")).to_contain_text("against Time")
+    assert dashboard.setting("by") == "Chick"
+    page.go_back()
     page.get_by_role("link", name="weight by 2 columns together").click()
     expect(page.locator("#readings")).to_contain_text("several columns bear on it")
     dashboard.settled()

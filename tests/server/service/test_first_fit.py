@@ -31,6 +31,14 @@ def test_subjects_open_as_one_curve_along_their_time(api, shuffled):
     assert found["identifiers"] == ["p"] and "q" in [one["request"].get("by") for one in found["alternatives"]]
 
 
+def test_subjects_with_gaps_and_ordered_by_treatment_are_found_by_their_visits(api):
+    rng = np.random.default_rng(0)
+    table, kept = growth(rng), rng.permutation(210)[:190]
+    table |= {"k": table["k"] + 200 * table["q"], "week": table.pop("m")}
+    found = first_fit(api, {name: values[kept] for name, values in table.items() if name != "m"})
+    assert (found["request"]["x"], found["identifiers"]) == ("week", ["p"])
+
+
 def test_a_grid_of_two_measurements_has_no_subjects(api):
     a, b = np.repeat(np.arange(1, 16), 12), np.tile(np.arange(1, 13), 15)
     z = np.sin(a / 5) + b / 10 + np.random.default_rng(0).normal(0, 0.1, 180)
@@ -46,7 +54,7 @@ def test_no_identifier_is_a_predictor(api):
     found = first_fit(api, columns, y="z", method="path")
     assert found["identifiers"] == ["a", "b", "c"] and found["request"]["x"] == list(columns)[3:-1]
     fit = api.fit("path", {"id": list(range(9)), "u": [1, 3, 2] * 3, "y": list(range(9))}, y="y")
-    assert fit["columns"] == ["u"] and "'id', taken to identify" in fit["warnings"][0]["message"]
+    assert list(fit["scales"]) == ["u"] and "'id', taken to identify" in fit["warnings"][0]["message"]
 
 
 def test_events_are_counted_out_of_their_trials(api):
@@ -61,6 +69,8 @@ def test_events_are_counted_out_of_their_trials(api):
     ):
         request = first_fit(api, columns)["request"]
         assert request == {"data": request["data"], "x": "a", "family": "binomial", **want}
+    doses = {"a": [0, 2.6, 3.8, 5.1, 7.7, 10.2], "total": [49, 50, 48, 46, 49, 50], "c": [0, 6, 16, 24, 42, 44]}
+    assert first_fit(api, doses)["request"]["trials"] == "total"
     age = rng.integers(20, 65, 200)
     worked = (age - 18 - rng.integers(0, 7, 200)).clip(0)
     assert "trials" not in first_fit(api, {"a": age, "b": worked, "c": worked + rng.normal(size=200)})["request"]
@@ -81,6 +91,25 @@ def test_a_season_is_told_from_the_trend(api):
     days = [date(2024, 1, 1) + timedelta(day) for day in range(120)]
     assert periods(first_fit(api, {"a": days, "b": rng.normal(size=120) + [3 * (d.weekday() > 4) for d in days]})) == [
         7
+    ]
+
+
+def test_a_daily_pattern_is_not_weekly_too_and_is_drawn_over_one_day(api):
+    hours = np.arange(24 * 42)
+    y = np.sin(hours * np.pi / 12) + np.random.default_rng(5).normal(0, 0.1, len(hours))
+    found = first_fit(api, {"a": np.datetime64("2024-03-01T00:00:00") + hours * 3600, "b": y})
+    assert periods(found) == [86400]
+    drawn = api.post("fits/additive", **found["request"])["terms"][1]["curve"]["x"]
+    assert (drawn[0][:19], drawn[-1][:19]) == ("2024-03-01T00:00:00", "2024-03-02T00:00:00")
+
+
+def test_a_time_and_a_status_with_no_telling_names_are_offered(api):
+    rng = np.random.default_rng(6)
+    z = rng.normal(size=200)
+    event, leaving = rng.exponential(np.exp(-z / 2)), rng.exponential(2, 200)
+    found = first_fit(api, {"a": np.minimum(event, leaving), "b": 1 * (event < leaving), "c": z})
+    assert ("cox", "a", "b") in [
+        tuple(map(one["request"].get, ["family", "y", "status"])) for one in (found, *found["alternatives"])
     ]
 
 

@@ -8,7 +8,9 @@ _SPAN = re.compile(
     r"\b(surv(ival|t|time)?|stime|futime|fu|follow ?up|fup|lenfol|tte|t?stop|exit|tenure|spell|lifetime"
     rf"|(os|[drpe]fs|dss)(time)?|(time|{_UNIT}) (to|until|till))\b"
 )
-_TIME = re.compile(rf"\b({_UNIT}|[a-z]{{0,6}}times?|time[a-z]{{1,5}}|dur|durat(ion)?|t|los|end|length of stay)\b")
+_TIME = re.compile(
+    rf"\b({_UNIT}|[a-z]{{0,6}}times?|time[a-z]{{1,5}}|dur|durat(ion)?|t|los|end|length of stay|zeit|temps|tiempo)\b"
+)
 _CALENDAR = re.compile(r"day|week|month")
 _NO_SPAN = re.compile(
     r"\b(age|old|educ\w*|school\w*|exper\w*|birth|married|smok\w*|per|since|(full|part|over|pro) ?time|rate|prob\w*)\b"

@@ -11,12 +11,13 @@ from batten.data.overlay import spread_out
 from batten.data.table import Table, cells
 from batten.design.terms.columns import Indicators
 from batten.design.terms.curve import CurveTerm
+from batten.design.terms.cyclic import CyclicSmooth
 from batten.design.terms.products import SmoothByLevel
 from batten.figures.drawn import PartialResiduals, time_letters
 from batten.inference.answers import BandedCurve
 from batten.inference.bands import Bands
 from batten.inference.curves import BasisCurve
-from batten.inference.grids import term_grid
+from batten.inference.grids import cycle_grid, term_grid
 from batten.inference.request import CurveRequest
 from batten.methods.additive.coefficient_table import is_quoted, rows_of
 from batten.methods.additive.conditioning import categories_of
@@ -61,15 +62,27 @@ class TermEffect:
         centre = self.checks.model.centres[self.index] * (order == 0)
         return np.pad(self._term.stable_basis(table, along, order).T - centre, [(0, 0), (1, 0)])
 
+    def _cycle_start(self, shape: CurveTerm) -> float | None:
+        """A cyclic smooth is drawn over one cycle, and its rows folded into that, if they span two or more."""
+        if not (isinstance(shape.space, CyclicSmooth) and len(self._parts[0]) == 1):
+            return None
+        period = shape.space.period
+        return float(np.ceil(shape.low / period - 1e-9) * period) if shape.high - shape.low >= 1.9 * period else None
+
+    def _drawn_at(self, shape: CurveTerm, table: Table) -> Floats:
+        x, start = table.numbers(shape.column), self._cycle_start(shape)
+        return x if start is None else start + (x - start) % (shape.space.cycle or np.inf)
+
     def _curve(self, shape: CurveTerm, table: Table) -> Curve:
         row = table.take(np.arange(1), self._term.inputs)
 
         def rows(x: Floats, order: int) -> Floats:
             return self._rows(spread_out(row, len(x), {shape.column: x}), shape.column, order)
 
-        banded = BandedCurve(
-            BasisCurve(rows, self._own), term_grid([shape], table), shape.kind, self.bands, on_link=True
-        )
+        grid = term_grid([shape], table)
+        if (start := self._cycle_start(shape)) is not None:
+            grid = cycle_grid(shape, start)
+        banded = BandedCurve(BasisCurve(rows, self._own), grid, shape.kind, self.bands, on_link=True)
         return banded.curve(self.request, 1.0)
 
     def describe(self, stepwise: bool, table: Sequence[TestedCoefficient]) -> TermFit:
@@ -157,7 +170,7 @@ class TermEffect:
         return PartialResiduals(
             [shape.column for shape in shapes],
             [shape.kind for shape in shapes],
-            [table.numbers(shape.column) for shape in shapes],
+            [self._drawn_at(shape, table) for shape in shapes],
             categories[0].codes(table) if categories else None,
             design @ self._own.coefficients[1:] + checks.working[0][rows],
             time_letters(table, *(shape.column for shape in shapes)),

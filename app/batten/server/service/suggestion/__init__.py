@@ -8,7 +8,7 @@ import numpy as np
 from batten import limits
 from batten.data.describe import Column
 from batten.data.table import Table
-from batten.errors import DataError, quoted
+from batten.errors import DataError, listed, quoted
 from batten.families import FAMILIES
 from batten.server.service.suggestion import names
 from batten.server.service.suggestion.cox import suggest_cox
@@ -34,14 +34,17 @@ def suggest(dataset_id: str, columns: list[Column], table: Table, asked: Suggest
     if not found:
         kind = asked.family and ("two values, such as yes and no," if FAMILIES[asked.family].binary else "numbers")
         kind = kind or "numbers or labels"
-        raise DataError(f"A fit needs a column of {kind} to explain, and another column to explain it by.")
+        fixed = [c["name"] for c in columns if c.get("distinct") == 1]
+        cause = f" Every row has the same {listed(fixed)}." if fixed and table.rows > 1 else ""
+        raise DataError(f"A fit needs a column of {kind} to explain, and another column to explain it by.{cause}")
     first, *others = (one.model_copy(update={"request": {"data": dataset_id} | one.request}) for one in found)
     return Suggestion(**dict(first), alternatives=others, identifiers=[c.name for c in roles.identifiers])
 
 
 def _likely_fits(roles: Roles, asked: SuggestionQuery) -> Iterator[LikelyFit]:
     """Those of the likeliest response, with the next one's first fit as the third or last."""
-    if (asked.wants_times or asked.allows_times) and (timed := suggest_cox(roles, asked)):
+    timed, sure = suggest_cox(roles, asked) if asked.wants_times or asked.allows_times else ([], False)
+    if sure:
         yield from timed
         return
     invitations = _invitations(roles, asked)
@@ -51,6 +54,7 @@ def _likely_fits(roles: Roles, asked: SuggestionQuery) -> Iterator[LikelyFit]:
         yield (None if asked.method == "path" else first.smoothing()) or first.path()
         return
     own = list(first.ranked())
+    own[1:1] = timed
     yield from own[:_ALTERNATIVES]
     yield from (next(one.ranked()) for one in islice(invitations, _ALTERNATIVES + 1 - len(own[:_ALTERNATIVES])))
     yield from own[_ALTERNATIVES:]
@@ -71,13 +75,16 @@ def _invitations(roles: Roles, asked: SuggestionQuery) -> Iterator[Invited]:
         for c in roles.responses(usable)
         if binary in (None, c.distinct == 2) and (binary is not False or not c.labelled)
     ]
-    likely = likely_responses(candidates, studied(usable), roles.panel) if candidates else []
+    seen = {*studied(usable), *candidates}
+    near = [c for c in usable if c in seen]
+    likely = likely_responses(candidates, near, roles.panel) if candidates else []
     # The cases that a table of frequencies counts have an outcome, if one is named so.
     likely.sort(key=lambda c: not (roles.frequency and c.distinct == 2 and names.outcome(c.name)))
     named = any(names.response(c.name) for c in likely)
     counted = [one for one in roles.trials if binary is not False and (not named or names.response(one.events.name))]
     taken: list[Seen] = []
-    rest = [y for y in likely if not (counted and names.axis(y.name))]
+    # Beside a response that is plain to see, only another that is named as one is worth offering.
+    rest = [y for y in likely if names.response(y.name) or names.outcome(y.name) or not (counted or named)]
     for y, tried in [*((one.events, one) for one in counted[:1]), *((y, None) for y in rest)]:
         if not any(y is one or restates(one, y) for one in taken):
             invitation = Invited(roles, y, _why_response(y, roles), tried)

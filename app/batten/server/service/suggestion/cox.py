@@ -1,6 +1,7 @@
 """A first Cox model, for a table that has a time with a status."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from batten.data.table import Table, label_of
 from batten.design.frame.censoring import TimedStatus
 from batten.errors import DataError, quoted
 from batten.families import FOR_TIMES
+from batten.server.service.suggestion import names
 from batten.server.service.suggestion.covariates import Covariates, subject_of
 from batten.server.service.suggestion.follow_up import guess_event, pairs_in
 from batten.server.service.suggestion.glance import SAMPLE
@@ -18,25 +20,35 @@ from batten.server.service.suggestion.roles import Roles
 _CV_CELLS = 500_000
 
 
-def suggest_cox(roles: Roles, asked: SuggestionQuery) -> list[LikelyFit]:
-    """`y` may be the time or the status. If a Cox model is wanted, any pair will do whose values allow it."""
+def suggest_cox(roles: Roles, asked: SuggestionQuery) -> tuple[list[LikelyFit], bool]:
+    """And whether they come first. `y` may be the time or the status. If a Cox model is wanted, any pair will do whose
+    values allow it."""
     columns, y, wanted = [c.column for c in roles.all.values()], asked.y, asked.wants_times
-    pairs = [one for one in pairs_in(columns, roles.table, y) if wanted or one.likely]
-    if not pairs:
+    possible = pairs_in(columns, roles.table, y)
+    if not (pairs := [one for one in possible if wanted or one.likely]):
         if wanted:
             lack = "The table has no such pair" if y is None else f"{quoted(y)} is in no such pair"
             raise DataError(f"A Cox model needs a column of times, and a status with a few values. {lack}.")
-        return []
+        offered = (_cox(roles, one, [], False) for one in possible if not y and _laid_out_as_follow_up(roles, one))
+        return [one for one in islice(offered, 1) if one.request["x"]], False
     every = [one for one in pairs_in(columns, roles.table, None) if one.likely] if y or wanted else pairs
     first = _cox(roles, pairs[0], every, asked.method == "path")
-    if not first.request["x"]:
-        return [first] * wanted
-    if y or asked.method:
-        return [first]
+    if y or asked.method or not first.request["x"]:
+        return ([first], True) if wanted or first.request["x"] else ([], False)
     others = [_cox(roles, one, every, False) for one in every[1:3] if one.status != pairs[0].status]
     if len((path := _cox(roles, pairs[0], every, True)).request["x"]) > 2:
         others.append(path)
-    return [first, *(one for one in others if one.request["x"])]
+    return [first, *(one for one in others if one.request["x"])], True
+
+
+def _laid_out_as_follow_up(roles: Roles, pair: TimedStatus) -> bool:
+    """A number with a tail to the right, and then a code that goes with it. So is much else, and it is only offered."""
+    time, status, order = roles.all[pair.time], roles.all[pair.status], list(roles.all)
+    beside = order.index(pair.status) == order.index(pair.time) + 1 and status.number and status.distinct <= 3
+    if not beside or time in roles.identifiers or names.setting(status.name) or status.designed or time.distinct < 15:
+        return False
+    low, middle, high = np.nanquantile(time.values, [0.02, 0.5, 0.98])
+    return bool(low < middle / 4 and high > 1.8 * middle)
 
 
 def _cox(roles: Roles, pair: TimedStatus, every: Sequence[TimedStatus], by_path: bool) -> LikelyFit:

@@ -34,8 +34,8 @@ class Invited:
         if cells:
             self.fields["weights"], self.why = cells.name, f"{cells.name} counts the cases in each row, {why}"
         self.choice = Choice(FOR_TWO_VALUES, f"{self.why}.") if tried else self._family()
-        if roles.panel and y is not roles.panel.subject and roles.panel.subject not in self.others:
-            self.fields["noise"] = {"subject": {"column": roles.panel.subject.name}}
+        if roles.subject and roles.subject not in (y, *self.others):
+            self.fields["noise"] = {"subject": {"column": roles.subject.name}}
 
     def _family(self) -> Choice:
         choice = family_for(self.y.column, self.roles.table, self.x.name if self.x else None)
@@ -65,7 +65,7 @@ class Invited:
 
     def _labels_lead(self) -> bool:
         """Whether groups tell far more than a curve would, or x has too few values for one."""
-        if self.x is None or self.x.distinct < 5 or self.roles.frequency:
+        if self.x is None or self.x.distinct < 5 or self.roles.frequency or self.roles.is_coded(self.x):
             return len(self.others) > 1
         best = max((c.explains(self.y) for c in self.others if c.labelled or c.distinct == 2), default=0)
         return self.x.explains(self.y) < chance(self.rows) / 2 < best / 2
@@ -134,12 +134,12 @@ class Invited:
             return False
         each = [(by.values == level) & ~np.isnan(x.values + self.y.values) for level in by.tally[0]]
         enough = all(rows.sum() >= 10 and len(np.unique(x.values[rows])) >= 4 for rows in each)
-        if panel := self.roles.panel:
-            enough = enough and all(len(np.unique(panel.subject.values[rows])) >= 3 for rows in each)
+        if subject := self.roles.subject:
+            enough = enough and all(len(np.unique(subject.values[rows])) >= 3 for rows in each)
         return enough and not is_month(by) and all(len(np.unique(self.y.values[rows])) > 1 for rows in each)
 
     def seasonal(self) -> LikelyFit | None:
-        if self.y.labelled or self.y.distinct < 5 or self.roles.panel:
+        if self.y.labelled or self.y.distinct < 5:
             return None
         clocks = [c for c in studied(self.others) if is_calendar(c)]
         alone = len(self.others) == 1 and self.x is not None and self.x.designed
@@ -189,6 +189,8 @@ class Invited:
         return self._fit("additive", title, why, x=[self._term(c) for c in terms])
 
     def _term(self, column: Seen) -> Any:
+        if self.roles.is_coded(column):
+            return {"column": column.name, "kind": "category"}
         if column.labelled or column.distinct < 10:
             return column.name
         knots = min(10 if self.rows < 200 else FEW, column.distinct)

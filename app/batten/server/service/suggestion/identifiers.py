@@ -29,7 +29,7 @@ def _may_be_code(column: Seen) -> bool:
 
 
 def numbers_rows(column: Seen) -> bool:
-    """Serial numbers: each once, and with few gaps. A short run that starts elsewhere than 1 is a grid."""
+    """Serial numbers, each of which comes once. A run that starts at some small number other than 1 is a grid."""
     levels, counts = column.tally
     if not column.whole or len(levels) < 0.95 * counts.sum() or len(levels) < 3:
         return False
@@ -40,8 +40,9 @@ def numbers_rows(column: Seen) -> bool:
     span = np.ptp(levels) + 1
     if span == len(levels) and levels[0] in (0, 1):
         return len(levels) >= 5
-    dense = span <= (4 if column.rising else 1.1) * len(levels)
-    return bool(len(levels) == counts.sum() > 40 and dense and not is_calendar(column))
+    # A measurement with so few values to take would have had ties.
+    crowded = len(levels) ** 2 > (10 if column.rising else 20) * span and (levels[0] > 100 or levels[0] < span / 20)
+    return bool(len(levels) == counts.sum() > (40 if column.rising else 100) and crowded and not is_calendar(column))
 
 
 def _drawn_by_lot(column: Seen) -> bool:
@@ -74,10 +75,13 @@ def _drifts(column: Seen, others: Sequence[Seen]) -> bool | None:
 
 
 def _numbers_subjects(column: Seen, others: Sequence[Seen], followed: bool = False) -> bool:
-    """Whole numbers with no name to go by. They count up from 1 or are long, and come in runs or equally often.
+    """Whole numbers with no name to go by. They count up from 1 or are long, and come in runs or equally often,
+    or fix several measurements, as a person does an age and a height.
     If each is `followed` in time, only a sign that they are a measurement tells against it."""
     levels, counts = column.tally
     serial = levels[0] == 1 and levels[-1] < 1.5 * len(levels)
+    if serial and counts.mean() >= 2 and sum(c.distinct > 10 and column.fixes(c) for c in others) > 2:
+        return True
     blocked = _in_runs(column) or (serial and column.designed)
     if len(levels) < 5 or counts.mean() < 2 or not blocked or not (serial or levels[0] > 100):
         return False
@@ -87,13 +91,16 @@ def _numbers_subjects(column: Seen, others: Sequence[Seen], followed: bool = Fal
     return followed if drifts is None else not drifts
 
 
-def _is_visit(subject: Seen, time: Seen) -> bool:
-    """Whether each subject has each time once, and the subjects cover much the same times."""
+def _is_visit(subject: Seen, time: Seen, sure: bool) -> bool:
+    """Whether each subject has each time once, and the subjects cover much the same times. Numbers that are not
+    `sure` to be subjects need that exactly."""
     if time is subject or time.labelled or _named(time) or not (_is_timely(time) or _shared(subject, time)):
         return False
     rows = np.count_nonzero(~np.isnan(subject.head + time.head))
     if rows < 2 * len(subject.tally[0]) or count_pairs(subject, time) < 0.9 * rows or numbers_rows(time):
         return False
+    if not sure:
+        return bool(count_pairs(subject, time) == rows >= 3 * len(subject.tally[0]) and _shared(subject, time))
     # Any labels have each time once, if the table has.
     return _named(subject) or ((time.tally[1].mean() >= 2 or _in_runs(subject)) and subject.explains(time) < 0.6)
 
@@ -107,9 +114,10 @@ def panel_in(columns: Sequence[Seen]) -> Panel | None:
     coded = [c for c in columns if _may_be_code(c) and not is_month(c) and c.tally[1].mean() >= 2]
     subjects = [c for c in coded if c.distinct >= (3 if _named(c) else 5 if c.number else _SUBJECTS)]
     for subject in sorted(subjects, key=lambda c: (not _named(c), -c.distinct)):
-        if subject.number and not _named(subject) and not _numbers_subjects(subject, columns, followed=True):
+        sure = subject.labelled or _named(subject) or _numbers_subjects(subject, columns, followed=True)
+        if not (sure or subject.tally[0][0] == 1 or subject.tally[0][0] > 100):
             continue
-        times = [c for c in columns if _is_visit(subject, c)]
+        times = [c for c in columns if (sure or _is_timely(c)) and _is_visit(subject, c, sure)]
         time = max(times, key=lambda c: (_is_timely(c), names.axis(c.name) or is_clock(c), c.distinct), default=None)
         if time:
             return Panel(subject, time)
@@ -119,6 +127,12 @@ def panel_in(columns: Sequence[Seen]) -> Panel | None:
 def _shared(subject: Seen, time: Seen) -> bool:
     """Whether most subjects have most of its values, as they have the doses of a design."""
     return bool(time.tally[1].mean() > 0.7 * len(subject.tally[0]))
+
+
+def subject_in(identifiers: Sequence[Seen], panel: Panel | None) -> Seen | None:
+    """The panel's; or else one that is named as subjects are, and that rows share."""
+    named = (c for c in identifiers if names.subject(c.name) and c.tally[1].mean() >= 2 and not c.column["missing"])
+    return panel.subject if panel else next(named, None)
 
 
 def identifiers_in(columns: Sequence[Seen], panel: Panel | None) -> list[Seen]:
@@ -141,6 +155,8 @@ def _identifies(column: Seen, others: Sequence[Seen]) -> bool:
     if _named(column):
         return column.distinct >= (3 if names.subject(column.name) else _SUBJECTS) and not column.dated
     if column.labelled:
+        if is_month(column) or "dirty" in column.column or "question" in column.column:
+            return False
         return column.distinct > _MANY_LABELS or (column.distinct >= _SUBJECTS and column.tally[1].mean() < 3)
     many = _may_be_code(column) and column.distinct >= _SUBJECTS
     if many and names.serial(column.name) and column.distinct > _MANY_LABELS:

@@ -74,7 +74,8 @@ def likely_responses(candidates: Sequence[Seen], columns: Sequence[Seen], panel:
     def merit(column: Seen) -> float:
         if column not in rest:
             return -10.0
-        hints = _by_name(column.name) + _by_place(column, rest)
+        event = 1.0 * (column.distinct == 2 and names.outcome(column.name))
+        hints = event + _by_name(column.name) + _by_place(column, rest)
         return _by_values(column, rows, panel, timed) + hints - 2.0 * _derived(column, rest)
 
     likely = sorted(candidates, key=merit, reverse=True)[:8]

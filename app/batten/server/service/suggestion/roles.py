@@ -11,7 +11,7 @@ from batten.data.table import Table
 from batten.server.service.suggestion import names
 from batten.server.service.suggestion.clocks import is_calendar, is_clock, is_month
 from batten.server.service.suggestion.glance import Seen, chance, count_pairs, studied
-from batten.server.service.suggestion.identifiers import identifiers_in, panel_in
+from batten.server.service.suggestion.identifiers import identifiers_in, panel_in, subject_in
 from batten.server.service.suggestion.responses import restates
 from batten.server.service.suggestion.trials import Tried, trials_in
 
@@ -24,6 +24,7 @@ class Roles:
         varied = [c for c in self._present if c.column.get("distinct", FEW) > 1]
         self.panel = panel_in(studied(varied))
         self.identifiers = identifiers_in(varied, self.panel)
+        self.subject = subject_in(self.identifiers, self.panel)
         self.varied = [c for c in varied if c.column["type"] != "text"]
         self.usable = [c for c in self.varied if c not in self.identifiers and not names.bookkeeping(c.name)]
 
@@ -51,8 +52,10 @@ class Roles:
     def predictors(self, y: Seen, taken: Sequence[Seen] = ()) -> list[Seen]:
         """Failing any other, the order of the rows is all that there is to draw y against."""
         others = [c for c in self.usable if c is not y and c not in taken]
+        apart = [c for c in studied(others) if np.count_nonzero(~np.isnan(c.values + y.values)) < min(3, len(y.values))]
+        others = [c for c in others if c not in apart]
         twins = [c for c in studied(others) if restates(y, c)] if len(others) > 1 else []
-        return [c for c in others if c not in twins] or others or self._spare(y, taken)
+        return [c for c in others if c not in twins] or others or self._spare(y, [*taken, *apart])
 
     def _spare(self, y: Seen, taken: Sequence[Seen]) -> list[Seen]:
         spare = [c for c in self.varied if c is not y and c not in taken]
@@ -84,4 +87,10 @@ class Roles:
             )
             return lead * (1 if x.distinct >= 10 else 0.7 if x.distinct >= 5 else 0.4) * (0.01 + x.explains(y))
 
-        return max((c for c in studied(columns) if not c.labelled and c.distinct > 2), key=merit, default=None)
+        axes = [c for c in studied(columns) if not c.labelled and c.distinct > 2]
+        return max([c for c in axes if not self.is_coded(c)] or axes, key=merit, default=None)
+
+    def is_coded(self, column: Seen) -> bool:
+        """Whether its few numbers stand for labels, as those of a block or of each subject's diet do."""
+        counted = column.whole and 2 < column.distinct <= 8 and np.ptp(column.tally[0]) == column.distinct - 1
+        return bool(counted and (names.setting(column.name) or (self.subject and self.subject.fixes(column))))

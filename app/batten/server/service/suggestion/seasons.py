@@ -75,17 +75,16 @@ def seasons_of(table: Table, time: Seen, name: str) -> list[Season]:
 
 def _season(x: Floats, y: Floats, step: float, period: float, cycle: str) -> Season | None:
     places, cycles = round(period / step), (x[-1] - x[0] + step) / period
-    if places < 4 or cycles < 1.95 or cycles * min(places, _MOST_BINS) > 4 * len(x):
+    # In whole days, or a pattern within the day would pass for one of the week.
+    bins = min(places, 7 if cycle == "week" else _MOST_BINS)
+    if places < 4 or cycles < 1.95 or cycles * bins > 4 * len(x):
         return None
-    strength, left = _foretold(_by_cycle(x, y, period, min(places, _MOST_BINS)))
+    strength, left = _foretold(_by_cycle(x, y, period, bins))
     # A drift that happens to swing alike twice is common, and three times is rare.
-    if strength < (max(0.15, 2.6 / (cycles + 1)) if cycle in _DAYS else max(0.3, 4 / (cycles + 1))):
+    if strength < (np.clip(2.6 / (cycles + 1), 0.15, 0.8) if cycle in _DAYS else max(0.3, 4 / (cycles + 1))):
         return None
     logs = np.log(y) if y.min() > 0 else None
-    scales = (
-        logs is not None
-        and _foretold(_by_cycle(x, logs, period, min(places, _MOST_BINS)))[1] * np.exp(2 * logs.mean()) < 0.7 * left
-    )
+    scales = logs is not None and _foretold(_by_cycle(x, logs, period, bins))[1] * np.exp(2 * logs.mean()) < 0.7 * left
     return Season(period, cycle, places, strength, bool(scales))
 
 

@@ -43,13 +43,13 @@ def _bounded(events: Seen, trials: Seen, others: Sequence[Seen]) -> bool:
     shares, named = some / all_.clip(min=1), names.trials(trials.name)
     if np.ptp(shares) == 0 or (named and _named_as_events(events.name)):
         return bool(np.ptp(shares))
-    spans = shares.min() < 0.15 and ((shares > 0.9) & (all_ >= 5)).any() and np.mean(shares == 1) < 0.5
-    if len(others) > _NARROW or not (named or spans):
+    if len(others) > _NARROW:
         return False
-    if named:
-        return bool(spans or trials.distinct == 1 or (shares.min() < 0.1 and events.ranks @ trials.ranks > 0.3))
-    ranks = ranks_of(events.values / trials.values)
-    return any(abs(ranks @ one.ranks) > 0.6 for one in others if one not in (events, trials) and not one.labelled)
+    if named or trials.distinct == 1:
+        return bool(shares.min() < 0.1 and (shares.max() > 0.5 or (named and events.ranks @ trials.ranks > 0.3)))
+    spans = shares.min() < 0.02 and ((shares > 0.9) & (all_ >= 5)).any() and np.mean(shares == 1) < 0.5
+    ranks, rest = ranks_of(events.values / trials.values), (c for c in others if c not in (events, trials))
+    return bool(spans and any(abs(ranks @ one.ranks) > 0.6 for one in rest if not one.labelled))
 
 
 def _named_as_events(name: str) -> bool:
