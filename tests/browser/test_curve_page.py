@@ -69,9 +69,10 @@ def test_a_late_reply_does_not_overwrite_a_newer_one(dashboard, page):
     assert dashboard.number("df") == 5
 
 
-def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, page):
+def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, page, rest):
     rows = [f"{x},{(x * 7) % 5 + shift},{name}" for name, shift in (("a", 0), ("b", 9)) for x in range(30)]
-    dashboard.start("\n".join(["x,y,site", *rows, "1,1,lonely", "1,5,tiny", "9,7,tiny", "20,4,tiny"]))
+    data = rest.upload("\n".join(["x,y,site", *rows, "1,1,lonely", "1,5,tiny", "9,7,tiny", "20,4,tiny"]))["id"]
+    dashboard.open(f"/curve?data={data}&x=x&y=y")
     dashboard.choose("Group", "site")
     curves = dashboard.traces("fit", "curve")
     assert [curve["name"] for curve in curves] == ["a", "b", "tiny"] and curves[0]["colour"] != curves[1]["colour"]

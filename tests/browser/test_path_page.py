@@ -121,7 +121,7 @@ def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest
 
 def test_groups_factors_signs_and_the_solvers_reach_the_fit(dashboard, page, rest):
     dashboard.open("/path?data=example-diabetes&y=progression&x=1-6&cv=off&penalty=group-lasso&trace=yes")
-    page.get_by_text("Single terms", exact=True).click()
+    page.locator("summary", has_text="Single terms").click()
     dashboard.type("Penalty factor", "0")
     dashboard.choose("Term", "cholesterol")
     dashboard.type("Group", "fats")

@@ -76,7 +76,7 @@ function fieldOf(path) {
   return steps.find((step) => BY_COLUMN.includes(step)) ?? steps[steps.length - 1];
 }
 
-/** @param {string} path A field, or a value such as `negative-binomial`. */
+/** @param {string} path A field, or a value such as `truncated-power`. */
 export function labelOf(path) {
   const clause = path.match(/^where\[(\d+)]/);
   if (clause) return `Rows, filter ${Number(clause[1]) + 1}`;

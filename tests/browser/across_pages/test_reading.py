@@ -94,7 +94,7 @@ def test_other_sheets_are_one_click_away_and_each_has_its_own_name(dashboard, pa
     data = rest.upload(workbook({"One": [["x", "y"], *ROWS], MARKUP: ROWS}), name="sheets.xlsx")["id"]
     dashboard.open(f"/curve?data={data}")
     reread(dashboard, f"Open sheet {MARKUP}")
-    expect(page.locator("#fit h2")).to_have_text("column_2 against column_1")
+    expect(page.locator("#readings")).to_contain_text("column_2 repeats a pattern every 7 steps along column_1")
     expect(said(page)).to_contain_text("Read with no header.")
     page.goto(dashboard.url)
     page.get_by_role("button", name=f"Rename sheets.xlsx (sheet “{MARKUP}”)").click()

@@ -80,7 +80,7 @@ def test_hostile_names_stay_text(dashboard, page):
     expect(page.locator("#fit .legendtext")).to_have_text(sorted(levels))
     expect(page.locator("main img, main b, #groups i")).to_have_count(0)
 
-    dashboard.open(f"/path?data={data}&y=%25{{y}}&penalty=ridge")
+    dashboard.open(f"/path?data={data}&y=%25{{y}}&x=1-5&penalty=ridge")
     terms = {MARKUP, "__proto__", "7", "<b>g</b>=<i>a</i>"}
     assert set(page.locator("#paths .annotation-text").all_text_contents()) == terms
     assert set(page.locator("#model td:first-child").all_text_contents()) == terms | {"Intercept"}

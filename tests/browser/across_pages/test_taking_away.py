@@ -38,7 +38,7 @@ def test_typed_and_uploaded_rows_get_predictions(visit, dashboard, page):
     dashboard.type(f"{TAG} in new row 1", "12")
     dashboard.choose(f"{FORMULA} in new row 1", LABELS[0])
     page.reload()
-    expect(page.locator("#predictions output strong")).to_have_text(f"{np.polyval(lines[LABELS[0]], 12):.4g}")
+    expect(page.locator("#predictions output strong")).to_have_text(f"{np.polyval(lines[LABELS[0]], 12):.1f}")
     expect(page.locator("#predictions .message")).to_contain_text("Extrapolation")
 
     new = as_csv({"name": ["-cmd", "b", "c"], FORMULA: [LABELS[1], LABELS[0], "other"], TAG: [1.5, 2.5, 3]})

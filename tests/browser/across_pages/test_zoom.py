@@ -33,7 +33,7 @@ def test_a_zoom_on_dates_is_kept_by_the_address_until_the_axes_change(dashboard,
     page.reload()
     dashboard.answer()
     shows(page, "fit", part)
-    picture = re.search('<img src="data:image/svg.xml(;base64)?,(.*?)"', dashboard.download_report())
+    picture = re.search(' src="data:image/svg.xml(;base64)?,(.*?)"', dashboard.download_report())
     drawn = base64.b64decode(picture[2]).decode() if picture[1] else unquote(picture[2])
     assert "2014<" in drawn and "2012<" not in drawn and "2016<" not in drawn
 

@@ -111,8 +111,8 @@ def test_stability_resamples_whole_subjects(api):
 def test_a_series_that_is_no_predictor_has_one_run_to_a_fold(api):
     data, shuffled = series(), np.random.default_rng(0).permutation(300)
     data = {"a": data["a"], "y": data["y"], "day": (np.datetime64("2020-01-01") + data["t"]).astype(str)}
-    given = api.fit("path", data | {"fold": np.arange(300) // 30}, y="y", cv={"column": "fold"})
-    found = api.fit("path", {name: values[shuffled] for name, values in data.items()}, y="y")
+    given = api.fit("path", data | {"fold": np.arange(300) // 30}, y="y", x=["a"], cv={"column": "fold"})
+    found = api.fit("path", {name: values[shuffled] for name, values in data.items()}, y="y", x=["a"])
     close(found["cv"]["mean"], given["cv"]["mean"], 1e-12)
     assert found["noise"]["correlation"]["along"] == "day"
 

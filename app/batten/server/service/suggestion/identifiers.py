@@ -157,7 +157,8 @@ def _identifies(column: Seen, others: Sequence[Seen]) -> bool:
     if column.labelled:
         if is_month(column) or "dirty" in column.column or "question" in column.column:
             return False
-        return column.distinct > _MANY_LABELS or (column.distinct >= _SUBJECTS and column.tally[1].mean() < 3)
+        rare = column.tally[1].mean() < (3 if column.distinct >= _SUBJECTS else 1.01)
+        return column.distinct > _MANY_LABELS or rare
     many = _may_be_code(column) and column.distinct >= _SUBJECTS
     if many and names.serial(column.name) and column.distinct > _MANY_LABELS:
         return True
