@@ -23,6 +23,12 @@ def significant(size: float, width: float, least: int = 2) -> int:
     return min(max(needed, least), MOST_DIGITS)
 
 
+def rough(value: float, least: int = 3, width: float = math.nan) -> str:
+    """For a message: 6900 and not 6.9e+03, with more digits if a `width` calls for them."""
+    digits = significant(abs(value), width, least) if math.isfinite(value) else least
+    return f"{float(f'{value:.{digits}g}'):.15g}"
+
+
 def format_for(size: float, width: float) -> str:
     """For numbers up to that size. Python and Plotly read it alike."""
     if not is_width(width, size):

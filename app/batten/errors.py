@@ -149,6 +149,7 @@ NoticeCode = Literal[
     "not-converged",
     "at-boundary",
     "df-capped",
+    "interpolates",
     "stuck-response",
     "autocorrelation",
     "uneven-spread",

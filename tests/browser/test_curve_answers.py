@@ -1,7 +1,9 @@
 from urllib.parse import quote
 
+import numpy as np
 from playwright.sync_api import expect
 from support import DATA, close
+from support.driving import as_csv
 
 
 def test_each_question_is_answered_with_the_numbers_of_the_api(dashboard, page, rest):
@@ -30,7 +32,7 @@ def test_each_question_is_answered_with_the_numbers_of_the_api(dashboard, page, 
     expect(page.locator("#answer-1 .point")).to_have_count(133)
 
 
-def test_no_answer_is_asked_for_in_a_drag_and_presets_and_periods_are_fitted(dashboard, page):
+def test_no_answer_is_asked_for_in_a_drag_and_presets_and_periods_are_fitted(dashboard, page, refusals):
     dashboard.open("/curve?data=example-nile")
     dashboard.answer()
     bodies = []
@@ -51,6 +53,20 @@ def test_no_answer_is_asked_for_in_a_drag_and_presets_and_periods_are_fitted(das
     dashboard.type("Period", "99")
     curve = dashboard.traces("fit", "curve")[0]["y"]
     close(curve[0], curve[-1], 1e-9)
+    dashboard.type("Period", "14.285714285714286")
+    dashboard.press("Add a knot")
+    assert max(map(len, dashboard.setting("knots").split(", "))) < 10
+    refusals.add(422)
+    dashboard.type("Period", "2")
+    expect(page.get_by_text("Change or clear “Knots”").first).to_be_visible()
+
+
+def test_a_sine_is_told_by_its_heights_where_no_slope_is_sure(dashboard, rest):
+    t = np.linspace(0, 10, 40)
+    data = rest.upload(as_csv({"t": t, "y": np.sin(t) + np.random.default_rng(0).normal(0, 0.25, 40)}).encode())["id"]
+    dashboard.open(f"/curve?data={data}&x=t&y=y&df=14&noise=plain")
+    assert "a high of" in dashboard.summary() and "a low of" in dashboard.summary()
+    assert "surely both rises and falls" in dashboard.answer()
 
 
 def test_groups_are_compared_with_a_chosen_baseline(dashboard):

@@ -83,7 +83,9 @@ def test_groups_get_their_own_colours_and_a_failed_group_says_why(dashboard, pag
     dashboard.type("df", "8")
     assert page.locator("#groups td:nth-child(2)").all_text_contents() == ["8", "8", "3"]
     expect(page.locator("#messages")).to_contain_text("its df is 3, not the 8")
-    expect(page.locator("#drawer")).to_contain_text("set to 8. 1 group could not reach that, and had 3 for tiny.")
+    expect(page.locator("#drawer")).to_contain_text("set to 8. The group tiny could reach only 3.")
+    expect(page.locator("#messages")).to_contain_text("Through every row tiny:")
+    assert "For tiny, the curve passes through its rows" in dashboard.summary()
 
 
 def test_a_two_valued_response_gives_the_probability_of_either_event(dashboard, page):

@@ -77,6 +77,11 @@ def test_an_odds_ratio_near_1_is_given_for_a_step_that_can_be_changed(dashboard,
     dashboard.type("Step in grams", "10")
     expect(cells).to_contain_text(["per 10", "{1:.3f} to {2:.3f}".format(*np.exp(10 * logs))])
     assert f"rise of 10 in grams, the odds ratio is {np.exp(10 * logs[0]):.3f}" in dashboard.answer()
+    dashboard.type("Step in grams", "-5")
+    expect(page.locator("#ratios [role=alert]")).to_contain_text("above 0")
+    expect(dashboard.field("Step in grams")).to_have_value("10")
+    dashboard.type("At", "1,000.0")
+    assert "With grams at 1,000.0 against 700, the odds ratio" in dashboard.answer()
     fit = dashboard.run_python()[0]["fit"]
     assert f"up 10  {np.exp(10 * logs[0]):.3f}" in str(fit.summary())
     assert "{:.4f} {:.4f} {:.4f}".format(*np.exp(logs)) in " ".join(str(fit.summary()).split())

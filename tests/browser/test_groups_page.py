@@ -16,6 +16,7 @@ def test_many_groups_are_sorted_drawn_downloaded_and_saved(dashboard, page, rest
     data = rest.upload(as_csv(columns).encode(), name="sensors.csv")["id"]
     dashboard.open(f"/curve?data={data}&y=reading&x=hour&by=sensor")
     assert "/groups?" in page.url and "Of 111 groups, 110 were fitted and 1 failed" in dashboard.summary()
+    expect(page.locator("#multiples .caption")).to_contain_text("24 of 111 groups (<b>lone</b> to s022)")
     first = page.locator("#group-list tbody tr").first
     expect(first).to_contain_text("<b>lone</b>")
     expect(first).to_contain_text("Not fitted")

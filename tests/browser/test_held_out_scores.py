@@ -7,6 +7,8 @@ def test_a_tree_of_classes_is_drawn_and_scored_as_compare_scores_it(dashboard, p
     fits = [{"method": "cart", "request": {"x": ["flipper_length_mm"], "size": 3}}]
     want = rest.post("compare", data="example-penguins", y="species", family="multinomial", fits=fits)["fits"][0]
     card, offer = page.locator("#class-scores"), page.get_by_role("button", name="Score this fit")
+    expect(card).to_be_hidden()
+    dashboard.unfold(card)
     # On a busy machine even this fit is not cheap.
     if offer.is_visible():
         offer.click()

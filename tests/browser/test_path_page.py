@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -14,6 +15,18 @@ def shown_coefficients(page):
 
 def nonzero(fit):
     return {name: value for name, value in fit["chosen"]["coefficients"].items() if value}
+
+
+def test_the_words_follow_the_chosen_power_and_a_refit(dashboard, page, rest):
+    x = np.random.default_rng(0).normal(size=(60, 7))
+    data = rest.upload(as_csv({"y": 5 * x[:, 0] + x[:, 6]} | {f"x{j}": x[:, j] for j in range(6)}).encode())["id"]
+    dashboard.open(f"/path?data={data}&y=y&x=2-7&penalty=lq&q=0.5,2")
+    assert "It keeps 1 of 6" in dashboard.summary()
+    dashboard.press("Methods")
+    expect(page.locator("#drawer")).to_contain_text(re.compile("from 0.5 and 2.*left 1 non-zero"))
+    dashboard.choose("Penalty", "Lasso")
+    dashboard.choose("Relaxed", "No penalty")
+    assert "refitted with no penalty" in dashboard.summary() and "shrunk" not in dashboard.summary()
 
 
 def test_hitters_gets_a_cross_validated_path_and_a_click_chooses_lambda(dashboard, page, rest):
@@ -102,7 +115,7 @@ def test_twenty_thousand_columns_can_be_searched_and_paged(dashboard, page, rest
     dashboard.open(f"/path?data={data}&y=y&x=2-20001&cv=off")
     assert next(iter(shown_coefficients(page))) == "v19999"
     assert page.locator("#controls *").count() < 3000
-    page.locator("#preview").get_by_role("button", name="Next").click()
+    dashboard.unfold(page.locator("#preview")).get_by_role("button", name="Next").click()
     expect(page.locator("#preview th").first).to_have_text("v39number")
     dashboard.open(f"/curve?data={data}&y=y&x=v0")
     page.get_by_label("Search the columns for Predictor (x)").fill("v19998")

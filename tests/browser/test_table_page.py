@@ -140,7 +140,7 @@ def test_merged_labels_are_reached_from_the_fit_and_kept_apart(dashboard, page):
     dashboard.choose("Response (y)", "x")
     fit = page.url
     expect(page.locator("#reading")).to_contain_text("Merged labels in “gene”")
-    page.get_by_role("link", name="Check the reading").click()
+    dashboard.unfold(page.locator("#preview")).get_by_role("link", name="Check the reading").click()
     expect(page.locator(".merges li")).to_have_text("AA Aa are read as AA")
     expect(page.locator("#continue")).to_have_js_property("href", fit)
     dashboard.press("Keep them apart")

@@ -18,6 +18,15 @@ PANELS, _ACROSS, _POINTS = 24, 4, 300
 _TOP_LEFT = {"x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom", "showarrow": False}
 
 
+def _shared_range(heights: Sequence[Any], ends: Sequence[Any]) -> dict[str, Any]:
+    """Of the rows and curves alone, if some band is so wide that it would flatten them all."""
+    seen, reach = (np.concatenate([np.array(one, dtype=float) for one in part]) for part in (heights, ends))
+    low, high = float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen))
+    span = high - low
+    wild = span > 0 and ((reach < low - span) | (reach > high + span)).any()
+    return {"range": [low - span / 8, high + span / 8]} if wild else {}
+
+
 def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
     """Its `layout.meta` has the `levels` drawn, the `rows` and `columns` of its grid, and the titles of `x` and `y`."""
     panels = [(name, one.result.curve, one.scatter) for name, one in groups if one.result.curve and one.scatter]
@@ -27,6 +36,10 @@ def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
     down, dates = -(-len(panels) // across), {} if first.kind == "number" else {"type": "date"}
     ratios = hazard_axis([curve for _, curve, _ in panels]) if groups[0][1].result.family.censored else None
     y_title = ratios.pop("title")["text"] if ratios else first.y_name
+    y_style = ratios or _shared_range(
+        [one for _, curve, points in panels for one in (curve.mean, points.y)],
+        [one for _, curve, _ in panels for one in (curve.lower, curve.upper)],
+    )
     traces: list[Trace] = []
     axes: dict[str, Any] = {}
     titles = []
@@ -45,7 +58,7 @@ def multiples_of(groups: Sequence[tuple[str, Drawing]]) -> dict[str, Figure]:
         shared_x, shared_y = ({"matches": name} if place else {} for name in "xy")
         axes[f"xaxis{own}"] = axis(first.x_name if bottom else "", showticklabels=bottom, nticks=4, **dates, **shared_x)
         y_name = y_title if left and place // across == (down - 1) // 2 else ""
-        axes[f"yaxis{own}"] = axis(y_name, showticklabels=left, nticks=4, **shared_y) | (ratios or {})
+        axes[f"yaxis{own}"] = axis(y_name, showticklabels=left, nticks=4, **shared_y) | y_style
         title = plain(name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}")
         titles.append({"text": title, "xref": f"x{own} domain", "yref": f"y{own} domain"} | _TOP_LEFT)
     grid = {"rows": down, "columns": across, "pattern": "independent", "xgap": 0.08, "ygap": 0.22}

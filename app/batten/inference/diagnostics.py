@@ -9,6 +9,7 @@ from scipy import special
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.digits import rough
 from batten.errors import Notice, quoted
 from batten.inference.residuals import (
     MATTERS_SPREAD,
@@ -102,14 +103,14 @@ def warnings_of(
     if spread.failed:
         along = quoted(names[spread.axis]) if spread.axis < len(names) else "the fit"
         message = (
-            f"The spread of the residuals changes with {along}, by a factor of {spread.size:.2g}. The band is too "
+            f"The spread of the residuals changes with {along}, by a factor of {rough(spread.size, 2)}. The band is too "
             "narrow where they are wide, and too wide elsewhere."
         )
         warnings.append(Notice(code="uneven-spread", message=message))
     if dispersion.failed:
         message = (
-            f"The counts vary {dispersion.size:.3g} times as much as the family allows, so the band should be about "
-            f"{np.sqrt(dispersion.size):.2g} times as wide, and p-values are too small."
+            f"The counts vary {rough(dispersion.size)} times as much as the family allows, so the band should be about "
+            f"{rough(np.sqrt(dispersion.size), 2)} times as wide, and p-values are too small."
         )
         warnings.append(Notice(code="overdispersion", message=message))
     return warnings

@@ -5,6 +5,7 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.data.table import ColumnType, cells, label_of
 from batten.design.rounding import varies
+from batten.digits import rough
 from batten.errors import Notice, quoted
 from batten.families.family import Family
 
@@ -28,14 +29,18 @@ def one_value(y: Floats, family: Family) -> Notice | None:
     if len(y) < _FEWEST_ROWS:
         return None
     if not varies(y.min(), y.max()):
-        return _notice(f"The response is {y[0]:.10g} in all {len(y):,} rows", "the curve and its band mean nothing")
+        return _notice(
+            f"The response is {rough(y[0], 6)} in all {len(y):,} rows", "the curve and its band mean nothing"
+        )
     # A value that most rows have is also the median of a sample of them.
     some = y[:: max(len(y) // 1000, 1)]
     usual = np.partition(some, len(some) // 2)[len(some) // 2]
     count = np.count_nonzero(y == usual)
     if count < _NEARLY_ALL * len(y) or (usual == 0 and not family.least_squares):
         return None
-    return _notice(f"The response is {usual:.10g} in {count:,} of {len(y):,} rows", "the band is not to be trusted")
+    return _notice(
+        f"The response is {rough(usual, 6, np.ptp(y))} in {count:,} of {len(y):,} rows", "the band is not to be trusted"
+    )
 
 
 def _longest_run(y: Floats, zeros_usual: bool) -> slice | None:
@@ -60,9 +65,10 @@ def long_run(y: Floats, family: Family, along: str, x: Floats, kind: ColumnType)
     run = _longest_run(y, zeros_usual=not family.least_squares)
     if run is None or len(np.unique(x[run])) < _SHORTEST_RUN:
         return None
-    start, end = (f"{one:.10g}" if kind == "number" else label_of(one) for one in cells(x[run][[0, -1]], kind))
+    ends, gap = x[run][[0, -1]], np.ptp(x[run]) / (run.stop - run.start)
+    start, end = (rough(one, 3, gap) for one in ends) if kind == "number" else map(label_of, cells(ends, kind))
     finding = (
-        f"The response stays at {y[run.start]:.10g} for {run.stop - run.start:,} of {len(y):,} rows, "
+        f"The response stays at {rough(y[run.start], 4, np.ptp(y) / 100)} for {run.stop - run.start:,} of {len(y):,} rows, "
         f"while {quoted(along)} goes from {start} to {end}"
     )
     return _notice(finding, "leave those rows out: they bend the curve and narrow its band")
@@ -95,6 +101,6 @@ def quiet_groups(y: Floats, bounds: Ints) -> dict[int, Notice]:
     usual = np.median(span[judged])
     quiet = (span < _QUIET * usual) & (share < _QUIET * np.median(share[judged])) | (span < _QUIET**2 * usual)
     return {
-        k: _notice(f"The response spans only {span[k]:.2g} here, against {usual:.3g} in a typical group")
+        k: _notice(f"The response spans only {rough(span[k], 2)} here, against {rough(usual)} in a typical group")
         for k in np.flatnonzero(judged & quiet).tolist()
     }

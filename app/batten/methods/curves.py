@@ -9,6 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
+from batten.digits import rough
 from batten.errors import Notice
 from batten.families.family import Family
 from batten.figures.drawn import Drawing
@@ -63,8 +64,13 @@ class FittedCurve(Fit, ABC):
         family, n = self.frame.family, self.rows.used
         if family.scale_by_likelihood:
             spare = self.residual_df + (family.worth(n) - n)
-            return float(np.sqrt(self.deviance / spare)) if spare > 0 else np.nan
+            return self._unless_rounding(float(np.sqrt(self.deviance / spare))) if spare > 0 else np.nan
         return float(np.sqrt(np.mean(self.frame.subsample().likelihood.pearson(self.eta) ** 2) * n / self.residual_df))
+
+    def _unless_rounding(self, sigma: float) -> float:
+        """A response with one value has no spread."""
+        y = self.frame.subsample().likelihood.y
+        return 0.0 if sigma < 1e-12 * abs(y[0]) and y.min() == y.max() else sigma
 
     def bands(self, family: Family, coverage: float = 0.95) -> Bands:
         sigma, df = (1.0, np.inf) if self.sigma is None else (self.sigma, self.residual_df)
@@ -129,7 +135,20 @@ class FittedCurve(Fit, ABC):
             return found
         return long_run(y[order], family, along, rows.table.numbers(along)[order], rows.table.types[along])
 
+    @property
+    def _interpolates(self) -> bool:
+        """A rule that chooses to pass through many rows has its own warning, and may be right that they are exact."""
+        if not self.frame.family.has_scale or self.rows.used - self.df > 1 - 1e-6:
+            return False
+        return not (self.frame.warned("at-boundary") and self.rows.used > 8)
+
     def _examine(self) -> None:
+        if self._interpolates:
+            message = (
+                f"With a df of {rough(self.df)} for {self.rows.used:,} rows, the fit passes through them, or all but. "
+                "Nothing is left to measure the noise by, so its shape may be chance. Use a simpler model."
+            )
+            self.frame.warn("interpolates", message)
         if stuck := self._stuck():
             self.frame.warnings.insert(0, stuck)
         if not self.frame.warned("separation"):
@@ -148,7 +167,7 @@ class CurveReport(Report):
         bands = self.fit.bands(self.fit.frame.family, self.request.coverage)
         # The shape of the residuals takes a sort, which only a new observation's interval needs.
         wanted = "prediction" in self.request.intervals or self.request.save_as is not None
-        trusted = not any(warning.code in UNEXPLAINED for warning in self.fit.warnings)
+        trusted = not any(warning.code in (*UNEXPLAINED, "interpolates") for warning in self.fit.warnings)
         return replace(bands, trusted=trusted, scatter=self.fit.scatter if wanted else bands.scatter)
 
     @property

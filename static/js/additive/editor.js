@@ -37,7 +37,7 @@ export const termList = (dataset, store) => (set) => {
       set(withTerms(termsOf(store.state).toSpliced(index, 1)));
       document.getElementById("field-add")?.focus({ preventScroll: true });
     });
-    remove.ariaLabel = remove.title = `Remove ${columnsOf(term).join(":")}`;
+    remove.ariaLabel = remove.title = `Remove ${term.name ?? columnsOf(term).join(":")}`;
     const summary = el("summary");
     const details = el(
       "details",
@@ -60,7 +60,7 @@ export const termList = (dataset, store) => (set) => {
     // Rows are rebuilt only when their controls change, so that typing and tabbing are not interrupted.
     const outline = JSON.stringify([
       withRoles(state),
-      terms.map((term) => [term.kind, columnsOf(term), isPair(term), Array.isArray(term.k)]),
+      terms.map((term) => [term.kind, term.name, columnsOf(term), isPair(term), Array.isArray(term.k)]),
     ]);
     if (outline !== built) {
       const focused = node.contains(document.activeElement) ? document.activeElement?.id : "";

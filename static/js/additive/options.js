@@ -46,7 +46,7 @@ export function kindField(place) {
   return choice(
     {
       key: `kind-${index}`,
-      label: columnsOf(term()).join(term().by == null ? " × " : " by "),
+      label: term().name ?? columnsOf(term()).join(term().by == null ? " × " : " by "),
       value: () => kindOf(dataset, term()),
       changes: (kind) => replaced(place, asKind(dataset, store.state, term(), kind)),
     },

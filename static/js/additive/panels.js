@@ -1,14 +1,30 @@
 // A title, a figure and a caption for each term.
 
-import { counted, number, prose } from "../lib/format.js";
+import { counted, moment, number, prose } from "../lib/format.js";
 import { withPinned } from "../story/pin.js";
 import { heldText, surfaceText } from "./interactions.js";
 import { isRandom } from "./random.js";
+import { termsOf } from "./terms.js";
+
+/** Whether it has a period, and its curve spans just that. @param {TermFit} term @param {State} state */
+function isOneCycle({ name, curve, levels }, state) {
+  const x = (curve ?? levels?.[0]?.curve)?.x ?? [];
+  const own = termsOf(state).find((one) => one.period && (one.name ?? one.column) === name);
+  if (!own || !x.length) return false;
+  const [first, last] = [x[0], x.at(-1)];
+  // The period of dates is in days, and that of datetimes in seconds.
+  const spans =
+    typeof first === "number"
+      ? [Number(last) - first]
+      : [86_400_000, 1000].map((unit) => (moment(last) - moment(first)) / unit);
+  return spans.some((span) => Math.abs(span / Number(own.period) - 1) < 0.01);
+}
 
 /** @param {TermFit} term @param {Figure} figure @param {State} state */
 function captionOf(term, { layout: { meta = {} } }, state) {
   return prose(
     `df ${number(term.df, 3)}.`,
+    isOneCycle(term, state) && "The rows are folded into one cycle.",
     surfaceText(term),
     term.surface && "Dots are rows. It is blank far from the data.",
     meta.levels &&

@@ -30,6 +30,7 @@ export function sections(dataset, store) {
         key: "add",
         label: "Add a term",
         help: "A column that has a term already is paired with another.",
+        exhausted: "Every column that can be used is in the model already.",
         changes: adding,
       },
       dataset.columns.filter(({ distinct, missing }) => distinct !== 1 && missing < dataset.rows),

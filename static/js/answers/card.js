@@ -23,7 +23,7 @@ import { CHECKS, QUESTIONS, SHAPE } from "./questions.js";
 import { valuesFor } from "./values.js";
 import { heldAt, placesOn } from "./words.js";
 
-const TOLD = 12;
+const [TOLD, UNFOLDED] = [12, 4];
 const DOUBTS = ["after-selection", "separation", "not-converged"];
 
 /**
@@ -39,10 +39,12 @@ const paragraphs = (texts) => texts.filter(Boolean).map((text) => el("p", {}, te
 
 /** @param {Question} question @param {Curves} reply @param {Asked} asked */
 function told({ each, all, note }, reply, asked) {
-  const groups = (each ? reply.fits.slice(0, TOLD) : []).flatMap((fit) => [
-    fit.label ? el("h3", {}, fit.label) : "",
-    ...paragraphs(each?.(fit, asked) ?? []),
-  ]);
+  const groups = (each ? reply.fits.slice(0, TOLD) : []).flatMap((fit, i) => {
+    const [title, words] = [fit.label ? el("h3", {}, fit.label) : "", paragraphs(each?.(fit, asked) ?? [])];
+    return reply.fits.length > UNFOLDED
+      ? [el("details", { open: !i }, el("summary", {}, title), ...words)]
+      : [title, ...words];
+  });
   const more =
     each && reply.fits.length > TOLD ? `Only the first ${TOLD} of ${reply.fits.length} groups are described. ` : "";
   return [...groups, ...paragraphs(all?.(reply, asked) ?? []), footnote(more + note(reply, asked))];

@@ -2,15 +2,15 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { amounts, intervalTexts, ratios } from "../lib/digits.js";
-import { capitalised, number, percent, prose } from "../lib/format.js";
+import { capitalised, counted, named, number, percent, prose } from "../lib/format.js";
 import { isUnexplained } from "../noise/result.js";
 import { onScale } from "../story/words.js";
 import { stepText } from "./steps.js";
-import { curvature, heightsOn, withP } from "./words.js";
+import { curvature, heightsOn, INTERPOLATES, interpolates, withP } from "./words.js";
 
 /** @typedef {{x: string, y: string, amount: import("../lib/digits.js").Scale} & ReturnType<typeof import("./words.js").placesOn>} Names */
 
-const LISTED = 6;
+const [LISTED, TOLD] = [6, 3];
 const UNTRUSTED = "The residuals show a pattern that the band does not allow for, so it cannot say";
 
 /** @param {CurveFit} fit @param {string} y */
@@ -30,47 +30,63 @@ function linearity({ nonlinear, terms, family, stepwise }, x) {
   const tested = terms?.filter((term) => term.columns.includes(x) && term.nonlinear) ?? [];
   if (stepwise && tested.length && tested.every((term) => term.nonlinear?.p_value === null))
     return ["After stepwise selection there is no valid test against a straight line."];
+  // A season's term has no such test, and the trend's says nothing of it.
+  const others = terms?.filter(({ columns, nonlinear }) => columns.join() === x && !nonlinear) ?? [];
+  if (tested.length === 1 && others.length)
+    return [curvature(tested[0].nonlinear?.p_value, `${x}${scale}, apart from ${named(others)},`)];
   if (tested.length < 2) return [curvature((nonlinear ?? tested[0]?.nonlinear)?.p_value, x + scale)];
   return tested.map((term) => curvature(term.nonlinear?.p_value, `the term ${term.name}${scale}`));
 }
 
-/** Of each kind the first that are sure, or else the most extreme. @param {{peaks: Turn[], troughs: Turn[]}} features */
+/** @param {Turn[]} turns @param {boolean} low */
+const mostExtreme = (turns, low) =>
+  turns.toSorted((a, b) => (low ? 1 : -1) * (Number(a.mean) - Number(b.mean))).slice(0, 1);
+
+/** Of each kind those that are sure; or if there are none, or too many, the most extreme. @param {Features} features */
 const turnsToTell = ({ peaks, troughs }) =>
   [peaks, troughs].flatMap((turns, low) => {
-    const sure = turns.filter((turn) => turn.sure).slice(0, LISTED);
-    const extreme = turns.toSorted((a, b) => (low ? 1 : -1) * (Number(a.mean) - Number(b.mean))).slice(0, 1);
-    return (sure.length ? sure : extreme).map((turn) => ({ ...turn, kind: low ? "trough" : "peak" }));
+    const sure = turns.filter((turn) => turn.sure);
+    const told = sure.length && sure.length <= TOLD ? sure : mostExtreme(sure.length ? sure : turns, Boolean(low));
+    return told.map((turn) => ({ ...turn, kind: low ? "trough" : "peak", among: sure.length }));
   });
 
+/** Slopes are less well known than heights, so a turn can be sure where no slope is.
+ * @param {CurveFit} fit @param {Features} features @param {Names} names
+ */
+function course(fit, { rising, falling, peaks, troughs }, { x, y, spans }) {
+  /** @param {string} verb @param {Stretch[]} stretches */
+  const move = (verb, stretches) =>
+    stretches.length > TOLD
+      ? `${verb} over ${number(stretches.length)} stretches of ${x}`
+      : stretches.length && `${verb} as ${x} goes ${spans(stretches)}`;
+  const moves = [move("rises", rising), move("falls", falling)].filter(Boolean);
+  if (moves.length) return sentence(`${subject(fit, y)} surely ${moves.join(". It surely ")}`);
+  return [...peaks, ...troughs].some((turn) => turn.sure)
+    ? `${capitalised(subject(fit, y))} surely both rises and falls: its heights show that, though its slope is too uncertain to mark where.`
+    : `There is no stretch of ${x} where the data are enough to be sure of the slope’s direction.`;
+}
+
 /** @param {CurveFit} fit @param {Names} names */
-export function shape(fit, { x, y, amount, place, spans, located }) {
+export function shape(fit, names) {
+  const { x, amount, place, located } = names;
   if (!fit.features || !fit.curve) return [];
-  const { rising, falling, peaks, troughs } = fit.features;
+  if (interpolates(fit)) return [capitalised(INTERPOLATES)];
   if (isUnexplained(fit))
     return [`${UNTRUSTED} whether the curve truly bends, rises or falls. That does not show it to be flat.`];
-  const moves = [
-    rising.length && `rises as ${x} goes ${spans(rising)}`,
-    falling.length && `falls as ${x} goes ${spans(falling)}`,
-  ];
-  const course = moves.filter(Boolean).join(". It surely ");
   const told = turnsToTell(fit.features);
   const heights = heightsOn(fit.curve, told, amount);
   const turns = told.map((turn, i) => {
-    const [at, reach] = located(turn);
-    return turn.sure
-      ? `It has a ${turn.kind} of ${heights[i]} with ${x} at ${at} (plausibly ${reach}).`
-      : `The ${turn.kind === "peak" ? "highest" : "lowest"} is a ${turn.kind} of ${heights[i]} with ${x} at ${place(turn.x)}.`;
+    const [[at, reach], most] = [located(turn), turn.kind === "peak" ? "highest" : "lowest"];
+    if (!turn.sure) return `The ${most} is a ${turn.kind} of ${heights[i]} with ${x} at ${place(turn.x)}.`;
+    const lead =
+      turn.among > TOLD ? `Of ${counted(turn.among, `sure ${turn.kind}`)}, the ${most} is` : `It has a ${turn.kind} of`;
+    return `${lead} ${heights[i]} with ${x} at ${at} (plausibly ${reach}).`;
   });
-  const unsure = [...peaks, ...troughs].filter((turn) => !turn.sure).length;
+  const unsure = [...fit.features.peaks, ...fit.features.troughs].filter((turn) => !turn.sure).length;
   return [
     ...linearity(fit, x),
-    course
-      ? sentence(`${subject(fit, y)} surely ${course}`)
-      : `There is no stretch of ${x} where the data are enough to be sure of a rise or a fall.`,
+    course(fit, fit.features, names),
     ...turns.filter((_, i) => told[i].sure),
-    [peaks, troughs].some((turns) => turns.filter((turn) => turn.sure).length > LISTED)
-      ? "The plot marks further peaks or troughs."
-      : "",
     unsure
       ? prose(
           `The curve has ${unsure === 1 ? "a turn" : `${unsure} turns`} that could be noise, left unmarked.`,
@@ -82,6 +98,7 @@ export function shape(fit, { x, y, amount, place, spans, located }) {
 
 /** @param {CurveFit} fit @param {Names} names @param {string} at @param {string} reference */
 export function comparison(fit, { x, y, amount }, at, reference) {
+  if (interpolates(fit)) return [capitalised(INTERPOLATES)];
   const contrast = fit.predictions?.contrast;
   const [estimate, lower, upper] = [contrast?.estimate[0], contrast?.lower[0], contrast?.upper[0]];
   if (!contrast || typeof estimate !== "number") return [`The fit does not determine ${at} against ${reference}.`];
@@ -115,6 +132,7 @@ function perStep(fit, x, measure) {
 
 /** @param {CurveFit} fit @param {Names} names @param {string} target */
 export function crossings(fit, { x, y, spans, located }, target) {
+  if (interpolates(fit)) return [capitalised(INTERPOLATES)];
   return (fit.inverse ?? []).flatMap(({ crossings, plausible }) => {
     if (!crossings.length)
       return [

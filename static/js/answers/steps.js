@@ -1,6 +1,6 @@
 // The step that a straight line's ratio is for. In the URL, `per` has those that were typed, by column, as JSON.
 
-import { div } from "../lib/dom.js";
+import { div, el } from "../lib/dom.js";
 import { choice, entry } from "../ui/fields.js";
 
 /** @param {State} state @returns {Record<string, number>} */
@@ -29,9 +29,16 @@ export function stepFields(store, key) {
   let steps = new Map();
   /** @param {State} state */
   const column = ({ per_of = "" }) => (steps.has(per_of) ? per_of : [...steps.keys()][0]);
-  /** @param {string} text */
+  const refusal = el("p", { className: "note caution", role: "alert", hidden: true });
+  /** An empty field asks for the usual step. @param {string} text @returns {State} */
   function changes(text) {
     const name = column(store.state);
+    refusal.hidden = !text || Number(text) > 0;
+    if (!refusal.hidden) {
+      refusal.textContent = `A step must be above 0, so that in ${name} stays at ${stepText(Number(steps.get(name)))}.`;
+      for (const control of controls) control.show(store.state);
+      return {};
+    }
     const others = Object.entries(typedSteps(store.state)).filter(([other]) => other !== name);
     const all = Number(text) > 0 ? [...others, [name, Number(text)]] : others;
     return { per: all.length ? JSON.stringify(Object.fromEntries(all)) : "" };
@@ -60,10 +67,11 @@ export function stepFields(store, key) {
       { min: "0", step: "any" },
     ),
   ].map((field) => field(store.set));
-  const node = div("fields ratio-steps", ...controls.map((one) => one.node));
+  const node = div("fields ratio-steps", ...controls.map((one) => one.node), refusal);
 
   /** @param {[string, number][]} shown Each column's step. */
   function show(shown) {
+    if (String(shown) !== String([...steps])) refusal.hidden = true;
     steps = new Map(shown);
     node.hidden = !steps.size;
     for (const control of controls) control.show(store.state);

@@ -1,6 +1,6 @@
 // The values that a question is asked about: as typed, or else round ones within the data.
 
-import { moment } from "../lib/format.js";
+import { moment, typedNumber } from "../lib/format.js";
 import { cellText, isTime, roundStep, secondsOf, timeText } from "../lib/times.js";
 
 const KEYS = ["at", "reference", "target"];
@@ -67,7 +67,7 @@ export function valuesFor(state, column, curves, response) {
 /** @param {Column} column @param {string} text */
 export function cellOf(column, text) {
   if (column.type !== "number") return text;
-  const [value, kind] = isTime(column) ? [secondsOf(text), "time, such as 08:10"] : [Number(text), "number"];
+  const [value, kind] = isTime(column) ? [secondsOf(text), "time, such as 08:10"] : [typedNumber(text), "number"];
   if (!Number.isFinite(value)) throw new Error(`'${text}' is not a ${kind}. Give a value of ${column.name}.`);
   return value;
 }

@@ -78,3 +78,8 @@ export function heldAt(dataset, held = {}, except) {
   );
   return parts.length ? `The other columns are held fixed: ${new Intl.ListFormat("en-GB").format(parts)}.` : "";
 }
+
+/** Such a curve leaves no noise to judge it by. @param {{warnings: Caution[]}} fit */
+export const interpolates = ({ warnings }) => warnings.some(({ code }) => code === "interpolates");
+
+export const INTERPOLATES = "the curve passes through its rows, so it cannot tell a real change from noise.";

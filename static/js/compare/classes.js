@@ -56,6 +56,7 @@ export function classCards(title, tool) {
   const plot = new Panel("calibration");
   return {
     node: el("div", { id: "held-out", className: "panels fitted", hidden: true }, card, plot.node),
+    parts: [card, plot.node],
 
     /** @param {Ranking} result @param {Contestant} fit @param {Node[]} [more] */
     show(result, { name, score }, more = []) {

@@ -8,6 +8,7 @@ import { compute } from "../lib/jobs.js";
 import { Latest } from "../lib/latest.js";
 import { declareCall } from "../story/drawer.js";
 import { errorMessage, warningMessages } from "../ui/messages.js";
+import { more } from "../ui/more.js";
 import { classCards } from "./classes.js";
 
 const TITLE = "Held-out scores";
@@ -60,7 +61,9 @@ export function heldOutCard(requestOf) {
   let [pause, filled] = [0, false];
   const start = button("Score this fit", score, "");
   const cards = classCards(TITLE, start);
-  find("#content").append(cards.node);
+  const node = more("How well it predicts", "Held-out scores and calibration", ...cards.parts);
+  Object.assign(node, { id: "held-out", hidden: true }).classList.add("fitted");
+  find("#content").append(node);
   /** @type {Cache<Ranking>} */
   const replies = new Cache(6);
   /** How long each fit took when it was first made; nothing once it has been scored. @type {WeakMap<object, number>} */
@@ -69,8 +72,8 @@ export function heldOutCard(requestOf) {
 
   /** A report leaves out what is `idle`. @param {"busy" | "offered" | "scored"} status */
   function mark(status) {
-    cards.node.ariaBusy = String(status === "busy");
-    cards.node.classList.toggle("idle", status !== "scored");
+    node.ariaBusy = String(status === "busy");
+    node.classList.toggle("idle", status !== "scored");
     start.hidden = status !== "offered";
     if (status !== "busy") filled = status === "scored";
     declareCall(TITLE, status === "scored" && about ? comparisonOf(about.call) : undefined);
@@ -122,8 +125,8 @@ export function heldOutCard(requestOf) {
   function show(state, result, waited) {
     if (about) return;
     const call = requestOf(state);
-    cards.node.hidden = !applies(call, state);
-    if (cards.node.hidden) return;
+    node.hidden = !applies(call, state);
+    if (node.hidden) return;
     about = { call, result };
     costs.set(result, costs.get(result) ?? waited);
     if (Number(costs.get(result)) >= CHEAP_MS) return offer(footnote(OFFER));

@@ -3,7 +3,7 @@
 
 import { columnOf } from "../lib/columns.js";
 import { button, el } from "../lib/dom.js";
-import { moment } from "../lib/format.js";
+import { moment, rounded } from "../lib/format.js";
 import { cellText } from "../lib/times.js";
 import { Handles } from "../ui/handles.js";
 import { isSmoothing, takes, termOf } from "./request.js";
@@ -42,6 +42,18 @@ export function knotHandles(dataset, store, plot) {
     return [rises([low, ends[0]]) ? ends[0] : low, rises([ends[1], high]) ? ends[1] : high];
   }
 
+  /** An automatic knot has every digit of a quantile. It keeps those that tell it from its neighbours. @param {Place[]} places */
+  function shortened(places) {
+    const edges = [...new Set([...ends, ...places].map(amount))].sort((a, b) => a - b);
+    const gap = Math.min(...edges.slice(1).map((edge, i) => edge - edges[i]), period || Infinity);
+    const short = places.map((place) =>
+      typeof place === "number" && Number(rounded(place, 10)) !== place
+        ? Number(place.toFixed(Math.min(Math.max(3 - Math.floor(Math.log10(gap)), 0), 100)))
+        : place,
+    );
+    return !period || !short.length || rises([...short, shifted(short[0], period)]) ? short : places;
+  }
+
   /** Dates are whole days, unless that would put two knots together, or one on an end. @param {Place[]} places */
   function listed(places) {
     const days = places.map(written);
@@ -56,7 +68,7 @@ export function knotHandles(dataset, store, plot) {
 
   /** A preset's own boundary is kept, so that the curve does not jump. @param {Place[]} places @returns {State} */
   const placed = (places) => ({
-    knots: listed(places).join(", ") || "none",
+    knots: listed(shortened(places)).join(", ") || "none",
     term_df: "",
     preset: "",
     ...(store.state.preset && takes(store.state, "preset")

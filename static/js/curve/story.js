@@ -1,7 +1,7 @@
 // A curve fit in plain sentences, and as tables to download.
 /** @import { Scale } from "../lib/digits.js" */
 
-import { heightsOn, placesOn } from "../answers/words.js";
+import { heightsOn, INTERPOLATES, interpolates, placesOn } from "../answers/words.js";
 import { byColumns, stacked } from "../export/csv.js";
 import { groupsFreedom, shortOf } from "../groups/freedom.js";
 import { familyOf } from "../lib/capabilities.js";
@@ -16,7 +16,7 @@ import { coxSheets } from "../survival/sheets.js";
 import { coxMethods, coxOf, findings } from "../survival/words.js";
 import { isSmoothing, METHODS, rangeOf, takes, termOf } from "./request.js";
 
-const TOLD = 3;
+const TOLD = 4;
 const TRANSFORMS = ["log", "sqrt", "exp"];
 const RULES = new Map([
   ["gcv", "generalised cross-validation"],
@@ -32,7 +32,7 @@ export function kindOf(state) {
   return `${withArticle(name)}${TRANSFORMS.includes(state.method ?? "") ? " curve" : ""}`;
 }
 
-/** Where the curve starts and ends, and any extreme between them that the bands set apart from both.
+/** Where the curve starts and ends, and any extreme between them that the band sets apart from some place on each side.
  * @param {CurveFit} fit @param {string | undefined} x @param {(x: Cell) => string} place @param {Scale} amount
  */
 function course(fit, x, place, amount) {
@@ -43,6 +43,7 @@ function course(fit, x, place, amount) {
       : { at, mean: curve.mean[i], low: curve.lower[i] ?? curve.mean[i], high: curve.upper[i] ?? curve.mean[i] },
   );
   if (!curve || !points?.length) return "";
+  if (interpolates(fit)) return INTERPOLATES;
   const [first, last] = [points[0], points[points.length - 1]];
   const sorted = points.toSorted((a, b) => a.mean - b.mean);
   const [bottom, top] = [sorted[0], sorted[sorted.length - 1]];
@@ -50,9 +51,12 @@ function course(fit, x, place, amount) {
     return `the curve shows no clear change with ${x}: a level line fits within its band.`;
   const told = [first, last, top, bottom].map(({ at, mean }) => ({ x: at, mean }));
   const [start, end, high, low] = heightsOn(curve, told, amount);
+  /** @param {typeof top} point */
+  const sides = (point) => [points.slice(0, points.indexOf(point)), points.slice(points.indexOf(point) + 1)];
   const turns = [
-    top.low > Math.max(first.high, last.high) && `a high of ${high} at ${place(top.at)}`,
-    bottom.high < Math.min(first.low, last.low) && `a low of ${low} at ${place(bottom.at)}`,
+    sides(top).every((side) => side.some((other) => other.high < top.low)) && `a high of ${high} at ${place(top.at)}`,
+    sides(bottom).every((side) => side.some((other) => other.low > bottom.high)) &&
+      `a low of ${low} at ${place(bottom.at)}`,
   ].filter((turn) => trusted && turn);
   return `as ${x} goes from ${place(first.at)} to ${place(last.at)}, the curve goes from ${start} to ${end}${turns.length ? `, with ${turns.join(" and ")}` : ""}.`;
 }

@@ -59,7 +59,7 @@ function numbersOf(fit) {
     ...some("λ", lambda),
     ...scaleNumbers(fit, sigma),
     ...parameterNumbers(fit),
-    ...some("Deviance", deviance),
+    ...some("Deviance", sigma === 0 ? 0 : deviance),
     ...some("AIC", aic),
     ...some("Rows used", rows.used),
   ];

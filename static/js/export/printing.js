@@ -3,7 +3,7 @@ import { el, footnote } from "../lib/dom.js";
 import { Plot } from "../ui/plot.js";
 
 const LEFT_OUT =
-  "[hidden], #story, #preview, #formula-editor .note, .idle, .tools, .fields, .field, .slider, .questions, .pager, .bar, nav, button:not(.sort)";
+  "[hidden], #story, #first-rows, .instruction, #formula-editor .note, .idle, .tools, .fields, .field, .slider, .questions, .pager, .bar, nav, button:not(.sort)";
 const KEPT = "section, div, h2, h3, p, strong, em, small, dl, dt, dd, table, thead, tbody, tr, th, td";
 const RETAGGED = new Map([
   [".fold", "section"],

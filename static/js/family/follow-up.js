@@ -3,6 +3,7 @@
 
 import { familyOf } from "../lib/capabilities.js";
 import { columnOf, isPredictor } from "../lib/columns.js";
+import { typedNumber } from "../lib/format.js";
 import { cellText, isTime, secondsOf } from "../lib/times.js";
 import { kept } from "../rows/kept.js";
 
@@ -56,7 +57,7 @@ export function timeColumn(dataset, { y, since: origin }) {
 
 /** @param {Dataset} dataset @param {State} state @param {string} label @param {string} word */
 function timeOf(dataset, state, label, word) {
-  const time = isTime(timeColumn(dataset, state)) ? secondsOf(word) : Number(word);
+  const time = isTime(timeColumn(dataset, state)) ? secondsOf(word) : typedNumber(word);
   if (time >= 0 && time < Infinity && !/^0\d\d$/.test(word)) return time;
   const example = usualHorizon(dataset, { ...state, until: "" });
   throw new Error(`Under ${label}, '${word}' is not a time. Give one such as ${example}.`);
@@ -73,7 +74,7 @@ export function horizonsOf(dataset, state) {
 export function usualHorizon(dataset, state) {
   const time = timeColumn(kept(dataset, state), state);
   const usual = Number(Number(time?.mean).toPrecision(1));
-  const until = state.until ? (isTime(time) ? secondsOf(state.until) : Number(state.until)) : Infinity;
+  const until = state.until ? (isTime(time) ? secondsOf(state.until) : typedNumber(state.until)) : Infinity;
   return cellText(time, Math.min(until || Infinity, usual));
 }
 

@@ -30,5 +30,8 @@ export function groupsFreedom(fits) {
 /** Those that did not reach a df that was set by hand. @param {Labelled[]} fits @param {string} asked */
 export function shortOf(fits, asked) {
   const short = fits.filter(({ df }) => Math.abs(Number(df) / Number(asked) - 1) > 0.01);
-  return prose(short.length && `${counted(short.length, "group")} could not reach that, and had ${each(short)}.`);
+  if (short.length === 1) return `The group ${short[0].label} could reach only ${number(short[0].df, 3)}.`;
+  return prose(
+    short.length && `In ${counted(short.length, "group")} that was out of reach, and they were ${each(short)}.`,
+  );
 }

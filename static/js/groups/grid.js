@@ -44,6 +44,7 @@ export function arranged({ data, layout: { grid, ...layout } }, order, most, own
       anchor: x.replace("axis", ""),
       domain: [row + 1, row + TITLE_HEIGHT / rowHeight].map((edge) => 1 - edge / down),
       showticklabels: ownY || !column,
+      range: ownY && layout[y].type !== "log" ? undefined : layout[y].range,
       matches: ownY ? undefined : layout[y].matches,
       title: { text: named ? layout.meta.y : "", standoff: 10, font: { size: 12.5 } },
     };

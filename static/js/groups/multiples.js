@@ -38,7 +38,7 @@ export function multiplesPanel(dataset, store) {
   function show(result, visible, state) {
     const levels = visible.flatMap(({ level, summary }) => (summary ? [level] : []));
     const caption = prose(
-      `${number(visible.length)} of ${counted(result.groups.length, "group")}${state.search ? `, found by the search for “${state.search}”` : ""}, in the order of the table below, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
+      `${number(visible.length)} of ${counted(result.groups.length, "group")}${visible.length > 1 && visible.length < result.groups.length ? ` (${visible[0].level} to ${visible.at(-1)?.level})` : ""}${state.search ? `, found by the search for “${state.search}”` : ""}, in the order of the table below, each with a pointwise ${percent(Number(coverageOf(fitterOf(state), state)))} band${isCensored(state) ? "" : " and up to 300 of its rows"}.`,
       isCensored(state) && withinGroups(dataset, state),
       levels.length < visible.length &&
         `That leaves out ${counted(visible.length - levels.length, "group")} with no fit.`,

@@ -44,7 +44,7 @@ export function storyOf(dataset, result, state) {
     shows: `Of ${counted(result.groups.length, "group")}, ${number(fitted)} ${fitted === 1 ? "was" : "were"} fitted and ${number(failed)} failed; ${number(warned)} ${warned === 1 ? "has" : "have"} warnings.`,
     careful: prose(
       "Each group is fitted on its own, and borrows nothing from the others.",
-      failed + warned && "Sort by Warnings to see which need a look.",
+      failed + warned && "The table’s Warnings column says which need a look.",
     ),
     methods: prose(
       `We modelled ${outcome(fit, state)} as a function of ${x} with ${kindOf(state)}, separately for each of ${counted(result.groups.length, "level")} of ${by}.`,

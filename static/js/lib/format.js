@@ -15,6 +15,12 @@ export function number(value, digits = 4) {
   );
 }
 
+/** Reads one number as the page writes it. A comma counts only between thousands. @param {string} text */
+export function typedNumber(text) {
+  const signed = text.trim().replace(/^−/, "-");
+  return Number(/^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(signed) ? signed.replaceAll(",", "") : signed);
+}
+
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -71,6 +71,14 @@ export const PHRASES = [
   [/To use it, give “(Predictors|Terms)”/, "To use it, add it to the “$1”"],
   [/(give it the kind “Category”) in “[^”]*”/, "$1 on the Additive tab"],
   [/ Write \. for all the other columns, or give “[^”]*”\./, " Write . for all the other columns."],
+  [
+    /Leave out the end of the period, which is its start again\./,
+    "Change or clear “Knots”, or lengthen “Period”. A period’s end is its start again.",
+  ],
+  [
+    /use the kind “Piecewise” with a lower (“[^”]*”)\./,
+    "set “Method” to “Piecewise polynomial” and lower $1. On the Additive tab, that is the term’s kind.",
+  ],
   [/cannot be “Direction”/, "cannot have a “Direction”"],
   [/Leave out “Direction”\./, "Set “Direction” to “Any”."],
   [/more than its “Sd” can/, "more than its standard deviation can"],

@@ -31,6 +31,22 @@ function direction(fit, size, level) {
   return size > 0 ? "positive" : "negative";
 }
 
+/** Of several powers, it is the chosen one that counts. @param {PenalisedFit} fit @param {State} state */
+const isSparse = ({ chosen: { q } }, state) => (q == null ? selects(state) || isLars(state) : q <= 1);
+
+/** @param {PenalisedFit} fit */
+function shrinkage(fit) {
+  if (fit.chosen.relax === 0)
+    return "The kept columns were refitted with no penalty on the rows that chose them, so their effects may be overstated";
+  return isCensored(fit) ? "Hazard ratios are shrunk towards 1" : "Coefficients are shrunk towards 0";
+}
+
+/** @param {PenalisedFit} fit @param {"q" | "relax"} setting */
+function among({ candidates }, setting) {
+  const tried = [...new Set(candidates?.map((one) => String(one[setting])))];
+  return tried.length > 1 ? `, chosen along with λ from ${joined(tried, 20)}` : "";
+}
+
 /** @param {PenalisedFit} fit @param {State} state */
 function findings(fit, state) {
   const [kept, all] = [keptColumns(fit), Object.keys(fit.scales).length * linksOf(fit).length];
@@ -39,7 +55,7 @@ function findings(fit, state) {
     return `The chosen model keeps no column: ${fit.levels ? "each class has its share of the rows" : "it is the intercept alone"}.`;
   const strongest = kept.slice(0, 3).map(({ name, level, size }) => `${name} (${direction(fit, size, level)})`);
   const count =
-    selects(state) || isLars(state)
+    isSparse(fit, state) || kept.length < all
       ? `It keeps ${number(kept.length)} of ${counted(all, "coefficient")}.`
       : "It shrinks the coefficients, and drops none.";
   return prose(
@@ -52,7 +68,9 @@ function findings(fit, state) {
 }
 
 /** @param {PenalisedFit} fit @param {State} state */
-function refinements({ chosen: { q, relax }, factors, classes, cuts, levels = [] }, state) {
+function refinements(fit, state) {
+  const { factors, classes, cuts, levels = [] } = fit;
+  const { q, relax } = fit.chosen;
   const [kind] = penaltyOf(state);
   const own = [...termSettings(state)].flatMap(([name, settings]) => {
     const used = termFields(state).flatMap((key) => (settings[key] ? `${key} ${settings[key]}` : []));
@@ -70,13 +88,14 @@ function refinements({ chosen: { q, relax }, factors, classes, cuts, levels = []
     kind === "tikhonov" &&
       `The penalty was on ${state.difference === "matrix" ? "a given matrix times" : `differences of order ${state.difference || 1} of`} the coefficients.`,
     kind === "lars-stagewise" && state.step && `The step was ${state.step}.`,
-    q != null && `The power q was ${q}.`,
+    q != null && `The power q was ${q}${among(fit, "q")}.`,
     `Continuous predictors entered ${state.curves ? "as natural cubic splines with 4 degrees of freedom" : "linearly"}, and categories as indicators.`,
     state.standardize === "no"
       ? "Predictors were not standardised."
       : "Predictors were standardised for the penalty, and coefficients are in their own units.",
     factors && `Adaptive weights of power ${state.adaptive} came from a first fit.`,
-    relax != null && `The selected columns were refitted at ${relax} times the penalty (relaxed).`,
+    relax != null &&
+      `The selected columns were refitted ${relax ? `at ${relax} times the` : "with no"} penalty (relaxed by a factor of ${relax}${among(fit, "relax")}).`,
     own.length && !isLars(state) && `Some terms had settings of their own: ${joined(own, 20)}.`,
   );
 }
@@ -84,12 +103,12 @@ function refinements({ chosen: { q, relax }, factors, classes, cuts, levels = []
 /** @param {Dataset} dataset @param {PenalisedFit} fit @param {State} state @returns {Story} */
 export function storyOf(dataset, fit, state) {
   const [name, names] = [NAMES.get(penaltyOf(state)[0]), chosen(dataset, state)];
-  const sparse = selects(state) || isLars(state);
+  const sparse = isSparse(fit, state);
   return {
     model: `${name} for ${outcome(fit, state)} on ${counted(names.length, "predictor")}`,
     shows: findings(fit, state),
     careful: prose(
-      `${isCensored(fit) ? "Hazard ratios are shrunk towards 1" : "Coefficients are shrunk towards 0"}${sparse ? ", and which of two correlated columns is kept can be luck" : ""}.`,
+      `${shrinkage(fit)}${sparse ? ", and which of two correlated columns is kept can be luck" : ""}.`,
       !state.curves && STRAIGHT,
       isCensored(fit) && "Each ratio is taken to hold at all times, which the Additive page checks.",
     ),

@@ -23,10 +23,10 @@ export const missingField = () =>
 /** @param {Rows} rows */
 function droppedText({ dropped, costliest }) {
   if (!costliest) return "";
-  const rows = `${counted(dropped, "row")} ${dropped === 1 ? "was" : "were"} dropped`;
+  // A warning counts them.
   return costliest.missing === dropped
-    ? `${rows} for lack of ${costliest.column}.`
-    : `${rows}. The column that cost the most is ${costliest.column}, which ${number(costliest.missing)} of them lack${costliest.missing === 1 ? "s" : ""}.`;
+    ? `Every dropped row lacks ${costliest.column}.`
+    : `The column that cost the most rows is ${costliest.column}, which ${number(costliest.missing)} of them lack${costliest.missing === 1 ? "s" : ""}.`;
 }
 
 /** @param {Rows} rows */

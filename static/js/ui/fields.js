@@ -11,6 +11,7 @@ import { number } from "../lib/format.js";
  * @property {string} label
  * @property {(state: State) => string} [called] Its label, if that depends on the state.
  * @property {string} [help]
+ * @property {string} [exhausted] Why a choice of columns is disabled, once all are barred.
  * @property {boolean} [half] Takes half a row.
  * @property {(state: State) => boolean} [when] Whether it applies.
  * @property {(state: State) => string} [value] What to show, if not simply the setting.
@@ -128,6 +129,9 @@ export function columnChoice(spec, columns, none, barred) {
     /** @type {Options} */
     const options = listed.map((name) => [name, name]);
     fill(select, [...others, ...options], value);
+    if (!spec.exhausted) return;
+    select.disabled = !names.length;
+    select.nextElementSibling?.replaceChildren(names.length ? (spec.help ?? "") : spec.exhausted);
   }
   const many = names.length > LISTED;
   return field({ ...spec, half: spec.half && !many }, select, display, many ? [search] : []);

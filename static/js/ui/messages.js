@@ -8,6 +8,7 @@ const SHOWN = 3;
 const TITLES = new Map([
   ["basis-reduced", "Fewer knots"],
   ["df-capped", "Small group"],
+  ["interpolates", "Through every row"],
   ["stuck-response", "Stuck values"],
   ["basis-too-small", "Too few knots"],
   ["autocorrelation", "Correlated residuals"],

@@ -5,6 +5,9 @@ import { single } from "../lib/pressing.js";
 import { errorMessage } from "./messages.js";
 import { Plot } from "./plot.js";
 
+/** What to do with a plot ends its caption. A report leaves that out. */
+const INSTRUCTION = / (?=(?:Click|Drag) to [^.]*\.$)/;
+
 /** A card with a title, a plot and a caption. A page makes as many as its result needs. */
 export class Panel {
   #title = el("h2");
@@ -44,7 +47,11 @@ export class Panel {
     this.plot.node.hidden = this.#tools.hidden = false;
     this.#title.textContent = title;
     this.plot.node.ariaLabel = `Plot: ${title}`;
-    this.#caption.textContent = caption;
+    const [words, instruction] = caption.split(INSTRUCTION);
+    this.#caption.replaceChildren(
+      words,
+      instruction ? el("span", { className: "instruction" }, ` ${instruction}`) : "",
+    );
     if (figure) this.plot.draw(figure);
   }
 

@@ -2,7 +2,7 @@ import { div, el } from "../lib/dom.js";
 import { sheetOf } from "./overlay.js";
 import { scaleOf } from "./scale.js";
 import { DARK, dressed } from "./theme.js";
-import { timeTicks } from "./ticks.js";
+import { commaTicks, timeTicks } from "./ticks.js";
 import { Zoom } from "./zoom.js";
 
 const CONFIG = {
@@ -80,7 +80,8 @@ export class Plot {
   }
 
   #announce() {
-    const ticks = timeTicks(this.#graph.layout ?? {});
+    const layout = this.#graph.layout ?? {};
+    const ticks = [...timeTicks(layout), ...commaTicks(layout)];
     if (ticks.length) Plotly.relayout(this.#graph, Object.fromEntries(ticks));
     this.node.dispatchEvent(new Event("drawn"));
   }
@@ -108,7 +109,18 @@ export class Plot {
       const axis = this.#graph.layout?.[name];
       if (!axis?.range) return [];
       const ticks = layout.meta?.time_axes?.includes(name) && { tickvals: axis.tickvals, ticktext: axis.ticktext };
-      return [[name, { ...layout[name], ...ticks, range: [...axis.range], autorange: false }]];
+      return [
+        [
+          name,
+          {
+            ...layout[name],
+            ...ticks,
+            separatethousands: axis.separatethousands,
+            range: [...axis.range],
+            autorange: false,
+          },
+        ],
+      ];
     });
     return { data, layout: { ...layout, ...Object.fromEntries(held) } };
   }

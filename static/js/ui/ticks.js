@@ -27,3 +27,12 @@ export function timeTicks(layout) {
     return Object.entries(ticks).map(([key, value]) => [`${name}.${key}`, value]);
   });
 }
+
+/** Plotly gives 1,012.8 a comma and 1013 none, which shows on an axis short enough to have both. @param {Attributes} layout */
+export const commaTicks = (layout) =>
+  Object.entries(layout).flatMap(([name, axis]) => {
+    if (!/^[xy]axis\d*$/.test(name) || !axis.range || axis.type === "log") return [];
+    const [low, high] = [Math.min(...axis.range), Math.max(...axis.range)];
+    const mixed = Math.max(-low, high) >= 1000 && high - low <= 5;
+    return mixed === Boolean(axis.separatethousands) ? [] : [[`${name}.separatethousands`, mixed]];
+  });

@@ -30,7 +30,9 @@ def test_events_open_with_their_trials_and_months_with_their_season(dashboard, p
     dashboard.choose("Response (y)", "Total")
     assert dashboard.setting("trials") is None
     months = np.arange(72)
-    heat = 10 - 8 * np.cos(months * np.pi / 6) + np.random.default_rng(0).normal(size=72)
+    heat = 10 - 8 * np.cos(months * np.pi / 6) + np.random.default_rng(1).normal(size=72)
     dashboard.start(as_csv({"row": months + 1, "when": 1990 + months / 12, "heat": heat}))
     expect(page.locator("#readings")).to_contain_text("heat repeats a pattern every year")
     expect(page.get_by_role("heading", name="season")).to_be_visible()
+    expect(page.locator("#term-list").get_by_label("season", exact=True)).to_be_visible()
+    assert "sure peaks, the highest is" in dashboard.answer() and "apart from season" in dashboard.answer()

@@ -49,12 +49,13 @@ def test_rows_are_left_out_by_keyboard_and_put_back(dashboard, page, rest):
     data = rest.upload(f"x,y\n\n{lines(ROWS)}".encode(), name="by-hand.csv")["id"]
     dashboard.open(f"/curve?data={data}&y=x&x=y")
     expect(page.locator("#reading")).to_be_hidden()
-    page.get_by_label("Row 1", exact=True).focus()
+    expect(page.locator("#preview")).to_be_hidden()
+    dashboard.field("Row 1").focus()
     for key in "ArrowDown", "Space", "Tab":
         page.keyboard.press(key)
     expect(page.get_by_role("button", name="Leave out 1 row")).to_be_focused()
     reread(dashboard, "Leave out 1 row")
-    page.get_by_role("link", name="Check the reading").click()
+    dashboard.unfold(page.locator("#preview")).get_by_role("link", name="Check the reading").click()
     page.get_by_label("Go to a row").fill("55")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Row 55")).to_be_focused()

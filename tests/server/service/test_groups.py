@@ -103,6 +103,7 @@ def test_stuck_and_tiny_groups_are_told_from_the_rest(api, method, sound, more):
     )
     assert set(stuck) == {"constant", "blips", "jitter", "run"}
     assert "21.25 for 20 of 100 rows, while 'x' goes from 40 to 59" in stuck["run"] and "95 of 100" in stuck["blips"]
+    assert fits["constant"]["sigma"] == 0
     assert list(capped) == ["tiny"] * (method == "smoothing-spline")
     if "df" in more:
         assert [fits["tiny"]["df"], fits["run"]["df"]] == pytest.approx([4, 6], rel=1e-3)

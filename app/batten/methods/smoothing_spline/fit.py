@@ -9,6 +9,7 @@ from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
 from batten.design.frame.model_frame import ModelFrame, model_frame
+from batten.digits import rough
 from batten.errors import BattenError, DataError, DfError, quoted
 from batten.inference.curves import SmoothingCurve
 from batten.inference.diagnostics import ResidualChecks
@@ -133,5 +134,5 @@ def _other_dip(profile: Profile | None, df: float) -> str:
         value = np.concatenate([[np.inf], profile.value, [-np.inf]])
         dips = (value[1:-1] < value[:-2]) & (value[1:-1] <= value[2:]) & (profile.df < 0.8 * df)
         if dips.any():
-            return f"try its next dip, at a df of about {profile.df[dips][np.argmin(profile.value[dips])]:.2g}"
+            return f"try its next dip, at a df of about {rough(profile.df[dips][np.argmin(profile.value[dips])], 2)}"
     return "choose another rule, or a df"
