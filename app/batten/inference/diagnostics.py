@@ -103,8 +103,8 @@ def warnings_of(
     if spread.failed:
         along = quoted(names[spread.axis]) if spread.axis < len(names) else "the fit"
         message = (
-            f"The spread of the residuals changes with {along}, by a factor of {rough(spread.size, 2)}. The band is too "
-            "narrow where they are wide, and too wide elsewhere."
+            f"The spread of the residuals changes with {along}, by a factor of {rough(spread.size, 2)}. The band is "
+            "too narrow where they are wide, and too wide elsewhere."
         )
         warnings.append(Notice(code="uneven-spread", message=message))
     if dispersion.failed:

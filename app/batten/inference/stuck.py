@@ -67,8 +67,9 @@ def long_run(y: Floats, family: Family, along: str, x: Floats, kind: ColumnType)
         return None
     ends, gap = x[run][[0, -1]], np.ptp(x[run]) / (run.stop - run.start)
     start, end = (rough(one, 3, gap) for one in ends) if kind == "number" else map(label_of, cells(ends, kind))
+    value = rough(y[run.start], 4, np.ptp(y) / 100)
     finding = (
-        f"The response stays at {rough(y[run.start], 4, np.ptp(y) / 100)} for {run.stop - run.start:,} of {len(y):,} rows, "
+        f"The response stays at {value} for {run.stop - run.start:,} of {len(y):,} rows, "
         f"while {quoted(along)} goes from {start} to {end}"
     )
     return _notice(finding, "leave those rows out: they bend the curve and narrow its band")

@@ -29,7 +29,7 @@ function scoreCaption({ cv }) {
   const lead = cv
     ? `The mean over ${cv.folds} folds, ± one standard error. The minimum is at ${number(cv.size_min)}, and the smallest size within one standard error of it is ${number(cv.size_1se)}.`
     : "The error of each pruned model, with a charge for its terms and knots. Lower is better.";
-  return `${lead} The solid upright line is the chosen model: click anywhere to move it.`;
+  return `${lead} The solid upright line is the chosen model. Click anywhere to move it.`;
 }
 
 /** @param {AdaptiveFit} fit @param {State} state */

@@ -43,7 +43,7 @@ function pathCaption({ classes }, { layout: { meta } }) {
   const sizes = classes ? "A line is a column’s largest coefficient among the classes less its smallest. " : "";
   const some =
     meta.paths_drawn < meta.paths ? ` The ${meta.paths_drawn} largest of ${number(meta.paths)} paths are drawn.` : "";
-  return `${sizes}The penalty weakens from left to right. The upright line is the chosen model: drag it, or click.${some}`;
+  return `${sizes}The penalty weakens from left to right. The upright line is the chosen model.${some} Drag the line, or click.`;
 }
 
 /** @param {PenalisedFit} fit */

@@ -29,7 +29,7 @@ function aligned(subsets, ...scores) {
 /** @param {Figure} figure */
 function subsetsCaption({ layout: { meta } }) {
   const some = meta.terms_drawn < meta.terms ? ` Of ${number(meta.terms)} terms, ${meta.terms_drawn} are drawn.` : "";
-  return `Each column of squares is one subset. The upright line is the chosen model: click anywhere to move it.${some}`;
+  return `Each column of squares is one subset. The upright line is the chosen model.${some} Click anywhere to move it.`;
 }
 
 /** The score that goes with the rule. @param {SubsetFit} fit @param {Record<string, Figure>} figures

@@ -6,7 +6,7 @@ import { errorMessage } from "./messages.js";
 import { Plot } from "./plot.js";
 
 /** What to do with a plot ends its caption. A report leaves that out. */
-const INSTRUCTION = / (?=(?:Click|Drag) to [^.]*\.$)/;
+const INSTRUCTION = / (?=(?:Click|Drag) (?:to|the|anywhere) [^.]*\.$)/;
 
 /** A card with a title, a plot and a caption. A page makes as many as its result needs. */
 export class Panel {

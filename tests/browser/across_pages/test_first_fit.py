@@ -35,4 +35,5 @@ def test_events_open_with_their_trials_and_months_with_their_season(dashboard, p
     expect(page.locator("#readings")).to_contain_text("heat repeats a pattern every year")
     expect(page.get_by_role("heading", name="season")).to_be_visible()
     expect(page.locator("#term-list").get_by_label("season", exact=True)).to_be_visible()
+    expect(page.get_by_text("The rows are folded into one cycle.")).to_have_count(1)
     assert "sure peaks, the highest is" in dashboard.answer() and "apart from season" in dashboard.answer()
