@@ -39,12 +39,14 @@ const paragraphs = (texts) => texts.filter(Boolean).map((text) => el("p", {}, te
 
 /** @param {Question} question @param {Curves} reply @param {Asked} asked */
 function told({ each, all, note }, reply, asked) {
-  const groups = (each ? reply.fits.slice(0, TOLD) : []).flatMap((fit, i) => {
-    const [title, words] = [fit.label ? el("h3", {}, fit.label) : "", paragraphs(each?.(fit, asked) ?? [])];
-    return reply.fits.length > UNFOLDED
-      ? [el("details", { open: !i }, el("summary", {}, title), ...words)]
-      : [title, ...words];
-  });
+  const groups = (each ? reply.fits.slice(0, TOLD) : []).flatMap(
+    /** @returns {(Node | string)[]} */ (fit, i) => {
+      const [title, words] = [fit.label ? el("h3", {}, fit.label) : "", paragraphs(each?.(fit, asked) ?? [])];
+      return reply.fits.length > UNFOLDED
+        ? [el("details", { open: !i }, el("summary", {}, title), ...words)]
+        : [title, ...words];
+    },
+  );
   const more =
     each && reply.fits.length > TOLD ? `Only the first ${TOLD} of ${reply.fits.length} groups are described. ` : "";
   return [...groups, ...paragraphs(all?.(reply, asked) ?? []), footnote(more + note(reply, asked))];
