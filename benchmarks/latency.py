@@ -1,4 +1,7 @@
-"""The time to start, and that of a one-row prediction against `GET /healthz`. The server logs as it does by default."""
+"""The times to start and to draw a first curve, and that of a one-row prediction against `GET /healthz`.
+
+For the predictions the server logs as it does by default.
+"""
 
 import compileall
 import os
@@ -8,14 +11,16 @@ import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
+import httpx
 import numpy as np
 import page
 from load import FITS, ROW, Caller, as_csv, summary
 from workloads import correlated, wave
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support import served
+from support import Api, eventually, served
 
 CALLS = {
     "`GET /healthz`": (None, 0),
@@ -29,6 +34,31 @@ def start(folder):
     began = time.perf_counter()
     with served(folder):
         return time.perf_counter() - began
+
+
+def first_curve(folder):
+    """The seconds from the command to what the page draws for a small file, and to `/healthz`."""
+    file, began = as_csv(wave(200)), time.perf_counter()
+    with (
+        served(folder, ready=False) as (url, _),
+        httpx.Client(base_url=url, timeout=300, trust_env=False) as client,
+    ):
+        api = Api(client)
+        suggested = api.get(f"datasets/{api.upload(file)['id']}/suggestion")
+        assert api.post(f"fits/{suggested['method']}", **suggested["request"], figures=True)["figures"]
+        drawn = time.perf_counter() - began
+        eventually(lambda: client.get("/healthz").status_code == 200, 600)
+        return drawn, time.perf_counter() - began
+
+
+def first_minute():
+    """The first curve and `/healthz` with no kernel compiled, and the first curve with all of them cached."""
+    with tempfile.TemporaryDirectory() as kernels, patch.dict(os.environ, NUMBA_CACHE_DIR=kernels):
+        runs = []
+        for _ in range(4):
+            with tempfile.TemporaryDirectory() as folder:
+                runs.append(first_curve(folder))
+    return *runs[0], statistics.median(drawn for drawn, _ in runs[1:])
 
 
 def predictions(caller):
@@ -50,6 +80,7 @@ def predictions(caller):
 def main():
     # As pip does for an install that is not editable, even where Python is told to write no bytecode.
     compileall.compile_dir(Path(__file__).parents[1] / "app", quiet=1)
+    fresh, compiled, cached = first_minute()
     with tempfile.TemporaryDirectory() as folder:
         starting = statistics.median(start(folder) for _ in range(5))
         with (
@@ -60,9 +91,13 @@ def main():
             seconds = predictions(caller)
     ratios = np.median(seconds, axis=1) / np.median(seconds[0])
     lines = [f"{name} | {summary(own)} | {ratio:.1f}×" for name, own, ratio in zip(CALLS, seconds, ratios, strict=True)]
-    words = f"From the command to `/healthz` takes {starting:.2f} s, with the kernels cached."
+    words = (
+        f"From the command to `/healthz` takes {starting:.2f} s with the kernels cached, and to the first curve of a "
+        f"small file {cached:.1f} s. In a fresh install that curve takes {fresh:.1f} s, or {fresh / cached:.1f} times "
+        f"as long, and the last kernel is compiled after {compiled:.0f} s."
+    )
     page.publish("latency", page.table("Alone | Median | 99th percentile | Against `/healthz`", lines) + f"\n\n{words}")
-    return "Too slow." if ratios.max() > 2 or starting >= 3 else 0
+    return "Too slow." if ratios.max() > 2 or starting >= 3 or fresh > 5 * cached else 0
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 from batten import machine
 
 V1, V2 = "cgroup cgroup rw,memory", "cgroup2 cgroup2 rw"
+CPU_V1 = "cgroup cgroup rw,cpu,cpuacct"
 UNLIMITED = 9223372036854771712
 SERVICE = "system.slice/batten.service"
 
@@ -34,3 +35,24 @@ def test_the_tightest_limit_over_this_process_counts(tmp_path, monkeypatch, kind
         (file := tmp_path / "mount" / name).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"{content}\n")
     assert machine.memory_bytes() == 5000
+
+
+@pytest.mark.parametrize(
+    ("kind", "groups", "files", "cores"),
+    [
+        (V2, "0::/a", {"a/cpu.max": "max 100000"}, 8),
+        (V2, "0::/a", {"a/cpu.max": "1600000 100000"}, 8),
+        (V2, "0::/a", {"a/cpu.max": "400000 100000", "cpu.max": "250000 100000"}, 3),
+        (CPU_V1, "5:cpuset:/b\n4:cpu,cpuacct:/a", {"a/cpu.cfs_quota_us": 20000, "a/cpu.cfs_period_us": 100000}, 1),
+        (CPU_V1, "4:cpu,cpuacct:/a", {"a/cpu.cfs_quota_us": -1, "a/cpu.cfs_period_us": 100000}, 8),
+    ],
+)
+def test_a_quota_of_time_limits_the_cores(tmp_path, monkeypatch, kind, groups, files, cores):
+    monkeypatch.setattr(machine, "_PROCESS", tmp_path)
+    monkeypatch.setattr(machine.os, "sched_getaffinity", lambda _: range(8), raising=False)
+    (tmp_path / "cgroup").write_text(f"{groups}\n")
+    (tmp_path / "mountinfo").write_text(f"40 27 0:36 / {tmp_path} rw,relatime shared:9 - {kind}\n")
+    (tmp_path / "a").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(f"{content}\n")
+    assert machine.cores() == cores

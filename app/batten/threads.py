@@ -3,7 +3,6 @@
 All fits share one pool, and BLAS is held to one thread, so fits that run together do not oversubscribe the machine.
 """
 
-import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
@@ -12,12 +11,12 @@ from math import inf
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
-from batten import progress
+from batten import machine, progress
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = machine.cores()
 _WORTH_A_THREAD = 10_000
 # Set where something else keeps the cores busy, as on a cluster's worker.
 ALONE = ContextVar("alone", default=False)

@@ -3,8 +3,12 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from batten.jit import kernel
+from batten.jit.cache import NotCached, NotKept, only_cached, only_kept
 
 SOURCE = """from batten.jit import kernel, summing_kernel
 STEP = {}
@@ -56,3 +60,23 @@ def test_a_damaged_cache_is_made_again_and_a_read_only_one_is_read(run, tmp_path
         file.write_bytes(b"")
     assert run(**place) == (11, 9, 0, 0)
     assert run(READ_ONLY, **place) == (11, 9, 1, 0)
+
+
+def test_two_processes_compile_a_kernel_once_between_them(run):
+    counted = "import batten.jit.cache as c; s = c._CodeFirst.save; c._CodeFirst.save = lambda *a: print(0) or s(*a)"
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(run, [counted] * 2)
+    assert first[-4:-2] == second[-4:-2] == (11, 9) and len(first[:-4] + second[:-4]) == 2
+
+
+def test_a_kernel_can_be_held_to_its_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    first, second, third = (kernel(lambda x: x + 1) for _ in range(3))
+    with pytest.raises(NotCached), only_cached():
+        first(1)
+    assert first(1) == 2
+    with only_cached():
+        assert second(1) == 2
+    monkeypatch.setattr(third._cache._cache_file, "_save_data", lambda *_: tmp_path.read_bytes())
+    with pytest.raises(NotKept), only_kept():
+        third(1.5)

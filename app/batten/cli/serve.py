@@ -1,6 +1,7 @@
 """`batten serve`"""
 
 import gc
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,6 +44,8 @@ def serve(
     settings = Settings(**given)
     # Importing makes a million objects and no garbage. The server turns this on again.
     gc.disable()
+    # The server holds BLAS to one thread, and the others would spin while it starts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from batten.server.web.server import run
 
     run(settings)

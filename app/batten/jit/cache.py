@@ -1,7 +1,12 @@
-"""Numba's cache, changed so that no state of the disk stops a kernel from running."""
+"""Numba's cache, changed so that no state of the disk stops a kernel from running, and processes share the work."""
 
-from contextlib import suppress
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
+from itertools import count
 from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
@@ -10,6 +15,37 @@ from numba.core import caching
 
 from batten.logs import log
 from batten.progress import note_compiling
+
+# After this long, the process that is compiling a kernel is taken to be stopped.
+_PATIENCE_SECONDS = 60
+_ONLY_CACHED, _ONLY_KEPT = ContextVar("only_cached", default=False), ContextVar("only_kept", default=False)
+
+
+class NotCached(Exception):
+    pass
+
+
+class NotKept(Exception):
+    pass
+
+
+@contextmanager
+def _setting(flag: ContextVar[bool]) -> Iterator[None]:
+    token = flag.set(True)
+    try:
+        yield
+    finally:
+        flag.reset(token)
+
+
+def only_cached() -> AbstractContextManager[None]:
+    """Within it, a kernel that would have to be compiled raises `NotCached`."""
+    return _setting(_ONLY_CACHED)
+
+
+def only_kept() -> AbstractContextManager[None]:
+    """Within it, a kernel that was compiled and cannot be saved raises `NotKept`."""
+    return _setting(_ONLY_KEPT)
 
 
 class _InHome(caching.UserWideCacheLocator):  # type: ignore[misc]
@@ -45,8 +81,36 @@ class _Places(caching.CompileResultCacheImpl):  # type: ignore[misc]
     )
 
 
+class _CodeFirst(caching.IndexDataCacheFile):  # type: ignore[misc]
+    def save(self, key: Any, data: Any) -> None:
+        """Numba writes the index first, which points at an older Batten's code until the new is written, if ever."""
+        names = self._load_index()
+        name = names.get(key) or next(one for one in map(self._data_name, count(1)) if one not in names.values())
+        self._save_data(name, data)
+        self._save_index(names | {key: name})
+
+
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _Places
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file.__class__ = _CodeFirst
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Waits for any other process that is compiling this kernel, and makes the next one wait."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        with ExitStack() as held:
+            with suppress(OSError):
+                lock = held.enter_context(Path(self._cache_file._index_path).with_suffix(".lock").open("w"))
+                while not _ONLY_CACHED.get() and time.monotonic() < deadline:
+                    with suppress(BlockingIOError, PermissionError):
+                        fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        break
+                    note_compiling()
+                    time.sleep(0.02)
+            yield
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -55,6 +119,8 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
             self._forget()
             found = None
         if found is None:
+            if _ONLY_CACHED.get():
+                raise NotCached
             note_compiling()
         return found
 
@@ -62,8 +128,9 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         try:
             super().save_overload(sig, data)
         except (OSError, EOFError, UnpicklingError):
-            # The index is written first, and may now point at the code of an older Batten.
             self._forget()
+            if _ONLY_KEPT.get():
+                raise NotKept from None
             _warn_once()
 
     def _forget(self) -> None:

@@ -58,7 +58,7 @@ def test_limits_are_refused(fresh, monkeypatch):
 
 def test_health_waits_for_the_kernels_while_pages_are_served(tmp_path, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(app_module, "warm_up", compiled.wait)
+    monkeypatch.setattr(app_module, "prepare_kernels", lambda _: compiled.wait())
     app = create_app(Settings(data_dir=tmp_path))
     with TestClient(app, "http://localhost") as client:
         assert "compiling" in problem(client.get("/healthz"), 503)

@@ -16,6 +16,7 @@ from batten.solvers.path.settings import PathSettings
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.grouped import GroupedSplines
 from batten.solvers.spline.problem import SplineProblem
+from batten.solvers.spline.smoother import Knots
 from batten.solvers.spline.smoothness import fit_by_criterion
 from batten.solvers.subset.branch_and_bound import BranchAndBound
 from batten.solvers.subset.projection import Candidates
@@ -23,11 +24,24 @@ from batten.solvers.trees.growing import Grower, TreeLimits
 
 
 @np.errstate(all="ignore")
-def warm_up() -> None:
+def first_curve() -> None:
     x = np.linspace(0, 1, 12)
     likelihood = FOR_NUMBERS.likelihood(np.sin(5 * x), np.ones_like(x))
     spline, _ = fit_by_criterion(SplineProblem(x, likelihood), "reml")
     SplineCurve(spline.smoother, spline.lam).neighbours(x, 0)
+
+
+def curve_from_the_end() -> None:
+    """The kernels that `first_curve` comes to last, for a second process to start on."""
+    x = np.linspace(0, 1, 12)
+    SplineCurve(Knots.of(x).pool(np.ones_like(x), x), 1.0).neighbours(x, 0)
+
+
+@np.errstate(all="ignore")
+def warm_up() -> None:
+    first_curve()
+    x = np.linspace(0, 1, 12)
+    likelihood = FOR_NUMBERS.likelihood(np.sin(5 * x), np.ones_like(x))
     for recipe in (
         PathSettings(),
         PathSettings(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"),

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from threading import Thread, Timer
+from threading import Thread
 
 from anyio import to_thread
 from fastapi import FastAPI
@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from threadpoolctl import threadpool_limits
 
 from batten.logs import log
-from batten.server.service.warm_up import warm_up
+from batten.server.service.preparing import prepare_kernels
 from batten.server.web import (
     capabilities,
     datasets,
@@ -51,14 +51,11 @@ def _prepare(context: Context) -> None:
         _collect_garbage()
         log.warning(COMPILING)
 
-    slow = Timer(2, compiling)
-    slow.start()
     try:
-        warm_up()
+        prepare_kernels(compiling)
     except Exception:
         log.exception("a kernel failed to start, and the fits that need it will fail")
         context.broken.set()
-    slow.cancel()
     _collect_garbage()
     context.ready.set()
 
