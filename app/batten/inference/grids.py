@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.data.table import ColumnType, Table
 from batten.design.terms.curve import CurveTerm
 from batten.design.terms.knots import ascending
@@ -18,6 +18,26 @@ def drawing_grid(x: Floats, kind: ColumnType, df: float, also: Floats | None = N
     if kind == "date" or (kind == "datetime" and x[-1] - x[0] > count):
         even = np.clip(even.round(), x[0], x[-1])
     return np.unique(np.concatenate([even, dense, [] if also is None else also]))
+
+
+def drawing_grids(x: Floats, starts: Ints, sizes: Ints, kind: ColumnType, df: Floats) -> tuple[Floats, Ints]:
+    """`drawing_grid` for many stretches of x, end to end, and the bounds between them."""
+    counts = np.clip(8 * df, 200, 3000).astype(np.int64)
+    low, high, few = x[starts, None], x[starts + sizes - 1, None], np.minimum(sizes, counts // 2)[:, None]
+    grids: list[Floats] = [x[:0]] * len(df)
+    for count in np.unique(counts).tolist():
+        own = np.flatnonzero(counts == count)
+        even = np.linspace(low[own, 0], high[own, 0], count + 1, axis=1)
+        if kind in ("date", "datetime"):
+            whole = (kind == "date") | (high[own] - low[own] > count)
+            even = np.where(whole, np.clip(even.round(), low[own], high[own]), even)
+        last = sizes[own, None] - 1
+        places = np.minimum((np.arange(few[own].max()) * (last / (few[own] - 1))).round().astype(np.int64), last)
+        both = np.sort(np.hstack([even, x[starts[own, None] + places]]), axis=1)
+        fresh = np.diff(both, prepend=-np.inf) > 0
+        for k, row, kept in zip(own.tolist(), both, fresh, strict=True):
+            grids[k] = row[kept]
+    return np.concatenate(grids), np.cumsum([0, *map(len, grids)])
 
 
 def term_grid(shapes: Sequence[CurveTerm], table: Table) -> Floats:

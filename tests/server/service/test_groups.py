@@ -55,6 +55,18 @@ def test_a_summary_the_curves_and_a_model_agree_with_the_whole_answer(api):
     assert "curves alone" in problem(api.send(f"{ROUTE}/curves", **body, save_as="no"))
 
 
+@pytest.mark.parametrize("more", [{"select": "gcv", "coverage": 0.8}, {"weights": "w"}])
+def test_curves_drawn_together_are_those_drawn_alone(api, more, monkeypatch):
+    def curves():
+        reply = api.send(f"{ROUTE}/curves", data=sensors(30), x="x", y="y", by="g", **more)
+        return pl.read_parquet(io.BytesIO(reply.content)).to_dict(as_series=False)
+
+    quick = curves()
+    monkeypatch.setitem(BY_NAME, "smoothing-spline", replace(BY_NAME["smoothing-spline"], many=None))
+    assert_alike(quick, plain := curves(), 1e-6)
+    assert quick["x"] == plain["x"]
+
+
 def test_curves_keep_dates_and_every_method_has_a_summary(api):
     reply = api.send(f"{ROUTE}/curves", data="example-seattle-weather", x="date", y="temp_max", by="weather", df=5)
     assert pl.read_parquet(io.BytesIO(reply.content))["x"].min() == date(2012, 1, 1)

@@ -9,6 +9,7 @@ from batten.solvers.glm.columns import Dense, join
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.penalty_scan import PenaltyScan
 from batten.solvers.noise import whitened_rows
+from batten.solvers.noise.lowest_reml import lowest_reml
 from batten.solvers.noise.whitened_rows import WhitenedRows
 from batten.solvers.noise.whitening import Arrangement, Correlation
 
@@ -62,7 +63,8 @@ def test_so_are_those_with_a_nugget(kind, monkeypatch):
     x, r, inverse = columns.matrix() * np.sqrt(W), R * np.sqrt(W), np.linalg.inv(whole)
     close(rows.at(correlation).gram, x @ inverse @ x.T, 1e-11)
     close(rows.at(correlation).gradient, x @ inverse @ r, 1e-11)
-    close(rows.coloured(correlation), x @ whole @ x.T, 1e-11)
+    mixed = rows.blended([(2, correlation), (3, Correlation(0.5))])
+    close(mixed, x @ (2 * whole + 3 * correlations(0.5, 0)) @ x.T, 1e-11)
     close(
         [(series.whiten(r, correlation) ** 2).sum(), series.log_det(correlation)],
         [r @ inverse @ r, np.linalg.slogdet(whole)[1]],
@@ -83,3 +85,26 @@ def test_a_scan_gives_the_fit_at_each_penalty():
         objective = ((R - fit @ x) ** 2).sum() + s @ fit**2
         values.append((N - 2) * np.log(objective) + np.linalg.slogdet(hessian)[1] - np.log(s[2:]).sum())
     close(np.diff(scan.reml(t)), np.diff(values) / 2, 1e-9)
+
+
+@pytest.mark.parametrize("even", [True, False])
+@pytest.mark.parametrize("rho, nugget", [(0, 0), (-0.6, 0), (0.8, 0), (0.999, 0), (0.9, 0.4)])
+def test_a_spline_along_its_own_series(rho, nugget, even):
+    steps = np.random.default_rng(1).permutation(N if even else 2 * N)[:N]
+    order, columns = np.argsort(steps), Smooth.on(np.linspace(0, steps.max() / 7, 30)).compact(steps / 7)
+    rows = WhitenedRows(columns, np.zeros(30), R, W, Arrangement(order, 7 * np.diff(steps[order] / 7, prepend=-np.inf)))
+    rows.expect_search()
+    assert rows._piecewise is not None and (rows._even is not None) == even
+    whole = (1 - nugget) * rho ** np.abs(steps[:, None] - steps) + nugget * np.eye(N)
+    x, r, point = columns.matrix() * np.sqrt(W), R * np.sqrt(W), rows.at(correlation := Correlation(rho, nugget=nugget))
+    close(point.gram, x @ np.linalg.solve(whole, x.T), 1e-10)
+    close([*point.gradient, point.deviance], np.vstack([x, r]) @ np.linalg.solve(whole, r), 1e-10)
+    close(1 + rows.log_det(correlation), 1 + np.linalg.slogdet(whole)[1], 1e-10)
+
+
+@pytest.mark.parametrize("has_scale", [True, False])
+def test_the_lowest_value_alone_is_the_scans(has_scale):
+    space = Smooth.on(np.linspace(0, 1, 90))
+    x, y, fixed = space.stable(X), np.sin(9 * X) + R, 2.0 * (np.arange(90) % 40 == 1)
+    problem = Expansion(np.ones(90), (r := y - x.sum(axis=0)) @ r, x @ r, x @ x.T), fixed, space.roughness, N, has_scale
+    close(lowest_reml(*problem), PenaltyScan(*problem).lowest[1], 1e-10)

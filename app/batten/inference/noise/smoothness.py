@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from batten.arrays import Floats
+from batten.arrays import Floats, Ints
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.penalty_scan import PenaltyScan
 from batten.solvers.spline.smoothness import Profile
 
 _LIMITS = np.array([0.5, 1.92])
+_NEAR = 40
 
 
 class Rougher(NamedTuple):
@@ -28,7 +29,7 @@ class Rougher(NamedTuple):
 
 def _rougher(t: Floats, values: Floats, df: Floats) -> Rougher:
     """Along falling t, from the chosen one."""
-    rise = np.sqrt(np.maximum.accumulate(np.nan_to_num(values - values[0], nan=np.inf).clip(0, 1e6)))
+    rise = np.sqrt(np.maximum.accumulate(np.maximum(np.fmin(values - values[0], 1e6), 0)))
     one, far = np.interp(np.sqrt(_LIMITS), rise, t)
     return Rougher(float(one), float(np.interp(far, t[::-1], df[::-1])))
 
@@ -42,6 +43,31 @@ def rougher_spline(profile: Profile, lam: float) -> Rougher | None:
     t = np.arange(min(np.log(lam), known[-1]), known[0] - 0.5, -0.1)
     values, log_df = curves(t).T
     return _rougher(t, values, np.exp(log_df))
+
+
+def rougher_splines(rho: Floats, df: Floats, value: Floats, lam: Floats) -> Floats:
+    """`rougher_spline` for a row each of finite profiles, on even and falling grids of ρ = log λ: a row of t and one
+    of df, with NaN for None."""
+    count, rows = rho.shape[1], np.arange(len(lam))[:, None]
+    pieces = CubicSpline(np.arange(count), np.array([value.T, np.log(df.T)]), axis=1).c
+    top, found = np.minimum(np.log(lam), rho[:, 0]), np.full((2, len(lam)), np.nan)
+    lengths = np.ceil((top - rho[:, -1] + 0.5) / 0.1).astype(np.int64)
+
+    def along(own: Ints, steps: int) -> tuple[Floats, Floats]:
+        t = top[own, None] - 0.1 * np.minimum(np.arange(steps), lengths[own, None] - 1)
+        place = (rho[own, :1] - t) / (rho[own, :1] - rho[own, -1:]) * (count - 1)
+        piece = place.astype(np.int64).clip(0, count - 2)
+        return t, np.polyval(pieces[:, piece, :, rows[own]].transpose(2, 3, 0, 1), place - piece)
+
+    # Nearly all pass both limits within a few steps, and what lies beyond has no say.
+    waiting = np.flatnonzero(np.log(lam) > rho[:, -1])
+    for steps in _NEAR, max(lengths.max(), _NEAR + 1):
+        t, (values, log_df) = along(waiting, steps)
+        done = (values.max(axis=1) - values[:, 0] > 1.01 * _LIMITS[-1]) | (steps > _NEAR)
+        for k in np.flatnonzero(done).tolist():
+            found[:, waiting[k]] = _rougher(t[k], values[k], np.exp(log_df[k]))
+        waiting = waiting[~done]
+    return found
 
 
 def rougher_terms(point: Expansion, fixed: Floats, free: Floats, n: int, has_scale: bool) -> tuple[Floats, float]:

@@ -1,5 +1,6 @@
 """A smoothing spline under its noise."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, cast
@@ -12,7 +13,7 @@ from batten.design.frame.model_frame import ModelFrame
 from batten.design.terms.smooths import Smooth
 from batten.families.likelihood import Likelihood
 from batten.inference.curves import SmoothingCurve
-from batten.inference.noise.smoothness import rougher_spline
+from batten.inference.noise.smoothness import Rougher, rougher_spline
 from batten.inference.noise.wald import curvature_p_value
 from batten.inference.noise.widened import WidenedCurve
 from batten.methods.curves import FittedCurve
@@ -41,6 +42,10 @@ def allowing_for_smoothness(
     """With REML's `profile`, if that chose λ. Also the `stretch` of its bands."""
     if profile is None or not sigma > 0 or (rougher := rougher_spline(profile, trend.curve.lam)) is None:
         return trend, 1.0
+    return widened_by(trend, rougher, df, sigma)
+
+
+def widened_by(trend: SmoothingCurve, rougher: Rougher, df: float, sigma: float) -> tuple[SmoothingCurve, float]:
     widened = WidenedCurve(trend.curve, trend.level, False, rougher=float(np.exp(rougher.t)), sigma=sigma)
     return widened, float(np.sqrt(max(rougher.df / df, 1)))
 
@@ -49,10 +54,11 @@ def allowing_for_smoothness(
 class SplineFitter(CurveFitter[FittedSpline]):
     request: SmoothingSplineRequest
     _distinct: Floats = field(init=False)
+    _last: SplineBasis | None = field(default=None, init=False)
 
     def textbook(self, frame: ModelFrame) -> FittedSpline:
         fit = fit_independent(self.request, frame)
-        self._distinct = fit.knots.x
+        self._distinct, self._last = fit.knots.x, None
         return fit
 
     def is_pilot(self, textbook: FittedSpline) -> bool:
@@ -69,7 +75,10 @@ class SplineFitter(CurveFitter[FittedSpline]):
         return fit_independent(self.request.model_copy(update={"df": df, "lambda_": None, "select": None}), frame)
 
     def _basis(self, frame: ModelFrame, df: float) -> SplineBasis:
-        return SplineBasis(frame.table.numbers(self.request.x), self._distinct, knots_for(df, len(self._distinct)))
+        count = knots_for(df, len(self._distinct))
+        if self._last is None or self._last.count != count:
+            self._last = SplineBasis(frame.table.numbers(self.request.x), self._distinct, count)
+        return copy(self._last)
 
     def basis(self, frame: ModelFrame, df: float) -> CurveBasis:
         """A fit that ignores dependence is too rough, so fewer knots for each df will do to choose between the two."""

@@ -1,8 +1,10 @@
 """The quick route of `fits/smoothing-spline/grouped`. Its fits are those of `fit_spline`."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from batten.arrays import Ints
+from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import ColumnType, Table
 from batten.design.frame.model_frame import ModelFrame
@@ -13,11 +15,13 @@ from batten.inference.diagnostics import ResidualChecks, warnings_of
 from batten.inference.grouped_residuals import GroupChecks
 from batten.inference.noise.grouped import with_candidates, with_evidence
 from batten.inference.noise.row_noise import RowNoise
+from batten.inference.noise.smoothness import Rougher, rougher_splines
 from batten.inference.residuals import UNTESTED, Residuals
 from batten.inference.stuck import long_run, may_be_stuck, one_value
 from batten.limits import MAGNITUDE
 from batten.methods.smoothing_spline.fit import FittedSpline
-from batten.methods.smoothing_spline.fitter import allowing_for_smoothness
+from batten.methods.smoothing_spline.fitter import widened_by
+from batten.methods.smoothing_spline.grouped_curves import curves_of
 from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.models.predictors import CurvePredictor
 from batten.results.common import Rows
@@ -61,7 +65,8 @@ def fit_many(request: SmoothingSplineRequest, table: Table, bounds: Ints) -> dic
     warnings = {k: warnings_of([request.x], *tests, UNTESTED) for k, tests in checks.suspects().items()}
     plain = fits.ordinary & ~with_evidence(request, fits, checks, kind != "number")
     plain[_stuck(request, fits, kind)] = False
-    return {places[k]: _OneOfMany(request, fits, k, kind, warnings.get(k, [])) for k in np.flatnonzero(plain).tolist()}
+    batch = _Batch(request, fits, np.flatnonzero(plain), kind)
+    return {places[k]: OneOfMany(batch, k, warnings.get(k, [])) for k in batch.groups.tolist()}
 
 
 def _stuck(request: SmoothingSplineRequest, fits: GroupedSplines, kind: ColumnType) -> list[int]:
@@ -72,13 +77,39 @@ def _stuck(request: SmoothingSplineRequest, fits: GroupedSplines, kind: ColumnTy
     return [k for k in np.flatnonzero(may_be_stuck(fits.y, fits.rows.bounds)).tolist() if is_stuck(fits.rows.of(k))]
 
 
-class _OneOfMany(FittedSpline):
+@dataclass
+class _Batch:
+    """What is worked out for all its `groups` when one first wants it."""
+
+    request: SmoothingSplineRequest
+    fits: GroupedSplines
+    groups: Ints
+    kind: ColumnType
+
+    @cached_property
+    def rougher(self) -> Floats | None:
+        """As in `allowing_for_smoothness`: a row of log λ and one of df."""
+        if self.request.noise.plain or self.request.criterion != "reml":
+            return None
+        found = np.full((2, len(self.fits.n)), np.nan)
+        for own, rho, df, value in self.fits.profiles(self.groups):
+            found[:, own] = rougher_splines(rho, df, value, self.fits.lam[own])
+        return found
+
+    @cached_property
+    def curves(self) -> dict[int, Floats]:
+        if self.request.band != "bayesian":
+            return {}
+        rougher = None if self.rougher is None else np.exp(self.rougher[0])
+        return curves_of(self.fits, self.groups, self.kind, self.request.coverage, rougher)
+
+
+class OneOfMany(FittedSpline):
     """Among many small groups a fit's objects cost more than its arithmetic, so each is made on demand."""
 
-    def __init__(
-        self, request: SmoothingSplineRequest, fits: GroupedSplines, k: int, kind: ColumnType, warnings: list[Notice]
-    ) -> None:
-        self._request, self._fits, self._k, self._kind = request, fits, k, kind
+    def __init__(self, batch: _Batch, k: int, warnings: list[Notice]) -> None:
+        request, fits = batch.request, batch.fits
+        self._batch, self._request, self._fits, self._k, self._kind = batch, request, fits, k, batch.kind
         self.rows, self.warnings, self.sigma = Rows(used=int(fits.n[k]), dropped=0), warnings, float(fits.sigma[k])
         self.df, self.residual_df = float(fits.df[k]), float(fits.residual_df[k])
         self.deviance, self.loocv = float(fits.deviance[k]), float(fits.loocv[k])
@@ -93,9 +124,14 @@ class _OneOfMany(FittedSpline):
     @cached_property
     def _widened(self) -> tuple[SmoothingCurve, float]:
         trend = SmoothingCurve(self._fits.curve(self._k), float(self._fits.level[self._k]), False)
-        if self.noise is None or self._request.criterion != "reml":
+        if (rougher := self._batch.rougher) is None or np.isnan(rougher[0, self._k]):
             return trend, 1.0
-        return allowing_for_smoothness(trend, self._fits.profile(self._k), self.df, float(self._fits.sigma[self._k]))
+        return widened_by(trend, Rougher(*rougher[:, self._k].tolist()), self.df, float(self._fits.sigma[self._k]))
+
+    @property
+    def curve_rows(self) -> Floats | None:
+        """x, the mean, se, lower and upper, if they can be had without a report."""
+        return self._batch.curves.get(self._k)
 
     @cached_property
     def predictor(self) -> CurvePredictor:  # type: ignore[override]

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.data.table import Cell, Table, cells
+from batten.data.table import Cell, ColumnType, Table
 from batten.design.frame.request import FitRequest
 from batten.errors import DataError, DfError, Notice, distinct
 from batten.figures.drawn import Drawing
@@ -16,6 +16,7 @@ from batten.methods import BY_NAME
 from batten.methods.curves import CurveReport
 from batten.methods.method import Fit, Method, Report
 from batten.methods.smoothing_spline.fit import FittedSpline
+from batten.methods.smoothing_spline.grouped import OneOfMany
 from batten.models.equation import Equation
 from batten.progress import counting
 from batten.results.common import NoiseUsed, Problem, Rows
@@ -46,7 +47,8 @@ class GroupPlan:
 
 @dataclass
 class GroupOutcome:
-    """`text` is the group as JSON. `curve` has its x, and a row each for the mean, se, lower and upper."""
+    """`text` is the group as JSON. `curve` has the type of its x, and a row each for x, the mean, se, lower and
+    upper."""
 
     level: Cell
     text: bytes = b""
@@ -56,7 +58,7 @@ class GroupOutcome:
     equation: Equation | None = None
     drawing: Drawing | None = None
     banded: BandedCurve | None = None
-    curve: tuple[list[Cell], Floats] | None = None
+    curve: tuple[ColumnType, Floats] | None = None
 
 
 def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
@@ -71,7 +73,11 @@ def fit_batch(plan: GroupPlan, groups: range) -> list[GroupOutcome]:
             fit = quick.get(k) or _fit_alone(method, plan.request, plan.table.take(np.arange(start, end)))
             if groups[k] in plan.quiet and all(one.code != "stuck-response" for one in fit.warnings):
                 fit.warnings.insert(0, plan.quiet[groups[k]])
-            outcomes.append(_outcome(plan, level, method.report_of(fit, plan.request, new), groups[k] < plan.drawn))
+            if plan.detail == "curves" and isinstance(fit, OneOfMany) and (rows := fit.curve_rows) is not None:
+                curve = plan.table.types[vars(plan.request)["x"]], rows
+                outcomes.append(GroupOutcome(level, rows=fit.rows, warnings=distinct(fit.warnings), curve=curve))
+            else:
+                outcomes.append(_outcome(plan, level, method.report_of(fit, plan.request, new), groups[k] < plan.drawn))
         except DataError as error:
             problem = Problem.of(error)
             outcomes.append(
@@ -118,7 +124,7 @@ def _outcome(plan: GroupPlan, level: Cell, report: Report, drawn: bool) -> Group
         summary.noise = None if fit.noise_used == _PLAIN else fit.noise_used
         outcome.text = Group(level=level, summary=summary).model_dump_json().encode()
     elif curved and (banded := curved.banded):
-        outcome.curve = cells(banded.grid, banded.kind), np.array(banded.pointwise(*banded.trend.estimate(banded.grid)))
+        outcome.curve = banded.kind, np.array([banded.grid, *banded.pointwise(*banded.trend.estimate(banded.grid))])
     if curved is not None:
         outcome.drawing, outcome.banded = curved.drawing() if drawn else None, curved.banded if plan.compared else None
     outcome.equation = None if plan.request.save_as is None else report.to_save(level)

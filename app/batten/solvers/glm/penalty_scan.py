@@ -15,6 +15,8 @@ _STEP = 0.25
 
 def restricted(point: Expansion, places: Ints) -> Expansion:
     """To some coefficients. The others are 0 already."""
+    if len(places) == len(point.b) and (np.diff(places) > 0).all():
+        return point
     return Expansion(point.b[places], point.deviance, point.gradient[places], point.gram[np.ix_(places, places)])
 
 
@@ -28,6 +30,32 @@ def root_of(covariance: Floats) -> Floats:
     return np.asarray((directions[:, real] * np.sqrt(strengths[real])).T * size)
 
 
+def span_of(point: Expansion, fixed: Floats, moving: Floats) -> tuple[float, tuple[float, float]]:
+    """The t at which neither the data nor the penalty swamps the other, and those at which each wholly does."""
+    if not np.isfinite(point.deviance + point.gram.sum() + fixed.sum() + moving.sum()):
+        raise DataError(UNEVEN)
+    moves = moving > 0
+    ratios = np.sort(np.log(moving[moves] / np.maximum(point.gram.diagonal()[moves], 1e-300)))
+    if not len(ratios):
+        return 0.0, (-9.0, -np.inf)
+    quartile = np.interp((len(ratios) - 1) / 4, np.arange(len(ratios)), ratios)
+    return -float(quartile), (-max(ratios[-1], 0) - 9, 9 - ratios[0])
+
+
+def grid_over(ends: tuple[float, float]) -> Floats:
+    return np.arange(max(ends[0], ends[1] - 80), ends[1], _STEP)
+
+
+def lowest_on(grid: Floats, values: Floats) -> tuple[float, float]:
+    """The t and the value there, by a parabola through the grid."""
+    k = int(np.argmin(values))
+    if not 0 < k < len(grid) - 1:
+        return float(grid[k]), float(values[k])
+    before, at, after = values[k - 1 : k + 2]
+    shift = (before - after) / 2 / max(before - 2 * at + after, 1e-300)
+    return float(grid[k] + shift * _STEP), float(at - shift * (before - after) / 4)
+
+
 class PenaltyScan:
     """The deviance of n rows is the quadratic about `point`, and the penalty is diag(`fixed` + eᵗ `moving`).
 
@@ -35,15 +63,10 @@ class PenaltyScan:
     """
 
     def __init__(self, point: Expansion, fixed: Floats, moving: Floats, n: int, has_scale: bool = True) -> None:
-        if not np.isfinite(point.deviance + point.gram.sum() + fixed.sum() + moving.sum()):
-            raise DataError(UNEVEN)
+        self._pivot, self._range = span_of(point, fixed, moving)
         self.n, self._has_scale, self._fixed, self._moving = n, has_scale, fixed, moving
         penalised, moves = (fixed + moving) > 0, moving > 0
         self.spare = n - int((~penalised).sum())
-        ratios = np.log(moving[moves] / np.diag(point.gram)[moves].clip(min=1e-300))
-        # The decomposition is taken where neither the data nor the penalty swamps the other.
-        self._pivot = -float(np.quantile(ratios, 0.25)) if moves.any() else 0.0
-        self._range = -ratios.max(initial=0) - 9, -ratios.min(initial=np.inf) + 9
         root = inverse_root(point.gram + np.diag(fixed + np.exp(self._pivot) * moving))
         shares, turn = np.linalg.eigh((root * (np.exp(self._pivot) * moving)) @ root.T)
         shares[: (~moves).sum()] = 0
@@ -92,8 +115,7 @@ class PenaltyScan:
     @cached_property
     def grid(self) -> Floats:
         """From all but no penalty, to all but an infinite one."""
-        low, high = self._range
-        return np.arange(max(low, high - 80), high, _STEP) if self._moving.any() else np.zeros(1)
+        return grid_over(self._range) if self._moving.any() else np.zeros(1)
 
     @cached_property
     def values(self) -> Floats:
@@ -102,13 +124,8 @@ class PenaltyScan:
 
     @cached_property
     def lowest(self) -> tuple[float, float]:
-        """REML's t and its value there, by a parabola through the grid."""
-        k = int(np.argmin(self.values))
-        if not 0 < k < len(self.grid) - 1:
-            return float(self.grid[k]), float(self.values[k])
-        before, at, after = self.values[k - 1 : k + 2]
-        shift = (before - after) / 2 / max(before - 2 * at + after, 1e-300)
-        return float(self.grid[k] + shift * _STEP), float(at - shift * (before - after) / 4)
+        """REML's t and its value there."""
+        return lowest_on(self.grid, self.values)
 
     def for_df(self, df: float) -> float:
         def excess(t: float) -> float:

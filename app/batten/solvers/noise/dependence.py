@@ -11,7 +11,9 @@ import numpy as np
 from scipy import optimize, special
 
 from batten.arrays import Floats, Ints
+from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.penalty_scan import PenaltyScan, restricted
+from batten.solvers.noise.lowest_reml import lowest_reml
 from batten.solvers.noise.whitened_rows import WhitenedRows
 from batten.solvers.noise.whitening import Correlation
 
@@ -64,15 +66,18 @@ class DependenceSearch:
         self._ends = -1.5 * bool(named and whole), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 
-    def scan(self, dependence: Correlation) -> PenaltyScan:
+    def _problem(self, dependence: Correlation) -> tuple[Expansion, Floats, Floats, int, bool]:
         point = restricted(self.rows.at(dependence), self.penalties.places)
-        return PenaltyScan(point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n, self.has_scale)
+        return point, self.penalties.fixed, self.penalties.free.sum(axis=0), self.rows.n, self.has_scale
+
+    def scan(self, dependence: Correlation) -> PenaltyScan:
+        return PenaltyScan(*self._problem(dependence))
 
     def value(self, dependence: Correlation, scan: PenaltyScan | None = None) -> float:
         """Minus the log restricted likelihood."""
         if dependence not in self._values:
-            lowest = (scan or self.scan(dependence)).lowest[1]
-            self._values[dependence] = lowest + self.rows.arrangement.log_det(dependence) / 2
+            lowest = scan.lowest[1] if scan else lowest_reml(*self._problem(dependence))
+            self._values[dependence] = lowest + self.rows.log_det(dependence) / 2
         return self._values[dependence]
 
     def with_share(self, start: Correlation) -> Correlation:
@@ -87,6 +92,7 @@ class DependenceSearch:
         def at(u: float, share: float = start.share) -> Correlation:
             return Correlation(float(np.tanh(u)), share)
 
+        self.rows.expect_search()
         (low, high), u = self._ends, float(np.arctanh(start.rho))
         points = np.unique(np.clip(u + np.array([-0.3, 0.3]) if u else np.arange(low, high + 0.5, 0.5), low, high))
         if not (u and start.share):

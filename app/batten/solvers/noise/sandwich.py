@@ -19,9 +19,8 @@ _ALONE = 0.9
 def modelled(rows: WhitenedRows, places: Ints, root: Floats, mixture: Sequence[tuple[float, Correlation]]) -> Floats:
     """H⁻¹ X W Σ W X' H⁻¹. The `rows` have the weights W² / w, for true weights w. Σ's correlation is a `mixture` of
     autoregressions, each with its variance."""
-    middle = sum(variance * rows.coloured(one) for variance, one in mixture)
     inverse = root.T @ root
-    return np.asarray(inverse @ np.asarray(middle)[np.ix_(places, places)] @ inverse)
+    return np.asarray(inverse @ rows.blended(mixture)[np.ix_(places, places)] @ inverse)
 
 
 def jackknife(rows: WhitenedRows, dependence: Correlation, places: Ints, root: Floats, scale: float) -> Floats:

@@ -1,32 +1,40 @@
 """Sums over the whitened rows of a design, a chunk at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
 
 from batten.arrays import Floats
+from batten.caching import cached_property
 from batten.jit import kernel
 from batten.progress import checkpoint
 from batten.solvers.glm.columns import Columns, Dense
 from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.noise.even_steps import EvenSteps
 from batten.solvers.noise.kalman import innovation_variances, innovations
+from batten.solvers.noise.pieces import PiecewiseSeries
 from batten.solvers.noise.whitening import Arrangement, Correlation, carried
 from batten.threads import blocks
 
 _CHUNK_ROWS = 8192
 # Chunks are kept up to this many numbers a row. Wider ones are made again at each pass, unless they are few.
 _KEPT_WIDTH, _KEPT_CELLS = 16, 4_000_000
+# A search comes back to the best of its last few tries.
+_RECENT = 7
 
 
 @kernel
-def _accumulate(values: Floats, phi: Floats, out: Floats) -> None:
-    """For each row, the sum of those before it, each times their correlation."""
+def _accumulate(values: Floats, phi: Floats, variance: float, out: Floats, last: Floats) -> None:
+    """Adds, for each row, the sum of those before it, each times their covariance. `last` gets that of the last row
+    and itself, for a variance of 1."""
     for j in range(len(values)):
-        out[j, 0] = 0.0
-        for i in range(1, len(phi)):
-            out[j, i] = phi[i] * (out[j, i - 1] + values[j, i - 1])
+        total = 0.0
+        for i in range(len(phi)):
+            out[j, i] += variance * phi[i] * total
+            total = phi[i] * total + values[j, i]
+        last[j] = total
 
 
 def _dense(product: Any) -> Floats:
@@ -77,6 +85,8 @@ class WhitenedRows:
         self.n = len(arrangement.order)
         self._last: _Sums | None = None
         self._kept: dict[int, _Chunk] = {}
+        self._even: EvenSteps | None = None
+        self._recent: dict[Correlation, tuple[Floats, float]] = {}
 
     def _chunk(self, part: slice, dense: bool = False) -> _Chunk:
         rows = self.arrangement.order[np.arange(part.start - 1, part.stop)]
@@ -106,10 +116,15 @@ class WhitenedRows:
         phi, size = carried(rho, self.arrangement.gaps), len(self.b) + 1
         variances, cross, carry = innovation_variances(phi, nugget), np.zeros((size, size)), np.zeros(size)
         for chunk in self._chunks(dense=True):
+            if chunk.mix is None:
+                u = np.array(chunk.values[:, 1:], order="C")
+                innovations(u, phi[chunk.rows], variances[chunk.rows], nugget, carry)
+                cross += u @ u.T
+                continue
             u = np.pad(chunk.values[:, 1:], [(0, 1), (0, 0)])
             u, states = np.ascontiguousarray(u), np.eye(1, len(u), len(u) - 1)[0]
             innovations(u, phi[chunk.rows], variances[chunk.rows], nugget, states)
-            mix = np.column_stack([np.eye(size) if chunk.mix is None else chunk.mix, carry])
+            mix = np.column_stack([chunk.mix, carry])
             cross += mix @ (u @ u.T) @ mix.T
             carry = mix @ states
         return cross
@@ -146,14 +161,45 @@ class WhitenedRows:
             self._last = _Sums(rho, cross, totals, np.zeros(0) if subjects is None else np.bincount(subjects, squares))
         return self._last
 
+    @cached_property
+    def _piecewise(self) -> PiecewiseSeries | None:
+        return PiecewiseSeries.of(self.columns, self.r, self.w, self.arrangement)
+
+    def _by_pieces(self, series: PiecewiseSeries, correlation: Correlation) -> tuple[Floats, float]:
+        if correlation not in self._recent:
+            checkpoint()
+            self._recent = dict(list(self._recent.items())[-_RECENT:]) | {correlation: series.whitened(correlation)}
+        return self._recent[correlation]
+
+    def expect_search(self) -> None:
+        """Many values of ρ are about to be tried."""
+        if self._even is None and self.arrangement.subjects is None:
+            self._even = EvenSteps.of(self.arrangement.gaps, lambda rho: self._cross(Correlation(rho)))
+
+    def _even_for(self, correlation: Correlation) -> EvenSteps | None:
+        return self._even if not correlation.nugget and EvenSteps.reaches(correlation.rho) else None
+
+    def log_det(self, correlation: Correlation) -> float:
+        if even := self._even_for(correlation):
+            return even.log_det(correlation.rho)
+        if self._piecewise is None:
+            return self.arrangement.log_det(correlation)
+        return self._by_pieces(self._piecewise, correlation)[1]
+
+    def _cross(self, correlation: Correlation) -> Floats:
+        if even := self._even_for(correlation):
+            return even.cross(correlation.rho)
+        if self._piecewise is not None:
+            return self._by_pieces(self._piecewise, correlation)[0]
+        if correlation.nugget:
+            return self._filtered(correlation.rho, correlation.nugget)
+        sums = self._sums(correlation.rho)
+        shared = Dense(sums.totals).cross(correlation.pooling(sums.mass)) if correlation.share else 0.0
+        return (sums.cross - shared) / (1 - correlation.share)
+
     def at(self, correlation: Correlation) -> Expansion:
         """The whitened sum of squares as a function of the coefficients."""
-        if correlation.nugget:
-            cross = self._filtered(correlation.rho, correlation.nugget)
-        else:
-            sums = self._sums(correlation.rho)
-            shared = Dense(sums.totals).cross(correlation.pooling(sums.mass)) if correlation.share else 0.0
-            cross = (sums.cross - shared) / (1 - correlation.share)
+        cross = self._cross(correlation)
         return Expansion(self.b, max(float(cross[-1, -1]), 0.0), cross[:-1, -1], cross[:-1, :-1])
 
     def scores(self, correlation: Correlation) -> Floats:
@@ -174,16 +220,25 @@ class WhitenedRows:
 
     def coloured(self, correlation: Correlation) -> Floats:
         """X √w C √w X', where C is the correlation of a series."""
-        own = 1.0 if not correlation.rho else correlation.nugget
-        apart = own * self.columns.cross(self.w) if own else 0.0
-        return np.asarray(apart if own == 1 else apart + (1 - own) * self._carried(correlation.rho))
+        return self.blended([(1.0, correlation)])
 
-    def _carried(self, rho: float) -> Floats:
-        half, carry = np.zeros((len(self.b) + 1,) * 2), np.zeros(len(self.b) + 1)
+    def blended(self, mixture: Sequence[tuple[float, Correlation]]) -> Floats:
+        """The sum of those for several series, each times its variance."""
+        series = [(variance * (1 - one.nugget), one.rho) for variance, one in mixture if one.rho]
+        whole = sum(variance for variance, _ in mixture) * self.columns.cross(self.w)
+        return np.asarray(whole + self._carried(series) if series else whole)
+
+    def _carried(self, series: Sequence[tuple[float, float]]) -> Floats:
+        """The part that is between different rows, for each variance and ρ."""
+        half, carries = np.zeros((len(self.b) + 1,) * 2), np.zeros((len(series), len(self.b) + 1))
         for chunk in self._chunks(dense=True):
-            phi = carried(rho, self.arrangement.gaps[chunk.rows])
-            values, decay = np.ascontiguousarray(chunk.values[:, 1:]), np.cumprod(phi)
-            _accumulate(values, phi, earlier := np.empty_like(values))
-            half += chunk.cross(values, earlier + values / 2) + np.outer(chunk.lifted(values @ decay), carry)
-            carry = carry * decay[-1] + chunk.lifted(earlier[:, -1] + values[:, -1])
+            values = np.ascontiguousarray(chunk.values[:, 1:])
+            earlier, last = np.zeros_like(values), np.empty(len(values))
+            for carry, (variance, rho) in zip(carries, series, strict=True):
+                decay = np.cumprod(phi := carried(rho, self.arrangement.gaps[chunk.rows]))
+                decay[np.abs(decay) < 1e-100] = 0
+                _accumulate(values, phi, float(variance), earlier, last)
+                half += np.outer(variance * chunk.lifted(values @ decay), carry)
+                carry[:] = carry * decay[-1] + chunk.lifted(last)
+            half += chunk.cross(values, earlier)
         return np.asarray((half + half.T)[:-1, :-1])

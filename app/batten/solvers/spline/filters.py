@@ -242,6 +242,18 @@ def room_for_milestones(knots: int, noisy: bool) -> Floats:
     return np.empty((2, -(-knots // _STRIDE), 24 if noisy else 8))
 
 
+@inlined
+def _at_most(x: Floats, point: float, guess: int) -> int:
+    """How many of ascending x are not above the point."""
+    low, high = 0, len(x)
+    if 0 < guess < high - 4 and x[guess - 1] <= point < x[guess + 4]:
+        low, high = guess, guess + 4
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (low, middle) if x[middle] > point else (middle + 1, high)
+    return low
+
+
 @kernel
 def evaluate(
     x: Floats, h: Floats, w: Floats, y: Floats, q: float, ups: Floats, downs: Floats, points: Floats, order: int
@@ -253,19 +265,28 @@ def evaluate(
     """
     m, size = len(w), (ups.shape[1] - 8) // 4
     found, states, noises = np.zeros((5, len(points))), np.empty(16), np.empty((2, size, 4))
+    # Points often share a stretch, so each filter's way through its last one is kept.
+    way, held, walked = np.empty(16 * _STRIDE), np.zeros(2, np.int64), np.zeros(2, np.int64)
+    below = 0
     for p in range(len(points)):
-        below = np.searchsorted(x, points[p], side="right")
+        below = _at_most(x, points[p], below)
         for side in range(2):
-            nearest, noise = below - 1 + side, noises[side]
+            nearest, onward = below - 1 + side, 1 - 2 * side
             stretch = min(max(nearest, 0), m - 1) // _STRIDE
-            stone = (downs if side else ups)[stretch]
-            state, entry = _load(stone, 0, 1), min(stretch * _STRIDE + (_STRIDE - 1) * side, m - 1)
-            for j in range(4 * size):
-                noise[j // 4, j % 4] = stone[8 + j]
-            for i in range(entry, nearest + 1 - 2 * side, 1 - 2 * side):
+            entry, first = min(stretch * _STRIDE + (_STRIDE - 1) * side, m - 1), 8 * _STRIDE * side
+            if size or not p or held[side] != stretch:
+                stone, held[side], walked[side] = (downs if side else ups)[stretch], stretch, 0
+                _store(way, first, 1, _load(stone, 0, 1))
+                for j in range(4 * size):
+                    noises[side, j // 4, j % 4] = stone[8 + j]
+            known = max(min(walked[side], (nearest - entry) * onward), 0)
+            state = _load(way, first + 8 * known, 1)
+            for i in range(entry + known * onward, nearest + onward, onward):
+                _store(way, first + 8 * known, 1, state)
+                walked[side], known = max(walked[side], known), known + 1
                 gap = abs(points[p] - x[i]) / (x[-1] - x[0]) if i == nearest else h[i + 1 - side]
                 if size:
-                    _transform(noise, state, w[i], gap, q)
+                    _transform(noises[side], state, w[i], gap, q)
                 state = _advance(_observe(state, w[i], y[i]), gap, q)[0]
             _store(states, 8 * side, 1, state)
         up, down = _load(states, 0, 1), _load(states, 8, 1)
@@ -317,6 +338,21 @@ def score_each(h: Floats, w: Floats, y: Floats, starts: Ints, groups: Ints, q: F
         for row in range(6):
             for lane in range(LANES):
                 out[row, k, lane] = sums[row, lane]
+
+
+@kernel
+def evaluate_each(
+    x: Floats, h: Floats, w: Floats, y: Floats, spans: Ints, q: Floats, points: Floats, bounds: Ints, out: Floats
+) -> None:
+    """f and its Bayesian variance for each group, whose knots are a row of `spans`, at its stretch of the points."""
+    for k in range(len(q)):
+        a, b = spans[k, 0], spans[k, 1]
+        stones, own = np.empty((2, (b - a + _STRIDE - 1) // _STRIDE, 8)), points[bounds[k] : bounds[k + 1]]
+        for side in range(2):
+            milestones(h[a : b + 1], w[a:b], y[a:b], q[k], side, stones[side])
+        found = evaluate(x[a:b], h[a : b + 1], w[a:b], y[a:b], q[k], stones[0], stones[1], own, a - a)
+        for p in range(len(own)):
+            out[0, bounds[k] + p], out[1, bounds[k] + p] = found[0, p], found[2, p]
 
 
 @kernel

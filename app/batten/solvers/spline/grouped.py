@@ -4,6 +4,7 @@ Fitted one by one, a group of 200 rows is nine tenths Python. Here every step is
 groups, which lie end to end. A group that is at all unusual is marked, and left to the plain route.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,15 +16,7 @@ from batten.solvers.spline import filters
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.filters import LANES
 from batten.solvers.spline.smoother import Knots, Smoother, SmootherSums
-from batten.solvers.spline.smoothness import (
-    Criterion,
-    LinearCriterion,
-    Profile,
-    chebyshev_points,
-    criterion_of,
-    lowest_points,
-    scan_grid,
-)
+from batten.solvers.spline.smoothness import FINE_STEP, Criterion, chebyshev_points, criterion_of, lowest_points
 
 _STEP = 0.9
 _MOST_DIPS = 4
@@ -96,6 +89,7 @@ class GroupedSplines:
         most = np.log(100 * self.unit * self.m)
         # A few groups with near-ties must not lengthen everyone's scan, so theirs is coarser, up to a point.
         count = LANES * int(np.ceil(np.median(most - least) / _STEP / LANES))
+        self._ends = most, least
         self.rho = rho = np.linspace(most, least, count, axis=1)
         self.scan_df, self.scan_value = df, value = self._measure(everyone, rho)
         inner, depth = value[:, 1:-1], (value[:, :-2] + value[:, 2:]) / 2 - value[:, 1:-1]
@@ -126,17 +120,29 @@ class GroupedSplines:
         self.loocv = rows.sum(self.w * (self.residual / self.slack) ** 2) / self.n
         self.sigma = np.sqrt(self.deviance / self.residual_df)
 
+    def evaluate(self, groups: Ints, lam: Floats, points: Floats, bounds: Ints) -> tuple[Floats, Floats]:
+        """`curve` and its Bayesian variance for each of `groups`, at a λ, and at its points between the `bounds`."""
+        checkpoint()
+        spans, out = np.column_stack([self.knots.bounds[groups + k] for k in (0, 1)]), np.empty((2, len(points)))
+        data, unit = (self.knot_x, self.gaps, self._scaled_w, self.knot_y), self.unit[groups]
+        filters.evaluate_each(*data, spans, 1 / (lam / unit), points, bounds, out)
+        return out[0], np.maximum(out[1], 0) / np.repeat(unit, np.diff(bounds))
+
     def curve(self, k: int) -> SplineCurve:
         """About the group's `level`."""
         own, starts = self.knots.of(k), self.ties.bounds[self.knots.of(k)] - self.rows.bounds[k]
         knots = Knots(self.knot_x[own], self.gaps[own.start : own.stop + 1], starts, int(self.n[k]))
         return SplineCurve(Smoother(knots, self.knot_w[own], self.knot_y[own]), float(self.lam[k]))
 
-    def profile(self, k: int) -> Profile:
-        """The criterion on the finer grid of a group that is fitted alone."""
-        smoother = self.curve(k).smoother
-        measure = LinearCriterion(smoother, int(self.n[k]), float(self._within[k]), self.criterion, True)
-        return measure(scan_grid(len(smoother.w), *smoother.lambda_range()))
+    def profiles(self, groups: Ints) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
+        """ρ, the df and the criterion on the finer grid of a group that is fitted alone: a row for each of those
+        `groups` whose grids have one length."""
+        most, least = self._ends
+        counts = LANES * np.ceil((most - least)[groups] / FINE_STEP / LANES).astype(np.int64)
+        for count in np.unique(counts).tolist():
+            own = groups[counts == count]
+            rho = np.linspace(most[own], least[own], count, axis=1)
+            yield own, rho, *self._measure(own, rho)
 
     @property
     def ordinary(self) -> Flags:

@@ -17,6 +17,7 @@ from batten.solvers.spline.smoother import Knots, Smoother, SmootherSums
 
 Criterion = Literal["reml", "gcv", "loocv"]
 
+FINE_STEP = 0.25
 _NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
 _FINE = np.linspace(-1, 1, 201)
 _TO_SERIES, _ON_FINE = np.linalg.inv(chebyshev.chebvander(_NODES, LANES - 1)), chebyshev.chebvander(_FINE, LANES - 1)
@@ -172,7 +173,7 @@ def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Crit
 
 def scan_grid(count: int, lowest_lambda: float, highest_lambda: float) -> Floats:
     least, most = np.log(lowest_lambda), np.log(highest_lambda)
-    step = 0.25 if count <= 20_000 else 0.75 if count <= 200_000 else 1.9
+    step = FINE_STEP if count <= 20_000 else 0.75 if count <= 200_000 else 1.9
     return np.linspace(most, least, LANES * int(np.ceil((most - least) / step / LANES)))
 
 
