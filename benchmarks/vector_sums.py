@@ -14,7 +14,7 @@ from batten.methods import BY_NAME
 from batten.server.service.fits import run_fit
 from batten.solvers.glm import columns
 
-KERNELS = "_cross", "_against"
+KERNELS = "_moments", "_cross", "_against"
 
 
 def plain_kernels():

@@ -56,24 +56,32 @@ def wald_test(
     return float(base), float(np.mean(tails) / weights.sum())
 
 
-def added_columns_test(
-    columns: Columns, old: int, w: Floats, r: Floats, scales: tuple[float, float], spent: float = 0
-) -> float:
-    """Whether the columns after the first `old` explain working residuals `r` beyond what those, unpenalised, could.
+def _whitener(cross: Floats, least: float) -> Floats:
+    strengths, directions = np.linalg.eigh(cross)
+    return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
+
+
+class ResidualTest:
+    """Whether more columns explain working residuals `r` beyond what these `columns`, unpenalised, could.
     The residuals have `spent` so many df on something else. Their scale is known to lie between the `scales`."""
-    if not np.isfinite(gram := columns.cross(w)).all() or not np.isfinite(r).all():
-        return np.nan
-    size = np.sqrt(np.diag(gram)).clip(min=1e-150)
-    gram, pull = gram / size / size[:, None], columns.against(w * r) / size
 
-    def whitener(cross: Floats, least: float) -> Floats:
-        strengths, directions = np.linalg.eigh(cross)
-        return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
+    def __init__(self, columns: Columns, w: Floats, r: Floats, scales: tuple[float, float], spent: float = 0) -> None:
+        self._columns, self._w, self._r, self._scales, self._spent = columns, w, r, scales, spent
+        self._finite = np.isfinite(gram := columns.cross(w)).all() and np.isfinite(r).all()
+        if self._finite:
+            size = np.sqrt(np.diag(gram)).clip(min=1e-150)
+            self._first = _whitener(gram / size / size[:, None], 1e-9) / size
+            self._known = self._first @ columns.against(w * r)
 
-    first = whitener(gram[:old, :old], 1e-9)
-    shared, known = first @ gram[:old, old:], first @ pull[:old]
-    added = whitener(gram[old:, old:] - shared.T @ shared, 1e-6) @ (pull[old:] - known @ shared)
-    if (spare := len(r) - len(known) - len(added) - spent) <= 0:
-        return np.nan
-    scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
-    return ratio_test(float(added @ added), len(added), float(np.clip(scale, *scales)), spare)
+    def p_value(self, more: Columns) -> float:
+        w, r = self._w, self._r
+        if not self._finite or not np.isfinite(gram := more.cross(w)).all():
+            return np.nan
+        size, known = np.sqrt(np.diag(gram)).clip(min=1e-150), self._known
+        shared = self._first @ more.between(self._columns, w).T / size
+        left = _whitener(gram / size / size[:, None] - shared.T @ shared, 1e-6)
+        added = left @ (more.against(w * r) / size - known @ shared)
+        if (spare := len(r) - len(known) - len(added) - self._spent) <= 0:
+            return np.nan
+        scale = max(float(w * r @ r - known @ known - added @ added), 0) / spare
+        return ratio_test(float(added @ added), len(added), float(np.clip(scale, *self._scales)), spare)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import linalg
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import PPoly
 
 from batten.arrays import Floats
 from batten.caching import cached_property
@@ -63,17 +63,26 @@ class Smooth(Spline):
         return len(self.roughness)
 
     @cached_property
-    def _splines(self) -> CubicSpline:
+    def _splines(self) -> PPoly:
         return self._through(self.values)
 
-    def _through(self, heights: Floats) -> CubicSpline:
-        return CubicSpline(self.knots, heights, bc_type="natural")
+    def _through(self, heights: Floats) -> PPoly:
+        """SciPy's `CubicSpline` spends most of its time on checks."""
+        h = np.diff(self.knots)[:, None]
+        chords, bends = np.diff(heights, axis=0) / h, np.zeros(heights.shape)
+        if len(h) > 1:
+            band = np.array([h[:-1, 0], 2 * (h[:-1, 0] + h[1:, 0])])
+            factor = linalg.lapack.dpbtrf(band)[0]
+            bends[1:-1] = linalg.lapack.dpbtrs(factor, 3 * np.diff(chords, axis=0))[0]
+        slopes = chords - h * (2 * bends[:-1] + bends[1:]) / 3
+        pieces = np.array([np.diff(bends, axis=0) / (3 * h), bends[:-1], slopes, heights[:-1]])
+        return PPoly.construct_fast(np.ascontiguousarray(pieces), np.array(self.knots, np.float64))
 
     @cached_property
     def _pieces(self) -> Floats:
         return np.asarray(self._splines.c)
 
-    def _extended(self, spline: CubicSpline, x: Floats, order: int) -> Floats:
+    def _extended(self, spline: PPoly, x: Floats, order: int) -> Floats:
         inside = x.clip(self.knots[0], self.knots[-1])
         rows, beyond = spline(inside, order), x != inside
         if order == 0 and beyond.any():

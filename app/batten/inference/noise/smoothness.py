@@ -6,18 +6,24 @@ line. A simultaneous band fails wherever any detail was missed, so it is as wide
 interval: variances grow as the df.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from batten.arrays import Floats, Ints
+from batten.solvers.glm.block_scan import BlockScan
 from batten.solvers.glm.deviance_sums import Expansion
+from batten.solvers.glm.gram_form import inverse_root
 from batten.solvers.glm.penalty_scan import PenaltyScan
 from batten.solvers.spline.smoothness import Profile
 
 _LIMITS = np.array([0.5, 1.92])
 _NEAR = 40
+
+# Eliminating fewer coefficients than this saves nothing.
+_MANY_OTHERS = 50
 
 
 class Rougher(NamedTuple):
@@ -70,11 +76,23 @@ def rougher_splines(rho: Floats, df: Floats, value: Floats, lam: Floats) -> Floa
     return found
 
 
+def _scans(point: Expansion, fixed: Floats, free: Floats, n: int, has_scale: bool) -> Iterator[PenaltyScan | BlockScan]:
+    inverse = None
+    for k, moving in enumerate(free):
+        rest = fixed + np.delete(free, k, axis=0).sum(axis=0)
+        if (moving == 0).sum() < _MANY_OTHERS or not moving.any():
+            yield PenaltyScan(point, rest, moving, n, has_scale)
+            continue
+        if inverse is None:
+            root = inverse_root(point.gram + np.diag(rest + moving))
+            inverse = root.T @ root
+        yield BlockScan(point, rest, moving, n, has_scale, inverse)
+
+
 def rougher_terms(point: Expansion, fixed: Floats, free: Floats, n: int, has_scale: bool) -> tuple[Floats, float]:
     """For each `free` penalty, how the coefficients move. Also the factor on a simultaneous band."""
     moves, own, added = np.zeros((len(free), len(point.b))), 0.0, 0.0
-    for k, moving in enumerate(free):
-        scan = PenaltyScan(point, fixed + np.delete(free, k, axis=0).sum(axis=0), moving, n, has_scale)
+    for k, scan in enumerate(_scans(point, fixed, free, n, has_scale)):
         top = min(0.0, scan.grid[-1])
         t = np.append(top, scan.grid[scan.grid < top][::-1])
         df = scan.df(t)

@@ -165,9 +165,8 @@ class AdditiveModel:
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self.targets(*pair)])
-        searched, converged = smoothing.choose()
-        # The trace of IRLS, and any separation, are those of a fresh start.
-        free = held = problem.expected(problem.fit(searched.rho))
+        searched, converged = smoothing.best()
+        free = held = problem.expected(searched)
         linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
             bound = problem.result(held := problem.fit(free.rho, constraints=constraints))

@@ -1,6 +1,8 @@
 """Chooses all of an additive model's smoothing parameters together, by Newton's method on REML."""
 
 from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import optimize
 from batten.arrays import Flags, Floats, Ints
 from batten.progress import advance
 from batten.solvers.glm.deviance_sums import Expansion, measure
+from batten.solvers.glm.irls import IrlsOutcome, IrlsStep
 from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
 
 # How far ρ may go past the values at which its penalty matches the data.
@@ -36,6 +39,29 @@ class SmoothnessSearch:
         self.free = np.ones(len(matched), bool)
         for target in targets:
             self.free[target.parameters] = False
+        self._guess: Floats | None = None
+        self._steps: list[IrlsStep] = []
+        self._outcomes: list[IrlsOutcome] = []
+
+    def apart(self) -> "SmoothnessSearch":
+        """A copy for another thread."""
+        other = copy(self)
+        other.problem, other._steps, other._outcomes = self.problem.apart(), [], []
+        return other
+
+    @property
+    def _rehearses(self) -> bool:
+        return self.problem.weights_move and self.problem.n >= self.problem.many_rows
+
+    def best(self, guess: Floats | None = None) -> tuple[PenalisedFit, bool]:
+        """As `choose`, with the trace of IRLS, and any separation, of a fresh start. On many rows, where all went well,
+        the trace is of the search's own steps, which may start from a `guess` at the caller's coefficients."""
+        self._guess, self._steps, self._outcomes = guess, [], []
+        found, converged = self.choose()
+        if self._rehearses and converged and all(one.status == "converged" for one in self._outcomes):
+            trace = [*self._steps, *(step for one in self._outcomes for step in one.trace)]
+            return replace(found, outcome=replace(found.outcome, trace=trace)), True
+        return self.problem.fit(found.rho), converged
 
     def choose(self, near: PenalisedFit | None = None, straight: Ints | None = None) -> tuple[PenalisedFit, bool]:
         """The best fit, and whether the search converged. The `straight` parameters are held at their upper limit."""
@@ -44,32 +70,38 @@ class SmoothnessSearch:
         if straight is not None:
             rho[straight], free[straight] = self.high[straight], False
         start = near.point if near and np.array_equal(near.rho, rho) else None
-        if near is None and self.problem.weights_move and self.problem.n >= self.problem.many_rows:
+        if near is None and self._rehearses:
             rho, start = self._rehearse(rho, free)
-        trial = self.problem.fit(rho, start)
+        trial = self._taken(self.problem.fit(rho, start))
         # A term's df moves a little with the other terms and the working weights, so the two searches take turns.
         for _ in range(50):
             if targets:
-                trial = self.problem.fit(self._matched(trial, targets), trial.point)
+                trial = self._taken(self.problem.fit(self._matched(trial, targets), trial.point))
             trial, converged = self._newton(self.problem, trial, free)
             if not targets or np.abs(self._matched(trial, targets) - trial.rho).max() < 1e-7:
                 return trial, converged
         return trial, False
 
+    def _taken(self, trial: PenalisedFit) -> PenalisedFit:
+        self._outcomes.append(trial.outcome)
+        return trial
+
     def _rehearse(self, rho: Floats, free: Flags) -> tuple[Floats, Expansion]:
         """A start for the exact search, at one pass a round: ρ is chosen on the working model at each step of IRLS."""
         point, first = self.problem.null, rho
-        for _ in range(10):
+        guessed = self._guess is not None and (near := self.problem.at(self._guess)).deviance < point.deviance
+        for _ in range(0 if guessed else 10):
             working = self.problem.frozen(point)
             trial = self._newton(working, working.fit(rho, point), free)[0]
             after, s = measure(self.problem.rows, trial.point.b, point.b), trial.penalties.sum(axis=0)
-            if not after.deviance + s @ after.b**2 < point.deviance + s @ point.b**2:
+            if not (objective := after.deviance + float(s @ after.b**2)) < point.deviance + s @ point.b**2:
                 break
             rho, point = trial.rho, after
+            self._steps.append(IrlsStep(after.deviance, objective, 0, after.moved))
             if after.moved < 0.01:
                 break
         # An early, crude model may have sent a term out to where the criterion is flat, so the last starts afresh.
-        working = self.problem.frozen(point)
+        working = self.problem.frozen(point := near if guessed else point)
         return self._newton(working, working.fit(first, point), free)[0].rho, point
 
     def _matched(self, trial: PenalisedFit, targets: Sequence[DfTarget]) -> Floats:
@@ -113,7 +145,7 @@ class SmoothnessSearch:
                 step /= 2
             else:
                 return trial, bool(np.abs(gradient[moving]).max() < 1e-2)
-            trial, gain = tried, trial.reml - tried.reml
+            trial, gain = self._taken(tried) if problem is self.problem else tried, trial.reml - tried.reml
             if gain <= noise and np.abs(gradient[moving]).max() < 1e-3:
                 break
         else:

@@ -17,12 +17,14 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from batten.arrays import Floats, Ints
+from batten.caching import cached_property
 from batten.jit import inlined, kernel, kernel_array
 from batten.progress import checkpoint
 from batten.threads import blocks
 
 _Places = NDArray[np.uint32]
 _CACHED_ROWS = 2048
+_EXPONENTS = np.add.outer(np.arange(4), np.arange(4))
 
 
 class Columns(ABC):
@@ -59,6 +61,13 @@ class Columns(ABC):
     @abstractmethod
     def matrix(self) -> Floats: ...
 
+    def between(self, other: "Columns", w: Floats) -> Floats:
+        """X diag(w) Z', where Z is the `other` and the wider."""
+        mine = self.matrix() * w
+        if isinstance(other, Dense):
+            return mine @ other.values.T
+        return np.array([other.against(column) for column in mine]).reshape(len(mine), other.shape[0])
+
     def factored(self, dense: bool = False) -> tuple[Floats | None, Any]:
         """Two matrices whose product it is, if the second can be smaller than it or sparse; otherwise None and
         itself."""
@@ -93,7 +102,7 @@ class Dense(Columns):
 
     def variances(self, root: Floats) -> Floats:
         found = np.empty(self.shape[1])
-        for rows in blocks(len(found), _CACHED_ROWS):
+        for rows in blocks(len(found), _CACHED_ROWS * (1 if len(self.values) > 4 else 8)):
             checkpoint()
             found[rows] = ((root @ self.values[:, rows]) ** 2).sum(axis=0)
         return found
@@ -186,24 +195,32 @@ def _against(place: _Places, t: Floats, v: Floats, out: Floats) -> None:
 
 
 @kernel
-def _cross(place: _Places, t: Floats, w: Floats, out: Floats) -> None:
-    """Fills the blocks above the diagonal, and half of those on it. Those have only seven different sums."""
-    size, flat, own = np.uint64(len(out)), out.ravel(), np.zeros(2 * len(out))
+def _moments(place: _Places, t: Floats, w: Floats, out: Floats) -> None:
+    """The sums of w, wt, ... wt⁷ in each piece."""
     for s in range(len(t)):
         for i in range(len(w)):
             a, u = np.uint64(place[s, i]) * _TWO, t[s, i]
-            _add_powers(own, a, w[i], u)
-            _add_powers(own, a + _TWO * _TWO, w[i] * (u * u) ** 2, u)
-        for other in range(s + 1, len(t)):
-            for i in range(len(w)):
-                a, u, v, value = place[s, i] * size + place[other, i], t[s, i], t[other, i], w[i]
-                for _ in range(4):
-                    _add_powers(flat, a, value, v)
-                    a, value = a + size, value * u
-    for row in range(len(out)):
-        first = row - row % 4
-        for k in range(4):
-            out[row, first + k] = own[2 * first + row % 4 + k] / 2
+            _add_powers(out, a, w[i], u)
+            _add_powers(out, a + _TWO * _TWO, w[i] * (u * u) ** 2, u)
+
+
+@kernel
+def _cross(place: _Places, t: Floats, places: _Places, ts: Floats, w: Floats, first: int, out: Floats) -> None:
+    """Of one spline's powers, from the `first`, with those of several others."""
+    size, flat, start = np.uint64(out.shape[1]), out.ravel(), np.uint64(first)
+    for other in range(len(ts)):
+        for i in range(len(w)):
+            a, u, v, value = (place[i] - start) * size + places[other, i], t[i], ts[other, i], w[i]
+            for _ in range(4):
+                _add_powers(flat, a, value, v)
+                a, value = a + size, value * u
+
+
+def _aligned_zeros(rows: int, columns: int) -> Floats:
+    """So that no four powers straddle two cache lines."""
+    room = np.zeros(rows * columns + 4)
+    start = -room.ctypes.data % 32 // 8
+    return room[start : start + rows * columns].reshape(rows, columns)
 
 
 @kernel
@@ -246,24 +263,54 @@ class Compact(Columns):
         )
 
     def times(self, b: Floats) -> Floats:
-        out = np.dot(b @ self.of_plain, self.plain.values)
+        own, plain = b @ self.of_plain, self.plain.values
+        out = own[0] * plain[0] if len(plain) == 1 else np.dot(own, plain)
         _times(self.place, self.t, b @ self.of_powers, out)
         return np.asarray(out)
 
     def _powers_against(self, v: Floats) -> Floats:
-        _against(self.place, self.t, kernel_array(v), out := np.zeros(self.of_powers.shape[1]))
+        _against(self.place, self.t, kernel_array(v), out := _aligned_zeros(1, self.of_powers.shape[1])[0])
         return out
 
     def against(self, v: Floats) -> Floats:
         return self.of_plain @ self.plain.against(v) + self.of_powers @ self._powers_against(v)
 
+    @cached_property
+    def _reaches(self) -> list[tuple[slice, Ints]]:
+        """For each spline, the powers that its rows meet, and the columns that use those."""
+        if not self.shape[1]:
+            return []
+        spans = map(slice, self.place.min(axis=1).tolist(), (self.place.max(axis=1) + 4).tolist())
+        return [(span, np.flatnonzero(self.of_powers[:, span].any(axis=1))) for span in spans]
+
+    def _strip(self, s: int, other: "Compact", others: slice, w: Floats) -> Floats:
+        """Spline s's powers against all of the `other`'s, of which only the splines `others` are summed."""
+        span = self._reaches[s][0]
+        strip = _aligned_zeros(span.stop - span.start, other.of_powers.shape[1])
+        _cross(self.place[s], self.t[s], other.place[others], other.t[others], w, span.start, strip)
+        return strip
+
     def cross(self, w: Floats) -> Floats:
-        plain, size = self.plain.values, self.of_powers.shape[1]
-        _cross(self.place, self.t, kernel_array(w), upper := np.zeros((size, size)))
-        between = np.array([self._powers_against(column * w) for column in plain]).reshape(len(plain), size)
-        own = self.plain.cross(w) if len(plain) > 8 else (plain * w) @ plain.T
-        half = (self.of_powers @ upper + self.of_plain @ between) @ self.of_powers.T
+        plain, size, w = self.plain.values, self.of_powers.shape[1], kernel_array(w)
+        _moments(self.place, self.t, w, (moments := _aligned_zeros(size // 4, 8)).ravel())
+        sums = [moments[:, :4].ravel() if (one == 1).all() else self._powers_against(one * w) for one in plain]
+        mixed = self.of_plain @ np.array(sums).reshape(len(plain), size)
+        # The blocks above the diagonal, and half of those on it.
+        for s, (span, users) in enumerate(self._reaches):
+            strip, pieces = self._strip(s, self, slice(s + 1, None), w), np.arange(span.start // 4, span.stop // 4)
+            strip.reshape(len(pieces), 4, -1, 4)[pieces - pieces[0], :, pieces] = moments[pieces][:, _EXPONENTS] / 2
+            mixed[users, span.start :] += self.of_powers[users, span] @ strip[:, span.start :]
+        own, half = self.plain.cross(w) if len(plain) > 8 else (plain * w) @ plain.T, mixed @ self.of_powers.T
         return np.asarray(half + half.T + self.of_plain @ own @ self.of_plain.T)
+
+    def between(self, other: Columns, w: Floats) -> Floats:
+        if not isinstance(other, Compact) or len(self.plain.values):
+            return super().between(other, w)
+        mixed = np.zeros((self.shape[0], other.of_powers.shape[1]))
+        for s, (span, users) in enumerate(self._reaches):
+            mixed[users] += self.of_powers[users, span] @ self._strip(s, other, slice(None), kernel_array(w))
+        plain = np.array([self.against(one * w) for one in other.plain.values]).reshape(-1, self.shape[0])
+        return np.asarray(mixed @ other.of_powers.T + plain.T @ other.of_plain.T)
 
     def variances(self, root: Floats) -> Floats:
         plain, powers = root @ self.of_plain, root @ self.of_powers
@@ -278,7 +325,9 @@ class Compact(Columns):
         return replace(self, of_plain=combinations @ self.of_plain, of_powers=combinations @ self.of_powers)
 
     def take(self, columns: Ints | slice) -> Columns:
-        return replace(self, of_plain=self.of_plain[columns], of_powers=self.of_powers[columns])
+        of_plain = self.of_plain[columns]
+        used = slice(np.flatnonzero(of_plain.any(axis=0)).max(initial=-1) + 1)
+        return Compact(Dense(self.plain.values[used]), self.place, self.t, of_plain[:, used], self.of_powers[columns])
 
     def on(self, rows: Ints | slice) -> Columns:
         place, t = np.ascontiguousarray(self.place[:, rows]), np.ascontiguousarray(self.t[:, rows])

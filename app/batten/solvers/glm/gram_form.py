@@ -14,10 +14,16 @@ UNEVEN = "The weights, offsets or values are too uneven to be fitted. Rescale th
 def inverse_root(hessian: Floats) -> Floats:
     """A lower triangle R with R'R the inverse. The slight ridge lets it survive separation."""
     size = np.sqrt(np.diag(hessian))
-    factor, failed = linalg.lapack.dpotrf(hessian / size / size[:, None] + 1e-15 * len(size) * np.eye(len(size)), True)
+    scaled = hessian / size
+    scaled /= size[:, None]
+    scaled.flat[:: len(size) + 1] += 1e-15 * len(size)
+    # Its transpose is the same matrix, laid out as LAPACK wants it.
+    factor, failed = linalg.lapack.dpotrf(scaled.T, lower=True, overwrite_a=True)
     if failed:
         raise DataError(UNEVEN)
-    return np.asarray(linalg.lapack.dtrtri(factor, lower=True)[0] / size)
+    root: Floats = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    root /= size
+    return root
 
 
 class GramForm:
@@ -44,7 +50,7 @@ class GramForm:
 
     def variances(self, root: Floats) -> Floats:
         """The diagonal of H⁻¹."""
-        return np.asarray((root**2).sum(axis=0))
+        return np.asarray(np.einsum("ij,ij->j", root, root))
 
     def squared(self, root: Floats, penalties: Floats) -> Floats:
         """The diagonal of H⁻¹ diag(s) H⁻¹, for each row s of `penalties`."""

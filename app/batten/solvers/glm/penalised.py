@@ -114,6 +114,18 @@ class PenalisedProblem:
         other._loss = QuadraticLoss(self.rows, point)
         return other
 
+    def apart(self) -> "PenalisedProblem":
+        """A copy for another thread, since a loss remembers where it has been."""
+        other = copy(self)
+        other._loss = copy(self._loss)
+        return other
+
+    def at(self, coefficients: Floats) -> Expansion:
+        """In the caller's coordinates, and 0 for any that were eliminated."""
+        kept, b = self.lift.any(axis=0), np.zeros(len(self.null.b))
+        b[: len(self.lift)] = np.linalg.solve(self.lift[:, kept].T, coefficients[kept])
+        return measure(self.rows, b)
+
     def fit(
         self, rho: Floats, start: Expansion | None = None, constraints: Floats | None = None, rest: float = 1e-10
     ) -> PenalisedFit:

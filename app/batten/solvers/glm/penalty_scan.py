@@ -62,8 +62,16 @@ class PenaltyScan:
     Methods take an array of t, and give a row for each.
     """
 
-    def __init__(self, point: Expansion, fixed: Floats, moving: Floats, n: int, has_scale: bool = True) -> None:
-        self._pivot, self._range = span_of(point, fixed, moving)
+    def __init__(
+        self,
+        point: Expansion,
+        fixed: Floats,
+        moving: Floats,
+        n: int,
+        has_scale: bool = True,
+        span: tuple[float, tuple[float, float]] | None = None,
+    ) -> None:
+        self._pivot, self._range = span or span_of(point, fixed, moving)
         self.n, self._has_scale, self._fixed, self._moving = n, has_scale, fixed, moving
         penalised, moves = (fixed + moving) > 0, moving > 0
         self.spare = n - int((~penalised).sum())
@@ -95,6 +103,10 @@ class PenaltyScan:
 
     def df(self, t: Floats) -> Floats:
         return np.asarray(self._shrinkage(t) @ (1 - self._shares - self._turn**2 @ self._fixed))
+
+    def trace(self, t: Floats, matrix: Floats) -> Floats:
+        """Of the unscaled covariance times it."""
+        return np.asarray(self._shrinkage(t) @ (self._turn @ matrix * self._turn).sum(axis=1))
 
     def reml(self, t: Floats) -> Floats:
         moves, log_det = self._moving > 0, self._log_det - np.log(self._shrinkage(t)).sum(axis=1)

@@ -4,13 +4,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from batten.arrays import Ints
 from batten.errors import BattenError
-from batten.inference import term_tests
+from batten.inference.term_tests import ResidualTest
 from batten.methods.additive.result import BasisCheck
-from batten.solvers.glm.columns import join
 
 if TYPE_CHECKING:
     from batten.methods.additive.terms.checks import TermChecks
+
+
+def residual_test(checks: "TermChecks", rows: Ints) -> ResidualTest:
+    """What the checks of all the terms share."""
+    likelihood, family, (r, w) = checks.model.subsample.likelihood, checks.bands.family, checks.working
+    scales = 0.0 if family.has_scale else 1.0, np.inf
+    if family.censored:
+        # An early event was hardly expected, so its expectation alone is far too small a variance for it.
+        halfway = (w + likelihood.w * likelihood.y) / 2
+        r, w, scales = r * w / halfway, halfway, (1.0, 1.0)
+    spent = sum(checks.fit.effects_df.values()) * len(rows) / checks.model.frame.rows.used
+    return ResidualTest(checks.design.on(rows), w[rows], r[rows], scales, spent)
 
 
 def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | None:
@@ -19,20 +31,13 @@ def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | Non
     if (enlarged := spec.enlarged()) is None:
         return None
     asked, larger_spec, larger = enlarged
-    rows, columns = checks.checked
-    table, (r, w) = subsample.table.take(rows, model.terms[i].inputs), checks.working
+    rows, test = checks.checked
+    table = subsample.table.take(rows, model.terms[i].inputs)
     try:
         added = larger_spec.learn(table, []).centred(table)[0]
     except BattenError:
         return BasisCheck(k=asked, p_value=None, too_small=False), larger
-    both, family = join([columns, added]), checks.bands.family
-    scales = 0.0 if family.has_scale else 1.0, np.inf
-    if family.censored:
-        # An early event was hardly expected, so its expectation alone is far too small a variance for it.
-        halfway = (w + subsample.likelihood.w * subsample.likelihood.y) / 2
-        r, w, scales = r * w / halfway, halfway, (1.0, 1.0)
-    spent = sum(checks.fit.effects_df.values()) * len(rows) / model.frame.rows.used
-    p_value = term_tests.added_columns_test(both, columns.shape[0], w[rows], r[rows], scales, spent)
+    p_value = test.p_value(added)
     too_small = bool(p_value < 0.01 / len(checks.fit.parameters or [0])) and not spec.fixed_df(model.terms[i])
     # With no noise left, any pattern in the residuals is rounding.
     too_small = (

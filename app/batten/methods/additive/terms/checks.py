@@ -13,7 +13,7 @@ from batten.inference import term_tests
 from batten.inference.bands import Bands
 from batten.methods.additive.model import AdditiveModel, Goodness, TermsFit
 from batten.methods.additive.result import BasisCheck, WaldTest
-from batten.methods.additive.terms.basis_check import basis_check
+from batten.methods.additive.terms.basis_check import basis_check, residual_test
 from batten.methods.additive.terms.nesting import between_df
 from batten.models.level_predictions import LevelPredictions
 from batten.results.curves import Comparison
@@ -56,10 +56,10 @@ class TermChecks:
         return self.design.cross(self.working[1]) if isinstance(self.design, Compact) else None
 
     @cached_property
-    def checked(self) -> tuple[Ints, Columns]:
+    def checked(self) -> tuple[Ints, term_tests.ResidualTest]:
         n = self.model.subsample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
-        return rows, self.design.on(rows)
+        return rows, residual_test(self, rows)
 
     @cached_property
     def working(self) -> tuple[Floats, Floats]:
