@@ -34,12 +34,14 @@ _PASSING = "rows-dropped", "values-filled", "extrapolation", "unseen-level", "no
 
 @dataclass
 class Fit:
-    """A fitted model, with nothing worked out for a reply. `df` is NaN if the method has no such notion."""
+    """A fitted model, with nothing worked out for a reply. `df` is NaN if the method has no such notion.
+    `again` is any quicker fitter for the same request under other parameters of its family."""
 
     frame: Observations
     predictor: Predictor
     deviance: float
     df: float = field(default=np.nan, kw_only=True)
+    again: Callable[[Any, Table], "Fit"] | None = field(default=None, kw_only=True)
 
     @cached_property
     def rows(self) -> Rows:

@@ -33,7 +33,7 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
     if isinstance(request, CurveRequest) and not request.noise.plain:
         # The search for the noise is costly, and takes what the parameters leave unexplained for a series.
         with stage(reserve(0.3)):
-            family = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
+            family, fitter = _pilot(fitter, request.model_copy(update={"noise": PLAIN}), frame.table, family)
     last, quick = np.inf, request.for_parameters(table)
     for turn in range(_ROUNDS):
         fit, better, gain = _turn(fitter, quick or request, table, family, not request.noise.plain)
@@ -44,7 +44,8 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
         spent = not isinstance(request, CurveRequest) and fit.restricted_df > fit.rows.used / 3
         if spent or not (least < gain < last / 2 or doubted):
             break
-        family, last = better, gain
+        family, last, fitter = better, gain, fit.again or fitter
+    fit.again = None
     if quick:
         fit = fitter(request.model_copy(update={"family": fit.frame.family}), table)
     if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
@@ -58,13 +59,14 @@ def _doubts_otherwise(before: Learning, after: Learning) -> bool:
     return bool(moved or after.scale_by_likelihood != before.scale_by_likelihood)
 
 
-def _pilot(fitter: Fitter, request: FitRequest, table: Table, family: Learning) -> Learning:
+def _pilot(fitter: Fitter, request: FitRequest, table: Table, family: Learning) -> tuple[Learning, Fitter]:
     """Each turn leaves about the mean leverage of the last one's error."""
     for _ in range(_ROUNDS):
         fit, family, gain = _turn(fitter, request, table, family, True)
+        fitter = fit.again or fitter
         if not gain * (fit.df / fit.rows.used) ** 2 > 0.1:
             break
-    return family
+    return family, fitter
 
 
 def _turn(

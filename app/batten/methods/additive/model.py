@@ -13,7 +13,7 @@ from batten import limits
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
 from batten.data.table import Table
-from batten.design.frame.model_frame import Observations
+from batten.design.frame.model_frame import ModelFrame, Observations
 from batten.design.matrix import refuse_repeats, require_size
 from batten.design.terms.specs import TermSpec, as_spec
 from batten.design.terms.surface_specs import with_main_effects
@@ -52,7 +52,9 @@ class AdditiveModel:
         table = self.subsample.table
         self.specs = with_main_effects(with_categories(list(map(as_spec, specs)), table))
         refuse_repeats([spec.label for spec in self.specs], "terms")
+        known, self.asked = len(frame.warnings), list(specs)
         self.specs, self.terms, self.reduced = learn_terms(self.specs, frame)
+        self._noticed = frame.warnings[known:]
         sizes = [len(term.names) for term in self.terms]
         limits.require(sum(sizes), limits.MODEL_COLUMNS, "columns in the model", "Use fewer terms or knots.")
         require_size(table.rows, sum(sizes) + 1)
@@ -69,12 +71,26 @@ class AdditiveModel:
         self.centres = [centre for _, centre in parts]
         self.constant = [isinstance(own, Dense) and not np.ptp(own.values, axis=1).any() for own, _ in parts]
         lines = [(self.terms[i].inputs, table.stack(self.terms[i].inputs).mean(axis=1)) for i in curved]
-        self.columns, inputs = _beside_lines([own for own, _ in parts], lines, table), inputs_of(self.terms)
+        self.columns = _beside_lines([own for own, _ in parts], lines, table)
         self.design = partial(_model_columns, self.terms, self.centres, lines)
-        self._rows = frame.design_rows(self.columns, self.design, inputs)
-        self._rows = self._rows.uncompressed() if self.eliminated else self._rows
+        self._rows = self._rows_of(frame)
+        self._guess: tuple[Ints, Floats] | None = None
         self._scores: dict[TermSubset, Goodness] = {}
         self._held: dict[int, list[float]] = {}
+
+    def _rows_of(self, frame: Observations) -> DesignRows:
+        rows = frame.design_rows(self.columns, self.design, inputs_of(self.terms))
+        return rows.uncompressed() if self.eliminated else rows
+
+    def again(self, frame: ModelFrame, earlier: TermsFit) -> Self:
+        """For the same table under other parameters of the family. Its search starts from an `earlier` fit."""
+        frame = replace(frame, table=self.subsample.table)
+        frame.warnings.extend(self._noticed)
+        other = self.on(self._rows_of(frame))
+        other.frame = other.subsample = frame
+        if not earlier.effects and earlier.linear.outcome and earlier.linear.outcome.status == "converged":
+            other._guess = earlier.columns, earlier.linear.coefficients
+        return other
 
     @property
     def _level_count(self) -> int:
@@ -83,7 +99,7 @@ class AdditiveModel:
     def on(self, rows: DesignRows) -> Self:
         """The same `columns`, fitted to rows that stand for them, such as whitened ones."""
         other = copy(self)
-        other._rows, other._scores = rows, {}
+        other._rows, other._scores, other._guess = rows, {}, None
         vars(other).pop("_unpenalised_rows", None)
         return other
 
@@ -165,7 +181,7 @@ class AdditiveModel:
         if problem.unpenalised >= self.frame.rows.used:
             raise DataError(f"{self.frame.rows.used} rows are too few to choose any smoothness for these terms.")
         smoothing = SmoothnessSearch(problem, [one for pair in parameters.items() for one in self.targets(*pair)])
-        searched, converged = smoothing.best()
+        searched, converged = smoothing.best(self._guess_at(columns))
         free = held = problem.expected(searched)
         linear, constraints = problem.result(free), self.constraints(spans, len(columns))
         if len(constraints):
@@ -177,6 +193,9 @@ class AdditiveModel:
             dict(zip(carriers, (df for _, df in found), strict=True)),
         )
         return TermsFit(spans, columns, linear, parameters, smoothing, free, converged, effects, df)
+
+    def _guess_at(self, columns: Ints) -> Floats | None:
+        return self._guess[1] if self._guess and np.array_equal(self._guess[0], columns) else None
 
     def _problem(self, columns: Ints, diagonals: Floats, carriers: dict[int, int]) -> PenalisedProblem:
         """`carriers` has the smoothing parameter of each term that is to be eliminated."""

@@ -17,6 +17,8 @@ from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
 # How far ρ may go past the values at which its penalty matches the data.
 _REACH = 18.0
 _GRADIENT = 1e-6
+# The gradient that will do on a working model that is about to be replaced.
+_ROUGHLY = 0.5
 
 
 class DfTarget(NamedTuple):
@@ -39,6 +41,7 @@ class SmoothnessSearch:
         self.free = np.ones(len(matched), bool)
         for target in targets:
             self.free[target.parameters] = False
+        self.optimum: PenalisedFit | None = None
         self._guess: Floats | None = None
         self._steps: list[IrlsStep] = []
         self._outcomes: list[IrlsOutcome] = []
@@ -58,6 +61,7 @@ class SmoothnessSearch:
         the trace is of the search's own steps, which may start from a `guess` at the caller's coefficients."""
         self._guess, self._steps, self._outcomes = guess, [], []
         found, converged = self.choose()
+        self.optimum = found if converged else None
         if self._rehearses and converged and all(one.status == "converged" for one in self._outcomes):
             trace = [*self._steps, *(step for one in self._outcomes for step in one.trace)]
             return replace(found, outcome=replace(found.outcome, trace=trace)), True
@@ -92,7 +96,7 @@ class SmoothnessSearch:
         guessed = self._guess is not None and (near := self.problem.at(self._guess)).deviance < point.deviance
         for _ in range(0 if guessed else 10):
             working = self.problem.frozen(point)
-            trial = self._newton(working, working.fit(rho, point), free)[0]
+            trial = self._newton(working, working.fit(rho, point), free, _ROUGHLY)[0]
             after, s = measure(self.problem.rows, trial.point.b, point.b), trial.penalties.sum(axis=0)
             if not (objective := after.deviance + float(s @ after.b**2)) < point.deviance + s @ point.b**2:
                 break
@@ -121,7 +125,9 @@ class SmoothnessSearch:
                 excess(optimize.brentq(excess, low, high, args=tuple(target), xtol=1e-9), *target)
         return rho
 
-    def _newton(self, problem: PenalisedProblem, trial: PenalisedFit, free: Flags) -> tuple[PenalisedFit, bool]:
+    def _newton(
+        self, problem: PenalisedProblem, trial: PenalisedFit, free: Flags, enough: float = _GRADIENT
+    ) -> tuple[PenalisedFit, bool]:
         for _ in range(100 if free.any() else 0):
             advance(0.15 if problem is self.problem else 0.0)
             if problem.separated(trial):
@@ -129,7 +135,7 @@ class SmoothnessSearch:
             gradient, hessian = problem.derivatives(trial)
             blocked = np.where(gradient < 0, trial.rho >= self.high, trial.rho <= self.low)
             moving = free & ~blocked & (np.abs(gradient) > _GRADIENT / 10)
-            if not (np.abs(gradient[moving]) > _GRADIENT).any():
+            if not (np.abs(gradient[moving]) > enough).any():
                 break
             curvatures, directions = np.linalg.eigh(hessian[np.ix_(moving, moving)])
             step = np.zeros(len(free))

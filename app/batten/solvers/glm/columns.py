@@ -292,12 +292,15 @@ class Compact(Columns):
 
     def cross(self, w: Floats) -> Floats:
         plain, size, w = self.plain.values, self.of_powers.shape[1], kernel_array(w)
-        _moments(self.place, self.t, w, (moments := _aligned_zeros(size // 4, 8)).ravel())
+        used = [s for s, (_, users) in enumerate(self._reaches) if len(users)]
+        first, end = (used[0], used[-1] + 1) if used else (0, 0)
+        _moments(self.place[first:end], self.t[first:end], w, (moments := _aligned_zeros(size // 4, 8)).ravel())
         sums = [moments[:, :4].ravel() if (one == 1).all() else self._powers_against(one * w) for one in plain]
         mixed = self.of_plain @ np.array(sums).reshape(len(plain), size)
         # The blocks above the diagonal, and half of those on it.
-        for s, (span, users) in enumerate(self._reaches):
-            strip, pieces = self._strip(s, self, slice(s + 1, None), w), np.arange(span.start // 4, span.stop // 4)
+        for s in used:
+            span, users = self._reaches[s]
+            strip, pieces = self._strip(s, self, slice(s + 1, end), w), np.arange(span.start // 4, span.stop // 4)
             strip.reshape(len(pieces), 4, -1, 4)[pieces - pieces[0], :, pieces] = moments[pieces][:, _EXPONENTS] / 2
             mixed[users, span.start :] += self.of_powers[users, span] @ strip[:, span.start :]
         own, half = self.plain.cross(w) if len(plain) > 8 else (plain * w) @ plain.T, mixed @ self.of_powers.T

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
+from batten.design.frame.model_frame import ModelFrame
 from batten.design.terms.random_effects import RandomTerm
 from batten.errors import Notice, quoted
 from batten.inference import term_tests
@@ -19,12 +21,14 @@ from batten.models.level_predictions import LevelPredictions
 from batten.results.curves import Comparison
 from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
-from batten.solvers.glm.columns import Columns, Compact
+from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.penalised import PenalisedFit
 from batten.threads import blocks, spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
 _CHECKED_ROWS = 10_000
+# Beyond this a pass over the rows is spread already, and terms side by side would only add to the memory.
+_SIDE_BY_SIDE_ROWS = 250_000
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,6 @@ class TermChecks:
             return levels.variances(self.design, self.model.subsample.table)
         parts = blocks(len(self.eta), 16_384)
         return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
-
-    @cached_property
-    def _whole_gram(self) -> Floats | None:
-        """For a compact design, any part costs as much."""
-        return self.design.cross(self.working[1]) if isinstance(self.design, Compact) else None
 
     @cached_property
     def checked(self) -> tuple[Ints, term_tests.ResidualTest]:
@@ -89,9 +88,7 @@ class TermChecks:
         rank, root = float(linear.test_df[span].sum()), linear.root[:, span] * bands.sigma
         if rank < 0.5 or not bands.sigma > 0:
             return WaldTest(statistic=None, df=rank, p_value=None)
-        gram = (
-            self.design.take(span).cross(self.working[1]) if self._whole_gram is None else self._whole_gram[span, span]
-        )
+        gram = self.design.take(span).cross(self.working[1])
         size = np.sqrt(np.diag(gram)).clip(min=1e-300)
         strengths, directions = np.linalg.eigh(gram / size / size[:, None])
         metric = (directions * np.sqrt(strengths.clip(min=0))).T * size
@@ -129,7 +126,9 @@ class TermChecks:
         """The fit with term i penalised to the utmost, and how much log restricted likelihood that loses."""
         model, fit = self.model, self.fit
         assert fit.smoothing is not None and fit.free is not None
-        smoothing, own, best = fit.smoothing, fit.parameters[i], fit.free
+        smoothing, own, best = fit.smoothing.apart(), fit.parameters[i], fit.free
+        if smoothing.optimum and smoothing.free[own].all() and (best.rho >= smoothing.high)[own].all():
+            return smoothing.optimum, 0.0
         # The test is of REML's best curve, however smooth this one was made.
         if not smoothing.free[own].all():
             others = [target for target in smoothing.targets if target.parameters[0] not in own]
@@ -143,15 +142,23 @@ class TermChecks:
             line, _ = smoothing.choose(line, own)
         return line, line.reml - best.reml
 
+    def _against_line(self, i: int) -> Comparison:
+        line, gain = self._flattened(i)
+        aic = self.model.information(Goodness(line.deviance, float(line.df.sum())))
+        p_value = term_tests.curvature_test(gain, len(self.fit.parameters[i]))
+        return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
+
+    @cached_property
+    def _against_lines(self) -> dict[int, Comparison]:
+        frame, terms = self.model.frame, self.model.terms
+        curved = [i for i in self.fit.parameters if not (terms[i].wholly_penalised or i in self.contradicted)]
+        rows = frame.rows.used if isinstance(frame, ModelFrame) and frame.rows.used <= _SIDE_BY_SIDE_ROWS else 0
+        return dict(zip(curved, spread(self._against_line, curved, size=rows), strict=True))
+
     def nonlinear(self, i: int) -> Comparison | None:
         model, fit, subset = self.model, self.fit, tuple(self.fit.spans)
         if fit.smoothing is not None and fit.free is not None and i in fit.parameters:
-            if i in self.contradicted:
-                return None
-            line, gain = self._flattened(i)
-            aic = model.information(Goodness(line.deviance, float(line.df.sum())))
-            p_value = term_tests.curvature_test(gain, len(fit.parameters[i]))
-            return Comparison(deviance=line.deviance, aic=aic, p_value=p_value)
+            return self._against_lines.get(i)
         simpler = model.with_line(subset, i) if model.removable(i, subset) else None
         if simpler is None:
             return None
@@ -166,7 +173,13 @@ class TermChecks:
 
     @cached_property
     def bases(self) -> dict[int, tuple[BasisCheck, object]]:
-        return {i: found for i in self.fit.spans if (found := basis_check(self, i))}
+        enlarged = [i for i in self.fit.spans if self.model.specs[i].enlarged()]
+        if not enlarged:
+            return {}
+        # What the threads share is worked out first, so that it is done once.
+        (rows, _), _ = self.checked, self.contradicted
+        found = spread(partial(basis_check, self), enlarged, size=len(rows))
+        return {i: one for i, one in zip(enlarged, found, strict=True) if one}
 
     @property
     def _unshrunk(self) -> list[int]:
