@@ -58,13 +58,14 @@ class Learning(Family):
 
         def criterion(point: Floats) -> float:
             family = self.at(point, rows)
-            own, scale = family.likelihood(rows.y, rows.w, rows.offset), family.dispersion
+            scale = family.dispersion
             weights = family.likelihood(part.y, part.w, part.offset).scoring(eta[some])[1] if df else part.w
-            return own.deviance(eta) / scale + own.constant + df * float(shares @ np.log(weights / scale))
+            misfit = rows.deviance_under(family, eta) / scale + family.constant(rows)
+            return misfit + df * float(shares @ np.log(weights / scale))
 
         best, gain = _minimise(criterion, self.coordinates(rows, link))
         found = self.at(best, rows)
-        return found.fitted(found.likelihood(rows.y, rows.w, rows.offset).deviance(eta), df, n), gain
+        return found.fitted(rows.deviance_under(found, eta), df, n), gain
 
 
 def _minimise(function: Callable[[Floats], float], box: Box) -> tuple[Floats, float]:

@@ -105,6 +105,12 @@ class Likelihood:
             return sum(spread(lambda block: block[1].deviance(eta[block[0]]), self._blocks))
         return float(self.w @ self.unit_deviances(eta))
 
+    def deviance_under(self, family: "Family", eta: Floats) -> float:
+        """With other parameters, and whatever was worked out `once`."""
+        if len(eta) > _BLOCK:
+            return sum(spread(lambda block: block[1].deviance_under(family, eta[block[0]]), self._blocks))
+        return float(self.w @ family.unit_deviances(self, self.link(eta)))
+
     def working(self, eta: Floats) -> tuple[Floats, Floats]:
         """IRLS's working residual and working weight, for Newton's method."""
         if self.family.least_squares:

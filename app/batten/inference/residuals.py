@@ -113,23 +113,27 @@ def worst(checks: Sequence[ResidualTest], matters: float) -> ResidualTest:
 
 def autocorrelation(residuals: Residuals, axes: Sequence[Axis]) -> ResidualTest:
     """The correlation of neighbouring residuals along any of `axes`, beyond what fitting alone would leave."""
+    if not axes or not residuals.informative:
+        return UNTESTED
+    whole = residuals.pearson if (n := len(residuals.eta)) <= _MOST_ROWS * len(axes) else None
 
     def along(axis: Axis) -> ResidualTest:
         x, rows = axis.x, _along(axis.order)
-        part = residuals.take(rows)
+        pearson = residuals.take(rows).pearson if whole is None else whole[rows]
+        df, random_df = (one * (len(rows) / n) for one in (residuals.df, residuals.random_df))
         # Rows at one x have no order, so they are pooled.
         starts = np.flatnonzero(np.diff(x[rows], prepend=-np.inf))
-        e = np.where(np.isnan(part.pearson), 0.0, part.pearson)
+        e = np.where(np.isnan(pearson), 0.0, pearson)
         if len(starts) < len(rows):
             e = np.add.reduceat(e, starts) / np.sqrt(np.diff(starts, append=len(rows)))
-        if len(e) < 20 or 2 * part.df > len(e):
+        if len(e) < 20 or 2 * df > len(e):
             return UNTESTED
         products, total = e[1:] * e[:-1], e @ e
-        size = float(products.sum() / total + (part.df - part.random_df if len(axes) == 1 else 2) / len(e))
+        size = float(products.sum() / total + (df - random_df if len(axes) == 1 else 2) / len(e))
         error = max(float(np.sqrt(products @ products) / total), 0.7 / np.sqrt(len(e)))
         return ResidualTest(size, float(special.ndtr(-size / error)))
 
-    return worst(spread(along, axes, size=len(residuals.eta)), MATTERS_SERIAL) if residuals.informative else UNTESTED
+    return worst(spread(along, axes, size=n), MATTERS_SERIAL)
 
 
 def uneven_spread(

@@ -61,7 +61,7 @@ def _whitener(cross: Floats, least: float) -> Floats:
     return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
 
 
-class ResidualTest:
+class AddedColumnsTest:
     """Whether more columns explain working residuals `r` beyond what these `columns`, unpenalised, could.
     The residuals have `spent` so many df on something else. Their scale is known to lie between the `scales`."""
 

@@ -102,7 +102,7 @@ class Dense(Columns):
 
     def variances(self, root: Floats) -> Floats:
         found = np.empty(self.shape[1])
-        for rows in blocks(len(found), _CACHED_ROWS * (1 if len(self.values) > 4 else 8)):
+        for rows in blocks(len(found), _CACHED_ROWS):
             checkpoint()
             found[rows] = ((root @ self.values[:, rows]) ** 2).sum(axis=0)
         return found
@@ -269,7 +269,8 @@ class Compact(Columns):
         return np.asarray(out)
 
     def _powers_against(self, v: Floats) -> Floats:
-        _against(self.place, self.t, kernel_array(v), out := _aligned_zeros(1, self.of_powers.shape[1])[0])
+        out = _aligned_zeros(1, self.of_powers.shape[1]).ravel()
+        _against(self.place, self.t, kernel_array(v), out)
         return out
 
     def against(self, v: Floats) -> Floats:
@@ -317,12 +318,15 @@ class Compact(Columns):
 
     def variances(self, root: Floats) -> Floats:
         plain, powers = root @ self.of_plain, root @ self.of_powers
-        out = self.plain.variances(np.asarray(np.linalg.qr(plain, mode="r")))
+        if len(self.plain.values) == 1:
+            out = float((plain * plain).sum()) * self.plain.values[0] ** 2
+        else:
+            out = self.plain.variances(np.asarray(np.linalg.qr(plain, mode="r")))
         _forms(self.place, self.t, powers.T @ powers, out)
         for column, shared in zip(self.plain.values, plain.T @ powers, strict=True):
             _times(self.place, self.t, 2 * shared, cross := np.zeros(len(out)))
             out += column * cross
-        return np.maximum(out, 0)
+        return np.asarray(np.maximum(out, 0))
 
     def mixed(self, combinations: Floats) -> Columns:
         return replace(self, of_plain=combinations @ self.of_plain, of_powers=combinations @ self.of_powers)

@@ -82,6 +82,14 @@ def _stacked(triangles: Sequence[Floats]) -> Floats:
     return np.asarray(np.linalg.qr(np.vstack(triangles), mode="r"))
 
 
+def _cross_of(columns: Columns, splines: int, w: Floats) -> Floats:
+    """A line for each spline is quicker written out than summed through every pair of splines."""
+    if columns.shape[0] > 2 * splines:
+        return columns.cross(w)
+    parts = spread(lambda rows: Dense(columns.on(rows).matrix()).cross(w[rows]), blocks(len(w), _BLOCK_ROWS))
+    return np.asarray(sum(parts))
+
+
 def lift_of(space: ColumnSpace, free: Flags) -> Floats:
     return np.vstack([space.known @ np.eye(len(free))[free], np.eye(len(free))[~free]])
 
@@ -113,7 +121,7 @@ class RowsInMemory(DesignRows):
         """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
         columns, w = self._columns, self._likelihood.scoring(np.full(self._columns.shape[1], self.level))[1]
         if isinstance(columns, Compact):
-            gram = columns.take(np.flatnonzero(free)).cross(w)
+            gram = _cross_of(columns.take(np.flatnonzero(free)), len(columns.t), w)
             size = np.sqrt(np.diag(gram))
             if size.all() and np.linalg.eigvalsh(gram / size / size[:, None])[0] > 1e-5:
                 return ColumnSpace.of(linalg.cholesky(gram)), columns

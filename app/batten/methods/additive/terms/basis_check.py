@@ -6,14 +6,14 @@ import numpy as np
 
 from batten.arrays import Ints
 from batten.errors import BattenError
-from batten.inference.term_tests import ResidualTest
+from batten.inference.term_tests import AddedColumnsTest
 from batten.methods.additive.result import BasisCheck
 
 if TYPE_CHECKING:
     from batten.methods.additive.terms.checks import TermChecks
 
 
-def residual_test(checks: "TermChecks", rows: Ints) -> ResidualTest:
+def residual_test(checks: "TermChecks", rows: Ints) -> AddedColumnsTest:
     """What the checks of all the terms share."""
     likelihood, family, (r, w) = checks.model.subsample.likelihood, checks.bands.family, checks.working
     scales = 0.0 if family.has_scale else 1.0, np.inf
@@ -22,7 +22,7 @@ def residual_test(checks: "TermChecks", rows: Ints) -> ResidualTest:
         halfway = (w + likelihood.w * likelihood.y) / 2
         r, w, scales = r * w / halfway, halfway, (1.0, 1.0)
     spent = sum(checks.fit.effects_df.values()) * len(rows) / checks.model.frame.rows.used
-    return ResidualTest(checks.design.on(rows), w[rows], r[rows], scales, spent)
+    return AddedColumnsTest(checks.design.on(rows), w[rows], r[rows], scales, spent)
 
 
 def basis_check(checks: "TermChecks", i: int) -> tuple[BasisCheck, object] | None:

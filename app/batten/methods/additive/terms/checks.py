@@ -55,7 +55,7 @@ class TermChecks:
         return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
 
     @cached_property
-    def checked(self) -> tuple[Ints, term_tests.ResidualTest]:
+    def checked(self) -> tuple[Ints, term_tests.AddedColumnsTest]:
         n = self.model.subsample.table.rows
         rows = np.sort(np.random.default_rng(0).choice(n, min(n, _CHECKED_ROWS), replace=False))
         return rows, residual_test(self, rows)
