@@ -6,7 +6,7 @@ are treated alike: among themselves they keep only the first part, which is bloc
 Pankratz 2003). The score is exact, so the optimum is too.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,18 @@ import numpy as np
 from batten.arrays import Flags, Floats, Ints
 from batten.families.likelihood import DesignMatrix
 from batten.families.partial_likelihood import Hazards, PartialLikelihood
+from batten.families.risk_sets import RiskSets
 from batten.solvers.additive.arrow import LevelColumns
-from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.cox.spline_sets import SplineSets
+from batten.solvers.glm.columns import Columns, Compact, Dense
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
 from batten.solvers.glm.gram_form import GramForm
 from batten.solvers.glm.linear_fit import ColumnSpace, triangle_of
 from batten.threads import blocks, spread
 
 _COLUMNS_AT_ONCE, _ROWS_AT_ONCE = 8, 4096
+# With fewer values than this, the whole matrix is as quick.
+_MANY_CELLS = 50_000
 
 
 def _means(hazards: Hazards, x: Floats) -> Floats:
@@ -53,14 +57,17 @@ def _ordinary(x: Any) -> Floats:
 
 
 def _gram(hazards: Hazards, x: Any) -> Floats:
-    own, p = _ordinary(x), len(_ordinary(x)) + 1
+    p = x.form.p if isinstance(x, LevelColumns) else x.shape[0]
     if isinstance(x, LevelColumns):
         gram = x.cross(hazards.expected)
-        for j, column in enumerate(own, 1):
+        for j, column in enumerate(_ordinary(x), 1):
             gram[:, j] = x.against(hazards.curvature(column))
+    elif isinstance(x, Compact):
+        gram = x.cross(hazards.expected)
+        gram[1:, 1:] -= SplineSets(hazards, x).cross()[1:, 1:]
     else:
         gram = np.zeros((p, p))
-        gram[0, 0], gram[1:, 1:] = hazards.expected.sum() * x.matrix()[0, 0] ** 2, information(hazards, own)
+        gram[0, 0], gram[1:, 1:] = hazards.expected.sum() * x.matrix()[0, 0] ** 2, information(hazards, _ordinary(x))
     gram[0, 1:p] = gram[1:p, 0] = 0
     # Where the likelihood is monotone, the difference of the two parts may round to below 0.
     rounding = 1e-14 + hazards.rows.sets.late * 1e-30 * hazards.risk.sum() / hazards.totals.min()
@@ -70,6 +77,9 @@ def _gram(hazards: Hazards, x: Any) -> Floats:
 
 def log_det_slopes(hazards: Hazards, x: Any, form: GramForm, root: Floats) -> Floats:
     """Of the penalised information that has this `root`, in each row's link."""
+    if isinstance(x, Compact):
+        products = SplineSets(hazards, x).products(root[1:] * (np.arange(len(root)) > 0))
+        return np.asarray(hazards.curvature(x.variances(root)) - 2 * hazards.risk * products)
     sets, own, p = hazards.rows.sets, _ordinary(x), len(_ordinary(x)) + 1
     if form.whole:
         own = other = root[1:, 1:] @ own
@@ -106,6 +116,16 @@ class DesignLikelihood(PartialLikelihood):
         return deviance, x.against(score), _gram(hazards, x) if curved else np.zeros(0)
 
 
+def _centre(x: Floats, which: Ints, sets: RiskSets) -> Floats:
+    """In place."""
+    seen, parts = ~sets.never, sets.components
+    sizes = np.bincount(parts, seen).clip(min=1)
+    for j in which:
+        left = (x[j] - (np.bincount(parts, x[j] * seen) / sizes)[parts]) * seen
+        x[j] = left * (np.abs(left).max() > 1e-9 * np.abs(x[j]).max())
+    return x
+
+
 class RiskRows(RowsInMemory):
     """The `columns` are in order of time, so that every pass runs through memory, and are centred in each of the
     likelihood's components, so that what it cannot see is plainly 0."""
@@ -117,21 +137,60 @@ class RiskRows(RowsInMemory):
         """The `carried` columns are left as they are. A `tilt` is in the `order` of the rows."""
         own = rows.take(order := cls.order(rows))
         own = DesignLikelihood(own.family, own.y, own.w, own.offset, follow=own.follow, tilt=tilt)
-        x, seen, parts = columns.on(order).matrix(), ~own.sets.never, own.sets.components
-        x, sizes = np.ascontiguousarray(x), np.bincount(parts, seen).clip(min=1)
-        for j in np.setdiff1d(np.arange(1, len(x)), carried):
-            left = (x[j] - (np.bincount(parts, x[j] * seen) / sizes)[parts]) * seen
-            x[j] = left * (np.abs(left).max() > 1e-9 * np.abs(x[j]).max())
-        return cls(Dense(x), own)
+        columns = columns.on(order)
+        if isinstance(columns, Compact) and not len(carried) and SplineRiskRows.suit(columns, own.sets):
+            return SplineRiskRows(columns, own)
+        x = np.ascontiguousarray(columns.matrix())
+        return cls(Dense(_centre(x, np.setdiff1d(np.arange(1, len(x)), carried), own.sets)), own)
 
     @staticmethod
     def order(rows: PartialLikelihood) -> Ints:
         return np.argsort(rows.sets.last, kind="stable")
 
     def take(self, columns: Ints) -> DesignRows:
-        return RiskRows(self._columns.take(columns), self._likelihood)
+        return type(self)(self._columns.take(columns), self._likelihood)
+
+    def information(self, columns: Ints, eta: Floats) -> Floats:
+        """Of some columns, but for the intercept. The links are in the `order` of the rows."""
+        return information(self._likelihood.hazards(eta), self._columns.take(columns).matrix())
 
     def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
         own = self._likelihood
         w = own.w * ~own.sets.never * (own.w @ own.y / own.total_weight)
-        return ColumnSpace.of(triangle_of(self._columns.matrix()[free], w, w)[:, :-1]), self._columns
+        return ColumnSpace.of(
+            triangle_of(self._columns.take(np.flatnonzero(free)).matrix(), w, w)[:, :-1]
+        ), self._columns
+
+
+class SplineRiskRows(RiskRows):
+    """Penalised splines stay `Compact`, and are not centred. The other columns are, once it is known which they are."""
+
+    _columns: Compact
+
+    @staticmethod
+    def suit(x: Compact, sets: RiskSets) -> bool:
+        """Each spline must vary well within the components, or its information would be a small difference."""
+        if sets.late or not len(sets.rows) or x.shape[0] * x.shape[1] < _MANY_CELLS:
+            return False
+        places = x.place / 4 + x.t
+        whole = places.std(axis=1)
+        return bool((_centre(places, np.arange(len(places)), sets).std(axis=1) > whole / 4).all())
+
+    def _centred(self, free: Flags) -> Columns:
+        """The first column, which is the intercept, is left as it is."""
+        x = self._columns
+        dense = free | ~x.of_powers.any(axis=1)
+        values = _centre(x.take(np.flatnonzero(dense)).matrix(), np.arange(1, dense.sum()), self._likelihood.sets)
+        if dense.all():
+            return Dense(values)
+        used, curved = x.of_plain[~dense].any(axis=0), ~dense[:, None]
+        of_plain = np.hstack([np.eye(len(free))[:, dense], x.of_plain[:, used] * curved])
+        plain = Dense(np.vstack([values, x.plain.values[used]]))
+        return replace(x, plain=plain, of_plain=of_plain, of_powers=x.of_powers * curved)
+
+    def information(self, columns: Ints, eta: Floats) -> Floats:
+        own = SplineRiskRows(self._columns.take(np.append(0, columns)), self._likelihood)
+        return _gram(self._likelihood.hazards(eta), own._centred(np.zeros(len(columns) + 1, bool)))[1:, 1:]
+
+    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
+        return RiskRows(self._centred(free), self._likelihood)._space(free)

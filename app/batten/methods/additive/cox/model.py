@@ -9,7 +9,7 @@ import numpy as np
 from batten.arrays import Floats, Ints
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.terms.specs import TermSpec
-from batten.families.partial_likelihood import PartialLikelihood
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.methods.additive.model import AdditiveModel
 from batten.solvers.cox.problem import CoxProblem, FrailtyProblem
 from batten.solvers.cox.rows import RiskRows
@@ -30,6 +30,10 @@ class CoxModel(AdditiveModel):
     def _sorted(self, rows: PartialLikelihood) -> RiskRows:
         carried: Ints = np.concatenate([np.empty(0, np.int64), *(self._own[i] for i in self._carriers)])
         return RiskRows.of(self.columns, rows, carried, self._tilt)
+
+    def information_at(self, columns: Ints, hazards: Hazards) -> Floats:
+        eta = hazards.link - self.likelihood.link(np.zeros(len(hazards.link)))
+        return cast(RiskRows, self._rows).information(columns, eta[RiskRows.order(self.likelihood)])
 
     def discounted(self, factor: float) -> "CoxModel":
         """With every weight divided by it."""

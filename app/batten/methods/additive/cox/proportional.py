@@ -73,16 +73,18 @@ class ProportionalHazards:
     def _drifting(self) -> _Drifting:
         hazards, clock, fit = self.hazards, self._clock - self._clock.mean(), self.fit
         columns, rows = np.flatnonzero(fit.linear.kept)[1:], hazards.rows
-        x, each = self.model.columns.take(fit.columns[columns]).matrix(), np.vstack([*self._directions.values()])
-        each, whole = each[:, columns], information(hazards, x)
-        ridge = 1e-13 * np.einsum("ji,ji,i->j", x, x, hazards.expected) + 1e-300
+        x, each = self.model.columns.take(fit.columns[columns]), np.vstack([*self._directions.values()])
+        each, whole = each[:, columns], self.model.information_at(fit.columns[columns], hazards)
+        ridge = 1e-13 * np.diag(x.cross(hazards.expected)) + 1e-300
         root = inverse_root(whole + np.diag(penalties_of(self.model, fit).total[1:] + ridge))
-        # Shifted to be positive, the clock makes a symmetric product, which is twice as quick.
-        shared, z = root @ (information(hazards, x, clock + 1) - whole) @ each.T, each @ x
+        z, jumps = x.mixed(each).matrix(), hazards.jumps * clock
+        drifts = hazards.risk * (z * rows.sets.spread(jumps) - rows.sets.spread(jumps * hazards.means(z)))
+        shared = root @ np.array([x.against(one) for one in drifts]).T
         score = schoenfeld(hazards, z) @ (rows.w[rows.sets.rows] * clock)
         variance = own = information(hazards, z, clock**2) - shared.T @ shared
         if self.noise.units is not None:
-            parts = self.noise.summed(row_scores(hazards, z, clock) - row_scores(hazards, shared.T @ root @ x))
+            explained = x.mixed(shared.T @ root).matrix()
+            parts = self.noise.summed(row_scores(hazards, z, clock) - row_scores(hazards, explained))
             variance = parts @ parts.T
         return _Drifting(z, each @ whole @ each.T, score, variance, np.diag(variance) / np.diag(own))
 
