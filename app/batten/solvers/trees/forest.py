@@ -113,14 +113,14 @@ class Forest:
 
     def descend(self, x: Floats) -> Iterator[tuple[Ints, Ints]]:
         """For each depth of the first tree, the rows that get that far and the node that each is in."""
-        rows, nodes = np.arange(x.shape[1]), np.zeros(x.shape[1], np.int64)
+        rows, nodes, cut = np.arange(x.shape[1]), np.zeros(x.shape[1], np.int64), self.threshold + self.slack
+        values, starts, children = x.ravel(), self.column * x.shape[1], self.children.ravel()
         while len(rows):
             checkpoint()
             yield rows, nodes
-            going = self.column[nodes] >= 0
-            rows, nodes = rows[going], nodes[going]
-            beyond = x[self.column[nodes], rows] > (self.threshold + self.slack)[nodes]
-            nodes = self.children[nodes, beyond.astype(np.int64)]
+            if not (going := (self.column >= 0)[nodes]).all():
+                rows, nodes = rows[going], nodes[going]
+            nodes = children[2 * nodes + (values[starts[nodes] + rows] > cut[nodes])]
 
     def _send(self, value: Floats, x: Floats, w: Floats, free: Flags) -> tuple[Floats, Floats]:
         x, cut = kernel_array(x), self.threshold + self.slack

@@ -26,6 +26,8 @@ _TIE = 1e-10
 _SLICE = 5_000_000
 # The columns of the table of nodes. A leaf's `_COLUMN` and `_CUT` are those of its best split, once it is searched.
 _START, _END, _DEPTH, _COLUMN, _CUT, _LEFT = range(6)
+# Those of a case, which lie together so that one fetch from memory brings both. A search adds two of its own.
+_TARGET, _WEIGHT = range(2)
 
 
 @kernel
@@ -51,76 +53,88 @@ def _merit(side: float, mean: float, power: float, clumping: float) -> float:
 
 
 @kernel
+def _fetch(rows: _Places, cases: Floats, own: Floats) -> None:
+    """A loop that does nothing else can wait for many rows at once."""
+    for k in range(len(rows)):
+        i = np.uint32(rows[k])
+        own[k, _TARGET], own[k, _WEIGHT] = cases[i, _TARGET], cases[i, _WEIGHT]
+
+
+@kernel
 def _search(
-    x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, power: float, clumping: float
+    x: Floats, lists: _Places, node: Ints, cases: Floats, own: Floats, least: int, power: float, clumping: float
 ) -> float:
-    """Writes the node's best split into it, and returns the gain; -1 if it has none."""
+    """Writes the node's best split into it, and returns the gain; -1 if it has none. `own` is room for its cases."""
     start, m = node[_START], node[_END] - node[_START]
     total, weight, low, high = 0.0, 0.0, np.inf, -np.inf
-    for i in lists[0, start : start + m]:
-        total, weight, low, high = total + w[i] * t[i], weight + w[i], min(low, t[i]), max(high, t[i])
+    _fetch(lists[0, start : start + m], cases, own)
+    for k in range(m):
+        t, w = own[k, _TARGET], own[k, _WEIGHT]
+        total, weight, low, high = total + w * t, weight + w, min(low, t), max(high, t)
     if m < 2 * least or high - low <= 1e-13 * max(abs(low), abs(high)):
         return -1.0
     mean, scatter = total / weight, 0.0
-    for i in lists[0, start : start + m]:
-        scatter += w[i] * (t[i] - mean) ** 2
+    for k in range(m):
+        scatter += own[k, _WEIGHT] * (own[k, _TARGET] - mean) ** 2
     unit, variance = (mean ** (2 - power), mean**power * (1 + clumping * mean)) if power else (1.0, 1.0)
     best, tie, origin = -np.inf, _TIE * scatter / variance, 0.0 if power else mean
-    # Each side has its own sums: the whole less one side would lose a light side to rounding.
-    above = np.empty((m, 2))
     for j in range(len(x)):
         rows, values = lists[j, start : start + m], x[j]
+        if j:
+            _fetch(rows, cases, own)
+        # Each side has its own sums: the whole less one side would lose a light side to rounding.
         v, s = 0.0, 0.0
-        for k in range(m - 1, least - 1, -1):
-            v, s = v + w[rows[k]], s + w[rows[k]] * (t[rows[k]] - origin)
-            above[k, 0], above[k, 1] = v, s
+        for place in range(m - 1, least - 1, -1):
+            k = np.uint32(place)
+            v, s = v + own[k, _WEIGHT], s + own[k, _WEIGHT] * (own[k, _TARGET] - origin)
+            own[k, 2], own[k, 3] = v, s
         v, s = 0.0, 0.0
-        for k in range(1, m - least + 1):
-            i = rows[k - 1]
-            v, s = v + w[i], s + w[i] * (t[i] - origin)
-            if k >= least and values[i] < values[rows[k]]:
-                u, r = above[k, 0], above[k, 1]
+        for k in range(m - least):
+            v, s = v + own[k, _WEIGHT], s + own[k, _WEIGHT] * (own[k, _TARGET] - origin)
+            # Only a split that would win needs its values. Fetching them costs more than a square, but not a log.
+            if k + 1 >= least and (not power or values[rows[k]] < values[rows[k + 1]]):
+                u, r = own[k + 1, 2], own[k + 1, 3]
                 if power:
                     gain = v * _merit(s / v, mean, power, clumping) + u * _merit(r / u, mean, power, clumping)
                     gain *= unit if power > 1 else 1.0
                 else:
                     gain = s * s / v + r * r / u
-                if gain > best + tie:
-                    best, node[_COLUMN], node[_CUT] = gain, j, start + k
+                if gain > best + tie and values[rows[k]] < values[rows[k + 1]]:
+                    best, node[_COLUMN], node[_CUT] = gain, j, start + k + 1
     return max(best, 0.0) if best > -np.inf else -1.0
 
 
 @kernel
-def _gini(rows: _Places, step: int, t: Floats, w: Floats, classes: int, ordered: bool, found: Floats) -> None:
-    """For each row, the weight times the Gini index of those up to it, or with a `step` of -1 of those from it on."""
+def _gini(own: Floats, step: int, classes: int, ordered: bool, into: int) -> None:
+    """For each case, the weight times the Gini index of those up to it, or with a `step` of -1 of those from it on."""
     seen, weight, pairs = np.zeros(classes), 0.0, 0.0
-    for place in range(len(rows)):
-        k = place if step > 0 else len(rows) - 1 - place
-        own, apart = int(t[rows[k]]), 0.0
+    for place in range(len(own)):
+        k = place if step > 0 else len(own) - 1 - place
+        one, w, apart = int(own[k, _TARGET]), own[k, _WEIGHT], 0.0
         for other in range(classes):
-            apart += seen[other] * (abs(other - own) if ordered else int(other != own))
-        seen[own] += w[rows[k]]
-        weight, pairs = weight + w[rows[k]], pairs + w[rows[k]] * apart
-        found[k] = pairs / weight
+            apart += seen[other] * (abs(other - one) if ordered else int(other != one))
+        seen[one] += w
+        weight, pairs = weight + w, pairs + w * apart
+        own[k, into] = pairs / weight
 
 
 @kernel
 def _search_classes(
-    x: Floats, lists: _Places, node: Ints, t: Floats, w: Floats, least: int, classes: int, ordered: bool
+    x: Floats, lists: _Places, node: Ints, cases: Floats, own: Floats, least: int, classes: int, ordered: bool
 ) -> float:
-    """The same, where `t` numbers the classes."""
+    """The same, where the target numbers the classes."""
     start, m, best = node[_START], node[_END] - node[_START], -1.0
-    below, above = np.empty(m), np.empty(m)
     for j in range(len(x) if m >= 2 * least else 0):
         rows, values = lists[j, start : start + m], x[j]
-        _gini(rows, 1, t, w, classes, ordered, below)
-        whole = below[m - 1]
+        _fetch(rows, cases, own)
+        for step, into in (1, 2), (-1, 3):
+            _gini(own[:m], step, classes, ordered, into)
+        whole = own[m - 1, 2]
         if whole == 0:
             break
-        _gini(rows, -1, t, w, classes, ordered, above)
         for k in range(least, m - least + 1):
-            gain = max(whole - below[k - 1] - above[k], 0.0)
-            if values[rows[k - 1]] < values[rows[k]] and (best < 0 or gain > best + _TIE * whole):
+            gain = max(whole - own[k - 1, 2] - own[k, 3], 0.0)
+            if (best < 0 or gain > best + _TIE * whole) and values[rows[k - 1]] < values[rows[k]]:
                 best, node[_COLUMN], node[_CUT] = gain, j, start + k
     return best
 
@@ -143,7 +157,7 @@ def _divide(lists: _Places, node: Ints, first: NDArray[np.bool_]) -> None:
 
 @kernel
 def _grow(
-    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, t: Floats, w: Floats, shape: Floats
+    x: Floats, lists: _Places, nodes: Ints, facts: Floats, counts: Ints, cases: Floats, own: Floats, shape: Floats
 ) -> bool:
     """Goes on from where it stopped, and says whether it is done. `counts` has the nodes made and those searched.
     `facts` has each node's gain, and the nearest values on the two sides of its split."""
@@ -158,9 +172,9 @@ def _grow(
             if node[_DEPTH] >= deepest:
                 facts[searched, 0] = -1.0
             elif classes:
-                facts[searched, 0] = _search_classes(x, lists, node, t, w, least, classes, shape[5] > 0)
+                facts[searched, 0] = _search_classes(x, lists, node, cases, own, least, classes, shape[5] > 0)
             else:
-                facts[searched, 0] = _search(x, lists, node, t, w, least, shape[2], shape[3])
+                facts[searched, 0] = _search(x, lists, node, cases, own, least, shape[2], shape[3])
             counts[1] += 1
         else:
             place = 0
@@ -236,16 +250,16 @@ class Grower:
         """A tree with values of 0 that splits `target`, and each node's sums of `amounts` (k × rows). Each of those has
         an entry for each of `rows`."""
         (p, n), (least, deepest, most) = self.x.shape, self.shape
-        chosen, placed = np.zeros(n, bool), np.zeros((2 + len(amounts), n))
-        chosen[rows], placed[2:, rows] = True, amounts
+        chosen, placed, cases = np.zeros(n, bool), np.zeros((len(amounts), n)), np.zeros((n, 2))
+        chosen[rows], placed[:, rows], own = True, amounts, np.empty((len(rows), 4))
         unit = 1.0 if by.classes else np.abs(target).max() or 1.0
-        placed[0, rows], placed[1, rows] = target / unit, w / w.max()
+        cases[rows, _TARGET], cases[rows, _WEIGHT] = target / unit, w / w.max()
         shape = np.array([least, deepest, *by._replace(clumping=by.clumping * unit)], np.float64)
         _select(self.order, chosen, lists := np.empty((p, len(rows) + 1), np.int32))
         room = 2 * min(most or len(rows), 2**deepest, len(rows)) - 1
         nodes, facts, counts = np.zeros((room, 6), np.int64), np.zeros((room, 3)), np.array([1, 0])
         nodes[0, _END] = len(rows)
-        while not _grow(self.x, lists, nodes, facts, counts, placed[0], placed[1], shape):
+        while not _grow(self.x, lists, nodes, facts, counts, cases, own, shape):
             checkpoint()
         nodes, (_, low, high) = nodes[: counts[0]], facts[: counts[0]].T
         split = nodes[:, _LEFT] > 0
@@ -254,4 +268,4 @@ class Grower:
         middle, slack = (low + high) / 2, _SLACK * (high - low)
         threshold = np.where(middle + slack < high, middle, low)
         tree = Forest(0.0, np.zeros(1, np.int64), column, threshold, slack, children, np.zeros(len(column)))
-        return tree, _sums(lists[0], nodes, placed[2:])
+        return tree, _sums(lists[0], nodes, placed)

@@ -36,7 +36,7 @@ class Tree:
         own = likelihood.take(rows)
         forest, counts, weight = with_values(grower, own, rows)
         checkpoint()
-        deviance = np.maximum(_node_deviances(forest, grower.x[:, rows], own), 0)
+        deviance = np.maximum(_node_deviances(forest, grower.x.take(rows, axis=1), own), 0)
         return cls(forest, counts, weight, deviance, _collapses(forest, deviance) / own.total_weight)
 
     @property
