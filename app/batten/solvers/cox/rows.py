@@ -78,8 +78,8 @@ def _gram(hazards: Hazards, x: Any) -> Floats:
 def log_det_slopes(hazards: Hazards, x: Any, form: GramForm, root: Floats) -> Floats:
     """Of the penalised information that has this `root`, in each row's link."""
     if isinstance(x, Compact):
-        products = SplineSets(hazards, x).products(root[1:] * (np.arange(len(root)) > 0))
-        return np.asarray(hazards.curvature(x.variances(root)) - 2 * hazards.risk * products)
+        halves = SplineSets(hazards, x).products(root[1:] * (np.arange(len(root)) > 0))
+        return np.asarray(hazards.curvature(x.variances(root)) - 2 * hazards.risk * halves)
     sets, own, p = hazards.rows.sets, _ordinary(x), len(_ordinary(x)) + 1
     if form.whole:
         own = other = root[1:, 1:] @ own

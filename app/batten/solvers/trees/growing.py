@@ -85,9 +85,9 @@ def _search(
         # Each side has its own sums: the whole less one side would lose a light side to rounding.
         v, s = 0.0, 0.0
         for place in range(m - 1, least - 1, -1):
-            k = np.uint32(place)
-            v, s = v + own[k, _WEIGHT], s + own[k, _WEIGHT] * (own[k, _TARGET] - origin)
-            own[k, 2], own[k, 3] = v, s
+            i = np.uint32(place)
+            v, s = v + own[i, _WEIGHT], s + own[i, _WEIGHT] * (own[i, _TARGET] - origin)
+            own[i, 2], own[i, 3] = v, s
         v, s = 0.0, 0.0
         for k in range(m - least):
             v, s = v + own[k, _WEIGHT], s + own[k, _WEIGHT] * (own[k, _TARGET] - origin)
