@@ -52,10 +52,12 @@ def groups(folder):
         with ExitStack() as stack:
             api = serving(stack, folder, workers)[0]
             body = {"data": api.upload(file.getvalue())["id"], "x": "x", "y": "y", "by": "g", "select": "gcv"}
-            body["noise"] = "plain"
-            found = [one["summary"]["df"] for one in api.post(ROUTE, **body, detail="summary")["groups"]]
+            plain = {"noise": "plain"}
+            found = [one["summary"]["df"] for one in api.post(ROUTE, **body, **plain, detail="summary")["groups"]]
             for name, route, more in (
+                ("Summary, plain noise", ROUTE, {"detail": "summary"} | plain),
                 ("Summary", ROUTE, {"detail": "summary"}),
+                ("Parquet of curves, plain noise", f"{ROUTE}/curves", plain),
                 ("Parquet of curves", f"{ROUTE}/curves", {}),
                 ("Every fit in full", ROUTE, {}),
             ):
@@ -64,10 +66,14 @@ def groups(folder):
                 ratios[name, workers] = r["seconds"] / seconds
                 cells = name, where, f"{seconds:.2f} s", f"{ratios[name, workers]:.1f}×", f"{runs[0][1] / 1e6:.0f} MB"
                 print(f"| {' | '.join(cells)} |", flush=True)
+            if not workers:
+                curves = pl.read_parquet(api.send(f"{ROUTE}/curves", **body).raise_for_status().content)
+                floor = min(timed(partial(curves.write_parquet, io.BytesIO(), compression="lz4"))[0] for _ in range(3))
+    print(f"\nPolars alone takes {floor:.2f} s to write those curves to memory.")
     # R thins the knots, and stops at the first dip that it finds.
     agreeing = np.mean(np.abs(np.array(found) / r["df"] - 1) < 0.02)
     print(f"\nThe df is within 2% of R's in {agreeing:.1%} of the groups.\n")
-    return ratios["Summary", 0] >= 5 and agreeing > 0.8
+    return ratios["Summary, plain noise", 0] >= 5 and ratios["Parquet of curves", 0] >= 4 and agreeing > 0.8
 
 
 def write_files(folder):

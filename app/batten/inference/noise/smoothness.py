@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicSpline, make_interp_spline
 
 from batten.arrays import Floats, Ints
 from batten.solvers.glm.block_scan import BlockScan
@@ -45,7 +45,8 @@ def rougher_spline(profile: Profile, lam: float) -> Rougher | None:
     if real.sum() < 3 or not lam > profile.lam[real][-1]:
         return None
     known, place = np.unique(np.log(profile.lam[real]), return_index=True)
-    curves = CubicSpline(known, np.column_stack([profile.value[real][place], np.log(profile.df[real][place])]))
+    both = np.column_stack([profile.value[real][place], np.log(profile.df[real][place])])
+    curves = make_interp_spline(known, both, min(3, len(known) - 1), check_finite=False)
     t = np.arange(min(np.log(lam), known[-1]), known[0] - 0.5, -0.1)
     values, log_df = curves(t).T
     return _rougher(t, values, np.exp(log_df))

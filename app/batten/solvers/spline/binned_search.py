@@ -15,6 +15,7 @@ from batten.caching import cached_property
 from batten.families.links import IDENTITY, LOG
 from batten.progress import advance
 from batten.solvers.spline import smoothness
+from batten.solvers.spline.blockwise import by_blocks, combined
 from batten.solvers.spline.filters import LANES
 from batten.solvers.spline.problem import SplineProblem, SplineSolution
 from batten.solvers.spline.smoothness import Criterion, GeneralisedCriterion, LinearCriterion, Profile, chebyshev_points
@@ -36,7 +37,7 @@ class BinnedRows:
         w = np.add.reduceat(own.w, starts)
 
         def mean(values: Floats) -> Floats:
-            return np.add.reduceat(own.w * values, starts) / w
+            return np.add.reduceat(combined(np.multiply, own.w, values), starts) / w
 
         middles = (x[0] + mean(x - x[0])).clip(x[0], x[-1])
         middles[[0, -1]] = x[[0, -1]]
@@ -47,7 +48,7 @@ class BinnedRows:
             within = own.deviance(np.full(len(x), problem.level)) - means.deviance(np.full(len(w), problem.level))
         self.bins = SplineProblem(middles, means, len(x), within)
         self.most_df = len(self.bins.knots.x) / _BINS_PER_DF
-        self._link: Floats | None = None
+        self._links: tuple[Floats, Floats] | None = None
 
     @staticmethod
     def suits(problem: SplineProblem) -> bool:
@@ -77,16 +78,25 @@ class BinnedRows:
         return Chebyshev.fit(points, df, LANES - 1), Chebyshev.fit(points, np.nan_to_num(value), LANES - 1)
 
     def exact(self, rho: float) -> SplineSolution:
-        """IRLS starts from the last fit's link, so that the rest of that fit can be freed first."""
+        """IRLS starts from the last fit's link, moved as the bins' has. The rest of that fit can be freed first."""
         advance(0.35)
         lam = float(np.exp(rho))
         if self.problem.family.least_squares:
             return self.problem.fit(lam)
-        if self._link is None:
-            self._link = np.interp(self.problem.x, self.bins.x, self.bins.fit(lam).eta)
-        fit = self.problem.fit(lam, self._link)
-        self._link = fit.eta
+        binned = self.bins.fit(lam).eta
+        fit = self.problem.fit(lam, self._guess(binned))
+        self._links = fit.eta, binned
         return fit
+
+    def _guess(self, binned: Floats) -> Floats:
+        x, known, self._links = self.problem.x, self._links, None
+        link, change = np.empty(len(x)), binned if known is None else binned - known[1]
+
+        def fill(rows: slice) -> None:
+            link[rows] = np.interp(x[rows], self.bins.x, change) + (0.0 if known is None else known[0][rows])
+
+        by_blocks(fill, len(x))
+        return link
 
 
 def _root(function: Callable[[float], float], near: float) -> float | None:

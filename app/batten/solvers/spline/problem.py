@@ -12,6 +12,7 @@ from batten.families.likelihood import Likelihood
 from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
 from batten.solvers.glm.reml import reml
 from batten.solvers.sorting import sort_rows
+from batten.solvers.spline.blockwise import by_blocks, combined
 from batten.solvers.spline.smoother import KnotFit, Knots, Smoother
 from batten.threads import spread
 
@@ -90,11 +91,20 @@ class SplineProblem:
             residual, left_out = within + knots.to_rows(residual), within + knots.to_rows(left_out)
             slack = knots.to_rows(slack) + (knots.to_rows(smoother.w) - self.w) * knots.to_rows(fitted.variance)
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
-        loocv = float(self.w @ (left_out / slack) ** 2) / knots.rows
-        weighted, eta = self.w * residual, self.level + self.r - residual
-        value = reml(weighted @ self.r, fitted.log_det, np.float64(knots.rows - 2), self.family.has_scale)
-        deviance = float(weighted @ residual)
-        return SplineSolution(lam, df, residual_df, deviance, loocv, value, self.level, smoother, eta, 1 - slack)
+
+        # The link and the leverage take the places of the residuals and the slack.
+        def finish(rows: slice) -> tuple[float, float, float]:
+            w, r, own = self.w[rows], self.r[rows], residual[rows]
+            weighted = w * own
+            sums = w @ (left_out[rows] / slack[rows]) ** 2, weighted @ r, weighted @ own
+            np.subtract(self.level + r, own, out=own)
+            np.subtract(1, slack[rows], out=slack[rows])
+            return sums
+
+        press, objective, deviance = np.sum(by_blocks(finish, knots.rows), axis=0)
+        value = reml(objective, fitted.log_det, np.float64(knots.rows - 2), self.family.has_scale)
+        loocv = float(press) / knots.rows
+        return SplineSolution(lam, df, residual_df, float(deviance), loocv, value, self.level, smoother, residual, slack)
 
     def _generalised(self, lam: float, near: SplineSolution | Floats | None) -> SplineSolution:
         knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
@@ -104,12 +114,12 @@ class SplineProblem:
         def solve(current: Iterate, r: Floats, w: Floats) -> Iterate:
             nonlocal last
             last = None  # Its arrays may go before the next are made.
-            smoother = knots.pool(w, current.eta + r)
+            smoother = knots.pool(w, combined(np.add, current.eta, r))
             fitted = smoother.at_knots(lam)
             last = smoother, fitted, r, w
             pair = np.empty((2, m))
-            np.subtract(smoother.y, fitted.residual, out=pair[0])
-            np.multiply(smoother.w, fitted.residual, out=pair[1])
+            combined(np.subtract, smoother.y, fitted.residual, pair[0])
+            combined(np.multiply, smoother.w, fitted.residual, pair[1])
             return Iterate(pair, knots.to_rows(pair[0]))
 
         if isinstance(near, np.ndarray):
@@ -135,9 +145,16 @@ class SplineProblem:
         slack = knots.to_rows(fitted.slack)
         if m < knots.rows:
             slack = slack + (knots.to_rows(smoother.w) - w) * variance
-        loocv = likelihood.deviance(eta - r * w * variance / slack) / knots.rows
+        left_out, leverage = np.empty(knots.rows), np.empty(knots.rows)
+
+        def finish(rows: slice) -> None:
+            left_out[rows] = eta[rows] - r[rows] * w[rows] * variance[rows] / slack[rows]
+            np.subtract(1, slack[rows], out=leverage[rows])
+
+        by_blocks(finish, knots.rows)
+        loocv = likelihood.deviance(left_out) / knots.rows
         return SplineSolution(
-            lam, df, residual_df, deviance, loocv, value, 0.0, smoother, eta, 1 - slack, outcome, variance.max()
+            lam, df, residual_df, deviance, loocv, value, 0.0, smoother, eta, leverage, outcome, variance.max()
         )
 
     def _degrees(self, lam: float, w: Floats, variance: Floats, slack: Floats) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.solvers.spline import filters
+from batten.solvers.spline.blockwise import combined
 from batten.threads import blocks, spread
 
 # Below this λ, relative to the mean weight, the filter's products would leave the range of a double.
@@ -74,7 +75,7 @@ class Smoother:
     def __init__(self, knots: Knots, w: Floats, y: Floats) -> None:
         self.knots, self.w, self.y = knots, w, y
         self.unit = float(w.mean())
-        self.scaled_w = w if self.unit == 1 else w / self.unit
+        self.scaled_w = w if self.unit == 1 else combined(np.divide, w, self.unit)
         self._kept: tuple[tuple[float, bool], Floats] | None = None
 
     def lambda_range(self) -> tuple[float, float]:
@@ -104,7 +105,7 @@ class Smoother:
             lambda part: filters.smooth(*data, ups, downs, part.start, part.stop, out), blocks(len(ups), 4096)
         )
         if self.unit != 1:
-            out[1] /= self.unit
+            combined(np.divide, out[1], self.unit, out[1])
         return KnotFit(out[0], out[1], out[2], sum(parts) + 2 * np.log(self.unit))
 
     def scores(self, lambdas: Floats) -> SmootherSums:
