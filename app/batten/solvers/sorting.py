@@ -12,7 +12,7 @@ from batten.jit import kernel, kernel_array
 from batten.progress import checkpoint
 from batten.threads import blocks, spread
 
-_BUCKETS, _FEW = 2048, 24
+_BUCKETS, _FEW, _MANY = 2048, 24, 5_000
 
 
 @kernel
@@ -76,6 +76,13 @@ def sort_rows(x: Floats) -> tuple[Ints, Floats]:
             lambda part: _finish(ordered, order, bounds[part.start : part.stop + 1]), parts if len(bounds) > 2 else []
         )
     return order, ordered
+
+
+def quantiles(x: Floats, shares: Floats | float) -> Floats:
+    """NumPy's, which on a few hundred finite values spends nine tenths of its time on checks."""
+    if len(x) > _MANY:
+        return np.asarray(np.quantile(x, shares))
+    return np.asarray(np.interp(np.multiply(shares, len(x) - 1), np.arange(len(x)), np.sort(x)))
 
 
 def sort_by_all(keys: Sequence[Floats]) -> Ints:

@@ -12,6 +12,7 @@ from batten.data.table import Table
 from batten.design.terms.columns import Indicators
 from batten.design.terms.smooths import Smooth
 from batten.solvers.noise.log_variance import LogVariance, fit_log_variance
+from batten.solvers.sorting import quantiles
 
 _MOST_ROWS = 120_000
 # A level's log variance is drawn towards the rest as two further rows would draw it.
@@ -32,7 +33,7 @@ class SpreadCurve:
     def on(cls, column: str | None, x: Floats, floor: float | None = None) -> "SpreadCurve | None":
         """With a `floor`, x is taken as no less than that and logged. None if it does not vary."""
         x = x if floor is None else np.log(np.maximum(x, floor))
-        knots = np.unique(np.quantile(x, np.linspace(0, 1, int(np.clip(len(x) // 12, 3, 14)))))
+        knots = np.unique(quantiles(x, np.linspace(0, 1, min(max(len(x) // 12, 3), 14))))
         knots = knots[np.diff(knots, prepend=-np.inf) > 1e-6 * np.ptp(knots)]
         return (
             cls(column, knots, np.zeros(len(knots)), floor is not None)

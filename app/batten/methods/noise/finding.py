@@ -12,6 +12,7 @@ from batten.methods.noise.dependence import find_dependence, keep_to_rows
 from batten.methods.noise.search import NoiseSearch
 from batten.methods.noise.suspects import is_rough
 from batten.solvers.glm.gram_form import UNEVEN
+from batten.solvers.sorting import quantiles
 
 _ROUNDS = 3
 _RUNAWAY = 3.0
@@ -85,7 +86,7 @@ def _learn_spread(search: NoiseSearch) -> None:
         if (
             search.noise.spread is None
             and not named
-            and np.ptp(np.quantile(np.log(relative), [0.025, 0.975])) < 2 * np.log(MATTERS)
+            and np.ptp(quantiles(np.log(relative), np.array([0.025, 0.975]))) < 2 * np.log(MATTERS)
         ):
             search.noise = replace(search.noise, even=True)
             return

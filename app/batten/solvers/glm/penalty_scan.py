@@ -1,5 +1,7 @@
 """Every fit of a quadratic model as one part of its penalty is multiplied by eᵗ, from one eigendecomposition."""
 
+from copy import copy
+
 import numpy as np
 from scipy import optimize
 
@@ -79,10 +81,24 @@ class PenaltyScan:
         shares, turn = np.linalg.eigh((root * (np.exp(self._pivot) * moving)) @ root.T)
         shares[: (~moves).sum()] = 0
         self._shares, self._turn, self._log_det = shares.clip(0, 1), turn.T @ root, -2 * np.log(np.diag(root)).sum()
+        self._about(point)
+
+    def _about(self, point: Expansion) -> None:
+        if not np.isfinite(point.deviance):
+            raise DataError(UNEVEN)
+        penalised = (self._fixed + self._moving) > 0
         # Unpenalised coefficients stay where they are, which keeps the digits of a response far from 0.
         self._origin, b = np.where(penalised, 0, point.b), np.where(penalised, point.b, 0)
         self._pull = self._turn @ (point.gradient + point.gram @ b)
         self._total = point.deviance + float(b @ (2 * point.gradient + point.gram @ b))
+
+    def moved_to(self, point: Expansion) -> "PenaltyScan":
+        """Another quadratic with the same cross-product."""
+        other = copy(self)
+        for name in "values", "lowest":
+            vars(other).pop(name, None)
+        other._about(point)
+        return other
 
     def _shrinkage(self, t: Floats) -> Floats:
         return np.asarray(1 / (1 - self._shares + np.exp(t - self._pivot)[:, None] * self._shares + 1e-14))
@@ -95,7 +111,10 @@ class PenaltyScan:
 
     def objective(self, t: Floats) -> Floats:
         """The deviance plus the penalty."""
-        return np.asarray(np.maximum(self._total - self._shrinkage(t) @ self._pull**2, 1e-13 * self._total + 1e-300))
+        return self._objective(self._shrinkage(t))
+
+    def _objective(self, shrinkage: Floats) -> Floats:
+        return np.asarray(np.maximum(self._total - shrinkage @ self._pull**2, 1e-13 * self._total + 1e-300))
 
     def deviance(self, t: Floats) -> Floats:
         penalties = self._fixed + np.exp(t)[:, None] * self._moving
@@ -108,10 +127,17 @@ class PenaltyScan:
         """Of the unscaled covariance times it."""
         return np.asarray(self._shrinkage(t) @ (self._turn @ matrix * self._turn).sum(axis=1))
 
-    def reml(self, t: Floats) -> Floats:
-        moves, log_det = self._moving > 0, self._log_det - np.log(self._shrinkage(t)).sum(axis=1)
+    def _determinant(self, t: Floats) -> tuple[Floats, Floats]:
+        """The shrinkage, and REML's log determinant."""
+        moves, log_det = self._moving > 0, self._log_det - np.log(shrinkage := self._shrinkage(t)).sum(axis=1)
         log_det -= np.log(self._fixed[moves] + np.exp(t)[:, None] * self._moving[moves]).sum(axis=1)
-        return np.asarray(reml(self.objective(t), log_det, self.spare, self._has_scale))
+        return shrinkage, log_det
+
+    def _reml(self, shrinkage: Floats, log_det: Floats) -> Floats:
+        return np.asarray(reml(self._objective(shrinkage), log_det, self.spare, self._has_scale))
+
+    def reml(self, t: Floats) -> Floats:
+        return self._reml(*self._determinant(t))
 
     def root(self, t: float) -> Floats:
         """Of the unscaled covariance."""
@@ -130,9 +156,13 @@ class PenaltyScan:
         return grid_over(self._range) if self._moving.any() else np.zeros(1)
 
     @cached_property
+    def _on_grid(self) -> tuple[Floats, Floats]:
+        return self._determinant(self.grid)
+
+    @cached_property
     def values(self) -> Floats:
         """REML on the grid."""
-        return self.reml(self.grid)
+        return self._reml(*self._on_grid)
 
     @cached_property
     def lowest(self) -> tuple[float, float]:

@@ -16,6 +16,7 @@ from batten.solvers.glm.penalty_scan import PenaltyScan, restricted
 from batten.solvers.noise.lowest_reml import lowest_reml
 from batten.solvers.noise.whitened_rows import WhitenedRows
 from batten.solvers.noise.whitening import Correlation
+from batten.threads import spread
 
 _SHARES = -7.0, 9.0
 # A fit whose log restricted likelihood is this far below the best has no say in an average.
@@ -62,8 +63,8 @@ class DependenceSearch:
         longest = np.clip(steps.sum() / (count := np.isinf(gaps).sum()) / 2, 30 if count == 1 else 200, 1e7)
         self._widest = float(np.arctanh(np.exp(-1 / longest)))
         highest = np.exp(-1 / (longest if named or not len(penalties.free) else np.clip(steps.sum() / 10, 2, longest)))
-        whole = np.allclose(steps, steps.round(), atol=0.01) and 2 * (steps < 1.5).sum() > len(steps)
-        self._ends = -1.5 * bool(named and whole), float(np.arctanh(highest))
+        whole = named and np.allclose(steps, steps.round(), atol=0.01) and 2 * (steps < 1.5).sum() > len(steps)
+        self._ends = -1.5 * bool(whole), float(np.arctanh(highest))
         self._tolerance = min(0.3 / np.sqrt(rows.n), 0.004)
 
     def _problem(self, dependence: Correlation) -> tuple[Expansion, Floats, Floats, int, bool]:
@@ -121,7 +122,8 @@ class DependenceSearch:
         if not 0 < near < high - 0.05:
             return start
         slowest = [float(np.arctanh(start.rho))] if start.nugget else np.linspace(near, high, 6)[1:-1]
-        first = np.array([near, min(slowest, key=lambda u: self.value(at(np.array([near, u]))))])
+        values = spread(lambda u: self.value(at(np.array([near, u]))), slowest, size=self.rows.shared_rows)
+        first = np.array([near, slowest[int(np.argmin(values))]])
         if self.value(at(first)) > self.value(start) + 2:
             return start
         corners = first + np.array(

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from batten.arrays import Floats
+from batten.threads import spread
 
 _NODES = 0.0, 0.6, 0.99
 # Steps that differ by no more than this do so by the rounding of x.
@@ -13,13 +14,16 @@ _ROUNDING = 1e-9
 
 
 class EvenSteps:
-    def __init__(self, cross: Callable[[float], Floats], pairs: int) -> None:
-        self._known, self._pairs = np.array([cross(rho) * (1 - rho * rho) for rho in _NODES]), pairs
+    def __init__(self, known: Floats, pairs: int) -> None:
+        self._known, self._pairs = known, pairs
 
     @classmethod
-    def of(cls, gaps: Floats, cross: Callable[[float], Floats]) -> "EvenSteps | None":
+    def of(cls, gaps: Floats, cross: Callable[[float], Floats], size: int) -> "EvenSteps | None":
+        """None for uneven steps. `size` is as in `spread`."""
         pairs = np.count_nonzero((gaps > 1 - _ROUNDING) & (gaps < 1 + _ROUNDING))
-        return cls(cross, int(pairs)) if pairs + np.count_nonzero(np.isinf(gaps)) == len(gaps) else None
+        if pairs + np.count_nonzero(np.isinf(gaps)) < len(gaps):
+            return None
+        return cls(np.array(spread(lambda rho: cross(rho) * (1 - rho * rho), _NODES, size=size)), int(pairs))
 
     @staticmethod
     def reaches(rho: float) -> bool:

@@ -166,15 +166,22 @@ class WhitenedRows:
         return PiecewiseSeries.of(self.columns, self.r, self.w, self.arrangement)
 
     def _by_pieces(self, series: PiecewiseSeries, correlation: Correlation) -> tuple[Floats, float]:
-        if correlation not in self._recent:
+        if (found := self._recent.get(correlation)) is None:
             checkpoint()
-            self._recent = dict(list(self._recent.items())[-_RECENT:]) | {correlation: series.whitened(correlation)}
-        return self._recent[correlation]
+            found = series.whitened(correlation)
+            self._recent = dict(list(self._recent.items())[-_RECENT:]) | {correlation: found}
+        return found
 
     def expect_search(self) -> None:
         """Many values of ρ are about to be tried."""
         if self._even is None and self.arrangement.subjects is None:
-            self._even = EvenSteps.of(self.arrangement.gaps, lambda rho: self._cross(Correlation(rho)))
+            gaps = self.arrangement.gaps
+            self._even = EvenSteps.of(gaps, lambda rho: self._cross(Correlation(rho)), self.shared_rows)
+
+    @property
+    def shared_rows(self) -> int:
+        """The `size` for a `spread` over several correlations. Only pieces can serve two threads at once."""
+        return 0 if self._piecewise is None else self.n
 
     def _even_for(self, correlation: Correlation) -> EvenSteps | None:
         return self._even if not correlation.nugget and EvenSteps.reaches(correlation.rho) else None

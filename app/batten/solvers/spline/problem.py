@@ -104,7 +104,9 @@ class SplineProblem:
         press, objective, deviance = np.sum(by_blocks(finish, knots.rows), axis=0)
         value = reml(objective, fitted.log_det, np.float64(knots.rows - 2), self.family.has_scale)
         loocv = float(press) / knots.rows
-        return SplineSolution(lam, df, residual_df, float(deviance), loocv, value, self.level, smoother, residual, slack)
+        return SplineSolution(
+            lam, df, residual_df, float(deviance), loocv, value, self.level, smoother, residual, slack
+        )
 
     def _generalised(self, lam: float, near: SplineSolution | Floats | None) -> SplineSolution:
         knots, likelihood, m = self.knots, self.likelihood, len(self.knots.x)
