@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self, cast
 
 from pydantic import Field, PrivateAttr
 
-from batten.data.identifiers import named_as_identifier
+from batten.data.identifiers import named_as_identifiers
 from batten.data.table import Table
 from batten.design.frame.censoring import later_columns
 from batten.design.frame.elapsed import is_dated
@@ -79,8 +79,8 @@ class ListRequest(FitRequest):
     def _identifiers(self, table: Table, names: list[str]) -> list[str]:
         """Patients are numbered as they enter, so their number tells how long they could be followed, and a Cox model
         looks harder."""
-        coded = identifiers(table, names) if self.family.censored else []
-        return [name for name in names if name in coded or named_as_identifier(name)]
+        coded = {*named_as_identifiers(names), *(identifiers(table, names) if self.family.censored else ())}
+        return [name for name in names if name in coded] if coded else []
 
     def _later(self, table: Table, names: list[str]) -> list[str]:
         return [] if self.status is None else later_columns(table, names, self.status)

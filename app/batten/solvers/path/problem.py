@@ -15,7 +15,7 @@ from batten.families.partial_likelihood import PartialLikelihood
 from batten.progress import checkpoint
 from batten.solvers.cox.held_out import HeldOutTimes
 from batten.solvers.path.classes.path import class_path
-from batten.solvers.path.cox.elastic_net import CoxPath, TallCoxPath, WideCoxPath
+from batten.solvers.path.cox.elastic_net import StackedCoxPath, TallCoxPath, WideCoxPath
 from batten.solvers.path.cox.information import in_time_order
 from batten.solvers.path.cox.loss import CoxLoss
 from batten.solvers.path.elastic_net import tall, wide
@@ -28,6 +28,7 @@ from batten.solvers.path.moments import Moments, merge, moments_of
 from batten.solvers.path.scaling import standardised_rows
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import ElasticPath, PathSolver, Solution
+from batten.solvers.path.stacked.rows import StackedPath
 from batten.threads import blocks
 
 # The folds' cross-products are kept together if they fit in this many numbers, or in the space of the data.
@@ -78,7 +79,9 @@ def _row_path(columns: Floats, rows: Likelihood, alpha: float) -> type[RowPath]:
         return TallCoxPath if censored else tall.TallPath
     if alpha and wide.suits(*columns.shape):
         return WideCoxPath if censored else wide.WidePath
-    return CoxPath if censored else RowPath
+    if rows.family.least_squares:
+        return RowPath
+    return StackedCoxPath if censored else StackedPath
 
 
 def _loss(data: Moments | RawRows, standardize: bool) -> PathLoss:

@@ -90,10 +90,16 @@ class PathSolver(ABC):
 
     def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
         """Solved from the largest λ down, and returned in the order given."""
-        solved = {
-            i: self.solve(lambdas[i], with_df) for i in counting(np.argsort(-lambdas, kind="stable").tolist(), 1.0)
-        }
+        inner = np.unique(lambdas[(lambdas > 0) & (lambdas < self.lambda_max)])[::-1]
+        known = {one.lam: one for one in (self._together(inner, with_df) if len(inner) >= 4 else ())}
+        solved = {i: known[lam] for i, lam in enumerate(lambdas.tolist()) if lam in known}
+        rest = [i for i in np.argsort(-lambdas, kind="stable").tolist() if i not in solved]
+        solved |= {i: self.solve(lambdas[i], with_df) for i in counting(rest, 1.0)}
         return [solved[i] for i in range(len(lambdas))]
+
+    def _together(self, lambdas: Floats, with_df: bool) -> list[Solution]:
+        """As many of the first of these falling λ as a quicker route can solve."""
+        return []
 
     def slopes(self, solutions: Sequence[Solution]) -> tuple[Ints, Floats]:
         """The columns that any solution uses, and their coefficients (columns × solutions) in the data's units."""

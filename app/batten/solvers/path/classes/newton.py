@@ -41,6 +41,10 @@ class ClassNewton:
         self._set, self._seen = WorkingSet(self._rows, np.flatnonzero(inside)), np.empty(0)
         self._curve(self.fit[self._set.places])
 
+    def resume(self, fit: Floats, gradient: Floats) -> None:
+        """From an answer that was found elsewhere."""
+        self.fit, self.gradient, self._debt = fit.copy(), gradient.copy(), np.inf
+
     def _curve(self, x: Floats) -> None:
         hessian, self._debt = self._set.hessian(x), 0.0
         self._model, self._secants = ProfiledQuadratic(hessian, self._factors[self._set.places]), Secants(hessian)

@@ -18,6 +18,9 @@ from batten.solvers.path.classes.working_set import ClassRows
 from batten.solvers.path.scaling import standardised
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import Solution
+from batten.solvers.path.stacked.cumulative import StackedCumulative
+from batten.solvers.path.stacked.newton import ElasticGoal, side_by_side
+from batten.solvers.path.stacked.softmax import StackedSoftmax
 
 # From a far larger λ, Newton's first steps would be long and its working set a poor guess.
 _LONGEST_STRIDE = 4.0
@@ -44,7 +47,7 @@ class ClassPath(ClassSolver):
         pull = np.where(newton.gradient**2 > (1e-14 * sd) ** 2, newton.gradient, 0.0) * (factors > 0)
         steepest = float(np.abs(pull / np.where(factors, factors, 1)).max())
         self._last = steepest / self._alpha if self._alpha else np.inf
-        null = replace(self._solution(self._last, self._centred(), True), separated=separated)
+        null = replace(self._solution(self._last, self._centred(newton.fit), True), separated=separated)
         super().__init__(family, scaling, rows.slopes(pull), null)
 
     def curvature(self) -> Floats:
@@ -54,10 +57,27 @@ class ClassPath(ClassSolver):
         z = self._rows.z[held] * np.sqrt(self._own.w) / np.sqrt(self._factors[held, None])
         return np.asarray(z @ z.T * (1 - shares @ shares) / max(self._rows.sets, 2))
 
+    def _together(self, lambdas: Floats, with_df: bool) -> list[Solution]:
+        z, sets, count, own = self._rows.z, self._rows.sets, self._rows.level_count, self._own
+        (p, n), classes = z.shape, len(self.family.levels)
+        suits = n >= 3 * p and p <= 300 and sets * p <= 800 and classes <= 20
+        if not suits or (self._factors != 1).any() or (with_df and self._alpha < 1):
+            return []
+        stacked = StackedCumulative if self.family.ordered else StackedSoftmax
+        loss = stacked(z, self.family.codes(own), own.w, classes, self.scaling.sd / self.scaling.scale)
+        null = np.append(cast(ClassSolution, self.null).levels, np.zeros(sets * p))
+        solved: list[Solution] = []
+        for one in side_by_side(loss, ElasticGoal(self._alpha, self.steepest, self.tolerance), null, lambdas):
+            self._last, df = one.lam, classes - 1 + np.count_nonzero(one.fit[count:]) if with_df else np.nan
+            self._newton.resume(one.fit, one.gradient)
+            found = self._described(one.lam, self._centred(one.fit), float(df), one.deviance)
+            solved.append(replace(found, optimality=self.optimality(one.worst, one.lam)))
+        return solved
+
     def _solve(self, lam: float, with_df: bool) -> ClassSolution:
         while self.sparse and max(lam, 1e-6 * self.lambda_max) < self._last / _LONGEST_STRIDE:
             self._minimise(self._last / _LONGEST_STRIDE)
-        separated, fit = self._minimise(lam), self._centred()
+        separated, fit = self._minimise(lam), self._centred(self._newton.fit)
         worst = float(self._newton.violations(fit, self._newton.gradient).max())
         return replace(self._solution(lam, fit, with_df), optimality=self.optimality(worst, lam), separated=separated)
 
@@ -65,10 +85,10 @@ class ClassPath(ClassSolver):
         self._last, tolerance = lam, self.tolerance * min(lam, self.steepest)
         return self._newton.minimise(lam * self._alpha, lam * (1 - self._alpha), tolerance)
 
-    def _centred(self) -> Floats:
+    def _centred(self, found: Floats) -> Floats:
         """Adding one number to a column's slope in every class changes no chance. Where the penalty leaves that open,
         the lasso's slopes get a median of 0, as glmnet's do, and others a mean of 0."""
-        fit, rows = self._newton.fit.copy(), self._rows
+        fit, rows = found.copy(), self._rows
         if rows.sets > 1:
             b, free = rows.slopes(fit), self._factors == 0
             fit[: rows.level_count] -= fit[: rows.level_count].mean()
@@ -81,9 +101,12 @@ class ClassPath(ClassSolver):
         return fit
 
     def _solution(self, lam: float, fit: Floats, with_df: bool) -> ClassSolution:
-        b, df = self._rows.slopes(fit), self._newton.df() if with_df else np.nan
+        return self._described(lam, fit, self._newton.df() if with_df else np.nan, self._newton.fitted_deviance)
+
+    def _described(self, lam: float, fit: Floats, df: float, deviance: float) -> ClassSolution:
+        b = self._rows.slopes(fit)
         bound = float((self._alpha * np.abs(b) + (1 - self._alpha) * b**2 / 2).sum(axis=0) @ self._factors)
-        index, deviance = np.flatnonzero(b), self._newton.fitted_deviance * self._total
+        index, deviance = np.flatnonzero(b), deviance * self._total
         levels = fit[: self._rows.level_count].copy()
         return ClassSolution(lam, np.nan, index, b.ravel()[index], deviance, df, bound, 0.0, levels=levels)
 

@@ -1,20 +1,24 @@
 """The elastic net, on data of each shape."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg
 
 from batten.arrays import Floats
-from batten.families.partial_likelihood import Hazards
+from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.solvers.glm.irls import Iterate
 from batten.solvers.path.cox.information import RiskCurvature, hazards_at, in_time_order, link_root, rough_information
+from batten.solvers.path.cox.stacked import StackedTimes
 from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.elastic_net.batches import BatchMember
 from batten.solvers.path.elastic_net.dual_newton import by_residuals, shrunk_trace
 from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.elastic_net.wide import WidePath
+from batten.solvers.path.stacked.loss import StackedLoss
+from batten.solvers.path.stacked.rows import StackedPath
 from batten.threads import blocks, spread
 
 
@@ -42,21 +46,29 @@ class WideCoxPath(CoxPath, WidePath):
     pass
 
 
-class TallCoxPath(CoxPath, TallPath):
+class StackedCoxPath(CoxPath, StackedPath):
+    def _stacked(self) -> StackedLoss:
+        return StackedTimes(self._z, cast(PartialLikelihood, self._likelihood), self._sd, self._reach)
+
+
+class TallCoxPath(StackedCoxPath, TallPath):
     def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
         (z, scale, slopes), single = self._in_precision(members, exact), self._single
         sums, hessian = np.zeros((len(members), 3)), np.zeros([(len(z) + 1) * curved] * 2)
 
         last: list[Hazards] = []
 
+        def to_score(k: int, link: NDArray[Any]) -> None:
+            hazards = hazards_at(self._likelihood, link.astype(np.float64, copy=False))
+            sums[k, 1:] = hazards.expected.sum(), hazards.deviance if exact else 0.0
+            link[:] = hazards.score
+            if curved and k == len(members) - 1:
+                last.append(hazards)
+
         def part(some: slice) -> Any:
             links = slopes[some] @ z
             for k, link in enumerate(links, some.start):
-                hazards = hazards_at(self._likelihood, link.astype(np.float64))
-                sums[k, 1:] = hazards.expected.sum(), hazards.deviance if exact else 0.0
-                link[:] = hazards.score
-                if curved and k == len(members) - 1:
-                    last.append(hazards)
+                to_score(k, link)
             return links @ z.T
 
         # More at once are quicker, but their links must stay small beside the columns.

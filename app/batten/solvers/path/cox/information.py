@@ -21,7 +21,7 @@ from batten.solvers.path.scaling import Scaling, standardised
 from batten.threads import blocks, spread
 
 # The information is a difference, which may round to below 0 by this share of its parts.
-_ROUNDING = 1e-14
+INFORMATION_ROUNDING = 1e-14
 
 
 def hazards_at(rows: Likelihood, eta: Floats) -> Hazards:
@@ -53,7 +53,9 @@ def in_time_order(columns: Floats, rows: Likelihood, standardize: bool) -> tuple
 def information_diagonal(hazards: Hazards, z: Floats) -> Floats:
     def part(some: slice) -> Floats:
         whole = z[some] ** 2 @ hazards.expected
-        return np.asarray(np.maximum(whole - hazards.means(z[some]) ** 2 @ hazards.rows.shares, _ROUNDING * whole))
+        return np.asarray(
+            np.maximum(whole - hazards.means(z[some]) ** 2 @ hazards.rows.shares, INFORMATION_ROUNDING * whole)
+        )
 
     return np.concatenate(spread(part, blocks(len(z), max(2**18 // z.shape[1], 1))))
 
@@ -88,8 +90,8 @@ class RiskCurvature(Curvature):
     @classmethod
     def at(cls, hazards: Hazards, z: Floats) -> "RiskCurvature":
         matrix = information(hazards, z) if len(z) else np.empty((0, 0))
-        matrix.flat[:: len(z) + 1] += _ROUNDING * np.einsum("ji,ji,i->j", z, z, hazards.expected)
+        matrix.flat[:: len(z) + 1] += INFORMATION_ROUNDING * np.einsum("ji,ji,i->j", z, z, hazards.expected)
         return cls(np.inf, np.zeros(len(z)), matrix, hazards=hazards)
 
     def _weighed(self, z: Floats, mean: Floats, v: Floats) -> Floats:
-        return self.hazards.curvature(z) + _ROUNDING * v * z
+        return self.hazards.curvature(z) + INFORMATION_ROUNDING * v * z

@@ -8,7 +8,8 @@ is left to the solver's plain `_solve`.
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ from batten.solvers.path.curvature import Curvature
 from batten.solvers.path.solver import GradientPath, Solution
 from batten.threads import blocks
 
-_BATCH, _STEPS, _BLOCK_CELLS = 20, 16, 2**18
+_BATCH, _SPAN, _BLOCK_CELLS, _LINK_CELLS, _HESSIAN_CELLS = 20, 6, 2**18, 2**16, 2**22
 # Each further digit costs a pass. This leaves the optimality at 1e-8.
 _SLACK = 10
 
@@ -35,7 +36,7 @@ def member_sums(
     chosen: Ints | slice = used if 3 * len(used) < p else slice(None)
     gradients, sums = np.zeros(slopes.shape), np.zeros((len(slopes), 3))
     hessian, slopes = np.zeros(0 if single is None else (p + 1, p + 1)), np.ascontiguousarray(slopes[:, chosen])
-    for here in blocks(n, max(_BLOCK_CELLS // p, 1024)):
+    for here in blocks(n, min(max(_BLOCK_CELLS // p, 1024), max(_LINK_CELLS // len(slopes), 512))):
         checkpoint()
         rows = own.take(here)
         link = slopes @ z[chosen, here] + rows.link(levels)
@@ -49,13 +50,16 @@ def member_sums(
         sums[:, 1] += curvature @ rows.w
         if z.dtype == np.float64:
             sums[:, 2] += own.family.unit_deviances(rows, link) @ rows.w
-        gradients += np.multiply(score, rows.w, out=np.empty(score.shape, z.dtype)) @ z[:, here].T
+        pull = np.multiply(score, rows.w, out=np.empty(score.shape, z.dtype))
+        # Each precision has its own quicker way round.
+        gradients += pull @ z[:, here].T if z.dtype == np.float64 else (z[:, here] @ pull.T).T
     return gradients, sums, hessian
 
 
 @dataclass
 class BatchMember:
-    """One λ. `fit` and `gradient` start with the intercept. `deviance` is for each unit of prior weight."""
+    """One λ. `fit` and `gradient` start with the intercept. `deviance` is for each unit of prior weight.
+    `before` is the `worst` violation of one step earlier."""
 
     lam: float
     fit: Floats
@@ -63,8 +67,28 @@ class BatchMember:
     weight: float = 0.0
     deviance: float = 0.0
     worst: float = np.inf
+    before: float = np.inf
     exact: bool = False
     hessian: Curvature = field(init=False)
+
+
+class Anchor(NamedTuple):
+    """A Hessian per unit of working weight, and the weight and the fit at which it was taken."""
+
+    hessian: Floats
+    weight: float
+    fit: Floats
+
+    def is_stale_for(self, one: BatchMember) -> bool:
+        """A partial likelihood's weights always have the same sum, so the link's move counts too."""
+        way = one.fit - self.fit
+        return bool(abs(one.weight / self.weight - 1) > 0.01 or way @ self.hessian @ way > 0.01)
+
+    def towards(self, far: "Anchor", one: BatchMember) -> Curvature:
+        """By how far its fit is along the line between theirs."""
+        along = far.hessian @ (way := far.fit - self.fit)
+        share = np.clip((one.fit - self.fit) @ along / max(way @ along, 1e-300), 0, 1.25)
+        return Curvature.of_hessian(one.weight * (self.hessian + (far.hessian - self.hessian) * share))
 
 
 class BatchedPath(GradientPath):
@@ -84,65 +108,83 @@ class BatchedPath(GradientPath):
         """What keeps the columns within the range of single precision."""
         return np.where(self._sd > 0, self._sd, 1.0)
 
-    def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
-        waiting = np.unique(lambdas[(lambdas > 0) & (lambdas < self.lambda_max)])[::-1].tolist()
-        solved = self._batches(waiting, with_df) if len(waiting) >= 4 and self.alpha else {}
-        rest = np.array([lam for lam in lambdas.tolist() if lam not in solved])
-        solved |= zip(rest.tolist(), super().path(rest, with_df), strict=True)
-        return [solved[lam] for lam in lambdas.tolist()]
+    def _together(self, lambdas: Floats, with_df: bool) -> list[Solution]:
+        solved = self._batches(lambdas.tolist(), with_df) if self.alpha else []
+        return solved or super()._together(lambdas, with_df)
 
-    def _batches(self, waiting: list[float], with_df: bool) -> dict[float, Solution]:
-        solved: dict[float, Solution] = {}
-        p, each = len(self._sd), reserve(0.95) / len(waiting)
+    def _batches(self, waiting: list[float], with_df: bool) -> list[Solution]:
+        solved: list[Solution] = []
+        p, each = len(self._sd), reserve(0.95) / len(waiting) / 2
         last = BatchMember(self.lambda_max, np.append(self.null.level, np.zeros(p)), np.zeros(p + 1))
-        hessian = self._measure([last], exact=True, curved=True)
+        hessian = self._measure([last], exact=False, curved=True)
         # The Hessian is in single precision, which cannot tell nearly collinear columns from collinear ones.
         scaled = (hessian / np.outer(*[np.append(1, self._sd)] * 2))[np.ix_(*[np.append(True, self._sd > 0)] * 2)]
         if not (np.isfinite(scaled).all() and np.linalg.eigvalsh(scaled)[0] > 1e-4):
             return solved
-        since = last.weight
+        anchor, nearly = Anchor(hessian, last.weight, last.fit), list[BatchMember]()
         while waiting:
-            # A batch spans no more than a factor of 6 in λ.
-            count = max(sum(lam > waiting[0] / 6 for lam in waiting[:_BATCH]), 1)
-            members = [BatchMember(lam, last.fit, last.gradient, last.weight) for lam in waiting[:count]]
-            hessian, since = self._settle(members, last.lam, hessian, since)
-            for one in members:
-                if not self._settled(one):
-                    count = len(waiting)
-                    break
-                solved[one.lam], last = self._solution(one, with_df), one
+            count = max(sum(lam > waiting[0] / _SPAN for lam in waiting[:_BATCH]), 1)
+            start = nearly[-1] if nearly else last
+            members = [BatchMember(lam, start.fit, start.gradient, start.weight) for lam in waiting[:count]]
+            anchor, waiting, nearly = self._approach(members, anchor), waiting[count:], nearly + members
+            credit(each * count)
+            if waiting and (len(nearly) + _BATCH) * p * p <= _HESSIAN_CELLS and all(map(self._closing, members)):
+                continue
+            self._finish(nearly)
+            for one in takewhile(self._settled, nearly):
+                solved.append(self._solution(last := one, with_df))
                 credit(each)
-            waiting = waiting[count:]
+            waiting, nearly = waiting if last is nearly[-1] else [], []
         self._resume_from(last)
         return solved
 
-    def _settle(self, members: list[BatchMember], before: float, hessian: Floats, since: float) -> tuple[Floats, float]:
-        """They start at the answer for the λ `before`. `hessian` was taken where the working weights summed to `since`.
-        Returns the same two for their far end."""
-        shared = Curvature.of_hessian(members[0].weight * hessian)
+    def _approach(self, members: list[BatchMember], near: Anchor) -> Anchor:
+        """They start at one fit, which is `near` the last Hessian. Returns the one at their far end."""
+        shared = Curvature.of_hessian(members[0].weight * near.hessian)
         for one in members:
             one.hessian = shared
-        moving, far, span, exact = members, hessian, np.log(before / members[-1].lam), False
-        for step in range(_STEPS):
-            for one in moving:
-                self._step(one)
-            # It is taken once the far end is near its answer, if the weights have moved; and again if steps are slow.
-            curved = (step == 1 and abs(moving[-1].weight / since - 1) > 0.01) or step in (7, 12)
-            found = self._measure(moving, exact, curved)
-            if not (np.isfinite(found).all() and np.isfinite([one.worst for one in moving]).all()):
+        moving, far = members, near
+        for step in range(9):
+            # It is taken once the far end is near its answer, if it has moved; and again if steps are slow.
+            curved = (step == 1 and near.is_stale_for(moving[-1])) or step == 7
+            if (found := self._advance(moving, False, curved)) is None:
                 break
             if curved:
-                far, since, span = found, moving[-1].weight, np.log(before / moving[-1].lam)
-            for one in members if curved or step == 0 else ():
-                one.hessian = Curvature.of_hessian(
-                    one.weight * (hessian + (far - hessian) * (np.log(before / one.lam) / span))
-                )
-            moving = [one for one in moving if not (self._settled(one) if exact else self._near_enough(one))]
-            if not moving and exact:
+                far = Anchor(found, moving[-1].weight, moving[-1].fit)
+            for one in members if curved or step == 0 or (step == 2 and far is not near) else ():
+                one.hessian = near.towards(far, one)
+            moving = [one for one in moving if not self._near_enough(one)]
+            if not moving or (step >= 1 + (far is not near) and all(map(self._closing, moving))):
                 break
-            if not exact and (not moving or step == 8):
-                moving, exact = members, True
-        return far, since
+        return far
+
+    def _finish(self, members: list[BatchMember]) -> None:
+        """A pass costs far less for each of many, so several batches take their last steps together."""
+        moving = members
+        for _ in range(4):
+            moving = [one for one in moving if not self._near_enough(one)]
+            # A pass for a few would cost more than their further exact steps.
+            if 4 * len(moving) <= len(members) or self._advance(moving, False, False) is None:
+                break
+        moving = list(takewhile(lambda one: np.isfinite(one.worst), members))
+        for step in range(10):
+            if not moving or (found := self._advance(moving, True, step in (4, 7))) is None:
+                break
+            for one in moving if step in (4, 7) else ():
+                if one.lam < _SPAN * moving[-1].lam:
+                    one.hessian = Curvature.of_hessian(one.weight * found)
+            moving = [one for one in moving if not self._settled(one)]
+
+    def _advance(self, members: list[BatchMember], exact: bool, curved: bool) -> Floats | None:
+        """A step and a pass. Returns what `_measure` does, or nothing if some number has overflowed."""
+        for one in members:
+            self._step(one)
+        found = self._measure(members, exact, curved)
+        return found if np.isfinite(found).all() and np.isfinite([one.worst for one in members]).all() else None
+
+    def _closing(self, one: BatchMember) -> bool:
+        """Whether it is on its way so surely that the next batch may start from it."""
+        return self._near_enough(one) or one.worst < min(one.before / 10, one.lam / 50)
 
     def _settled(self, one: BatchMember) -> bool:
         return one.exact and one.worst <= _SLACK * self.tolerance(one.lam, one.fit[1:])
@@ -160,5 +202,5 @@ class BatchedPath(GradientPath):
         gradients, sums, hessian = self._sums(members, exact, curved)
         for one, gradient, (score, weight, deviance) in zip(members, gradients, sums, strict=True):
             one.gradient, one.weight, one.deviance, one.exact = np.append(score, gradient), weight, deviance, exact
-            one.worst = self._violations(gradient, score, weight, one.lam, one.fit)[1]
+            one.before, one.worst = one.worst, self._violations(gradient, score, weight, one.lam, one.fit)[1]
         return np.asarray(hessian / hessian[0, 0] * np.outer(*[np.append(1, self._unit)] * 2) if curved else hessian)

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.solvers.glm.deviance_sums import added
-from batten.solvers.glm.irls import Iterate
 from batten.solvers.path.elastic_net.batches import BatchedPath, BatchMember, member_sums
-from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.solver import Solution
+from batten.solvers.path.stacked.rows import StackedPath
 from batten.threads import blocks, spread
 
 _PARTS = 4
@@ -22,7 +21,7 @@ def suits(p: int, n: int) -> bool:
     return n >= max(20 * p, 4000) and p <= 1000
 
 
-class TallPath(BatchedPath, RowPath):
+class TallPath(BatchedPath, StackedPath):
     def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
         # `RowPath` may have reordered the columns.
         vars(self).pop("_single", None)
@@ -55,19 +54,7 @@ class TallPath(BatchedPath, RowPath):
         return gradients * scale, *rest
 
     def _resume_from(self, last: BatchMember) -> None:
-        self._size, self._curvature, self._last, self._gradient = len(self._z), None, last.lam, last.gradient[1:].copy()
-        self._fit = Iterate(last.fit, last.fit[0] + last.fit[1:] @ self._z)
+        self._resume(last.lam, last.fit, last.gradient[1:])
 
     def _solution(self, one: BatchMember, with_df: bool) -> Solution:
-        b, l2 = one.fit[1:], one.lam * (1 - self.alpha)
-        active = np.flatnonzero(b)
-        active, df = active[np.argsort(self._order[active])], float(self.intercepts + len(active))
-        if l2 and with_df:
-            w = self._likelihood.working(eta := one.fit[0] + b @ self._z)[1]
-            df = self.intercepts + self._ridge_trace(self._z[active], eta, w, l2)
-        elif l2:
-            df = np.nan
-        optimality, deviance = self.optimality(one.worst, one.lam), one.deviance * self._total
-        return Solution(
-            one.lam, float(one.fit[0]), self._order[active], b[active], deviance, df, self.penalty(b), optimality
-        )
+        return self._described(one.lam, one.fit, one.deviance, one.worst, with_df)

@@ -1,0 +1,1 @@
+"""Elastic-net paths whose λ take their Newton steps side by side."""
