@@ -15,9 +15,12 @@ def named_as_identifier(name: str) -> bool:
     return len(name) < 100 and bool(_NAMED.fullmatch(name))
 
 
-def named_as_identifiers(names: list[str]) -> list[str]:
-    """Their endings rule out most names, ten times as fast as the pattern does."""
-    return [name for name in names if name.endswith(_ENDINGS) and named_as_identifier(name)]
+def named_as_identifiers(table: Table) -> frozenset[str]:
+    """Kept with the table, since a wide one is asked often. Their endings rule out most names, far faster."""
+    if (found := vars(table).get("named_as_identifiers")) is None:
+        named = [name for name in table.types if name.endswith(_ENDINGS) and named_as_identifier(name)]
+        found = vars(table)["named_as_identifiers"] = frozenset(named)
+    return found
 
 
 def too_long(name: str, way_out: str = "Set its type to number to round them.") -> str:

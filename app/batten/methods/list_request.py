@@ -79,7 +79,7 @@ class ListRequest(FitRequest):
     def _identifiers(self, table: Table, names: list[str]) -> list[str]:
         """Patients are numbered as they enter, so their number tells how long they could be followed, and a Cox model
         looks harder."""
-        coded = {*named_as_identifiers(names), *(identifiers(table, names) if self.family.censored else ())}
+        coded = {*named_as_identifiers(table), *(identifiers(table, names) if self.family.censored else ())}
         return [name for name in names if name in coded] if coded else []
 
     def _later(self, table: Table, names: list[str]) -> list[str]:

@@ -53,9 +53,8 @@ def in_time_order(columns: Floats, rows: Likelihood, standardize: bool) -> tuple
 def information_diagonal(hazards: Hazards, z: Floats) -> Floats:
     def part(some: slice) -> Floats:
         whole = z[some] ** 2 @ hazards.expected
-        return np.asarray(
-            np.maximum(whole - hazards.means(z[some]) ** 2 @ hazards.rows.shares, INFORMATION_ROUNDING * whole)
-        )
+        left = whole - hazards.means(z[some]) ** 2 @ hazards.rows.shares
+        return np.asarray(np.maximum(left, INFORMATION_ROUNDING * whole))
 
     return np.concatenate(spread(part, blocks(len(z), max(2**18 // z.shape[1], 1))))
 

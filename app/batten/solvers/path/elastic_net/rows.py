@@ -68,7 +68,7 @@ class RowPath(GradientPath):
         )
         self._last, separated, retries = lam, False, 0
         for _ in range(_ROUNDS):
-            separated = self._solve_working_set(lam)
+            separated = False if not retries and self._leap(lam) else self._solve_working_set(lam)
             r, w = self._likelihood.working(self._fit.eta)
             self._score = w * r
             self._gradient[: self._near] = self._z[: self._near] @ self._score
@@ -79,7 +79,7 @@ class RowPath(GradientPath):
             if worst <= tolerance or separated:
                 break
             retries += not self._admit(excess - tolerance)
-            if retries == 3:
+            if retries == 3 + self._likelihood.family.least_squares:
                 break
         b = self._fit.coefficients[1:]
         active = np.flatnonzero(b)
@@ -88,6 +88,16 @@ class RowPath(GradientPath):
         level, deviance = self._shift + float(self._fit.coefficients[0]), self._likelihood.deviance(self._fit.eta)
         found = Solution(lam, level, self._order[active], b[active], deviance * self._total, df, self.penalty(b), 0.0)
         return replace(found, optimality=self.optimality(worst, lam), separated=separated)
+
+    def _leap(self, lam: float) -> bool:
+        """Least squares is its own quadratic model, so one step from the known gradient will do. Says if it took it."""
+        fit, size = self._fit.coefficients, self._size
+        if not (self._likelihood.family.least_squares and self.alpha == 1 and lam):
+            return False
+        hessian, tolerance = self._hessian(self._fit.eta, self._likelihood.w, False), self.tolerance(lam, fit[1:])
+        fit = hessian.step(fit, self._score.sum(), self._gradient[:size], lam, self.alpha, tolerance / 2)
+        self._fit = Iterate(fit, fit[0] + fit[1:] @ self._z[:size])
+        return True
 
     def _solve_working_set(self, lam: float) -> bool:
         """Returns whether the optimum is at infinity."""
@@ -138,10 +148,16 @@ class RowPath(GradientPath):
         room = max(50, int(np.count_nonzero(self._fit.coefficients))) if self.alpha else len(wanted)
         if len(wanted) > room:
             wanted = wanted[np.argpartition(-urgency[wanted], room)[:room]]
-        end = size + len(wanted)
-        self._swap(wanted[wanted >= end], np.setdiff1d(np.arange(size, end), wanted, assume_unique=True))
+        end = self._gather(wanted)
         self._size, self._fit = end, Iterate(np.append(self._fit.coefficients, np.zeros(len(wanted))), self._fit.eta)
         return end > size
+
+    def _gather(self, wanted: Ints) -> int:
+        """Moves these outside columns to just after the working set. Returns where they end."""
+        end, free = self._size + len(wanted), np.ones(len(wanted), bool)
+        free[wanted[wanted < end] - self._size] = False
+        self._swap(wanted[wanted >= end], self._size + np.flatnonzero(free))
+        return end
 
     def _shrink(self) -> None:
         """Lets the idle columns go once they far outnumber the active ones."""

@@ -37,17 +37,18 @@ class WidePath(RowPath):
         wanted = (
             self._size + np.argpartition(-np.abs(self._gradient[self._size :]), near - self._size)[: near - self._size]
         )
-        self._swap(wanted[wanted >= near], np.setdiff1d(np.arange(self._size, near), wanted, assume_unique=True))
-        self._near, found, scores = near, [], []
+        self._near, found, scores = self._gather(wanted), [], []
         for lam in lambdas:
             found.append(self.solve(lam, with_df))
             scores.append(self._score)
         self._near, far, together = p, self._z[near:], np.array(scores).T
-        gradients = np.vstack(
-            spread(lambda part: far[part] @ together, blocks(len(far), max(2**17 // len(together), 64)))
-        )
-        self._gradient[near:] = gradients[:, -1]
-        steepest = np.abs(gradients.T, order="C").max(axis=1)
+
+        def steepest_of(part: slice) -> Floats:
+            gradients = far[part] @ together
+            self._gradient[near:][part] = gradients[:, -1]
+            return np.asarray(np.abs(gradients.T, order="C").max(axis=1))
+
+        steepest = np.max(spread(steepest_of, blocks(len(far), max(2**17 // len(together), 64))), axis=0)
         return [
             one if pull <= lam * self.alpha else self.solve(lam, with_df)
             for lam, one, pull in zip(lambdas, found, steepest, strict=True)
