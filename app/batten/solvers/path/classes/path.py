@@ -19,6 +19,7 @@ from batten.solvers.path.scaling import standardised
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.path.solver import Solution
 from batten.solvers.path.stacked.cumulative import StackedCumulative
+from batten.solvers.path.stacked.loss import suits
 from batten.solvers.path.stacked.newton import ElasticGoal, side_by_side
 from batten.solvers.path.stacked.softmax import StackedSoftmax
 
@@ -60,8 +61,7 @@ class ClassPath(ClassSolver):
     def _together(self, lambdas: Floats, with_df: bool) -> list[Solution]:
         z, sets, count, own = self._rows.z, self._rows.sets, self._rows.level_count, self._own
         (p, n), classes = z.shape, len(self.family.levels)
-        suits = n >= 3 * p and p <= 300 and sets * p <= 800 and classes <= 20
-        if not suits or (self._factors != 1).any() or (with_df and self._alpha < 1):
+        if not suits(p, n, self._alpha, sets) or (self._factors != 1).any() or (with_df and self._alpha < 1):
             return []
         stacked = StackedCumulative if self.family.ordered else StackedSoftmax
         loss = stacked(z, self.family.codes(own), own.w, classes, self.scaling.sd / self.scaling.scale)

@@ -87,7 +87,7 @@ class Anchor(NamedTuple):
     def towards(self, far: "Anchor", one: BatchMember) -> Curvature:
         """By how far its fit is along the line between theirs."""
         along = far.hessian @ (way := far.fit - self.fit)
-        share = np.clip((one.fit - self.fit) @ along / max(way @ along, 1e-300), 0, 1.25)
+        share = np.clip((one.fit - self.fit) @ along / max(float(way @ along), 1e-300), 0, 1.25)
         return Curvature.of_hessian(one.weight * (self.hessian + (far.hessian - self.hessian) * share))
 
 

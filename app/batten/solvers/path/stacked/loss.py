@@ -38,9 +38,14 @@ class StackedLoss(ABC):
         """Their blocks for the levels are definite."""
 
 
-def are_dear(columns: int, rows: int) -> bool:
-    """Whether a Hessian for each fit costs more than the steps that it saves."""
-    return columns > 16 and rows * columns**2 > 1e6
+def suits(columns: int, rows: int, alpha: float, sets: int = 1) -> bool:
+    """With more slopes, a working set saves more. Under a ridge, no two λ can share a factor."""
+    return rows >= 3 * columns and columns <= 300 and sets <= 20 and sets * columns <= (800 if alpha == 1 else 100)
+
+
+def are_dear(columns: int, rows: int, links: int = 1) -> bool:
+    """Whether a Hessian for each fit costs more than the steps that it saves. It has a block for each pair of links."""
+    return (links + 1) * (columns**2 + 45) > 700 and rows * (links * columns) ** 2 > 1e6
 
 
 @cache

@@ -45,7 +45,7 @@ class ElasticGoal:
 
     def allowed(self, lam: Floats, b: Floats) -> Floats:
         pull = np.minimum(self.alpha + (1 - self.alpha) * np.abs(b).max(axis=1), 1.0)
-        return self.tolerance * np.minimum(self.steepest, lam * pull)
+        return np.asarray(self.tolerance * np.minimum(self.steepest, lam * pull))
 
 
 class _Run:
@@ -134,7 +134,7 @@ class _Run:
                 return some
             left, bound = left[~down], bound[~down]
             fits = (fits[~down] + self._fit[left]) / 2
-        return some[some < left[0]]
+        return some[: int(np.searchsorted(some, left[0]))]
 
     def _accept(self, some: Ints, fits: Floats, found: Measures) -> None:
         self._fit[some], self._gradient[some], self._deviance[some] = fits, found.gradient, found.deviance

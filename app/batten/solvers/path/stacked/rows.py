@@ -9,16 +9,11 @@ from batten.solvers.glm.deviance_sums import added
 from batten.solvers.glm.irls import Iterate
 from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.solver import TOLERANCE, Solution
-from batten.solvers.path.stacked.loss import Measures, StackedLoss, are_dear, crosses
+from batten.solvers.path.stacked.loss import Measures, StackedLoss, are_dear, crosses, suits
 from batten.solvers.path.stacked.newton import ElasticGoal, Settled, side_by_side
 from batten.threads import spread
 
 _RUN_ROWS = 2048
-
-
-def suits(p: int, n: int) -> bool:
-    """With more columns, a working set saves more."""
-    return n >= 3 * p and p <= 300
 
 
 class StackedRows(StackedLoss):
@@ -51,7 +46,7 @@ class StackedPath(RowPath):
         return StackedRows(self._z, self._likelihood, self._sd, self._reach)
 
     def _together(self, lambdas: Floats, with_df: bool) -> list[Solution]:
-        if not suits(*self._z.shape):
+        if not suits(len(self._z), len(self._score), self.alpha):
             return []
         null = np.append([self.null.level] * self.intercepts, np.zeros(len(self._z)))
         found = list(side_by_side(self._stacked(), ElasticGoal(self.alpha, self.steepest, TOLERANCE), null, lambdas))

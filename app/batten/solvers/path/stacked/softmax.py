@@ -54,7 +54,7 @@ class StackedSoftmax(StackedLoss):
     def __init__(self, z: Floats, codes: Ints, w: Floats, classes: int, sd: Floats) -> None:
         (p, n), self.levels, self.sd = z.shape, classes, np.append(np.ones(classes), np.tile(sd, classes))
         self._pairs, self._size = np.triu_indices(classes, 1), n * classes
-        self.dear = are_dear(p, n * len(self._pairs[0]))
+        self.dear = are_dear(p, n, classes - 1)
         self.rough = self.dear and n >= 4000 and _well_apart(z, w, sd)
         own = np.arange(1, classes)[:, None]
         runs: list[Run] = [(z[:, run], w[run], w[run] * (codes[run] == own)) for run in blocks(n, _RUN_ROWS)]
