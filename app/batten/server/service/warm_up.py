@@ -5,7 +5,9 @@ import numpy as np
 from batten.families import FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES
 from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
+from batten.solvers.additive.arrow import Arrow, LevelColumns
 from batten.solvers.cox.concordance import concordant_pairs
+from batten.solvers.cox.spline_sets import SplineSets
 from batten.solvers.glm.columns import Compact, Dense, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.noise.whitened_rows import WhitenedRows
@@ -60,6 +62,8 @@ def warm_up() -> None:
     timed = PartialLikelihood(FOR_TIMES, binary.y, binary.w, follow=FollowUp(x, None, np.zeros(len(x), np.int64)))
     timed.sets.running(timed.hazards(x).score[timed.sets.rows])
     concordant_pairs(timed, x)
+    (sets := SplineSets(timed.hazards(x), compact)).products(sets.cross())
+    LevelColumns(Arrow(2, 1, 1), compact, np.zeros(len(x), np.int64), x[None]).cross(x)
     GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
     Grower.on(x[None], TreeLimits(1, 1)).grow(np.arange(len(x)), x, likelihood.w, x[None])[0].link(x[None])
