@@ -1,5 +1,7 @@
 """Compiles the kernels, or loads them from their cache, by running small fits."""
 
+from typing import cast
+
 import numpy as np
 
 from batten.families import FOR_NUMBERS, FOR_TIMES, FOR_TWO_VALUES
@@ -62,7 +64,7 @@ def warm_up() -> None:
     timed = PartialLikelihood(FOR_TIMES, binary.y, binary.w, follow=FollowUp(x, None, np.zeros(len(x), np.int64)))
     timed.sets.running(timed.hazards(x).score[timed.sets.rows])
     concordant_pairs(timed, x)
-    (sets := SplineSets(timed.hazards(x), compact)).products(sets.cross())
+    (sets := SplineSets(timed.hazards(x), cast(Compact, compact))).products(sets.cross())
     LevelColumns(Arrow(2, 1, 1), compact, np.zeros(len(x), np.int64), x[None]).cross(x)
     GroupedSplines(x, likelihood.y, likelihood.w, np.array([0, len(x)]), "gcv")
     Mars(x[None], np.arange(1), 1, 2, 2.0).search(likelihood.y, likelihood.w)
