@@ -31,7 +31,8 @@ class Curvature:
     def of_hessian(cls, hessian: Floats) -> "Curvature":
         """Its first column is the intercept's."""
         mean = hessian[0, 1:] / hessian[0, 0]
-        return cls(float(hessian[0, 0]), mean, hessian[1:, 1:] - hessian[0, 0] * np.outer(mean, mean))
+        matrix = np.outer(root := mean * np.sqrt(hessian[0, 0]), root)
+        return cls(float(hessian[0, 0]), mean, np.subtract(hessian[1:, 1:], matrix, out=matrix))
 
     def extend(self, z: Floats, v: Floats) -> None:
         """To the columns that `z` has gained, at the weights `v` that it was taken at."""

@@ -86,9 +86,13 @@ class Anchor(NamedTuple):
 
     def towards(self, far: "Anchor", one: BatchMember) -> Curvature:
         """By how far its fit is along the line between theirs."""
+        if far is self:
+            return Curvature.of_hessian(one.weight * self.hessian)
         along = far.hessian @ (way := far.fit - self.fit)
         share = np.clip((one.fit - self.fit) @ along / max(float(way @ along), 1e-300), 0, 1.25)
-        return Curvature.of_hessian(one.weight * (self.hessian + (far.hessian - self.hessian) * share))
+        hessian = one.weight * (1 - share) * self.hessian
+        hessian += one.weight * share * far.hessian
+        return Curvature.of_hessian(hessian)
 
 
 class BatchedPath(GradientPath):
