@@ -1,7 +1,4 @@
-import fcntl
 import gc
-import os
-from contextlib import ExitStack, contextmanager
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,7 +12,14 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes all the browser's tests, so that a run has one Chromium."""
+    """One worker takes all the browser's tests, so that a run has one Chromium.
+
+    Files that need no kernels come first, so that they run while those are being compiled.
+    """
+    first = [ROOT / "tests" / name for name in ("test_packaging.py", "jit", "tables")]
+    served = {item.path for item in items if {"api", "server", "fresh"} & {*item.fixturenames}}
+    early = {path for path in {item.path for item in items} - served if any(map(path.is_relative_to, first))}
+    items.sort(key=lambda item: item.path not in early)
     for item in items:
         if item.path.is_relative_to(ROOT / "tests/browser"):
             item.add_marker(pytest.mark.xdist_group("browser"))
@@ -26,22 +30,11 @@ def pytest_collection_finish():
     gc.freeze()
 
 
-@contextmanager
-def one_worker_at_a_time(tmp_path_factory):
-    """The first to start Batten compiles the kernels, and the others then find them in the cache."""
-    run = tmp_path_factory.getbasetemp()
-    with ((run.parent if "PYTEST_XDIST_WORKER" in os.environ else run) / "starting").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
 @pytest.fixture(scope="session")
 def api(tmp_path_factory):
     """The application in this process."""
-    with ExitStack() as running:
-        with one_worker_at_a_time(tmp_path_factory):
-            api = running.enter_context(application(tmp_path_factory.mktemp("data")))
-            assert api.client.app.state.context.ready.wait(300)
+    with application(tmp_path_factory.mktemp("data")) as api:
+        assert api.client.app.state.context.ready.wait(600)
         yield api
 
 
@@ -55,7 +48,5 @@ def fresh(tmp_path):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The address of a real `batten serve`."""
-    with ExitStack() as running:
-        with one_worker_at_a_time(tmp_path_factory):
-            url = running.enter_context(running_server(tmp_path_factory.mktemp("served")))
+    with running_server(tmp_path_factory.mktemp("served")) as url:
         yield url

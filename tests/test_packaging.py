@@ -33,20 +33,24 @@ def source(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_batten_serves_everything(source, tmp_path, route, monkeypatch):
+def contents(folder):
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    return {file.relative_to(folder): file.read_bytes() for file in files}
+
+
+def test_an_installed_batten_serves_everything_and_git_installs_the_same(source, tmp_path, monkeypatch):
     # A new install would compile every kernel again, which other tests cover.
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
-    pip = [sys.executable, "-m", "pip"]
-    target = f"git+{source.as_uri()}"
-    if route == "wheel":
-        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-        (target,) = tmp_path.glob("*.whl")
+    pip, install = [sys.executable, "-m", "pip"], ["install", "--no-deps", "--no-compile"]
+    run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
     venv.create(tmp_path / "env")
     python = tmp_path / "env/bin/python"
-    run(*pip, "--python", python, "install", "--no-deps", target)
-    # The dependencies are borrowed. A path added this way does not bring the checkout's editable install with it.
+    run(*pip, "--python", python, *install, *tmp_path.glob("*.whl"))
     (packages,) = tmp_path.glob("env/lib/python*/site-packages")
+    run(*pip, *install, "--target", tmp_path / "git", f"git+{source.as_uri()}")
+    assert contents(tmp_path / "git/batten") == contents(packages / "batten") and (tmp_path / "git/bin/batten").exists()
+
+    # The dependencies are borrowed. A path added this way does not bring the checkout's editable install with it.
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run(python, "-c", "import batten.static; print(batten.static.__file__)", cwd=tmp_path)
     assert "Batten" in run(tmp_path / "env/bin/batten", "--version")
@@ -55,7 +59,10 @@ def test_an_installed_batten_serves_everything(source, tmp_path, route, monkeypa
     loaded = "import sys; assert not {'fastapi', 'uvicorn', 'sqlite3'} & set(sys.modules)"
     assert "s(times)" in run(python, "-c", example + loaded, cwd=tmp_path) and (packages / "batten/py.typed").exists()
 
-    with running_server(tmp_path, python=python) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with (
+        running_server(tmp_path, python=python) as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
         assets = {f"/static/{file.relative_to(ROOT / 'static')}" for file in (ROOT / "static").rglob("*.js")}
         for page in "/", "/curve", "/path", "/docs":
             assets |= set(re.findall(r'(?:src|href)="(/[^"]+)"', client.get(page).raise_for_status().text))

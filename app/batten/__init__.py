@@ -4,6 +4,7 @@ The names listed here, `batten.sklearn`, `batten.client`, the HTTP API and the `
 interface. No other module is.
 """
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -40,7 +41,14 @@ if not TYPE_CHECKING:
         """The solvers take a second or two to import, which the client and the command's help must not wait for."""
         if name not in __all__:
             raise AttributeError(f"module 'batten' has no attribute {name!r}")
-        return getattr(import_module(f"batten.{_HOMES.get(name, 'errors')}"), name)
+        # Importing makes a million objects and no garbage.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return getattr(import_module(f"batten.{_HOMES.get(name, 'errors')}"), name)
+        finally:
+            if collecting:
+                gc.enable()
 
     def __dir__() -> list[str]:
         return __all__

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -36,6 +37,12 @@ def _fields(schema: Any) -> Iterator[str]:
             yield from _fields(value)
 
 
+@cache
+def _known(model: type[BaseModel], nested: bool) -> frozenset[str]:
+    schema = model.model_json_schema()
+    return frozenset(_fields(schema.get("$defs", {})) if nested else schema["properties"])
+
+
 def complaint(fault: Mapping[str, Any], body: Any = None, model: type[BaseModel] | None = None) -> str:
     """`model` is what the `body` was validated as, from which a misspelt field gets its hint."""
     kind, location = fault["type"], fault["loc"]
@@ -43,8 +50,7 @@ def complaint(fault: Mapping[str, Any], body: Any = None, model: type[BaseModel]
     if kind == "extra_forbidden":
         if model is None:
             return f"Unknown field {quoted(path)}."
-        schema = model.model_json_schema()
-        known = set(_fields(schema.get("$defs", {})) if len(location) > 1 else schema["properties"])
+        known = _known(model, nested=len(location) > 1)
         advice = hint(str(location[-1]), sorted(known - {location[-1]}))
         return f"Unknown field {quoted(path)}. {advice if advice.startswith('Did') else 'The API docs list them.'}"
     if kind == "string_unicode":

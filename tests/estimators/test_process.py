@@ -8,7 +8,7 @@ from threading import Event
 
 import pytest
 from support import DATA, close
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import batten
 from batten import progress
@@ -22,7 +22,13 @@ def test_importing_it_loads_nothing_heavy():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_an_interrupt_stops_the_work_and_gives_blas_its_threads_back():
+@pytest.fixture
+def two_blas_threads():
+    with threadpool_limits(2, "blas"):
+        yield
+
+
+def test_an_interrupt_stops_the_work_and_gives_blas_its_threads_back(two_blas_threads):
     before, stopped = threadpool_info(), Event()
 
     def work():

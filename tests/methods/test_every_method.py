@@ -65,17 +65,17 @@ def predict(api, method, data, at, **more):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize(("seed", "unit"), [(1, 1e-9), (2, 1e9)])
-def test_order_and_units_change_nothing(api, method, family, seed, unit):
+def test_order_and_units_change_nothing(api, method, family):
     require(method, family)
-    data = table(family, seed)
+    data = table(family, 1)
     want = predict(api, method, data, data, **named(family))
-    order = np.random.default_rng(seed).permutation(80)
+    order = np.random.default_rng(1).permutation(80)
     shuffled = {name: data[name][order] for name in reversed(data)}
     close(predict(api, method, shuffled, data, **named(family)), want, 1e-5)
-    y_unit = unit if FAMILIES[family].has_scale else 1
-    moved = data | {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
-    close(predict(api, method, moved, moved, **named(family)) / y_unit, want, 1e-5)
+    for unit in 1e-9, 1e9:
+        y_unit = unit if FAMILIES[family].has_scale else 1
+        moved = data | {"a": (data["a"] + 100) * unit, "b": data["b"] / unit, "y": data["y"] * y_unit}
+        close(predict(api, method, moved, moved, **named(family)) / y_unit, want, 1e-5)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -88,7 +88,7 @@ def test_a_saved_model_predicts_as_its_fit_did_or_the_family_is_refused(api, met
         return
     fit = api.post(f"fits/{method}", **body, at=data, save_as=name)
     close(means(api.post(f"models/{name}/predict", data=data)["predictions"]), means(fit["predictions"]), 1e-9)
-    assert fit.get("parameters", {}).keys() == FAMILIES[family].parameters.keys()
+    assert fit.get("parameters", {}).keys() == FAMILIES[family].parameters.keys() and "figures" not in fit
 
 
 def test_missing_and_weightless_rows_are_dropped_and_counted(api, method):
@@ -150,7 +150,6 @@ def test_figures_are_valid_and_keep_names_as_text(api, method, family):
     require(method, family)
     data = table(family)
     data["<b>%{y}"] = data.pop("y")
-    assert "figures" not in api.fit(method, data, y="<b>%{y}", **named(family), **REQUESTS[method])
     figures = api.fit(method, data, y="<b>%{y}", **named(family), figures=True, **REQUESTS[method])["figures"]
     assert figures and "<b>%{y}" not in str([figure["layout"] for figure in figures.values()])
     assert all(go.Figure(figure).data for figure in figures.values())

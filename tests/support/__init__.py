@@ -100,13 +100,15 @@ def problem(reply, status=422):
 
 def eventually(condition, seconds=60):
     """Waits for it. A server that is not listening yet counts as false."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while True:
         with suppress(httpx.ConnectError):
             if condition():
                 return
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never came true"
+        # A long wait is for the compiler, which needs the cores.
+        time.sleep(0.02 if waited < 5 else 0.1)
 
 
 @contextmanager
@@ -126,7 +128,7 @@ def served(data_dir, *flags, python=sys.executable, ready=True, log="warning", e
         try:
             url = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
             with httpx.Client(timeout=300, trust_env=False) as client:
-                eventually(lambda: client.get(f"{url}/healthz").status_code == 200 or not ready, 300)
+                eventually(lambda: client.get(f"{url}/healthz").status_code == 200 or not ready, 600)
             yield url, process
         finally:
             process.terminate()

@@ -47,6 +47,10 @@ def send(api, method, term="a", **more):
     x = [term, "b"] if isinstance(request.example["x"], list) else term
     few = {"max_size": 3} if "max_size" in request.request.model_fields else {}
     few |= {"lambdas": [0.1, 0.01]} if method == "path" else {}
+    # Choosing the smoothness takes most of such a fit's time, so it is done only where it is what is asked about.
+    few |= (
+        {"lambda": 0.01} if method == "smoothing-spline" and more.keys() - {"family"} and "select" not in more else {}
+    )
     data = DATA if FAMILIES[more.get("family", "gaussian")].admits(DATA["y"]).all() else DATA | {"y": _A + DATA["y"]}
     if FAMILIES[more.get("family", "gaussian")].censored:
         data, few = data | {"y": np.arange(80), "s": DATA["y"]}, few | {"status": "s"}

@@ -1,7 +1,7 @@
 """Gets the kernels ready without holding up the first fits.
 
-A process compiles one kernel at a time, so a fit would wait behind any that it does not need. A child process therefore
-fills the cache, while this one compiles only what a first curve and its requests need. Neither repeats the other's work.
+A process compiles one kernel at a time, so a fit would wait behind any that it does not need. So a child process
+fills the cache, while this one compiles only what a first curve and its requests need. No kernel is compiled twice.
 """
 
 import os
