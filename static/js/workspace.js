@@ -264,13 +264,10 @@ export async function openWorkspace(create) {
     linkQuestions(store.page, store.state);
     if (question) store.state = await answerTo(dataset, store.state);
     const { x, y } = store.state;
-    const [guess] = await Promise.allSettled([
-      y
-        ? x
-          ? undefined
-          : suggestionFor(data, wishOf(store.page, store.state))
-        : opening.then((found) => likelyFits(found)[Number(likely)] ?? found),
-    ]);
+    const wanted = y
+      ? !x && suggestionFor(data, wishOf(store.page, store.state))
+      : opening.then((found) => likelyFits(found)[Number(likely)] ?? found);
+    const [guess] = await Promise.allSettled([wanted || undefined]);
     const [suggestion, unfit] = guess.status === "fulfilled" ? [guess.value] : [undefined, guess.reason];
     // No link leads to the other pages without a response, unless the user asked for that page.
     const misplaced = suggestion && ["curve", "path"].includes(store.page) && pageOf(suggestion) !== store.page;

@@ -12,8 +12,11 @@ from batten.errors import DataError, listed, quoted
 from batten.families import FAMILIES
 from batten.server.service.suggestion import names
 from batten.server.service.suggestion.cox import suggest_cox
-from batten.server.service.suggestion.fits import Invited
+from batten.server.service.suggestion.curves import smoothing
 from batten.server.service.suggestion.glance import Seen, studied
+from batten.server.service.suggestion.invited import Invited
+from batten.server.service.suggestion.models import lasso
+from batten.server.service.suggestion.ranking import ranked
 from batten.server.service.suggestion.reading import LikelyFit, Suggestion, SuggestionQuery
 from batten.server.service.suggestion.responses import likely_responses, restates
 from batten.server.service.suggestion.roles import Roles
@@ -51,12 +54,12 @@ def _likely_fits(roles: Roles, asked: SuggestionQuery) -> Iterator[LikelyFit]:
     if (first := next(invitations, None)) is None:
         return
     if asked.method is not None:
-        yield (None if asked.method == "path" else first.smoothing()) or first.path()
+        yield (None if asked.method == "path" else smoothing(first)) or lasso(first)
         return
-    own = list(first.ranked())
+    own = list(ranked(first))
     own[1:1] = timed
     yield from own[:_ALTERNATIVES]
-    yield from (next(one.ranked()) for one in islice(invitations, _ALTERNATIVES + 1 - len(own[:_ALTERNATIVES])))
+    yield from (next(ranked(one)) for one in islice(invitations, _ALTERNATIVES + 1 - len(own[:_ALTERNATIVES])))
     yield from own[_ALTERNATIVES:]
 
 
