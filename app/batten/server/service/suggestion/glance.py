@@ -51,8 +51,9 @@ class Seen:
 
     @cached_property
     def tally(self) -> tuple[Floats, Ints]:
-        """Of the first rows."""
-        return np.unique(self.head[~np.isnan(self.head)], return_counts=True)
+        """Of the first rows, unless those have no value. It is never empty."""
+        known = next(filter(len, (one[~np.isnan(one)] for one in (self.head, self.values))), np.full(1, np.nan))
+        return np.unique(known, return_counts=True)
 
     @cached_property
     def distinct(self) -> int:

@@ -63,7 +63,7 @@ def additive(case: Invited) -> LikelyFit | None:
     """The most telling columns that the rows can bear, in the table's order."""
     if len(case.others) < (1 if case.x is None else 2):
         return None
-    links = case.y.distinct - 1 if case.choice.family.categorical else 1
+    links = max(case.y.distinct - 1, 1) if case.choice.family.categorical else 1
     room, chosen = case.rows / _ROWS_A_DF / links, list[Seen]()
     for column in sorted(studied(case.others), key=lambda c: -c.explains(case.y))[: 2 * _MOST_TERMS]:
         df = column.distinct - 1 if column.labelled else 3 if column.distinct >= 10 else 1
