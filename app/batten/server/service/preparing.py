@@ -1,7 +1,7 @@
 """Gets the kernels ready without holding up the first fits.
 
-A process compiles one kernel at a time, so a fit would wait behind any that it does not need. So a child process
-fills the cache, while this one compiles only what a first curve and its requests need. No kernel is compiled twice.
+A process compiles one kernel at a time, so a fit would wait behind any that it does not need. So a child fills the
+cache, while this process compiles only what a first curve and its requests need. No kernel is compiled twice.
 """
 
 import os
