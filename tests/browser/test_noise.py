@@ -80,7 +80,7 @@ def test_a_subset_search_holds_out_whole_subjects_and_a_named_one_is_no_predicto
     dashboard.open(f"/compare?data={dashboard.setting('data')}&y=y&x=1-3&models=linear")
     expect(page.locator("#noise")).to_be_hidden()
     dashboard.choose("Subject", WHO)
-    assert dashboard.noise().startswith("As you chose, each subject is held out whole")
+    assert dashboard.noise().endswith("so each subject is held out whole.")
     expect(page.locator(".checklist label")).to_have_text(["x"])
 
 
