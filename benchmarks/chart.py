@@ -14,7 +14,7 @@ def chart(rows):
     """Each row is a name, the ratio reached, the one that must hold, and the aim."""
     height = TOP + LINE * len(rows) + 30
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {LEFT + WIDTH + 30} {height}" font-family="sans-serif" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {LEFT + WIDTH + 70} {height}" font-family="sans-serif" '
         'font-size="13"><rect width="100%" height="100%" fill="#fff"/>',
         f'<text x="{LEFT}" y="22">Times as fast as R. The black mark must be passed; the orange one is the aim.</text>',
     ]
