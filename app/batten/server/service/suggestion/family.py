@@ -48,7 +48,7 @@ def family_for(column: Column, table: Table, x: str | None) -> Choice:
         return Choice(family, f"{name} has {distinct} whole values, and its name says that they are {kind}.")
     if not (isinstance(low := column.get("min"), float) and low >= 0):
         return measurement
-    y, part = eighths(table, x, name)
+    y, part = _eighths(table, x, name)
     if len(y) < 10 or y.min() == y.max():
         return measurement
     mean = (np.bincount(part, y) / np.bincount(part).clip(min=1))[part]
@@ -62,12 +62,12 @@ def _has_gap(x: Floats) -> bool:
     return bool(len(x) > 1 and np.diff(x).max() > (x[-1] - x[0]) / 3)
 
 
-def eighths(table: Table, x_name: str | None, y_name: str) -> tuple[Floats, Ints]:
+def _eighths(table: Table, x_name: str | None, y_name: str) -> tuple[Floats, Ints]:
     """Some rows' y in the order of x, and which eighth of x each is in."""
     names = [y_name, *filter(None, [x_name])]
     few = table.take(np.arange(0, table.rows, 1 + table.rows // SAMPLE), names)
     few = few.take(np.flatnonzero(~few.missing(names)))
-    y = few.labels[y_name].codes.astype(np.float64) if y_name in few.labels else few.numbers(y_name)
+    y = few.numbers(y_name)
     if x_name is None or not few.rows:
         return y, np.zeros(len(y), np.int64)
     order = np.argsort(x := few.numbers(x_name), kind="stable")

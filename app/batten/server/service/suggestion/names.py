@@ -25,7 +25,6 @@ subject = NameHint(
     r"(subj(ect)?|patient|participant|person|individual|animal|respondent|cluster)( ?(no|nr|num|number))?|ptnum|patno"
 )
 
-year = NameHint(r"(.* )?(year|yr|jahr|annee|année|año|anno)")
 month = NameHint(r"month|mon|mo|monat|mois|mes")
 time = NameHint(
     r"t|((.* )?(time|year|yr|quarter|month|week|day|hour|minute|second|date|period|visit|occasion|wave)s?)( .*)?"
