@@ -8,7 +8,8 @@ from batten.design.terms.smooths import Smooth
 from batten.inference.noise import smoothness
 from batten.methods.additive import fitting
 from batten.solvers.glm import penalised
-from batten.solvers.glm.columns import Dense, join
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import join
 from batten.solvers.glm.deviance_sums import Expansion
 
 

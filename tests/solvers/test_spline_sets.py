@@ -8,7 +8,8 @@ from batten.families.partial_likelihood import PartialLikelihood
 from batten.families.risk_sets import FollowUp
 from batten.solvers.cox import rows, spline_sets
 from batten.solvers.cox.problem import CoxProblem
-from batten.solvers.glm.columns import Compact, Dense, join
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import Compact, join
 
 
 @pytest.mark.parametrize(("times", "strata"), [(10**9, 1), (5, 1), (40, 9)])

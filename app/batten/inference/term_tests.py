@@ -1,10 +1,11 @@
 """P-values for the terms of a model."""
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 from batten.arrays import Floats
 from batten.solvers.glm.columns import Columns
+from batten.solvers.glm.gram_form import inverse_triangle
 
 
 def _tail(statistic: Floats, df: float, residual_df: float) -> Floats:
@@ -46,6 +47,8 @@ def wald_test(
     base, cross = z[:whole] @ z[:whole] + part * z[whole] ** 2, np.sqrt(2 * part * (1 - part)) * z[whole - 1] * z[whole]
     # The statistic is χ²(whole - 1) + a χ²₁ + b χ²₁: a χ²(whole + 1) times a factor that depends only on direction.
     a = (1 + part + np.sqrt(1 - part**2)) / 2
+    if not _tail(np.array((base - abs(cross)) / a), whole + 1, residual_df):
+        return float(base), 0.0
     angle = (np.arange(64) + 0.5) * np.pi / 128
     pair = a * np.cos(angle) ** 2 + (1 + part - a) * np.sin(angle) ** 2
     nodes, weights = special.roots_jacobi(48, (whole - 3) / 2, 0) if whole > 1 else (np.ones(1), np.ones(1))
@@ -61,6 +64,14 @@ def _whitener(cross: Floats, least: float) -> Floats:
     return np.asarray((directions[:, strengths > least] / np.sqrt(strengths[strengths > least])).T)
 
 
+def _spanning(cross: Floats, least: float) -> Floats:
+    """A quicker `_whitener`, for columns that are plainly in or out. Their lengths are 1."""
+    factor, pivots, rank, _ = linalg.lapack.dpstrf(cross, tol=least, lower=True)
+    found = np.zeros((rank, len(cross)))
+    found[:, pivots[:rank] - 1] = inverse_triangle(np.tril(factor[:rank, :rank]))
+    return found
+
+
 class AddedColumnsTest:
     """Whether more columns explain working residuals `r` beyond what these `columns`, unpenalised, could.
     The residuals have `spent` so many df on something else. Their scale is known to lie between the `scales`."""
@@ -70,7 +81,7 @@ class AddedColumnsTest:
         self._finite = np.isfinite(gram := columns.cross(w)).all() and np.isfinite(r).all()
         if self._finite:
             size = np.sqrt(np.diag(gram)).clip(min=1e-150)
-            self._first = _whitener(gram / size / size[:, None], 1e-9) / size
+            self._first = _spanning(gram / size / size[:, None], 1e-9) / size
             self._known = self._first @ columns.against(w * r)
 
     def p_value(self, more: Columns) -> float:

@@ -1,6 +1,7 @@
-"""Sorting by value, not by comparison: rows are dealt into buckets of equal width, and each full bucket likewise.
+"""Stable sorts that give the order too, several times as fast as NumPy's `argsort`.
 
-On a million rows that is several times as fast as NumPy's `argsort`, and it is stable.
+`sort_rows` packs each row's rough value and its number into one integer, which NumPy sorts with vector instructions.
+What that leaves in doubt, and short stretches, are dealt into buckets of equal width, and each full bucket likewise.
 """
 
 from collections.abc import Sequence
@@ -8,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.jit import kernel, kernel_array
+from batten.jit import kernel
 from batten.progress import checkpoint
 from batten.threads import blocks, spread
 
-_BUCKETS, _FEW, _MANY = 2048, 24, 5_000
+_BUCKETS, _FEW, _PACKED, _MANY = 2048, 24, 1_000, 5_000
 
 
 @kernel
@@ -40,9 +41,9 @@ def _deal(x: Floats, order: Ints, to_x: Floats, to_order: Ints) -> Ints:
 
 
 @kernel
-def _finish(x: Floats, order: Ints, bounds: Ints) -> None:
+def _finish(x: Floats, order: Ints, starts: Ints, ends: Ints) -> None:
     """Sorts within each of these buckets."""
-    waiting = [(bounds[k], bounds[k + 1]) for k in range(len(bounds) - 1) if bounds[k + 1] - bounds[k] > _FEW]
+    waiting = [(starts[k], ends[k]) for k in range(len(starts)) if ends[k] - starts[k] > _FEW]
     while len(waiting):
         start, end = waiting.pop()
         inner = _deal(x[start:end].copy(), order[start:end].copy(), x[start:end], order[start:end])
@@ -50,10 +51,10 @@ def _finish(x: Floats, order: Ints, bounds: Ints) -> None:
             if inner[k + 1] - inner[k] > _FEW:
                 waiting.append((start + inner[k], start + inner[k + 1]))
     # No row is now more than a few places from its own.
-    for k in range(len(bounds) - 1):
-        for i in range(bounds[k] + 1, bounds[k + 1]):
+    for k in range(len(starts)):
+        for i in range(starts[k] + 1, ends[k]):
             value, row, j = x[i], order[i], i
-            while j > bounds[k] and x[j - 1] > value:
+            while j > starts[k] and x[j - 1] > value:
                 x[j], order[j] = x[j - 1], order[j - 1]
                 j -= 1
             x[j], order[j] = value, row
@@ -62,20 +63,45 @@ def _finish(x: Floats, order: Ints, bounds: Ints) -> None:
 def sort_within(x: Floats, bounds: Ints) -> tuple[Ints, Floats]:
     """As `sort_rows`, within each of the stretches between `bounds`."""
     order, ordered = np.arange(len(x)), np.array(x)
-    _finish(ordered, order, bounds)
+    _finish(ordered, order, bounds[:-1], bounds[1:])
     return order, ordered
 
 
 def sort_rows(x: Floats) -> tuple[Ints, Floats]:
     """The order of finite x, and x in it."""
-    order, ordered = np.empty(len(x), np.int64), np.empty(len(x))
-    if len(x):
-        bounds = _deal(kernel_array(x), np.arange(len(x)), ordered, order)
-        parts = blocks(len(bounds) - 1, _BUCKETS // 8 if len(x) > 50_000 else _BUCKETS)
-        spread(
-            lambda part: _finish(ordered, order, bounds[part.start : part.stop + 1]), parts if len(bounds) > 2 else []
+    if len(x) < _PACKED:
+        order = np.argsort(x, kind="stable")
+        return order, x[order]
+    if _ascends(x[:_FEW]) and _ascends(x):
+        return np.arange(len(x)), np.array(x)
+    keys, order, ordered = np.empty(len(x), np.int64), np.empty(len(x), np.int64), np.empty(len(x))
+    bits, low, parts = len(x).bit_length(), x.min(), blocks(len(x), 2**17)
+
+    def pack(rows: slice) -> None:
+        """The bits of numbers that are not negative have their order."""
+        with np.errstate(over="ignore"):
+            own = np.subtract(x[rows], low, out=keys[rows].view(np.float64)).view(np.int64)
+        own &= 2**63 - 2**bits
+        own |= np.arange(rows.start, rows.stop)
+
+    def unpack(rows: slice) -> None:
+        ordered[rows] = x[np.bitwise_and(keys[rows], 2**bits - 1, out=order[rows])]
+
+    spread(pack, parts)
+    keys.sort()
+    spread(unpack, parts)
+    if len(doubted := np.unique(keys[np.flatnonzero(ordered[1:] < ordered[:-1])] >> bits)):
+        _finish(
+            ordered,
+            order,
+            keys.searchsorted(doubted << bits),
+            keys.searchsorted((doubted << bits) + 2**bits - 1, "right"),
         )
     return order, ordered
+
+
+def _ascends(x: Floats) -> bool:
+    return bool((x[1:] >= x[:-1]).all())
 
 
 def quantiles(x: Floats, shares: Floats | float) -> Floats:

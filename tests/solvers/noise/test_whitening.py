@@ -5,7 +5,8 @@ import pytest
 from support import close
 
 from batten.design.terms.smooths import Smooth
-from batten.solvers.glm.columns import Dense, join
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import join
 from batten.solvers.glm.deviance_sums import Expansion
 from batten.solvers.glm.penalty_scan import PenaltyScan
 from batten.solvers.noise import whitened_rows

@@ -16,7 +16,7 @@ from numpy.polynomial import Polynomial
 from batten.arrays import Floats
 from batten.design.terms.expression import Power, Summand, Transformed, reach
 from batten.design.terms.piecewise import taylor_pieces
-from batten.solvers.glm.columns import Compact
+from batten.solvers.glm.compact import Compact
 
 
 def power_of(x: Floats, power: float, order: int) -> Floats:

@@ -11,7 +11,7 @@ from batten.arrays import Floats
 from batten.design.terms.expression import Summand
 from batten.design.terms.piecewise import cubic_pieces
 from batten.design.terms.smooths import Smooth
-from batten.solvers.glm.columns import Compact
+from batten.solvers.glm.compact import Compact
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,9 @@ def cyclic_knots(table: Table, k: int, column: str, period: float, warnings: lis
 def _at_quantiles(distinct: Floats, k: int, column: str) -> Floats:
     # These are the quantiles, since the values are in order already.
     places = np.linspace(0, len(distinct) - 1, min(k, len(distinct)))
-    return apart(np.interp(places, np.arange(len(distinct), dtype=np.float64), distinct), column)
+    below = places.astype(np.int64)
+    low, high = distinct[below], distinct.take(below + 1, mode="clip")
+    return apart(low + (high - low) * (places - below), column)
 
 
 def apart(knots: Floats, name: str) -> Floats:

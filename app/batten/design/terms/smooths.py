@@ -11,7 +11,7 @@ from scipy.interpolate import PPoly
 from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.design.terms.splines import Spline
-from batten.solvers.glm.columns import Compact
+from batten.solvers.glm.compact import Compact
 
 
 @dataclass(frozen=True)

@@ -102,12 +102,12 @@ class Series:
 
 def _might_be_grid(x: Floats) -> bool:
     """A look at the least values, which spares most columns a sort."""
-    if len(x) <= GLANCE:
-        # A grid's step is at least its gap at 5%, and no gap is under half a step.
-        gaps = np.sort(np.diff(np.sort(x)))
-        return not len(gaps) or bool(gaps[0] > 0.48 * gaps[(len(gaps) - 1) // 20])
-    least = x[x <= np.sort(x[:: len(x) // GLANCE])[max(300 * GLANCE // len(x), 2)]]
-    return (series := Series.of("", least)) is not None and series.on_grid
+    least = x if len(x) <= GLANCE else x[x <= np.sort(x[:: len(x) // GLANCE])[max(300 * GLANCE // len(x), 2)]]
+    # A grid's step is at least its gap at 5%, and no gap is under half a step.
+    gaps = np.sort(np.diff(np.sort(least)))
+    if len(gaps) and not gaps[0] > 0.48 * gaps[(len(gaps) - 1) // 20]:
+        return False
+    return least is x or ((series := Series.of("", least)) is not None and series.on_grid)
 
 
 def series_candidates(

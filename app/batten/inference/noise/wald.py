@@ -5,7 +5,8 @@ import numpy as np
 from batten.arrays import Floats
 from batten.inference.bands import Bands
 from batten.inference.term_tests import wald_test
-from batten.solvers.glm.columns import Columns, Dense, join
+from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.glm.compact import join
 from batten.solvers.glm.penalty_scan import root_of
 
 # So few df in a covariance are those of its subjects, and a test of several things at once must allow for it.

@@ -29,7 +29,8 @@ from batten.progress import checkpoint
 from batten.selection.scores import information
 from batten.solvers.additive.eliminated import EliminatedProblem
 from batten.solvers.additive.smoothing_parameters import DfTarget, SmoothnessSearch
-from batten.solvers.glm.columns import Columns, Dense, join
+from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.glm.compact import join
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
 from batten.solvers.glm.penalised import PenalisedProblem, fit_unpenalised
 from batten.threads import spread

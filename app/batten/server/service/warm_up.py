@@ -10,7 +10,8 @@ from batten.families.risk_sets import FollowUp
 from batten.solvers.additive.arrow import Arrow, LevelColumns
 from batten.solvers.cox.concordance import concordant_pairs
 from batten.solvers.cox.spline_sets import SplineSets
-from batten.solvers.glm.columns import Compact, Dense, join
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import Compact, join
 from batten.solvers.mars.search import Mars
 from batten.solvers.noise.whitened_rows import WhitenedRows
 from batten.solvers.noise.whitening import Arrangement, Correlation

@@ -10,7 +10,8 @@ from batten.arrays import Floats, Ints
 from batten.solvers.additive.class_likelihoods import CountedGrades
 from batten.solvers.additive.class_problem import ClassProblem
 from batten.solvers.additive.class_sandwich import subject_scores
-from batten.solvers.glm.columns import Dense, join
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import join
 from batten.solvers.glm.gram_form import inverse_root
 from batten.solvers.glm.penalised import PenalisedFit
 

@@ -76,7 +76,8 @@ class SmoothnessSearch:
         start = near.point if near and np.array_equal(near.rho, rho) else None
         if near is None and self._rehearses:
             rho, start = self._rehearse(rho, free)
-        trial = self._taken(self.problem.fit(rho, start))
+        solved = near if start is not None and not self.problem.weights_move else None
+        trial = self._taken(solved or self.problem.fit(rho, start))
         # A term's df moves a little with the other terms and the working weights, so the two searches take turns.
         for _ in range(50):
             if targets:

@@ -28,7 +28,7 @@ def _slopes(form: GramForm, b: Floats, root: Floats, block: RowBlock) -> tuple[F
 class CoxProblem(PenalisedProblem):
     """Of `RiskRows`."""
 
-    many_rows = 5_000
+    many_rows, many_columns = 5_000, 30
 
     def derivatives(self, trial: PenalisedFit) -> tuple[Floats, Floats]:
         return self.derivatives_by(trial, lambda: self._slopes(trial.point.b, trial.root)[1])

@@ -17,7 +17,8 @@ from batten.families.partial_likelihood import Hazards, PartialLikelihood
 from batten.families.risk_sets import RiskSets
 from batten.solvers.additive.arrow import LevelColumns
 from batten.solvers.cox.spline_sets import SplineSets
-from batten.solvers.glm.columns import Columns, Compact, Dense
+from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.glm.compact import Compact
 from batten.solvers.glm.deviance_sums import DesignRows, RowsInMemory
 from batten.solvers.glm.gram_form import GramForm
 from batten.solvers.glm.linear_fit import ColumnSpace, triangle_of

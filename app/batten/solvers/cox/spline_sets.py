@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from batten.arrays import Flags, Floats, Ints
 from batten.families.partial_likelihood import Hazards
 from batten.jit import inlined, kernel_array, summing_kernel
-from batten.solvers.glm.columns import Compact
+from batten.solvers.glm.compact import Compact
+from batten.solvers.glm.powers import add_sums, add_values
 from batten.threads import blocks, spread
 
 _EVENTS_AT_ONCE, _MOST_RUNS = 2048, 16
@@ -102,20 +103,17 @@ class SplineSets:
 
     def __init__(self, hazards: Hazards, x: Compact) -> None:
         self._hazards, self._sets = hazards, (sets := hazards.rows.sets)
-        spans = [slice(int(place.min()), int(place.max()) + 4) for place in x.place]
-        owned = [np.flatnonzero(x.of_powers[:, span].any(axis=1)) for span in spans]
+        self._x, owned = x, [own.users for own in x.reaches]
         ends = np.cumsum([len(x.plain.values), *map(len, owned)], dtype=np.uint64)
-        size = x.of_powers.shape[1]
-        table, powers = np.zeros((size, max(map(len, owned)))), np.zeros((ends[-1], size))
-        for span, own, start, end in zip(spans, owned, ends, ends[1:], strict=False):
-            powers[start:end, span] = x.of_powers[own, span]
-            table[span, : len(own)] = powers[start:end, span].T
+        table = np.zeros((x.of_powers.shape[1], max(map(len, owned))))
+        for span, users, mix in x.reaches:
+            table[span, : len(users)] = mix.T
         self._pieces = _Pieces(kernel_array(x.plain.values), x.place, x.t, table, ends)
-        self._own = Compact(x.plain, x.place, x.t, np.eye(ends[-1], ends[0]), powers)
         self._mix = np.hstack([x.of_plain, np.eye(x.shape[0])[:, np.concatenate(owned)]])
         self._risk, self._tied = hazards.risk * ~sets.never, np.zeros(len(sets.last), bool)
         self._tied[sets.rows] = sets.sizes[sets.steps] > 1
         self._runs = blocks(len(sets.rows), max(_EVENTS_AT_ONCE, -(-len(sets.rows) // _MOST_RUNS)))
+        self._later = self._later_sums()
 
     def _outlasting(self, run: slice) -> slice:
         """The rows of its last stratum that are still at risk after it."""
@@ -123,11 +121,34 @@ class SplineSets:
         closing = np.searchsorted(sets.strata, sets.strata[step], "right")
         return slice(*np.searchsorted(sets.last, [step + 1, closing]))
 
+    def _sum_over(self, rows: slice) -> Floats:
+        x, risk, powers = self._x, self._risk[rows], np.zeros(self._x.of_powers.shape[1])
+        for s in range(len(x.t)):
+            add_sums(x.place[s : s + 1, rows], x.t[s : s + 1, rows], risk, powers)
+        return np.concatenate([x.plain.values[:, rows] @ risk, *(own.mix @ powers[own.span] for own in x.reaches)])
+
+    def _later_sums(self) -> dict[int, Floats]:
+        """Over the rows that outlast each run, by its first event."""
+        found, known, total = {}, slice(0, 0), np.zeros(0)
+        for run in reversed(self._runs):
+            rows = self._outlasting(run)
+            same = len(total) and rows.stop == known.stop
+            total = total + self._sum_over(slice(rows.start, known.start)) if same else self._sum_over(rows)
+            found[run.start], known = total, rows
+        return found
+
     def _scaled_sums(self, run: slice, scales: Floats) -> Floats:
-        sets, later, out = self._sets, self._outlasting(run), np.empty((run.stop - run.start, self._mix.shape[1]))
-        out[-1] = self._own.on(later).against(self._risk[later])
+        sets, out = self._sets, np.empty((run.stop - run.start, self._mix.shape[1]))
+        out[-1] = self._later[run.start]
         _sums(self._pieces, sets.last, self._risk, self._tied, sets.opens, sets.steps[run], sets.ties[run], scales, out)
         return out
+
+    def _values(self, b: Floats, rows: slice, out: Floats) -> None:
+        x, ends = self._x, self._pieces.ends
+        out[:], powers = b[: ends[0]] @ x.plain.values[:, rows], np.zeros(x.of_powers.shape[1])
+        for s, own in enumerate(x.reaches):
+            powers[own.span] = b[ends[s] : ends[s + 1]] @ own.mix
+            add_values(x.place[s : s + 1, rows], x.t[s : s + 1, rows], powers, out)
 
     def cross(self) -> Floats:
         """M W M'"""
@@ -152,7 +173,7 @@ class SplineSets:
             first = int(np.searchsorted(sets.last, steps[0]))
             out = np.empty(later.stop - first)
             total = _products(self._pieces, sets.last, self._tied, sets.opens, steps, sets.ties[run], u, out)
-            out[later.start - first :] = self._own.on(later).times(total)
+            self._values(total, later, out[later.start - first :])
             return slice(first, later.stop), out
 
         found = np.zeros(len(sets.last))

@@ -13,7 +13,8 @@ from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.families.family import Family
 from batten.families.likelihood import Likelihood
-from batten.solvers.glm.columns import Columns, Compact, Dense
+from batten.solvers.glm.columns import Columns, Dense
+from batten.solvers.glm.compact import Compact
 from batten.solvers.glm.gram_form import WHOLE, GramForm
 from batten.solvers.glm.linear_fit import ColumnSpace, triangle_of
 from batten.threads import blocks, spread
@@ -83,8 +84,8 @@ def _stacked(triangles: Sequence[Floats]) -> Floats:
 
 
 def _cross_of(columns: Columns, splines: int, w: Floats) -> Floats:
-    """A line for each spline is quicker written out than summed through every pair of splines."""
-    if columns.shape[0] > 2 * splines:
+    """A line for each of many splines is quicker written out than summed through every pair of splines."""
+    if columns.shape[0] > 2 * splines or splines < 8:
         return columns.cross(w)
     parts = spread(lambda rows: Dense(columns.on(rows).matrix()).cross(w[rows]), blocks(len(w), _BLOCK_ROWS))
     return np.asarray(sum(parts))
@@ -112,8 +113,9 @@ class RowsInMemory(DesignRows):
         return merge(spread(function, self._parts))
 
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, DesignRows]:
-        (space, columns), other, p = self._space(free), copy(self), self._columns.shape[0]
-        lift, parts = lift_of(space, free), self._likelihood.parts(min(_BLOCK_ROWS, max(2**29 // p**2, 2048)))
+        (space, columns), other = self._space(free), copy(self)
+        lift, dense = lift_of(space, free), columns.plain if isinstance(columns, Compact) else columns
+        parts = self._likelihood.parts(min(_BLOCK_ROWS, max(2**29 // max(dense.shape[0], 1) ** 2, 2048)))
         other._parts = spread(lambda part: RowBlock(columns.on(part[0]).mixed(lift), part[1]), parts)
         return space, other
 

@@ -21,10 +21,15 @@ class Optimum(NamedTuple):
 
 
 def penalised_irls(
-    loss: SummedLoss, s: Floats, settled: Callable[[Floats], bool], constraints: Floats | None = None
+    loss: SummedLoss,
+    s: Floats,
+    settled: Callable[[Floats], bool],
+    constraints: Floats | None = None,
+    onward: Callable[[Floats, Floats, Floats], Floats] | None = None,
 ) -> Optimum:
     """From where the loss stands, until it has `settled` for the next step, whose size is known before the pass that
-    would take it. Each column of `constraints`, times b, is kept at 0 or more."""
+    would take it. Each column of `constraints`, times b, is kept at 0 or more. `onward` may find a better end for a
+    step, from its root, its end and itself."""
     root, step, steps = np.empty(0), np.empty(0), 0
 
     def solve(now: Iterate, gradient: Floats, gram: Floats) -> Iterate | None:
@@ -39,7 +44,10 @@ def penalised_irls(
         if constraints is not None:
             b += loss.form.push(root, b, constraints)
         step = b - now.coefficients
-        return None if loss.weights_move and steps > 1 and settled(step) else Iterate(b, b)
+        if loss.weights_move and steps > 1 and settled(step):
+            return None
+        b = b if onward is None else onward(root, b, step)
+        return Iterate(b, b)
 
     outcome = irls(loss, Iterate(loss.current.b, loss.current.b), solve, lambda b: float(s @ (b * b)))
     return Optimum(outcome, loss.at(outcome.iterate.coefficients), root, step)

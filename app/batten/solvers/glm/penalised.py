@@ -29,6 +29,8 @@ from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.newton import penalised_irls
 from batten.solvers.glm.reml import reml
 
+_CHORDS, _NEAR = 6, 0.2
+
 
 @dataclass(frozen=True)
 class PenalisedFit:
@@ -84,6 +86,8 @@ class PenalisedProblem:
 
     # On this many rows the working weights hardly move with ρ. A search may then plan as if they stood still.
     many_rows = 20_000
+    # With so many the information costs several times the score.
+    many_columns = 150
 
     def __init__(self, rows: DesignRows, diagonals: Floats) -> None:
         self.n, self.family = rows.n, rows.family
@@ -132,17 +136,32 @@ class PenalisedProblem:
         """Each row of `constraints`, times the coefficients in the caller's coordinates, is kept at 0 or more.
         IRLS ends when its next step would move the link by less than `rest`, on average."""
         penalties, self._loss.current = np.exp(rho)[:, None] * self.diagonals, start or self.null
-        s, small = penalties.sum(axis=0), (rest / self.lift[0, 0]) ** 2
-        bounds = None if constraints is None else self.lift @ constraints.T
-        outcome, point, root, _ = penalised_irls(
-            self._loss, s, lambda step: step @ self.form.times(self.null.gram, step) < small, bounds
-        )
+        s, bounds = penalties.sum(axis=0), None if constraints is None else self.lift @ constraints.T
+        costly = self.weights_move and self.n >= self.many_rows and len(self.lift) >= self.many_columns
+        onward = partial(self._by_chords, s, rest) if costly and bounds is None else None
+        outcome, point, root, _ = penalised_irls(self._loss, s, lambda step: self._move(step) < rest, bounds, onward)
         deviance = max(point.deviance, 0.0)
         # Below this floor a least-squares fit is exact, and what is left is rounding.
         objective = deviance + float(s @ point.b**2) + 1e-28 * self.null.deviance + 1e-300
         log_det = self.form.log_det(root) - np.log(s[self.unpenalised :]).sum()
         value = reml(np.float64(objective), log_det, self._spare, self.family.has_scale)
         return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value), self.form)
+
+    def _move(self, step: Floats) -> float:
+        """Of the link, on average."""
+        return float(np.sqrt(abs(step @ self.form.times(self.null.gram, step))) * abs(self.lift[0, 0]))
+
+    def _by_chords(self, s: Floats, rest: float, root: Floats, b: Floats, step: Floats) -> Floats:
+        """Further steps on the last information, for as long as they shrink quickly. Each takes only the score."""
+        last = due = self._move(step)
+        for _ in range(_CHORDS if last < _NEAR else 0):
+            if due * min(last, 1) < rest:
+                break
+            step = self.form.solve(root, measure(self.rows, b, gram=self.null.gram).gradient - s * b)
+            if not (move := self._move(step)) < last / 4:
+                break
+            b, last, due = b + step, move, 2 * move / last
+        return b
 
     @property
     def _spare(self) -> float:

@@ -5,7 +5,8 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.jit import kernel
-from batten.solvers.glm.columns import Columns, Compact
+from batten.solvers.glm.columns import Columns
+from batten.solvers.glm.compact import Compact
 from batten.solvers.noise.whitening import Arrangement, Correlation
 
 _ROWS_PER_PIECE = 3

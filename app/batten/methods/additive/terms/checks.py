@@ -23,7 +23,7 @@ from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
 from batten.solvers.glm.columns import Columns
 from batten.solvers.glm.penalised import PenalisedFit
-from batten.threads import blocks, spread
+from batten.threads import spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
 _CHECKED_ROWS = 10_000
@@ -51,8 +51,7 @@ class TermChecks:
         if self._eliminated:
             levels = LevelPredictions(self._eliminated, self.fit.linear)
             return levels.variances(self.design, self.model.subsample.table)
-        parts = blocks(len(self.eta), 16_384)
-        return np.concatenate(spread(lambda rows: self.design.on(rows).variances(self.fit.linear.root), parts))
+        return self.design.variances(self.fit.linear.root)
 
     @cached_property
     def checked(self) -> tuple[Ints, term_tests.AddedColumnsTest]:

@@ -37,6 +37,10 @@ def level_rows(category: Indicators, table: Table) -> list[Ints]:
     return [np.flatnonzero(codes == code) for code in range(len(category.levels))]
 
 
+def _after_zeros(columns: Floats) -> Floats:
+    return np.hstack([np.zeros((len(columns), 1)), columns])
+
+
 class TermEffect:
     def __init__(self, checks: TermChecks, index: int, request: CurveRequest, bands: Bands) -> None:
         self.checks, self.index, self.request, self.bands = checks, index, request, bands
@@ -55,12 +59,12 @@ class TermEffect:
         if not linear.kept[span].all() and not self._term.penalties:
             columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
             _, _, unknowable, lengths = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
-        root = np.pad(linear.root[:, span], [(0, 0), (1, 0)])
+        root = _after_zeros(np.linalg.qr(linear.root[:, span], mode="r"))
         return LinearEstimate(np.append(0, linear.coefficients[span]), root, unknowable, lengths)
 
     def _rows(self, table: Table, along: str | None = None, order: int = 0) -> Floats:
         centre = self.checks.model.centres[self.index] * (order == 0)
-        return np.pad(self._term.stable_basis(table, along, order).T - centre, [(0, 0), (1, 0)])
+        return _after_zeros(self._term.stable_basis(table, along, order).T - centre)
 
     def _cycle_start(self, shape: CurveTerm) -> float | None:
         """A cyclic smooth is drawn over one cycle, and its rows folded into that, if they span two or more."""
