@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 from scipy import special
@@ -63,8 +64,13 @@ class ResidualChecks:
         return [one for one in found if one.code not in self.excused]
 
     def in_table_order(self) -> "ResidualChecks":
-        if (order := self.order) is None:
-            return self
+        return self if self.order is None else self._reordered
+
+    @cached_property
+    def _reordered(self) -> "ResidualChecks":
+        order = cast(Ints, self.order)
+        if order[0] == 0 and (order[1:] > order[:-1]).all():
+            return ResidualChecks(self.residuals, self.axes)
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
         axes = {name: Axis(axis.x[places], order[axis.order]) for name, axis in self.axes.items()}

@@ -13,6 +13,8 @@ from batten.caching import cached_property
 from batten.design.terms.splines import Spline
 from batten.solvers.glm.compact import Compact
 
+_FEW_KNOTS = 100
+
 
 @dataclass(frozen=True)
 class Smooth(Spline):
@@ -35,7 +37,7 @@ class Smooth(Spline):
         differences = np.diff(np.diff(np.eye(k), axis=0) / h[:, None], axis=0)
         band = np.diag(h[1:] + h[:-1]) / 3 + (np.diag(h[1:-1], 1) + np.diag(h[1:-1], -1)) / 6
         root = linalg.solve_triangular(linalg.cholesky(band, lower=True), differences, lower=True)
-        _, strengths, waves = linalg.svd(root @ q[:, 2:], lapack_driver="gesvd")
+        _, strengths, waves = linalg.svd(root @ q[:, 2:], lapack_driver="gesvd" if k <= _FEW_KNOTS else "gesdd")
         return cls(knots, np.hstack([q[:, :2], q[:, 2:] @ waves[::-1].T]), np.append([0, 0], strengths[::-1] ** 2))
 
     def centred(self, x: Floats) -> "Smooth":

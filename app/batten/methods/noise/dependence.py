@@ -10,8 +10,10 @@ from batten.families.likelihood import Likelihood
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.series import LEAST_RHO
 from batten.methods.noise.generalised import GeneralisedFit
+from batten.methods.noise.patterns import is_pattern
 from batten.methods.noise.search import NoiseSearch
-from batten.methods.noise.suspects import Suspects, is_pattern, is_rough
+from batten.methods.noise.suspects import Suspects, is_rough
+from batten.solvers.noise.dependence import DependenceSearch
 from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
@@ -46,18 +48,29 @@ def find_dependence(search: NoiseSearch, with_subjects: bool = True) -> None:
             find_dependence(search, with_subjects=False)
             return
         least = profile.value(best)
-    if series is not None:
-        both = profile.with_rho(best)
-        likelier = 2 * (least - profile.value(both)) > _FOR_SERIES and both.rho > LEAST_RHO
-        if search.spec.along or (
-            likelier and (subjects or not is_pattern(search.ordered.residuals, start.on(start.rows, both)))
-        ):
-            best = both
-        else:
-            noise = replace(noise, series=None)
+    fit = None
+    if series is not None and (fit := _as_series(search, start, profile, best, least)) is None:
+        noise = replace(noise, series=None)
     if noise.dependent:
-        search.noise, search.generalised = replace(noise, dependence=best), start.on(start.rows, best)
-        search.generalise()
+        fit = fit or start.on(start.rows, best)
+        search.noise, search.generalised = replace(noise, dependence=fit.dependence), fit
+        search.generalise(profile)
+
+
+def _as_series(
+    search: NoiseSearch, start: GeneralisedFit, profile: DependenceSearch, without: Correlation, least: float
+) -> GeneralisedFit | None:
+    """The fit under a series, if that was named or is clearly likelier than the `least` value with none."""
+    best = profile.with_rho(without)
+    if not (search.spec.along or (2 * (least - profile.value(best)) > _FOR_SERIES and best.rho > LEAST_RHO)):
+        return None
+
+    def slower() -> GeneralisedFit | None:
+        found = search.with_any_nugget(profile, best)
+        return start.on(start.rows, found) if found.nugget else None
+
+    fit, unopposed = start.on(start.rows, best), search.spec.along or start.rows.arrangement.subjects is not None
+    return fit if unopposed or not is_pattern(search.ordered.residuals, fit, slower) else None
 
 
 def keep_to_rows(search: NoiseSearch) -> bool:

@@ -54,8 +54,7 @@ class CurveFitter(Pilot, Generic[Fitted]):
         if separated:
             frame.warn_separation(finite)
         if finite or (fit.noise is not None and fit.noise.found):
-            eta = fit.residuals.in_table_order().residuals.eta
-            return replace(fit, frame=frame, deviance=max(frame.likelihood.deviance(eta), 0.0))
+            return replace(fit, frame=frame, deviance=max(frame.likelihood.deviance(fit.eta), 0.0))
         fit.frame = frame
         return fit
 

@@ -15,6 +15,8 @@ from batten.methods.noise.generalised import GeneralisedFit
 from batten.methods.noise.pilot import Pilot
 from batten.progress import advance
 from batten.solvers.glm.gram_form import UNEVEN
+from batten.solvers.noise.dependence import DependenceSearch
+from batten.solvers.noise.whitening import Correlation
 
 # Twice the gain in log restricted likelihood that counts as evidence.
 _FOR_NUGGET = 1.5
@@ -77,8 +79,15 @@ class NoiseSearch:
             squares = residuals.raw**2 / np.maximum(1 - residuals.leverage * long_run, 0.5)
             self.noise = replace(self.noise, scale=float(self.noise.unit * squares.mean() / self.repeats))
 
-    def generalise(self) -> None:
-        """One round: the dependence again, on the working model at the last fit, and the fit under it."""
+    def with_any_nugget(self, search: DependenceSearch, best: Correlation) -> Correlation:
+        if not self.spec.takes_nugget:
+            return best
+        slower = search.with_nugget(best)
+        return slower if self.spec.along or 2 * (search.value(best) - search.value(slower)) > _FOR_NUGGET else best
+
+    def generalise(self, last: DependenceSearch | None = None) -> None:
+        """One round: the dependence again, on the working model at the last fit, and the fit under it. The `last`
+        search may have been under these same weights."""
         fit, noise = self.generalised, self.noise
         assert fit is not None
         advance(0.2)
@@ -86,20 +95,19 @@ class NoiseSearch:
         while (basis := self.pilot.resized(fit, self.frame)) is not fit.basis:
             start = GeneralisedFit.start(basis, likelihood, fit.eta, noise.arrangement)
             fit = start.on(start.rows, noise.dependence)
-        search = fit.search(fit.working_rows(likelihood, noise.arrangement), bool(self.spec.along))
+        if not (last and last.rows is fit.rows and likelihood.family.least_squares and len(fit.fit.penalties.free) < 2):
+            last = None
+        search = last or fit.search(fit.working_rows(likelihood, noise.arrangement), bool(self.spec.along))
         best = noise.dependence
         if noise.series is None:
             best = best if noise.pooled else search.with_share(best)
         elif best.nugget:
             best = search.with_nugget(best)
         else:
-            best = search.with_rho(best)
-            if noise.subjects is None and self.spec.takes_nugget:
-                slower = search.with_nugget(best)
-                best = (
-                    slower if self.spec.along or 2 * (search.value(best) - search.value(slower)) > _FOR_NUGGET else best
-                )
-        self.generalised, self.converged = (stepped := fit.on(search.rows, best)).converged(likelihood)
+            best = best if last and not best.share else search.with_rho(best)
+            best = best if noise.subjects else self.with_any_nugget(search, best)
+        stepped = fit if last and best == fit.dependence else fit.on(search.rows, best)
+        self.generalised, self.converged = stepped.converged(likelihood)
         if not self.converged:
             # Under a strong correlation the equations of a wrong mean may have no root.
             self.generalised = stepped.at(fit.fit.b)

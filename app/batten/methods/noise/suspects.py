@@ -5,16 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from batten.arrays import Floats
 from batten.caching import cached_property
 from batten.design.frame.model_frame import ModelFrame
 from batten.design.frame.request import FitRequest
 from batten.inference.diagnostics import ResidualChecks
 from batten.inference.noise.series import LEAST_RHO, ROWS_PER_DF, SUSPECT, Series, series_candidates
 from batten.inference.noise.subjects import Subjects, likeliest_subjects, subject_candidates
-from batten.inference.residuals import Residuals
 from batten.methods.curves import FittedCurve
-from batten.methods.noise.generalised import GeneralisedFit
 
 _MANY_ROWS = 50_000
 
@@ -90,29 +87,3 @@ class Suspects:
                 return found
             first = found if first is None else first
         return first or []
-
-
-def is_pattern(independent: Residuals, fit: GeneralisedFit) -> bool:
-    """Whether what a series' `fit` takes for its noise is a clear pattern, such as a wave or a peak. The likelihood
-    undersells those, since a spline's prior expects neither. But then the `independent` curve, which follows them, has
-    far less noise left; and either it predicts a row that is left out better than the row's neighbours do, or nearly
-    all that noise is one event."""
-    rows, own, n = fit.rows, independent.raw, fit.rows.n
-    raw = (rows.r - rows.columns.times(fit.fit.b - rows.b)) * np.sqrt(rows.w)
-    if independent.df > n / 2 or raw @ raw < 1.5 * own @ own / (1 - independent.df / n):
-        return False
-    by_series = rows.arrangement.left_out(raw, fit.dependence.rho) / (1 - fit.fit.df / n)
-    gains = by_series**2 - (own / (1 - independent.leverage)) ** 2
-    better = independent.df < n / 3 and gains.mean() > 1.4 * gains.std() / np.sqrt(n)
-    return bool(better) or _is_one_event(raw[rows.arrangement.order])
-
-
-def _is_one_event(series: Floats) -> bool:
-    """Whether a short stretch, all on one side of the rest, holds most of its sum of squares."""
-    apart, n = series - np.median(series), len(series)
-    sums, squares = (np.append(0, np.cumsum(values)) for values in (apart, apart * apart))
-    for length, share in (max(n // 5, 3), 0.85), (max(n // 10, 3), 0.7):
-        first = int(np.argmax(held := squares[length:] - squares[:-length]))
-        if held[first] > share * squares[-1] and (sums[first + length] - sums[first]) ** 2 > 0.5 * length * held[first]:
-            return True
-    return False

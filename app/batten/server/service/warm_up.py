@@ -47,6 +47,7 @@ def warm_up() -> None:
     first_curve()
     x = np.linspace(0, 1, 12)
     likelihood = FOR_NUMBERS.likelihood(np.sin(5 * x), np.ones_like(x))
+    Knots.of(x).pool(likelihood.w, x).restricted(x + 1)
     for recipe in (
         PathSettings(),
         PathSettings(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"),
@@ -59,7 +60,7 @@ def warm_up() -> None:
     compact.variances(compact.cross(x))
     series = Arrangement(np.arange(len(x)), np.append(np.inf, x[1:]))
     WhitenedRows(compact, np.zeros(2), x, likelihood.w, series).coloured(Correlation(0.5))
-    series.whiten(x, Correlation(0.5))
+    series.whiten(x, Correlation(0.5, nugget=0.5))
     alone = Compact.spline(x[[0, -1]], x, np.ones((1, 1, 4)))
     WhitenedRows(alone, np.zeros(1), x, likelihood.w, series).at(Correlation(0.5))
     binary = FOR_TWO_VALUES.likelihood(np.where(np.sin(9 * x) > 0, 1.0, 0.0), likelihood.w)

@@ -12,6 +12,7 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.solvers.noise.kalman import innovation_variances, innovations
+from batten.threads import spread
 
 
 class Correlation(NamedTuple):
@@ -40,6 +41,16 @@ def carried(rho: float, gaps: Floats) -> Floats:
         return np.zeros(len(gaps))
     size: Floats = np.exp(np.log(abs(rho)) * gaps)
     return size if rho > 0 else np.where(np.minimum(gaps, 1e9).round() % 2, -size, size)
+
+
+def _surprises(u: Floats, phi: Floats, nugget: float) -> tuple[Floats, Floats]:
+    """The standardised innovations, in place; and their variances."""
+    if nugget:
+        innovations(u[None], phi, variances := innovation_variances(phi, nugget), nugget, np.zeros(1))
+    else:
+        u[1:] -= phi[1:] * u[:-1]
+        u /= np.sqrt(variances := 1 - phi * phi)
+    return u, variances
 
 
 @dataclass(frozen=True)
@@ -74,8 +85,8 @@ class Arrangement:
 
     def whiten(self, values: Floats, dependence: Correlation) -> Floats:
         """In the rows' own order."""
-        phi, u = carried(dependence.rho, self.gaps), values[self.order]
-        innovations(u[None], phi, innovation_variances(phi, dependence.nugget), dependence.nugget, np.zeros(1))
+        phi = carried(dependence.rho, self.gaps)
+        u = _surprises(values[self.order], phi, dependence.nugget)[0]
         if self.subjects is not None:
             ones = self.ones(phi)
             mass, total = (np.bincount(self.subjects, ones * v) for v in (ones, u))
@@ -84,12 +95,20 @@ class Arrangement:
         whitened[self.order] = u / np.sqrt(1 - dependence.share)
         return whitened
 
-    def left_out(self, values: Floats, rho: float) -> Floats:
-        """Each of a series, less what its neighbours predict of it. In the rows' own order."""
-        phi, u = carried(rho, self.gaps), values[self.order]
-        precision = 1 / (1 - phi * phi)
-        pulls, errors = (u - phi * np.roll(u, 1)) * precision, np.empty(len(u))
-        errors[self.order] = (pulls - np.roll(phi * pulls, -1)) / (precision + np.roll(phi * phi * precision, -1))
+    def left_out(self, values: Floats, dependence: Correlation) -> Floats:
+        """Each of a series, less what all the others predict of it. In the rows' own order."""
+        phi, u, nugget = carried(dependence.rho, self.gaps), values[self.order], dependence.nugget
+
+        def side(step: int) -> tuple[Floats, Floats]:
+            """The precision of what the rows on one side predict of the series' level, and that times the error."""
+            surprises, variances = _surprises(u[::step].copy(), phi if step > 0 else np.roll(phi[::-1], 1), nugget)
+            precision = 1 / (variances - nugget)
+            return precision[::step], (precision * surprises * np.sqrt(variances))[::step]
+
+        (before, first), (after, second) = spread(side, (1, -1), size=len(u))
+        # Both sides start from the same prior, which must count once.
+        errors = np.empty(len(u))
+        errors[self.order] = (first + second - u / (1 - nugget)) / (before + after - 1 / (1 - nugget))
         return errors
 
     def log_det(self, dependence: Correlation) -> float:

@@ -198,6 +198,29 @@ def score(h: Floats, w: Floats, y: Floats, q: Floats, gcv: bool) -> Floats:
     return sums[:6]
 
 
+@kernel
+def score_upward(h: Floats, w: Floats, y: Floats, q: Floats) -> Floats:
+    """The last two rows of `score`, which need one filter only."""
+    state = np.zeros(2 * _STATE)
+    sums = state[_STATE:].reshape(8, LANES)
+    sums[1] = 1.0
+    for i in range(len(w)):
+        wi, yi, hi = w[i], y[i], h[i + 1]
+        for lane in range(LANES):
+            up = _load(state, lane, LANES)
+            surprise = yi * up[3] - up[6]
+            gain = wi * (surprise / up[3]) * (surprise / (up[3] + wi * up[2]))
+            state[_STATE + lane] += gain if up[3] > 0 else 0.0
+            up, s = _advance(_observe(up, wi, yi), hi, q[lane])
+            product = state[_STATE + LANES + lane] * s
+            state[_STATE + LANES + lane] = product * (1 / _HUGE if product > _HUGE else 1.0)
+            state[_STATE + 2 * LANES + lane] += 1.0 if product > _HUGE else 0.0
+            _store(state, lane, LANES, up)
+    for lane in range(LANES):
+        sums[1, lane] = np.log(sums[1, lane]) + sums[2, lane] * np.log(_HUGE) + np.log(state[3 * LANES + lane])
+    return sums[:2]
+
+
 @inlined
 def _transform(noise: Floats, state: State, w: float, h: float, q: float) -> None:
     """Carries the covariance of (η, μ) over an observation of variance 1 / w and the gap that follows it."""

@@ -1,5 +1,6 @@
 """The smoothing spline as a linear smoother: its fits at the knots."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -108,11 +109,16 @@ class Smoother:
             combined(np.divide, out[1], self.unit, out[1])
         return KnotFit(out[0], out[1], out[2], sum(parts) + 2 * np.log(self.unit))
 
-    def scores(self, lambdas: Floats) -> SmootherSums:
+    def _in_lanes(self, kernel: Callable[..., Floats], lambdas: Floats, *more: bool) -> Floats:
         lanes = np.resize(self.unit / lambdas, (-(-len(lambdas) // filters.LANES), filters.LANES))
-        parts = spread(
-            lambda q: filters.score(self.knots.gaps, self.scaled_w, self.y, q, False), lanes, 0.3, size=10 * len(self.w)
-        )
-        df, slack, rss, press, penalised, log_det = np.hstack(parts)[:, : len(lambdas)]
-        unit = self.unit
+        parts = spread(lambda q: kernel(self.knots.gaps, self.scaled_w, self.y, q, *more), lanes, 0.3, 10 * len(self.w))
+        return np.hstack(parts)[:, : len(lambdas)]
+
+    def scores(self, lambdas: Floats) -> SmootherSums:
+        (df, slack, rss, press, penalised, log_det), unit = self._in_lanes(filters.score, lambdas, False), self.unit
         return SmootherSums(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))
+
+    def restricted(self, lambdas: Floats) -> tuple[Floats, Floats]:
+        """The `penalised` and `log_det` of those, in a quarter of the time."""
+        penalised, log_det = self._in_lanes(filters.score_upward, lambdas)
+        return self.unit * penalised, log_det + 2 * np.log(self.unit)

@@ -26,6 +26,8 @@ _DERIVATIVE = np.pad(chebyshev.chebder(np.eye(LANES)), [(0, 1), (0, 0)])
 _FULL_SCAN_ROWS = 10_000
 # A rougher fit whose log restricted likelihood is this far below the best is out of the question.
 _IMPLAUSIBLE = 10.0
+# From so many knots, REML's scan runs one filter and takes the df along its curve from a difference in ρ.
+_ONE_WAY_KNOTS, _NUDGE = 20_000, 1e-5
 
 
 class Profile(NamedTuple):
@@ -147,7 +149,24 @@ class LinearCriterion:
     criterion: Criterion
     has_scale: bool
 
+    @property
+    def _one_way(self) -> bool:
+        return self.criterion == "reml" and len(self.smoother.w) >= _ONE_WAY_KNOTS
+
+    def _restricted(self, rho: Floats) -> tuple[Floats, Floats]:
+        penalised, log_det = self.smoother.restricted(np.exp(rho))
+        return np.asarray(reml(self.within * self.has_scale + penalised, log_det, self.n - 2, self.has_scale)), log_det
+
+    def values(self, rho: Floats) -> Floats:
+        return self._restricted(rho)[0] if self._one_way else self(rho).value
+
     def __call__(self, rho: Floats) -> Profile:
+        if self._one_way:
+            # The slope of the log determinant is 2 - df.
+            value, log_det = (both.reshape(2, -1) for both in self._restricted(np.append(rho, rho + _NUDGE)))
+            return Profile(
+                np.exp(rho), (2 + (log_det[0] - log_det[1]) / _NUDGE).clip(2, len(self.smoother.w)), value[0]
+            )
         s = self.smoother.scores(np.exp(rho))
         value = criterion_of(s, self.n, len(self.smoother.w), self.within, self.criterion, self.has_scale)
         return Profile(np.exp(rho), s.df, value)
@@ -185,9 +204,9 @@ def scan(measure: LinearCriterion, m: int, lowest_lambda: float, highest_lambda:
     value = np.nan_to_num(profile.value, nan=np.inf)
     best = [(value[0], np.inf), (value[-1], 0.0)]
     for i in _dips(value):
-        window = measure(chebyshev_points(rho[i + 1], rho[i - 1]))
-        if np.isfinite(window.value).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
-            (t,), (reached,) = lowest_points(window.value[None])
+        window = measure.values(chebyshev_points(rho[i + 1], rho[i - 1]))
+        if np.isfinite(window).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
+            (t,), (reached,) = lowest_points(window[None])
             best.append((reached, float(np.exp(rho[i] + t * (rho[i - 1] - rho[i + 1]) / 2))))
     lowest = min(entry[0] for entry in best)
     # Where the criterion is flat to rounding, the smoothest fit wins.
