@@ -10,6 +10,8 @@ from support import close, codes
 from batten.design.terms import curve
 from batten.families import FAMILIES
 from batten.solvers.glm import penalised
+from batten.solvers.glm.columns import Dense
+from batten.solvers.glm.compact import Compact, join
 from batten.solvers.path.elastic_net import tall, wide
 from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.sorting import sort_rows
@@ -24,6 +26,13 @@ def test_sorting_is_stable_for_any_finite_values(values, copies):
     x = np.tile(np.array(values, float), copies)
     order, ordered = sort_rows(x)
     assert order.tolist() == np.argsort(x, kind="stable").tolist() and ordered.tolist() == x[order].tolist()
+
+
+@pytest.mark.parametrize("least", [0.0, -1e30, 1.7e9])
+def test_so_it_is_where_packed_keys_cannot_tell_values_apart(least):
+    rng = np.random.default_rng(0)
+    x = np.append(1.7e9 + rng.integers(0, 50, 3000) + 1e-6 * rng.integers(0, 9, 3000), least)
+    assert sort_rows(x)[0].tolist() == np.argsort(x, kind="stable").tolist()
 
 
 def respond(rng, family, link):
@@ -66,6 +75,30 @@ def test_bins_guide_a_spline_to_the_same_optimum(family, criterion, shape, monke
     assert binned_search.fit_by_df(problem, 7.5).df == pytest.approx(7.5, abs=1e-8)
 
 
+@pytest.mark.parametrize("shape", ["skewed", "tied", "straight", "fine"])
+def test_one_filter_scans_reml_as_two_do(shape, monkeypatch):
+    found = []
+    for knots in 10**9, 0:
+        monkeypatch.setattr(smoothness, "_ONE_WAY_KNOTS", knots)
+        found.append(smoothness.fit_by_criterion(spline_problem("gaussian", shape, 2000), "reml"))
+    (plain, whole), (fast, one_way) = found
+    assert fast.lam == pytest.approx(plain.lam, rel=1e-6)
+    assert one_way.value == pytest.approx(whole.value, rel=1e-12) and one_way.df == pytest.approx(whole.df, rel=1e-5)
+
+
+def test_many_splines_have_the_products_of_their_matrix():
+    rng = np.random.default_rng(0)
+    x, w = rng.uniform(size=(11, 2500)), rng.normal(size=2500)
+    splines = [Compact.spline(np.linspace(0, 1, 3 + j), x[j], rng.normal(size=(3, 2 + j, 4))) for j in range(10)]
+    whole = join([Dense(np.array([np.ones(2500), x[10]])), *splines])
+    for columns in whole, whole.take(slice(8, 14)), whole.mixed(rng.normal(size=(5, 32))):
+        matrix = np.array([columns.times(b) for b in np.eye(columns.shape[0])])
+        root = rng.normal(size=(4, len(matrix)))
+        close(columns.cross(w), matrix * w @ matrix.T, 1e-12)
+        close(columns.variances(root), ((root @ matrix) ** 2).sum(axis=0), 1e-12)
+        close(splines[3].between(columns, w), splines[3].matrix() * w @ matrix.T, 1e-12)
+
+
 def test_a_pattern_finer_than_the_bins_is_still_found(monkeypatch):
     monkeypatch.setattr(binned_search, "LEAST_ROWS", 0)
     problem = spline_problem("gaussian", "fine")
@@ -95,7 +128,8 @@ def test_compact_smooths_and_a_rehearsed_search_give_the_same_model(api, family,
     fits = []
     for rows in 10**9, 0:
         monkeypatch.setattr(curve, "ROWS_PER_KNOT", rows)
-        monkeypatch.setattr(penalised.PenalisedProblem, "many_rows", rows)
+        for name in "many_rows", "many_columns":
+            monkeypatch.setattr(penalised.PenalisedProblem, name, rows)
         fits.append(api.fit("additive", data, **body))
     plain, fast = fits
     for part, field in ("predictions", "link"), ("predictions", "se"), ("diagnostics", "leverage"):

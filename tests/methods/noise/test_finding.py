@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import signal
 from support import DATA, assert_alike, close, codes
 from support.noisy import KINDS, autoregression, hill
 
@@ -104,6 +105,31 @@ def test_a_clear_wave_is_no_series(api):
     x = np.linspace(0, 1, 100)
     draws = np.sin(10 * np.pi * x) + np.random.default_rng(0).normal(size=(5, 100)) / 3
     assert all(spline(api, {"x": x, "y": y})["df"] > 12 for y in draws)
+
+
+def chirp(t):
+    """Donoho and Johnstone's (1994) Doppler, at seven times the noise."""
+    return 24 * np.sqrt(t * (1 - t)) * np.sin(2.1 * np.pi / (t + 0.05))
+
+
+def spikes(t):
+    return 16 * ((1 + np.abs(t - np.array([[0.1], [0.15], [0.25], [0.44], [0.65], [0.78]])) / 0.008) ** -4).sum(axis=0)
+
+
+@pytest.mark.parametrize(("truth", "n"), [(chirp, 512), (spikes, 512), (lambda t: np.sin(100 * np.pi * t), 2000)])
+def test_nor_is_detail_in_a_few_places_or_a_faint_fast_wave(api, truth, n):
+    t = np.arange(n) / n
+    fit = spline(api, {"x": t, "y": truth(t) + np.random.default_rng(1).normal(size=n)}, at={"x": t})
+    assert fit["noise"]["correlation"] is None
+    assert np.var(fit["predictions"]["mean"] - truth(t)) < np.var(truth(t)) / 3
+
+
+def test_a_long_series_under_independent_noise_is_no_pattern(api):
+    t, rng = np.arange(4000) / 4000, np.random.default_rng(0)
+    slow = signal.lfilter([np.sqrt(1 - 0.9**2)], [1, -0.9], rng.normal(size=len(t)))
+    fit = spline(api, {"x": t, "y": hill(t) + slow + 0.7 * rng.normal(size=len(t))})
+    assert fit["df"] < 15
+    close([fit["noise"]["correlation"][name] for name in ("rho", "nugget")], [0.9 / 1.49, 0.49 / 1.49], 0.1)
 
 
 def test_one_outbreak_is_no_series(api):

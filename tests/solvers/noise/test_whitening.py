@@ -73,6 +73,13 @@ def test_so_are_those_with_a_nugget(kind, monkeypatch):
     )
 
 
+@pytest.mark.parametrize("nugget", [0, 0.4])
+def test_a_row_that_is_left_out_is_predicted_by_all_the_others(nugget):
+    inverse = np.linalg.inv((1 - nugget) * correlations(0.9, 0) + nugget * np.eye(N))
+    errors = Arrangement(ORDER, GAPS).left_out(R, Correlation(0.9, nugget=nugget))
+    close(errors, inverse @ R / np.diag(inverse), 1e-11)
+
+
 def test_a_scan_gives_the_fit_at_each_penalty():
     x, b = RNG.normal(size=(6, N)), RNG.normal(size=6)
     fixed, moving, t = np.array([0, 0, 3, 0, 0, 1.0]), np.array([0, 0, 0, 1, 50, 900.0]), np.array([-6, 0.5, 9])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 from scipy.interpolate import PPoly
+from scipy.linalg import lapack
 
 from batten.arrays import Floats
 from batten.caching import cached_property
@@ -29,15 +30,19 @@ class Smooth(Spline):
 
     @classmethod
     def on(cls, knots: Floats) -> "Smooth":
-        k, h = len(knots), np.diff(knots) / np.ptp(knots)
-        q = np.linalg.qr(np.column_stack([np.ones(k), np.append(0, np.cumsum(h))]), mode="complete")[0]
+        k, h = len(knots), np.diff(knots) / (knots[-1] - knots[0])
+        # A fit makes several of these, and SciPy's checks would take most of the time.
+        line = np.zeros((k, k), order="F")
+        line[:, 0], line[1:, 1] = 1.0, np.cumsum(h)
+        line[:, :2], reflections, _, _ = lapack.dgeqrf(line[:, :2])
+        q = lapack.dorgqr(line, reflections, overwrite_a=True)[0]
         if k == 2:
             return cls(knots, q, np.zeros(2))
         # With second differences D and the tridiagonal B, the penalty is D'B⁻¹D. Its root keeps twice the digits.
-        differences = np.diff(np.diff(np.eye(k), axis=0) / h[:, None], axis=0)
-        band = np.diag(h[1:] + h[:-1]) / 3 + (np.diag(h[1:-1], 1) + np.diag(h[1:-1], -1)) / 6
-        root = linalg.solve_triangular(linalg.cholesky(band, lower=True), differences, lower=True)
-        _, strengths, waves = linalg.svd(root @ q[:, 2:], lapack_driver="gesvd" if k <= _FEW_KNOTS else "gesdd")
+        chords = (q[1:, 2:] - q[:-1, 2:]) / h[:, None]
+        factor = lapack.dpbtrf(np.array([(h[1:] + h[:-1]) / 3, h[1:] / 6]), lower=True)[0]
+        root = lapack.dtbtrs(factor, chords[1:] - chords[:-1], uplo="L")[0]
+        _, strengths, waves = linalg.svd(root, lapack_driver="gesvd" if k <= _FEW_KNOTS else "gesdd")
         return cls(knots, np.hstack([q[:, :2], q[:, 2:] @ waves[::-1].T]), np.append([0, 0], strengths[::-1] ** 2))
 
     def centred(self, x: Floats) -> "Smooth":
@@ -74,8 +79,8 @@ class Smooth(Spline):
         chords, bends = np.diff(heights, axis=0) / h, np.zeros(heights.shape)
         if len(h) > 1:
             band = np.array([h[:-1, 0], 2 * (h[:-1, 0] + h[1:, 0])])
-            factor = linalg.lapack.dpbtrf(band)[0]
-            bends[1:-1] = linalg.lapack.dpbtrs(factor, 3 * np.diff(chords, axis=0))[0]
+            factor = lapack.dpbtrf(band)[0]
+            bends[1:-1] = lapack.dpbtrs(factor, 3 * np.diff(chords, axis=0))[0]
         slopes = chords - h * (2 * bends[:-1] + bends[1:]) / 3
         pieces = np.array([np.diff(bends, axis=0) / (3 * h), bends[:-1], slopes, heights[:-1]])
         return PPoly.construct_fast(np.ascontiguousarray(pieces), np.array(self.knots, np.float64))

@@ -70,7 +70,8 @@ def _as_series(
         return start.on(start.rows, found) if found.nugget else None
 
     fit, unopposed = start.on(start.rows, best), search.spec.along or start.rows.arrangement.subjects is not None
-    return fit if unopposed or not is_pattern(search.ordered.residuals, fit, slower) else None
+    search.patterned = not unopposed and is_pattern(search.ordered.residuals, fit, slower)
+    return None if search.patterned else fit
 
 
 def keep_to_rows(search: NoiseSearch) -> bool:

@@ -55,15 +55,22 @@ def _find_dispersion(search: NoiseSearch) -> None:
 
 
 def _find_spread(search: NoiseSearch) -> None:
-    """Variances that average 1 should leave the scale where it was. Outside least squares it may run away: a row far
-    above a small mean loses weight, its mean falls further, and its residual grows without bound."""
     before = copy(search)
     _learn_spread(search)
-    if search.noise.spread and search.spec.spread == "auto" and not search.frame.family.least_squares:
-        squares = float(np.mean(before.checks.residuals.raw**2)) * before.noise.unit / search.repeats
-        if not search.noise.scale < _RUNAWAY * squares:
-            vars(search).clear()
-            vars(search).update(vars(before))
+    if search.noise.spread and search.spec.spread == "auto" and _ran_away(search, before):
+        vars(search).clear()
+        vars(search).update(vars(before))
+
+
+def _ran_away(search: NoiseSearch, before: NoiseSearch) -> bool:
+    """Rows that the curve misses lose weight, and it misses them by more. So it may give up a pattern. Outside least
+    squares a small mean may fall without bound, though variances that average 1 should leave the scale where it was."""
+    if search.patterned and search.independent.df < before.independent.df / 2:
+        return True
+    if search.frame.family.least_squares:
+        return False
+    squares = float(np.mean(before.checks.residuals.raw**2)) * before.noise.unit / search.repeats
+    return not search.noise.scale < _RUNAWAY * squares
 
 
 def _learn_spread(search: NoiseSearch) -> None:

@@ -11,24 +11,43 @@ from batten.methods.noise.generalised import GeneralisedFit
 
 # Leads in predicting rows that are left out, in standard errors.
 _AHEAD, _FAR_AHEAD, _BEHIND = 1.4, 3.5, -2.0
+# Coarse bends over fine ones, in squares: the median's ratio in calm rows, and the mean's against that.
+_CALM, _BUNCHED = 2.2, 2.5
+_FEWEST_STRETCHES = 40
 
 
 def is_pattern(independent: Residuals, fit: GeneralisedFit, slower: Callable[[], GeneralisedFit | None]) -> bool:
-    """The `independent` curve follows a pattern. So either it is far ahead of the series' `fit`; or it has far less
-    noise left, and is ahead or has taken up one event.
+    """The `independent` curve follows a pattern. So it is far ahead of the series' `fit`; or it has far less noise
+    left, and is ahead or has taken up one event; or its detail lies in a few places.
 
     It is also ahead where the series lies under independent noise, so any `slower` fit with a nugget has the last word.
     """
-    raw, own, n = _residuals(fit), independent.raw, fit.rows.n
+    raw, own, n, order = _residuals(fit), independent.raw, fit.rows.n, fit.rows.arrangement.order
     if independent.df > n / 2:
         return False
     quieter = raw @ raw >= 1.5 * own @ own / (1 - independent.df / n)
-    if quieter and _is_one_event(raw[fit.rows.arrangement.order]):
+    if quieter and _is_one_event(raw[order]):
+        return True
+    whole = raw if (other := slower()) is None else _residuals(other)
+    if independent.df >= _FEWEST_STRETCHES and _is_local(whole[order], round(n / independent.df)):
         return True
     if independent.df >= n / 3 or not _lead(independent, fit, raw) > (_AHEAD if quieter else _FAR_AHEAD):
         return False
-    other = slower()
-    return other is None or _lead(independent, other, _residuals(other)) > (_BEHIND if quieter else _FAR_AHEAD)
+    return other is None or _lead(independent, other, whole) > (_BEHIND if quieter else _FAR_AHEAD)
+
+
+def _is_local(series: Floats, length: int) -> bool:
+    """Whether most of it is independent noise, and its bends over stretches of that `length` lie in the rest. A series
+    has them everywhere, however its spread changes."""
+    sums, every = np.append(0, np.cumsum(series)), 1 + len(series) // 50_000
+
+    def bends(k: int) -> Floats:
+        ends = [sums[j * k : len(sums) - (3 - j) * k : every] for j in range(4)]
+        return np.asarray(np.diff(ends, 3, axis=0)[0] ** 2 / k)
+
+    coarse, fine = bends(length), bends(1)
+    typical = np.median(coarse) / np.median(fine)
+    return bool(typical < _CALM and coarse.mean() / fine.mean() > _BUNCHED * typical)
 
 
 def _residuals(fit: GeneralisedFit) -> Floats:

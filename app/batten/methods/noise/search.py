@@ -25,7 +25,7 @@ _FOR_NUGGET = 1.5
 class NoiseSearch:
     """It leaves the `noise`, and the pilot's fit under it: `generalised` if the rows depend on each other, and
     otherwise `independent`. Until there is a reason for another, that is the `textbook` fit, which is a pilot if it is
-    `free`.
+    `free`. It is `patterned` if what passed for a series is the curve's own detail.
 
     A generalised fit learns from the differences within a subject, or between neighbours. Where those tell another
     story than the rows as they lie, it leaves them. Then the curve is the `marginal` one, fitted as if to independent
@@ -37,7 +37,7 @@ class NoiseSearch:
         self.noise, self.independent, self.free = RowNoise(), textbook, free
         self.generalised: GeneralisedFit | None = None
         self.marginal: FittedCurve | None = None
-        self.converged = True
+        self.converged, self.patterned = True, False
 
     def refit(self, **changes: object) -> None:
         advance(0.2)
