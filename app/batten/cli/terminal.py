@@ -6,8 +6,6 @@ from typing import TypeVar
 
 import typer
 from pydantic import ValidationError
-from rich import progress as bars
-from rich.console import Console
 
 from batten.errors import BattenError, Notice
 from batten.progress import in_background
@@ -41,6 +39,9 @@ def warn(notices: Iterable[Notice]) -> None:
 
 def with_progress(doing: str, work: Callable[[], Answer]) -> Answer:
     """On a terminal, work that takes over a second gets a bar."""
+    from rich import progress as bars
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = bars.TextColumn(doing), bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn()
     with in_background(work) as (progress, answer, ended):

@@ -37,7 +37,7 @@ class NoiseSpec(Spec):
 
     @property
     def plain(self) -> bool:
-        return self == PLAIN
+        return vars(self) == vars(PLAIN)
 
     @property
     def along(self) -> str | None:

@@ -6,8 +6,8 @@ from math import prod
 from typing import Any, Literal, Self, cast
 
 import numpy as np
+import scipy
 from pydantic import Field, model_validator
-from scipy import ndimage
 
 from batten import limits
 from batten.arrays import Floats
@@ -98,7 +98,7 @@ class SmoothSpec(ColumnSpec):
         levels = replace(Indicators.learn(self.by, self.by, None, table), first=0)
         require_width(len(levels.names) * space.size, name)
         diagonals = [np.outer(row, penalty).ravel() for row in np.eye(len(levels.names)) for penalty in shape.penalties]
-        ranges = ndimage.extrema(x, levels.codes(table), np.arange(len(levels.names)))[:2]
+        ranges = scipy.ndimage.extrema(x, levels.codes(table), np.arange(len(levels.names)))[:2]
         return SmoothByLevel(name, [levels, shape], nested=True, diagonals=diagonals, ranges=np.array(ranges))
 
     def _space(self, table: Table, warnings: list[Notice]) -> Smooth:

@@ -24,7 +24,8 @@ from batten.methods.method import Method
 from batten.models.stored.document import Document, Source
 from batten.progress import reserve, stage
 from batten.results.common import FitResult, Rows, Saved
-from batten.server.service.groups import GroupedReply, curves_as_parquet, fit_groups
+from batten.server.service.group_parquet import curves_as_parquet
+from batten.server.service.groups import GroupedReply, fit_groups
 from batten.server.service.saving import document_of
 
 

@@ -1,16 +1,14 @@
 """One fit for each level of a column."""
 
 from dataclasses import dataclass
-from io import BytesIO
 from math import inf
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from batten import limits
-from batten.arrays import Floats, Ints
-from batten.data.table import Cell, ColumnType, Table, cells, label_of
+from batten.arrays import Ints
+from batten.data.table import Cell, Table, label_of
 from batten.design.frame.censoring import ignored_censoring
 from batten.design.frame.classes import with_levels
 from batten.design.frame.complete_rows import complete_rows
@@ -127,41 +125,3 @@ def fit_groups(method: Method, request: FitRequest, by: str, table: Table, detai
         if request.family.censored and isinstance(request, TermsRequest):
             reply.head.figures |= survival_of_groups(request, table, by)
     return reply
-
-
-def _typed(name: str, shown: list[Cell], kind: ColumnType) -> pl.Series:
-    values = pl.Series(name, shown, pl.Float64 if kind == "number" else pl.String)
-    if kind not in ("date", "datetime"):
-        return values
-    if kind == "date" and (values.str.len_bytes() == 10).fill_null(True).all():
-        return values.str.to_date("%Y-%m-%d")
-    return pl.Series(name, np.array(shown, "datetime64[us]"))
-
-
-def _dated(curves: list[tuple[ColumnType, Floats]]) -> bool:
-    return any(kind in ("date", "datetime") for kind, _ in curves)
-
-
-def curves_as_parquet(reply: GroupedReply, by: ColumnType) -> bytes:
-    """A row for each point of each group's curve. A group with no curve has one row, with its `error`."""
-    outcomes, nothing = reply.outcomes, ("number", np.full((5, 1), np.nan))
-    if all(one.curve is None and one.error is None for one in outcomes):
-        raise BattenError("This model has no number or date column to draw a curve along.")
-    curves: list[tuple[Any, Any]] = [one.curve or nothing for one in outcomes]
-    group = pl.Series(np.repeat(np.arange(len(curves), dtype=np.uint32), [own.shape[1] for _, own in curves]))
-    x, *values = np.hstack([own for _, own in curves])
-    dates = [cell for kind, own in curves for cell in cells(own[0], kind)] if _dated(curves) else None
-    columns = [
-        _typed("level", [one.level for one in outcomes], by).gather(group),
-        pl.Series("x", x, nan_to_null=True) if dates is None else _typed("x", dates, "date"),
-        *(
-            pl.Series(name, own, nan_to_null=True)
-            for name, own in zip(("mean", "se", "lower", "upper"), values, strict=True)
-        ),
-        pl.Series(
-            "warnings", [" ".join(w.code for w in one.warnings or []) or None for one in outcomes], pl.String
-        ).gather(group),
-        pl.Series("error", [one.error and one.error.detail for one in outcomes], pl.String).gather(group),
-    ]
-    pl.DataFrame(columns).write_parquet(file := BytesIO(), compression="lz4")
-    return file.getvalue()

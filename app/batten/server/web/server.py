@@ -4,10 +4,12 @@ import asyncio
 import socket
 import sys
 import time
+import warnings
 import webbrowser
 from threading import Thread
 
 import uvicorn
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from batten import logs
 from batten.errors import BattenError
@@ -45,6 +47,8 @@ class _Server(uvicorn.Server):
 
 def run(settings: Settings) -> None:
     logs.write_to_stderr(settings.log_level)
+    # FastAPI hides this itself, in a way that fails while another thread is loading kernels.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     app = create_app(settings)
     ipv6 = ":" in settings.host
     family = socket.AF_INET6 if ipv6 else socket.AF_INET

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from batten.arrays import Flags, Floats, Ints
+from batten.caching import cached_property
 from batten.progress import checkpoint
 from batten.solvers.sorting import sort_within
 from batten.solvers.spline import filters
@@ -28,15 +29,19 @@ class Runs:
 
     bounds: Ints
 
-    @property
+    @cached_property
     def sizes(self) -> Ints:
         return np.diff(self.bounds)
 
+    @property
+    def _single(self) -> bool:
+        return bool(self.bounds[-1] == len(self.bounds) - 1)
+
     def sum(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self.bounds[:-1])
+        return values if self._single else np.add.reduceat(values, self.bounds[:-1])
 
     def spread(self, values: Floats) -> Floats:
-        return np.repeat(values, self.sizes)
+        return values if self._single else np.repeat(values, self.sizes)
 
     def of(self, k: int) -> slice:
         return slice(self.bounds[k], self.bounds[k + 1])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from batten.arrays import Floats, Ints
 from batten.caching import cached_property
@@ -146,7 +146,7 @@ class TermEffect:
             y=cells(y, second.kind),
             mean=value.reshape(empty.shape).tolist(),
             se=self.bands.around(value, variance)[0].reshape(empty.shape).tolist(),
-            supported=(ndimage.distance_transform_edt(empty) <= _SURFACE / 10).tolist(),
+            supported=(scipy.ndimage.distance_transform_edt(empty) <= _SURFACE / 10).tolist(),
         )
 
     def drawn(self, described: TermFit) -> TermFit:
