@@ -7,11 +7,15 @@ import statistics
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import page
 import polars as pl
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import served
@@ -41,18 +45,36 @@ def memory(pid, field):
     return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
 
 
+def added_by(upload, pid):
+    """To the server and the processes that read its files, together. An upload that is watched is not timed."""
+    server = psutil.Process(pid)
+
+    def held():
+        total = 0
+        for process in server, *server.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total
+
+    time.sleep(1.5)  # The first reader is still starting.
+    before = peak = held()
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(upload)
+        while not answer.done():
+            peak = max(peak, held())
+    return peak - before, json.loads(answer.result())["id"]
+
+
 def measure(rows, columns):
     """Batten's time, Polars's, and the memory that a fresh server adds for its first upload."""
     values = np.random.default_rng(0).normal(size=(rows, columns))
     with tempfile.TemporaryDirectory() as folder, served(folder) as (url, server):
-        pid = server.pid
         pl.DataFrame(values, orient="row").write_csv(file := Path(folder) / "table.csv")
-        ours, theirs, before, added = [], [], memory(pid, "VmRSS"), 0
-        Path(f"/proc/{pid}/clear_refs").write_text("5")
+        ours, theirs, (added, first) = [], [], added_by(partial(call, url, "POST", "datasets", file), server.pid)
+        call(url, "DELETE", f"datasets/{first}")
         for _ in range(REPEATS):
             seconds, body = timed(call, url, "POST", "datasets", file)
             ours.append(seconds)
-            added = added or memory(pid, "VmHWM") - before
             dataset = json.loads(body)
             np.testing.assert_array_equal([column["max"] for column in dataset["columns"]], values.max(axis=0))
             np.testing.assert_allclose(

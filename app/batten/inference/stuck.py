@@ -60,12 +60,15 @@ def _longest_run(y: Floats, zeros_usual: bool) -> slice | None:
     return slice(start, start + longest)
 
 
-def long_run(y: Floats, family: Family, along: str, x: Floats, kind: ColumnType) -> Notice | None:
-    """The rows are in order of `x`."""
+def long_run(
+    y: Floats, family: Family, along: str, x: Floats, kind: ColumnType, order: Ints | None = None
+) -> Notice | None:
+    """The rows are in order of `x`, or else have that `order` by it."""
+    y = y if order is None else y[order]
     run = _longest_run(y, zeros_usual=not family.least_squares)
-    if run is None or len(np.unique(x[run])) < _SHORTEST_RUN:
+    if run is None or len(np.unique(x := x[run if order is None else order[run]])) < _SHORTEST_RUN:
         return None
-    ends, gap = x[run][[0, -1]], np.ptp(x[run]) / (run.stop - run.start)
+    ends, gap = x[[0, -1]], np.ptp(x) / (run.stop - run.start)
     start, end = (rough(one, 3, gap) for one in ends) if kind == "number" else map(label_of, cells(ends, kind))
     value = rough(y[run.start], 4, np.ptp(y) / 100)
     finding = (

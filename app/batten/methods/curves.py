@@ -133,7 +133,7 @@ class FittedCurve(Fit, ABC):
         found = one_value(y, family)
         if found or len(columns) != 1 or (order := self.order_by(along := columns[0])) is None:
             return found
-        return long_run(y[order], family, along, rows.table.numbers(along)[order], rows.table.types[along])
+        return long_run(y, family, along, rows.table.numbers(along), rows.table.types[along], order)
 
     @property
     def _interpolates(self) -> bool:

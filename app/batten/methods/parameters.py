@@ -45,9 +45,13 @@ def fit_with_parameters(fitter: Fitter, request: FitRequest, table: Table) -> "F
         if spent or not (least < gain < last / 2 or doubted):
             break
         family, last, fitter = better, gain, fit.again or fitter
+        if turn + 1 < _ROUNDS:
+            del fit
     fit.again = None
     if quick:
-        fit = fitter(request.model_copy(update={"family": fit.frame.family}), table)
+        request = request.model_copy(update={"family": fit.frame.family})
+        del fit
+        fit = fitter(request, table)
     if caution := cast(Learning, fit.frame.family).caution(fit.frame.subsample().likelihood):
         fit.frame.warn("at-boundary", caution)
     return fit

@@ -138,7 +138,7 @@ def _third_value(table: Table, name: str) -> str:
 
 def case_counts(own: Likelihood) -> tuple[float, ...]:
     """Sums over rows, for `few_events`."""
-    return own.total_weight, float(own.w @ own.y), len(own.y), float(own.y.sum()), float((own.w % 1).any())
+    return own.total_weight, float(own.w @ own.y), len(own.y), float(own.y.sum()), float((own.w != own.w.round()).any())
 
 
 def few_events(weight: float, events: float, rows: float, count: float, fractions: float) -> list[Notice]:

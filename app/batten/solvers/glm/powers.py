@@ -53,7 +53,7 @@ def _cubic(c: Floats, a: np.uint64, u: float) -> float:
 
 
 @inlined
-def _cubics(table: Floats, a: int, v: float) -> Floats:
+def _cubics(table: Floats, a: np.int64, v: float) -> Floats:
     """A block of a table times the other's powers."""
     return four_at(table, a) + (four_at(table, a + 4) + (four_at(table, a + 8) + four_at(table, a + 12) * v) * v) * v
 

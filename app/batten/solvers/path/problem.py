@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -150,9 +151,17 @@ class PathProblem:
         return self._moments(self.folds)
 
     @cached_property
+    def _runs(self) -> dict[range, Moments]:
+        """A few folds together, so that all but one fold take fewer sums."""
+        runs = blocks(len(self._parts), isqrt(len(self._parts)))
+        return {range(run.start, run.stop): merge(self._parts[run]) for run in runs}
+
+    @cached_property
     def _data(self) -> Moments | RawRows:
+        if self._by_parts:
+            return merge(list(self._runs.values()))
         if self._by_gram:
-            return merge(self._parts) if self._by_parts else self._moments([np.arange(len(self.likelihood.y))])[0]
+            return self._moments([np.arange(len(self.likelihood.y))])[0]
         return self.columns, self.likelihood
 
     def following(self, settings: PathSettings) -> "PathProblem":
@@ -160,14 +169,15 @@ class PathProblem:
         other = copy(self)
         other.settings, other._data = settings, self._data
         if self._by_parts:
-            other._parts = self._parts
+            other._parts, other._runs = self._parts, self._runs
         return other
 
     def solver(self) -> PathSolver:
         return _solver(self._data, self.settings)
 
     def _rest(self, fold: int) -> Moments:
-        return merge(self._parts[:fold] + self._parts[fold + 1 :])
+        beside = [self._parts[k] for run in self._runs if fold in run for k in run if k != fold]
+        return merge([own for run, own in self._runs.items() if fold not in run] + beside)
 
     def without(self, fold: int) -> PathSolver:
         if self._by_parts:

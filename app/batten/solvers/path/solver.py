@@ -130,8 +130,11 @@ class PathSolver(ABC):
         """Residual sums of squares on other rows, from their moments and those of the rows that were fitted."""
         used, slopes = self.slopes(solutions)
         kept, signed = np.append(used, -1), np.vstack([-slopes, np.ones(len(solutions))])
-        bias = (other.shift - own.shift)[kept] @ signed
-        spread = (signed * (other.cross[np.ix_(kept, kept)] @ signed)).sum(axis=0)
+        bias, whole = (other.shift - own.shift)[kept] @ signed, np.zeros((len(other.cross), len(solutions)))
+        whole[kept] = signed
+        # To gather most of the matrix takes longer than to multiply by it all.
+        products = (other.cross @ whole)[kept] if 2 * len(kept) > len(whole) else other.cross[kept] @ whole
+        spread = (signed * products).sum(axis=0)
         total: Floats = np.maximum(spread, 0) + other.weight * bias**2
         return total
 

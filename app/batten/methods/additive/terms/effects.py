@@ -59,7 +59,7 @@ class TermEffect:
         if not linear.kept[span].all() and not self._term.penalties:
             columns = self.checks.design.take(np.array([0, *range(span.start, span.stop)])).matrix()
             _, _, unknowable, lengths = ColumnSpace.of(triangle_of(columns, columns[0], columns[0])[:, :-1])
-        root = _after_zeros(np.linalg.qr(linear.root[:, span], mode="r"))
+        root = _after_zeros(np.asarray(np.linalg.qr(linear.root[:, span], mode="r")))
         return LinearEstimate(np.append(0, linear.coefficients[span]), root, unknowable, lengths)
 
     def _rows(self, table: Table, along: str | None = None, order: int = 0) -> Floats:

@@ -21,6 +21,8 @@ from batten.solvers.path.stacked.loss import StackedLoss
 from batten.solvers.path.stacked.rows import StackedPath
 from batten.threads import blocks, spread
 
+_FEW_COLUMNS = 70
+
 
 class CoxPath(RowPath):
     intercepts = 0
@@ -53,7 +55,9 @@ class StackedCoxPath(CoxPath, StackedPath):
 
 class TallCoxPath(StackedCoxPath, TallPath):
     def _sums(self, members: list[BatchMember], exact: bool, curved: bool) -> tuple[Floats, ...]:
-        (z, scale, slopes), single = self._in_precision(members, exact), self._single
+        # On few columns the hazards take the time, and a copy in single precision would only add to the memory.
+        wide = len(self._z) > _FEW_COLUMNS
+        z, scale, slopes = self._in_precision(members, exact or not wide)
         sums, hessian = np.zeros((len(members), 3)), np.zeros([(len(z) + 1) * curved] * 2)
 
         last: list[Hazards] = []
@@ -72,7 +76,7 @@ class TallCoxPath(StackedCoxPath, TallPath):
             return links @ z.T
 
         # More at once are quicker, but their links must stay small beside the columns.
-        gradients = np.vstack(spread(part, blocks(len(members), 10 if len(z) > 70 else 5))) * scale
+        gradients = np.vstack(spread(part, blocks(len(members), 10 if wide else 5))) * scale
         if curved:
-            hessian[0, 0], hessian[1:, 1:] = sums[-1, 1], rough_information(last[0], single)
+            hessian[0, 0], hessian[1:, 1:] = sums[-1, 1], rough_information(last[0], z, self._unit / scale)
         return gradients, sums, hessian

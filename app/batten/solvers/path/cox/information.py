@@ -5,7 +5,7 @@ only linearly, and ever more slowly as the hazards spread.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,18 +59,29 @@ def information_diagonal(hazards: Hazards, z: Floats) -> Floats:
     return np.concatenate(spread(part, blocks(len(z), max(2**18 // z.shape[1], 1))))
 
 
-def rough_information(hazards: Hazards, single: NDArray[np.float32]) -> Floats:
-    """In single precision, which halves its time and its memory."""
-    means, total = np.empty((len(single), len(hazards.totals)), np.float32), np.zeros((len(single), len(single)))
-    for j, column in enumerate(single):
-        checkpoint()
-        means[j] = hazards.means(column.astype(np.float64))
-    for x, w, sign in (single, hazards.expected, 1), (means, hazards.rows.shares, -1):
-        for rows in blocks(len(w), 2048):
+def rough_information(hazards: Hazards, z: NDArray[Any], unit: Floats) -> Floats:
+    """Of the columns over their `unit`, in single precision, which halves its time and its memory."""
+    means, rows = np.empty((len(z), len(hazards.totals)), np.float32), hazards.rows
+    scales, roots = np.sqrt(rows.shares) / hazards.totals, np.sqrt(hazards.expected).astype(z.dtype)
+    shrink = (1 / unit[:, None]).astype(z.dtype)
+
+    def fill(j: int) -> None:
+        means[j] = rows.sets.sums(z[j].astype(np.float64, copy=False), hazards.risk) * (scales / unit[j])
+
+    def square(x: NDArray[np.float32]) -> Floats:
+        return np.asarray(x @ x.T, np.float64)
+
+    def part(run: slice) -> Floats:
+        total = np.zeros((len(z), len(z)))
+        for first in range(run.start, run.stop, 2048):
             checkpoint()
-            weighted = x[:, rows] * np.sqrt(w[rows]).astype(np.float32)
-            total += sign * (weighted @ weighted.T)
-    return total
+            some = slice(first, min(first + 2048, run.stop))
+            total += square((z[:, some] * roots[some] * shrink).astype(np.float32, copy=False))
+            total -= square(means[:, some])
+        return total
+
+    spread(fill, range(len(z)), size=len(roots))
+    return np.asarray(sum(spread(part, blocks(len(roots), -(-len(roots) // 4)))))
 
 
 def link_root(hazards: Hazards) -> Floats:

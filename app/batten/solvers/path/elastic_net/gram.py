@@ -13,10 +13,11 @@ from batten.solvers.path.solver import ElasticPath, Solution
 class GramPath(ElasticPath):
     def __init__(self, moments: Moments, alpha: float, standardize: bool) -> None:
         self._moments = moments
-        covariance = moments.cross / moments.weight
-        scaling = Scaling.of(moments.mean[:-1], np.diag(covariance)[:-1], standardize)
-        self._gram = covariance[:-1, :-1] / scaling.scale / scaling.scale[:, None]
-        gradient = covariance[-1, :-1] / scaling.scale
+        scaling = Scaling.of(moments.mean[:-1], np.diag(moments.cross)[:-1] / moments.weight, standardize)
+        shrink = 1 / scaling.scale / np.sqrt(moments.weight)
+        self._gram: Floats = moments.cross[:-1, :-1] * shrink
+        self._gram *= shrink[:, None]
+        gradient = moments.cross[-1, :-1] / moments.weight / scaling.scale
         super().__init__(alpha, scaling, gradient, float(moments.mean[-1]), float(moments.cross[-1, -1]))
         self._b, self._product, self._active = np.zeros(len(gradient)), np.zeros(len(gradient)), ActiveSet()
         self._eigen: tuple[Floats, Floats] | None = None

@@ -23,9 +23,10 @@ def suits(p: int, n: int) -> bool:
 
 class TallPath(BatchedPath, StackedPath):
     def path(self, lambdas: Floats, with_df: bool = True) -> list[Solution]:
-        # `RowPath` may have reordered the columns.
+        solutions = super().path(lambdas, with_df)
+        # It is large, and `RowPath` may reorder the columns before the next path.
         vars(self).pop("_single", None)
-        return super().path(lambdas, with_df)
+        return solutions
 
     @cached_property
     def _single(self) -> NDArray[np.float32]:
