@@ -65,7 +65,7 @@ class Spec(FailsFast):
     """Any part of a request. Unknown fields are refused."""
 
     # A length limit also makes Pydantic refuse strings that are not valid Unicode.
-    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, str_max_length=10_000)
 
     def at_most_one(self, *names: str) -> None:
         given = [f"'{name.rstrip('_')}'" for name in names if getattr(self, name) is not None]
