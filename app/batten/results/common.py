@@ -24,7 +24,7 @@ def optional(description: str | None = None) -> Any:
 
 
 class Result(BaseModel):
-    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True, defer_build=True)
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
 
 class MissingIn(Result):
