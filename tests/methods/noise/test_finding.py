@@ -132,6 +132,11 @@ def test_a_long_series_under_independent_noise_is_no_pattern(api):
     close([fit["noise"]["correlation"][name] for name in ("rho", "nugget")], [0.9 / 1.49, 0.49 / 1.49], 0.1)
 
 
+def test_nor_is_the_number_out_of_work(api):
+    fit = spline(api, api.upload(DATA / "unemployed.csv")["id"])
+    assert fit["noise"]["correlation"]["rho"] > 0.5
+
+
 def test_one_outbreak_is_no_series(api):
     day = np.arange(44)
     deaths = np.random.default_rng(0).poisson(1 + 140 * (day >= 13) * np.exp((13 - day) / 3.5))

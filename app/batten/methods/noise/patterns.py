@@ -17,8 +17,8 @@ _FEWEST_STRETCHES = 40
 
 
 def is_pattern(independent: Residuals, fit: GeneralisedFit, slower: Callable[[], GeneralisedFit | None]) -> bool:
-    """The `independent` curve follows a pattern. So it is far ahead of the series' `fit`; or it has far less noise
-    left, and is ahead or has taken up one event; or its detail lies in a few places.
+    """The `independent` curve follows a pattern. So it is far ahead of the series' `fit`, which has given that up;
+    or it has far less noise left, and is ahead or has taken up one event; or its detail lies in a few places.
 
     It is also ahead where the series lies under independent noise, so any `slower` fit with a nugget has the last word.
     """
@@ -31,7 +31,9 @@ def is_pattern(independent: Residuals, fit: GeneralisedFit, slower: Callable[[],
     whole = raw if (other := slower()) is None else _residuals(other)
     if independent.df >= _FEWEST_STRETCHES and _is_local(whole[order], round(n / independent.df)):
         return True
-    if independent.df >= n / 3 or not _lead(independent, fit, raw) > (_AHEAD if quieter else _FAR_AHEAD):
+    if independent.df >= n / 3 or not (quieter or fit.fit.df < independent.df / 3):
+        return False
+    if not _lead(independent, fit, raw) > (_AHEAD if quieter else _FAR_AHEAD):
         return False
     return other is None or _lead(independent, other, whole) > (_BEHIND if quieter else _FAR_AHEAD)
 
