@@ -5,6 +5,7 @@ All fits share one pool, and BLAS is held to one thread, so fits that run togeth
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from math import inf
@@ -39,30 +40,31 @@ def spread(
     """`[function(item) for item in items]`, with help from idle threads. The items make up a `share` of progress.
 
     `size` is the rows that each item passes over, if those may be too few to be worth waking a thread.
-    The caller works too and never waits for a helper that has not started, so calls may nest.
+    The caller takes the first item, which should be the longest, since only a pool's thread can go on to help it. It
+    never waits for a helper that has not started, so calls may nest.
     """
     items = list(items)
     if not share and (len(items) == 1 or size < _WORTH_A_THREAD):
         progress.checkpoint()
         return [function(item) for item in items]
-    waiting: SimpleQueue[tuple[int, Item]] = SimpleQueue()
-    for entry in enumerate(items):
-        waiting.put(entry)
+    waiting: SimpleQueue[int] = SimpleQueue()
+    for position in range(1, len(items)):
+        waiting.put(position)
     answers: dict[int, Answer] = {}
     failures: dict[int, Exception] = {}
     each = progress.reserve(share) / max(len(items), 1)
 
+    def do(position: int) -> None:
+        try:
+            with progress.stage(each):
+                answers[position] = function(items[position])
+        except Exception as error:
+            failures[position] = error
+
     def work() -> None:
-        while not failures:
-            try:
-                position, item = waiting.get_nowait()
-            except Empty:
-                return
-            try:
-                with progress.stage(each):
-                    answers[position] = function(item)
-            except Exception as error:
-                failures[position] = error
+        with suppress(Empty):
+            while not failures:
+                do(waiting.get_nowait())
 
     # The context carries NumPy's floating-point error state, and the progress.
     calls = [
@@ -70,6 +72,8 @@ def spread(
         for _ in range(min(CORES, len(items)) - 1 if size >= _WORTH_A_THREAD and not ALONE.get() else 0)
     ]
     helpers = [_POOL.submit(_call, calls, k) for k in range(len(calls))]
+    if items:
+        do(0)
     work()
     for helper in helpers:
         if not helper.cancel():

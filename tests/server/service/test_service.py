@@ -90,7 +90,9 @@ def test_malformed_requests(api, content, kind, words):
 
 @pytest.mark.parametrize("page", ["/", "/curve", "/learn/noise", "/docs", "/nowhere"])
 def test_a_page_may_load_nothing_from_another_origin(api, page):
-    sources = {one for rule in api.client.get(page).headers["content-security-policy"].split(";") for one in rule.split()}
+    sources = {
+        one for rule in api.client.get(page).headers["content-security-policy"].split(";") for one in rule.split()
+    }
     assert "default-src" in sources
     assert {one for one in sources if "'" not in one and "-" not in one} == {"data:", "blob:"}
 

@@ -12,7 +12,7 @@ from batten.arrays import Flags, Floats, Ints
 from batten.progress import advance
 from batten.solvers.glm.deviance_sums import Expansion, measure
 from batten.solvers.glm.irls import IrlsOutcome, IrlsStep
-from batten.solvers.glm.penalised import PenalisedFit, PenalisedProblem
+from batten.solvers.glm.penalised import AT_REST, PenalisedFit, PenalisedProblem
 
 # How far ρ may go past the values at which its penalty matches the data.
 _REACH = 18.0
@@ -76,7 +76,7 @@ class SmoothnessSearch:
         start = near.point if near and np.array_equal(near.rho, rho) else None
         if near is None and self._rehearses:
             rho, start = self._rehearse(rho, free)
-        solved = near if start is not None and not self.problem.weights_move else None
+        solved = near if near and start is not None and near.rest <= AT_REST else None
         trial = self._taken(solved or self.problem.fit(rho, start))
         # A term's df moves a little with the other terms and the working weights, so the two searches take turns.
         for _ in range(50):
@@ -103,7 +103,7 @@ class SmoothnessSearch:
                 break
             rho, point = trial.rho, after
             self._steps.append(IrlsStep(after.deviance, objective, 0, after.moved))
-            if after.moved < 0.01:
+            if after.moved < 0.1:
                 break
         # An early, crude model may have sent a term out to where the criterion is flat, so the last starts afresh.
         working = self.problem.frozen(point := near if guessed else point)

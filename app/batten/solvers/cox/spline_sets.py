@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from batten.arrays import Flags, Floats, Ints
 from batten.families.partial_likelihood import Hazards
 from batten.jit import inlined, kernel_array, summing_kernel
+from batten.jit.fours import four_at, put_four
 from batten.solvers.glm.compact import Compact
 from batten.solvers.glm.powers import add_sums, add_values
 from batten.threads import blocks, spread
@@ -21,24 +22,27 @@ _EVENTS_AT_ONCE, _MOST_RUNS = 2048, 16
 
 class _Pieces(NamedTuple):
     """A row has its `plain` values, and then those of each spline up to its entry in `ends`. For each power of each
-    piece, `table` has the coefficients in that spline's own columns."""
+    piece, `table` has the coefficients in that spline's own columns, and zeros up to a `width` of whole fours."""
 
     plain: Floats
     place: NDArray[np.uint32]
     t: Floats
     table: Floats
-    ends: NDArray[np.uint64]
+    ends: Ints
+    width: int
 
 
 @inlined
 def _add_row(x: _Pieces, i: int, times: float, out: Floats) -> None:
+    """`out` has room for three more."""
     for j in range(len(x.plain)):
         out[j] += times * x.plain[j, i]
     for s in range(len(x.t)):
-        a, u, start, table = np.int64(x.place[s, i]), x.t[s, i], x.ends[s], x.table
-        for j in range(x.ends[s + 1] - start):
-            value = table[a, j] + u * (table[a + 1, j] + u * (table[a + 2, j] + u * table[a + 3, j]))
-            out[start + j] += times * value
+        a, u, table, w = np.int64(x.place[s, i]) * x.width, x.t[s, i], x.table, x.width
+        for j in range(x.ends[s], x.ends[s + 1], 4):
+            high = four_at(table, a + 2 * w) + four_at(table, a + 3 * w) * u
+            put_four(out, j, four_at(out, j) + (four_at(table, a) + (four_at(table, a + w) + high * u) * u) * times)
+            a += 4
 
 
 @summing_kernel
@@ -54,8 +58,10 @@ def _sums(
     out: Floats,
 ) -> None:
     """For a run of events, backwards. The last row of `out` comes with the sum over the rows that outlast the run."""
-    total, own, i = out[-1].copy(), np.zeros(out.shape[1]), np.searchsorted(last, steps[-1] + 1) - 1
-    dirty = False
+    p, i, dirty = out.shape[1], np.searchsorted(last, steps[-1] + 1) - 1, False
+    total, own = np.zeros(p + 3), np.zeros(p + 3)
+    for j in range(p):
+        total[j] = out[-1, j]
     for e in range(len(steps) - 1, -1, -1):
         while i >= 0 and last[i] >= steps[e]:
             _add_row(x, i, risk[i], total)
@@ -64,7 +70,7 @@ def _sums(
                 dirty = True
             i -= 1
         scale, tie = scales[e], ties[e]
-        for j in range(len(total)):
+        for j in range(p):
             out[e, j] = scale * (total[j] - tie * own[j])
         if not tie and dirty:
             own[:], dirty = 0.0, False
@@ -78,7 +84,7 @@ def _products(
 ) -> Floats:
     """The transpose: each row times the sum of u over the run's events whose sets hold it. `out` starts at the run's
     first row. Returns the sum for the rows that outlast the run."""
-    total, own, row = np.zeros(u.shape[1]), np.zeros(u.shape[1]), np.zeros(u.shape[1])
+    total, own, row = np.zeros(u.shape[1]), np.zeros(u.shape[1]), np.zeros(u.shape[1] + 3)
     i = first = np.searchsorted(last, steps[0])
     for e in range(len(steps)):
         tie = ties[e]
@@ -104,11 +110,11 @@ class SplineSets:
     def __init__(self, hazards: Hazards, x: Compact) -> None:
         self._hazards, self._sets = hazards, (sets := hazards.rows.sets)
         self._x, owned = x, [own.users for own in x.reaches]
-        ends = np.cumsum([len(x.plain.values), *map(len, owned)], dtype=np.uint64)
-        table = np.zeros((x.of_powers.shape[1], max(map(len, owned))))
+        ends = np.cumsum([len(x.plain.values), *map(len, owned)])
+        table = np.zeros((x.of_powers.shape[1], -(-max(map(len, owned)) // 4) * 4))
         for span, users, mix in x.reaches:
             table[span, : len(users)] = mix.T
-        self._pieces = _Pieces(kernel_array(x.plain.values), x.place, x.t, table, ends)
+        self._pieces = _Pieces(kernel_array(x.plain.values), x.place, x.t, table.ravel(), ends, table.shape[1])
         self._mix = np.hstack([x.of_plain, np.eye(x.shape[0])[:, np.concatenate(owned)]])
         self._risk, self._tied = hazards.risk * ~sets.never, np.zeros(len(sets.last), bool)
         self._tied[sets.rows] = sets.sizes[sets.steps] > 1

@@ -29,12 +29,12 @@ from batten.solvers.glm.linear_fit import LinearFit
 from batten.solvers.glm.newton import penalised_irls
 from batten.solvers.glm.reml import reml
 
-_CHORDS, _NEAR = 6, 0.2
+AT_REST, _CHORDS, _NEAR = 1e-10, 6, 0.2
 
 
 @dataclass(frozen=True)
 class PenalisedFit:
-    """A converged fit. `penalties` are the exp(ρₖ) dₖ, and `reml` is to be minimised."""
+    """A converged fit. `penalties` are the exp(ρₖ) dₖ, `reml` is to be minimised, and `rest` is as in `fit`."""
 
     rho: Floats
     penalties: Floats
@@ -45,6 +45,7 @@ class PenalisedFit:
     root: Floats
     reml: float
     form: GramForm = WHOLE
+    rest: float = AT_REST
 
     @cached_property
     def inverse(self) -> Floats:
@@ -131,7 +132,7 @@ class PenalisedProblem:
         return measure(self.rows, b)
 
     def fit(
-        self, rho: Floats, start: Expansion | None = None, constraints: Floats | None = None, rest: float = 1e-10
+        self, rho: Floats, start: Expansion | None = None, constraints: Floats | None = None, rest: float = AT_REST
     ) -> PenalisedFit:
         """Each row of `constraints`, times the coefficients in the caller's coordinates, is kept at 0 or more.
         IRLS ends when its next step would move the link by less than `rest`, on average."""
@@ -145,7 +146,7 @@ class PenalisedProblem:
         objective = deviance + float(s @ point.b**2) + 1e-28 * self.null.deviance + 1e-300
         log_det = self.form.log_det(root) - np.log(s[self.unpenalised :]).sum()
         value = reml(np.float64(objective), log_det, self._spare, self.family.has_scale)
-        return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value), self.form)
+        return PenalisedFit(rho, penalties, outcome, point, deviance, objective, root, float(value), self.form, rest)
 
     def _move(self, step: Floats) -> float:
         """Of the link, on average."""

@@ -22,13 +22,15 @@ from batten.results.curves import Comparison
 from batten.solvers.additive.eliminated import LevelEffects
 from batten.solvers.additive.smoothing_parameters import SmoothnessSearch
 from batten.solvers.glm.columns import Columns
-from batten.solvers.glm.penalised import PenalisedFit
+from batten.solvers.glm.penalised import AT_REST, PenalisedFit
 from batten.threads import spread
 
 # The check of k uses no more rows than this: what so many cannot detect is too small to matter.
 _CHECKED_ROWS = 10_000
 # Beyond this a pass over the rows is spread already, and terms side by side would only add to the memory.
 _SIDE_BY_SIDE_ROWS = 250_000
+# A term with a lower df is close to its line, so the search for the others' smoothness will go on from there.
+_SLIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -134,8 +136,10 @@ class TermChecks:
             best, _ = SmoothnessSearch(smoothing.problem, others).choose()
         rho = fit.free.rho.copy()
         rho[own] = smoothing.high[own]
-        many = model.frame.rows.used >= smoothing.problem.many_rows
-        line = smoothing.problem.fit(rho, fit.free.point, rest=1e-6) if many else smoothing.problem.fit(rho)
+        if model.frame.rows.used < smoothing.problem.many_rows:
+            line = smoothing.problem.fit(rho)
+        else:
+            line = smoothing.problem.fit(rho, fit.free.point, rest=AT_REST if fit.df_of(i) < _SLIGHT else 1e-6)
         # Choosing the other terms' smoothness again is slow on large data, and cannot overturn a wide margin.
         if line.reml - best.reml < 50 or model.frame.rows.used <= 5000:
             line, _ = smoothing.choose(line, own)
@@ -151,6 +155,8 @@ class TermChecks:
     def _against_lines(self) -> dict[int, Comparison]:
         frame, terms = self.model.frame, self.model.terms
         curved = [i for i in self.fit.parameters if not (terms[i].wholly_penalised or i in self.contradicted)]
+        # The slightest take longest.
+        curved.sort(key=self.fit.df_of)
         rows = frame.rows.used if isinstance(frame, ModelFrame) and frame.rows.used <= _SIDE_BY_SIDE_ROWS else 0
         return dict(zip(curved, spread(self._against_line, curved, size=rows), strict=True))
 
