@@ -57,11 +57,22 @@ def mgcv_rust(x, y, job):
     return {"link": fit.predict(np.column_stack([at] * x.shape[1]), scale="link")}
 
 
+def gamfit(x, y, job):
+    import gamfit
+
+    names = [f"x{j}" for j in range(x.shape[1])]
+    formula = "y ~ " + " + ".join(f"s({name}, k={job['k']})" for name in names)
+    family = "binomial" if job["binary"] else "gaussian"
+    fit = gamfit.fit(dict(zip(names, x.T, strict=True)) | {"y": y}, formula, family=family)
+    mean = np.asarray(fit.predict(dict.fromkeys(names, np.linspace(0.01, 0.99, 99))))
+    return {"link": np.log(mean / (1 - mean)) if job["binary"] else mean}
+
+
 def main(peer, file, columns, job):
     warnings.simplefilter("ignore")
     table, job, run = np.fromfile(file).reshape(int(columns), -1).T, json.loads(job), globals()[peer.replace("-", "_")]
     x, y, seconds = table[:, :-1], np.array(table[:, -1]), []
-    centre, scale = (0, 1) if peer == "mgcv-rust" else (x.mean(axis=0), x.std(axis=0))
+    centre, scale = (0, 1) if peer in ("mgcv-rust", "gamfit") else (x.mean(axis=0), x.std(axis=0))
     z = np.asfortranarray((x - centre) / scale)
     run(np.asfortranarray(z[:150, :30]), y[:150], job)
     while len(seconds) < job["repeats"] and sum(seconds) < 10:

@@ -1,17 +1,23 @@
 """Batten against itself: the price of `noise: "auto"` on clean data, and of ten times the columns beside R's."""
 
+import io
+import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import httpx
 import page
 from rows import LOGISTIC, ROWS, lasso, many_smooths
 from speed import run_batten, run_r
+from uploads import timed
+from workloads import as_frame
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
 
+PAIRS = 21
 CLEAN = "GCV", "df 12", "1,000,000 rows, logistic", "100,000 rows, Gaussian", "100,000 rows, logistic", "path, 100,000"
 WIDER = {
     "3 smooths to 30": [many_smooths(count) for count in (3, 30)],
@@ -24,9 +30,15 @@ WIDER = {
 
 def noise_price(api, row):
     """The two take turns, so that a busy moment falls on both."""
-    table, requests = row.data(), [row.request | {"noise": noise} for noise in ("auto", "plain")]
-    turns = [[run_batten(api, table, None, row.method, one, 1)[0] for one in requests] for _ in range(7)]
-    return sorted(auto / plain for auto, plain in turns)[3]
+    as_frame(row.data(), row.request).write_parquet(file := io.BytesIO())
+    fit = partial(api.send, f"fits/{row.method}", data=api.upload(file.getvalue())["id"], y="y", **row.request)
+
+    def seconds(noise):
+        taken, reply = timed(partial(fit, noise=noise))
+        reply.raise_for_status()
+        return taken
+
+    return statistics.median(seconds("auto") / seconds("plain") for _ in range(PAIRS))
 
 
 def both_times(api, row, file):

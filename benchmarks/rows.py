@@ -44,7 +44,7 @@ def spline(name, request, *rest):
 
 def additive(name, request, family, bounds, kind=None):
     data, call = partial(four, 10**5, binary=bool(request)), f"bam(y ~ {formula(4)}, {family}, frame, discrete = TRUE)"
-    data, others = (partial(recast, kind, four, 10**5), ()) if kind else (data, ("mgcv-rust",))
+    data, others = (partial(recast, kind, four, 10**5), ()) if kind else (data, ("mgcv-rust", "gamfit"))
     return Row(f"Four smooths, 100,000 rows, {name}", data, "additive", request | terms(4), call, *bounds, others)
 
 

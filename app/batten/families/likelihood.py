@@ -94,6 +94,8 @@ class Likelihood:
         return 0.0 if self.family.least_squares else self.total_weight * float(self.family.information(self.mean))
 
     def distance(self, old: Floats, new: Floats) -> float:
+        if len(new) > _BLOCK:
+            return float(np.max(spread(lambda rows: self.distance(old[rows], new[rows]), blocks(len(new), _BLOCK))))
         moved = new - old
         return float(np.abs(moved, out=moved).max())
 

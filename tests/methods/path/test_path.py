@@ -62,6 +62,16 @@ def test_many_rows_reach_the_optimum_with_a_stale_hessian(api, family):
         assert violation(data, family, 1.0, True, lam, intercept, beta) <= 1e-6 * lam
 
 
+@pytest.mark.parametrize("alpha", [1.0, 0.5])
+def test_hundreds_of_active_columns_reach_the_optimum(api, alpha):
+    data = simulate("gaussian", 400, 260)
+    fit = path(api, data, alpha=alpha, select="bic")
+    betas = slopes(fit, design(data)[0])
+    assert np.count_nonzero(betas[-15]) > 200
+    for lam, intercept, beta in zip(fit["lambdas"], fit["intercepts"], betas, strict=True):
+        assert violation(data, "gaussian", alpha, True, lam, intercept, beta) <= 1e-6 * lam
+
+
 @pytest.mark.parametrize("alpha", [1.0, 0.5, 0.0])
 @pytest.mark.parametrize("family", MEAN)
 def test_lambda_0_is_the_unpenalised_fit(api, family, alpha):

@@ -135,7 +135,7 @@ class SplineProblem:
         outcome = irls(likelihood, start, solve, lambda pair: float(pair[0] @ pair[1]))
         assert last is not None
         (f, force), eta = outcome.iterate
-        deviance = max(likelihood.deviance(eta), 0.0)
+        deviance = max(outcome.trace[-1].deviance if outcome.trace else likelihood.deviance(eta), 0.0)
         value = reml(self._within + deviance + float(f @ force), last[1].log_det, self._spare, self.family.has_scale)
         if not self.family.canonical:
             # Fisher's weights leave the curve where it is, and give its covariance and df.

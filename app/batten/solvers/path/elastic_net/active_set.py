@@ -15,6 +15,8 @@ from batten.jit import summing_kernel
 ROUNDING = 8 * float(np.finfo(np.float64).eps)
 # A column with less than this share of its variance outside the active ones is a combination of them.
 _DEPENDENT = 1e-12
+# With at least so many active columns, and most of all, a look for those that clearly enter is worth having.
+_MANY, _CLEARLY = 200, 1e-4
 _UNKNOWN = np.empty(0)
 
 
@@ -103,6 +105,19 @@ def _product(gram: Floats, b: Floats) -> Floats:
 
 
 @summing_kernel
+def _outside(gram: Floats, c: Floats, l1: float, b: Floats) -> tuple[Floats, Floats]:
+    """As `violations`, with the active columns taken to be at their optimum. It reads only the others' rows of G."""
+    gradient, excess = l1 * np.sign(b), np.zeros(len(b))
+    for j in range(len(b)):
+        if b[j] == 0:
+            row, total = gram[j], 0.0
+            for i in range(len(b)):
+                total += row[i] * b[i]
+            gradient[j], excess[j] = c[j] - total, abs(c[j] - total) - l1 * (1 + _CLEARLY)
+    return gradient, excess
+
+
+@summing_kernel
 def _judge(gram: Floats, c: Floats, l1: float, l2: float, b: Floats, product: Floats) -> tuple[Floats, Floats]:
     p = len(c)
     gradient, excess, size = np.empty(p), np.empty(p), 0.0
@@ -140,9 +155,11 @@ def _descend(l1: float, b: Floats, signs: Floats, gradient: Floats, factor: Floa
     """Moves to the optimum for these signs, shedding coefficients that reach zero. Returns how many remain."""
     remaining, step = 1.0, np.empty(k)
     while True:
-        for i in range(k):
+        first = k
+        for i in range(k - 1, -1, -1):
             step[i] = remaining * (gradient[order[i]] - l1 * signs[order[i]])
-        _forward(factor, k, step)
+            first = i if step[i] else first
+        _forward_from(factor, first, k, step)
         _backward(factor, k, step)
         share, place = 1.0, -1
         for i in range(k if l1 > 0 else 0):
@@ -174,6 +191,7 @@ def _solve(
     violation, and Gb or again nothing."""
     p = len(c)
     idle, worst, wanted, ahead = 0, np.inf, np.empty(p, np.int64), np.empty((4, p + 1))
+    gradient = excess = product
     for turn in range(50 + 5 * p):
         inside = np.zeros(p, np.bool_)
         for i in range(k):
@@ -182,8 +200,12 @@ def _solve(
             if b[j] != 0 and not inside[j]:
                 inside[j] = _append(gram, l2, factor, order, k, j, ahead[0, :0])
                 k, b[j], product = k + inside[j], b[j] * inside[j], product[:0]
-        product = product if len(product) else _product(gram, b)
-        gradient, excess = _judge(gram, c, l1, l2, b, product)
+        looking = 0 < turn < 3 and idle < 2 and l1 > 0 and k >= max(_MANY, p // 2) and not len(product)
+        if looking:
+            gradient, excess = _outside(gram, c, l1, b)
+        if not (looking and excess.max() > tolerance):
+            product = product if len(product) else _product(gram, b)
+            gradient, excess = _judge(gram, c, l1, l2, b, product)
         worst, signs, before = 0.0, np.sign(b), k
         for j in range(p):
             worst = max(worst, excess[j])
