@@ -14,7 +14,7 @@ from typing import NamedTuple
 import httpx
 import page
 from uploads import memory
-from workloads import COX, as_frame, correlated, four, recast, subjects, wave
+from workloads import COX, as_frame, correlated, four, recast, series, subjects, wave
 
 from batten.families import FAMILIES
 from batten.methods import BY_NAME
@@ -56,8 +56,9 @@ class Case(NamedTuple):
 CASES = [
     *(
         Case("Smoothing spline", wave, 10**6, "smoothing-spline", {"x": "x0"}, family, SPLINE_BYTES)
-        for family in ("gaussian", "binomial")
+        for family in ("gaussian", "binomial", "poisson", "negative-binomial", "gamma", "tweedie")
     ),
+    Case("Smoothing spline, a series", series, 10**6, "smoothing-spline", {"x": "x0"}, most=SPLINE_BYTES),
     Case("Regression spline", wave, 10**6, "regression-spline", {"x": "x0"}),
     Case("Four smooths", four, 10**6, "additive", {"x": SMOOTHS}),
     *(Case("Four smooths", four, 200_000, "additive", {"x": SMOOTHS}, family) for family in OTHERS),

@@ -14,7 +14,9 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import page
 import polars as pl
+from scipy.interpolate import make_smoothing_spline
 from uploads import memory, timed
 from workloads import wave
 
@@ -38,6 +40,21 @@ def size_of(api, route, body):
     return len(api.send(route, **body).raise_for_status().content)
 
 
+def worst_curve(api, table, curves):
+    """In standard errors, over a hundredth of the groups: against SciPy's spline at the λ of the group fitted alone,
+    and against that fit's band."""
+    worst = 0
+    for k in range(0, GROUPS, 100):
+        own, rows = curves.filter(level=k), table[200 * k : 200 * k + 200]
+        x, y = rows[rows[:, 0].argsort()].T
+        alone = api.fit("smoothing-spline", {"x": x, "y": y}, x="x", y="y", select="gcv")
+        if alone["df"] < 100:
+            mean = make_smoothing_spline(x, y, lam=alone["lambda_raw"])(own["x"].to_numpy())
+            gaps = own["mean"].to_numpy() - mean, own["upper"].to_numpy() - alone["curve"]["upper"]
+            worst = np.max([worst, np.abs(gaps / own["se"].to_numpy()).max()])
+    return worst
+
+
 def groups(folder):
     table = wave(200 * GROUPS)
     table.T.tofile(folder / "table")
@@ -46,8 +63,7 @@ def groups(folder):
     pl.DataFrame({"g": np.arange(len(table)) // 200, "x": table[:, 0], "y": table[:, 1]}).write_parquet(
         file := io.BytesIO()
     )
-    print(f"R's loop: {r['seconds']:.1f} s.\n\n| Answer | Where | Time | Faster by | Size |\n" + "|---" * 5 + "|")
-    ratios = {}
+    ratios, lines = {}, []
     for workers in 0, 2:
         with ExitStack() as stack:
             api = serving(stack, folder, workers)[0]
@@ -61,19 +77,24 @@ def groups(folder):
                 ("Parquet of curves", f"{ROUTE}/curves", {}),
                 ("Every fit in full", ROUTE, {}),
             ):
-                runs = [timed(size_of, api, route, body | more) for _ in range(3)]
+                runs = [timed(size_of, api, route, body | more) for _ in range(1 if name.endswith("full") else 3)]
                 seconds, where = statistics.median(one for one, _ in runs), "Two workers" if workers else "Threads"
                 ratios[name, workers] = r["seconds"] / seconds
                 cells = name, where, f"{seconds:.2f} s", f"{ratios[name, workers]:.1f}×", f"{runs[0][1] / 1e6:.0f} MB"
-                print(f"| {' | '.join(cells)} |", flush=True)
+                lines.append(" | ".join(cells))
             if not workers:
                 curves = pl.read_parquet(api.send(f"{ROUTE}/curves", **body).raise_for_status().content)
                 floor = min(timed(partial(curves.write_parquet, io.BytesIO(), compression="lz4"))[0] for _ in range(3))
-    print(f"\nPolars alone takes {floor:.2f} s to write those curves to memory.")
+                worst = worst_curve(api, table, curves)
     # R thins the knots, and stops at the first dip that it finds.
     agreeing = np.mean(np.abs(np.array(found) / r["df"] - 1) < 0.02)
-    print(f"\nThe df is within 2% of R's in {agreeing:.1%} of the groups.\n")
-    return ratios["Summary, plain noise", 0] >= 5 and ratios["Parquet of curves", 0] >= 4 and agreeing > 0.8
+    words = (
+        f"R's loop takes {r['seconds']:.1f} s, and the df is within 2% of R's in {agreeing:.0%} of the groups. The "
+        f"curves are off by {worst:.0e} SE. Polars alone takes {floor:.2f} s to write them to memory."
+    )
+    page.publish("groups", page.table("Answer | Where | Time | Faster by | Size", lines) + f"\n\n{words}")
+    right = agreeing > 0.8 and worst < 1e-3
+    return right and ratios["Summary, plain noise", 0] >= 5 and ratios["Parquet of curves", 0] >= 4
 
 
 def write_files(folder):

@@ -1,11 +1,14 @@
 """P-values for the terms of a model."""
 
+from contextlib import suppress
+
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from batten.arrays import Floats
+from batten.errors import DataError
 from batten.solvers.glm.columns import Columns
-from batten.solvers.glm.gram_form import inverse_triangle
+from batten.solvers.glm.gram_form import inverse_root
 
 
 def _tail(statistic: Floats, df: float, residual_df: float) -> Floats:
@@ -65,11 +68,11 @@ def _whitener(cross: Floats, least: float) -> Floats:
 
 
 def _spanning(cross: Floats, least: float) -> Floats:
-    """A quicker `_whitener`, for columns that are plainly in or out. Their lengths are 1."""
-    factor, pivots, rank, _ = linalg.lapack.dpstrf(cross, tol=least, lower=True)
-    found = np.zeros((rank, len(cross)))
-    found[:, pivots[:rank] - 1] = inverse_triangle(np.tril(factor[:rank, :rank]))
-    return found
+    """A `_whitener`, by the quicker way if no direction can be that weak."""
+    with suppress(DataError), np.errstate(all="ignore"):
+        if ((root := inverse_root(cross)) ** 2).sum() < 1 / least:
+            return root
+    return _whitener(cross, least)
 
 
 class AddedColumnsTest:

@@ -127,7 +127,7 @@ class Compact(Columns):
     @cached_property
     def _of_powers(self) -> Any:
         """For products. Among many splines, each column has few of the powers."""
-        if len(self.t) <= _MANY_SPLINES:
+        if len(self.reaches) <= _MANY_SPLINES:
             return self.of_powers
         places = [np.broadcast_arrays(own.users[:, None], np.arange(*own.ends)) for own in self.reaches]
         rows, columns = np.hstack([np.reshape(pair, (2, -1)) for pair in places])

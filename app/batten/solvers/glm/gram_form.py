@@ -11,10 +11,10 @@ from batten.errors import DataError
 UNEVEN = "The weights, offsets or values are too uneven to be fitted. Rescale them."
 
 
-def inverse_triangle(lower: Floats) -> Floats:
+def _inverse_triangle(lower: Floats) -> Floats:
     """In place. On some hundreds of rows, halves and products take half the time of OpenBLAS's own routine."""
     if (half := len(lower) // 2) > 48:
-        first, second = inverse_triangle(lower[:half, :half]), inverse_triangle(lower[half:, half:])
+        first, second = _inverse_triangle(lower[:half, :half]), _inverse_triangle(lower[half:, half:])
         lower[half:, :half] = second @ -(lower[half:, :half] @ first)
     elif len(lower):
         lower[:] = linalg.lapack.dtrtri(lower, lower=True)[0]
@@ -31,7 +31,7 @@ def inverse_root(hessian: Floats) -> Floats:
     factor, failed = linalg.lapack.dpotrf(scaled.T, lower=True, overwrite_a=True)
     if failed:
         raise DataError(UNEVEN)
-    root = inverse_triangle(factor)
+    root = _inverse_triangle(factor)
     root /= size
     return root
 
