@@ -21,6 +21,10 @@ from batten.solvers.noise.whitening import Arrangement, Correlation
 _WIDEST = 20.0
 
 
+def _over(own: Likelihood, factor: Floats | float) -> Likelihood:
+    return own.family.likelihood(own.y, own.w if np.ndim(factor) == 0 and factor == 1 else own.w / factor, own.offset)
+
+
 @dataclass(frozen=True)
 class RowNoise:
     """A row's variance is `scale` × its `relative` × the family's, over its weight. `scale` is σ², or the dispersion.
@@ -66,7 +70,7 @@ class RowNoise:
 
     def standardised(self, own: Likelihood) -> Likelihood:
         """With weights that give every row one variance."""
-        return own.family.likelihood(own.y, own.w / (self.unit * self.relative), own.offset)
+        return _over(own, self.unit * self.relative)
 
     @cached_property
     def _tempered(self) -> Any:
@@ -82,7 +86,7 @@ class RowNoise:
         """With the weights of a fit. Those are `tempered`: a curve has one smoothness, and under weights that span many
         orders it would be chosen for the quietest stretch and flatten all the rest."""
         repeats = self.subjects.sizes[self.subjects.codes] if self.subjects and self.pooled else 1.0
-        return own.family.likelihood(own.y, own.w / (self.unit * self._tempered * repeats), own.offset)
+        return _over(own, self.unit * self._tempered * repeats)
 
     @cached_property
     def arrangement(self) -> Arrangement:

@@ -48,10 +48,10 @@ def covariance_of(search: NoiseSearch, curve: Estimator, unit: float, biased: bo
     true = w * noise.standardised(own).w / curve.likelihood.w / (noise.scale / noise.unit)
     # The variance of a row whose weight in the fit is 1.
     scale, has_scale = float(np.exp(np.mean(np.log(w / true)))), own.family.has_scale or noise.dispersed
-    dependence, rows = curve.dependence or Correlation(), np.arange(n)
-    arrangement = noise.arrangement if noise.dependent else Arrangement(rows, np.full(n, np.inf))
+    dependence = curve.dependence or Correlation()
+    arrangement = noise.arrangement if noise.dependent else Arrangement(np.arange(n), np.full(n, np.inf))
     if noise.survey and not noise.dependent:
-        arrangement = replace(arrangement, subjects=rows)
+        arrangement = replace(arrangement, subjects=arrangement.order)
     if noise.subjects and noise.pooled and curve.dependence is not None:
         scale, n = noise.scale / noise.unit, noise.subjects.count
     # The jackknife needs the residuals at the fit itself.

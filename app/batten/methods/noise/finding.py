@@ -97,6 +97,7 @@ def _learn_spread(search: NoiseSearch) -> None:
         ):
             search.noise = replace(search.noise, even=True)
             return
+        del checks, link
         if search.generalised is None:
             search.refit(spread=spread, relative=relative)
         else:

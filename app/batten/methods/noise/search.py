@@ -45,8 +45,10 @@ class NoiseSearch:
         weighted = self.noise.weighted(self.frame.likelihood)
         if not 0 < weighted.w.min() <= weighted.total_weight < np.inf:
             raise DataError(UNEVEN)
-        self.independent = self.pilot.fit(self.frame.given(weighted))
+        # The last fit may go before the next is made.
         vars(self).pop("ordered", None)
+        del self.independent
+        self.independent = self.pilot.fit(self.frame.given(weighted))
         if self.estimated:
             squares = self.checks.residuals.raw**2 / self.repeats
             scale = self.noise.unit * squares.sum() / np.float64(self.independent.residual_df)

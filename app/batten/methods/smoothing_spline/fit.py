@@ -72,8 +72,10 @@ def spline_frame(request: SmoothingSplineRequest, table: Table) -> ModelFrame:
     return frame
 
 
-def fit_independent(request: SmoothingSplineRequest, frame: ModelFrame) -> FittedSpline:
-    problem = SplineProblem(frame.table.numbers(request.x), frame.likelihood)
+def fit_independent(
+    request: SmoothingSplineRequest, frame: ModelFrame, like: SplineProblem | None = None
+) -> FittedSpline:
+    problem = SplineProblem(frame.table.numbers(request.x), frame.likelihood, like=like)
     spline, profile = _choose(request, problem, frame)
     frame.judge(spline.outcome, problem.likelihood, spline.eta)
     # A standard error of 100 on the link scale leaves the mean free over 170 orders of magnitude.

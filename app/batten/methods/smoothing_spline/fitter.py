@@ -28,6 +28,7 @@ from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.firth import firth_rows
 from batten.solvers.spline.curve import SplineCurve
+from batten.solvers.spline.problem import SplineProblem
 from batten.solvers.spline.smoother import Knots, Smoother
 from batten.solvers.spline.smoothness import Profile
 
@@ -53,13 +54,17 @@ def widened_by(trend: SmoothingCurve, rougher: Rougher, df: float, sigma: float)
 @dataclass
 class SplineFitter(CurveFitter[FittedSpline]):
     request: SmoothingSplineRequest
-    _distinct: Floats = field(init=False)
+    _first: SplineProblem = field(init=False)
     _last: SplineBasis | None = field(default=None, init=False)
 
     def textbook(self, frame: ModelFrame) -> FittedSpline:
         fit = fit_independent(self.request, frame)
-        self._distinct, self._last = fit.knots.x, None
+        self._first, self._last = fit.problem, None
         return fit
+
+    @property
+    def _distinct(self) -> Floats:
+        return self._first.knots.x
 
     def is_pilot(self, textbook: FittedSpline) -> bool:
         return self.request.criterion == "reml"
@@ -68,7 +73,8 @@ class SplineFitter(CurveFitter[FittedSpline]):
         return held(frame, self.request, partial(super().search, frame, textbook, survey))
 
     def fit(self, frame: ModelFrame) -> FittedSpline:
-        return fit_independent(self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"])), frame)
+        free = self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"]))
+        return fit_independent(free, frame, self._first)
 
     def like(self, fit: GeneralisedFit, frame: ModelFrame) -> FittedSpline:
         df = float(np.clip(fit.fit.df, 2, len(self._distinct)))
@@ -126,7 +132,7 @@ class SplineFitter(CurveFitter[FittedSpline]):
             unit, lam = noise.unit, self.request.lambda_
             asked = self.request.model_copy(update={"lambda_": lam and lam / unit})
             weighted = frame.given(noise.weighted(frame.likelihood))
-            fit = cast(FittedSpline, search.independent) if free else fit_independent(asked, weighted)
+            fit = cast(FittedSpline, search.independent) if free else fit_independent(asked, weighted, self._first)
         if noise.found:
             fit = replace(fit, unit=unit)
         fit.noise = noise

@@ -12,7 +12,6 @@ import numpy as np
 
 from batten.arrays import Floats, Ints
 from batten.solvers.noise.kalman import innovation_variances, innovations
-from batten.threads import spread
 
 
 class Correlation(NamedTuple):
@@ -98,18 +97,18 @@ class Arrangement:
     def left_out(self, values: Floats, dependence: Correlation) -> Floats:
         """Each of a series, less what all the others predict of it. In the rows' own order."""
         phi, u, nugget = carried(dependence.rho, self.gaps), values[self.order], dependence.nugget
-
-        def side(step: int) -> tuple[Floats, Floats]:
-            """The precision of what the rows on one side predict of the series' level, and that times the error."""
-            surprises, variances = _surprises(u[::step].copy(), phi if step > 0 else np.roll(phi[::-1], 1), nugget)
-            precision = 1 / (variances - nugget)
-            return precision[::step], (precision * surprises * np.sqrt(variances))[::step]
-
-        (before, first), (after, second) = spread(side, (1, -1), size=len(u))
-        # Both sides start from the same prior, which must count once.
-        errors = np.empty(len(u))
-        errors[self.order] = (first + second - u / (1 - nugget)) / (before + after - 1 / (1 - nugget))
-        return errors
+        # Each side predicts the series' level. Both start from the same prior, which must count once.
+        pulls, precisions = u / (nugget - 1), np.full(len(u), 1 / (nugget - 1))
+        for step in 1, -1:
+            errors, variances = _surprises(u[::step].copy(), phi, nugget)
+            errors *= np.sqrt(variances)
+            variances -= nugget
+            pulls[::step] += np.divide(errors, variances, out=errors)
+            precisions[::step] += np.reciprocal(variances, out=variances)
+            del errors, variances
+            phi[1:] = phi[:0:-1]
+        u[self.order] = np.divide(pulls, precisions, out=pulls)
+        return u
 
     def log_det(self, dependence: Correlation) -> float:
         phi, share = carried(dependence.rho, self.gaps), dependence.share

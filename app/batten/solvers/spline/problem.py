@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from batten.arrays import Flags, Floats
+from batten.arrays import Flags, Floats, Ints
 from batten.caching import cached_property
 from batten.families.likelihood import Likelihood
 from batten.solvers.glm.irls import IrlsOutcome, Iterate, irls
@@ -51,12 +51,26 @@ def _ends(flags: Flags) -> list[int]:
 class SplineProblem:
     """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1].
 
-    If they are the means of `n` others, REML's scale is that of those, with the deviance `within` the means."""
+    If they are the means of `n` others, REML's scale is that of those, with the deviance `within` the means.
+    Another problem on the same x lends its order and knots to one that is `like` it."""
 
-    def __init__(self, x: Floats, likelihood: Likelihood, n: int | None = None, within: float = 0.0) -> None:
+    order: Ints
+    x: Floats
+
+    def __init__(
+        self,
+        x: Floats,
+        likelihood: Likelihood,
+        n: int | None = None,
+        within: float = 0.0,
+        like: "SplineProblem | None" = None,
+    ) -> None:
         self._spare, self._within = max(likelihood.family.worth(n or len(x)) - 2, 0.5), within
-        self.order, self.x = sort_rows(x)
-        tasks: list[Callable[[], Any]] = [lambda: likelihood.take(self.order), lambda: Knots.of(self.x)]
+        self.order, self.x = (like.order, like.x) if like else sort_rows(x)
+        tasks: list[Callable[[], Any]] = [
+            lambda: likelihood.take(self.order),
+            lambda: like.knots if like else Knots.of(self.x),
+        ]
         done = spread(lambda task: task(), tasks, size=len(x))
         self.likelihood: Likelihood = done[0]
         self.knots: Knots = done[1]
