@@ -39,7 +39,7 @@ TermSubset = tuple[int, ...]
 
 
 class AdditiveModel:
-    """`columns` has the intercept, each term's centred columns, and a line for each curved term to be compared with.
+    """`columns` has the intercept, each term's centred columns, and a line to compare each unpenalised curve with.
 
     Terms are learnt from the `subsample`, and `columns` are its rows. Every fit is to all the rows.
 
@@ -65,7 +65,7 @@ class AdditiveModel:
         limits.require(cells, limits.RANDOM_CELLS, "random effects times other columns", "Use fewer terms or knots.")
         parts = spread(lambda term: term.centred(table), self.terms, size=table.rows)
         sizes = [own.shape[0] for own, _ in parts]
-        curved = [i for i, term in enumerate(self.terms) if term.holds_line]
+        curved = [i for i, term in enumerate(self.terms) if term.holds_line and not term.penalties]
         ends = np.cumsum([1, *sizes, *(len(self.terms[i].inputs) for i in curved)])
         ranges = [np.arange(start, end) for start, end in pairwise(ends)]
         self._own, self._lines = ranges[: len(sizes)], dict(zip(curved, ranges[len(sizes) :], strict=True))

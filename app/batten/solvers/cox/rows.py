@@ -155,12 +155,11 @@ class RiskRows(RowsInMemory):
         """Of some columns, but for the intercept. The links are in the `order` of the rows."""
         return information(self._likelihood.hazards(eta), self._columns.take(columns).matrix())
 
-    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
+    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns, None]:
         own = self._likelihood
         w = own.w * ~own.sets.never * (own.w @ own.y / own.total_weight)
-        return ColumnSpace.of(
-            triangle_of(self._columns.take(np.flatnonzero(free)).matrix(), w, w)[:, :-1]
-        ), self._columns
+        triangle = triangle_of(self._columns.take(np.flatnonzero(free)).matrix(), w, w)
+        return ColumnSpace.of(triangle[:, :-1]), self._columns, None
 
 
 class SplineRiskRows(RiskRows):
@@ -193,5 +192,5 @@ class SplineRiskRows(RiskRows):
         own = SplineRiskRows(self._columns.take(np.append(0, columns)), self._likelihood)
         return _gram(self._likelihood.hazards(eta), own._centred(np.zeros(len(columns) + 1, bool)))[1:, 1:]
 
-    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
+    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns, None]:
         return RiskRows(self._centred(free), self._likelihood)._space(free)

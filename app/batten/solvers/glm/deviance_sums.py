@@ -36,13 +36,14 @@ def added(parts: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
 
 class DesignRows(ABC):
     """`n` rows of a design that starts with the intercept. `level` is near the null fit. `floor` is as in `irls`.
-    `form` is how their cross-products are held."""
+    `form` is how their cross-products are held. `null_gram` is the information at that level, if it is known."""
 
     n: int
     family: Family
     floor: float
     level: float
     form: GramForm = WHOLE
+    null_gram: Floats | None = None
     _source: "DesignRows | None" = None
 
     @abstractmethod
@@ -83,14 +84,6 @@ def _stacked(triangles: Sequence[Floats]) -> Floats:
     return np.asarray(np.linalg.qr(np.vstack(triangles), mode="r"))
 
 
-def _cross_of(columns: Columns, splines: int, w: Floats) -> Floats:
-    """A line for each of many splines is quicker written out than summed through every pair of splines."""
-    if columns.shape[0] > 2 * splines or splines < 8:
-        return columns.cross(w)
-    parts = spread(lambda rows: Dense(columns.on(rows).matrix()).cross(w[rows]), blocks(len(w), _BLOCK_ROWS))
-    return np.asarray(sum(parts))
-
-
 def lift_of(space: ColumnSpace, free: Flags) -> Floats:
     return np.vstack([space.known @ np.eye(len(free))[free], np.eye(len(free))[~free]])
 
@@ -113,22 +106,24 @@ class RowsInMemory(DesignRows):
         return merge(spread(function, self._parts))
 
     def orthonormal(self, free: Flags) -> tuple[ColumnSpace, DesignRows]:
-        (space, columns), other = self._space(free), copy(self)
+        (space, columns, gram), other = self._space(free), copy(self)
         lift, dense = lift_of(space, free), columns.plain if isinstance(columns, Compact) else columns
         parts = self._likelihood.parts(min(_BLOCK_ROWS, max(2**29 // max(dense.shape[0], 1) ** 2, 2048)))
         other._parts = spread(lambda part: RowBlock(columns.on(part[0]).mixed(lift), part[1]), parts)
+        same = self.family.canonical and not self.family.categorical
+        other.null_gram = lift @ gram @ lift.T if same and gram is not None else None
         return space, other
 
-    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns]:
+    def _space(self, free: Flags) -> tuple[ColumnSpace, Columns, Floats | None]:
         """Cross-products lose twice the digits of QR, so they serve only for columns that are far from collinear."""
         columns, w = self._columns, self._likelihood.scoring(np.full(self._columns.shape[1], self.level))[1]
         if isinstance(columns, Compact):
-            gram = _cross_of(columns.take(np.flatnonzero(free)), len(columns.t), w)
+            gram = (whole := columns.cross(w))[np.ix_(free, free)]
             size = np.sqrt(np.diag(gram))
             if size.all() and np.linalg.eigvalsh(gram / size / size[:, None])[0] > 1e-5:
-                return ColumnSpace.of(linalg.cholesky(gram)), columns
+                return ColumnSpace.of(linalg.cholesky(gram)), columns, whole
         matrix = columns.matrix()
-        return ColumnSpace.of(triangle_of(matrix[free], w, w)[:, :-1]), Dense(matrix)
+        return ColumnSpace.of(triangle_of(matrix[free], w, w)[:, :-1]), Dense(matrix), None
 
 
 class Expansion(NamedTuple):

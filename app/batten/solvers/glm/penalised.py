@@ -94,7 +94,8 @@ class PenalisedProblem:
         self.n, self.family = rows.n, rows.family
         self._free = np.asarray(~diagonals.any(axis=0))
         self._arrange(rows, diagonals)
-        self.null = measure(self.rows, rows.level / self.lift[0, 0] * np.eye(1, self.diagonals.shape[1])[0])
+        level = rows.level / self.lift[0, 0] * np.eye(1, self.diagonals.shape[1])[0]
+        self.null = measure(self.rows, level, gram=self.rows.null_gram)
         self._loss = loss_on(self.rows, self.null)
 
     def _arrange(self, rows: DesignRows, diagonals: Floats) -> None:

@@ -12,7 +12,7 @@ from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.path.solver import Solution
 from batten.threads import blocks, spread
 
-_RUN, _NEAR_SHARE = 12, 12
+_RUN, _NEAR_SHARE = 17, 12
 
 
 def suits(p: int, n: int) -> bool:
