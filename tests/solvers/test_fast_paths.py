@@ -17,6 +17,7 @@ from batten.solvers.path.elastic_net.rows import RowPath
 from batten.solvers.sorting import sort_rows
 from batten.solvers.spline import binned_search, smoothness
 from batten.solvers.spline.problem import SplineProblem
+from batten.solvers.spline.smoother import Knots
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -75,15 +76,21 @@ def test_bins_guide_a_spline_to_the_same_optimum(family, criterion, shape, monke
     assert binned_search.fit_by_df(problem, 7.5).df == pytest.approx(7.5, abs=1e-8)
 
 
-@pytest.mark.parametrize("shape", ["skewed", "tied", "straight", "fine"])
-def test_one_filter_scans_reml_as_two_do(shape, monkeypatch):
-    found = []
-    for knots in 10**9, 0:
-        monkeypatch.setattr(smoothness, "_ONE_WAY_KNOTS", knots)
-        found.append(smoothness.fit_by_criterion(spline_problem("gaussian", shape, 2000), "reml"))
-    (plain, whole), (fast, one_way) = found
-    assert fast.lam == pytest.approx(plain.lam, rel=1e-6)
-    assert one_way.value == pytest.approx(whole.value, rel=1e-12) and one_way.df == pytest.approx(whole.df, rel=1e-5)
+@pytest.mark.parametrize("gap", [1e-3, 1e-9, 1e-16, 1e-30])
+@pytest.mark.parametrize("weights", [0, 8])
+def test_one_filter_has_the_sums_of_the_whole_fit(gap, weights):
+    rng = np.random.default_rng(0)
+    x = np.append(gap * np.arange(3), np.sort(rng.uniform(0.01, 1, 300)))
+    x[50], x[-1] = np.nextafter(x[49], 2), np.nextafter(x[-2], 2)
+    w, y = np.exp(weights * rng.normal(size=len(x))), np.sin(9 * x) + rng.normal(size=len(x))
+    smoother = Knots.of(x).pool(w, y)
+    lambdas = np.geomspace(*smoother.lambda_range(), 32)
+    gcv, reml = (smoother.sums(lambdas, restricted) for restricted in (False, True))
+    for k, fit in enumerate(map(smoother.at_knots, lambdas)):
+        exact = fit.slack.sum(), w @ fit.residual**2, w @ fit.variance, fit.log_det
+        assert (gcv.slack[k], gcv.squares[k], reml.df[k], reml.log_det[k]) == pytest.approx(exact, rel=1e-11, abs=0)
+        # This is RSS + λ ∫ f''², but a sum of terms with both signs.
+        assert abs(reml.squares[k] - w * y @ fit.residual) < 1e-12 * np.abs(w * y) @ np.abs(fit.residual)
 
 
 def test_many_splines_have_the_products_of_their_matrix():

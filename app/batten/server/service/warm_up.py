@@ -19,6 +19,7 @@ from batten.solvers.path.elastic_net.tall import TallPath
 from batten.solvers.path.problem import PathProblem
 from batten.solvers.path.settings import PathSettings
 from batten.solvers.spline.curve import SplineCurve
+from batten.solvers.spline.filters import LANES
 from batten.solvers.spline.grouped import GroupedSplines
 from batten.solvers.spline.problem import SplineProblem
 from batten.solvers.spline.smoother import Knots
@@ -47,7 +48,7 @@ def warm_up() -> None:
     first_curve()
     x = np.linspace(0, 1, 12)
     likelihood = FOR_NUMBERS.likelihood(np.sin(5 * x), np.ones_like(x))
-    Knots.of(x).pool(likelihood.w, x).restricted(x + 1)
+    Knots.of(x).pool(likelihood.w, x).left_out(np.ones(LANES))
     for recipe in (
         PathSettings(),
         PathSettings(groups=np.zeros(2, np.int64), alpha=0.5, solver="fista"),

@@ -126,36 +126,7 @@ def _descend(h: Floats, w: Floats, y: Floats, q: Floats, first: int, last: int, 
 
 @kernel
 def _ascend(h: Floats, w: Floats, y: Floats, q: Floats, first: int, last: int, state: Floats, kept: Floats) -> None:
-    """Runs every lane's upward filter against the kept states. The second half of `state` holds the sums."""
-    for i in range(first, last):
-        wi, yi, hi, at = w[i], y[i], h[i + 1], (i - first) * _STATE
-        for lane in range(LANES):
-            up = _load(state, lane, LANES)
-            df, slack, rss, press, penalised, product, overflows, spare = _load(state, _STATE + lane, LANES)
-            a, d, mean = _join(up, _load(kept, at + lane, LANES))
-            r = 1 / (d + wi * a)
-            error = yi * d - mean
-            df += wi * a * r
-            slack += d * r
-            rss += wi * (error * r) ** 2
-            press += wi * (error / d) ** 2
-            # The squared errors of predicting each knot from those below it add up to RSS + λ ∫ f''².
-            surprise = yi * up[3] - up[6]
-            gain = wi * (surprise / up[3]) * (surprise / (up[3] + wi * up[2]))
-            penalised += gain if up[3] > 0 else 0.0
-            up, s = _advance(_observe(up, wi, yi), hi, q[lane])
-            product *= s
-            overflows += 1.0 if product > _HUGE else 0.0
-            product *= 1 / _HUGE if product > _HUGE else 1.0
-            _store(state, lane, LANES, up)
-            _store(state, _STATE + lane, LANES, (df, slack, rss, press, penalised, product, overflows, spare))
-
-
-@kernel
-def _ascend_for_gcv(
-    h: Floats, w: Floats, y: Floats, q: Floats, first: int, last: int, state: Floats, kept: Floats
-) -> None:
-    """`_ascend` with only its first three sums, which takes two divisions a step in place of five."""
+    """Runs every lane's upward filter against the kept states. The sums follow its own in `state`."""
     for i in range(first, last):
         wi, yi, hi, at = w[i], y[i], h[i + 1], (i - first) * _STATE
         for lane in range(LANES):
@@ -164,17 +135,16 @@ def _ascend_for_gcv(
             r = 1 / (d + wi * a)
             state[_STATE + lane] += wi * a * r
             state[_STATE + LANES + lane] += d * r
-            state[_STATE + 2 * LANES + lane] += wi * ((yi * d - mean) * r) ** 2
+            state[_STATE + 2 * LANES + lane] += wi * ((yi * d - mean) / d) ** 2
             _store(state, lane, LANES, _advance(_observe(up, wi, yi), hi, q[lane])[0])
 
 
 @kernel
-def score(h: Floats, w: Floats, y: Floats, q: Floats, gcv: bool) -> Floats:
-    """Summaries of the fits at `LANES` values of q, one to a vector lane.
+def score(h: Floats, w: Floats, y: Floats, q: Floats) -> Floats:
+    """Σ leverage, Σ (1 - leverage) and the leave-one-out sum of squares at `LANES` values of q, one to a vector lane.
 
-    Rows: Σ leverage, Σ (1 - leverage), RSS, the leave-one-out sum of squares, RSS + λ ∫ f''², and the log determinant
-    of `smooth`. The downward states are kept only at the top of each block and made again when needed, so that they
-    stay in the cache. With `gcv`, only the first three rows are filled in.
+    The downward states are kept only at the top of each block and made again when needed, so that they stay in the
+    cache.
     """
     m = len(w)
     blocks = (m + _BLOCK - 1) // _BLOCK
@@ -183,42 +153,12 @@ def score(h: Floats, w: Floats, y: Floats, q: Floats, gcv: bool) -> Floats:
         for k in range(_STATE):
             tops[block - 1, k] = tops[block, k]
         _descend(h, w, y, q, block * _BLOCK, min(m, (block + 1) * _BLOCK), tops[block - 1], kept)
-    state = np.zeros(2 * _STATE)
-    sums = state[_STATE:].reshape(8, LANES)
-    sums[5] = 1.0
+    state = np.zeros(_STATE + 3 * LANES)
     for block in range(blocks):
         first, last = block * _BLOCK, min(m, (block + 1) * _BLOCK)
         _descend(h, w, y, q, first, last, tops[block], kept)
-        if gcv:
-            _ascend_for_gcv(h, w, y, q, first, last, state, kept)
-        else:
-            _ascend(h, w, y, q, first, last, state, kept)
-    for lane in range(0 if gcv else LANES):
-        sums[5, lane] = np.log(sums[5, lane]) + sums[6, lane] * np.log(_HUGE) + np.log(state[3 * LANES + lane])
-    return sums[:6]
-
-
-@kernel
-def score_upward(h: Floats, w: Floats, y: Floats, q: Floats) -> Floats:
-    """The last two rows of `score`, which need one filter only."""
-    state = np.zeros(2 * _STATE)
-    sums = state[_STATE:].reshape(8, LANES)
-    sums[1] = 1.0
-    for i in range(len(w)):
-        wi, yi, hi = w[i], y[i], h[i + 1]
-        for lane in range(LANES):
-            up = _load(state, lane, LANES)
-            surprise = yi * up[3] - up[6]
-            gain = wi * (surprise / up[3]) * (surprise / (up[3] + wi * up[2]))
-            state[_STATE + lane] += gain if up[3] > 0 else 0.0
-            up, s = _advance(_observe(up, wi, yi), hi, q[lane])
-            product = state[_STATE + LANES + lane] * s
-            state[_STATE + LANES + lane] = product * (1 / _HUGE if product > _HUGE else 1.0)
-            state[_STATE + 2 * LANES + lane] += 1.0 if product > _HUGE else 0.0
-            _store(state, lane, LANES, up)
-    for lane in range(LANES):
-        sums[1, lane] = np.log(sums[1, lane]) + sums[2, lane] * np.log(_HUGE) + np.log(state[3 * LANES + lane])
-    return sums[:2]
+        _ascend(h, w, y, q, first, last, state, kept)
+    return state[_STATE:].reshape(3, LANES)
 
 
 @inlined
@@ -313,13 +253,15 @@ def evaluate(
                 state = _advance(_observe(state, w[i], y[i]), gap, q)[0]
             _store(states, 8 * side, 1, state)
         up, down = _load(states, 0, 1), _load(states, 8, 1)
-        det = _join(up, down)[1]
-        for side in range(2):
+        _, det, mean = _join(up, down)
+        for side in range(2 if order or size else 0):
             weights, sign = _functional(order, up if side else down, q), -1.0 if side and order == 1 else 1.0
             for j in range(4):
                 found[0, p] += sign * weights[j] / det * states[8 * side + 4 + j]
                 for k in range(size):
                     found[1, p] += weights[j] / det * noises[side, j, k] * (weights[k] / det)
+        if not order:
+            found[0, p] = mean / det
         found[2, p], found[4, p] = (up[2] + down[2]) / det, (up[0] + down[0]) / det
         found[3, p] = (down[1] - up[1]) / det
     return found
@@ -353,40 +295,47 @@ def carried(h: Floats, w: Floats, q: float, fresh: Flags) -> Floats:
 
 
 @kernel
-def score_each(h: Floats, w: Floats, y: Floats, starts: Ints, groups: Ints, q: Floats, gcv: bool, out: Floats) -> None:
-    """`score` for each of `groups`, whose knots lie end to end from their `starts`, at that row of `q`."""
-    for k in range(len(groups)):
-        a, b = starts[groups[k]], starts[groups[k] + 1]
-        sums = score(h[a : b + 1], w[a:b], y[a:b], q[k], gcv)
-        for row in range(6):
-            for lane in range(LANES):
-                out[row, k, lane] = sums[row, lane]
+def _both_ways(h: Floats, w: Floats, y: Floats, q: float, first: int, end: int, states: Floats) -> None:
+    """For each of those knots, the upward and then the downward filter's state as it reaches it."""
+    up = down = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    for k in range(end - first):
+        i, j = np.uint64(first + k), np.uint64(end - 1 - k)
+        _store(states, 16 * k, 1, up)
+        _store(states, 16 * (end - first - 1 - k) + 8, 1, down)
+        up, _ = _advance(_observe(up, w[i], y[i]), h[i + np.uint64(1)], q)
+        down, _ = _advance(_observe(down, w[j], y[j]), h[j], q)
 
 
 @kernel
 def evaluate_each(
     x: Floats, h: Floats, w: Floats, y: Floats, spans: Ints, q: Floats, points: Floats, bounds: Ints, out: Floats
 ) -> None:
-    """f and its Bayesian variance for each group, whose knots are a row of `spans`, at its stretch of the points."""
+    """f and its Bayesian variance for each group, whose knots are a row of `spans`, at its stretch of the points.
+    Those ascend, and lie among its knots."""
     for k in range(len(q)):
-        a, b = spans[k, 0], spans[k, 1]
-        stones, own = np.empty((2, (b - a + _STRIDE - 1) // _STRIDE, 8)), points[bounds[k] : bounds[k + 1]]
-        for side in range(2):
-            milestones(h[a : b + 1], w[a:b], y[a:b], q[k], side, stones[side])
-        found = evaluate(x[a:b], h[a : b + 1], w[a:b], y[a:b], q[k], stones[0], stones[1], own, a - a)
-        for p in range(len(own)):
-            out[0, bounds[k] + p], out[1, bounds[k] + p] = found[0, p], found[2, p]
+        first, end = spans[k, 0], spans[k, 1]
+        states, span, i = np.empty(16 * (end - first)), x[end - 1] - x[first], first
+        _both_ways(h, w, y, q[k], first, end, states)
+        for p in range(bounds[k], bounds[k + 1]):
+            while i + 1 < end and x[i + 1] <= points[p]:
+                i += 1
+            up = _observe(_load(states, 16 * (i - first), 1), w[i], y[i])
+            up, down = _advance(up, (points[p] - x[i]) / span, q[k])[0], _load(states, 16 * (i - first) + 8, 1)
+            if i + 1 < end:
+                down = _observe(_load(states, 16 * (i - first) + 24, 1), w[i + 1], y[i + 1])
+                down = _advance(down, (x[i + 1] - points[p]) / span, q[k])[0]
+            a, d, mean = _join(up, down)
+            out[0, p], out[1, p] = mean / d, a / d
 
 
 @kernel
 def smooth_each(h: Floats, w: Floats, y: Floats, starts: Ints, q: Floats, out: Floats) -> None:
-    """The rows of `smooth` for every group."""
+    """The rows of `smooth` for every group, whose knots lie end to end from their `starts`."""
     for k in range(len(q)):
-        a, b = starts[k], starts[k + 1]
-        stones, own = np.empty((2, (b - a + _STRIDE - 1) // _STRIDE, 8)), np.empty((3, b - a))
-        for side in range(2):
-            milestones(h[a : b + 1], w[a:b], y[a:b], q[k], side, stones[side])
-        smooth(h[a : b + 1], w[a:b], y[a:b], q[k], stones[0], stones[1], a - a, stones.shape[1], own)
-        for row in range(3):
-            for i in range(b - a):
-                out[row, a + i] = own[row, i]
+        first, end = starts[k], starts[k + 1]
+        states = np.empty(16 * (end - first))
+        _both_ways(h, w, y, q[k], first, end, states)
+        for i in range(first, end):
+            a, d, mean = _join(_load(states, 16 * (i - first), 1), _load(states, 16 * (i - first) + 8, 1))
+            r = 1 / (d + w[i] * a)
+            out[0, i], out[1, i], out[2, i] = (y[i] * d - mean) * r, a * r, d * r

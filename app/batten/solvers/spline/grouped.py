@@ -16,7 +16,7 @@ from batten.solvers.sorting import sort_within
 from batten.solvers.spline import filters
 from batten.solvers.spline.curve import SplineCurve
 from batten.solvers.spline.filters import LANES
-from batten.solvers.spline.smoother import Knots, Smoother, SmootherSums
+from batten.solvers.spline.smoother import Knots, Smoother, sums_over
 from batten.solvers.spline.smoothness import FINE_STEP, Criterion, chebyshev_points, criterion_of, lowest_points
 
 _STEP = 0.9
@@ -59,6 +59,7 @@ class GroupedSplines:
         self.ties = Runs(np.append(np.flatnonzero(fresh), len(x)))
         self.knots = Runs(np.searchsorted(self.ties.bounds, bounds))
         self.m, self.span = self.knots.sizes, self.x[bounds[1:] - 1] - self.x[bounds[:-1]]
+        self._spans = np.column_stack([self.knots.bounds[:-1], self.knots.bounds[1:]])
         self.level = self.rows.sum(self.w * self.y) / self.rows.sum(self.w)
         r = self.y - self.rows.spread(self.level)
         self.knot_x, self.knot_w = self.x[fresh], self.ties.sum(self.w)
@@ -75,16 +76,10 @@ class GroupedSplines:
     def _measure(self, groups: Ints, rho: Floats) -> tuple[Floats, Floats]:
         """The df and the criterion of each of `groups` at its row of ρ."""
         checkpoint()
-        unit, passes = self.unit[groups, None], rho.shape[1] // LANES
-        q = np.ascontiguousarray(unit * np.exp(-rho)).reshape(-1, LANES)
-        out = np.empty((6, *q.shape))
-        each, gcv = np.repeat(groups, passes), self.criterion == "gcv"
-        filters.score_each(self.gaps, self._scaled_w, self.knot_y, self.knots.bounds, each, q, gcv, out)
-        df, slack, rss, press, penalised, log_det = out.reshape(6, len(groups), passes * LANES)
-        scores = SmootherSums(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))
-        return df, criterion_of(
-            scores, self.n[groups, None], self.m[groups, None], self._within[groups, None], self.criterion
-        )
+        data, reml = (self.gaps, self._scaled_w, self.knot_y, self._spans[groups]), self.criterion == "reml"
+        sums = sums_over(*data, self.unit[groups], np.exp(rho), reml)
+        n, m, within = self.n[groups, None], self.m[groups, None], self._within[groups, None]
+        return sums.df, criterion_of(sums, n, m, within, self.criterion)
 
     def _search(self) -> Floats:
         """As `smoothness.scan`, on a coarser grid. NaN where interpolation wins, or the criterion is undefined."""
@@ -128,7 +123,7 @@ class GroupedSplines:
     def evaluate(self, groups: Ints, lam: Floats, points: Floats, bounds: Ints) -> tuple[Floats, Floats]:
         """`curve` and its Bayesian variance for each of `groups`, at a λ, and at its points between the `bounds`."""
         checkpoint()
-        spans, out = np.column_stack([self.knots.bounds[groups + k] for k in (0, 1)]), np.empty((2, len(points)))
+        spans, out = self._spans[groups], np.empty((2, len(points)))
         data, unit = (self.knot_x, self.gaps, self._scaled_w, self.knot_y), self.unit[groups]
         filters.evaluate_each(*data, spans, 1 / (lam / unit), points, bounds, out)
         return out[0], np.maximum(out[1], 0) / np.repeat(unit, np.diff(bounds))

@@ -1,18 +1,20 @@
 """The smoothing spline as a linear smoother: its fits at the knots."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from batten.arrays import Floats, Ints
-from batten.solvers.spline import filters
+from batten.solvers.spline import filters, innovations
 from batten.solvers.spline.blockwise import combined
 from batten.threads import blocks, spread
 
 # Below this λ, relative to the mean weight, the filter's products would leave the range of a double.
 _LEAST_LAMBDA = 1e-100
+# Steps of the filter that are worth a call.
+_STEPS = 5_000
 
 
 class KnotFit(NamedTuple):
@@ -25,14 +27,22 @@ class KnotFit(NamedTuple):
 
 
 class SmootherSums(NamedTuple):
-    """Summaries of fits, one entry per λ."""
+    """Summaries of fits, one entry per λ. `squares` is the sum of squares that their criterion asks for."""
 
     df: Floats
     slack: Floats
-    rss: Floats
-    press: Floats
-    penalised: Floats
+    squares: Floats
     log_det: Floats
+
+
+def sums_over(h: Floats, w: Floats, y: Floats, spans: Ints, unit: Floats, lambdas: Floats, reml: bool) -> SmootherSums:
+    """For GCV or REML. Each row of `spans` has some knots, the `unit` of their weights, and whole lanes of λ."""
+    unit = unit[:, None]
+    q = np.ascontiguousarray(unit / lambdas).reshape(-1, filters.LANES)
+    out, m = np.empty((3, *q.shape)), spans[:, 1:] - spans[:, :1]
+    innovations.sums_of(h, w, y, spans.repeat(lambdas.shape[1] // filters.LANES, axis=0), q, reml, out)
+    slack, squares, log_det = out.reshape(3, *lambdas.shape)
+    return SmootherSums(np.maximum(m - slack, 2), slack, unit * squares, log_det + 2 * np.log(unit))
 
 
 @dataclass(frozen=True)
@@ -109,16 +119,21 @@ class Smoother:
             combined(np.divide, out[1], self.unit, out[1])
         return KnotFit(out[0], out[1], out[2], sum(parts) + 2 * np.log(self.unit))
 
-    def _in_lanes(self, kernel: Callable[..., Floats], lambdas: Floats, *more: bool) -> Floats:
-        lanes = np.resize(self.unit / lambdas, (-(-len(lambdas) // filters.LANES), filters.LANES))
-        parts = spread(lambda q: kernel(self.knots.gaps, self.scaled_w, self.y, q, *more), lanes, 0.3, 10 * len(self.w))
-        return np.hstack(parts)[:, : len(lambdas)]
+    def _in_lanes(self, measure: Callable[[Floats], Sequence[Floats]], lambdas: Floats, at_once: int) -> SmootherSums:
+        """There are whole lanes of λ. Each call takes so many lanes `at_once`."""
+        lanes = lambdas.reshape(-1, filters.LANES)
+        parts = spread(lambda some: measure(lanes[some].ravel()), blocks(len(lanes), at_once), 0.3, 10 * len(self.w))
+        return SmootherSums(*np.concatenate(parts, axis=-1).reshape(4, -1))
 
-    def scores(self, lambdas: Floats) -> SmootherSums:
-        (df, slack, rss, press, penalised, log_det), unit = self._in_lanes(filters.score, lambdas, False), self.unit
-        return SmootherSums(df, slack, unit * rss, unit * press, unit * penalised, log_det + 2 * np.log(unit))
+    def left_out(self, lambdas: Floats) -> SmootherSums:
+        """With the squares of leave-one-out, and a df that keeps its digits next to 2."""
 
-    def restricted(self, lambdas: Floats) -> tuple[Floats, Floats]:
-        """The `penalised` and `log_det` of those, in a quarter of the time."""
-        penalised, log_det = self._in_lanes(filters.score_upward, lambdas)
-        return self.unit * penalised, log_det + 2 * np.log(self.unit)
+        def measure(own: Floats) -> Sequence[Floats]:
+            df, slack, press = filters.score(self.knots.gaps, self.scaled_w, self.y, self.unit / own)
+            return df, slack, self.unit * press, np.zeros(len(own))
+
+        return self._in_lanes(measure, lambdas, 1)
+
+    def sums(self, lambdas: Floats, reml: bool) -> SmootherSums:
+        data = self.knots.gaps, self.scaled_w, self.y, np.array([[0, len(self.w)]]), np.array([self.unit])
+        return self._in_lanes(lambda own: sums_over(*data, own[None], reml), lambdas, -(-_STEPS // len(self.w)))

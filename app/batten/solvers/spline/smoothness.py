@@ -21,13 +21,12 @@ FINE_STEP = 0.25
 _NODES = -np.cos(np.pi * np.arange(LANES) / (LANES - 1))
 _FINE = np.linspace(-1, 1, 201)
 _TO_SERIES, _ON_FINE = np.linalg.inv(chebyshev.chebvander(_NODES, LANES - 1)), chebyshev.chebvander(_FINE, LANES - 1)
-_DERIVATIVE = np.pad(chebyshev.chebder(np.eye(LANES)), [(0, 1), (0, 0)])
+_DEGREES = np.arange(LANES, dtype=np.float64)[:, None]
+_DERIVATIVES = np.array([np.pad(chebyshev.chebder(np.eye(LANES), k), [(0, k), (0, 0)]) for k in (1, 2)])
 # Up to this many rows, a scan that needs IRLS runs it at every λ.
 _FULL_SCAN_ROWS = 10_000
 # A rougher fit whose log restricted likelihood is this far below the best is out of the question.
 _IMPLAUSIBLE = 10.0
-# From so many knots, REML's scan runs one filter and takes the df along its curve from a difference in ρ.
-_ONE_WAY_KNOTS, _NUDGE = 20_000, 1e-5
 
 
 class Profile(NamedTuple):
@@ -49,13 +48,12 @@ def lowest_points(values: Floats) -> tuple[Floats, Floats]:
     """For each row of values at `chebyshev_points(-1, 1)`: where its polynomial is lowest, and how low."""
     series = _TO_SERIES @ (values - values[:, :1]).T
     t = _FINE[np.argmin(_ON_FINE @ series, axis=0)]
-    slopes = _DERIVATIVE @ series
-    both = np.stack([slopes, _DERIVATIVE @ slopes], axis=1)
+    both = _DERIVATIVES @ series
     low, high = np.maximum(t - 2 / (len(_FINE) - 1), -1), np.minimum(t + 2 / (len(_FINE) - 1), 1)
     for _ in range(3):
-        slope, bend = (np.cos(np.arange(LANES)[:, None] * np.arccos(t))[:, None] * both).sum(axis=0)
-        t = np.clip(t - slope / np.where(bend > 0, bend, np.inf), low, high)
-    return t, values[:, 0] + (np.cos(np.arange(LANES)[:, None] * np.arccos(t)) * series).sum(axis=0)
+        slope, bend = np.einsum("jk,ijk->ik", np.cos(_DEGREES * np.arccos(t)), both)
+        t = np.minimum(np.maximum(t - slope / np.where(bend > 0, bend, np.inf), low), high)
+    return t, values[:, 0] + np.einsum("jk,jk->k", np.cos(_DEGREES * np.arccos(t)), series)
 
 
 def lambda_for_df(smoother: Smoother, df: float) -> float:
@@ -66,7 +64,7 @@ def lambda_for_df(smoother: Smoother, df: float) -> float:
     low, high = guess - 1.5, guess + 1.5
     while True:
         rho = chebyshev_points(low, high)
-        scores = smoother.scores(np.exp(rho))
+        scores = smoother.left_out(np.exp(rho))
         # This is nearly linear in ρ, from end to end.
         excess = np.log(np.maximum(scores.df - 2, 1e-300) / scores.slack) - np.log((df - 2) / (m - df))
         above = int(np.count_nonzero(excess > 0))
@@ -149,36 +147,20 @@ class LinearCriterion:
     criterion: Criterion
     has_scale: bool
 
-    @property
-    def _one_way(self) -> bool:
-        return self.criterion == "reml" and len(self.smoother.w) >= _ONE_WAY_KNOTS
-
-    def _restricted(self, rho: Floats) -> tuple[Floats, Floats]:
-        penalised, log_det = self.smoother.restricted(np.exp(rho))
-        return np.asarray(reml(self.within * self.has_scale + penalised, log_det, self.n - 2, self.has_scale)), log_det
-
-    def values(self, rho: Floats) -> Floats:
-        return self._restricted(rho)[0] if self._one_way else self(rho).value
-
     def __call__(self, rho: Floats) -> Profile:
-        if self._one_way:
-            # The slope of the log determinant is 2 - df.
-            value, log_det = (both.reshape(2, -1) for both in self._restricted(np.append(rho, rho + _NUDGE)))
-            return Profile(
-                np.exp(rho), (2 + (log_det[0] - log_det[1]) / _NUDGE).clip(2, len(self.smoother.w)), value[0]
-            )
-        s = self.smoother.scores(np.exp(rho))
+        own, lam = self.smoother, np.exp(rho)
+        s = own.left_out(lam) if self.criterion == "loocv" else own.sums(lam, self.criterion == "reml")
         value = criterion_of(s, self.n, len(self.smoother.w), self.within, self.criterion, self.has_scale)
-        return Profile(np.exp(rho), s.df, value)
+        return Profile(lam, s.df, value)
 
 
 def criterion_of(s: SmootherSums, n: Any, m: Any, within: Any, criterion: Criterion, has_scale: bool = True) -> Floats:
     """For n rows on m knots. Each of those may be an array, for many problems at once."""
     if criterion == "loocv":
-        return np.asarray(s.press / n)
+        return np.asarray(s.squares / n)
     if criterion == "gcv":
-        return np.asarray(n * (within + s.rss) / (n - m + s.slack) ** 2)
-    return np.asarray(reml(within * has_scale + s.penalised, s.log_det, n - 2, has_scale))
+        return np.asarray(n * (within + s.squares) / (n - m + s.slack) ** 2)
+    return np.asarray(reml(within * has_scale + s.squares, s.log_det, n - 2, has_scale))
 
 
 def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
@@ -204,7 +186,7 @@ def scan(measure: LinearCriterion, m: int, lowest_lambda: float, highest_lambda:
     value = np.nan_to_num(profile.value, nan=np.inf)
     best = [(value[0], np.inf), (value[-1], 0.0)]
     for i in _dips(value):
-        window = measure.values(chebyshev_points(rho[i + 1], rho[i - 1]))
+        window = measure(chebyshev_points(rho[i + 1], rho[i - 1])).value
         if np.isfinite(window).all() and 2 + 1e-4 < profile.df[i] < m - 1e-2:
             (t,), (reached,) = lowest_points(window[None])
             best.append((reached, float(np.exp(rho[i] + t * (rho[i - 1] - rho[i + 1]) / 2))))
