@@ -1,14 +1,17 @@
 """Each route that large data takes, against the plain one on the same data."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import special
+from scipy import signal, special
 from support import close, codes
 
 from batten.design.terms import curve
 from batten.families import FAMILIES
+from batten.methods.smoothing_spline import fitter
 from batten.solvers.glm import penalised
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.compact import Compact, join
@@ -91,6 +94,19 @@ def test_one_filter_has_the_sums_of_the_whole_fit(gap, weights):
         assert (gcv.slack[k], gcv.squares[k], reml.df[k], reml.log_det[k]) == pytest.approx(exact, rel=1e-11, abs=0)
         # This is RSS + λ ∫ f''², but a sum of terms with both signs.
         assert abs(reml.squares[k] - w * y @ fit.residual) < 1e-12 * np.abs(w * y) @ np.abs(fit.residual)
+
+
+@pytest.mark.parametrize("noise", ["rough", "series"])
+def test_a_first_fit_that_was_let_go_is_made_again(api, noise, monkeypatch):
+    """A rough curve is suspected of hiding a dispersion, and a series is fitted in the first fit's image."""
+    rng, x = np.random.default_rng(0), np.arange(400.0)
+    drift = signal.lfilter([0.4], [1, -0.8], rng.normal(size=400))
+    y = rng.poisson(np.exp(4 + np.sin(x / 3)) if noise == "rough" else np.exp(3 + np.sin(x / 60) + drift))
+    ask = partial(api.fit, "smoothing-spline", {"x": x, "y": y}, x="x", y="y", family="poisson")
+    kept, made, own = ask(), [], fitter.SplineFitter.textbook
+    monkeypatch.setattr(fitter, "_MANY_ROWS", 0)
+    monkeypatch.setattr(fitter.SplineFitter, "textbook", lambda *given: made.append(1) or own(*given))
+    assert ask() == kept and len(made) == 2
 
 
 def test_many_splines_have_the_products_of_their_matrix():

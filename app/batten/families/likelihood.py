@@ -121,7 +121,7 @@ class Likelihood:
             r, w = self.family.derivatives(self, self.link(eta))
             _to_working(r, w, kernel_array(self.w))
             return r, w
-        r, w = np.empty((2, len(eta)))
+        r, w = np.empty(len(eta)), np.empty(len(eta))
 
         def fill(block: tuple[slice, Likelihood]) -> None:
             r[block[0]], w[block[0]] = block[1].working(eta[block[0]])

@@ -30,8 +30,9 @@ UNEXPLAINED = "autocorrelation", "uneven-spread", "overdispersion"
 
 @dataclass(frozen=True)
 class ResidualChecks:
-    """`axes` are the columns that the model draws curves along. `order` gives each residual's row of the table.
-    The `excused` warnings are about what the noise model makes harmless. `squared` is as in `uneven_spread`."""
+    """`axes` are the columns that the model draws curves along. If the residuals are sorted along the
+    one axis, `order` gives each one's row of the table. The `excused` warnings are about what the noise model
+    makes harmless. `squared` is as in `uneven_spread`."""
 
     residuals: Residuals
     axes: dict[str, Axis]
@@ -73,7 +74,7 @@ class ResidualChecks:
             return ResidualChecks(self.residuals, self.axes)
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
-        axes = {name: Axis(axis.x[places], order[axis.order]) for name, axis in self.axes.items()}
+        axes = {name: Axis(axis.x[places], order) for name, axis in self.axes.items()}
         return ResidualChecks(self.residuals.take(places), axes)
 
     def describe(self, table: Table, coverage: float) -> Diagnostics:

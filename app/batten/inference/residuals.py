@@ -65,7 +65,7 @@ class Residuals:
     def mean(self) -> Floats:
         return self.likelihood.family.link.inverse(self.likelihood.link(self.eta))
 
-    @cached_property
+    @property
     def _scale(self) -> Floats:
         return self.sigma * np.sqrt(np.where(self.leverage < 1 - 1e-8, 1 - self.leverage, np.nan))
 

@@ -13,6 +13,7 @@ from batten.design.terms.columns import Indicators
 from batten.design.terms.smooths import Smooth
 from batten.solvers.noise.log_variance import LogVariance, fit_log_variance
 from batten.solvers.sorting import quantiles
+from batten.threads import blocks
 
 _MOST_ROWS = 120_000
 # A level's log variance is drawn towards the rest as two further rows would draw it.
@@ -71,7 +72,10 @@ class SpreadCurve:
         return np.asarray(values.clip(self.values.min() - 1, self.values.max() + 1))
 
     def effect(self, table: Table, link: Floats) -> Floats:
-        return self.at(self._x(table, link))
+        x = self._x(table, link)
+        for rows in blocks(len(x), _MOST_ROWS):
+            x[rows] = self.at(x[rows])
+        return x
 
 
 @dataclass(frozen=True)
@@ -120,12 +124,14 @@ class Spread:
     ) -> tuple["Spread", LogVariance]:
         """From squared residuals, so many `repeats` of which count as one. The variances average 1."""
         rows = np.flatnonzero(np.isfinite(squares))
-        rows = rows[:: 1 + len(rows) // _MOST_ROWS]
+        rows = rows[:: 1 + len(rows) // _MOST_ROWS].copy()
         table, link = table.take(rows, [part.column for part in parts if part.column]), link[rows]
         x, fixed, moving = zip(*(part.design(table, link) for part in parts), strict=True)
         penalties = np.concatenate([[0], *fixed]), np.concatenate([[0], *moving])
-        fit = fit_log_variance(np.vstack([np.ones(len(rows)), *x]), *penalties, squares[rows], repeats)
-        slopes = np.split(fit.b[1:], np.cumsum([len(own) for own in x])[:-1])
+        design = np.vstack([np.ones(len(rows)), *x])
+        del x
+        fit = fit_log_variance(design, *penalties, squares[rows], repeats)
+        slopes = np.split(fit.b[1:], np.cumsum([len(own) for own in fixed])[:-1])
         spread = cls(0.0, [part.fitted(b) for part, b in zip(parts, slopes, strict=True)], fit.df - 1)
         relative = spread.relative(table, link)
         middle = np.exp(np.log(relative).mean()) / relative.mean()

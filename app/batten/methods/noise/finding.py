@@ -1,5 +1,6 @@
 """Finding the noise about a curve: dispersion first, then subjects and a series, and the spread along with them."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 
@@ -37,9 +38,10 @@ def find_noise(search: NoiseSearch, survey: bool) -> NoiseSearch:
 
 def _find_dispersion(search: NoiseSearch) -> None:
     """From above: under too little dispersion the smoothness follows the clumps, and then hides them."""
-    own, textbook, free = search.frame.likelihood, search.independent, search.free
-    test, named = textbook.residuals.dispersion, search.spec.dispersion == "estimated"
-    if not (named or is_rough(textbook) or (test.p_value < 0.05 and test.size > 1.1)) or search.frame.rows.used < 4:
+    own, free = search.frame.likelihood, search.free
+    test, named = search.independent.residuals.dispersion, search.spec.dispersion == "estimated"
+    suspected = is_rough(search.independent) or (test.p_value < 0.05 and test.size > 1.1)
+    if not (named or suspected) or search.frame.rows.used < 4:
         return
     r, w = own.scoring(np.full(len(own.y), own.family.start(own)))
     search.noise = replace(search.noise, scale=max(float(w * r @ r) / len(r), 1e-6))
@@ -50,35 +52,35 @@ def _find_dispersion(search: NoiseSearch) -> None:
     pilot = search.ordered
     test = replace(pilot, residuals=replace(pilot.residuals, likelihood=own, sigma=1.0)).dispersion
     if not (1e-9 < search.noise.scale < np.inf and (named or (test.p_value < 0.01 and search.noise.scale > 1.1))):
-        search.noise, search.independent, search.free = RowNoise(), textbook, free
-        del search.ordered
+        search.back_to(RowNoise(), free)
 
 
 def _find_spread(search: NoiseSearch) -> None:
-    before = copy(search)
-    _learn_spread(search)
-    if search.noise.spread and search.spec.spread == "auto" and _ran_away(search, before):
-        vars(search).clear()
-        vars(search).update(vars(before))
-
-
-def _ran_away(search: NoiseSearch, before: NoiseSearch) -> bool:
-    """Rows that the curve misses lose weight, and it misses them by more. So it may give up a pattern. Outside least
-    squares a small mean may fall without bound, though variances that average 1 should leave the scale where it was."""
-    if search.patterned and search.independent.df < before.independent.df / 2:
-        return True
-    if search.frame.family.least_squares:
-        return False
-    squares = float(np.mean(before.checks.residuals.raw**2)) * before.noise.unit / search.repeats
-    return not search.noise.scale < _RUNAWAY * squares
-
-
-def _learn_spread(search: NoiseSearch) -> None:
     named = search.spec.spread == "varying"
     if search.spec.spread == "constant" or not search.estimated:
         return
     if not (named or uneven_parts(search.checks if search.generalised else search.independent.residuals)):
         return
+    noise, free, ran_away = search.noise, search.free, _runaway_test(search)
+    before = copy(search) if search.generalised else None
+    _learn_spread(search, named)
+    if search.noise.spread and not named and ran_away():
+        if before is None:
+            search.back_to(noise, free)
+        else:
+            vars(search).update(vars(before))
+
+
+def _runaway_test(search: NoiseSearch) -> Callable[[], bool]:
+    """Rows that the curve misses lose weight, and it misses them by more. So it may give up a pattern. Outside least
+    squares a small mean may fall without bound, though variances that average 1 should leave the scale where it was."""
+    fewest, most = search.independent.df / 2 * search.patterned, np.inf
+    if not search.frame.family.least_squares:
+        most = _RUNAWAY * float(np.mean(search.checks.residuals.raw**2)) * search.noise.unit / search.repeats
+    return lambda: search.independent.df < fewest or not (most == np.inf or search.noise.scale < most)
+
+
+def _learn_spread(search: NoiseSearch, named: bool) -> None:
     if not (search.free or search.generalised):
         search.refit()
     for _ in range(_ROUNDS):

@@ -25,14 +25,10 @@ class CurveFitter(Pilot, Generic[Fitted]):
     request: CurveRequest
 
     @abstractmethod
-    def textbook(self, frame: ModelFrame) -> Fitted:
-        """The fit that was asked for, to independent rows."""
+    def textbook(self, frame: ModelFrame) -> Fitted: ...
 
     @abstractmethod
-    def is_pilot(self, textbook: Fitted) -> bool: ...
-
-    @abstractmethod
-    def under(self, search: NoiseSearch, textbook: Fitted) -> Fitted:
+    def under(self, search: NoiseSearch) -> Fitted:
         """The fit that was asked for, with its covariance under the noise."""
 
     @abstractmethod
@@ -69,13 +65,12 @@ class CurveFitter(Pilot, Generic[Fitted]):
             own.family.likelihood(rows.y, rows.w * own.w / weighted.w, own.offset) if low < rows.mean < high else None
         )
 
-    def search(self, frame: ModelFrame, textbook: Fitted, survey: bool) -> NoiseSearch:
-        return find_noise(NoiseSearch(self, frame, self.request, textbook, self.is_pilot(textbook)), survey)
+    def search(self, start: NoiseSearch, survey: bool) -> NoiseSearch:
+        return find_noise(start, survey)
 
     def _attempt(self, frame: ModelFrame, survey: bool) -> Fitted:
-        textbook = self.textbook(frame.given(frame.likelihood))
-        fit = self.under(search := self.search(frame, textbook, survey), textbook)
-        if self.is_pilot(textbook) and (ignored := ignored_series(search)) is not None:
+        fit = self.under(search := self.search(NoiseSearch(self, frame, self.request), survey))
+        if self.chooses and (ignored := ignored_series(search)) is not None:
             fit.frame.warn(
                 "autocorrelation",
                 f"Neighbouring rows along {quoted(ignored)} move together, and 'noise' says to ignore that. The curve "
@@ -86,10 +81,10 @@ class CurveFitter(Pilot, Generic[Fitted]):
         return fit
 
 
-def lack_of_fit(search: NoiseSearch, textbook: FittedCurve) -> float:
+def lack_of_fit(search: NoiseSearch) -> float:
     """How much wider the rows lie about a curve that is too stiff than about the pilot. As in the textbook, that counts
     as noise."""
-    own, pilot = search.frame.likelihood, search.checks.residuals
+    own, pilot, textbook = search.frame.likelihood, search.checks.residuals, search.textbook
     if not (own.family.has_scale or search.noise.dispersed) or textbook is search.independent:
         return 1.0
     both = [replace(one, likelihood=own).raw for one in (textbook.residuals.in_table_order().residuals, pilot)]

@@ -11,6 +11,19 @@ class Pilot(ABC):
     """A method's fits that choose their own smoothness, if it has any to choose. The noise is read from these, so
     that it is the same whichever smoothness is asked for."""
 
+    @property
+    def chooses(self) -> bool:
+        """Whether the `textbook` fit is one of them."""
+        return True
+
+    @abstractmethod
+    def textbook(self, frame: ModelFrame) -> FittedCurve:
+        """The fit that was asked for, to independent rows."""
+
+    def spares_textbook(self, frame: ModelFrame) -> bool:
+        """Whether that fit is too large to keep, for the little chance that it is wanted once there is another."""
+        return False
+
     @abstractmethod
     def fit(self, frame: ModelFrame) -> FittedCurve:
         """To independent rows."""

@@ -32,12 +32,16 @@ class NoiseSearch:
     rows with the same df, and the noise is what lies about that.
     """
 
-    def __init__(self, pilot: Pilot, frame: ModelFrame, request: FitRequest, textbook: FittedCurve, free: bool) -> None:
+    def __init__(self, pilot: Pilot, frame: ModelFrame, request: FitRequest) -> None:
         self.pilot, self.frame, self.request, self.spec = pilot, frame, request, request.noise
-        self.noise, self.independent, self.free = RowNoise(), textbook, free
+        self.noise, self.independent, self.free = RowNoise(), self.textbook, pilot.chooses
         self.generalised: GeneralisedFit | None = None
         self.marginal: FittedCurve | None = None
         self.converged, self.patterned = True, False
+
+    @cached_property
+    def textbook(self) -> FittedCurve:
+        return self.pilot.textbook(self.frame.given(self.frame.likelihood))
 
     def refit(self, **changes: object) -> None:
         advance(0.2)
@@ -45,14 +49,28 @@ class NoiseSearch:
         weighted = self.noise.weighted(self.frame.likelihood)
         if not 0 < weighted.w.min() <= weighted.total_weight < np.inf:
             raise DataError(UNEVEN)
-        # The last fit may go before the next is made.
-        vars(self).pop("ordered", None)
-        del self.independent
+        self._let_go()
         self.independent = self.pilot.fit(self.frame.given(weighted))
         if self.estimated:
             squares = self.checks.residuals.raw**2 / self.repeats
             scale = self.noise.unit * squares.sum() / np.float64(self.independent.residual_df)
             self.noise = replace(self.noise, scale=float(scale))
+
+    def _let_go(self) -> None:
+        """Of the last fit, before the next is made. If someone else keeps it, its residuals can be made again."""
+        vars(self).pop("ordered", None)
+        vars(vars(self).pop("independent")).pop("residuals", None)
+        if self.pilot.spares_textbook(self.frame):
+            vars(self).pop("textbook", None)
+
+    def back_to(self, noise: RowNoise, free: bool) -> None:
+        """An earlier noise, of independent rows."""
+        self.noise, self.free = noise, free
+        if noise.found:
+            self.refit()
+        else:
+            vars(self).pop("ordered", None)
+            self.independent = self.textbook
 
     @property
     def estimated(self) -> bool:

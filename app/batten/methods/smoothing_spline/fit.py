@@ -19,7 +19,7 @@ from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.models.predictors import CurvePredictor
 from batten.solvers.spline.binned_search import fit_by_criterion, fit_by_df
 from batten.solvers.spline.curve import SplineCurve
-from batten.solvers.spline.problem import SplineProblem, SplineSolution
+from batten.solvers.spline.problem import SortedRows, SplineProblem, SplineSolution
 from batten.solvers.spline.smoother import Knots
 from batten.solvers.spline.smoothness import Profile
 
@@ -57,7 +57,8 @@ class FittedSpline(FittedCurve):
     def _own_residuals(self) -> ResidualChecks:
         problem, solution, sigma = self.problem, self.solution, self.bands(self.frame.family).sigma
         residuals = Residuals(problem.likelihood, solution.eta, solution.leverage, sigma, self.df)
-        axis = Axis(problem.x, np.arange(len(problem.x)))
+        starts, n = problem.knots.starts, len(problem.x)
+        axis = Axis(problem.x, starts if len(starts) == n else np.arange(n))
         return ResidualChecks(residuals, {self.predictor.along: axis}, order=problem.order)
 
 
@@ -72,9 +73,7 @@ def spline_frame(request: SmoothingSplineRequest, table: Table) -> ModelFrame:
     return frame
 
 
-def fit_independent(
-    request: SmoothingSplineRequest, frame: ModelFrame, like: SplineProblem | None = None
-) -> FittedSpline:
+def fit_independent(request: SmoothingSplineRequest, frame: ModelFrame, like: SortedRows | None = None) -> FittedSpline:
     problem = SplineProblem(frame.table.numbers(request.x), frame.likelihood, like=like)
     spline, profile = _choose(request, problem, frame)
     frame.judge(spline.outcome, problem.likelihood, spline.eta)

@@ -28,9 +28,11 @@ from batten.methods.smoothing_spline.request import SmoothingSplineRequest
 from batten.solvers.glm.columns import Dense
 from batten.solvers.glm.firth import firth_rows
 from batten.solvers.spline.curve import SplineCurve
-from batten.solvers.spline.problem import SplineProblem
+from batten.solvers.spline.problem import SortedRows
 from batten.solvers.spline.smoother import Knots, Smoother
 from batten.solvers.spline.smoothness import Profile
+
+_MANY_ROWS = 100_000
 
 
 def fit_spline(request: SmoothingSplineRequest, table: Table) -> FittedSpline:
@@ -54,23 +56,27 @@ def widened_by(trend: SmoothingCurve, rougher: Rougher, df: float, sigma: float)
 @dataclass
 class SplineFitter(CurveFitter[FittedSpline]):
     request: SmoothingSplineRequest
-    _first: SplineProblem = field(init=False)
+    _first: SortedRows = field(init=False)
     _last: SplineBasis | None = field(default=None, init=False)
 
     def textbook(self, frame: ModelFrame) -> FittedSpline:
         fit = fit_independent(self.request, frame)
-        self._first, self._last = fit.problem, None
+        self._first, self._last = fit.problem.sorted, None
         return fit
 
     @property
     def _distinct(self) -> Floats:
         return self._first.knots.x
 
-    def is_pilot(self, textbook: FittedSpline) -> bool:
+    @property
+    def chooses(self) -> bool:
         return self.request.criterion == "reml"
 
-    def search(self, frame: ModelFrame, textbook: FittedSpline, survey: bool) -> NoiseSearch:
-        return held(frame, self.request, partial(super().search, frame, textbook, survey))
+    def spares_textbook(self, frame: ModelFrame) -> bool:
+        return self.chooses and frame.rows.used >= _MANY_ROWS
+
+    def search(self, start: NoiseSearch, survey: bool) -> NoiseSearch:
+        return held(start, self.request, partial(super().search, start, survey))
 
     def fit(self, frame: ModelFrame) -> FittedSpline:
         free = self.request.model_copy(update=dict.fromkeys(["df", "lambda_", "select"]))
@@ -115,19 +121,18 @@ class SplineFitter(CurveFitter[FittedSpline]):
         x = frame.table.numbers(self.request.x)
         return firth_rows(Dense(np.array([np.ones(len(x)), (x - x.mean()) / np.ptp(x)])), frame.likelihood)
 
-    def under(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
-        noise, free, frame = search.noise, self.is_pilot(textbook), search.frame
-        spec = self.request.noise
+    def under(self, search: NoiseSearch) -> FittedSpline:
+        noise, free, frame, spec = search.noise, self.chooses, search.frame, self.request.noise
         if not noise.found:
-            fit, unit = textbook, 1.0
+            fit, unit = cast(FittedSpline, search.textbook), 1.0
         elif free and search.marginal is not None:
             fit, unit = cast(FittedSpline, search.marginal), 1.0
         elif not (free or spec.pins):
-            fit, unit = textbook, 1.0
-            search.noise = noise = replace(noise, scale=noise.scale * lack_of_fit(search, textbook))
+            fit, unit = cast(FittedSpline, search.textbook), 1.0
+            search.noise = noise = replace(noise, scale=noise.scale * lack_of_fit(search))
         elif search.generalised is not None and (free or spec.columns):
             search.noise = replace(noise, weighs=free or spec.spread == "varying")
-            return self._generalised(search, textbook)
+            return self._generalised(search, cast(FittedSpline, search.textbook))
         else:
             unit, lam = noise.unit, self.request.lambda_
             asked = self.request.model_copy(update={"lambda_": lam and lam / unit})
@@ -148,16 +153,14 @@ class SplineFitter(CurveFitter[FittedSpline]):
         residuals, basis = fit._own_residuals().in_table_order().residuals, self._basis(search.frame, fit.df)
         own, trend = residuals.likelihood, fit.predictor.trend
         b: Any = np.linalg.solve(basis.space.values, trend.estimate(basis.space.knots)[0])
-        penalties = basis.penalties(
-            fit.solution.lam, own.total_weight, self.is_pilot(fit) and not search.noise.marginal
-        )
+        penalties = basis.penalties(fit.solution.lam, own.total_weight, self.chooses and not search.noise.marginal)
         return self._finished(search, fit, basis, Estimator(basis.columns, own, residuals.eta, b, penalties))
 
     def _generalised(self, search: NoiseSearch, textbook: FittedSpline) -> FittedSpline:
         fit, noise, frame = search.generalised, search.noise, search.frame
         assert fit is not None
         weighted = noise.weighted(frame.likelihood)
-        if not self.is_pilot(textbook):
+        if not self.chooses:
             basis = self._basis(frame, max(textbook.df, fit.fit.df)).like(fit.basis).asked(self.request, noise.unit)
             start = GeneralisedFit.start(basis, weighted, fit.eta, noise.arrangement)
             fit = start.on(start.rows, noise.dependence).converged(weighted)[0]

@@ -22,9 +22,9 @@ def _digest(frame: ModelFrame) -> bytes:
     return digest.digest()
 
 
-def held(frame: ModelFrame, request: SmoothingSplineRequest, search: Callable[[], NoiseSearch]) -> NoiseSearch:
+def held(start: NoiseSearch, request: SmoothingSplineRequest, search: Callable[[], NoiseSearch]) -> NoiseSearch:
     """It is known by all that it depends on."""
-    n = frame.rows.used
+    frame, n = start.frame, start.frame.rows.used
     if request.criterion or not request.noise.pins or n > _MOST_ROWS or n * len(frame.types) > _MOST_CELLS:
         return search()
     fields = {"x", "y", "family", "weights", "trials", "offset", "log_offset", "noise"}
@@ -34,5 +34,6 @@ def held(frame: ModelFrame, request: SmoothingSplineRequest, search: Callable[[]
     ):
         found = search()
         _last[:] = [(key, _digest(frame), found)]
-    (again := copy(found)).frame = frame
+    again = copy(found)
+    again.frame, again.textbook = frame, start.textbook
     return again

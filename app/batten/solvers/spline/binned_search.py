@@ -42,7 +42,7 @@ class BinnedRows:
         middles = (x[0] + mean(x - x[0])).clip(x[0], x[-1])
         middles[[0, -1]] = x[[0, -1]]
         offset = np.log(mean(np.exp(own.offset))) if own.family.link is LOG and own.offset is not None else None
-        y = mean(problem.r if own.family.least_squares else own.y)
+        y = mean(problem.working[0] if own.family.least_squares else own.y)
         means, within = own.family.likelihood(y.clip(*own.family.bounds), w, offset), 0.0
         if own.family.has_scale and not own.family.least_squares:
             within = own.deviance(np.full(len(x), problem.level)) - means.deviance(np.full(len(w), problem.level))
@@ -60,8 +60,8 @@ class BinnedRows:
 
     @cached_property
     def _within(self) -> float:
-        r, means = self.problem.r, self.bins.likelihood
-        return max(float(self.problem.w * r @ r - means.w @ means.y**2), 0.0)
+        (r, w), means = self.problem.working, self.bins.likelihood
+        return max(float(w * r @ r - means.w @ means.y**2), 0.0)
 
     def measure(self, criterion: Criterion) -> LinearCriterion:
         return LinearCriterion(self.bins.smoother, self.problem.knots.rows, self._within, criterion, True)

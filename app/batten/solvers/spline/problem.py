@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +48,12 @@ def _ends(flags: Flags) -> list[int]:
     return [int(flags.argmax()), -1 - int(flags[::-1].argmax())]
 
 
+class SortedRows(NamedTuple):
+    order: Ints
+    x: Floats
+    knots: Knots
+
+
 class SplineProblem:
     """Rows sorted by x. Minimises deviance + λ ∫ f''² with x scaled to [0, 1].
 
@@ -63,7 +69,7 @@ class SplineProblem:
         likelihood: Likelihood,
         n: int | None = None,
         within: float = 0.0,
-        like: "SplineProblem | None" = None,
+        like: SortedRows | None = None,
     ) -> None:
         self._spare, self._within = max(likelihood.family.worth(n or len(x)) - 2, 0.5), within
         self.order, self.x = (like.order, like.x) if like else sort_rows(x)
@@ -75,9 +81,19 @@ class SplineProblem:
         self.likelihood: Likelihood = done[0]
         self.knots: Knots = done[1]
         self.family, self.level = likelihood.family, likelihood.family.start(self.likelihood)
-        # The working problem of the null model. For least squares it is the whole problem, centred.
-        self.r, self.w = self.likelihood.scoring(np.broadcast_to(self.level, len(x)))
-        self.smoother = self.knots.pool(self.w, self.r)
+
+    @property
+    def sorted(self) -> SortedRows:
+        return SortedRows(self.order, self.x, self.knots)
+
+    @cached_property
+    def working(self) -> tuple[Floats, Floats]:
+        """The null model's residuals and weights. For least squares they are the whole problem, centred."""
+        return self.likelihood.scoring(np.broadcast_to(self.level, len(self.x)))
+
+    @cached_property
+    def smoother(self) -> Smoother:
+        return self.knots.pool(*self.working[::-1])
 
     @cached_property
     def separable(self) -> bool:
@@ -95,20 +111,20 @@ class SplineProblem:
         return self._generalised(lam, near)
 
     def _least_squares(self, lam: float) -> SplineSolution:
-        knots, smoother = self.knots, self.smoother
+        knots, smoother, (centred, weights) = self.knots, self.smoother, self.working
         fitted = smoother.at_knots(lam)
         residual, slack = fitted.residual if lam else np.zeros(len(knots.x)), fitted.slack
         left_out = fitted.residual
         if len(knots.x) < knots.rows:
-            within = self.r - knots.to_rows(smoother.y)
-            within[knots.to_rows(smoother.w) == self.w] = 0
+            within = centred - knots.to_rows(smoother.y)
+            within[knots.to_rows(smoother.w) == weights] = 0
             residual, left_out = within + knots.to_rows(residual), within + knots.to_rows(left_out)
-            slack = knots.to_rows(slack) + (knots.to_rows(smoother.w) - self.w) * knots.to_rows(fitted.variance)
+            slack = knots.to_rows(slack) + (knots.to_rows(smoother.w) - weights) * knots.to_rows(fitted.variance)
         df, residual_df = self._degrees(lam, smoother.w, fitted.variance, fitted.slack)
 
         # The link and the leverage take the places of the residuals and the slack.
-        def finish(rows: slice) -> tuple[float, float, float]:
-            w, r, own = self.w[rows], self.r[rows], residual[rows]
+        def finish(rows: slice) -> tuple[Any, Any, Any]:
+            w, r, own = weights[rows], centred[rows], residual[rows]
             weighted = w * own
             sums = w @ (left_out[rows] / slack[rows]) ** 2, weighted @ r, weighted @ own
             np.subtract(self.level + r, own, out=own)

@@ -118,7 +118,7 @@ def fit_by_criterion(problem: SplineProblem, criterion: Criterion) -> tuple[Spli
     if only_a_line(problem):
         return problem.fit(np.inf), None
     if problem.family.least_squares:
-        lam, profile = _search_linear(problem, problem.w, problem.r, criterion)
+        lam, profile = _search_linear(problem, *problem.working, criterion)
     else:
         lam, profile = search_generalised(problem, criterion, problem.knots.rows > _FULL_SCAN_ROWS)
     return problem.fit(lam), profile
@@ -130,7 +130,7 @@ def _is_line(problem: SplineProblem) -> bool:
         return False
     few = slice(None, None, max(len(problem.x) // 64, 1))
     for rows in few, slice(None):
-        t, r = (problem.x[rows] - problem.x[0]) / problem.knots.span, problem.r[rows]
+        t, r = (problem.x[rows] - problem.x[0]) / problem.knots.span, problem.working[0][rows]
         t, r = t - t.mean(), r - r.mean()
         if t.any() and np.abs(r - t * (t @ r) / (t @ t)).max() > 1e-14 * np.abs(problem.likelihood.y[rows]).max():
             return False
@@ -163,7 +163,7 @@ def criterion_of(s: SmootherSums, n: Any, m: Any, within: Any, criterion: Criter
     return np.asarray(reml(within * has_scale + s.squares, s.log_det, n - 2, has_scale))
 
 
-def _search_linear(problem: SplineProblem, w: Floats, y: Floats, criterion: Criterion) -> tuple[float, Profile]:
+def _search_linear(problem: SplineProblem, y: Floats, w: Floats, criterion: Criterion) -> tuple[float, Profile]:
     knots, n = problem.knots, problem.knots.rows
     pooled = knots.pool(w, y)
     m = len(pooled.w)
@@ -274,12 +274,12 @@ def _minimum(function: Callable[[float], float], low: float, high: float) -> flo
 
 def _guide(problem: SplineProblem, smoothest: float) -> float:
     """A start for the search on many rows: REML's global optimum on the working linear model, taken twice."""
-    lam, _ = _search_linear(problem, problem.w, problem.r, "reml")
+    lam, _ = _search_linear(problem, *problem.working, "reml")
     fit = problem.fit(min(lam, np.exp(smoothest)) or np.exp(smoothest))
     assert fit.outcome is not None
     eta = fit.outcome.iterate.eta
     r, w = problem.likelihood.scoring(eta)
-    lam, _ = _search_linear(problem, w, eta + r - problem.level, "reml")
+    lam, _ = _search_linear(problem, eta + r - problem.level, w, "reml")
     return float(np.log(min(lam or fit.lam, np.exp(smoothest))))
 
 

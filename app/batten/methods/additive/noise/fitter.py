@@ -46,9 +46,6 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         self._subset = tuple(fit.chosen.spans)
         return fit
 
-    def is_pilot(self, textbook: FittedAdditive) -> bool:
-        return True
-
     def fit(self, frame: ModelFrame) -> FittedAdditive:
         model = self._model(frame)
         return fitted(model, model.fit(self._subset))
@@ -69,8 +66,8 @@ class TermsFitter(CurveFitter[FittedAdditive]):
         penalties = penalties_of(separated.model, separated.chosen)
         return firth_rows(self.model.columns.take(penalties.places[penalties.total == 0]), frame.likelihood)
 
-    def under(self, search: NoiseSearch, textbook: FittedAdditive) -> FittedAdditive:
-        noise, frame = search.noise, search.frame
+    def under(self, search: NoiseSearch) -> FittedAdditive:
+        noise, frame, textbook = search.noise, search.frame, cast(FittedAdditive, search.textbook)
         if not noise.found:
             textbook.noise = noise
             return allowing_for_smoothness_of(textbook)
