@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
 from batten import limits
 from batten.data.table import Table, cells
@@ -18,7 +18,7 @@ from batten.figures.curves import basis_figure
 from batten.figures.drawn import time_letters
 from batten.figures.times import with_times
 from batten.inference.grids import term_grid
-from batten.results.common import Cells, Figure, Result, Rows, Values, optional
+from batten.results.common import UNCHECKED, Cells, Figure, Result, Rows, Values, optional
 
 
 class BasisRequest(DataRequest):
@@ -29,7 +29,7 @@ class BasisMatrix(Result):
     names: list[str]
     knots: Cells = Field(description="Interior knots; all of them for a smooth or periodic term.")
     boundary: Cells = Field(description="The two boundary knots of a spline; otherwise empty.")
-    matrix: Annotated[list[Values], SkipValidation] = Field(description="One list per row, without the intercept.")
+    matrix: Annotated[list[Values], UNCHECKED] = Field(description="One list per row, without the intercept.")
     rows: Rows
     warnings: list[Notice]
     figures: dict[str, Figure] | None = optional()

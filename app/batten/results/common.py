@@ -5,16 +5,21 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, SkipValidation
+from pydantic_core import core_schema
 
 from batten.data.table import Cell
 from batten.errors import BattenError, Notice
 from batten.families import FAMILIES, NamedFamily
 
 Value = float | None
-# Long lists come straight from arrays, so they are not checked value by value.
-Values = Annotated[list[Value], SkipValidation]
-Cells = Annotated[list[Cell], SkipValidation]
+# Long lists come straight from arrays, so they are not checked value by value. `SkipValidation` would copy each of
+# them on its way to JSON.
+UNCHECKED = GetPydanticSchema(
+    lambda kind, schema: core_schema.json_or_python_schema(schema(kind), core_schema.any_schema())
+)
+Values = Annotated[list[Value], UNCHECKED]
+Cells = Annotated[list[Cell], UNCHECKED]
 Figure = dict[str, Any]
 
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
 from batten.data.table import Cell
 from batten.results.answers import Difference
-from batten.results.common import Cells, Result, Value, Values, optional
+from batten.results.common import UNCHECKED, Cells, Result, Value, Values, optional
 from batten.results.curves import Comparison, Curve, CurveResult
 
 FORMULA = "The model that was asked for; null if a formula cannot say it."
@@ -62,9 +62,9 @@ class Surface(Result):
 
     x: Cells
     y: Cells
-    mean: Annotated[list[Values], SkipValidation]
-    se: Annotated[list[Values], SkipValidation]
-    supported: Annotated[list[list[bool]], SkipValidation] = Field(description="Whether there is data nearby.")
+    mean: Annotated[list[Values], UNCHECKED]
+    se: Annotated[list[Values], UNCHECKED]
+    supported: Annotated[list[list[bool]], UNCHECKED] = Field(description="Whether there is data nearby.")
 
 
 class TermFit(Result):

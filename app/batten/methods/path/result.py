@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
-from batten.results.common import FitResult, Result, Value, Values, optional
+from batten.results.common import UNCHECKED, FitResult, Result, Value, Values, optional
 
 Rule = Literal["cv-min", "cv-1se", "aic", "bic", "lambda", "df", "bound", "max_rss"]
 Distribution = Literal["laplace", "normal", "laplace-normal", "exponential-power", "group-laplace"]
@@ -48,7 +48,7 @@ class PenaltyGroup(Result):
 
 class Stability(Result):
     resamples: int
-    shares: Annotated[dict[str, Value], SkipValidation] = Field(
+    shares: Annotated[dict[str, Value], UNCHECKED] = Field(
         description="For each term, the share of half-samples that select it at the chosen λ."
     )
 
@@ -79,15 +79,13 @@ class Chosen(ChosenPoint):
     q: float | None = optional()
     relax: float | None = optional()
     intercept: Value
-    coefficients: Annotated[dict[str, Value], SkipValidation] = Field(description="Of every column.")
+    coefficients: Annotated[dict[str, Value], UNCHECKED] = Field(description="Of every column.")
 
 
 class ScoredPath(FitResult):
     lambda_max: Value = Field(description="The smallest λ at which every coefficient is 0; null for ridge.")
     lambdas: Values
-    scales: Annotated[dict[str, Value], SkipValidation] = Field(
-        description="Each column's weighted standard deviation."
-    )
+    scales: Annotated[dict[str, Value], UNCHECKED] = Field(description="Each column's weighted standard deviation.")
     df: Values
     deviance: Values
     bounds: Values = Field(description="The penalty P(b).")
@@ -100,13 +98,13 @@ class ScoredPath(FitResult):
 
 class PathFit(ScoredPath):
     intercepts: Values
-    coefficients: Annotated[dict[str, Values], SkipValidation] = Field(
+    coefficients: Annotated[dict[str, Values], UNCHECKED] = Field(
         description="In the data's own units, one per λ. Columns that stay zero are left out."
     )
     iterations: list[int] | None = optional("Those of a first-order `solver`, per λ.")
     chosen: Chosen
     candidates: list[Candidate] | None = optional("When `q` or `relax` is a list. The path is that of the best.")
-    factors: Annotated[dict[str, Value] | None, SkipValidation] = optional("With `adaptive`: each column's.")
+    factors: Annotated[dict[str, Value] | None, UNCHECKED] = optional("With `adaptive`: each column's.")
     groups: list[PenaltyGroup] | None = optional("Of the group lasso.")
     stability: Stability | None = optional()
     traces: list[SolverTrace] | None = optional()
@@ -122,6 +120,6 @@ class LarsFit(PathFit):
     """`lambdas` are the corners, between which the coefficients are linear in λ."""
 
     steps: list[LarsStep]
-    correlations: Annotated[dict[str, Values], SkipValidation] = Field(
+    correlations: Annotated[dict[str, Values], UNCHECKED] = Field(
         description="The covariance of each scaled column in `coefficients` with the residual. The largest is λ."
     )

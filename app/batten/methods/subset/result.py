@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
-from batten.results.common import FitResult, Result, Value, Values, optional
+from batten.results.common import UNCHECKED, FitResult, Result, Value, Values, optional
 from batten.solvers.subset.search import Search
 
 SubsetRule = Literal["bic", "aic", "cp", "cv-min", "cv-1se", "size"]
@@ -12,7 +12,7 @@ SubsetRule = Literal["bic", "aic", "cp", "cv-min", "cv-1se", "size"]
 
 class Subset(Result):
     size: int = Field(description="The number of terms.")
-    term_names: Annotated[list[str], SkipValidation] = Field(description="In request order.")
+    term_names: Annotated[list[str], UNCHECKED] = Field(description="In request order.")
     df: int = Field(description="The coefficients that the data determine, with the intercept.")
     deviance: Value
     rss: Value = Field(description="The deviance of a Gaussian model; null for the other families.")
@@ -49,7 +49,7 @@ class SubsetValidation(Result):
 class SubsetFit(FitResult):
     search: Search
     proved: bool = Field(description="True only when an exhaustive search finished, in every fold too.")
-    term_names: Annotated[list[str], SkipValidation] = Field(description="The terms searched among.")
+    term_names: Annotated[list[str], UNCHECKED] = Field(description="The terms searched among.")
     sizes: list[Subset] = Field(description="From size 0 up.")
     steps: list[SubsetStep] | None = optional("Not for an exhaustive search.")
     cv: SubsetValidation | None = optional()

@@ -2,29 +2,29 @@
 
 from typing import Annotated
 
-from pydantic import Field, SkipValidation
+from pydantic import Field
 
 from batten.methods.path.result import ChosenPoint, ScoredPath
-from batten.results.common import ClassResult, Result, Value, Values, optional
+from batten.results.common import UNCHECKED, ClassResult, Result, Value, Values, optional
 
 _CUTS = "Ordered classes: the log odds of a class above each level are the linear predictor less its cut."
 
 
 class PathOfClass(Result):
     intercepts: Values
-    coefficients: Annotated[dict[str, Values], SkipValidation] = Field(
+    coefficients: Annotated[dict[str, Values], UNCHECKED] = Field(
         description="In the data's own units, one per λ. Columns that stay zero are left out."
     )
 
 
 class LinkOfClass(Result):
     intercept: Value
-    coefficients: Annotated[dict[str, Value], SkipValidation] = Field(description="Of every column.")
+    coefficients: Annotated[dict[str, Value], UNCHECKED] = Field(description="Of every column.")
 
 
 class ChosenForClasses(ChosenPoint):
     classes: dict[str, LinkOfClass] | None = optional("Classes with no order: each one's link.")
-    coefficients: Annotated[dict[str, Value] | None, SkipValidation] = optional("Ordered classes: of every column.")
+    coefficients: Annotated[dict[str, Value] | None, UNCHECKED] = optional("Ordered classes: of every column.")
     cuts: dict[str, Value] | None = optional(_CUTS)
 
 
@@ -32,7 +32,7 @@ class ClassPathFit(ClassResult, ScoredPath):
     """It has `classes` or, if they have an order, `coefficients` and `cuts`."""
 
     classes: dict[str, PathOfClass] | None = optional("Classes with no order: each one's link.")
-    coefficients: Annotated[dict[str, Values] | None, SkipValidation] = optional(
+    coefficients: Annotated[dict[str, Values] | None, UNCHECKED] = optional(
         "Ordered classes: in the data's own units, one per λ. Columns that stay zero are left out."
     )
     cuts: dict[str, Values] | None = optional(_CUTS)
