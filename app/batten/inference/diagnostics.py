@@ -30,9 +30,9 @@ UNEXPLAINED = "autocorrelation", "uneven-spread", "overdispersion"
 
 @dataclass(frozen=True)
 class ResidualChecks:
-    """`axes` are the columns that the model draws curves along. If the residuals are sorted along the
-    one axis, `order` gives each one's row of the table. The `excused` warnings are about what the noise model
-    makes harmless. `squared` is as in `uneven_spread`."""
+    """`axes` are the columns that the model draws curves along. If the residuals are sorted along the one axis,
+    `order` gives each one's row of the table. The `excused` warnings are about what the noise model makes harmless.
+    `squared` is as in `uneven_spread`."""
 
     residuals: Residuals
     axes: dict[str, Axis]
