@@ -46,14 +46,16 @@ def refusals():
 
 
 @pytest.fixture
-def page(context, refusals):
-    """Fails the test on any console error, uncaught exception or CSP violation. A request to another origin is one."""
-    page, faults = context.new_page(), []
+def page(context, server, refusals):
+    """Fails the test on any console error, uncaught exception, CSP violation or request to another origin."""
+    page, faults, requests = context.new_page(), [], []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("request", lambda request: requests.append(request.url))
     yield page
     page.close()
     assert [fault for fault in faults if not any(f"status of {status}" in fault for status in refusals)] == []
+    assert [url for url in requests if not url.startswith((f"{server}/", "data:", "blob:"))] == []
 
 
 @pytest.fixture
