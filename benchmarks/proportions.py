@@ -1,18 +1,14 @@
 """Batten against itself: the price of `noise: "auto"` on clean data, and of ten times the columns beside R's."""
 
-import io
 import statistics
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import httpx
 import page
 from rows import LOGISTIC, ROWS, lasso, many_smooths
 from speed import run_batten, run_r
-from uploads import timed
-from workloads import as_frame
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import Api, running_server
@@ -30,15 +26,9 @@ WIDER = {
 
 def noise_price(api, row):
     """The two take turns, so that a busy moment falls on both."""
-    as_frame(row.data(), row.request).write_parquet(file := io.BytesIO())
-    fit = partial(api.send, f"fits/{row.method}", data=api.upload(file.getvalue())["id"], y="y", **row.request)
-
-    def seconds(noise):
-        taken, reply = timed(partial(fit, noise=noise))
-        reply.raise_for_status()
-        return taken
-
-    return statistics.median(seconds("auto") / seconds("plain") for _ in range(PAIRS))
+    table, requests = row.data(), [row.request | {"noise": noise} for noise in ("auto", "plain")]
+    turns = [[run_batten(api, table, None, row.method, one, 1)[0] for one in requests] for _ in range(PAIRS)]
+    return statistics.median(auto / plain for auto, plain in turns)
 
 
 def both_times(api, row, file):
